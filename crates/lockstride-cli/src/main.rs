@@ -1,0 +1,37 @@
+//! The `lockstride` tool.
+
+mod crowd;
+mod path;
+mod picture;
+mod relay;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Tools for games built on Lockstride.
+#[derive(Parser)]
+#[command(name = "lockstride", version)]
+enum Command {
+    /// Serves rooms for any Lockstride game.
+    Relay(relay::Args),
+    /// Finds shortest paths on a Moving AI map.
+    Path(path::Args),
+    /// Runs a crowd scene.
+    Crowd(crowd::Args),
+}
+
+/// The exit status for bad input or usage.
+const BAD_INPUT: u8 = 2;
+
+fn main() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Relay(args) => relay::run(args),
+        Command::Path(args) => path::run(args),
+        Command::Crowd(args) => crowd::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(BAD_INPUT)
+    })
+}

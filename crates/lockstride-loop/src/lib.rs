@@ -1,0 +1,1 @@
+//! Game loops, double buffers and interpolation.

@@ -1,0 +1,1 @@
+//! Deterministic fixed-point maths, random numbers and game time.

@@ -1,0 +1,1 @@
+//! Lockstride's sockets and relay server (internal).

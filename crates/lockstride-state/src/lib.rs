@@ -1,0 +1,1 @@
+//! Containers, snapshots, hashes and field listings for deterministic game state.

@@ -1,0 +1,4 @@
+//! Deterministic maps, paths, crowds and spatial queries.
+
+pub mod map;
+pub mod nav;

@@ -1,0 +1,1 @@
+//! Grid maps and the Moving AI file formats.

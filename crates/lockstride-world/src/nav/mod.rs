@@ -1,0 +1,1 @@
+//! Finding the way: terrain as it stands, regions, paths and flow fields.
