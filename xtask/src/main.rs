@@ -1,3 +1,37 @@
-//! The project's own tasks.
+//! The project's own tasks, one file each.
 
-fn main() {}
+mod bench;
+mod shell;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// The project's own tasks. Exit status: 0 done, 1 a check failed, 2 the task could not run.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Measure us against our peers, in release builds
+    Bench(bench::Args),
+}
+
+/// How a task ended that ran to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Verdict {
+    Passed,
+    Failed,
+}
+
+fn main() -> ExitCode {
+    let verdict = match Task::parse() {
+        Task::Bench(args) => bench::run(&args),
+    };
+    match verdict {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::FAILURE,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        }
+    }
+}
