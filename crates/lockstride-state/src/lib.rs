@@ -1,1 +1,24 @@
 //! Containers, snapshots, hashes and field listings for deterministic game state.
+//!
+//! A state implements serde's traits and nothing else. The containers here keep a stable order
+//! and survive a [`snapshot`] exactly, down to the ids that they will give out next.
+
+#[cfg(target_endian = "big")]
+compile_error!("columns are written as they lie in memory, which must be little-endian");
+
+mod arena;
+mod bytes;
+mod column;
+mod element;
+mod id;
+mod id_set;
+mod ids;
+mod path;
+pub mod snapshot;
+
+pub use arena::Arena;
+pub use column::Column;
+pub use element::Element;
+pub use id::Id;
+pub use id_set::IdSet;
+pub use ids::Ids;

@@ -1,0 +1,87 @@
+//! A state as bytes, in the [postcard](https://postcard.jamesmunns.com) format, and their hash.
+//!
+//! ```
+//! use lockstride_state::{Arena, snapshot};
+//!
+//! let units: Arena<u32> = [30, 90].into_iter().collect();
+//! let mut bytes = Vec::new();
+//! snapshot::write(&units, &mut bytes)?;
+//! let history = snapshot::chain(0, snapshot::hash(&bytes));
+//! assert_eq!(snapshot::read::<Arena<u32>>(&bytes)?, units);
+//! # Ok::<(), snapshot::Error>(())
+//! ```
+
+mod error;
+mod reader;
+
+use serde::{Deserialize, Serialize};
+use twox_hash::XxHash3_64;
+
+pub use error::{Error, ErrorKind};
+
+/// How deep [`read`] lets values nest. Each struct, enum, option and collection is a level.
+pub const MAX_DEPTH: usize = 128;
+
+/// How many items that take no bytes, such as those of a `Vec<()>`, [`read`] accepts in all.
+pub const MAX_EMPTY_ITEMS: usize = 65_536;
+
+/// Appends `value` to `buffer`, which allocates nothing once the buffer has grown to fit. After an
+/// error the buffer holds what it held before.
+pub fn write<T: Serialize + ?Sized>(value: &T, buffer: &mut Vec<u8>) -> Result<(), Error> {
+    let start = buffer.len();
+    postcard::serialize_with_flavor(value, Append(buffer)).map_err(|error| {
+        buffer.truncate(start);
+        Error::invalid(error)
+    })
+}
+
+/// [`write`](fn@write) into a new buffer.
+pub fn to_vec<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
+    let mut buffer = Vec::new();
+    write(value, &mut buffer).map(|()| buffer)
+}
+
+/// Reads a value that takes up all of `bytes`.
+///
+/// The bytes may come from anyone: time and memory are at most proportional to their length.
+pub fn read<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
+    let mut reader = reader::Reader::new(bytes);
+    let result = T::deserialize(&mut reader).and_then(|value| match reader.remaining() {
+        0 => Ok(value),
+        count => Err(ErrorKind::TrailingBytes(count).into()),
+    });
+    result.map_err(|error| error.at_byte(bytes.len() - reader.remaining()))
+}
+
+/// The 64-bit XXH3 of `bytes`. It detects accidents, not forgery.
+pub fn hash(bytes: &[u8]) -> u64 {
+    XxHash3_64::oneshot(bytes)
+}
+
+/// Adds one tick's `hash` to the chain of all before it, so that states which differed once stay
+/// told apart. It is the hash of both numbers' little-endian bytes.
+pub fn chain(previous: u64, hash: u64) -> u64 {
+    self::hash([previous.to_le_bytes(), hash.to_le_bytes()].as_flattened())
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        self.0.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
