@@ -3,7 +3,7 @@
 use core::time::Duration;
 
 use crate::frame_timer::FrameTimer;
-use crate::{AlphaClock, FrameStats, Playback, Speed};
+use crate::{AlphaClock, FrameStats, Playback, Speed, Step};
 
 const NS_PER_SECOND: u128 = 1_000_000_000;
 const NORMAL_PPM: u128 = Speed::NORMAL.ppm() as u128;
@@ -60,14 +60,6 @@ pub struct FixedStep {
     stats: FrameStats,
 }
 
-/// One update that a game should run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Step {
-    pub(crate) tick: u64,
-    pub(crate) duration: Duration,
-    pub(crate) playback: Playback,
-}
-
 impl FixedStep {
     /// A stepper at `rate` ticks a second that drops the time a frame can't catch up with.
     ///
@@ -106,7 +98,8 @@ impl FixedStep {
         let elapsed = self.open_frame(now);
         self.set_debt(self.debt.saturating_add(self.debt_of(elapsed)));
         if self.drops_time {
-            self.drop_ticks_beyond(self.max_ticks_per_frame().into());
+            // At one tick a frame, jitter alone makes a second one owed now and then.
+            self.drop_ticks_beyond(self.max_ticks_per_frame().max(2).into());
         }
     }
 
@@ -288,16 +281,21 @@ impl FixedStep {
         &self.stats
     }
 
-    /// Starts a frame that owes one tick however long it was, for the loops that update once a frame.
-    /// Gives the game time that has passed, less what is beyond catching up with.
-    pub(crate) fn begin_frame_of_one_tick(&mut self, now: Duration) -> Duration {
+    /// Starts a frame for a loop with a variable step, and gives the game time that it should cover.
+    pub(crate) fn begin_variable_frame(&mut self, now: Duration) -> Duration {
         let elapsed = self.open_frame(now);
-        self.debt = TICK;
+        let excess = self.debt_of(elapsed.saturating_sub(CATCH_UP)).min(MOST_DEBT);
+        self.count_as_dropped(excess);
         self.game_time_of(self.debt_of(elapsed.min(CATCH_UP)))
     }
 
-    /// Gives the real time that counts towards ticks.
-    fn open_frame(&mut self, now: Duration) -> Duration {
+    /// For the loops that update once a frame, however long it was.
+    pub(crate) fn owe_one_tick(&mut self) {
+        self.debt = TICK;
+    }
+
+    /// Starts a frame without adding to the debt, and gives the real time that counts towards ticks.
+    pub(crate) fn open_frame(&mut self, now: Duration) -> Duration {
         let was_blocked = core::mem::take(&mut self.blocked);
         self.ticks_this_frame = 0;
         self.stats.frames += 1;
@@ -312,7 +310,11 @@ impl FixedStep {
     fn drop_ticks_beyond(&mut self, kept: u64) {
         let dropped = u128::from(self.ticks_owed().saturating_sub(kept)) * TICK;
         self.debt -= dropped;
-        self.stats.dropped = self.stats.dropped.saturating_add(self.game_time_of(dropped));
+        self.count_as_dropped(dropped);
+    }
+
+    fn count_as_dropped(&mut self, debt: u128) {
+        self.stats.dropped = self.stats.dropped.saturating_add(self.game_time_of(debt));
     }
 
     /// A difference of running totals, so that a second's ticks add up to exactly a second.
@@ -331,24 +333,6 @@ impl FixedStep {
 
     fn game_time_of(&self, debt: u128) -> Duration {
         Duration::from_nanos_u128(debt / (NORMAL_PPM * u128::from(self.rate)))
-    }
-}
-
-impl Step {
-    /// How many updates came before this one.
-    pub fn tick(self) -> u64 {
-        self.tick
-    }
-
-    /// The game time that it covers. At a fixed rate, a second's steps add up to exactly a second, so
-    /// they may differ by a nanosecond.
-    pub fn duration(self) -> Duration {
-        self.duration
-    }
-
-    /// [`Playback::CatchingUp`] if it runs over a quarter of a second late, else [`Playback::Live`].
-    pub fn playback(self) -> Playback {
-        self.playback
     }
 }
 

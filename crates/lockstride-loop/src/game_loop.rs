@@ -84,10 +84,13 @@ impl GameLoop {
         let mut variable_duration = None;
         match self.kind {
             Kind::Capped | Kind::Fixed => self.timing.begin_frame(now),
-            Kind::Unbounded => _ = self.timing.begin_frame_of_one_tick(now),
-            Kind::Variable => variable_duration = Some(self.timing.begin_frame_of_one_tick(now)),
+            Kind::Unbounded => _ = self.timing.open_frame(now),
+            Kind::Variable => variable_duration = Some(self.timing.begin_variable_frame(now)),
         }
         app.input(&mut self.timing)?;
+        if matches!(self.kind, Kind::Unbounded | Kind::Variable) {
+            self.timing.owe_one_tick();
+        }
         self.update(variable_duration.filter(|_| !self.timing.is_paused()), app);
         let alpha = self.timing.end_frame();
         app.render(if self.kind == Kind::Fixed { alpha } else { 1.0 });

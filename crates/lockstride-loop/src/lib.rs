@@ -9,12 +9,13 @@
 //! | find which ticks are due, inside another engine's loop | [`FixedStep`] |
 //! | deliver input and events exactly once | [`InputQueue`], [`EventQueue`] |
 //! | read one state while writing the next | [`DoubleBuffer`], or [`Buffered`] for single fields |
+//! | draw between ticks | [`Blend`], with [`Motion`] for units that appear, die or teleport |
 //! | draw on another thread | [`handoff()`] and [`AlphaClock`] |
 //!
 //! ```
 //! use std::ops::ControlFlow;
 //! use std::time::Duration;
-//! use lockstride_loop::{App, DoubleBuffer, FixedStep, GameLoop, Step};
+//! use lockstride_loop::{App, Blend, DoubleBuffer, FixedStep, GameLoop, Step};
 //!
 //! struct Ball { x: DoubleBuffer<f32>, drawn_at: f32 }
 //!
@@ -27,7 +28,7 @@
 //!         self.x.swap();
 //!     }
 //!     fn render(&mut self, alpha: f32) {
-//!         self.drawn_at = self.x.previous() + (self.x.current() - self.x.previous()) * alpha;
+//!         self.drawn_at = Blend::new(alpha).value(self.x.previous(), self.x.current());
 //!     }
 //! }
 //!
@@ -47,6 +48,7 @@
 )]
 
 mod alpha_clock;
+mod blend;
 mod buffered;
 mod clock;
 mod double_buffer;
@@ -56,19 +58,26 @@ mod frame_timer;
 mod game_loop;
 mod handoff;
 mod input;
+mod interpolate;
+mod motion;
 mod speed;
 mod stats;
+mod step;
 
 pub use alpha_clock::AlphaClock;
+pub use blend::{Blend, Smoothing};
 pub use buffered::{Buffered, Flipper};
 #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub use clock::SystemClock;
 pub use clock::{Clock, VirtualClock};
 pub use double_buffer::DoubleBuffer;
 pub use events::{Emitted, EventQueue, Playback};
-pub use fixed_step::{FixedStep, Step};
+pub use fixed_step::FixedStep;
 pub use game_loop::{App, GameLoop};
 pub use handoff::{FrameReader, FrameWriter, handoff};
 pub use input::{InputQueue, QueueFull};
+pub use interpolate::{Interpolate, Radians};
+pub use motion::{Motion, pair_by_id};
 pub use speed::Speed;
 pub use stats::FrameStats;
+pub use step::Step;
