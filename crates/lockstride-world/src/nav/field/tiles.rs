@@ -1,0 +1,150 @@
+//! A field's distances and directions, in tiles that are made as the field reaches them.
+//!
+//! A node's values are written once and follow from the terrain and the target alone. So the
+//! clones of a world share the tiles while one of them adds more, hence the atomics: each reads
+//! only the nodes within its own reach, which it learnt under the marcher's lock.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
+
+use super::sight::Sight;
+use crate::map::BitGrid;
+use crate::nav::geometry::Cell;
+
+/// One cell of distance.
+pub(super) const STEP: u32 = 256;
+
+/// The distance of a node with room that the field has not come to.
+pub(super) const UNSEEN: u32 = u32::MAX;
+
+/// The distance of a node without room.
+pub(super) const NO_ROOM: u32 = u32::MAX - 1;
+
+/// The length of a direction.
+pub(super) const UNIT: i64 = 1 << 14;
+
+pub(super) const SIDE: i32 = 32;
+const NODES: usize = (SIDE * SIDE) as usize;
+
+pub(super) struct Tile {
+    pub(super) distance: [AtomicU32; NODES],
+    /// Indices into [`DIRECTIONS`].
+    pub(super) heading: [AtomicU16; NODES],
+    /// A bit for each node that has the target in sight.
+    pub(super) in_sight: [u32; SIDE as usize],
+}
+
+impl Tile {
+    pub(super) const BYTES: u64 = 6 * NODES as u64 + 4 * SIDE as u64;
+
+    pub(super) const fn without_room() -> Self {
+        Self {
+            distance: [const { AtomicU32::new(NO_ROOM) }; NODES],
+            heading: [const { AtomicU16::new(0) }; NODES],
+            in_sight: [0; SIDE as usize],
+        }
+    }
+
+    /// The tile that holds `node`, a node of the map.
+    pub(super) fn new(room: &BitGrid, sight: &Sight, node: Cell) -> Box<Self> {
+        let [left, top] = node.map(|v| v & !(SIDE - 1));
+        let (word, shift) = (left / 64, left % 64);
+        let mut tile = Box::new(Self::without_room());
+        for (y, row) in (top..room.height()).zip(tile.distance.chunks_exact_mut(SIDE as usize)) {
+            let bits = (room.row(y)[word as usize] >> shift) as u32;
+            for (x, distance) in row.iter_mut().enumerate() {
+                *distance.get_mut() = if bits & 1 << x == 0 { NO_ROOM } else { UNSEEN };
+            }
+        }
+        for (y, xs) in sight.runs_in(top..top + SIDE) {
+            tile.in_sight[(y - top) as usize] |= (BitGrid::mask(word, xs.clone()) >> shift) as u32;
+        }
+        tile
+    }
+
+    #[inline]
+    pub(super) fn index([x, y]: Cell) -> usize {
+        ((y & (SIDE - 1)) * SIDE + (x & (SIDE - 1))) as usize
+    }
+}
+
+pub(super) struct Tiles {
+    across: u32,
+    slots: Box<[OnceLock<Box<Tile>>]>,
+}
+
+impl Tiles {
+    pub(super) fn new(room: &BitGrid) -> Self {
+        let slots = (0..Self::count(room)).map(|_| OnceLock::new()).collect();
+        Self { across: (room.width() as u32).div_ceil(SIDE as u32), slots }
+    }
+
+    pub(super) fn count(room: &BitGrid) -> u32 {
+        [room.width(), room.height()].map(|v| (v as u32).div_ceil(SIDE as u32)).iter().product()
+    }
+
+    /// `None` outside the tiles that cover the map.
+    #[inline]
+    pub(super) fn slot(&self, node: Cell) -> Option<&OnceLock<Box<Tile>>> {
+        let [x, y] = node.map(|v| v as u16 as u32 / SIDE as u32);
+        if x < self.across { self.slots.get((y * self.across + x) as usize) } else { None }
+    }
+
+    #[inline]
+    pub(super) fn tile(&self, node: Cell) -> Option<&Tile> {
+        self.slot(node)?.get().map(Box::as_ref)
+    }
+
+    pub(super) fn distance(&self, node: Cell) -> u32 {
+        self.tile(node).map_or(UNSEEN, |tile| tile.distance[Tile::index(node)].load(Relaxed))
+    }
+}
+
+/// Solves the eikonal equation for a node whose nearest neighbour is `lag` nearer to the target
+/// than its nearest neighbour on the other axis: its distance above the first, times 128.
+const fn rise(lag: u32) -> u32 {
+    (lag << 6) + ((2 * STEP * STEP - lag * lag) << 12).isqrt()
+}
+
+/// The [`rise`] for each lag up to one step.
+pub(super) static RISES: [u16; STEP as usize + 1] = {
+    let mut rises = [0; STEP as usize + 1];
+    let mut lag = 0;
+    while lag <= STEP {
+        rises[lag as usize] = ((rise(lag) + 64) >> 7) as u16;
+        lag += 1;
+    }
+    rises
+};
+
+/// Names the direction that goes mainly along an axis (0 for x), with these signs on that axis and
+/// on the other. Heading 0 is no direction.
+#[inline]
+pub(super) const fn heading(
+    lag: u32,
+    axis: usize,
+    main_negative: bool,
+    side_negative: bool,
+) -> u16 {
+    ((lag as u16 + 1) << 3)
+        | (axis as u16) << 2
+        | (main_negative as u16) << 1
+        | side_negative as u16
+}
+
+/// The unit vector of each heading. The two slopes down to a node's nearest neighbours make one
+/// already, as that is what the equation says.
+pub(super) static DIRECTIONS: [[i16; 2]; 4096] = {
+    let mut directions = [[0; 2]; 4096];
+    let mut index = 0;
+    while index < 8 * (STEP + 1) {
+        let (lag, axis) = (index >> 3, (index >> 2 & 1) as usize);
+        let (main_negative, side_negative) = (index & 2 != 0, index & 1 != 0);
+        let (main, side) = ((rise(lag) >> 1) as i16, ((rise(lag) - (lag << 7)) >> 1) as i16);
+        let direction = &mut directions[heading(lag, axis, main_negative, side_negative) as usize];
+        direction[axis] = if main_negative { -main } else { main };
+        direction[1 - axis] = if side_negative { -side } else { side };
+        index += 1;
+    }
+    directions
+};

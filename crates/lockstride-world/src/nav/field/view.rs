@@ -1,0 +1,95 @@
+//! Reading a flow field: the work of every walking unit on every tick.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::build::Build;
+use super::tiles::{DIRECTIONS, SIDE, STEP, Tile, Tiles, UNIT};
+use crate::nav::geometry::{Cell, ONE, Point, Size, cell_of, offset, onto};
+use crate::nav::terrain::Terrain;
+
+/// The way to a field's target from one position.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Flow {
+    /// A unit vector, in which 16,384 is 1. It is zero at the target's own node.
+    pub(crate) direction: [i16; 2],
+    /// The length of the way, in 1/256 cell.
+    pub(crate) distance: u32,
+    /// Whether the straight line to the target has room. Never set beyond 256 cells.
+    pub(crate) in_sight: bool,
+}
+
+/// A flow field as it stands on this tick.
+#[derive(Clone, Copy)]
+pub(crate) struct FieldView<'a> {
+    terrain: &'a Terrain,
+    size: Size,
+    tiles: Option<&'a Tiles>,
+    reach: u32,
+    target: Option<Point>,
+    generation: u32,
+}
+
+impl<'a> FieldView<'a> {
+    /// `None` where the field has not grown to.
+    #[inline]
+    pub(crate) fn sample(&self, point: Point) -> Option<Flow> {
+        let node = self.size.node(point);
+        self.at(node).or_else(|| self.without_room(point, node))
+    }
+
+    /// The goal, or the nearest spot to it that can be reached; `None` until the field is begun.
+    pub(crate) fn target(&self) -> Option<Point> {
+        self.target
+    }
+
+    /// Changes whenever the field is replaced, after which distances may have jumped.
+    pub(crate) fn generation(&self) -> u32 {
+        self.generation
+    }
+
+    pub(super) fn new(
+        terrain: &'a Terrain,
+        size: Size,
+        build: Option<&'a Build>,
+        generation: u32,
+    ) -> Self {
+        let (tiles, reach) = build.map_or((None, 0), |build| (build.tiles(), build.reach()));
+        Self { terrain, size, tiles, reach, target: build.map(|build| build.target), generation }
+    }
+
+    #[inline]
+    fn at(&self, node: Cell) -> Option<Flow> {
+        let (tile, index) = (self.tiles?.tile(node)?, Tile::index(node));
+        let distance = tile.distance[index].load(Relaxed);
+        (distance < self.reach).then(|| Flow {
+            direction: DIRECTIONS
+                [usize::from(tile.heading[index].load(Relaxed)) % DIRECTIONS.len()],
+            distance,
+            in_sight: tile.in_sight[index / SIDE as usize] >> (index % SIDE as usize) & 1 == 1,
+        })
+    }
+
+    /// Inside a wall, the way leads straight to the nearest node with room. Too near to one, it is
+    /// that node's way plus half the way to it.
+    #[cold]
+    fn without_room(&self, point: Point, own: Cell) -> Option<Flow> {
+        self.tiles?;
+        let node = self.terrain.locate(point, self.size).filter(|&node| node != own)?;
+        let flow = self.at(node)?;
+        let (out, gap) = unit(offset(onto(self.terrain.bits(), point), self.size.centre(node)));
+        let in_wall = !self.terrain.bits().get(cell_of(point));
+        let onward = |axis: usize| if in_wall { 0 } else { 2 * i64::from(flow.direction[axis]) };
+        let (direction, _) = unit([0, 1].map(|axis| onward(axis) + out[axis]));
+        Some(Flow {
+            direction: direction.map(|v| v as i16),
+            distance: flow.distance + (gap * i64::from(STEP) / i64::from(ONE)) as u32,
+            in_sight: false,
+        })
+    }
+}
+
+/// The direction and the length of a vector.
+fn unit([x, y]: [i64; 2]) -> ([i64; 2], i64) {
+    let length = (x * x + y * y).isqrt();
+    ([x, y].map(|v| v * UNIT / length.max(1)), length)
+}

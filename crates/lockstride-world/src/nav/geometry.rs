@@ -1,0 +1,144 @@
+//! Points, cells and the sizes of units.
+
+use std::ops::Range;
+
+use lockstride_math::{Fx, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::map::BitGrid;
+
+/// A position in cells, with 16 fractional bits.
+pub(crate) type Point = [i32; 2];
+
+/// A cell of the map, or a node of a [`Size`].
+pub(super) type Cell = [i32; 2];
+
+/// One cell in a [`Point`].
+pub(super) const ONE: i32 = 1 << 16;
+
+/// The side of the smallest square of cells that holds a unit. Units of one size share their ways.
+///
+/// A *node* is a place for that square, named by its top left cell. So units of odd size walk
+/// between the centres of cells, those of even size between their corners, and each passes
+/// exactly the gates that it fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(try_from = "u8", into = "u8")]
+pub(crate) struct Size(u8);
+
+impl Size {
+    pub(super) const MAX: usize = 16;
+
+    /// The size for a radius with 16 fractional bits. One over 8 counts as 8.
+    pub(crate) fn of(radius: i32) -> Self {
+        Self((radius.max(1) as u32).div_ceil(ONE as u32 / 2).min(Self::MAX as u32) as u8)
+    }
+
+    pub(super) fn cells(self) -> i32 {
+        self.0.into()
+    }
+
+    /// The largest radius of this size.
+    pub(super) fn radius(self) -> i32 {
+        self.cells() * (ONE / 2)
+    }
+
+    /// The node whose centre is nearest.
+    #[inline]
+    pub(super) fn node(self, point: Point) -> Cell {
+        point.map(|value| value.saturating_sub(self.radius() - ONE / 2) >> 16)
+    }
+
+    pub(super) fn centre(self, node: Cell) -> Point {
+        node.map(|value| value * ONE + self.radius())
+    }
+}
+
+impl TryFrom<u8> for Size {
+    type Error = &'static str;
+
+    fn try_from(cells: u8) -> Result<Self, Self::Error> {
+        let known = (1..=Self::MAX).contains(&cells.into());
+        known.then_some(Self(cells)).ok_or("a unit's size must be from 1 to 16 cells")
+    }
+}
+
+impl From<Size> for u8 {
+    fn from(size: Size) -> Self {
+        size.0
+    }
+}
+
+/// A rectangle of cells.
+#[derive(Clone, Copy)]
+pub(super) struct Area {
+    pub(super) min: Cell,
+    /// The first column and row beyond it.
+    pub(super) end: Cell,
+}
+
+impl Area {
+    pub(super) fn of(grid: &BitGrid) -> Self {
+        Self { min: [0, 0], end: [grid.width(), grid.height()] }
+    }
+
+    pub(super) fn xs(self) -> Range<i32> {
+        self.min[0]..self.end[0]
+    }
+
+    pub(super) fn ys(self) -> Range<i32> {
+        self.min[1]..self.end[1]
+    }
+
+    pub(super) fn count(self) -> usize {
+        self.xs().len() * self.ys().len()
+    }
+
+    pub(super) fn cells(self) -> impl Iterator<Item = Cell> {
+        self.ys().flat_map(move |y| self.xs().map(move |x| [x, y]))
+    }
+
+    /// With `before` more cells to the left and above, and `after` to the right and below.
+    pub(super) fn grown(self, before: i32, after: i32) -> Self {
+        Self { min: self.min.map(|v| v - before), end: self.end.map(|v| v + after) }
+    }
+
+    pub(super) fn within(self, grid: &BitGrid) -> Self {
+        let clamp = |[x, y]: Cell| [x.clamp(0, grid.width()), y.clamp(0, grid.height())];
+        Self { min: clamp(self.min), end: clamp(self.end) }
+    }
+
+    /// The cell of this area that is nearest to `cell`. The area is not empty.
+    pub(super) fn nearest(self, cell: Cell) -> Cell {
+        [0, 1].map(|axis| cell[axis].clamp(self.min[axis], self.end[axis] - 1))
+    }
+}
+
+/// The nearest point of the map. Differences of such points and their products can't overflow.
+pub(super) fn onto(grid: &BitGrid, [x, y]: Point) -> Point {
+    [x.clamp(0, grid.width() * ONE - 1), y.clamp(0, grid.height() * ONE - 1)]
+}
+
+pub(super) fn cell_of(point: Point) -> Cell {
+    point.map(|value| value >> 16)
+}
+
+pub(super) fn offset(from: Point, to: Point) -> [i64; 2] {
+    [0, 1].map(|axis| i64::from(to[axis]) - i64::from(from[axis]))
+}
+
+pub(super) fn distance_squared(from: Point, to: Point) -> i64 {
+    let [x, y] = offset(from, to);
+    x * x + y * y
+}
+
+pub(super) fn narrow(value: Fx) -> i32 {
+    value.raw().clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
+pub(super) fn to_point(position: Vec2) -> Point {
+    [narrow(position.x), narrow(position.y)]
+}
+
+pub(super) fn to_position([x, y]: Point) -> Vec2 {
+    Vec2::new(Fx::from_raw(x.into()), Fx::from_raw(y.into()))
+}

@@ -1,0 +1,218 @@
+//! The walls as they stand now, and what follows from them.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use lockstride_math::{Fx, Vec2};
+
+use super::clearance::Clearance;
+use super::geometry::{Area, Cell, Point, Size, narrow, onto, to_point, to_position};
+use super::ray;
+use super::regions::Regions;
+use super::room::Room;
+use crate::map::{BitGrid, Map};
+
+/// A map with the edits made to it since. Clones share their data until one of them is edited.
+///
+/// ```
+/// use lockstride_math::{Fx, Vec2};
+/// use lockstride_world::{map::Map, nav::Terrain};
+///
+/// let mut terrain = Terrain::new(&Map::from_fn(20, 10, |_, _| true)?);
+/// terrain.block(10..11, 0..8);
+/// let (west, east) = (Vec2::from_ints(2, 5), Vec2::from_ints(18, 5));
+/// assert_eq!(terrain.ray(west, east), Some(Vec2::from_ints(10, 5)));
+/// // The gap that is left is two cells wide.
+/// assert!(terrain.connected(west, east, Fx::ONE));
+/// assert!(!terrain.connected(west, east, Fx::from_int(2)));
+/// # Ok::<(), lockstride_world::map::MapError>(())
+/// ```
+#[derive(Clone)]
+pub struct Terrain {
+    open: Arc<BitGrid>,
+    clearance: Clearance,
+    /// One for each size, made when first needed.
+    layers: Arc<[OnceLock<Layer>; Size::MAX]>,
+}
+
+impl Terrain {
+    /// The terrain of a map that has not been edited.
+    pub fn new(map: &Map) -> Self {
+        Self::from_bits(Arc::clone(map.bits()))
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn width(&self) -> u32 {
+        self.open.width() as u32
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn height(&self) -> u32 {
+        self.open.height() as u32
+    }
+
+    /// Whether a cell is wall. Everything outside the map is.
+    #[inline]
+    pub fn is_wall(&self, x: i32, y: i32) -> bool {
+        !self.open.get([x, y])
+    }
+
+    /// Turns a rectangle of cells into wall.
+    pub fn block(&mut self, xs: Range<i32>, ys: Range<i32>) {
+        self.edit(Area { min: [xs.start, ys.start], end: [xs.end, ys.end] }, false, |_, _| {});
+    }
+
+    /// Turns a rectangle of cells into ground, as far as it lies on the map.
+    pub fn open(&mut self, xs: Range<i32>, ys: Range<i32>) {
+        self.edit(Area { min: [xs.start, ys.start], end: [xs.end, ys.end] }, true, |_, _| {});
+    }
+
+    /// Where the line from `from` to `to` first meets a wall. Touching a wall's corner counts.
+    pub fn ray(&self, from: Vec2, to: Vec2) -> Option<Vec2> {
+        let (from, to) = (to_point(from), to_point(to));
+        ray::entry(&self.open, from, to).map(|share| to_position(share.between(from, to)))
+    }
+
+    /// Whether the line from `from` to `to` meets no wall.
+    pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
+        self.first_wall(to_point(from), to_point(to)).is_none()
+    }
+
+    /// Whether a disc can slide straight from `from` to `to` without overlapping a wall.
+    pub fn can_walk(&self, from: Vec2, to: Vec2, radius: Fx) -> bool {
+        self.disc_passes(to_point(from), to_point(to), narrow(radius))
+    }
+
+    /// Whether a unit at `from` can get to `to` by any way. It takes no search.
+    pub fn connected(&self, from: Vec2, to: Vec2, radius: Fx) -> bool {
+        let size = Size::of(narrow(radius));
+        let (layer, goal) = (self.layer(size), size.node(to_point(to)));
+        layer.room.rows.get(goal)
+            && self.region(to_point(from), size) == Some(layer.regions.of(goal))
+    }
+
+    /// A byte for each cell, at `y * width + x`, and three spare ones: 0 for a wall, otherwise
+    /// the number of king's moves to the nearest wall, at most 15.
+    #[inline]
+    pub(crate) fn clearance(&self) -> &[u8] {
+        self.clearance.cells()
+    }
+
+    /// The share of the way, out of 65,536, at which a point enters a wall.
+    pub(crate) fn first_wall(&self, from: Point, to: Point) -> Option<u32> {
+        ray::first_wall(&self.open, from, to)
+    }
+
+    pub(crate) fn disc_passes(&self, from: Point, to: Point, radius: i32) -> bool {
+        ray::disc_passes(&self.open, from, to, radius)
+    }
+
+    /// The nearest spot where a unit fits; `None` if it fits nowhere.
+    pub(crate) fn way_out(&self, point: Point, size: Size) -> Option<Point> {
+        self.locate(point, size).map(|node| size.centre(node))
+    }
+
+    /// Units of one size can reach each other if their regions are equal. The numbers hold until
+    /// the next edit.
+    pub(crate) fn region(&self, point: Point, size: Size) -> Option<u32> {
+        self.locate(point, size).map(|node| self.layer(size).regions.of(node))
+    }
+
+    pub(super) fn from_bits(open: Arc<BitGrid>) -> Self {
+        Self { clearance: Clearance::new(&open), open, layers: Arc::default() }
+    }
+
+    pub(super) fn bits(&self) -> &Arc<BitGrid> {
+        &self.open
+    }
+
+    #[inline]
+    pub(super) fn layer(&self, size: Size) -> &Layer {
+        self.layers[size.cells() as usize - 1].get_or_init(|| {
+            let room = Room::new(&self.open, size);
+            Layer { regions: Regions::new(&room.rows), room }
+        })
+    }
+
+    /// The node that a unit at `point` sets out from.
+    #[inline]
+    pub(super) fn locate(&self, point: Point, size: Size) -> Option<Cell> {
+        let (Layer { room, regions }, node) = (self.layer(size), size.node(point));
+        if room.rows.get(node) {
+            Some(node)
+        } else if regions.is_empty() {
+            None
+        } else {
+            room.nearest_in_sight(&self.open, point).or_else(|| room.nearest(point))
+        }
+    }
+
+    /// How near to `goal` a unit at `from` can get; `None` if it fits nowhere.
+    pub(super) fn plan(&self, from: Point, goal: Point, radius: i32) -> Option<Plan> {
+        let size = Size::of(radius);
+        let (Layer { room, regions }, goal) = (self.layer(size), onto(&self.open, goal));
+        let (start, aim) = (self.locate(from, size)?, size.node(goal));
+        let reached = room.rows.get(aim) && regions.of(aim) == regions.of(start);
+        let (end, cost) = if reached { (aim, 0) } else { regions.nearest(start, goal, size) };
+        Some(Plan { start, target: room.standpoint(&self.open, end, goal, radius), cost })
+    }
+
+    /// Sets the cells of `area`, telling `flipped` the place and the bits of each word that
+    /// changes. Gives the area within the map, if anything changed.
+    pub(super) fn edit(
+        &mut self,
+        area: Area,
+        open: bool,
+        mut flipped: impl FnMut([i32; 2], u64),
+    ) -> Option<Area> {
+        let area = area.within(&self.open);
+        area.ys().find_map(|y| self.open.first(y, area.xs(), !open))?;
+        let cells = Arc::make_mut(&mut self.open);
+        for y in area.ys() {
+            for word in BitGrid::words_of(area.xs()) {
+                let bits = &mut cells.row_mut(y)[word as usize];
+                let flips = BitGrid::mask(word, area.xs()) & if open { !*bits } else { *bits };
+                if flips != 0 {
+                    *bits ^= flips;
+                    flipped([word, y], flips);
+                }
+            }
+        }
+        self.clearance.update(cells, area);
+        for layer in Arc::make_mut(&mut self.layers).iter_mut().filter_map(OnceLock::get_mut) {
+            let nodes = layer.room.update(cells, area);
+            layer.regions.update(&layer.room.rows, nodes);
+        }
+        Some(area)
+    }
+}
+
+/// A single wall cell: what a deserialised world stands on until it is given its map.
+pub(super) fn placeholder() -> Terrain {
+    Terrain::from_bits(Arc::new(BitGrid::clear(1, 1)))
+}
+
+impl fmt::Debug for Terrain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Terrain({} x {})", self.width(), self.height())
+    }
+}
+
+/// The terrain as units of one size find it.
+#[derive(Clone)]
+pub(super) struct Layer {
+    pub(super) room: Room,
+    pub(super) regions: Regions,
+}
+
+/// The two ends of a way that is known to exist.
+pub(super) struct Plan {
+    pub(super) start: Cell,
+    /// The goal, or the nearest spot to it that can be reached.
+    pub(super) target: Point,
+    /// What finding the target cost, in nodes.
+    pub(super) cost: u32,
+}
