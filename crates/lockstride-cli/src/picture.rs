@@ -1,1 +1,99 @@
 //! Pictures of maps, written as PNG.
+
+use std::fs::File;
+use std::io::BufWriter;
+use std::path::Path;
+
+use anyhow::Context;
+use lockstride_math::{Fx, Vec2};
+
+/// Red, green and blue.
+pub(crate) type Colour = [u8; 3];
+
+/// Colours that stand out on the map and that colour-blind readers can tell apart (Okabe and Ito).
+pub(crate) const PALETTE: [Colour; 6] =
+    [[0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0], [86, 180, 233]];
+
+const GROUND: Colour = [246, 243, 235];
+const WALL: Colour = [62, 66, 76];
+
+/// A small map is enlarged until its longer side has about this many pixels.
+const SIDE_PIXELS: u32 = 1200;
+const MAX_SCALE: u32 = 24;
+
+/// A canvas over a map. Positions are in cells; what falls outside is left out.
+pub(crate) struct Picture {
+    size: [i32; 2],
+    /// Pixels along a cell.
+    scale: i32,
+    pixels: Vec<Colour>,
+}
+
+impl Picture {
+    pub(crate) fn new(width: u32, height: u32, is_wall: impl Fn(i32, i32) -> bool) -> Self {
+        let scale = (SIDE_PIXELS / width.max(height)).clamp(1, MAX_SCALE) as i32;
+        let size = [width, height].map(|cells| cells as i32 * scale);
+        let pixels = (0..size[1])
+            .flat_map(|y| (0..size[0]).map(move |x| (x / scale, y / scale)))
+            .map(|(x, y)| if is_wall(x, y) { WALL } else { GROUND })
+            .collect();
+        Self { size, scale, pixels }
+    }
+
+    /// Draws a line one pixel wide, without its last pixel, so that joined lines blend evenly.
+    /// An `opacity` of 255 hides what is below.
+    pub(crate) fn line(&mut self, from: Vec2, to: Vec2, colour: Colour, opacity: u8) {
+        let (from, to) = (self.pixel(from), self.pixel(to));
+        let steps = (to[0] - from[0]).abs().max((to[1] - from[1]).abs());
+        for step in 0..steps {
+            let along =
+                |axis: usize| ((to[axis] - from[axis]) * step + steps / 2).div_euclid(steps);
+            self.blend([from[0] + along(0), from[1] + along(1)], colour, opacity);
+        }
+    }
+
+    /// Draws a disc, of one pixel at least.
+    pub(crate) fn dot(&mut self, centre: Vec2, radius: Fx, colour: Colour) {
+        let [x, y] = self.pixel(centre);
+        let radius = radius * Fx::from_int(self.scale);
+        let (reach, squared) = (radius.to_int(), (radius * radius).to_int());
+        for dy in -reach..=reach {
+            for dx in (-reach..=reach).filter(|dx| dx * dx + dy * dy <= squared) {
+                self.blend([x + dx, y + dy], colour, u8::MAX);
+            }
+        }
+    }
+
+    /// The length in cells that covers so many pixels.
+    pub(crate) fn cells(&self, pixels: i32) -> Fx {
+        Fx::from_ratio(pixels.into(), self.scale.into())
+    }
+
+    pub(crate) fn save(&self, path: &Path) -> anyhow::Result<()> {
+        let write = || -> anyhow::Result<()> {
+            let file = BufWriter::new(File::create(path)?);
+            let mut encoder = png::Encoder::new(file, self.size[0] as u32, self.size[1] as u32);
+            encoder.set_color(png::ColorType::Rgb);
+            let mut writer = encoder.write_header()?;
+            writer.write_image_data(self.pixels.as_flattened())?;
+            Ok(writer.finish()?)
+        };
+        write().with_context(|| format!("can't write {}", path.display()))
+    }
+
+    /// Clamped to just outside the picture, which bounds the length of a line.
+    fn pixel(&self, position: Vec2) -> [i32; 2] {
+        let scaled = |value: Fx| (value * Fx::from_int(self.scale)).floor().to_int();
+        [scaled(position.x).clamp(-1, self.size[0]), scaled(position.y).clamp(-1, self.size[1])]
+    }
+
+    fn blend(&mut self, [x, y]: [i32; 2], colour: Colour, opacity: u8) {
+        if (0..self.size[0]).contains(&x) && (0..self.size[1]).contains(&y) {
+            let pixel = &mut self.pixels[(y * self.size[0] + x) as usize];
+            for (below, above) in pixel.iter_mut().zip(colour) {
+                let change = (i32::from(above) - i32::from(*below)) * i32::from(opacity) / 255;
+                *below = (i32::from(*below) + change) as u8;
+            }
+        }
+    }
+}

@@ -32,6 +32,7 @@ mod smooth;
 mod terrain;
 
 pub use budget::Limits;
+pub use field::FlowField;
 pub(crate) use field::{FieldId, FieldView, Flow};
 pub(crate) use geometry::{Point, Size};
 pub(crate) use navigator::Navigator;

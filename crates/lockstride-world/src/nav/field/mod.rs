@@ -11,6 +11,7 @@ mod march;
 mod sight;
 mod tiles;
 mod view;
+mod whole;
 
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -25,6 +26,7 @@ use super::terrain::Terrain;
 use life::{Field, Slice};
 use march::Marcher;
 pub(crate) use view::{FieldView, Flow};
+pub use whole::FlowField;
 
 const MAX_FIELDS: usize = 16_384;
 
