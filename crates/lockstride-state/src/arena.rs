@@ -135,6 +135,11 @@ impl<T> Arena<T> {
     pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = (Id<T>, &mut T)> {
         self.ids.by_slot().zip(&mut self.values).filter_map(|(id, value)| id.zip(value.as_mut()))
     }
+
+    /// The caller must leave a value exactly where an id is live.
+    pub(crate) fn parts_mut(&mut self) -> (&mut Ids<T>, &mut Vec<Option<T>>) {
+        (&mut self.ids, &mut self.values)
+    }
 }
 
 /// Panics if `id` is not live. For an id from a command, use [`Arena::get`].

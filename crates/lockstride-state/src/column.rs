@@ -115,8 +115,17 @@ impl<T: Element> Serialize for Column<T> {
         if serializer.is_human_readable() {
             self.0.serialize(serializer)
         } else {
-            serializer.serialize_newtype_struct(T::COLUMN_NAME, &Bytes(T::as_bytes(self)))
+            Bulk(self).serialize(serializer)
         }
+    }
+}
+
+/// Values that are serialised as one block, under a name that gives their type.
+pub(crate) struct Bulk<'a, T>(pub(crate) &'a [T]);
+
+impl<T: Element> Serialize for Bulk<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(T::COLUMN_NAME, &Bytes(T::as_bytes(self.0)))
     }
 }
 

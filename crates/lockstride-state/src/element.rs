@@ -9,10 +9,10 @@ use crate::Id;
 
 /// A type that a [`Column`](crate::Column) can serialise in bulk: `bool`, an integer of 8 to 64
 /// bits, [`Fx`], [`Vec2`], [`Angle`], [`GameTime`] or [`Id`].
-pub trait Element: sealed::Bulk + Copy + Serialize + DeserializeOwned {}
+pub trait Element: sealed::Sealed + Copy + Serialize + DeserializeOwned {}
 
 pub(crate) mod sealed {
-    pub trait Bulk: Sized {
+    pub trait Sealed: Sized {
         /// The serde name of a column of these, by which a listing knows its layout.
         const COLUMN_NAME: &'static str;
 
@@ -49,7 +49,7 @@ macro_rules! elements {
     ($($type:ident: $is_valid:expr, $convert:expr;)*) => {$(
         impl Element for $type {}
 
-        impl sealed::Bulk for $type {
+        impl sealed::Sealed for $type {
             const COLUMN_NAME: &'static str = concat!("lockstride::Column<", stringify!($type), ">");
 
             fn as_bytes(values: &[Self]) -> &[u8] {
@@ -75,7 +75,7 @@ elements! {
 
 impl<T> Element for Id<T> {}
 
-impl<T> sealed::Bulk for Id<T> {
+impl<T> sealed::Sealed for Id<T> {
     const COLUMN_NAME: &'static str = "lockstride::Column<Id>";
 
     fn as_bytes(values: &[Self]) -> &[u8] {

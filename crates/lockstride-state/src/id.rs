@@ -5,20 +5,18 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// Names a value in an [`Arena`](crate::Arena), or a slot of [`Ids`](crate::Ids).
 ///
 /// Once the value is removed the id names nothing, even after its slot is reused. `T` only keeps
 /// different kinds of id apart, and may be a marker type. An id prints as `17v2`: its index, then
 /// its generation.
-#[derive(Serialize, Deserialize, bytemuck::TransparentWrapper)]
-#[serde(rename = "lockstride::Id", bound = "")]
+#[derive(bytemuck::TransparentWrapper)]
 #[repr(transparent)]
 #[transparent(Parts)]
 pub struct Id<T> {
     parts: Parts,
-    #[serde(skip)]
     kind: PhantomData<fn() -> T>,
 }
 
@@ -68,6 +66,22 @@ impl<T> Id<T> {
 }
 
 // Derives would demand each of these traits of `T` as well.
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "lockstride::Id")]
+struct Stored(Parts);
+
+impl<T> Serialize for Id<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Stored(self.parts).serialize(serializer)
+    }
+}
+
+impl<'de, T> Deserialize<'de> for Id<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Stored::deserialize(deserializer).map(|Stored(parts)| Self { parts, kind: PhantomData })
+    }
+}
 
 impl<T> Copy for Id<T> {}
 

@@ -13,6 +13,8 @@ mod element;
 mod id;
 mod id_set;
 mod ids;
+mod listing;
+mod object;
 mod path;
 pub mod snapshot;
 
@@ -22,3 +24,5 @@ pub use element::Element;
 pub use id::Id;
 pub use id_set::IdSet;
 pub use ids::Ids;
+pub use listing::{Difference, DifferenceKind, Listing, ListingBuilder, diff};
+pub use object::{Object, Scope, Status};

@@ -19,6 +19,8 @@ use twox_hash::XxHash3_64;
 
 pub use error::{Error, ErrorKind};
 
+use crate::Listing;
+
 /// How deep [`read`] lets values nest. Each struct, enum, option and collection is a level.
 pub const MAX_DEPTH: usize = 128;
 
@@ -31,7 +33,12 @@ pub fn write<T: Serialize + ?Sized>(value: &T, buffer: &mut Vec<u8>) -> Result<(
     let start = buffer.len();
     postcard::serialize_with_flavor(value, Append(buffer)).map_err(|error| {
         buffer.truncate(start);
-        Error::invalid(error)
+        if error == postcard::Error::SerializeSeqLengthUnknown {
+            let what = "a collection of unknown length, as #[serde(flatten)] makes";
+            return ErrorKind::Unsupported(what).into();
+        }
+        // postcard drops a type's own message, which a listing keeps, with its path.
+        Listing::of(value).err().unwrap_or_else(|| Error::invalid(error))
     })
 }
 
