@@ -165,7 +165,7 @@ fn draw(
     picture
 }
 
-/// Draws the field's direction as a stroke from each point of a lattice.
+/// Draws the field's direction as an arrow from each point of a lattice.
 fn draw_field(picture: &mut Picture, terrain: &Terrain, field: &FlowField, colour: Colour) {
     let spacing = picture.cells(14).ceil();
     let lattice = |cells: u32| (0..cells as i32).step_by(spacing.to_int() as usize);
@@ -176,8 +176,9 @@ fn draw_field(picture: &mut Picture, terrain: &Terrain, field: &FlowField, colou
         if !terrain.is_wall(x, y)
             && let Some(direction) = field.direction(from)
         {
-            picture.dot(from, picture.cells(1), colour);
-            picture.line(from, from + direction * picture.cells(10), colour, 160);
+            let head = from + direction * picture.cells(9);
+            picture.line(from, head, colour, 160);
+            picture.dot(head, picture.cells(1), colour);
         }
     }
 }

@@ -79,13 +79,10 @@ impl BitGrid {
         &self.words[(y + 1) as usize * self.stride..][..self.stride]
     }
 
-    /// Rows `y - 1`, `y` and `y + 1`.
+    /// All words from row -1 on, and how many make a row.
     #[inline]
-    pub(crate) fn rows_around(&self, y: i32) -> [&[u64]; 3] {
-        let stride = self.stride;
-        let (above, rest) = self.words[y as usize * stride..].split_at(stride);
-        let (row, rest) = rest.split_at(stride);
-        [above, row, &rest[..stride]]
+    pub(crate) fn words(&self) -> (&[u64], usize) {
+        (&self.words, self.stride)
     }
 
     pub(crate) fn row_mut(&mut self, y: i32) -> &mut [u64] {

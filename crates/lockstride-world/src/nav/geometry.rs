@@ -33,11 +33,13 @@ impl Size {
         Self((radius.max(1) as u32).div_ceil(ONE as u32 / 2).min(Self::MAX as u32) as u8)
     }
 
+    #[inline]
     pub(super) fn cells(self) -> i32 {
         self.0.into()
     }
 
     /// The largest radius of this size.
+    #[inline]
     pub(super) fn radius(self) -> i32 {
         self.cells() * (ONE / 2)
     }
@@ -131,14 +133,17 @@ pub(super) fn distance_squared(from: Point, to: Point) -> i64 {
     x * x + y * y
 }
 
+#[inline]
 pub(super) fn narrow(value: Fx) -> i32 {
     value.raw().clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
+#[inline]
 pub(super) fn to_point(position: Vec2) -> Point {
     [narrow(position.x), narrow(position.y)]
 }
 
+#[inline]
 pub(super) fn to_position([x, y]: Point) -> Vec2 {
     Vec2::new(Fx::from_raw(x.into()), Fx::from_raw(y.into()))
 }

@@ -8,8 +8,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::geometry::Cell;
+use super::lanes::Lanes;
 use super::room::Room;
-use crate::map::BitGrid;
 
 /// Step lengths with 32 fractional bits.
 const STRAIGHT: u64 = 1 << 32;
@@ -17,6 +17,9 @@ const DIAGONAL: u64 = 6_074_001_000;
 
 /// What taking a jump point from the queue costs, in nodes; a step along a diagonal costs one.
 const EXPAND_COST: u32 = 6;
+
+/// Holds the index of any node of the largest map.
+const INDEX_MASK: u64 = (1 << 24) - 1;
 
 const FIRST_SLOTS: usize = 2048;
 
@@ -27,8 +30,9 @@ pub(super) struct JumpSearch {
     points: Vec<JumpPoint>,
     /// A hash table by cell with linear probing: indices into `points` plus one, or 0.
     slots: Vec<u32>,
-    /// The least estimate of the whole length above an index into `points`, newest first.
-    queue: BinaryHeap<Reverse<u128>>,
+    /// The estimate of the whole length, to 16 fractional bits, above an inverted index into
+    /// `points`, so that the newest of equal ones comes first.
+    queue: BinaryHeap<Reverse<u64>>,
     /// The work done so far, in nodes.
     pub(super) cost: u32,
 }
@@ -62,7 +66,7 @@ impl JumpSearch {
     /// Expands one jump point.
     pub(super) fn step(&mut self, room: &Room) -> Progress {
         let Some(Reverse(entry)) = self.queue.pop() else { return Progress::Done(Vec::new()) };
-        let index = !(entry as u32);
+        let index = (!entry & INDEX_MASK) as u32;
         self.cost = self.cost.saturating_add(EXPAND_COST);
         let point = &mut self.points[index as usize];
         if std::mem::replace(&mut point.expanded, true) {
@@ -96,38 +100,73 @@ impl JumpSearch {
         Progress::Searching
     }
 
-    #[inline(always)]
     fn straight(&mut self, room: &Room, from: Cell, heading: [i32; 2], length: u64, parent: u32) {
-        let (along, aside) = if heading[0] == 0 { (1, 0) } else { (0, 1) };
-        let grid = if along == 0 { &room.rows } else { &room.columns };
-        let (start, sign) = (from[along], heading[along]);
-        let (mut end, mut turns) = scan(grid, from[aside], start, sign);
-        if from[aside] == self.goal[aside] {
-            let ahead = (self.goal[along] - start) * sign;
-            if ahead > 0 && ahead < (end - start) * sign {
-                (end, turns) = (self.goal[along], true);
-            }
-        }
-        let steps = end.abs_diff(start);
-        self.cost = self.cost.saturating_add(steps / 512);
-        if turns {
-            let mut cell = from;
-            cell[along] = end;
-            self.reach(cell, length + u64::from(steps) * STRAIGHT, parent, heading);
+        let (rows, columns) = (Lanes::of(&room.rows), Lanes::of(&room.columns));
+        match heading {
+            [1, _] => self.jump::<0, 1>(rows, from, length, parent),
+            [-1, _] => self.jump::<0, -1>(rows, from, length, parent),
+            [_, 1] => self.jump::<1, 1>(columns, from, length, parent),
+            _ => self.jump::<1, -1>(columns, from, length, parent),
+        };
+    }
+
+    fn diagonal(&mut self, room: &Room, from: Cell, heading: [i32; 2], length: u64, parent: u32) {
+        match heading {
+            [1, 1] => self.slant::<1, 1>(room, from, length, parent),
+            [1, _] => self.slant::<1, -1>(room, from, length, parent),
+            [_, 1] => self.slant::<-1, 1>(room, from, length, parent),
+            _ => self.slant::<-1, -1>(room, from, length, parent),
         }
     }
 
-    fn diagonal(&mut self, room: &Room, from: Cell, [dx, dy]: [i32; 2], length: u64, parent: u32) {
-        let ([mut x, mut y], mut length, rows) = (from, length, &*room.rows);
-        while rows.get([x + dx, y]) && rows.get([x, y + dy]) && rows.get([x + dx, y + dy]) {
-            (x, y, length) = (x + dx, y + dy, length + DIAGONAL);
-            self.cost = self.cost.saturating_add(1);
-            if [x, y] == self.goal {
-                return self.reach(self.goal, length, parent, [dx, dy]);
+    /// Goes straight to the goal or the next turn, if no wall comes first. Tells whether even one
+    /// step can be taken.
+    #[inline(always)]
+    fn jump<const AXIS: usize, const SIGN: i32>(
+        &mut self,
+        lanes: Lanes<'_>,
+        from: Cell,
+        length: u64,
+        parent: u32,
+    ) -> bool {
+        let (mut steps, mut turns) = lanes.scan::<SIGN>(from[1 - AXIS], from[AXIS]);
+        if from[1 - AXIS] == self.goal[1 - AXIS] {
+            let ahead = (self.goal[AXIS] - from[AXIS]) * SIGN;
+            if ahead > 0 && ahead < steps {
+                (steps, turns) = (ahead, true);
             }
-            self.straight(room, [x, y], [dx, 0], length, parent);
-            self.straight(room, [x, y], [0, dy], length, parent);
         }
+        if turns {
+            let heading = if AXIS == 0 { [SIGN, 0] } else { [0, SIGN] };
+            let cell = [0, 1].map(|axis| from[axis] + heading[axis] * steps);
+            self.reach(cell, length + steps as u64 * STRAIGHT, parent, heading);
+        }
+        turns || steps > 1
+    }
+
+    /// Goes along a diagonal as far as it can, jumping straight from every node on the way.
+    fn slant<const DX: i32, const DY: i32>(
+        &mut self,
+        room: &Room,
+        from: Cell,
+        length: u64,
+        parent: u32,
+    ) {
+        let (rows, columns) = (Lanes::of(&room.rows), Lanes::of(&room.columns));
+        let ([mut x, mut y], mut length) = (from, length);
+        let mut has_sides = rows.is_set(y, x + DX) && rows.is_set(y + DY, x);
+        while has_sides && rows.is_set(y + DY, x + DX) {
+            (x, y, length) = (x + DX, y + DY, length + DIAGONAL);
+            if [x, y] == self.goal {
+                self.reach(self.goal, length, parent, [DX, DY]);
+                break;
+            }
+            has_sides = self.jump::<0, DX>(rows, [x, y], length, parent)
+                & self.jump::<1, DY>(columns, [x, y], length, parent);
+        }
+        // Jumps are longer on a larger map.
+        let step_cost = 1 + room.rows.width().max(room.rows.height()) as u32 / 2048;
+        self.cost = self.cost.saturating_add(x.abs_diff(from[0]) * step_cost);
     }
 
     fn reach(&mut self, cell: Cell, length: u64, parent: u32, heading: [i32; 2]) {
@@ -143,7 +182,7 @@ impl JumpSearch {
             None => self.insert(slot, point),
         };
         let estimate = length + octile(cell, self.goal);
-        self.queue.push(Reverse(u128::from(estimate) << 64 | u128::from(!index)));
+        self.queue.push(Reverse(estimate << 8 & !INDEX_MASK | u64::from(!index) & INDEX_MASK));
     }
 
     fn insert(&mut self, slot: usize, point: JumpPoint) -> u32 {
@@ -192,29 +231,4 @@ impl JumpSearch {
 pub(super) fn octile(from: Cell, to: Cell) -> u64 {
     let [x, y] = [0, 1].map(|axis| u64::from(from[axis].abs_diff(to[axis])));
     x.abs_diff(y) * STRAIGHT + x.min(y) * DIAGONAL
-}
-
-/// Goes along a row from `start` to the first wall (`false`) or to the first node past the end of
-/// a wall in a neighbouring row (`true`).
-#[inline(always)]
-fn scan(grid: &BitGrid, y: i32, start: i32, sign: i32) -> (i32, bool) {
-    let [above, row, below] = grid.rows_around(y);
-    let (mut word, bit) = (start as usize / 64, start as u32 % 64);
-    let (mut carry_above, mut carry_below) = (0, 0);
-    let mut ahead = if sign > 0 { !1 << bit } else { (1 << bit) - 1 };
-    loop {
-        let (up, down) = (above[word], below[word]);
-        let (up_behind, down_behind) = if sign > 0 {
-            (up << 1 | carry_above >> 63, down << 1 | carry_below >> 63)
-        } else {
-            (up >> 1 | carry_above << 63, down >> 1 | carry_below << 63)
-        };
-        let stops = (up & !up_behind | down & !down_behind | !row[word]) & ahead;
-        if stops != 0 {
-            let bit = if sign > 0 { stops.trailing_zeros() } else { stops.ilog2() };
-            return ((word * 64) as i32 + bit as i32, row[word] >> bit & 1 == 1);
-        }
-        let Some(next) = word.checked_add_signed(sign as isize) else { return (-1, false) };
-        (word, ahead, carry_above, carry_below) = (next, u64::MAX, up, down);
-    }
 }

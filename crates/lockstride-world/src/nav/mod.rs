@@ -21,6 +21,7 @@ mod field;
 mod geometry;
 mod history;
 mod jump;
+mod lanes;
 mod navigator;
 mod pathfinder;
 mod paths;

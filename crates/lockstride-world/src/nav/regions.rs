@@ -2,7 +2,7 @@
 //!
 //! Each chunk of 64 x 64 nodes numbers its own connected *parts* and lists those that touch the
 //! parts of the next chunks. An edit numbers only its own chunks anew; regions are the parts
-//! joined, which is done when someone next asks.
+//! joined. If an edit changed how they touch, they are joined again when someone next asks.
 
 use std::sync::{Arc, OnceLock};
 
@@ -14,7 +14,7 @@ pub(super) struct Regions {
     /// The number of chunks in a row.
     across: usize,
     chunks: Vec<Arc<Chunk>>,
-    joined: OnceLock<Joined>,
+    joined: OnceLock<Arc<Joined>>,
 }
 
 impl Regions {
@@ -28,12 +28,20 @@ impl Regions {
 
     pub(super) fn update(&mut self, room: &BitGrid, changed: Area) {
         let changed = chunks_of(changed);
+        let linked = changed.grown(1, 0).cells().filter(|&[x, y]| x >= 0 && y >= 0);
+        let before: Vec<_> =
+            linked.map(|at| (at, Arc::clone(&self.chunks[self.index(at)]))).collect();
         for at in changed.cells() {
             let index = self.index(at);
             self.chunks[index] = Arc::new(Chunk::new(room.block(at)));
         }
-        changed.grown(1, 0).cells().filter(|&[x, y]| x >= 0 && y >= 0).for_each(|at| self.link(at));
-        self.joined.take();
+        for (at, old) in before {
+            self.link(at);
+            let new = &self.chunks[self.index(at)];
+            if (new.parts, &new.links) != (old.parts, &old.links) {
+                self.joined.take();
+            }
+        }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -125,12 +133,11 @@ impl Regions {
                     }
                 }
             }
-            Joined { first_part, region: sets.numbered().0 }
+            Arc::new(Joined { first_part, region: sets.numbered().0 })
         })
     }
 }
 
-#[derive(Clone)]
 struct Joined {
     /// Where each chunk's parts begin in `region`, and where the last one's end.
     first_part: Vec<u32>,

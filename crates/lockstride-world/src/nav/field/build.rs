@@ -65,11 +65,13 @@ impl Build {
         cost
     }
 
+    #[inline]
     pub(super) fn tiles(&self) -> Option<&Tiles> {
         self.grown.content.as_ref().map(|content| &content.tiles)
     }
 
     /// Every node nearer to the target than this is known, and no other.
+    #[inline]
     pub(super) fn reach(&self) -> u32 {
         self.grown.levels * LEVEL
     }

@@ -4,11 +4,12 @@
 //! when its nearest neighbour is taken: by then its nearest neighbour on the other axis has been
 //! solved too. The work can stop after any node, and is measured in *levels* of distance.
 
-use std::sync::Arc;
+use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 
 use super::sight::Sight;
-use super::tiles::{NO_ROOM, RISES, SIDE, STEP, Tile, Tiles, UNSEEN, heading};
+use super::tiles::{NO_ROOM, NODES, RISES, SIDE, STEP, Tile, Tiles, UNSEEN, heading};
 use crate::map::BitGrid;
 use crate::nav::geometry::Cell;
 
@@ -34,14 +35,11 @@ pub(super) struct Level {
 }
 
 pub(super) struct Marcher {
-    room: Arc<BitGrid>,
-    sight: Sight,
-    ring: [Vec<[u16; 2]>; BUCKETS],
-    /// A bit for each bucket that holds nodes.
-    occupied: u64,
+    ground: Ground,
+    ring: Ring,
     /// The bucket that is being emptied, counted from distance 0.
     bucket: u32,
-    totals: Level,
+    taken: u32,
     levels: Vec<Level>,
 }
 
@@ -49,15 +47,12 @@ impl Marcher {
     /// `source` has room. Also gives the cost of setting up, in nodes.
     pub(super) fn new(room: Arc<BitGrid>, source: Cell, tiles: &Tiles) -> (Self, u32) {
         let (sight, cost) = Sight::new(&room, source);
-        let cost = cost + TILE_COST + Tiles::count(&room) / 16;
-        let (ring, totals) = ([const { Vec::new() }; BUCKETS], Level::default());
-        let mut marcher =
-            Self { room, sight, ring, occupied: 0, bucket: 0, totals, levels: vec![] };
-        if let Some(tile) = marcher.tile(tiles, source) {
-            tile.distance[Tile::index(source)].store(0, Relaxed);
-            marcher.queue(source, 0);
-        }
-        (marcher, cost)
+        let cost = cost + Tiles::count(&room) / 16;
+        let mut ground = Ground { room, sight, made: 0 };
+        let mut ring = Ring { buckets: [const { Vec::new() }; BUCKETS], occupied: 0 };
+        ground.tile(tiles, source).distance[Tile::index(source)].store(0, Relaxed);
+        ring.push(pack(source), 0);
+        (Self { ground, ring, bucket: 0, taken: 0, levels: Vec::new() }, cost + TILE_COST)
     }
 
     /// The most that a field of `room` can hold, its sight aside.
@@ -68,120 +63,197 @@ impl Marcher {
     /// The memory held once `levels` are finished, the same on every platform.
     pub(super) fn bytes(&self, levels: usize) -> u64 {
         let tiles = self.levels[..levels].last().map_or(1, |level| level.tiles);
-        let slots = u64::from(Tiles::count(&self.room)) * SLOT_BYTES;
-        u64::from(tiles) * Tile::BYTES + levels as u64 * 8 + slots + self.sight.bytes() + RING_BYTES
+        let slots = u64::from(Tiles::count(&self.ground.room)) * SLOT_BYTES;
+        u64::from(tiles) * Tile::BYTES
+            + levels as u64 * 8
+            + slots
+            + self.ground.sight.bytes()
+            + RING_BYTES
     }
 
     /// Whether the field is whole after so many levels.
     pub(super) fn ends_after(&self, levels: usize) -> bool {
-        self.occupied == 0 && levels == self.levels.len()
+        self.ring.occupied == 0 && levels == self.levels.len()
     }
 
     /// The totals of level `index`, if they cost no more than `limit`. Works as far as needed.
     pub(super) fn level(&mut self, tiles: &Tiles, index: usize, limit: u32) -> Option<Level> {
-        while self.levels.len() <= index && self.occupied != 0 && self.totals.cost <= limit {
+        while self.levels.len() <= index && self.ring.occupied != 0 && self.cost() <= limit {
             self.empty_bucket(tiles, limit);
         }
         self.levels.get(index).copied().filter(|level| level.cost <= limit)
     }
 
+    fn cost(&self) -> u32 {
+        self.taken + (self.ground.made - 1) * TILE_COST
+    }
+
+    /// Stops early once the cost passes `limit`.
     fn empty_bucket(&mut self, tiles: &Tiles, limit: u32) {
         let place = self.bucket as usize % BUCKETS;
-        let mut nodes = std::mem::take(&mut self.ring[place]);
-        while self.totals.cost <= limit
-            && let Some(node) = nodes.pop()
-        {
-            self.totals.cost += 1;
-            self.take(tiles, node.map(i32::from));
+        let mut nodes = std::mem::take(&mut self.ring.buckets[place]);
+        let count = nodes.len().min((limit - self.cost()).saturating_add(1) as usize);
+        for node in nodes.drain(..count) {
+            let tile = tiles.tile(unpack(node)).unwrap_or(&OUTSIDE);
+            if unpack(node).iter().all(|v| (1..SIDE - 1).contains(&(v % SIDE))) {
+                let index = Tile::index(unpack(node));
+                solve_neighbours(node, &mut self.ring, |step| {
+                    (tile, index.wrapping_add_signed(step.index))
+                });
+            } else {
+                self.take_on_edge(tiles, tile, node);
+            }
         }
-        self.ring[place] = nodes;
-        if self.ring[place].is_empty() {
-            self.occupied &= !(1 << place);
-            self.bucket += self.occupied.rotate_right(place as u32).trailing_zeros();
-            if self.occupied == 0 || (self.bucket * BUCKET / LEVEL) as usize > self.levels.len() {
-                self.levels.push(self.totals);
+        self.taken += count as u32;
+        self.ring.buckets[place] = nodes;
+        if self.ring.buckets[place].is_empty() {
+            self.ring.occupied &= !(1 << place);
+            self.bucket += self.ring.occupied.rotate_right(place as u32).trailing_zeros();
+            let level = (self.bucket * BUCKET / LEVEL) as usize;
+            if self.ring.occupied == 0 || level > self.levels.len() {
+                self.levels.push(Level { cost: self.cost(), tiles: self.ground.made });
             }
         }
     }
 
-    #[inline(always)]
-    fn take(&mut self, tiles: &Tiles, node @ [x, y]: Cell) {
-        let inner = |v: i32| (1..SIDE - 1).contains(&(v % SIDE));
-        let Some(tile) = tiles.tile(node) else { return };
-        if inner(x) && inner(y) {
-            let index = Tile::index(node) as i32;
-            self.solve_neighbours(node, |[dx, dy]| (tile, (index + dy * SIDE + dx) as usize));
-        } else {
-            self.take_on_edge(tiles, tile, node);
-        }
-    }
-
-    fn take_on_edge(&mut self, tiles: &Tiles, own: &Tile, [x, y]: Cell) {
-        let side = |v: i32| if v % SIDE == 0 { -1 } else { i32::from(v % SIDE == SIDE - 1) };
-        let (sx, sy) = (side(x), side(y));
-        let mut beyond = |dx, dy| self.tile(tiles, [x + dx, y + dy]).unwrap_or(&OUTSIDE);
-        let near = [[own, beyond(sx, 0)], [beyond(0, sy), beyond(sx, sy)]];
-        self.solve_neighbours([x, y], |[dx, dy]| {
-            let tile = near[usize::from(dy != 0 && dy == sy)][usize::from(dx != 0 && dx == sx)];
-            (tile, Tile::index([x + dx, y + dy]))
+    #[inline(never)]
+    fn take_on_edge(&mut self, tiles: &Tiles, own: &Tile, node: Packed) {
+        let [x, y] = unpack(node);
+        let [sx, sy] = [x, y].map(|v| i32::from(v % SIDE == SIDE - 1) - i32::from(v % SIDE == 0));
+        let mut beyond = |is_other, [dx, dy]: [i32; 2]| {
+            if is_other { self.ground.tile(tiles, [x + dx, y + dy]) } else { own }
+        };
+        let near = [
+            own,
+            beyond(sx != 0, [sx, 0]),
+            beyond(sy != 0, [0, sy]),
+            beyond(sx * sy != 0, [sx, sy]),
+        ];
+        solve_neighbours(node, &mut self.ring, |step| {
+            let [x, y] = [x % SIDE + step.way[0], y % SIDE + step.way[1]];
+            (near[(x & SIDE | (y & SIDE) << 1) as usize / SIDE as usize], Tile::index([x, y]))
         });
     }
+}
 
-    /// `at` finds the nodes up to one step from `node`.
-    #[inline(always)]
-    fn solve_neighbours<'t>(&mut self, node: Cell, at: impl Fn([i32; 2]) -> (&'t Tile, usize)) {
-        self.solve::<0, 1>(node, &at);
-        self.solve::<0, -1>(node, &at);
-        self.solve::<1, 1>(node, &at);
-        self.solve::<1, -1>(node, &at);
-    }
-
-    /// Solves the neighbour that lies `SIGN` along `AXIS` from `node`, if it is new.
-    #[inline(always)]
-    fn solve<'t, const AXIS: usize, const SIGN: i32>(
-        &mut self,
-        node: Cell,
-        at: &impl Fn([i32; 2]) -> (&'t Tile, usize),
-    ) {
-        let step = |along: i32, aside: i32| if AXIS == 0 { [along, aside] } else { [aside, along] };
-        let distance_at = |along, aside| {
-            let (tile, index) = at(step(along, aside));
-            tile.distance[index].load(Relaxed)
-        };
-        if distance_at(SIGN, 0) != UNSEEN {
-            return;
-        }
+/// Solves the new neighbours of `node`. `at` finds the nodes up to one step from it.
+///
+/// Most nodes have exactly one, on any side, so a loop over a mask is better predicted than a
+/// branch for each side.
+#[inline(always)]
+fn solve_neighbours<'t>(node: Packed, ring: &mut Ring, at: impl Fn(Step) -> (&'t Tile, usize)) {
+    let distance_at = |step| {
+        let (tile, index) = at(step);
+        tile.distance[index % NODES].load(Relaxed)
+    };
+    let is_new = |side: usize| usize::from(distance_at(SIDES[side].ahead) == UNSEEN) << side;
+    let mut new = is_new(0) | is_new(1) | is_new(2) | is_new(3);
+    let ours = distance_at(Step::new([0, 0]));
+    while new != 0 {
+        let side = &SIDES[new.trailing_zeros() as usize % SIDES.len()];
+        new &= new - 1;
         // Two neighbours with a wall between them lie on different ways, and don't add up.
-        let beside = |aside| {
-            if distance_at(0, aside) == NO_ROOM { NO_ROOM } else { distance_at(SIGN, aside) }
+        let beside = |[between, flank]: [Step; 2]| {
+            select_unpredictable(distance_at(between) == NO_ROOM, NO_ROOM, distance_at(flank))
         };
-        let (before, after) = (beside(-1), beside(1));
-        let (ours, theirs) = (distance_at(0, 0), before.min(after));
-        let lag = theirs.saturating_sub(ours).min(STEP);
+        let (before, after) = (beside(side.before), beside(side.after));
+        let lag = before.min(after).saturating_sub(ours).min(STEP);
         let distance = ours + u32::from(RISES[lag as usize]);
-        let (tile, index) = at(step(SIGN, 0));
-        tile.distance[index].store(distance, Relaxed);
-        tile.heading[index].store(heading(lag, AXIS, SIGN > 0, before < after), Relaxed);
-        let [dx, dy] = step(SIGN, 0);
-        self.queue([node[0] + dx, node[1] + dy], distance);
+        let (tile, index) = at(side.ahead);
+        tile.distance[index % NODES].store(distance, Relaxed);
+        tile.heading[index % NODES].store(heading(lag, side.back, before < after), Relaxed);
+        ring.push(node.wrapping_add_signed(side.packed), distance);
     }
+}
 
+/// A node's row above its column, 16 bits each.
+type Packed = u32;
+
+fn pack([x, y]: Cell) -> Packed {
+    (y << 16 | x) as u32
+}
+
+#[inline(always)]
+fn unpack(node: Packed) -> Cell {
+    [node & 0xffff, node >> 16].map(|v| v as i32)
+}
+
+/// The way to a neighbouring node.
+#[derive(Clone, Copy)]
+struct Step {
+    way: [i32; 2],
+    /// The difference of their indices within one tile.
+    index: isize,
+}
+
+impl Step {
+    const fn new(way: [i32; 2]) -> Self {
+        Self { way, index: (way[1] * SIDE + way[0]) as isize }
+    }
+}
+
+/// What solving the neighbour on one side of a node reads and writes.
+struct Side {
+    ahead: Step,
+    packed: i32,
+    /// The nodes beside ours and beside the neighbour, where the other coordinate is lower.
+    before: [Step; 2],
+    after: [Step; 2],
+    /// The way back, as [`heading`] names it.
+    back: u16,
+}
+
+impl Side {
+    const fn new([dx, dy]: [i32; 2]) -> Self {
+        let [ax, ay] = [dy.abs(), dx.abs()];
+        Self {
+            ahead: Step::new([dx, dy]),
+            packed: (dy << 16) + dx,
+            before: [Step::new([-ax, -ay]), Step::new([dx - ax, dy - ay])],
+            after: [Step::new([ax, ay]), Step::new([dx + ax, dy + ay])],
+            back: (dy != 0) as u16 * 2 + (dx + dy > 0) as u16,
+        }
+    }
+}
+
+const SIDES: [Side; 4] =
+    [Side::new([1, 0]), Side::new([-1, 0]), Side::new([0, 1]), Side::new([0, -1])];
+
+/// The nodes that are solved but not yet taken, by distance.
+struct Ring {
+    buckets: [Vec<Packed>; BUCKETS],
+    /// A bit for each bucket that holds nodes.
+    occupied: u64,
+}
+
+impl Ring {
     #[inline(always)]
-    fn queue(&mut self, node: Cell, distance: u32) {
+    fn push(&mut self, node: Packed, distance: u32) {
         let place = (distance / BUCKET) as usize % BUCKETS;
-        self.ring[place].push(node.map(|v| v as u16));
+        self.buckets[place].push(node);
         self.occupied |= 1 << place;
     }
+}
 
-    /// The tile of `node`, made if need be; `None` outside the map's tiles.
-    #[inline]
-    fn tile<'t>(&mut self, tiles: &'t Tiles, node: Cell) -> Option<&'t Tile> {
-        let tile = tiles.slot(node)?.get_or_init(|| {
-            self.totals.tiles += 1;
-            self.totals.cost += TILE_COST;
-            Tile::new(&self.room, &self.sight, node)
-        });
-        Some(tile)
+/// What tiles are made from.
+struct Ground {
+    room: Arc<BitGrid>,
+    sight: Sight,
+    made: u32,
+}
+
+impl Ground {
+    /// The tile of `node`, made if need be.
+    #[inline(always)]
+    fn tile<'t>(&mut self, tiles: &'t Tiles, node: Cell) -> &'t Tile {
+        let Some(slot) = tiles.slot(node) else { return &OUTSIDE };
+        slot.get().map_or_else(|| self.make(slot, node), Box::as_ref)
+    }
+
+    #[cold]
+    fn make<'t>(&mut self, slot: &'t OnceLock<Box<Tile>>, node: Cell) -> &'t Tile {
+        self.made += 1;
+        slot.get_or_init(|| Tile::new(&self.room, &self.sight, node))
     }
 }
 

@@ -24,7 +24,7 @@ pub(super) const NO_ROOM: u32 = u32::MAX - 1;
 pub(super) const UNIT: i64 = 1 << 14;
 
 pub(super) const SIDE: i32 = 32;
-const NODES: usize = (SIDE * SIDE) as usize;
+pub(super) const NODES: usize = (SIDE * SIDE) as usize;
 
 pub(super) struct Tile {
     pub(super) distance: [AtomicU32; NODES],
@@ -117,19 +117,11 @@ pub(super) static RISES: [u16; STEP as usize + 1] = {
     rises
 };
 
-/// Names the direction that goes mainly along an axis (0 for x), with these signs on that axis and
-/// on the other. Heading 0 is no direction.
-#[inline]
-pub(super) const fn heading(
-    lag: u32,
-    axis: usize,
-    main_negative: bool,
-    side_negative: bool,
-) -> u16 {
-    ((lag as u16 + 1) << 3)
-        | (axis as u16) << 2
-        | (main_negative as u16) << 1
-        | side_negative as u16
+/// Names a direction. `main` is its larger part: 0 to 3 for +x, -x, +y and -y. Heading 0 is no
+/// direction.
+#[inline(always)]
+pub(super) const fn heading(lag: u32, main: u16, side_negative: bool) -> u16 {
+    (lag as u16 + 1) * 8 + main * 2 + side_negative as u16
 }
 
 /// The unit vector of each heading. The two slopes down to a node's nearest neighbours make one
@@ -141,7 +133,8 @@ pub(super) static DIRECTIONS: [[i16; 2]; 4096] = {
         let (lag, axis) = (index >> 3, (index >> 2 & 1) as usize);
         let (main_negative, side_negative) = (index & 2 != 0, index & 1 != 0);
         let (main, side) = ((rise(lag) >> 1) as i16, ((rise(lag) - (lag << 7)) >> 1) as i16);
-        let direction = &mut directions[heading(lag, axis, main_negative, side_negative) as usize];
+        let direction =
+            &mut directions[heading(lag, (index >> 1 & 3) as u16, side_negative) as usize];
         direction[axis] = if main_negative { -main } else { main };
         direction[1 - axis] = if side_negative { -side } else { side };
         index += 1;

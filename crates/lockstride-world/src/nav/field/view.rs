@@ -47,6 +47,7 @@ impl<'a> FieldView<'a> {
         self.generation
     }
 
+    #[inline]
     pub(super) fn new(
         terrain: &'a Terrain,
         size: Size,
