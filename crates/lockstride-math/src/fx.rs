@@ -1,6 +1,7 @@
 //! The fixed-point number and its arithmetic.
 
-use crate::integer::{divide_rounded, narrow, saturate, shift_rounded, sqrt_rounded};
+use crate::integer::{divide_rounded, narrow, saturate, shift_rounded};
+use crate::sqrt::sqrt_rounded;
 
 /// A fixed-point number: an `i64` that counts steps of 1/65,536.
 ///

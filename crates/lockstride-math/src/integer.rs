@@ -1,4 +1,4 @@
-//! The integer steps that every type shares: symmetric rounding, saturation and square roots.
+//! The integer steps that every type shares: symmetric rounding and saturation.
 
 /// Clamps to `-i64::MAX..=i64::MAX`, the range in which every value can be negated.
 #[inline]
@@ -36,17 +36,4 @@ pub(crate) const fn divide_rounded(numerator: i128, divisor: i64) -> i128 {
     let quotient =
         if biased >> 64 == 0 { (biased as u64 / by) as u128 } else { biased / by as u128 };
     if (numerator < 0) != (divisor < 0) { -(quotient as i128) } else { quotient as i128 }
-}
-
-/// The integer nearest to the square root of `value`, which must be below 2^127.
-#[inline]
-pub(crate) const fn sqrt_rounded(value: u128) -> u64 {
-    // (root + 1/2)^2 = root^2 + root + 1/4, so there are no ties.
-    if value >> 64 == 0 {
-        let root = (value as u64).isqrt();
-        root + (value as u64 - root * root > root) as u64
-    } else {
-        let root = value.isqrt();
-        root as u64 + (value - root * root > root) as u64
-    }
 }

@@ -27,6 +27,7 @@ mod fx;
 mod integer;
 mod operators;
 mod rng;
+mod sqrt;
 mod time;
 mod timer;
 mod vec2;

@@ -5,7 +5,8 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::angle::SINE_BITS;
-use crate::integer::{divide_rounded, sqrt_rounded};
+use crate::integer::divide_rounded;
+use crate::sqrt::sqrt_rounded;
 use crate::{Angle, Fx};
 
 /// A position, offset or velocity in the plane.
