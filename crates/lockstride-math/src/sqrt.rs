@@ -1,7 +1,7 @@
 //! Integer square roots without a division.
 //!
-//! An estimate is corrected against the exact remainder, so the result doesn't depend on the method:
-//! a port may use any other that gives the nearest integer.
+//! An estimate is corrected against the exact remainder, so the result doesn't depend on the
+//! method: a port may use any other that gives the nearest integer.
 
 /// 2^30 / sqrt(x), for x from 1/4 to 1 in steps of 1/512. Between entries, a straight line is
 /// within a factor of 1 ± 2^-17.
@@ -59,7 +59,7 @@ const fn newton_step(value: u64, root: u64, inverse: u64) -> i64 {
     ((remainder(value, root) >> 20) * inverse as i64) >> 27
 }
 
-/// `root` or `root + 1`, whichever is nearer. (root + 1/2)² = root² + root + 1/4, so there is no tie.
+/// `root` or `root + 1`, whichever is nearer. (root + 1/2)² = root² + root + 1/4, so none ties.
 #[inline]
 const fn settle(value: u64, root: u64) -> u64 {
     root + (remainder(value, root) > root as i64) as u64

@@ -1,7 +1,9 @@
 //! Values of any type behind generational ids.
 
 use std::fmt;
+use std::iter::{Enumerate, FusedIterator};
 use std::ops::{Index, IndexMut};
+use std::slice;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -27,6 +29,20 @@ pub struct Arena<T> {
     ids: Ids<T>,
     /// One for each slot of `ids`: `Some` exactly where that is live.
     values: Vec<Option<T>>,
+}
+
+/// An [`Arena`]'s ids and values, in order.
+#[derive(Debug)]
+pub struct ArenaIter<'a, T> {
+    ids: &'a Ids<T>,
+    slots: Enumerate<slice::Iter<'a, Option<T>>>,
+}
+
+/// An [`Arena`]'s ids and values, in order, for changing the values.
+#[derive(Debug)]
+pub struct ArenaIterMut<'a, T> {
+    ids: &'a Ids<T>,
+    slots: Enumerate<slice::IterMut<'a, Option<T>>>,
 }
 
 impl<T> Arena<T> {
@@ -127,13 +143,13 @@ impl<T> Arena<T> {
     }
 
     /// The ids and their values, in order.
-    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &T)> + Clone {
-        self.ids.by_slot().zip(&self.values).filter_map(|(id, value)| id.zip(value.as_ref()))
+    pub fn iter(&self) -> ArenaIter<'_, T> {
+        ArenaIter { ids: &self.ids, slots: self.values.iter().enumerate() }
     }
 
     /// The ids and their values, in order.
-    pub fn iter_mut(&mut self) -> impl DoubleEndedIterator<Item = (Id<T>, &mut T)> {
-        self.ids.by_slot().zip(&mut self.values).filter_map(|(id, value)| id.zip(value.as_mut()))
+    pub fn iter_mut(&mut self) -> ArenaIterMut<'_, T> {
+        ArenaIterMut { ids: &self.ids, slots: self.values.iter_mut().enumerate() }
     }
 
     /// The caller must leave a value exactly where an id is live.
@@ -220,5 +236,48 @@ impl<T> FromIterator<T> for Arena<T> {
 impl<T: fmt::Debug> fmt::Debug for Arena<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_map().entries(self.iter()).finish()
+    }
+}
+
+macro_rules! iterators {
+    ($($iterator:ident: $arena:ty, $method:ident, $value:ty;)*) => {$(
+        impl<'a, T> IntoIterator for $arena {
+            type Item = (Id<T>, $value);
+            type IntoIter = $iterator<'a, T>;
+
+            fn into_iter(self) -> Self::IntoIter {
+                self.$method()
+            }
+        }
+
+        impl<'a, T> Iterator for $iterator<'a, T> {
+            type Item = (Id<T>, $value);
+
+            #[inline]
+            fn next(&mut self) -> Option<Self::Item> {
+                self.slots.find_map(|(index, slot)| self.ids.id_at(index as u32).zip(slot.into()))
+            }
+        }
+
+        impl<T> DoubleEndedIterator for $iterator<'_, T> {
+            #[inline]
+            fn next_back(&mut self) -> Option<Self::Item> {
+                let (index, slot) = self.slots.rfind(|(_, slot)| slot.is_some())?;
+                self.ids.id_at(index as u32).zip(slot.into())
+            }
+        }
+
+        impl<T> FusedIterator for $iterator<'_, T> {}
+    )*};
+}
+
+iterators! {
+    ArenaIter: &'a Arena<T>, iter, &'a T;
+    ArenaIterMut: &'a mut Arena<T>, iter_mut, &'a mut T;
+}
+
+impl<T> Clone for ArenaIter<'_, T> {
+    fn clone(&self) -> Self {
+        Self { ids: self.ids, slots: self.slots.clone() }
     }
 }

@@ -41,6 +41,11 @@ fn fx(bytes: [u8; 8]) -> Fx {
     Fx::from_raw(i64::from_le_bytes(bytes))
 }
 
+fn vec2(bytes: [u8; 16]) -> Vec2 {
+    let [x, y] = halves(bytes).map(fx);
+    Vec2::new(x, y)
+}
+
 fn halves(bytes: [u8; 16]) -> [[u8; 8]; 2] {
     bytemuck::cast(bytes)
 }
@@ -50,7 +55,8 @@ macro_rules! elements {
         impl Element for $type {}
 
         impl sealed::Sealed for $type {
-            const COLUMN_NAME: &'static str = concat!("lockstride::Column<", stringify!($type), ">");
+            const COLUMN_NAME: &'static str =
+                concat!("lockstride::Column<", stringify!($type), ">");
 
             fn as_bytes(values: &[Self]) -> &[u8] {
                 bytemuck::cast_slice(values)
@@ -68,7 +74,7 @@ elements!(u8, u16, u32, u64, i8, i16, i32, i64);
 elements! {
     bool: |[byte]| byte <= 1, |[byte]| byte == 1;
     Fx: is_fx, fx;
-    Vec2: |it| halves(it).into_iter().all(is_fx), |it| Vec2::new(fx(halves(it)[0]), fx(halves(it)[1]));
+    Vec2: |it| halves(it).into_iter().all(is_fx), vec2;
     Angle: |_| true, |it| Angle::from_raw(i32::from_le_bytes(it));
     GameTime: |_| true, |it| GameTime::from_nanos(u64::from_le_bytes(it));
 }

@@ -65,12 +65,12 @@ impl<T> Id<T> {
     }
 }
 
-// Derives would demand each of these traits of `T` as well.
-
+/// Field listings know an id by this name.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "lockstride::Id")]
 struct Stored(Parts);
 
+// Derives would demand each of the following traits of `T` as well.
 impl<T> Serialize for Id<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         Stored(self.parts).serialize(serializer)

@@ -133,9 +133,7 @@ impl<T> Ids<T> {
     }
 
     /// Each slot's live id.
-    pub(crate) fn by_slot(
-        &self,
-    ) -> impl DoubleEndedIterator<Item = Option<Id<T>>> + ExactSizeIterator + Clone + '_ {
+    pub(crate) fn by_slot(&self) -> impl DoubleEndedIterator<Item = Option<Id<T>>> + Clone + '_ {
         let generations = self.slots.generations.iter();
         generations.enumerate().map(|(index, &generation)| live(index, generation))
     }

@@ -1,7 +1,8 @@
 //! Containers, snapshots, hashes and field listings for deterministic game state.
 //!
 //! A state implements serde's traits and nothing else. The containers here keep a stable order
-//! and survive a [`snapshot`] exactly, down to the ids that they will give out next.
+//! and survive a [`snapshot`] exactly, down to the ids that they will give out next. When two
+//! states' hashes differ, [`diff`] on a [`Listing`] of each names the fields.
 
 #[cfg(target_endian = "big")]
 compile_error!("columns are written as they lie in memory, which must be little-endian");
@@ -18,7 +19,7 @@ mod object;
 mod path;
 pub mod snapshot;
 
-pub use arena::Arena;
+pub use arena::{Arena, ArenaIter, ArenaIterMut};
 pub use column::Column;
 pub use element::Element;
 pub use id::Id;
@@ -26,3 +27,7 @@ pub use id_set::IdSet;
 pub use ids::Ids;
 pub use listing::{Difference, DifferenceKind, Listing, ListingBuilder, diff};
 pub use object::{Object, Scope, Status};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/determinism.md")]
+struct Manual;

@@ -7,7 +7,7 @@
 //! | --- | --- |
 //! | newest generation + 1, number of runs, first slot + 1 | gamma, each |
 //! | shift for lengths + 1, shift for gaps + 1 | gamma, each; only with two runs or more |
-//! | length - 1 of the first run, then gap - 1 and length - 1 of each other | Rice, with that shift |
+//! | each run's length - 1, with the gap - 1 between each two | Rice, with its shift |
 //!
 //! Unary `n` is `n` zeros and a one. Gamma `v` is `ilog2(v)` in unary, then the bits of `v` below
 //! its highest. Rice `v` is `q = v >> shift` in unary, then the low `shift` bits; from `q` = 8 on,

@@ -29,6 +29,7 @@ fn an_arena_behaves_as_a_map_whose_keys_never_repeat() {
         assert_eq!(arena.len(), model.len());
     }
     assert!(arena.iter().eq(model.iter().map(|(id, value)| (*id, value))));
+    assert!((&mut arena).into_iter().rev().eq(model.iter_mut().rev().map(|(id, it)| (*id, it))));
     assert!(given.iter().all(|id| arena.get(*id) == model.get(id)));
     assert_eq!(BTreeSet::from_iter(&given).len(), given.len());
     assert_eq!(arena.as_ref().slot_count(), most, "freed slots are reused first");

@@ -60,7 +60,7 @@ fn a_unit_on_one_side_only_shows_with_its_slot() {
         "units.ids.freed[1]  (absent)  0",
         "units[0]  Some({order: Idle, facing: Some(0.000° (0))})  None",
     ];
-    assert_change(|it| drop(it.units.remove(unit(0))), &expected);
+    assert_change(|it| it.units.retain(|id, _| id != unit(0)), &expected);
 }
 
 #[test]
