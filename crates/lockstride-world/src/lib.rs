@@ -1,4 +1,51 @@
 //! Deterministic maps, paths, crowds and spatial queries.
+//!
+//! A [`World`] holds units, which are discs on a grid [`map`]. It walks them to their goals, keeps
+//! them out of each other and out of walls, and answers a game's questions about who is where.
+//! Its results are the same bits on every target, instruction set and thread count.
+//!
+//! ```
+//! use lockstride_math::{GameClock, Vec2, fx};
+//! use lockstride_world::{Activity, UnitSpec, World, map::Map};
+//!
+//! let map = Map::from_fn(32, 32, |x, y| x != 16 || y > 24)?;
+//! let mut world = World::new(&map);
+//! let scout = world.spawn(Vec2::from_ints(4, 4), &UnitSpec::new(fx!(0.4), fx!(3)))?;
+//! let goal = Vec2::from_ints(28, 4);
+//! world.order_move([scout], goal);
+//!
+//! let mut clock = GameClock::new(20);
+//! while world.activity(scout) == Some(Activity::Moving) {
+//!     world.step(clock.span());
+//!     clock.advance();
+//! }
+//! assert!(world.position(scout).is_some_and(|at| at.is_within(fx!(0.1), goal)));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod crowd;
 pub mod map;
 pub mod nav;
+mod orders;
+mod query;
+mod restore;
+mod roster;
+mod scale;
+mod simd;
+mod spec;
+mod state;
+mod teams;
+mod tiles;
+mod units;
+mod workers;
+mod world;
+
+pub use orders::Activity;
+pub use query::{Filter, Hit, Visibility};
+pub use restore::AttachError;
+pub use roster::SpawnError;
+pub use simd::Simd;
+pub use spec::{Layers, Unit, UnitId, UnitSpec};
+pub use state::RULES_REVISION;
+pub use teams::Team;
+pub use world::World;

@@ -1,0 +1,107 @@
+//! The records that one worker has filed under each 64 × 64 patch of the map.
+
+use super::record::Record;
+use crate::scale::{COARSE_SHIFT, Point};
+use crate::units::NONE;
+
+/// From a coarse position to its patch.
+pub(super) const PATCH_SHIFT: i32 = 10;
+/// A patch's number is its row times this, plus its column.
+const PATCHES_A_ROW: i32 = 64;
+
+#[derive(Default)]
+#[repr(align(128))]
+pub(super) struct Buckets {
+    /// The last patch in each direction.
+    last: [i32; 2],
+    /// Each patch's bucket, or `NONE`.
+    directory: Vec<u32>,
+    /// Those from `used` on are spare, so that memory follows the units and not the map.
+    buckets: Vec<Bucket>,
+    used: usize,
+}
+
+#[derive(Default)]
+struct Bucket {
+    patch: u32,
+    /// Units in the patch.
+    inside: Vec<Record>,
+    /// Units that may touch those, from beyond its edge.
+    beyond: Vec<Record>,
+}
+
+#[inline(always)]
+pub(super) fn patch_number([column, row]: [i32; 2]) -> u32 {
+    (row * PATCHES_A_ROW + column) as u32
+}
+
+impl Buckets {
+    /// Lists the patches that have units inside, in any worker's buckets.
+    pub(super) fn list_patches(all: &[Self], patches: &mut Vec<u32>) {
+        let used = all.iter().flat_map(|it| &it.buckets[..it.used]);
+        patches.clear();
+        patches.extend(used.filter(|it| !it.inside.is_empty()).map(|it| it.patch));
+        patches.sort_unstable();
+        patches.dedup();
+    }
+
+    pub(super) fn clear(&mut self, last_point: Point) {
+        for bucket in &mut self.buckets[..self.used] {
+            self.directory[bucket.patch as usize] = NONE;
+            bucket.inside.clear();
+            bucket.beyond.clear();
+        }
+        self.used = 0;
+        self.last = last_point.map(|it| it >> (COARSE_SHIFT + PATCH_SHIFT));
+        self.directory.resize(patch_number(self.last) as usize + 1, NONE);
+    }
+
+    /// The records inside a patch, and those beyond its edge.
+    pub(super) fn get(&self, patch: u32) -> [&[Record]; 2] {
+        let bucket = self.buckets.get(self.directory[patch as usize] as usize);
+        bucket.map_or([&[]; 2], |bucket| [&bucket.inside, &bucket.beyond])
+    }
+
+    #[inline(always)]
+    pub(super) fn file(&mut self, record: Record) {
+        let patch = record.coarse().map(|it| it >> PATCH_SHIFT);
+        self.bucket(patch).inside.push(record);
+    }
+
+    /// Files a record under the other patches that are within `reach` of it.
+    #[inline(never)]
+    pub(super) fn file_around(&mut self, record: &Record, reach: i32) {
+        let at = record.coarse();
+        let own = at.map(|it| it >> PATCH_SHIFT);
+        let low = at.map(|it| (it - reach).max(0) >> PATCH_SHIFT);
+        let high = [0, 1].map(|axis| ((at[axis] + reach) >> PATCH_SHIFT).min(self.last[axis]));
+        for row in low[1]..high[1] + 1 {
+            for column in low[0]..high[0] + 1 {
+                if [column, row] != own {
+                    self.bucket([column, row]).beyond.push(*record);
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn bucket(&mut self, patch: [i32; 2]) -> &mut Bucket {
+        let patch = patch_number(patch);
+        let mut index = self.directory[patch as usize];
+        if index == NONE {
+            index = self.open(patch);
+        }
+        &mut self.buckets[index as usize]
+    }
+
+    #[cold]
+    fn open(&mut self, patch: u32) -> u32 {
+        if self.used == self.buckets.len() {
+            self.buckets.push(Bucket::default());
+        }
+        self.buckets[self.used].patch = patch;
+        self.directory[patch as usize] = self.used as u32;
+        self.used += 1;
+        self.used as u32 - 1
+    }
+}

@@ -1,0 +1,217 @@
+//! What two units that are near each other do to each other.
+//!
+//! Both sides of a pair go through the same function with opposite normals, so it can't matter which
+//! of them found the other.
+
+use super::Tuning;
+use super::grid::Pairs;
+use super::record::{Contact, Record, Records, touch};
+use crate::scale::{COARSE_SHIFT, RADIUS_SHIFT};
+use crate::simd::{Backend, Kernel, LANES, Lanes, set_bits};
+use crate::teams::Alliances;
+use crate::units::{NONE, flag};
+
+/// The length of a normal.
+const NORMAL_SHIFT: i32 = 10;
+/// A direction and a normal with a larger dot product than this are less than 75° apart.
+const AHEAD: i32 = 1 << 22;
+/// Two directions with a smaller dot product than this are more than 105° apart.
+const ONCOMING: i32 = -(1 << 26);
+
+/// How near units must be to feel each other, given the sum of their radii.
+#[inline(always)]
+pub(super) fn reach(radii: i32) -> i32 {
+    radii + (radii >> 2)
+}
+
+/// The most that such units' coarse positions differ by.
+#[inline(always)]
+pub(super) fn coarse_reach(radii: i32) -> i32 {
+    const SHIFT: i32 = COARSE_SHIFT - RADIUS_SHIFT;
+    (reach(radii) + (1 << SHIFT) - 1) >> SHIFT
+}
+
+/// Adds the effects of `pairs` to `totals`.
+pub(super) struct Contacts<'a> {
+    pub(super) records: &'a [Record],
+    pub(super) pairs: &'a Pairs,
+    pub(super) tuning: &'a Tuning,
+    /// None if every team is on its own.
+    pub(super) alliances: Option<&'a Alliances>,
+    pub(super) totals: &'a mut [Contact],
+}
+
+/// What is the same for both sides of eight pairs. Masks are clear where a pair isn't near.
+#[derive(Clone, Copy)]
+struct Meeting<B> {
+    near: Lanes<B>,
+    touching: Lanes<B>,
+    crushed: Lanes<B>,
+    enemies: Lanes<B>,
+    mates: Lanes<B>,
+    oncoming: Lanes<B>,
+    overlap: Lanes<B>,
+    /// At the scale of velocities, as is `push`.
+    closing: Lanes<B>,
+    push: Lanes<B>,
+}
+
+/// One side of eight pairs.
+#[derive(Clone, Copy)]
+struct Side<B> {
+    unit: Records<B>,
+    /// Towards the other, as a pair.
+    normal: Lanes<B>,
+    /// Its speed towards the other.
+    approach: Lanes<B>,
+    stands: Lanes<B>,
+    mass: Lanes<B>,
+}
+
+impl Kernel for Contacts<'_> {
+    #[inline(always)]
+    fn run<B: Backend>(self) {
+        let Self { records, pairs, tuning, alliances, totals } = self;
+        let totals = &mut totals[..records.len()];
+        let (firsts, seconds) =
+            (pairs.first[..pairs.len].as_chunks().0, pairs.second[..pairs.len].as_chunks().0);
+        for (first, second) in firsts.iter().zip(seconds) {
+            let (a, b) =
+                (Records::<B>::gather(records, first), Records::<B>::gather(records, second));
+            let (meeting, a, b) = meet(a, b, tuning, alliances);
+            let (on_a, on_b) = (effect(&meeting, &a, &b, tuning), effect(&meeting, &b, &a, tuning));
+            let (on_a, on_b) = (Lanes::to_rows(on_a), Lanes::to_rows(on_b));
+            for lane in 0..LANES {
+                B::accumulate(&mut totals[first[lane] as u32 as usize], &on_a[lane]);
+                B::accumulate(&mut totals[second[lane] as u32 as usize], &on_b[lane]);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn meet<B: Backend>(
+    a: Records<B>,
+    b: Records<B>,
+    tuning: &Tuning,
+    alliances: Option<&Alliances>,
+) -> (Meeting<B>, Side<B>, Side<B>) {
+    let mut apart = b.position.sub_pairs(a.position);
+    let coincide = apart.eq(0);
+    if coincide.any() {
+        apart = coincide.select(scatter(a.slot, b.slot), apart);
+    }
+    let distance = apart.dot(apart).sqrt();
+    let x = (apart.low() << NORMAL_SHIFT).div(distance);
+    let y = (apart.high() << NORMAL_SHIFT).div(distance);
+    let normal = x.pack(y);
+
+    let radii = a.radius + b.radius;
+    let gap = distance - radii;
+    let apart_in_layers =
+        ((a.tags >> 8) & b.tags >> 16).lacks(0xff00) | ((b.tags >> 8) & a.tags >> 16).lacks(0xff00);
+    let near = !apart_in_layers & gap.lt(radii >> 2);
+    let mut enemies = (a.tags ^ b.tags).has(0xff00);
+    if let Some(alliances) = alliances
+        && enemies.any()
+    {
+        enemies = are_enemies(alliances, a.tags, b.tags, enemies);
+    }
+    let same_order = a.order.eq(b.order);
+
+    let (a, b) = (side(a, normal), side(b, Lanes::splat(0).sub_pairs(normal)));
+    let overlap = (-gap).max(0);
+    // A gap excuses as much closing speed as would use it up in four steps.
+    let closing =
+        near & (a.approach + b.approach - (gap.max(0) << 2)).max(0).min(i32::from(i16::MAX));
+    let push = (overlap.dot(i32::from(tuning.stiffness) << 4)
+        + closing.dot(i32::from(tuning.damping)))
+        >> 8;
+    let meeting = Meeting {
+        near,
+        touching: near & gap.lt(radii >> 4),
+        crushed: near & (overlap + (overlap << 1)).gt(radii),
+        enemies,
+        mates: near & same_order & a.unit.order.gt(NONE as i32),
+        oncoming: near
+            & !(enemies | same_order)
+            & a.unit.direction.dot(b.unit.direction).lt(ONCOMING),
+        overlap,
+        closing,
+        push: near & push.min(i32::from(i16::MAX)),
+    };
+    (meeting, a, b)
+}
+
+#[inline(always)]
+fn side<B: Backend>(unit: Records<B>, normal: Lanes<B>) -> Side<B> {
+    let size = unit.radius >> 4;
+    let approach = unit.velocity.dot(normal) >> NORMAL_SHIFT;
+    Side { unit, normal, approach, stands: unit.direction.eq(0), mass: size.dot(size) + 1 }
+}
+
+/// The [`Contact`] that `other` gives `own`.
+#[inline(always)]
+fn effect<B: Backend>(
+    meeting: &Meeting<B>,
+    own: &Side<B>,
+    other: &Side<B>,
+    tuning: &Tuning,
+) -> [Lanes<B>; 4] {
+    // The lighter unit gives way more. One that holds gives none, nor one that stands to an enemy.
+    let own_firm =
+        own.unit.tags.has(flag::HOLDING) | (meeting.enemies & own.stands & !other.stands);
+    let other_firm =
+        other.unit.tags.has(flag::HOLDING) | (meeting.enemies & other.stands & !own.stands);
+    let by_mass = (other.mass << 7).div(own.mass + other.mass);
+    let share = !own_firm & by_mass.max(other_firm & 128);
+    let brake = meeting.closing.min(own.approach.max(0)).dot(i32::from(tuning.braking)) >> 8;
+    let strength = ((meeting.push.dot(share) >> 7) + brake).min(i32::from(i16::MAX));
+
+    let ahead = meeting.near & own.unit.direction.dot(own.normal).gt(AHEAD);
+    let blocked = ahead | (own.stands & meeting.touching);
+    let rightwards = (-own.unit.direction.high()).pack(own.unit.direction);
+    let on_the_right = rightwards.dot(own.normal).gt(0);
+    let is_active = other.unit.tags.has(flag::STIRRED) | !other.stands;
+    let touches = (blocked & (Lanes::splat(touch::BLOCKED_LEFT) - on_the_right))
+        | (ahead & other.stands & touch::OBSTACLE)
+        | (meeting.mates
+            & meeting.touching
+            & other.unit.tags.lacks(flag::ORDERED)
+            & touch::ARRIVED_MATE)
+        | (is_active & strength.gt(0) & touch::DISTURBED)
+        | (meeting.crushed & touch::CRUSHED);
+
+    let own_turn = meeting.oncoming & (own.unit.turn + i32::from(tuning.turn_rise));
+    let passed_on = meeting.mates & (other.unit.turn - i32::from(tuning.turn_loss));
+    let deepest_and_turn = (blocked & meeting.overlap) | own_turn.max(passed_on).max(0) << 16;
+    [other.normal.dot(strength), other.normal.dot(strength << 16), touches, deepest_and_turn]
+}
+
+/// A small vector between units on the same spot, which is opposite if they are swapped.
+#[inline(always)]
+fn scatter<B: Backend>(a: Lanes<B>, b: Lanes<B>) -> Lanes<B> {
+    let apart = jitter(b).sub_pairs(jitter(a));
+    apart.eq(0).select(b.gt(a).select(1, 0xffff), apart)
+}
+
+#[inline(always)]
+fn jitter<B: Backend>(slot: Lanes<B>) -> Lanes<B> {
+    let mixed = slot * 0x2c1b_3c6d;
+    (((mixed ^ (mixed >> 15)) * 0x297a_2d39) >> 11) & 0x001f_001f
+}
+
+#[inline(always)]
+fn are_enemies<B: Backend>(
+    alliances: &Alliances,
+    a: Lanes<B>,
+    b: Lanes<B>,
+    differ: Lanes<B>,
+) -> Lanes<B> {
+    let (a, b) = (((a >> 8) & 0xff).to_array(), ((b >> 8) & 0xff).to_array());
+    let mut enemies = [0; LANES];
+    for lane in set_bits(differ.bits()) {
+        enemies[lane] = (alliances.of(a[lane] as u8) >> b[lane] & 1) as i32 - 1;
+    }
+    enemies.into()
+}

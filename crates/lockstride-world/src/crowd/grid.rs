@@ -1,0 +1,348 @@
+//! Sorts one patch's records into grids, and finds the pairs that may touch.
+//!
+//! Units are grouped in levels by radius, and each level has a grid with cells of its own size, so
+//! that a few large units don't make small ones search far.
+
+use super::contact::{coarse_reach, reach};
+use super::record::Record;
+use crate::simd::{Backend, LANES, Lanes};
+
+/// Radii up to 1/4, 1/2, 1, 2 and 4 cells.
+const LEVELS: usize = 5;
+/// No cell is wider than this coarse length, so that wrapped positions in neighbouring cells are
+/// never mistaken for near ones.
+const WIDEST_CELL: i32 = 160;
+/// A cell with more units than this makes the patch a heap, as when thousands are spawned on a spot.
+const HEAP: u32 = 40;
+/// In a heap, a unit meets only this many of each run of cells, which bounds the work.
+const MOST_MET: usize = 96;
+
+#[derive(Default)]
+pub(super) struct Grid {
+    /// By level, cell and row, then one that collides with nothing.
+    pub(super) records: Vec<Record>,
+    /// Those records' positions, and a vector more.
+    positions: Vec<i32>,
+    /// Those records' cells.
+    cells: Vec<u32>,
+    /// The cells of the unsorted records.
+    keys: Vec<u32>,
+    /// Where each cell's records start.
+    starts: Vec<u32>,
+    levels: Vec<Level>,
+    origin: [i32; 2],
+    is_heap: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Level {
+    largest_radius: i32,
+    /// Cells to a coarse unit of length, in 65,536ths.
+    scale: i32,
+    /// The last column and row that a unit can be in. An empty column lies on either side, and an
+    /// empty row below.
+    last: [i32; 2],
+    first_cell: u32,
+    /// Where its records end.
+    end: usize,
+}
+
+/// The bounds of some records: of their coarse x and y, and of their radii.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    pub(super) low: [i32; 3],
+    pub(super) high: [i32; 3],
+}
+
+/// Indices into [`Grid::records`].
+#[derive(Default)]
+pub(super) struct Pairs {
+    pub(super) first: Vec<i32>,
+    pub(super) second: Vec<i32>,
+    pub(super) len: usize,
+}
+
+/// For each mask, the lanes that it has set, packed to the front.
+static SET_LANES: [[i32; LANES]; 256] = {
+    let mut table = [[0; LANES]; 256];
+    let mut entry = 0;
+    while entry < 256 * LANES {
+        let (mask, lane) = (entry / LANES, entry % LANES);
+        if mask >> lane & 1 == 1 {
+            table[mask][(mask & ((1 << lane) - 1)).count_ones() as usize] = lane as i32;
+        }
+        entry += 1;
+    }
+    table
+};
+
+#[inline(always)]
+fn level_of(radius: i32) -> usize {
+    (u32::BITS - ((radius as u32 - 1) >> 8).leading_zeros()) as usize % 8
+}
+
+impl Bounds {
+    pub(super) const EMPTY: Self = Self { low: [i32::MAX; 3], high: [0; 3] };
+
+    #[inline(always)]
+    pub(super) fn with(mut self, records: &[Record]) -> Self {
+        for record in records {
+            let [x, y] = record.coarse();
+            for (index, value) in [x, y, record.radius()].into_iter().enumerate() {
+                self.low[index] = self.low[index].min(value);
+                self.high[index] = self.high[index].max(value);
+            }
+        }
+        self
+    }
+}
+
+impl Level {
+    fn new(largest_radius: i32, count: i32, extent: [i32; 2], first_cell: u32) -> Self {
+        // Few units get wider cells, so that the work follows their number and not the area.
+        let mut width = coarse_reach(2 * largest_radius);
+        while (extent[0] / width + 1) * (extent[1] / width + 1) > 4 * count + 16
+            && width < WIDEST_CELL
+        {
+            width = (width + width / 4).min(WIDEST_CELL);
+        }
+        let scale = (1 << 16) / width;
+        Self {
+            largest_radius,
+            scale,
+            last: extent.map(|it| (it * scale) >> 16),
+            first_cell,
+            end: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn stride(&self) -> usize {
+        self.last[0] as usize + 3
+    }
+
+    #[inline(always)]
+    fn cell(&self, [column, row]: [i32; 2]) -> usize {
+        self.first_cell as usize + row as usize * self.stride() + column as usize + 1
+    }
+
+    fn end_cell(&self) -> u32 {
+        self.cell([0, self.last[1] + 2]) as u32
+    }
+}
+
+impl Grid {
+    /// Sorts the records of `lists`, which lie within `bounds`.
+    #[inline(always)]
+    pub(super) fn sort<'a>(
+        &mut self,
+        lists: impl Iterator<Item = &'a [Record]> + Clone,
+        bounds: Bounds,
+    ) {
+        let count: usize = lists.clone().map(<[_]>::len).sum();
+        let by_radius = self.lay_out(lists.clone(), count, bounds);
+        let cells = self.levels.last().map_or(0, Level::end_cell) as usize;
+        self.starts.clear();
+        self.starts.resize(cells + 2, 0);
+        self.keys.clear();
+        let origin = self.origin;
+        for list in lists.clone() {
+            let key = |record: &Record, level: &Level| {
+                let [x, y] = record.coarse();
+                level.cell([x - origin[0], y - origin[1]].map(|it| (it * level.scale) >> 16)) as u32
+            };
+            match self.levels[..] {
+                [only] => self.keys.extend(list.iter().map(|it| key(it, &only))),
+                _ => self
+                    .keys
+                    .extend(list.iter().map(|it| key(it, &by_radius[level_of(it.radius())]))),
+            }
+        }
+        // Counts go two places up, so that filling the cells leaves each one's start in its own.
+        let starts = &mut self.starts[..];
+        self.keys.iter().for_each(|&key| starts[key as usize + 2] += 1);
+        let (mut total, mut fullest) = (0, 0);
+        for start in starts.iter_mut() {
+            fullest = fullest.max(*start);
+            total += *start;
+            *start = total;
+        }
+        grow(&mut self.records, count + 1);
+        grow(&mut self.positions, count + LANES);
+        grow(&mut self.cells, count);
+        let (records, positions, cells) =
+            (&mut self.records[..count], &mut self.positions[..count], &mut self.cells[..count]);
+        let mut keys = self.keys.iter();
+        for list in lists {
+            for (record, &key) in list.iter().zip(&mut keys) {
+                let next = &mut starts[key as usize + 1];
+                let place = *next as usize;
+                *next += 1;
+                (records[place], positions[place], cells[place]) =
+                    (*record, record.position(), key);
+            }
+        }
+        self.records[count] = Record { motion: [0; 4], body: [1, 0, 0, 0] };
+        for level in &mut self.levels {
+            level.end = self.starts[level.end_cell() as usize] as usize;
+        }
+        self.is_heap = fullest > HEAP;
+        if self.is_heap {
+            self.sort_within_cells();
+        }
+    }
+
+    /// The number of units.
+    pub(super) fn len(&self) -> usize {
+        self.keys.len()
+    }
+
+    /// Adds the pairs of the records from `next` on until there are `enough`, and says where it got to.
+    /// Every pair is found once: within a level by the earlier unit, between levels by the larger.
+    #[inline(always)]
+    pub(super) fn find_pairs<B: Backend>(
+        &self,
+        mut next: usize,
+        pairs: &mut Pairs,
+        enough: usize,
+    ) -> usize {
+        let most = if self.is_heap { MOST_MET } else { usize::MAX };
+        let (starts, positions) = (&self.starts[..], &self.positions[..]);
+        for (rank, level) in self.levels.iter().enumerate() {
+            let (range, stride) = (reach(2 * level.largest_radius), level.stride());
+            while next < level.end && pairs.len < enough {
+                let cell = self.cells[next] as usize;
+                let around = &starts[cell + 2..cell + stride + 3];
+                let (beside, below) = (around[0], [around[stride - 3], around[stride]]);
+                pairs.add::<B>(positions, next, [next as u32 + 1, beside], range, most);
+                pairs.add::<B>(positions, next, below, range, most);
+
+                for smaller in &self.levels[..rank] {
+                    let record = &self.records[next];
+                    let radii = record.radius() + smaller.largest_radius;
+                    let ([left, right], [top, bottom]) = (
+                        self.span(smaller, record, radii, 0),
+                        self.span(smaller, record, radii, 1),
+                    );
+                    for row in top..bottom + 1 {
+                        let run = [
+                            starts[smaller.cell([left, row])],
+                            starts[smaller.cell([right, row]) + 1],
+                        ];
+                        pairs.add::<B>(positions, next, run, reach(radii), most);
+                    }
+                }
+                next += 1;
+            }
+        }
+        next
+    }
+
+    /// The first and the last column, or row, of `level` that can hold units near `record`.
+    #[inline(always)]
+    fn span(&self, level: &Level, record: &Record, radii: i32, axis: usize) -> [i32; 2] {
+        let (at, reach) = (record.coarse()[axis] - self.origin[axis], coarse_reach(radii));
+        [
+            ((at - reach).max(0) * level.scale) >> 16,
+            (((at + reach) * level.scale) >> 16).min(level.last[axis]),
+        ]
+    }
+
+    /// Sets the levels that have units, and returns them by [`level_of`].
+    #[inline(always)]
+    fn lay_out<'a>(
+        &mut self,
+        lists: impl Iterator<Item = &'a [Record]>,
+        count: usize,
+        bounds: Bounds,
+    ) -> [Level; 8] {
+        let mut census = [(0, 0); 8];
+        if level_of(bounds.low[2]) == level_of(bounds.high[2]) {
+            census[level_of(bounds.high[2])] = (bounds.high[2], count as i32);
+        } else {
+            for radius in lists.flatten().map(Record::radius) {
+                let (largest, count) = &mut census[level_of(radius)];
+                (*largest, *count) = (radius.max(*largest), *count + 1);
+            }
+        }
+        self.origin = [bounds.low[0], bounds.low[1]];
+        let extent = [0, 1].map(|axis| bounds.high[axis] - bounds.low[axis]);
+        let mut by_radius = [Level::default(); 8];
+        self.levels.clear();
+        for (level, (largest, count)) in by_radius.iter_mut().zip(census).take(LEVELS) {
+            if count > 0 {
+                *level = Level::new(
+                    largest,
+                    count,
+                    extent,
+                    self.levels.last().map_or(0, Level::end_cell),
+                );
+                self.levels.push(*level);
+            }
+        }
+        by_radius
+    }
+
+    /// Who meets whom in a heap depends on the order within cells, so that must follow from the state.
+    #[cold]
+    fn sort_within_cells(&mut self) {
+        for cell in self.starts.windows(2) {
+            let scattered = |record: &Record| (record.slot() as u32).wrapping_mul(0x9e37_79b1);
+            self.records[cell[0] as usize..cell[1] as usize].sort_unstable_by_key(scattered);
+        }
+        for (position, record) in self.positions.iter_mut().zip(&self.records[..self.keys.len()]) {
+            *position = record.position();
+        }
+    }
+}
+
+impl Pairs {
+    /// Pairs `unit` with those from `start` to `end` that are within `range` of it.
+    #[inline(always)]
+    fn add<B: Backend>(
+        &mut self,
+        positions: &[i32],
+        unit: usize,
+        [start, end]: [u32; 2],
+        range: i32,
+        most: usize,
+    ) {
+        let (mut next, mut left) = (start as usize, ((end - start) as usize).min(most));
+        loop {
+            if self.len + LANES > self.first.len() {
+                self.grow();
+            }
+            let apart = Lanes::<B>::load(positions, next).sub_pairs(positions[unit]);
+            let near = apart.dot(apart).lt(range * range).bits() & ((1 << left.min(LANES)) - 1);
+            Lanes::<B>::splat(unit as i32).store(&mut self.first, self.len);
+            (Lanes::<B>::from(SET_LANES[near as usize % 256]) + next as i32)
+                .store(&mut self.second, self.len);
+            self.len += near.count_ones() as usize;
+            if left <= LANES {
+                return;
+            }
+            (next, left) = (next + LANES, left - LANES);
+        }
+    }
+
+    /// Fills the last vector with pairs of `nobody`.
+    pub(super) fn pad(&mut self, nobody: usize) {
+        let end = self.len.next_multiple_of(LANES);
+        self.first[self.len..end].fill(nobody as i32);
+        self.second[self.len..end].fill(nobody as i32);
+        self.len = end;
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        let len = (2 * self.first.len()).max(1024);
+        self.first.resize(len, 0);
+        self.second.resize(len, 0);
+    }
+}
+
+fn grow<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
+    if buffer.len() < len {
+        buffer.resize(len, T::default());
+    }
+}

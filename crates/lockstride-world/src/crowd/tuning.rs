@@ -1,0 +1,105 @@
+//! The numbers that shape a crowd's movement, and how many steps a tick takes.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scale::{CELL, widen};
+use crate::units::Units;
+
+/// The farthest that a unit walks in a step.
+pub(crate) const LONGEST_STEP: i32 = 3 * CELL / 2;
+/// The farthest that anything moves it along an axis, so that a velocity fits an `i16` in contacts.
+pub(crate) const FASTEST_STEP: i32 = 2 * CELL - 4;
+/// The most steps in a tick. Units that would need more walk slower.
+pub(crate) const MOST_STEPS: u32 = 32;
+
+/// Stored with each world, so that a match keeps the numbers that it began with. Each is a fraction
+/// of 256 unless it says otherwise, and applies per step.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Tuning {
+    /// The longest step, as a share of the radius.
+    pub(crate) stride: u8,
+    /// The share of an overlap that turns into a push.
+    pub(crate) stiffness: u8,
+    /// The share of a closing speed that turns into a push on both units.
+    pub(crate) damping: u8,
+    /// The share of a closing speed that brakes the unit that walks in.
+    pub(crate) braking: u8,
+    /// The overlap, as a share of the radius, at which a unit stops pressing on.
+    pub(crate) give: u8,
+    /// How much of the way to its wanted velocity a unit goes when nobody is ahead,
+    pub(crate) free_gain: u8,
+    /// when somebody is,
+    pub(crate) blocked_gain: u8,
+    /// when it steps round somebody who stands,
+    pub(crate) dodging_gain: u8,
+    /// and when it wants to stand but touches others.
+    pub(crate) idle_gain: u8,
+    /// What a step against oncoming allies adds to a unit's turn.
+    pub(crate) turn_rise: u8,
+    /// What a turn loses in passing to a mate.
+    pub(crate) turn_loss: u8,
+    /// What a turn loses in a step.
+    pub(crate) turn_fade: u8,
+    /// The tangent of a full turn, in 64ths.
+    pub(crate) turn_slope: u8,
+    /// How many radii a unit may try to walk without progress before it counts as stalled.
+    pub(crate) patience: u8,
+    /// How far beyond the disc that its stopped mates would fill a unit may stop against them.
+    pub(crate) looseness: u8,
+}
+
+impl Tuning {
+    pub(crate) const DEFAULT: Self = Self {
+        stride: 108,
+        stiffness: 230,
+        damping: 32,
+        braking: 48,
+        give: 32,
+        free_gain: 128,
+        blocked_gain: 5,
+        dodging_gain: 64,
+        idle_gain: 5,
+        turn_rise: 16,
+        turn_loss: 5,
+        turn_fade: 5,
+        turn_slope: 128,
+        patience: 19,
+        looseness: 51,
+    };
+
+    pub(crate) fn is_valid(&self) -> bool {
+        self.stride > 0
+    }
+}
+
+/// How many units have each pace: speed over radius, in 256ths a second.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Paces(BTreeMap<u32, u32>);
+
+impl Paces {
+    pub(crate) fn add(&mut self, units: &Units, slot: usize) {
+        *self.0.entry(pace(units, slot)).or_default() += 1;
+    }
+
+    pub(crate) fn remove(&mut self, units: &Units, slot: usize) {
+        let pace = pace(units, slot);
+        match self.0.get_mut(&pace) {
+            Some(count) if *count > 1 => *count -= 1,
+            _ => drop(self.0.remove(&pace)),
+        }
+    }
+
+    /// Enough steps that no unit outruns its stride, in a tick of `rate` a second.
+    pub(crate) fn steps(&self, tuning: &Tuning, rate: u32) -> u32 {
+        let fastest = self.0.last_key_value().map_or(0, |(&pace, _)| pace);
+        fastest.div_ceil(u32::from(tuning.stride) * rate).clamp(1, MOST_STEPS)
+    }
+}
+
+fn pace(units: &Units, slot: usize) -> u32 {
+    // The largest units are held back by the longest step, not by their radius.
+    let radius = widen(units.radius[slot]).min(2 * LONGEST_STEP) as u32;
+    (widen(units.speed[slot]) as u32 * 256).div_ceil(radius)
+}

@@ -1,0 +1,106 @@
+//! What a unit is, as a game describes it.
+
+use std::ops::BitOr;
+
+use lockstride_math::Fx;
+use lockstride_state::Id;
+use serde::{Deserialize, Serialize};
+
+use crate::Team;
+
+/// What a [`UnitId`] names.
+#[derive(Debug)]
+pub enum Unit {}
+
+/// Names one unit. Its [`index`](Id::index) is the unit's place in a game's own columns.
+pub type UnitId = Id<Unit>;
+
+/// The properties that a unit is spawned with.
+///
+/// ```
+/// use lockstride_math::fx;
+/// use lockstride_world::{Team, UnitSpec};
+///
+/// let dragon = UnitSpec::new(fx!(1.5), fx!(6)).team(Team::new(2)).flying().sight(14);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct UnitSpec {
+    pub(crate) radius: Fx,
+    pub(crate) speed: Fx,
+    pub(crate) team: Team,
+    pub(crate) layers: Layers,
+    pub(crate) mask: Layers,
+    pub(crate) flying: bool,
+    pub(crate) sight: u8,
+}
+
+/// A set of up to eight layers, for collisions and queries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Layers(u8);
+
+impl UnitSpec {
+    /// The smallest radius, in cells.
+    pub const MIN_RADIUS: Fx = Fx::from_ratio(1, 8);
+    /// The largest radius, in cells.
+    pub const MAX_RADIUS: Fx = Fx::from_int(4);
+    /// The highest speed, in cells a second.
+    pub const MAX_SPEED: Fx = Fx::from_int(30);
+
+    /// A ground unit of team 0 that sees 8 cells far. The radius is in cells and the speed in cells
+    /// a second; both are clamped to their limits and rounded down to 1/1024.
+    pub const fn new(radius: Fx, speed: Fx) -> Self {
+        let (layers, mask) = (Layers::GROUND, Layers::GROUND);
+        Self { radius, speed, team: Team::new(0), layers, mask, flying: false, sight: 8 }
+    }
+
+    /// Puts the unit in `team`.
+    pub const fn team(self, team: Team) -> Self {
+        Self { team, ..self }
+    }
+
+    /// Makes the unit ignore walls, and puts it in [`Layers::AIR`], colliding with that alone.
+    pub const fn flying(self) -> Self {
+        Self { flying: true, layers: Layers::AIR, mask: Layers::AIR, ..self }
+    }
+
+    /// Sets the layers that the unit is in, and those that it collides with. Two units collide if
+    /// each is in a layer that the other collides with.
+    pub const fn layers(self, layers: Layers, collides_with: Layers) -> Self {
+        Self { layers, mask: collides_with, ..self }
+    }
+
+    /// Sets how many cells far the unit sees, for [`Visibility`](crate::Visibility). With 0 it is blind.
+    pub const fn sight(self, cells: u8) -> Self {
+        Self { sight: cells, ..self }
+    }
+}
+
+impl Layers {
+    /// No layer.
+    pub const NONE: Self = Self(0);
+    /// Bit 0, where units are by default.
+    pub const GROUND: Self = Self(1);
+    /// Bit 1, where flying units are by default.
+    pub const AIR: Self = Self(2);
+    /// Every layer.
+    pub const ALL: Self = Self(u8::MAX);
+
+    /// The layers whose bits are set. Bits 2 to 7 are the game's to name.
+    pub const fn from_bits(bits: u8) -> Self {
+        Self(bits)
+    }
+
+    /// One bit for each layer.
+    pub const fn bits(self) -> u8 {
+        self.0
+    }
+}
+
+impl BitOr for Layers {
+    type Output = Self;
+
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}

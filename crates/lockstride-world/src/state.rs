@@ -1,0 +1,132 @@
+//! Everything that decides a world's future, in the order that a snapshot holds it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::crowd::{Paces, Tuning};
+use crate::map::Map;
+use crate::nav::{Limits, Navigator, Terrain};
+use crate::orders::Book;
+use crate::scale::{CELL, Point};
+use crate::teams::Alliances;
+use crate::tiles::Tiles;
+use crate::units::{Units, flag};
+
+/// The revision of the world's rules and layout that new worlds use. A snapshot starts with it, and
+/// peers of one match must agree on it.
+pub const RULES_REVISION: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename = "World")]
+pub(crate) struct State {
+    revision: Revision,
+    pub(crate) tuning: Tuning,
+    /// Steps so far, wrapping. A tick is one step or several.
+    pub(crate) steps: u32,
+    /// What velocities are a step of.
+    pub(crate) steps_per_second: u32,
+    /// Of any unit so far.
+    pub(crate) largest_radius: u16,
+    pub(crate) alliances: Alliances,
+    pub(crate) units: Units,
+    pub(crate) book: Book,
+    pub(crate) nav: Navigator,
+    #[serde(skip)]
+    pub(crate) tiles: Tiles,
+    #[serde(skip)]
+    pub(crate) paces: Paces,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(try_from = "u32", into = "u32")]
+struct Revision;
+
+impl TryFrom<u32> for Revision {
+    type Error = String;
+
+    fn try_from(revision: u32) -> Result<Self, String> {
+        match revision {
+            RULES_REVISION => Ok(Self),
+            _ => Err(format!(
+                "the world has rules revision {revision}; this build has {RULES_REVISION}"
+            )),
+        }
+    }
+}
+
+impl From<Revision> for u32 {
+    fn from(_: Revision) -> Self {
+        RULES_REVISION
+    }
+}
+
+impl State {
+    pub(crate) fn new(map: &Map, limits: Limits) -> Self {
+        let nav = Navigator::new(map, limits);
+        Self {
+            revision: Revision,
+            tuning: Tuning::DEFAULT,
+            steps: 0,
+            steps_per_second: 20,
+            largest_radius: 0,
+            alliances: Alliances::new(),
+            units: Units::default(),
+            book: Book::default(),
+            tiles: Tiles::new(last_point(nav.terrain())),
+            paces: Paces::default(),
+            nav,
+        }
+    }
+
+    /// The largest position on the map.
+    pub(crate) fn last_point(&self) -> Point {
+        last_point(self.nav.terrain())
+    }
+
+    /// Has a unit take part in the next step, and wake those that it pushes.
+    pub(crate) fn stir(&mut self, slot: usize) {
+        self.tiles.set_awake(&mut self.units, slot, true);
+        self.units.flags[slot] |= flag::STIRRED;
+    }
+}
+
+pub(crate) fn last_point(terrain: &Terrain) -> Point {
+    [terrain.width(), terrain.height()].map(|cells| cells as i32 * CELL - 1)
+}
+
+impl Clone for State {
+    fn clone(&self) -> Self {
+        Self {
+            alliances: self.alliances.clone(),
+            units: self.units.clone(),
+            book: self.book.clone(),
+            nav: self.nav.clone(),
+            tiles: self.tiles.clone(),
+            paces: self.paces.clone(),
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self {
+            revision: _,
+            tuning,
+            steps,
+            steps_per_second,
+            largest_radius,
+            alliances,
+            units,
+            book,
+            nav,
+            tiles,
+            paces,
+        } = source;
+        (self.tuning, self.steps) = (*tuning, *steps);
+        (self.steps_per_second, self.largest_radius) = (*steps_per_second, *largest_radius);
+        self.alliances.clone_from(alliances);
+        self.units.clone_from(units);
+        self.book.clone_from(book);
+        self.nav.clone_from(nav);
+        self.tiles.clone_from(tiles);
+        self.paces.clone_from(paces);
+    }
+}
