@@ -1,12 +1,41 @@
 //! Lockstride's wire format and its peer and relay state machines, without I/O.
 //!
+//! [`Peer`] and [`Relay`] take bytes and the time, and give back bytes. They know nothing of a
+//! game's types, open no socket and read no clock, so a whole match with faults runs on the
+//! simulated network in [`sim`], from a seed.
+//!
 //! This crate is internal: only what `lockstride` re-exports of it is public.
 
+mod bucket;
+mod lane;
 mod limits;
+mod options;
+mod peer;
+mod refusal;
+mod relay;
+mod seat;
+pub mod sim;
+mod text;
+mod token;
 mod transport;
+mod wire;
 
 pub use limits::Limits;
+pub use options::{Identity, MAX_TICK_RATE, Pacing, RoomOptions, SlowMachine};
+pub use peer::{
+    CommandId, Duty, MatchStart, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, Phase,
+    Progress, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomView, SendError, TickInput, Traffic,
+};
+pub use refusal::{Limited, Refusal};
+pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, RelaySecret};
+pub use seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
+pub use text::{InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SETTINGS_BYTES};
+pub use token::SeatToken;
 pub use transport::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
     MAX_STREAM_MESSAGE_BYTES, Transport, TransportError, TransportEvent,
+};
+pub use wire::{
+    Audience, Blob, BlobInfo, Claim, Control, Intent, MAX_BLOB_BYTES, MAX_COMMAND_BYTES, Message,
+    Opening, PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, SPEED_PERCENT, Tempo,
 };

@@ -1,0 +1,186 @@
+//! What a lane has learnt of its link, and how much redundancy that link is worth.
+
+use std::time::Duration;
+
+const SAMPLES: usize = 12;
+const UNKNOWN_ROUND_TRIP: Duration = Duration::from_millis(150);
+/// The lowest round trip is remembered for one to two of these, so that a new route is learnt.
+const FLOOR_PERIOD: Duration = Duration::from_secs(10);
+/// Round trips that all lie this far above the floor, plus the jitter, show a standing queue.
+const STANDING_QUEUE: Duration = Duration::from_millis(50);
+/// One round trip this far above the floor stops a bulk transfer from growing.
+const BULK_QUEUE: Duration = Duration::from_millis(150);
+const FIRST_CALM: Duration = Duration::from_secs(5);
+const MAX_CALM: Duration = Duration::from_secs(120);
+/// Loss is an average over about this many datagrams.
+const LOSS_MEMORY: u32 = 256;
+const MILLION: u32 = 1_000_000;
+/// Echoes bring the share of frames that come late down to about this.
+const TOLERATED_LOSS_PPM: u32 = 500;
+
+/// What is given up to save bytes, step by step while a queue keeps growing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Thrift {
+    Nothing,
+    Echoes,
+    /// Every second datagram: two turns share one header.
+    Half,
+    ThreeQuarters,
+}
+
+#[derive(Debug)]
+pub(crate) struct Path {
+    recent: [Duration; SAMPLES],
+    samples: usize,
+    typical: Duration,
+    high: Duration,
+    /// The lowest round trips of the last period and of this one.
+    floors: [Duration; 2],
+    period_ends: Duration,
+    loss_ppm: u32,
+    datagrams: u32,
+    thrift: Thrift,
+    /// The queue when thrift last grew.
+    queue_then: Duration,
+    changed_at: Duration,
+    /// How long the link must be free of a queue before thrift shrinks.
+    calm: Duration,
+    calm_since: Duration,
+}
+
+impl Path {
+    pub(super) fn new(now: Duration) -> Self {
+        Self {
+            recent: [Duration::ZERO; SAMPLES],
+            samples: 0,
+            typical: UNKNOWN_ROUND_TRIP,
+            high: UNKNOWN_ROUND_TRIP,
+            floors: [Duration::MAX; 2],
+            period_ends: now + FLOOR_PERIOD,
+            loss_ppm: 0,
+            datagrams: 0,
+            thrift: Thrift::Nothing,
+            queue_then: Duration::ZERO,
+            changed_at: now,
+            calm: FIRST_CALM,
+            calm_since: now,
+        }
+    }
+
+    /// The median of the latest round trips.
+    pub(crate) fn round_trip(&self) -> Option<Duration> {
+        (self.samples > 0).then_some(self.typical)
+    }
+
+    /// Nearly the highest of the latest round trips: one hiccup doesn't move it.
+    pub(crate) fn high_round_trip(&self) -> Duration {
+        self.high
+    }
+
+    pub(crate) fn loss_permille(&self) -> u32 {
+        (self.loss_ppm + 500) / 1000
+    }
+
+    /// How much later than its first sending a frame may still come without being resent.
+    pub(crate) fn echo_allowance(&self) -> Duration {
+        Duration::from_millis(20) * self.echoes(true)
+    }
+
+    pub(super) fn echoes(&self, pressing: bool) -> u32 {
+        let twice_lost_ppm = u64::from(self.loss_ppm).pow(2) / u64::from(MILLION);
+        match self.thrift {
+            Thrift::Nothing if twice_lost_ppm > (2 * TOLERATED_LOSS_PPM).into() => 2,
+            Thrift::Nothing => u32::from(pressing || self.is_lossy()),
+            _ => 0,
+        }
+    }
+
+    /// The most that an echo carries.
+    pub(super) fn echo_bytes(&self) -> u64 {
+        if self.is_lossy() { 640 } else { 256 }
+    }
+
+    /// How many bytes already sent ride along with the next ones.
+    pub(super) fn repeat_bytes(&self) -> u64 {
+        match (self.thrift, self.is_lossy()) {
+            (Thrift::Nothing, true) => 640,
+            (_, true) => 96,
+            (Thrift::Nothing, false) => 16,
+            (_, false) => 0,
+        }
+    }
+
+    /// The least time between the datagrams of a steady flow.
+    pub(super) fn spacing(&self) -> Duration {
+        Duration::from_millis(match self.thrift {
+            Thrift::Nothing | Thrift::Echoes => 0,
+            Thrift::Half => 100,
+            Thrift::ThreeQuarters => 200,
+        })
+    }
+
+    pub(super) fn is_queueing(&self) -> bool {
+        let latest = self.recent[self.samples.wrapping_sub(1) % SAMPLES];
+        latest.saturating_sub(self.floor()) > BULK_QUEUE
+    }
+
+    pub(super) fn note_datagram(&mut self, lost: bool) {
+        self.datagrams = (self.datagrams + 1).min(LOSS_MEMORY);
+        let memory = self.datagrams.max(LOSS_MEMORY / 8);
+        self.loss_ppm -= self.loss_ppm.div_ceil(memory);
+        self.loss_ppm += u32::from(lost) * MILLION / memory;
+    }
+
+    pub(super) fn note_round_trip(&mut self, now: Duration, sample: Duration) {
+        self.recent[self.samples % SAMPLES] = sample;
+        self.samples = self.samples.wrapping_add(1);
+        if now >= self.period_ends {
+            (self.floors, self.period_ends) = ([self.floors[1], sample], now + FLOOR_PERIOD);
+        }
+        self.floors[1] = self.floors[1].min(sample);
+
+        let mut sorted = self.recent;
+        let sorted = &mut sorted[..self.samples.clamp(1, SAMPLES)];
+        sorted.sort_unstable();
+        self.typical = sorted[sorted.len() / 2];
+        self.high = sorted[sorted.len() * 5 / 6];
+        if sorted.len() == SAMPLES {
+            self.follow_queue(now, sorted[0].saturating_sub(self.floor()));
+        }
+    }
+
+    fn follow_queue(&mut self, now: Duration, queue: Duration) {
+        let steps = self.recent.windows(2).map(|pair| pair[0].abs_diff(pair[1]));
+        let jitter = steps.sum::<Duration>() / SAMPLES as u32;
+        if queue > STANDING_QUEUE + jitter {
+            self.calm_since = now;
+            // A longer route looks like a queue too, but doesn't keep growing.
+            let has_grown = queue > self.queue_then + STANDING_QUEUE;
+            if has_grown && now >= self.changed_at + 2 * self.high + Duration::from_secs(1) {
+                self.thrift = match self.thrift {
+                    Thrift::Nothing => Thrift::Echoes,
+                    Thrift::Echoes => Thrift::Half,
+                    _ => Thrift::ThreeQuarters,
+                };
+                (self.queue_then, self.changed_at) = (queue, now);
+            }
+        } else if self.thrift != Thrift::Nothing && now >= self.calm_since + self.calm {
+            self.thrift = match self.thrift {
+                Thrift::ThreeQuarters => Thrift::Half,
+                Thrift::Half => Thrift::Echoes,
+                _ => Thrift::Nothing,
+            };
+            // Each try that fails costs the player a hitch, so they get rarer.
+            self.calm = (self.calm * 3).min(MAX_CALM);
+            (self.queue_then, self.calm_since) = (Duration::ZERO, now);
+        }
+    }
+
+    fn is_lossy(&self) -> bool {
+        self.loss_ppm > TOLERATED_LOSS_PPM
+    }
+
+    fn floor(&self) -> Duration {
+        self.floors[0].min(self.floors[1])
+    }
+}

@@ -1,0 +1,1 @@
+//! The lane over a faulty link.

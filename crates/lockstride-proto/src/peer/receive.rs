@@ -1,0 +1,241 @@
+//! What a peer does with each thing that its transport reports.
+
+use std::time::Duration;
+
+use super::journal::Journal;
+use super::{Duty, News, Peer, PeerError, PeerEvent, Subscription};
+use crate::lane::Malformed;
+use crate::refusal::{Limited, Refusal};
+use crate::seat::SeatSet;
+use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, check_text, ensure};
+use crate::transport::{Channel, TransportError, TransportEvent};
+use crate::wire::{
+    self, Change, Claim, Control, Feed, Holder, Ledger, Lobby, Reply, Request, Visit, Welcome,
+};
+
+/// Messages that nobody takes are dropped beyond this many.
+const MAX_EVENTS: usize = 16 * 1024;
+
+type Outcome = Result<(), InvalidValue>;
+
+impl From<Malformed> for InvalidValue {
+    fn from(_: Malformed) -> Self {
+        Self::new("a malformed message")
+    }
+}
+
+impl Peer {
+    /// Takes in what the transport reports.
+    pub fn handle(&mut self, now: Duration, event: TransportEvent) {
+        self.connection.set_time(now);
+        match event {
+            TransportEvent::Connected => {
+                self.pin_claims();
+                self.connection.greet(&self.hello);
+                self.announced = None;
+            }
+            TransportEvent::Closed(error) => self.connection.lose(error),
+            TransportEvent::Message(channel, message) => {
+                if let Err(error) = self.receive(channel, &message) {
+                    self.connection.end(PeerError::Protocol(error));
+                }
+            }
+        }
+    }
+
+    fn receive(&mut self, channel: Channel, message: &[u8]) -> Outcome {
+        let now = self.connection.now();
+        let Some(lane) = self.connection.lane() else { return Ok(()) };
+        match channel {
+            Channel::Datagram => lane.receive(now, message)?,
+            Channel::Stream => self.take_reply(wire::decode(message).ok_or(Malformed)?)?,
+        }
+        self.connection.hear(message);
+        while self.connection.is_open()
+            && let Some(lane) = self.connection.lane()
+            && let Some(feed) = lane.next_frame()?
+        {
+            self.take_feed(feed)?;
+        }
+        Ok(())
+    }
+
+    fn take_reply(&mut self, reply: Reply) -> Outcome {
+        match reply {
+            Reply::Refused(refusal) => self.take_refusal(refusal),
+            Reply::Gathering => self.hand_back(),
+            Reply::Welcome(welcome) => self.take_welcome(*welcome)?,
+            _ if !self.connection.is_open() => return Err(InvalidValue::new("no welcome came")),
+            Reply::Lobby(lobby) => self.take_lobby(*lobby)?,
+            Reply::Start(genesis) => {
+                genesis.check()?;
+                let (charter, roster) = (genesis.charter.clone(), genesis.roster.clone());
+                self.take_lobby(Lobby { charter, roster, ready: SeatSet::EMPTY })?;
+                (self.genesis, self.started) = (Some(genesis), true);
+            }
+            Reply::Denied(reason) => {
+                check_text("a denial", &reason, MAX_MESSAGE_BYTES)?;
+                self.tell(PeerEvent::Denied(reason));
+            }
+            Reply::Message(message) => {
+                message.check()?;
+                self.tell(PeerEvent::Message(message));
+            }
+            Reply::Read { blob, index } => self.blobs.read(blob, index, &mut self.connection),
+            Reply::Release(blob) => self.blobs.release(blob),
+            Reply::Download(blob, info) => self.blobs.start_download(blob, info)?,
+            Reply::Chunk(packed) => {
+                if let Some((ledger, state)) =
+                    self.blobs.take_chunk(&packed, &mut self.connection)?
+                {
+                    self.load(ledger, state)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take_refusal(&mut self, refusal: Refusal) {
+        let may_pass = match &refusal {
+            // A lobby dies with its relay or its last connection, so this peer starts over.
+            Refusal::MatchGone if !self.started && self.holder.take().is_some() => {
+                (self.hello.visit, self.lobby) = (None, None);
+                true
+            }
+            Refusal::Limit { what, .. } => {
+                use Limited::{Connections, ConnectionsPerAddress, Rooms, RoomsPerAddress};
+                self.connection.was_open()
+                    && matches!(what, Connections | ConnectionsPerAddress | Rooms | RoomsPerAddress)
+            }
+            _ => false,
+        };
+        match may_pass {
+            true => self.connection.lose(TransportError::new(refusal.to_string())),
+            false => self.connection.end(PeerError::Refused(refusal)),
+        }
+    }
+
+    /// The relay asks again and again while it gathers; the last word then only shows life.
+    fn hand_back(&mut self) {
+        if self.announced.replace(Request::HandedBack).is_none() {
+            let genesis = self.genesis.clone().map(Request::Ledger);
+            for request in self.journal.iter().flat_map(Journal::hand_back).chain(genesis) {
+                self.connection.request(&request);
+            }
+        }
+        self.connection.request(&Request::HandedBack);
+    }
+
+    fn take_welcome(&mut self, welcome: Welcome) -> Outcome {
+        ensure(self.connection.open(), || "a second welcome came".into())?;
+        let Welcome { token, incarnation, lobby, started } = welcome;
+        ensure(started || !self.started, || {
+            "a match that has started is back in its lobby".into()
+        })?;
+        self.take_lobby(lobby)?;
+        self.hello.visit = Some(Visit { token, incarnation: Some(incarnation) });
+        self.holder = Some(Holder { member: token.member, incarnation });
+        (self.started, self.feed, self.announced) = (started, Subscription::None, None);
+        self.news = News { awaited: self.news.awaited, ..News::default() };
+        self.blobs.reset();
+        Ok(())
+    }
+
+    fn take_lobby(&mut self, lobby: Lobby) -> Outcome {
+        lobby.check()?;
+        ensure(lobby.charter.identity == self.hello.identity, || {
+            "the room plays another game".into()
+        })?;
+        if let Some(earlier) =
+            self.lobby.as_ref().filter(|earlier| earlier.charter != lobby.charter)
+        {
+            ensure(!self.started, || "the match's terms have changed".into())?;
+            // Whoever agreed to one setup has yet to agree to another.
+            self.ready &= self.is_always_ready || earlier.charter.setup == lobby.charter.setup;
+        }
+        self.lobby = Some(lobby);
+        Ok(())
+    }
+
+    fn take_feed(&mut self, feed: Feed) -> Outcome {
+        let (Some(journal), Some(holder)) = (&mut self.journal, self.holder) else {
+            // Only a peer with a state follows, but any may be told of its own desync.
+            return ensure(matches!(feed, Feed::Desync { .. } | Feed::Reload { .. }), || {
+                "turns came unasked".into()
+            });
+        };
+        match feed {
+            Feed::Turn { .. } if !matches!(self.feed, Subscription::Following { .. }) => {
+                return Err(InvalidValue::new("turns came unasked"));
+            }
+            Feed::Turn { turn, tag } => {
+                let turn = journal.receive(turn.into_vec(), tag)?;
+                let (ticks, after_break) = (turn.ticks, turn.changes.contains(&Change::Break));
+                let length = journal.received().tempo.duration_of(ticks.into());
+                self.outbox.note_sealed(journal.received(), holder);
+                self.news.waiting_for = SeatSet::EMPTY;
+                self.events.push_back(PeerEvent::Turn { length, after_break });
+            }
+            Feed::Following => self.start_following(),
+            Feed::Reload { diverged } => {
+                self.feed = Subscription::Refused;
+                self.blobs.cancel_captures();
+                if diverged {
+                    self.tell(PeerEvent::Diverged);
+                }
+            }
+            Feed::Capture { blob, turn } => self.blobs.want_capture(blob, turn),
+            Feed::Awaited(awaited) => self.news.awaited = awaited,
+            Feed::Waiting(seats) => self.news.waiting_for = seats,
+            Feed::Desync { tick, seats } => self.tell(PeerEvent::Desync { tick, seats }),
+            Feed::Bulletin { stable_turns, agreed_tick, players } => {
+                journal.note_stable(stable_turns);
+                self.outbox.note_stable(stable_turns);
+                (self.news.agreed_tick, self.news.players) = (agreed_tick, players);
+            }
+        }
+        Ok(())
+    }
+
+    /// Orders wait for this, as only now is it sure which of them the kept history holds.
+    fn start_following(&mut self) {
+        let (Some(journal), Some(holder)) = (&self.journal, self.holder) else { return };
+        self.outbox.start_over(journal.received(), holder);
+        // A rebuild may have undone the taking over of a seat.
+        let held = journal.received().roster.seats_of(holder.member);
+        for seat in self.outbox.unsealed_seats().filter(|&seat| !held.contains(seat)) {
+            if journal.received().roster.holder(journal.received().roster.owner) == Some(holder) {
+                self.connection.request(&Request::Control(Control::Adopt(seat)));
+            }
+        }
+        (self.feed, self.news.awaited) = (Subscription::Following { closed: None }, false);
+        self.report_at = Duration::ZERO;
+    }
+
+    fn load(&mut self, ledger: Ledger, state: Vec<u8>) -> Outcome {
+        let is_of_room = self.lobby.as_ref().is_some_and(|lobby| lobby.charter == ledger.charter);
+        ensure(is_of_room, || "a snapshot of another match came".into())?;
+        (self.journal, self.feed) = (Some(Journal::new(ledger)), Subscription::None);
+        self.duties.push_back(Duty::Load(state));
+        self.note_commands_run();
+        Ok(())
+    }
+
+    /// A relay that has forgotten this peer seats it again as it last sat.
+    fn pin_claims(&mut self) {
+        let Some(room) = self.room().filter(|room| !room.mine().is_empty()) else { return };
+        let seats = room.mine().iter().map(|seat| (seat, &room.roster.seats[seat.index()].info));
+        let claims = seats.map(|(seat, info)| Claim {
+            seat: self.started.then_some(seat),
+            name: info.name.clone(),
+            settings: info.settings.clone(),
+        });
+        self.hello.claims = claims.collect();
+    }
+
+    fn tell(&mut self, event: PeerEvent) {
+        if self.events.len() < MAX_EVENTS {
+            self.events.push_back(event);
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! What goes into a peer and what comes out of it.
+
+use std::time::Duration;
+
+use crate::options::{Identity, RoomOptions};
+use crate::refusal::Refusal;
+use crate::seat::{Seat, SeatInfo, SeatSet};
+use crate::text::InvalidValue;
+use crate::token::SeatToken;
+use crate::transport::{Channel, TransportError};
+use crate::wire::{Blob, Charter, Claim, Intent, Ledger, MemberId, Message, Roster};
+
+/// How a peer enters a room.
+#[derive(Clone, Debug)]
+pub struct PeerConfig {
+    /// The game that it plays.
+    pub identity: Identity,
+    /// The room's name.
+    pub room: String,
+    /// The room's password, to give or to set.
+    pub password: Option<String>,
+    /// Whether it may make the room.
+    pub intent: Intent,
+    /// The setup that the intent's room is made from.
+    pub setup: Option<Blob>,
+    /// The seats that it wants; none for a spectator.
+    pub claims: Vec<Claim>,
+    /// To take an earlier process's place.
+    pub token: Option<SeatToken>,
+    /// Whether it agrees to start without being asked.
+    pub ready: bool,
+    /// How long it tries to get back to a relay that it has lost.
+    pub reconnect_timeout: Duration,
+}
+
+/// What a peer asks its transport to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PeerOutput {
+    /// Start a new connection.
+    Connect,
+    /// Send a message.
+    Send(Channel, Vec<u8>),
+    /// End the connection.
+    Close,
+}
+
+/// What a peer asks its simulation to do.
+#[derive(Clone, Debug)]
+pub enum Duty {
+    /// Take this as the setup.
+    Prepare(Blob),
+    /// Make the first state.
+    Start(MatchStart),
+    /// Replace the state with what another peer provided.
+    Load(Vec<u8>),
+    /// Provide the state as it is now, for another peer.
+    Capture,
+}
+
+/// What a first state is made from, beside the setup.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MatchStart {
+    /// The seed for all of the match's randomness.
+    pub seed: u64,
+    /// Ticks a second.
+    pub rate: u32,
+    /// Every seat.
+    pub seats: Vec<SeatInfo>,
+}
+
+impl MatchStart {
+    pub(super) fn of(genesis: &Ledger) -> Self {
+        let seats = genesis.roster.seats.iter().map(|record| record.info.clone()).collect();
+        Self { seed: genesis.charter.seed, rate: genesis.tempo.rate, seats }
+    }
+}
+
+/// All that goes into one tick.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TickInput {
+    /// Its number.
+    pub tick: u64,
+    /// Ticks a second from this tick on.
+    pub rate: u32,
+    /// Seats that may have changed. The first tick lists all, as a resumed match has new players.
+    pub seats: Vec<(Seat, SeatInfo)>,
+    /// The commands, in the order in which they run.
+    pub commands: Vec<(Seat, Vec<u8>)>,
+}
+
+/// Where a simulation stands.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// How many ticks it has run.
+    pub tick: u64,
+    /// The chain of its states' hashes.
+    pub hash: u64,
+    /// Whether the match is over.
+    pub finished: bool,
+    /// What a tick costs this machine.
+    pub tick_cost: Duration,
+}
+
+/// Names a command that this peer has sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CommandId {
+    seat: Seat,
+    sequence: u64,
+}
+
+impl CommandId {
+    #[doc(hidden)]
+    pub fn new(seat: Seat, sequence: u64) -> Self {
+        Self { seat, sequence }
+    }
+
+    /// The seat that it was sent for.
+    pub fn seat(self) -> Seat {
+        self.seat
+    }
+
+    /// How many commands this session sent for that seat before it.
+    pub fn sequence(self) -> u64 {
+        self.sequence
+    }
+}
+
+/// Something that has happened to a peer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PeerEvent {
+    /// A turn has come.
+    Turn {
+        /// The real time that it lasts.
+        length: Duration,
+        /// The relay's clock stood still before it.
+        after_break: bool,
+    },
+    /// One of this peer's commands has run here.
+    CommandRan {
+        /// Which.
+        id: CommandId,
+        /// How long after it was sent.
+        latency: Duration,
+    },
+    /// A message has come.
+    Message(Message),
+    /// The relay didn't carry out a control, for this reason.
+    Denied(String),
+    /// These seats' peer had another hash than the majority by this tick, and reloads.
+    Desync {
+        /// The checkpoint.
+        tick: u64,
+        /// Empty if it is this peer and it is a spectator.
+        seats: SeatSet,
+    },
+    /// This peer is the one that has to reload after a desync.
+    Diverged,
+}
+
+/// Where a peer stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// It has not been let in yet.
+    Connecting,
+    /// The match has not started.
+    Lobby,
+    /// It waits for a setup or a snapshot.
+    Loading {
+        /// How much has come.
+        bytes: u64,
+        /// Of how much; 0 until a donor has answered.
+        total: u64,
+    },
+    /// It has a state and gets turns.
+    Running,
+    /// It has lost the relay.
+    Reconnecting,
+}
+
+/// Why a peer's part in a match has ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum PeerError {
+    /// The relay has turned it away.
+    Refused(Refusal),
+    /// The relay could not be reached.
+    Unreachable(TransportError),
+    /// The relay was lost, and didn't come back in time.
+    Lost(TransportError),
+    /// The relay has sent something that no honest one does.
+    Protocol(InvalidValue),
+    /// It has left.
+    Left,
+}
+
+/// Why something was not sent.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message says what it and its fields mean")]
+pub enum SendError {
+    #[error("the match has not started here yet")]
+    NotStarted,
+    #[error("the match has ended for this session")]
+    Ended,
+    #[error("this session doesn't play {0}")]
+    NotPlaying(Seat),
+    #[error("a spectator has no seat to act for")]
+    NoSeat,
+    #[error("the command takes {bytes} bytes, and the limit is {limit}")]
+    TooLarge { bytes: u64, limit: u32 },
+    #[error("too many commands are waiting for a turn")]
+    QueueFull,
+    #[error("there is no connection to the relay at the moment")]
+    NotConnected,
+    #[error("more than {per_second} messages and requests a second")]
+    TooOften { per_second: u32 },
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl SendError {
+    #[doc(hidden)]
+    pub fn check_size(bytes: usize, limit: u32) -> Result<(), Self> {
+        let bytes = bytes as u64;
+        if bytes <= limit.into() { Ok(()) } else { Err(Self::TooLarge { bytes, limit }) }
+    }
+}
+
+impl From<InvalidValue> for SendError {
+    fn from(error: InvalidValue) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+/// What a peer has sent and received, without the transport's headers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traffic {
+    /// Bytes sent.
+    pub bytes_up: u64,
+    /// Bytes received.
+    pub bytes_down: u64,
+    /// The round trip to the relay.
+    pub round_trip: Duration,
+}
+
+/// A room as a peer knows it.
+#[derive(Clone, Copy, Debug)]
+pub struct RoomView<'a> {
+    pub(super) charter: &'a Charter,
+    pub(super) roster: &'a Roster,
+    pub(super) ready: SeatSet,
+    pub(super) me: MemberId,
+}
+
+impl<'a> RoomView<'a> {
+    /// Its options.
+    pub fn options(&self) -> &'a RoomOptions {
+        &self.charter.options
+    }
+
+    /// Every seat, in order.
+    pub fn seats(&self) -> impl Iterator<Item = &'a SeatInfo> + use<'a> {
+        self.roster.seats.iter().map(|record| &record.info)
+    }
+
+    /// The seats that a peer holds.
+    pub fn taken(&self) -> SeatSet {
+        self.roster.seats_where(|record| record.holder.is_some())
+    }
+
+    /// The seats that this peer holds.
+    pub fn mine(&self) -> SeatSet {
+        self.roster.seats_of(self.me)
+    }
+
+    /// The seats that are ready to start.
+    pub fn ready(&self) -> SeatSet {
+        self.ready
+    }
+
+    /// The owner.
+    pub fn owner(&self) -> Seat {
+        self.roster.owner
+    }
+}

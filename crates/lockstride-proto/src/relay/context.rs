@@ -1,0 +1,101 @@
+//! What all of a relay's rooms share: the time, the secret, the limits and the way out.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::time::Duration;
+
+use super::{RelayMetrics, RelaySecret};
+use crate::limits::Limits;
+use crate::refusal::Refusal;
+use crate::transport::{Channel, ConnectionId};
+use crate::wire::{self, Reply};
+
+/// What a relay asks its server to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum RelayOutput {
+    /// Send a message.
+    Send {
+        /// On which connection.
+        to: ConnectionId,
+        /// In which way.
+        channel: Channel,
+        /// Its bytes.
+        message: Vec<u8>,
+    },
+    /// End a connection, after its stream messages.
+    Close(ConnectionId),
+    /// Note something for the operator.
+    Log(RelayLog),
+}
+
+/// One line for the operator, with players' text escaped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RelayLog(String);
+
+impl fmt::Display for RelayLog {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+pub(super) struct Context {
+    pub(super) now: Duration,
+    pub(super) secret: RelaySecret,
+    pub(super) limits: Limits,
+    pub(super) metrics: RelayMetrics,
+    pub(super) outputs: VecDeque<RelayOutput>,
+    /// Connections that were closed, and that the relay has yet to forget.
+    pub(super) closed: Vec<ConnectionId>,
+    random: blake3::OutputReader,
+}
+
+impl Context {
+    pub(super) fn new(secret: RelaySecret, entropy: [u8; 32], limits: Limits) -> Self {
+        Self {
+            now: Duration::ZERO,
+            secret,
+            limits,
+            metrics: RelayMetrics::default(),
+            outputs: VecDeque::new(),
+            closed: Vec::new(),
+            random: blake3::Hasher::new_keyed(&entropy).finalize_xof(),
+        }
+    }
+
+    /// Time never runs backwards here, so that durations can be subtracted.
+    pub(super) fn set_time(&mut self, now: Duration) {
+        self.now = self.now.max(now);
+    }
+
+    pub(super) fn random<const N: usize>(&mut self) -> [u8; N] {
+        let mut bytes = [0; N];
+        self.random.fill(&mut bytes);
+        bytes
+    }
+
+    pub(super) fn send(&mut self, to: ConnectionId, channel: Channel, message: Vec<u8>) {
+        self.metrics.bytes_sent += message.len() as u64;
+        self.outputs.push_back(RelayOutput::Send { to, channel, message });
+    }
+
+    pub(super) fn reply(&mut self, to: ConnectionId, reply: &Reply) {
+        self.send(to, Channel::Stream, wire::encode(reply));
+    }
+
+    pub(super) fn refuse(&mut self, connection: ConnectionId, refusal: Refusal) {
+        self.metrics.refusals += 1;
+        let line = format!("connection {connection} refused: {refusal}");
+        self.outputs.push_back(RelayOutput::Log(RelayLog(line)));
+        self.reply(connection, &Reply::Refused(refusal));
+        self.close(connection);
+    }
+
+    pub(super) fn close(&mut self, connection: ConnectionId) {
+        self.outputs.push_back(RelayOutput::Close(connection));
+        self.closed.push(connection);
+    }
+
+    pub(super) fn log(&mut self, room: &str, what: String) {
+        self.outputs.push_back(RelayOutput::Log(RelayLog(format!("room {room:?}: {what}"))));
+    }
+}

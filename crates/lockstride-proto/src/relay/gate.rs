@@ -1,0 +1,86 @@
+//! The limits on connections, rooms and password tries, in all and for each address.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use crate::limits::Limits;
+use crate::refusal::{Limited, Refusal};
+use crate::transport::Address;
+
+const PASSWORD_PERIOD: Duration = Duration::from_secs(60);
+
+#[derive(Default)]
+pub(super) struct Gate {
+    connections: u64,
+    rooms: u64,
+    /// Holds only addresses with a connection, a room or a wrong password in the last period.
+    addresses: BTreeMap<Address, Usage>,
+}
+
+#[derive(Default)]
+struct Usage {
+    connections: u64,
+    rooms: u64,
+    wrong_passwords: u64,
+    forgiven_at: Duration,
+}
+
+impl Gate {
+    pub(super) fn add_connection(&mut self, from: Address, limits: &Limits) -> Result<(), Refusal> {
+        Limited::Connections.check(self.connections + 1, limits.connections)?;
+        let usage = self.addresses.entry(from).or_default();
+        Limited::ConnectionsPerAddress
+            .check(usage.connections + 1, limits.connections_per_address)?;
+        usage.connections += 1;
+        self.connections += 1;
+        Ok(())
+    }
+
+    pub(super) fn remove_connection(&mut self, from: Address) {
+        self.addresses.entry(from).and_modify(|usage| usage.connections -= 1);
+        self.connections -= 1;
+    }
+
+    pub(super) fn add_room(&mut self, maker: Address, limits: &Limits) -> Result<(), Refusal> {
+        Limited::Rooms.check(self.rooms + 1, limits.rooms)?;
+        let usage = self.addresses.entry(maker).or_default();
+        Limited::RoomsPerAddress.check(usage.rooms + 1, limits.rooms_per_address)?;
+        usage.rooms += 1;
+        self.rooms += 1;
+        Ok(())
+    }
+
+    pub(super) fn remove_room(&mut self, maker: Address) {
+        self.addresses.entry(maker).and_modify(|usage| usage.rooms -= 1);
+        self.rooms -= 1;
+    }
+
+    /// Past the limit a right password is refused too, or the limit would tell nothing less.
+    pub(super) fn try_password(
+        &mut self,
+        from: Address,
+        is_right: bool,
+        now: Duration,
+        limits: &Limits,
+    ) -> Result<(), Refusal> {
+        let usage = self.addresses.entry(from).or_default();
+        if now >= usage.forgiven_at {
+            usage.wrong_passwords = 0;
+        }
+        Limited::PasswordTries
+            .check(usage.wrong_passwords + 1, limits.password_tries_per_address)?;
+        if is_right {
+            return Ok(());
+        }
+        if usage.wrong_passwords == 0 {
+            usage.forgiven_at = now + PASSWORD_PERIOD;
+        }
+        usage.wrong_passwords += 1;
+        Err(Refusal::WrongPassword)
+    }
+
+    pub(super) fn sweep(&mut self, now: Duration) {
+        self.addresses
+            .retain(|_, usage| usage.connections + usage.rooms > 0 || now < usage.forgiven_at);
+    }
+}

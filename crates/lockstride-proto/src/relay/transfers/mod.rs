@@ -1,0 +1,236 @@
+//! Passing setups and snapshots from peer to peer. The relay asks a donor for a chunk only when
+//! the receiver has room for it, so it never holds more than a window of any download.
+
+mod capture;
+mod download;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde_bytes::ByteBuf;
+
+use super::context::Context;
+use super::member::{Member, Members};
+use crate::refusal::Refusal;
+use crate::wire::{
+    BlobId, BlobInfo, Charter, Ledger, MAX_PACKED_CHUNK_BYTES, MemberId, Reply, Wanted,
+};
+use capture::Capture;
+use download::{Download, Source};
+
+/// Each capture costs up to three players a copy of their state.
+const MAX_CAPTURES: usize = 2;
+/// Bounds what waits for one donor's link. Both limits count players and spectators apart.
+const MAX_DOWNLOADS: usize = 4;
+/// How long a download waits when no peer is left that could serve it.
+const HOPELESS: Duration = Duration::from_secs(2);
+/// And, beyond the drop time-out, when one might yet.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+#[derive(Default)]
+pub(super) struct Transfers {
+    captures: BTreeMap<BlobId, Capture>,
+    fetches: BTreeMap<MemberId, Fetch>,
+    last_id: u32,
+}
+
+/// One peer's wish for a blob.
+struct Fetch {
+    wanted: Wanted,
+    /// Since when it has had no donor.
+    since: Duration,
+    blob: Option<BlobId>,
+    download: Option<Download>,
+    /// Donors that have failed it.
+    distrusted: Vec<MemberId>,
+}
+
+impl Transfers {
+    pub(super) fn fetch(&mut self, id: MemberId, wanted: Wanted, damaged: bool, now: Duration) {
+        let mut distrusted = Vec::new();
+        if let Some(earlier) = self.fetches.remove(&id).filter(|_| damaged) {
+            distrusted = earlier.distrusted;
+            distrusted.extend(earlier.download.iter().flat_map(Download::donors));
+        }
+        self.fetches
+            .insert(id, Fetch { wanted, since: now, blob: None, download: None, distrusted });
+    }
+
+    /// Starts every download again, as the setup has changed.
+    pub(super) fn restart(&mut self, now: Duration) {
+        for fetch in self.fetches.values_mut() {
+            (fetch.download, fetch.since) = (None, now);
+        }
+    }
+
+    /// The peer has lost its connection, and with it its download and its captures.
+    pub(super) fn forget(&mut self, id: MemberId) {
+        self.fetches.remove(&id);
+        self.captures.values_mut().for_each(|capture| capture.forget(id));
+        let downloads = self.fetches.values_mut().filter_map(|fetch| fetch.download.as_mut());
+        downloads.for_each(|download| download.lose_donor(id));
+    }
+
+    pub(super) fn offer(&mut self, id: MemberId, blob: BlobId, info: BlobInfo) {
+        if let Some(capture) = self.captures.get_mut(&blob) {
+            capture.offer(id, info);
+        }
+    }
+
+    pub(super) fn got(&mut self, id: MemberId, blob: BlobId, chunks: u64, now: Duration) {
+        let Some(fetch) = self.fetches.get_mut(&id).filter(|fetch| fetch.blob == Some(blob)) else {
+            return;
+        };
+        if fetch.download.as_mut().is_some_and(|download| download.got(chunks, now)) {
+            self.fetches.remove(&id);
+        }
+    }
+
+    pub(super) fn forward(
+        &mut self,
+        context: &mut Context,
+        members: &mut Members,
+        donor: MemberId,
+        (blob, index): (BlobId, u64),
+        packed: ByteBuf,
+    ) -> Result<(), Refusal> {
+        if packed.len() > MAX_PACKED_CHUNK_BYTES {
+            return Err(Refusal::Invalid(format!("a chunk of {} bytes", packed.len())));
+        }
+        let chunk = Reply::Chunk(packed);
+        for (id, fetch) in &mut self.fetches {
+            let Some(download) = &mut fetch.download else { continue };
+            let index = (fetch.blob == Some(blob)).then_some(index);
+            if download.take_chunk(donor, index, context.now)
+                && let Some(receiver) = members.get_mut(id)
+            {
+                receiver.reply(context, &chunk);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn advance(
+        &mut self,
+        context: &mut Context,
+        members: &mut Members,
+        charter: &Charter,
+        ledger: Option<&Ledger>,
+    ) {
+        self.fetches.retain(|id, _| members.contains_key(id));
+        self.captures.retain(|&blob, capture| {
+            let is_used = self.fetches.values().any(|fetch| fetch.blob == Some(blob));
+            let keep = is_used && capture.review(context, members);
+            if !keep {
+                capture.release(context, members, blob);
+            }
+            keep
+        });
+        for id in self.fetches.keys().copied().collect::<Vec<_>>() {
+            let Some(mut fetch) = self.fetches.remove(&id) else { continue };
+            match self.serve(context, members, (charter, ledger), id, &mut fetch) {
+                Ok(()) => drop(self.fetches.insert(id, fetch)),
+                Err(refusal) => {
+                    if let Some(line) = members.get(&id).and_then(|member| member.line.as_ref()) {
+                        context.refuse(line.connection, refusal);
+                    }
+                }
+            }
+        }
+    }
+
+    fn serve(
+        &mut self,
+        context: &mut Context,
+        members: &mut Members,
+        (charter, ledger): (&Charter, Option<&Ledger>),
+        id: MemberId,
+        fetch: &mut Fetch,
+    ) -> Result<(), Refusal> {
+        let now = context.now;
+        let is_player = members.get(&id).is_some_and(Member::is_player);
+        let source = match (fetch.wanted, ledger) {
+            (Wanted::Snapshot, Some(ledger)) => {
+                self.snapshot_source(context, members, ledger, is_player, fetch)?
+            }
+            (Wanted::Snapshot, None) => return Err(Refusal::NoDonor),
+            (Wanted::Setup, _) => {
+                fetch.blob = Some(BlobId::SETUP);
+                let holders =
+                    members.values().filter(|member| member.has_setup && member.id() != id);
+                let holders = holders.map(Member::id).collect();
+                Some(Source { blob: BlobId::SETUP, info: charter.setup, holders })
+            }
+        };
+        if let Some(mut source) = source {
+            let busy = self.fetches.iter().filter(|(other, fetch)| {
+                fetch.download.is_some()
+                    && members.get(other).map(Member::is_player) == Some(is_player)
+            });
+            if fetch.download.is_none() && busy.count() >= MAX_DOWNLOADS {
+                fetch.since = now;
+                return Ok(());
+            }
+            // The least busy donor first.
+            source.holders.sort_by_key(|&holder| {
+                let downloads = self.fetches.values().filter_map(|fetch| fetch.download.as_ref());
+                downloads.filter(|download| download.is_from(holder)).count()
+            });
+            let download = fetch
+                .download
+                .get_or_insert_with(|| Download::start(context, members, id, &source));
+            if download.advance(context, members, &source, &mut fetch.distrusted)? {
+                fetch.since = now;
+            } else if fetch.wanted == Wanted::Snapshot {
+                (fetch.blob, fetch.download) = (None, None);
+            }
+        }
+        let could_donate = |member: &Member| {
+            let has_it = fetch.wanted == Wanted::Setup || !member.reloading;
+            member.is_player() && has_it && !member.away && !member.leaving && member.id() != id
+        };
+        let has_hope = members.values().any(could_donate);
+        let patience = if has_hope { charter.options.drop_timeout() + PATIENCE } else { HOPELESS };
+        if now - fetch.since >= patience { Err(Refusal::NoDonor) } else { Ok(()) }
+    }
+
+    /// The snapshot that this peer is to download, once its digest is settled.
+    fn snapshot_source(
+        &mut self,
+        context: &mut Context,
+        members: &mut Members,
+        ledger: &Ledger,
+        is_player: bool,
+        fetch: &mut Fetch,
+    ) -> Result<Option<Source>, Refusal> {
+        let now = context.now;
+        if fetch.blob.is_none_or(|blob| !self.captures.contains_key(&blob)) {
+            fetch.download = None;
+            let alike =
+                || self.captures.iter().filter(|(_, capture)| capture.is_for_players == is_player);
+            let shared =
+                alike().find(|(_, capture)| fetch.distrusted.is_empty() && capture.is_fresh(now));
+            fetch.blob = shared.map(|(&blob, _)| blob);
+            if fetch.blob.is_none() && alike().count() >= MAX_CAPTURES {
+                fetch.since = now;
+            } else if fetch.blob.is_none() {
+                let blob = BlobId(self.last_id.checked_add(1).unwrap_or(1));
+                let capture =
+                    Capture::ask(now, members, ledger, blob, is_player, &fetch.distrusted);
+                if let Some(capture) = capture {
+                    self.captures.insert(blob, capture);
+                    (fetch.blob, self.last_id) = (Some(blob), blob.0);
+                }
+            }
+        }
+        let capture = fetch.blob.and_then(|blob| Some((blob, self.captures.get(&blob)?)));
+        let Some((blob, capture)) = capture else { return Ok(None) };
+        let Some(source) = capture.source(blob) else { return Ok(None) };
+        crate::Limited::SnapshotBytes.check(source.info.bytes, context.limits.snapshot_bytes)?;
+        if now < capture.visible_at {
+            fetch.since = now;
+            return Ok(None);
+        }
+        Ok(Some(source))
+    }
+}

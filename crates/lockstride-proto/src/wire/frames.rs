@@ -1,0 +1,120 @@
+//! Frames on the lane: the ordered stream that is carried by datagrams.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::BlobId;
+use crate::seat::{Seat, SeatSet};
+
+/// Peers report their hash after every tick count that this divides, and at the match's end.
+pub(crate) const CHECKPOINT_TICKS: u64 = 10;
+
+/// How much a seat may have sent that is not yet sealed, by [`Action::cost`].
+pub(crate) const SEAT_CREDIT_BYTES: u32 = 128 * 1024;
+
+/// A final hash is filed under the next checkpoint, where a peer that played on will differ.
+pub(crate) fn checkpoint_of(tick: u64) -> u64 {
+    tick.div_ceil(CHECKPOINT_TICKS).saturating_mul(CHECKPOINT_TICKS)
+}
+
+/// From a peer to the relay.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Input {
+    /// Asks for the turns from this one on. `chain` says which history leads up to it.
+    Follow {
+        turn: u64,
+        chain: [u8; 32],
+    },
+    Order(Order),
+    /// Strict pacing: the peer has sent all its orders for this turn.
+    Close {
+        turn: u64,
+    },
+    Report(Report),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub(crate) seat: Seat,
+    /// Counts up for each seat and incarnation. The relay takes each number once.
+    pub(crate) sequence: u64,
+    /// The first turn that may carry it; 0 in realtime pacing.
+    pub(crate) turn: u64,
+    pub(crate) action: Action,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Action {
+    Command(ByteBuf),
+    Resign,
+}
+
+impl Action {
+    /// What the limits on commands count: a few bytes more than its own, so that empty ones count.
+    pub(crate) fn cost(&self) -> u32 {
+        const OVERHEAD: u32 = 8;
+        match self {
+            Self::Command(bytes) => OVERHEAD + bytes.len() as u32,
+            Self::Resign => OVERHEAD,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Report {
+    /// How many turns the peer has received.
+    pub(crate) turns: u64,
+    /// How many ticks it has run.
+    pub(crate) tick: u64,
+    pub(crate) tick_cost_us: u32,
+    pub(crate) finished: bool,
+    /// The chained hash of its state, at a checkpoint.
+    pub(crate) hash: Option<[u8; 8]>,
+}
+
+/// From the relay to a peer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Feed {
+    /// The next turn, with the tag of the ledger after it.
+    Turn { turn: ByteBuf, tag: [u8; 8] },
+    /// The turns that the peer asked for follow, and it may send orders.
+    Following,
+    /// No more turns come until the peer has taken a snapshot and follows from there.
+    Reload { diverged: bool },
+    /// The peer is to keep its state as it is before this turn, and offer it.
+    Capture { blob: BlobId, turn: u64 },
+    /// Strict pacing: whether turns wait for this peer.
+    Awaited(bool),
+    /// The next turn is overdue because of these seats.
+    Waiting(SeatSet),
+    /// These seats' peer had another hash than the majority at this checkpoint.
+    Desync { tick: u64, seats: SeatSet },
+    Bulletin {
+        /// Every seat has received this many turns.
+        stable_turns: u64,
+        /// Every player that is present has the same hash at this checkpoint.
+        agreed_tick: Option<u64>,
+        players: Vec<PlayerReport>,
+    },
+}
+
+/// How one player's peer is doing, as the relay sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlayerReport {
+    /// The seats that it holds.
+    pub seats: SeatSet,
+    /// Whether the relay has heard from it lately.
+    pub present: bool,
+    /// Its round trip to the relay.
+    pub round_trip_ms: u32,
+    /// The share of the relay's datagrams that it misses, in thousandths.
+    pub loss_permille: u32,
+    /// How far its state is behind the newest turn that can have reached it.
+    pub ticks_behind: u32,
+    /// What one tick costs it.
+    pub tick_cost_us: u32,
+    /// What it sends.
+    pub up_bytes_per_s: u32,
+    /// What it is sent.
+    pub down_bytes_per_s: u32,
+}

@@ -1,0 +1,124 @@
+//! The first message on a connection.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Blob, BlobInfo, Incarnation, PROTOCOL_VERSION, decode, encode};
+use crate::options::{Identity, RoomOptions};
+use crate::refusal::Refusal;
+use crate::seat::{MAX_SEATS, Seat};
+use crate::text::{
+    InvalidValue, MAX_NAME_BYTES, MAX_SETTINGS_BYTES, check_size, check_text, ensure,
+};
+use crate::token::SeatToken;
+
+/// Where game time stands when a match starts: at 0, unless it resumes a save.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Opening {
+    /// The first tick's number.
+    pub tick: u64,
+    /// The tick rate at that tick.
+    pub rate: u32,
+    /// How many ticks of the current game second have run.
+    pub tick_in_second: u32,
+}
+
+/// What a room is made from.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RoomSpec {
+    pub(crate) options: RoomOptions,
+    pub(crate) seed: Option<u64>,
+    pub(crate) setup: BlobInfo,
+    pub(crate) opening: Opening,
+}
+
+impl RoomSpec {
+    /// Without a seed, the relay draws one.
+    pub fn new(options: RoomOptions, seed: Option<u64>, setup: &Blob, opening: Opening) -> Self {
+        Self { options, seed, setup: setup.info, opening }
+    }
+}
+
+/// What a peer wants of a room.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Intent {
+    /// To enter it.
+    Join,
+    /// To make it.
+    Create(RoomSpec),
+    /// To enter it if it is there, else to make it.
+    JoinOrCreate(RoomSpec),
+}
+
+/// A seat that a peer asks for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Claim {
+    /// Which one; by default the lowest free one.
+    pub seat: Option<Seat>,
+    /// The player's name.
+    pub name: String,
+    /// The game's settings for the seat.
+    #[serde(with = "serde_bytes")]
+    pub settings: Vec<u8>,
+}
+
+impl Claim {
+    /// Refuses a name or settings that the protocol can't carry.
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        check_text("the player's name", &self.name, MAX_NAME_BYTES)?;
+        check_size("the seat's settings", &self.settings, MAX_SETTINGS_BYTES)
+    }
+}
+
+/// A peer's earlier stay in the room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Visit {
+    pub(crate) token: SeatToken,
+    /// Absent for a new process, which has only the token.
+    pub(crate) incarnation: Option<Incarnation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Hello {
+    pub(crate) identity: Identity,
+    pub(crate) room: String,
+    pub(crate) password: Option<String>,
+    pub(crate) intent: Intent,
+    /// Empty for a spectator.
+    pub(crate) claims: Vec<Claim>,
+    pub(crate) visit: Option<Visit>,
+}
+
+impl Hello {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        encode(&(PROTOCOL_VERSION, self))
+    }
+
+    /// The version comes first and is read alone, as all the rest may differ with it.
+    pub(crate) fn decode(bytes: &[u8]) -> Result<Self, Refusal> {
+        let malformed = || Refusal::Invalid("the first message is no hello".into());
+        let (peer, rest) = postcard::take_from_bytes(bytes).map_err(|_| malformed())?;
+        if peer != PROTOCOL_VERSION {
+            return Err(Refusal::Protocol { relay: PROTOCOL_VERSION, peer });
+        }
+        let hello: Self = decode(rest).ok_or_else(malformed)?;
+        hello.check()?;
+        Ok(hello)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        self.identity.check()?;
+        check_text("the room's name", &self.room, MAX_NAME_BYTES)?;
+        let password = self.password.as_deref().unwrap_or_default();
+        check_size("the password", password.as_bytes(), MAX_NAME_BYTES)?;
+        let claims = self.claims.len();
+        ensure(claims <= MAX_SEATS.into(), || format!("a peer can't play {claims} seats"))?;
+        self.claims.iter().try_for_each(Claim::check)?;
+        let (Intent::Create(spec) | Intent::JoinOrCreate(spec)) = &self.intent else {
+            return Ok(());
+        };
+        spec.options.check()?;
+        ensure((1..=spec.options.seats.into()).contains(&claims), || {
+            format!("the room's maker asks for {claims} of its {} seats", spec.options.seats)
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! The ledger: all that a relay knows of a match, as the sum of its turns. Every peer keeps it
+//! too, and can hand it back to a relay that has lost it.
+
+use serde::{Deserialize, Serialize};
+
+use super::{BlobInfo, Change, Opening, RoomId, Roster, Tempo, Turn};
+use crate::options::{Identity, MAX_TICKS_PER_TURN, RoomOptions};
+use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
+
+/// No match comes near this many turns or ticks, and sums below it can't overflow.
+const MAX_COUNT: u64 = 1 << 48;
+
+/// What is fixed for a match.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Charter {
+    pub(crate) room: RoomId,
+    pub(crate) name: String,
+    pub(crate) identity: Identity,
+    pub(crate) options: RoomOptions,
+    pub(crate) seed: u64,
+    pub(crate) setup: BlobInfo,
+    pub(crate) opening: Opening,
+    pub(crate) command_bytes: u32,
+    /// Keyed by the relay's secret, so that a guest can't guess at it offline.
+    pub(crate) password: Option<[u8; 16]>,
+}
+
+impl Charter {
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        check_text("the room's name", &self.name, MAX_NAME_BYTES)?;
+        self.identity.check()?;
+        self.options.check()?;
+        Tempo::new(self.opening.rate).check()?;
+        let Opening { tick, rate, tick_in_second } = self.opening;
+        ensure(tick < MAX_COUNT && tick_in_second < rate, || {
+            "the opening tick is out of range".into()
+        })
+    }
+}
+
+/// A point in the chain of turns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Link {
+    /// Covers every turn so far.
+    pub(crate) chain: [u8; 32],
+    /// The relay's MAC of the ledger at this point.
+    pub(crate) tag: [u8; 8],
+}
+
+impl Link {
+    pub(crate) fn chain_after(&self, turn: &[u8]) -> [u8; 32] {
+        blake3::Hasher::new().update(&self.chain).update(&self.tag).update(turn).finalize().into()
+    }
+}
+
+/// A sealed turn with the link before it, which the link after it vouches for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct PastTurn {
+    pub(crate) before: Link,
+    #[serde(with = "serde_bytes")]
+    pub(crate) turn: Vec<u8>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ledger {
+    pub(crate) charter: Charter,
+    pub(crate) roster: Roster,
+    pub(crate) tempo: Tempo,
+    /// How often the match has been rebuilt.
+    pub(crate) epoch: u32,
+    /// The number of the next turn.
+    pub(crate) turn: u64,
+    /// The number of the next turn's first tick.
+    pub(crate) tick: u64,
+    pub(crate) tick_in_second: u32,
+    /// For each seat, the sequence number after its holder's last sealed command.
+    pub(crate) sequences: Vec<u64>,
+    pub(crate) link: Link,
+}
+
+impl Ledger {
+    pub(crate) fn new(charter: Charter, roster: Roster) -> Self {
+        let Opening { tick, rate, tick_in_second } = charter.opening;
+        let sequences = vec![0; roster.seats.len()];
+        let (tempo, link) = (Tempo::new(rate), Link::default());
+        Self { charter, roster, tempo, epoch: 0, turn: 0, tick, tick_in_second, sequences, link }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        self.charter.check()?;
+        self.roster.check(self.charter.options.seats)?;
+        self.tempo.check()?;
+        let sound = self.sequences.len() == self.roster.seats.len()
+            && self.turn.max(self.tick) < MAX_COUNT
+            && self.tick_in_second < self.tempo.rate;
+        ensure(sound, || "the ledger's counters are out of range".into())
+    }
+
+    /// Says whether [`Ledger::apply`] may be given this turn.
+    pub(crate) fn check_turn(&self, turn: &Turn) -> Result<(), InvalidValue> {
+        let has = |seat: crate::Seat| {
+            ensure(seat.index() < self.sequences.len(), || format!("a turn names {seat}"))
+        };
+        ensure((1..=MAX_TICKS_PER_TURN).contains(&turn.ticks), || {
+            format!("a turn has {} ticks", turn.ticks)
+        })?;
+        turn.batches.iter().try_for_each(|batch| has(batch.seat))?;
+        turn.changes.iter().try_for_each(|change| match change {
+            Change::Epoch { turns_kept, .. } => {
+                ensure(*turns_kept == self.turn, || "an epoch starts at another turn".into())
+            }
+            Change::Tempo(tempo) => tempo
+                .check()
+                .and(ensure(tempo.rate == self.tempo.rate || self.tick_in_second == 0, || {
+                    "the tick rate changes within a second".into()
+                })),
+            Change::Seat(seat, record) => has(*seat).and(record.check()),
+            Change::Owner(seat) => has(*seat),
+            Change::Break | Change::Barred(..) => Ok(()),
+        })
+    }
+
+    pub(crate) fn apply(&mut self, turn: &Turn, link: Link) {
+        for change in &turn.changes {
+            match change {
+                Change::Epoch { number, .. } => self.epoch = *number,
+                Change::Break => {}
+                Change::Tempo(tempo) => self.tempo = *tempo,
+                Change::Seat(seat, record) => {
+                    if self.roster.holder(*seat) != record.holder {
+                        self.sequences[seat.index()] = 0;
+                    }
+                    self.roster.seats[seat.index()] = record.clone();
+                }
+                Change::Owner(seat) => self.roster.owner = *seat,
+                Change::Barred(member, bar) => self.roster.bar(*member, *bar),
+            }
+        }
+        for batch in &turn.batches {
+            self.sequences[batch.seat.index()] = batch.next_sequence;
+        }
+        self.turn += 1;
+        self.tick += u64::from(turn.ticks);
+        self.tick_in_second = (self.tick_in_second + u32::from(turn.ticks)) % self.tempo.rate;
+        self.link = link;
+    }
+}

@@ -1,0 +1,173 @@
+//! Messages on the stream, after the hello.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{BlobId, BlobInfo, Charter, Claim, Incarnation, Ledger, Order, PastTurn, Roster};
+use crate::refusal::Refusal;
+use crate::seat::{Seat, SeatSet};
+use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, check_size, check_text};
+use crate::token::SeatToken;
+
+/// From a peer to the relay.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Request {
+    Control(Control),
+    /// The peer holds the setup with this digest, and has or hasn't agreed to start with it.
+    Ready {
+        setup: [u8; 32],
+        ready: bool,
+    },
+    /// `damaged`: the last one didn't match its digest, so its donor is to be passed over.
+    Fetch {
+        wanted: Wanted,
+        damaged: bool,
+    },
+    /// The peer has this many chunks of its download.
+    Got {
+        blob: BlobId,
+        chunks: u64,
+    },
+    /// The peer has captured a snapshot.
+    Offer(BlobId, BlobInfo),
+    Chunk {
+        blob: BlobId,
+        index: u64,
+        packed: ByteBuf,
+    },
+    /// To a gathering relay: the newest ledger, then the turns before it, newest first.
+    Ledger(Box<Ledger>),
+    PastTurn(PastTurn),
+    HandedBack,
+    /// Sent here as well as on the lane just before leaving, when there is no time to repeat it.
+    Order(Order),
+    Leave,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Wanted {
+    Setup,
+    Snapshot,
+}
+
+/// What a player does outside the simulation. These are limited in rate.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Control {
+    /// Sends a message to other peers.
+    Say(Message),
+    /// In the lobby: changes the name and settings of the seat that the claim names.
+    Describe(Claim),
+    /// The owner, in the lobby: replaces the setup.
+    SetSetup(BlobInfo),
+    /// The owner: starts the match, if everyone else is ready.
+    Start,
+    /// The owner: throws out this seat's peer.
+    Kick(Seat),
+    /// The owner: takes over a seat that nobody plays, to run a bot on it.
+    Adopt(Seat),
+    /// Pauses or resumes.
+    Pause(bool),
+    /// The owner: sets the speed, in percent.
+    Speed(u32),
+}
+
+impl Control {
+    /// What a peer allows itself. A relay allows twice the burst, as the stream may bunch them up.
+    pub(crate) const PER_SECOND: u32 = 10;
+    pub(crate) const BURST: u32 = 40;
+}
+
+/// From the relay to a peer.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    /// The connection's last message. It stays the first variant in every protocol version.
+    Refused(Refusal),
+    /// The relay has lost the room, and asks for it back. Repeated until the welcome.
+    Gathering,
+    Welcome(Box<Welcome>),
+    Lobby(Box<Lobby>),
+    /// The match starts from this ledger.
+    Start(Box<Ledger>),
+    /// A control was not carried out, for this reason.
+    Denied(String),
+    Message(Message),
+    /// To a donor: send this chunk.
+    Read {
+        blob: BlobId,
+        index: u64,
+    },
+    /// To a donor: this snapshot is no longer needed.
+    Release(BlobId),
+    /// A download starts, in place of any earlier one.
+    Download(BlobId, BlobInfo),
+    Chunk(ByteBuf),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Welcome {
+    pub(crate) token: SeatToken,
+    pub(crate) incarnation: Incarnation,
+    pub(crate) lobby: Lobby,
+    pub(crate) started: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Lobby {
+    pub(crate) charter: Charter,
+    pub(crate) roster: Roster,
+    pub(crate) ready: SeatSet,
+}
+
+impl Lobby {
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        self.charter.check()?;
+        self.roster.check(self.charter.options.seats)
+    }
+}
+
+/// Whom a message is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Audience {
+    /// Every player and spectator. A spectator's message reaches only spectators.
+    Everyone,
+    /// The peers that hold these seats, and the sender.
+    Seats(SeatSet),
+}
+
+/// What a message says.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Payload {
+    /// A line of chat, free of control characters.
+    Chat(String),
+    /// Bytes that the game gives meaning to, such as a ping on the map.
+    Data(#[serde(with = "serde_bytes")] Vec<u8>),
+}
+
+/// A message between peers, outside the simulation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Message {
+    /// The sender's seat; none for a spectator.
+    pub from: Option<Seat>,
+    /// Whom it is for.
+    pub to: Audience,
+    /// What it says.
+    pub payload: Payload,
+}
+
+impl Message {
+    /// Refuses a payload that is too long, or chat with control characters.
+    pub fn new(from: Option<Seat>, to: Audience, payload: Payload) -> Result<Self, InvalidValue> {
+        let message = Self { from, to, payload };
+        message.check().map(|()| message)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        match &self.payload {
+            Payload::Chat(text) => check_text("the chat line", text, MAX_MESSAGE_BYTES),
+            Payload::Data(bytes) => check_size("the message", bytes, MAX_MESSAGE_BYTES),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! The roster: who holds which seat.
+
+use serde::{Deserialize, Serialize};
+
+use super::Change;
+use crate::refusal::Refusal;
+use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
+use crate::text::{
+    InvalidValue, MAX_NAME_BYTES, MAX_SETTINGS_BYTES, check_size, check_text, ensure,
+};
+
+/// How many departed members a roster remembers.
+const MAX_BARRED: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct RoomId(pub(crate) [u8; 16]);
+
+/// One peer's membership of a room. It outlives connections and, by the seat token, processes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct MemberId(pub(crate) [u8; 8]);
+
+/// One process's time as a member. Each numbers its commands from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Incarnation {
+    /// A process that comes back after a later one took over is refused.
+    pub(crate) generation: u32,
+    /// Tells processes apart that got one generation from different epochs.
+    pub(crate) nonce: [u8; 4],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Holder {
+    pub(crate) member: MemberId,
+    pub(crate) incarnation: Incarnation,
+}
+
+/// A seat that has a holder but isn't playing is kept for a peer that is loading or away.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct SeatRecord {
+    pub(crate) holder: Option<Holder>,
+    pub(crate) info: SeatInfo,
+}
+
+impl SeatRecord {
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        check_text("a player's name", &self.info.name, MAX_NAME_BYTES)?;
+        check_size("a seat's settings", &self.info.settings, MAX_SETTINGS_BYTES)
+    }
+}
+
+/// Why a member may not come back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Bar {
+    Left,
+    Kicked,
+    Replaced,
+    Diverged,
+}
+
+impl Bar {
+    pub(crate) fn refusal(self) -> Refusal {
+        match self {
+            Self::Left => Refusal::Left,
+            Self::Kicked => Refusal::Kicked,
+            Self::Replaced => Refusal::Replaced,
+            Self::Diverged => Refusal::Diverged,
+        }
+    }
+
+    pub(crate) fn seat_status(self) -> SeatStatus {
+        match self {
+            Self::Left => SeatStatus::Left,
+            Self::Kicked => SeatStatus::Kicked,
+            Self::Replaced | Self::Diverged => SeatStatus::Dropped,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Roster {
+    pub(crate) seats: Vec<SeatRecord>,
+    pub(crate) owner: Seat,
+    pub(crate) barred: Vec<(MemberId, Bar)>,
+}
+
+impl Roster {
+    pub(crate) fn new(seats: u8) -> Self {
+        let seats = vec![SeatRecord::default(); seats.into()];
+        Self { seats, owner: Seat::new(0), barred: Vec::new() }
+    }
+
+    pub(crate) fn check(&self, seats: u8) -> Result<(), InvalidValue> {
+        let fits = self.seats.len() == usize::from(seats) && self.owner.number() < seats;
+        ensure(fits && self.barred.len() <= MAX_BARRED, || {
+            "the roster doesn't fit the room".into()
+        })?;
+        self.seats.iter().try_for_each(SeatRecord::check)
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Seat, &SeatRecord)> {
+        (0..=u8::MAX).map(Seat::new).zip(&self.seats)
+    }
+
+    pub(crate) fn seats_where(&self, test: impl Fn(&SeatRecord) -> bool) -> SeatSet {
+        self.iter().filter(|(_, record)| test(record)).map(|(seat, _)| seat).collect()
+    }
+
+    pub(crate) fn seats_of(&self, member: MemberId) -> SeatSet {
+        self.seats_where(|record| record.holder.is_some_and(|holder| holder.member == member))
+    }
+
+    pub(crate) fn seats_with(&self, status: SeatStatus) -> SeatSet {
+        self.seats_where(|record| record.info.status == status)
+    }
+
+    pub(crate) fn holder(&self, seat: Seat) -> Option<Holder> {
+        self.seats.get(seat.index())?.holder
+    }
+
+    pub(crate) fn bar_on(&self, member: MemberId) -> Option<Bar> {
+        self.barred.iter().find(|(barred, _)| *barred == member).map(|&(_, bar)| bar)
+    }
+
+    /// What a turn has to carry to make this roster into that one.
+    pub(crate) fn changes_to<'a>(&'a self, new: &'a Self) -> impl Iterator<Item = Change> + 'a {
+        let seats = new.iter().filter(|(seat, record)| self.seats[seat.index()] != **record);
+        let bars = new.barred.iter().filter(|entry| !self.barred.contains(entry));
+        seats
+            .map(|(seat, record)| Change::Seat(seat, record.clone()))
+            .chain((self.owner != new.owner).then_some(Change::Owner(new.owner)))
+            .chain(bars.map(|&(member, bar)| Change::Barred(member, bar)))
+    }
+
+    pub(crate) fn bar(&mut self, member: MemberId, bar: Bar) {
+        if self.barred.len() >= MAX_BARRED {
+            self.barred.remove(0);
+        }
+        self.barred.push((member, bar));
+    }
+}

@@ -1,0 +1,108 @@
+//! Turns: what the relay seals and every peer runs.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use super::{Bar, MemberId, SeatRecord};
+use crate::options::{MAX_TICK_RATE, check_range};
+use crate::seat::Seat;
+use crate::text::InvalidValue;
+
+/// The speeds that a match can be set to, in percent.
+pub const SPEED_PERCENT: RangeInclusive<u32> = 10..=800;
+
+/// A turn's number is its place in the chain.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub(crate) ticks: u8,
+    /// These take effect before the turn's first tick.
+    pub(crate) changes: Vec<Change>,
+    /// The commands of the first tick, in the order in which they run.
+    pub(crate) batches: Vec<Batch>,
+}
+
+impl Turn {
+    /// The memory that its lists take beyond their bytes on the wire.
+    pub(crate) fn heap_overhead(&self) -> usize {
+        let commands: usize =
+            self.batches.iter().map(|batch| size_of_val(&batch.commands[..])).sum();
+        commands + size_of_val(&self.batches[..]) + size_of_val(&self.changes[..])
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Batch {
+    pub(crate) seat: Seat,
+    /// The sequence number after this batch's last command.
+    pub(crate) next_sequence: u64,
+    pub(crate) commands: Vec<ByteBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Change {
+    /// A restarted relay has rebuilt the match from the turns before `turns_kept`.
+    Epoch {
+        number: u32,
+        turns_kept: u64,
+    },
+    /// The relay's clock stood still before this turn, so its lateness says nothing of the link.
+    Break,
+    Tempo(Tempo),
+    Seat(Seat, SeatRecord),
+    Owner(Seat),
+    Barred(MemberId, Bar),
+}
+
+/// How fast a match runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tempo {
+    /// Ticks per second of game time.
+    pub rate: u32,
+    /// Game time per real time as the owner set it, in percent.
+    pub speed_percent: u32,
+    /// How much of that speed the slowest machine allows, in percent.
+    pub throttle_percent: u32,
+    /// The match is paused after this turn.
+    pub paused_by: Option<Seat>,
+}
+
+impl Tempo {
+    pub(crate) const MIN_THROTTLE_PERCENT: u32 = 10;
+
+    /// Full speed at this rate.
+    pub fn new(rate: u32) -> Self {
+        Self { rate, speed_percent: 100, throttle_percent: 100, paused_by: None }
+    }
+
+    /// Game time per real time, in parts per million.
+    pub fn speed_ppm(&self) -> u32 {
+        self.speed_percent * self.throttle_percent * 100
+    }
+
+    /// The real time that this many ticks take.
+    pub fn duration_of(&self, ticks: u64) -> Duration {
+        Duration::from_nanos(self.tick_nanos().saturating_mul(ticks))
+    }
+
+    /// How many ticks fit in this real time.
+    pub fn ticks_in(&self, time: Duration) -> u64 {
+        u64::try_from(time.as_nanos()).unwrap_or(u64::MAX) / self.tick_nanos()
+    }
+
+    fn tick_nanos(&self) -> u64 {
+        1_000_000_000_000_000 / (u64::from(self.rate) * u64::from(self.speed_ppm()))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+        check_range("the tick rate", self.rate, 1..=MAX_TICK_RATE)?;
+        check_range("the speed in percent", self.speed_percent, SPEED_PERCENT)?;
+        check_range(
+            "the throttle in percent",
+            self.throttle_percent,
+            Self::MIN_THROTTLE_PERCENT..=100,
+        )
+    }
+}
