@@ -1,6 +1,7 @@
 //! The project's own tasks, one file each.
 
 mod bench;
+mod cross;
 mod shell;
 
 use std::process::ExitCode;
@@ -13,6 +14,8 @@ use clap::Parser;
 enum Task {
     /// Measure us against our peers, in release builds
     Bench(bench::Args),
+    /// Check that every target gives the pinned hashes
+    Cross(cross::Args),
 }
 
 /// How a task ended that ran to its end.
@@ -25,6 +28,7 @@ enum Verdict {
 fn main() -> ExitCode {
     let verdict = match Task::parse() {
         Task::Bench(args) => bench::run(&args),
+        Task::Cross(args) => cross::run(&args),
     };
     match verdict {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,

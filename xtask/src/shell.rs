@@ -1,8 +1,9 @@
-//! Running other programs, with errors that name them.
+//! Finding, installing and running other programs, with errors that name them.
 
 use std::env;
+use std::fs;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -17,6 +18,36 @@ pub(crate) fn cargo() -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(root());
     cargo
+}
+
+/// Where tasks keep the tools that they install, so that every checkout reuses them.
+pub(crate) fn cache_dir() -> Result<PathBuf> {
+    let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let cache = named.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let folder = cache.context("there is no home folder; set XDG_CACHE_HOME")?.join("lockstride");
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    Ok(folder)
+}
+
+pub(crate) fn is_on_path(program: &str) -> bool {
+    let file = format!("{program}{}", env::consts::EXE_SUFFIX);
+    env::split_paths(&env::var_os("PATH").unwrap_or_default()).any(|dir| dir.join(&file).is_file())
+}
+
+/// Installs Debian packages when running as root, as CI does. Otherwise the error names them.
+pub(crate) fn apt_install(packages: &[&str]) -> Result<()> {
+    let names = packages.join(" ");
+    ensure!(
+        is_on_path("apt-get") && Command::new("id").arg("-u").capture()?.stdout == b"0\n",
+        "this needs the Debian packages {names}, or your system's equivalents: install them first"
+    );
+    eprintln!("installing {names}");
+    Command::new("apt-get").args(["update", "-qq"]).run()?;
+    Command::new("apt-get")
+        .args(["install", "-qq", "--yes", "--no-install-recommends"])
+        .args(packages)
+        .env("DEBIAN_FRONTEND", "noninteractive")
+        .run()
 }
 
 /// Ways to run a command to its end. Its standard error is always shown.

@@ -1,0 +1,87 @@
+//! Finds the compilers and emulators for other targets, or installs them outside the checkout.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::shell::{self, Run};
+
+pub(super) const AARCH64: &str = "aarch64-unknown-linux-gnu";
+pub(super) const WASM32: &str = "wasm32-unknown-unknown";
+pub(super) const WINDOWS: &str = "x86_64-pc-windows-msvc";
+pub(super) const MACOS: &str = "aarch64-apple-darwin";
+
+pub(super) const ARM_LINKER: &str = "aarch64-linux-gnu-gcc";
+pub(super) const ARM_RUNNER: &str = "qemu-aarch64 -L /usr/aarch64-linux-gnu";
+
+/// The oldest Rust that the library crates support, so using it checks that promise too.
+const FALLBACK_RUST: &str = "1.94.0";
+
+/// A cargo that builds for `triple`: the usual one if it can, else conda-forge's.
+pub(super) fn cargo_for(triple: &str) -> Result<Command> {
+    let mut cargo = if usual_rust_has(triple)? { shell::cargo() } else { fallback_cargo(triple)? };
+    cargo.env("CARGO_BUILD_TARGET", triple);
+    Ok(cargo)
+}
+
+pub(super) fn require_arm_tools() -> Result<()> {
+    let has_libc = Path::new("/usr/aarch64-linux-gnu/lib/libc.so").exists();
+    if shell::is_on_path("qemu-aarch64") && shell::is_on_path(ARM_LINKER) && has_libc {
+        return Ok(());
+    }
+    shell::apt_install(&["qemu-user", "gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"])
+}
+
+pub(super) fn require_node() -> Result<()> {
+    if shell::is_on_path("node") { Ok(()) } else { shell::apt_install(&["nodejs"]) }
+}
+
+fn usual_rust_has(triple: &str) -> Result<bool> {
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    let folder = rustc.args(["--print", "target-libdir", "--target", triple]).capture()?.stdout;
+    Ok(Path::new(String::from_utf8_lossy(&folder).trim()).is_dir())
+}
+
+fn fallback_cargo(triple: &str) -> Result<Command> {
+    let prefix = shell::cache_dir()?.join(format!("rust-{FALLBACK_RUST}"));
+    install_fallback(&prefix).with_context(|| {
+        format!("Rust can't build for {triple} here; run `rustup target add {triple}`")
+    })?;
+    let bin = prefix.join("bin");
+    let path = env::var_os("PATH").unwrap_or_default();
+    // A folder of its own, or the two compilers would keep replacing each other's work.
+    let target_dir = env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from);
+
+    let mut cargo = Command::new(bin.join("cargo"));
+    cargo.current_dir(shell::root());
+    cargo.env("RUSTC", bin.join("rustc")).env("CARGO_TARGET_DIR", target_dir.join("cross"));
+    cargo.env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?);
+    Ok(cargo)
+}
+
+fn install_fallback(prefix: &Path) -> Result<()> {
+    // Another checkout may be installing the same prefix.
+    let lock = File::create(prefix.with_added_extension("lock"))?;
+    lock.lock()?;
+    let finished = prefix.join("installed");
+    if finished.exists() {
+        return Ok(());
+    }
+    ensure!(shell::is_on_path("micromamba"), "there is no micromamba to install it with");
+    if prefix.exists() {
+        fs::remove_dir_all(prefix).context("cannot remove an unfinished installation")?;
+    }
+    eprintln!("installing Rust {FALLBACK_RUST} from conda-forge in {}", prefix.display());
+    let libraries = [AARCH64, WASM32, WINDOWS, MACOS].map(|triple| format!("rust-std-{triple}"));
+    let packages = ["rust".to_owned()].into_iter().chain(libraries);
+    Command::new("micromamba")
+        .args(["create", "--quiet", "--yes", "--override-channels", "--channel=conda-forge"])
+        .arg("--prefix")
+        .arg(prefix)
+        .args(packages.map(|package| format!("{package}={FALLBACK_RUST}")))
+        .run()?;
+    Ok(fs::write(finished, "")?)
+}
