@@ -1,1 +1,41 @@
-//! Lockstride's sockets and relay server (internal).
+//! Lockstride's sockets and relay server: WebTransport, with WebSocket where UDP is blocked.
+//!
+//! This crate is internal: only what `lockstride` re-exports of it is public. It carries the
+//! protocol's messages and decides nothing about turns. Nothing in its interface is async.
+//!
+//! ```
+//! use lockstride_net::{Client, RelayKeys, RelayServer};
+//! use lockstride_proto::{Transport, TransportEvent};
+//!
+//! let server = RelayServer::builder(RelayKeys::generate()).start("127.0.0.1:0".parse()?)?;
+//! let invite = server.url().with_room("Friday night").to_string();
+//!
+//! let mut guest = Client::new(invite.parse()?);
+//! guest.connect();
+//! let event = loop {
+//!     match guest.poll() {
+//!         Some(event) => break event,
+//!         None => std::thread::sleep(std::time::Duration::from_millis(5)),
+//!     }
+//! };
+//! assert_eq!(event, TransportEvent::Connected);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod client;
+mod crypto;
+mod line;
+mod pipe;
+mod relay_url;
+mod server;
+#[cfg(test)]
+mod tests;
+mod wire;
+
+pub use client::{Client, TrustError};
+pub use relay_url::{RelayUrl, UrlError};
+pub use server::{
+    CaCertificate, KeysError, LocalTransport, MetricsAccess, RelayKeys, RelayServer,
+    RelayServerBuilder, ServerError,
+};
+pub use wire::Carrier;

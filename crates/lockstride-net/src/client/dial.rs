@@ -1,0 +1,220 @@
+//! Reaching a relay: WebTransport gets a head start, and WebSocket joins in if UDP stays silent.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::pin::pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures_util::future::select_ok;
+use lockstride_proto::TransportError;
+use quinn::crypto::rustls::QuicClientConfig;
+use rustls::pki_types::{ServerName, TrustAnchor};
+use tokio::net::{TcpStream, lookup_host};
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use tokio_rustls::TlsConnector;
+
+use super::trust::Verifier;
+use crate::wire::{Fault, Wire, websocket, webtransport};
+use crate::{Carrier, RelayUrl};
+
+/// How long an attempt may take in all.
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+/// How long UDP may stay silent before WebSocket is used. It covers three first packets.
+const UDP_PATIENCE: Duration = Duration::from_millis(1500);
+
+/// How long UDP has at least, once TCP has shown that the relay is up. So a relay that has only
+/// just started doesn't get a WebSocket from a client whose UDP works.
+const UDP_GRACE: Duration = Duration::from_millis(400);
+
+/// When TCP connects. On a good link, WebTransport is done by then.
+const TCP_DELAY: Duration = Duration::from_millis(250);
+
+/// QUIC repeats its first packet ever more slowly. A client that is reconnecting begins new
+/// handshakes this often, so that it finds a returning relay within 300 ms.
+const REDIAL_INTERVAL: Duration = Duration::from_millis(600);
+
+/// The head start of each of a host's addresses over the next.
+const ADDRESS_STAGGER: Duration = Duration::from_millis(100);
+
+const MAX_ADDRESSES_PER_FAMILY: usize = 2;
+
+/// What to connect to, and how.
+#[derive(Clone)]
+pub(super) struct Target {
+    pub(super) url: RelayUrl,
+    pub(super) only: Option<Carrier>,
+    pub(super) extra_roots: Vec<TrustAnchor<'static>>,
+}
+
+struct Attempt<'a> {
+    url: &'a RelayUrl,
+    addresses: Vec<SocketAddr>,
+    verifier: Arc<Verifier>,
+    reconnecting: bool,
+    udp_answered: AtomicBool,
+}
+
+impl Target {
+    /// Makes one attempt. `previous` is what the last connection ran over.
+    pub(super) async fn dial(&self, previous: Option<Carrier>) -> Result<Wire, TransportError> {
+        let authority = self.url.authority();
+        let unreachable = |why: &Fault| format!("can't reach a relay at {authority}: {why}");
+        let verifier = Verifier::new(&self.url, &self.extra_roots).await?;
+
+        let attempt = async {
+            let attempt = Attempt {
+                url: &self.url,
+                addresses: resolve(&self.url).await?,
+                verifier: verifier.clone(),
+                reconnecting: previous.is_some(),
+                udp_answered: AtomicBool::new(false),
+            };
+            match (self.only, previous) {
+                (Some(Carrier::WebTransport), _) => attempt.webtransport().await,
+                (Some(Carrier::WebSocket), _) => attempt.websocket(None).await,
+                (None, Some(Carrier::WebSocket)) => attempt.either(Duration::ZERO).await,
+                (None, _) => attempt.either(UDP_PATIENCE).await,
+            }
+        };
+        let result = timeout_at(Instant::now() + TIME_LIMIT, attempt).await.unwrap_or_else(|_| {
+            Err(Fault::Broken(format!("no answer in {} seconds", TIME_LIMIT.as_secs())))
+        });
+        result.map_err(|fault| match (verifier.refusal(), &fault) {
+            (Some(why), _) => {
+                TransportError::permanent(format!("can't trust the relay at {authority}: {why}"))
+            }
+            (None, Fault::NotARelay(_)) => TransportError::permanent(unreachable(&fault)),
+            (None, _) => TransportError::new(unreachable(&fault)),
+        })
+    }
+}
+
+impl Attempt<'_> {
+    async fn either(&self, patience: Duration) -> Result<Wire, Fault> {
+        let start = Instant::now();
+        let mut webtransport = pin!(self.webtransport());
+        let websocket = async {
+            sleep(TCP_DELAY).await;
+            let result = self.websocket(Some(start + patience)).await;
+            if result.is_err() {
+                // A host at home may forward only UDP, so that still gets its full time.
+                sleep_until(start + UDP_PATIENCE).await;
+            }
+            result
+        };
+        tokio::select! {
+            biased;
+            result = &mut webtransport => match result {
+                Err(_) if self.verifier.refusal().is_none() => self.websocket(None).await,
+                result => result,
+            },
+            result = websocket => match result {
+                Err(_) if self.udp_answered.load(Ordering::Relaxed) => webtransport.await,
+                result => result,
+            },
+        }
+    }
+
+    async fn webtransport(&self) -> Result<Wire, Fault> {
+        let tls = self.verifier.tls_config(webtransport::ALPN)?;
+        let tls = QuicClientConfig::try_from(tls).map_err(Fault::broken)?;
+        let mut transport = webtransport::transport_config(0);
+        // QUIC then takes the relay's idle time. The protocol notices silence far sooner.
+        transport.max_idle_timeout(None);
+        let mut config = quinn::ClientConfig::new(Arc::new(tls));
+        config.transport_config(Arc::new(transport));
+
+        let config = &config;
+        let redials = (TIME_LIMIT.as_millis() / REDIAL_INTERVAL.as_millis()) as u32;
+        let rounds = if self.reconnecting { redials } else { 1 };
+        let connection = self.first_address(rounds, |address| async move {
+            let endpoint = quinn::Endpoint::client(local_address(address.ip()));
+            let connecting = endpoint.map_err(Fault::broken)?.connect_with(
+                config.clone(),
+                address,
+                self.url.host(),
+            );
+            match connecting.map_err(Fault::broken)?.await {
+                Ok(connection) => Ok(Some(connection)),
+                // The host's other addresses would show the same certificate, or stay silent.
+                Err(_) if self.verifier.refusal().is_some() => Ok(None),
+                Err(error) => Err(error.into()),
+            }
+        });
+        let connection = connection.await?.ok_or(Fault::Closed)?;
+        self.udp_answered.store(true, Ordering::Relaxed);
+        webtransport::connect(connection, &self.url.authority()).await
+    }
+
+    /// Connects by TCP at once, but goes no further while UDP has its turn.
+    async fn websocket(&self, udp_until: Option<Instant>) -> Result<Wire, Fault> {
+        let tcp = self.first_address(1, |address| async move {
+            TcpStream::connect(address).await.map_err(|error| match error.kind() {
+                std::io::ErrorKind::ConnectionRefused => {
+                    Fault::Broken("nothing is listening there".into())
+                }
+                _ => Fault::broken(error),
+            })
+        });
+        let tcp = tcp.await?;
+        websocket::tune(&tcp);
+        if let Some(udp_until) = udp_until {
+            sleep_until(udp_until.max(Instant::now() + UDP_GRACE)).await;
+        }
+
+        let name = ServerName::try_from(self.url.host().to_owned()).map_err(Fault::broken)?;
+        let connector = TlsConnector::from(Arc::new(self.verifier.tls_config(websocket::ALPN)?));
+        let tls = connector.connect(name, tcp).await.map_err(|error| {
+            Fault::Broken(format!("the TLS handshake failed: {}", Fault::broken(error)))
+        })?;
+        websocket::connect(tls.into(), &self.url.authority()).await
+    }
+
+    /// Tries the host's addresses side by side, and takes the first that succeeds.
+    async fn first_address<T, F>(
+        &self,
+        rounds: u32,
+        connect: impl Fn(SocketAddr) -> F,
+    ) -> Result<T, Fault>
+    where
+        F: Future<Output = Result<T, Fault>>,
+    {
+        let mut attempts = Vec::new();
+        for round in 0..rounds {
+            for (&address, place) in self.addresses.iter().zip(0..) {
+                let attempt = connect(address);
+                attempts.push(Box::pin(async move {
+                    sleep(REDIAL_INTERVAL * round + ADDRESS_STAGGER * place).await;
+                    attempt.await
+                }));
+            }
+        }
+        Ok(select_ok(attempts).await?.0)
+    }
+}
+
+/// At least one address, and some of each family that the host has.
+async fn resolve(url: &RelayUrl) -> Result<Vec<SocketAddr>, Fault> {
+    let unknown = || Fault::Broken("its name can't be found".into());
+    let mut addresses: Vec<SocketAddr> = Vec::new();
+    for address in lookup_host((url.host(), url.port())).await.map_err(|_| unknown())? {
+        let alike = addresses.iter().filter(|other| other.is_ipv4() == address.is_ipv4()).count();
+        if alike < MAX_ADDRESSES_PER_FAMILY && !addresses.contains(&address) {
+            addresses.push(address);
+        }
+    }
+    if addresses.is_empty() { Err(unknown()) } else { Ok(addresses) }
+}
+
+/// Stays on loopback where it can, as a firewall may ask the player about any other socket.
+fn local_address(remote: IpAddr) -> SocketAddr {
+    let ip: IpAddr = match (remote, remote.is_loopback()) {
+        (IpAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
+        (IpAddr::V4(_), false) => Ipv4Addr::UNSPECIFIED.into(),
+        (IpAddr::V6(_), true) => Ipv6Addr::LOCALHOST.into(),
+        (IpAddr::V6(_), false) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    SocketAddr::new(ip, 0)
+}

@@ -1,0 +1,227 @@
+//! A relay's URL, which is also an invite: `https://HOST:PORT/key/PIN/room/NAME`.
+
+use std::fmt;
+use std::net::{IpAddr, Ipv6Addr};
+use std::str::FromStr;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
+
+/// Where a relay is and how to recognise it; with a room, an invite.
+///
+/// It reads `https://HOST[:PORT][/key/PIN][/room/NAME]`. `PIN` is the SHA-256 of the relay's public
+/// key in hex; without one, the relay must show a CA's certificate for `HOST`. The room is
+/// percent-encoded, so that the whole needs no quoting in a shell.
+///
+/// ```
+/// use lockstride_net::RelayUrl;
+///
+/// let relay: RelayUrl = "https://relay.example.com".parse()?;
+/// let invite = relay.with_room("Friday night");
+/// assert_eq!(invite.to_string(), "https://relay.example.com/room/Friday%20night");
+/// assert_eq!(invite.room(), Some("Friday night"));
+/// # Ok::<(), lockstride_net::UrlError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct RelayUrl {
+    host: String,
+    port: u16,
+    pin: Option<KeyPin>,
+    room: Option<String>,
+}
+
+/// What is wrong with a relay's URL.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum UrlError {
+    /// There is no text.
+    #[error("the relay's URL is empty")]
+    Empty,
+    /// There is more text than any URL has.
+    #[error("the relay's URL is longer than {MAX_URL_BYTES} bytes")]
+    TooLong,
+    /// It starts with something other than `https://`.
+    #[error("{0:?} is not a relay's URL: use the whole of the one that starts with https://")]
+    Scheme(String),
+    /// The host is neither a name nor an IP address.
+    #[error("{0:?} is not a host name or an IP address (IPv6 goes in brackets)")]
+    Host(String),
+    /// The port is not a number from 1 to 65535.
+    #[error("{0:?} is not a port from 1 to 65535")]
+    Port(String),
+    /// The key has this many characters instead of 64.
+    #[error("the key in the relay's URL has {0} characters instead of 64: was it copied whole?")]
+    KeyLength(usize),
+    /// The key holds this character.
+    #[error("the key in the relay's URL holds {0:?}, which is not a hexadecimal digit")]
+    KeyDigit(char),
+    /// The room is empty or wrongly encoded.
+    #[error("the room {0:?} in the relay's URL is not a percent-encoded name")]
+    Room(String),
+    /// The path holds something other than a key and a room.
+    #[error("the relay's URL has {0:?} where only /key/PIN and /room/NAME may stand")]
+    Path(String),
+}
+
+/// The SHA-256 of a public key's SubjectPublicKeyInfo.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct KeyPin(pub(crate) [u8; 32]);
+
+const SCHEME: &str = "https://";
+const DEFAULT_PORT: u16 = 443;
+const MAX_URL_BYTES: usize = 2048;
+const ESCAPED_IN_ROOM: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+impl RelayUrl {
+    /// The host's name or IP address, without brackets.
+    pub fn host(&self) -> &str {
+        &self.host
+    }
+
+    /// The port, which is the same for UDP and TCP.
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
+    /// The room that it invites to.
+    pub fn room(&self) -> Option<&str> {
+        self.room.as_deref()
+    }
+
+    /// An invite to a room on the same relay. An empty name gives the relay's own URL.
+    #[must_use]
+    pub fn with_room(&self, room: &str) -> Self {
+        Self { room: (!room.is_empty()).then(|| room.to_owned()), ..self.clone() }
+    }
+
+    pub(crate) fn new(host: String, port: u16, pin: Option<KeyPin>) -> Self {
+        Self { host, port, pin, room: None }
+    }
+
+    pub(crate) fn pin(&self) -> Option<KeyPin> {
+        self.pin
+    }
+
+    /// `HOST[:PORT]`.
+    pub(crate) fn authority(&self) -> String {
+        let host =
+            if self.host.contains(':') { format!("[{}]", self.host) } else { self.host.clone() };
+        if self.port == DEFAULT_PORT { host } else { format!("{host}:{}", self.port) }
+    }
+}
+
+impl fmt::Display for RelayUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{SCHEME}{}", self.authority())?;
+        if let Some(KeyPin(pin)) = self.pin {
+            f.write_str("/key/")?;
+            pin.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
+        }
+        match &self.room {
+            Some(room) => write!(f, "/room/{}", utf8_percent_encode(room, ESCAPED_IN_ROOM)),
+            None => Ok(()),
+        }
+    }
+}
+
+impl FromStr for RelayUrl {
+    type Err = UrlError;
+
+    /// Reads a URL as people paste it: wrapped over lines, in quotes, or with a query that a
+    /// messenger has added.
+    fn from_str(text: &str) -> Result<Self, UrlError> {
+        if text.len() > MAX_URL_BYTES {
+            return Err(UrlError::TooLong);
+        }
+        let text = unwrap_pasted(text);
+        if text.is_empty() {
+            return Err(UrlError::Empty);
+        }
+        let rest = match text.split_at_checked(SCHEME.len()) {
+            Some((scheme, rest)) if scheme.eq_ignore_ascii_case(SCHEME) => rest,
+            _ => return Err(UrlError::Scheme(text)),
+        };
+        let rest = rest.split(['?', '#']).next().unwrap_or_default();
+        let mut parts = rest.trim_end_matches('/').split('/');
+        let (host, port) = parse_authority(parts.next().unwrap_or_default())?;
+
+        let mut url = Self::new(host, port.unwrap_or(DEFAULT_PORT), None);
+        while let Some(name) = parts.next() {
+            let value = parts.next().unwrap_or_default();
+            match &*name.to_ascii_lowercase() {
+                "key" if url.pin.is_none() => url.pin = Some(parse_pin(value)?),
+                "room" if url.room.is_none() => url.room = Some(parse_room(value)?),
+                _ => return Err(UrlError::Path(format!("/{name}"))),
+            }
+        }
+        Ok(url)
+    }
+}
+
+/// Reads `HOST[:PORT]`.
+pub(crate) fn parse_authority(text: &str) -> Result<(String, Option<u16>), UrlError> {
+    let (host, port) = match text.rsplit_once(':') {
+        Some((host, port)) if host.ends_with(']') || !host.contains([':', '[']) => {
+            (host, Some(port))
+        }
+        _ => (text, None),
+    };
+    let host = parse_host(host).ok_or_else(|| UrlError::Host(host.to_owned()))?;
+    let port = port.map(|port| match port.parse() {
+        Ok(number) if number != 0 => Ok(number),
+        _ => Err(UrlError::Port(port.to_owned())),
+    });
+    Ok((host, port.transpose()?))
+}
+
+fn parse_host(text: &str) -> Option<String> {
+    if let Some(inner) = text.strip_prefix('[') {
+        return Some(inner.strip_suffix(']')?.parse::<Ipv6Addr>().ok()?.to_string());
+    }
+    let is_label = |label: &str| {
+        (1..64).contains(&label.len())
+            && !label.starts_with('-')
+            && !label.ends_with('-')
+            && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    };
+    let name = text.strip_suffix('.').unwrap_or(text);
+    let ends_in_number = name.rsplit('.').next()?.bytes().all(|byte| byte.is_ascii_digit());
+    let valid = if ends_in_number {
+        text.parse::<IpAddr>().is_ok_and(|ip| ip.is_ipv4())
+    } else {
+        name.len() <= 253 && name.split('.').all(is_label)
+    };
+    valid.then(|| text.to_ascii_lowercase())
+}
+
+fn parse_pin(text: &str) -> Result<KeyPin, UrlError> {
+    let digits = text
+        .chars()
+        .map(|digit| digit.to_digit(16).map(|value| value as u8).ok_or(UrlError::KeyDigit(digit)))
+        .collect::<Result<Vec<u8>, _>>()?;
+    if digits.len() != 64 {
+        return Err(UrlError::KeyLength(digits.len()));
+    }
+    Ok(KeyPin(std::array::from_fn(|i| digits[2 * i] << 4 | digits[2 * i + 1])))
+}
+
+fn parse_room(text: &str) -> Result<String, UrlError> {
+    // An escape that was cut short would otherwise name another room.
+    let escapes_are_whole = text.split('%').skip(1).all(|after| {
+        after.as_bytes().get(..2).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit))
+    });
+    match percent_decode_str(text).decode_utf8() {
+        Ok(room) if escapes_are_whole && !room.is_empty() => Ok(room.into_owned()),
+        _ => Err(UrlError::Room(text.to_owned())),
+    }
+}
+
+/// Joins the lines and drops what surrounds the URL. A space within a line stays: it may belong to
+/// a room's name that a browser showed decoded.
+fn unwrap_pasted(text: &str) -> String {
+    let visible = text.replace(['\u{feff}', '\u{200b}'], "");
+    let joined: String = visible.split(['\n', '\r']).map(str::trim).collect();
+    let pairs = [('<', '>'), ('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”')];
+    let inner =
+        pairs.iter().find_map(|&(open, close)| joined.strip_prefix(open)?.strip_suffix(close));
+    inner.unwrap_or(&joined).trim().to_owned()
+}

@@ -1,0 +1,117 @@
+//! The relay's thread, from its start to its orderly end.
+
+use std::io;
+use std::rc::Rc;
+use std::sync::{Arc, mpsc};
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use lockstride_proto::RelayMetrics;
+use quinn::Endpoint;
+use tokio::net::TcpListener;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::task::{LocalSet, spawn_local};
+use tokio::time::timeout;
+
+use super::certificate::Certificates;
+use super::http::{self, Site};
+use super::hub::{Hub, Service};
+use super::sockets::Sockets;
+use super::{MetricsAccess, RelayKeys, local, quic};
+use crate::line::FarEnd;
+use crate::wire::{websocket, webtransport};
+
+/// How long a stopping relay waits for its last stream messages to arrive.
+const FLUSH_TIME: Duration = Duration::from_secs(1);
+
+/// How long it then gives QUIC to say goodbye.
+const GOODBYE_TIME: Duration = Duration::from_millis(20);
+
+/// What the process that runs a relay asks of its thread. Nothing from the network comes this way.
+pub(super) enum Request {
+    Connect(FarEnd),
+    Drain,
+    Metrics(mpsc::Sender<RelayMetrics>),
+    Stop,
+    Quit,
+}
+
+pub(super) struct Setup {
+    pub(super) sockets: Sockets,
+    pub(super) certificates: Arc<Certificates>,
+    pub(super) service: Box<dyn Service>,
+    pub(super) keys: RelayKeys,
+    pub(super) idle_time: Duration,
+    pub(super) metrics_access: MetricsAccess,
+}
+
+impl Setup {
+    pub(super) fn spawn(self) -> io::Result<(UnboundedSender<Request>, JoinHandle<()>)> {
+        let (requests, inbox) = unbounded_channel();
+        let (started, outcome) = mpsc::channel();
+        // The runtime is made and dropped on the thread, as the caller may be inside another one.
+        let thread = thread::Builder::new().name("lockstride-relay".into()).spawn(move || {
+            let result = self.run(inbox, || drop(started.send(Ok(()))));
+            let _ = started.send(result);
+        })?;
+        outcome.recv().map_err(io::Error::other)??;
+        Ok((requests, thread))
+    }
+
+    fn run(self, requests: UnboundedReceiver<Request>, started: impl FnOnce()) -> io::Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        LocalSet::new().block_on(&runtime, async {
+            let Sockets { tcp, udp, .. } = self.sockets;
+            let listener = TcpListener::from_std(tcp)?;
+            let endpoint = quic::endpoint(udp, &self.keys, &self.certificates, self.idle_time)?;
+            let hub = Rc::new(Hub::new(self.service));
+            let site = Site {
+                hub: hub.clone(),
+                tls: self.certificates.tls_config(websocket::ALPN).into(),
+                metrics_access: self.metrics_access,
+            };
+            started();
+            serve(listener, &endpoint, site, requests).await;
+
+            let _ = timeout(FLUSH_TIME, hub.close_all()).await;
+            endpoint.close(webtransport::H3_NO_ERROR, b"");
+            let _ = timeout(GOODBYE_TIME, endpoint.wait_idle()).await;
+            Ok(())
+        })
+    }
+}
+
+/// Runs until it is asked to stop.
+async fn serve(
+    listener: TcpListener,
+    endpoint: &Endpoint,
+    site: Site,
+    requests: UnboundedReceiver<Request>,
+) {
+    let hub = site.hub.clone();
+    tokio::select! {
+        biased;
+        () = hub.keep_time() => {}
+        () = answer(requests, &hub) => {}
+        () = quic::accept_all(endpoint, &hub) => {}
+        () = http::accept_all(listener, Rc::new(site)) => {}
+    }
+}
+
+async fn answer(mut requests: UnboundedReceiver<Request>, hub: &Rc<Hub>) {
+    while let Some(request) = requests.recv().await {
+        match request {
+            Request::Connect(line) => drop(spawn_local(local::serve(line, hub.clone()))),
+            Request::Drain => hub.drain(),
+            Request::Metrics(reply) => drop(reply.send(hub.metrics())),
+            Request::Stop | Request::Quit => {
+                // The host's own peer may have sent its last words just before this.
+                tokio::task::yield_now().await;
+                if matches!(request, Request::Quit) {
+                    hub.quit();
+                }
+                return;
+            }
+        }
+    }
+}

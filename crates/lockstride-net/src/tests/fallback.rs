@@ -1,0 +1,150 @@
+//! Choosing a carrier, on networks that pass only some packets.
+
+use std::net::{SocketAddr, TcpListener, UdpSocket};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use lockstride_proto::{Channel, Transport, TransportEvent};
+use socket2::{Domain, Socket, Type};
+use tokio::runtime::Runtime;
+
+use super::echo::EchoServer;
+use super::{ANY_PORT, assert_echoes, connected, eventually, refusal};
+use crate::{Carrier, Client, RelayKeys, RelayServer, RelayUrl};
+
+/// A port in front of a relay, for one client. It holds both its sockets, so that nothing else can
+/// answer there, and forwards only what it is told to.
+struct Router {
+    address: SocketAddr,
+    tcp: Socket,
+    udp: UdpSocket,
+    udp_open: Arc<Mutex<bool>>,
+    runtime: Arc<Runtime>,
+    _running: tokio::sync::oneshot::Sender<()>,
+}
+
+impl Router {
+    fn new() -> Self {
+        let (tcp, udp) = eventually(|| {
+            let tcp = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+            tcp.bind(&ANY_PORT.into()).unwrap();
+            let udp = UdpSocket::bind(tcp.local_addr().unwrap().as_socket().unwrap()).ok()?;
+            Some((tcp, udp))
+        });
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+        let runtime = Arc::new(runtime.unwrap());
+        let (_running, stopped) = tokio::sync::oneshot::channel();
+        let driven = runtime.clone();
+        std::thread::spawn(move || driven.block_on(stopped));
+        let address = udp.local_addr().unwrap();
+        Self { address, tcp, udp, udp_open: Arc::new(Mutex::new(true)), runtime, _running }
+    }
+
+    fn url(&self, keys: &RelayKeys) -> RelayUrl {
+        RelayUrl::new("127.0.0.1".into(), self.address.port(), Some(keys.pin()))
+    }
+
+    fn forward_tcp(&self, to: SocketAddr) {
+        self.tcp.listen(16).unwrap();
+        self.tcp.set_nonblocking(true).unwrap();
+        let listener = TcpListener::from(self.tcp.try_clone().unwrap());
+        self.runtime.spawn(async move {
+            let listener = tokio::net::TcpListener::from_std(listener).unwrap();
+            while let Ok((mut outer, _)) = listener.accept().await {
+                let mut inner = tokio::net::TcpStream::connect(to).await.unwrap();
+                tokio::spawn(
+                    async move { tokio::io::copy_bidirectional(&mut outer, &mut inner).await },
+                );
+            }
+        });
+    }
+
+    fn forward_udp(&self, to: SocketAddr) {
+        self.udp.set_nonblocking(true).unwrap();
+        let (socket, open) = (self.udp.try_clone().unwrap(), self.udp_open.clone());
+        self.runtime.spawn(async move {
+            let socket = tokio::net::UdpSocket::from_std(socket).unwrap();
+            let (mut packet, mut client) = ([0; 2048], to);
+            while let Ok((length, from)) = socket.recv_from(&mut packet).await {
+                client = if from == to { client } else { from };
+                if *open.lock().unwrap() {
+                    let onward = if from == to { client } else { to };
+                    let _ = socket.send_to(&packet[..length], onward).await;
+                }
+            }
+        });
+    }
+}
+
+fn relay_behind_router() -> (EchoServer, Router, RelayKeys) {
+    let keys = RelayKeys::generate();
+    (EchoServer::with(RelayServer::builder(keys.clone()), ANY_PORT), Router::new(), keys)
+}
+
+#[test]
+fn a_client_falls_back_while_udp_is_blocked_and_returns_to_webtransport_after() {
+    let (echo, router, keys) = relay_behind_router();
+    router.forward_tcp(echo.server.address());
+    let mut client = connected(Client::new(router.url(&keys)));
+    assert_eq!(client.carrier(), Some(Carrier::WebSocket));
+    assert_echoes(&mut client);
+
+    router.forward_udp(echo.server.address());
+    // On a busy machine, WebSocket may win a race.
+    eventually(|| {
+        client.connect();
+        assert_eq!(eventually(|| client.poll()), TransportEvent::Connected);
+        (client.carrier() == Some(Carrier::WebTransport)).then_some(())
+    });
+    assert_echoes(&mut client);
+}
+
+#[test]
+fn a_relay_behind_a_router_that_forwards_only_udp_is_reached() {
+    let (echo, router, keys) = relay_behind_router();
+    router.forward_udp(echo.server.address());
+    let mut client = connected(Client::new(router.url(&keys)));
+    assert_eq!(client.carrier(), Some(Carrier::WebTransport));
+    assert_echoes(&mut client);
+}
+
+#[test]
+fn a_relay_that_is_not_there_gives_one_error_that_may_pass() {
+    let router = Router::new();
+    let error = refusal(Client::new(router.url(&RelayKeys::generate())));
+    let expected = format!("can't reach a relay at {}: nothing is listening there", router.address);
+    assert_eq!(error.to_string(), expected);
+    assert!(!error.is_permanent());
+}
+
+#[test]
+fn a_port_that_never_answers_times_out() {
+    let router = Router::new();
+    router.tcp.listen(16).unwrap();
+    let error = refusal(Client::new(router.url(&RelayKeys::generate())));
+    assert!(error.to_string().ends_with("no answer in 5 seconds"), "{error}");
+    assert!(!error.is_permanent());
+}
+
+#[test]
+fn a_restarted_relay_resets_the_connections_that_never_heard_it_stop() {
+    let (echo, router, keys) = relay_behind_router();
+    let address = echo.server.address();
+    router.forward_udp(address);
+    let mut client = connected(Client::new(router.url(&keys)).only(Carrier::WebTransport));
+    assert_echoes(&mut client);
+
+    *router.udp_open.lock().unwrap() = false;
+    drop(echo);
+    let _restarted = EchoServer::with(RelayServer::builder(keys), address);
+    std::thread::sleep(Duration::from_millis(50));
+    *router.udp_open.lock().unwrap() = true;
+
+    let event = eventually(|| {
+        client.send(Channel::Datagram, b"hi");
+        client.poll()
+    });
+    let TransportEvent::Closed(error) = event else { panic!("{event:?}") };
+    assert_eq!(error.to_string(), "lost the connection to the relay: it has restarted");
+    assert_echoes(&mut connected(client));
+}

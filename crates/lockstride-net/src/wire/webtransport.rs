@@ -1,0 +1,224 @@
+//! Messages over WebTransport: one session on a QUIC connection, with its datagrams and one stream.
+
+use std::future::pending;
+use std::time::Duration;
+
+use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES};
+use quinn::{Connection, ConnectionError, ReadError, RecvStream, SendStream, WriteError};
+use web_transport_proto::http::StatusCode;
+use web_transport_proto::{
+    ConnectError, ConnectRequest, ConnectResponse, Frame, Settings, SettingsError, VarInt,
+};
+
+use super::framing::{Deframer, frame};
+use super::{CONNECT_PATH, Fault, Inbox, Wire};
+use crate::pipe::{DATAGRAM_BACKLOG_BYTES, Pipe};
+
+/// The name of HTTP/3 in TLS.
+pub(crate) const ALPN: &[u8] = b"h3";
+
+/// HTTP/3's code for closing a connection without an error.
+pub(crate) const H3_NO_ERROR: quinn::VarInt = quinn::VarInt::from_u32(0x100);
+
+/// The stream data in flight each way: twice what the protocol allows a transfer.
+const WINDOW_BYTES: u32 = 512 * 1024;
+
+/// The stream data that the other side may send before its session is open.
+const HANDSHAKE_WINDOW_BYTES: u32 = 32 * 1024;
+
+/// An open session.
+pub(crate) struct Session {
+    connection: ClosesOnDrop,
+    /// HTTP/3 treats the end of a control stream as an error, so they are kept.
+    _control: (SendStream, Vec<RecvStream>),
+    /// The CONNECT request's stream, which lasts as long as the session.
+    request: (SendStream, RecvStream),
+    stream: (SendStream, RecvStream),
+}
+
+struct ClosesOnDrop(Connection);
+
+/// QUIC's settings for either side. `streams` is how many the other side may open both ways.
+pub(crate) fn transport_config(streams: u8) -> quinn::TransportConfig {
+    let mut config = quinn::TransportConfig::default();
+    config
+        .max_concurrent_bidi_streams(streams.into())
+        // HTTP/3's three, and room for the reserved kinds with which browsers test servers.
+        .max_concurrent_uni_streams(8u8.into())
+        .stream_receive_window(WINDOW_BYTES.into())
+        .receive_window(HANDSHAKE_WINDOW_BYTES.into())
+        .send_window(WINDOW_BYTES.into())
+        .datagram_receive_buffer_size(Some(DATAGRAM_BACKLOG_BYTES))
+        .datagram_send_buffer_size(DATAGRAM_BACKLOG_BYTES)
+        // Every datagram fits the smallest packet, and probes would crowd a narrow link.
+        .mtu_discovery_config(None)
+        // A lost first packet is sent again after 300 ms instead of a second.
+        .initial_rtt(Duration::from_millis(100));
+    config
+}
+
+/// Opens a session as a client.
+pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<Wire, Fault> {
+    let connection = ClosesOnDrop(connection);
+    let control = exchange_settings(&connection.0).await?;
+
+    let url = url::Url::parse(&format!("https://{authority}{CONNECT_PATH}"));
+    let mut request = connection.0.open_bi().await?;
+    let connect = ConnectRequest::new(url.map_err(Fault::broken)?);
+    connect.write(&mut request.0).await.map_err(Fault::broken)?;
+    ConnectResponse::read(&mut request.1).await.map_err(|error| match error {
+        ConnectError::WrongStatus(Some(status)) => Fault::NotARelay(format!("HTTP {status}")),
+        error => Fault::broken(error),
+    })?;
+
+    let mut stream = connection.0.open_bi().await?;
+    let header = varints(&[Frame::WEBTRANSPORT.0.into_inner(), request.0.id().into()]);
+    stream.0.write_all(&header).await.map_err(Fault::broken)?;
+    Ok(Session { connection, _control: control, request, stream }.open())
+}
+
+/// Opens a session as the server.
+pub(crate) async fn accept(connection: Connection) -> Result<Wire, Fault> {
+    let connection = ClosesOnDrop(connection);
+    let control = exchange_settings(&connection.0).await?;
+
+    let mut request = connection.0.accept_bi().await?;
+    let connect = ConnectRequest::read(&mut request.1).await.map_err(Fault::broken)?;
+    let known = connect.url.path() == CONNECT_PATH;
+    let status = if known { StatusCode::OK } else { StatusCode::NOT_FOUND };
+    ConnectResponse::new(status).write(&mut request.0).await.map_err(Fault::broken)?;
+    if !known {
+        // Closing at once would lose the answer.
+        return Err(connection.0.closed().await.into());
+    }
+
+    let mut stream = connection.0.accept_bi().await?;
+    for expected in [Frame::WEBTRANSPORT.0.into_inner(), request.0.id().into()] {
+        if VarInt::read(&mut stream.1).await.map_err(Fault::broken)?.into_inner() != expected {
+            return Err(Fault::Broken("its stream does not belong to its session".into()));
+        }
+    }
+    Ok(Session { connection, _control: control, request, stream }.open())
+}
+
+impl Session {
+    fn open(self) -> Wire {
+        self.connection.0.set_receive_window(WINDOW_BYTES.into());
+        Wire::WebTransport(Box::new(self))
+    }
+
+    /// Only the stream's reader reports a lost connection, as messages may be waiting before it.
+    pub(super) async fn run(mut self: Box<Self>, outgoing: &Pipe, inbox: &impl Inbox) -> Fault {
+        let connection = &self.connection.0;
+        // An HTTP datagram starts with a quarter of its request's stream id.
+        let prefix = varints(&[u64::from(self.request.0.id()) / 4]);
+
+        // QUIC packs waiting datagrams ahead of stream data.
+        let write_datagrams = async {
+            while let Some(message) = outgoing.next_on(Channel::Datagram).await {
+                let _ = connection.send_datagram([&prefix[..], &message].concat().into());
+            }
+            pending().await
+        };
+        let write_stream = async {
+            while let Some(message) = outgoing.next_on(Channel::Stream).await {
+                let written = self.stream.0.write_chunk(frame(&message).into()).await;
+                if let Err(WriteError::Stopped(_)) = written {
+                    return Fault::Closed;
+                }
+            }
+            // The other side closes the connection once it has read this far.
+            let _ = self.stream.0.finish();
+            pending().await
+        };
+        let read_datagrams = async {
+            while let Ok(datagram) = connection.read_datagram().await {
+                let message = datagram.strip_prefix(&prefix[..]);
+                if let Some(message) = message.filter(|bytes| bytes.len() <= MAX_DATAGRAM_BYTES) {
+                    inbox.deliver(Channel::Datagram, message.to_vec()).await;
+                }
+            }
+            pending().await
+        };
+        let read_stream = async {
+            let mut deframer = Deframer::default();
+            loop {
+                let fed = match self.stream.1.read_chunk(usize::MAX, true).await {
+                    Ok(Some(chunk)) => deframer.feed(&chunk.bytes, inbox).await,
+                    Err(ReadError::ConnectionLost(error)) => Err(error.into()),
+                    Ok(None) | Err(_) => Err(Fault::Closed),
+                };
+                if let Err(fault) = fed {
+                    return fault;
+                }
+            }
+        };
+        // A browser closes a session by ending the request's stream.
+        let read_request = async {
+            loop {
+                match self.request.1.read_chunk(usize::MAX, true).await {
+                    Ok(Some(_)) => {}
+                    Err(ReadError::ConnectionLost(_)) => pending().await,
+                    Ok(None) | Err(_) => return Fault::Closed,
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            fault = write_datagrams => fault,
+            fault = write_stream => fault,
+            fault = read_stream => fault,
+            fault = read_datagrams => fault,
+            fault = read_request => fault,
+        }
+    }
+}
+
+impl Drop for ClosesOnDrop {
+    fn drop(&mut self) {
+        self.0.close(H3_NO_ERROR, b"");
+    }
+}
+
+impl From<ConnectionError> for Fault {
+    fn from(error: ConnectionError) -> Self {
+        match error {
+            ConnectionError::ApplicationClosed(_) | ConnectionError::LocallyClosed => Self::Closed,
+            ConnectionError::Reset => Self::Broken("it has restarted".into()),
+            error => Self::broken(error),
+        }
+    }
+}
+
+/// Tells the other side that this one speaks WebTransport, and checks that it does too.
+async fn exchange_settings(
+    connection: &Connection,
+) -> Result<(SendStream, Vec<RecvStream>), Fault> {
+    let mut ours = Settings::default();
+    ours.enable_webtransport(1);
+    let mut control = connection.open_uni().await?;
+    ours.write(&mut control).await.map_err(Fault::broken)?;
+
+    // Streams that are kept don't make room for more, so QUIC's limit bounds this loop.
+    let mut kept = Vec::new();
+    loop {
+        let mut stream = connection.accept_uni().await?;
+        let theirs = Settings::read(&mut stream).await;
+        kept.push(stream);
+        match theirs {
+            Ok(theirs) if theirs.supports_webtransport() > 0 => return Ok((control, kept)),
+            Ok(_) => return Err(Fault::NotARelay("it has no WebTransport".into())),
+            Err(SettingsError::UnexpectedStreamType(_)) => {}
+            Err(error) => return Err(Fault::broken(error)),
+        }
+    }
+}
+
+/// Encodes stream ids and frame types, all of which are below QUIC's 2^62.
+fn varints(values: &[u64]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for &value in values {
+        VarInt::from_u64(value).unwrap_or(VarInt::MAX).encode(&mut bytes);
+    }
+    bytes
+}
