@@ -1,0 +1,173 @@
+//! `lockstride relay`: its flags, and its life from listening to draining.
+
+mod limits;
+mod log;
+mod units;
+
+use std::io::Write;
+use std::net::{SocketAddr, ToSocketAddrs};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use clap::builder::BoolishValueParser;
+use lockstride_net::{CaCertificate, MetricsAccess, RelayKeys, RelayServer};
+use signal_hook::consts::{SIGINT, SIGTERM};
+use tracing::{info, warn};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Where to listen, on both UDP and TCP. 0.0.0.0:7450 serves other machines; port 0 takes any
+    /// free port.
+    #[arg(long, env = "LOCKSTRIDE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7450")]
+    listen: String,
+    /// The folder that keeps the relay's keys, so that its URL outlives a restart [default:
+    /// lockstride/relay in the user's state folder]
+    #[arg(long, env = "LOCKSTRIDE_STATE", value_name = "DIR")]
+    state: Option<PathBuf>,
+    /// The host, and perhaps the port, that players reach the relay at; it goes into the URL.
+    #[arg(long, env = "LOCKSTRIDE_ADVERTISE", value_name = "HOST[:PORT]")]
+    advertise: Option<String>,
+    /// A CA's certificate and its intermediates, as PEM, instead of a self-made one.
+    #[arg(long, env = "LOCKSTRIDE_CERT", value_name = "FILE", requires = "key")]
+    cert: Option<PathBuf>,
+    /// That certificate's private key, as PEM.
+    #[arg(long, env = "LOCKSTRIDE_KEY", value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// Who may read /metrics.
+    #[arg(long, env = "LOCKSTRIDE_METRICS_FROM", value_name = "WHO", default_value = "loopback")]
+    metrics_from: MetricsFrom,
+    /// How long matches may go on after SIGTERM.
+    #[arg(long, env = "LOCKSTRIDE_DRAIN_TIME", value_name = "TIME", default_value = "1h")]
+    #[arg(value_parser = units::time)]
+    drain_time: Duration,
+    /// How much to log on standard error.
+    #[arg(long, env = "LOCKSTRIDE_LOG", value_name = "LEVEL", default_value = "info")]
+    #[arg(ignore_case = true)]
+    log: log::Level,
+    /// Print the URL as one line of JSON.
+    #[arg(long, env = "LOCKSTRIDE_JSON", value_parser = BoolishValueParser::new())]
+    json: bool,
+    #[command(flatten)]
+    limits: limits::Flags,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum MetricsFrom {
+    Loopback,
+    Private,
+    Anyone,
+}
+
+/// The signals that have come and are not yet acted on.
+struct Signals {
+    terminate: Arc<AtomicBool>,
+    interrupt: Arc<AtomicBool>,
+}
+
+const CHECK_INTERVAL: Duration = Duration::from_millis(50);
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let address = resolve(&args.listen)?;
+    let state = args.state.clone().or_else(default_state_folder);
+    let state = state.context("there is no home folder to keep the keys in: give --state DIR")?;
+    let signals = Signals::watch().context("can't watch for signals")?;
+    let _log = log::start(args.log).context("can't start the log")?;
+
+    let mut builder = RelayServer::builder(RelayKeys::load_or_create(&state)?)
+        .limits(args.limits.into())
+        .metrics_access(args.metrics_from.into());
+    if let Some(host) = &args.advertise {
+        builder = builder.advertise(host);
+    }
+    if let Some((chain, key)) = args.cert.zip(args.key) {
+        builder = builder.certificate(CaCertificate::new(chain, key));
+    }
+    let server = builder.start(address)?;
+
+    info!(address = %server.address(), state = %state.display(), "listening on UDP and TCP");
+    if args.advertise.is_none() && address.ip().is_loopback() {
+        info!("only this machine can connect; --listen 0.0.0.0:PORT serves others");
+    } else if args.advertise.is_none() && address.ip().is_unspecified() {
+        let host = server.url().host();
+        info!("the URL names {host}; if players know this machine otherwise, use --advertise");
+    }
+    let url = server.url().to_string();
+    let line = if args.json { serde_json::json!({ "url": url }).to_string() } else { url };
+    writeln!(std::io::stdout(), "{line}").context("can't print the URL")?;
+
+    serve(&server, &signals, args.drain_time)?;
+    drop(server);
+    info!("stopped");
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Returns when the relay should stop.
+#[expect(clippy::disallowed_methods, reason = "a drain's time limit is real time")]
+fn serve(server: &RelayServer, signals: &Signals, drain_time: Duration) -> anyhow::Result<()> {
+    let mut draining_since = None;
+    loop {
+        let terminate = signals.terminate.swap(false, Ordering::Relaxed);
+        if signals.interrupt.load(Ordering::Relaxed) || (terminate && draining_since.is_some()) {
+            return Ok(());
+        }
+        if terminate {
+            server.drain();
+            draining_since = Some(Instant::now());
+        }
+        let matches = server.metrics().context("the relay's thread has failed")?.matches;
+        if terminate {
+            info!(matches, "draining for up to {drain_time:?}; a second signal stops at once");
+        }
+        match draining_since {
+            Some(_) if matches == 0 => return Ok(()),
+            Some(since) if since.elapsed() >= drain_time => {
+                warn!(matches, "the drain's time is up");
+                return Ok(());
+            }
+            _ => std::thread::sleep(CHECK_INTERVAL),
+        }
+    }
+}
+
+impl Signals {
+    fn watch() -> std::io::Result<Self> {
+        let signals = Self { terminate: Arc::default(), interrupt: Arc::default() };
+        signal_hook::flag::register(SIGTERM, signals.terminate.clone())?;
+        signal_hook::flag::register(SIGINT, signals.interrupt.clone())?;
+        Ok(signals)
+    }
+}
+
+impl From<MetricsFrom> for MetricsAccess {
+    fn from(who: MetricsFrom) -> Self {
+        match who {
+            MetricsFrom::Loopback => Self::Loopback,
+            MetricsFrom::Private => Self::Private,
+            MetricsFrom::Anyone => Self::Anyone,
+        }
+    }
+}
+
+/// Reads `HOST:PORT`. Of a name's addresses it takes IPv4, which every client has.
+fn resolve(text: &str) -> anyhow::Result<SocketAddr> {
+    let found = text.trim().to_socket_addrs().ok();
+    found.and_then(|found| found.min_by_key(SocketAddr::is_ipv6)).with_context(|| {
+        format!("--listen {text:?} is not an address and a port, such as 0.0.0.0:7450")
+    })
+}
+
+fn default_state_folder() -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|to| to.is_absolute());
+    let base = if cfg!(windows) {
+        variable("LOCALAPPDATA")?
+    } else if cfg!(target_os = "macos") {
+        std::env::home_dir()?.join("Library/Application Support")
+    } else {
+        variable("XDG_STATE_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/state")))?
+    };
+    Some(base.join("lockstride").join("relay"))
+}
