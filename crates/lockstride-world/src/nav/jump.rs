@@ -21,6 +21,10 @@ const EXPAND_COST: u32 = 6;
 /// Holds the index of any node of the largest map.
 const INDEX_MASK: u64 = (1 << 24) - 1;
 
+/// After so many steps that don't lead straight to the goal, the rest of a diagonal is queued:
+/// it may never be needed.
+const DETOUR: i32 = 12;
+
 const FIRST_SLOTS: usize = 2048;
 
 /// A search in progress. Its buffers serve one search after another.
@@ -72,7 +76,7 @@ impl JumpSearch {
         if std::mem::replace(&mut point.expanded, true) {
             return Progress::Searching;
         }
-        let (cell @ [x, y], length) = (point.cell, point.length);
+        let JumpPoint { cell: cell @ [x, y], length, parent, .. } = *point;
         if cell == self.goal {
             return Progress::Done(self.turns(index));
         }
@@ -84,6 +88,11 @@ impl JumpSearch {
                     self.diagonal(room, cell, [sign, 1], length, index);
                     self.diagonal(room, cell, [sign, -1], length, index);
                 }
+            }
+            [dx, dy] if dx != 0 && dy != 0 => {
+                self.straight(room, cell, [dx, 0], length, parent);
+                self.straight(room, cell, [0, dy], length, parent);
+                self.diagonal(room, cell, [dx, dy], length, parent);
             }
             [dx, dy] => {
                 self.straight(room, cell, [dx, dy], length, index);
@@ -144,7 +153,7 @@ impl JumpSearch {
         turns || steps > 1
     }
 
-    /// Goes along a diagonal as far as it can, jumping straight from every node on the way.
+    /// Goes along a diagonal, jumping straight from every node on the way.
     fn slant<const DX: i32, const DY: i32>(
         &mut self,
         room: &Room,
@@ -154,11 +163,14 @@ impl JumpSearch {
     ) {
         let (rows, columns) = (Lanes::of(&room.rows), Lanes::of(&room.columns));
         let ([mut x, mut y], mut length) = (from, length);
+        let [to_x, to_y] = [(self.goal[0] - x) * DX, (self.goal[1] - y) * DY];
+        let last_x =
+            x + DX * if to_x == to_y && to_x > 0 { to_x } else { to_x.min(to_y).max(0) + DETOUR };
         let mut has_sides = rows.is_set(y, x + DX) && rows.is_set(y + DY, x);
         while has_sides && rows.is_set(y + DY, x + DX) {
             (x, y, length) = (x + DX, y + DY, length + DIAGONAL);
-            if [x, y] == self.goal {
-                self.reach(self.goal, length, parent, [DX, DY]);
+            if x == last_x {
+                self.reach([x, y], length, parent, [DX, DY]);
                 break;
             }
             has_sides = self.jump::<0, DX>(rows, [x, y], length, parent)

@@ -18,8 +18,13 @@ impl<'a> Lanes<'a> {
     pub(super) fn of(grid: &'a BitGrid) -> Self {
         let (words, stride) = grid.words();
         let count = words.len() - 2 * stride;
-        let [above, own, below] = [0, 1, 2].map(|row| &words[row * stride..][..count]);
-        Self { above, own, below, row_bits: stride as i32 * 64 }
+        let from_row = |row: usize| &words[row * stride..][..count];
+        Self {
+            above: from_row(0),
+            own: from_row(1),
+            below: from_row(2),
+            row_bits: stride as i32 * 64,
+        }
     }
 
     /// `x` and `y` may lie one beyond the grid.

@@ -9,7 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use super::sight::Sight;
-use super::tiles::{NO_ROOM, NODES, RISES, SIDE, STEP, Tile, Tiles, UNSEEN, heading};
+use super::tiles::{Address, NO_ROOM, NODES, RISES, SIDE, STEP, Tile, Tiles, UNSEEN, heading};
 use crate::map::BitGrid;
 use crate::nav::geometry::Cell;
 
@@ -17,7 +17,7 @@ use crate::nav::geometry::Cell;
 pub(super) const LEVEL: u32 = 2 * STEP;
 
 /// The distances that share a bucket. The ring spans more than the longest step.
-const BUCKET: u32 = STEP / 32;
+const BUCKET: u32 = STEP / 16;
 const BUCKETS: usize = 64;
 
 /// What making a tile costs, in nodes.
@@ -51,7 +51,7 @@ impl Marcher {
         let mut ground = Ground { room, sight, made: 0 };
         let mut ring = Ring { buckets: [const { Vec::new() }; BUCKETS], occupied: 0 };
         ground.tile(tiles, source).distance[Tile::index(source)].store(0, Relaxed);
-        ring.push(pack(source), 0);
+        ring.push(tiles.address(source), 0);
         (Self { ground, ring, bucket: 0, taken: 0, levels: Vec::new() }, cost + TILE_COST)
     }
 
@@ -93,18 +93,18 @@ impl Marcher {
         let place = self.bucket as usize % BUCKETS;
         let mut nodes = std::mem::take(&mut self.ring.buckets[place]);
         let count = nodes.len().min((limit - self.cost()).saturating_add(1) as usize);
-        for node in nodes.drain(..count) {
-            let tile = tiles.tile(unpack(node)).unwrap_or(&OUTSIDE);
-            if unpack(node).iter().all(|v| (1..SIDE - 1).contains(&(v % SIDE))) {
-                let index = Tile::index(unpack(node));
-                solve_neighbours(node, &mut self.ring, |step| {
-                    (tile, index.wrapping_add_signed(step.index))
+        for &node in &nodes[..count] {
+            let (tile, index) = (tiles.holding(node).unwrap_or(&OUTSIDE), node as usize % NODES);
+            if IS_INNER[index] {
+                solve_neighbours(&mut self.ring, |step| {
+                    (tile, node.wrapping_add_signed(step.index))
                 });
             } else {
                 self.take_on_edge(tiles, tile, node);
             }
         }
         self.taken += count as u32;
+        nodes.drain(..count);
         self.ring.buckets[place] = nodes;
         if self.ring.buckets[place].is_empty() {
             self.ring.occupied &= !(1 << place);
@@ -117,8 +117,8 @@ impl Marcher {
     }
 
     #[inline(never)]
-    fn take_on_edge(&mut self, tiles: &Tiles, own: &Tile, node: Packed) {
-        let [x, y] = unpack(node);
+    fn take_on_edge(&mut self, tiles: &Tiles, own: &Tile, node: Address) {
+        let [x, y] = tiles.cell(node);
         let [sx, sy] = [x, y].map(|v| i32::from(v % SIDE == SIDE - 1) - i32::from(v % SIDE == 0));
         let mut beyond = |is_other, [dx, dy]: [i32; 2]| {
             if is_other { self.ground.tile(tiles, [x + dx, y + dy]) } else { own }
@@ -129,22 +129,22 @@ impl Marcher {
             beyond(sy != 0, [0, sy]),
             beyond(sx * sy != 0, [sx, sy]),
         ];
-        solve_neighbours(node, &mut self.ring, |step| {
-            let [x, y] = [x % SIDE + step.way[0], y % SIDE + step.way[1]];
-            (near[(x & SIDE | (y & SIDE) << 1) as usize / SIDE as usize], Tile::index([x, y]))
+        solve_neighbours(&mut self.ring, |Step { way: [dx, dy], .. }| {
+            let crossed = ((x % SIDE + dx) & SIDE) | ((y % SIDE + dy) & SIDE) << 1;
+            (near[crossed as usize / SIDE as usize], tiles.address([x + dx, y + dy]))
         });
     }
 }
 
-/// Solves the new neighbours of `node`. `at` finds the nodes up to one step from it.
+/// Solves the new neighbours of a node. `at` finds the nodes up to one step from it.
 ///
 /// Most nodes have exactly one, on any side, so a loop over a mask is better predicted than a
 /// branch for each side.
 #[inline(always)]
-fn solve_neighbours<'t>(node: Packed, ring: &mut Ring, at: impl Fn(Step) -> (&'t Tile, usize)) {
+fn solve_neighbours<'t>(ring: &mut Ring, at: impl Fn(Step) -> (&'t Tile, Address)) {
     let distance_at = |step| {
-        let (tile, index) = at(step);
-        tile.distance[index % NODES].load(Relaxed)
+        let (tile, address) = at(step);
+        tile.distance[address as usize % NODES].load(Relaxed)
     };
     let is_new = |side: usize| usize::from(distance_at(SIDES[side].ahead) == UNSEEN) << side;
     let mut new = is_new(0) | is_new(1) | is_new(2) | is_new(3);
@@ -159,43 +159,42 @@ fn solve_neighbours<'t>(node: Packed, ring: &mut Ring, at: impl Fn(Step) -> (&'t
         let (before, after) = (beside(side.before), beside(side.after));
         let lag = before.min(after).saturating_sub(ours).min(STEP);
         let distance = ours + u32::from(RISES[lag as usize]);
-        let (tile, index) = at(side.ahead);
-        tile.distance[index % NODES].store(distance, Relaxed);
-        tile.heading[index % NODES].store(heading(lag, side.back, before < after), Relaxed);
-        ring.push(node.wrapping_add_signed(side.packed), distance);
+        let (tile, address) = at(side.ahead);
+        tile.distance[address as usize % NODES].store(distance, Relaxed);
+        tile.heading[address as usize % NODES]
+            .store(heading(lag, side.back, before < after), Relaxed);
+        ring.push(address, distance);
     }
 }
 
-/// A node's row above its column, 16 bits each.
-type Packed = u32;
-
-fn pack([x, y]: Cell) -> Packed {
-    (y << 16 | x) as u32
-}
-
-#[inline(always)]
-fn unpack(node: Packed) -> Cell {
-    [node & 0xffff, node >> 16].map(|v| v as i32)
-}
+/// Whether each node of a tile has all its neighbours in that tile.
+static IS_INNER: [bool; NODES] = {
+    let mut is_inner = [false; NODES];
+    let mut index = SIDE;
+    while index < SIDE * (SIDE - 1) {
+        is_inner[index as usize] = (index + 1) % SIDE > 1;
+        index += 1;
+    }
+    is_inner
+};
 
 /// The way to a neighbouring node.
 #[derive(Clone, Copy)]
 struct Step {
     way: [i32; 2],
     /// The difference of their indices within one tile.
-    index: isize,
+    index: i32,
 }
 
 impl Step {
     const fn new(way: [i32; 2]) -> Self {
-        Self { way, index: (way[1] * SIDE + way[0]) as isize }
+        Self { way, index: way[1] * SIDE + way[0] }
     }
 }
 
 /// What solving the neighbour on one side of a node reads and writes.
 struct Side {
     ahead: Step,
-    packed: i32,
     /// The nodes beside ours and beside the neighbour, where the other coordinate is lower.
     before: [Step; 2],
     after: [Step; 2],
@@ -208,7 +207,6 @@ impl Side {
         let [ax, ay] = [dy.abs(), dx.abs()];
         Self {
             ahead: Step::new([dx, dy]),
-            packed: (dy << 16) + dx,
             before: [Step::new([-ax, -ay]), Step::new([dx - ax, dy - ay])],
             after: [Step::new([ax, ay]), Step::new([dx + ax, dy + ay])],
             back: (dy != 0) as u16 * 2 + (dx + dy > 0) as u16,
@@ -221,14 +219,14 @@ const SIDES: [Side; 4] =
 
 /// The nodes that are solved but not yet taken, by distance.
 struct Ring {
-    buckets: [Vec<Packed>; BUCKETS],
+    buckets: [Vec<Address>; BUCKETS],
     /// A bit for each bucket that holds nodes.
     occupied: u64,
 }
 
 impl Ring {
     #[inline(always)]
-    fn push(&mut self, node: Packed, distance: u32) {
+    fn push(&mut self, node: Address, distance: u32) {
         let place = (distance / BUCKET) as usize % BUCKETS;
         self.buckets[place].push(node);
         self.occupied |= 1 << place;
@@ -246,7 +244,8 @@ impl Ground {
     /// The tile of `node`, made if need be.
     #[inline(always)]
     fn tile<'t>(&mut self, tiles: &'t Tiles, node: Cell) -> &'t Tile {
-        let Some(slot) = tiles.slot(node) else { return &OUTSIDE };
+        let slot = tiles.slot(node).filter(|_| self.room.contains(node));
+        let Some(slot) = slot else { return &OUTSIDE };
         slot.get().map_or_else(|| self.make(slot, node), Box::as_ref)
     }
 

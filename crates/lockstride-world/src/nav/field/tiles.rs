@@ -68,26 +68,50 @@ impl Tile {
     }
 }
 
+/// A node's slot times [`NODES`], plus its index in the tile.
+pub(super) type Address = u32;
+
 pub(super) struct Tiles {
-    across: u32,
+    /// A row of slots holds 2 to this power.
+    row_shift: u32,
     slots: Box<[OnceLock<Box<Tile>>]>,
 }
 
 impl Tiles {
     pub(super) fn new(room: &BitGrid) -> Self {
         let slots = (0..Self::count(room)).map(|_| OnceLock::new()).collect();
-        Self { across: (room.width() as u32).div_ceil(SIDE as u32), slots }
+        Self { row_shift: row_shift(room), slots }
     }
 
+    /// The number of slots.
     pub(super) fn count(room: &BitGrid) -> u32 {
-        [room.width(), room.height()].map(|v| (v as u32).div_ceil(SIDE as u32)).iter().product()
+        (room.height() as u32).div_ceil(SIDE as u32) << row_shift(room)
     }
 
-    /// `None` outside the tiles that cover the map.
+    /// For a node outside the slots, only the index in the tile is right.
     #[inline]
-    pub(super) fn slot(&self, node: Cell) -> Option<&OnceLock<Box<Tile>>> {
-        let [x, y] = node.map(|v| v as u16 as u32 / SIDE as u32);
-        if x < self.across { self.slots.get((y * self.across + x) as usize) } else { None }
+    pub(super) fn address(&self, node @ [x, y]: Cell) -> Address {
+        let slot = (y >> SIDE.ilog2() << self.row_shift) | x >> SIDE.ilog2();
+        (slot as u32) << NODES.ilog2() | Tile::index(node) as u32
+    }
+
+    #[inline]
+    pub(super) fn cell(&self, address: Address) -> Cell {
+        let (slot, index) = ((address / NODES as u32) as i32, (address % NODES as u32) as i32);
+        let (column, row) = (slot & ((1 << self.row_shift) - 1), slot >> self.row_shift);
+        [column * SIDE + index % SIDE, row * SIDE + index / SIDE]
+    }
+
+    #[inline]
+    pub(super) fn holding(&self, address: Address) -> Option<&Tile> {
+        self.slots.get(address as usize / NODES)?.get().map(Box::as_ref)
+    }
+
+    #[inline]
+    pub(super) fn slot(&self, [x, y]: Cell) -> Option<&OnceLock<Box<Tile>>> {
+        let (column, row) = (x as u32 / SIDE as u32, u32::from(y as u16) / SIDE as u32);
+        let in_row = column >> self.row_shift == 0;
+        self.slots.get((row << self.row_shift | column) as usize).filter(|_| in_row)
     }
 
     #[inline]
@@ -98,6 +122,10 @@ impl Tiles {
     pub(super) fn distance(&self, node: Cell) -> u32 {
         self.tile(node).map_or(UNSEEN, |tile| tile.distance[Tile::index(node)].load(Relaxed))
     }
+}
+
+fn row_shift(room: &BitGrid) -> u32 {
+    (room.width() as u32).div_ceil(SIDE as u32).next_power_of_two().ilog2()
 }
 
 /// Solves the eikonal equation for a node whose nearest neighbour is `lag` nearer to the target
