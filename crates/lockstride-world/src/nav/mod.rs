@@ -31,10 +31,12 @@ mod room;
 mod shared;
 mod smooth;
 mod terrain;
+#[cfg(test)]
+mod tests;
 
 pub use budget::Limits;
 pub use field::FlowField;
-pub(crate) use field::{FieldId, FieldView, Flow};
+pub(crate) use field::{FieldId, FieldView};
 pub(crate) use geometry::{Point, Size};
 pub(crate) use navigator::Navigator;
 pub use navigator::RestoreError;

@@ -70,6 +70,11 @@ impl Navigator {
         self.paths.restore(&self.terrain, &self.history)
     }
 
+    #[cfg(test)]
+    pub(super) fn field_bytes(&self) -> u64 {
+        self.fields.bytes(&self.terrain, self.history.version())
+    }
+
     #[inline]
     pub(crate) fn terrain(&self) -> &Terrain {
         &self.terrain

@@ -72,13 +72,13 @@ impl Terrain {
 
     /// Where the line from `from` to `to` first meets a wall. Touching a wall's corner counts.
     pub fn ray(&self, from: Vec2, to: Vec2) -> Option<Vec2> {
-        let (from, to) = (to_point(from), to_point(to));
+        let (from, to) = (to_point(from), to_point(shortened(from, to)));
         ray::entry(&self.open, from, to).map(|share| to_position(share.between(from, to)))
     }
 
     /// Whether the line from `from` to `to` meets no wall.
     pub fn line_of_sight(&self, from: Vec2, to: Vec2) -> bool {
-        self.first_wall(to_point(from), to_point(to)).is_none()
+        self.ray(from, to).is_none()
     }
 
     /// Whether a disc can slide straight from `from` to `to` without overlapping a wall.
@@ -187,6 +187,17 @@ impl Terrain {
             layer.regions.update(&layer.room.rows, nodes);
         }
         Some(area)
+    }
+}
+
+/// Brings the end of a line that is longer than any map near enough to be a [`Point`].
+fn shortened(from: Vec2, to: Vec2) -> Vec2 {
+    let (way, most) = (to - from, Fx::from_int(4 * Map::MAX_SIDE as i32));
+    let span = way.x.abs().max(way.y.abs());
+    if span <= most {
+        to
+    } else {
+        from + Vec2::new(way.x.mul_div(most, span), way.y.mul_div(most, span))
     }
 }
 

@@ -23,7 +23,6 @@ pub(super) struct Field {
     /// A point of the region that the field serves: a unit's at first, then the target.
     pub(super) anchor: Point,
     pub(super) users: u32,
-    pub(super) generation: u32,
     /// The tick on which it last began or ceased to need work.
     pub(super) since: u64,
     /// Of the nodes that units wait on, the farthest left, up, right and down. Those between
@@ -37,7 +36,7 @@ pub(super) struct Field {
 impl Field {
     pub(super) fn new(goal: Point, size: Size, anchor: Point, now: u64) -> Self {
         let (wanted, serving, next) = (None, None, None);
-        Self { goal, size, anchor, users: 0, generation: 0, since: now, wanted, serving, next }
+        Self { goal, size, anchor, users: 0, since: now, wanted, serving, next }
     }
 
     pub(super) fn builds(&self) -> impl Iterator<Item = &Build> {
@@ -63,6 +62,8 @@ impl Field {
         if !self.needs_work() {
             self.since = now;
         }
+        // A whole field that lacks a node of its region is from before the way there was opened.
+        self.serving.iter_mut().filter(|build| build.is_whole()).for_each(Build::outdate);
         for (side, farthest) in self.wanted.get_or_insert([node; 4]).iter_mut().enumerate() {
             let (ours, theirs) = (node[side % 2], farthest[side % 2]);
             if if side < 2 { ours < theirs } else { ours > theirs } {
@@ -88,7 +89,6 @@ impl Field {
     /// Drops the content. Units that still need it will ask again.
     pub(super) fn evict(&mut self) {
         (self.serving, self.next) = (None, None);
-        self.generation = self.generation.wrapping_add(1);
     }
 
     /// Spends about `nodes` at most, and stops once the field holds `most_bytes`.
@@ -113,7 +113,6 @@ impl Field {
             (self.wanted, self.since) = (None, now);
             if self.next.is_some() {
                 self.serving = self.next.take();
-                self.generation = self.generation.wrapping_add(1);
             }
         }
     }

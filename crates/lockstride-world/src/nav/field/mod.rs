@@ -25,7 +25,7 @@ use super::history::{History, Version};
 use super::terrain::Terrain;
 use life::{Field, Slice};
 use march::Marcher;
-pub(crate) use view::{FieldView, Flow};
+pub(crate) use view::FieldView;
 pub use whole::FlowField;
 
 const MAX_FIELDS: usize = 16_384;
@@ -103,10 +103,8 @@ impl Fields {
 
     pub(super) fn view<'a>(&'a self, terrain: &'a Terrain, id: FieldId) -> FieldView<'a> {
         match self.get(id) {
-            Some(field) => {
-                FieldView::new(terrain, field.size, field.serving.as_ref(), field.generation)
-            }
-            None => FieldView::new(terrain, Size::of(0), None, 0),
+            Some(field) => FieldView::new(terrain, field.size, field.serving.as_ref()),
+            None => FieldView::new(terrain, Size::of(0), None),
         }
     }
 

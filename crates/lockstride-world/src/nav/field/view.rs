@@ -26,7 +26,6 @@ pub(crate) struct FieldView<'a> {
     tiles: Option<&'a Tiles>,
     reach: u32,
     target: Option<Point>,
-    generation: u32,
 }
 
 impl<'a> FieldView<'a> {
@@ -42,20 +41,10 @@ impl<'a> FieldView<'a> {
         self.target
     }
 
-    /// Changes whenever the field is replaced, after which distances may have jumped.
-    pub(crate) fn generation(&self) -> u32 {
-        self.generation
-    }
-
     #[inline]
-    pub(super) fn new(
-        terrain: &'a Terrain,
-        size: Size,
-        build: Option<&'a Build>,
-        generation: u32,
-    ) -> Self {
+    pub(super) fn new(terrain: &'a Terrain, size: Size, build: Option<&'a Build>) -> Self {
         let (tiles, reach) = build.map_or((None, 0), |build| (build.tiles(), build.reach()));
-        Self { terrain, size, tiles, reach, target: build.map(|build| build.target), generation }
+        Self { terrain, size, tiles, reach, target: build.map(|build| build.target) }
     }
 
     #[inline]

@@ -62,8 +62,8 @@ impl FlowField {
     }
 
     #[inline]
-    pub(in crate::nav) fn view(&self) -> FieldView<'_> {
-        FieldView::new(&self.terrain, self.size, Some(&self.build), 0)
+    fn view(&self) -> FieldView<'_> {
+        FieldView::new(&self.terrain, self.size, Some(&self.build))
     }
 }
 
