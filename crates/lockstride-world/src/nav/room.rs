@@ -50,7 +50,7 @@ impl Room {
         }
         let (node, side) = (self.size.node(point), self.size.cells());
         let mut best = (i64::MAX, None);
-        for candidate in (Area { min: node, end: node }).grown(side, side + 1).cells() {
+        for candidate in (Area { min: node, end: node }).grown(2 * side, 2 * side + 1).cells() {
             let centre = self.size.centre(candidate);
             let distance = distance_squared(point, centre);
             if distance < best.0

@@ -62,8 +62,6 @@ impl Field {
         if !self.needs_work() {
             self.since = now;
         }
-        // A whole field that lacks a node of its region is from before the way there was opened.
-        self.serving.iter_mut().filter(|build| build.is_whole()).for_each(Build::outdate);
         for (side, farthest) in self.wanted.get_or_insert([node; 4]).iter_mut().enumerate() {
             let (ours, theirs) = (node[side % 2], farthest[side % 2]);
             if if side < 2 { ours < theirs } else { ours > theirs } {
@@ -94,6 +92,16 @@ impl Field {
     /// Spends about `nodes` at most, and stops once the field holds `most_bytes`.
     pub(super) fn work(&mut self, slice: Slice<'_>, budget: &mut Budget) {
         let Slice { terrain, version, now, nodes, most_bytes } = slice;
+        // A whole field that lacks a node of its region is from before the way there was opened.
+        let lacks =
+            |build: &Build| self.wanted.iter().flatten().any(|&node| !build.covers(node, 0));
+        if let Some(build) = &mut self.serving
+            && build.is_whole()
+            && build.version != version
+            && lacks(build)
+        {
+            build.outdate();
+        }
         if self.next.is_none() && self.serving.as_ref().is_none_or(Build::is_outdated) {
             self.begin(terrain, version, budget);
         }

@@ -9,15 +9,19 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use super::sight::Sight;
-use super::tiles::{Address, NO_ROOM, NODES, RISES, SIDE, STEP, Tile, Tiles, UNSEEN, heading};
+use super::tiles::{
+    Address, BUCKET, NO_ROOM, NODES, RISES, SIDE, STEP, Tile, Tiles, UNSEEN, heading, lag,
+};
 use crate::map::BitGrid;
 use crate::nav::geometry::Cell;
 
 /// The distance that one level adds.
 pub(super) const LEVEL: u32 = 2 * STEP;
 
-/// The distances that share a bucket. The ring spans more than the longest step.
-const BUCKET: u32 = STEP / 16;
+/// A field ends at four million cells, before its distances overflow.
+const MAX_LEVELS: usize = 2_000_000;
+
+/// The ring spans more than the longest step.
 const BUCKETS: usize = 64;
 
 /// What making a tile costs, in nodes.
@@ -112,6 +116,9 @@ impl Marcher {
             let level = (self.bucket * BUCKET / LEVEL) as usize;
             if self.ring.occupied == 0 || level > self.levels.len() {
                 self.levels.push(Level { cost: self.cost(), tiles: self.ground.made });
+                if self.levels.len() == MAX_LEVELS {
+                    self.ring.occupied = 0;
+                }
             }
         }
     }
@@ -157,7 +164,7 @@ fn solve_neighbours<'t>(ring: &mut Ring, at: impl Fn(Step) -> (&'t Tile, Address
             select_unpredictable(distance_at(between) == NO_ROOM, NO_ROOM, distance_at(flank))
         };
         let (before, after) = (beside(side.before), beside(side.after));
-        let lag = before.min(after).saturating_sub(ours).min(STEP);
+        let lag = lag(ours, before.min(after));
         let distance = ours + u32::from(RISES[lag as usize]);
         let (tile, address) = at(side.ahead);
         tile.distance[address as usize % NODES].store(distance, Relaxed);

@@ -12,7 +12,10 @@ use crate::map::BitGrid;
 use crate::nav::geometry::Cell;
 
 /// One cell of distance.
-pub(super) const STEP: u32 = 256;
+pub(super) const STEP: u32 = 1024;
+
+/// Nodes whose distances differ by less than this are taken in any order.
+pub(super) const BUCKET: u32 = STEP / 16;
 
 /// The distance of a node with room that the field has not come to.
 pub(super) const UNSEEN: u32 = u32::MAX;
@@ -128,43 +131,50 @@ fn row_shift(room: &BitGrid) -> u32 {
     (room.width() as u32).div_ceil(SIDE as u32).next_power_of_two().ilog2()
 }
 
-/// Solves the eikonal equation for a node whose nearest neighbour is `lag` nearer to the target
-/// than its nearest neighbour on the other axis: its distance above the first, times 128.
-const fn rise(lag: u32) -> u32 {
-    (lag << 6) + ((2 * STEP * STEP - lag * lag) << 12).isqrt()
+/// How much farther from the target a node's neighbour on the other axis is than the one that it
+/// is solved from, plus one [`BUCKET`]. From a step on, that neighbour makes no difference.
+#[inline(always)]
+pub(super) fn lag(solved_from: u32, other: u32) -> u32 {
+    (other.min(solved_from + STEP) + BUCKET).saturating_sub(solved_from)
 }
 
-/// The [`rise`] for each lag up to one step.
-pub(super) static RISES: [u16; STEP as usize + 1] = {
-    let mut rises = [0; STEP as usize + 1];
+/// Solves the eikonal equation for a node: its slopes down to the two neighbours, out of `one`.
+const fn slopes(lag: u32, one: i64) -> [i64; 2] {
+    let lag = (lag as i64 - BUCKET as i64) * one / STEP as i64;
+    let main = (2 * lag + (4 * (2 * one * one - lag * lag)).isqrt() + 2) / 4;
+    [main, main - lag]
+}
+
+/// For each [`lag`], how much farther a node is than the neighbour that it is solved from.
+pub(super) static RISES: [u16; (STEP + BUCKET) as usize + 1] = {
+    let mut rises = [0; _];
     let mut lag = 0;
-    while lag <= STEP {
-        rises[lag as usize] = ((rise(lag) + 64) >> 7) as u16;
+    while lag <= STEP + BUCKET {
+        rises[lag as usize] = slopes(lag, STEP as i64)[0] as u16;
         lag += 1;
     }
     rises
 };
 
-/// Names a direction. `main` is its larger part: 0 to 3 for +x, -x, +y and -y. Heading 0 is no
-/// direction.
+/// The lags that share a heading.
+const HEADING_LAGS: u32 = STEP / 256;
+
+/// Names a direction. `main` is towards the neighbour that the node is solved from: 0 to 3 for
+/// +x, -x, +y and -y. Heading 0 is no direction.
 #[inline(always)]
-pub(super) const fn heading(lag: u32, main: u16, side_negative: bool) -> u16 {
-    (lag as u16 + 1) * 8 + main * 2 + side_negative as u16
+pub(super) fn heading(lag: u32, main: u16, side_negative: bool) -> u16 {
+    ((lag + HEADING_LAGS * 3 / 2) / HEADING_LAGS) as u16 * 8 + main * 2 + u16::from(side_negative)
 }
 
-/// The unit vector of each heading. The two slopes down to a node's nearest neighbours make one
-/// already, as that is what the equation says.
+/// The unit vector of each heading. The two slopes make one already: that is the equation.
 pub(super) static DIRECTIONS: [[i16; 2]; 4096] = {
-    let mut directions = [[0; 2]; 4096];
-    let mut index = 0;
-    while index < 8 * (STEP + 1) {
-        let (lag, axis) = (index >> 3, (index >> 2 & 1) as usize);
-        let (main_negative, side_negative) = (index & 2 != 0, index & 1 != 0);
-        let (main, side) = ((rise(lag) >> 1) as i16, ((rise(lag) - (lag << 7)) >> 1) as i16);
-        let direction =
-            &mut directions[heading(lag, (index >> 1 & 3) as u16, side_negative) as usize];
-        direction[axis] = if main_negative { -main } else { main };
-        direction[1 - axis] = if side_negative { -side } else { side };
+    let mut directions = [[0; 2]; _];
+    let mut index = 8;
+    while index < 8 * ((STEP + BUCKET) / HEADING_LAGS + 2) as usize {
+        let [main, side] = slopes((index as u32 / 8 - 1) * HEADING_LAGS, UNIT);
+        let axis = index >> 2 & 1;
+        directions[index][axis] = (if index & 2 == 0 { main } else { -main }) as i16;
+        directions[index][1 - axis] = (if index & 1 == 0 { side } else { -side }) as i16;
         index += 1;
     }
     directions

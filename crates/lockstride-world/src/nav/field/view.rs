@@ -18,6 +18,10 @@ pub(crate) struct Flow {
     pub(crate) in_sight: bool,
 }
 
+impl Flow {
+    pub(super) const CELL: u32 = 256;
+}
+
 /// A flow field as it stands on this tick.
 #[derive(Clone, Copy)]
 pub(crate) struct FieldView<'a> {
@@ -54,7 +58,7 @@ impl<'a> FieldView<'a> {
         (distance < self.reach).then(|| Flow {
             direction: DIRECTIONS
                 [usize::from(tile.heading[index].load(Relaxed)) % DIRECTIONS.len()],
-            distance,
+            distance: distance / (STEP / Flow::CELL),
             in_sight: tile.in_sight[index / SIDE as usize] >> (index % SIDE as usize) & 1 == 1,
         })
     }
@@ -72,7 +76,7 @@ impl<'a> FieldView<'a> {
         let (direction, _) = unit([0, 1].map(|axis| onward(axis) + out[axis]));
         Some(Flow {
             direction: direction.map(|v| v as i16),
-            distance: flow.distance + (gap * i64::from(STEP) / i64::from(ONE)) as u32,
+            distance: flow.distance + (gap * i64::from(Flow::CELL) / i64::from(ONE)) as u32,
             in_sight: false,
         })
     }

@@ -5,8 +5,8 @@ use std::fmt;
 use lockstride_math::{Fx, Vec2};
 
 use super::build::Build;
-use super::tiles::{STEP, UNIT};
-use super::view::FieldView;
+use super::tiles::UNIT;
+use super::view::{FieldView, Flow};
 use crate::nav::geometry::{ONE, Size, narrow, to_point, to_position};
 use crate::nav::terrain::Terrain;
 
@@ -58,7 +58,7 @@ impl FlowField {
     #[inline]
     pub fn distance(&self, position: Vec2) -> Option<Fx> {
         let flow = self.view().sample(to_point(position))?;
-        Some(Fx::from_raw(i64::from(flow.distance) * i64::from(ONE / STEP as i32)))
+        Some(Fx::from_raw(i64::from(flow.distance) * i64::from(ONE / Flow::CELL as i32)))
     }
 
     #[inline]
