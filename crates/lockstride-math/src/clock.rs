@@ -110,6 +110,12 @@ impl GameClock {
         self.tick_in_second == 0
     }
 
+    /// How many ticks of the current game second have run.
+    #[inline]
+    pub const fn tick_in_second(&self) -> u32 {
+        self.tick_in_second
+    }
+
     /// Changes the rate from the next tick on. That is allowed only on a whole game second, where
     /// the ticks of every rate line up. Setting the current rate always succeeds.
     pub fn set_rate(&mut self, rate: u32) -> Result<(), RateError> {

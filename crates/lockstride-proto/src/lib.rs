@@ -37,5 +37,5 @@ pub use transport::{
 };
 pub use wire::{
     Audience, Blob, BlobInfo, Claim, Control, Intent, MAX_BLOB_BYTES, MAX_COMMAND_BYTES, Message,
-    Opening, PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, SPEED_PERCENT, Tempo,
+    Opening, PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, Tempo, seat_claims,
 };

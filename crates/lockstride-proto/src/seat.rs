@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::text::{InvalidValue, check_player};
+
 /// The most seats that a match can have.
 pub const MAX_SEATS: u8 = 64;
 
@@ -123,4 +125,11 @@ pub struct SeatInfo {
     /// The game's settings for it; empty for the game's default.
     #[serde(with = "serde_bytes")]
     pub settings: Vec<u8>,
+}
+
+impl SeatInfo {
+    /// Refuses a name or settings that the protocol can't carry.
+    pub fn check(&self) -> Result<(), InvalidValue> {
+        check_player(&self.name, &self.settings)
+    }
 }

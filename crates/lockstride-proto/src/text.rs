@@ -29,6 +29,11 @@ pub(crate) fn check_size(what: &str, bytes: &[u8], limit: usize) -> Result<(), I
     })
 }
 
+pub(crate) fn check_player(name: &str, settings: &[u8]) -> Result<(), InvalidValue> {
+    check_text("the player's name", name, MAX_NAME_BYTES)?;
+    check_size("the seat's settings", settings, MAX_SETTINGS_BYTES)
+}
+
 /// Text that passes can be shown in a terminal or a log without steering it.
 pub(crate) fn check_text(what: &str, text: &str, limit: usize) -> Result<(), InvalidValue> {
     check_size(what, text.as_bytes(), limit)?;

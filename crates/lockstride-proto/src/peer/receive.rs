@@ -174,7 +174,7 @@ impl Peer {
                 let length = journal.received().tempo.duration_of(ticks.into());
                 self.outbox.note_sealed(journal.received(), holder);
                 self.news.waiting_for = SeatSet::EMPTY;
-                self.events.push_back(PeerEvent::Turn { length, after_break });
+                self.events.push_back(PeerEvent::Turn { ticks, length, after_break });
             }
             Feed::Following => self.start_following(),
             Feed::Reload { diverged } => {

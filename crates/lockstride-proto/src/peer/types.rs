@@ -130,6 +130,8 @@ impl CommandId {
 pub enum PeerEvent {
     /// A turn has come.
     Turn {
+        /// How many ticks it has.
+        ticks: u8,
         /// The real time that it lasts.
         length: Duration,
         /// The relay's clock stood still before it.

@@ -6,7 +6,7 @@ use crate::refusal::Limited;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
 use crate::wire::{
-    Audience, Bar, BlobInfo, Claim, Control, MemberId, Message, Reply, SPEED_PERCENT,
+    Audience, Bar, BlobInfo, Claim, Control, MemberId, Message, Opening, Reply, Tempo,
 };
 
 type Verdict = Result<(), InvalidValue>;
@@ -76,6 +76,7 @@ impl Room {
         fits.map_err(|refusal| InvalidValue::new(refusal.to_string()))?;
         if self.charter.setup != setup {
             self.charter.setup = setup;
+            self.charter.opening = Opening::at_start(self.charter.options.tick_rate);
             self.seating.members.values_mut().for_each(|member| member.has_setup = false);
             self.transfers.restart(context.now);
         }
@@ -142,7 +143,7 @@ impl Room {
 
     fn set_speed(&mut self, id: MemberId, percent: u32) -> Verdict {
         self.by_owner(id, "set the speed")?;
-        crate::options::check_range("the speed in percent", percent, SPEED_PERCENT)?;
+        Tempo::check_speed(percent)?;
         self.play.as_mut().ok_or_else(not_started)?.set_speed(percent);
         Ok(())
     }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use super::context::Context;
 use super::member::{Line, Member, Members};
 use crate::refusal::Refusal;
-use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
-use crate::wire::{Bar, Claim, Holder, MemberId, Roster, SeatRecord};
+use crate::seat::{Seat, SeatSet, SeatStatus};
+use crate::wire::{Bar, Claim, Holder, MemberId, Roster, SeatRecord, seat_claims};
 
 pub(super) struct Seating {
     pub(super) roster: Roster,
@@ -51,23 +51,11 @@ impl Seating {
         claims: &[Claim],
         now: Duration,
     ) -> Result<(), Refusal> {
-        let mut seats = self.roster.seats.clone();
-        let (named, unnamed): (Vec<&Claim>, _) =
-            claims.iter().partition(|claim| claim.seat.is_some());
-        for claim in named.into_iter().chain(unnamed) {
-            let record = match claim.seat {
-                Some(seat) => seats.get_mut(seat.index()).ok_or_else(|| no_such(seat))?,
-                None => {
-                    seats.iter_mut().find(|seat| seat.holder.is_none()).ok_or(Refusal::RoomFull)?
-                }
-            };
-            if record.holder.replace(holder).is_some() {
-                return Err(Refusal::SeatTaken);
-            }
-            let (name, settings) = (claim.name.clone(), claim.settings.clone());
-            record.info = SeatInfo { status: record.info.status, name, settings };
+        for (seat, claim) in seat_claims(claims, self.roster.seats.len() as u8, self.taken_seats())?
+        {
+            let record = &mut self.roster.seats[seat.index()];
+            *record = SeatRecord { holder: Some(holder), info: claim.info(record.info.status) };
         }
-        self.roster.seats = seats;
         let mut member = Member::new(holder, now);
         member.seats = self.roster.seats_of(holder.member);
         self.members.insert(holder.member, member);
@@ -153,8 +141,4 @@ impl Seating {
             self.roster.owner = heir;
         }
     }
-}
-
-fn no_such(seat: Seat) -> Refusal {
-    Refusal::Invalid(format!("the room has no {seat}"))
 }

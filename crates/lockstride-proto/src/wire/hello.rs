@@ -5,10 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{Blob, BlobInfo, Incarnation, PROTOCOL_VERSION, decode, encode};
 use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
-use crate::seat::{MAX_SEATS, Seat};
-use crate::text::{
-    InvalidValue, MAX_NAME_BYTES, MAX_SETTINGS_BYTES, check_size, check_text, ensure,
-};
+use crate::seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
+use crate::text::{InvalidValue, MAX_NAME_BYTES, check_player, check_size, check_text, ensure};
 use crate::token::SeatToken;
 
 /// Where game time stands when a match starts: at 0, unless it resumes a save.
@@ -20,6 +18,13 @@ pub struct Opening {
     pub rate: u32,
     /// How many ticks of the current game second have run.
     pub tick_in_second: u32,
+}
+
+impl Opening {
+    /// Of a new match.
+    pub fn at_start(rate: u32) -> Self {
+        Self { tick: 0, rate, tick_in_second: 0 }
+    }
 }
 
 /// What a room is made from.
@@ -64,9 +69,39 @@ pub struct Claim {
 impl Claim {
     /// Refuses a name or settings that the protocol can't carry.
     pub fn check(&self) -> Result<(), InvalidValue> {
-        check_text("the player's name", &self.name, MAX_NAME_BYTES)?;
-        check_size("the seat's settings", &self.settings, MAX_SETTINGS_BYTES)
+        check_player(&self.name, &self.settings)
     }
+
+    /// What everyone knows of the seat once it is granted.
+    pub fn info(&self, status: SeatStatus) -> SeatInfo {
+        SeatInfo { status, name: self.name.clone(), settings: self.settings.clone() }
+    }
+}
+
+/// Finds each claim a seat among `seats` that isn't `taken`, the named ones first.
+pub fn seat_claims(
+    claims: &[Claim],
+    seats: u8,
+    mut taken: SeatSet,
+) -> Result<Vec<(Seat, &Claim)>, Refusal> {
+    let (named, unnamed): (Vec<&Claim>, _) = claims.iter().partition(|claim| claim.seat.is_some());
+    let mut granted = Vec::new();
+    for claim in named.into_iter().chain(unnamed) {
+        let seat = match claim.seat {
+            Some(seat) if seat.number() >= seats => {
+                return Err(Refusal::Invalid(format!("the match has no {seat}")));
+            }
+            Some(seat) if taken.contains(seat) => return Err(Refusal::SeatTaken),
+            Some(seat) => seat,
+            None => (0..seats)
+                .map(Seat::new)
+                .find(|&seat| !taken.contains(seat))
+                .ok_or(Refusal::RoomFull)?,
+        };
+        taken.insert(seat);
+        granted.push((seat, claim));
+    }
+    Ok(granted)
 }
 
 /// A peer's earlier stay in the room.

@@ -114,7 +114,7 @@ impl Ledger {
                 .and(ensure(tempo.rate == self.tempo.rate || self.tick_in_second == 0, || {
                     "the tick rate changes within a second".into()
                 })),
-            Change::Seat(seat, record) => has(*seat).and(record.check()),
+            Change::Seat(seat, record) => has(*seat).and(record.info.check()),
             Change::Owner(seat) => has(*seat),
             Change::Break | Change::Barred(..) => Ok(()),
         })

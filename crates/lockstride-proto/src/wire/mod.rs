@@ -17,14 +17,14 @@ pub use frames::PlayerReport;
 pub(crate) use frames::{
     Action, CHECKPOINT_TICKS, Feed, Input, Order, Report, SEAT_CREDIT_BYTES, checkpoint_of,
 };
-pub use hello::{Claim, Intent, Opening, RoomSpec};
+pub use hello::{Claim, Intent, Opening, RoomSpec, seat_claims};
 pub(crate) use hello::{Hello, Visit};
 pub(crate) use ledger::{Charter, Ledger, Link, PastTurn};
 pub use messages::{Audience, Control, Message, Payload};
 pub(crate) use messages::{Lobby, Reply, Request, Wanted, Welcome};
 pub(crate) use roster::{Bar, Holder, Incarnation, MemberId, RoomId, Roster, SeatRecord};
+pub use turn::Tempo;
 pub(crate) use turn::{Batch, Change, Turn};
-pub use turn::{SPEED_PERCENT, Tempo};
 
 /// The version of the wire format.
 pub const PROTOCOL_VERSION: u32 = 1;

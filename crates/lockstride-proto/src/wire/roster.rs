@@ -5,9 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::Change;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
-use crate::text::{
-    InvalidValue, MAX_NAME_BYTES, MAX_SETTINGS_BYTES, check_size, check_text, ensure,
-};
+use crate::text::{InvalidValue, ensure};
 
 /// How many departed members a roster remembers.
 const MAX_BARRED: usize = 64;
@@ -39,13 +37,6 @@ pub(crate) struct Holder {
 pub(crate) struct SeatRecord {
     pub(crate) holder: Option<Holder>,
     pub(crate) info: SeatInfo,
-}
-
-impl SeatRecord {
-    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
-        check_text("a player's name", &self.info.name, MAX_NAME_BYTES)?;
-        check_size("a seat's settings", &self.info.settings, MAX_SETTINGS_BYTES)
-    }
 }
 
 /// Why a member may not come back.
@@ -94,7 +85,7 @@ impl Roster {
         ensure(fits && self.barred.len() <= MAX_BARRED, || {
             "the roster doesn't fit the room".into()
         })?;
-        self.seats.iter().try_for_each(SeatRecord::check)
+        self.seats.iter().try_for_each(|record| record.info.check())
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Seat, &SeatRecord)> {

@@ -12,7 +12,7 @@ use crate::seat::Seat;
 use crate::text::InvalidValue;
 
 /// The speeds that a match can be set to, in percent.
-pub const SPEED_PERCENT: RangeInclusive<u32> = 10..=800;
+const SPEED_PERCENT: RangeInclusive<u32> = 10..=800;
 
 /// A turn's number is its place in the chain.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,13 +92,18 @@ impl Tempo {
         u64::try_from(time.as_nanos()).unwrap_or(u64::MAX) / self.tick_nanos()
     }
 
+    /// Refuses a speed that a match can't be set to.
+    pub fn check_speed(percent: u32) -> Result<(), InvalidValue> {
+        check_range("the speed in percent", percent, SPEED_PERCENT)
+    }
+
     fn tick_nanos(&self) -> u64 {
         1_000_000_000_000_000 / (u64::from(self.rate) * u64::from(self.speed_ppm()))
     }
 
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         check_range("the tick rate", self.rate, 1..=MAX_TICK_RATE)?;
-        check_range("the speed in percent", self.speed_percent, SPEED_PERCENT)?;
+        Self::check_speed(self.speed_percent)?;
         check_range(
             "the throttle in percent",
             self.throttle_percent,

@@ -1,0 +1,58 @@
+//! Why a session can't start or go on.
+
+use lockstride_proto::{InvalidValue, PeerError, Refusal, TransportError};
+
+/// Why a session can't start or go on, in words for a player. Waiting, stalling and reconnecting
+/// are no errors: see `Status`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SessionError {
+    /// An option, a name or an invite is not valid.
+    #[error("{0}")]
+    Invalid(String),
+    /// A relay could not be started in this process.
+    #[error("can't host: {0}")]
+    Host(String),
+    /// The relay could not be reached.
+    #[error("can't reach the relay: {0}")]
+    Unreachable(TransportError),
+    /// The relay has turned this session away.
+    #[error("{0}")]
+    Refused(Refusal),
+    /// The relay was lost, and didn't come back in time.
+    #[error("lost the relay: {0}")]
+    Lost(TransportError),
+    /// The relay has sent something that no honest one does.
+    #[error("the relay broke the protocol: {0}")]
+    Protocol(String),
+    /// The game can't read the setup, or can't start from it.
+    #[error("{0}")]
+    Setup(String),
+    /// The game's state could not be saved or loaded.
+    #[error("{0}")]
+    State(String),
+    /// A save is of another game, version or rules revision.
+    #[error("{0}")]
+    Incompatible(String),
+    /// This session has left the match.
+    #[error("this session has left the match")]
+    Left,
+}
+
+impl From<InvalidValue> for SessionError {
+    fn from(error: InvalidValue) -> Self {
+        Self::Invalid(error.to_string())
+    }
+}
+
+impl SessionError {
+    pub(crate) fn of_peer(error: &PeerError) -> Self {
+        match error.clone() {
+            PeerError::Refused(refusal) => Self::Refused(refusal),
+            PeerError::Unreachable(error) => Self::Unreachable(error),
+            PeerError::Lost(error) => Self::Lost(error),
+            PeerError::Protocol(error) => Self::Protocol(error.to_string()),
+            PeerError::Left => Self::Left,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! A relay inside a game's own process.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use lockstride_proto::{
+    Address, Channel, ConnectionId, Listener, ListenerEvent, Relay, Transport, TransportError,
+    TransportEvent,
+};
+
+/// A relay in this process, which is also its own peer's transport to it.
+pub trait Host: Transport {
+    /// Lets it work, unless it has a thread of its own.
+    fn serve(&mut self, _now: Duration) {}
+
+    /// Tells the guests that it is going for good.
+    fn quit(&mut self, now: Duration);
+}
+
+/// A relay on a game's own [`Listener`]. It needs no thread: it works in the session's frames.
+pub struct ListenerHost {
+    relay: Relay,
+    ends: Ends,
+}
+
+/// The guests' connections, and the host's own beside them.
+struct Ends {
+    guests: Box<dyn Listener>,
+    to_relay: VecDeque<ListenerEvent>,
+    to_peer: VecDeque<TransportEvent>,
+    is_connected: bool,
+}
+
+/// No listener counts this far.
+const OWN_CONNECTION: ConnectionId = ConnectionId(u64::MAX);
+
+impl ListenerHost {
+    /// Serves the listener's guests and the host's own peer.
+    pub fn new(relay: Relay, guests: Box<dyn Listener>) -> Self {
+        let ends = Ends {
+            guests,
+            to_relay: VecDeque::new(),
+            to_peer: VecDeque::new(),
+            is_connected: false,
+        };
+        Self { relay, ends }
+    }
+}
+
+impl Host for ListenerHost {
+    fn serve(&mut self, now: Duration) {
+        self.relay.serve(now, &mut self.ends);
+    }
+
+    fn quit(&mut self, now: Duration) {
+        self.relay.quit(now);
+        self.serve(now);
+    }
+}
+
+impl Transport for ListenerHost {
+    fn connect(&mut self) {
+        self.close();
+        self.ends.is_connected = true;
+        self.ends.to_relay.push_back(ListenerEvent::Connected(OWN_CONNECTION, Address(u128::MAX)));
+        self.ends.to_peer = [TransportEvent::Connected].into();
+    }
+
+    fn send(&mut self, channel: Channel, message: &[u8]) {
+        if self.ends.is_connected {
+            self.ends.to_relay.push_back(ListenerEvent::Message(
+                OWN_CONNECTION,
+                channel,
+                message.to_vec(),
+            ));
+        }
+    }
+
+    fn poll(&mut self) -> Option<TransportEvent> {
+        self.ends.to_peer.pop_front()
+    }
+
+    fn close(&mut self) {
+        if std::mem::take(&mut self.ends.is_connected) {
+            self.ends.to_relay.push_back(ListenerEvent::Closed(OWN_CONNECTION));
+        }
+    }
+}
+
+impl Listener for Ends {
+    fn poll(&mut self) -> Option<ListenerEvent> {
+        self.to_relay.pop_front().or_else(|| self.guests.poll())
+    }
+
+    fn send(&mut self, to: ConnectionId, channel: Channel, message: &[u8]) {
+        if to != OWN_CONNECTION {
+            self.guests.send(to, channel, message);
+        } else if self.is_connected {
+            self.to_peer.push_back(TransportEvent::Message(channel, message.to_vec()));
+        }
+    }
+
+    fn close(&mut self, connection: ConnectionId) {
+        if connection != OWN_CONNECTION {
+            self.guests.close(connection);
+        } else if std::mem::take(&mut self.is_connected) {
+            self.to_peer
+                .push_back(TransportEvent::Closed(TransportError::new("the relay has closed it")));
+        }
+    }
+}

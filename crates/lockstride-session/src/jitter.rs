@@ -1,0 +1,92 @@
+//! The jitter buffer: how long after its place in the match's timeline a turn can be counted on.
+//!
+//! A turn's *transit* is its arrival here less the length of all turns before it. That is the
+//! link's delay plus the offset between the two clocks, so following it corrects drift as well.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+/// Times are signed nanoseconds here, as the two clocks have unrelated origins.
+pub(crate) type Nanos = i128;
+
+const MILLISECOND: Nanos = 1_000_000;
+/// The quickest transit within this while stands for the link's own delay.
+const PERIOD: Duration = Duration::from_secs(1);
+/// The worst lateness of each period is remembered for this many.
+const PERIODS: usize = 40;
+/// So many of the worst periods are taken for accidents: a hiccup, or a change of route.
+const ACCIDENTS: usize = 2;
+/// Until the link has shown itself.
+const FIRST_DEPTH: Nanos = 25 * MILLISECOND;
+const FIRST_PERIODS: usize = 8;
+const MAX_DEPTH: Nanos = 1000 * MILLISECOND;
+const MARGIN: Nanos = MILLISECOND;
+/// This many late turns in a row show that the delay has grown.
+const STREAK: usize = 4;
+
+#[derive(Default)]
+pub(crate) struct JitterBuffer {
+    /// The length of all turns so far.
+    timeline: Nanos,
+    /// The last period's arrivals that no later one has undercut, with their transits.
+    quickest: VecDeque<(Duration, Nanos)>,
+    latest: VecDeque<Nanos>,
+    worst: VecDeque<Nanos>,
+    period_ends: Duration,
+    depth: Nanos,
+}
+
+pub(crate) fn nanos(time: Duration) -> Nanos {
+    time.as_nanos() as Nanos
+}
+
+pub(crate) fn duration(time: Nanos) -> Duration {
+    Duration::from_nanos(time.clamp(0, u64::MAX.into()) as u64)
+}
+
+impl JitterBuffer {
+    pub(crate) fn note_turn(&mut self, now: Duration, length: Duration, after_break: bool) {
+        let transit = nanos(now) - self.timeline;
+        self.timeline += nanos(length);
+        if after_break {
+            self.quickest.clear();
+            self.latest.clear();
+        }
+        // Long turns are rarer than the period, and the one before still counts.
+        let memory = PERIOD.max(2 * length);
+        while self.quickest.pop_front_if(|(at, _)| now.saturating_sub(*at) > memory).is_some() {}
+        while self.quickest.pop_back_if(|(_, earlier)| *earlier >= transit).is_some() {}
+        self.quickest.push_back((now, transit));
+        self.latest.truncate(STREAK - 1);
+        self.latest.push_front(transit);
+        self.note_lateness(now, transit - self.quickest[0].1);
+    }
+
+    /// How long a turn that comes on time is held.
+    pub(crate) fn depth(&self) -> Duration {
+        duration(self.depth)
+    }
+
+    /// How long ago a tick should have begun, if turns worth `ready` have come from it on.
+    pub(crate) fn overdue(&self, now: Duration, ready: Duration) -> Option<Nanos> {
+        let (&(_, quickest), &lately) = (self.quickest.front()?, self.latest.iter().min()?);
+        let transit = (quickest + self.depth).max(lately) + MARGIN;
+        Some(nanos(now) - (self.timeline - nanos(ready) + transit))
+    }
+
+    fn note_lateness(&mut self, now: Duration, lateness: Nanos) {
+        if now >= self.period_ends {
+            self.period_ends = now + PERIOD;
+            self.worst.truncate(PERIODS - 1);
+            self.worst.push_front(0);
+        } else if lateness <= self.worst[0] {
+            return;
+        }
+        self.worst[0] = lateness;
+        let mut sorted = [0; PERIODS];
+        sorted.iter_mut().zip(&self.worst).for_each(|(to, from)| *to = *from);
+        let (_, &mut usual, _) = sorted.select_nth_unstable(PERIODS - 1 - ACCIDENTS);
+        let least = if self.worst.len() < FIRST_PERIODS { FIRST_DEPTH } else { 0 };
+        self.depth = usual.clamp(least, MAX_DEPTH);
+    }
+}

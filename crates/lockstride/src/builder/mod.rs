@@ -1,0 +1,255 @@
+//! Choosing how a session plays. The methods that start it are in `open`.
+
+mod claim;
+mod open;
+
+use std::time::Duration;
+
+use lockstride_proto::{Limits, Pacing, RelaySecret, RoomOptions, Seat, SeatToken, SlowMachine};
+use lockstride_session::{Stopwatch, SystemStopwatch};
+
+use crate::Game;
+pub use claim::SeatClaim;
+pub use open::Resumed;
+
+/// Says how a [`Session`](crate::Session) plays, and ends with where: [`solo`](Self::solo), `host`,
+/// [`join`](Self::join), [`watch`](Self::watch) and the like.
+///
+/// The match's options count only for the session that makes the room. A value that is out of
+/// range is refused, by name, when the session is made.
+#[must_use]
+pub struct SessionBuilder<G: Game> {
+    options: RoomOptions,
+    start_at: Option<u8>,
+    slow_machine: Option<SlowMachine>,
+    seed: Option<u64>,
+    password: Option<String>,
+    first_claim: SeatClaim<G::SeatSettings>,
+    more_claims: Vec<SeatClaim<G::SeatSettings>>,
+    token: Option<SeatToken>,
+    is_ready: bool,
+    reconnect_timeout: Duration,
+    keeps_previous: bool,
+    stopwatch: Box<dyn Stopwatch>,
+    relay: RelayOptions,
+}
+
+/// For a session that hosts.
+#[derive(Default)]
+#[cfg_attr(target_family = "wasm", allow(dead_code, reason = "a browser doesn't host"))]
+struct RelayOptions {
+    limits: Limits,
+    secret: Option<RelaySecret>,
+    #[cfg(feature = "net")]
+    keys: Option<lockstride_net::RelayKeys>,
+    #[cfg(feature = "net")]
+    advertised: Option<String>,
+}
+
+/// The match's options.
+impl<G: Game> SessionBuilder<G> {
+    pub(crate) fn new() -> Self {
+        Self {
+            options: RoomOptions::default(),
+            start_at: None,
+            slow_machine: None,
+            seed: None,
+            password: None,
+            first_claim: SeatClaim::new(""),
+            more_claims: Vec::new(),
+            token: None,
+            is_ready: true,
+            reconnect_timeout: Duration::from_secs(60),
+            keeps_previous: true,
+            stopwatch: Box::new(SystemStopwatch::default()),
+            relay: RelayOptions::default(),
+        }
+    }
+
+    /// How many seats the match has, from 1 to 64; 2 by default.
+    pub fn seats(mut self, seats: u8) -> Self {
+        self.options.seats = seats;
+        self
+    }
+
+    /// The match starts by itself once this many seats are taken and ready; all of them by default.
+    /// With 0 it waits for the owner's [`Session::start`](crate::Session::start).
+    pub fn start_at(mut self, seats: u8) -> Self {
+        self.start_at = Some(seats);
+        self
+    }
+
+    /// The seed of all the match's randomness; random by default.
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.seed = Some(seed);
+        self
+    }
+
+    /// When a turn is sealed; realtime by default.
+    pub fn pacing(mut self, pacing: Pacing) -> Self {
+        self.options.pacing = pacing;
+        self
+    }
+
+    /// Ticks a second, from 1 to 240; 20 by default.
+    pub fn tick_rate(mut self, rate: u32) -> Self {
+        self.options.tick_rate = rate;
+        self
+    }
+
+    /// Fixes the length of a turn, from 1 to 240 ticks. By default a strict turn follows the worst
+    /// round trip, and a realtime turn is one tick, or about a thirtieth of a second at high rates.
+    pub fn ticks_per_turn(mut self, ticks: u8) -> Self {
+        self.options.ticks_per_turn = Some(ticks);
+        self
+    }
+
+    /// What a machine that can't keep up causes. By default it falls behind alone in realtime
+    /// pacing, and lowers the tick rate to as little as a half in strict pacing.
+    pub fn slow_machine(mut self, policy: SlowMachine) -> Self {
+        self.slow_machine = Some(policy);
+        self
+    }
+
+    /// How long a player may be silent, or hold up a strict turn, before it is dropped: from 1 s to
+    /// 10 minutes, and 30 s by default.
+    pub fn drop_timeout(mut self, timeout: Duration) -> Self {
+        self.options.drop_timeout_ms = millis(timeout);
+        self
+    }
+
+    /// Whether a newcomer may take a free seat after the start; not by default.
+    pub fn late_join(mut self, allowed: bool) -> Self {
+        self.options.late_join = allowed;
+        self
+    }
+
+    /// Whether spectators may watch; they may by default.
+    pub fn spectators(mut self, allowed: bool) -> Self {
+        self.options.spectators = allowed;
+        self
+    }
+
+    /// Keeps spectators this far behind the players, up to 5 minutes.
+    pub fn spectator_delay(mut self, delay: Duration) -> Self {
+        self.options.spectator_delay_ms = millis(delay);
+        self
+    }
+
+    /// In realtime pacing, holds near players' commands back until they are as late as the farthest
+    /// player's, by up to 500 ms.
+    pub fn even_latency(mut self, even: bool) -> Self {
+        self.options.even_latency = even;
+        self
+    }
+
+    /// Whether players other than the owner may pause and resume; they may by default.
+    pub fn players_may_pause(mut self, allowed: bool) -> Self {
+        self.options.players_may_pause = allowed;
+        self
+    }
+
+    /// Saves and hashes the state only on every so many ticks, from 1 (the default) to 600. That
+    /// makes ticks cheaper, and a desync is noticed later.
+    pub fn snapshot_interval(mut self, ticks: u32) -> Self {
+        self.options.snapshot_interval = ticks;
+        self
+    }
+}
+
+/// This session's own options.
+impl<G: Game> SessionBuilder<G> {
+    /// The player's name: up to 64 bytes, without control characters.
+    pub fn name(mut self, name: impl Into<String>) -> Self {
+        self.first_claim.name = name.into();
+        self
+    }
+
+    /// The player's settings.
+    pub fn settings(mut self, settings: G::SeatSettings) -> Self {
+        self.first_claim = self.first_claim.settings(settings);
+        self
+    }
+
+    /// The seat to take; the lowest free one by default.
+    pub fn seat(mut self, seat: Seat) -> Self {
+        self.first_claim = self.first_claim.at(seat);
+        self
+    }
+
+    /// Takes one more seat, for a bot or a second player at this machine. Send its commands with
+    /// [`Session::send_as`](crate::Session::send_as).
+    pub fn add_seat(mut self, claim: SeatClaim<G::SeatSettings>) -> Self {
+        self.more_claims.push(claim);
+        self
+    }
+
+    /// The room's password, up to 64 bytes: to set when making it, or to give when entering.
+    pub fn password(mut self, password: impl Into<String>) -> Self {
+        self.password = Some(password.into());
+        self
+    }
+
+    /// Takes the place of an earlier session, by its [`seat_token`](crate::Session::seat_token).
+    pub fn seat_token(mut self, token: SeatToken) -> Self {
+        self.token = Some(token);
+        self
+    }
+
+    /// Whether it agrees to start without a call to [`Session::set_ready`](crate::Session::set_ready);
+    /// it does by default.
+    pub fn ready(mut self, ready: bool) -> Self {
+        self.is_ready = ready;
+        self
+    }
+
+    /// How long it tries to get back to a relay that it has lost; 60 s by default.
+    pub fn reconnect_timeout(mut self, timeout: Duration) -> Self {
+        self.reconnect_timeout = timeout;
+        self
+    }
+
+    /// Whether the state is copied once a frame for [`Frame::previous`](crate::Frame::previous);
+    /// it is by default. Turn it off for a bot, or a game that buffers a small view of its own.
+    pub fn keep_previous(mut self, keep: bool) -> Self {
+        self.keeps_previous = keep;
+        self
+    }
+
+    /// The limits of the relay that it hosts.
+    pub fn relay_limits(mut self, limits: Limits) -> Self {
+        self.relay.limits = limits;
+        self
+    }
+
+    /// The secret of the relay that it hosts on a game's own listener; new each time by default. A
+    /// host that comes back with the same secret and its seat token gets its match back.
+    pub fn relay_secret(mut self, secret: RelaySecret) -> Self {
+        self.relay.secret = Some(secret);
+        self
+    }
+
+    /// The keys of the relay that it hosts on the network; new each time by default. A host that
+    /// comes back at the same address with the same keys and its seat token gets its match back.
+    #[cfg(feature = "net")]
+    pub fn relay_keys(mut self, keys: lockstride_net::RelayKeys) -> Self {
+        self.relay.keys = Some(keys);
+        self
+    }
+
+    /// The `host` or `host:port` to put in the invite, where guests can't use the listening address.
+    #[cfg(feature = "net")]
+    pub fn advertise(mut self, host: impl Into<String>) -> Self {
+        self.relay.advertised = Some(host.into());
+        self
+    }
+
+    pub(crate) fn stopwatch(mut self, stopwatch: impl Stopwatch + 'static) -> Self {
+        self.stopwatch = Box::new(stopwatch);
+        self
+    }
+}
+
+fn millis(time: Duration) -> u32 {
+    u32::try_from(time.as_millis()).unwrap_or(u32::MAX)
+}

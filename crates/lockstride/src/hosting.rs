@@ -1,0 +1,62 @@
+//! The network relay inside a hosting game's process.
+
+use std::net::ToSocketAddrs;
+use std::time::Duration;
+
+use lockstride_net::{LocalTransport, RelayKeys, RelayServer};
+use lockstride_proto::{Channel, Limits, Transport, TransportEvent};
+use lockstride_session::{Host, SessionError};
+
+pub(crate) struct NetHost {
+    own: LocalTransport,
+    server: Option<RelayServer>,
+}
+
+impl NetHost {
+    /// Starts to listen, and gives the invite too.
+    pub(crate) fn start(
+        address: &str,
+        advertised: Option<String>,
+        keys: Option<RelayKeys>,
+        limits: Limits,
+    ) -> Result<(Self, String), SessionError> {
+        let resolved = address.to_socket_addrs().ok().and_then(|mut found| found.next());
+        let resolved = resolved
+            .ok_or_else(|| SessionError::Host(format!("{address:?} is no address with a port")))?;
+        let mut builder =
+            RelayServer::builder(keys.unwrap_or_else(RelayKeys::generate)).limits(limits);
+        if let Some(host) = advertised {
+            builder = builder.advertise(host);
+        }
+        let server =
+            builder.start(resolved).map_err(|error| SessionError::Host(error.to_string()))?;
+        let invite = server.url().to_string();
+        Ok((Self { own: server.local_transport(), server: Some(server) }, invite))
+    }
+}
+
+impl Host for NetHost {
+    fn quit(&mut self, _: Duration) {
+        if let Some(server) = self.server.take() {
+            server.quit();
+        }
+    }
+}
+
+impl Transport for NetHost {
+    fn connect(&mut self) {
+        self.own.connect();
+    }
+
+    fn send(&mut self, channel: Channel, message: &[u8]) {
+        self.own.send(channel, message);
+    }
+
+    fn poll(&mut self) -> Option<TransportEvent> {
+        self.own.poll()
+    }
+
+    fn close(&mut self) {
+        self.own.close();
+    }
+}

@@ -1,0 +1,111 @@
+//! A deterministic lockstep engine for strategy games.
+//!
+//! Only commands cross the network. Every peer simulates the whole world, and gets the same bits.
+//! Write the rules as a [`Game`], and play them in a [`Session`]:
+//!
+//! ```
+//! use std::time::Duration;
+//! use lockstride::{Game, Session, SetupError, Start, Tick};
+//! use serde::{Deserialize, Serialize};
+//!
+//! #[derive(Clone, Serialize, Deserialize)]
+//! struct Race { distance: u32 }
+//!
+//! impl Game for Race {
+//!     const NAME: &str = "race";
+//!     const VERSION: u32 = 1;
+//!     type Setup = u32; // The distance to go.
+//!     type SeatSettings = ();
+//!     type Command = u8; // A stride.
+//!     type Event = ();
+//!     type Outcome = u64; // The ticks that it took.
+//!
+//!     fn start(_: &Start<Self>) -> Result<Self, SetupError> {
+//!         Ok(Race { distance: 0 })
+//!     }
+//!
+//!     fn step(&mut self, tick: &mut Tick<Self>) {
+//!         for (_seat, &stride) in tick.commands() {
+//!             self.distance += u32::from(stride);
+//!         }
+//!         if self.distance >= *tick.setup() {
+//!             tick.finish(tick.number() + 1);
+//!         }
+//!     }
+//! }
+//!
+//! // Or .host("127.0.0.1:7000", 100), or .join(invite): the rest stays the same.
+//! let mut session = Session::<Race>::builder().seats(1).solo(100)?;
+//! let mut now = Duration::ZERO;
+//! while session.update(now)?.outcome().is_none() {
+//!     session.send(5)?;
+//!     now += Duration::from_millis(50);
+//! }
+//! assert_eq!(session.outcome(), Some(&20));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | feature | adds |
+//! | --- | --- |
+//! | `net` (default) | hosting and joining over WebTransport and WebSocket |
+//! | `world` (default) | the module `world`: maps, paths and crowds |
+//! | `threads` | stepping a world on several threads |
+//! | `mint` | conversions from [`Vec2`] to mint's types |
+
+mod builder;
+mod game;
+#[cfg(feature = "net")]
+mod hosting;
+mod route;
+mod save;
+mod session;
+mod simulation;
+pub mod testing;
+mod tick;
+
+pub use builder::{Resumed, SeatClaim, SessionBuilder};
+pub use game::{Game, Player, SetupError, Start};
+pub use lockstride_loop as game_loop;
+pub use lockstride_loop::{Blend, Emitted, Playback};
+pub use lockstride_math as math;
+pub use lockstride_math::{Angle, Fx, GameTime, Rng, TickSpan, Timer, Vec2, fx};
+pub use lockstride_proto::{
+    Audience, CommandId, InvalidValue, Limited, Pacing, Refusal, Seat, SeatSet, SeatStatus,
+    SeatToken, SendError, SlowMachine,
+};
+pub use lockstride_replay::FileError;
+pub use lockstride_session::{Notice, PeerStats, SeatView, SessionError, Stats, Status};
+pub use lockstride_state as state;
+pub use lockstride_state::{Arena, Column, Id, IdSet};
+#[cfg(feature = "world")]
+pub use lockstride_world as world;
+pub use route::{IntoRoute, Route};
+pub use save::Save;
+#[cfg(not(target_family = "wasm"))]
+pub use session::SessionThread;
+pub use session::{Frame, Session};
+pub use tick::Tick;
+
+/// The revision of the engine's own rules and stored layouts. Peers must agree on it.
+pub const RULES_REVISION: u32 = 1;
+
+#[cfg(feature = "world")]
+const _: () = assert!(RULES_REVISION == world::RULES_REVISION);
+
+/// Relays and transports: for a game that brings its own transport, or tunes the relay that it hosts.
+pub mod net {
+    #[cfg(feature = "net")]
+    pub use lockstride_net::{Carrier, Client, KeysError, RelayKeys, RelayUrl, UrlError};
+    pub use lockstride_proto::{
+        Address, Channel, ConnectionId, Limits, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
+        MAX_STREAM_MESSAGE_BYTES, RelaySecret, Transport, TransportError, TransportEvent,
+    };
+}
+
+/// The bounds on what a session sends. Each is refused with an error that names it.
+pub mod limits {
+    pub use lockstride_proto::{
+        MAX_BLOB_BYTES as MAX_SNAPSHOT_BYTES, MAX_COMMAND_BYTES, MAX_MESSAGE_BYTES, MAX_NAME_BYTES,
+        MAX_SEATS, MAX_SETTINGS_BYTES, MAX_TICK_RATE, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS,
+    };
+}

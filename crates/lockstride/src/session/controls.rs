@@ -1,0 +1,94 @@
+//! What a session does outside the simulation: the lobby, chat, pausing and the owner's powers.
+
+use lockstride_proto::{Audience, Control, Message, Payload, Seat, SendError, Tempo};
+
+use crate::{Game, SeatClaim, Session, SessionBuilder};
+
+/// Requests to the relay. One that it doesn't carry out comes back as a
+/// [`Notice::Denied`](crate::Notice::Denied). Together they are limited to 10 a second, or 40 at once.
+impl<G: Game> Session<G> {
+    /// In the lobby: agrees to start, or takes that back. After it has been false once, a new setup
+    /// makes it false again.
+    pub fn set_ready(&mut self, ready: bool) {
+        self.played.source_mut().set_ready(ready);
+    }
+
+    /// In the lobby: changes the name and the settings of one of this session's seats.
+    pub fn set_player(
+        &mut self,
+        seat: Seat,
+        name: &str,
+        settings: G::SeatSettings,
+    ) -> Result<(), SendError> {
+        self.control(Control::Describe(SeatClaim::new(name).at(seat).settings(settings).encode()?))
+    }
+
+    /// The owner, in the lobby: replaces the setup, which is then sent to everyone. A room that was
+    /// to resume a save starts afresh.
+    pub fn set_setup(&mut self, setup: &G::Setup) -> Result<(), SendError> {
+        let origin = SessionBuilder::<G>::origin(setup)
+            .map_err(|error| SendError::Invalid(error.to_string()))?;
+        self.played.source_mut().set_setup(origin.blob().clone())
+    }
+
+    /// The owner: starts the match with the seats that are taken, if the others are all ready.
+    pub fn start(&mut self) -> Result<(), SendError> {
+        self.control(Control::Start)
+    }
+
+    /// The owner: throws out this seat's peer, with all its seats.
+    pub fn kick(&mut self, seat: Seat) -> Result<(), SendError> {
+        self.control(Control::Kick(seat))
+    }
+
+    /// The owner: takes over a seat that is open or whose player is gone, to run a bot on it with
+    /// [`send_as`](Self::send_as). A dropped player then can't come back.
+    pub fn adopt(&mut self, seat: Seat) -> Result<(), SendError> {
+        self.control(Control::Adopt(seat))
+    }
+
+    /// Gives up one of this session's seats, after the commands already sent for it. The session
+    /// goes on watching.
+    pub fn resign(&mut self, seat: Seat) -> Result<(), SendError> {
+        self.played.source_mut().resign(seat)
+    }
+
+    /// Pauses the match, on the same tick for everyone.
+    pub fn pause(&mut self) -> Result<(), SendError> {
+        self.control(Control::Pause(true))
+    }
+
+    /// Ends a pause.
+    pub fn resume(&mut self) -> Result<(), SendError> {
+        self.control(Control::Pause(false))
+    }
+
+    /// In a solo match: pauses, and has the next [`update`](Self::update) run one tick.
+    pub fn single_step(&mut self) -> Result<(), SendError> {
+        self.played.source_mut().single_step()
+    }
+
+    /// The owner: sets the speed, from 10 to 800 percent.
+    pub fn set_speed(&mut self, percent: u32) -> Result<(), SendError> {
+        Tempo::check_speed(percent)?;
+        self.control(Control::Speed(percent))
+    }
+
+    /// Sends a line of chat: up to 1,024 bytes, without control characters.
+    pub fn chat(&mut self, to: Audience, text: &str) -> Result<(), SendError> {
+        self.control(Control::Say(Message::new(self.seat(), to, Payload::Chat(text.into()))?))
+    }
+
+    /// Sends up to 1,024 bytes that the game gives meaning to, such as a ping on the map. They
+    /// arrive outside the simulation, so they must not affect it.
+    pub fn send_message(&mut self, to: Audience, bytes: &[u8]) -> Result<(), SendError> {
+        self.control(Control::Say(Message::new(self.seat(), to, Payload::Data(bytes.into()))?))
+    }
+
+    fn control(&mut self, control: Control) -> Result<(), SendError> {
+        if self.error().is_some() {
+            return Err(SendError::Ended);
+        }
+        self.played.source_mut().control(control)
+    }
+}

@@ -1,0 +1,247 @@
+//! A session: one machine's part in a match.
+
+mod controls;
+mod frame;
+#[cfg(not(target_family = "wasm"))]
+mod thread;
+
+use std::time::Duration;
+
+use lockstride_loop::{AlphaClock, FrameStats};
+use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError};
+use lockstride_session::{Match, SeatView, SessionError, Stats, Status};
+use lockstride_state::snapshot;
+
+use crate::game::{identity, read_settings};
+use crate::simulation::{Simulation, not_started};
+use crate::{Game, Save, SessionBuilder};
+pub use frame::Frame;
+#[cfg(not(target_family = "wasm"))]
+pub use thread::SessionThread;
+
+/// One machine's part in a match, from the lobby to the outcome.
+///
+/// Call [`update`](Self::update) once a frame and draw what it returns. No method blocks, but for a
+/// moment when a networked session ends. Dropping it [leaves](Self::leave) the match.
+pub struct Session<G: Game> {
+    played: Match,
+    pub(crate) simulation: Simulation<G>,
+    outcome: Option<G::Outcome>,
+    alpha: Option<AlphaClock>,
+    now: Duration,
+    /// The seat that `send` acts for, once it is known.
+    own_seat: Option<Seat>,
+    invite: Option<String>,
+    leaves_on_drop: bool,
+}
+
+impl<G: Game> Session<G> {
+    /// Starts to describe a session.
+    pub fn builder() -> SessionBuilder<G> {
+        SessionBuilder::new()
+    }
+
+    pub(crate) fn new(
+        played: Match,
+        keeps_previous: bool,
+        own_seat: Option<Seat>,
+        invite: Option<String>,
+    ) -> Self {
+        Self {
+            played,
+            simulation: Simulation::new(keeps_previous),
+            outcome: None,
+            alpha: None,
+            now: Duration::ZERO,
+            own_seat,
+            invite,
+            leaves_on_drop: true,
+        }
+    }
+
+    /// Runs the ticks that are due by `now`, the time since any fixed origin, and gives the frame to
+    /// draw. Catching up takes at most about 30 ms of a call, or one tick if that is longer.
+    ///
+    /// An error is final, and every later call gives it again. The last state is still there to
+    /// [draw](Self::frame) and to [save](Self::save).
+    pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
+        self.simulation.events.clear();
+        self.played.begin_frame(now);
+        while let Some(request) = self.played.next_request() {
+            if let Err(error) = self.simulation.carry_out(request) {
+                self.played.fail(error);
+            }
+        }
+        self.read_outcome();
+        self.played.end_frame();
+        (self.alpha, self.now) = (Some(self.played.source_mut().timing().alpha_clock()), now);
+        self.own_seat = self
+            .own_seat
+            .or_else(|| self.local_seats().first().filter(|_| self.current().is_some()));
+        self.played.error().cloned().map_or(Ok(self.frame()), Err)
+    }
+
+    /// The frame that the last [`update`](Self::update) made, with the same events and notices.
+    pub fn frame(&self) -> Frame<'_, G> {
+        Frame { session: self }
+    }
+
+    /// Sends a command for this session's own seat.
+    ///
+    /// If this returns an id, the command runs exactly once, on the same tick on every peer, unless
+    /// the match or this session's part in it ends first. While the match is paused or the relay is
+    /// away it waits, up to the [limits](crate::limits).
+    pub fn send(&mut self, command: G::Command) -> Result<CommandId, SendError> {
+        self.send_as(self.acting_seat()?, command)
+    }
+
+    /// Sends a command for any of this session's seats.
+    pub fn send_as(&mut self, seat: Seat, command: G::Command) -> Result<CommandId, SendError> {
+        self.send_ref(seat, &command)
+    }
+
+    pub(crate) fn send_ref(
+        &mut self,
+        seat: Seat,
+        command: &G::Command,
+    ) -> Result<CommandId, SendError> {
+        let bytes = snapshot::to_vec(command)
+            .map_err(|error| SendError::Invalid(format!("can't write the command: {error}")))?;
+        // Every peer would skip a command that doesn't read back.
+        snapshot::read::<G::Command>(&bytes).map_err(|error| {
+            SendError::Invalid(format!("the command doesn't read back: {error}"))
+        })?;
+        self.played.source_mut().send(seat, bytes)
+    }
+
+    /// The newest state; none until the match has started here.
+    pub fn current(&self) -> Option<&G> {
+        self.simulation.current.as_ref()
+    }
+
+    /// The setup, once it has come.
+    pub fn setup(&self) -> Option<&G::Setup> {
+        self.simulation.setup.as_ref()
+    }
+
+    /// How the match ended, once it has.
+    pub fn outcome(&self) -> Option<&G::Outcome> {
+        self.outcome.as_ref()
+    }
+
+    /// How many ticks the newest state has run.
+    pub fn tick(&self) -> u64 {
+        self.played.context().map_or(0, |context| context.clock().tick())
+    }
+
+    /// The hash of all states up to the newest. Peers at the same tick have the same one.
+    pub fn hash(&self) -> u64 {
+        self.played.hash()
+    }
+
+    /// What the session is doing.
+    pub fn status(&self) -> Status {
+        self.played.status()
+    }
+
+    /// Why it has [ended](Status::Ended), if it has.
+    pub fn error(&self) -> Option<&SessionError> {
+        self.played.error()
+    }
+
+    /// This session's own seat: the first that it asked for by number, or else its lowest. A
+    /// spectator has none.
+    pub fn seat(&self) -> Option<Seat> {
+        let local = self.local_seats();
+        self.own_seat.filter(|&seat| local.contains(seat)).or(local.first())
+    }
+
+    /// All the seats that this session holds.
+    pub fn local_seats(&self) -> SeatSet {
+        self.played.source().local_seats()
+    }
+
+    /// Every seat, for a lobby or a list of players; none until the room is known.
+    pub fn seats(&self) -> Vec<SeatView<G::SeatSettings>> {
+        let seats = self.played.source().seats().into_iter();
+        seats.map(|seat| seat.map(|settings| read_settings(&settings))).collect()
+    }
+
+    /// This session's own figures.
+    pub fn stats(&self) -> Stats {
+        self.played.stats()
+    }
+
+    /// How its frames have been timed.
+    pub fn frame_stats(&self) -> &FrameStats {
+        self.played.source().frame_stats()
+    }
+
+    /// What others need to join or watch, if the room is on a network relay.
+    pub fn invite(&self) -> Option<&str> {
+        self.invite.as_deref()
+    }
+
+    /// What a new session needs to take this one's place after a crash, once the relay has let it
+    /// in. Store it whenever it changes, and keep it from other players.
+    pub fn seat_token(&self) -> Option<SeatToken> {
+        self.played.source().token()
+    }
+
+    /// A save of the newest state. It works after an error too, as when the host has quit.
+    pub fn save(&self) -> Result<Save, SessionError> {
+        let mut game = Vec::new();
+        self.simulation.save(&mut game)?;
+        self.played.save(identity::<G>(), &game).map(Save).ok_or_else(not_started)
+    }
+
+    /// Leaves the match for good. The commands that have been sent still run, unless the relay is
+    /// away or more than 128 KiB of them wait. A host's guests are told that it has quit.
+    pub fn leave(&mut self) {
+        self.played.leave();
+    }
+
+    /// Goes without leaving, as a crash would, so that the [seat token](Self::seat_token) stays good.
+    pub fn disconnect(mut self) {
+        self.leaves_on_drop = false;
+    }
+
+    fn acting_seat(&self) -> Result<Seat, SendError> {
+        self.seat().ok_or(if self.current().is_some() {
+            SendError::NoSeat
+        } else {
+            SendError::NotStarted
+        })
+    }
+
+    /// A repair can take an outcome back or replace it.
+    fn read_outcome(&mut self) {
+        let bytes = self.played.context().and_then(|context| context.outcome());
+        match bytes.map(snapshot::read).transpose() {
+            Ok(outcome) => self.outcome = outcome,
+            Err(error) => {
+                self.played.fail(SessionError::State(format!("can't read the outcome: {error}")))
+            }
+        }
+    }
+}
+
+impl<G: Game> Drop for Session<G> {
+    fn drop(&mut self) {
+        // A panic is a crash, from which the player may want to come back.
+        if self.leaves_on_drop && !std::thread::panicking() {
+            self.leave();
+        }
+    }
+}
+
+impl<G: Game> std::fmt::Debug for Session<G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = f.debug_struct("Session");
+        fields
+            .field("game", &G::NAME)
+            .field("status", &self.status())
+            .field("tick", &self.tick())
+            .finish_non_exhaustive()
+    }
+}

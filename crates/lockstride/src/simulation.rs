@@ -1,0 +1,126 @@
+//! Carries out a match's requests on a typed game.
+
+use lockstride_loop::EventQueue;
+use lockstride_proto::{MatchStart, Seat};
+use lockstride_session::{Request, SessionError, Step};
+use lockstride_state::snapshot;
+
+use crate::{Game, Player, Start, Tick};
+
+pub(crate) struct Simulation<G: Game> {
+    pub(crate) setup: Option<G::Setup>,
+    pub(crate) current: Option<G>,
+    pub(crate) events: EventQueue<G::Event>,
+    /// Kept even while it is stale, so that its memory is reused.
+    previous: Option<G>,
+    is_previous_stale: bool,
+    keeps_previous: bool,
+    commands: Vec<(Seat, G::Command)>,
+    emitted: Vec<G::Event>,
+}
+
+impl<G: Game> Simulation<G> {
+    pub(crate) fn new(keeps_previous: bool) -> Self {
+        Self {
+            setup: None,
+            current: None,
+            events: EventQueue::new(),
+            previous: None,
+            is_previous_stale: true,
+            keeps_previous,
+            commands: Vec::new(),
+            emitted: Vec::new(),
+        }
+    }
+
+    /// The state one tick before the current one, or else the current one.
+    pub(crate) fn previous(&self) -> Option<&G> {
+        if self.is_previous_stale { self.current.as_ref() } else { self.previous.as_ref() }
+    }
+
+    pub(crate) fn carry_out(&mut self, request: Request<'_>) -> Result<(), SessionError> {
+        match request {
+            Request::Prepare(setup) => self.setup = Some(read_setup::<G>(setup)?),
+            Request::Start(start) => self.start(start)?,
+            Request::Load(state) => self.load(state)?,
+            Request::Step(step) => self.step(step)?,
+            Request::Save(buffer) => self.save(buffer)?,
+        }
+        Ok(())
+    }
+
+    pub(crate) fn save(&self, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
+        let game = self.current.as_ref().ok_or_else(not_started)?;
+        snapshot::write(game, buffer)
+            .map_err(|error| SessionError::State(format!("can't save the state: {error}")))
+    }
+
+    pub(crate) fn load(&mut self, state: &[u8]) -> Result<(), SessionError> {
+        let failed =
+            |reason: String| SessionError::State(format!("can't load the state: {reason}"));
+        let mut game: G = snapshot::read(state).map_err(|error| failed(error.to_string()))?;
+        game.restore(self.setup.as_ref().ok_or_else(not_started)?)
+            .map_err(|error| failed(error.to_string()))?;
+        (self.current, self.is_previous_stale) = (Some(game), true);
+        Ok(())
+    }
+
+    fn start(&mut self, start: &MatchStart) -> Result<(), SessionError> {
+        let seats = (0..=u8::MAX).map(Seat::new).zip(&start.seats);
+        let start = Start {
+            setup: self.setup.as_ref().ok_or_else(not_started)?,
+            players: seats.map(|(seat, info)| Player::of(seat, info)).collect(),
+            seed: start.seed,
+            tick_rate: start.rate,
+        };
+        self.current =
+            Some(G::start(&start).map_err(|error| SessionError::Setup(error.to_string()))?);
+        Ok(())
+    }
+
+    fn step(&mut self, step: Step<'_>) -> Result<(), SessionError> {
+        let Step { input, context, playback, is_drawn } = step;
+        self.is_previous_stale = !(is_drawn && self.keeps_previous);
+        if !self.is_previous_stale {
+            self.previous.clone_from(&self.current);
+        }
+        let (game, setup) =
+            self.current.as_mut().zip(self.setup.as_ref()).ok_or_else(not_started)?;
+        // Bytes that are no command are the same on every peer, and every peer skips them.
+        let decoded = input
+            .commands
+            .iter()
+            .filter_map(|(seat, bytes)| Some((*seat, snapshot::read(bytes).ok()?)));
+        self.commands.extend(decoded);
+        let changes: Vec<_> =
+            input.seats.iter().map(|(seat, info)| Player::of(*seat, info)).collect();
+        let mut tick = Tick {
+            setup,
+            commands: &self.commands,
+            seat_changes: &changes,
+            span: context.clock().span(),
+            context,
+            events: &mut self.emitted,
+            outcome: None,
+        };
+        game.step(&mut tick);
+        if let Some(outcome) = tick.outcome {
+            let outcome = snapshot::to_vec(&outcome);
+            context.finish(outcome.map_err(|error| {
+                SessionError::State(format!("can't save the outcome: {error}"))
+            })?);
+        }
+        self.commands.clear();
+        self.events.record(input.tick, playback, self.emitted.drain(..));
+        Ok(())
+    }
+}
+
+pub(crate) fn read_setup<G: Game>(bytes: &[u8]) -> Result<G::Setup, SessionError> {
+    snapshot::read(bytes)
+        .map_err(|error| SessionError::Setup(format!("can't read the setup: {error}")))
+}
+
+pub(crate) fn not_started() -> SessionError {
+    SessionError::State("the match has not started".into())
+}

@@ -1,0 +1,304 @@
+//! Whole matches in one process: a relay and sessions on a simulated network, on virtual time.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use lockstride_math::Rng;
+use lockstride_proto::sim::{Link, Network, SimListener};
+use lockstride_proto::{Limits, Relay, RelaySecret, SeatToken};
+use lockstride_session::{SessionError, Stopwatch, SystemStopwatch};
+
+use crate::{Game, Route, Session, SessionBuilder};
+
+const ROOM: &str = "rig";
+const MILLION: u32 = 1_000_000;
+
+/// A relay and any number of sessions on a simulated network, on virtual time. A ten-minute match
+/// with faults runs as fast as its ticks do, and the same seed and calls give the same match.
+///
+/// Peers count from 0 in the order added. A method that is given a peer that doesn't exist panics.
+///
+/// ```
+/// # use lockstride::{Game, SetupError, Start, Tick};
+/// # #[derive(Clone, serde::Serialize, serde::Deserialize)]
+/// # struct Sum(u32);
+/// # impl Game for Sum {
+/// #     const NAME: &str = "sum";
+/// #     const VERSION: u32 = 1;
+/// #     type Setup = (); type SeatSettings = (); type Command = u32; type Event = (); type Outcome = ();
+/// #     fn start(_: &Start<Self>) -> Result<Self, SetupError> { Ok(Sum(0)) }
+/// #     fn step(&mut self, tick: &mut Tick<Self>) { self.0 += tick.commands().map(|(_, n)| n).sum::<u32>() }
+/// # }
+/// use std::time::Duration;
+/// use lockstride::testing::Rig;
+///
+/// let mut rig = Rig::<Sum>::new(1);
+/// for _ in 0..2 {
+///     rig.add("rtt=100,loss=5".parse()?, |builder, room| builder.join_or_create(room, ()))?;
+/// }
+/// rig.run_for(Duration::from_secs(3));
+///
+/// rig.stop_relay();
+/// rig.session_mut(0).unwrap().send(7)?;
+/// rig.run_for(Duration::from_secs(2));
+/// rig.start_relay();
+/// rig.run_for(Duration::from_secs(5));
+/// assert_eq!(rig.session(1).unwrap().current().unwrap().0, 7);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Rig<G: Game> {
+    network: Network,
+    relay: Option<(Relay, SimListener)>,
+    secret: RelaySecret,
+    limits: Limits,
+    rng: Rng,
+    frame_rate: u32,
+    records_tick_times: bool,
+    machines: Vec<Machine<G>>,
+}
+
+struct Machine<G: Game> {
+    session: Option<Session<G>>,
+    link: Link,
+    /// Its number on the network, which is new after each restart.
+    address: usize,
+    /// Its frames fall on a grid from here.
+    first_frame: Duration,
+    next_frame: Duration,
+    clock_ppm: u32,
+    meter: Meter,
+}
+
+/// A stopwatch that reports a virtual cost, and keeps the real one aside.
+#[derive(Clone, Default)]
+struct Meter(Arc<Mutex<Readings>>);
+
+#[derive(Default)]
+struct Readings {
+    tick_cost: Duration,
+    frame_cost: Duration,
+    real: Option<(SystemStopwatch, Vec<Duration>)>,
+}
+
+impl<G: Game> Rig<G> {
+    /// A running relay with the default limits, and no sessions.
+    pub fn new(seed: u64) -> Self {
+        Self::with_limits(seed, Limits::default())
+    }
+
+    /// The same, with these limits.
+    pub fn with_limits(seed: u64, limits: Limits) -> Self {
+        let mut rng = Rng::new(seed);
+        let mut rig = Self {
+            network: Network::new(rng.next_u64()),
+            relay: None,
+            secret: RelaySecret::from_bytes(random_bytes(&mut rng)),
+            limits,
+            rng,
+            frame_rate: 60,
+            records_tick_times: false,
+            machines: Vec::new(),
+        };
+        rig.start_relay();
+        rig
+    }
+
+    /// How many times a second each session is updated, from 1; 60 by default.
+    pub fn set_frame_rate(&mut self, frames: u32) {
+        self.frame_rate = frames.max(1);
+    }
+
+    /// Keeps the real time of every tick of the peers added from now on, for [`Rig::tick_times`].
+    pub fn record_tick_times(&mut self) {
+        self.records_tick_times = true;
+    }
+
+    /// Adds a peer on this link, and gives its number. `open` is given a builder and the way to the
+    /// rig's room, and makes the session.
+    pub fn add(
+        &mut self,
+        link: Link,
+        open: impl FnOnce(SessionBuilder<G>, Route) -> Result<Session<G>, SessionError>,
+    ) -> Result<usize, SessionError> {
+        let meter = Meter::default();
+        meter.lock().real = self.records_tick_times.then(Default::default);
+        let first_frame = self.now()
+            + Duration::from_nanos(self.rng.range(0..1_000_000_000 / u64::from(self.frame_rate)));
+        let machine = Machine {
+            session: None,
+            link,
+            address: 0,
+            first_frame,
+            next_frame: first_frame,
+            clock_ppm: MILLION,
+            meter,
+        };
+        self.machines.push(machine);
+        let peer = self.machines.len() - 1;
+        self.restart(peer, open).map(|()| peer).inspect_err(|_| drop(self.machines.pop()))
+    }
+
+    /// Ends a peer's session without a word, as SIGKILL would, and gives its seat token.
+    pub fn kill(&mut self, peer: usize) -> Option<SeatToken> {
+        let session = self.machines[peer].session.take()?;
+        let token = session.seat_token();
+        session.disconnect();
+        token
+    }
+
+    /// Gives a peer a new session at a new address, after killing the one that it has.
+    pub fn restart(
+        &mut self,
+        peer: usize,
+        open: impl FnOnce(SessionBuilder<G>, Route) -> Result<Session<G>, SessionError>,
+    ) -> Result<(), SessionError> {
+        self.kill(peer);
+        let (now, machine) = (self.now(), &mut self.machines[peer]);
+        let transport = self.network.add_machine(machine.link);
+        (machine.address, machine.next_frame) = (transport.machine(), now.max(machine.first_frame));
+        let builder = Session::builder().stopwatch(machine.meter.clone());
+        machine.session = Some(open(builder, Route::new(transport, ROOM))?);
+        Ok(())
+    }
+
+    /// Stops a peer's updates for this long, as SIGSTOP would.
+    pub fn freeze(&mut self, peer: usize, time: Duration) {
+        let until = self.now() + time;
+        let machine = &mut self.machines[peer];
+        machine.next_frame = machine.next_frame.max(until);
+    }
+
+    /// How much virtual time each of a peer's ticks takes; none by default.
+    pub fn set_tick_cost(&mut self, peer: usize, cost: Duration) {
+        self.machines[peer].meter.lock().tick_cost = cost;
+    }
+
+    /// Makes a peer's clock run fast or slow by so many parts per million. Set it before it plays.
+    pub fn set_clock_drift(&mut self, peer: usize, ppm: i32) {
+        self.machines[peer].clock_ppm = MILLION.saturating_add_signed(ppm);
+    }
+
+    /// Changes a peer's link.
+    pub fn set_link(&mut self, peer: usize, link: Link) {
+        self.machines[peer].link = link;
+        self.network.set_link(self.machines[peer].address, link);
+    }
+
+    /// Ends the relay without a word, as SIGKILL would.
+    pub fn stop_relay(&mut self) {
+        self.relay = None;
+    }
+
+    /// Starts a relay that has the last one's keys and nothing else, in place of any that runs.
+    pub fn start_relay(&mut self) {
+        let relay =
+            Relay::new(self.secret.clone(), random_bytes(&mut self.rng), self.limits.clone());
+        self.relay = Some((relay, self.network.listen()));
+    }
+
+    /// The virtual time.
+    pub fn now(&self) -> Duration {
+        self.network.now()
+    }
+
+    /// How many peers have been added.
+    pub fn peers(&self) -> usize {
+        self.machines.len()
+    }
+
+    /// A peer's session; none while it is killed.
+    pub fn session(&self, peer: usize) -> Option<&Session<G>> {
+        self.machines[peer].session.as_ref()
+    }
+
+    /// The same, to send from.
+    pub fn session_mut(&mut self, peer: usize) -> Option<&mut Session<G>> {
+        self.machines[peer].session.as_mut()
+    }
+
+    /// The real time of each tick that a peer has run: the step, the snapshot, its hash and the copy
+    /// for drawing. It is empty without [`Rig::record_tick_times`].
+    pub fn tick_times(&self, peer: usize) -> Vec<Duration> {
+        self.machines[peer]
+            .meter
+            .lock()
+            .real
+            .as_ref()
+            .map(|(_, times)| times.clone())
+            .unwrap_or_default()
+    }
+
+    /// Runs until a session has been updated, and says whose, so that its [frame](Session::frame)
+    /// can be looked at and its player can act. None if the time reaches `until` first.
+    pub fn next_frame(&mut self, until: Duration) -> Option<usize> {
+        let running =
+            self.machines.iter().enumerate().filter(|(_, machine)| machine.session.is_some());
+        let next = running.map(|(peer, machine)| (machine.next_frame, peer)).min();
+        let next = next.filter(|&(at, _)| at <= until);
+        self.run_network(next.map_or(until, |(at, _)| at));
+        let (_, peer) = next?;
+        self.machines[peer].update(self.network.now(), self.frame_rate);
+        Some(peer)
+    }
+
+    /// Runs for this long.
+    pub fn run_for(&mut self, time: Duration) {
+        let until = self.now() + time;
+        while self.next_frame(until).is_some() {}
+    }
+
+    fn run_network(&mut self, until: Duration) {
+        loop {
+            let wake = self.relay.as_ref().and_then(|(relay, _)| relay.next_wake());
+            let next =
+                wake.into_iter().chain(self.network.next_event()).min().filter(|&at| at <= until);
+            self.network.advance(next.unwrap_or(until));
+            if next.is_none() {
+                return;
+            }
+            if let Some((relay, listener)) = &mut self.relay {
+                relay.serve(self.network.now(), listener);
+            }
+        }
+    }
+}
+
+impl<G: Game> Machine<G> {
+    fn update(&mut self, now: Duration, frame_rate: u32) {
+        if let Some(session) = &mut self.session {
+            // An error stays in the session.
+            drop(session.update(now * self.clock_ppm / MILLION));
+        }
+        let (rate, second) = (u128::from(frame_rate), Duration::from_secs(1).as_nanos());
+        let frame = (now - self.first_frame).as_nanos() * rate / second + 1;
+        let on_grid = self.first_frame + Duration::from_nanos_u128((frame * second).div_ceil(rate));
+        self.next_frame = on_grid.max(now + std::mem::take(&mut self.meter.lock().frame_cost));
+    }
+}
+
+impl Meter {
+    fn lock(&self) -> MutexGuard<'_, Readings> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Stopwatch for Meter {
+    fn start(&mut self) {
+        if let Some((stopwatch, _)) = &mut self.lock().real {
+            stopwatch.start();
+        }
+    }
+
+    fn stop(&mut self) -> Duration {
+        let readings = &mut *self.lock();
+        if let Some((stopwatch, times)) = &mut readings.real {
+            times.push(stopwatch.stop());
+        }
+        readings.frame_cost += readings.tick_cost;
+        readings.tick_cost
+    }
+}
+
+fn random_bytes(rng: &mut Rng) -> [u8; 32] {
+    std::array::from_fn(|_| rng.next_u32() as u8)
+}
