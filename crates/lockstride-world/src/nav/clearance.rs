@@ -69,23 +69,36 @@ fn measure(open: &BitGrid, area: Area, cells: &mut [u8]) {
     let (width, count) = (open.width(), area.xs().len());
     let start = |y: i32| (y * width + area.min[0]) as usize;
     for y in area.ys() {
-        for (x, cell) in area.xs().zip(&mut cells[start(y)..]) {
-            *cell = if open.get([x, y]) { MAX as u8 } else { 0 };
+        let row = &mut cells[start(y)..][..count];
+        row.fill(MAX as u8);
+        let mut x = area.min[0];
+        while let Some(wall) = open.first(y, x..area.end[0], false) {
+            x = open.first(y, wall..area.end[0], true).unwrap_or(area.end[0]);
+            row[(wall - area.min[0]) as usize..(x - area.min[0]) as usize].fill(0);
         }
     }
     let at = |cells: &[u8], x: i32, y: i32| {
         if open.contains([x, y]) { cells[(y * width + x) as usize] } else { 0 }
     };
-    let mut behind = Vec::with_capacity(count + 2);
+    // The row that the sweep comes from, with one more cell at each end.
+    let mut behind = vec![0; count + 2];
     for (y, step) in area.ys().map(|y| (y, 1)).chain(area.ys().rev().map(|y| (y, -1))) {
-        behind.clear();
-        behind.extend(area.grown(1, 1).xs().map(|x| at(cells, x, y - step)));
-        let mut last = at(cells, if step > 0 { area.min[0] - 1 } else { area.end[0] }, y);
-        let row = cells[start(y)..][..count].iter_mut().zip(behind.windows(3));
-        let relax = |(cell, near): (&mut u8, &[u8])| {
-            last = (*cell).min(near[0].min(near[1]).min(near[2]).min(last) + 1);
+        let [left, right] = [area.min[0] - 1, area.end[0]];
+        if (0..open.height()).contains(&(y - step)) {
+            behind[1..=count].copy_from_slice(&cells[start(y - step)..][..count]);
+        } else {
+            behind.fill(0);
+        }
+        (behind[0], behind[count + 1]) = (at(cells, left, y - step), at(cells, right, y - step));
+        let mut last = at(cells, if step > 0 { left } else { right }, y);
+        let row = &mut cells[start(y)..][..count];
+        for (cell, near) in row.iter_mut().zip(behind.windows(3)) {
+            *cell = (*cell).min(near[0].min(near[1]).min(near[2]).wrapping_add(1));
+        }
+        let relax = |cell: &mut u8| {
+            last = (*cell).min(last + 1);
             *cell = last;
         };
-        if step > 0 { row.for_each(relax) } else { row.rev().for_each(relax) }
+        if step > 0 { row.iter_mut().for_each(relax) } else { row.iter_mut().rev().for_each(relax) }
     }
 }
