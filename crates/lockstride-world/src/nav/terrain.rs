@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use lockstride_math::{Fx, Vec2};
 
 use super::clearance::Clearance;
+use super::field::TilePool;
 use super::geometry::{Area, Cell, Point, Size, narrow, onto, to_point, to_position};
 use super::ray;
 use super::regions::Regions;
@@ -34,6 +35,7 @@ pub struct Terrain {
     clearance: Clearance,
     /// One for each size, made when first needed.
     layers: Arc<[OnceLock<Layer>; Size::MAX]>,
+    tile_pool: TilePool,
 }
 
 impl Terrain {
@@ -122,7 +124,16 @@ impl Terrain {
     }
 
     pub(super) fn from_bits(open: Arc<BitGrid>) -> Self {
-        Self { clearance: Clearance::new(&open), open, layers: Arc::default() }
+        Self {
+            clearance: Clearance::new(&open),
+            open,
+            layers: Arc::default(),
+            tile_pool: TilePool::default(),
+        }
+    }
+
+    pub(super) fn tile_pool(&self) -> &TilePool {
+        &self.tile_pool
     }
 
     pub(super) fn bits(&self) -> &Arc<BitGrid> {

@@ -5,10 +5,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::march::{LEVEL, Marcher};
+use super::pool::TilePool;
 use super::tiles::{STEP, Tiles};
 use crate::map::BitGrid;
 use crate::nav::geometry::{Area, Cell, Point, Size, distance_squared};
 use crate::nav::history::Version;
+use crate::nav::terrain::Terrain;
 
 /// An edit of more nodes is taken to touch a field if it is near enough, without looking at each.
 const MOST_NODES_CHECKED: usize = 1024;
@@ -43,20 +45,20 @@ struct Content {
 impl Build {
     /// Also gives the cost of setting up, in nodes.
     pub(super) fn new(
+        terrain: &Terrain,
         version: Version,
         target: Point,
         size: Size,
-        room: &Arc<BitGrid>,
     ) -> (Self, u32) {
         let grown = Grown::default();
         let mut build = Self { version, target, paid: 0, valid_to: u32::MAX, grown };
-        let cost = build.attach(size, room);
+        let cost = build.attach(size, &terrain.layer(size).room.rows, terrain.tile_pool());
         (build, cost)
     }
 
     /// Makes the content, as far as it is paid for. The target's node has room.
-    pub(super) fn attach(&mut self, size: Size, room: &Arc<BitGrid>) -> u32 {
-        let tiles = Tiles::new(room);
+    pub(super) fn attach(&mut self, size: Size, room: &Arc<BitGrid>, pool: &TilePool) -> u32 {
+        let tiles = Tiles::new(room, pool);
         let (marcher, cost) = Marcher::new(Arc::clone(room), size.node(self.target), &tiles);
         let bytes = marcher.bytes(0);
         let content = Some(Arc::new(Content { tiles, marcher: Mutex::new(marcher) }));

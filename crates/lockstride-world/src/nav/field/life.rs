@@ -130,8 +130,7 @@ impl Field {
             self.wanted = None;
             return self.evict();
         };
-        let room = &terrain.layer(self.size).room.rows;
-        let (build, cost) = Build::new(version, plan.target, self.size, room);
+        let (build, cost) = Build::new(terrain, version, plan.target, self.size);
         budget.spend(plan.cost + cost);
         self.anchor = plan.target;
         *(if self.serving.is_none() { &mut self.serving } else { &mut self.next }) = Some(build);

@@ -5,8 +5,8 @@
 //! solved too. The work can stop after any node, and is measured in *levels* of distance.
 
 use std::hint::select_unpredictable;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, OnceLock};
 
 use super::sight::Sight;
 use super::tiles::{
@@ -54,7 +54,9 @@ impl Marcher {
         let cost = cost + Tiles::count(&room) / 16;
         let mut ground = Ground { room, sight, made: 0 };
         let mut ring = Ring { buckets: [const { Vec::new() }; BUCKETS], occupied: 0 };
-        ground.tile(tiles, source).distance[Tile::index(source)].store(0, Relaxed);
+        let (tile, index) = (ground.tile(tiles, source), Tile::index(source));
+        tile.distance[index].store(0, Relaxed);
+        tile.heading[index].store(0, Relaxed);
         ring.push(tiles.address(source), 0);
         (Self { ground, ring, bucket: 0, taken: 0, levels: Vec::new() }, cost + TILE_COST)
     }
@@ -253,13 +255,10 @@ impl Ground {
     fn tile<'t>(&mut self, tiles: &'t Tiles, node: Cell) -> &'t Tile {
         let slot = tiles.slot(node).filter(|_| self.room.contains(node));
         let Some(slot) = slot else { return &OUTSIDE };
-        slot.get().map_or_else(|| self.make(slot, node), Box::as_ref)
-    }
-
-    #[cold]
-    fn make<'t>(&mut self, slot: &'t OnceLock<Box<Tile>>, node: Cell) -> &'t Tile {
-        self.made += 1;
-        slot.get_or_init(|| Tile::new(&self.room, &self.sight, node))
+        slot.get_or_init(|| {
+            self.made += 1;
+            tiles.make(&self.room, &self.sight, node)
+        })
     }
 }
 

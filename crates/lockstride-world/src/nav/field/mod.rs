@@ -8,6 +8,7 @@
 mod build;
 mod life;
 mod march;
+mod pool;
 mod sight;
 mod tiles;
 mod view;
@@ -25,6 +26,7 @@ use super::history::{History, Version};
 use super::terrain::Terrain;
 use life::{Field, Slice};
 use march::Marcher;
+pub(super) use pool::TilePool;
 pub(crate) use view::FieldView;
 pub use whole::FlowField;
 
@@ -198,7 +200,7 @@ impl Fields {
                 if !room.get(size.node(build.target)) {
                     return damaged;
                 }
-                build.attach(size, room);
+                build.attach(size, room, terrain.tile_pool());
                 used += build.bytes();
                 if used > most_bytes {
                     return Err(RestoreError::Damaged("the size of the flow fields"));

@@ -7,6 +7,7 @@
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
 
+use super::pool::TilePool;
 use super::sight::Sight;
 use crate::map::BitGrid;
 use crate::nav::geometry::Cell;
@@ -48,21 +49,21 @@ impl Tile {
         }
     }
 
-    /// The tile that holds `node`, a node of the map.
-    pub(super) fn new(room: &BitGrid, sight: &Sight, node: Cell) -> Box<Self> {
+    /// Makes this the tile that holds `node`, a node of the map. A heading is written together
+    /// with its distance, so old ones may stay.
+    fn reset(&mut self, room: &BitGrid, sight: &Sight, node: Cell) {
         let [left, top] = node.map(|v| v & !(SIDE - 1));
         let (word, shift) = (left / 64, left % 64);
-        let mut tile = Box::new(Self::without_room());
-        for (y, row) in (top..room.height()).zip(tile.distance.chunks_exact_mut(SIDE as usize)) {
-            let bits = (room.row(y)[word as usize] >> shift) as u32;
+        for (y, row) in (top..).zip(self.distance.chunks_exact_mut(SIDE as usize)) {
+            let bits = (room.row(y.min(room.height()))[word as usize] >> shift) as u32;
             for (x, distance) in row.iter_mut().enumerate() {
                 *distance.get_mut() = if bits & 1 << x == 0 { NO_ROOM } else { UNSEEN };
             }
         }
+        self.in_sight.fill(0);
         for (y, xs) in sight.runs_in(top..top + SIDE) {
-            tile.in_sight[(y - top) as usize] |= (BitGrid::mask(word, xs.clone()) >> shift) as u32;
+            self.in_sight[(y - top) as usize] |= (BitGrid::mask(word, xs.clone()) >> shift) as u32;
         }
-        tile
     }
 
     #[inline]
@@ -78,12 +79,20 @@ pub(super) struct Tiles {
     /// A row of slots holds 2 to this power.
     row_shift: u32,
     slots: Box<[OnceLock<Box<Tile>>]>,
+    pool: TilePool,
 }
 
 impl Tiles {
-    pub(super) fn new(room: &BitGrid) -> Self {
+    pub(super) fn new(room: &BitGrid, pool: &TilePool) -> Self {
         let slots = (0..Self::count(room)).map(|_| OnceLock::new()).collect();
-        Self { row_shift: row_shift(room), slots }
+        Self { row_shift: row_shift(room), slots, pool: pool.clone() }
+    }
+
+    /// A new tile for the slot of `node`.
+    pub(super) fn make(&self, room: &BitGrid, sight: &Sight, node: Cell) -> Box<Tile> {
+        let mut tile = self.pool.take();
+        tile.reset(room, sight, node);
+        tile
     }
 
     /// The number of slots.
@@ -124,6 +133,12 @@ impl Tiles {
 
     pub(super) fn distance(&self, node: Cell) -> u32 {
         self.tile(node).map_or(UNSEEN, |tile| tile.distance[Tile::index(node)].load(Relaxed))
+    }
+}
+
+impl Drop for Tiles {
+    fn drop(&mut self) {
+        self.pool.give(self.slots.iter_mut().filter_map(OnceLock::take));
     }
 }
 

@@ -36,7 +36,7 @@ impl FlowField {
     pub fn new(terrain: &Terrain, goal: Vec2, radius: Fx) -> Option<Self> {
         let (size, goal) = (Size::of(narrow(radius)), to_point(goal));
         let target = terrain.plan(goal, goal, size.radius())?.target;
-        let (mut build, _) = Build::new(0, target, size, &terrain.layer(size).room.rows);
+        let (mut build, _) = Build::new(terrain, 0, target, size);
         build.grow(u32::MAX, |_| false);
         Some(Self { terrain: terrain.clone(), size, build })
     }
