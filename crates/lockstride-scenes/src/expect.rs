@@ -1,0 +1,82 @@
+//! Which rules apply to which scene, and the project's own scenes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::scene::{read_text, write_text};
+use crate::{Run, Scene, SceneError, Trace, Verdict, judge};
+
+/// A scene's entry in `expect.json`. Groups are named by their number.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Expect {
+    /// Groups that end up around their goal.
+    pub arrive: Vec<usize>,
+    /// The least and the most that a group's units get nearer to their goal, on average.
+    pub advance: BTreeMap<usize, [f64; 2]>,
+    /// A cell whose region a group never leaves.
+    pub inside: BTreeMap<usize, [i32; 2]>,
+    /// A box that a group never leaves.
+    pub within: BTreeMap<usize, [f64; 4]>,
+    /// Groups that don't move.
+    pub still: Vec<usize>,
+    /// How far 95% of the units may end up from their start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spread: Option<f64>,
+    /// Ticks before overlap and speed are judged.
+    pub warmup: u32,
+    /// Whether all stand still at the end.
+    pub rest: bool,
+    /// Whether an army pushes against enemies to the end.
+    pub pressed: bool,
+}
+
+/// A scene with its rules.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// The scene file's stem.
+    pub name: String,
+    /// What is run.
+    pub scene: Scene,
+    /// What it is judged by.
+    pub expect: Expect,
+}
+
+impl Case {
+    /// The repository's `scenes` folder.
+    pub fn folder() -> PathBuf {
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes")
+    }
+
+    /// Reads the scenes that `expect.json` in `folder` names and that are `wanted`.
+    ///
+    /// # Errors
+    /// A file is missing or malformed.
+    pub fn load(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Self>, SceneError> {
+        let path = folder.join("expect.json");
+        let all: BTreeMap<String, Expect> = serde_json::from_str(&read_text(&path)?)
+            .map_err(|error| SceneError::Invalid { path, line: error.line(), message: error.to_string() })?;
+        let load = |(name, expect)| Ok(Self { scene: Scene::load(&folder.join(format!("{name}.toml")))?, name, expect });
+        all.into_iter().filter(|(name, _)| wanted(name)).map(load).collect()
+    }
+
+    /// Writes `cases` as a folder that `check.py` and [`load`](Self::load) can read.
+    ///
+    /// # Errors
+    /// A file can't be written.
+    pub fn save(cases: &[Self], folder: &Path) -> Result<(), SceneError> {
+        std::fs::create_dir_all(folder).map_err(|cause| SceneError::File { path: folder.into(), cause })?;
+        for case in cases {
+            case.scene.save(&folder.join(format!("{}.toml", case.name)))?;
+        }
+        let all: BTreeMap<_, _> = cases.iter().map(|case| (&case.name, &case.expect)).collect();
+        write_text(&folder.join("expect.json"), serde_json::to_string_pretty(&all).map_err(Into::into))
+    }
+
+    /// Runs the scene and judges it.
+    pub fn check(&self) -> Verdict {
+        judge(&self.scene, &self.expect, &Run::new(&self.scene).trace(Trace::LONGEST_GAP))
+    }
+}

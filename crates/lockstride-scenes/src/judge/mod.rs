@@ -1,0 +1,207 @@
+//! Judges a trace by the rules and the limits of `scenes/check.py`.
+
+mod geometry;
+
+use std::fmt;
+use std::ops::Range;
+
+use self::geometry::{deepest_overlaps, distance, region, wall_depth};
+use crate::{Expect, Scene, Trace};
+
+// Overlaps are shares of the two radii's sum.
+const OVERLAP_P99: f64 = 0.15;
+const OVERLAP_P99_PRESSED: f64 = 0.18;
+const OVERLAP_MAX: f64 = 0.40;
+const OVERLAP_AT_REST: f64 = 0.10;
+/// A share of the radius.
+const WALL_DEPTH: f64 = 0.02;
+/// Times the unit's own speed, between two samples.
+const TOP_SPEED: f64 = 1.5;
+const ARRIVED: f64 = 0.99;
+const AT_REST: f64 = 0.99;
+/// To get out from under a new building.
+const GRACE_TICKS: u32 = 60;
+const REST_TICKS: u32 = 100;
+
+/// One rule, applied.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// The rule's name.
+    pub rule: String,
+    /// What was measured.
+    pub value: f64,
+    /// Whether that is within the limit.
+    pub holds: bool,
+}
+
+/// Every rule that applies to a scene.
+#[derive(Clone, Debug, Default)]
+pub struct Verdict {
+    /// In the order that `check.py` prints them.
+    pub findings: Vec<Finding>,
+}
+
+impl Verdict {
+    /// Whether every rule holds.
+    pub fn passed(&self) -> bool {
+        self.findings.iter().all(|finding| finding.holds)
+    }
+
+    /// What was measured for the rule of this name.
+    pub fn value(&self, rule: &str) -> Option<f64> {
+        self.findings.iter().find(|finding| finding.rule == rule).map(|finding| finding.value)
+    }
+
+    fn add(&mut self, rule: impl Into<String>, value: f64, limits: [f64; 2]) {
+        self.findings.push(Finding { rule: rule.into(), value, holds: (limits[0]..=limits[1]).contains(&value) });
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, Finding { rule, value, holds }) in self.findings.iter().enumerate() {
+            let (separator, failure) = (if index == 0 { "" } else { "; " }, if *holds { "" } else { " FAILS" });
+            write!(formatter, "{separator}{rule} {}{failure}", (value * 1000.0).round() / 1000.0)?;
+        }
+        Ok(())
+    }
+}
+
+/// Applies the rules that every scene has, and those of `expect`.
+///
+/// # Panics
+/// If `expect` names a group that the scene lacks.
+pub fn judge(scene: &Scene, expect: &Expect, trace: &Trace) -> Verdict {
+    let radii: Vec<f64> = scene.units().map(|(group, _)| group.radius).collect();
+    let samples = &trace.samples[..];
+    let whole = samples.first().is_some_and(|(tick, _)| *tick == 0)
+        && samples.last().is_some_and(|(tick, _)| *tick == scene.ticks)
+        && samples.windows(2).all(|pair| pair[1].0 - pair[0].0 <= Trace::LONGEST_GAP)
+        && samples.iter().all(|(_, points)| points.len() == radii.len());
+    let mut verdict = Verdict::default();
+    verdict.findings.push(Finding { rule: "samples".into(), value: samples.len() as f64, holds: whole });
+    if whole {
+        let (first, last) = (&samples[0].1[..], &samples[samples.len() - 1].1[..]);
+        let judge = Judge { scene, expect, samples, first, last, radii };
+        judge.movement(&mut verdict);
+        judge.outcome(&mut verdict);
+        judge.confinement(&mut verdict);
+    }
+    verdict
+}
+
+struct Judge<'a> {
+    scene: &'a Scene,
+    expect: &'a Expect,
+    samples: &'a [(u32, Vec<[f64; 2]>)],
+    first: &'a [[f64; 2]],
+    last: &'a [[f64; 2]],
+    radii: Vec<f64>,
+}
+
+impl Judge<'_> {
+    /// The rules that hold all the way.
+    fn movement(&self, verdict: &mut Verdict) {
+        let Self { scene, samples, radii, .. } = self;
+        let misplaced = largest(scene.units().zip(self.first).map(|((_, start), &at)| distance(start, at)));
+        verdict.add("start error", misplaced, [0.0, 0.01]);
+
+        let (mut overlaps, mut depth) = (Vec::new(), 0.0_f64);
+        for (tick, points) in samples.iter().filter(|(tick, _)| self.is_calm(*tick)) {
+            overlaps.extend(deepest_overlaps(points, radii));
+            let is_open = |x, y| {
+                let mut built = scene.blocks.iter().filter(|block| block.tick <= *tick).map(|block| block.area);
+                scene.map.is_open(x, y) && !built.any(|[x0, y0, x1, y1]| (x0..x1).contains(&x) && (y0..y1).contains(&y))
+            };
+            depth = depth.max(largest(points.iter().zip(radii).map(|(&at, &radius)| wall_depth(is_open, at, radius))));
+        }
+        let limit = if self.expect.pressed { OVERLAP_P99_PRESSED } else { OVERLAP_P99 };
+        verdict.add("overlap p99", percentile(&mut overlaps, 99), [0.0, limit]);
+        verdict.add("overlap max", largest(overlaps), [0.0, OVERLAP_MAX]);
+        verdict.add("wall depth", depth, [0.0, WALL_DEPTH]);
+
+        let calm = samples.windows(2).filter(|pair| self.is_calm(pair[0].0) && self.is_calm(pair[1].0));
+        let speeds = calm.flat_map(|pair| {
+            let per_second = f64::from(scene.rate) / f64::from(pair[1].0 - pair[0].0);
+            let steps = pair[0].1.iter().zip(&pair[1].1).zip(scene.units());
+            steps.map(move |((&from, &to), (group, _))| distance(from, to) * per_second / group.speed)
+        });
+        verdict.add("top speed", largest(speeds), [0.0, TOP_SPEED]);
+    }
+
+    /// The rules for how it ends.
+    fn outcome(&self, verdict: &mut Verdict) {
+        let Self { scene, expect, samples, first, last, radii } = self;
+        let goal_of = |group: usize| scene.groups[group].goal.unwrap_or([f64::NAN; 2]);
+        for &group in &expect.arrive {
+            let goal = goal_of(group);
+            let sharing = scene.groups.iter().filter(|other| other.goal == Some(goal));
+            let packed = (sharing.map(|it| f64::from(it.count) * it.radius.powi(2)).sum::<f64>() / 0.9).sqrt();
+            let share = mean(self.members(group), |unit| f64::from(distance(last[unit], goal) <= 1.5 * packed + 2.0));
+            verdict.add(format!("group {group} arrived"), share, [ARRIVED, 1.0]);
+        }
+        for (&group, &limits) in &expect.advance {
+            let goal = goal_of(group);
+            let gained = mean(self.members(group), |unit| distance(first[unit], goal) - distance(last[unit], goal));
+            verdict.add(format!("group {group} advance"), gained, limits);
+        }
+        if let Some(limit) = expect.spread {
+            let mut moved: Vec<f64> = first.iter().zip(*last).map(|(&from, &to)| distance(from, to)).collect();
+            verdict.add("spread p95", percentile(&mut moved, 95), [0.0, limit]);
+        }
+        if expect.rest {
+            let ending = &samples[samples.partition_point(|(tick, _)| tick + REST_TICKS < scene.ticks)..];
+            let path = |unit: usize| ending.windows(2).map(|pair| distance(pair[0].1[unit], pair[1].1[unit])).sum::<f64>();
+            verdict.add("at rest", mean(0..radii.len(), |unit| f64::from(path(unit) <= 0.05)), [AT_REST, 1.0]);
+            if !expect.pressed {
+                verdict.add("overlap at rest", largest(deepest_overlaps(last, radii)), [0.0, OVERLAP_AT_REST]);
+            }
+        }
+    }
+
+    /// The rules for where groups may be.
+    fn confinement(&self, verdict: &mut Verdict) {
+        let strays = |group, allowed: &dyn Fn([f64; 2]) -> bool| {
+            self.members(group).filter(|&unit| self.samples.iter().any(|(_, points)| !allowed(points[unit]))).count() as f64
+        };
+        for (&group, &cell) in &self.expect.inside {
+            let pen = region(&self.scene.map, cell);
+            verdict.add("escaped", strays(group, &|at| pen.contains(&at.map(|it| it.floor() as i32))), [0.0; 2]);
+        }
+        for (&group, &[x0, y0, x1, y1]) in &self.expect.within {
+            let inside = |[x, y]: [f64; 2]| (x0..=x1).contains(&x) && (y0..=y1).contains(&y);
+            verdict.add("broke through", strays(group, &inside), [0.0; 2]);
+        }
+        for &group in &self.expect.still {
+            let moved = largest(self.members(group).map(|unit| distance(self.first[unit], self.last[unit])));
+            verdict.add("holders moved", moved, [0.0, 0.01]);
+        }
+    }
+
+    fn is_calm(&self, tick: u32) -> bool {
+        let just_built = |at: u32| at <= tick && tick - at < GRACE_TICKS;
+        tick >= self.expect.warmup && !self.scene.blocks.iter().any(|block| just_built(block.tick))
+    }
+
+    fn members(&self, group: usize) -> Range<usize> {
+        let start = self.scene.groups[..group].iter().map(|it| it.count as usize).sum();
+        start..start + self.scene.groups[group].count as usize
+    }
+}
+
+fn largest(values: impl IntoIterator<Item = f64>) -> f64 {
+    values.into_iter().fold(0.0, f64::max)
+}
+
+fn mean(units: Range<usize>, value: impl Fn(usize) -> f64) -> f64 {
+    let count = units.len() as f64;
+    units.map(value).sum::<f64>() / count
+}
+
+/// Not a number if there are no values, which holds no rule.
+fn percentile(values: &mut [f64], percent: usize) -> f64 {
+    if values.is_empty() {
+        return f64::NAN;
+    }
+    *values.select_nth_unstable_by(values.len() * percent / 100, f64::total_cmp).1
+}

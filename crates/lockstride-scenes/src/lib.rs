@@ -1,0 +1,22 @@
+//! Crowd scenes: their format, a runner, a judge and generated variants.
+//!
+//! The tests, `lockstride crowd` and the benchmark share this. `scenes/README.md` describes the format.
+#![expect(
+    clippy::disallowed_types,
+    clippy::float_arithmetic,
+    reason = "scenes are written and judged in floats; the simulation gets them as Fx"
+)]
+
+mod expect;
+mod judge;
+mod run;
+mod scene;
+mod trace;
+mod variant;
+
+pub use expect::{Case, Expect};
+pub use judge::{Finding, Verdict, judge};
+pub use run::Run;
+pub use scene::{Block, Group, Scene, SceneError};
+pub use trace::Trace;
+pub use variant::Variant;

@@ -1,0 +1,230 @@
+//! The scene file.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use lockstride_math::GameClock;
+use lockstride_world::map::{Map, MapError};
+use lockstride_world::{Team, UnitSpec, World};
+use serde::{Deserialize, Serialize};
+use toml::Spanned;
+
+/// The largest scene file, in bytes.
+const LARGEST_FILE: u64 = 16 << 20;
+
+/// Groups of units on a map, and what happens to them.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    /// The terrain at the start.
+    pub map: Map,
+    /// Ticks a second.
+    pub rate: u32,
+    /// Ticks to run.
+    pub ticks: u32,
+    /// The units, in the order of their numbers.
+    pub groups: Vec<Group>,
+    /// Walls that appear.
+    pub blocks: Vec<Block>,
+}
+
+/// Units that are alike, and start in rows.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Group {
+    /// How many.
+    pub count: u32,
+    /// How many in a row.
+    pub columns: u32,
+    /// Where the first one starts.
+    pub origin: [f64; 2],
+    /// The distance between rows, and between columns.
+    pub spacing: f64,
+    /// In cells.
+    pub radius: f64,
+    /// In cells a second.
+    pub speed: f64,
+    /// Teams are enemies of each other.
+    pub team: u8,
+    /// Where they are ordered at the start.
+    pub goal: Option<[f64; 2]>,
+    /// Whether they can't be pushed.
+    #[serde(default)]
+    pub hold: bool,
+}
+
+/// Cells that turn into wall.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Block {
+    /// When.
+    pub tick: u32,
+    /// The cells `x0 <= x < x1`, `y0 <= y < y1`, as `[x0, y0, x1, y1]`.
+    pub area: [i32; 4],
+}
+
+/// Why a scene can't be used.
+#[derive(Debug, thiserror::Error)]
+pub enum SceneError {
+    /// A file can't be read or written.
+    #[error("{}: {cause}", path.display())]
+    File {
+        /// Which.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// A file says something that it can't.
+    #[error("{}:{line}: {message}", path.display())]
+    Invalid {
+        /// Which.
+        path: PathBuf,
+        /// Where, from 1.
+        line: usize,
+        /// What.
+        message: String,
+    },
+    /// The scene's map can't be used.
+    #[error(transparent)]
+    Map(#[from] MapError),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SceneFile {
+    map: String,
+    rate: Spanned<u32>,
+    ticks: u32,
+    group: Vec<Spanned<Group>>,
+    #[serde(default)]
+    block: Vec<Spanned<Block>>,
+}
+
+impl Scene {
+    /// Reads a scene and its map.
+    ///
+    /// # Errors
+    /// A file is missing or malformed, or a value is one that a world would have to change.
+    pub fn load(path: &Path) -> Result<Self, SceneError> {
+        let text = read_text(path)?;
+        let invalid = |offset: usize, message: String| SceneError::Invalid {
+            path: path.into(),
+            line: 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(),
+            message,
+        };
+        let file: SceneFile = toml::from_str(&text)
+            .map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message().into()))?;
+        GameClock::try_new(*file.rate.get_ref()).map_err(|error| invalid(file.rate.span().start, error.to_string()))?;
+        let map = Map::load(path.with_file_name("").join(&file.map))?;
+
+        let mut total = 0;
+        for (number, group) in file.group.iter().enumerate() {
+            total += u64::from(group.get_ref().count);
+            let checked = if total > World::MAX_UNITS.into() {
+                Err(format!("a scene holds at most {} units", World::MAX_UNITS))
+            } else {
+                group.get_ref().check(&map)
+            };
+            checked.map_err(|problem| invalid(group.span().start, format!("group {number}: {problem}")))?;
+        }
+        for block in &file.block {
+            let area @ [x0, y0, x1, y1] = block.get_ref().area;
+            if x0 >= x1 || y0 >= y1 {
+                let message = format!("the area {area:?} is empty: it is [x0, y0, x1, y1] with x0 < x1 and y0 < y1");
+                return Err(invalid(block.span().start, message));
+            }
+        }
+        Ok(Self {
+            map,
+            rate: file.rate.into_inner(),
+            ticks: file.ticks,
+            groups: file.group.into_iter().map(Spanned::into_inner).collect(),
+            blocks: file.block.into_iter().map(Spanned::into_inner).collect(),
+        })
+    }
+
+    /// Writes the scene to `path`, and its map beside it.
+    ///
+    /// # Errors
+    /// A file can't be written.
+    pub fn save(&self, path: &Path) -> Result<(), SceneError> {
+        let (map_path, [width, height]) = (path.with_extension("map"), self.size());
+        let mut map = format!("type octile\nheight {height}\nwidth {width}\nmap\n");
+        for y in 0..height {
+            map.extend((0..width).map(|x| if self.map.is_open(x, y) { '.' } else { '@' }).chain(['\n']));
+        }
+        let file = SceneFile {
+            map: map_path.file_name().unwrap_or_default().to_string_lossy().into(),
+            rate: Spanned::new(0..0, self.rate),
+            ticks: self.ticks,
+            group: self.groups.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
+            block: self.blocks.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
+        };
+        write_text(&map_path, Ok(map))?;
+        write_text(path, toml::to_string(&file).map_err(std::io::Error::other))
+    }
+
+    /// Each unit's group and where it starts.
+    pub fn units(&self) -> impl Iterator<Item = (&Group, [f64; 2])> {
+        self.groups.iter().flat_map(|group| (0..group.count).map(move |unit| (group, group.start(unit))))
+    }
+
+    /// The map's width and height.
+    pub fn size(&self) -> [i32; 2] {
+        [self.map.width() as i32, self.map.height() as i32]
+    }
+}
+
+impl Group {
+    /// Where a unit starts.
+    pub fn start(&self, unit: u32) -> [f64; 2] {
+        let place = [unit % self.columns, unit / self.columns];
+        [0, 1].map(|axis| self.origin[axis] + self.spacing * f64::from(place[axis]))
+    }
+
+    /// The columns and the rows that have units.
+    pub(crate) fn shape(&self) -> [u32; 2] {
+        [self.columns.min(self.count), self.count.div_ceil(self.columns)]
+    }
+
+    fn check(&self, map: &Map) -> Result<(), String> {
+        let within = |name, value: f64, low: f64, high: f64| match (low..=high).contains(&value) {
+            true => Ok(()),
+            false => Err(format!("{name} is {value}, and must be from {low} to {high}")),
+        };
+        within("count", self.count.into(), 1.0, World::MAX_UNITS.into())?;
+        within("columns", self.columns.into(), 1.0, World::MAX_UNITS.into())?;
+        within("radius", self.radius, UnitSpec::MIN_RADIUS.to_f64(), UnitSpec::MAX_RADIUS.to_f64())?;
+        within("speed", self.speed, 0.0, UnitSpec::MAX_SPEED.to_f64())?;
+        within("team", self.team.into(), 0.0, (Team::COUNT - 1).into())?;
+        if self.hold && self.goal.is_some() {
+            return Err("units can't both hold and have a goal".into());
+        }
+        if self.goal.is_some_and(|goal| !goal.iter().all(|it| it.is_finite())) {
+            return Err("the goal isn't a point".into());
+        }
+        let (width, height) = (map.width(), map.height());
+        for unit in [0, self.shape()[0] - 1, self.count - 1] {
+            let [x, y] = self.start(unit);
+            if !(0.0..=width.into()).contains(&x) || !(0.0..=height.into()).contains(&y) {
+                return Err(format!("its unit {unit} starts at ({x}, {y}), off the {width} x {height} map"));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, SceneError> {
+    let read = || {
+        let mut text = String::new();
+        if File::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut text)? as u64 > LARGEST_FILE {
+            return Err(std::io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
+        }
+        Ok(text)
+    };
+    read().map_err(|cause| SceneError::File { path: path.into(), cause })
+}
+
+pub(crate) fn write_text(path: &Path, text: std::io::Result<String>) -> Result<(), SceneError> {
+    text.and_then(|text| std::fs::write(path, text)).map_err(|cause| SceneError::File { path: path.into(), cause })
+}
