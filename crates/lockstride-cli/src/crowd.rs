@@ -1,8 +1,172 @@
-//! `lockstride crowd`.
+//! `lockstride crowd`: runs a scene, and traces or draws it.
+#![expect(
+    clippy::disallowed_types,
+    clippy::disallowed_methods,
+    clippy::float_arithmetic,
+    reason = "timing and traces are outside the simulation"
+)]
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use indicatif::ProgressBar;
+use lockstride_math::{Fx, Vec2};
+use lockstride_scenes::{Run, Scene, Trace};
+use lockstride_state::snapshot;
+use lockstride_world::Activity;
+use serde::Serialize;
+
+use crate::picture::{Colour, PALETTE, Picture};
+
+/// A picture draws the tracks of about this many units at most, or it would show nothing else.
+const MOST_TRACKS: usize = 400;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// A scene: groups of units on a map, in TOML.
+    scene: PathBuf,
+    /// Write every unit's position to this CSV file.
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Trace and draw the first tick, every Nth and the last.
+    #[arg(long, value_name = "N", default_value_t = Trace::LONGEST_GAP, value_parser = clap::value_parser!(u32).range(1..))]
+    every: u32,
+    /// Draw the tracks, and where the units end up, into this picture.
+    #[arg(long, value_name = "FILE")]
+    png: Option<PathBuf>,
+    /// Print JSON instead of a table.
+    #[arg(long)]
+    json: bool,
+}
 
-pub(crate) fn run(_: Args) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("this command is not built yet")
+#[derive(Serialize)]
+struct Report {
+    hash: String,
+    ns_per_unit_tick: f64,
+    units: usize,
+    /// Units that haven't arrived at the end.
+    moving: usize,
+    ticks: u32,
+    simd: &'static str,
+}
+
+pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let scene = Scene::load(&args.scene)?;
+    let mut trace = args.trace.map(TraceFile::create).transpose()?;
+    let mut run = Run::new(&scene);
+    let mut drawing = args.png.as_ref().map(|_| Drawing::new(&scene, &run));
+    let (progress, mut busy) = (ProgressBar::new(scene.ticks.into()), Duration::ZERO);
+    loop {
+        if Trace::holds(run.tick(), args.every, scene.ticks) {
+            trace.iter_mut().try_for_each(|trace| trace.sample(&run))?;
+            drawing.iter_mut().for_each(|drawing| drawing.sample(&run));
+        }
+        let started = Instant::now();
+        if !run.step() {
+            break;
+        }
+        busy += started.elapsed();
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+    if let Some((drawing, file)) = drawing.zip(args.png) {
+        drawing.finish(&run).save(&file)?;
+    }
+
+    let world = &run.world;
+    let report = Report {
+        hash: format!("{:016x}", snapshot::hash(&snapshot::to_vec(world)?)),
+        ns_per_unit_tick: busy.as_secs_f64() * 1e9 / (world.len() as f64 * f64::from(scene.ticks)).max(1.0),
+        units: world.len(),
+        moving: world.ids().iter().filter(|&id| world.activity(id) == Some(Activity::Moving)).count(),
+        ticks: scene.ticks,
+        simd: world.simd().name(),
+    };
+    let mut out = io::stdout().lock();
+    if args.json {
+        writeln!(out, "{}", serde_json::to_string(&report)?)?;
+    } else {
+        writeln!(out, "units  {}, {} of them still on their way", report.units, report.moving)?;
+        writeln!(out, "ticks  {}", report.ticks)?;
+        writeln!(out, "time   {:.1} ns per unit per tick ({})", report.ns_per_unit_tick, report.simd)?;
+        writeln!(out, "hash   {}", report.hash)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+struct TraceFile {
+    path: PathBuf,
+    out: BufWriter<File>,
+}
+
+impl TraceFile {
+    fn create(path: PathBuf) -> anyhow::Result<Self> {
+        let file = File::create(&path).with_context(|| format!("can't write {}", path.display()))?;
+        Ok(Self { path, out: BufWriter::new(file) })
+    }
+
+    fn sample(&mut self, run: &Run<'_>) -> anyhow::Result<()> {
+        let (tick, out) = (run.tick(), &mut self.out);
+        let mut write = || {
+            if tick == 0 {
+                writeln!(out, "tick,unit,x,y")?;
+            }
+            for (id, at) in run.world.positions() {
+                writeln!(out, "{tick},{},{},{}", id.index(), at.x, at.y)?;
+            }
+            out.flush()
+        };
+        write().with_context(|| format!("can't write {}", self.path.display()))
+    }
+}
+
+struct Drawing {
+    picture: Picture,
+    /// Each unit's group's.
+    colours: Vec<Colour>,
+    /// The units whose tracks are drawn, and where each was last.
+    tracks: Vec<(usize, Vec2)>,
+}
+
+impl Drawing {
+    fn new(scene: &Scene, run: &Run<'_>) -> Self {
+        // Walls are drawn as they stand at the end.
+        let mut ending = run.world.clone();
+        for block in scene.blocks.iter().filter(|block| block.tick < scene.ticks) {
+            ending.block(block.area);
+        }
+        let terrain = ending.terrain();
+        let picture = Picture::new(terrain.width(), terrain.height(), |x, y| terrain.is_wall(x, y));
+
+        let starts: Vec<Vec2> = run.world.positions().map(|(_, at)| at).collect();
+        let (mut colours, mut tracks) = (Vec::new(), Vec::new());
+        for (group, &colour) in scene.groups.iter().zip(PALETTE.iter().cycle()) {
+            let units = colours.len()..colours.len() + group.count as usize;
+            colours.resize(units.end, colour);
+            // An odd stride doesn't pick the same few columns of every rank.
+            tracks.extend(units.step_by((starts.len() / MOST_TRACKS) | 1).map(|unit| (unit, starts[unit])));
+        }
+        Self { picture, colours, tracks }
+    }
+
+    fn sample(&mut self, run: &Run<'_>) {
+        let (xs, ys) = run.world.raw_positions();
+        for (unit, last) in &mut self.tracks {
+            let at = Vec2::new(Fx::from_raw(xs[*unit].into()), Fx::from_raw(ys[*unit].into()));
+            self.picture.line(std::mem::replace(last, at), at, self.colours[*unit], 40);
+        }
+    }
+
+    fn finish(mut self, run: &Run<'_>) -> Picture {
+        for ((id, at), &colour) in run.world.positions().zip(&self.colours) {
+            let radius = run.world.radius(id).unwrap_or_default();
+            self.picture.dot(at, radius, colour.map(|channel| channel / 3));
+            self.picture.dot(at, radius - self.picture.cells(1), colour);
+        }
+        self.picture
+    }
 }

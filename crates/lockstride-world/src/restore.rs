@@ -69,7 +69,7 @@ impl State {
             ensure(radii.contains(&units.radius[slot]), "a radius is out of range")?;
             ensure(units.team[slot] < Team::COUNT, "a team is out of range")?;
             ensure(units.turn[slot] <= u8::MAX.into(), "a turn is out of range")?;
-            ensure(units.flags[slot] < flag::FOLLOWING << 1, "a unit has an unknown flag")?;
+            ensure(units.flags[slot] <= flag::ALL, "a unit has an unknown flag")?;
         }
         Ok(())
     }

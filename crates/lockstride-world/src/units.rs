@@ -21,13 +21,16 @@ pub(crate) mod flag {
     pub(crate) const ORDERED: u16 = 1 << 3;
     pub(crate) const PAUSED: u16 = 1 << 4;
     pub(crate) const CHASING: u16 = 1 << 5;
-    /// Hasn't been shown the way since its order.
-    pub(crate) const FRESH: u16 = 1 << 6;
+    /// Has long stood in a queue that ends at enemies or at units that hold.
+    pub(crate) const PINNED: u16 = 1 << 6;
     pub(crate) const KNOCKED: u16 = 1 << 7;
     pub(crate) const FLYING: u16 = 1 << 8;
     /// Has waypoints after its present goal.
     pub(crate) const QUEUED: u16 = 1 << 9;
     pub(crate) const FOLLOWING: u16 = 1 << 10;
+    /// Hasn't been shown the way since its order.
+    pub(crate) const FRESH: u16 = 1 << 11;
+    pub(crate) const ALL: u16 = (1 << 12) - 1;
 }
 
 macro_rules! columns {
@@ -92,6 +95,8 @@ columns! {
     /// How hard the unit bears right to pass oncoming allies, to 255.
     turn: u16 = 0,
     route: u32 = NONE,
+    /// The way that the unit was last shown, and keeps to for a few steps.
+    course: i32 = 0,
     /// The unit's place in its formation, from the goal.
     offset_x: i16 = 0,
     offset_y: i16 = 0,

@@ -6,8 +6,8 @@ use crate::units::NONE;
 
 /// From a coarse position to its patch.
 pub(super) const PATCH_SHIFT: i32 = 10;
-/// A patch's number is its row times this, plus its column.
-const PATCHES_A_ROW: i32 = 64;
+/// A patch's number is its row shifted by this, plus its column.
+pub(super) const PATCH_ROW_SHIFT: i32 = 6;
 
 #[derive(Default)]
 #[repr(align(128))]
@@ -32,7 +32,7 @@ struct Bucket {
 
 #[inline(always)]
 pub(super) fn patch_number([column, row]: [i32; 2]) -> u32 {
-    (row * PATCHES_A_ROW + column) as u32
+    ((row << PATCH_ROW_SHIFT) + column) as u32
 }
 
 impl Buckets {
@@ -63,9 +63,8 @@ impl Buckets {
     }
 
     #[inline(always)]
-    pub(super) fn file(&mut self, record: Record) {
-        let patch = record.coarse().map(|it| it >> PATCH_SHIFT);
-        self.bucket(patch).inside.push(record);
+    pub(super) fn inside(&mut self, patch: u32) -> &mut Vec<Record> {
+        &mut self.bucket(patch).inside
     }
 
     /// Files a record under the other patches that are within `reach` of it.
@@ -78,15 +77,14 @@ impl Buckets {
         for row in low[1]..high[1] + 1 {
             for column in low[0]..high[0] + 1 {
                 if [column, row] != own {
-                    self.bucket([column, row]).beyond.push(*record);
+                    self.bucket(patch_number([column, row])).beyond.push(*record);
                 }
             }
         }
     }
 
     #[inline(always)]
-    fn bucket(&mut self, patch: [i32; 2]) -> &mut Bucket {
-        let patch = patch_number(patch);
+    fn bucket(&mut self, patch: u32) -> &mut Bucket {
         let mut index = self.directory[patch as usize];
         if index == NONE {
             index = self.open(patch);

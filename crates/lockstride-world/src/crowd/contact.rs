@@ -4,7 +4,7 @@
 //! of them found the other.
 
 use super::Tuning;
-use super::grid::Pairs;
+use super::pairs::Pairs;
 use super::record::{Contact, Record, Records, touch};
 use crate::scale::{COARSE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Kernel, LANES, Lanes, set_bits};
@@ -46,7 +46,8 @@ pub(super) struct Contacts<'a> {
 struct Meeting<B> {
     near: Lanes<B>,
     touching: Lanes<B>,
-    crushed: Lanes<B>,
+    /// Those that both get.
+    touches: Lanes<B>,
     enemies: Lanes<B>,
     mates: Lanes<B>,
     oncoming: Lanes<B>,
@@ -54,6 +55,10 @@ struct Meeting<B> {
     /// At the scale of velocities, as is `push`.
     closing: Lanes<B>,
     push: Lanes<B>,
+    any_unequal: bool,
+    any_stand: bool,
+    any_pinned: bool,
+    any_turn: bool,
 }
 
 /// One side of eight pairs.
@@ -65,7 +70,8 @@ struct Side<B> {
     /// Its speed towards the other.
     approach: Lanes<B>,
     stands: Lanes<B>,
-    mass: Lanes<B>,
+    /// Whether the other is ahead.
+    faces: Lanes<B>,
 }
 
 impl Kernel for Contacts<'_> {
@@ -73,9 +79,8 @@ impl Kernel for Contacts<'_> {
     fn run<B: Backend>(self) {
         let Self { records, pairs, tuning, alliances, totals } = self;
         let totals = &mut totals[..records.len()];
-        let (firsts, seconds) =
-            (pairs.first[..pairs.len].as_chunks().0, pairs.second[..pairs.len].as_chunks().0);
-        for (first, second) in firsts.iter().zip(seconds) {
+
+        for (first, second) in pairs.vectors() {
             let (a, b) =
                 (Records::<B>::gather(records, first), Records::<B>::gather(records, second));
             let (meeting, a, b) = meet(a, b, tuning, alliances);
@@ -101,7 +106,7 @@ fn meet<B: Backend>(
     if coincide.any() {
         apart = coincide.select(scatter(a.slot, b.slot), apart);
     }
-    let distance = apart.dot(apart).sqrt();
+    let distance = apart.dot(apart).short_sqrt();
     let x = (apart.low() << NORMAL_SHIFT).div(distance);
     let y = (apart.high() << NORMAL_SHIFT).div(distance);
     let normal = x.pack(y);
@@ -127,15 +132,19 @@ fn meet<B: Backend>(
     let push = (overlap.dot(i32::from(tuning.stiffness) << 4)
         + closing.dot(i32::from(tuning.damping)))
         >> 8;
+    let oncoming =
+        near & !(enemies | same_order) & a.unit.direction.dot(b.unit.direction).lt(ONCOMING);
     let meeting = Meeting {
+        any_unequal: (!a.unit.radius.eq(b.unit.radius)).any(),
+        any_stand: (a.stands | b.stands).any(),
+        any_pinned: (a.unit.tags | b.unit.tags).has(flag::PINNED).any(),
+        any_turn: (oncoming | (a.unit.turn | b.unit.turn).gt(0)).any(),
         near,
         touching: near & gap.lt(radii >> 4),
-        crushed: near & (overlap + (overlap << 1)).gt(radii),
+        touches: near & (((overlap + (overlap << 1)).gt(radii) & touch::CRUSHED) | (a.faces & b.faces & touch::LOCKED)),
         enemies,
         mates: near & same_order & a.unit.order.gt(NONE as i32),
-        oncoming: near
-            & !(enemies | same_order)
-            & a.unit.direction.dot(b.unit.direction).lt(ONCOMING),
+        oncoming,
         overlap,
         closing,
         push: near & push.min(i32::from(i16::MAX)),
@@ -145,9 +154,8 @@ fn meet<B: Backend>(
 
 #[inline(always)]
 fn side<B: Backend>(unit: Records<B>, normal: Lanes<B>) -> Side<B> {
-    let size = unit.radius >> 4;
     let approach = unit.velocity.dot(normal) >> NORMAL_SHIFT;
-    Side { unit, normal, approach, stands: unit.direction.eq(0), mass: size.dot(size) + 1 }
+    Side { unit, normal, approach, stands: unit.direction.eq(0), faces: unit.direction.dot(normal).gt(AHEAD) }
 }
 
 /// The [`Contact`] that `other` gives `own`.
@@ -158,47 +166,67 @@ fn effect<B: Backend>(
     other: &Side<B>,
     tuning: &Tuning,
 ) -> [Lanes<B>; 4] {
-    // The lighter unit gives way more. One that holds gives none, nor one that stands to an enemy.
-    let own_firm =
-        own.unit.tags.has(flag::HOLDING) | (meeting.enemies & own.stands & !other.stands);
-    let other_firm =
-        other.unit.tags.has(flag::HOLDING) | (meeting.enemies & other.stands & !own.stands);
-    let by_mass = (other.mass << 7).div(own.mass + other.mass);
-    let share = !own_firm & by_mass.max(other_firm & 128);
+    let ahead = meeting.near & own.faces;
+    let rightwards = (-own.unit.direction.high()).pack(own.unit.direction);
+    let side = Lanes::splat(touch::BLOCKED_LEFT) - rightwards.dot(own.normal).gt(0);
+    let mut touches = meeting.touches | (ahead & meeting.enemies & touch::BARRIER);
+    let (mut blocked, mut share) = (ahead, Lanes::splat(64));
+
+    // Most pairs are two walkers of one size, and skip what follows.
+    if meeting.any_unequal {
+        // The lighter unit gives way more.
+        let (own, other) = (mass(own.unit.radius), mass(other.unit.radius));
+        share = (other << 7).div(own + other);
+    }
+    if meeting.any_stand {
+        // One that holds doesn't give way, nor one that stands to an enemy.
+        let other_holds = other.unit.tags.has(flag::HOLDING);
+        let own_firm =
+            own.unit.tags.has(flag::HOLDING) | (meeting.enemies & own.stands & !other.stands);
+        let other_firm = other_holds | (meeting.enemies & other.stands & !own.stands);
+        share = !own_firm & share.max(other_firm & 128);
+        blocked = blocked | (own.stands & meeting.touching);
+        let has_arrived = meeting.mates & meeting.touching & other.unit.tags.lacks(flag::ORDERED);
+        touches = touches
+            | (ahead & ((other.stands & touch::OBSTACLE) | (other_holds & touch::BARRIER)))
+            | (has_arrived & touch::ARRIVED_MATE);
+    }
     let brake = meeting.closing.min(own.approach.max(0)).dot(i32::from(tuning.braking)) >> 8;
     let strength = ((meeting.push.dot(share) >> 7) + brake).min(i32::from(i16::MAX));
+    if meeting.any_stand {
+        let is_active = other.unit.tags.has(flag::STIRRED) | !other.stands;
+        touches = touches | (own.stands & is_active & strength.gt(0) & touch::DISTURBED);
+    }
+    if meeting.any_pinned {
+        // Two that are ahead of each other must not keep each other pinned.
+        let leads = other.unit.tags.has(flag::PINNED) & other.unit.direction.dot(own.normal).gt(0);
+        touches = touches | (ahead & leads & touch::BARRIER);
+    }
+    let mut deepest_and_turn = blocked & meeting.overlap;
+    if meeting.any_turn {
+        let own_turn = meeting.oncoming & (own.unit.turn + i32::from(tuning.turn_rise));
+        let passed_on = meeting.mates & (other.unit.turn - i32::from(tuning.turn_loss));
+        deepest_and_turn = deepest_and_turn | (ahead & own_turn.max(passed_on).max(0)) << 16;
+        touches = touches | (ahead & meeting.oncoming & touch::ONCOMING);
+    }
+    [
+        other.normal.dot(strength),
+        other.normal.dot(strength << 16),
+        touches | (blocked & side),
+        deepest_and_turn,
+    ]
+}
 
-    let ahead = meeting.near & own.unit.direction.dot(own.normal).gt(AHEAD);
-    let blocked = ahead | (own.stands & meeting.touching);
-    let rightwards = (-own.unit.direction.high()).pack(own.unit.direction);
-    let on_the_right = rightwards.dot(own.normal).gt(0);
-    let is_active = other.unit.tags.has(flag::STIRRED) | !other.stands;
-    let touches = (blocked & (Lanes::splat(touch::BLOCKED_LEFT) - on_the_right))
-        | (ahead & other.stands & touch::OBSTACLE)
-        | (meeting.mates
-            & meeting.touching
-            & other.unit.tags.lacks(flag::ORDERED)
-            & touch::ARRIVED_MATE)
-        | (is_active & strength.gt(0) & touch::DISTURBED)
-        | (meeting.crushed & touch::CRUSHED);
-
-    let own_turn = meeting.oncoming & (own.unit.turn + i32::from(tuning.turn_rise));
-    let passed_on = meeting.mates & (other.unit.turn - i32::from(tuning.turn_loss));
-    let deepest_and_turn = (blocked & meeting.overlap) | own_turn.max(passed_on).max(0) << 16;
-    [other.normal.dot(strength), other.normal.dot(strength << 16), touches, deepest_and_turn]
+#[inline(always)]
+fn mass<B: Backend>(radius: Lanes<B>) -> Lanes<B> {
+    (radius >> 4).dot(radius >> 4) + 1
 }
 
 /// A small vector between units on the same spot, which is opposite if they are swapped.
 #[inline(always)]
 fn scatter<B: Backend>(a: Lanes<B>, b: Lanes<B>) -> Lanes<B> {
-    let apart = jitter(b).sub_pairs(jitter(a));
+    let apart = (b.scramble() & 0x001f_001f).sub_pairs(a.scramble() & 0x001f_001f);
     apart.eq(0).select(b.gt(a).select(1, 0xffff), apart)
-}
-
-#[inline(always)]
-fn jitter<B: Backend>(slot: Lanes<B>) -> Lanes<B> {
-    let mixed = slot * 0x2c1b_3c6d;
-    (((mixed ^ (mixed >> 15)) * 0x297a_2d39) >> 11) & 0x001f_001f
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@
 //! that a few large units don't make small ones search far.
 
 use super::contact::{coarse_reach, reach};
+use super::pairs::Probe;
 use super::record::Record;
 use crate::simd::{Backend, LANES, Lanes};
 
@@ -15,7 +16,7 @@ const WIDEST_CELL: i32 = 160;
 /// A cell with more units than this makes the patch a heap, as when thousands are spawned on a spot.
 const HEAP: u32 = 40;
 /// In a heap, a unit meets only this many of each run of cells, which bounds the work.
-const MOST_MET: usize = 96;
+const MOST_MET: u32 = 96;
 
 #[derive(Default)]
 pub(super) struct Grid {
@@ -53,28 +54,6 @@ pub(super) struct Bounds {
     pub(super) low: [i32; 3],
     pub(super) high: [i32; 3],
 }
-
-/// Indices into [`Grid::records`].
-#[derive(Default)]
-pub(super) struct Pairs {
-    pub(super) first: Vec<i32>,
-    pub(super) second: Vec<i32>,
-    pub(super) len: usize,
-}
-
-/// For each mask, the lanes that it has set, packed to the front.
-static SET_LANES: [[i32; LANES]; 256] = {
-    let mut table = [[0; LANES]; 256];
-    let mut entry = 0;
-    while entry < 256 * LANES {
-        let (mask, lane) = (entry / LANES, entry % LANES);
-        if mask >> lane & 1 == 1 {
-            table[mask][(mask & ((1 << lane) - 1)).count_ones() as usize] = lane as i32;
-        }
-        entry += 1;
-    }
-    table
-};
 
 #[inline(always)]
 fn level_of(radius: i32) -> usize {
@@ -197,28 +176,42 @@ impl Grid {
         self.keys.len()
     }
 
-    /// Adds the pairs of the records from `next` on until there are `enough`, and says where it got to.
+    /// Probes for the records from `next` on until there are `enough`, and says where it got to.
     /// Every pair is found once: within a level by the earlier unit, between levels by the larger.
     #[inline(always)]
-    pub(super) fn find_pairs<B: Backend>(
+    pub(super) fn probe<B: Backend>(
         &self,
         mut next: usize,
-        pairs: &mut Pairs,
+        probes: &mut Vec<Probe>,
         enough: usize,
     ) -> usize {
-        let most = if self.is_heap { MOST_MET } else { usize::MAX };
-        let (starts, positions) = (&self.starts[..], &self.positions[..]);
+        // A local list keeps its length in a register.
+        let mut list = std::mem::take(probes);
+        let most = if self.is_heap { MOST_MET } else { u32::MAX };
+        let (starts, positions, cells) = (&self.starts[..], &self.positions[..], &self.cells[..]);
         for (rank, level) in self.levels.iter().enumerate() {
-            let (range, stride) = (reach(2 * level.largest_radius), level.stride());
-            while next < level.end && pairs.len < enough {
-                let cell = self.cells[next] as usize;
-                let around = &starts[cell + 2..cell + stride + 3];
-                let (beside, below) = (around[0], [around[stride - 3], around[stride]]);
-                pairs.add::<B>(positions, next, [next as u32 + 1, beside], range, most);
-                pairs.add::<B>(positions, next, below, range, most);
-
-                for smaller in &self.levels[..rank] {
-                    let record = &self.records[next];
+            let (range, stride) =
+                (Lanes::<B>::splat(reach(2 * level.largest_radius).pow(2)), level.stride());
+            let last = level.end.min(next + enough.saturating_sub(list.len()) / (2 + 4 * rank));
+            for unit in next..last {
+                let around = &starts[cells[unit] as usize + 2..][..=stride];
+                let (beside, below) =
+                    ([unit as u32 + 1, around[0]], [around[stride - 3], around[stride]]);
+                if (beside[1] - beside[0]).max(below[1] - below[0]) <= LANES as u32 {
+                    let beside =
+                        Probe::new(positions, unit, beside[0], beside[1] - beside[0], range);
+                    list.extend([
+                        beside,
+                        Probe::new(positions, unit, below[0], below[1] - below[0], range),
+                    ]);
+                } else {
+                    probe_run(positions, unit, beside, range, most, &mut list);
+                    probe_run(positions, unit, below, range, most, &mut list);
+                }
+            }
+            for smaller in &self.levels[..rank] {
+                for unit in next..last {
+                    let record = &self.records[unit];
                     let radii = record.radius() + smaller.largest_radius;
                     let ([left, right], [top, bottom]) = (
                         self.span(smaller, record, radii, 0),
@@ -229,12 +222,23 @@ impl Grid {
                             starts[smaller.cell([left, row])],
                             starts[smaller.cell([right, row]) + 1],
                         ];
-                        pairs.add::<B>(positions, next, run, reach(radii), most);
+                        probe_run::<B>(
+                            positions,
+                            unit,
+                            run,
+                            reach(radii).pow(2).into(),
+                            most,
+                            &mut list,
+                        );
                     }
                 }
-                next += 1;
+            }
+            next = next.max(last);
+            if next < level.end {
+                break;
             }
         }
+        *probes = list;
         next
     }
 
@@ -296,48 +300,20 @@ impl Grid {
     }
 }
 
-impl Pairs {
-    /// Pairs `unit` with those from `start` to `end` that are within `range` of it.
-    #[inline(always)]
-    fn add<B: Backend>(
-        &mut self,
-        positions: &[i32],
-        unit: usize,
-        [start, end]: [u32; 2],
-        range: i32,
-        most: usize,
-    ) {
-        let (mut next, mut left) = (start as usize, ((end - start) as usize).min(most));
-        loop {
-            if self.len + LANES > self.first.len() {
-                self.grow();
-            }
-            let apart = Lanes::<B>::load(positions, next).sub_pairs(positions[unit]);
-            let near = apart.dot(apart).lt(range * range).bits() & ((1 << left.min(LANES)) - 1);
-            Lanes::<B>::splat(unit as i32).store(&mut self.first, self.len);
-            (Lanes::<B>::from(SET_LANES[near as usize % 256]) + next as i32)
-                .store(&mut self.second, self.len);
-            self.len += near.count_ones() as usize;
-            if left <= LANES {
-                return;
-            }
-            (next, left) = (next + LANES, left - LANES);
-        }
-    }
-
-    /// Fills the last vector with pairs of `nobody`.
-    pub(super) fn pad(&mut self, nobody: usize) {
-        let end = self.len.next_multiple_of(LANES);
-        self.first[self.len..end].fill(nobody as i32);
-        self.second[self.len..end].fill(nobody as i32);
-        self.len = end;
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        let len = (2 * self.first.len()).max(1024);
-        self.first.resize(len, 0);
-        self.second.resize(len, 0);
+/// Probes at most the first `most` of the units from `start` to `end`.
+#[inline(always)]
+fn probe_run<B: Backend>(
+    positions: &[i32],
+    unit: usize,
+    [mut start, end]: [u32; 2],
+    range_squared: Lanes<B>,
+    most: u32,
+    probes: &mut Vec<Probe>,
+) {
+    let end = start + (end - start).min(most);
+    while start < end {
+        probes.push(Probe::new(positions, unit, start, end - start, range_squared));
+        start += LANES as u32;
     }
 }
 

@@ -14,7 +14,9 @@
 mod buckets;
 mod contact;
 mod grid;
+mod heading;
 mod motion;
+mod pairs;
 mod patch;
 mod record;
 mod steer;
@@ -29,7 +31,7 @@ use self::buckets::Buckets;
 use self::motion::Motion;
 use self::patch::{Patches, Solver};
 use self::record::SharedContact;
-use self::steer::Steer;
+use self::steer::{Signpost, Steer, put_up_signposts};
 use crate::UnitId;
 use crate::simd::{LANES, Simd};
 use crate::state::State;
@@ -45,6 +47,7 @@ pub(crate) struct Workspace {
     /// By slot: how far it has to go.
     distances: Vec<i32>,
     contacts: Vec<SharedContact>,
+    signposts: Vec<Signpost>,
     /// The patches that have units awake.
     patches: Vec<u32>,
     /// The rest are by worker.
@@ -110,16 +113,32 @@ fn set_step_rate(state: &mut State, steps_per_second: u32) {
 }
 
 fn step(state: &mut State, space: &mut Workspace, workers: &Workers, simd: Simd) {
-    let Workspace { directions, distances, contacts, patches, buckets, solvers, events, .. } =
-        space;
+    let Workspace {
+        signposts,
+        directions,
+        distances,
+        contacts,
+        patches,
+        buckets,
+        solvers,
+        events,
+        ..
+    } = space;
     let share = directions.len().div_ceil(workers.count()).next_multiple_of(LANES).max(LANES);
 
     buckets.iter_mut().for_each(|buckets| buckets.clear(state.last_point()));
-    let outputs = directions.chunks_mut(share).zip(distances.chunks_mut(share));
+    put_up_signposts(state, signposts);
+    // The pass reads all of the state but this column, which it writes.
+    let mut courses = std::mem::take(&mut state.units.course);
+    let outputs = courses
+        .chunks_mut(share)
+        .zip(directions.chunks_mut(share).zip(distances.chunks_mut(share)));
     let jobs = outputs.zip(buckets.iter_mut().zip(events.iter_mut())).enumerate().map(
-        |(index, ((directions, distances), (buckets, events)))| Steer {
+        |(index, ((courses, (directions, distances)), (buckets, events)))| Steer {
             state,
+            signposts,
             first: index * share,
+            courses,
             directions,
             distances,
             buckets,
@@ -127,6 +146,7 @@ fn step(state: &mut State, space: &mut Workspace, workers: &Workers, simd: Simd)
         },
     );
     workers.run(jobs, |job| simd.run(job));
+    state.units.course = courses;
     Buckets::list_patches(buckets, patches);
     if patches.is_empty() {
         return;

@@ -4,7 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::buckets::{Buckets, PATCH_SHIFT, patch_number};
 use super::contact::{Contacts, coarse_reach};
-use super::grid::{Bounds, Grid, Pairs};
+use super::grid::{Bounds, Grid};
+use super::pairs::Pairs;
 use super::record::{Contact, Record, SharedContact, touch};
 use crate::scale::COARSE_SHIFT;
 use crate::simd::{Backend, Kernel, Simd};
@@ -12,8 +13,8 @@ use crate::state::State;
 use crate::tiles::TILE_SHIFT;
 use crate::units::flag;
 
-/// Pairs are found and then resolved in batches of about this many, which stay in the nearest cache.
-const BATCH: usize = 512;
+/// Pairs are found and then resolved in batches of about this many probes, which stay in the nearest cache.
+const BATCH: usize = 256;
 /// From a coarse position to its tile.
 const TO_TILE: i32 = TILE_SHIFT - COARSE_SHIFT;
 
@@ -68,9 +69,8 @@ impl Solver {
         let alliances = state.alliances.any().then_some(&state.alliances);
         let mut next = 0;
         while next < len {
-            pairs.len = 0;
             simd.run(Search { grid, pairs, next: &mut next });
-            pairs.pad(len);
+
             let (records, tuning) = (&grid.records[..=len], &state.tuning);
             simd.run(Contacts { records, pairs, tuning, alliances, totals: contacts });
         }
@@ -160,6 +160,7 @@ impl Kernel for Sort<'_> {
 impl Kernel for Search<'_> {
     #[inline(always)]
     fn run<B: Backend>(self) {
-        *self.next = self.grid.find_pairs::<B>(*self.next, self.pairs, BATCH);
+        *self.next = self.grid.probe::<B>(*self.next, self.pairs.probes(), BATCH);
+        self.pairs.collect::<B>(self.grid.len());
     }
 }

@@ -50,6 +50,12 @@ pub(super) mod touch {
     pub(crate) const DISTURBED: i32 = 1 << 4;
     /// Overlapped more deeply than walking ever causes.
     pub(crate) const CRUSHED: i32 = 1 << 5;
+    /// Somebody ahead won't give way, or is pinned.
+    pub(crate) const BARRIER: i32 = 1 << 6;
+    /// An ally ahead is going the other way.
+    pub(crate) const ONCOMING: i32 = 1 << 7;
+    /// The unit and another are each ahead of the other.
+    pub(crate) const LOCKED: i32 = 1 << 8;
 }
 
 /// A [`Contact`] that any thread may write. Only the unit's own patch does.

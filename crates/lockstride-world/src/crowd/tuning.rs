@@ -30,24 +30,44 @@ pub(crate) struct Tuning {
     pub(crate) give: u8,
     /// How much of the way to its wanted velocity a unit goes when nobody is ahead,
     pub(crate) free_gain: u8,
-    /// when somebody is,
+    /// when somebody is near ahead,
+    pub(crate) loose_gain: u8,
+    /// when it presses on them,
     pub(crate) blocked_gain: u8,
     /// when it steps round somebody who stands,
     pub(crate) dodging_gain: u8,
     /// and when it wants to stand but touches others.
     pub(crate) idle_gain: u8,
+    /// What is added to the gain of a blocked unit that still moves at full speed,
+    pub(crate) flow_gain: u8,
+    /// and to that of one at full turn.
+    pub(crate) turn_gain: u8,
     /// What a step against oncoming allies adds to a unit's turn.
     pub(crate) turn_rise: u8,
-    /// What a turn loses in passing to a mate.
+    /// What a turn loses in passing back to a mate.
     pub(crate) turn_loss: u8,
     /// What a turn loses in a step.
     pub(crate) turn_fade: u8,
-    /// The tangent of a full turn, in 64ths.
-    pub(crate) turn_slope: u8,
-    /// How many radii a unit may try to walk without progress before it counts as stalled.
-    pub(crate) patience: u8,
-    /// How far beyond the disc that its stopped mates would fill a unit may stop against them.
+    /// The turn at which a unit leaves its formation.
+    pub(crate) turn_disorder: u8,
+    /// Angles, as the tangent of their half in 64ths: of a full turn,
+    pub(crate) turn_angle: u8,
+    /// of the first step aside from an oncoming ally,
+    pub(crate) sidestep_angle: u8,
+    /// and of a step round somebody who stands.
+    pub(crate) dodge_angle: u8,
+    /// How many radii a unit may try to walk without gaining two, before it counts as stalled,
+    pub(crate) stall_radii: u8,
+    /// and before it counts as stuck.
+    pub(crate) stuck_radii: u8,
+    /// How far beyond the disc that its arrived mates would fill a unit may stop against them.
     pub(crate) looseness: u8,
+    /// The share of its step below which a pinned unit doesn't move,
+    pub(crate) pinned_friction: u8,
+    /// and below which one that stands doesn't.
+    pub(crate) idle_friction: u8,
+    /// The share of a deep overlap by which units that stand shake, to get out of a wedge.
+    pub(crate) shake: u8,
 }
 
 impl Tuning {
@@ -58,15 +78,25 @@ impl Tuning {
         braking: 48,
         give: 32,
         free_gain: 128,
+        loose_gain: 16,
         blocked_gain: 5,
         dodging_gain: 64,
         idle_gain: 5,
-        turn_rise: 16,
-        turn_loss: 5,
-        turn_fade: 5,
-        turn_slope: 128,
-        patience: 19,
-        looseness: 51,
+        flow_gain: 24,
+        turn_gain: 20,
+        turn_rise: 8,
+        turn_loss: 2,
+        turn_fade: 8,
+        turn_disorder: 64,
+        turn_angle: 84,
+        sidestep_angle: 32,
+        dodge_angle: 40,
+        stall_radii: 19,
+        stuck_radii: 64,
+        looseness: 56,
+        pinned_friction: 16,
+        idle_friction: 3,
+        shake: 32,
     };
 
     pub(crate) fn is_valid(&self) -> bool {

@@ -135,10 +135,7 @@ impl World {
         let State { units, book, .. } = &self.state;
         let slot = self.slot(id).filter(|&slot| units.has(slot, flag::ORDERED));
         slot.into_iter().flat_map(move |slot| {
-            let present = match book.order_of(units.route[slot]).map(|order| order.target) {
-                Some(Target::Point(goal)) => Some(goal),
-                _ => None,
-            };
+            let present = book.order_of(units.route[slot]).and_then(|order| order.target.point());
             present.into_iter().chain(book.waypoints(units, slot).iter().copied()).map(to_vec2)
         })
     }
@@ -166,8 +163,9 @@ impl State {
     /// Sets a unit's order aside for `reason`, or takes it up again if that is 0.
     pub(crate) fn interrupt(&mut self, slot: usize, reason: u16, prey: UnitId) {
         let units = &mut self.units;
-        units.flags[slot] = units.flags[slot] & !(flag::PAUSED | flag::CHASING) | reason;
-        (units.prey[slot], units.waited[slot]) = (prey, 0);
+        units.flags[slot] =
+            units.flags[slot] & !(flag::PAUSED | flag::CHASING | flag::PINNED) | reason;
+        (units.prey[slot], units.waited[slot], units.course[slot]) = (prey, 0, 0);
         // Its formation marches on without it.
         (units.offset_x[slot], units.offset_y[slot]) = (0, 0);
         self.stir(slot);

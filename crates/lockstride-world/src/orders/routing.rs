@@ -12,6 +12,13 @@ const PROBES: usize = 24;
 const MOST_PATHS: u32 = 3;
 
 impl Target {
+    pub(crate) fn point(self) -> Option<Point> {
+        match self {
+            Self::Point(goal) => Some(goal),
+            Self::Unit(_) => None,
+        }
+    }
+
     /// None for a unit that has been removed.
     pub(crate) fn position(self, units: &Units) -> Option<Point> {
         match self {
@@ -93,18 +100,22 @@ impl State {
     /// A unit walked into a wall, or has made no progress for long: its way may be wrong.
     pub(crate) fn reconsider(&mut self, slot: usize, stalled: bool) {
         let Self { units, book, nav, .. } = self;
-        let Some(route) = book.route_mut(units.route[slot]) else { return };
-        let from = units.position(slot);
+        let goal = book.order_of(units.route[slot]).and_then(|order| order.target.position(units));
+        let Some(route) = book.route_mut(units.route[slot]).filter(|it| it.size.is_some()) else {
+            return;
+        };
+        // A disc slides round a corner that it only clips, unless it is stuck.
+        let (from, radius) = (units.position(slot), widen(units.radius[slot]));
+        let is_barred = |to| match stalled {
+            true => !nav.terrain().disc_passes(from, to, radius),
+            false => nav.terrain().first_wall(from, to).is_some(),
+        };
         let wrong = match route.way {
-            Way::Straight => !stalled,
+            Way::Straight => goal.is_some_and(is_barred),
             Way::Path { id, next, .. } => match nav.path(id) {
-                nav::Route::Ready(points) => points.get(next as usize).is_some_and(|&to| {
-                    if stalled {
-                        !nav.terrain().disc_passes(from, to, widen(units.radius[slot]))
-                    } else {
-                        nav.terrain().first_wall(from, to).is_some()
-                    }
-                }),
+                nav::Route::Ready(points) => {
+                    points.get(next as usize).copied().is_some_and(is_barred)
+                }
                 _ => false,
             },
             Way::Unplanned | Way::Field(_) => false,

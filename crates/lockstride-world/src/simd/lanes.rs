@@ -185,6 +185,20 @@ impl<B: Backend> Lanes<B> {
         root + (root * root).gt(self)
     }
 
+    /// The same, and quicker where all lanes are below 2^24, as every backend's root is exact there.
+    #[inline(always)]
+    pub(crate) fn short_sqrt(self) -> Self {
+        if self.gt((1 << 24) - 1).any() { self.sqrt() } else { Self(self.0.sqrt_or_above()) }
+    }
+
+    /// A hash of each lane.
+    #[inline(always)]
+    pub(crate) fn scramble(self) -> Self {
+        let mixed = self * 0x2c1b_3c6d;
+        let mixed = (mixed ^ (mixed >> 15)) * 0x297a_2d39;
+        mixed ^ ((mixed >> 16) & 0xffff)
+    }
+
     /// The pair of `i16` with this in its low half.
     #[inline(always)]
     pub(crate) fn pack(self, high: Self) -> Self {

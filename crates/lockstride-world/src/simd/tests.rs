@@ -15,6 +15,8 @@ impl Kernel for Roots {
             let square = root * root;
             let values = [square - 1, square, square + 1, 0, i32::MAX, root, root + 1, root - 1];
             assert_eq!(Lanes::<B>::from(values).sqrt().to_array(), values.map(i32::isqrt));
+            let values = values.map(|value| value.min(square + 1));
+            assert_eq!(Lanes::<B>::from(values).short_sqrt().to_array(), values.map(i32::isqrt));
         }
     }
 }

@@ -145,6 +145,13 @@ impl Book {
         Some((route, entry(&self.orders, route.order)?))
     }
 
+    /// Every route, by ascending index.
+    pub(crate) fn routes(&self) -> impl Iterator<Item = (u32, &Route, &Order)> {
+        self.routes
+            .iter()
+            .filter_map(|(id, route)| Some((id.index(), route, entry(&self.orders, route.order)?)))
+    }
+
     pub(super) fn route_mut(&mut self, route: u32) -> Option<&mut Route> {
         entry_mut(&mut self.routes, route)
     }
@@ -203,7 +210,7 @@ impl Book {
     ) {
         let old = units.route[slot];
         self.count(units, slot, -1);
-        units.route[slot] = route;
+        (units.route[slot], units.course[slot]) = (route, 0);
         units.flags[slot] &= !flag::ORDERED;
         if route != NONE {
             units.flags[slot] |= flag::ORDERED;

@@ -1,23 +1,19 @@
 //! The third pass: each unit's new velocity and position, and whether it stops.
 
+mod drive;
+mod progress;
+
 use super::record::{SharedContact, touch};
 use super::steer::UNKNOWN;
 use super::walls::{self, Outcome};
 use super::{Event, Events, FASTEST_STEP, LONGEST_STEP, Tuning};
 use crate::nav::Terrain;
-use crate::orders::{Book, Target, Way};
-use crate::scale::{
-    DIRECTION_SHIFT, DISTANCE_SHIFT, Point, RADIUS_SHIFT, is_within, packed_radius, widen,
-};
+use crate::orders::{Book, Way};
+use crate::scale::{Point, RADIUS_SHIFT, widen};
 use crate::simd::{Backend, Kernel, LANES, Lanes, set_bits};
 use crate::state::State;
 use crate::tiles::TILE_SHIFT;
 use crate::units::flag;
-
-/// `waited` counts no further, so that its product with a step fits.
-const LONGEST_WAIT: i32 = (1 << 14) - 1;
-/// A stalled unit has its way checked once in this many steps.
-const STALL_PERIOD: u32 = 32;
 
 /// The pass over the slots from `first` on. Every column starts there.
 pub(super) struct Motion<'a> {
@@ -41,6 +37,8 @@ struct Rules<'a> {
     tuning: Tuning,
     steps: u32,
     steps_per_second: i32,
+    /// The gain that stops a knocked unit in about a quarter of a second.
+    knock_gain: i32,
     last_point: Point,
     terrain: &'a Terrain,
     book: &'a Book,
@@ -61,6 +59,8 @@ struct Block<B> {
     radius: Lanes<B>,
     /// How far each walks in a step.
     step: Lanes<B>,
+    velocity: [Lanes<B>; 2],
+    
     direction: Lanes<B>,
     distance: Lanes<B>,
     push: [Lanes<B>; 2],
@@ -85,6 +85,7 @@ impl<'a> Motion<'a> {
             tuning: state.tuning,
             steps: state.steps,
             steps_per_second: state.steps_per_second as i32,
+ knock_gain: (4 * 256 / state.steps_per_second).clamp(1, 256) as i32,
             last_point,
             terrain: state.nav.terrain(),
             book: &state.book,
@@ -160,11 +161,16 @@ impl Motion<'_> {
         let radius = Lanes::<B>::load(rules.radius, slot);
         let longest =
             (radius.dot(i32::from(rules.tuning.stride)) >> (8 - RADIUS_SHIFT)).min(LONGEST_STEP);
+        let step = ((Lanes::<B>::load(rules.speed, slot) * factor) >> shift).min(longest);
+        let velocity = [Lanes::<B>::load(self.vx, at), Lanes::<B>::load(self.vy, at)];
         let fading = Lanes::<B>::load(self.turn, at) - i32::from(rules.tuning.turn_fade);
+
         Block {
             flags,
             radius,
-            step: ((Lanes::<B>::load(rules.speed, slot) * factor) >> shift).min(longest),
+            step,
+            velocity,
+            
             direction,
             distance: awake & Lanes::load(rules.distances, slot),
             push: [awake & push_x.round_shift(8), awake & push_y.round_shift(8)],
@@ -178,8 +184,7 @@ impl Motion<'_> {
     fn advance<B: Backend>(&mut self, at: usize, block: &Block<B>) {
         let (flags, awake) = (block.flags, block.flags.has(flag::AWAKE));
         let old = [Lanes::<B>::load(self.x, at), Lanes::<B>::load(self.y, at)];
-        let velocity = [Lanes::<B>::load(self.vx, at), Lanes::<B>::load(self.vy, at)];
-        let ([vx, vy], sliding) = accelerate(&self.rules, block, velocity);
+        let ([vx, vy], sliding) = drive::accelerate(&self.rules, block, self.first + at);
         let moves = awake & flags.lacks(flag::HOLDING);
         let x = (old[0] + (moves & vx)).max(0).min(self.rules.last_point[0]);
         let y = (old[1] + (moves & vy)).max(0).min(self.rules.last_point[1]);
@@ -201,7 +206,7 @@ impl Motion<'_> {
         let guided = block.distance.lt(UNKNOWN) & !block.direction.eq(0);
         let ended = (guided & i32::from(flag::FRESH))
             | (!sliding & i32::from(flag::KNOCKED))
-            | i32::from(flag::STIRRED);
+            | i32::from(flag::STIRRED | flag::PINNED);
         ((flags & !ended) | (moved & i32::from(flag::STIRRED))).store_u16(self.flags, at);
 
         self.push_all(at, ((dx | dy) >> TILE_SHIFT).gt(0).bits(), Event::ChangedTile);
@@ -212,43 +217,7 @@ impl Motion<'_> {
             !(moved | walking) & flags.lacks(flag::CHASING) & block.touches.lacks(touch::DISTURBED);
         self.push_all(at, (awake & calm & block.turn.eq(0)).bits(), Event::Rested);
         if walking.any() {
-            self.check_progress(at, block, walking);
-        }
-    }
-
-    #[inline(always)]
-    fn check_progress<B: Backend>(&mut self, at: usize, block: &Block<B>, walking: Lanes<B>) {
-        let (mark, waited) = (Lanes::<B>::load(self.mark, at), Lanes::<B>::load(self.waited, at));
-        let now = (block.distance >> 6) & 0xffff;
-        // A distance that has grown counts too: the way has changed, or the unit was carried off.
-        let progressed =
-            (now - mark).low().abs().gt(block.radius >> 3) | block.distance.eq(UNKNOWN);
-        let waited = walking.select(!progressed & (waited + 1).min(LONGEST_WAIT), waited);
-        (walking & progressed).select(now, mark).store_u16(self.mark, at);
-        waited.store_u16(self.waited, at);
-
-        let patience = block.radius.dot(i32::from(self.rules.tuning.patience)) << RADIUS_SHIFT;
-        let stalled = walking & (waited * block.step).gt(patience);
-        if self.rules.steps.is_multiple_of(STALL_PERIOD) {
-            self.push_all(at, stalled.bits(), Event::Stalled);
-        }
-        let close = block.distance.lt(block.radius << (RADIUS_SHIFT - DISTANCE_SHIFT + 2));
-        let may_stop =
-            (close | block.touches.has(touch::ARRIVED_MATE) | block.flags.has(flag::QUEUED))
-                & walking
-                & block.flags.lacks(flag::FOLLOWING);
-        if may_stop.any() {
-            let (steps, touches) = (block.step.to_array(), block.touches.to_array());
-            for lane in set_bits(may_stop.bits()) {
-                if self.has_arrived(
-                    at + lane,
-                    steps[lane],
-                    touches[lane],
-                    stalled.bits() >> lane & 1 == 1,
-                ) {
-                    self.events.push(self.first + at + lane, Event::Arrived);
-                }
-            }
+            self.check_progress(at, block, walking, near_wall);
         }
     }
 
@@ -298,111 +267,6 @@ impl Motion<'_> {
         }
     }
 
-    /// Decides for a unit that is near its goal, or touches a mate that has arrived, or has waypoints.
-    #[inline(never)]
-    fn has_arrived(&self, at: usize, step: i32, touches: i32, stalled: bool) -> bool {
-        let (rules, slot) = (&self.rules, self.first + at);
-        let Some(order) = rules.book.order_of(rules.route[slot]) else { return false };
-        let distance = rules.distances[slot].min(1 << 26) << DISTANCE_SHIFT;
-        let radius = widen(rules.radius[slot]);
-        let in_formation = (rules.offset_x[slot], rules.offset_y[slot]) != (0, 0);
-        if self.flags[at] & flag::QUEUED != 0 {
-            let passing =
-                if in_formation { 0 } else { rules.book.passing_distance(rules.itinerary[slot]) };
-            return distance <= passing.max(radius)
-                || stalled && distance <= 2 * passing + 4 * radius;
-        }
-        let is_blocked = touches & (touch::BLOCKED_LEFT | touch::BLOCKED_RIGHT) != 0;
-        let has_company = order.tally.area > u64::from(rules.radius[slot]).pow(2);
-        if distance <= step || stalled || is_blocked && has_company && distance <= 2 * radius {
-            return true;
-        }
-        if touches & touch::ARRIVED_MATE == 0 {
-            return false;
-        }
-        let loosely = |area| {
-            let packed = packed_radius(area);
-            packed + packed / 256 * i32::from(rules.tuning.looseness)
-        };
-        match order.target {
-            Target::Point(goal) if in_formation => {
-                distance <= 2 * radius
-                    || is_within([self.x[at], self.y[at]], goal, loosely(order.tally.area))
-            }
-            _ => distance <= loosely(order.tally.arrived_area) + 2 * radius,
-        }
-    }
-}
-
-/// The new velocity, and the mask of units that still slide from a knock.
-#[inline(always)]
-fn accelerate<B: Backend>(
-    rules: &Rules<'_>,
-    block: &Block<B>,
-    [vx, vy]: [Lanes<B>; 2],
-) -> ([Lanes<B>; 2], Lanes<B>) {
-    let Block { flags, radius, step, touches, deepest, .. } = *block;
-    let tuning = &rules.tuning;
-    let (left, right) = (touches.has(touch::BLOCKED_LEFT), touches.has(touch::BLOCKED_RIGHT));
-    let (blocked, stands) = (left | right, block.direction.eq(0));
-    let knocked = flags.has(flag::KNOCKED);
-    let remaining = block.distance.min(1 << 20) << DISTANCE_SHIFT;
-
-    // A unit bears right among oncoming allies, and towards the open side of one who stands in its way.
-    let dodges =
-        touches.has(touch::OBSTACLE) & (left ^ right) & remaining.gt(radius << RADIUS_SHIFT);
-    let slope =
-        dodges.select(left.select(128, -128), block.turn.dot(i32::from(tuning.turn_slope)) >> 8);
-    let mut direction = [block.direction.low(), block.direction.high()];
-    if (!slope.eq(0)).any() {
-        direction = rotate(block.direction, slope);
-    }
-
-    // It presses on less the deeper it is into whoever is ahead, and keeps its momentum among others.
-    let give = (radius.dot(i32::from(tuning.give)) >> 8).max(1);
-    let throttle = !knocked & (Lanes::splat(256) - (deepest << 8).div(give)).max(0);
-    let speed = (step.min(remaining) * throttle) >> 8;
-    let sets_out = flags.has(flag::FRESH) & deepest.lt(give >> 1);
-    let lands = !stands & remaining.lt(step + 1);
-    let hindered = stands.select(
-        i32::from(tuning.idle_gain),
-        dodges.select(i32::from(tuning.dodging_gain), i32::from(tuning.blocked_gain)),
-    );
-    let gain =
-        (sets_out | lands).select(256, blocked.select(hindered, i32::from(tuning.free_gain)));
-    let gain = knocked.select((4 * 256 / rules.steps_per_second).clamp(1, 256), gain);
-    let want = [
-        (direction[0] * speed).round_shift(DIRECTION_SHIFT),
-        (direction[1] * speed).round_shift(DIRECTION_SHIFT),
-    ];
-    let vx = (vx + ((want[0] - vx) * gain).round_shift(8) + block.push[0]).within(FASTEST_STEP);
-    let vy = (vy + ((want[1] - vy) * gain).round_shift(8) + block.push[1]).within(FASTEST_STEP);
-
-    // Pushes carry a unit little faster than it walks, unless it is knocked or crushed.
-    let flung = (radius << RADIUS_SHIFT).min(LONGEST_STEP);
-    let limit = knocked
-        .select(flung, (step + (step >> 3)).max(touches.has(touch::CRUSHED) & (flung >> 1)))
-        >> 2;
-    let pair = vx.round_shift(2).pack(vy.round_shift(2));
-    let squared = pair.dot(pair);
-    let too_fast = squared.gt(limit.dot(limit));
-    let mut velocity = [vx, vy];
-    if too_fast.any() {
-        let scale = too_fast.select((limit << 9).div(squared.sqrt().max(1)), 512);
-        velocity = [(vx * scale).round_shift(9), (vy * scale).round_shift(9)];
-    }
-    let creep = radius >> 4;
-    let rests = (stands | knocked) & squared.lt(creep.dot(creep));
-    let slow = (step >> 5).max(creep);
-    ([!rests & velocity[0], !rests & velocity[1]], squared.gt(slow.dot(slow)))
-}
-
-/// Turns a direction right by the angle whose tangent is `slope` 64ths.
-#[inline(always)]
-fn rotate<B: Backend>(direction: Lanes<B>, slope: Lanes<B>) -> [Lanes<B>; 2] {
-    let length = ((slope * slope + 64 * 64) << 8).sqrt();
-    let (cos, sin) = (Lanes::splat(64 << 14).div(length), (slope << 14).div(length));
-    [direction.dot(cos.pack(-sin)).round_shift(10), direction.dot(sin.pack(cos)).round_shift(10)]
 }
 
 /// The mask of discs that may reach a wall.

@@ -1,0 +1,92 @@
+//! Large battles: threads, resting units, the batched search, and a million units.
+
+use std::time::{Duration, Instant};
+
+use bench_harness::{Report, Target, compare, cpu_time, interleave, ns_each};
+use lockstride_math::{GameClock, Vec2, fx};
+use lockstride_state::snapshot;
+use lockstride_world::map::Map;
+use lockstride_world::{Layers, Team, UnitSpec, World};
+
+/// Two regiments that face each other take a field of this many cells.
+const FIELD: [i32; 2] = [128, 64];
+/// A regiment has this many ranks and files.
+const SIDE: i32 = 50;
+/// Long enough for the regiments to have met.
+const WARM_UP: u32 = 120;
+
+/// A world with its clock.
+#[derive(Clone)]
+struct Battle {
+    world: World,
+    clock: GameClock,
+}
+
+impl Battle {
+    /// Pairs of regiments that march at each other, round a pillar between them, on a square map.
+    fn new(units: i32, cells: u32) -> anyhow::Result<Self> {
+        let is_pillar = |x: u32, y: u32| (62..66).contains(&(x % 128)) && (30..34).contains(&(y % 64));
+        let mut world = World::new(&Map::from_fn(cells, cells, |x, y| !is_pillar(x, y))?);
+        let fields_a_row = cells as i32 / FIELD[0];
+        for regiment in 0..units / (SIDE * SIDE) {
+            let (field, side) = (regiment / 2, regiment % 2);
+            let [x, y] = [field % fields_a_row * FIELD[0], field / fields_a_row * FIELD[1]];
+            let spec = UnitSpec::new(fx!(0.4), fx!(3)).team(Team::new(side as u8));
+            let start = |unit| Vec2::from_ints(x + 9 + 60 * side + unit % SIDE, y + 7 + unit / SIDE);
+            let ids: Vec<_> = (0..SIDE * SIDE).map(|unit| world.spawn(start(unit), &spec)).collect::<Result<_, _>>()?;
+            world.order_move(ids, Vec2::from_ints(x + 94 - 60 * side, y + 32));
+        }
+        let mut battle = Self { world, clock: GameClock::new(20) };
+        battle.run(WARM_UP);
+        Ok(battle)
+    }
+
+    fn run(&mut self, ticks: u32) {
+        for _ in 0..ticks {
+            self.world.step(self.clock.span());
+            self.clock.advance();
+        }
+    }
+
+    /// The wall time of a few ticks, after one that fills the caches.
+    fn wall_time(&mut self) -> Duration {
+        self.run(1);
+        let start = Instant::now();
+        self.run(5);
+        start.elapsed()
+    }
+
+    fn cost(&mut self, ticks: u32) -> f64 {
+        ns_each(cpu_time(|| self.run(ticks)), self.world.len() * ticks as usize)
+    }
+}
+
+pub(crate) fn measure(report: &mut Report) -> anyhow::Result<()> {
+    eprintln!("100,000 units");
+    let mut one = Battle::new(100_000, 1024)?;
+    let mut two = one.clone();
+    two.world.set_threads(2);
+    let [alone, shared] = interleave(15, [&mut || one.wall_time(), &mut || two.wall_time()]);
+    report.ratio("crowd_threads", alone.div_duration_f64(shared), Target::AtLeast(1.5));
+    report.check("crowd_threads_agree", snapshot::to_vec(&one.world)? == snapshot::to_vec(&two.world)?);
+    report.figure("crowd_100k_time", one.cost(20), "ns per unit per tick");
+
+    let (world, mut batched, mut single) = (&one.world, Vec::new(), Vec::new());
+    let costs = compare(
+        3,
+        || world.nearest_enemies(Layers::ALL, |_| Some(fx!(10)), &mut batched),
+        || single = world.ids().iter().map(|id| world.nearest_enemy(id, fx!(10), Layers::ALL).unwrap_or_default()).collect(),
+    );
+    report.figure("crowd_nearest_batched", ns_each(costs.ours, world.len()), "ns per unit");
+    report.figure("crowd_nearest_single", ns_each(costs.peer, world.len()), "ns per unit");
+    report.check("crowd_nearest_agree", batched == single);
+
+    let everyone: Vec<_> = one.world.ids().iter().collect();
+    one.world.order_stop(everyone);
+    one.run(300);
+    report.figure("crowd_100k_resting", one.cost(100), "ns per unit per tick");
+
+    eprintln!("1,000,000 units");
+    report.figure("crowd_1m_time", Battle::new(1_000_000, 4096)?.cost(10), "ns per unit per tick");
+    Ok(())
+}

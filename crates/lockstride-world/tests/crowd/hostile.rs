@@ -1,0 +1,101 @@
+//! Absurd arguments and damaged snapshots.
+
+use lockstride_math::{Fx, GameClock, Rng, Vec2, fx};
+use lockstride_state::snapshot;
+use lockstride_world::{Filter, Layers, SpawnError, Team, UnitId, UnitSpec, Visibility, World};
+
+use crate::yard::{SOLDIER, Yard, at};
+
+const EXTREMES: [Fx; 6] = [Fx::MIN, fx!(-1), Fx::ZERO, Fx::EPSILON, fx!(4096), Fx::MAX];
+
+#[test]
+fn absurd_arguments_leave_a_world_that_is_still_valid() {
+    for (width, height) in [(1, 1), (70, 40), (4096, 3)] {
+        let (mut yard, mut rng) = (Yard::new(width, height, |x, y| x % 7 == y + 2), Rng::new(9));
+        let (mut ids, mut found) = (vec![UnitId::NONE, UnitId::new(5, u32::MAX)], Vec::new());
+        for _ in 0..60 {
+            let [a, b, c, d] = [0; 4].map(|_| *rng.choose(&EXTREMES).unwrap());
+            let [one, other] = [0; 2].map(|_| *rng.choose(&ids).unwrap());
+            let (here, there) = (Vec2::new(a, b), Vec2::new(c, d));
+            ids.push(
+                yard.spawn(
+                    here,
+                    &UnitSpec::new(c, d).team(Team::new(rng.range(60..255))).sight(255),
+                )
+                .unwrap(),
+            );
+            yard.order_move(ids.iter().copied().step_by(2).chain([one, one]), there);
+            yard.queue_move([one, other], here);
+            yard.order_follow([other], one);
+            yard.chase(one, other);
+            yard.impulse(other, here);
+            yard.set_speed(one, a);
+            yard.block([a, b, c, d].map(Fx::to_int));
+            yard.clock = GameClock::new(*rng.choose(&[1, 20, 1000]).unwrap());
+            yard.run(1);
+            yard.world.open([d, c, b, a].map(Fx::to_int));
+
+            yard.units_in_circle(here, c, Filter::ANY.touching(), &mut found);
+            yard.units_in_box(here, there, Filter::ANY.touching(), &mut found);
+            yard.nearest(here, c, Filter::ANY);
+            yard.nearest_enemies(Layers::ALL, |_| Some(d), &mut found);
+            yard.ray(here, there, Filter::ANY);
+            yard.ray_over_walls(here, there, Filter::ANY);
+            yard.line_of_sight(one, other, Filter::ANY);
+            let mut fog =
+                Visibility::new(&yard, Team::new(255), rng.range(0..255)).blocked_by_walls();
+            fog.update(&yard);
+            fog.is_visible(here);
+            if rng.odds(1, 3) {
+                yard.teleport(other, there);
+                yard.remove(one);
+            }
+            assert_eq!(yard.restored().len(), yard.len());
+        }
+    }
+}
+
+#[test]
+fn values_out_of_range_are_clamped() {
+    let mut yard = Yard::open(32, 32);
+    let unit = yard.spawn(Vec2::splat(Fx::MIN), &UnitSpec::new(Fx::MAX, Fx::MAX).flying()).unwrap();
+    assert_eq!(
+        (yard.radius(unit), yard.speed(unit)),
+        (Some(UnitSpec::MAX_RADIUS), Some(UnitSpec::MAX_SPEED))
+    );
+    assert_eq!(yard.place(unit), at(0, 0));
+    yard.order_move([unit], Vec2::splat(Fx::MAX));
+    yard.run_to_the_end(50);
+    yard.assert_near(unit, at(32, 32), fx!(0.01));
+}
+
+#[test]
+fn a_full_world_refuses_another_unit_until_one_is_removed() {
+    let mut yard = Yard::open(8, 8);
+    let last = (0..World::MAX_UNITS).map(|_| yard.add(4, 4, SOLDIER)).max().unwrap();
+    assert_eq!(yard.spawn(at(4, 4), &SOLDIER), Err(SpawnError::Full));
+    yard.remove(last);
+    assert!(yard.spawn(at(4, 4), &SOLDIER).is_ok());
+}
+
+#[test]
+fn a_damaged_snapshot_is_refused_or_plays_on_without_a_panic() {
+    let mut yard = Yard::busy(24);
+    (0..90).for_each(|_| yard.play(2));
+    let (bytes, mut rng) = (yard.bytes(), Rng::new(4));
+    let (mut refused, mut played) = (0, 0);
+    for index in 0..bytes.len() {
+        let mut damaged = bytes.clone();
+        damaged[index] = [0, 0xff, 0x7f, bytes[index] ^ (1 << rng.range(0..8))][rng.range(0..4)];
+        let Ok(mut world) = snapshot::read::<World>(&damaged) else { continue };
+        if damaged == bytes || world.attach(&yard.map).is_err() {
+            refused += usize::from(damaged != bytes);
+            continue;
+        }
+        let mut twin = Yard { world, ..yard.clone() };
+        (0..3).for_each(|_| twin.play(index as u64));
+        twin.nearest_enemies(Layers::ALL, |_| Some(fx!(9)), &mut Vec::new());
+        played += 1;
+    }
+    assert!(refused > 100 && played > 100, "{refused} were refused and {played} played");
+}
