@@ -27,7 +27,9 @@ impl Crowd for Run<'_> {
 }
 
 pub(crate) fn measure(report: &mut Report) -> anyhow::Result<()> {
-    let case = Case::load(&Case::folder(), |name| name == "clash")?.pop().context("no scene is called clash")?;
+    let case = Case::load(&Case::folder(), |name| name == "clash")?
+        .pop()
+        .context("no scene is called clash")?;
     let scene = &case.scene;
     let crowds: [(&str, Box<dyn Crowd>); 3] = [
         ("ours", Box::new(Run::new(scene))),

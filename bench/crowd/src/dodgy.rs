@@ -10,7 +10,8 @@ use crate::clash::Crowd;
 /// The side of a grid cell, and how far a unit looks: far enough to see another two ticks before
 /// they could touch, and no farther.
 const RANGE: f32 = 1.5;
-const OPTIONS: AvoidanceOptions = AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 0.5, obstacle_time_horizon: 0.5 };
+const OPTIONS: AvoidanceOptions =
+    AvoidanceOptions { obstacle_margin: 0.0, time_horizon: 0.5, obstacle_time_horizon: 0.5 };
 
 pub(crate) struct Dodgy {
     seconds_per_tick: f32,
@@ -35,7 +36,8 @@ impl Dodgy {
             .units()
             .map(|(group, start)| {
                 let (position, radius) = (vector(start), group.radius as f32);
-                let agent = Agent { position, velocity: Vec2::ZERO, radius, avoidance_responsibility: 1.0 };
+                let agent =
+                    Agent { position, velocity: Vec2::ZERO, radius, avoidance_responsibility: 1.0 };
                 (agent, (vector(group.goal.unwrap_or(start)), group.speed as f32))
             })
             .unzip();
@@ -79,17 +81,27 @@ impl Crowd for Dodgy {
         self.sort();
         let mut neighbours = Vec::new();
         for &unit in &self.sorted {
-            let (agent, (goal, speed), cell) = (&self.agents[unit], self.orders[unit], self.cell(unit));
+            let (agent, (goal, speed), cell) =
+                (&self.agents[unit], self.orders[unit], self.cell(unit));
             neighbours.clear();
             for middle in [cell - self.size[0], cell, cell + self.size[0]] {
                 let others = self.sorted[self.starts[middle - 1]..self.starts[middle + 2]].iter();
-                let others = others.filter(|&&other| other != unit).map(|&other| &self.agents[other]);
-                let near = others.filter(|other| other.position.distance_squared(agent.position) < RANGE * RANGE);
+                let others =
+                    others.filter(|&&other| other != unit).map(|&other| &self.agents[other]);
+                let near = others.filter(|other| {
+                    other.position.distance_squared(agent.position) < RANGE * RANGE
+                });
                 neighbours.extend(near.map(Cow::Borrowed));
             }
             let wanted = (goal - agent.position).normalize_or_zero() * speed;
-            self.velocities[unit] =
-                agent.compute_avoiding_velocity(&neighbours, &[], wanted, speed, self.seconds_per_tick, &OPTIONS);
+            self.velocities[unit] = agent.compute_avoiding_velocity(
+                &neighbours,
+                &[],
+                wanted,
+                speed,
+                self.seconds_per_tick,
+                &OPTIONS,
+            );
         }
         for (agent, &velocity) in self.agents.iter_mut().zip(&self.velocities) {
             agent.velocity = velocity;

@@ -27,10 +27,13 @@ impl Rapier {
         world.integration_parameters.max_ccd_substeps = 0;
         let mut units = Vec::new();
         for (group, start) in scene.units() {
-            let (at, goal, speed) = (vector(start), vector(group.goal.unwrap_or(start)), group.speed as f32);
+            let (at, goal, speed) =
+                (vector(start), vector(group.goal.unwrap_or(start)), group.speed as f32);
             let velocity = (goal - at).normalize_or_zero() * speed;
-            let body = RigidBodyBuilder::dynamic().translation(at).linvel(velocity).lock_rotations();
-            let (handle, _) = world.insert(body, ColliderBuilder::ball(group.radius as f32).friction(0.0));
+            let body =
+                RigidBodyBuilder::dynamic().translation(at).linvel(velocity).lock_rotations();
+            let (handle, _) =
+                world.insert(body, ColliderBuilder::ball(group.radius as f32).friction(0.0));
             units.push((handle, goal, speed));
         }
         Self { world, units }
@@ -48,7 +51,9 @@ impl Crowd for Rapier {
     }
 
     fn positions(&self) -> Vec<[f64; 2]> {
-        let position = |handle: RigidBodyHandle| self.world.bodies[handle].translation().to_array().map(f64::from);
+        let position = |handle: RigidBodyHandle| {
+            self.world.bodies[handle].translation().to_array().map(f64::from)
+        };
         self.units.iter().map(|&(handle, ..)| position(handle)).collect()
     }
 }

@@ -25,15 +25,19 @@ struct Battle {
 impl Battle {
     /// Pairs of regiments that march at each other, round a pillar between them, on a square map.
     fn new(units: i32, cells: u32) -> anyhow::Result<Self> {
-        let is_pillar = |x: u32, y: u32| (62..66).contains(&(x % 128)) && (30..34).contains(&(y % 64));
+        let is_pillar =
+            |x: u32, y: u32| (62..66).contains(&(x % 128)) && (30..34).contains(&(y % 64));
         let mut world = World::new(&Map::from_fn(cells, cells, |x, y| !is_pillar(x, y))?);
         let fields_a_row = cells as i32 / FIELD[0];
         for regiment in 0..units / (SIDE * SIDE) {
             let (field, side) = (regiment / 2, regiment % 2);
             let [x, y] = [field % fields_a_row * FIELD[0], field / fields_a_row * FIELD[1]];
             let spec = UnitSpec::new(fx!(0.4), fx!(3)).team(Team::new(side as u8));
-            let start = |unit| Vec2::from_ints(x + 9 + 60 * side + unit % SIDE, y + 7 + unit / SIDE);
-            let ids: Vec<_> = (0..SIDE * SIDE).map(|unit| world.spawn(start(unit), &spec)).collect::<Result<_, _>>()?;
+            let start =
+                |unit| Vec2::from_ints(x + 9 + 60 * side + unit % SIDE, y + 7 + unit / SIDE);
+            let ids: Vec<_> = (0..SIDE * SIDE)
+                .map(|unit| world.spawn(start(unit), &spec))
+                .collect::<Result<_, _>>()?;
             world.order_move(ids, Vec2::from_ints(x + 94 - 60 * side, y + 32));
         }
         let mut battle = Self { world, clock: GameClock::new(20) };
@@ -68,14 +72,23 @@ pub(crate) fn measure(report: &mut Report) -> anyhow::Result<()> {
     two.world.set_threads(2);
     let [alone, shared] = interleave(15, [&mut || one.wall_time(), &mut || two.wall_time()]);
     report.ratio("crowd_threads", alone.div_duration_f64(shared), Target::AtLeast(1.5));
-    report.check("crowd_threads_agree", snapshot::to_vec(&one.world)? == snapshot::to_vec(&two.world)?);
+    report.check(
+        "crowd_threads_agree",
+        snapshot::to_vec(&one.world)? == snapshot::to_vec(&two.world)?,
+    );
     report.figure("crowd_100k_time", one.cost(20), "ns per unit per tick");
 
     let (world, mut batched, mut single) = (&one.world, Vec::new(), Vec::new());
     let costs = compare(
         3,
         || world.nearest_enemies(Layers::ALL, |_| Some(fx!(10)), &mut batched),
-        || single = world.ids().iter().map(|id| world.nearest_enemy(id, fx!(10), Layers::ALL).unwrap_or_default()).collect(),
+        || {
+            single = world
+                .ids()
+                .iter()
+                .map(|id| world.nearest_enemy(id, fx!(10), Layers::ALL).unwrap_or_default())
+                .collect()
+        },
     );
     report.figure("crowd_nearest_batched", ns_each(costs.ours, world.len()), "ns per unit");
     report.figure("crowd_nearest_single", ns_each(costs.peer, world.len()), "ns per unit");

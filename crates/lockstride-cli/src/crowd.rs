@@ -80,9 +80,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let world = &run.world;
     let report = Report {
         hash: format!("{:016x}", snapshot::hash(&snapshot::to_vec(world)?)),
-        ns_per_unit_tick: busy.as_secs_f64() * 1e9 / (world.len() as f64 * f64::from(scene.ticks)).max(1.0),
+        ns_per_unit_tick: busy.as_secs_f64() * 1e9
+            / (world.len() as f64 * f64::from(scene.ticks)).max(1.0),
         units: world.len(),
-        moving: world.ids().iter().filter(|&id| world.activity(id) == Some(Activity::Moving)).count(),
+        moving: world
+            .ids()
+            .iter()
+            .filter(|&id| world.activity(id) == Some(Activity::Moving))
+            .count(),
         ticks: scene.ticks,
         simd: world.simd().name(),
     };
@@ -92,7 +97,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else {
         writeln!(out, "units  {}, {} of them still on their way", report.units, report.moving)?;
         writeln!(out, "ticks  {}", report.ticks)?;
-        writeln!(out, "time   {:.1} ns per unit per tick ({})", report.ns_per_unit_tick, report.simd)?;
+        writeln!(
+            out,
+            "time   {:.1} ns per unit per tick ({})",
+            report.ns_per_unit_tick, report.simd
+        )?;
         writeln!(out, "hash   {}", report.hash)?;
     }
     Ok(ExitCode::SUCCESS)
@@ -105,7 +114,8 @@ struct TraceFile {
 
 impl TraceFile {
     fn create(path: PathBuf) -> anyhow::Result<Self> {
-        let file = File::create(&path).with_context(|| format!("can't write {}", path.display()))?;
+        let file =
+            File::create(&path).with_context(|| format!("can't write {}", path.display()))?;
         Ok(Self { path, out: BufWriter::new(file) })
     }
 
@@ -148,7 +158,9 @@ impl Drawing {
             let units = colours.len()..colours.len() + group.count as usize;
             colours.resize(units.end, colour);
             // An odd stride doesn't pick the same few columns of every rank.
-            tracks.extend(units.step_by((starts.len() / MOST_TRACKS) | 1).map(|unit| (unit, starts[unit])));
+            tracks.extend(
+                units.step_by((starts.len() / MOST_TRACKS) | 1).map(|unit| (unit, starts[unit])),
+            );
         }
         Self { picture, colours, tracks }
     }

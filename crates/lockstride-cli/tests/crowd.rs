@@ -24,7 +24,11 @@ goal = [12.0, 4.0]
 fn folder(scene: &str) -> TempDir {
     let folder = TempDir::new().unwrap();
     let rows = "................\n".repeat(8);
-    fs::write(folder.path().join("yard.map"), format!("type octile\nheight 8\nwidth 16\nmap\n{rows}")).unwrap();
+    fs::write(
+        folder.path().join("yard.map"),
+        format!("type octile\nheight 8\nwidth 16\nmap\n{rows}"),
+    )
+    .unwrap();
     fs::write(folder.path().join("yard.toml"), scene).unwrap();
     folder
 }
@@ -46,13 +50,15 @@ fn refusal(command: &mut Command) -> String {
 #[test]
 fn a_trace_holds_the_start_every_nth_tick_and_the_last() {
     let folder = folder(SCENE);
-    let report = report(crowd(&folder).args(["--trace", "yard.csv", "--every", "40", "--png", "yard.png"]));
+    let report =
+        report(crowd(&folder).args(["--trace", "yard.csv", "--every", "40", "--png", "yard.png"]));
     assert_eq!((&report["units"], &report["moving"]), (&12.into(), &0.into()));
     assert!(report["ns_per_unit_tick"].is_number());
 
     let trace = fs::read_to_string(folder.path().join("yard.csv")).unwrap();
     assert!(trace.starts_with("tick,unit,x,y\n0,0,2,2.5\n0,1,3,2.5\n"), "{trace}");
-    let ticks: Vec<_> = trace.lines().skip(1).step_by(12).map(|row| row.split(',').next().unwrap()).collect();
+    let ticks: Vec<_> =
+        trace.lines().skip(1).step_by(12).map(|row| row.split(',').next().unwrap()).collect();
     assert_eq!(ticks, ["0", "40", "80", "100"]);
     assert!(fs::read(folder.path().join("yard.png")).unwrap().starts_with(b"\x89PNG"));
 }
@@ -68,7 +74,10 @@ fn the_scalar_kernels_give_the_same_hash_and_another_scene_gives_another() {
 #[test]
 fn a_scene_saved_on_windows_reads_the_same() {
     let saved = format!("\u{feff}{}", SCENE.replace('\n', "\r\n"));
-    assert_eq!(report(&mut crowd(&folder(&saved)))["hash"], report(&mut crowd(&folder(SCENE)))["hash"]);
+    assert_eq!(
+        report(&mut crowd(&folder(&saved)))["hash"],
+        report(&mut crowd(&folder(SCENE)))["hash"]
+    );
 }
 
 #[test]
@@ -90,6 +99,9 @@ fn a_bad_scene_is_refused_with_its_line_and_the_cause() {
 
 #[test]
 fn a_trace_that_cannot_be_written_is_refused_by_name() {
-    assert!(refusal(crowd(&folder(SCENE)).args(["--trace", "nowhere/yard.csv"])).contains("nowhere/yard.csv"));
+    assert!(
+        refusal(crowd(&folder(SCENE)).args(["--trace", "nowhere/yard.csv"]))
+            .contains("nowhere/yard.csv")
+    );
     assert!(refusal(crowd(&folder(SCENE)).args(["--every", "0"])).contains("--every"));
 }

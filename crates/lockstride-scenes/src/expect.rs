@@ -56,9 +56,15 @@ impl Case {
     /// A file is missing or malformed.
     pub fn load(folder: &Path, wanted: impl Fn(&str) -> bool) -> Result<Vec<Self>, SceneError> {
         let path = folder.join("expect.json");
-        let all: BTreeMap<String, Expect> = serde_json::from_str(&read_text(&path)?)
-            .map_err(|error| SceneError::Invalid { path, line: error.line(), message: error.to_string() })?;
-        let load = |(name, expect)| Ok(Self { scene: Scene::load(&folder.join(format!("{name}.toml")))?, name, expect });
+        let all: BTreeMap<String, Expect> =
+            serde_json::from_str(&read_text(&path)?).map_err(|error| SceneError::Invalid {
+                path,
+                line: error.line(),
+                message: error.to_string(),
+            })?;
+        let load = |(name, expect)| {
+            Ok(Self { scene: Scene::load(&folder.join(format!("{name}.toml")))?, name, expect })
+        };
         all.into_iter().filter(|(name, _)| wanted(name)).map(load).collect()
     }
 
@@ -67,12 +73,16 @@ impl Case {
     /// # Errors
     /// A file can't be written.
     pub fn save(cases: &[Self], folder: &Path) -> Result<(), SceneError> {
-        std::fs::create_dir_all(folder).map_err(|cause| SceneError::File { path: folder.into(), cause })?;
+        std::fs::create_dir_all(folder)
+            .map_err(|cause| SceneError::File { path: folder.into(), cause })?;
         for case in cases {
             case.scene.save(&folder.join(format!("{}.toml", case.name)))?;
         }
         let all: BTreeMap<_, _> = cases.iter().map(|case| (&case.name, &case.expect)).collect();
-        write_text(&folder.join("expect.json"), serde_json::to_string_pretty(&all).map_err(Into::into))
+        write_text(
+            &folder.join("expect.json"),
+            serde_json::to_string_pretty(&all).map_err(Into::into),
+        )
     }
 
     /// Runs the scene and judges it.

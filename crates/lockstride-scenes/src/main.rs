@@ -22,7 +22,8 @@ fn main() -> ExitCode {
         Err(error) => return refuse(&error),
     };
     if let Some(folder) = folder {
-        return Case::save(&cases, &folder).map_or_else(|error| refuse(&error), |()| ExitCode::SUCCESS);
+        return Case::save(&cases, &folder)
+            .map_or_else(|error| refuse(&error), |()| ExitCode::SUCCESS);
     }
     let mut passed = 0;
     for case in &cases {
@@ -36,8 +37,11 @@ fn main() -> ExitCode {
 
 fn cases(words: &[String]) -> Result<Vec<Case>, SceneError> {
     let scenes = Case::load(&Case::folder(), |_| true)?;
-    let all = scenes.iter().flat_map(|case| Variant::ALL.iter().filter_map(|variant| variant.of(case)));
-    Ok(all.filter(|case| words.is_empty() || words.iter().any(|word| case.name.contains(word))).collect())
+    let all =
+        scenes.iter().flat_map(|case| Variant::ALL.iter().filter_map(|variant| variant.of(case)));
+    Ok(all
+        .filter(|case| words.is_empty() || words.iter().any(|word| case.name.contains(word)))
+        .collect())
 }
 
 fn refuse(error: &dyn std::fmt::Display) -> ExitCode {

@@ -19,9 +19,11 @@ impl<'a> Run<'a> {
     pub fn new(scene: &'a Scene) -> Self {
         let mut world = World::new(&scene.map);
         for group in &scene.groups {
-            let spec = UnitSpec::new(Fx::from_f64(group.radius), Fx::from_f64(group.speed)).team(Team::new(group.team));
-            let units: Vec<UnitId> =
-                (0..group.count).map_while(|unit| world.spawn(to_vec2(group.start(unit)), &spec).ok()).collect();
+            let spec = UnitSpec::new(Fx::from_f64(group.radius), Fx::from_f64(group.speed))
+                .team(Team::new(group.team));
+            let units: Vec<UnitId> = (0..group.count)
+                .map_while(|unit| world.spawn(to_vec2(group.start(unit)), &spec).ok())
+                .collect();
             match group.goal {
                 Some(goal) => world.order_move(units, to_vec2(goal)),
                 None if group.hold => world.order_hold(units),

@@ -112,9 +112,11 @@ impl Scene {
             line: 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count(),
             message,
         };
-        let file: SceneFile = toml::from_str(&text)
-            .map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message().into()))?;
-        GameClock::try_new(*file.rate.get_ref()).map_err(|error| invalid(file.rate.span().start, error.to_string()))?;
+        let file: SceneFile = toml::from_str(&text).map_err(|error| {
+            invalid(error.span().map_or(0, |span| span.start), error.message().into())
+        })?;
+        GameClock::try_new(*file.rate.get_ref())
+            .map_err(|error| invalid(file.rate.span().start, error.to_string()))?;
         let map = Map::load(path.with_file_name("").join(&file.map))?;
 
         let mut total = 0;
@@ -125,12 +127,16 @@ impl Scene {
             } else {
                 group.get_ref().check(&map)
             };
-            checked.map_err(|problem| invalid(group.span().start, format!("group {number}: {problem}")))?;
+            checked.map_err(|problem| {
+                invalid(group.span().start, format!("group {number}: {problem}"))
+            })?;
         }
         for block in &file.block {
             let area @ [x0, y0, x1, y1] = block.get_ref().area;
             if x0 >= x1 || y0 >= y1 {
-                let message = format!("the area {area:?} is empty: it is [x0, y0, x1, y1] with x0 < x1 and y0 < y1");
+                let message = format!(
+                    "the area {area:?} is empty: it is [x0, y0, x1, y1] with x0 < x1 and y0 < y1"
+                );
                 return Err(invalid(block.span().start, message));
             }
         }
@@ -151,7 +157,9 @@ impl Scene {
         let (map_path, [width, height]) = (path.with_extension("map"), self.size());
         let mut map = format!("type octile\nheight {height}\nwidth {width}\nmap\n");
         for y in 0..height {
-            map.extend((0..width).map(|x| if self.map.is_open(x, y) { '.' } else { '@' }).chain(['\n']));
+            map.extend(
+                (0..width).map(|x| if self.map.is_open(x, y) { '.' } else { '@' }).chain(['\n']),
+            );
         }
         let file = SceneFile {
             map: map_path.file_name().unwrap_or_default().to_string_lossy().into(),
@@ -166,7 +174,9 @@ impl Scene {
 
     /// Each unit's group and where it starts.
     pub fn units(&self) -> impl Iterator<Item = (&Group, [f64; 2])> {
-        self.groups.iter().flat_map(|group| (0..group.count).map(move |unit| (group, group.start(unit))))
+        self.groups
+            .iter()
+            .flat_map(|group| (0..group.count).map(move |unit| (group, group.start(unit))))
     }
 
     /// The map's width and height.
@@ -194,7 +204,12 @@ impl Group {
         };
         within("count", self.count.into(), 1.0, World::MAX_UNITS.into())?;
         within("columns", self.columns.into(), 1.0, World::MAX_UNITS.into())?;
-        within("radius", self.radius, UnitSpec::MIN_RADIUS.to_f64(), UnitSpec::MAX_RADIUS.to_f64())?;
+        within(
+            "radius",
+            self.radius,
+            UnitSpec::MIN_RADIUS.to_f64(),
+            UnitSpec::MAX_RADIUS.to_f64(),
+        )?;
         within("speed", self.speed, 0.0, UnitSpec::MAX_SPEED.to_f64())?;
         within("team", self.team.into(), 0.0, (Team::COUNT - 1).into())?;
         if self.hold && self.goal.is_some() {
@@ -207,7 +222,9 @@ impl Group {
         for unit in [0, self.shape()[0] - 1, self.count - 1] {
             let [x, y] = self.start(unit);
             if !(0.0..=width.into()).contains(&x) || !(0.0..=height.into()).contains(&y) {
-                return Err(format!("its unit {unit} starts at ({x}, {y}), off the {width} x {height} map"));
+                return Err(format!(
+                    "its unit {unit} starts at ({x}, {y}), off the {width} x {height} map"
+                ));
             }
         }
         Ok(())
@@ -217,8 +234,12 @@ impl Group {
 pub(crate) fn read_text(path: &Path) -> Result<String, SceneError> {
     let read = || {
         let mut text = String::new();
-        if File::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut text)? as u64 > LARGEST_FILE {
-            return Err(std::io::Error::other(format!("it is larger than {} MiB", LARGEST_FILE >> 20)));
+        if File::open(path)?.take(LARGEST_FILE + 1).read_to_string(&mut text)? as u64 > LARGEST_FILE
+        {
+            return Err(std::io::Error::other(format!(
+                "it is larger than {} MiB",
+                LARGEST_FILE >> 20
+            )));
         }
         Ok(text)
     };
@@ -226,5 +247,6 @@ pub(crate) fn read_text(path: &Path) -> Result<String, SceneError> {
 }
 
 pub(crate) fn write_text(path: &Path, text: std::io::Result<String>) -> Result<(), SceneError> {
-    text.and_then(|text| std::fs::write(path, text)).map_err(|cause| SceneError::File { path: path.into(), cause })
+    text.and_then(|text| std::fs::write(path, text))
+        .map_err(|cause| SceneError::File { path: path.into(), cause })
 }

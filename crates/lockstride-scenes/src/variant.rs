@@ -81,12 +81,20 @@ impl Variant {
         for change in self.changes {
             match *change {
                 Change::Mirror => mirror(&mut case)?,
-                Change::Turn(times) => (0..times).try_for_each(|_| transpose(&mut case).and_then(|()| mirror(&mut case)))?,
+                Change::Turn(times) => (0..times)
+                    .try_for_each(|_| transpose(&mut case).and_then(|()| mirror(&mut case)))?,
                 Change::Slant(degrees) => slant(&mut case, degrees)?,
-                Change::Radius(radius) if radius < USUAL_RADIUS => shrink_units(&mut case, radius / USUAL_RADIUS),
-                Change::Radius(radius) => magnify(&mut case, (radius / USUAL_RADIUS).round() as i32)?,
+                Change::Radius(radius) if radius < USUAL_RADIUS => {
+                    shrink_units(&mut case, radius / USUAL_RADIUS)
+                }
+                Change::Radius(radius) => {
+                    magnify(&mut case, (radius / USUAL_RADIUS).round() as i32)?
+                }
                 Change::Speed(speed) => {
-                    case.scene.groups.iter_mut().for_each(|group| group.speed *= speed / USUAL_SPEED);
+                    case.scene
+                        .groups
+                        .iter_mut()
+                        .for_each(|group| group.speed *= speed / USUAL_SPEED);
                     stretch(&mut case, USUAL_SPEED / speed);
                 }
                 Change::Count(factor) => recruit(&mut case, factor)?,
@@ -102,7 +110,12 @@ impl Variant {
 
 /// Moves every place that the case names to `place` of it, on a new map of `size` whose cells are
 /// open where their `source` was.
-fn remap(case: &mut Case, size: [i32; 2], source: impl Fn([i32; 2]) -> [i32; 2], place: impl Fn([f64; 2]) -> [f64; 2]) -> Option<()> {
+fn remap(
+    case: &mut Case,
+    size: [i32; 2],
+    source: impl Fn([i32; 2]) -> [i32; 2],
+    place: impl Fn([f64; 2]) -> [f64; 2],
+) -> Option<()> {
     let Case { scene, expect, .. } = case;
     let is_open = |x, y| {
         let [x, y] = source([x as i32, y as i32]);
@@ -114,9 +127,15 @@ fn remap(case: &mut Case, size: [i32; 2], source: impl Fn([i32; 2]) -> [i32; 2],
         [a[0].min(b[0]), a[1].min(b[1]), a[0].max(b[0]), a[1].max(b[1])]
     };
     scene.groups.iter_mut().for_each(|group| group.goal = group.goal.map(&place));
-    scene.blocks.iter_mut().for_each(|block| block.area = area(block.area.map(f64::from)).map(|it| it as i32));
+    scene
+        .blocks
+        .iter_mut()
+        .for_each(|block| block.area = area(block.area.map(f64::from)).map(|it| it as i32));
     expect.within.values_mut().for_each(|within| *within = area(*within));
-    expect.inside.values_mut().for_each(|cell| *cell = place(cell.map(|it| f64::from(it) + 0.5)).map(|it| it as i32));
+    expect
+        .inside
+        .values_mut()
+        .for_each(|cell| *cell = place(cell.map(|it| f64::from(it) + 0.5)).map(|it| it as i32));
     Some(())
 }
 
@@ -146,7 +165,8 @@ fn slant(case: &mut Case, degrees: f64) -> Option<()> {
     let (side, (sin, cos)) = (width + height, degrees.to_radians().sin_cos());
     let place = |[x, y]: [f64; 2]| {
         let (x, y) = (x - f64::from(width) / 2.0, y - f64::from(height) / 2.0);
-        [x * cos - y * sin, x * sin + y * cos].map(|it| ((it + f64::from(side) / 2.0) * 1024.0).round() / 1024.0)
+        [x * cos - y * sin, x * sin + y * cos]
+            .map(|it| ((it + f64::from(side) / 2.0) * 1024.0).round() / 1024.0)
     };
     scene.groups.iter_mut().for_each(|group| centre_on(group, place(centre(group))));
     remap(case, [side; 2], |_| [0, 0], place)
@@ -183,7 +203,9 @@ fn shrink_units(case: &mut Case, factor: f64) {
 
 fn recruit(case: &mut Case, factor: f64) -> Option<()> {
     let (scene, pressed) = (&mut case.scene, case.expect.pressed);
-    for group in scene.groups.iter_mut().filter(|it| it.count >= 100 && (it.goal.is_some() || !pressed)) {
+    for group in
+        scene.groups.iter_mut().filter(|it| it.count >= 100 && (it.goal.is_some() || !pressed))
+    {
         let (middle, shape) = (centre(group), group.shape());
         let [columns, rows] = shape.map(|it| (f64::from(it) * factor.sqrt()).round() as u32);
         (group.columns, group.count) = (columns, columns * rows);
@@ -191,7 +213,8 @@ fn recruit(case: &mut Case, factor: f64) -> Option<()> {
     }
     let fits = scene.units().all(|(group, at)| {
         [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].iter().all(|corner| {
-            let [x, y] = [0, 1].map(|axis| (at[axis] + corner[axis] * group.radius * 0.99).floor() as i32);
+            let [x, y] =
+                [0, 1].map(|axis| (at[axis] + corner[axis] * group.radius * 0.99).floor() as i32);
             scene.map.is_open(x, y)
         })
     });

@@ -59,7 +59,10 @@ fn the_judge_catches_each_kind_of_fault() {
         let mut trace = clean.clone();
         fault(&mut trace);
         let verdict = judge(&scene, &expect, &trace);
-        assert!(verdict.findings.iter().any(|it| it.rule == rule && !it.holds), "{rule}: {verdict}");
+        assert!(
+            verdict.findings.iter().any(|it| it.rule == rule && !it.holds),
+            "{rule}: {verdict}"
+        );
     }
 }
 

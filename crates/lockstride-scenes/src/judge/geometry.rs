@@ -22,7 +22,8 @@ pub(super) fn deepest_overlaps(points: &[[f64; 2]], radii: &[f64]) -> Vec<f64> {
         below += sorted[below..].iter().take_while(|other| other.0 < cell + ROW - 1).count();
         for (from, last_cell) in [(place + 1, cell + 1), (below, cell + ROW + 1)] {
             for &(_, other) in sorted[from..].iter().take_while(|other| other.0 <= last_cell) {
-                let overlap = 1.0 - distance(points[unit], points[other]) / (radii[unit] + radii[other]);
+                let overlap =
+                    1.0 - distance(points[unit], points[other]) / (radii[unit] + radii[other]);
                 deepest[unit] = deepest[unit].max(overlap);
                 deepest[other] = deepest[other].max(overlap);
             }
@@ -37,7 +38,10 @@ pub(super) fn wall_depth(is_open: impl Fn(i32, i32) -> bool, [x, y]: [f64; 2], r
     let mut clearance = radius;
     for column in cells(x) {
         for row in cells(y).filter(|&row| !is_open(column, row)) {
-            let nearest = [x.clamp(column.into(), (column + 1).into()), y.clamp(row.into(), (row + 1).into())];
+            let nearest = [
+                x.clamp(column.into(), (column + 1).into()),
+                y.clamp(row.into(), (row + 1).into()),
+            ];
             clearance = clearance.min(distance([x, y], nearest));
         }
     }
@@ -49,7 +53,9 @@ pub(super) fn region(map: &Map, start: [i32; 2]) -> BTreeSet<[i32; 2]> {
     let (mut seen, mut open) = (BTreeSet::from([start]), vec![start]);
     while let Some([x, y]) = open.pop() {
         let neighbours = [[x + 1, y], [x - 1, y], [x, y + 1], [x, y - 1]];
-        open.extend(neighbours.into_iter().filter(|&[x, y]| map.is_open(x, y) && seen.insert([x, y])));
+        open.extend(
+            neighbours.into_iter().filter(|&[x, y]| map.is_open(x, y) && seen.insert([x, y])),
+        );
     }
     seen
 }

@@ -53,14 +53,19 @@ impl Verdict {
     }
 
     fn add(&mut self, rule: impl Into<String>, value: f64, limits: [f64; 2]) {
-        self.findings.push(Finding { rule: rule.into(), value, holds: (limits[0]..=limits[1]).contains(&value) });
+        self.findings.push(Finding {
+            rule: rule.into(),
+            value,
+            holds: (limits[0]..=limits[1]).contains(&value),
+        });
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (index, Finding { rule, value, holds }) in self.findings.iter().enumerate() {
-            let (separator, failure) = (if index == 0 { "" } else { "; " }, if *holds { "" } else { " FAILS" });
+            let (separator, failure) =
+                (if index == 0 { "" } else { "; " }, if *holds { "" } else { " FAILS" });
             write!(formatter, "{separator}{rule} {}{failure}", (value * 1000.0).round() / 1000.0)?;
         }
         Ok(())
@@ -79,7 +84,11 @@ pub fn judge(scene: &Scene, expect: &Expect, trace: &Trace) -> Verdict {
         && samples.windows(2).all(|pair| pair[1].0 - pair[0].0 <= Trace::LONGEST_GAP)
         && samples.iter().all(|(_, points)| points.len() == radii.len());
     let mut verdict = Verdict::default();
-    verdict.findings.push(Finding { rule: "samples".into(), value: samples.len() as f64, holds: whole });
+    verdict.findings.push(Finding {
+        rule: "samples".into(),
+        value: samples.len() as f64,
+        holds: whole,
+    });
     if whole {
         let (first, last) = (&samples[0].1[..], &samples[samples.len() - 1].1[..]);
         let judge = Judge { scene, expect, samples, first, last, radii };
@@ -103,28 +112,36 @@ impl Judge<'_> {
     /// The rules that hold all the way.
     fn movement(&self, verdict: &mut Verdict) {
         let Self { scene, samples, radii, .. } = self;
-        let misplaced = largest(scene.units().zip(self.first).map(|((_, start), &at)| distance(start, at)));
+        let misplaced =
+            largest(scene.units().zip(self.first).map(|((_, start), &at)| distance(start, at)));
         verdict.add("start error", misplaced, [0.0, 0.01]);
 
         let (mut overlaps, mut depth) = (Vec::new(), 0.0_f64);
         for (tick, points) in samples.iter().filter(|(tick, _)| self.is_calm(*tick)) {
             overlaps.extend(deepest_overlaps(points, radii));
             let is_open = |x, y| {
-                let mut built = scene.blocks.iter().filter(|block| block.tick <= *tick).map(|block| block.area);
-                scene.map.is_open(x, y) && !built.any(|[x0, y0, x1, y1]| (x0..x1).contains(&x) && (y0..y1).contains(&y))
+                let mut built =
+                    scene.blocks.iter().filter(|block| block.tick <= *tick).map(|block| block.area);
+                scene.map.is_open(x, y)
+                    && !built.any(|[x0, y0, x1, y1]| (x0..x1).contains(&x) && (y0..y1).contains(&y))
             };
-            depth = depth.max(largest(points.iter().zip(radii).map(|(&at, &radius)| wall_depth(is_open, at, radius))));
+            depth = depth.max(largest(
+                points.iter().zip(radii).map(|(&at, &radius)| wall_depth(is_open, at, radius)),
+            ));
         }
         let limit = if self.expect.pressed { OVERLAP_P99_PRESSED } else { OVERLAP_P99 };
         verdict.add("overlap p99", percentile(&mut overlaps, 99), [0.0, limit]);
         verdict.add("overlap max", largest(overlaps), [0.0, OVERLAP_MAX]);
         verdict.add("wall depth", depth, [0.0, WALL_DEPTH]);
 
-        let calm = samples.windows(2).filter(|pair| self.is_calm(pair[0].0) && self.is_calm(pair[1].0));
+        let calm =
+            samples.windows(2).filter(|pair| self.is_calm(pair[0].0) && self.is_calm(pair[1].0));
         let speeds = calm.flat_map(|pair| {
             let per_second = f64::from(scene.rate) / f64::from(pair[1].0 - pair[0].0);
             let steps = pair[0].1.iter().zip(&pair[1].1).zip(scene.units());
-            steps.map(move |((&from, &to), (group, _))| distance(from, to) * per_second / group.speed)
+            steps.map(move |((&from, &to), (group, _))| {
+                distance(from, to) * per_second / group.speed
+            })
         });
         verdict.add("top speed", largest(speeds), [0.0, TOP_SPEED]);
     }
@@ -136,25 +153,46 @@ impl Judge<'_> {
         for &group in &expect.arrive {
             let goal = goal_of(group);
             let sharing = scene.groups.iter().filter(|other| other.goal == Some(goal));
-            let packed = (sharing.map(|it| f64::from(it.count) * it.radius.powi(2)).sum::<f64>() / 0.9).sqrt();
-            let share = mean(self.members(group), |unit| f64::from(distance(last[unit], goal) <= 1.5 * packed + 2.0));
+            let packed = (sharing.map(|it| f64::from(it.count) * it.radius.powi(2)).sum::<f64>()
+                / 0.9)
+                .sqrt();
+            let share = mean(self.members(group), |unit| {
+                f64::from(distance(last[unit], goal) <= 1.5 * packed + 2.0)
+            });
             verdict.add(format!("group {group} arrived"), share, [ARRIVED, 1.0]);
         }
         for (&group, &limits) in &expect.advance {
             let goal = goal_of(group);
-            let gained = mean(self.members(group), |unit| distance(first[unit], goal) - distance(last[unit], goal));
+            let gained = mean(self.members(group), |unit| {
+                distance(first[unit], goal) - distance(last[unit], goal)
+            });
             verdict.add(format!("group {group} advance"), gained, limits);
         }
         if let Some(limit) = expect.spread {
-            let mut moved: Vec<f64> = first.iter().zip(*last).map(|(&from, &to)| distance(from, to)).collect();
+            let mut moved: Vec<f64> =
+                first.iter().zip(*last).map(|(&from, &to)| distance(from, to)).collect();
             verdict.add("spread p95", percentile(&mut moved, 95), [0.0, limit]);
         }
         if expect.rest {
-            let ending = &samples[samples.partition_point(|(tick, _)| tick + REST_TICKS < scene.ticks)..];
-            let path = |unit: usize| ending.windows(2).map(|pair| distance(pair[0].1[unit], pair[1].1[unit])).sum::<f64>();
-            verdict.add("at rest", mean(0..radii.len(), |unit| f64::from(path(unit) <= 0.05)), [AT_REST, 1.0]);
+            let ending =
+                &samples[samples.partition_point(|(tick, _)| tick + REST_TICKS < scene.ticks)..];
+            let path = |unit: usize| {
+                ending
+                    .windows(2)
+                    .map(|pair| distance(pair[0].1[unit], pair[1].1[unit]))
+                    .sum::<f64>()
+            };
+            verdict.add(
+                "at rest",
+                mean(0..radii.len(), |unit| f64::from(path(unit) <= 0.05)),
+                [AT_REST, 1.0],
+            );
             if !expect.pressed {
-                verdict.add("overlap at rest", largest(deepest_overlaps(last, radii)), [0.0, OVERLAP_AT_REST]);
+                verdict.add(
+                    "overlap at rest",
+                    largest(deepest_overlaps(last, radii)),
+                    [0.0, OVERLAP_AT_REST],
+                );
             }
         }
     }
@@ -162,18 +200,26 @@ impl Judge<'_> {
     /// The rules for where groups may be.
     fn confinement(&self, verdict: &mut Verdict) {
         let strays = |group, allowed: &dyn Fn([f64; 2]) -> bool| {
-            self.members(group).filter(|&unit| self.samples.iter().any(|(_, points)| !allowed(points[unit]))).count() as f64
+            self.members(group)
+                .filter(|&unit| self.samples.iter().any(|(_, points)| !allowed(points[unit])))
+                .count() as f64
         };
         for (&group, &cell) in &self.expect.inside {
             let pen = region(&self.scene.map, cell);
-            verdict.add("escaped", strays(group, &|at| pen.contains(&at.map(|it| it.floor() as i32))), [0.0; 2]);
+            verdict.add(
+                "escaped",
+                strays(group, &|at| pen.contains(&at.map(|it| it.floor() as i32))),
+                [0.0; 2],
+            );
         }
         for (&group, &[x0, y0, x1, y1]) in &self.expect.within {
             let inside = |[x, y]: [f64; 2]| (x0..=x1).contains(&x) && (y0..=y1).contains(&y);
             verdict.add("broke through", strays(group, &inside), [0.0; 2]);
         }
         for &group in &self.expect.still {
-            let moved = largest(self.members(group).map(|unit| distance(self.first[unit], self.last[unit])));
+            let moved = largest(
+                self.members(group).map(|unit| distance(self.first[unit], self.last[unit])),
+            );
             verdict.add("holders moved", moved, [0.0, 0.01]);
         }
     }

@@ -141,7 +141,9 @@ fn meet<B: Backend>(
         any_turn: (oncoming | (a.unit.turn | b.unit.turn).gt(0)).any(),
         near,
         touching: near & gap.lt(radii >> 4),
-        touches: near & (((overlap + (overlap << 1)).gt(radii) & touch::CRUSHED) | (a.faces & b.faces & touch::LOCKED)),
+        touches: near
+            & (((overlap + (overlap << 1)).gt(radii) & touch::CRUSHED)
+                | (a.faces & b.faces & touch::LOCKED)),
         enemies,
         mates: near & same_order & a.unit.order.gt(NONE as i32),
         oncoming,
@@ -155,7 +157,13 @@ fn meet<B: Backend>(
 #[inline(always)]
 fn side<B: Backend>(unit: Records<B>, normal: Lanes<B>) -> Side<B> {
     let approach = unit.velocity.dot(normal) >> NORMAL_SHIFT;
-    Side { unit, normal, approach, stands: unit.direction.eq(0), faces: unit.direction.dot(normal).gt(AHEAD) }
+    Side {
+        unit,
+        normal,
+        approach,
+        stands: unit.direction.eq(0),
+        faces: unit.direction.dot(normal).gt(AHEAD),
+    }
 }
 
 /// The [`Contact`] that `other` gives `own`.

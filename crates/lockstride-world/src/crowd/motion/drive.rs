@@ -14,7 +14,11 @@ type Vector<B> = [Lanes<B>; 2];
 
 /// The new velocity of the units from `slot` on, and the mask of those that still slide from a knock.
 #[inline(always)]
-pub(super) fn accelerate<B: Backend>(rules: &Rules<'_>, block: &Block<B>, slot: usize) -> (Vector<B>, Lanes<B>) {
+pub(super) fn accelerate<B: Backend>(
+    rules: &Rules<'_>,
+    block: &Block<B>,
+    slot: usize,
+) -> (Vector<B>, Lanes<B>) {
     let Block { velocity: [vx, vy], flags, radius, deepest, .. } = *block;
     let (want, mut gain) = intent(&rules.tuning, block);
     let knocked = flags.has(flag::KNOCKED);
@@ -30,7 +34,10 @@ pub(super) fn accelerate<B: Backend>(rules: &Rules<'_>, block: &Block<B>, slot: 
         let seed = (rules.steps >> 2).wrapping_mul(0x9e37_79b1).wrapping_add(slot as u32);
         let noise = (Lanes::<B>::from([0, 1, 2, 3, 4, 5, 6, 7]) + seed as i32).scramble();
         let strength = wedged & deepest.dot(i32::from(rules.tuning.shake)) >> 8;
-        velocity = [velocity[0] + noise.dot(strength).round_shift(9), velocity[1] + noise.dot(strength << 16).round_shift(9)];
+        velocity = [
+            velocity[0] + noise.dot(strength).round_shift(9),
+            velocity[1] + noise.dot(strength << 16).round_shift(9),
+        ];
     }
     restrain(&rules.tuning, block, velocity, knocked)
 }
@@ -50,13 +57,17 @@ fn intent<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector<B>, Lanes<B>
 
     let forwards = (vx >> 2).pack(vy >> 2).dot(direction) >> (DIRECTION_SHIFT - 2);
     let headway = (forwards.max(0).min(step) << 7).div(step.max(1));
-    let mut hindered = deepest.gt(0).select(i32::from(tuning.blocked_gain), i32::from(tuning.loose_gain))
-        + (headway.dot(headway).dot(i32::from(tuning.flow_gain)) >> 14);
+    let mut hindered =
+        deepest.gt(0).select(i32::from(tuning.blocked_gain), i32::from(tuning.loose_gain))
+            + (headway.dot(headway).dot(i32::from(tuning.flow_gain)) >> 14);
 
     // It bears right among oncoming allies, and to the open side of one who stands in its way.
     let mut way = [direction.low(), direction.high()];
     if (touches.has(touch::OBSTACLE | touch::ONCOMING) | block.turn.gt(0)).any() {
-        let dodges = touches.has(touch::OBSTACLE) & (left ^ right) & remaining.gt(radius << RADIUS_SHIFT) & flags.lacks(flag::PINNED);
+        let dodges = touches.has(touch::OBSTACLE)
+            & (left ^ right)
+            & remaining.gt(radius << RADIUS_SHIFT)
+            & flags.lacks(flag::PINNED);
         let sidestep = touches.has(touch::ONCOMING) & i32::from(tuning.sidestep_angle);
         let bearing = (block.turn.dot(i32::from(tuning.turn_angle)) >> 8).max(sidestep);
         let dodge = i32::from(tuning.dodge_angle);
@@ -64,15 +75,28 @@ fn intent<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector<B>, Lanes<B>
         let turning = hindered + (block.turn.dot(i32::from(tuning.turn_gain)) >> 8);
         hindered = dodges.select(i32::from(tuning.dodging_gain), turning);
     }
-    let gain = (left | right).select(stands.select(i32::from(tuning.idle_gain), hindered), i32::from(tuning.free_gain));
+    let gain = (left | right)
+        .select(stands.select(i32::from(tuning.idle_gain), hindered), i32::from(tuning.free_gain));
     // A group sets out as one, and a unit lands exactly.
-    let at_once = (flags.has(flag::FRESH) & deepest.lt(give >> 1)) | (!stands & remaining.lt(step + 1));
-    ([(way[0] * speed).round_shift(DIRECTION_SHIFT), (way[1] * speed).round_shift(DIRECTION_SHIFT)], at_once.select(256, gain))
+    let at_once =
+        (flags.has(flag::FRESH) & deepest.lt(give >> 1)) | (!stands & remaining.lt(step + 1));
+    (
+        [
+            (way[0] * speed).round_shift(DIRECTION_SHIFT),
+            (way[1] * speed).round_shift(DIRECTION_SHIFT),
+        ],
+        at_once.select(256, gain),
+    )
 }
 
 /// Bounds a velocity from above and from below.
 #[inline(always)]
-fn restrain<B: Backend>(tuning: &Tuning, block: &Block<B>, [vx, vy]: Vector<B>, knocked: Lanes<B>) -> (Vector<B>, Lanes<B>) {
+fn restrain<B: Backend>(
+    tuning: &Tuning,
+    block: &Block<B>,
+    [vx, vy]: Vector<B>,
+    knocked: Lanes<B>,
+) -> (Vector<B>, Lanes<B>) {
     let Block { flags, radius, step, touches, .. } = *block;
     let mut velocity @ [vx, vy] = [vx.within(FASTEST_STEP), vy.within(FASTEST_STEP)];
     let pair = vx.round_shift(2).pack(vy.round_shift(2));

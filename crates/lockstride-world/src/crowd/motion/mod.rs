@@ -60,7 +60,7 @@ struct Block<B> {
     /// How far each walks in a step.
     step: Lanes<B>,
     velocity: [Lanes<B>; 2],
-    
+
     direction: Lanes<B>,
     distance: Lanes<B>,
     push: [Lanes<B>; 2],
@@ -85,7 +85,7 @@ impl<'a> Motion<'a> {
             tuning: state.tuning,
             steps: state.steps,
             steps_per_second: state.steps_per_second as i32,
- knock_gain: (4 * 256 / state.steps_per_second).clamp(1, 256) as i32,
+            knock_gain: (4 * 256 / state.steps_per_second).clamp(1, 256) as i32,
             last_point,
             terrain: state.nav.terrain(),
             book: &state.book,
@@ -170,7 +170,7 @@ impl Motion<'_> {
             radius,
             step,
             velocity,
-            
+
             direction,
             distance: awake & Lanes::load(rules.distances, slot),
             push: [awake & push_x.round_shift(8), awake & push_y.round_shift(8)],
@@ -266,7 +266,6 @@ impl Motion<'_> {
             }
         }
     }
-
 }
 
 /// The mask of discs that may reach a wall.

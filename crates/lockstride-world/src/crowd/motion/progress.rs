@@ -16,10 +16,17 @@ const STALL_PERIOD: u32 = 32;
 
 impl Motion<'_> {
     #[inline(always)]
-    pub(super) fn check_progress<B: Backend>(&mut self, at: usize, block: &Block<B>, walking: Lanes<B>, near_wall: Lanes<B>) {
+    pub(super) fn check_progress<B: Backend>(
+        &mut self,
+        at: usize,
+        block: &Block<B>,
+        walking: Lanes<B>,
+        near_wall: Lanes<B>,
+    ) {
         let (tuning, touches) = (self.rules.tuning, block.touches);
         let (mark, waited) = (Lanes::<B>::load(self.mark, at), Lanes::<B>::load(self.waited, at));
-        let (now, measured) = ((block.distance >> 6) & 0xffff, walking & block.distance.lt(UNMEASURED));
+        let (now, measured) =
+            ((block.distance >> 6) & 0xffff, walking & block.distance.lt(UNMEASURED));
         // A distance that has grown counts too: the way has changed, or the unit was carried off.
         let changed = measured & (now - mark).low().abs().gt(block.radius >> 3);
         let restarts = changed | block.distance.eq(UNKNOWN);
@@ -33,7 +40,8 @@ impl Motion<'_> {
         let disordered = stalled | block.turn.gt(i32::from(tuning.turn_disorder));
         if disordered.any() {
             let [x, y] = [self.rules.offset_x, self.rules.offset_y];
-            let offset = Lanes::<B>::load(x, self.first + at) | Lanes::<B>::load(y, self.first + at);
+            let offset =
+                Lanes::<B>::load(x, self.first + at) | Lanes::<B>::load(y, self.first + at);
             self.push_all(at, (disordered & !offset.eq(0)).bits(), Event::BrokeRanks);
             if self.rules.steps.is_multiple_of(STALL_PERIOD) {
                 let alone = touches.lacks(touch::BLOCKED_LEFT | touch::BLOCKED_RIGHT);
@@ -41,7 +49,8 @@ impl Motion<'_> {
             }
             // A queue that ends at enemies stands still. Units that wedge each other in a gate turn aside.
             let pinned = stuck & touches.has(touch::BARRIER);
-            (Lanes::<B>::load(self.flags, at) | (pinned & i32::from(flag::PINNED))).store_u16(self.flags, at);
+            (Lanes::<B>::load(self.flags, at) | (pinned & i32::from(flag::PINNED)))
+                .store_u16(self.flags, at);
             let wedged = stuck & near_wall & !pinned & touches.has(touch::LOCKED);
             (block.turn | (wedged & 255)).store_u16(self.turn, at);
         }
@@ -54,7 +63,12 @@ impl Motion<'_> {
             let gives_up = ((stalled & close) | stuck).bits();
             let (steps, touches) = (block.step.to_array(), touches.to_array());
             for lane in set_bits(may_stop.bits()) {
-                if self.has_arrived(at + lane, steps[lane], touches[lane], gives_up >> lane & 1 == 1) {
+                if self.has_arrived(
+                    at + lane,
+                    steps[lane],
+                    touches[lane],
+                    gives_up >> lane & 1 == 1,
+                ) {
                     self.events.push(self.first + at + lane, Event::Arrived);
                 }
             }
@@ -96,4 +110,3 @@ impl Motion<'_> {
         }
     }
 }
-
