@@ -86,7 +86,8 @@ fn a_damaged_snapshot_is_refused_or_plays_on_without_a_panic() {
     let (mut refused, mut played) = (0, 0);
     for index in 0..bytes.len() {
         let mut damaged = bytes.clone();
-        damaged[index] = [0, 0xff, 0x7f, bytes[index] ^ (1 << rng.range(0..8))][rng.range(0..4)];
+        let flipped = bytes[index] ^ (1 << rng.range(0..8));
+        damaged[index] = *rng.choose(&[0, 0xff, 0x7f, flipped]).unwrap();
         let Ok(mut world) = snapshot::read::<World>(&damaged) else { continue };
         if damaged == bytes || world.attach(&yard.map).is_err() {
             refused += usize::from(damaged != bytes);

@@ -22,7 +22,8 @@ fn random_point(rng: &mut Rng) -> Vec2 {
 
 /// A filter, and the units that it should pass.
 fn random_filter(yard: &Yard, rng: &mut Rng) -> (Filter, Vec<UnitId>) {
-    let (team, layers, sides) = (Team::new(rng.range(0..3)), rng.range(1..4), rng.range(0..4));
+    let (team, layers, sides) =
+        (Team::new(rng.range(0..3)), rng.range(1..4), usize::from(rng.range(0..4_u8)));
     let except = yard.ids().id_at(rng.range(0..300)).unwrap_or_default();
     let filter = Filter::ANY.layers(Layers::from_bits(layers)).except(except);
     let passes = |&id: &UnitId| {

@@ -135,7 +135,10 @@ impl Yard {
             17 => self.teleport(one, at(x, y)),
             18 => self.set_layers(one, Layers::from_bits(x as u8), Layers::from_bits(y as u8)),
             19..21 => _ = self.remove(one),
-            _ => _ = self.spawn(self.position(one).unwrap_or(at(x, y)), &random_spec(rng)),
+            _ => {
+                let spot = self.position(one).unwrap_or(at(x, y));
+                _ = self.spawn(spot, &random_spec(rng));
+            }
         }
         self.run(1);
     }
