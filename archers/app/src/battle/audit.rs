@@ -1,0 +1,62 @@
+//! The checks that a battle makes at its end.
+
+use archers_rules::Battle;
+use lockstride::{Session, Status};
+
+use crate::player::Player;
+
+/// What is wrong, if anything: every peer must have finished with the same hash, and have run each
+/// seat's commands once each, in the order sent.
+pub(super) fn audit(peers: &[(&Session<Battle>, &Player)], ticks: u64) -> Vec<String> {
+    let mut failures = Vec::new();
+    let finishers = || peers.iter().enumerate().filter(|(_, (session, _))| session.tick() == ticks);
+    for (peer, (session, _)) in peers.iter().enumerate() {
+        let tick = session.tick();
+        match (session.error(), session.status()) {
+            (Some(error), _) => failures.push(format!("peer {peer} ended at tick {tick}: {error}")),
+            (_, Status::Finished { .. }) if tick == ticks => {}
+            (_, status) => {
+                failures.push(format!("peer {peer} is stuck at tick {tick}: {status:?}"))
+            }
+        }
+    }
+    let first = finishers().next();
+    for (peer, (session, _)) in finishers() {
+        if let Some((other, _)) = first.filter(|(_, (first, _))| first.hash() != session.hash()) {
+            failures.push(format!("peers {other} and {peer} end with different hashes"));
+        }
+        let sides = session.current().map_or(&[][..], Battle::sides);
+        for (seat, (side, (_, sender))) in sides.iter().zip(peers).enumerate() {
+            let run: Vec<_> = side.tally().sequences().collect();
+            if let Some(fault) = compare(&sender.commands_due(&run), &run) {
+                failures.push(format!("of the commands of seat {seat}, peer {peer} {fault}"));
+            }
+        }
+    }
+    failures
+}
+
+fn compare(due: &[u32], run: &[u32]) -> Option<String> {
+    let same = due.iter().zip(run).take_while(|(due, run)| due == run).count();
+    match (due.get(same), run.get(same)) {
+        (None, None) => None,
+        (Some(due), None) => Some(format!("never ran number {due}")),
+        (None, Some(run)) => Some(format!("ran number {run} after the last")),
+        (Some(due), Some(run)) => Some(format!("ran number {run} in place of {due}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::compare;
+
+    #[test]
+    fn a_command_that_is_lost_repeated_or_out_of_order_is_named() {
+        let fault = |run: &[u32]| compare(&[0, 1, 2], run);
+        assert_eq!(fault(&[0, 1, 2]), None);
+        assert_eq!(fault(&[0, 1]).unwrap(), "never ran number 2");
+        assert_eq!(fault(&[0, 1, 1]).unwrap(), "ran number 1 in place of 2");
+        assert_eq!(fault(&[0, 2, 1]).unwrap(), "ran number 2 in place of 1");
+        assert_eq!(fault(&[0, 1, 2, 2]).unwrap(), "ran number 2 after the last");
+    }
+}

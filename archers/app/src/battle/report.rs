@@ -1,0 +1,71 @@
+//! What a battle reports. The names are the JSON keys.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use super::schedule::FaultFigures;
+use super::watch::Desync;
+use crate::figures::{PeerFigures, Spread};
+use crate::output::peer_table;
+
+#[derive(Serialize)]
+pub(super) struct Report {
+    pub(super) ticks: u64,
+    pub(super) virtual_s: f64,
+    pub(super) units_start: u32,
+    pub(super) units_end: u64,
+    pub(super) units_killed: u64,
+    pub(super) units_fighting: u64,
+    pub(super) moving_share: f64,
+    pub(super) walking_share: f64,
+    pub(super) winner: Option<u8>,
+    pub(super) simd: &'static str,
+    pub(super) tick_ms: Spread,
+    pub(super) snapshot_bytes: u64,
+    pub(super) peak_memory_mb: Option<u64>,
+    pub(super) peers: Vec<PeerFigures>,
+    pub(super) faults: Vec<FaultFigures>,
+    /// The fields that faults have changed behind the engine's back. None of ours does that.
+    pub(super) injected: [(); 0],
+    pub(super) desyncs: Vec<Desync>,
+    pub(super) failures: Vec<String>,
+}
+
+impl fmt::Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { ticks, virtual_s, units_start, units_end, units_killed, simd, .. } = self;
+        let Spread { mean, p99, max } = self.tick_ms;
+        let moving = self.moving_share * 100.0;
+        writeln!(f, "played  {ticks} ticks in {virtual_s:.1} s of virtual time")?;
+        writeln!(
+            f,
+            "units   {units_start} at the start, {units_killed} killed, {units_end} at the end; {moving:.0}% moving"
+        )?;
+        writeln!(f, "a tick  {mean:.2} ms, p99 {p99:.2}, max {max:.2} ({simd})")?;
+        if let Some(seat) = self.winner {
+            writeln!(f, "winner  seat {seat}")?;
+        }
+        for FaultFigures { fault, recovery_s } in &self.faults {
+            match recovery_s {
+                Some(time) => {
+                    writeln!(f, "fault   {fault}: back in play {time:.1} s after its end")?
+                }
+                None => writeln!(f, "fault   {fault}: lasted to the end of the match")?,
+            }
+        }
+        writeln!(f, "\n{}", peer_table(&self.peers))?;
+        if self.failures.is_empty() {
+            writeln!(f, "Every peer ends with the same hash, and ran every command once.")?;
+        }
+        Ok(())
+    }
+}
+
+/// The most memory that this process has held, where the system tells.
+pub(super) fn peak_memory_mb() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    let kibibytes: u64 = line.split_whitespace().next()?.parse().ok()?;
+    Some((kibibytes * 1024).div_ceil(1_000_000))
+}

@@ -1,0 +1,106 @@
+//! `archers bot`: one seat, over the real network, in real time.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use archers_rules::{Battle, Setup};
+use lockstride::game_loop::{Clock, SystemClock};
+use lockstride::net::RelayUrl;
+use lockstride::{Rng, Session, SessionError, Status};
+
+use crate::output;
+use crate::player::Player;
+use crate::scenario::Scenario;
+use crate::seat_file::SeatFile;
+
+const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The URL that the relay printed
+    url: String,
+    /// The room to play in. The first to name it creates it, from its own flags
+    #[arg(long, value_name = "NAME")]
+    room: Option<String>,
+    #[command(flatten)]
+    scenario: Scenario,
+    /// Keeps the seat token, so that the same command rejoins after a crash
+    #[arg(long, value_name = "FILE")]
+    seat: Option<PathBuf>,
+    /// Print the figures as JSON, and nothing else, on standard output
+    #[arg(long)]
+    json: bool,
+}
+
+/// Gives the checks that failed.
+pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
+    let mut seat_file = args.seat.as_deref().map(SeatFile::open).transpose()?;
+    let rejoins_by =
+        seat_file.as_ref().filter(|it| it.token().is_some()).map(|it| it.path().to_owned());
+    let mut session = open(args, seat_file.as_ref())?;
+    let mut player = Player::new(Rng::stream(args.scenario.seed, std::process::id().into()));
+    let (clock, bar) = (SystemClock::new(), output::progress(args.scenario.ticks, args.json)?);
+    let ending = loop {
+        let now = clock.now();
+        match session.update(now).map(|frame| frame.status()) {
+            Ok(Status::Finished { agreed, .. }) => break Ok(agreed),
+            Ok(status) => bar.set_message(describe(status)),
+            Err(error) => break Err(error),
+        }
+        if let Some((file, token)) = seat_file.as_mut().zip(session.seat_token()) {
+            file.store(Some(token))?;
+        }
+        let ticks = session.setup().and_then(Setup::tick_limit);
+        let ticks_left = ticks.unwrap_or(u64::MAX).saturating_sub(session.tick());
+        player.play(&mut session, now, ticks_left);
+        ticks.inspect(|&ticks| bar.set_length(ticks));
+        bar.set_position(session.tick());
+        clock.sleep(FRAME.saturating_sub(clock.now() - now));
+    };
+    drop(bar);
+    let failure = match ending {
+        Err(error) if session.current().is_none() => return Err(refusal(&error, rejoins_by)),
+        Err(error) => Some(error.to_string()),
+        Ok(agreed) => {
+            seat_file.as_mut().map_or(Ok(()), |file| file.store(None))?;
+            (!agreed).then(|| "the players did not confirm the same final hash".into())
+        }
+    };
+    let figures = [player.figures(&session)];
+    output::print(&figures[0], &output::peer_table(&figures), args.json)?;
+    Ok(failure.into_iter().collect())
+}
+
+fn open(args: &Args, seat_file: Option<&SeatFile>) -> Result<Session<Battle>> {
+    let url: RelayUrl = args.url.parse()?;
+    let room = args.room.as_deref().or(url.room()).context("name a room with --room")?;
+    let (url, builder) = (url.with_room(room), Session::builder().name("bot").keep_previous(false));
+    Ok(match seat_file.and_then(SeatFile::token) {
+        Some(token) => builder.seat_token(token).join(url)?,
+        None => args.scenario.configure(builder).join_or_create(url, args.scenario.setup()?)?,
+    })
+}
+
+fn refusal(error: &SessionError, rejoins_by: Option<PathBuf>) -> anyhow::Error {
+    match (error, rejoins_by) {
+        (SessionError::Refused(_), Some(path)) => {
+            anyhow!("can't rejoin: {error}; delete {} to take a new seat", path.display())
+        }
+        _ => anyhow!("{error}"),
+    }
+}
+
+fn describe(status: Status) -> &'static str {
+    match status {
+        Status::Connecting => "connecting",
+        Status::Lobby => "waiting for the other players",
+        Status::Loading { .. } => "loading the match",
+        Status::CatchingUp { .. } => "catching up",
+        Status::Waiting { .. } => "waiting for a turn",
+        Status::Paused { .. } => "paused",
+        Status::Reconnecting => "reconnecting",
+        Status::Finishing => "comparing hashes",
+        _ => "",
+    }
+}

@@ -1,0 +1,69 @@
+//! The figures that are reported of a peer. Their names are the JSON keys.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub(crate) struct PeerFigures {
+    pub(crate) seat: Option<u8>,
+    pub(crate) hash: String,
+    pub(crate) ticks: u64,
+    pub(crate) commands_sent: u64,
+    pub(crate) commands_lost: u64,
+    pub(crate) commands_run: u64,
+    pub(crate) latency_ms: Spread,
+    pub(crate) stalled_ms: u64,
+    pub(crate) up_bytes_per_s: u64,
+    pub(crate) down_bytes_per_s: u64,
+    pub(crate) repairs: u32,
+    /// How often it took another player's state, for any reason.
+    pub(crate) loads: u32,
+    pub(crate) tick_rates: Vec<RateChange>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub(crate) struct RateChange {
+    pub(crate) tick: u64,
+    pub(crate) rate: u32,
+}
+
+/// Of some times, in milliseconds. All are 0 if there are none.
+#[derive(Serialize)]
+pub(crate) struct Spread {
+    pub(crate) mean: f64,
+    pub(crate) p99: f64,
+    pub(crate) max: f64,
+}
+
+impl Spread {
+    pub(crate) fn of(times: &[Duration]) -> Self {
+        let mut times = times.to_vec();
+        times.sort_unstable();
+        let millis = |time: Duration| rounded(time.as_secs_f64() * 1000.0);
+        let percentile = |percent: usize| {
+            let rank = (times.len() * percent).div_ceil(100).saturating_sub(1);
+            millis(times.get(rank).copied().unwrap_or_default())
+        };
+        let mean = times.iter().sum::<Duration>().div_f64(times.len().max(1) as f64);
+        Self { mean: millis(mean), p99: percentile(99), max: percentile(100) }
+    }
+}
+
+/// To three decimals.
+pub(crate) fn rounded(value: f64) -> f64 {
+    (value * 1000.0).round() / 1000.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_spread_takes_the_nearest_rank() {
+        let times: Vec<_> = (1..=200).rev().map(Duration::from_millis).collect();
+        let Spread { mean, p99, max } = Spread::of(&times);
+        assert_eq!([mean, p99, max], [100.5, 198.0, 200.0]);
+        assert_eq!(Spread::of(&[]).p99, 0.0);
+    }
+}

@@ -1,0 +1,155 @@
+//! A player that reads the state and gives orders, as a person would.
+//!
+//! It remembers nothing, so it can take over any seat at any moment: on a peer, which sends its
+//! orders as commands, or inside the rules, for a seat that nobody plays.
+
+use lockstride::world::{Activity, Filter};
+use lockstride::{Fx, Rng, Seat, Vec2, fx};
+
+use crate::kind::{SOLDIERS, team_of};
+use crate::{Battle, Kind, Order, Side, UnitView};
+
+/// A move names at least this many soldiers, where the bot has them,
+const SMALLEST_GROUP: usize = 100;
+/// and otherwise one in so many of its army.
+const GROUPS: usize = 4;
+/// Enemies this near the keep call for its defence.
+const ALARM_RANGE: Fx = fx!(32);
+/// A group is sent this far beyond its enemy, so that its rear ranks get there too.
+const FOLLOW_THROUGH: Fx = fx!(24);
+/// A group goes for the keep unless there are enemies this near.
+const SEARCH_RANGE: Fx = fx!(160);
+
+/// The order that a bot gives for `seat` now. It plays well on about one a second.
+///
+/// # Panics
+/// If the battle has no such seat.
+pub fn decide(battle: &Battle, seat: Seat, rng: &mut Rng) -> Order {
+    let army = battle.units().filter(|unit| unit.seat == seat && unit.kind.is_soldier()).collect();
+    Bot { battle, seat, side: &battle.sides[seat.index()], army, rng }.decide()
+}
+
+struct Bot<'a> {
+    battle: &'a Battle,
+    seat: Seat,
+    side: &'a Side,
+    army: Vec<UnitView>,
+    rng: &'a mut Rng,
+}
+
+impl Bot<'_> {
+    fn decide(mut self) -> Order {
+        let idle: Vec<_> = self.army.iter().filter(|it| self.is_idle(it)).map(|it| it.at).collect();
+        let is_slack = idle.len() * GROUPS > self.army.len();
+        let can_train = self.side.keep.is_some() && self.side.gold >= fx!(60);
+        let anyone = self.rng.choose(&self.army).map(|unit| unit.at);
+        let Some(anyone) = anyone.filter(|_| is_slack || !can_train || self.rng.odds(3, 4)) else {
+            return self.train();
+        };
+        if let Some(raider) = self.raider().filter(|_| self.rng.odds(1, 3)) {
+            return self.defend(raider);
+        }
+        match self.rng.choose(&idle).filter(|_| is_slack || self.rng.odds(1, 2)) {
+            Some(&idler) => self.attack(idler),
+            None => self.outflank(anyone),
+        }
+    }
+
+    /// Trains what beats the kind of an enemy that it picks at random.
+    fn train(&mut self) -> Order {
+        let kind = match self.any_enemy().map(|enemy| enemy.kind) {
+            Some(Kind::Archer) => Kind::Knight,
+            Some(Kind::Knight) => Kind::Pikeman,
+            _ => Kind::Archer,
+        };
+        Order::Train { kind, count: Order::MAX_TRAINED }
+    }
+
+    /// Calls the nearest soldiers back, or now and then builds a wall across the raider's way.
+    fn defend(self, raider: Vec2) -> Order {
+        let way = (raider - self.side.site).normalize();
+        if self.side.walls < 12 && self.side.gold >= fx!(100) && self.rng.odds(1, 3) {
+            let (middle, half) = (self.side.site + way * fx!(12), way.perp() * fx!(6));
+            return Order::Build {
+                from: self.on_map(middle - half),
+                to: self.on_map(middle + half),
+            };
+        }
+        self.send(self.side.site, raider)
+    }
+
+    /// Sends the soldiers around `anchor` through the nearest enemies, or else at the nearest keep.
+    fn attack(self, anchor: Vec2) -> Order {
+        let to = match self.enemy_near(anchor, SEARCH_RANGE) {
+            Some(enemy) => self.beyond(anchor, enemy),
+            None => self.objective(anchor),
+        };
+        self.send(anchor, to)
+    }
+
+    /// Sends the soldiers around `anchor` at some other part of the enemy, or at a keep.
+    fn outflank(mut self, anchor: Vec2) -> Order {
+        let enemy = self.any_enemy().filter(|_| self.rng.odds(2, 3));
+        let to = enemy.map_or_else(|| self.objective(anchor), |it| self.beyond(anchor, it.at));
+        self.send(anchor, to)
+    }
+
+    /// Orders the group nearest to `anchor`, in which idle soldiers count as nearer.
+    fn send(&self, anchor: Vec2, to: Vec2) -> Order {
+        let size = (self.army.len() / GROUPS).max(SMALLEST_GROUP);
+        let remoteness = |unit: &UnitView| {
+            unit.at.distance_squared(anchor).raw() >> if self.is_idle(unit) { 4 } else { 0 }
+        };
+        let mut group: Vec<_> = self.army.iter().map(|unit| (remoteness(unit), unit.id)).collect();
+        if group.len() > size {
+            group.select_nth_unstable(size);
+            group.truncate(size);
+        }
+        let units = self.battle.select(group.into_iter().map(|(_, id)| id));
+        Order::AttackMove { units, to, queued: false }
+    }
+
+    fn is_idle(&self, unit: &UnitView) -> bool {
+        let activity = self.battle.world.activity(unit.id);
+        unit.target.is_none() && matches!(activity, Some(Activity::Idle | Activity::Holding))
+    }
+
+    fn raider(&self) -> Option<Vec2> {
+        self.side.keep.and_then(|_| self.enemy_near(self.side.site, ALARM_RANGE))
+    }
+
+    fn enemy_near(&self, point: Vec2, range: Fx) -> Option<Vec2> {
+        let (world, enemies) = (&self.battle.world, Filter::ANY.enemies_of(team_of(self.seat)));
+        let enemy = world.position(world.nearest(point, range, enemies.layers(SOLDIERS))?)?;
+        self.side.sees(enemy).then_some(enemy)
+    }
+
+    /// An enemy soldier in sight, if a few draws find one.
+    fn any_enemy(&mut self) -> Option<UnitView> {
+        let ids = self.battle.world.ids();
+        (0..16)
+            .filter_map(|_| ids.id_at(self.rng.range(0..ids.slot_count() as u32)))
+            .filter_map(|id| self.battle.unit(id))
+            .find(|it| it.seat != self.seat && it.kind.is_soldier() && self.side.sees(it.at))
+    }
+
+    /// The gate of the nearest enemy keep. With none left, its own.
+    fn objective(&self, from: Vec2) -> Vec2 {
+        let rivals = self.battle.seats().zip(&self.battle.sides);
+        let rivals = rivals.filter(|(seat, side)| *seat != self.seat && side.keep.is_some());
+        let gates = rivals.map(|(_, side)| side.gate);
+        gates.min_by_key(|gate| gate.distance_squared(from)).unwrap_or(self.side.gate)
+    }
+
+    /// A point behind `enemy`, short of any wall.
+    fn beyond(&self, from: Vec2, enemy: Vec2) -> Vec2 {
+        let far = enemy + (enemy - from).with_length(FOLLOW_THROUGH);
+        let wall = self.battle.world.terrain().ray(enemy, far);
+        self.on_map(wall.map_or(far, |wall| wall.move_towards(enemy, Fx::ONE)))
+    }
+
+    fn on_map(&self, point: Vec2) -> Vec2 {
+        let terrain = self.battle.world.terrain();
+        point.clamp(Vec2::ZERO, Vec2::from_ints(terrain.width() as i32, terrain.height() as i32))
+    }
+}

@@ -1,0 +1,130 @@
+//! Choosing whom to fight.
+//!
+//! A unit looks round four times a second. Units look by squares of the map, a fifth of the squares
+//! at a time, so every tick has the same work and neighbours share their search.
+
+use lockstride::world::{Activity, Filter, Layers, UnitId};
+use lockstride::{Fx, GameTime, TickSpan, Vec2};
+
+use crate::kind::{BUILDINGS, SOLDIERS};
+use crate::units::slot;
+use crate::{Battle, Kind};
+
+const SHIFTS: u32 = 5;
+const SHIFT_TIME: GameTime = GameTime::from_millis(50);
+/// From a raw position to its square of 16 cells.
+const TO_SQUARE: u32 = Fx::FRAC_BITS + 4;
+
+impl Battle {
+    pub(crate) fn choose_targets(&mut self, span: TickSpan) {
+        let mut seekers = std::mem::take(&mut self.scratch.seekers);
+        self.list_seekers(due_shifts(span), &mut seekers);
+        self.assign(SOLDIERS, &mut seekers);
+        if !seekers.is_empty() && self.is_any_building_threatened() {
+            self.assign(BUILDINGS, &mut seekers);
+        }
+        for id in seekers.drain(..) {
+            self.units.drop_target(id);
+            self.world.resume(id);
+        }
+        self.scratch.seekers = seekers;
+    }
+
+    /// By ascending index.
+    fn list_seekers(&self, shifts: u32, seekers: &mut Vec<UnitId>) {
+        if shifts == 0 {
+            return;
+        }
+        let (xs, ys) = self.world.raw_positions();
+        for (index, (&x, &y)) in (0..).zip(xs.iter().zip(ys)) {
+            let shift = ((x as u32 >> TO_SQUARE) + 2 * (y as u32 >> TO_SQUARE)) % SHIFTS;
+            if shifts >> shift & 1 == 1
+                && let Some(id) = self.world.ids().id_at(index)
+                && self.wants_target(id)
+            {
+                seekers.push(id);
+            }
+        }
+    }
+
+    fn wants_target(&self, id: UnitId) -> bool {
+        self.units.kind(id) != Kind::Wall
+            && !self.units.is_locked[slot(id)]
+            && !self.walks_past_enemies(id)
+            && !self.fights_soldier(id)
+    }
+
+    fn walks_past_enemies(&self, id: UnitId) -> bool {
+        let peaceful = u32::from(self.units.peaceful[slot(id)]);
+        peaceful != 0 && peaceful << 1 >> self.world.goals(id).count().min(31) & 1 == 1
+    }
+
+    fn fights_soldier(&self, id: UnitId) -> bool {
+        let target = self.units.target[slot(id)];
+        self.world.position(target).zip(self.world.position(id)).is_some_and(|(at, from)| {
+            let victim = self.units.kind(target);
+            victim.is_soldier() && from.is_within(self.units.kind(id).range(victim), at)
+        })
+    }
+
+    /// Gives seekers their nearest enemy in `layers`, and leaves in the list those that got none.
+    fn assign(&mut self, layers: Layers, seekers: &mut Vec<UnitId>) {
+        if seekers.is_empty() {
+            return;
+        }
+        let mut found = std::mem::take(&mut self.scratch.found);
+        let mut waiting = seekers.iter().peekable();
+        let alertness =
+            |id| waiting.next_if_eq(&&id).map(|_| self.units.kind(id).traits().alertness);
+        self.world.nearest_enemies(layers, alertness, &mut found);
+        seekers.retain(|&id| !self.go_for(id, found[slot(id)]));
+        self.scratch.found = found;
+    }
+
+    /// False if there is no such target, or no way to hurt it.
+    fn go_for(&mut self, id: UnitId, target: UnitId) -> bool {
+        let Some(at) = self.world.position(target) else { return false };
+        let Some(from) = self.world.position(id) else { return false };
+        let (kind, victim) = (self.units.kind(id), self.units.kind(target));
+        let is_holding = self.world.activity(id) == Some(Activity::Holding);
+        let shoots = kind.traits().reload.is_some();
+        if kind.damage_per_second(victim) == Fx::ZERO
+            || is_holding && !from.is_within(kind.range(victim), at)
+            || !shoots && !self.has_clear_run(from, at, victim)
+        {
+            return false;
+        }
+        self.units.target[slot(id)] = target;
+        match (is_holding, shoots) {
+            (true, _) => {}
+            (false, true) => self.world.pause(id),
+            (false, false) => self.world.chase(id, target),
+        }
+        true
+    }
+
+    /// A building's own cells are no obstacle on the way to it.
+    fn has_clear_run(&self, from: Vec2, to: Vec2, victim: Kind) -> bool {
+        let wall = self.world.terrain().ray(from, to);
+        wall.is_none_or(|wall| !victim.is_soldier() && wall.is_within(victim.traits().radius, to))
+    }
+
+    /// Most ticks have no enemy near any building, and so need no second search.
+    fn is_any_building_threatened(&self) -> bool {
+        let farthest = Kind::SOLDIERS.map(|kind| kind.traits().alertness).into_iter().max();
+        let buildings = self.units.building_slots().filter_map(|it| self.world.ids().id_at(it));
+        buildings.filter_map(|id| self.world.position(id).zip(self.world.team(id))).any(
+            |(at, team)| {
+                let enemies = Filter::ANY.enemies_of(team).layers(SOLDIERS);
+                self.world.nearest(at, farthest.unwrap_or_default(), enemies).is_some()
+            },
+        )
+    }
+}
+
+/// A bit for each shift that begins within the tick.
+fn due_shifts(span: TickSpan) -> u32 {
+    let [first, end] =
+        [span.start(), span.end()].map(|time| time.as_nanos().div_ceil(SHIFT_TIME.as_nanos()));
+    (first..end).fold(0, |shifts, number| shifts | 1 << (number % u64::from(SHIFTS)))
+}

@@ -1,0 +1,87 @@
+//! What a player can order. Any value may come from any seat: what makes no sense does nothing.
+
+use lockstride::world::{Unit, UnitId};
+use lockstride::{IdSet, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::Kind;
+
+/// The units that an order is for. Those of other seats are left out when it runs.
+pub type Selection = IdSet<Unit>;
+
+/// An order, as it is sent.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Command {
+    /// Its sender's own count, which the seat's [`Tally`](crate::Tally) notes.
+    pub sequence: u32,
+    /// What to do.
+    pub order: Order,
+}
+
+/// What a player tells units or the keep to do. One that names a point off the map does nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Order {
+    /// Pays for soldiers, as many as the gold allows, and has the keep train them.
+    Train {
+        /// One of [`Kind::SOLDIERS`].
+        kind: Kind,
+        /// How many, up to [`Order::MAX_TRAINED`].
+        count: u32,
+    },
+    /// Walks to a point, past any enemies.
+    Move {
+        /// Who.
+        units: Selection,
+        /// Where.
+        to: Vec2,
+        /// Whether it follows their present orders instead of replacing them.
+        queued: bool,
+    },
+    /// Walks to a point, and fights the enemies on the way.
+    AttackMove {
+        /// Who.
+        units: Selection,
+        /// Where.
+        to: Vec2,
+        /// Whether it follows their present orders instead of replacing them.
+        queued: bool,
+    },
+    /// Goes after one enemy in sight until it falls.
+    Attack {
+        /// Who.
+        units: Selection,
+        /// A soldier, a wall or a keep.
+        target: UnitId,
+    },
+    /// Drops all orders. Soldiers that stand go for enemies that come near.
+    Stop {
+        /// Who.
+        units: Selection,
+    },
+    /// Stands firm, and fights only what comes within reach.
+    Hold {
+        /// Who.
+        units: Selection,
+    },
+    /// Builds a straight wall near the seat's own units, as far as the ground and the gold allow.
+    Build {
+        /// One end.
+        from: Vec2,
+        /// The other, up to [`Order::MAX_WALL_BLOCKS`] away.
+        to: Vec2,
+    },
+    /// Pulls down the seat's own walls.
+    Demolish {
+        /// Which blocks, of which up to [`Order::MAX_WALL_BLOCKS`] fall.
+        walls: Selection,
+    },
+}
+
+impl Order {
+    /// The most soldiers that one order trains.
+    pub const MAX_TRAINED: u32 = 1000;
+    /// The most blocks that one order builds or demolishes.
+    pub const MAX_WALL_BLOCKS: u32 = 32;
+    /// The most goals that a soldier remembers.
+    pub const MAX_GOALS: u32 = u16::BITS;
+}

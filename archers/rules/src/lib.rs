@@ -1,0 +1,50 @@
+//! The rules and bots of Archers, Lockstride's sample game. Nothing here does I/O.
+//!
+//! Each seat has a keep, which earns gold and trains soldiers. The last keep standing wins.
+//!
+//! ```
+//! use std::time::Duration;
+//! use archers_rules::{Battle, Landscape, Setup};
+//! use lockstride::Session;
+//!
+//! // Seat 1 is open, so a bot plays it.
+//! let setup = Setup::new(Landscape::Meadow.map(96)?, 200).ticks(400);
+//! let mut session = Session::<Battle>::builder().seats(2).seed(1).solo(setup)?;
+//! let mut now = Duration::ZERO;
+//! while session.update(now)?.outcome().is_none() {
+//!     now += Duration::from_millis(50);
+//! }
+//! assert!(session.current().is_some_and(|battle| battle.killed() > 0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod arrows;
+mod battle;
+pub mod bot;
+mod combat;
+mod command;
+mod deploy;
+mod keeps;
+mod kind;
+mod landscape;
+mod orders;
+mod setup;
+mod side;
+mod tally;
+#[cfg(feature = "threads")]
+mod threads;
+mod units;
+mod view;
+mod walls;
+
+pub use arrows::Arrow;
+pub use battle::{Battle, Event, Outcome};
+pub use command::{Command, Order, Selection};
+pub use kind::{Kind, Traits};
+pub use landscape::Landscape;
+pub use setup::Setup;
+pub use side::Side;
+pub use tally::Tally;
+#[cfg(feature = "threads")]
+pub use threads::set_threads;
+pub use view::UnitView;

@@ -1,0 +1,59 @@
+//! What is fixed for a match.
+
+use lockstride::world::map::Map;
+use lockstride::{Seat, SetupError, Vec2};
+use serde::{Deserialize, Serialize};
+
+use crate::{Kind, deploy};
+
+/// The map, the size of the armies and the options of a match.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[must_use]
+pub struct Setup {
+    pub(crate) map: Map,
+    pub(crate) soldiers: u32,
+    pub(crate) placed: Vec<(Seat, Kind, Vec2)>,
+    pub(crate) has_fog: bool,
+    pub(crate) ticks: Option<u64>,
+}
+
+impl Setup {
+    /// The most soldiers that a match starts with.
+    pub const MAX_SOLDIERS: u32 = 2_000_000;
+
+    /// A match that starts with so many `soldiers` in all, shared evenly, and ends when one keep is left.
+    pub fn new(map: Map, soldiers: u32) -> Self {
+        Self { map, soldiers, placed: Vec::new(), has_fog: false, ticks: None }
+    }
+
+    /// Whether each side knows only what its units see.
+    pub fn fog(self, has_fog: bool) -> Self {
+        Self { has_fog, ..self }
+    }
+
+    /// Has the match run exactly so many ticks, whoever wins.
+    pub fn ticks(self, ticks: u64) -> Self {
+        Self { ticks: Some(ticks), ..self }
+    }
+
+    /// Adds a soldier at a chosen spot, for a staged fight.
+    pub fn place(mut self, seat: Seat, kind: Kind, at: Vec2) -> Self {
+        self.placed.push((seat, kind, at));
+        self
+    }
+
+    /// The map, without the keeps and walls.
+    pub fn map(&self) -> &Map {
+        &self.map
+    }
+
+    /// How many ticks the match runs, if that is fixed.
+    pub fn tick_limit(&self) -> Option<u64> {
+        self.ticks
+    }
+
+    /// Says why a match of so many seats can't start from this, without starting it.
+    pub fn check(&self, seats: u8) -> Result<(), SetupError> {
+        deploy::survey(self, seats).map(drop)
+    }
+}

@@ -1,0 +1,62 @@
+//! Walls, which are rows of square blocks on a grid of their own.
+
+use lockstride::world::Filter;
+use lockstride::{Fx, Seat, Vec2, fx};
+
+use crate::kind::{SOLDIERS, team_of};
+use crate::{Battle, Kind, Order};
+
+/// Cells along a block's side.
+const SIDE: i32 = 2;
+/// A block needs one of the builder's units this near,
+const BUILDERS_WITHIN: Fx = fx!(16);
+/// no enemy soldier this near,
+const ENEMIES_BEYOND: Fx = fx!(4);
+/// and no keep this near.
+const KEEPS_BEYOND: Fx = fx!(8);
+const MAX_BLOCKS: u32 = 500;
+
+/// The cells that a block covers, for `World::block`.
+pub(crate) fn cells(centre: Vec2) -> [i32; 4] {
+    let [x, y] = block_at(centre).map(|it| it * SIDE);
+    [x, y, x + SIDE, y + SIDE]
+}
+
+fn block_at(point: Vec2) -> [i32; 2] {
+    [point.x, point.y].map(|it| it.to_int() / SIDE)
+}
+
+impl Battle {
+    pub(crate) fn build(&mut self, seat: Seat, from: Vec2, to: Vec2) {
+        if !self.is_on_map(from) || !self.is_on_map(to) {
+            return;
+        }
+        let [first, last] = [from, to].map(block_at);
+        let steps = (last[0] - first[0]).abs().max((last[1] - first[1]).abs());
+        if steps >= Order::MAX_WALL_BLOCKS as i32 {
+            return;
+        }
+        let [first, last] = [first, last].map(|[x, y]| Vec2::from_ints(x, y));
+        for step in 0..=steps {
+            let block = first.lerp(last, Fx::from_ratio(step.into(), steps.max(1).into()));
+            let [x, y] = [block.x, block.y].map(|it| it.round().to_int() * SIDE + SIDE / 2);
+            let centre = Vec2::from_ints(x, y);
+            if self.may_build(seat, centre)
+                && self.sides[seat.index()].buy(Kind::Wall, 1) == 1
+                && self.spawn(seat, Kind::Wall, centre).is_some()
+            {
+                self.world.block(cells(centre));
+            }
+        }
+    }
+
+    fn may_build(&self, seat: Seat, centre: Vec2) -> bool {
+        let (world, team, [x0, y0, x1, y1]) = (&self.world, team_of(seat), cells(centre));
+        let enemies = Filter::ANY.enemies_of(team).layers(SOLDIERS);
+        self.sides[seat.index()].walls < MAX_BLOCKS
+            && (y0..y1).all(|y| (x0..x1).all(|x| !world.terrain().is_wall(x, y)))
+            && self.sides.iter().all(|side| !side.site.is_within(KEEPS_BEYOND, centre))
+            && world.nearest(centre, BUILDERS_WITHIN, Filter::ANY.team(team)).is_some()
+            && world.nearest(centre, ENEMIES_BEYOND, enemies).is_none()
+    }
+}
