@@ -14,7 +14,7 @@ pub struct Limits {
     pub command_bytes: u32,
     /// A player's commands per second: 64 KiB. More waits.
     pub command_bytes_per_second: u32,
-    /// A snapshot or a setup, packed or unpacked: 256 MiB.
+    /// A snapshot or a setup, packed or unpacked: 256 MiB, which is also the most that a peer accepts.
     pub snapshot_bytes: u64,
     /// The recent turns that a room keeps: 1 MiB. A peer behind them takes a snapshot.
     pub turn_window_bytes: u32,
@@ -30,6 +30,13 @@ pub struct Limits {
     pub password_tries_per_address: u32,
     /// How long a silent connection, or a room with nobody in it, is kept: 60 s.
     pub idle_time: Duration,
+}
+
+impl Limits {
+    /// The largest setup or snapshot that both this relay and its peers accept.
+    pub(crate) fn blob_bytes(&self) -> u64 {
+        self.snapshot_bytes.min(crate::MAX_BLOB_BYTES)
+    }
 }
 
 impl Default for Limits {

@@ -136,7 +136,8 @@ impl RoomOptions {
         check_range("the snapshot interval", self.snapshot_interval, 1..=MAX_SNAPSHOT_INTERVAL)
     }
 
-    pub(crate) fn drop_timeout(&self) -> Duration {
+    /// How long a player may be silent.
+    pub fn drop_timeout(&self) -> Duration {
         Duration::from_millis(self.drop_timeout_ms.into())
     }
 

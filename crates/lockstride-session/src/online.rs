@@ -15,6 +15,8 @@ use crate::{Host, Notice, PeerStats, SeatView, SessionError, Source, Stats, Stat
 const PROMPT_SENDS: u32 = 8;
 /// A longer frame is this machine's own freeze, and no stall.
 const LONGEST_STALLED_FRAME: Duration = Duration::from_millis(250);
+/// What comes during a longer frame says little of when it came.
+const LONGEST_UNSEEN: Duration = Duration::from_millis(20);
 /// A peer with more than this much to run says that it is catching up.
 const FAR_BEHIND: Duration = Duration::from_millis(500);
 
@@ -46,7 +48,10 @@ pub(crate) struct Online {
     carrier: Carrier,
     playout: Playout,
     now: Duration,
-    is_finished: bool,
+    /// What this frame takes in may have come as early as the last frame. Counting it from then
+    /// lets a tick run in the very frame that first sees its turn.
+    earliest_arrival: Duration,
+    finished_at: Option<Duration>,
     has_ticked: bool,
     is_stalled: bool,
     sends_this_frame: u32,
@@ -61,7 +66,8 @@ impl Online {
             carrier,
             playout: Playout::new(),
             now: Duration::ZERO,
-            is_finished: false,
+            earliest_arrival: Duration::ZERO,
+            finished_at: None,
             has_ticked: false,
             is_stalled: false,
             sends_this_frame: 0,
@@ -88,7 +94,7 @@ impl Online {
             match event {
                 PeerEvent::Turn { ticks, length, after_break } => {
                     self.stats.ticks_per_turn = ticks.into();
-                    self.playout.note_turn(self.now, length, after_break);
+                    self.playout.note_turn(self.earliest_arrival, length, after_break);
                 }
                 PeerEvent::CommandRan { id, latency } => {
                     self.notices.push(Notice::CommandRan { id, latency })
@@ -103,6 +109,13 @@ impl Online {
         }
     }
 
+    /// Whether the match is over here, and no word on the others' hashes is to be expected.
+    fn is_end_unconfirmed(&self) -> bool {
+        let patience =
+            self.peer.room().map_or(Duration::ZERO, |room| room.options().drop_timeout());
+        self.finished_at.is_some_and(|at| self.peer.error().is_some() || self.now - at >= patience)
+    }
+
     fn paused_by(&self) -> Option<Seat> {
         self.peer.tempo()?.paused_by.filter(|_| self.peer.ticks_ready() == 0)
     }
@@ -113,6 +126,7 @@ impl Source for Online {
         if std::mem::take(&mut self.is_stalled) {
             self.stats.stalled += now.saturating_sub(self.now).min(LONGEST_STALLED_FRAME);
         }
+        self.earliest_arrival = self.now.max(now.saturating_sub(LONGEST_UNSEEN));
         (self.now, self.sends_this_frame) = (self.now.max(now), 0);
         self.carrier.serve(self.now);
         self.peer.receive_from(self.now, self.carrier.transport());
@@ -136,8 +150,10 @@ impl Source for Online {
             self.playout.block();
             let expects_turns = matches!(self.peer.phase(), Phase::Running | Phase::Reconnecting)
                 && self.peer.error().is_none();
-            self.is_stalled =
-                self.has_ticked && expects_turns && !self.is_finished && self.paused_by().is_none();
+            self.is_stalled = self.has_ticked
+                && expects_turns
+                && self.finished_at.is_none()
+                && self.paused_by().is_none();
         }
         input
     }
@@ -147,7 +163,7 @@ impl Source for Online {
     }
 
     fn note_progress(&mut self, progress: Progress) {
-        self.is_finished = progress.finished;
+        self.finished_at = self.finished_at.or(Some(self.now)).filter(|_| progress.finished);
         self.peer.note_progress(progress);
     }
 
@@ -191,8 +207,12 @@ impl Source for Online {
         self.peer.set_ready(ready);
     }
 
-    fn leave(&mut self) {
-        self.peer.leave();
+    fn leave(&mut self, keeps_seat: bool) {
+        if keeps_seat {
+            self.peer.disconnect()
+        } else {
+            self.peer.leave()
+        }
         self.flush();
         if let Carrier::Hosted(host) = &mut self.carrier {
             host.quit(self.now);
@@ -204,10 +224,8 @@ impl Source for Online {
         match self.peer.phase() {
             Phase::Loading { bytes, total } => Status::Loading { bytes, total },
             _ if self.peer.is_end_agreed() => Status::Finished { agreed: true },
-            _ if self.is_finished && self.peer.error().is_some() => {
-                Status::Finished { agreed: false }
-            }
-            _ if self.is_finished => Status::Finishing,
+            _ if self.is_end_unconfirmed() => Status::Finished { agreed: false },
+            _ if self.finished_at.is_some() => Status::Finishing,
             _ if ready > 0 && self.playout.timing.time_owed() > FAR_BEHIND => {
                 Status::CatchingUp { ticks: ready }
             }
@@ -232,7 +250,7 @@ impl Source for Online {
             error,
             PeerError::Lost(_) | PeerError::Refused(Refusal::HostQuit | Refusal::MatchGone)
         );
-        let is_harmless = is_relay_gone && (self.is_finished || self.has_tick());
+        let is_harmless = is_relay_gone && (self.finished_at.is_some() || self.has_tick());
         (!is_harmless).then(|| SessionError::of_peer(error))
     }
 

@@ -50,7 +50,7 @@ pub enum Status {
     #[non_exhaustive]
     Finished {
         /// Whether every player that was present had the same final hash. False if the relay went
-        /// before saying so.
+        /// before saying so, or a player gave none within the drop time-out.
         agreed: bool,
     },
     /// The session has failed or left. Its last state can still be drawn and saved.

@@ -172,8 +172,9 @@ impl Match {
 
     /// The game could not carry out a request, so the match can't go on here.
     pub fn fail(&mut self, error: SessionError) {
+        // A state that won't load may be its donor's fault, and another try may go better.
+        self.source.leave(matches!(error, SessionError::State(_)));
         self.error.get_or_insert(error);
-        self.source.leave();
     }
 
     /// Leaves for good.

@@ -195,7 +195,7 @@ impl Source for Solo {
         Ok(())
     }
 
-    fn leave(&mut self) {
+    fn leave(&mut self, _: bool) {
         self.has_left = true;
     }
 

@@ -60,8 +60,8 @@ pub trait Source: Send {
     /// In the lobby: agrees to start, or takes that back.
     fn set_ready(&mut self, _ready: bool) {}
 
-    /// Leaves for good.
-    fn leave(&mut self);
+    /// Leaves, for good unless the seat is to be kept for a new process.
+    fn leave(&mut self, keeps_seat: bool);
 
     /// What the match is doing.
     fn status(&self) -> Status;

@@ -14,22 +14,35 @@ pub(crate) struct Simulation<G: Game> {
     /// Kept even while it is stale, so that its memory is reused.
     previous: Option<G>,
     is_previous_stale: bool,
-    keeps_previous: bool,
+    options: Options<G>,
     commands: Vec<(Seat, G::Command)>,
     emitted: Vec<G::Event>,
+    /// A test's changes to the state, each with the tick after whose step it is made.
+    pub(crate) tampering: Vec<(u64, Tamper<G>)>,
 }
 
+pub(crate) type Tamper<G> = Box<dyn FnOnce(&mut G) + Send + Sync>;
+
+/// What one machine may choose without changing any result.
+pub(crate) struct Options<G> {
+    pub(crate) keeps_previous: bool,
+    pub(crate) configure: Option<Configure<G>>,
+}
+
+type Configure<G> = Box<dyn Fn(&mut G) + Send + Sync>;
+
 impl<G: Game> Simulation<G> {
-    pub(crate) fn new(keeps_previous: bool) -> Self {
+    pub(crate) fn new(options: Options<G>) -> Self {
         Self {
             setup: None,
             current: None,
             events: EventQueue::new(),
             previous: None,
             is_previous_stale: true,
-            keeps_previous,
+            options,
             commands: Vec::new(),
             emitted: Vec::new(),
+            tampering: Vec::new(),
         }
     }
 
@@ -61,8 +74,15 @@ impl<G: Game> Simulation<G> {
         let mut game: G = snapshot::read(state).map_err(|error| failed(error.to_string()))?;
         game.restore(self.setup.as_ref().ok_or_else(not_started)?)
             .map_err(|error| failed(error.to_string()))?;
-        (self.current, self.is_previous_stale) = (Some(game), true);
+        self.adopt(game);
         Ok(())
+    }
+
+    fn adopt(&mut self, mut game: G) {
+        if let Some(configure) = &self.options.configure {
+            configure(&mut game);
+        }
+        (self.current, self.is_previous_stale) = (Some(game), true);
     }
 
     fn start(&mut self, start: &MatchStart) -> Result<(), SessionError> {
@@ -73,14 +93,14 @@ impl<G: Game> Simulation<G> {
             seed: start.seed,
             tick_rate: start.rate,
         };
-        self.current =
-            Some(G::start(&start).map_err(|error| SessionError::Setup(error.to_string()))?);
+        let game = G::start(&start).map_err(|error| SessionError::Setup(error.to_string()))?;
+        self.adopt(game);
         Ok(())
     }
 
     fn step(&mut self, step: Step<'_>) -> Result<(), SessionError> {
         let Step { input, context, playback, is_drawn } = step;
-        self.is_previous_stale = !(is_drawn && self.keeps_previous);
+        self.is_previous_stale = !(is_drawn && self.options.keeps_previous);
         if !self.is_previous_stale {
             self.previous.clone_from(&self.current);
         }
@@ -104,6 +124,9 @@ impl<G: Game> Simulation<G> {
             outcome: None,
         };
         game.step(&mut tick);
+        for (_, tamper) in self.tampering.extract_if(.., |(at, _)| *at == input.tick) {
+            tamper(game);
+        }
         if let Some(outcome) = tick.outcome {
             let outcome = snapshot::to_vec(&outcome);
             context.finish(outcome.map_err(|error| {

@@ -95,9 +95,14 @@ impl Path {
         }
     }
 
+    /// A frame goes with its own datagram and the next one, and with their echoes.
+    pub(super) fn useful_sends(&self) -> u32 {
+        2 * (1 + self.echoes(false))
+    }
+
     /// The most that an echo carries.
     pub(super) fn echo_bytes(&self) -> u64 {
-        if self.is_lossy() { 640 } else { 256 }
+        if self.is_lossy() { super::MAX_PAYLOAD_BYTES } else { 256 }
     }
 
     /// How many bytes already sent ride along with the next ones.
@@ -105,6 +110,8 @@ impl Path {
         match (self.thrift, self.is_lossy()) {
             (Thrift::Nothing, true) => 640,
             (_, true) => 96,
+            // A link is not trusted until it has had time to lose something.
+            (Thrift::Nothing, false) if self.datagrams < LOSS_MEMORY => 640,
             (Thrift::Nothing, false) => 16,
             (_, false) => 0,
         }
@@ -155,6 +162,9 @@ impl Path {
         if queue > STANDING_QUEUE + jitter {
             self.calm_since = now;
             // A longer route looks like a queue too, but doesn't keep growing.
+            if now < self.changed_at + self.high && self.thrift != Thrift::Nothing {
+                self.queue_then = self.queue_then.max(queue);
+            }
             let has_grown = queue > self.queue_then + STANDING_QUEUE;
             if has_grown && now >= self.changed_at + 2 * self.high + Duration::from_secs(1) {
                 self.thrift = match self.thrift {

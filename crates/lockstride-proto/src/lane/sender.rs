@@ -16,6 +16,8 @@ const MAX_REMEMBERED_DATAGRAMS: usize = 512;
 /// A datagram counts for the loss rate once this many later ones are known of, so that
 /// reordering isn't taken for loss.
 const LOSS_VERDICT_AGE: u64 = 8;
+/// So little is repeated until it is acknowledged, however often it has gone, against bursts.
+const CHEAP_BYTES: u64 = 96;
 const MAX_PROBE_DOUBLINGS: u32 = 3;
 
 /// The bytes that one datagram carried for the first time.
@@ -23,6 +25,7 @@ const MAX_PROBE_DOUBLINGS: u32 = 3;
 struct Piece {
     range: Range<u64>,
     delivered: bool,
+    sends: u32,
     last_datagram: u64,
     last_sent: Duration,
 }
@@ -107,7 +110,7 @@ impl Sender {
         if self.echo_due().is_some_and(|at| now >= at) {
             self.echoes_left -= 1;
             self.echo_at = now + ECHO_INTERVAL;
-            let start = self.repeat_from(path.echo_bytes());
+            let start = self.repeat_from(path.echo_bytes(), path);
             return (start < self.fresh).then_some(start..self.fresh);
         }
         None
@@ -117,7 +120,7 @@ impl Sender {
     pub(super) fn filler(&mut self, now: Duration, path: &Path) -> Range<u64> {
         match self.fresh_due() {
             Some(_) => self.take_fresh(now, path),
-            None => self.repeat_from(path.repeat_bytes())..self.fresh,
+            None => self.repeat_from(path.repeat_bytes(), path)..self.fresh,
         }
     }
 
@@ -126,6 +129,7 @@ impl Sender {
         self.last_number += 1;
         for piece in self.pieces.iter_mut().filter(|piece| covers(&range, &piece.range)) {
             (piece.last_datagram, piece.last_sent) = (self.last_number, now);
+            piece.sends += 1;
         }
         if self.datagrams.len() == MAX_REMEMBERED_DATAGRAMS {
             self.datagrams.pop_front();
@@ -245,9 +249,15 @@ impl Sender {
     fn take_fresh(&mut self, now: Duration, path: &Path) -> Range<u64> {
         let pushed = self.acked + self.buffer.len() as u64;
         let length = (pushed - self.fresh).min(MAX_PAYLOAD_BYTES);
-        let start = self.repeat_from(path.repeat_bytes().min(MAX_PAYLOAD_BYTES - length));
+        let start = self.repeat_from(path.repeat_bytes().min(MAX_PAYLOAD_BYTES - length), path);
         let range = self.fresh..self.fresh + length;
-        self.pieces.push_back(Piece { range, delivered: false, last_datagram: 0, last_sent: now });
+        self.pieces.push_back(Piece {
+            range,
+            delivered: false,
+            sends: 0,
+            last_datagram: 0,
+            last_sent: now,
+        });
         self.fresh += length;
         if let Some((_, urgency)) = self.due.filter(|&(_, urgency)| urgency != Urgency::Idle) {
             self.echoes_left = path.echoes(urgency == Urgency::Pressing);
@@ -259,10 +269,12 @@ impl Sender {
     }
 
     /// The start of the newest undelivered pieces that together fit the budget.
-    fn repeat_from(&self, budget: u64) -> u64 {
-        let newest_first = self.pieces.iter().rev();
-        let fitting = newest_first
-            .take_while(|piece| !piece.delivered && self.fresh - piece.range.start <= budget);
+    fn repeat_from(&self, budget: u64, path: &Path) -> u64 {
+        let fitting = self.pieces.iter().rev().take_while(|piece| {
+            let bytes = self.fresh - piece.range.start;
+            let is_worth_it = piece.sends < path.useful_sends() || bytes <= CHEAP_BYTES;
+            !piece.delivered && bytes <= budget && is_worth_it
+        });
         fitting.last().map_or(self.fresh, |piece| piece.range.start)
     }
 }

@@ -9,6 +9,8 @@ use crate::wire::{self, Blob, BlobId, BlobInfo, Ledger, MAX_BLOB_BYTES, Request,
 /// An honest relay has a peer keep at most four.
 const MAX_CAPTURES: usize = 8;
 const MAX_DAMAGED_DOWNLOADS: u32 = 8;
+/// An honest relay asks one donor for at most 2 MiB at a time.
+const MAX_UNSENT_BYTES: usize = 8 * 1024 * 1024;
 
 pub(super) struct Blobs {
     setup: Option<Blob>,
@@ -149,12 +151,21 @@ impl Blobs {
         self.captured.remove(&blob);
     }
 
-    pub(super) fn read(&self, blob: BlobId, index: u64, connection: &mut Connection) {
+    pub(super) fn read(
+        &self,
+        blob: BlobId,
+        index: u64,
+        connection: &mut Connection,
+    ) -> Result<(), InvalidValue> {
+        ensure(connection.unsent_bytes() < MAX_UNSENT_BYTES, || {
+            "too many chunks are asked for".into()
+        })?;
         let source =
             if blob == BlobId::SETUP { self.setup.as_ref() } else { self.captured.get(&blob) };
         if let Some(packed) = source.and_then(|source| source.pack_chunk(index)) {
             connection.request(&Request::Chunk { blob, index, packed: packed.into() });
         }
+        Ok(())
     }
 
     fn fetch_again(

@@ -10,9 +10,13 @@ use crate::wire::{self, Hello, Input, Request};
 
 /// An open connection is given up after this much silence, plus two round trips.
 const SILENCE: Duration = Duration::from_millis(1500);
-const GREETING_TIME: Duration = Duration::from_secs(8);
+/// How long a hello waits for its answer at the most, and at first if there will be another try.
+const GREETING_TIME: Duration = Duration::from_secs(15);
+const FIRST_GREETING_TIME: Duration = Duration::from_secs(3);
 /// Only for a transport that never answers.
 const CONNECT_TIME: Duration = Duration::from_secs(20);
+/// Twice what all 64 seats may have on their way: a relay that lets more pile up isn't listening.
+const MAX_BACKLOG_BYTES: usize = 16 * 1024 * 1024;
 const RETRY_DELAY: Duration = Duration::from_millis(200);
 /// A new process with a token tries this long, as its relay may be restarting too.
 const REJOIN_TIME: Duration = Duration::from_secs(8);
@@ -32,6 +36,7 @@ pub(super) struct Connection {
     was_open: bool,
     traffic: Traffic,
     outputs: VecDeque<PeerOutput>,
+    unsent_bytes: usize,
 }
 
 enum State {
@@ -55,6 +60,7 @@ impl Connection {
             was_open: false,
             traffic: Traffic::default(),
             outputs: VecDeque::new(),
+            unsent_bytes: 0,
         }
     }
 
@@ -87,7 +93,16 @@ impl Connection {
     }
 
     pub(super) fn poll_output(&mut self) -> Option<PeerOutput> {
-        self.outputs.pop_front()
+        let output = self.outputs.pop_front()?;
+        if let PeerOutput::Send(_, message) = &output {
+            self.unsent_bytes -= message.len();
+        }
+        Some(output)
+    }
+
+    /// The bytes that wait for the transport.
+    pub(super) fn unsent_bytes(&self) -> usize {
+        self.unsent_bytes
     }
 
     pub(super) fn lane(&mut self) -> Option<&mut Lane> {
@@ -111,14 +126,16 @@ impl Connection {
             }
             State::Resting { .. } => return,
             State::Connecting => CONNECT_TIME,
-            State::Greeting(_) => GREETING_TIME,
+            State::Greeting(_) if self.outage >= self.patience => GREETING_TIME,
+            State::Greeting(_) => (FIRST_GREETING_TIME + self.outage / 4).min(GREETING_TIME),
+            State::Open(lane) if lane.backlog() > MAX_BACKLOG_BYTES => Duration::ZERO,
             State::Open(lane) => {
                 self.outage = Duration::ZERO;
                 self.traffic.round_trip = lane.path().round_trip().unwrap_or_default();
                 SILENCE + 2 * lane.path().high_round_trip().min(SILENCE)
             }
         };
-        if self.silence > limit {
+        if self.silence >= limit {
             self.lose(TransportError::new("the relay doesn't answer"));
         }
     }
@@ -138,9 +155,14 @@ impl Connection {
             other => (other, false),
         };
         self.state = state;
-        (self.was_open, self.outage, self.patience) =
-            (true, Duration::ZERO, self.reconnect_timeout);
+        self.was_open = true;
+        self.renew_patience();
         is_opened
+    }
+
+    /// The relay has shown that it knows this peer, so it is worth waiting for.
+    pub(super) fn renew_patience(&mut self) {
+        (self.outage, self.patience) = (Duration::ZERO, self.reconnect_timeout);
     }
 
     pub(super) fn hear(&mut self, message: &[u8]) {
@@ -193,6 +215,7 @@ impl Connection {
 
     fn send(&mut self, channel: Channel, message: Vec<u8>) {
         self.traffic.bytes_up += message.len() as u64;
+        self.unsent_bytes += message.len();
         self.outputs.push_back(PeerOutput::Send(channel, message));
     }
 

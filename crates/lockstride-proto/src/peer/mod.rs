@@ -33,6 +33,8 @@ pub use types::{
 
 /// A report goes out at least this often, also while no checkpoint passes.
 const REPORT_INTERVAL: Duration = Duration::from_millis(600);
+/// A frame ends even if the relay sends faster than this machine reads.
+const EVENTS_PER_FRAME: usize = 4096;
 
 /// A peer without I/O.
 ///
@@ -140,9 +142,9 @@ impl Peer {
         self.connection.poll_output()
     }
 
-    /// Handles all that a transport reports, then advances.
+    /// Handles what a transport reports, then advances.
     pub fn receive_from(&mut self, now: Duration, transport: &mut dyn Transport) {
-        while let Some(event) = transport.poll() {
+        for event in std::iter::from_fn(|| transport.poll()).take(EVENTS_PER_FRAME) {
             self.handle(now, event);
         }
         self.advance(now);
@@ -254,12 +256,20 @@ impl Peer {
         self.is_always_ready &= ready;
     }
 
+    /// Goes without leaving, so that the seat token stays good.
+    pub fn disconnect(&mut self) {
+        self.connection.end(PeerError::Left);
+    }
+
     /// Leaves for good. The commands that are on their way still run.
     pub fn leave(&mut self) {
-        if self.is_following() {
-            self.send_orders();
-            for order in self.outbox.in_flight() {
-                self.connection.request(&Request::Order(order.clone()));
+        if let (Some(journal), Some(holder)) = (&self.journal, self.holder)
+            && self.connection.is_open()
+        {
+            self.outbox.start_over(journal.received(), holder);
+            let held = journal.received().roster.seats_of(holder.member);
+            while let Some(order) = self.outbox.next_to_send(held) {
+                self.connection.request(&Request::Order(order));
             }
         }
         self.connection.request(&Request::Leave);

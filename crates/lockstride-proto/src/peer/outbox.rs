@@ -31,7 +31,7 @@ struct Orders {
     next_sequence: u64,
     has_resigned: bool,
     sealed_cost: u64,
-    in_flight_cost: u32,
+    credit_used: u32,
     unsealed_cost: u64,
 }
 
@@ -78,18 +78,12 @@ impl Outbox {
     pub(super) fn next_to_send(&mut self, held: SeatSet) -> Option<Order> {
         self.seats.iter_mut().filter(|(seat, _)| held.contains(**seat)).find_map(|(_, orders)| {
             let order = &orders.entries.get(orders.sent)?.order;
-            let cost = orders.in_flight_cost + order.action.cost();
-            (cost <= SEAT_CREDIT_BYTES).then(|| {
-                (orders.sent, orders.in_flight_cost) = (orders.sent + 1, cost);
+            let credit = orders.credit_used + order.action.credit();
+            (credit <= SEAT_CREDIT_BYTES).then(|| {
+                (orders.sent, orders.credit_used) = (orders.sent + 1, credit);
                 order.clone()
             })
         })
-    }
-
-    pub(super) fn in_flight(&self) -> impl Iterator<Item = &Order> {
-        let entries =
-            self.seats.values().flat_map(|orders| orders.entries.range(orders.sealed..orders.sent));
-        entries.map(|entry| &entry.order)
     }
 
     /// The seats that have orders waiting.
@@ -112,7 +106,7 @@ impl Outbox {
                 orders.sealed_cost += entry.kept_cost();
                 orders.unsealed_cost -= u64::from(cost);
                 if orders.sealed < orders.sent {
-                    orders.in_flight_cost -= cost;
+                    orders.credit_used -= entry.order.action.credit();
                 }
                 orders.sealed += 1;
                 orders.sent = orders.sent.max(orders.sealed);
@@ -123,7 +117,7 @@ impl Outbox {
     /// Counts as unsent all that this ledger doesn't hold, whatever another history did.
     pub(super) fn start_over(&mut self, ledger: &Ledger, me: Holder) {
         for orders in self.seats.values_mut() {
-            (orders.sealed, orders.sent, orders.sealed_cost, orders.in_flight_cost) = (0, 0, 0, 0);
+            (orders.sealed, orders.sent, orders.sealed_cost, orders.credit_used) = (0, 0, 0, 0);
             orders.unsealed_cost =
                 orders.entries.iter().map(|entry| u64::from(entry.order.action.cost())).sum();
         }

@@ -81,8 +81,7 @@ impl Peer {
                 message.check()?;
                 self.tell(PeerEvent::Message(message));
             }
-            Reply::Read { blob, index } => self.blobs.read(blob, index, &mut self.connection),
-            Reply::Release(blob) => self.blobs.release(blob),
+            Reply::Read { blob, index } => self.blobs.read(blob, index, &mut self.connection)?,
             Reply::Download(blob, info) => self.blobs.start_download(blob, info)?,
             Reply::Chunk(packed) => {
                 if let Some((ledger, state)) =
@@ -117,6 +116,7 @@ impl Peer {
 
     /// The relay asks again and again while it gathers; the last word then only shows life.
     fn hand_back(&mut self) {
+        self.connection.renew_patience();
         if self.announced.replace(Request::HandedBack).is_none() {
             let genesis = self.genesis.clone().map(Request::Ledger);
             for request in self.journal.iter().flat_map(Journal::hand_back).chain(genesis) {
@@ -160,9 +160,10 @@ impl Peer {
     fn take_feed(&mut self, feed: Feed) -> Outcome {
         let (Some(journal), Some(holder)) = (&mut self.journal, self.holder) else {
             // Only a peer with a state follows, but any may be told of its own desync.
-            return ensure(matches!(feed, Feed::Desync { .. } | Feed::Reload { .. }), || {
-                "turns came unasked".into()
-            });
+            return ensure(
+                matches!(feed, Feed::Desync { .. } | Feed::Reload { .. } | Feed::Release(_)),
+                || "turns came unasked".into(),
+            );
         };
         match feed {
             Feed::Turn { .. } if !matches!(self.feed, Subscription::Following { .. }) => {
@@ -176,7 +177,8 @@ impl Peer {
                 self.news.waiting_for = SeatSet::EMPTY;
                 self.events.push_back(PeerEvent::Turn { ticks, length, after_break });
             }
-            Feed::Following => self.start_following(),
+            Feed::Following if self.feed == Subscription::Asked => self.start_following(),
+            Feed::Following => return Err(InvalidValue::new("turns came unasked")),
             Feed::Reload { diverged } => {
                 self.feed = Subscription::Refused;
                 self.blobs.cancel_captures();
@@ -185,6 +187,7 @@ impl Peer {
                 }
             }
             Feed::Capture { blob, turn } => self.blobs.want_capture(blob, turn),
+            Feed::Release(blob) => self.blobs.release(blob),
             Feed::Awaited(awaited) => self.news.awaited = awaited,
             Feed::Waiting(seats) => self.news.waiting_for = seats,
             Feed::Desync { tick, seats } => self.tell(PeerEvent::Desync { tick, seats }),

@@ -68,7 +68,7 @@ impl Relay {
         }
         let context = &mut self.context;
         Limited::Players.check(spec.options.seats.into(), context.limits.players_per_room)?;
-        Limited::SnapshotBytes.check(spec.setup.bytes, context.limits.snapshot_bytes)?;
+        Limited::SnapshotBytes.check(spec.setup.bytes, context.limits.blob_bytes())?;
         let room = RoomId(context.random());
         let charter = Charter {
             room,

@@ -72,7 +72,8 @@ impl Room {
     fn set_setup(&mut self, context: &Context, id: MemberId, setup: BlobInfo) -> Verdict {
         self.by_owner(id, "change the setup")?;
         self.in_lobby("change the setup")?;
-        let fits = Limited::SnapshotBytes.check(setup.bytes, context.limits.snapshot_bytes);
+        let fits = Limited::SnapshotBytes.check(setup.bytes, context.limits.blob_bytes());
+        ensure(setup.bytes > 0, || "the setup is empty".into())?;
         fits.map_err(|refusal| InvalidValue::new(refusal.to_string()))?;
         if self.charter.setup != setup {
             self.charter.setup = setup;

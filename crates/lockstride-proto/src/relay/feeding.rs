@@ -25,7 +25,7 @@ pub(super) fn start(
     }
     let Some(line) = &mut member.line else { return };
     (line.next_turn, line.told_awaited) = (Some(turn), false);
-    member.progress.turns = turn;
+    (member.progress.turns, member.stranded) = (turn, false);
     if !std::mem::take(&mut member.reloading) {
         member.progress.behind_after_load.get_or_insert(0);
     }

@@ -129,9 +129,13 @@ impl Gathering {
         let present = done.filter(|guest| roster.seats_of(guest.member).intersects(players));
         let (present, witnesses) = present
             .fold((0, 0), |(all, with), guest| (all + 1, with + usize::from(guest.gave_ledger)));
+        // An old ledger doesn't list those who have joined or come back since.
+        let may_lack_players =
+            ledger.charter.options.late_join || !roster.seats_with(SeatStatus::Dropped).is_empty();
+        let grace = if may_lack_players { 2 * GRACE } else { GRACE };
         match players.iter().count() {
-            players if present == players && players > 1 => Duration::ZERO,
-            players if present == players || 2 * witnesses > players => GRACE,
+            players if present == players && players > 1 && !may_lack_players => Duration::ZERO,
+            players if present == players || 2 * witnesses > players => grace,
             _ => ledger.charter.options.drop_timeout(),
         }
     }

@@ -13,6 +13,8 @@ const LONGEST_STRICT_TURN: Duration = Duration::from_secs(2);
 const STRICT_MARGIN: Duration = Duration::from_millis(25);
 /// A strict turn shrinks by one tick after being too long for this while.
 const SHRINK_AFTER: Duration = Duration::from_secs(2);
+/// Whatever a room asks for, it can't keep the relay sealing.
+const SHORTEST_TURN: Duration = Duration::from_millis(8);
 /// Realtime turns come no more often than about this many a second.
 const REALTIME_TURN_RATE: u32 = 30;
 /// A machine is too slow if ticks take more than this share of its time.
@@ -69,6 +71,7 @@ impl Governor {
             Some(fixed) => fixed.into(),
             None => self.turn_ticks(now, options, tempo, strain, ledger.turn),
         };
+        ticks = ticks.max(tempo.ticks_in(SHORTEST_TURN));
         // A new rate waits for a whole second, so a turn has to end on one. It is made longer for
         // that where it can be, as a short one would stall strict peers.
         let left = u64::from(tempo.rate - ledger.tick_in_second);

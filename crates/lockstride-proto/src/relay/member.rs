@@ -26,6 +26,10 @@ pub(super) struct Member {
     pub(super) ready: bool,
     /// It has no state that it can play on from.
     pub(super) reloading: bool,
+    /// It is reloading, but has a sound state that the window doesn't lead on from.
+    pub(super) stranded: bool,
+    /// Since when it has kept up with the turns, if it does.
+    pub(super) near_since: Option<Duration>,
     /// It has been silent, or has held up a turn, for the drop time-out.
     pub(super) away: bool,
     /// It has said goodbye, and its last commands are yet to be sealed.
@@ -101,6 +105,8 @@ impl Member {
             has_setup: false,
             ready: false,
             reloading: false,
+            stranded: false,
+            near_since: None,
             away: false,
             leaving: false,
             awaited: false,
@@ -164,6 +170,7 @@ impl Member {
 
     pub(super) fn order_reload(&mut self, now: Duration, diverged: bool) {
         self.start_reloading();
+        self.stranded = !diverged;
         self.feed(now, &Feed::Reload { diverged }, Urgency::Pressing);
     }
 }

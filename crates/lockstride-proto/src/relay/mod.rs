@@ -45,6 +45,8 @@ const SWEEP_INTERVAL: Duration = Duration::from_secs(1);
 /// Several times what a peer sends while it donates a snapshot at full speed.
 const MESSAGES_PER_SECOND: u32 = 5_000;
 const MESSAGE_BURST: u32 = 20_000;
+/// A host's frame ends even if its guests send faster than it reads.
+const EVENTS_PER_SERVE: usize = 16 * 1024;
 
 /// A relay without I/O. Give it what its connections report and the time, then call
 /// [`Relay::advance`], and carry out its outputs.
@@ -134,7 +136,7 @@ impl Relay {
 
     /// Does all of the above over a listener. The log is dropped.
     pub fn serve(&mut self, now: Duration, listener: &mut dyn Listener) {
-        while let Some(event) = listener.poll() {
+        for event in std::iter::from_fn(|| listener.poll()).take(EVENTS_PER_SERVE) {
             self.handle(now, event);
         }
         self.advance(now);
@@ -236,7 +238,10 @@ impl Relay {
         };
         match wake {
             // Whatever a room asks for, time has to pass before it is advanced again.
-            Some(wake) => self.wake_at(id, wake.max(self.context.now + Duration::from_micros(100))),
+            Some(wake) if wake <= self.context.now => {
+                self.wake_at(id, self.context.now + Duration::from_micros(100));
+            }
+            Some(wake) => self.wake_at(id, wake),
             None => drop(self.remove_site(id)),
         }
     }

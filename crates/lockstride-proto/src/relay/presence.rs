@@ -14,6 +14,9 @@ use crate::wire::{Bar, Ledger};
 
 /// A realtime peer has caught up once it is no further behind than this.
 const LEVEL: Duration = Duration::from_millis(750);
+/// A strict peer has once turns needn't wait for it, or once it has stayed near for this long: with
+/// turns shorter than its round trip, it comes no nearer.
+const NEAR_TIME: Duration = Duration::from_secs(2);
 
 pub(super) fn has_joined(status: SeatStatus) -> bool {
     matches!(status, SeatStatus::Playing | SeatStatus::Resigned)
@@ -35,7 +38,9 @@ pub(super) fn review(context: &mut Context, seating: &mut Seating, sealer: &mut 
         } else if now - member.heard_at >= options.drop_timeout() {
             seats.iter().filter(|_| !member.away).for_each(|seat| silent.insert(seat));
         } else {
-            let is_level = member.is_active(now) && is_level(member, sealer);
+            let is_near = member.is_active(now) && is_near(member, sealer);
+            member.near_since = member.near_since.or(Some(now)).filter(|_| is_near);
+            let is_level = member.is_active(now) && is_level(now, member, sealer);
             if is_level {
                 member.away = false;
                 seats.iter().for_each(|seat| level.insert(seat));
@@ -77,12 +82,20 @@ pub(super) fn drop_seats(
     }
     seating.set_status(seats, SeatStatus::Dropped, |status| status == SeatStatus::Playing);
     for id in never_joined {
-        seating.remove(context, id, Some(Bar::Replaced));
+        // Its seat is free again, and it may ask for it anew.
+        if let Some(line) = seating.line(id) {
+            context.close(line.connection);
+        }
+        seating.remove(context, id, None);
     }
     seating.pass_ownership();
 }
 
-fn is_level(member: &Member, sealer: &Sealer) -> bool {
+fn is_near(member: &Member, sealer: &Sealer) -> bool {
+    sealer.lag_of(member) <= LEVEL + sealer.length + 2 * member.round_trip()
+}
+
+fn is_level(now: Duration, member: &Member, sealer: &Sealer) -> bool {
     let progress = &member.progress;
     if progress.finished {
         return true;
@@ -91,9 +104,8 @@ fn is_level(member: &Member, sealer: &Sealer) -> bool {
         Pacing::Strict => {
             let closed = member.line.as_ref().and_then(|line| line.closed);
             closed.is_some_and(|closed| closed + 1 >= sealer.ledger.turn)
+                || member.near_since.is_some_and(|since| now - since >= NEAR_TIME)
         }
-        Pacing::Realtime => {
-            sealer.lag_of(member) <= LEVEL + sealer.length + 2 * member.round_trip()
-        }
+        Pacing::Realtime => member.near_since.is_some(),
     }
 }

@@ -20,7 +20,7 @@ struct Queue {
     /// Orders below this number have been taken already.
     next_sequence: u64,
     orders: VecDeque<(Duration, Order)>,
-    cost: u32,
+    credit: u32,
     rate: Bucket,
 }
 
@@ -30,7 +30,7 @@ impl Queues {
             holder: ledger.roster.holder(seat),
             next_sequence: ledger.sequences[seat.index()],
             orders: VecDeque::new(),
-            cost: 0,
+            credit: 0,
             rate: Bucket::new(bytes_per_second, bytes_per_second.max(1)),
         };
         Self { seats: ledger.roster.iter().map(queue).collect() }
@@ -43,7 +43,7 @@ impl Queues {
                 let is_sealed_holder = ledger.roster.holder(seat) == record.holder;
                 queue.next_sequence =
                     if is_sealed_holder { ledger.sequences[seat.index()] } else { 0 };
-                (queue.holder, queue.cost) = (record.holder, 0);
+                (queue.holder, queue.credit) = (record.holder, 0);
                 queue.orders.clear();
             }
         }
@@ -62,10 +62,10 @@ impl Queues {
         if order.sequence < queue.next_sequence {
             return Ok(());
         }
-        if queue.cost + order.action.cost() > SEAT_CREDIT_BYTES || order.sequence == u64::MAX {
+        if queue.credit + order.action.credit() > SEAT_CREDIT_BYTES || order.sequence == u64::MAX {
             return Err(Refusal::Invalid("more unsealed commands than a seat may have".into()));
         }
-        queue.cost += order.action.cost();
+        queue.credit += order.action.credit();
         queue.next_sequence = order.sequence + 1;
         queue.orders.push_back((from, order));
         Ok(())
@@ -130,7 +130,7 @@ impl Queue {
         let (_, order) = self.orders.pop_front_if(|(from, order)| {
             now >= *from && turn >= order.turn && self.rate.spend(now, order.action.cost())
         })?;
-        self.cost -= order.action.cost();
+        self.credit -= order.action.credit();
         Some(order)
     }
 }

@@ -56,6 +56,9 @@ impl Referee {
     /// Decides the oldest open checkpoint, if the peers of the `voting` seats have said enough.
     /// There is no time-out, as that would let a quick liar outvote slow honest peers.
     pub(super) fn decide(&mut self, members: &Members, voting: SeatSet) -> Option<Vec<Finding>> {
+        for votes in self.polls.values_mut().filter(|votes| votes.len() > members.len()) {
+            votes.retain(|id, _| members.contains_key(id));
+        }
         let poll = self.polls.first_entry()?;
         let checkpoint = *poll.key();
         let voters = members.values().filter(|member| {

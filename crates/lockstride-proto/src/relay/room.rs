@@ -136,8 +136,11 @@ impl Room {
         member.line = None;
         self.transfers.forget(id);
         // Only a seat in a running match is worth keeping for a return.
-        if !member.is_player() || self.play.is_none() {
+        let is_player = member.is_player();
+        if !is_player || self.play.is_none() {
             self.seating.remove(context, id, None);
+        }
+        if is_player {
             self.touch_lobby(context.now);
         }
     }
@@ -172,6 +175,11 @@ impl Room {
     /// Does all that is due, and says when to come back; never, if the room is finished with.
     pub(super) fn advance(&mut self, context: &mut Context) -> Option<Duration> {
         let now = context.now;
+        if self.has_lost_its_state(now) {
+            context.log(self.name(), "no player holds the newest state".into());
+            self.connections.keys().for_each(|&connection| context.close(connection));
+            return None;
+        }
         let mut wake = now + POLL_INTERVAL;
         match &mut self.play {
             Some(play) => wake = wake.min(play.advance(context, &mut self.seating)),
@@ -213,6 +221,13 @@ impl Room {
         self.play = Some(Play::start(context, ledger, &mut self.seating));
     }
 
+    /// Whether the only states left are ones that the turns don't lead on from. The room is then
+    /// given up, and its peers rebuild it from the best of those, as after a restart.
+    fn has_lost_its_state(&self, now: Duration) -> bool {
+        self.seating.players().all(|member| member.reloading || member.leaving)
+            && self.seating.players().any(|member| member.stranded && member.is_present(now))
+    }
+
     fn seat_newcomer(
         &mut self,
         context: &Context,
@@ -252,16 +267,18 @@ impl Room {
                 false => context.close(older.connection),
             }
         }
-        (member.heard_at, member.has_setup) = (now, false);
+        (member.heard_at, member.has_setup, member.stranded) = (now, false, false);
         if is_new_process && started {
             member.start_reloading();
         }
         member.reply(context, &Reply::Welcome(Box::new(welcome)));
         let place = member.seats.first().map_or("a spectator".into(), |seat| seat.to_string());
         context.log(&self.charter.name, format!("connection {connection} is {place}"));
+        if member.is_player() {
+            self.touch_lobby(now);
+        }
         self.connections.insert(connection, holder.member);
         self.transfers.forget(holder.member);
-        self.touch_lobby(now);
     }
 
     fn serve(
@@ -281,8 +298,11 @@ impl Room {
         match request {
             Request::Control(control) => self.obey(context, id, control),
             Request::Ready { setup, ready } => {
+                let was = (member.has_setup, member.ready);
                 (member.has_setup, member.ready) = (setup == self.charter.setup.digest, ready);
-                self.touch_lobby(now);
+                if member.is_player() && was != (member.has_setup, member.ready) {
+                    self.touch_lobby(now);
+                }
             }
             Request::Fetch { wanted, damaged } => {
                 if wanted == wire::Wanted::Snapshot && self.play.is_some() {
@@ -313,7 +333,7 @@ impl Room {
             context.close(line.connection);
         }
         (member.leaving, member.awaited) = (true, false);
-        if self.play.is_none() {
+        if self.play.is_none() && member.is_player() {
             self.seating.remove(context, id, Some(Bar::Left));
             self.touch_lobby(context.now);
         }

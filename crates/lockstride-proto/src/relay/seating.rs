@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::member::{Line, Member, Members};
+use super::presence::has_joined;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::wire::{Bar, Claim, Holder, MemberId, Roster, SeatRecord, seat_claims};
@@ -41,7 +42,10 @@ impl Seating {
     }
 
     pub(super) fn is_owner(&self, id: MemberId) -> bool {
-        self.roster.holder(self.roster.owner).is_some_and(|owner| owner.member == id)
+        // A late joiner may sit down where an owner was, before ownership has passed on.
+        let seat = &self.roster.seats[self.roster.owner.index()];
+        seat.holder.is_some_and(|owner| owner.member == id)
+            && (has_joined(seat.info.status) || !self.started)
     }
 
     /// Gives a newcomer all the seats that it claims, or none.
@@ -129,10 +133,8 @@ impl Seating {
     pub(super) fn pass_ownership(&mut self) {
         let can_own = |seat: Seat| {
             let record = &self.roster.seats[seat.index()];
-            let has_joined =
-                matches!(record.info.status, SeatStatus::Playing | SeatStatus::Resigned);
             let member = record.holder.and_then(|holder| self.members.get(&holder.member));
-            (has_joined || !self.started)
+            (has_joined(record.info.status) || !self.started)
                 && member.is_some_and(|member| !member.away && !member.leaving)
         };
         if !can_own(self.roster.owner)

@@ -9,7 +9,7 @@ use crate::seat::{Seat, SeatSet};
 /// Peers report their hash after every tick count that this divides, and at the match's end.
 pub(crate) const CHECKPOINT_TICKS: u64 = 10;
 
-/// How much a seat may have sent that is not yet sealed, by [`Action::cost`].
+/// How much a seat may have sent that is not yet sealed, by [`Action::credit`].
 pub(crate) const SEAT_CREDIT_BYTES: u32 = 128 * 1024;
 
 /// A final hash is filed under the next checkpoint, where a peer that played on will differ.
@@ -58,6 +58,11 @@ impl Action {
             Self::Resign => OVERHEAD,
         }
     }
+
+    /// About the memory that it takes while it waits at the relay.
+    pub(crate) fn credit(&self) -> u32 {
+        self.cost() + 64
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -96,6 +101,8 @@ pub(crate) enum Feed {
         agreed_tick: Option<u64>,
         players: Vec<PlayerReport>,
     },
+    /// This capture is no longer needed.
+    Release(BlobId),
 }
 
 /// How one player's peer is doing, as the relay sees it.

@@ -30,6 +30,7 @@ impl Charter {
         check_text("the room's name", &self.name, MAX_NAME_BYTES)?;
         self.identity.check()?;
         self.options.check()?;
+        ensure(self.setup.bytes > 0, || "the setup is empty".into())?;
         Tempo::new(self.opening.rate).check()?;
         let Opening { tick, rate, tick_in_second } = self.opening;
         ensure(tick < MAX_COUNT && tick_in_second < rate, || {

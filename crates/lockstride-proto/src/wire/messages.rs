@@ -96,8 +96,6 @@ pub(crate) enum Reply {
         blob: BlobId,
         index: u64,
     },
-    /// To a donor: this snapshot is no longer needed.
-    Release(BlobId),
     /// A download starts, in place of any earlier one.
     Download(BlobId, BlobInfo),
     Chunk(ByteBuf),

@@ -8,7 +8,7 @@ use std::time::Duration;
 use lockstride_proto::{Limits, Pacing, RelaySecret, RoomOptions, Seat, SeatToken, SlowMachine};
 use lockstride_session::{Stopwatch, SystemStopwatch};
 
-use crate::Game;
+use crate::{Game, simulation};
 pub use claim::SeatClaim;
 pub use open::Resumed;
 
@@ -29,7 +29,7 @@ pub struct SessionBuilder<G: Game> {
     token: Option<SeatToken>,
     is_ready: bool,
     reconnect_timeout: Duration,
-    keeps_previous: bool,
+    simulation: simulation::Options<G>,
     stopwatch: Box<dyn Stopwatch>,
     relay: RelayOptions,
 }
@@ -46,6 +46,15 @@ struct RelayOptions {
     advertised: Option<String>,
 }
 
+impl RelayOptions {
+    /// A player's machine serves its own room, and none for strangers.
+    #[cfg(not(target_family = "wasm"))]
+    fn take(&mut self) -> Self {
+        self.limits.rooms = 1;
+        std::mem::take(self)
+    }
+}
+
 /// The match's options.
 impl<G: Game> SessionBuilder<G> {
     pub(crate) fn new() -> Self {
@@ -60,7 +69,7 @@ impl<G: Game> SessionBuilder<G> {
             token: None,
             is_ready: true,
             reconnect_timeout: Duration::from_secs(60),
-            keeps_previous: true,
+            simulation: simulation::Options { keeps_previous: true, configure: None },
             stopwatch: Box::new(SystemStopwatch::default()),
             relay: RelayOptions::default(),
         }
@@ -212,11 +221,18 @@ impl<G: Game> SessionBuilder<G> {
     /// Whether the state is copied once a frame for [`Frame::previous`](crate::Frame::previous);
     /// it is by default. Turn it off for a bot, or a game that buffers a small view of its own.
     pub fn keep_previous(mut self, keep: bool) -> Self {
-        self.keeps_previous = keep;
+        self.simulation.keeps_previous = keep;
         self
     }
 
-    /// The limits of the relay that it hosts.
+    /// Is given every state that is made or loaded here, to set what is this machine's own choice and
+    /// no part of the snapshot, such as a world's threads.
+    pub fn configure(mut self, configure: impl Fn(&mut G) + Send + Sync + 'static) -> Self {
+        self.simulation.configure = Some(Box::new(configure));
+        self
+    }
+
+    /// The limits of the relay that it hosts, which has one room whatever they say.
     pub fn relay_limits(mut self, limits: Limits) -> Self {
         self.relay.limits = limits;
         self

@@ -120,7 +120,7 @@ impl<G: Game> SessionBuilder<G> {
     fn connect(self, config: PeerConfig, carrier: Carrier, invite: Option<String>) -> Opened<G> {
         let claimed_first = config.claims.first().and_then(|claim| claim.seat);
         let played = Match::online(config, carrier, self.stopwatch)?;
-        Ok(Session::new(played, self.keeps_previous, claimed_first, invite))
+        Ok(Session::new(played, self.simulation, claimed_first, invite))
     }
 }
 
@@ -139,14 +139,13 @@ impl<G: Game> Resumed<G> {
         let seed = builder.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
         let (options, claims) = (builder.room_options(), builder.claims()?);
         let played = Match::solo(options, &claims, seed, &origin, builder.stopwatch)?;
-        Ok(Session::new(played, builder.keeps_previous, claims[0].seat, None))
+        Ok(Session::new(played, builder.simulation, claims[0].seat, None))
     }
 
     /// As [`SessionBuilder::host`].
     #[cfg(feature = "net")]
     pub fn host(mut self, address: &str) -> Opened<G> {
-        let super::RelayOptions { limits, keys, advertised, .. } =
-            std::mem::take(&mut self.builder.relay);
+        let super::RelayOptions { limits, keys, advertised, .. } = self.builder.relay.take();
         let (host, invite) = crate::hosting::NetHost::start(address, advertised, keys, limits)?;
         self.make(String::new(), Intent::Create, Carrier::Hosted(Box::new(host)), Some(invite))
     }
@@ -161,7 +160,7 @@ impl<G: Game> Resumed<G> {
                 SessionError::Host(format!("the system has no random numbers: {error}"))
             })
         };
-        let super::RelayOptions { limits, secret, .. } = std::mem::take(&mut self.builder.relay);
+        let super::RelayOptions { limits, secret, .. } = self.builder.relay.take();
         let secret = secret.unwrap_or(lockstride_proto::RelaySecret::from_bytes(random()?));
         let relay = lockstride_proto::Relay::new(secret, random()?, limits);
         let host = lockstride_session::ListenerHost::new(relay, Box::new(listener));

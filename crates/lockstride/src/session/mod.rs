@@ -13,7 +13,7 @@ use lockstride_session::{Match, SeatView, SessionError, Stats, Status};
 use lockstride_state::snapshot;
 
 use crate::game::{identity, read_settings};
-use crate::simulation::{Simulation, not_started};
+use crate::simulation::{Options, Simulation, not_started};
 use crate::{Game, Save, SessionBuilder};
 pub use frame::Frame;
 #[cfg(not(target_family = "wasm"))]
@@ -43,13 +43,13 @@ impl<G: Game> Session<G> {
 
     pub(crate) fn new(
         played: Match,
-        keeps_previous: bool,
+        options: Options<G>,
         own_seat: Option<Seat>,
         invite: Option<String>,
     ) -> Self {
         Self {
             played,
-            simulation: Simulation::new(keeps_previous),
+            simulation: Simulation::new(options),
             outcome: None,
             alpha: None,
             now: Duration::ZERO,

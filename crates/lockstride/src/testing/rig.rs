@@ -178,6 +178,24 @@ impl<G: Game> Rig<G> {
         self.machines[peer].clock_ppm = MILLION.saturating_add_signed(ppm);
     }
 
+    /// Changes a running peer's state behind the engine's back, once, between the step of this tick
+    /// and its hash.
+    pub fn corrupt(
+        &mut self,
+        peer: usize,
+        tick: u64,
+        change: impl FnOnce(&mut G) + Send + Sync + 'static,
+    ) {
+        if let Some(session) = &mut self.machines[peer].session {
+            session.simulation.tampering.push((tick, Box::new(change)));
+        }
+    }
+
+    /// The way to the rig's room, for a session that the caller updates, such as another game's.
+    pub fn route(&self, link: Link) -> Route {
+        Route::new(self.network.add_machine(link), ROOM)
+    }
+
     /// Changes a peer's link.
     pub fn set_link(&mut self, peer: usize, link: Link) {
         self.machines[peer].link = link;

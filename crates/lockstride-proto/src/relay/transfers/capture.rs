@@ -6,7 +6,7 @@ use super::download::Source;
 use crate::lane::Urgency;
 use crate::relay::context::Context;
 use crate::relay::member::{Member, Members};
-use crate::wire::{BlobId, BlobInfo, Feed, Ledger, MemberId, Reply};
+use crate::wire::{BlobId, BlobInfo, Feed, Ledger, MemberId};
 
 /// Two agree and outvote a third.
 const MAX_ASKED: usize = 3;
@@ -98,10 +98,11 @@ impl Capture {
         Some(Source { blob, info, holders: holders.map(|&(id, _)| id).collect() })
     }
 
-    pub(super) fn release(&self, context: &mut Context, members: &mut Members, blob: BlobId) {
+    /// On the lane, so that it can't overtake the request that it ends.
+    pub(super) fn release(&self, now: Duration, members: &mut Members, blob: BlobId) {
         for (id, _) in &self.asked {
             if let Some(member) = members.get_mut(id) {
-                member.reply(context, &Reply::Release(blob));
+                member.feed(now, &Feed::Release(blob), Urgency::Idle);
             }
         }
     }

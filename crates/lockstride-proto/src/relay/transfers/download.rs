@@ -66,23 +66,23 @@ impl Download {
         self.donor.take_if(|donor| *donor == id);
     }
 
-    /// Whether this is the chunk to forward next. A chunk of another blob, without an index, only
-    /// shows that the donor is at work.
-    pub(super) fn take_chunk(&mut self, from: MemberId, index: Option<u64>, now: Duration) -> bool {
-        if !self.is_from(from) {
-            return false;
-        }
-        let is_next = index == Some(self.forwarded) && self.forwarded < self.asked;
+    /// Whether this is the chunk to forward next.
+    pub(super) fn take_chunk(&mut self, from: MemberId, index: u64) -> bool {
+        let is_next = self.is_from(from) && index == self.forwarded && self.forwarded < self.asked;
         if is_next {
             self.forwarded += 1;
             if !self.donors.contains(&from) {
                 self.donors.push(from);
             }
         }
-        if index.is_none_or(|index| index < self.total) {
+        is_next
+    }
+
+    /// The donor has served some download, so this one's turn will come.
+    pub(super) fn note_work(&mut self, donor: MemberId, now: Duration) {
+        if self.is_from(donor) {
             self.donor_heard_at = now;
         }
-        is_next
     }
 
     /// Whether the receiver now has all of it, and found it whole.

@@ -20,6 +20,8 @@ use download::{Download, Source};
 
 /// Each capture costs up to three players a copy of their state.
 const MAX_CAPTURES: usize = 2;
+/// So that strangers can't keep the players copying.
+const SPECTATOR_CAPTURE_INTERVAL: Duration = Duration::from_secs(2);
 /// Bounds what waits for one donor's link. Both limits count players and spectators apart.
 const MAX_DOWNLOADS: usize = 4;
 /// How long a download waits when no peer is left that could serve it.
@@ -32,6 +34,8 @@ pub(super) struct Transfers {
     captures: BTreeMap<BlobId, Capture>,
     fetches: BTreeMap<MemberId, Fetch>,
     last_id: u32,
+    /// No capture is made for spectators before this.
+    next_spectator_capture: Duration,
 }
 
 /// One peer's wish for a blob.
@@ -72,7 +76,7 @@ impl Transfers {
     }
 
     pub(super) fn offer(&mut self, id: MemberId, blob: BlobId, info: BlobInfo) {
-        if let Some(capture) = self.captures.get_mut(&blob) {
+        if let Some(capture) = self.captures.get_mut(&blob).filter(|_| info.bytes > 0) {
             capture.offer(id, info);
         }
     }
@@ -97,16 +101,17 @@ impl Transfers {
         if packed.len() > MAX_PACKED_CHUNK_BYTES {
             return Err(Refusal::Invalid(format!("a chunk of {} bytes", packed.len())));
         }
-        let chunk = Reply::Chunk(packed);
-        for (id, fetch) in &mut self.fetches {
-            let Some(download) = &mut fetch.download else { continue };
-            let index = (fetch.blob == Some(blob)).then_some(index);
-            if download.take_chunk(donor, index, context.now)
+        let (chunk, mut is_taken) = (Reply::Chunk(packed), false);
+        for (id, fetch) in self.fetches.iter_mut().filter(|(_, fetch)| fetch.blob == Some(blob)) {
+            if fetch.download.as_mut().is_some_and(|download| download.take_chunk(donor, index))
                 && let Some(receiver) = members.get_mut(id)
             {
                 receiver.reply(context, &chunk);
+                is_taken = true;
             }
         }
+        let downloads = self.fetches.values_mut().filter_map(|fetch| fetch.download.as_mut());
+        downloads.filter(|_| is_taken).for_each(|download| download.note_work(donor, context.now));
         Ok(())
     }
 
@@ -122,7 +127,7 @@ impl Transfers {
             let is_used = self.fetches.values().any(|fetch| fetch.blob == Some(blob));
             let keep = is_used && capture.review(context, members);
             if !keep {
-                capture.release(context, members, blob);
+                capture.release(context.now, members, blob);
             }
             keep
         });
@@ -156,8 +161,8 @@ impl Transfers {
             (Wanted::Snapshot, None) => return Err(Refusal::NoDonor),
             (Wanted::Setup, _) => {
                 fetch.blob = Some(BlobId::SETUP);
-                let holders =
-                    members.values().filter(|member| member.has_setup && member.id() != id);
+                let players = members.values().filter(|member| member.is_player());
+                let holders = players.filter(|member| member.has_setup && member.id() != id);
                 let holders = holders.map(Member::id).collect();
                 Some(Source { blob: BlobId::SETUP, info: charter.setup, holders })
             }
@@ -189,7 +194,9 @@ impl Transfers {
             let has_it = fetch.wanted == Wanted::Setup || !member.reloading;
             member.is_player() && has_it && !member.away && !member.leaving && member.id() != id
         };
-        let has_hope = members.values().any(could_donate);
+        // A dropped player may yet come back, and one that has a state to lose waits for that.
+        let has_hope = members.values().any(could_donate)
+            || is_player && members.get(&id).is_some_and(|member| member.stranded);
         let patience = if has_hope { charter.options.drop_timeout() + PATIENCE } else { HOPELESS };
         if now - fetch.since >= patience { Err(Refusal::NoDonor) } else { Ok(()) }
     }
@@ -211,7 +218,8 @@ impl Transfers {
             let shared =
                 alike().find(|(_, capture)| fetch.distrusted.is_empty() && capture.is_fresh(now));
             fetch.blob = shared.map(|(&blob, _)| blob);
-            if fetch.blob.is_none() && alike().count() >= MAX_CAPTURES {
+            let is_too_soon = !is_player && now < self.next_spectator_capture;
+            if fetch.blob.is_none() && (is_too_soon || alike().count() >= MAX_CAPTURES) {
                 fetch.since = now;
             } else if fetch.blob.is_none() {
                 let blob = BlobId(self.last_id.checked_add(1).unwrap_or(1));
@@ -220,13 +228,16 @@ impl Transfers {
                 if let Some(capture) = capture {
                     self.captures.insert(blob, capture);
                     (fetch.blob, self.last_id) = (Some(blob), blob.0);
+                    if !is_player {
+                        self.next_spectator_capture = now + SPECTATOR_CAPTURE_INTERVAL;
+                    }
                 }
             }
         }
         let capture = fetch.blob.and_then(|blob| Some((blob, self.captures.get(&blob)?)));
         let Some((blob, capture)) = capture else { return Ok(None) };
         let Some(source) = capture.source(blob) else { return Ok(None) };
-        crate::Limited::SnapshotBytes.check(source.info.bytes, context.limits.snapshot_bytes)?;
+        crate::Limited::SnapshotBytes.check(source.info.bytes, context.limits.blob_bytes())?;
         if now < capture.visible_at {
             fetch.since = now;
             return Ok(None);

@@ -1,0 +1,166 @@
+//! The engine's promises, checked at the end of a match: progress, agreement and exactly-once.
+
+use std::fmt;
+use std::time::Duration;
+
+use lockstride::{Notice, Refusal, Session, SessionError, Status};
+
+use crate::{Order, Table, Tally};
+
+/// Longer than any time-out that a healed match may have to sit out.
+const PATIENCE: Duration = Duration::from_secs(150);
+
+/// A promise that a match has broken.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The match didn't go on, or a peer was lost without a reason.
+    Progress(String),
+    /// Peers computed different states, or were told that they had.
+    Agreement(String),
+    /// A command was lost, run twice or run out of order.
+    ExactlyOnce(String),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Progress(what) => write!(f, "progress: {what}"),
+            Self::Agreement(what) => write!(f, "agreement: {what}"),
+            Self::ExactlyOnce(what) => write!(f, "exactly-once: {what}"),
+        }
+    }
+}
+
+/// Turns that are fixed shorter than a round trip keep a strict match waiting most of the time.
+pub(crate) fn is_in_play(session: &Session<Tally>) -> bool {
+    matches!(session.status(), Status::Playing | Status::Waiting { .. })
+}
+
+impl Table {
+    /// Plays the match to its end, and checks every promise.
+    ///
+    /// # Panics
+    /// If one is broken.
+    #[track_caller]
+    pub fn finish(&mut self) {
+        if let Err(failure) = self.try_finish(&[]) {
+            panic!("{failure}");
+        }
+    }
+
+    /// The same, where these peers may have diverged.
+    pub fn try_finish(&mut self, corrupted: &[usize]) -> Result<(), Failure> {
+        self.frames_per_note = 0;
+        let settled = self.run_until(PATIENCE, |table| table.is_settled());
+        self.check_alarms(corrupted)?;
+        self.check_slips()?;
+        self.check_errors()?;
+        if settled.is_none() {
+            self.check_counts()?;
+            return Err(Failure::Progress(format!("it never settled: {}", self.describe())));
+        }
+        let peers: Vec<usize> = self.live().map(|(peer, _)| peer).collect();
+        if !peers.into_iter().any(|peer| self.session_mut(peer).send(Order::End).is_ok()) {
+            return Err(Failure::Progress(format!("nobody can play: {}", self.describe())));
+        }
+        let is_over = |session: &Session<Tally>| {
+            matches!(session.status(), Status::Finished { agreed: true, .. })
+        };
+        let ended = self.run_until(PATIENCE, |table| table.live().all(|(_, one)| is_over(one)));
+        self.check_alarms(corrupted)?;
+        self.check_errors()?;
+        ended.ok_or_else(|| Failure::Progress(format!("it never ended: {}", self.describe())))?;
+        let mut ends = self.live().map(|(_, one)| (one.tick(), one.hash(), one.current()));
+        let first = ends.next();
+        if first.is_none() || ends.any(|end| Some(end) != first) {
+            return Err(Failure::Agreement(format!("the ends differ: {}", self.describe())));
+        }
+        self.check_slips()?;
+        self.check_counts()
+    }
+
+    /// Each session's status, for a message.
+    pub fn describe(&self) -> String {
+        let line = |(peer, session): (usize, &Session<Tally>)| {
+            let (seats, status, tick) = (session.local_seats(), session.status(), session.tick());
+            let error = session.error().map(ToString::to_string).unwrap_or_default();
+            format!("\n  peer {peer}: seats {seats:?}, tick {tick}, {status:?} {error}")
+        };
+        self.sessions().map(line).collect()
+    }
+
+    fn live(&self) -> impl Iterator<Item = (usize, &Session<Tally>)> {
+        self.sessions().filter(|(_, session)| session.error().is_none())
+    }
+
+    /// Whether everyone plays, and has run all that the living have sent.
+    fn is_settled(&self) -> bool {
+        let has_all = |state: &Tally| {
+            self.counts(state).all(|(sent, run, must_all_run)| run >= sent || !must_all_run)
+        };
+        self.live()
+            .all(|(_, session)| is_in_play(session) && session.current().is_some_and(has_all))
+    }
+
+    /// For each sender: how many notes it sent, how many have run, and whether all of them must.
+    fn counts(&self, state: &Tally) -> impl Iterator<Item = (u32, u32, bool)> {
+        (0..).zip(&self.senders).map(|(number, sender)| {
+            let is_live = self.rig.session(sender.peer).is_some_and(|one| one.error().is_none());
+            let run = state.next.get(&number).copied().unwrap_or(0);
+            (sender.sent, run, is_live && !sender.is_killed)
+        })
+    }
+
+    fn check_counts(&self) -> Result<(), Failure> {
+        let playing = self.live().filter(|(_, session)| session.status() != Status::Lobby);
+        let foremost = playing.max_by_key(|(_, session)| session.tick());
+        let Some(state) = foremost.and_then(|(_, session)| session.current()) else {
+            return Ok(());
+        };
+        let mut counts = (0..).zip(self.counts(state));
+        match counts.find(|&(_, (sent, run, all))| run > sent || all && run < sent) {
+            Some((sender, (sent, run, _))) => Err(Failure::ExactlyOnce(format!(
+                "sender {sender} (peer {}) sent {sent} notes, and {run} ran: {}",
+                self.senders[sender].peer,
+                self.describe()
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn check_slips(&self) -> Result<(), Failure> {
+        match self.live().find_map(|(_, session)| session.current()?.slips.first()) {
+            Some((tick, sender, number)) => Err(Failure::ExactlyOnce(format!(
+                "note {number} of sender {sender} ran out of turn, on tick {tick}"
+            ))),
+            None => Ok(()),
+        }
+    }
+
+    fn check_alarms(&self, corrupted: &[usize]) -> Result<(), Failure> {
+        let is_alarm = |(_, notice): &(Duration, Notice)| matches!(notice, Notice::Desync { .. });
+        let heard =
+            |peer: usize| corrupted.is_empty() && self.diary(peer).notices.iter().any(is_alarm);
+        let mut honest = self.sessions().filter(|(peer, _)| !corrupted.contains(peer));
+        match honest.find(|&(peer, session)| session.stats().repairs > 0 || heard(peer)) {
+            Some((peer, _)) => Err(Failure::Agreement(format!("peer {peer} was told of a desync"))),
+            None => Ok(()),
+        }
+    }
+
+    /// A session may end only because its player or the owner wanted that.
+    fn check_errors(&self) -> Result<(), Failure> {
+        let is_lost = |(_, session): &(usize, &Session<Tally>)| {
+            !matches!(
+                session.error(),
+                None | Some(SessionError::Left | SessionError::Refused(Refusal::Kicked))
+            )
+        };
+        match self.sessions().find(is_lost) {
+            Some((peer, _)) => {
+                Err(Failure::Progress(format!("peer {peer} was lost: {}", self.describe())))
+            }
+            None => Ok(()),
+        }
+    }
+}

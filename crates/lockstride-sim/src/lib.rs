@@ -1,0 +1,15 @@
+//! Whole matches with faults, on virtual time, through the public API alone.
+//!
+//! [`Tally`] is a game that only notes what reaches it. A [`Table`] plays it and checks the engine's
+//! promises, and [`play_random`] makes up a match and its faults from a seed.
+
+mod checks;
+mod faults;
+mod random;
+mod table;
+mod tally;
+
+pub use checks::Failure;
+pub use random::{Summary, play_random};
+pub use table::{Diary, Table, link, millis, seconds};
+pub use tally::{Event, Order, Setup, Tally};

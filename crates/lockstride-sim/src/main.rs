@@ -1,0 +1,46 @@
+//! Plays the random matches of a range of seeds: `lockstride-sim FIRST COUNT`. One alone is told in
+//! full. `cargo xtask sim` runs it.
+
+use std::panic::catch_unwind;
+use std::process::ExitCode;
+
+use lockstride_sim::{Summary, play_random};
+
+const MOST_FAILURES_SHOWN: u64 = 8;
+
+fn main() -> ExitCode {
+    let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|word| word.parse()).collect();
+    let Ok(&[first, count]) = numbers.as_deref() else {
+        eprintln!("usage: lockstride-sim FIRST COUNT");
+        return ExitCode::from(2);
+    };
+    let (mut total, mut failures) = (Summary::default(), 0);
+    for seed in first..first.saturating_add(count) {
+        let played = catch_unwind(|| {
+            play_random(seed, |line| {
+                if count == 1 {
+                    println!("{}", line());
+                }
+            })
+        });
+        match played.map(|result| result.map_err(|failure| failure.to_string())) {
+            Ok(Ok(summary)) => {
+                total.faults += summary.faults;
+                total.commands += summary.commands;
+                total.loads += summary.loads;
+            }
+            failed => {
+                failures += 1;
+                let failure = failed.ok().and_then(Result::err).unwrap_or("a panic".into());
+                let is_shown = failures <= MOST_FAILURES_SHOWN;
+                let shown = if is_shown { &failure } else { failure.lines().next().unwrap_or("") };
+                println!("seed {seed}: {shown}");
+            }
+        }
+    }
+    let Summary { faults, commands, loads, .. } = total;
+    println!(
+        "{count} matches, {failures} failed; {faults} faults, {commands} commands, {loads} snapshots loaded"
+    );
+    ExitCode::from(u8::from(failures > 0))
+}

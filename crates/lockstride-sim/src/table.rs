@@ -1,0 +1,232 @@
+//! A rig that plays `Tally`, numbers what its players send, and keeps what each of them sees.
+
+use std::time::Duration;
+
+use lockstride::net::Limits;
+use lockstride::testing::{Link, Rig};
+use lockstride::{
+    Notice, Rng, Route, Seat, SeatToken, SendError, Session, SessionBuilder, SessionError, Status,
+};
+
+use crate::{Event, Order, Setup, Tally};
+
+type Builder = SessionBuilder<Tally>;
+type Opened = Result<Session<Tally>, SessionError>;
+
+/// A link from its text.
+pub fn link(text: &str) -> Link {
+    text.parse().expect("a link")
+}
+
+/// So many seconds.
+pub fn seconds(count: u64) -> Duration {
+    Duration::from_secs(count)
+}
+
+/// So many milliseconds.
+pub fn millis(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+/// A match of `Tally` under way.
+pub struct Table {
+    /// For faults. Peers are added, killed and restarted through the table.
+    pub rig: Rig<Tally>,
+    /// Each player sends a note in one of this many frames; none while it is 0.
+    pub frames_per_note: u32,
+    /// How many peers the match started with.
+    pub(crate) founders: usize,
+    pub(crate) diaries: Vec<Diary>,
+    pub(crate) senders: Vec<Sender>,
+    rng: Rng,
+}
+
+/// What one peer's present process has seen.
+#[derive(Default)]
+pub struct Diary {
+    /// Its notices, each with the time at which it came.
+    pub notices: Vec<(Duration, Notice)>,
+    /// The tick and the seat of each note that it has run.
+    pub notes: Vec<(u64, Seat)>,
+    /// Each status that it has entered, with the time.
+    pub statuses: Vec<(Duration, Status)>,
+    token: Option<SeatToken>,
+}
+
+/// One process's time on one seat.
+pub(crate) struct Sender {
+    pub(crate) peer: usize,
+    pub(crate) seat: Seat,
+    pub(crate) sent: u32,
+    pub(crate) is_killed: bool,
+}
+
+impl Diary {
+    /// The latencies of its commands that ran from this time on.
+    pub fn latencies_since(&self, since: Duration) -> Vec<Duration> {
+        let latency = |(at, notice): &(Duration, Notice)| match notice {
+            Notice::CommandRan { latency, .. } if *at >= since => Some(*latency),
+            _ => None,
+        };
+        self.notices.iter().filter_map(latency).collect()
+    }
+
+    /// Their mean.
+    pub fn mean_latency_since(&self, since: Duration) -> Duration {
+        let latencies = self.latencies_since(since);
+        latencies.iter().sum::<Duration>() / u32::try_from(latencies.len()).expect("a few")
+    }
+}
+
+impl Table {
+    /// A relay, and nobody yet.
+    pub fn new(seed: u64) -> Self {
+        Self::with_limits(seed, Limits::default())
+    }
+
+    /// The same, with these limits.
+    pub fn with_limits(seed: u64, limits: Limits) -> Self {
+        let (rig, rng) = (Rig::with_limits(seed, limits), Rng::stream(seed, 1));
+        Self { rig, frames_per_note: 0, founders: 0, diaries: Vec::new(), senders: Vec::new(), rng }
+    }
+
+    /// A match of players on one kind of link, in play, with peer N on seat N.
+    pub fn playing(players: u8, link: Link, options: impl FnOnce(Builder) -> Builder) -> Self {
+        let mut table = Self::new(1);
+        table.start(&vec![link; players.into()], Setup::default(), options);
+        table
+    }
+
+    /// Seats a player for each link, peer N on seat N, and runs until all are in play.
+    pub fn start(
+        &mut self,
+        links: &[Link],
+        setup: Setup,
+        options: impl FnOnce(Builder) -> Builder,
+    ) {
+        self.founders = links.len();
+        let seats = u8::try_from(links.len()).expect("a few players");
+        self.add(links[0], |builder, room| options(builder.seats(seats)).create(room, setup));
+        self.wait_until(|table| table.session(0).status() != Status::Connecting);
+        for (seat, &link) in (0..).zip(links).skip(1) {
+            self.add(link, |builder, room| builder.seat(Seat::new(seat)).join(room));
+        }
+        self.wait_until(|table| table.sessions().all(|(_, session)| session.tick() > 0));
+    }
+
+    /// Adds a peer.
+    pub fn add(&mut self, link: Link, open: impl FnOnce(Builder, Route) -> Opened) -> usize {
+        self.diaries.push(Diary::default());
+        self.rig.add(link, open).expect("valid options")
+    }
+
+    /// Ends a peer's process without a word.
+    pub fn kill(&mut self, peer: usize) {
+        let token = self.rig.kill(peer).or(self.diaries[peer].token);
+        self.diaries[peer] = Diary { token, ..Diary::default() };
+        let own = self.senders.iter_mut().filter(|sender| sender.peer == peer);
+        own.for_each(|sender| sender.is_killed = true);
+    }
+
+    /// Gives a killed peer a new process, with nothing but its seat token.
+    pub fn rejoin(&mut self, peer: usize) {
+        let token = self.diaries[peer].token.expect("it had been let in");
+        let rejoined = self.rig.restart(peer, |builder, room| builder.seat_token(token).join(room));
+        rejoined.expect("valid options");
+    }
+
+    /// A peer's session, which must be running.
+    pub fn session(&self, peer: usize) -> &Session<Tally> {
+        self.rig.session(peer).expect("a running peer")
+    }
+
+    /// The same, to act on.
+    pub fn session_mut(&mut self, peer: usize) -> &mut Session<Tally> {
+        self.rig.session_mut(peer).expect("a running peer")
+    }
+
+    /// The sessions that are running, each with its peer's number.
+    pub fn sessions(&self) -> impl Iterator<Item = (usize, &Session<Tally>)> {
+        (0..self.rig.peers()).filter_map(|peer| Some((peer, self.rig.session(peer)?)))
+    }
+
+    /// A peer's state, which it must have.
+    pub fn state(&self, peer: usize) -> &Tally {
+        self.session(peer).current().expect("a state")
+    }
+
+    /// What a peer has seen.
+    pub fn diary(&self, peer: usize) -> &Diary {
+        &self.diaries[peer]
+    }
+
+    /// Sends a peer's next note.
+    pub fn send(&mut self, peer: usize, padding_bytes: usize) -> Result<(), SendError> {
+        let seat = self.session(peer).seat().ok_or(SendError::NoSeat)?;
+        self.send_as(peer, seat, padding_bytes)
+    }
+
+    /// The same, for any of its seats.
+    pub fn send_as(&mut self, peer: usize, seat: Seat, bytes: usize) -> Result<(), SendError> {
+        let is_it =
+            |sender: &Sender| (sender.peer, sender.seat, sender.is_killed) == (peer, seat, false);
+        let index = self.senders.iter().position(is_it).unwrap_or_else(|| {
+            self.senders.push(Sender { peer, seat, sent: 0, is_killed: false });
+            self.senders.len() - 1
+        });
+        let (sender, number) = (index as u32, self.senders[index].sent);
+        let note = Order::Note { sender, number, padding: vec![7; bytes].into() };
+        self.session_mut(peer).send_as(seat, note)?;
+        self.senders[index].sent += 1;
+        Ok(())
+    }
+
+    /// Runs for this long.
+    pub fn run_for(&mut self, time: Duration) {
+        self.run_until(time, |_| false);
+    }
+
+    /// Runs until the test passes after a frame, and says how long that took. None after `most`.
+    pub fn run_until(
+        &mut self,
+        most: Duration,
+        mut test: impl FnMut(&Self) -> bool,
+    ) -> Option<Duration> {
+        let start = self.rig.now();
+        while !test(self) {
+            let peer = self.rig.next_frame(start + most)?;
+            self.write_diary(peer);
+            if self.frames_per_note > 0 && self.rng.odds(1, self.frames_per_note) {
+                // A player that can't send now has nothing counted against it.
+                let _ = self.send(peer, 4);
+            }
+        }
+        Some(self.rig.now() - start)
+    }
+
+    /// Runs until the test passes, and says how long that took.
+    ///
+    /// # Panics
+    /// After two minutes.
+    #[track_caller]
+    pub fn wait_until(&mut self, test: impl FnMut(&Self) -> bool) -> Duration {
+        match self.run_until(seconds(120), test) {
+            Some(time) => time,
+            None => panic!("it never happened: {}", self.describe()),
+        }
+    }
+
+    fn write_diary(&mut self, peer: usize) {
+        let (now, diary) = (self.rig.now(), &mut self.diaries[peer]);
+        let Some(frame) = self.rig.session(peer).map(Session::frame) else { return };
+        diary.notices.extend(frame.notices().iter().map(|notice| (now, notice.clone())));
+        diary.notes.extend(frame.events().map(|emitted| {
+            let Event::Ran(seat) = emitted.event;
+            (emitted.tick, seat)
+        }));
+        let status = frame.status();
+        if diary.statuses.last().is_none_or(|&(_, last)| last != status) {
+            diary.statuses.push((now, status));
+        }
+    }
+}

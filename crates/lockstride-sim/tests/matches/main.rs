@@ -1,0 +1,13 @@
+//! Whole matches on virtual time, each named for the behaviour that it shows.
+
+mod commands;
+mod crashes;
+mod desyncs;
+mod joining;
+mod lobby;
+mod own_transport;
+mod random;
+mod realtime;
+mod slow_machines;
+mod solo;
+mod strict;

@@ -1,0 +1,175 @@
+//! Hosting and joining over a game's own transport: messages alone, with no runtime and no TLS.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use lockstride::net::{
+    Address, Channel, ConnectionId, Listener, ListenerEvent, RelaySecret, Transport,
+    TransportError, TransportEvent,
+};
+use lockstride::{Refusal, Route, Save, Seat, Session, SessionError, Status};
+use lockstride_sim::{Order, Setup, Tally, millis};
+
+/// Mailboxes, as a platform's messaging service has them. It is the host's end too.
+#[derive(Clone, Default)]
+struct Post(Arc<Mutex<Mailboxes>>);
+
+#[derive(Default)]
+struct Mailboxes {
+    host: VecDeque<ListenerEvent>,
+    guests: BTreeMap<ConnectionId, VecDeque<TransportEvent>>,
+}
+
+struct Guest(Post, ConnectionId);
+
+impl Post {
+    fn route(&self) -> Route {
+        Route::new(Guest(self.clone(), ConnectionId(0)), "")
+    }
+
+    fn deliver(&self, to: ConnectionId, event: TransportEvent) {
+        self.0.lock().unwrap().guests.entry(to).or_default().push_back(event);
+    }
+}
+
+impl Listener for Post {
+    fn poll(&mut self) -> Option<ListenerEvent> {
+        self.0.lock().unwrap().host.pop_front()
+    }
+
+    fn send(&mut self, to: ConnectionId, channel: Channel, message: &[u8]) {
+        self.deliver(to, TransportEvent::Message(channel, message.to_vec()));
+    }
+
+    fn close(&mut self, connection: ConnectionId) {
+        self.deliver(connection, TransportEvent::Closed(TransportError::new("the host hung up")));
+    }
+}
+
+impl Transport for Guest {
+    fn connect(&mut self) {
+        let mut boxes = self.0.0.lock().unwrap();
+        self.1 = ConnectionId(boxes.guests.len() as u64 + 1);
+        boxes.guests.insert(self.1, [TransportEvent::Connected].into());
+        boxes.host.push_back(ListenerEvent::Connected(self.1, Address(self.1.0.into())));
+    }
+
+    fn send(&mut self, channel: Channel, message: &[u8]) {
+        let event = ListenerEvent::Message(self.1, channel, message.to_vec());
+        self.0.0.lock().unwrap().host.push_back(event);
+    }
+
+    fn poll(&mut self) -> Option<TransportEvent> {
+        self.0.0.lock().unwrap().guests.get_mut(&self.1)?.pop_front()
+    }
+
+    fn close(&mut self) {
+        self.0.0.lock().unwrap().host.push_back(ListenerEvent::Closed(self.1));
+    }
+}
+
+#[derive(Default)]
+struct Party {
+    post: Post,
+    sessions: Vec<Session<Tally>>,
+    now: Duration,
+    notes: u32,
+}
+
+impl Party {
+    /// A host and two guests, in play.
+    fn playing() -> Self {
+        let mut party = Self::default();
+        let host = Session::builder().seats(3).relay_secret(RelaySecret::from_bytes([7; 32]));
+        party.sessions.push(host.host_on(party.post.clone(), Setup::default()).unwrap());
+        party.run(1);
+        for _ in 0..2 {
+            party.sessions.push(Session::builder().join(party.post.route()).unwrap());
+        }
+        party.run(2);
+        party
+    }
+
+    /// Has everyone who can send a note, and runs for so many seconds.
+    fn run(&mut self, seconds: u32) {
+        for session in &mut self.sessions {
+            let note = Order::Note { sender: self.notes, number: 0, padding: Vec::new().into() };
+            self.notes += u32::from(session.send(note).is_ok());
+        }
+        for _ in 0..seconds * 50 {
+            self.now += millis(20);
+            self.sessions.iter_mut().for_each(|session| drop(session.update(self.now)));
+        }
+    }
+
+    fn finish(&mut self) {
+        self.run(1);
+        self.sessions[0].send(Order::End).unwrap();
+        let notes = self.notes;
+        self.run(2);
+        for session in &self.sessions {
+            assert!(
+                matches!(session.status(), Status::Finished { agreed: true, .. }),
+                "{session:?}"
+            );
+            assert_eq!(session.hash(), self.sessions[0].hash());
+            let state = session.current().unwrap();
+            assert!((0..notes).all(|sender| state.next[&sender] == 1) && state.slips.is_empty());
+        }
+    }
+}
+
+#[test]
+fn a_match_with_a_rejoin_passes_over_a_games_own_transport() {
+    let mut party = Party::playing();
+    party.run(1);
+    let crashed = party.sessions.remove(1);
+    let (token, seat) = (crashed.seat_token().unwrap(), crashed.seat());
+    crashed.disconnect();
+    party.run(3);
+    party.sessions.push(Session::builder().seat_token(token).join(party.post.route()).unwrap());
+    party.run(2);
+    assert_eq!((party.sessions[2].seat(), party.sessions[2].stats().loads), (seat, 1));
+    party.finish();
+}
+
+#[test]
+fn a_host_that_crashes_gets_its_match_back_from_its_guests() {
+    let mut party = Party::playing();
+    let host = party.sessions.remove(0);
+    let token = host.seat_token().unwrap();
+    host.disconnect();
+    party.run(3);
+    let host = Session::builder().relay_secret(RelaySecret::from_bytes([7; 32])).seat_token(token);
+    party.sessions.push(host.host_on(party.post.clone(), Setup::default()).unwrap());
+    party.run(8);
+    assert_eq!(party.sessions[2].seat(), Some(Seat::new(0)));
+    party.finish();
+}
+
+#[test]
+fn when_the_host_quits_each_guest_is_left_with_a_save_to_resume() {
+    let mut party = Party::playing();
+    party.run(1);
+    drop(party.sessions.remove(0));
+    let notes = party.notes;
+    party.run(1);
+    let mut saves = party.sessions.drain(..).map(|guest| {
+        assert_eq!(guest.error(), Some(&SessionError::Refused(Refusal::HostQuit)));
+        Save::from_bytes(&guest.save().unwrap().to_bytes().unwrap()).unwrap()
+    });
+    let save = saves.next().unwrap();
+    assert_eq!(saves.next().as_ref(), Some(&save));
+
+    let mut resumed = Party { notes, ..Party::default() };
+    let host = Session::builder().seat(Seat::new(1)).start_at(2).resume(&save).unwrap();
+    resumed.sessions.push(host.host_on(resumed.post.clone()).unwrap());
+    resumed.run(1);
+    resumed
+        .sessions
+        .push(Session::builder().seat(Seat::new(2)).join(resumed.post.route()).unwrap());
+    resumed.run(2);
+    resumed.finish();
+    assert!(resumed.notes > notes);
+}

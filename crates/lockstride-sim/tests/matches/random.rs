@@ -1,0 +1,19 @@
+//! A few of the random matches that `cargo xtask sim` plays by the hundred.
+
+use lockstride_sim::play_random;
+
+#[test]
+fn random_matches_with_random_faults_heal() {
+    for seed in 0..40 {
+        if let Err(failure) = play_random(seed, |_| {}) {
+            panic!("seed {seed}: {failure}");
+        }
+    }
+}
+
+#[test]
+fn a_seed_gives_the_same_match_each_time() {
+    let play = |seed| play_random(seed, |_| {}).unwrap();
+    assert_eq!(play(3), play(3));
+    assert_ne!(play(3).hash, play(4).hash);
+}

@@ -1,0 +1,155 @@
+//! The sync test catches the usual mistakes, and names the first tick and field.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use lockstride::testing::{SyncError, SyncTest, sync_test};
+use lockstride::{Game, Seat, SetupError, Start, Tick};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+/// The rules of a tiny game: a state that starts from its default.
+trait Rules: Clone + Default + Serialize + DeserializeOwned + 'static {
+    fn step(&mut self, tick: u64, commands: u32);
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent)]
+struct Played<R>(R);
+
+impl<R: Rules> Game for Played<R> {
+    const NAME: &str = "tiny";
+    const VERSION: u32 = 1;
+    type Setup = ();
+    type SeatSettings = ();
+    type Command = u32;
+    type Event = ();
+    type Outcome = ();
+
+    fn start(_: &Start<Self>) -> Result<Self, SetupError> {
+        Ok(Self(R::default()))
+    }
+
+    fn step(&mut self, tick: &mut Tick<Self>) {
+        self.0.step(tick.number(), tick.commands().map(|(_, number)| number).sum());
+    }
+}
+
+/// Runs it with one command, on tick 10.
+fn run<R: Rules>() -> Result<u64, SyncError> {
+    let script = |tick, _: &_| if tick == 10 { vec![(Seat::new(1), 3)] } else { Vec::new() };
+    SyncTest::<Played<R>>::new(()).script(script).run()
+}
+
+fn parting<R: Rules>() -> (Option<u64>, String) {
+    match run::<R>() {
+        Err(SyncError::Diverged { tick, path, .. }) => (tick, path),
+        other => panic!("{other:?}"),
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Sound {
+    gold: u32,
+    #[serde(skip)]
+    doubled: u32,
+}
+
+impl Rules for Sound {
+    fn step(&mut self, _: u64, commands: u32) {
+        self.gold += commands + 1;
+        self.doubled = 2 * self.gold;
+    }
+}
+
+#[test]
+fn a_sound_game_passes_with_a_skipped_field_that_does_not_matter() {
+    sync_test::<Played<Sound>>((), 100, |_, _| Vec::new());
+    assert_ne!(run::<Sound>().unwrap(), SyncTest::<Played<Sound>>::new(()).run().unwrap());
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct HashOrder {
+    targets: Vec<u32>,
+}
+
+impl Rules for HashOrder {
+    #[allow(clippy::disallowed_types, reason = "it is the mistake to catch")]
+    fn step(&mut self, _: u64, commands: u32) {
+        let in_range: std::collections::HashMap<u32, ()> =
+            (0..20 * commands).map(|id| (id, ())).collect();
+        self.targets.extend(in_range.keys());
+    }
+}
+
+#[test]
+fn it_catches_hash_map_order() {
+    let (tick, path) = parting::<HashOrder>();
+    assert!(tick == Some(10) && path.starts_with("targets["), "{tick:?} {path}");
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Skipped {
+    shots: u32,
+    #[serde(skip)]
+    cooldown: u32,
+}
+
+impl Rules for Skipped {
+    fn step(&mut self, _: u64, commands: u32) {
+        self.shots += u32::from(self.cooldown == 0);
+        self.cooldown = self.cooldown.saturating_sub(1) + commands;
+    }
+}
+
+#[test]
+fn it_catches_a_skipped_field_that_matters() {
+    assert_eq!(parting::<Skipped>(), (Some(11), "shots".into()));
+}
+
+#[test]
+#[should_panic = "tiny fails its sync test: the twins differ after tick 1:\n  shots"]
+fn the_one_line_form_panics_with_the_tick_and_the_field() {
+    sync_test::<Played<Skipped>>((), 100, |_, _| vec![(Seat::new(0), 2)]);
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct GlobalCounter {
+    units: Vec<Unit>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Unit {
+    id: u32,
+}
+
+impl Rules for GlobalCounter {
+    fn step(&mut self, _: u64, commands: u32) {
+        static NEXT_ID: AtomicU32 = AtomicU32::new(0);
+        self.units
+            .extend((0..commands).map(|_| Unit { id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }));
+    }
+}
+
+#[test]
+fn it_catches_a_global_counter() {
+    assert_eq!(parting::<GlobalCounter>(), (Some(10), "units[0].id".into()));
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[allow(clippy::disallowed_types, reason = "it is the mistake to point out")]
+struct Floats {
+    speeds: Vec<f32>,
+}
+
+impl Rules for Floats {
+    fn step(&mut self, tick: u64, _: u32) {
+        self.speeds.extend((tick == 200).then_some(0.5));
+    }
+}
+
+#[test]
+fn it_points_out_floats_unless_they_are_allowed() {
+    let error = run::<Floats>().unwrap_err().to_string();
+    assert!(error.starts_with("the state holds floats") && error.contains("speeds"), "{error}");
+    SyncTest::<Played<Floats>>::new(()).allow_floats().run().unwrap();
+}
