@@ -16,14 +16,14 @@ const PERIOD: Duration = Duration::from_secs(1);
 const PERIODS: usize = 40;
 /// So many of the worst periods are taken for accidents: a hiccup, or a change of route.
 const ACCIDENTS: usize = 2;
-/// But so much depth is worth it against any of them.
+/// But so much more depth is worth it against any of them.
 const CHEAP: Nanos = 20 * MILLISECOND;
 /// Until the link has shown itself.
 const FIRST_DEPTH: Nanos = 40 * MILLISECOND;
 const FIRST_PERIODS: usize = 8;
 const MAX_DEPTH: Nanos = 1000 * MILLISECOND;
 /// The most that is added for lateness that the link has not shown yet.
-const HEADROOM: Nanos = 10 * MILLISECOND;
+const HEADROOM: Nanos = 6 * MILLISECOND;
 const MARGIN: Nanos = MILLISECOND;
 /// This many late turns in a row show that the delay has grown.
 const STREAK: usize = 4;
@@ -90,7 +90,7 @@ impl JitterBuffer {
         let mut sorted = [0; PERIODS];
         sorted.iter_mut().zip(&self.worst).for_each(|(to, from)| *to = *from);
         sorted.sort_unstable();
-        let usual = sorted[PERIODS - 1 - ACCIDENTS].max(sorted[PERIODS - 1].min(CHEAP));
+        let usual = sorted[PERIODS - 1].min(sorted[PERIODS - 1 - ACCIDENTS] + CHEAP);
         let least = if self.worst.len() < FIRST_PERIODS { FIRST_DEPTH } else { 0 };
         self.depth = (usual + (usual / 2).min(HEADROOM)).clamp(least, MAX_DEPTH);
     }

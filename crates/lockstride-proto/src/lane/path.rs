@@ -3,11 +3,17 @@
 use std::time::Duration;
 
 const SAMPLES: usize = 12;
+const JITTER_MEMORY: usize = 64;
 const UNKNOWN_ROUND_TRIP: Duration = Duration::from_millis(150);
 /// The lowest round trip is remembered for one to two of these, so that a new route is learnt.
 const FLOOR_PERIOD: Duration = Duration::from_secs(10);
 /// Round trips that all lie this far above the floor, plus the jitter, show a standing queue.
 const STANDING_QUEUE: Duration = Duration::from_millis(50);
+/// It takes so many round trips in a row to show one.
+const QUEUE_SAMPLES: usize = 5;
+/// A queue this long that doesn't shrink has stopped growing only because it overflows.
+const FULL_QUEUE: Duration = Duration::from_millis(600);
+const SETTLING: Duration = Duration::from_millis(600);
 /// One round trip this far above the floor stops a bulk transfer from growing.
 const BULK_QUEUE: Duration = Duration::from_millis(150);
 const FIRST_CALM: Duration = Duration::from_secs(5);
@@ -34,6 +40,8 @@ pub(crate) struct Path {
     samples: usize,
     typical: Duration,
     high: Duration,
+    /// Stands for the jitter, as a growing queue only ever raises the round trip.
+    mean_fall: Duration,
     /// The lowest round trips of the last period and of this one.
     floors: [Duration; 2],
     period_ends: Duration,
@@ -55,6 +63,7 @@ impl Path {
             samples: 0,
             typical: UNKNOWN_ROUND_TRIP,
             high: UNKNOWN_ROUND_TRIP,
+            mean_fall: Duration::ZERO,
             floors: [Duration::MAX; 2],
             period_ends: now + FLOOR_PERIOD,
             loss_ppm: 0,
@@ -127,8 +136,7 @@ impl Path {
     }
 
     pub(super) fn is_queueing(&self) -> bool {
-        let latest = self.recent[self.samples.wrapping_sub(1) % SAMPLES];
-        latest.saturating_sub(self.floor()) > BULK_QUEUE
+        self.sample(0).saturating_sub(self.floor()) > BULK_QUEUE
     }
 
     pub(super) fn note_datagram(&mut self, lost: bool) {
@@ -139,8 +147,11 @@ impl Path {
     }
 
     pub(super) fn note_round_trip(&mut self, now: Duration, sample: Duration) {
+        let memory = self.samples.clamp(1, JITTER_MEMORY) as u32;
+        let fall = self.sample(0).saturating_sub(sample);
+        self.mean_fall = (self.mean_fall * (memory - 1) + fall) / memory;
         self.recent[self.samples % SAMPLES] = sample;
-        self.samples = self.samples.wrapping_add(1);
+        self.samples += 1;
         if now >= self.period_ends {
             (self.floors, self.period_ends) = ([self.floors[1], sample], now + FLOOR_PERIOD);
         }
@@ -151,22 +162,25 @@ impl Path {
         sorted.sort_unstable();
         self.typical = sorted[sorted.len() / 2];
         self.high = sorted[sorted.len() * 5 / 6];
-        if sorted.len() == SAMPLES {
-            self.follow_queue(now, sorted[0].saturating_sub(self.floor()));
+        if self.samples >= QUEUE_SAMPLES {
+            self.follow_queue(now);
         }
     }
 
-    fn follow_queue(&mut self, now: Duration, queue: Duration) {
-        let steps = self.recent.windows(2).map(|pair| pair[0].abs_diff(pair[1]));
-        let jitter = steps.sum::<Duration>() / SAMPLES as u32;
-        if queue > STANDING_QUEUE + jitter {
+    fn follow_queue(&mut self, now: Duration) {
+        let lowest = (0..QUEUE_SAMPLES).map(|age| self.sample(age)).min().unwrap_or_default();
+        let queue = lowest.saturating_sub(self.floor());
+        if queue > STANDING_QUEUE + (4 * self.mean_fall).min(FULL_QUEUE / 2) {
             self.calm_since = now;
-            // A longer route looks like a queue too, but doesn't keep growing.
-            if now < self.changed_at + self.high && self.thrift != Thrift::Nothing {
+            // What was sent before the last step says nothing of that step.
+            let settled_at = self.changed_at + self.sample(0) + SETTLING;
+            if now < settled_at && self.thrift != Thrift::Nothing {
                 self.queue_then = self.queue_then.max(queue);
             }
+            // A longer route looks like a queue too, but doesn't keep growing.
             let has_grown = queue > self.queue_then + STANDING_QUEUE;
-            if has_grown && now >= self.changed_at + 2 * self.high + Duration::from_secs(1) {
+            let is_full = queue > FULL_QUEUE && queue + STANDING_QUEUE > self.queue_then;
+            if (has_grown || is_full && now >= settled_at + SETTLING) && now >= settled_at {
                 self.thrift = match self.thrift {
                     Thrift::Nothing => Thrift::Echoes,
                     Thrift::Echoes => Thrift::Half,
@@ -184,6 +198,10 @@ impl Path {
             self.calm = (self.calm * 3).min(MAX_CALM);
             (self.queue_then, self.calm_since) = (Duration::ZERO, now);
         }
+    }
+
+    fn sample(&self, age: usize) -> Duration {
+        self.recent[(self.samples + SAMPLES - 1 - age) % SAMPLES]
     }
 
     fn is_lossy(&self) -> bool {
