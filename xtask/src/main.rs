@@ -1,5 +1,6 @@
 //! The project's own tasks, one file each.
 
+mod archers;
 mod bench;
 mod cross;
 mod shell;
@@ -12,6 +13,12 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure a tick of Archers at 10,000 and 100,000 units
+    Armies(archers::armies::Args),
+    /// Check latency, stalls and recovery in battles on simulated links
+    Battles(archers::battles::Args),
+    /// Check matches between a real relay and real bots, which are stopped and killed
+    Processes(archers::processes::Args),
     /// Measure us against our peers, in release builds
     Bench(bench::Args),
     /// Check that every target gives the pinned hashes
@@ -27,6 +34,9 @@ enum Verdict {
 
 fn main() -> ExitCode {
     let verdict = match Task::parse() {
+        Task::Armies(args) => archers::armies::run(&args),
+        Task::Battles(args) => archers::battles::run(&args),
+        Task::Processes(args) => archers::processes::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Cross(args) => cross::run(&args),
     };

@@ -41,6 +41,7 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     let mut session = open(args, seat_file.as_ref())?;
     let mut player = Player::new(Rng::stream(args.scenario.seed, std::process::id().into()));
     let (clock, bar) = (SystemClock::new(), output::progress(args.scenario.ticks, args.json)?);
+    let mut is_seated = false;
     let ending = loop {
         let now = clock.now();
         match session.update(now).map(|frame| frame.status()) {
@@ -50,6 +51,10 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
         }
         if let Some((file, token)) = seat_file.as_mut().zip(session.seat_token()) {
             file.store(Some(token))?;
+        }
+        if let Some(seat) = session.seat().filter(|_| session.current().is_some() && !is_seated) {
+            bar.suspend(|| eprintln!("playing {seat} from tick {}", session.tick()));
+            is_seated = true;
         }
         let ticks = session.setup().and_then(Setup::tick_limit);
         let ticks_left = ticks.unwrap_or(u64::MAX).saturating_sub(session.tick());

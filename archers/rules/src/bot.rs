@@ -12,7 +12,7 @@ use crate::{Battle, Kind, Order, Side, UnitView};
 /// A move names at least this many soldiers, where the bot has them,
 const SMALLEST_GROUP: usize = 100;
 /// and otherwise one in so many of its army.
-const GROUPS: usize = 4;
+const GROUPS: usize = 8;
 /// Enemies this near the keep call for its defence.
 const ALARM_RANGE: Fx = fx!(32);
 /// A group is sent this far beyond its enemy, so that its rear ranks get there too.
@@ -40,7 +40,7 @@ struct Bot<'a> {
 impl Bot<'_> {
     fn decide(mut self) -> Order {
         let idle: Vec<_> = self.army.iter().filter(|it| self.is_idle(it)).map(|it| it.at).collect();
-        let is_slack = idle.len() * GROUPS > self.army.len();
+        let is_slack = idle.len() * 4 > self.army.len();
         let can_train = self.side.keep.is_some() && self.side.gold >= fx!(60);
         let anyone = self.rng.choose(&self.army).map(|unit| unit.at);
         let Some(anyone) = anyone.filter(|_| is_slack || !can_train || self.rng.odds(3, 4)) else {

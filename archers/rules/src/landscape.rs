@@ -1,4 +1,4 @@
-//! The built-in maps. Each is made from a rule, at any size, and is mirrored about both axes.
+//! The built-in maps. Each is made from a rule, at any size, and looks the same after a quarter turn.
 
 use lockstride::Rng;
 use lockstride::world::map::{Map, MapError};
@@ -8,7 +8,7 @@ use lockstride::world::map::{Map, MapError};
 pub enum Landscape {
     /// Open ground with woods here and there.
     Meadow,
-    /// Two winding rivers that cross in the middle, with fords.
+    /// Four winding rivers that part the quarters, with fords.
     Fords,
     /// The broken walls of a town, around an open square.
     Ruins,
@@ -34,27 +34,35 @@ impl Landscape {
 
     /// The map, `side` cells square.
     pub fn map(self, side: u32) -> Result<Map, MapError> {
+        // Of the four cells that quarter turns about the middle make alike, one decides for all.
         Map::from_fn(side, side, |x, y| {
-            let [x, y] = [x, y].map(|it| (2 * it + 1).abs_diff(side) / 2);
-            !self.is_blocked(x, y)
+            let [x, y] = [x, y].map(|it| 2 * it as i32 + 1 - side as i32);
+            let turned = [[x, y], [y, -x], [-x, -y], [-y, x]].into_iter();
+            let [x, y] = turned.max_by_key(|&[x, y]| (x.min(y), x)).unwrap_or_default();
+            !self.is_blocked(x.unsigned_abs() / 2, y.unsigned_abs() / 2)
         })
     }
 
     /// For the cell that is `x` and `y` from the middle.
     fn is_blocked(self, x: u32, y: u32) -> bool {
-        let is_central = x * x + y * y < 24 * 24;
-        let is_wooded = |least: u32| 3 * noise(1, x, y, 16) + noise(2, x, y, 5) > 4 * least;
+        let is_central = x * x + y * y < 20 * 20;
+        // Woods thin out towards the axes, where the quarters meet.
+        let is_wooded = |least: u32| {
+            3 * noise(1, x, y, 14) + noise(2, x, y, 5)
+                > 4 * least + 40 * 8_u32.saturating_sub(x.min(y))
+        };
         match self {
-            Self::Meadow => !is_central && is_wooded(190),
-            Self::Fords => !is_central && (is_river(x, y) || is_river(y, x) || is_wooded(210)),
-            Self::Ruins => !is_central && (is_ruin(3, x, y) || is_ruin(4, y, x)),
+            _ if is_central => false,
+            Self::Meadow => is_wooded(168),
+            Self::Fords => is_river(x, y) || is_wooded(200),
+            Self::Ruins => is_ruin(3, x, y) || is_ruin(4, y, x),
         }
     }
 }
 
 fn is_river(across: u32, along: u32) -> bool {
-    let is_ford = (along + 4) % 44 < 14;
-    !is_ford && across < 2 + noise(5, along, 0, 12) / 48
+    let is_ford = along % 40 >= 30;
+    !is_ford && across.abs_diff(3 + noise(5, along, 0, 10) / 24) <= 2
 }
 
 /// Walls run round yards of 24 cells. A third are gone, and the rest have a breach.

@@ -25,7 +25,9 @@ const CELLS_PER_SEAT: usize = 8000;
 const NO_MANS_LAND: u16 = 16;
 /// Soldiers in one square of this many cells get neighbouring ids, which keeps orders short.
 const COMPANY_SIDE: i16 = 16;
-/// The kinds from the front to the rear, in hundredths of an army.
+/// A deep army stands in several lines, each about this many cells deep.
+const LINE_DEPTH: usize = 12;
+/// The kinds from the front of a line to its rear, in hundredths.
 const RANKS: [(Kind, usize); 3] = [(Kind::Pikeman, 35), (Kind::Archer, 50), (Kind::Knight, 15)];
 const FOG_SQUARE: u8 = 2;
 const STARTING_GOLD: Fx = fx!(200);
@@ -187,9 +189,12 @@ fn line_up(
     });
     cells.truncate(army);
     cells.sort_by_key(|&cell| *depths.at(cell));
-    let kinds = RANKS
+    let mut depth = |cell: Option<&Cell>| cell.map_or(0, |&cell| usize::from(*depths.at(cell)));
+    let lines = 1 + (depth(cells.get(army / 2)) - depth(cells.first())) * 2 / LINE_DEPTH;
+    let line = RANKS
         .iter()
-        .flat_map(|&(kind, share)| std::iter::repeat_n(kind, (army * share).div_ceil(100)));
+        .flat_map(|&(kind, share)| std::iter::repeat_n(kind, (army * share).div_ceil(100 * lines)));
+    let kinds = line.cycle();
     let mut soldiers: Vec<_> = cells.into_iter().zip(kinds).collect();
     soldiers.sort_unstable_by_key(|&([x, y], _)| (y / COMPANY_SIDE, x / COMPANY_SIDE, y, x));
     soldiers
