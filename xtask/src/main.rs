@@ -3,6 +3,7 @@
 mod archers;
 mod bench;
 mod cross;
+mod fuzz;
 mod shell;
 
 use std::process::ExitCode;
@@ -23,6 +24,8 @@ enum Task {
     Bench(bench::Args),
     /// Check that every target gives the pinned hashes
     Cross(cross::Args),
+    /// Fuzz the decoders, one target after another
+    Fuzz(fuzz::Args),
 }
 
 /// How a task ended that ran to its end.
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
         Task::Processes(args) => archers::processes::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Cross(args) => cross::run(&args),
+        Task::Fuzz(args) => fuzz::run(&args),
     };
     match verdict {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,

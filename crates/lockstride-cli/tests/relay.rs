@@ -224,6 +224,7 @@ fn bad_input_gives_one_message_that_names_it_and_status_2() {
         (&["--cert", "missing.pem", "--key", file], "missing.pem"),
         (&["--players-per-room", "65"], "1..=64"),
         (&["--command-bytes", "1MiB"], "the most is 65536 bytes"),
+        (&["--snapshot-bytes", "1GiB"], "the most is 268435456 bytes"),
         (&["--idle-time", "soon"], "--idle-time"),
     ] {
         let output = relay(state.path()).args(flags).output().unwrap();

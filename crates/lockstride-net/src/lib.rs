@@ -24,6 +24,9 @@
 
 mod client;
 mod crypto;
+#[cfg(feature = "fuzzing")]
+#[doc(hidden)]
+pub mod fuzzing;
 mod line;
 mod pipe;
 mod relay_url;

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use clap::value_parser;
-use lockstride_proto::Limits;
+use lockstride_proto::{Limits, MAX_BLOB_BYTES};
 
-use super::units::{size, size_32, time};
+use super::units::{size_32, time};
 
 /// The defaults are shown here for `--help`; a test holds them to those of [`Limits`].
 #[derive(clap::Args)]
@@ -26,10 +26,10 @@ pub(super) struct Flags {
     #[arg(long, env = "LOCKSTRIDE_COMMAND_BYTES_PER_SECOND", value_name = "SIZE")]
     #[arg(default_value = "64KiB", value_parser = |text: &str| size_32(text, u32::MAX))]
     command_bytes_per_second: u32,
-    /// A snapshot or a setup, packed or unpacked.
+    /// A snapshot or a setup, unpacked.
     #[arg(long, env = "LOCKSTRIDE_SNAPSHOT_BYTES", value_name = "SIZE", default_value = "256MiB")]
-    #[arg(value_parser = size)]
-    snapshot_bytes: u64,
+    #[arg(value_parser = |text: &str| size_32(text, MAX_BLOB_BYTES as u32))]
+    snapshot_bytes: u32,
     /// The recent turns that a room keeps; a peer behind them takes a snapshot.
     #[arg(long, env = "LOCKSTRIDE_TURN_WINDOW_BYTES", value_name = "SIZE", default_value = "1MiB")]
     #[arg(value_parser = |text: &str| size_32(text, u32::MAX))]
@@ -67,7 +67,7 @@ impl From<Flags> for Limits {
         limits.spectators_per_room = flags.spectators_per_room;
         limits.command_bytes = flags.command_bytes;
         limits.command_bytes_per_second = flags.command_bytes_per_second;
-        limits.snapshot_bytes = flags.snapshot_bytes;
+        limits.snapshot_bytes = flags.snapshot_bytes.into();
         limits.turn_window_bytes = flags.turn_window_bytes;
         limits.rooms = flags.rooms;
         limits.rooms_per_address = flags.rooms_per_address;

@@ -9,7 +9,7 @@ const TIMES_MS: &[(&str, u64)] = &[("s", 1000), ("ms", 1), ("m", 60_000), ("h", 
 const MAX_TIME: Duration = Duration::from_secs(8760 * 60 * 60);
 
 /// A size in bytes, of at least one.
-pub(super) fn size(text: &str) -> Result<u64, String> {
+fn size(text: &str) -> Result<u64, String> {
     match scaled(text, SIZES)? {
         0 => Err("the least is 1 byte".into()),
         bytes => Ok(bytes),

@@ -34,6 +34,13 @@ pub(super) struct Site {
     pub(super) metrics_access: MetricsAccess,
 }
 
+/// As much of an HTTP request as is looked at.
+pub(crate) struct Request<'a> {
+    method: &'a str,
+    path: &'a str,
+    websocket_key: Option<&'a [u8]>,
+}
+
 enum Route {
     WebSocket { key: Vec<u8> },
     Page(Page),
@@ -112,16 +119,11 @@ impl Site {
     }
 
     fn route(&self, head: &[u8], from: SocketAddr) -> Route {
-        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
-        let mut request = httparse::Request::new(&mut headers);
-        let (Ok(_), Some(method), Some(target)) =
-            (request.parse(head), request.method, request.path)
-        else {
+        let Some(Request { method, path, websocket_key }) = Request::parse(head) else {
             return Route::Page(Page::text("400 Bad Request", "That is not an HTTP request."));
         };
-        let path = target.split('?').next().unwrap_or_default();
         let page = match (method, path) {
-            ("GET", CONNECT_PATH) => match websocket_key(request.headers) {
+            ("GET", CONNECT_PATH) => match websocket_key {
                 Some(key) => return Route::WebSocket { key: key.to_vec() },
                 None => Page::text("400 Bad Request", "This path takes WebSocket version 13."),
             },
@@ -147,6 +149,16 @@ impl Site {
             }
             _ => Page::text("404 Not Found", "There is no such page."),
         }
+    }
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn parse(head: &'a [u8]) -> Option<Self> {
+        let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
+        let mut request = httparse::Request::new(&mut headers);
+        request.parse(head).ok()?;
+        let (method, path) = (request.method?, request.path?.split('?').next()?);
+        Some(Self { method, path, websocket_key: websocket_key(request.headers) })
     }
 }
 

@@ -3,7 +3,7 @@
 mod builder;
 pub(crate) mod certificate;
 pub(crate) mod gate;
-mod http;
+pub(crate) mod http;
 pub(crate) mod hub;
 mod keys;
 mod local;

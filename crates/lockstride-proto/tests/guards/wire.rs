@@ -1,0 +1,265 @@
+//! The wire format as `docs/protocol.md` gives it, for speaking to a relay or a peer by hand.
+//!
+//! It repeats the crate's private types on purpose: a change to those that alters the bytes fails
+//! the tests. The fuzzer uses it too.
+
+use lockstride_proto::{
+    Claim, Control, Identity, Message, Opening, PlayerReport, Refusal, RoomOptions, Seat, SeatInfo,
+    SeatSet, Tempo,
+};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub(crate) const SETUP_BLOB: u32 = 0;
+
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
+    postcard::to_allocvec(value).unwrap()
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
+    let (value, rest) = postcard::take_from_bytes(bytes).ok()?;
+    rest.is_empty().then_some(value)
+}
+
+macro_rules! wire_types {
+    ($($item:item)*) => { $(#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)] $item)* };
+}
+
+wire_types! {
+    pub(crate) struct Hello {
+        pub(crate) protocol: u32,
+        pub(crate) identity: Identity,
+        pub(crate) room: String,
+        pub(crate) password: Option<String>,
+        pub(crate) intent: Intent,
+        pub(crate) claims: Vec<Claim>,
+        pub(crate) visit: Option<(Token, Option<Incarnation>)>,
+    }
+
+    pub(crate) enum Intent {
+        Join,
+        Create(RoomSpec),
+        JoinOrCreate(RoomSpec),
+    }
+
+    pub(crate) struct RoomSpec {
+        pub(crate) options: RoomOptions,
+        pub(crate) seed: Option<u64>,
+        pub(crate) setup: BlobInfo,
+        pub(crate) opening: Opening,
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct BlobInfo {
+        pub(crate) digest: [u8; 32],
+        pub(crate) bytes: u64,
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct Token {
+        pub(crate) room: [u8; 16],
+        pub(crate) member: [u8; 8],
+        pub(crate) proof: [u8; 16],
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct Incarnation {
+        pub(crate) generation: u32,
+        pub(crate) nonce: [u8; 4],
+    }
+
+    pub(crate) enum Request {
+        Control(Control),
+        Ready { setup: [u8; 32], ready: bool },
+        Fetch { wanted: Wanted, damaged: bool },
+        Got { blob: u32, chunks: u64 },
+        Offer(u32, BlobInfo),
+        Chunk { blob: u32, index: u64, packed: Vec<u8> },
+        Ledger(Box<Ledger>),
+        PastTurn { before: Link, turn: Vec<u8> },
+        HandedBack,
+        Order(Order),
+        Leave,
+    }
+
+    pub(crate) enum Wanted {
+        Setup,
+        Snapshot,
+    }
+
+    pub(crate) enum Reply {
+        Refused(Refusal),
+        Gathering,
+        Welcome(Box<Welcome>),
+        Lobby(Box<Lobby>),
+        Start(Box<Ledger>),
+        Denied(String),
+        Message(Message),
+        Read { blob: u32, index: u64 },
+        Release(u32),
+        Download(u32, BlobInfo),
+        Chunk(Vec<u8>),
+    }
+
+    pub(crate) struct Welcome {
+        pub(crate) token: Token,
+        pub(crate) incarnation: Incarnation,
+        pub(crate) lobby: Lobby,
+        pub(crate) started: bool,
+    }
+
+    pub(crate) struct Lobby {
+        pub(crate) charter: Charter,
+        pub(crate) roster: Roster,
+        pub(crate) ready: SeatSet,
+    }
+
+    pub(crate) struct Charter {
+        pub(crate) room: [u8; 16],
+        pub(crate) name: String,
+        pub(crate) identity: Identity,
+        pub(crate) options: RoomOptions,
+        pub(crate) seed: u64,
+        pub(crate) setup: BlobInfo,
+        pub(crate) opening: Opening,
+        pub(crate) command_bytes: u32,
+        pub(crate) password: Option<[u8; 16]>,
+    }
+
+    pub(crate) struct Roster {
+        pub(crate) seats: Vec<SeatRecord>,
+        pub(crate) owner: Seat,
+        pub(crate) barred: Vec<([u8; 8], Bar)>,
+    }
+
+    pub(crate) struct SeatRecord {
+        pub(crate) holder: Option<([u8; 8], Incarnation)>,
+        pub(crate) info: SeatInfo,
+    }
+
+    pub(crate) enum Bar {
+        Left,
+        Kicked,
+        Replaced,
+        Diverged,
+    }
+
+    pub(crate) struct Ledger {
+        pub(crate) charter: Charter,
+        pub(crate) roster: Roster,
+        pub(crate) tempo: Tempo,
+        pub(crate) epoch: u32,
+        pub(crate) turn: u64,
+        pub(crate) tick: u64,
+        pub(crate) tick_in_second: u32,
+        pub(crate) sequences: Vec<u64>,
+        pub(crate) link: Link,
+    }
+
+    pub(crate) struct Link {
+        pub(crate) chain: [u8; 32],
+        pub(crate) tag: [u8; 8],
+    }
+
+    #[derive(Copy, Default)]
+    pub(crate) struct Header {
+        pub(crate) number: u64,
+        pub(crate) newest: u64,
+        pub(crate) missing: u32,
+        pub(crate) held_ms: u8,
+        pub(crate) bytes: u64,
+    }
+
+    pub(crate) enum Input {
+        Follow { turn: u64, chain: [u8; 32] },
+        Order(Order),
+        Close { turn: u64 },
+        Report { turns: u64, tick: u64, tick_cost_us: u32, finished: bool, hash: Option<[u8; 8]> },
+    }
+
+    pub(crate) struct Order {
+        pub(crate) seat: Seat,
+        pub(crate) sequence: u64,
+        pub(crate) turn: u64,
+        pub(crate) action: Action,
+    }
+
+    pub(crate) enum Action {
+        Command(Vec<u8>),
+        Resign,
+    }
+
+    pub(crate) enum Feed {
+        Turn { turn: Vec<u8>, tag: [u8; 8] },
+        Following,
+        Reload { diverged: bool },
+        Capture { blob: u32, turn: u64 },
+        Awaited(bool),
+        Waiting(SeatSet),
+        Desync { tick: u64, seats: SeatSet },
+        Bulletin { stable_turns: u64, agreed_tick: Option<u64>, players: Vec<PlayerReport> },
+    }
+
+    pub(crate) struct Turn {
+        pub(crate) ticks: u8,
+        pub(crate) changes: Vec<Change>,
+        pub(crate) batches: Vec<Batch>,
+    }
+
+    pub(crate) struct Batch {
+        pub(crate) seat: Seat,
+        pub(crate) next_sequence: u64,
+        pub(crate) commands: Vec<Vec<u8>>,
+    }
+
+    pub(crate) enum Change {
+        Epoch { number: u32, turns_kept: u64 },
+        Break,
+        Tempo(Tempo),
+        Seat(Seat, SeatRecord),
+        Owner(Seat),
+        Barred([u8; 8], Bar),
+    }
+}
+
+impl BlobInfo {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        Self { digest: blake3::hash(bytes).into(), bytes: bytes.len() as u64 }
+    }
+}
+
+/// A datagram's header, and the offset and bytes of its payload.
+pub(crate) fn split_datagram(datagram: &[u8]) -> Option<(Header, u64, &[u8])> {
+    let (header, rest) = postcard::take_from_bytes(datagram).ok()?;
+    let (offset, payload) =
+        if rest.is_empty() { (0, rest) } else { postcard::take_from_bytes(rest).ok()? };
+    Some((header, offset, payload))
+}
+
+/// The sending half of a lane over a link that loses nothing.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LaneWriter {
+    /// The last datagram's, with the acknowledgement for the next.
+    pub(crate) header: Header,
+    pub(crate) offset: u64,
+}
+
+impl LaneWriter {
+    /// The next datagram.
+    pub(crate) fn datagram(&mut self, payload: &[u8]) -> Vec<u8> {
+        self.header.number = self.header.number.wrapping_add(1);
+        let mut datagram = encode(&self.header);
+        if !payload.is_empty() {
+            datagram.extend(encode(&self.offset));
+            datagram.extend(payload);
+            self.offset = self.offset.wrapping_add(payload.len() as u64);
+        }
+        datagram
+    }
+
+    /// The datagrams that carry these frames.
+    pub(crate) fn frames(&mut self, frames: impl IntoIterator<Item = Vec<u8>>) -> Vec<Vec<u8>> {
+        let bytes: Vec<u8> = frames.into_iter().flat_map(|frame| encode(&frame)).collect();
+        bytes.chunks(1000).map(|piece| self.datagram(piece)).collect()
+    }
+}
