@@ -96,7 +96,6 @@ wire_types! {
         Denied(String),
         Message(Message),
         Read { blob: u32, index: u64 },
-        Release(u32),
         Download(u32, BlobInfo),
         Chunk(Vec<u8>),
     }
@@ -198,6 +197,7 @@ wire_types! {
         Waiting(SeatSet),
         Desync { tick: u64, seats: SeatSet },
         Bulletin { stable_turns: u64, agreed_tick: Option<u64>, players: Vec<PlayerReport> },
+        Release(u32),
     }
 
     pub(crate) struct Turn {

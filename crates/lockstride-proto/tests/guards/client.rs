@@ -1,0 +1,137 @@
+//! A client written from `docs/protocol.md` alone. It keeps the ledger, and does only as it is told.
+
+use lockstride_proto::{Channel, Refusal, Seat};
+
+use crate::wire::{
+    self, Action, Change, Feed, Input, LaneWriter, Ledger, Link, Order, Reply, Request, Token,
+    Turn, Welcome,
+};
+
+#[derive(Default)]
+pub(crate) struct Client {
+    pub(crate) replies: Vec<Reply>,
+    /// Every frame but the turns.
+    pub(crate) feed: Vec<Feed>,
+    /// Each turn with the link before it.
+    pub(crate) turns: Vec<(Link, Vec<u8>)>,
+    pub(crate) ledger: Option<Ledger>,
+    pub(crate) is_closed: bool,
+    /// It takes in nothing, and so acknowledges nothing.
+    pub(crate) is_deaf: bool,
+    /// It sends no signs of life.
+    pub(crate) is_mute: bool,
+    pub(crate) lane: LaneWriter,
+    unread: Vec<u8>,
+}
+
+impl Client {
+    pub(crate) fn receive(&mut self, channel: Channel, message: &[u8]) {
+        match channel {
+            _ if self.is_deaf => {}
+            Channel::Stream => {
+                let reply = wire::decode(message).expect("a reply as the manual gives it");
+                if let Reply::Start(genesis) = &reply {
+                    self.ledger = Some((**genesis).clone());
+                }
+                self.replies.push(reply);
+            }
+            Channel::Datagram => self.receive_datagram(message),
+        }
+    }
+
+    pub(crate) fn welcome(&self) -> Option<&Welcome> {
+        self.replies.iter().find_map(|reply| match reply {
+            Reply::Welcome(welcome) => Some(&**welcome),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn token(&self) -> Token {
+        self.welcome().unwrap_or_else(|| panic!("no welcome in {:?}", self.replies)).token
+    }
+
+    /// Why the relay has closed the connection, if it has and said why.
+    pub(crate) fn refusal(&self) -> Option<Refusal> {
+        match self.replies.last() {
+            Some(Reply::Refused(refusal)) if self.is_closed => Some(refusal.clone()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn denials(&self) -> Vec<&str> {
+        let reasons = self.replies.iter().filter_map(|reply| match reply {
+            Reply::Denied(reason) => Some(reason.as_str()),
+            _ => None,
+        });
+        reasons.collect()
+    }
+
+    /// The frame that asks for the turns after its ledger.
+    pub(crate) fn follow(&self) -> Input {
+        let ledger = self.ledger.as_ref().expect("the match has started");
+        Input::Follow { turn: ledger.turn, chain: ledger.link.chain }
+    }
+
+    /// Its ledger and its turns, as a gathering relay wants them.
+    pub(crate) fn hand_back(&self) -> Vec<Request> {
+        let ledger = Request::Ledger(Box::new(self.ledger.clone().expect("the match has started")));
+        let turns = self.turns.iter().rev().cloned();
+        let turns = turns.map(|(before, turn)| Request::PastTurn { before, turn });
+        std::iter::once(ledger).chain(turns).chain([Request::HandedBack]).collect()
+    }
+
+    fn receive_datagram(&mut self, datagram: &[u8]) {
+        let (header, offset, payload) = wire::split_datagram(datagram).expect("a datagram");
+        let ack = &mut self.lane.header;
+        let known = ack.bytes.checked_sub(offset).expect("nothing is lost here");
+        let fresh = payload.get(known as usize..).unwrap_or_default();
+        (ack.newest, ack.bytes) = (header.number, ack.bytes + fresh.len() as u64);
+        self.unread.extend(fresh);
+        while let Ok((frame, rest)) = postcard::take_from_bytes::<&[u8]>(&self.unread) {
+            let feed = wire::decode(frame).expect("a frame as the manual gives it");
+            self.unread = rest.to_vec();
+            match feed {
+                Feed::Turn { turn, tag } => self.apply(turn, tag),
+                other => self.feed.push(other),
+            }
+        }
+    }
+
+    fn apply(&mut self, bytes: Vec<u8>, tag: [u8; 8]) {
+        let ledger = self.ledger.as_mut().expect("turns come only when asked for");
+        let turn: Turn = wire::decode(&bytes).expect("a turn as the manual gives it");
+        for change in turn.changes {
+            match change {
+                Change::Epoch { number, .. } => ledger.epoch = number,
+                Change::Break => {}
+                Change::Tempo(tempo) => ledger.tempo = tempo,
+                Change::Seat(seat, record) => {
+                    if ledger.roster.seats[seat.index()].holder != record.holder {
+                        ledger.sequences[seat.index()] = 0;
+                    }
+                    ledger.roster.seats[seat.index()] = record;
+                }
+                Change::Owner(seat) => ledger.roster.owner = seat,
+                Change::Barred(member, bar) => {
+                    let barred = &mut ledger.roster.barred;
+                    barred.drain(..barred.len().saturating_sub(63));
+                    barred.push((member, bar));
+                }
+            }
+        }
+        for batch in turn.batches {
+            ledger.sequences[batch.seat.index()] = batch.next_sequence;
+        }
+        ledger.turn += 1;
+        ledger.tick += u64::from(turn.ticks);
+        ledger.tick_in_second = (ledger.tick_in_second + u32::from(turn.ticks)) % ledger.tempo.rate;
+        let before = ledger.link.clone();
+        let chain = blake3::hash(&[&before.chain[..], &before.tag, &bytes].concat()).into();
+        ledger.link = Link { chain, tag };
+        self.turns.push((before, bytes));
+    }
+}
+
+pub(crate) fn order(seat: u8, sequence: u64, command: &[u8]) -> Order {
+    Order { seat: Seat::new(seat), sequence, turn: 0, action: Action::Command(command.to_vec()) }
+}

@@ -1,0 +1,12 @@
+//! What a relay withstands from its clients, and a peer from its relay, on virtual time.
+
+mod authority;
+mod client;
+mod hostile_relay;
+mod limits;
+mod memory;
+mod player;
+mod rebuild;
+mod stage;
+mod transfers;
+mod wire;

@@ -1,0 +1,103 @@
+//! An honest player: a real peer, with a game that only counts and hashes its commands.
+
+use std::time::Duration;
+
+use lockstride_proto::{
+    Blob, Claim, Duty, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, Progress,
+    RoomOptions, RoomSpec,
+};
+
+pub(crate) const ROOM: &str = "hall";
+pub(crate) const SETUP: &[u8] = b"the map";
+
+pub(crate) struct Player {
+    pub(crate) peer: Peer,
+    /// The commands that have run here, each with its seat's number.
+    pub(crate) commands: Vec<(u8, Vec<u8>)>,
+    /// Every event but the turns and its own commands.
+    pub(crate) events: Vec<PeerEvent>,
+    pub(crate) progress: Progress,
+    /// How many zeros fill up its snapshots.
+    pub(crate) padding: usize,
+    pub(crate) captures: u32,
+    pub(crate) loads: u32,
+    pub(crate) is_frozen: bool,
+}
+
+pub(crate) fn identity() -> Identity {
+    Identity { game: "duel".into(), version: 1, rules_revision: 1 }
+}
+
+/// For one seat, in a room that is made with these options if it isn't there.
+pub(crate) fn config(options: &RoomOptions) -> PeerConfig {
+    let (setup, opening) = (Blob::new(SETUP.into()), Opening::at_start(options.tick_rate));
+    PeerConfig {
+        identity: identity(),
+        room: ROOM.into(),
+        password: None,
+        intent: Intent::JoinOrCreate(RoomSpec::new(options.clone(), Some(7), &setup, opening)),
+        setup: Some(setup),
+        claims: vec![Claim::default()],
+        token: None,
+        ready: true,
+        reconnect_timeout: Duration::from_secs(60),
+    }
+}
+
+impl Player {
+    pub(crate) fn new(config: PeerConfig) -> Self {
+        Self {
+            peer: Peer::new(config).unwrap(),
+            commands: Vec::new(),
+            events: Vec::new(),
+            progress: Progress::default(),
+            padding: 0,
+            captures: 0,
+            loads: 0,
+            is_frozen: false,
+        }
+    }
+
+    pub(crate) fn frame(&mut self, now: Duration) {
+        self.peer.advance(now);
+        loop {
+            if let Some(duty) = self.peer.next_duty() {
+                self.carry_out(duty);
+            } else if let Some(input) = self.peer.take_tick() {
+                for (seat, command) in input.commands {
+                    self.progress.hash = self.progress.hash.rotate_left(7) ^ command.len() as u64;
+                    self.commands.push((seat.number(), command));
+                }
+                self.progress.tick = input.tick + 1;
+                self.peer.note_progress(self.progress);
+            } else {
+                break;
+            }
+        }
+        self.peer.advance(now);
+        self.peer.flush();
+        let events = std::iter::from_fn(|| self.peer.poll_event());
+        let is_routine = |event: &PeerEvent| {
+            matches!(event, PeerEvent::Turn { .. } | PeerEvent::CommandRan { .. })
+        };
+        self.events.extend(events.filter(|event| !is_routine(event)));
+    }
+
+    fn carry_out(&mut self, duty: Duty) {
+        match duty {
+            Duty::Prepare(_) => {}
+            Duty::Start(_) => self.peer.note_progress(self.progress),
+            Duty::Load(state) => {
+                let ((tick, hash), _) = postcard::take_from_bytes(&state).unwrap();
+                (self.progress.tick, self.progress.hash, self.loads) = (tick, hash, self.loads + 1);
+                self.peer.note_progress(self.progress);
+            }
+            Duty::Capture => {
+                let mut state = crate::wire::encode(&(self.progress.tick, self.progress.hash));
+                state.resize(state.len() + self.padding, 0);
+                self.captures += 1;
+                self.peer.provide_state(&state);
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! A restarted relay takes back only the history that it sealed itself, and the newest of that.
+
+use lockstride_proto::{ConnectionId, Control, Refusal, RoomOptions, Seat};
+
+use crate::client::order;
+use crate::player;
+use crate::stage::{Stage, seats};
+use crate::wire::{self, Feed, Hello, Input, Reply, Request};
+
+/// Has the process that was on `old` come back and send these.
+fn hand_back(stage: &mut Stage, old: ConnectionId, requests: &[Request]) -> ConnectionId {
+    let new = stage.greet(&Hello::again(&stage[old]));
+    assert_eq!(stage[new].replies, [Reply::Gathering]);
+    requests.iter().for_each(|request| stage.request(new, request));
+    new
+}
+
+/// A room that one client plays alone, with one command sealed.
+fn play_alone(stage: &mut Stage, hello: &Hello) -> ConnectionId {
+    let client = stage.greet(hello);
+    stage.get_ready(client);
+    stage.run_ms(100);
+    stage.follow(client);
+    stage.push(client, [Input::Order(order(0, 0, b"build"))]);
+    stage.run_ms(300);
+    client
+}
+
+#[test]
+fn a_ledger_with_any_byte_changed_is_refused() {
+    let mut stage = Stage::new();
+    let client = play_alone(&mut stage, &Hello::create(seats(1)));
+    let real = wire::encode(&stage[client].hand_back()[0]);
+    stage.restart_relay();
+    for at in 1..real.len() {
+        let mut forged = real.clone();
+        forged[at] ^= 1;
+        let forger = hand_back(&mut stage, client, &[]);
+        stage.send(forger, lockstride_proto::Channel::Stream, forged);
+        assert!(matches!(stage[forger].refusal(), Some(Refusal::Invalid(_))), "byte {at}");
+    }
+    let honest = stage[client].hand_back();
+    let back = hand_back(&mut stage, client, &honest);
+    stage.run_ms(3000);
+    assert!(stage[back].welcome().is_some_and(|welcome| welcome.started));
+}
+
+#[test]
+fn a_ledger_of_another_room_is_refused() {
+    let mut stage = Stage::new();
+    let client = play_alone(&mut stage, &Hello::create(seats(1)));
+    let elsewhere =
+        play_alone(&mut stage, &Hello { room: "yard".into(), ..Hello::create(seats(1)) });
+    let foreign = stage[elsewhere].hand_back();
+    stage.restart_relay();
+    let forger = hand_back(&mut stage, client, &foreign);
+    assert!(matches!(stage[forger].refusal(), Some(Refusal::Invalid(_))));
+}
+
+#[test]
+fn a_changed_turn_is_passed_to_nobody() {
+    for is_changed in [false, true] {
+        let mut stage = Stage::new();
+        let client = play_alone(&mut stage, &Hello::create(seats(1)));
+        let mut history = stage[client].hand_back();
+        for request in history.iter_mut().filter(|_| is_changed) {
+            if let Request::PastTurn { turn, .. } = request
+                && turn.ends_with(b"build")
+            {
+                *turn.last_mut().unwrap() = b't';
+            }
+        }
+        stage.restart_relay();
+        hand_back(&mut stage, client, &history);
+        stage.run_ms(3000);
+
+        let back = stage.greet(&Hello::watch());
+        stage[back].ledger = stage[client].replies.iter().find_map(|reply| match reply {
+            Reply::Start(genesis) => Some((**genesis).clone()),
+            _ => None,
+        });
+        stage.follow(back);
+        stage.run_ms(100);
+        if is_changed {
+            assert_eq!(stage[back].feed, [Feed::Reload { diverged: false }]);
+            assert_eq!(stage[back].turns, []);
+        } else {
+            assert!(stage[back].turns.starts_with(&stage[client].turns));
+        }
+    }
+}
+
+#[test]
+fn an_old_ledger_that_comes_first_undoes_neither_turns_nor_a_kick() {
+    let mut stage = Stage::new();
+    let (owner, cheat) = stage.start(seats(2));
+    let old = stage[cheat].hand_back();
+    stage[owner].peer.send(Seat::new(0), b"attack".into()).unwrap();
+    stage[owner].peer.control(Control::Kick(Seat::new(1))).unwrap();
+    stage.run_ms(1000);
+
+    stage[owner].is_frozen = true;
+    stage.restart_relay();
+    let back = hand_back(&mut stage, cheat, &old);
+    stage.run_ms(20_000);
+    let tick = stage[owner].progress.tick;
+    stage[owner].is_frozen = false;
+    stage.run_ms(3000);
+    assert_eq!(stage[back].refusal(), Some(Refusal::Kicked));
+    assert!(stage[owner].progress.tick > tick + 20);
+    assert_eq!((stage[owner].loads, &stage[owner].commands[..]), (0, &[(0, b"attack".into())][..]));
+}
+
+#[test]
+fn a_ledger_from_before_the_others_joined_waits_for_them() {
+    let options = RoomOptions { late_join: true, start_at: 2, ..seats(3) };
+    let mut stage = Stage::new();
+    let cheats = [stage.greet(&Hello::create(options.clone())), stage.greet(&Hello::join())];
+    cheats.iter().for_each(|&cheat| stage.get_ready(cheat));
+    stage.run_ms(100);
+    let old = stage[cheats[0]].hand_back();
+    cheats.iter().for_each(|&cheat| stage.follow(cheat));
+    // Stands in for a snapshot: it takes the ledger from a player, and reports having caught up.
+    let late = stage.greet(&Hello::join());
+    stage[late].ledger = stage[cheats[0]].ledger.clone();
+    stage.follow(late);
+    stage.run_ms(500);
+    let newest = stage[late].hand_back();
+
+    stage.restart_relay();
+    for cheat in cheats {
+        hand_back(&mut stage, cheat, &old);
+    }
+    stage.run_ms(1500);
+    let back = hand_back(&mut stage, late, &newest);
+    stage.run_ms(3000);
+    stage[back].ledger = stage[late].ledger.clone();
+    stage.follow(back);
+    stage.run_ms(100);
+    assert_eq!(stage[back].feed.first(), Some(&Feed::Following));
+}
+
+#[test]
+fn a_spectator_alone_cannot_bring_a_match_back() {
+    let mut stage = Stage::new();
+    let owner = stage.add_player(player::config(&seats(1)));
+    stage[owner].peer.set_ready(false);
+    stage.run_ms(100);
+    let spectator = stage.greet(&Hello::watch());
+    stage[owner].peer.set_ready(true);
+    stage.run_ms(200);
+    let history = stage[spectator].hand_back();
+    stage[owner].is_frozen = true;
+    stage.restart_relay();
+    let back = hand_back(&mut stage, spectator, &history);
+    stage.run_ms(11_000);
+    assert_eq!(stage[back].refusal(), Some(Refusal::MatchGone));
+    assert_eq!(stage.relay.metrics().rooms, 0);
+}

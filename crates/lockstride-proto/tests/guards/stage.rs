@@ -1,0 +1,279 @@
+//! A relay with honest players and clients driven by hand, on links that lose and delay nothing.
+
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+use std::time::Duration;
+
+use lockstride_proto::{
+    Address, Channel, Claim, ConnectionId, Control, Limits, ListenerEvent, Opening,
+    PROTOCOL_VERSION, PeerConfig, PeerOutput, Relay, RelayOutput, RoomOptions, TransportError,
+    TransportEvent,
+};
+
+use crate::client::Client;
+use crate::player::{self, Player, ROOM, SETUP};
+use crate::wire::{self, BlobInfo, Hello, Input, Intent, Request, RoomSpec, Token};
+
+const FRAME: Duration = Duration::from_millis(50);
+
+pub(crate) struct Stage {
+    pub(crate) relay: Relay,
+    pub(crate) now: Duration,
+    pub(crate) log: Vec<String>,
+    limits: Limits,
+    clients: BTreeMap<ConnectionId, Client>,
+    players: Vec<(Option<ConnectionId>, Player)>,
+    connections: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PlayerId(usize);
+
+/// A room that starts when its seats are taken.
+pub(crate) fn seats(seats: u8) -> RoomOptions {
+    RoomOptions { seats, start_at: seats, ..RoomOptions::default() }
+}
+
+pub(crate) fn limits(change: impl FnOnce(&mut Limits)) -> Limits {
+    let mut limits = Limits::default();
+    change(&mut limits);
+    limits
+}
+
+impl Hello {
+    pub(crate) fn join() -> Self {
+        Self { claims: vec![Claim::default()], ..Self::watch() }
+    }
+
+    pub(crate) fn watch() -> Self {
+        Self {
+            protocol: PROTOCOL_VERSION,
+            identity: player::identity(),
+            room: ROOM.into(),
+            password: None,
+            intent: Intent::Join,
+            claims: Vec::new(),
+            visit: None,
+        }
+    }
+
+    pub(crate) fn create(options: RoomOptions) -> Self {
+        let (setup, opening) = (BlobInfo::of(SETUP), Opening::at_start(options.tick_rate));
+        let spec = RoomSpec { options, seed: Some(7), setup, opening };
+        Self { intent: Intent::Create(spec), ..Self::join() }
+    }
+
+    pub(crate) fn with_token(token: Token) -> Self {
+        Self { visit: Some((token, None)), ..Self::join() }
+    }
+
+    /// From the process that this client is, on a new connection.
+    pub(crate) fn again(client: &Client) -> Self {
+        let incarnation = client.welcome().map(|welcome| welcome.incarnation);
+        Self { visit: Some((client.token(), incarnation)), ..Self::join() }
+    }
+}
+
+impl Stage {
+    pub(crate) fn new() -> Self {
+        Self::with_limits(Limits::default())
+    }
+
+    pub(crate) fn with_limits(limits: Limits) -> Self {
+        Self {
+            relay: Relay::new([1; 32].into(), [0; 32], limits.clone()),
+            now: Duration::ZERO,
+            log: Vec::new(),
+            limits,
+            clients: BTreeMap::new(),
+            players: Vec::new(),
+            connections: 0,
+        }
+    }
+
+    /// A running match in which an honest owner has seat 0, a client seat 1, and honest players the
+    /// rest of those that it starts at.
+    pub(crate) fn start(&mut self, options: RoomOptions) -> (PlayerId, ConnectionId) {
+        let owner = self.add_player(player::config(&options));
+        self.run_ms(100);
+        let client = self.greet(&Hello::join());
+        for _ in 2..options.start_at {
+            self.add_player(player::config(&options));
+        }
+        self.get_ready(client);
+        self.run_ms(200);
+        self.follow(client);
+        self.run_ms(200);
+        assert!(self[owner].progress.tick > 0 && !self[client].turns.is_empty());
+        (owner, client)
+    }
+
+    pub(crate) fn add_player(&mut self, config: PeerConfig) -> PlayerId {
+        self.players.push((None, Player::new(config)));
+        PlayerId(self.players.len() - 1)
+    }
+
+    /// Connects from an address of its own, and says hello.
+    pub(crate) fn greet(&mut self, hello: &Hello) -> ConnectionId {
+        self.greet_from(1000 + self.connections, hello)
+    }
+
+    pub(crate) fn greet_from(&mut self, address: u64, hello: &Hello) -> ConnectionId {
+        let id = self.connect(address);
+        self.send(id, Channel::Stream, wire::encode(hello));
+        id
+    }
+
+    pub(crate) fn connect(&mut self, address: u64) -> ConnectionId {
+        let id = self.next_connection();
+        self.clients.insert(id, Client::default());
+        self.handle(ListenerEvent::Connected(id, Address(address.into())));
+        id
+    }
+
+    pub(crate) fn disconnect(&mut self, id: ConnectionId) {
+        self.clients.remove(&id);
+        self.handle(ListenerEvent::Closed(id));
+    }
+
+    /// No time passes, so whatever the client then holds was answered at once.
+    pub(crate) fn send(&mut self, id: ConnectionId, channel: Channel, message: Vec<u8>) {
+        self.handle(ListenerEvent::Message(id, channel, message));
+    }
+
+    pub(crate) fn request(&mut self, id: ConnectionId, request: &Request) {
+        self.send(id, Channel::Stream, wire::encode(request));
+    }
+
+    pub(crate) fn control(&mut self, id: ConnectionId, control: Control) {
+        self.request(id, &Request::Control(control));
+    }
+
+    pub(crate) fn push(&mut self, id: ConnectionId, inputs: impl IntoIterator<Item = Input>) {
+        let frames = inputs.into_iter().map(|input| wire::encode(&input));
+        for datagram in self[id].lane.frames(frames) {
+            self.send(id, Channel::Datagram, datagram);
+        }
+    }
+
+    pub(crate) fn get_ready(&mut self, id: ConnectionId) {
+        self.request(id, &Request::Ready { setup: BlobInfo::of(SETUP).digest, ready: true });
+    }
+
+    pub(crate) fn follow(&mut self, id: ConnectionId) {
+        self.push(id, [self[id].follow()]);
+    }
+
+    pub(crate) fn run_ms(&mut self, millis: u64) {
+        let end = self.now + Duration::from_millis(millis);
+        while self.now < end {
+            self.now += FRAME;
+            (0..self.players.len()).for_each(|player| self.play_frame(player));
+            let alive = self.clients.iter_mut().filter(|(_, it)| !it.is_mute && !it.is_closed);
+            let signs: Vec<_> =
+                alive.map(|(&id, client)| (id, client.lane.datagram(&[]))).collect();
+            signs.into_iter().for_each(|(id, sign)| self.send(id, Channel::Datagram, sign));
+            self.relay.advance(self.now);
+            self.deliver();
+        }
+    }
+
+    /// Kills the relay, and starts another with nothing but its secret.
+    pub(crate) fn restart_relay(&mut self) {
+        self.relay = Relay::new([1; 32].into(), [self.connections as u8; 32], self.limits.clone());
+        let players = self.players.iter().filter_map(|(id, _)| *id);
+        let all: Vec<_> = players.chain(self.clients.keys().copied()).collect();
+        all.into_iter().for_each(|id| self.close(id));
+    }
+
+    /// The bytes of heap that the relay holds, found by dropping it.
+    pub(crate) fn relay_memory(self) -> u64 {
+        let relay = self.relay;
+        allocation_counter::measure(|| drop(relay)).bytes_current.unsigned_abs()
+    }
+
+    fn play_frame(&mut self, index: usize) {
+        if self.players[index].1.is_frozen {
+            return;
+        }
+        self.players[index].1.frame(self.now);
+        while let Some(output) = self.players[index].1.peer.poll_output() {
+            match (output, self.players[index].0) {
+                (PeerOutput::Connect, _) => {
+                    let id = self.next_connection();
+                    self.players[index].0 = Some(id);
+                    self.players[index].1.peer.handle(self.now, TransportEvent::Connected);
+                    self.handle(ListenerEvent::Connected(id, Address(500 + index as u128)));
+                }
+                (PeerOutput::Send(channel, message), Some(id)) => self.send(id, channel, message),
+                (PeerOutput::Close, Some(id)) => {
+                    self.players[index].0 = None;
+                    self.handle(ListenerEvent::Closed(id));
+                }
+                (_, None) => {}
+            }
+        }
+    }
+
+    fn next_connection(&mut self) -> ConnectionId {
+        self.connections += 1;
+        ConnectionId(self.connections)
+    }
+
+    fn handle(&mut self, event: ListenerEvent) {
+        self.relay.handle(self.now, event);
+        self.deliver();
+    }
+
+    fn deliver(&mut self) {
+        while let Some(output) = self.relay.poll_output() {
+            match output {
+                RelayOutput::Send { to, channel, message } => match self.clients.get_mut(&to) {
+                    Some(client) => client.receive(channel, &message),
+                    None => self.tell_player(to, TransportEvent::Message(channel, message)),
+                },
+                RelayOutput::Close(id) => self.close(id),
+                RelayOutput::Log(line) => self.log.push(line.to_string()),
+            }
+        }
+    }
+
+    fn close(&mut self, id: ConnectionId) {
+        self.clients.entry(id).and_modify(|client| client.is_closed = true);
+        self.tell_player(id, TransportEvent::Closed(TransportError::new("closed")));
+    }
+
+    fn tell_player(&mut self, to: ConnectionId, event: TransportEvent) {
+        if let Some((_, player)) = self.players.iter_mut().find(|(id, _)| *id == Some(to)) {
+            player.peer.handle(self.now, event);
+        }
+    }
+}
+
+impl Index<ConnectionId> for Stage {
+    type Output = Client;
+
+    fn index(&self, id: ConnectionId) -> &Client {
+        &self.clients[&id]
+    }
+}
+
+impl IndexMut<ConnectionId> for Stage {
+    fn index_mut(&mut self, id: ConnectionId) -> &mut Client {
+        self.clients.get_mut(&id).unwrap()
+    }
+}
+
+impl Index<PlayerId> for Stage {
+    type Output = Player;
+
+    fn index(&self, id: PlayerId) -> &Player {
+        &self.players[id.0].1
+    }
+}
+
+impl IndexMut<PlayerId> for Stage {
+    fn index_mut(&mut self, id: PlayerId) -> &mut Player {
+        &mut self.players[id.0].1
+    }
+}
