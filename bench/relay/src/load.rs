@@ -114,7 +114,7 @@ impl Observed {
 impl Player {
     fn new(url: &RelayUrl, room: &str, now: Duration) -> Result<Self> {
         let options = RoomOptions { seats: SEATS, start_at: SEATS, ..RoomOptions::default() };
-        let opening = Opening { tick: 0, rate: options.tick_rate, tick_in_second: 0 };
+        let opening = Opening::at_start(options.tick_rate);
         let setup = Blob::new(vec![0; 1024]);
         let peer = Peer::new(PeerConfig {
             identity: Identity { game: "bench".into(), version: 1, rules_revision: 1 },
@@ -145,7 +145,7 @@ impl Player {
         let now = origin.elapsed();
         while let Some(event) = self.peer.poll_event() {
             match event {
-                PeerEvent::Turn { length, after_break } => {
+                PeerEvent::Turn { length, after_break, .. } => {
                     observed.breaks += u64::from(after_break);
                     self.offsets.push(now.saturating_sub(self.game_time));
                     self.game_time += length;

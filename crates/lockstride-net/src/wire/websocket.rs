@@ -159,7 +159,11 @@ impl Socket {
     }
 }
 
-pub(crate) async fn read(bytes: &[u8], deframer: &mut Deframer, inbox: &impl Inbox) -> Result<(), Fault> {
+pub(crate) async fn read(
+    bytes: &[u8],
+    deframer: &mut Deframer,
+    inbox: &impl Inbox,
+) -> Result<(), Fault> {
     match bytes.split_first() {
         Some((&DATAGRAM_TAG, datagram)) => {
             if datagram.len() <= MAX_DATAGRAM_BYTES {
