@@ -12,7 +12,10 @@ use crate::shell::{self, Run};
 const CARGO_FUZZ_VERSION: &str = "0.13.2";
 
 /// An input that takes longer than this counts as a hang, and one that takes more memory as a leak.
-const LIMITS: [&str; 3] = ["-timeout=20", "-rss_limit_mb=1024", "-max_len=2048"];
+const LIMITS: [&str; 2] = ["-timeout=20", "-rss_limit_mb=1024"];
+
+/// Scripts need many steps, so inputs grow sooner than by default.
+const LENGTHS: [&str; 2] = ["-max_len=1024", "-len_control=10"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -43,7 +46,8 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         command("build", target).run()?;
         let mut fuzz = command("run", target);
         fuzz.args(args.input.as_deref().map(std::path::absolute).transpose()?);
-        fuzz.arg("--").args(LIMITS).arg(format!("-max_total_time={}", args.seconds));
+        fuzz.arg("--").args(LIMITS).args(LENGTHS);
+        fuzz.arg(format!("-max_total_time={}", args.seconds));
         if fuzz.arg("-print_final_stats=1").run().is_err() {
             failed.push(target.as_str());
         }
