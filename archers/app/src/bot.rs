@@ -83,7 +83,7 @@ fn open(args: &Args, seat_file: Option<&SeatFile>) -> Result<Session<Battle>> {
     let (url, builder) = (url.with_room(room), Session::builder().name("bot").keep_previous(false));
     Ok(match seat_file.and_then(SeatFile::token) {
         Some(token) => builder.seat_token(token).join(url)?,
-        None => args.scenario.configure(builder).join_or_create(url, args.scenario.setup()?)?,
+        None => args.scenario.describe(builder).join_or_create(url, args.scenario.setup()?)?,
     })
 }
 

@@ -61,7 +61,7 @@ impl Scenario {
         Ok(setup)
     }
 
-    pub(crate) fn configure(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
+    pub(crate) fn describe(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
         builder.seats(self.players).seed(self.seed).pacing(self.pacing)
     }
 }

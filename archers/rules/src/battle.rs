@@ -83,8 +83,6 @@ impl Game for Battle {
         self.fight(tick.span());
         self.land_arrows(tick.span());
         self.bury(tick);
-        #[cfg(feature = "threads")]
-        crate::threads::apply(&mut self.world);
         self.world.step(tick.span());
         self.lift_fog(tick.span());
         self.keep_time(tick);
@@ -103,6 +101,12 @@ impl Game for Battle {
 }
 
 impl Battle {
+    /// Steps the world on `count` threads, from 1 to 64. It changes no result, and is no part of the state.
+    #[cfg(feature = "threads")]
+    pub fn set_threads(&mut self, count: usize) {
+        self.world.set_threads(count);
+    }
+
     pub(crate) fn seats(&self) -> impl Iterator<Item = Seat> + use<> {
         (0..self.sides.len() as u8).map(Seat::new)
     }

@@ -31,8 +31,6 @@ mod orders;
 mod setup;
 mod side;
 mod tally;
-#[cfg(feature = "threads")]
-mod threads;
 mod units;
 mod view;
 mod walls;
@@ -45,6 +43,4 @@ pub use landscape::Landscape;
 pub use setup::Setup;
 pub use side::Side;
 pub use tally::Tally;
-#[cfg(feature = "threads")]
-pub use threads::set_threads;
 pub use view::UnitView;

@@ -12,7 +12,7 @@ use anyhow::{Result, bail};
 use archers_rules::{Battle, Outcome};
 use clap::value_parser;
 use lockstride::testing::{Link, Rig};
-use lockstride::{Rng, Seat, Session, Status};
+use lockstride::{Rng, Seat, Session, SessionBuilder, Status};
 
 use self::fault::Fault;
 use self::report::Report;
@@ -51,7 +51,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     let Scenario { players, ticks, .. } = args.scenario;
     args.faults.iter().try_for_each(|fault| fault.check(players, ticks))?;
-    archers_rules::set_threads(args.threads.into());
     let mut arena = Arena::new(args)?;
     let bar = output::progress(ticks, args.json)?;
     while !arena.is_over() {
@@ -70,6 +69,7 @@ struct Arena {
     players: Vec<Player>,
     schedule: Schedule,
     watch: Watch,
+    threads: usize,
     /// When a fault last lasted.
     excused_until: Duration,
 }
@@ -78,16 +78,17 @@ impl Arena {
     fn new(args: &Args) -> Result<Self> {
         let (scenario, setup) = (&args.scenario, args.scenario.setup()?);
         let (mut rig, mut players) = (Rig::new(scenario.seed), Vec::new());
+        let threads = args.threads.into();
         rig.record_tick_times();
         for seat in 0..scenario.players {
             rig.add(args.link.unwrap_or_default(), |builder, room| {
-                let builder = scenario.configure(builder).seat(Seat::new(seat));
+                let builder = scenario.describe(on_threads(builder, threads)).seat(Seat::new(seat));
                 builder.name(format!("bot {seat}")).join_or_create(room, setup.clone())
             })?;
             players.push(Player::new(Rng::stream(scenario.seed, BOT_STREAMS + u64::from(seat))));
         }
         let (schedule, watch) = (Schedule::new(&args.faults, rig.peers()), Watch::new(rig.peers()));
-        Ok(Self { rig, players, schedule, watch, excused_until: Duration::ZERO })
+        Ok(Self { rig, players, schedule, watch, threads, excused_until: Duration::ZERO })
     }
 
     fn is_over(&self) -> bool {
@@ -99,7 +100,7 @@ impl Arena {
     }
 
     fn next_frame(&mut self, ticks: u64) -> Result<()> {
-        let Self { rig, players, schedule, watch, excused_until } = self;
+        let Self { rig, players, schedule, watch, threads, excused_until } = self;
         let healing = schedule.next_healing();
         *excused_until = healing.unwrap_or_default().max(*excused_until);
         if let Some(peer) = rig.next_frame(healing.unwrap_or(rig.now() + PATIENCE)) {
@@ -112,7 +113,7 @@ impl Arena {
             schedule.time_recovery(rig, peer, watch.foremost);
             schedule.inflict(rig, peer, &mut players[peer]);
         }
-        schedule.heal(rig)
+        schedule.heal(rig, |builder| on_threads(builder, *threads))
     }
 
     fn report(&self, scenario: &Scenario) -> Result<Report> {
@@ -153,4 +154,8 @@ impl Arena {
             failures: audit::audit(&peers, scenario.ticks),
         })
     }
+}
+
+fn on_threads(builder: SessionBuilder<Battle>, count: usize) -> SessionBuilder<Battle> {
+    builder.configure(move |battle| battle.set_threads(count))
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use archers_rules::Battle;
 use lockstride::testing::Rig;
-use lockstride::{SeatToken, Session, Status};
+use lockstride::{SeatToken, Session, SessionBuilder, Status};
 use serde::Serialize;
 
 use super::fault::{Fault, Harm};
@@ -92,8 +92,12 @@ impl Schedule {
         }
     }
 
-    /// Ends the faults whose time is up.
-    pub(super) fn heal(&mut self, rig: &mut Rig<Battle>) -> Result<()> {
+    /// Ends the faults whose time is up. `prepare` gives a killed peer's new session its options.
+    pub(super) fn heal(
+        &mut self,
+        rig: &mut Rig<Battle>,
+        prepare: impl Fn(SessionBuilder<Battle>) -> SessionBuilder<Battle>,
+    ) -> Result<()> {
         for index in 0..self.entries.len() {
             let Entry { fault, stage } = &mut self.entries[index];
             if !matches!(*stage, Stage::Lasts { until } if until <= rig.now()) {
@@ -111,8 +115,8 @@ impl Schedule {
                 Harm::Kill(peer) => {
                     let token = self.tokens[peer].take();
                     rig.restart(peer, |builder, room| match token {
-                        Some(token) => builder.seat_token(token).join(room),
-                        None => builder.join(room),
+                        Some(token) => prepare(builder).seat_token(token).join(room),
+                        None => prepare(builder).join(room),
                     })?;
                 }
             }

@@ -53,10 +53,7 @@ impl Battle {
         let (kind, victim) = (self.units.kind(id), self.units.kind(target));
         let is_in_range = from.is_within(kind.range(victim), at);
         if self.units.is_locked[slot(id)] {
-            match is_in_range {
-                true => self.world.pause(id),
-                false => self.world.resume(id),
-            }
+            self.pursue(id, target, [from, at], is_in_range);
         }
         if !is_in_range {
             return;

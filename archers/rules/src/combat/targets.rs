@@ -103,6 +103,23 @@ impl Battle {
         true
     }
 
+    /// A soldier follows the target that it was given, and runs the last of the way if it has to touch it.
+    pub(super) fn pursue(&mut self, id: UnitId, target: UnitId, [from, at]: [Vec2; 2], is_in_range: bool) {
+        let traits = self.units.kind(id).traits();
+        let can_charge = || {
+            traits.reload.is_none()
+                && from.is_within(traits.alertness, at)
+                && self.has_clear_run(from, at, self.units.kind(target))
+        };
+        if is_in_range && traits.reload.is_some() {
+            self.world.pause(id);
+        } else if !is_in_range && !can_charge() {
+            self.world.resume(id);
+        } else if self.world.activity(id) != Some(Activity::Chasing) {
+            self.world.chase(id, target);
+        }
+    }
+
     /// A building's own cells are no obstacle on the way to it.
     fn has_clear_run(&self, from: Vec2, to: Vec2, victim: Kind) -> bool {
         let wall = self.world.terrain().ray(from, to);

@@ -1,6 +1,7 @@
 //! The table of workloads. To add one, give it a file and a row, and run `cargo xtask cross --pin`.
 
 mod angle;
+mod battle;
 mod crowd;
 mod fx;
 mod paths;
@@ -20,6 +21,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload { name: "state", run: state::run },
     Workload { name: "paths", run: paths::run },
     Workload { name: "crowd", run: crowd::run },
+    Workload { name: "battle", run: battle::run },
 ];
 
 /// Work that adds all its results to a digest. It runs under emulation too, so keep it to seconds.

@@ -1,0 +1,10 @@
+//! Archers' rules, played through sessions.
+
+mod bots;
+mod combat;
+mod field;
+mod keeps;
+mod orders;
+mod start;
+mod state;
+mod walls;
