@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use archers_rules::{Battle, Setup};
 use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::net::RelayUrl;
@@ -18,7 +18,7 @@ const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// The URL that the relay printed
+    /// The URL that the relay printed, or a host's invite
     url: String,
     /// The room to play in. The first to name it creates it, from its own flags
     #[arg(long, value_name = "NAME")]
@@ -79,8 +79,8 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
 
 fn open(args: &Args, seat_file: Option<&SeatFile>) -> Result<Session<Battle>> {
     let url: RelayUrl = args.url.parse()?;
-    let room = args.room.as_deref().or(url.room()).context("name a room with --room")?;
-    let (url, builder) = (url.with_room(room), Session::builder().name("bot").keep_previous(false));
+    let url = args.room.as_deref().map_or(url.clone(), |room| url.with_room(room));
+    let builder = Session::builder().name("bot").keep_previous(false);
     Ok(match seat_file.and_then(SeatFile::token) {
         Some(token) => builder.seat_token(token).join(url)?,
         None => args.scenario.describe(builder).join_or_create(url, args.scenario.setup()?)?,

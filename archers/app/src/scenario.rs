@@ -28,6 +28,7 @@ pub(crate) struct Scenario {
     pub(crate) players: u8,
     /// How many soldiers there are at the start, in all
     #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = value_parser!(u32).range(0..=i64::from(Setup::MAX_SOLDIERS)))]
     pub(crate) units: u32,
     /// How many ticks the match runs, at 20 a second
     #[arg(long, value_name = "N", default_value_t = 1200)]

@@ -104,7 +104,13 @@ impl Battle {
     }
 
     /// A soldier follows the target that it was given, and runs the last of the way if it has to touch it.
-    pub(super) fn pursue(&mut self, id: UnitId, target: UnitId, [from, at]: [Vec2; 2], is_in_range: bool) {
+    pub(super) fn pursue(
+        &mut self,
+        id: UnitId,
+        target: UnitId,
+        [from, at]: [Vec2; 2],
+        is_in_range: bool,
+    ) {
         let traits = self.units.kind(id).traits();
         let can_charge = || {
             traits.reload.is_none()
