@@ -24,18 +24,22 @@ pub use limits::Limits;
 pub use options::{Identity, MAX_TICK_RATE, Pacing, RoomOptions, SlowMachine};
 pub use peer::{
     CommandId, Duty, MatchStart, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, Phase,
-    Progress, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomView, SendError, TickInput, Traffic,
+    Progress, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomView, SendError, Summons, TickInput,
+    Traffic,
 };
 pub use refusal::{Limited, Refusal};
 pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, RelaySecret};
 pub use seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
-pub use text::{InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SETTINGS_BYTES};
+pub use text::{
+    InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SETTINGS_BYTES, check_text, ensure,
+};
 pub use token::SeatToken;
 pub use transport::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
     MAX_STREAM_MESSAGE_BYTES, Transport, TransportError, TransportEvent,
 };
 pub use wire::{
-    Audience, Blob, BlobInfo, Claim, Control, Intent, MAX_BLOB_BYTES, MAX_COMMAND_BYTES, Message,
-    Opening, PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, Tempo, seat_claims,
+    Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Intent, MAX_BLOB_BYTES,
+    MAX_COMMAND_BYTES, MAX_TRAIL_BYTES, Message, Opening, PROTOCOL_VERSION, Payload, PlayerReport,
+    RoomSpec, Ruling, Tempo, Verdict, seat_claims,
 };

@@ -51,7 +51,8 @@ pub struct Identity {
 }
 
 impl Identity {
-    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+    /// Refuses a name that is too long or has control characters.
+    pub fn check(&self) -> Result<(), InvalidValue> {
         check_text("the game's name", &self.game, MAX_NAME_BYTES)
     }
 }

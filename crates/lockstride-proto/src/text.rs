@@ -19,7 +19,8 @@ impl InvalidValue {
     }
 }
 
-pub(crate) fn ensure(holds: bool, reason: impl FnOnce() -> String) -> Result<(), InvalidValue> {
+/// Refuses with this reason, unless the condition holds.
+pub fn ensure(holds: bool, reason: impl FnOnce() -> String) -> Result<(), InvalidValue> {
     if holds { Ok(()) } else { Err(InvalidValue(reason())) }
 }
 
@@ -35,7 +36,7 @@ pub(crate) fn check_player(name: &str, settings: &[u8]) -> Result<(), InvalidVal
 }
 
 /// Text that passes can be shown in a terminal or a log without steering it.
-pub(crate) fn check_text(what: &str, text: &str, limit: usize) -> Result<(), InvalidValue> {
+pub fn check_text(what: &str, text: &str, limit: usize) -> Result<(), InvalidValue> {
     check_size(what, text.as_bytes(), limit)?;
     match text.chars().find(|&letter| steers_display(letter)) {
         Some(letter) => Err(InvalidValue(format!(

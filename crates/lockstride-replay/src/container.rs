@@ -1,4 +1,4 @@
-//! The container: a signature and a version, then sections in compressed, checksummed chunks.
+//! The container: a signature and a version, then records in compressed, checksummed chunks.
 
 use lockstride_proto::MAX_BLOB_BYTES;
 use lockstride_state::snapshot;
@@ -11,150 +11,221 @@ pub const FORMAT_VERSION: u32 = 1;
 /// The line ends and the high bit show a file that was sent as text.
 const SIGNATURE: &[u8; 12] = b"\x89LOCKSTR\r\n\x1a\n";
 const CHUNK_BYTES: usize = 1024 * 1024;
-/// The kind, whether the section goes on, the unpacked length and the packed length.
+/// The kind, whether the record goes on, the unpacked length and the packed length.
 const HEAD_BYTES: usize = 1 + 1 + 4 + 4;
+/// A head has a check of its own, so that a damaged length isn't taken for a file that is cut off.
+const HEAD_CHECK_BYTES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Section {
+pub(crate) enum Kind {
     End = 0,
     Header = 1,
     Setup = 2,
-    Keyframe = 3,
+    Start = 3,
+    Keyframe = 4,
+    Snapshot = 5,
+    Ticks = 6,
+    Messages = 7,
+    Desync = 8,
 }
 
-impl Section {
-    fn name(self) -> &'static str {
+impl Kind {
+    fn of(byte: u8) -> Option<Self> {
+        use Kind::*;
+        [End, Header, Setup, Start, Keyframe, Snapshot, Ticks, Messages, Desync]
+            .get(usize::from(byte))
+            .copied()
+    }
+
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::End => "end",
             Self::Header => "header",
             Self::Setup => "setup",
-            Self::Keyframe => "snapshot",
-        }
-    }
-
-    fn limit(self) -> u64 {
-        match self {
-            Self::End => 0,
-            Self::Header => 64 * 1024,
-            Self::Setup | Self::Keyframe => MAX_BLOB_BYTES,
+            Self::Start => "start",
+            Self::Keyframe => "keyframe",
+            Self::Snapshot => "snapshot",
+            Self::Ticks => "run of ticks",
+            Self::Messages => "run of messages",
+            Self::Desync => "desync",
         }
     }
 
     fn check_size(self, bytes: usize) -> Result<(), FileError> {
-        let (what, limit) = (self.name(), self.limit());
+        let limit = match self {
+            Self::Header | Self::Start | Self::Keyframe => 64 * 1024,
+            Self::Messages | Self::Desync => CHUNK_BYTES as u64,
+            Self::End | Self::Setup | Self::Snapshot | Self::Ticks => MAX_BLOB_BYTES,
+        };
+        let what = self.name();
         if bytes as u64 <= limit { Ok(()) } else { Err(FileError::TooLarge { what, limit }) }
     }
 }
 
-pub(crate) struct Writer {
-    bytes: Vec<u8>,
+/// Turns records into a file's bytes.
+pub(crate) struct Packer {
     /// Each checksum covers the one before, so chunks can't be dropped or swapped unnoticed.
     checksum: u64,
 }
 
-impl Writer {
-    pub(crate) fn new() -> Self {
-        let bytes = [&SIGNATURE[..], &FORMAT_VERSION.to_le_bytes()].concat();
-        Self { checksum: snapshot::hash(&bytes), bytes }
+impl Packer {
+    /// Appends the start of a file.
+    pub(crate) fn new(bytes: &mut Vec<u8>) -> Self {
+        let start = [&SIGNATURE[..], &FORMAT_VERSION.to_le_bytes()].concat();
+        bytes.extend(&start);
+        Self { checksum: snapshot::hash(&start) }
     }
 
-    pub(crate) fn section(
+    pub(crate) fn pack(
         &mut self,
-        section: Section,
+        kind: Kind,
         mut content: &[u8],
+        bytes: &mut Vec<u8>,
     ) -> Result<(), FileError> {
-        section.check_size(content.len())?;
+        kind.check_size(content.len())?;
         loop {
             let (chunk, rest) = content.split_at(content.len().min(CHUNK_BYTES));
-            let (packed, start) = (lz4_flex::block::compress(chunk), self.bytes.len());
-            self.bytes.extend([section as u8, u8::from(!rest.is_empty())]);
-            self.bytes.extend((chunk.len() as u32).to_le_bytes());
-            self.bytes.extend((packed.len() as u32).to_le_bytes());
-            self.bytes.extend(packed);
-            self.checksum = snapshot::chain(self.checksum, snapshot::hash(&self.bytes[start..]));
-            self.bytes.extend(self.checksum.to_le_bytes());
+            let (packed, start) = (lz4_flex::block::compress(chunk), bytes.len());
+            bytes.extend([kind as u8, u8::from(!rest.is_empty())]);
+            bytes.extend((chunk.len() as u32).to_le_bytes());
+            bytes.extend((packed.len() as u32).to_le_bytes());
+            bytes.extend(head_check(&bytes[start..]));
+            bytes.extend(packed);
+            self.checksum = snapshot::chain(self.checksum, snapshot::hash(&bytes[start..]));
+            bytes.extend(self.checksum.to_le_bytes());
             content = rest;
             if content.is_empty() {
                 return Ok(());
             }
         }
     }
+}
 
-    pub(crate) fn finish(mut self) -> Result<Vec<u8>, FileError> {
-        self.section(Section::End, &[]).map(|()| self.bytes)
+fn head_check(head: &[u8]) -> [u8; HEAD_CHECK_BYTES] {
+    (snapshot::hash(head) as u32).to_le_bytes()
+}
+
+/// Where a whole record lies whose checksums are right.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Place {
+    pub(crate) kind: Kind,
+    pub(crate) at: usize,
+}
+
+struct Chunk<'a> {
+    kind: u8,
+    goes_on: bool,
+    length: usize,
+    packed: &'a [u8],
+    /// All that its checksum covers.
+    covered: &'a [u8],
+    checksum: &'a [u8],
+}
+
+impl<'a> Chunk<'a> {
+    /// Reads the chunk at `at`, and moves that past it.
+    fn take(bytes: &'a [u8], at: &mut usize) -> Result<Self, FileError> {
+        let start = *at;
+        let mut take = |length| {
+            *at += length;
+            bytes.get(*at - length..*at).ok_or(FileError::Incomplete { at: bytes.len() as u64 })
+        };
+        let head = take(HEAD_BYTES)?;
+        let number = |at: usize| u32::from_le_bytes(std::array::from_fn(|i| head[at + i])) as usize;
+        let (length, packed_length) = (number(2), number(6));
+        if take(HEAD_CHECK_BYTES)? != head_check(head) {
+            return Err(FileError::damaged(start, "a chunk's head doesn't match its checksum"));
+        }
+        // LZ4 neither grows nor shrinks anything more than this.
+        if length > CHUNK_BYTES.min(256 * packed_length.min(CHUNK_BYTES))
+            || packed_length > 2 * CHUNK_BYTES
+        {
+            return Err(FileError::damaged(start, "a chunk is too long"));
+        }
+        let (packed, checksum) = (take(packed_length)?, take(size_of::<u64>())?);
+        let covered = &bytes[start..*at - checksum.len()];
+        Ok(Self { kind: head[0], goes_on: head[1] != 0, length, packed, covered, checksum })
     }
 }
 
-pub(crate) struct Reader<'a> {
+/// Walks a file's records and checks them, without unpacking any.
+pub(crate) struct Scanner<'a> {
     bytes: &'a [u8],
     at: usize,
     checksum: u64,
+    pub(crate) format_version: u32,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Scanner<'a> {
     pub(crate) fn new(bytes: &'a [u8]) -> Result<Self, FileError> {
-        if !bytes.starts_with(SIGNATURE) {
-            return Err(FileError::NotLockstride);
-        }
-        let mut reader = Self { bytes, at: SIGNATURE.len(), checksum: 0 };
-        let found = u32::from_le_bytes(reader.take_array()?);
-        if found > FORMAT_VERSION {
-            return Err(FileError::NewerFormat { found, newest: FORMAT_VERSION });
-        }
-        reader.checksum = snapshot::hash(&bytes[..reader.at]);
-        Ok(reader)
+        let cut_off = FileError::Incomplete { at: bytes.len() as u64 };
+        let Some(rest) = bytes.strip_prefix(SIGNATURE) else {
+            return Err(if SIGNATURE.starts_with(bytes) {
+                cut_off
+            } else {
+                FileError::NotLockstride
+            });
+        };
+        let format_version = u32::from_le_bytes(*rest.first_chunk().ok_or(cut_off)?);
+        let at = SIGNATURE.len() + size_of::<u32>();
+        Ok(Self { bytes, at, checksum: snapshot::hash(&bytes[..at]), format_version })
     }
 
-    pub(crate) fn section(&mut self, section: Section) -> Result<Vec<u8>, FileError> {
-        let mut content = Vec::new();
+    pub(crate) fn next_record(&mut self) -> Result<Place, FileError> {
+        let (start, mut kind, mut length) = (self.at, None, 0);
         loop {
-            let start = self.at;
-            let [kind, goes_on] = self.take_array()?;
-            let length = u32::from_le_bytes(self.take_array()?) as usize;
-            let packed_length = u32::from_le_bytes(self.take_array()?) as usize;
-            let damaged =
-                |reason: &str| FileError::Damaged { at: start as u64, reason: reason.into() };
-            if length > CHUNK_BYTES || packed_length > 2 * CHUNK_BYTES {
-                return Err(damaged("a chunk is too long"));
+            let at = self.at;
+            let chunk = Chunk::take(self.bytes, &mut self.at)?;
+            self.checksum = snapshot::chain(self.checksum, snapshot::hash(chunk.covered));
+            if chunk.checksum != self.checksum.to_le_bytes() {
+                return Err(FileError::damaged(at, "a chunk doesn't match its checksum"));
             }
-            let packed = self.take(packed_length)?;
-            let chunk = &self.bytes[start..start + HEAD_BYTES + packed_length];
-            self.checksum = snapshot::chain(self.checksum, snapshot::hash(chunk));
-            if self.take_array()? != self.checksum.to_le_bytes() {
-                return Err(damaged("a chunk doesn't match its checksum"));
+            let kind = Kind::of(chunk.kind).filter(|found| kind.get_or_insert(*found) == found);
+            let kind = kind.ok_or_else(|| FileError::damaged(at, "a chunk is of no known kind"))?;
+            length += chunk.length;
+            kind.check_size(length)?;
+            if !chunk.goes_on {
+                return Ok(Place { kind, at: start });
             }
-            if kind != section as u8 {
-                return Err(damaged(&format!("the {} is missing", section.name())));
-            }
+        }
+    }
+
+    pub(crate) fn finish(self) -> Result<(), FileError> {
+        match self.at == self.bytes.len() {
+            true => Ok(()),
+            false => Err(FileError::damaged(self.at, "bytes follow its end")),
+        }
+    }
+}
+
+impl Place {
+    pub(crate) fn unpack(self, bytes: &[u8]) -> Result<Vec<u8>, FileError> {
+        self.unpack_chunks(bytes, usize::MAX)
+    }
+
+    /// Enough to hold the start of any record.
+    pub(crate) fn unpack_start(self, bytes: &[u8]) -> Result<Vec<u8>, FileError> {
+        self.unpack_chunks(bytes, 1)
+    }
+
+    pub(crate) fn damaged(self, reason: impl std::fmt::Display) -> FileError {
+        FileError::damaged(self.at, format!("the {} is malformed: {reason}", self.kind.name()))
+    }
+
+    fn unpack_chunks(self, bytes: &[u8], most: usize) -> Result<Vec<u8>, FileError> {
+        let (mut content, mut at) = (Vec::new(), self.at);
+        for _ in 0..most {
+            let Chunk { length, packed, goes_on, .. } = Chunk::take(bytes, &mut at)?;
             let filled = content.len();
-            section.check_size(filled + length)?;
             content.resize(filled + length, 0);
             if lz4_flex::block::decompress_into(packed, &mut content[filled..]).ok() != Some(length)
             {
-                return Err(damaged("a chunk doesn't unpack"));
+                return Err(self.damaged("it doesn't unpack"));
             }
-            if goes_on == 0 {
-                return Ok(content);
+            if !goes_on {
+                break;
             }
         }
-    }
-
-    pub(crate) fn finish(mut self) -> Result<(), FileError> {
-        self.section(Section::End)?;
-        if self.at == self.bytes.len() { Ok(()) } else { Err(self.damaged("bytes follow its end")) }
-    }
-
-    pub(crate) fn damaged(&self, reason: impl ToString) -> FileError {
-        FileError::Damaged { at: self.at as u64, reason: reason.to_string() }
-    }
-
-    fn take(&mut self, length: usize) -> Result<&'a [u8], FileError> {
-        let taken = self.bytes.get(self.at..self.at + length);
-        self.at += length;
-        taken.ok_or(FileError::Incomplete { at: self.bytes.len() as u64 })
-    }
-
-    fn take_array<const N: usize>(&mut self) -> Result<[u8; N], FileError> {
-        self.take(N).map(|bytes| std::array::from_fn(|i| bytes[i]))
+        Ok(content)
     }
 }

@@ -82,6 +82,11 @@ impl Context {
         self.clock.advance();
     }
 
+    /// Whether the state after the last tick is saved and hashed.
+    pub(crate) fn is_hashed(&self, snapshot_interval: u32) -> bool {
+        self.clock.tick().is_multiple_of(snapshot_interval.into()) || self.outcome.is_some()
+    }
+
     fn set_status(&mut self, seat: Seat, status: SeatStatus) -> bool {
         self.seats.get_mut(seat.index()).is_some_and(|old| std::mem::replace(old, status) != status)
     }

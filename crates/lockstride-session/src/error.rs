@@ -1,6 +1,7 @@
 //! Why a session can't start or go on.
 
 use lockstride_proto::{InvalidValue, PeerError, Refusal, TransportError};
+use lockstride_replay::FileError;
 
 /// Why a session can't start or go on, in words for a player. Waiting, stalling and reconnecting
 /// are no errors: see `Status`.
@@ -31,9 +32,22 @@ pub enum SessionError {
     /// The game's state could not be saved or loaded.
     #[error("{0}")]
     State(String),
-    /// A save is of another game, version or rules revision.
+    /// A save or a replay is of another game, version or rules revision.
     #[error("{0}")]
     Incompatible(String),
+    /// A save or a replay can't be read or made.
+    #[error("{0}")]
+    File(String),
+    /// A recording could not be started.
+    #[error("can't record: {0}")]
+    Recording(String),
+    /// A replay's tick has given another state here than where it was recorded.
+    #[error("tick {tick} of the replay gives another state here than it did when recorded")]
+    #[non_exhaustive]
+    Mismatch {
+        /// The first such tick; 0 too if the first states differ.
+        tick: u64,
+    },
     /// This session has left the match.
     #[error("this session has left the match")]
     Left,
@@ -45,7 +59,18 @@ impl From<InvalidValue> for SessionError {
     }
 }
 
+impl From<FileError> for SessionError {
+    fn from(error: FileError) -> Self {
+        Self::File(error.to_string())
+    }
+}
+
 impl SessionError {
+    #[doc(hidden)]
+    pub fn not_started() -> Self {
+        Self::State("the match has not started".into())
+    }
+
     pub(crate) fn of_peer(error: &PeerError) -> Self {
         match error.clone() {
             PeerError::Refused(refusal) => Self::Refused(refusal),

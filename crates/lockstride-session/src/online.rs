@@ -17,6 +17,8 @@ const PROMPT_SENDS: u32 = 8;
 const LONGEST_STALLED_FRAME: Duration = Duration::from_millis(250);
 /// What comes during a longer frame says little of when it came.
 const LONGEST_UNSEEN: Duration = Duration::from_millis(20);
+/// After another's desync, this peer may be asked for its states for this long.
+const TESTIMONY_TIME: Duration = Duration::from_secs(10);
 /// A peer with more than this much to run says that it is catching up.
 const FAR_BEHIND: Duration = Duration::from_millis(500);
 
@@ -52,6 +54,7 @@ pub(crate) struct Online {
     /// lets a tick run in the very frame that first sees its turn.
     earliest_arrival: Duration,
     finished_at: Option<Duration>,
+    holds_states_until: Duration,
     has_ticked: bool,
     is_stalled: bool,
     sends_this_frame: u32,
@@ -68,6 +71,7 @@ impl Online {
             now: Duration::ZERO,
             earliest_arrival: Duration::ZERO,
             finished_at: None,
+            holds_states_until: Duration::ZERO,
             has_ticked: false,
             is_stalled: false,
             sends_this_frame: 0,
@@ -102,9 +106,9 @@ impl Online {
                 PeerEvent::Message(message) => self.notices.extend(Notice::of_message(message)),
                 PeerEvent::Denied(reason) => self.notices.push(Notice::Denied { reason }),
                 PeerEvent::Desync { tick, seats } => {
-                    self.notices.push(Notice::Desync { tick, seats })
+                    self.holds_states_until = self.now + TESTIMONY_TIME;
+                    self.notices.push(Notice::Desync { tick, seats });
                 }
-                PeerEvent::Diverged => self.stats.repairs += 1,
             }
         }
     }
@@ -139,8 +143,16 @@ impl Source for Online {
         self.peer.next_duty()
     }
 
-    fn provide_state(&mut self, state: &[u8]) {
-        self.peer.provide_state(state);
+    fn peer(&mut self) -> Option<&mut Peer> {
+        Some(&mut self.peer)
+    }
+
+    fn settled_tick(&self) -> Option<u64> {
+        self.peer.settled_tick().filter(|_| self.now >= self.holds_states_until)
+    }
+
+    fn is_cut_off(&self) -> bool {
+        self.peer.error().is_some()
     }
 
     fn take_tick(&mut self) -> Option<TickInput> {

@@ -1,7 +1,6 @@
 //! What a match is made from: a setup, and the state of a save if it resumes one.
 
 use lockstride_proto::{Blob, MAX_BLOB_BYTES, Opening, RoomOptions, RoomSpec};
-use lockstride_replay::Keyframe;
 use lockstride_state::snapshot;
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +20,7 @@ pub(crate) struct Parts<'a> {
     #[serde(with = "serde_bytes")]
     pub(crate) setup: &'a [u8],
     #[serde(borrow, with = "serde_bytes")]
-    pub(crate) keyframe: Option<&'a [u8]>,
+    pub(crate) state: Option<&'a [u8]>,
 }
 
 impl<'a> Parts<'a> {
@@ -31,12 +30,25 @@ impl<'a> Parts<'a> {
     }
 }
 
+/// A state as it passes between peers: its chained hash, then its snapshot.
+pub(crate) fn join_state(hash: u64, snapshot: &[u8]) -> Vec<u8> {
+    [&hash.to_le_bytes()[..], snapshot].concat()
+}
+
+pub(crate) fn split_state(mut state: Vec<u8>) -> Result<(u64, Vec<u8>), SessionError> {
+    let hash =
+        state.first_chunk().ok_or_else(|| SessionError::State("the snapshot is empty".into()))?;
+    let hash = u64::from_le_bytes(*hash);
+    state.drain(..size_of::<u64>());
+    Ok((hash, state))
+}
+
 impl Origin {
-    /// From the game's setup, and the state to resume if there is one.
-    pub fn new(setup: &[u8], keyframe: Option<&Keyframe>) -> Result<Self, SessionError> {
-        let context = keyframe.map(|keyframe| Context::split(&keyframe.snapshot)).transpose()?;
-        let keyframe = keyframe.map(Keyframe::to_bytes);
-        let bytes = snapshot::to_vec(&Parts { setup, keyframe: keyframe.as_deref() });
+    /// From the game's setup, and the hash and the snapshot to resume if there are any.
+    pub fn new(setup: &[u8], resumed: Option<(u64, &[u8])>) -> Result<Self, SessionError> {
+        let context = resumed.map(|(_, snapshot)| Context::split(snapshot)).transpose()?;
+        let state = resumed.map(|(hash, snapshot)| join_state(hash, snapshot));
+        let bytes = snapshot::to_vec(&Parts { setup, state: state.as_deref() });
         let bytes = bytes.expect("bytes always serialise");
         if bytes.len() as u64 > MAX_BLOB_BYTES {
             let size = bytes.len();

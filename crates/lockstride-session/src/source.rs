@@ -1,13 +1,22 @@
-//! Where a match's ticks come from: this machine alone, or a relay.
+//! Where a match's ticks come from: this machine alone, a relay, or a file.
 
 use std::time::Duration;
 
 use lockstride_loop::{FixedStep, FrameStats};
 use lockstride_proto::{
-    Blob, CommandId, Control, Duty, Progress, Seat, SeatSet, SeatToken, SendError, TickInput,
+    Blob, CommandId, Control, Duty, Peer, Progress, Seat, SeatSet, SeatToken, SendError, TickInput,
 };
 
 use crate::{Notice, SeatView, SessionError, Stats, Status};
+
+/// How a replay gets to a tick.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Seek {
+    /// From the nearest keyframe before it.
+    ByKeyframes,
+    /// By running every tick, and so checking every hash.
+    ByEveryTick,
+}
 
 /// Decides which ticks run, with what commands, and when.
 pub trait Source: Send {
@@ -17,10 +26,32 @@ pub trait Source: Send {
     /// What the simulation has to do before its next tick.
     fn next_duty(&mut self) -> Option<Duty>;
 
-    /// Answers [`Duty::Capture`].
-    fn provide_state(&mut self, _state: &[u8]) {}
+    /// What takes the answers to duties, in a match over a relay.
+    fn peer(&mut self) -> Option<&mut Peer> {
+        None
+    }
 
-    /// The next tick if it has come. Called only while [`Source::timing`] has one due.
+    /// States before this tick will never help to explain a desync.
+    fn settled_tick(&self) -> Option<u64> {
+        Some(u64::MAX)
+    }
+
+    /// Whether nothing more will come from other peers.
+    fn is_cut_off(&self) -> bool {
+        false
+    }
+
+    /// Whether ticks are due whatever the time.
+    fn is_seeking(&self) -> bool {
+        false
+    }
+
+    /// Goes to the state that has run so many ticks.
+    fn seek(&mut self, _tick: u64, _way: Seek) -> Result<(), SendError> {
+        Err(SendError::Invalid("only a replay can seek".into()))
+    }
+
+    /// The next tick if it has come. Called only while one is due.
     fn take_tick(&mut self) -> Option<TickInput>;
 
     /// Whether another tick could be taken.
@@ -49,12 +80,12 @@ pub trait Source: Send {
 
     /// Runs one tick and pauses.
     fn single_step(&mut self) -> Result<(), SendError> {
-        Err(SendError::Invalid("only a solo match can be stepped".into()))
+        Err(SendError::Invalid("a match with other players can't be stepped".into()))
     }
 
     /// In the lobby: replaces the setup.
     fn set_setup(&mut self, _setup: Blob) -> Result<(), SendError> {
-        Err(SendError::Invalid("a solo match has no lobby".into()))
+        Err(SendError::Invalid("this match has no lobby".into()))
     }
 
     /// In the lobby: agrees to start, or takes that back.

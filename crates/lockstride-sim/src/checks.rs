@@ -43,16 +43,20 @@ impl Table {
     /// If one is broken.
     #[track_caller]
     pub fn finish(&mut self) {
-        if let Err(failure) = self.try_finish(&[]) {
+        if let Err(failure) = self.try_finish() {
             panic!("{failure}");
+        }
+        for (peer, session) in self.sessions() {
+            let is_corrupted = self.corruptions.iter().any(|&(corrupted, _)| corrupted == peer);
+            assert!(is_corrupted || session.stats().repairs == 0, "peer {peer} was repaired");
         }
     }
 
-    /// The same, where these peers may have diverged.
-    pub fn try_finish(&mut self, corrupted: &[usize]) -> Result<(), Failure> {
+    /// The same, but a corrupted state may have won, as when its peer was the only one left to vote.
+    pub fn try_finish(&mut self) -> Result<(), Failure> {
         self.frames_per_note = 0;
         let settled = self.run_until(PATIENCE, |table| table.is_settled());
-        self.check_alarms(corrupted)?;
+        self.check_alarms()?;
         self.check_slips()?;
         self.check_errors()?;
         if settled.is_none() {
@@ -67,7 +71,7 @@ impl Table {
             matches!(session.status(), Status::Finished { agreed: true, .. })
         };
         let ended = self.run_until(PATIENCE, |table| table.live().all(|(_, one)| is_over(one)));
-        self.check_alarms(corrupted)?;
+        self.check_alarms()?;
         self.check_errors()?;
         ended.ok_or_else(|| Failure::Progress(format!("it never ended: {}", self.describe())))?;
         let mut ends = self.live().map(|(_, one)| (one.tick(), one.hash(), one.current()));
@@ -137,13 +141,20 @@ impl Table {
         }
     }
 
-    fn check_alarms(&self, corrupted: &[usize]) -> Result<(), Failure> {
-        let is_alarm = |(_, notice): &(Duration, Notice)| matches!(notice, Notice::Desync { .. });
-        let heard =
-            |peer: usize| corrupted.is_empty() && self.diary(peer).notices.iter().any(is_alarm);
-        let mut honest = self.sessions().filter(|(peer, _)| !corrupted.contains(peer));
-        match honest.find(|&(peer, session)| session.stats().repairs > 0 || heard(peer)) {
-            Some((peer, _)) => Err(Failure::Agreement(format!("peer {peer} was told of a desync"))),
+    /// Nobody is told of a desync before a corruption, and each report names the corrupted field.
+    fn check_alarms(&self) -> Result<(), Failure> {
+        let first = self.corruptions.iter().map(|&(_, tick)| tick).min().unwrap_or(u64::MAX);
+        let is_false = |(_, notice): &&(Duration, Notice)| match notice {
+            Notice::Desync { tick, .. } => *tick <= first,
+            Notice::DesyncReport { report, .. } => report.desync().is_none_or(|desync| {
+                let mut paths = desync.differences().iter().map(|field| field.path());
+                desync.tick() < first || paths.any(|path| path != "digest")
+            }),
+            Notice::Denied { reason, .. } => reason.contains("report"),
+            _ => false,
+        };
+        match self.diaries.iter().flat_map(|diary| &diary.notices).find(is_false) {
+            Some((_, notice)) => Err(Failure::Agreement(format!("a false alarm: {notice:?}"))),
             None => Ok(()),
         }
     }

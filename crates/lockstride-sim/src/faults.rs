@@ -26,6 +26,7 @@ pub(crate) enum Fault {
     Resign(usize),
     Leave(usize),
     Kick(usize),
+    Corrupt(usize),
 }
 
 /// The faults of one match, by their time from its start.
@@ -69,7 +70,7 @@ impl Plan {
         let longest = *rng.choose(&[300, 3000, 6000]).expect("some values");
         let length = millis(rng.range(10..longest));
         let is_keeper = peer == self.keeper;
-        let (fault, undo) = match rng.range(0..20) {
+        let (fault, undo) = match rng.range(0..22) {
             0..=1 => (Fault::Freeze(peer, length), None),
             2..=4 if !is_keeper => (Fault::Kill(peer), Some(Fault::Rejoin(peer))),
             2..=6 => (Fault::StopRelay, Some(Fault::StartRelay)),
@@ -94,6 +95,7 @@ impl Plan {
             17 if !is_keeper => (Fault::Resign(peer), None),
             18 if !is_keeper => (Fault::Leave(peer), None),
             19 if !is_keeper => (Fault::Kick(peer), None),
+            20..=21 => (Fault::Corrupt(peer), None),
             _ => (Fault::Watch(random_link(rng)), None),
         };
         self.faults.push((at, fault));
@@ -142,6 +144,10 @@ impl Fault {
             Self::Kick(peer) => as_owner(table, |table, owner| {
                 drop(table.session_mut(owner).kick(lockstride::Seat::new(peer as u8)));
             }),
+            // Three repairs are allowed, and each corruption may cause one.
+            Self::Corrupt(peer) if is_running(peer) && table.corruptions.len() < 2 => {
+                table.corrupt(peer, table.session(peer).tick());
+            }
             _ => {}
         }
     }

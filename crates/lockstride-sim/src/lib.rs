@@ -8,8 +8,10 @@ mod faults;
 mod random;
 mod table;
 mod tally;
+mod tape;
 
 pub use checks::Failure;
 pub use random::{Summary, play_random};
 pub use table::{Diary, Table, link, millis, seconds};
 pub use tally::{Event, Order, Setup, Tally};
+pub use tape::{Tape, arrive};

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use lockstride::net::Limits;
 use lockstride::testing::Link;
-use lockstride::{Pacing, Refusal, Rng, Session, SessionBuilder, SessionError, SlowMachine};
+use lockstride::{
+    Pacing, Refusal, Replay, Rng, Session, SessionBuilder, SessionError, SlowMachine,
+};
 
 use crate::checks::is_in_play;
 use crate::faults::{self, Plan, random_link};
-use crate::{Failure, Setup, Table, Tally, millis, seconds};
+use crate::{Failure, Setup, Table, Tally, Tape, arrive, millis, seconds};
 
 /// Faults begin within this time of the start.
 const STORM: Duration = Duration::from_secs(8);
@@ -34,7 +36,8 @@ pub fn play_random(
     let mut rng = Rng::stream(seed, 2);
     let links: Vec<Link> = (0..rng.range(2..6)).map(|_| random_link(&mut rng)).collect();
     let has_free_seat = rng.odds(1, 3);
-    let mut table = lay_table(seed, &mut rng, &links, has_free_seat);
+    let tape = rng.odds(1, 4).then(Tape::default);
+    let mut table = lay_table(seed, &mut rng, &links, has_free_seat, tape.clone());
     let plan = Plan::new(&mut rng, &links, has_free_seat, STORM);
     tell(&|| links.iter().map(|link| format!("{link:?}\n")).collect());
     tell(&|| format!("{:?}", table.session(0).stats()));
@@ -48,7 +51,7 @@ pub fn play_random(
     }
     heal(&mut table);
     tell(&|| format!("healed{}", table.describe()));
-    let finished = table.try_finish(&[]);
+    let finished = table.try_finish();
     tell(&|| {
         table
             .sessions()
@@ -57,10 +60,38 @@ pub fn play_random(
             })
             .collect()
     });
-    finished.map(|()| summarise(&table, plan.faults.len()))
+    finished?;
+    tape.map_or(Ok(()), |tape| check_recording(&mut table, &tape))?;
+    Ok(summarise(&table, plan.faults.len()))
 }
 
-fn lay_table(seed: u64, rng: &mut Rng, links: &[Link], has_free_seat: bool) -> Table {
+/// The first process's recording plays without a mismatch, whatever it had to load on the way.
+fn check_recording(table: &mut Table, tape: &Tape) -> Result<(), Failure> {
+    if !table.corruptions.is_empty() {
+        return Ok(());
+    }
+    let has_stayed = !table.diary(0).was_killed && table.session(0).error().is_none();
+    let end = has_stayed.then(|| table.session(0).hash());
+    table.kill(0);
+    let failed = |what: String| Failure::Agreement(format!("the recording: {what}"));
+    let replay = Replay::from_bytes(tape.bytes()).map_err(|error| failed(error.to_string()))?;
+    let mut session =
+        Session::builder().replay(&replay).map_err(|error| failed(error.to_string()))?;
+    session.play_to(u64::MAX).map_err(|error| failed(error.to_string()))?;
+    arrive::<Tally>(&mut session).map_err(|error| failed(error.to_string()))?;
+    match end.is_none_or(|hash| hash == session.hash()) && replay.is_complete() {
+        true => Ok(()),
+        false => Err(failed("it ends otherwise than the match".into())),
+    }
+}
+
+fn lay_table(
+    seed: u64,
+    rng: &mut Rng,
+    links: &[Link],
+    has_free_seat: bool,
+    tape: Option<Tape>,
+) -> Table {
     let mut limits = Limits::default();
     if rng.odds(1, 4) {
         // A few seconds of turns, so that peers fall out of the window.
@@ -72,6 +103,7 @@ fn lay_table(seed: u64, rng: &mut Rng, links: &[Link], has_free_seat: bool) -> T
     let players = links.len() as u8;
     table.start(links, Setup { state_bytes, ..Setup::default() }, |builder| {
         let builder = builder.seats(players + u8::from(has_free_seat)).start_at(players);
+        let builder = tape.into_iter().fold(builder, SessionBuilder::record_to);
         random_options(rng, builder.late_join(has_free_seat))
     });
     table

@@ -5,7 +5,8 @@ use std::time::Duration;
 use lockstride::net::Limits;
 use lockstride::testing::{Link, Rig};
 use lockstride::{
-    Notice, Rng, Route, Seat, SeatToken, SendError, Session, SessionBuilder, SessionError, Status,
+    Notice, Replay, Rng, Route, Seat, SeatToken, SendError, Session, SessionBuilder, SessionError,
+    Status,
 };
 
 use crate::{Event, Order, Setup, Tally};
@@ -38,6 +39,8 @@ pub struct Table {
     pub(crate) founders: usize,
     pub(crate) diaries: Vec<Diary>,
     pub(crate) senders: Vec<Sender>,
+    /// Each peer that has been set to diverge, with the tick.
+    pub(crate) corruptions: Vec<(usize, u64)>,
     rng: Rng,
 }
 
@@ -51,6 +54,7 @@ pub struct Diary {
     /// Each status that it has entered, with the time.
     pub statuses: Vec<(Duration, Status)>,
     token: Option<SeatToken>,
+    pub(crate) was_killed: bool,
 }
 
 /// One process's time on one seat.
@@ -71,7 +75,15 @@ impl Diary {
         self.notices.iter().filter_map(latency).collect()
     }
 
-    /// Their mean.
+    /// The desync reports that it has written.
+    pub fn reports(&self) -> impl Iterator<Item = &Replay> {
+        self.notices.iter().filter_map(|(_, notice)| match notice {
+            Notice::DesyncReport { report, .. } => Some(report),
+            _ => None,
+        })
+    }
+
+    /// The mean latency of its commands that ran from this time on.
     pub fn mean_latency_since(&self, since: Duration) -> Duration {
         let latencies = self.latencies_since(since);
         latencies.iter().sum::<Duration>() / u32::try_from(latencies.len()).expect("a few")
@@ -87,7 +99,15 @@ impl Table {
     /// The same, with these limits.
     pub fn with_limits(seed: u64, limits: Limits) -> Self {
         let (rig, rng) = (Rig::with_limits(seed, limits), Rng::stream(seed, 1));
-        Self { rig, frames_per_note: 0, founders: 0, diaries: Vec::new(), senders: Vec::new(), rng }
+        Self {
+            rig,
+            frames_per_note: 0,
+            founders: 0,
+            diaries: Vec::new(),
+            senders: Vec::new(),
+            corruptions: Vec::new(),
+            rng,
+        }
     }
 
     /// A match of players on one kind of link, in play, with peer N on seat N.
@@ -123,7 +143,7 @@ impl Table {
     /// Ends a peer's process without a word.
     pub fn kill(&mut self, peer: usize) {
         let token = self.rig.kill(peer).or(self.diaries[peer].token);
-        self.diaries[peer] = Diary { token, ..Diary::default() };
+        self.diaries[peer] = Diary { token, was_killed: true, ..Diary::default() };
         let own = self.senders.iter_mut().filter(|sender| sender.peer == peer);
         own.for_each(|sender| sender.is_killed = true);
     }
@@ -133,6 +153,13 @@ impl Table {
         let token = self.diaries[peer].token.expect("it had been let in");
         let rejoined = self.rig.restart(peer, |builder, room| builder.seat_token(token).join(room));
         rejoined.expect("valid options");
+    }
+
+    /// Flips a bit of a peer's digest after the step of this tick.
+    pub fn corrupt(&mut self, peer: usize, tick: u64) {
+        self.corruptions.push((peer, tick));
+        let bit = 1 << (self.corruptions.len() % 64);
+        self.rig.corrupt(peer, tick, move |state| state.digest ^= bit);
     }
 
     /// A peer's session, which must be running.

@@ -45,6 +45,19 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn restore(&mut self, _setup: &Self::Setup) -> Result<(), SetupError> {
         Ok(())
     }
+
+    /// Whether replays and saves of this older version are played as they are. Say so only if its
+    /// types have the same layout and its matches the same results, as when new rules are switched
+    /// on by a setup that older versions never wrote.
+    fn accepts(_version: u32) -> bool {
+        false
+    }
+
+    /// Makes today's setup and state from a save of an older version that it doesn't
+    /// [accept](Game::accepts). With none, the save is refused by name.
+    fn migrate(_old: &crate::OldSave<'_>) -> Result<Option<(Self::Setup, Self)>, SetupError> {
+        Ok(None)
+    }
 }
 
 pub(crate) fn identity<G: Game>() -> Identity {

@@ -34,7 +34,7 @@
 //!     }
 //! }
 //!
-//! // Or .host("127.0.0.1:7000", 100), or .join(invite): the rest stays the same.
+//! // Or .host("127.0.0.1:7000", 100), .join(invite) or .replay(&file): the rest stays the same.
 //! let mut session = Session::<Race>::builder().seats(1).solo(100)?;
 //! let mut now = Duration::ZERO;
 //! while session.update(now)?.outcome().is_none() {
@@ -62,6 +62,7 @@ mod session;
 mod simulation;
 pub mod testing;
 mod tick;
+mod versions;
 
 pub use builder::{Resumed, SeatClaim, SessionBuilder};
 pub use game::{Game, Player, SetupError, Start};
@@ -71,9 +72,11 @@ pub use lockstride_math as math;
 pub use lockstride_math::{Angle, Fx, GameTime, Rng, TickSpan, Timer, Vec2, fx};
 pub use lockstride_proto::{
     Audience, CommandId, InvalidValue, Limited, Pacing, Refusal, Seat, SeatSet, SeatStatus,
-    SeatToken, SendError, SlowMachine,
+    SeatToken, SendError, SlowMachine, Verdict,
 };
-pub use lockstride_replay::FileError;
+pub use lockstride_replay::{
+    ChatLine, Desync, DesyncSide, FieldDifference, FileError, FileKind, Replay, Side,
+};
 pub use lockstride_session::{Notice, PeerStats, SeatView, SessionError, Stats, Status};
 pub use lockstride_state as state;
 pub use lockstride_state::{Arena, Column, Id, IdSet};
@@ -85,6 +88,7 @@ pub use save::Save;
 pub use session::SessionThread;
 pub use session::{Frame, Session};
 pub use tick::Tick;
+pub use versions::OldSave;
 
 /// The revision of the engine's own rules and stored layouts. Peers must agree on it.
 pub const RULES_REVISION: u32 = 1;

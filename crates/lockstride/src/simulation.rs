@@ -3,8 +3,9 @@
 use lockstride_loop::EventQueue;
 use lockstride_proto::{MatchStart, Seat};
 use lockstride_session::{Request, SessionError, Step};
-use lockstride_state::snapshot;
+use lockstride_state::{Listing, snapshot};
 
+use crate::tick::Phases;
 use crate::{Game, Player, Start, Tick};
 
 pub(crate) struct Simulation<G: Game> {
@@ -14,14 +15,16 @@ pub(crate) struct Simulation<G: Game> {
     /// Kept even while it is stale, so that its memory is reused.
     previous: Option<G>,
     is_previous_stale: bool,
+    /// For running ticks again after a desync.
+    pub(crate) spare: Option<G>,
     options: Options<G>,
     commands: Vec<(Seat, G::Command)>,
     emitted: Vec<G::Event>,
+    /// For a test: the last tick's phases, if they are wanted.
+    pub(crate) phases: Option<Phases>,
     /// A test's changes to the state, each with the tick after whose step it is made.
     pub(crate) tampering: Vec<(u64, Tamper<G>)>,
 }
-
-pub(crate) type Tamper<G> = Box<dyn FnOnce(&mut G) + Send + Sync>;
 
 /// What one machine may choose without changing any result.
 pub(crate) struct Options<G> {
@@ -30,6 +33,7 @@ pub(crate) struct Options<G> {
 }
 
 type Configure<G> = Box<dyn Fn(&mut G) + Send + Sync>;
+type Tamper<G> = Box<dyn FnOnce(&mut G) + Send + Sync>;
 
 impl<G: Game> Simulation<G> {
     pub(crate) fn new(options: Options<G>) -> Self {
@@ -39,9 +43,11 @@ impl<G: Game> Simulation<G> {
             events: EventQueue::new(),
             previous: None,
             is_previous_stale: true,
+            spare: None,
             options,
             commands: Vec::new(),
             emitted: Vec::new(),
+            phases: None,
             tampering: Vec::new(),
         }
     }
@@ -52,18 +58,33 @@ impl<G: Game> Simulation<G> {
     }
 
     pub(crate) fn carry_out(&mut self, request: Request<'_>) -> Result<(), SessionError> {
-        match request {
-            Request::Prepare(setup) => self.setup = Some(read_setup::<G>(setup)?),
-            Request::Start(start) => self.start(start)?,
-            Request::Load(state) => self.load(state)?,
-            Request::Step(step) => self.step(step)?,
-            Request::Save(buffer) => self.save(buffer)?,
+        let Request::Step(step) = request else { return self.serve(request) };
+        let (tick, playback) = (step.input.tick, step.playback);
+        self.is_previous_stale = !(step.is_drawn && self.options.keeps_previous);
+        if !self.is_previous_stale {
+            self.previous.clone_from(&self.current);
         }
+        self.step(step)?;
+        for (_, tamper) in self.tampering.extract_if(.., |(at, _)| *at == tick) {
+            self.current.as_mut().map(tamper);
+        }
+        self.events.record(tick, playback, self.emitted.drain(..));
         Ok(())
     }
 
+    /// The same on the spare state, which nobody sees.
+    pub(crate) fn do_chore(&mut self, request: Request<'_>) -> Result<(), SessionError> {
+        let was_previous_stale = self.is_previous_stale;
+        std::mem::swap(&mut self.current, &mut self.spare);
+        let result = self.serve(request);
+        std::mem::swap(&mut self.current, &mut self.spare);
+        self.is_previous_stale = was_previous_stale;
+        self.emitted.clear();
+        result
+    }
+
     pub(crate) fn save(&self, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
-        let game = self.current.as_ref().ok_or_else(not_started)?;
+        let game = self.current.as_ref().ok_or_else(SessionError::not_started)?;
         snapshot::write(game, buffer)
             .map_err(|error| SessionError::State(format!("can't save the state: {error}")))
     }
@@ -72,9 +93,24 @@ impl<G: Game> Simulation<G> {
         let failed =
             |reason: String| SessionError::State(format!("can't load the state: {reason}"));
         let mut game: G = snapshot::read(state).map_err(|error| failed(error.to_string()))?;
-        game.restore(self.setup.as_ref().ok_or_else(not_started)?)
+        game.restore(self.setup.as_ref().ok_or_else(SessionError::not_started)?)
             .map_err(|error| failed(error.to_string()))?;
         self.adopt(game);
+        Ok(())
+    }
+
+    fn serve(&mut self, request: Request<'_>) -> Result<(), SessionError> {
+        match request {
+            Request::Prepare(setup) => self.setup = Some(read_setup::<G>(setup)?),
+            Request::Start(start) => self.start(start)?,
+            Request::Load(state) => self.load(state)?,
+            Request::Step(step) => self.step(step)?,
+            Request::Save(buffer) => self.save(buffer)?,
+            // Without `restore`, which may well refuse a state that has gone wrong.
+            Request::List(state, listing) => {
+                *listing = snapshot::read::<G>(state).and_then(|game| Listing::of(&game)).ok();
+            }
+        }
         Ok(())
     }
 
@@ -88,7 +124,7 @@ impl<G: Game> Simulation<G> {
     fn start(&mut self, start: &MatchStart) -> Result<(), SessionError> {
         let seats = (0..=u8::MAX).map(Seat::new).zip(&start.seats);
         let start = Start {
-            setup: self.setup.as_ref().ok_or_else(not_started)?,
+            setup: self.setup.as_ref().ok_or_else(SessionError::not_started)?,
             players: seats.map(|(seat, info)| Player::of(seat, info)).collect(),
             seed: start.seed,
             tick_rate: start.rate,
@@ -99,13 +135,9 @@ impl<G: Game> Simulation<G> {
     }
 
     fn step(&mut self, step: Step<'_>) -> Result<(), SessionError> {
-        let Step { input, context, playback, is_drawn } = step;
-        self.is_previous_stale = !(is_drawn && self.options.keeps_previous);
-        if !self.is_previous_stale {
-            self.previous.clone_from(&self.current);
-        }
+        let Step { input, context, .. } = step;
         let (game, setup) =
-            self.current.as_mut().zip(self.setup.as_ref()).ok_or_else(not_started)?;
+            self.current.as_mut().zip(self.setup.as_ref()).ok_or_else(SessionError::not_started)?;
         // Bytes that are no command are the same on every peer, and every peer skips them.
         let decoded = input
             .commands
@@ -114,6 +146,7 @@ impl<G: Game> Simulation<G> {
         self.commands.extend(decoded);
         let changes: Vec<_> =
             input.seats.iter().map(|(seat, info)| Player::of(*seat, info)).collect();
+        self.phases.iter_mut().for_each(Vec::clear);
         let mut tick = Tick {
             setup,
             commands: &self.commands,
@@ -121,29 +154,20 @@ impl<G: Game> Simulation<G> {
             span: context.clock().span(),
             context,
             events: &mut self.emitted,
+            phases: self.phases.as_mut(),
             outcome: None,
         };
         game.step(&mut tick);
-        for (_, tamper) in self.tampering.extract_if(.., |(at, _)| *at == input.tick) {
-            tamper(game);
-        }
-        if let Some(outcome) = tick.outcome {
-            let outcome = snapshot::to_vec(&outcome);
-            context.finish(outcome.map_err(|error| {
-                SessionError::State(format!("can't save the outcome: {error}"))
-            })?);
-        }
+        let outcome = tick.outcome.map(|outcome| snapshot::to_vec(&outcome)).transpose();
         self.commands.clear();
-        self.events.record(input.tick, playback, self.emitted.drain(..));
+        let outcome = outcome
+            .map_err(|error| SessionError::State(format!("can't save the outcome: {error}")))?;
+        outcome.into_iter().for_each(|outcome| context.finish(outcome));
         Ok(())
     }
 }
 
-pub(crate) fn read_setup<G: Game>(bytes: &[u8]) -> Result<G::Setup, SessionError> {
+fn read_setup<G: Game>(bytes: &[u8]) -> Result<G::Setup, SessionError> {
     snapshot::read(bytes)
         .map_err(|error| SessionError::Setup(format!("can't read the setup: {error}")))
-}
-
-pub(crate) fn not_started() -> SessionError {
-    SessionError::State("the match has not started".into())
 }

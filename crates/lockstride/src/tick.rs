@@ -3,8 +3,12 @@
 use lockstride_math::{Fx, GameTime, Rng, TickSpan};
 use lockstride_proto::{Seat, SeatStatus};
 use lockstride_session::Context;
+use lockstride_state::snapshot;
 
 use crate::{Game, Player};
+
+/// The phases that a tick has named, each with a hash of the state after it.
+pub(crate) type Phases = Vec<(&'static str, Option<u64>)>;
 
 /// One tick's input, and its ways out. It is the same on every peer.
 pub struct Tick<'a, G: Game> {
@@ -14,6 +18,7 @@ pub struct Tick<'a, G: Game> {
     pub(crate) span: TickSpan,
     pub(crate) context: &'a mut Context,
     pub(crate) events: &'a mut Vec<G::Event>,
+    pub(crate) phases: Option<&'a mut Phases>,
     pub(crate) outcome: Option<G::Outcome>,
 }
 
@@ -69,6 +74,15 @@ impl<'a, G: Game> Tick<'a, G> {
     /// Tells the view of something. It gets it once, in [`Frame::events`](crate::Frame::events).
     pub fn emit(&mut self, event: G::Event) {
         self.events.push(event);
+    }
+
+    /// Names the part of the step that has just run, such as `"movement"`, so that the tools in
+    /// [`testing`](crate::testing) can say in which part two runs differ first. In play it does nothing.
+    pub fn end_phase(&mut self, name: &'static str, state: &G) {
+        if let Some(phases) = &mut self.phases {
+            let bytes = snapshot::to_vec(&(self.context.rng(), state));
+            phases.push((name, bytes.ok().map(|bytes| snapshot::hash(&bytes))));
+        }
     }
 
     /// Ends the match after this tick. If it is called again, the first outcome stands.

@@ -84,7 +84,7 @@ impl Rules for HashOrder {
 #[test]
 fn it_catches_hash_map_order() {
     let (tick, path) = parting::<HashOrder>();
-    assert!(tick == Some(10) && path.starts_with("targets["), "{tick:?} {path}");
+    assert!(tick == Some(10) && path == "targets", "{tick:?} {path}");
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]

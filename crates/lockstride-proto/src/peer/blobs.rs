@@ -1,13 +1,13 @@
 //! A peer's setups and snapshots: the one that it downloads, and those that it donates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::connection::Connection;
 use crate::text::{InvalidValue, ensure};
 use crate::wire::{self, Blob, BlobId, BlobInfo, Ledger, MAX_BLOB_BYTES, Request, Wanted};
 
-/// An honest relay has a peer keep at most four.
-const MAX_CAPTURES: usize = 8;
+/// An honest relay has a peer keep at most four snapshots and four pieces of evidence.
+const MAX_CAPTURES: usize = 12;
 const MAX_DAMAGED_DOWNLOADS: u32 = 8;
 /// An honest relay asks one donor for at most 2 MiB at a time.
 const MAX_UNSENT_BYTES: usize = 8 * 1024 * 1024;
@@ -18,10 +18,18 @@ pub(super) struct Blobs {
     proposed: Option<Blob>,
     /// The snapshots to keep, each by the turn before which it is taken.
     wanted_at: BTreeMap<BlobId, u64>,
+    /// The evidence that is yet to be made.
+    summoned: BTreeSet<BlobId>,
     captured: BTreeMap<BlobId, Blob>,
     fetching: Option<Wanted>,
     download: Option<Download>,
     damaged: u32,
+}
+
+/// A download that is whole. A setup stays here.
+pub(super) enum Downloaded {
+    Snapshot(Box<Ledger>, Vec<u8>),
+    Evidence(Vec<u8>),
 }
 
 struct Download {
@@ -38,6 +46,7 @@ impl Blobs {
             setup: None,
             proposed,
             wanted_at: BTreeMap::new(),
+            summoned: BTreeSet::new(),
             captured: BTreeMap::new(),
             fetching: None,
             download: None,
@@ -71,6 +80,12 @@ impl Blobs {
         }
     }
 
+    pub(super) fn stop_fetching(&mut self, wanted: Wanted) {
+        if self.fetching.take_if(|fetching| *fetching == wanted).is_some() {
+            self.download = None;
+        }
+    }
+
     pub(super) fn download_progress(&self) -> (u64, u64) {
         self.download
             .as_ref()
@@ -79,24 +94,23 @@ impl Blobs {
 
     pub(super) fn start_download(
         &mut self,
+        kind: Wanted,
         blob: BlobId,
         info: BlobInfo,
     ) -> Result<(), InvalidValue> {
         ensure((1..=MAX_BLOB_BYTES).contains(&info.bytes), || {
             format!("a download of {} bytes, where the limit is {MAX_BLOB_BYTES}", info.bytes)
         })?;
-        let kind = if blob == BlobId::SETUP { Wanted::Setup } else { Wanted::Snapshot };
         let download = Download { blob, info, chunks: 0, bytes: Vec::new() };
         self.download = (self.fetching == Some(kind)).then_some(download);
         Ok(())
     }
 
-    /// Gives a snapshot's ledger and state once all of it has come.
     pub(super) fn take_chunk(
         &mut self,
         packed: &[u8],
         connection: &mut Connection,
-    ) -> Result<Option<(Ledger, Vec<u8>)>, InvalidValue> {
+    ) -> Result<Option<Downloaded>, InvalidValue> {
         let (Some(mut download), Some(wanted)) = (self.download.take(), self.fetching) else {
             return Ok(None);
         };
@@ -112,20 +126,37 @@ impl Blobs {
         }
         let blob = Blob::new(download.bytes);
         let is_whole = blob.info == download.info;
-        let snapshot = (is_whole && wanted == Wanted::Snapshot).then(|| open(&blob)).flatten();
-        match wanted {
-            Wanted::Setup if is_whole => self.proposed = Some(blob),
-            Wanted::Snapshot if snapshot.is_some() => {}
-            _ => return self.fetch_again(wanted, connection).map(|()| None),
+        let downloaded = match wanted {
+            Wanted::Snapshot if is_whole => open(&blob),
+            Wanted::Evidence if is_whole => Some(Downloaded::Evidence(blob.bytes().to_vec())),
+            _ => None,
+        };
+        if wanted == Wanted::Setup && is_whole {
+            self.proposed = Some(blob);
+        } else if downloaded.is_none() {
+            return self.fetch_again(wanted, connection).map(|()| None);
         }
         connection.request(&got);
         (self.fetching, self.damaged) = (None, 0);
-        Ok(snapshot)
+        Ok(downloaded)
     }
 
     pub(super) fn want_capture(&mut self, blob: BlobId, turn: u64) {
-        if self.wanted_at.len() + self.captured.len() < MAX_CAPTURES {
+        if self.has_room() {
             self.wanted_at.insert(blob, turn);
+        }
+    }
+
+    /// False if this peer keeps too much for others already.
+    pub(super) fn want_evidence(&mut self, blob: BlobId) -> bool {
+        self.has_room() && self.summoned.insert(blob)
+    }
+
+    pub(super) fn testify(&mut self, blob: BlobId, evidence: Vec<u8>, connection: &mut Connection) {
+        if self.summoned.remove(&blob) {
+            let evidence = Blob::new(evidence);
+            connection.request(&Request::Offer(blob, evidence.info));
+            self.captured.insert(blob, evidence);
         }
     }
 
@@ -148,6 +179,7 @@ impl Blobs {
 
     pub(super) fn release(&mut self, blob: BlobId) {
         self.wanted_at.remove(&blob);
+        self.summoned.remove(&blob);
         self.captured.remove(&blob);
     }
 
@@ -168,6 +200,10 @@ impl Blobs {
         Ok(())
     }
 
+    fn has_room(&self) -> bool {
+        self.wanted_at.len() + self.summoned.len() + self.captured.len() < MAX_CAPTURES
+    }
+
     fn fetch_again(
         &mut self,
         wanted: Wanted,
@@ -179,10 +215,11 @@ impl Blobs {
     }
 }
 
-fn open(snapshot: &Blob) -> Option<(Ledger, Vec<u8>)> {
+fn open(snapshot: &Blob) -> Option<Downloaded> {
     // A ledger fits a stream message, which keeps its lists from growing with the snapshot's size.
     let head = &snapshot.bytes()[..snapshot.bytes().len().min(crate::MAX_STREAM_MESSAGE_BYTES)];
     let (ledger, rest): (Ledger, _) = postcard::take_from_bytes(head).ok()?;
     ledger.check().ok()?;
-    Some((ledger, snapshot.bytes()[head.len() - rest.len()..].to_vec()))
+    let state = snapshot.bytes()[head.len() - rest.len()..].to_vec();
+    Some(Downloaded::Snapshot(Box::new(ledger), state))
 }

@@ -28,7 +28,7 @@ use outbox::Outbox;
 pub use outbox::{QUEUED_COMMAND_BYTES, QUEUED_COMMANDS};
 pub use types::{
     CommandId, Duty, MatchStart, PeerConfig, PeerError, PeerEvent, PeerOutput, Phase, Progress,
-    RoomView, SendError, TickInput, Traffic,
+    RoomView, SendError, Summons, TickInput, Traffic,
 };
 
 /// A report goes out at least this often, also while no checkpoint passes.
@@ -58,6 +58,8 @@ pub struct Peer {
     feed: Subscription,
     outbox: Outbox,
     blobs: Blobs,
+    /// It has sent a trail, and the evidence has yet to come.
+    awaits_evidence: bool,
     controls: Bucket,
     progress: Progress,
     report_at: Duration,
@@ -85,6 +87,7 @@ struct News {
     awaited: bool,
     waiting_for: SeatSet,
     agreed_tick: Option<u64>,
+    settled_tick: Option<u64>,
     players: Vec<PlayerReport>,
 }
 
@@ -109,6 +112,7 @@ impl Peer {
             feed: Subscription::None,
             outbox: Outbox::default(),
             blobs: Blobs::new(config.setup),
+            awaits_evidence: false,
             controls: Bucket::new(Control::PER_SECOND, Control::BURST),
             progress: Progress::default(),
             report_at: Duration::ZERO,
@@ -189,6 +193,28 @@ impl Peer {
         if let Some(ledger) = self.journal.as_ref().and_then(Journal::boundary) {
             self.blobs.capture(ledger, state, &mut self.connection);
         }
+    }
+
+    /// Answers [`Duty::Rerun`].
+    pub fn answer_rerun(&mut self, checkpoint: u64, repeats: bool) {
+        self.connection.push(&Input::Rerun { checkpoint, repeats }, Urgency::Pressing);
+    }
+
+    /// Answers [`Duty::Explain`], with up to [`MAX_TRAIL_BYTES`](crate::MAX_TRAIL_BYTES).
+    /// [`Duty::Conclude`] follows, unless this peer's part in the match ends first.
+    pub fn send_trail(&mut self, trail: Vec<u8>) {
+        self.connection.request(&Request::Trail(trail.into()));
+        self.awaits_evidence = true;
+    }
+
+    /// Answers [`Duty::Testify`].
+    pub fn provide_evidence(&mut self, summons: Summons, evidence: Vec<u8>) {
+        self.blobs.testify(summons.0, evidence, &mut self.connection);
+    }
+
+    /// No desync can come to light that states before this checkpoint would help to explain.
+    pub fn settled_tick(&self) -> Option<u64> {
+        self.news.settled_tick
     }
 
     /// How many ticks have come and have not been taken.
@@ -400,6 +426,10 @@ impl Peer {
                 let Ledger { turn, link, .. } = *journal.received();
                 self.connection.push(&Input::Follow { turn, chain: link.chain }, Urgency::Pressing);
                 self.feed = Subscription::Asked;
+            }
+            // Playing on comes before explaining.
+            (_, Subscription::Following { .. }) if self.awaits_evidence => {
+                self.blobs.fetch(Wanted::Evidence, &mut self.connection);
             }
             _ => {}
         }

@@ -2,19 +2,23 @@
 
 use std::time::Duration;
 
+use super::blobs::Downloaded;
 use super::journal::Journal;
-use super::{Duty, News, Peer, PeerError, PeerEvent, Subscription};
+use super::{Duty, News, Peer, PeerError, PeerEvent, Subscription, Summons};
 use crate::lane::Malformed;
 use crate::refusal::{Limited, Refusal};
 use crate::seat::SeatSet;
 use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, check_text, ensure};
 use crate::transport::{Channel, TransportError, TransportEvent};
 use crate::wire::{
-    self, Change, Claim, Control, Feed, Holder, Ledger, Lobby, Reply, Request, Visit, Welcome,
+    self, Change, Claim, Control, Feed, Holder, Ledger, Lobby, Reply, Request, Visit, Wanted,
+    Welcome,
 };
 
 /// Messages that nobody takes are dropped beyond this many.
 const MAX_EVENTS: usize = 16 * 1024;
+/// Far more than an honest relay gives a peer that has been frozen for long.
+const MAX_DUTIES: usize = 256;
 
 type Outcome = Result<(), InvalidValue>;
 
@@ -82,14 +86,13 @@ impl Peer {
                 self.tell(PeerEvent::Message(message));
             }
             Reply::Read { blob, index } => self.blobs.read(blob, index, &mut self.connection)?,
-            Reply::Download(blob, info) => self.blobs.start_download(blob, info)?,
-            Reply::Chunk(packed) => {
-                if let Some((ledger, state)) =
-                    self.blobs.take_chunk(&packed, &mut self.connection)?
-                {
-                    self.load(ledger, state)?;
-                }
-            }
+            Reply::Download(wanted, blob, info) => self.blobs.start_download(wanted, blob, info)?,
+            Reply::Chunk(packed) => match self.blobs.take_chunk(&packed, &mut self.connection)? {
+                Some(Downloaded::Snapshot(ledger, state)) => self.load(*ledger, state)?,
+                Some(Downloaded::Evidence(evidence)) => self.conclude(Some(evidence)),
+                None => {}
+            },
+            Reply::NoEvidence => self.conclude(None),
         }
         Ok(())
     }
@@ -138,6 +141,7 @@ impl Peer {
         (self.started, self.feed, self.announced) = (started, Subscription::None, None);
         self.news = News { awaited: self.news.awaited, ..News::default() };
         self.blobs.reset();
+        self.conclude(None);
         Ok(())
     }
 
@@ -182,8 +186,17 @@ impl Peer {
             Feed::Reload { diverged } => {
                 self.feed = Subscription::Refused;
                 self.blobs.cancel_captures();
-                if diverged {
-                    self.tell(PeerEvent::Diverged);
+                self.conclude(None);
+                if let Some(ruling) = diverged {
+                    self.assign(Duty::Explain(ruling))?;
+                }
+            }
+            Feed::Rerun { checkpoint, agreed } => {
+                self.assign(Duty::Rerun { checkpoint, agreed })?
+            }
+            Feed::Testify { blob, trail } => {
+                if self.blobs.want_evidence(blob) {
+                    self.assign(Duty::Testify(Summons(blob), trail.into_vec()))?;
                 }
             }
             Feed::Capture { blob, turn } => self.blobs.want_capture(blob, turn),
@@ -191,9 +204,10 @@ impl Peer {
             Feed::Awaited(awaited) => self.news.awaited = awaited,
             Feed::Waiting(seats) => self.news.waiting_for = seats,
             Feed::Desync { tick, seats } => self.tell(PeerEvent::Desync { tick, seats }),
-            Feed::Bulletin { stable_turns, agreed_tick, players } => {
+            Feed::Bulletin { stable_turns, agreed_tick, settled_tick, players } => {
                 journal.note_stable(stable_turns);
                 self.outbox.note_stable(stable_turns);
+                self.news.settled_tick = settled_tick;
                 (self.news.agreed_tick, self.news.players) = (agreed_tick, players);
             }
         }
@@ -234,6 +248,18 @@ impl Peer {
             settings: info.settings.clone(),
         });
         self.hello.claims = claims.collect();
+    }
+
+    fn assign(&mut self, duty: Duty) -> Outcome {
+        self.duties.push_back(duty);
+        ensure(self.duties.len() <= MAX_DUTIES, || "it asks for too much at once".into())
+    }
+
+    fn conclude(&mut self, evidence: Option<Vec<u8>>) {
+        self.blobs.stop_fetching(Wanted::Evidence);
+        if std::mem::take(&mut self.awaits_evidence) {
+            self.duties.push_back(Duty::Conclude(evidence));
+        }
     }
 
     fn tell(&mut self, event: PeerEvent) {

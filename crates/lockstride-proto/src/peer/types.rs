@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatInfo, SeatSet};
 use crate::text::InvalidValue;
 use crate::token::SeatToken;
 use crate::transport::{Channel, TransportError};
-use crate::wire::{Blob, Charter, Claim, Intent, Ledger, MemberId, Message, Roster};
+use crate::wire::{
+    Blob, BlobId, Charter, Claim, Intent, Ledger, MemberId, Message, Roster, Ruling,
+};
 
 /// How a peer enters a room.
 #[derive(Clone, Debug)]
@@ -55,10 +59,28 @@ pub enum Duty {
     Load(Vec<u8>),
     /// Provide the state as it is now, for another peer.
     Capture,
+    /// Run the ticks from the agreed checkpoint to this one again, on a copy, and say whether the
+    /// hash is the same. The match goes on meanwhile.
+    Rerun {
+        /// Where the vote is tied.
+        checkpoint: u64,
+        /// None if none has been agreed since the last start or load.
+        agreed: Option<u64>,
+    },
+    /// Keep all that may explain this desync, and send a trail of hashes. A load follows.
+    Explain(Ruling),
+    /// Hold the own states against another peer's trail, and provide the evidence.
+    Testify(Summons, Vec<u8>),
+    /// Take a witness's answer to the trail, or go without.
+    Conclude(Option<Vec<u8>>),
 }
 
+/// Names a [`Duty::Testify`].
+#[derive(Clone, Copy, Debug)]
+pub struct Summons(pub(super) BlobId);
+
 /// What a first state is made from, beside the setup.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchStart {
     /// The seed for all of the match's randomness.
     pub seed: u64,
@@ -155,8 +177,6 @@ pub enum PeerEvent {
         /// Empty if it is this peer and it is a spectator.
         seats: SeatSet,
     },
-    /// This peer is the one that has to reload after a desync.
-    Diverged,
 }
 
 /// Where a peer stands.

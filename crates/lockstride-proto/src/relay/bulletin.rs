@@ -33,17 +33,20 @@ impl Bulletins {
             return;
         }
         (self.last_at, self.last_agreed) = (now, agreed_tick);
-        let bulletin = Feed::Bulletin {
-            stable_turns: seating.players().map(|member| member.progress.turns).min().unwrap_or(0),
-            agreed_tick,
-            players: seating.players().map(|member| report(now, elapsed, member, sealer)).collect(),
-        };
+        let stable_turns = seating.players().map(|member| member.progress.turns).min().unwrap_or(0);
+        let players: Vec<_> =
+            seating.players().map(|member| report(now, elapsed, member, sealer)).collect();
+        let with_state = seating.players().filter(|member| !member.away && !member.reloading);
+        let settled_tick = with_state.map(|member| member.progress.agreed).min().flatten();
         let urgency = if confirms_end { Urgency::Pressing } else { Urgency::Idle };
         for member in seating.members.values_mut() {
             let listens = member.follows() && member.is_present(now);
             let Some(line) = &mut member.line else { continue };
             (line.bytes_up, line.bytes_down) = (0, 0);
             if listens && line.lane.backlog() < MAX_BACKLOG_BYTES {
+                let (settled_tick, players) =
+                    (settled_tick.min(member.progress.agreed), players.clone());
+                let bulletin = Feed::Bulletin { stable_turns, agreed_tick, settled_tick, players };
                 line.lane.push(now, &bulletin, urgency);
             }
         }

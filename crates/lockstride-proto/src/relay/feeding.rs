@@ -21,7 +21,7 @@ pub(super) fn start(
     chain: &[u8; 32],
 ) {
     if !window.continues(turn, chain) {
-        return member.order_reload(now, false);
+        return member.order_reload(now, None);
     }
     let Some(line) = &mut member.line else { return };
     (line.next_turn, line.told_awaited) = (Some(turn), false);
@@ -43,7 +43,7 @@ pub(super) fn feed(now: Duration, member: &mut Member, sealer: &Sealer) -> Durat
     let Some(line) = &mut member.line else { return Duration::MAX };
     let Some(next_turn) = &mut line.next_turn else { return Duration::MAX };
     if *next_turn < window.start() {
-        member.order_reload(now, false);
+        member.order_reload(now, None);
         return Duration::MAX;
     }
     if line.told_awaited != member.awaited {

@@ -8,7 +8,7 @@ use crate::bucket::Bucket;
 use crate::lane::{Lane, Path, Urgency};
 use crate::seat::SeatSet;
 use crate::transport::{Channel, ConnectionId};
-use crate::wire::{self, Control, Feed, Holder, MemberId, Reply};
+use crate::wire::{self, Control, Feed, Holder, MemberId, Reply, Ruling};
 
 /// A peer sends several times in this while, so one that hasn't is frozen or cut off.
 const PRESENCE: Duration = Duration::from_millis(1500);
@@ -37,6 +37,8 @@ pub(super) struct Member {
     /// Strict pacing: turns wait for it.
     pub(super) awaited: bool,
     pub(super) progress: Progress,
+    /// The seats that may testify against its trail, from a ruling against it until it sends one.
+    pub(super) witnesses: Option<SeatSet>,
     /// When it was found to have diverged, lately.
     pub(super) strikes: Vec<Duration>,
 }
@@ -111,6 +113,7 @@ impl Member {
             leaving: false,
             awaited: false,
             progress: Progress::default(),
+            witnesses: None,
             strikes: Vec::new(),
         }
     }
@@ -168,9 +171,9 @@ impl Member {
         }
     }
 
-    pub(super) fn order_reload(&mut self, now: Duration, diverged: bool) {
+    pub(super) fn order_reload(&mut self, now: Duration, diverged: Option<Ruling>) {
         self.start_reloading();
-        self.stranded = !diverged;
+        self.stranded = diverged.is_none();
         self.feed(now, &Feed::Reload { diverged }, Urgency::Pressing);
     }
 }

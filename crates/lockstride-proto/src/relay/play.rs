@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::bulletin::Bulletins;
 use super::context::Context;
 use super::member::Member;
-use super::referee::{Finding, Referee};
+use super::referee::{Finding, Referee, Standing};
 use super::sealer::{Hold, Sealer};
 use super::seating::Seating;
 use super::window::Window;
@@ -14,7 +14,9 @@ use crate::lane::Urgency;
 use crate::options::Pacing;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
-use crate::wire::{Action, Bar, Feed, Input, Ledger, MemberId, Order, Report, checkpoint_of};
+use crate::wire::{
+    Action, Bar, Feed, Input, Ledger, MemberId, Order, Report, Ruling, checkpoint_of,
+};
 
 /// Peers are told whom a strict turn waits for once it is this overdue.
 const OVERDUE: Duration = Duration::from_millis(150);
@@ -103,6 +105,9 @@ impl Play {
                     line.closed = Some(turn.min(self.sealer.ledger.turn));
                 }
             }
+            Input::Rerun { checkpoint, repeats } => {
+                self.referee.note_rerun(id, checkpoint, repeats)
+            }
             Input::Report(report) => self.take_report(context, seating, id, report),
         }
         Ok(())
@@ -140,7 +145,7 @@ impl Play {
         presence::review(context, seating, &mut self.sealer);
         let roster = &seating.roster;
         let voting = roster.seats_where(|record| presence::has_joined(record.info.status));
-        while let Some(findings) = self.referee.decide(&seating.members, voting) {
+        while let Some(findings) = self.referee.decide(now, &seating.members, voting) {
             findings.into_iter().for_each(|finding| self.enforce(context, seating, &finding));
         }
         let seal_at = self.seal_due_turns(context, seating);
@@ -200,7 +205,7 @@ impl Play {
         // A slow download leaves a peer far behind at once, and another wouldn't help.
         let after_load = *progress.behind_after_load.get_or_insert(progress.ticks_behind);
         if has_donor && progress.ticks_behind > after_load + ledger.tempo.ticks_in(MAX_CATCH_UP) {
-            return member.order_reload(now, false);
+            return member.order_reload(now, None);
         }
         let checkpoint = checkpoint_of(progress.tick);
         if let Some(finding) = report.hash.and_then(|hash| self.referee.vote(id, checkpoint, hash))
@@ -213,22 +218,32 @@ impl Play {
         let now = context.now;
         let member = seating.members.get_mut(&finding.member);
         let Some(member) = member.filter(|member| !member.reloading) else { return };
-        if finding.is_right {
-            member.progress.agreed = Some(finding.checkpoint);
+        let (checkpoint, agreed) = (finding.checkpoint, member.progress.agreed);
+        let decision = match finding.standing {
+            Standing::Right => return member.progress.agreed = Some(checkpoint),
+            Standing::Tied if member.follows() => {
+                return member.feed(now, &Feed::Rerun { checkpoint, agreed }, Urgency::Pressing);
+            }
+            Standing::Tied => return,
+            Standing::Wrong(decision) => decision,
+        };
+        // A peer that is away now is found out again when it is back.
+        if !member.follows() {
             return;
         }
         context.metrics.desyncs += 1;
-        let (seats, tick) = (member.seats, finding.checkpoint);
+        let (seats, tick) = (member.seats, checkpoint);
         context
             .log(&self.ledger().charter.name, format!("seats {seats:?} diverged by tick {tick}"));
         let desync = Feed::Desync { tick, seats };
         member.strikes.retain(|&at| now - at < REPAIR_PERIOD);
         member.strikes.push(now);
         member.feed(now, &desync, Urgency::Pressing);
-        // A peer that is away now is found out again when it is back.
-        if member.follows() {
-            member.order_reload(now, true);
-        }
+        let (kept, verdict) = (decision.seats, decision.verdict);
+        member.order_reload(now, Some(Ruling { checkpoint, agreed, kept, verdict }));
+        // A spectator could name a tick that its delay still hides.
+        let may_see = feeding::delay_for(member, self.ledger()).is_zero();
+        member.witnesses = Some(kept).filter(|_| may_see);
         self.referee.withdraw(finding.member);
         if member.strikes.len() > MAX_REPAIRS {
             seating.remove(context, finding.member, Some(Bar::Diverged));

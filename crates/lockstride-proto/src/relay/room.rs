@@ -310,7 +310,7 @@ impl Room {
                 }
                 self.transfers.fetch(id, wanted, damaged, now);
             }
-            Request::Got { blob, chunks } => self.transfers.got(id, blob, chunks, now),
+            Request::Got { blob, chunks } => self.transfers.got(members, id, (blob, chunks), now),
             Request::Offer(blob, info) => self.transfers.offer(id, blob, info),
             Request::Chunk { blob, index, packed } => {
                 self.transfers.forward(context, members, id, (blob, index), packed)?;
@@ -318,6 +318,14 @@ impl Room {
             Request::Order(order) => {
                 if let Some(play) = &mut self.play {
                     play.take_order(now, &self.seating, id, order)?;
+                }
+            }
+            Request::Trail(trail) if trail.len() > wire::MAX_TRAIL_BYTES => {
+                return Err(Refusal::Invalid(format!("a trail of {} bytes", trail.len())));
+            }
+            Request::Trail(trail) => {
+                if let Some(witnesses) = member.witnesses.take() {
+                    self.transfers.open_case(now, members, (id, witnesses), trail);
                 }
             }
             Request::Leave => self.leave(context, id),

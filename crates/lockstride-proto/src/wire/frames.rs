@@ -7,10 +7,13 @@ use super::BlobId;
 use crate::seat::{Seat, SeatSet};
 
 /// Peers report their hash after every tick count that this divides, and at the match's end.
-pub(crate) const CHECKPOINT_TICKS: u64 = 10;
+pub const CHECKPOINT_TICKS: u64 = 10;
 
 /// How much a seat may have sent that is not yet sealed, by [`Action::credit`].
 pub(crate) const SEAT_CREDIT_BYTES: u32 = 128 * 1024;
+
+/// The most that a peer that was wrong may tell a witness of its hashes.
+pub const MAX_TRAIL_BYTES: usize = 16 * 1024;
 
 /// A final hash is filed under the next checkpoint, where a peer that played on will differ.
 pub(crate) fn checkpoint_of(tick: u64) -> u64 {
@@ -31,6 +34,11 @@ pub(crate) enum Input {
         turn: u64,
     },
     Report(Report),
+    /// Answers [`Feed::Rerun`].
+    Rerun {
+        checkpoint: u64,
+        repeats: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +93,7 @@ pub(crate) enum Feed {
     /// The turns that the peer asked for follow, and it may send orders.
     Following,
     /// No more turns come until the peer has taken a snapshot and follows from there.
-    Reload { diverged: bool },
+    Reload { diverged: Option<Ruling> },
     /// The peer is to keep its state as it is before this turn, and offer it.
     Capture { blob: BlobId, turn: u64 },
     /// Strict pacing: whether turns wait for this peer.
@@ -99,10 +107,51 @@ pub(crate) enum Feed {
         stable_turns: u64,
         /// Every player that is present has the same hash at this checkpoint.
         agreed_tick: Option<u64>,
+        /// Up to this checkpoint no desync can come to light that this peer's states would explain.
+        settled_tick: Option<u64>,
         players: Vec<PlayerReport>,
     },
-    /// This capture is no longer needed.
+    /// This capture or evidence is no longer needed.
     Release(BlobId),
+    /// The vote on a checkpoint is tied. The peer is to run its ticks again from the one agreed.
+    Rerun { checkpoint: u64, agreed: Option<u64> },
+    /// The peer is to hold its own states against another's trail of hashes, and offer the result.
+    Testify { blob: BlobId, trail: ByteBuf },
+}
+
+/// Why a peer has to reload after a desync.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruling {
+    /// Where its hash was wrong.
+    pub checkpoint: u64,
+    /// The newest checkpoint at which it was right, since it last loaded.
+    pub agreed: Option<u64>,
+    /// The seats whose hash is kept.
+    pub kept: SeatSet,
+    /// Why theirs.
+    pub verdict: Verdict,
+}
+
+/// How a relay decided which side of a desync to keep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Verdict {
+    /// More of the players' peers were on it than on any other.
+    Majority,
+    /// The vote was tied, and only its result repeated when each side ran its ticks again.
+    Repeated,
+    /// Nothing told the sides apart, so the one with the lowest seat was kept.
+    Undecided,
+}
+
+impl std::fmt::Display for Verdict {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Majority => "majority",
+            Self::Repeated => "repeated",
+            Self::Undecided => "undecided",
+        })
+    }
 }
 
 /// How one player's peer is doing, as the relay sees it.

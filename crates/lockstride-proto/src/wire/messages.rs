@@ -42,12 +42,16 @@ pub(crate) enum Request {
     /// Sent here as well as on the lane just before leaving, when there is no time to repeat it.
     Order(Order),
     Leave,
+    /// After a ruling against it: the peer's hashes, for a witness. The relay doesn't read them.
+    Trail(ByteBuf),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Wanted {
     Setup,
     Snapshot,
+    /// What a witness has made of this peer's trail.
+    Evidence,
 }
 
 /// What a player does outside the simulation. These are limited in rate.
@@ -97,8 +101,10 @@ pub(crate) enum Reply {
         index: u64,
     },
     /// A download starts, in place of any earlier one.
-    Download(BlobId, BlobInfo),
+    Download(Wanted, BlobId, BlobInfo),
     Chunk(ByteBuf),
+    /// The evidence that was asked for is not to be had.
+    NoEvidence,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -162,7 +168,8 @@ impl Message {
         message.check().map(|()| message)
     }
 
-    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
+    /// The same, for one that was read.
+    pub fn check(&self) -> Result<(), InvalidValue> {
         match &self.payload {
             Payload::Chat(text) => check_text("the chat line", text, MAX_MESSAGE_BYTES),
             Payload::Data(bytes) => check_size("the message", bytes, MAX_MESSAGE_BYTES),

@@ -181,11 +181,11 @@ fn a_snapshot_that_no_second_player_vouches_for_is_not_handed_on() {
         table.run_for(seconds(1));
         // Too short a time before the return for the hashes to have been compared.
         table.wait_until(|table| table.session(liar).tick() % 10 == 1);
-        table.rig.corrupt(liar, table.session(liar).tick(), |state| state.padding_bytes = 666);
+        table.corrupt(liar, table.session(liar).tick());
         table.rejoin(3);
         table.wait_until(|table| table.session(3).current().is_some());
-        assert_eq!(table.state(3).padding_bytes, 0);
-        table.try_finish(&[liar]).unwrap();
+        assert_eq!(table.state(3).digest, 0);
+        table.finish();
     }
 }
 

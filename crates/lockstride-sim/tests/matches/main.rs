@@ -8,6 +8,7 @@ mod lobby;
 mod own_transport;
 mod random;
 mod realtime;
+mod replays;
 mod slow_machines;
 mod solo;
 mod strict;

@@ -157,7 +157,7 @@ fn when_the_host_quits_each_guest_is_left_with_a_save_to_resume() {
     party.run(1);
     let mut saves = party.sessions.drain(..).map(|guest| {
         assert_eq!(guest.error(), Some(&SessionError::Refused(Refusal::HostQuit)));
-        Save::from_bytes(&guest.save().unwrap().to_bytes().unwrap()).unwrap()
+        Save::from_bytes(guest.save().unwrap().as_bytes()).unwrap()
     });
     let save = saves.next().unwrap();
     assert_eq!(saves.next().as_ref(), Some(&save));

@@ -61,7 +61,7 @@ fn a_resumed_save_plays_on_as_if_it_had_never_stopped() {
     let mut straight = solo(Session::builder());
     straight.send(note(0)).unwrap();
     straight.update(millis(150)).unwrap();
-    let save = Save::from_bytes(&straight.save().unwrap().to_bytes().unwrap()).unwrap();
+    let save = Save::from_bytes(straight.save().unwrap().as_bytes()).unwrap();
     let mut resumed = Session::<Tally>::builder().resume(&save).unwrap().solo().unwrap();
     resumed.update(millis(150)).unwrap();
     for session in [&mut straight, &mut resumed] {

@@ -1,13 +1,15 @@
 //! Choosing how a session plays. The methods that start it are in `open`.
 
 mod claim;
+mod files;
 mod open;
 
 use std::time::Duration;
 
 use lockstride_proto::{Limits, Pacing, RelaySecret, RoomOptions, Seat, SeatToken, SlowMachine};
-use lockstride_session::{Stopwatch, SystemStopwatch};
+use lockstride_session::{MatchOptions, Stopwatch};
 
+use crate::game::identity;
 use crate::{Game, simulation};
 pub use claim::SeatClaim;
 pub use open::Resumed;
@@ -30,7 +32,7 @@ pub struct SessionBuilder<G: Game> {
     is_ready: bool,
     reconnect_timeout: Duration,
     simulation: simulation::Options<G>,
-    stopwatch: Box<dyn Stopwatch>,
+    local: MatchOptions,
     relay: RelayOptions,
 }
 
@@ -70,7 +72,7 @@ impl<G: Game> SessionBuilder<G> {
             is_ready: true,
             reconnect_timeout: Duration::from_secs(60),
             simulation: simulation::Options { keeps_previous: true, configure: None },
-            stopwatch: Box::new(SystemStopwatch::default()),
+            local: MatchOptions::new(identity::<G>()),
             relay: RelayOptions::default(),
         }
     }
@@ -261,7 +263,7 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     pub(crate) fn stopwatch(mut self, stopwatch: impl Stopwatch + 'static) -> Self {
-        self.stopwatch = Box::new(stopwatch);
+        self.local.stopwatch = Box::new(stopwatch);
         self
     }
 }

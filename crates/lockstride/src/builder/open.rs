@@ -8,7 +8,7 @@ use lockstride_state::snapshot;
 
 use super::SessionBuilder;
 use crate::game::identity;
-use crate::{Game, IntoRoute, Save, Session};
+use crate::{Game, IntoRoute, Replay, Save, Session, versions};
 
 type Opened<G> = Result<Session<G>, SessionError>;
 
@@ -62,12 +62,17 @@ impl<G: Game> SessionBuilder<G> {
     /// Plays on from a save, with its setup, its number of seats and its tick rate. Each player
     /// asks for their old place with [`seat`](Self::seat).
     pub fn resume(self, save: &Save) -> Result<Resumed<G>, SessionError> {
-        save.check_identity(&identity::<G>())?;
-        let origin = Origin::new(&save.0.setup, Some(&save.0.keyframe))?;
-        Ok(Resumed {
-            builder: self.seats(save.0.seats.len() as u8).tick_rate(save.0.tick_rate),
-            origin,
-        })
+        let origin = versions::resume::<G>(save)?;
+        let builder = self.seats(save.names().len() as u8).tick_rate(save.0.tick_rate());
+        Ok(Resumed { builder, origin })
+    }
+
+    /// Plays a file back, and checks each tick against the hash that it has for it. The session has
+    /// no seat, and can [pause](Session::pause), [step](Session::single_step), [seek](Session::seek),
+    /// change its [speed](Session::set_speed) and [save](Session::save).
+    pub fn replay(self, replay: &Replay) -> Opened<G> {
+        versions::check_playable::<G>(replay)?;
+        Ok(Session::new(Match::replay(replay.clone(), self.local)?, self.simulation, None, None))
     }
 
     pub(crate) fn with_setup(self, setup: &G::Setup) -> Result<Resumed<G>, SessionError> {
@@ -119,7 +124,7 @@ impl<G: Game> SessionBuilder<G> {
 
     fn connect(self, config: PeerConfig, carrier: Carrier, invite: Option<String>) -> Opened<G> {
         let claimed_first = config.claims.first().and_then(|claim| claim.seat);
-        let played = Match::online(config, carrier, self.stopwatch)?;
+        let played = Match::online(config, carrier, self.local)?;
         Ok(Session::new(played, self.simulation, claimed_first, invite))
     }
 }
@@ -138,7 +143,7 @@ impl<G: Game> Resumed<G> {
         // The standard library's hash keys are random, and need no dependency on any target.
         let seed = builder.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
         let (options, claims) = (builder.room_options(), builder.claims()?);
-        let played = Match::solo(options, &claims, seed, &origin, builder.stopwatch)?;
+        let played = Match::solo(options, &claims, seed, &origin, builder.local)?;
         Ok(Session::new(played, builder.simulation, claims[0].seat, None))
     }
 

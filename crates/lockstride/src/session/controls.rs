@@ -1,6 +1,7 @@
 //! What a session does outside the simulation: the lobby, chat, pausing and the owner's powers.
 
 use lockstride_proto::{Audience, Control, Message, Payload, Seat, SendError, Tempo};
+use lockstride_session::Seek;
 
 use crate::{Game, SeatClaim, Session, SessionBuilder};
 
@@ -63,9 +64,20 @@ impl<G: Game> Session<G> {
         self.control(Control::Pause(false))
     }
 
-    /// In a solo match: pauses, and has the next [`update`](Self::update) run one tick.
+    /// In a solo match or a replay: pauses, and has the next [`update`](Self::update) run one tick.
     pub fn single_step(&mut self) -> Result<(), SendError> {
         self.played.source_mut().single_step()
+    }
+
+    /// In a replay: goes to the state that has run so many ticks, or to the nearest that it has, from
+    /// the keyframe before it. The [status](crate::Status::Seeking) tells when the next updates are there.
+    pub fn seek(&mut self, tick: u64) -> Result<(), SendError> {
+        self.go_to(tick, Seek::ByKeyframes)
+    }
+
+    /// The same without keyframes, so that every hash on the way is checked.
+    pub fn play_to(&mut self, tick: u64) -> Result<(), SendError> {
+        self.go_to(tick, Seek::ByEveryTick)
     }
 
     /// The owner: sets the speed, from 10 to 800 percent.
@@ -83,6 +95,15 @@ impl<G: Game> Session<G> {
     /// arrive outside the simulation, so they must not affect it.
     pub fn send_message(&mut self, to: Audience, bytes: &[u8]) -> Result<(), SendError> {
         self.control(Control::Say(Message::new(self.seat(), to, Payload::Data(bytes.into()))?))
+    }
+
+    fn go_to(&mut self, tick: u64, way: Seek) -> Result<(), SendError> {
+        if self.error().is_some() {
+            return Err(SendError::Ended);
+        }
+        self.played.source_mut().seek(tick, way)?;
+        self.simulation.events.rewind(0);
+        Ok(())
     }
 
     fn control(&mut self, control: Control) -> Result<(), SendError> {

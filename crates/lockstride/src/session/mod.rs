@@ -12,8 +12,8 @@ use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError};
 use lockstride_session::{Match, SeatView, SessionError, Stats, Status};
 use lockstride_state::snapshot;
 
-use crate::game::{identity, read_settings};
-use crate::simulation::{Options, Simulation, not_started};
+use crate::game::read_settings;
+use crate::simulation::{Options, Simulation};
 use crate::{Game, Save, SessionBuilder};
 pub use frame::Frame;
 #[cfg(not(target_family = "wasm"))]
@@ -72,6 +72,12 @@ impl<G: Game> Session<G> {
                 self.played.fail(error);
             }
         }
+        while let Some(chore) = self.played.next_chore() {
+            if self.simulation.do_chore(chore).is_err() {
+                self.played.fail_chore();
+            }
+        }
+        self.simulation.spare.take_if(|_| !self.played.has_chores());
         self.read_outcome();
         self.played.end_frame();
         (self.alpha, self.now) = (Some(self.played.source_mut().timing().alpha_clock()), now);
@@ -131,7 +137,7 @@ impl<G: Game> Session<G> {
 
     /// How many ticks the newest state has run.
     pub fn tick(&self) -> u64 {
-        self.played.context().map_or(0, |context| context.clock().tick())
+        self.played.tick()
     }
 
     /// The hash of all states up to the newest. Peers at the same tick have the same one.
@@ -188,11 +194,14 @@ impl<G: Game> Session<G> {
         self.played.source().token()
     }
 
-    /// A save of the newest state. It works after an error too, as when the host has quit.
+    /// A save of the newest state. It works in a replay, and after an error too, as when the host has quit.
     pub fn save(&self) -> Result<Save, SessionError> {
-        let mut game = Vec::new();
-        self.simulation.save(&mut game)?;
-        self.played.save(identity::<G>(), &game).map(Save).ok_or_else(not_started)
+        self.played.save(&self.snapshot()?).map(Save)
+    }
+
+    pub(crate) fn snapshot(&self) -> Result<Vec<u8>, SessionError> {
+        let mut snapshot = self.played.begin_snapshot();
+        self.simulation.save(&mut snapshot).map(|()| snapshot)
     }
 
     /// Leaves the match for good. The commands that have been sent still run, unless the relay is

@@ -1,8 +1,13 @@
-//! Tools for a game's own tests: a check for determinism, and whole matches over a simulated network.
+//! Tools for a game's own tests: a check for determinism, whole matches over a simulated network,
+//! and desync reports as regression tests.
 
+mod reproduce;
 mod rig;
 mod sync;
+mod twins;
 
 pub use lockstride_proto::sim::{Link, LinkError};
+pub use reproduce::{Reproduction, desync_test, reproduce};
 pub use rig::Rig;
-pub use sync::{SyncError, SyncTest, sync_test};
+pub use sync::{SyncTest, sync_test};
+pub use twins::SyncError;

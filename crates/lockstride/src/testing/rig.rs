@@ -16,6 +16,8 @@ const MILLION: u32 = 1_000_000;
 /// A relay and any number of sessions on a simulated network, on virtual time. A ten-minute match
 /// with faults runs as fast as its ticks do, and the same seed and calls give the same match.
 ///
+/// Its sessions write desync reports to no folder, unless they are given one.
+///
 /// Peers count from 0 in the order added. A method that is given a peer that doesn't exist panics.
 ///
 /// ```
@@ -156,7 +158,7 @@ impl<G: Game> Rig<G> {
         let (now, machine) = (self.now(), &mut self.machines[peer]);
         let transport = self.network.add_machine(machine.link);
         (machine.address, machine.next_frame) = (transport.machine(), now.max(machine.first_frame));
-        let builder = Session::builder().stopwatch(machine.meter.clone());
+        let builder = Session::builder().report_folder(None).stopwatch(machine.meter.clone());
         machine.session = Some(open(builder, Route::new(transport, ROOM))?);
         Ok(())
     }

@@ -1,15 +1,10 @@
 //! The sync test: finds nondeterminism on one machine, before any player does.
 
-use std::time::Duration;
-
 use lockstride_proto::Seat;
 use lockstride_session::SessionError;
-use lockstride_state::{Listing, diff};
 
+use super::twins::{SyncError, Twins, failed, listing};
 use crate::{Game, SeatClaim, Session, SessionBuilder};
-
-/// How many differing fields an error names.
-const MAX_DIFFERENCES: usize = 8;
 
 type Script<'a, G> = Box<dyn FnMut(u64, &G) -> Vec<(Seat, <G as Game>::Command)> + 'a>;
 
@@ -19,7 +14,7 @@ type Script<'a, G> = Box<dyn FnMut(u64, &G) -> Vec<(Seat, <G as Game>::Command)>
 /// For other options, see [`SyncTest`].
 ///
 /// # Panics
-/// With the first tick and field that differ, or with the fields that hold floats.
+/// With the first tick, phase and field that differ, or with the fields that hold floats.
 #[track_caller]
 pub fn sync_test<G: Game>(
     setup: G::Setup,
@@ -44,39 +39,6 @@ pub struct SyncTest<'a, G: Game> {
     tick_rate: u32,
     allows_floats: bool,
     script: Script<'a, G>,
-}
-
-/// What a [`SyncTest`] has found.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum SyncError {
-    /// The twins have parted.
-    #[error("the twins differ {}:{}", moment(*.tick), lines(.differences))]
-    #[non_exhaustive]
-    Diverged {
-        /// The first tick after which they differ; none if their first states do.
-        tick: Option<u64>,
-        /// The path of the first field that differs.
-        path: String,
-        /// Up to eight fields, each with both values.
-        differences: Vec<String>,
-    },
-    /// The state holds floats, which twins on one machine can't show to differ between machines.
-    #[error("the state holds floats, which may differ between machines:{}", lines(.paths))]
-    #[non_exhaustive]
-    Floats {
-        /// Their fields.
-        paths: Vec<String>,
-    },
-    /// The game could not be started, saved or restored, or the script's command was refused.
-    #[error("{0}")]
-    Failed(String),
-}
-
-impl From<SessionError> for SyncError {
-    fn from(error: SessionError) -> Self {
-        failed(error)
-    }
 }
 
 impl<'a, G: Game> SyncTest<'a, G> {
@@ -119,41 +81,33 @@ impl<'a, G: Game> SyncTest<'a, G> {
 
     /// Runs the twins, and gives their final hash.
     pub fn run(mut self) -> Result<u64, SyncError> {
-        let (mut straight, mut restored) = (self.twin()?, self.twin()?);
-        compare(&straight, &restored, None)?;
-        let mut snapshot = Vec::new();
+        let mut twins = Twins::new(|| self.open())?;
+        twins.compare(None)?;
         for tick in 0..self.ticks {
             // A listing is dear, and floats rarely hide for long.
             if tick.is_power_of_two() {
-                self.check_floats(&straight)?;
+                self.check_floats(&twins.straight)?;
             }
-            let Some(state) = straight.current().filter(|_| straight.outcome().is_none()) else {
-                break;
-            };
+            let state = twins.straight.current().filter(|_| twins.straight.outcome().is_none());
+            let Some(state) = state else { break };
             for (seat, command) in (self.script)(tick, state) {
-                restored.send_ref(seat, &command).map_err(failed)?;
-                straight.send_ref(seat, &command).map_err(failed)?;
+                twins.restored.send_ref(seat, &command).map_err(failed)?;
+                twins.straight.send_ref(seat, &command).map_err(failed)?;
             }
-            snapshot.clear();
-            restored.simulation.save(&mut snapshot)?;
-            restored.simulation.load(&snapshot)?;
-            for twin in [&mut straight, &mut restored] {
-                twin.single_step().map_err(failed)?;
-                twin.update(Duration::ZERO)?;
+            twins.step()?;
+            if twins.straight.hash() != twins.restored.hash() {
+                twins.compare(Some(tick))?;
             }
-            compare(&straight, &restored, Some(tick))?;
         }
-        self.check_floats(&straight).map(|()| straight.hash())
+        self.check_floats(&twins.straight).map(|()| twins.straight.hash())
     }
 
-    fn twin(&self) -> Result<Session<G>, SyncError> {
+    fn open(&self) -> Result<Session<G>, SessionError> {
         let builder =
             Session::builder().seats(self.seats).seed(self.seed).tick_rate(self.tick_rate);
         let builder = (1..self.seats)
             .fold(builder, |builder: SessionBuilder<G>, _| builder.add_seat(SeatClaim::new("")));
-        let mut twin = builder.keep_previous(false).with_setup(&self.setup)?.solo()?;
-        twin.update(Duration::ZERO)?;
-        Ok(twin)
+        builder.keep_previous(false).with_setup(&self.setup)?.solo()
     }
 
     fn check_floats(&self, twin: &Session<G>) -> Result<(), SyncError> {
@@ -164,42 +118,4 @@ impl<'a, G: Game> SyncTest<'a, G> {
             Err(SyncError::Floats { paths })
         }
     }
-}
-
-fn compare<G: Game>(
-    straight: &Session<G>,
-    restored: &Session<G>,
-    tick: Option<u64>,
-) -> Result<(), SyncError> {
-    if straight.hash() == restored.hash() {
-        return Ok(());
-    }
-    let found = diff(&listing(straight)?, &listing(restored)?, MAX_DIFFERENCES);
-    Err(match found.first() {
-        Some(first) => {
-            let differences = found.iter().map(ToString::to_string).collect();
-            SyncError::Diverged { tick, path: first.path().into(), differences }
-        }
-        None => {
-            let differences =
-                vec!["they drew different amounts of random numbers, or ended differently".into()];
-            SyncError::Diverged { tick, path: String::new(), differences }
-        }
-    })
-}
-
-fn listing<G: Game>(twin: &Session<G>) -> Result<Listing, SyncError> {
-    Listing::of(twin.current().ok_or_else(crate::simulation::not_started)?).map_err(failed)
-}
-
-fn failed(error: impl ToString) -> SyncError {
-    SyncError::Failed(error.to_string())
-}
-
-fn moment(tick: Option<u64>) -> String {
-    tick.map_or("from the start".into(), |tick| format!("after tick {tick}"))
-}
-
-fn lines(items: &[String]) -> String {
-    items.iter().flat_map(|item| ["\n  ", item]).collect()
 }

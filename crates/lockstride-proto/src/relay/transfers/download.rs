@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::refusal::Refusal;
 use crate::relay::context::Context;
 use crate::relay::member::Members;
-use crate::wire::{BlobId, BlobInfo, MemberId, Reply};
+use crate::wire::{BlobId, BlobInfo, MemberId, Reply, Wanted};
 
 /// At most 256 KiB of a download are between its donor and its receiver.
 const WINDOW_CHUNKS: u64 = 16;
@@ -36,11 +36,11 @@ impl Download {
     pub(super) fn start(
         context: &mut Context,
         members: &mut Members,
-        to: MemberId,
+        (to, wanted): (MemberId, Wanted),
         source: &Source,
     ) -> Self {
         if let Some(receiver) = members.get_mut(&to) {
-            receiver.reply(context, &Reply::Download(source.blob, source.info));
+            receiver.reply(context, &Reply::Download(wanted, source.blob, source.info));
         }
         Self {
             donor: None,

@@ -3,6 +3,7 @@
 
 mod capture;
 mod download;
+mod evidence;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,11 +13,13 @@ use serde_bytes::ByteBuf;
 use super::context::Context;
 use super::member::{Member, Members};
 use crate::refusal::Refusal;
+use crate::seat::SeatSet;
 use crate::wire::{
     BlobId, BlobInfo, Charter, Ledger, MAX_PACKED_CHUNK_BYTES, MemberId, Reply, Wanted,
 };
 use capture::Capture;
 use download::{Download, Source};
+use evidence::Cases;
 
 /// Each capture costs up to three players a copy of their state.
 const MAX_CAPTURES: usize = 2;
@@ -32,6 +35,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 #[derive(Default)]
 pub(super) struct Transfers {
     captures: BTreeMap<BlobId, Capture>,
+    cases: Cases,
     fetches: BTreeMap<MemberId, Fetch>,
     last_id: u32,
     /// No capture is made for spectators before this.
@@ -60,6 +64,18 @@ impl Transfers {
             .insert(id, Fetch { wanted, since: now, blob: None, download: None, distrusted });
     }
 
+    /// Has one of the witnesses answer this peer's trail.
+    pub(super) fn open_case(
+        &mut self,
+        now: Duration,
+        members: &mut Members,
+        parties: (MemberId, SeatSet),
+        trail: ByteBuf,
+    ) {
+        let blob = self.next_id();
+        self.cases.open(now, members, parties, blob, trail);
+    }
+
     /// Starts every download again, as the setup has changed.
     pub(super) fn restart(&mut self, now: Duration) {
         for fetch in self.fetches.values_mut() {
@@ -71,21 +87,33 @@ impl Transfers {
     pub(super) fn forget(&mut self, id: MemberId) {
         self.fetches.remove(&id);
         self.captures.values_mut().for_each(|capture| capture.forget(id));
+        self.cases.forget_witness(id);
         let downloads = self.fetches.values_mut().filter_map(|fetch| fetch.download.as_mut());
         downloads.for_each(|download| download.lose_donor(id));
     }
 
     pub(super) fn offer(&mut self, id: MemberId, blob: BlobId, info: BlobInfo) {
-        if let Some(capture) = self.captures.get_mut(&blob).filter(|_| info.bytes > 0) {
-            capture.offer(id, info);
+        match self.captures.get_mut(&blob) {
+            _ if info.bytes == 0 => {}
+            Some(capture) => capture.offer(id, info),
+            None => self.cases.offer(id, blob, info),
         }
     }
 
-    pub(super) fn got(&mut self, id: MemberId, blob: BlobId, chunks: u64, now: Duration) {
+    pub(super) fn got(
+        &mut self,
+        members: &mut Members,
+        id: MemberId,
+        (blob, chunks): (BlobId, u64),
+        now: Duration,
+    ) {
         let Some(fetch) = self.fetches.get_mut(&id).filter(|fetch| fetch.blob == Some(blob)) else {
             return;
         };
         if fetch.download.as_mut().is_some_and(|download| download.got(chunks, now)) {
+            if fetch.wanted == Wanted::Evidence {
+                self.cases.close(now, members, id);
+            }
             self.fetches.remove(&id);
         }
     }
@@ -123,6 +151,7 @@ impl Transfers {
         ledger: Option<&Ledger>,
     ) {
         self.fetches.retain(|id, _| members.contains_key(id));
+        self.cases.review(context, members);
         self.captures.retain(|&blob, capture| {
             let is_used = self.fetches.values().any(|fetch| fetch.blob == Some(blob));
             let keep = is_used && capture.review(context, members);
@@ -133,6 +162,12 @@ impl Transfers {
         });
         for id in self.fetches.keys().copied().collect::<Vec<_>>() {
             let Some(mut fetch) = self.fetches.remove(&id) else { continue };
+            if fetch.wanted == Wanted::Evidence && !self.cases.is_open(id) {
+                if let Some(member) = members.get_mut(&id) {
+                    member.reply(context, &Reply::NoEvidence);
+                }
+                continue;
+            }
             match self.serve(context, members, (charter, ledger), id, &mut fetch) {
                 Ok(()) => drop(self.fetches.insert(id, fetch)),
                 Err(refusal) => {
@@ -159,6 +194,11 @@ impl Transfers {
                 self.snapshot_source(context, members, ledger, is_player, fetch)?
             }
             (Wanted::Snapshot, None) => return Err(Refusal::NoDonor),
+            (Wanted::Evidence, _) => {
+                let source = self.cases.source(id);
+                (fetch.blob, fetch.since) = (source.as_ref().map(|source| source.blob), now);
+                source
+            }
             (Wanted::Setup, _) => {
                 fetch.blob = Some(BlobId::SETUP);
                 let players = members.values().filter(|member| member.is_player());
@@ -181,13 +221,15 @@ impl Transfers {
                 let downloads = self.fetches.values().filter_map(|fetch| fetch.download.as_ref());
                 downloads.filter(|download| download.is_from(holder)).count()
             });
-            let download = fetch
-                .download
-                .get_or_insert_with(|| Download::start(context, members, id, &source));
+            let download = fetch.download.get_or_insert_with(|| {
+                Download::start(context, members, (id, fetch.wanted), &source)
+            });
             if download.advance(context, members, &source, &mut fetch.distrusted)? {
                 fetch.since = now;
             } else if fetch.wanted == Wanted::Snapshot {
                 (fetch.blob, fetch.download) = (None, None);
+            } else if fetch.wanted == Wanted::Evidence {
+                self.cases.close(now, members, id);
             }
         }
         let could_donate = |member: &Member| {
@@ -199,6 +241,11 @@ impl Transfers {
             || is_player && members.get(&id).is_some_and(|member| member.stranded);
         let patience = if has_hope { charter.options.drop_timeout() + PATIENCE } else { HOPELESS };
         if now - fetch.since >= patience { Err(Refusal::NoDonor) } else { Ok(()) }
+    }
+
+    fn next_id(&mut self) -> BlobId {
+        self.last_id = self.last_id.checked_add(1).unwrap_or(1);
+        BlobId(self.last_id)
     }
 
     /// The snapshot that this peer is to download, once its digest is settled.
@@ -222,12 +269,12 @@ impl Transfers {
             if fetch.blob.is_none() && (is_too_soon || alike().count() >= MAX_CAPTURES) {
                 fetch.since = now;
             } else if fetch.blob.is_none() {
-                let blob = BlobId(self.last_id.checked_add(1).unwrap_or(1));
+                let blob = self.next_id();
                 let capture =
                     Capture::ask(now, members, ledger, blob, is_player, &fetch.distrusted);
                 if let Some(capture) = capture {
                     self.captures.insert(blob, capture);
-                    (fetch.blob, self.last_id) = (Some(blob), blob.0);
+                    fetch.blob = Some(blob);
                     if !is_player {
                         self.next_spectator_capture = now + SPECTATOR_CAPTURE_INTERVAL;
                     }

@@ -1,10 +1,12 @@
 //! What a session tells the game's interface: its status, notices, seats and statistics.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use lockstride_proto::{
     Audience, CommandId, Message, Payload, PlayerReport, Seat, SeatInfo, SeatSet, SeatStatus,
 };
+use lockstride_replay::Replay;
 
 /// What a session is doing. Each is a state to show, and none is an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,6 +54,18 @@ pub enum Status {
         /// Whether every player that was present had the same final hash. False if the relay went
         /// before saying so, or a player gave none within the drop time-out.
         agreed: bool,
+    },
+    /// A replay is on its way to the tick that was sought.
+    #[non_exhaustive]
+    Seeking {
+        /// How many ticks are left.
+        ticks: u64,
+    },
+    /// A replay has played its last tick. It can still seek.
+    #[non_exhaustive]
+    ReplayEnded {
+        /// Whether its file was closed properly. If not, the match went on beyond it.
+        complete: bool,
     },
     /// The session has failed or left. Its last state can still be drawn and saved.
     Ended,
@@ -111,7 +125,21 @@ pub enum Notice {
         /// That peer's seats; empty if it is this session and it is a spectator.
         seats: SeatSet,
     },
-    /// The state was replaced by another player's, so the view may jump.
+    /// This session was the one that diverged, and has found out where.
+    #[non_exhaustive]
+    DesyncReport {
+        /// The report. [`Replay::desync`] has its findings.
+        report: Replay,
+        /// Where it was written, if there is a folder for reports, or why it couldn't be.
+        file: Result<Option<PathBuf>, String>,
+    },
+    /// The recording has stopped, as on a full disk. The match goes on, and what was written plays.
+    #[non_exhaustive]
+    RecordingStopped {
+        /// Why, in words for a player.
+        reason: String,
+    },
+    /// The state was replaced by another player's or by a keyframe, so the view may jump.
     #[non_exhaustive]
     Loaded {
         /// The new state's tick.
@@ -125,6 +153,18 @@ impl Notice {
         match payload {
             Payload::Chat(text) => Some(Self::Chat { from, to, text }),
             Payload::Data(bytes) => Some(Self::Message { from, to, bytes }),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn to_message(&self) -> Option<Message> {
+        match self {
+            Self::Chat { from, to, text } => {
+                Message::new(*from, *to, Payload::Chat(text.clone())).ok()
+            }
+            Self::Message { from, to, bytes } => {
+                Message::new(*from, *to, Payload::Data(bytes.clone())).ok()
+            }
             _ => None,
         }
     }
@@ -255,7 +295,9 @@ pub struct Stats {
     pub bytes_up: u64,
     /// The total protocol bytes received.
     pub bytes_down: u64,
-    /// How often another player's state was loaded, for any reason.
+    /// How many ticks it has run, whatever it has loaded or sought between them.
+    pub ticks_run: u64,
+    /// How often another player's state or a keyframe was loaded, for any reason.
     pub loads: u32,
     /// How often that was to repair a desync.
     pub repairs: u32,

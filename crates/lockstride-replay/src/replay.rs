@@ -1,0 +1,133 @@
+//! A file as a game sees it.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::sync::Arc;
+
+use lockstride_proto::{Audience, Payload, Seat};
+
+use crate::{Desync, FileError, FileKind, Header, MatchFile, read_file, write_new};
+
+/// A replay, a desync report or a save, to describe or to play back. Clones share it.
+///
+/// A file that was cut off plays up to its last whole chunk. One that is damaged is refused. None of
+/// its texts holds a control character.
+#[derive(Clone)]
+pub struct Replay(Arc<(Header, MatchFile)>);
+
+/// A line of a replay's chat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ChatLine<'a> {
+    /// How many ticks had run when it came.
+    pub tick: u64,
+    /// The sender; none for a spectator.
+    pub from: Option<Seat>,
+    /// Whom it was for.
+    pub to: Audience,
+    /// What it said.
+    pub text: &'a str,
+}
+
+impl Replay {
+    /// Reads a file of up to 2,000 MiB.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::from_bytes(read_file(path.as_ref())?)
+    }
+
+    /// Reads a file's bytes.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, FileError> {
+        let file = MatchFile::open(bytes.into())?;
+        let header = file.header().ok_or(FileError::NotLockstride)?.clone();
+        Ok(Self(Arc::new((header, file))))
+    }
+
+    /// The bytes of its file.
+    pub fn as_bytes(&self) -> &[u8] {
+        self.file().bytes()
+    }
+
+    /// Writes a new file. If there is one already, that is an error, and it stays as it is.
+    pub fn write_new(&self, path: impl AsRef<Path>) -> Result<(), FileError> {
+        write_new(path.as_ref(), self.as_bytes())
+    }
+
+    /// What it was written as.
+    pub fn kind(&self) -> FileKind {
+        self.header().kind
+    }
+
+    /// The name of the game that wrote it.
+    pub fn game(&self) -> &str {
+        &self.header().identity.game
+    }
+
+    /// That game's version.
+    pub fn version(&self) -> u32 {
+        self.header().identity.version
+    }
+
+    /// The match's ticks a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.header().tick_rate
+    }
+
+    /// The players' names, by seat.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.file().seats().iter().map(|seat| seat.name.as_str())
+    }
+
+    /// How many ticks its first and its last state have run. It starts after 0 if its writer joined
+    /// late or resumed a save.
+    pub fn ticks(&self) -> RangeInclusive<u64> {
+        let (first, last) = self.file().span();
+        first..=last
+    }
+
+    /// Whether it was closed properly, and not cut off.
+    pub fn is_complete(&self) -> bool {
+        self.file().is_complete()
+    }
+
+    /// The chat that its writer heard.
+    pub fn chat(&self) -> impl Iterator<Item = ChatLine<'_>> {
+        self.file().messages().iter().filter_map(|(tick, message)| {
+            let Payload::Chat(text) = &message.payload else { return None };
+            Some(ChatLine { tick: *tick, from: message.from, to: message.to, text })
+        })
+    }
+
+    /// What it says, if it is a desync report.
+    pub fn desync(&self) -> Option<&Desync> {
+        self.file().desync()
+    }
+
+    #[doc(hidden)]
+    pub fn header(&self) -> &Header {
+        &self.0.0
+    }
+
+    #[doc(hidden)]
+    pub fn file(&self) -> &MatchFile {
+        &self.0.1
+    }
+}
+
+impl PartialEq for Replay {
+    fn eq(&self, other: &Self) -> bool {
+        self.as_bytes() == other.as_bytes()
+    }
+}
+
+impl Eq for Replay {}
+
+impl fmt::Debug for Replay {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Replay")
+            .field("kind", &self.kind())
+            .field("game", &self.game())
+            .field("ticks", &self.ticks())
+            .finish_non_exhaustive()
+    }
+}

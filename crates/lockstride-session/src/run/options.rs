@@ -1,0 +1,74 @@
+//! What one machine chooses for its part in a match.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use lockstride_proto::{Identity, check_text};
+use lockstride_replay::{Machine, NewFile};
+
+use crate::recording::Recording;
+use crate::{SessionError, Stopwatch, SystemStopwatch, default_report_folder};
+
+const MAX_BUILD_BYTES: usize = 128;
+
+/// What one machine chooses for its part in a match. None of it changes a result.
+pub struct MatchOptions {
+    /// The game that it plays.
+    pub identity: Identity,
+    /// Times its ticks.
+    pub stopwatch: Box<dyn Stopwatch>,
+    /// How much memory its recent states may take, beyond the two that it always holds.
+    pub ring_bytes: usize,
+    /// The game's own name for its build.
+    pub build: String,
+    /// Where it records to.
+    pub record: Option<RecordTo>,
+    /// Whether the recording has keyframes to seek by.
+    pub has_keyframes: bool,
+    /// Where its desync reports go.
+    pub report_folder: Option<PathBuf>,
+}
+
+/// Where a recording goes.
+pub enum RecordTo {
+    /// A new file.
+    File(PathBuf),
+    /// Anything else.
+    Writer(Box<dyn Write + Send>),
+}
+
+impl MatchOptions {
+    /// The defaults.
+    pub fn new(identity: Identity) -> Self {
+        Self {
+            identity,
+            stopwatch: Box::new(SystemStopwatch::default()),
+            ring_bytes: 64 * 1024 * 1024,
+            build: String::new(),
+            record: None,
+            has_keyframes: true,
+            report_folder: default_report_folder(),
+        }
+    }
+
+    pub(super) fn machine(&self) -> Result<Machine, SessionError> {
+        check_text("the build's name", &self.build, MAX_BUILD_BYTES)?;
+        let engine =
+            concat!("lockstride ", env!("CARGO_PKG_VERSION"), ", ", env!("LOCKSTRIDE_COMPILER"));
+        let build =
+            if self.build.is_empty() { engine.into() } else { format!("{}, {engine}", self.build) };
+        Ok(Machine { platform: env!("LOCKSTRIDE_TARGET").into(), build })
+    }
+
+    pub(super) fn open_recording(&mut self) -> Result<Option<Recording>, SessionError> {
+        let sink = match self.record.take() {
+            None => return Ok(None),
+            Some(RecordTo::Writer(writer)) => writer,
+            Some(RecordTo::File(path)) => Box::new(
+                NewFile::create(&path)
+                    .map_err(|error| SessionError::Recording(error.to_string()))?,
+            ),
+        };
+        Recording::new(sink, self.has_keyframes).map(Some)
+    }
+}
