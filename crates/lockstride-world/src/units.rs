@@ -30,7 +30,9 @@ pub(crate) mod flag {
     pub(crate) const FOLLOWING: u16 = 1 << 10;
     /// Hasn't been shown the way since its order.
     pub(crate) const FRESH: u16 = 1 << 11;
-    pub(crate) const ALL: u16 = (1 << 12) - 1;
+    /// Gets nowhere, against an ally that wants the same gap or among idle ones.
+    pub(crate) const WEDGED: u16 = 1 << 12;
+    pub(crate) const ALL: u16 = (1 << 13) - 1;
 }
 
 macro_rules! columns {

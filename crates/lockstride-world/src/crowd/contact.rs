@@ -194,10 +194,11 @@ fn effect<B: Backend>(
         let other_firm = other_holds | (meeting.enemies & other.stands & !own.stands);
         share = !own_firm & share.max(other_firm & 128);
         blocked = blocked | (own.stands & meeting.touching);
-        let has_arrived = meeting.mates & meeting.touching & other.unit.tags.lacks(flag::ORDERED);
+        let is_idle = meeting.touching & other.unit.tags.lacks(flag::ORDERED);
         touches = touches
             | (ahead & ((other.stands & touch::OBSTACLE) | (other_holds & touch::BARRIER)))
-            | (has_arrived & touch::ARRIVED_MATE);
+            | (is_idle & meeting.mates & touch::ARRIVED_MATE)
+            | (is_idle & ahead & !meeting.enemies & touch::IDLE_ALLY);
     }
     let brake = meeting.closing.min(own.approach.max(0)).dot(i32::from(tuning.braking)) >> 8;
     let strength = ((meeting.push.dot(share) >> 7) + brake).min(i32::from(i16::MAX));

@@ -56,6 +56,8 @@ pub(super) mod touch {
     pub(crate) const ONCOMING: i32 = 1 << 7;
     /// The unit and another are each ahead of the other.
     pub(crate) const LOCKED: i32 = 1 << 8;
+    /// An ally ahead has no order left.
+    pub(crate) const IDLE_ALLY: i32 = 1 << 9;
 }
 
 /// A [`Contact`] that any thread may write. Only the unit's own patch does.

@@ -118,12 +118,14 @@ impl Steer<'_> {
             | Lanes::<B>::load(&units.layers, first) << 16
             | Lanes::<B>::load(&units.mask, first) << 24;
         let (vx, vy) = (Lanes::<B>::load(&units.vx, first), Lanes::<B>::load(&units.vy, first));
+        let radius = Lanes::<B>::load(&units.radius, first);
+        let squeeze = radius.dot(i32::from(self.state.tuning.squeeze)) >> 8;
         let records = Records {
             position: (x >> RADIUS_SHIFT).pack(y >> RADIUS_SHIFT),
             velocity: vx.round_shift(2).pack(vy.round_shift(2)),
             direction,
             order,
-            radius: Lanes::load(&units.radius, first),
+            radius: radius - (flags.has(flag::WEDGED) & squeeze),
             turn: Lanes::load(&units.turn, first),
             tags,
             slot: Lanes::from([0, 1, 2, 3, 4, 5, 6, 7]) + first as i32,

@@ -56,7 +56,9 @@ pub(crate) struct Tuning {
     pub(crate) sidestep_angle: u8,
     /// and of a step round somebody who stands.
     pub(crate) dodge_angle: u8,
-    /// How many radii a unit may try to walk without gaining two, before it counts as stalled,
+    /// How many radii a unit may try to walk without gaining two, before it can count as wedged,
+    pub(crate) wedge_radii: u8,
+    /// before it counts as stalled,
     pub(crate) stall_radii: u8,
     /// and before it counts as stuck.
     pub(crate) stuck_radii: u8,
@@ -66,8 +68,10 @@ pub(crate) struct Tuning {
     pub(crate) pinned_friction: u8,
     /// and below which one that stands doesn't.
     pub(crate) idle_friction: u8,
-    /// The share of a deep overlap by which units that stand shake, to get out of a wedge.
+    /// The share of its step, in 1024ths, by which a wedged unit shakes,
     pub(crate) shake: u8,
+    /// and that of its radius by which it draws itself in.
+    pub(crate) squeeze: u8,
 }
 
 impl Tuning {
@@ -82,7 +86,7 @@ impl Tuning {
         blocked_gain: 5,
         dodging_gain: 64,
         idle_gain: 5,
-        flow_gain: 24,
+        flow_gain: 20,
         turn_gain: 20,
         turn_rise: 8,
         turn_loss: 2,
@@ -91,16 +95,18 @@ impl Tuning {
         turn_angle: 84,
         sidestep_angle: 32,
         dodge_angle: 40,
+        wedge_radii: 4,
         stall_radii: 19,
-        stuck_radii: 64,
-        looseness: 56,
-        pinned_friction: 16,
+        stuck_radii: 40,
+        looseness: 28,
+        pinned_friction: 40,
         idle_friction: 3,
-        shake: 32,
+        shake: 160,
+        squeeze: 24,
     };
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.stride > 0
+        self.stride > 0 && self.squeeze <= 128
     }
 }
 

@@ -10,6 +10,8 @@ use crate::units::{NONE, Units, flag};
 const PROBES: usize = 24;
 /// With more walkers than this, an order is better served by a field than by a path for each.
 const MOST_PATHS: u32 = 3;
+/// A unit that makes no progress looks past its waypoint once in this many steps.
+const SKIP_PERIOD: u16 = 32;
 
 impl Target {
     pub(crate) fn point(self) -> Option<Point> {
@@ -183,9 +185,11 @@ fn advance_path(route: &mut Route, units: &Units, nav: &mut Navigator, steps_per
             let Some(&[waypoint, following, ..]) = points.get(*next as usize..) else { return };
             let (at, radius) = (units.position(slot), widen(units.radius[slot]));
             let step = widen(units.speed[slot]) / steps_per_second as i32;
+            // A crowd may keep the unit away from its waypoint.
+            let may_skip = is_within(at, waypoint, 4 * radius + CELL)
+                || units.waited[slot] % SKIP_PERIOD == SKIP_PERIOD - 1;
             if is_within(at, waypoint, step + radius / 8)
-                || is_within(at, waypoint, 4 * radius + CELL)
-                    && nav.terrain().disc_passes(at, following, radius)
+                || may_skip && nav.terrain().disc_passes(at, following, radius)
             {
                 *next += 1;
             }

@@ -10,6 +10,9 @@ use crate::scale::{DIRECTION_SHIFT, DISTANCE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Lanes};
 use crate::units::flag;
 
+/// A wedged unit tries another direction after this many steps.
+const SHAKE_PERIOD: u32 = 16;
+
 type Vector<B> = [Lanes<B>; 2];
 
 /// The new velocity of the units from `slot` on, and the mask of those that still slide from a knock.
@@ -19,7 +22,7 @@ pub(super) fn accelerate<B: Backend>(
     block: &Block<B>,
     slot: usize,
 ) -> (Vector<B>, Lanes<B>) {
-    let Block { velocity: [vx, vy], flags, radius, deepest, .. } = *block;
+    let Block { velocity: [vx, vy], flags, step, .. } = *block;
     let (want, mut gain) = intent(&rules.tuning, block);
     let knocked = flags.has(flag::KNOCKED);
     gain = knocked.select(rules.knock_gain, gain);
@@ -28,12 +31,12 @@ pub(super) fn accelerate<B: Backend>(
         vy + (((!knocked & want[1]) - vy) * gain).round_shift(8) + block.push[1],
     ];
 
-    // Units that stand wedged between walls would stay so for ever if nothing shook them.
-    let wedged = block.direction.eq(0) & deepest.gt(radius >> 3);
+    // Discs form an arch over a narrow gate, which would stand for ever if nothing shook it.
+    let wedged = flags.has(flag::WEDGED);
     if wedged.any() {
-        let seed = (rules.steps >> 2).wrapping_mul(0x9e37_79b1).wrapping_add(slot as u32);
+        let seed = (rules.steps / SHAKE_PERIOD).wrapping_mul(0x9e37_79b1).wrapping_add(slot as u32);
         let noise = (Lanes::<B>::from([0, 1, 2, 3, 4, 5, 6, 7]) + seed as i32).scramble();
-        let strength = wedged & deepest.dot(i32::from(rules.tuning.shake)) >> 8;
+        let strength = wedged & (step >> RADIUS_SHIFT).dot(i32::from(rules.tuning.shake)) >> 10;
         velocity = [
             velocity[0] + noise.dot(strength).round_shift(9),
             velocity[1] + noise.dot(strength << 16).round_shift(9),

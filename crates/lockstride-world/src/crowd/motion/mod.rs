@@ -9,7 +9,7 @@ use super::walls::{self, Outcome};
 use super::{Event, Events, FASTEST_STEP, LONGEST_STEP, Tuning};
 use crate::nav::Terrain;
 use crate::orders::{Book, Way};
-use crate::scale::{Point, RADIUS_SHIFT, widen};
+use crate::scale::{Point, RADIUS_SHIFT, is_within, widen};
 use crate::simd::{Backend, Kernel, LANES, Lanes, set_bits};
 use crate::state::State;
 use crate::tiles::TILE_SHIFT;
@@ -206,7 +206,7 @@ impl Motion<'_> {
         let guided = block.distance.lt(UNKNOWN) & !block.direction.eq(0);
         let ended = (guided & i32::from(flag::FRESH))
             | (!sliding & i32::from(flag::KNOCKED))
-            | i32::from(flag::STIRRED | flag::PINNED);
+            | i32::from(flag::STIRRED | flag::PINNED | flag::WEDGED);
         ((flags & !ended) | (moved & i32::from(flag::STIRRED))).store_u16(self.flags, at);
 
         self.push_all(at, ((dx | dy) >> TILE_SHIFT).gt(0).bits(), Event::ChangedTile);
@@ -233,12 +233,14 @@ impl Motion<'_> {
         let (rules, slot) = (&self.rules, self.first + at);
         let to = [self.x[at], self.y[at]];
         let from = [to[0] - self.vx[at], to[1] - self.vy[at]];
-        let (end, keeps_velocity) =
-            match walls::settle(rules.terrain, from, to, widen(rules.radius[slot])) {
-                Outcome::Clear => return,
-                Outcome::Deflected(end) => (end, true),
-                Outcome::Evicted(end) => (end, false),
-            };
+        let (radius, stands) = (widen(rules.radius[slot]), rules.directions[slot] == 0);
+        let (end, keeps_velocity) = match walls::settle(rules.terrain, from, to, radius) {
+            Outcome::Clear => return,
+            // One that is pushed into a corner must come to rest there, not tremble.
+            Outcome::Deflected(end) if stands && is_within(from, end, radius / 128) => (from, true),
+            Outcome::Deflected(end) => (end, true),
+            Outcome::Evicted(end) => (end, false),
+        };
         let end = [0, 1].map(|axis| end[axis].clamp(0, rules.last_point[axis]));
         [self.x[at], self.y[at]] = end;
         [self.vx[at], self.vy[at]] = [0, 1].map(|axis| {

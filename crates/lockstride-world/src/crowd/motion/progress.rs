@@ -11,6 +11,8 @@ use crate::units::flag;
 
 /// `waited` counts no further, so that its product with a step fits.
 const LONGEST_WAIT: i32 = (1 << 14) - 1;
+/// A field's distance jumps by up to this (in 1/64 cell) as a unit trembles on a cell's edge.
+const FIELD_GRAIN: i32 = 2 * 64;
 /// A stalled unit has its way checked once in this many steps.
 const STALL_PERIOD: u32 = 32;
 
@@ -28,7 +30,8 @@ impl Motion<'_> {
         let (now, measured) =
             ((block.distance >> 6) & 0xffff, walking & block.distance.lt(UNMEASURED));
         // A distance that has grown counts too: the way has changed, or the unit was carried off.
-        let changed = measured & (now - mark).low().abs().gt(block.radius >> 3);
+        let (gained, enough) = ((mark - now).low(), block.radius >> 3);
+        let changed = measured & (gained.gt(enough) | gained.lt(-enough - FIELD_GRAIN));
         let restarts = changed | block.distance.eq(UNKNOWN);
         let waited = !restarts & (waited - walking).min(LONGEST_WAIT);
         changed.select(now, mark).store_u16(self.mark, at);
@@ -47,17 +50,26 @@ impl Motion<'_> {
                 let alone = touches.lacks(touch::BLOCKED_LEFT | touch::BLOCKED_RIGHT);
                 self.push_all(at, (stalled & alone).bits(), Event::Stalled);
             }
-            // A queue that ends at enemies stands still. Units that wedge each other in a gate turn aside.
-            let pinned = stuck & touches.has(touch::BARRIER);
-            (Lanes::<B>::load(self.flags, at) | (pinned & i32::from(flag::PINNED)))
-                .store_u16(self.flags, at);
-            let wedged = stuck & near_wall & !pinned & touches.has(touch::LOCKED);
-            (block.turn | (wedged & 255)).store_u16(self.turn, at);
         }
+        // A queue that ends at enemies stands still.
+        let barred = touches.has(touch::BARRIER);
+        let in_arch = tried.gt(block.radius.dot(i32::from(tuning.wedge_radii)))
+            & near_wall
+            & touches.has(touch::LOCKED);
+        let in_throng = stalled & touches.has(touch::IDLE_ALLY) & touches.lacks(touch::ARRIVED_MATE);
+        let wedged = (in_arch | in_throng) & !barred;
+        let found = (stuck & barred & i32::from(flag::PINNED)) | (wedged & i32::from(flag::WEDGED));
+        (Lanes::<B>::load(self.flags, at) | found).store_u16(self.flags, at);
 
-        let close = block.distance.lt(block.radius << (RADIUS_SHIFT - DISTANCE_SHIFT + 2));
+        let radius = block.radius << (RADIUS_SHIFT - DISTANCE_SHIFT);
+        let close = block.distance.lt(radius << 2);
+        // Others, with orders of their own, have filled the ground around its goal.
+        let crowded_out = stuck & touches.has(touch::IDLE_ALLY) & block.distance.lt(radius << 5);
         let may_stop = measured
-            & (close | touches.has(touch::ARRIVED_MATE) | block.flags.has(flag::QUEUED))
+            & (close
+                | crowded_out
+                | touches.has(touch::ARRIVED_MATE)
+                | block.flags.has(flag::QUEUED))
             & block.flags.lacks(flag::FOLLOWING);
         if may_stop.any() {
             let gives_up = ((stalled & close) | stuck).bits();
@@ -106,7 +118,7 @@ impl Motion<'_> {
                 distance <= 2 * radius
                     || is_within([self.x[at], self.y[at]], goal, loosely(order.tally.area))
             }
-            _ => distance <= loosely(order.tally.arrived_area) + 2 * radius,
+            _ => distance <= loosely(order.tally.arrived_area) + radius,
         }
     }
 }
