@@ -31,7 +31,7 @@ struct Bucket {
 }
 
 #[inline(always)]
-pub(super) fn patch_number([column, row]: [i32; 2]) -> u32 {
+fn patch_number([column, row]: [i32; 2]) -> u32 {
     ((row << PATCH_ROW_SHIFT) + column) as u32
 }
 

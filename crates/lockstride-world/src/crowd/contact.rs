@@ -17,6 +17,8 @@ const NORMAL_SHIFT: i32 = 10;
 const AHEAD: i32 = 1 << 22;
 /// Two directions with a smaller dot product than this are more than 105° apart.
 const ONCOMING: i32 = -(1 << 26);
+/// So many vectors of pairs go through each stage together.
+const STAGE: usize = 8;
 
 /// How near units must be to feel each other, given the sum of their radii.
 #[inline(always)]
@@ -39,6 +41,16 @@ pub(super) struct Contacts<'a> {
     /// None if every team is on its own.
     pub(super) alliances: Option<&'a Alliances>,
     pub(super) totals: &'a mut [Contact],
+}
+
+/// Eight pairs, and how they lie.
+#[derive(Clone, Copy)]
+struct Encounter<B> {
+    a: Records<B>,
+    b: Records<B>,
+    distance: Lanes<B>,
+    /// From `a` to `b`, as a pair.
+    normal: Lanes<B>,
 }
 
 /// What is the same for both sides of eight pairs. Masks are clear where a pair isn't near.
@@ -80,37 +92,65 @@ impl Kernel for Contacts<'_> {
         let Self { records, pairs, tuning, alliances, totals } = self;
         let totals = &mut totals[..records.len()];
 
-        for (first, second) in pairs.vectors() {
-            let (a, b) =
-                (Records::<B>::gather(records, first), Records::<B>::gather(records, second));
-            let (meeting, a, b) = meet(a, b, tuning, alliances);
-            let (on_a, on_b) = (effect(&meeting, &a, &b, tuning), effect(&meeting, &b, &a, tuning));
-            let (on_a, on_b) = (Lanes::to_rows(on_a), Lanes::to_rows(on_b));
-            for lane in 0..LANES {
-                B::accumulate(&mut totals[first[lane] as u32 as usize], &on_a[lane]);
-                B::accumulate(&mut totals[second[lane] as u32 as usize], &on_b[lane]);
+        // One loop would be a chain too long for the processor to overlap with the next.
+        let mut encounters = [Encounter::<B>::zero(); STAGE];
+        let mut effects = [[[[0; 4]; LANES]; 2]; STAGE];
+        let (firsts, seconds) = pairs.vectors();
+        for (firsts, seconds) in firsts.chunks(STAGE).zip(seconds.chunks(STAGE)) {
+            for ((first, second), encounter) in firsts.iter().zip(seconds).zip(&mut encounters) {
+                encounter.a = Records::gather(records, first);
+                encounter.b = Records::gather(records, second);
+            }
+            for encounter in &mut encounters[..firsts.len()] {
+                encounter.measure();
+            }
+            for (encounter, rows) in encounters[..firsts.len()].iter().zip(&mut effects) {
+                let (meeting, a, b) = meet(encounter, tuning, alliances);
+                rows[0] = Lanes::to_rows(effect(&meeting, &a, &b, tuning));
+                rows[1] = Lanes::to_rows(effect(&meeting, &b, &a, tuning));
+            }
+            for ((first, second), [on_a, on_b]) in firsts.iter().zip(seconds).zip(&effects) {
+                accumulate::<B>(totals, *first, on_a);
+                accumulate::<B>(totals, *second, on_b);
             }
         }
     }
 }
 
 #[inline(always)]
+fn accumulate<B: Backend>(totals: &mut [Contact], units: [i32; LANES], rows: &[Contact; LANES]) {
+    for (unit, row) in units.into_iter().zip(rows) {
+        B::accumulate(&mut totals[unit as u32 as usize], row);
+    }
+}
+
+impl<B: Backend> Encounter<B> {
+    #[inline(always)]
+    fn zero() -> Self {
+        let (zero, nobody) = (Lanes::splat(0), Records::gather(&[Record::default()], &[0; LANES]));
+        Self { a: nobody, b: nobody, distance: zero, normal: zero }
+    }
+
+    #[inline(always)]
+    fn measure(&mut self) {
+        let mut apart = self.b.position.sub_pairs(self.a.position);
+        let coincide = apart.eq(0);
+        if coincide.any() {
+            apart = coincide.select(scatter(self.a.slot, self.b.slot), apart);
+        }
+        self.distance = apart.dot(apart).short_sqrt();
+        let x = (apart.low() << NORMAL_SHIFT).div(self.distance);
+        let y = (apart.high() << NORMAL_SHIFT).div(self.distance);
+        self.normal = x.pack(y);
+    }
+}
+
+#[inline(always)]
 fn meet<B: Backend>(
-    a: Records<B>,
-    b: Records<B>,
+    &Encounter { a, b, distance, normal }: &Encounter<B>,
     tuning: &Tuning,
     alliances: Option<&Alliances>,
 ) -> (Meeting<B>, Side<B>, Side<B>) {
-    let mut apart = b.position.sub_pairs(a.position);
-    let coincide = apart.eq(0);
-    if coincide.any() {
-        apart = coincide.select(scatter(a.slot, b.slot), apart);
-    }
-    let distance = apart.dot(apart).short_sqrt();
-    let x = (apart.low() << NORMAL_SHIFT).div(distance);
-    let y = (apart.high() << NORMAL_SHIFT).div(distance);
-    let normal = x.pack(y);
-
     let radii = a.radius + b.radius;
     let gap = distance - radii;
     let apart_in_layers =

@@ -3,8 +3,10 @@
 //! Units are grouped in levels by radius, and each level has a grid with cells of its own size, so
 //! that a few large units don't make small ones search far.
 
+use std::ops::Range;
+
 use super::contact::{coarse_reach, reach};
-use super::pairs::Probe;
+use super::pairs::{BATCH, Nearest, Probes, near};
 use super::record::Record;
 use crate::simd::{Backend, LANES, Lanes};
 
@@ -28,6 +30,8 @@ pub(super) struct Grid {
     cells: Vec<u32>,
     /// The cells of the unsorted records.
     keys: Vec<u32>,
+    /// Where the unsorted records go.
+    places: Vec<u32>,
     /// Where each cell's records start.
     starts: Vec<u32>,
     levels: Vec<Level>,
@@ -46,6 +50,14 @@ struct Level {
     first_cell: u32,
     /// Where its records end.
     end: usize,
+}
+
+/// By cell, the two runs of later units that may touch one in it: up to the end of the next cell,
+/// and the three cells below. The slices are equally long, so one check covers all.
+struct Runs<'a> {
+    beside_ends: &'a [u32],
+    below_starts: &'a [u32],
+    below_ends: &'a [u32],
 }
 
 /// The bounds of some records: of their coarse x and y, and of their radii.
@@ -126,12 +138,12 @@ impl Grid {
         self.keys.clear();
         let origin = self.origin;
         for list in lists.clone() {
-            let key = |record: &Record, level: &Level| {
+            let key = move |record: &Record, level: &Level| {
                 let [x, y] = record.coarse();
                 level.cell([x - origin[0], y - origin[1]].map(|it| (it * level.scale) >> 16)) as u32
             };
             match self.levels[..] {
-                [only] => self.keys.extend(list.iter().map(|it| key(it, &only))),
+                [only] => self.keys.extend(list.iter().map(move |it| key(it, &only))),
                 _ => self
                     .keys
                     .extend(list.iter().map(|it| key(it, &by_radius[level_of(it.radius())]))),
@@ -151,14 +163,19 @@ impl Grid {
         grow(&mut self.cells, count);
         let (records, positions, cells) =
             (&mut self.records[..count], &mut self.positions[..count], &mut self.cells[..count]);
-        let mut keys = self.keys.iter();
+        // Places come first, so that no copy has to wait for the address of the one before it.
+        self.places.clear();
+        self.places.extend(self.keys.iter().map(|&key| {
+            let next = &mut starts[key as usize + 1];
+            std::mem::replace(next, *next + 1)
+        }));
+        let mut places = self.places.iter().zip(&self.keys);
         for list in lists {
-            for (record, &key) in list.iter().zip(&mut keys) {
-                let next = &mut starts[key as usize + 1];
-                let place = *next as usize;
-                *next += 1;
-                (records[place], positions[place], cells[place]) =
-                    (*record, record.position(), key);
+            for (record, (&place, &key)) in list.iter().zip(&mut places) {
+                let place = place as usize;
+                positions[place] = record.position();
+                cells[place] = key;
+                records[place] = *record;
             }
         }
         self.records[count] = Record { motion: [0; 4], body: [1, 0, 0, 0] };
@@ -171,75 +188,79 @@ impl Grid {
         }
     }
 
+    /// Where each of the records that were sorted went.
+    pub(super) fn places(&self) -> &[u32] {
+        &self.places
+    }
+
     /// The number of units.
     pub(super) fn len(&self) -> usize {
         self.keys.len()
     }
 
-    /// Probes for the records from `next` on until there are `enough`, and says where it got to.
+    /// Probes for a batch of the records from `next` on, and says where it got to.
     /// Every pair is found once: within a level by the earlier unit, between levels by the larger.
     #[inline(always)]
-    pub(super) fn probe<B: Backend>(
-        &self,
-        mut next: usize,
-        probes: &mut Vec<Probe>,
-        enough: usize,
-    ) -> usize {
-        // A local list keeps its length in a register.
-        let mut list = std::mem::take(probes);
+    pub(super) fn probe<B: Backend>(&self, next: usize, probes: &mut Probes) -> usize {
+        let Some(rank) = self.levels.iter().position(|level| next < level.end) else { return next };
+        let level = &self.levels[rank];
+        let units = next..level.end.min(next + BATCH / (1 + 2 * rank));
         let most = if self.is_heap { MOST_MET } else { u32::MAX };
-        let (starts, positions, cells) = (&self.starts[..], &self.positions[..], &self.cells[..]);
-        for (rank, level) in self.levels.iter().enumerate() {
-            let (range, stride) =
-                (Lanes::<B>::splat(reach(2 * level.largest_radius).pow(2)), level.stride());
-            let last = level.end.min(next + enough.saturating_sub(list.len()) / (2 + 4 * rank));
-            for unit in next..last {
-                let around = &starts[cells[unit] as usize + 2..][..=stride];
-                let (beside, below) =
-                    ([unit as u32 + 1, around[0]], [around[stride - 3], around[stride]]);
-                if (beside[1] - beside[0]).max(below[1] - below[0]) <= LANES as u32 {
-                    let beside =
-                        Probe::new(positions, unit, beside[0], beside[1] - beside[0], range);
-                    list.extend([
-                        beside,
-                        Probe::new(positions, unit, below[0], below[1] - below[0], range),
-                    ]);
-                } else {
-                    probe_run(positions, unit, beside, range, most, &mut list);
-                    probe_run(positions, unit, below, range, most, &mut list);
+        if self.probe_nearest::<B>(level, units.clone(), probes) {
+            let range = Lanes::<B>::splat(reach(2 * level.largest_radius).pow(2));
+            for unit in units.clone() {
+                for [start, end] in self.runs(level).of(unit, self.cells[unit]) {
+                    let rest = [start + LANES as u32, end.min(start.saturating_add(most))];
+                    probes.add_run(&self.positions, unit, rest, range);
                 }
-            }
-            for smaller in &self.levels[..rank] {
-                for unit in next..last {
-                    let record = &self.records[unit];
-                    let radii = record.radius() + smaller.largest_radius;
-                    let ([left, right], [top, bottom]) = (
-                        self.span(smaller, record, radii, 0),
-                        self.span(smaller, record, radii, 1),
-                    );
-                    for row in top..bottom + 1 {
-                        let run = [
-                            starts[smaller.cell([left, row])],
-                            starts[smaller.cell([right, row]) + 1],
-                        ];
-                        probe_run::<B>(
-                            positions,
-                            unit,
-                            run,
-                            reach(radii).pow(2).into(),
-                            most,
-                            &mut list,
-                        );
-                    }
-                }
-            }
-            next = next.max(last);
-            if next < level.end {
-                break;
             }
         }
-        *probes = list;
-        next
+        for smaller in &self.levels[..rank] {
+            for unit in units.clone() {
+                let record = &self.records[unit];
+                let radii = record.radius() + smaller.largest_radius;
+                let [left, right] = self.span(smaller, record, radii, 0);
+                let [top, bottom] = self.span(smaller, record, radii, 1);
+                for row in top..bottom + 1 {
+                    let start = self.starts[smaller.cell([left, row])];
+                    let end = self.starts[smaller.cell([right, row]) + 1];
+                    let run = [start, end.min(start.saturating_add(most))];
+                    probes.add_run::<B>(&self.positions, unit, run, reach(radii).pow(2).into());
+                }
+            }
+        }
+        units.end
+    }
+
+    /// Probes the first eight units of each run, and says whether any run has more.
+    #[inline(always)]
+    fn probe_nearest<B: Backend>(
+        &self,
+        level: &Level,
+        units: Range<usize>,
+        probes: &mut Probes,
+    ) -> bool {
+        let (runs, positions) = (self.runs(level), &self.positions[..]);
+        let range = Lanes::<B>::splat(reach(2 * level.largest_radius).pow(2));
+        let own = self.cells[units.clone()].iter().zip(&positions[units.clone()]);
+        let mut longest = 0;
+        for ((unit, (&cell, &at)), probe) in units.clone().zip(own).zip(probes.begin(units)) {
+            let [beside, below] = runs.of(unit, cell);
+            longest = longest.max(beside[1] - beside[0]).max(below[1] - below[0]);
+            *probe = Nearest {
+                beside: near(positions, at, beside, range) as u8,
+                below: near(positions, at, below, range) as u8,
+                below_start: below[0],
+            };
+        }
+        longest > LANES as u32
+    }
+
+    #[inline(always)]
+    fn runs(&self, level: &Level) -> Runs<'_> {
+        let (stride, len) = (level.stride(), self.starts.len() - level.stride() - 2);
+        let from = |cell: usize| &self.starts[cell..][..len];
+        Runs { beside_ends: from(2), below_starts: from(stride - 1), below_ends: from(stride + 2) }
     }
 
     /// The first and the last column, or row, of `level` that can hold units near `record`.
@@ -290,30 +311,29 @@ impl Grid {
     /// Who meets whom in a heap depends on the order within cells, so that must follow from the state.
     #[cold]
     fn sort_within_cells(&mut self) {
-        for cell in self.starts.windows(2) {
-            let scattered = |record: &Record| (record.slot() as u32).wrapping_mul(0x9e37_79b1);
-            self.records[cell[0] as usize..cell[1] as usize].sort_unstable_by_key(scattered);
-        }
-        for (position, record) in self.positions.iter_mut().zip(&self.records[..self.keys.len()]) {
-            *position = record.position();
+        let len = self.len();
+        let mut sorted: Vec<_> = (self.places.iter().zip(&self.keys).zip(0..len))
+            .map(|((&place, &cell), index)| (cell, self.records[place as usize], index))
+            .collect();
+        sorted.sort_unstable_by_key(|(cell, record, _)| {
+            (*cell, (record.slot() as u32).wrapping_mul(0x9e37_79b1))
+        });
+        for (place, (_, record, index)) in sorted.into_iter().enumerate() {
+            self.places[index] = place as u32;
+            (self.records[place], self.positions[place]) = (record, record.position());
         }
     }
 }
 
-/// Probes at most the first `most` of the units from `start` to `end`.
-#[inline(always)]
-fn probe_run<B: Backend>(
-    positions: &[i32],
-    unit: usize,
-    [mut start, end]: [u32; 2],
-    range_squared: Lanes<B>,
-    most: u32,
-    probes: &mut Vec<Probe>,
-) {
-    let end = start + (end - start).min(most);
-    while start < end {
-        probes.push(Probe::new(positions, unit, start, end - start, range_squared));
-        start += LANES as u32;
+impl Runs<'_> {
+    /// The start and the end of each run.
+    #[inline(always)]
+    fn of(&self, unit: usize, cell: u32) -> [[u32; 2]; 2] {
+        let cell = cell as usize;
+        [
+            [unit as u32 + 1, self.beside_ends[cell]],
+            [self.below_starts[cell], self.below_ends[cell]],
+        ]
     }
 }
 

@@ -1,6 +1,11 @@
 //! The list of pairs that may touch, built without a branch for each candidate.
 
+use std::ops::Range;
+
 use crate::simd::{Backend, LANES, Lanes};
+
+/// Pairs are found and then resolved for this many units at a time, and so stay in the nearest cache.
+pub(super) const BATCH: usize = 128;
 
 /// Indices into a grid's records, padded to whole vectors.
 #[derive(Default)]
@@ -8,16 +13,31 @@ pub(super) struct Pairs {
     first: Vec<i32>,
     second: Vec<i32>,
     len: usize,
-    probes: Vec<Probe>,
 }
 
-/// One unit, tested against eight in a row.
+/// The outcome of testing a batch of units against others, eight in a row at a time.
+#[derive(Default)]
+pub(super) struct Probes {
+    units: Range<usize>,
+    /// One for each of `units`.
+    nearest: Vec<Nearest>,
+    /// Any more that dense cells and smaller units need.
+    further: Vec<Probe>,
+}
+
+/// A bit for each near unit among the eight after a unit, and among eight in the row below.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Nearest {
+    pub(super) beside: u8,
+    pub(super) below: u8,
+    pub(super) below_start: u32,
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct Probe {
+struct Probe {
     unit: i32,
-    start: i32,
-    /// A bit for each of the eight that is near.
-    near: u32,
+    start: u32,
+    near: u8,
 }
 
 /// For each mask, the lanes that it has set, packed to the front.
@@ -34,55 +54,88 @@ static SET_LANES: [[i32; LANES]; 256] = {
     table
 };
 
-impl Probe {
-    /// Tests `unit` against the first eight of the `count` units from `start`, for being nearer than
-    /// the root of `range_squared`.
+/// A bit for each of the first eight units of a run that is nearer to `at` than the root of `range_squared`.
+#[inline(always)]
+pub(super) fn near<B: Backend>(
+    positions: &[i32],
+    at: i32,
+    [start, end]: [u32; 2],
+    range_squared: Lanes<B>,
+) -> u32 {
+    let apart = Lanes::<B>::load(positions, start as usize).sub_pairs(at);
+    apart.dot(apart).lt(range_squared).bits() & ((1 << (end - start).min(LANES as u32)) - 1)
+}
+
+impl Probes {
+    /// Starts a batch, and gives the probes that the caller must fill.
     #[inline(always)]
-    pub(super) fn new<B: Backend>(
+    pub(super) fn begin(&mut self, units: Range<usize>) -> &mut [Nearest] {
+        self.nearest.resize(BATCH, Nearest::default());
+        self.further.clear();
+        self.units = units;
+        &mut self.nearest[..self.units.len()]
+    }
+
+    #[inline(always)]
+    pub(super) fn add_run<B: Backend>(
+        &mut self,
         positions: &[i32],
         unit: usize,
-        start: u32,
-        count: u32,
+        [mut start, end]: [u32; 2],
         range_squared: Lanes<B>,
-    ) -> Self {
-        let apart = Lanes::<B>::load(positions, start as usize).sub_pairs(positions[unit]);
-        let near = apart.dot(apart).lt(range_squared).bits() & ((1 << count.min(LANES as u32)) - 1);
-        Self { unit: unit as i32, start: start as i32, near }
+    ) {
+        while start < end {
+            let near = near(positions, positions[unit], [start, end], range_squared) as u8;
+            self.further.push(Probe { unit: unit as i32, start, near });
+            start += LANES as u32;
+        }
     }
 }
 
 impl Pairs {
     /// Eight pairs at a time.
     #[inline(always)]
-    pub(super) fn vectors(&self) -> impl Iterator<Item = (&[i32; LANES], &[i32; LANES])> {
-        self.first[..self.len].as_chunks().0.iter().zip(self.second[..self.len].as_chunks().0)
-    }
-
-    /// The tests to make the next pairs from.
-    pub(super) fn probes(&mut self) -> &mut Vec<Probe> {
-        &mut self.probes
+    pub(super) fn vectors(&self) -> (&[[i32; LANES]], &[[i32; LANES]]) {
+        (self.first[..self.len].as_chunks().0, self.second[..self.len].as_chunks().0)
     }
 
     /// Replaces the pairs with those that the probes found, and pads them with pairs of `nobody`.
     ///
     /// This is a pass of its own so that no test has to wait for where the last one's pairs end.
     #[inline(always)]
-    pub(super) fn collect<B: Backend>(&mut self, nobody: usize) {
-        let room = (self.probes.len() + 1) * LANES;
+    pub(super) fn collect<B: Backend>(&mut self, probes: &Probes, nobody: usize) {
+        let room = (2 * BATCH + probes.further.len() + 1) * LANES;
         if self.first.len() < room {
             self.first.resize(room, 0);
             self.second.resize(room, 0);
         }
         let (first, second, mut len) = (&mut self.first[..room], &mut self.second[..room], 0);
-        for probe in &self.probes {
-            Lanes::<B>::splat(probe.unit).store(first, len);
-            (Lanes::<B>::from(SET_LANES[probe.near as usize % 256]) + probe.start)
-                .store(second, len);
-            len += probe.near.count_ones() as usize;
+        let mut unit = Lanes::<B>::splat(probes.units.start as i32);
+        for probe in &probes.nearest[..probes.units.len()] {
+            len = append(first, second, len, unit, unit + 1, probe.beside);
+            len = append(first, second, len, unit, (probe.below_start as i32).into(), probe.below);
+            unit = unit + 1;
         }
-        Lanes::<B>::splat(nobody as i32).store(first, len);
-        Lanes::<B>::splat(nobody as i32).store(second, len);
-        self.len = len.next_multiple_of(LANES);
-        self.probes.clear();
+        for &Probe { unit, start, near } in &probes.further {
+            len = append::<B>(first, second, len, unit.into(), (start as i32).into(), near);
+        }
+        Lanes::<B>::splat(nobody as i32).store(first, len as usize);
+        Lanes::<B>::splat(nobody as i32).store(second, len as usize);
+        self.len = (len as usize).next_multiple_of(LANES);
     }
+}
+
+/// Writes a whole vector, and gives the length with only the near pairs counted.
+#[inline(always)]
+fn append<B: Backend>(
+    first: &mut [i32],
+    second: &mut [i32],
+    len: u32,
+    unit: Lanes<B>,
+    start: Lanes<B>,
+    near: u8,
+) -> u32 {
+    unit.store(first, len as usize);
+    (start + SET_LANES[usize::from(near)]).store(second, len as usize);
+    len + near.count_ones()
 }

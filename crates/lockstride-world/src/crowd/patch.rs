@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::buckets::{Buckets, PATCH_SHIFT, patch_number};
+use super::buckets::Buckets;
 use super::contact::{Contacts, coarse_reach};
 use super::grid::{Bounds, Grid};
-use super::pairs::Pairs;
+use super::pairs::{Pairs, Probes};
 use super::record::{Contact, Record, SharedContact, touch};
 use crate::scale::COARSE_SHIFT;
 use crate::simd::{Backend, Kernel, Simd};
@@ -13,8 +13,6 @@ use crate::state::State;
 use crate::tiles::TILE_SHIFT;
 use crate::units::flag;
 
-/// Pairs are found and then resolved in batches of about this many probes, which stay in the nearest cache.
-const BATCH: usize = 256;
 /// From a coarse position to its tile.
 const TO_TILE: i32 = TILE_SHIFT - COARSE_SHIFT;
 
@@ -36,6 +34,7 @@ pub(super) struct Solver {
     pub(super) woken: Vec<u32>,
     sleepers: Vec<Record>,
     grid: Grid,
+    probes: Probes,
     pairs: Pairs,
     contacts: Vec<Contact>,
 }
@@ -48,6 +47,7 @@ struct Sort<'a> {
 
 struct Search<'a> {
     grid: &'a Grid,
+    probes: &'a mut Probes,
     pairs: &'a mut Pairs,
     next: &'a mut usize,
 }
@@ -62,14 +62,14 @@ impl Solver {
     }
 
     fn resolve(&mut self, state: &State, simd: Simd) {
-        let Self { grid, pairs, contacts, .. } = self;
+        let Self { grid, probes, pairs, contacts, .. } = self;
         let len = grid.len();
         contacts.clear();
         contacts.resize(len + 1, [0; 4]);
         let alliances = state.alliances.any().then_some(&state.alliances);
         let mut next = 0;
         while next < len {
-            simd.run(Search { grid, pairs, next: &mut next });
+            simd.run(Search { grid, probes, pairs, next: &mut next });
 
             let (records, tuning) = (&grid.records[..=len], &state.tuning);
             simd.run(Contacts { records, pairs, tuning, alliances, totals: contacts });
@@ -77,13 +77,17 @@ impl Solver {
     }
 
     fn publish(&mut self, shared: &Patches<'_>, patch: u32) {
-        for (record, contact) in self.grid.records[..self.grid.len()].iter().zip(&self.contacts) {
-            if !record.has(flag::AWAKE) {
-                if contact[2] & touch::DISTURBED != 0 {
-                    self.woken.push(record.slot() as u32);
-                }
-            } else if patch_number(record.coarse().map(|it| it >> PATCH_SHIFT)) == patch {
-                shared.contacts[record.slot()].set(*contact);
+        // The grid was given the units inside first, and the sleepers last.
+        let mut places = self.grid.places();
+        for inside in shared.buckets.iter().map(|buckets| buckets.get(patch)[0]) {
+            for (record, &place) in inside.iter().zip(places) {
+                shared.contacts[record.slot()].set(self.contacts[place as usize]);
+            }
+            places = &places[inside.len()..];
+        }
+        for (record, &place) in self.sleepers.iter().rev().zip(places.iter().rev()) {
+            if self.contacts[place as usize][2] & touch::DISTURBED != 0 {
+                self.woken.push(record.slot() as u32);
             }
         }
     }
@@ -160,7 +164,7 @@ impl Kernel for Sort<'_> {
 impl Kernel for Search<'_> {
     #[inline(always)]
     fn run<B: Backend>(self) {
-        *self.next = self.grid.probe::<B>(*self.next, self.pairs.probes(), BATCH);
-        self.pairs.collect::<B>(self.grid.len());
+        *self.next = self.grid.probe::<B>(*self.next, self.probes);
+        self.pairs.collect::<B>(self.probes, self.grid.len());
     }
 }

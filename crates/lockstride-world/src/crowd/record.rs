@@ -1,6 +1,6 @@
 //! What the passes of a step hand each other for one unit.
 
-use std::sync::atomic::{AtomicI32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::scale::{COARSE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, LANES, Lanes, pack};
@@ -63,19 +63,20 @@ pub(super) mod touch {
 /// A [`Contact`] that any thread may write. Only the unit's own patch does.
 #[derive(Default)]
 #[repr(align(16))]
-pub(super) struct SharedContact([AtomicI32; 4]);
+pub(super) struct SharedContact([AtomicU64; 2]);
 
 impl SharedContact {
     #[inline(always)]
     pub(super) fn set(&self, contact: Contact) {
-        for (shared, word) in self.0.iter().zip(contact) {
-            shared.store(word, Ordering::Relaxed);
+        for (shared, &[low, high]) in self.0.iter().zip(contact.as_chunks().0) {
+            shared.store(u64::from(low as u32) | u64::from(high as u32) << 32, Ordering::Relaxed);
         }
     }
 
     #[inline(always)]
     pub(super) fn get(&mut self) -> Contact {
-        self.0.each_mut().map(|word| *word.get_mut())
+        let [a, b] = self.0.each_mut().map(|words| *words.get_mut());
+        [a as i32, (a >> 32) as i32, b as i32, (b >> 32) as i32]
     }
 }
 
@@ -102,11 +103,6 @@ impl Record {
     #[inline(always)]
     pub(super) fn radius(&self) -> i32 {
         self.body[0] & 0xffff
-    }
-
-    #[inline(always)]
-    pub(super) fn has(&self, flag: u16) -> bool {
-        self.body[1] & i32::from(flag) != 0
     }
 
     #[inline(always)]

@@ -74,11 +74,7 @@ impl Steer<'_> {
     fn steer<B: Backend>(&mut self, at: usize, flags: Lanes<B>) {
         let (units, first) = (&self.state.units, self.first + at);
         let (x, y) = (Lanes::<B>::load(&units.x, first), Lanes::<B>::load(&units.y, first));
-        let mut signposts = [&NO_ROUTE; LANES];
-        for (signpost, &route) in signposts.iter_mut().zip(&units.route[first..first + LANES]) {
-            *signpost = self.signposts.get(route as usize).unwrap_or(&NO_ROUTE);
-        }
-        let [order, end_x, end_y, kind] = Lanes::<B>::from_rows(signposts);
+        let [order, end_x, end_y, kind] = self.read_signposts::<B>(first);
 
         let awake = flags.has(flag::AWAKE);
         let walks = awake & flags.has(flag::ORDERED) & flags.lacks(flag::PAUSED | flag::CHASING);
@@ -133,6 +129,20 @@ impl Steer<'_> {
         self.file(awake.bits(), records, x >> COARSE_SHIFT, y >> COARSE_SHIFT);
     }
 
+    #[inline(always)]
+    fn read_signposts<B: Backend>(&self, first: usize) -> [Lanes<B>; 4] {
+        let mut routes = [0; LANES];
+        for (route, &index) in routes.iter_mut().zip(&self.state.units.route[first..][..LANES]) {
+            *route = index as i32;
+        }
+        let signpost = |route: i32| self.signposts.get(route as u32 as usize).unwrap_or(&NO_ROUTE);
+        if Lanes::<B>::from(routes).eq(routes[0]).bits() == 0xff {
+            let &[order, x, y, kind] = signpost(routes[0]);
+            return [order.into(), x.into(), y.into(), kind.into()];
+        }
+        Lanes::from_rows(routes.map(signpost))
+    }
+
     /// Looks up the way for some lanes, and sets their courses. A row ends in -1 if it holds a point.
     #[inline(never)]
     fn look(&mut self, at: usize, lanes: u32) -> [[i32; 4]; LANES] {
@@ -158,17 +168,22 @@ impl Steer<'_> {
         let patches = ((y >> PATCH_SHIFT) << PATCH_ROW_SHIFT) + (x >> PATCH_SHIFT);
         let first = patches.to_array()[0];
         if awake & patches.eq(first).bits() == 0xff {
-            let records =
-                (0..LANES).map(|lane| Record { motion: motions[lane], body: bodies[lane] });
-            self.buckets.inside(first as u32).extend(records);
+            // Written in place: copying a record that was just stored in halves stalls the processor.
+            let list = self.buckets.inside(first as u32);
+            let start = list.len();
+            list.extend([Record::default(); LANES]);
+            for (lane, record) in list[start..][..LANES].iter_mut().enumerate() {
+                record.motion = motions[lane];
+                record.body = bodies[lane];
+            }
         } else {
             let patches = patches.to_array();
             for lane in set_bits(awake) {
                 let list = self.buckets.inside(patches[lane] as u32);
-                list.extend(
-                    std::iter::once(lane)
-                        .map(|lane| Record { motion: motions[lane], body: bodies[lane] }),
-                );
+                let last = list.len();
+                list.push(Record::default());
+                list[last].motion = motions[lane];
+                list[last].body = bodies[lane];
             }
         }
 

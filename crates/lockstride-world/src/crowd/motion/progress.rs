@@ -56,7 +56,8 @@ impl Motion<'_> {
         let in_arch = tried.gt(block.radius.dot(i32::from(tuning.wedge_radii)))
             & near_wall
             & touches.has(touch::LOCKED);
-        let in_throng = stalled & touches.has(touch::IDLE_ALLY) & touches.lacks(touch::ARRIVED_MATE);
+        let in_throng =
+            stalled & touches.has(touch::IDLE_ALLY) & touches.lacks(touch::ARRIVED_MATE);
         let wedged = (in_arch | in_throng) & !barred;
         let found = (stuck & barred & i32::from(flag::PINNED)) | (wedged & i32::from(flag::WEDGED));
         (Lanes::<B>::load(self.flags, at) | found).store_u16(self.flags, at);
