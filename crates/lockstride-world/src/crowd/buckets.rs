@@ -25,9 +25,34 @@ pub(super) struct Buckets {
 struct Bucket {
     patch: u32,
     /// Units in the patch.
-    inside: Vec<Record>,
+    inside: Shelf,
     /// Units that may touch those, from beyond its edge.
     beyond: Vec<Record>,
+}
+
+/// A list whose records are written in place, as copying one that was just stored in halves stalls
+/// the processor.
+#[derive(Default)]
+pub(super) struct Shelf {
+    records: Vec<Record>,
+    len: usize,
+}
+
+impl Shelf {
+    /// Adds records with anything in them.
+    #[inline(always)]
+    pub(super) fn add(&mut self, count: usize) -> &mut [Record] {
+        self.len += count;
+        if self.records.len() < self.len {
+            self.grow();
+        }
+        &mut self.records[self.len - count..][..count]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.records.resize(self.len + 64, Record::default());
+    }
 }
 
 #[inline(always)]
@@ -40,7 +65,7 @@ impl Buckets {
     pub(super) fn list_patches(all: &[Self], patches: &mut Vec<u32>) {
         let used = all.iter().flat_map(|it| &it.buckets[..it.used]);
         patches.clear();
-        patches.extend(used.filter(|it| !it.inside.is_empty()).map(|it| it.patch));
+        patches.extend(used.filter(|it| it.inside.len > 0).map(|it| it.patch));
         patches.sort_unstable();
         patches.dedup();
     }
@@ -48,7 +73,7 @@ impl Buckets {
     pub(super) fn clear(&mut self, last_point: Point) {
         for bucket in &mut self.buckets[..self.used] {
             self.directory[bucket.patch as usize] = NONE;
-            bucket.inside.clear();
+            bucket.inside.len = 0;
             bucket.beyond.clear();
         }
         self.used = 0;
@@ -59,11 +84,13 @@ impl Buckets {
     /// The records inside a patch, and those beyond its edge.
     pub(super) fn get(&self, patch: u32) -> [&[Record]; 2] {
         let bucket = self.buckets.get(self.directory[patch as usize] as usize);
-        bucket.map_or([&[]; 2], |bucket| [&bucket.inside, &bucket.beyond])
+        bucket.map_or([&[]; 2], |bucket| {
+            [&bucket.inside.records[..bucket.inside.len], &bucket.beyond]
+        })
     }
 
     #[inline(always)]
-    pub(super) fn inside(&mut self, patch: u32) -> &mut Vec<Record> {
+    pub(super) fn inside(&mut self, patch: u32) -> &mut Shelf {
         &mut self.bucket(patch).inside
     }
 

@@ -242,14 +242,15 @@ impl Grid {
     ) -> bool {
         let (runs, positions) = (self.runs(level), &self.positions[..]);
         let range = Lanes::<B>::splat(reach(2 * level.largest_radius).pow(2));
-        let own = self.cells[units.clone()].iter().zip(&positions[units.clone()]);
-        let mut longest = 0;
-        for ((unit, (&cell, &at)), probe) in units.clone().zip(own).zip(probes.begin(units)) {
-            let [beside, below] = runs.of(unit, cell);
+        let (cells, mut longest) = (&self.cells[units.clone()], 0);
+        let own = &positions[units.start..][..cells.len()];
+        let probes = &mut probes.begin(units.clone())[..cells.len()];
+        for index in 0..cells.len() {
+            let [beside, below] = runs.of(units.start + index, cells[index]);
             longest = longest.max(beside[1] - beside[0]).max(below[1] - below[0]);
-            *probe = Nearest {
-                beside: near(positions, at, beside, range) as u8,
-                below: near(positions, at, below, range) as u8,
+            probes[index] = Nearest {
+                beside: near(positions, own[index], beside, range),
+                below: near(positions, own[index], below, range),
                 below_start: below[0],
             };
         }

@@ -28,8 +28,8 @@ pub(super) struct Probes {
 /// A bit for each near unit among the eight after a unit, and among eight in the row below.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Nearest {
-    pub(super) beside: u8,
-    pub(super) below: u8,
+    pub(super) beside: u32,
+    pub(super) below: u32,
     pub(super) below_start: u32,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Nearest {
 struct Probe {
     unit: i32,
     start: u32,
-    near: u8,
+    near: u32,
 }
 
 /// For each mask, the lanes that it has set, packed to the front.
@@ -85,7 +85,7 @@ impl Probes {
         range_squared: Lanes<B>,
     ) {
         while start < end {
-            let near = near(positions, positions[unit], [start, end], range_squared) as u8;
+            let near = near(positions, positions[unit], [start, end], range_squared);
             self.further.push(Probe { unit: unit as i32, start, near });
             start += LANES as u32;
         }
@@ -133,9 +133,9 @@ fn append<B: Backend>(
     len: u32,
     unit: Lanes<B>,
     start: Lanes<B>,
-    near: u8,
+    near: u32,
 ) -> u32 {
     unit.store(first, len as usize);
-    (start + SET_LANES[usize::from(near)]).store(second, len as usize);
+    (start + SET_LANES[near as usize % 256]).store(second, len as usize);
     len + near.count_ones()
 }

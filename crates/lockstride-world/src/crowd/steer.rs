@@ -168,22 +168,18 @@ impl Steer<'_> {
         let patches = ((y >> PATCH_SHIFT) << PATCH_ROW_SHIFT) + (x >> PATCH_SHIFT);
         let first = patches.to_array()[0];
         if awake & patches.eq(first).bits() == 0xff {
-            // Written in place: copying a record that was just stored in halves stalls the processor.
-            let list = self.buckets.inside(first as u32);
-            let start = list.len();
-            list.extend([Record::default(); LANES]);
-            for (lane, record) in list[start..][..LANES].iter_mut().enumerate() {
+            for (lane, record) in
+                self.buckets.inside(first as u32).add(LANES).iter_mut().enumerate()
+            {
                 record.motion = motions[lane];
                 record.body = bodies[lane];
             }
         } else {
             let patches = patches.to_array();
             for lane in set_bits(awake) {
-                let list = self.buckets.inside(patches[lane] as u32);
-                let last = list.len();
-                list.push(Record::default());
-                list[last].motion = motions[lane];
-                list[last].body = bodies[lane];
+                let record = &mut self.buckets.inside(patches[lane] as u32).add(1)[0];
+                record.motion = motions[lane];
+                record.body = bodies[lane];
             }
         }
 

@@ -15,13 +15,13 @@ const SHAKE_PERIOD: u32 = 16;
 
 type Vector<B> = [Lanes<B>; 2];
 
-/// The new velocity of the units from `slot` on, and the mask of those that still slide from a knock.
+/// The new velocity of the units from `slot` on, before it is restrained.
 #[inline(always)]
 pub(super) fn accelerate<B: Backend>(
     rules: &Rules<'_>,
     block: &Block<B>,
     slot: usize,
-) -> (Vector<B>, Lanes<B>) {
+) -> Vector<B> {
     let Block { velocity: [vx, vy], flags, step, .. } = *block;
     let (want, mut gain) = intent(&rules.tuning, block);
     let knocked = flags.has(flag::KNOCKED);
@@ -42,7 +42,7 @@ pub(super) fn accelerate<B: Backend>(
             velocity[1] + noise.dot(strength << 16).round_shift(9),
         ];
     }
-    restrain(&rules.tuning, block, velocity, knocked)
+    velocity
 }
 
 /// The velocity that each unit wants, and how much of the way to it the unit goes.
@@ -92,15 +92,11 @@ fn intent<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector<B>, Lanes<B>
     )
 }
 
-/// Bounds a velocity from above and from below.
+/// The velocity bounded from above and from below, and the mask of units that a knock still carries.
 #[inline(always)]
-fn restrain<B: Backend>(
-    tuning: &Tuning,
-    block: &Block<B>,
-    [vx, vy]: Vector<B>,
-    knocked: Lanes<B>,
-) -> (Vector<B>, Lanes<B>) {
-    let Block { flags, radius, step, touches, .. } = *block;
+pub(super) fn restrain<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector<B>, Lanes<B>) {
+    let Block { velocity: [vx, vy], flags, radius, step, touches, .. } = *block;
+    let knocked = flags.has(flag::KNOCKED);
     let mut velocity @ [vx, vy] = [vx.within(FASTEST_STEP), vy.within(FASTEST_STEP)];
     let pair = vx.round_shift(2).pack(vy.round_shift(2));
     let squared = pair.dot(pair);

@@ -15,6 +15,9 @@ use crate::state::State;
 use crate::tiles::TILE_SHIFT;
 use crate::units::flag;
 
+/// So many blocks go through each stage together.
+const STAGE: usize = 8;
+
 /// The pass over the slots from `first` on. Every column starts there.
 pub(super) struct Motion<'a> {
     rules: Rules<'a>,
@@ -52,15 +55,21 @@ struct Rules<'a> {
     distances: &'a [i32],
 }
 
-/// Eight units as the pass finds them.
+/// Eight units on their way through the pass.
 #[derive(Clone, Copy)]
 struct Block<B> {
+    /// Where they are in the job's columns.
+    at: usize,
     flags: Lanes<B>,
     radius: Lanes<B>,
     /// How far each walks in a step.
     step: Lanes<B>,
+    /// Before the step.
+    position: [Lanes<B>; 2],
     velocity: [Lanes<B>; 2],
-
+    /// The mask of those that a knock still carries.
+    sliding: Lanes<B>,
+    near_wall: Lanes<B>,
     direction: Lanes<B>,
     distance: Lanes<B>,
     push: [Lanes<B>; 2],
@@ -132,11 +141,30 @@ impl Kernel for Motion<'_> {
         let extra = self.rules.steps_per_second.ilog2().min(14) as i32;
         let per_step =
             ((1 << (16 + extra)) / self.rules.steps_per_second, 16 + extra - RADIUS_SHIFT);
-        for at in (0..self.x.len()).step_by(LANES) {
-            let flags = Lanes::<B>::load(self.flags, at);
-            if flags.has(flag::AWAKE).any() {
-                let block = self.load(at, flags, per_step);
-                self.advance(at, &block);
+        // One loop would be a chain too long for the processor to overlap with the next.
+        let mut stage = [self.load::<B>(0, per_step); STAGE];
+        let mut at = 0;
+        while at < self.x.len() {
+            let mut len = 0;
+            while at < self.x.len() && len < STAGE {
+                if Lanes::<B>::load(self.flags, at).has(flag::AWAKE).any() {
+                    stage[len] = self.load(at, per_step);
+                    len += 1;
+                }
+                at += LANES;
+            }
+            let blocks = &mut stage[..len];
+            for block in &mut *blocks {
+                block.velocity = drive::accelerate(&self.rules, block, self.first + block.at);
+            }
+            for block in &mut *blocks {
+                self.advance(block);
+            }
+            for block in &mut *blocks {
+                block.near_wall = self.near_wall(block);
+            }
+            for block in &*blocks {
+                self.finish(block);
             }
         }
     }
@@ -144,12 +172,8 @@ impl Kernel for Motion<'_> {
 
 impl Motion<'_> {
     #[inline(always)]
-    fn load<B: Backend>(
-        &mut self,
-        at: usize,
-        flags: Lanes<B>,
-        (factor, shift): (i32, i32),
-    ) -> Block<B> {
+    fn load<B: Backend>(&mut self, at: usize, (factor, shift): (i32, i32)) -> Block<B> {
+        let flags = Lanes::<B>::load(self.flags, at);
         let (rules, slot, awake) = (&self.rules, self.first + at, flags.has(flag::AWAKE));
         let mut rows = [[0; 4]; LANES];
         for (row, contact) in rows.iter_mut().zip(&mut self.contacts[at..at + LANES]) {
@@ -166,11 +190,14 @@ impl Motion<'_> {
         let fading = Lanes::<B>::load(self.turn, at) - i32::from(rules.tuning.turn_fade);
 
         Block {
+            at,
             flags,
             radius,
             step,
+            position: [Lanes::load(self.x, at), Lanes::load(self.y, at)],
             velocity,
-
+            sliding: Lanes::splat(0),
+            near_wall: Lanes::splat(0),
             direction,
             distance: awake & Lanes::load(rules.distances, slot),
             push: [awake & push_x.round_shift(8), awake & push_y.round_shift(8)],
@@ -181,11 +208,11 @@ impl Motion<'_> {
     }
 
     #[inline(always)]
-    fn advance<B: Backend>(&mut self, at: usize, block: &Block<B>) {
-        let (flags, awake) = (block.flags, block.flags.has(flag::AWAKE));
-        let old = [Lanes::<B>::load(self.x, at), Lanes::<B>::load(self.y, at)];
-        let ([vx, vy], sliding) = drive::accelerate(&self.rules, block, self.first + at);
-        let moves = awake & flags.lacks(flag::HOLDING);
+    fn advance<B: Backend>(&mut self, block: &mut Block<B>) {
+        let Block { at, flags, position: old, .. } = *block;
+        let ([vx, vy], sliding) = drive::restrain(&self.rules.tuning, block);
+        block.sliding = sliding;
+        let moves = flags.has(flag::AWAKE) & flags.lacks(flag::HOLDING);
         let x = (old[0] + (moves & vx)).max(0).min(self.rules.last_point[0]);
         let y = (old[1] + (moves & vy)).max(0).min(self.rules.last_point[1]);
         x.store(self.x, at);
@@ -193,9 +220,26 @@ impl Motion<'_> {
         (x - old[0]).store(self.vx, at);
         (y - old[1]).store(self.vy, at);
         block.turn.store_u16(self.turn, at);
+    }
 
-        let near_wall =
-            awake & flags.lacks(flag::FLYING) & near_wall(self.rules.terrain, x, y, block.radius);
+    /// The mask of discs that may reach a wall.
+    #[inline(always)]
+    fn near_wall<B: Backend>(&self, block: &Block<B>) -> Lanes<B> {
+        let (terrain, Block { at, flags, radius, .. }) = (self.rules.terrain, *block);
+        let (x, y) = (Lanes::<B>::load(self.x, at), Lanes::<B>::load(self.y, at));
+        let mut cells = ((y >> 16).dot(terrain.width() as i32) + (x >> 16)).to_array();
+        let clearance = terrain.clearance();
+        for cell in &mut cells {
+            *cell = clearance[*cell as u32 as usize].into();
+        }
+        let near = ((Lanes::<B>::from(cells) - 1) << (16 - RADIUS_SHIFT)).lt(radius);
+        near & flags.has(flag::AWAKE) & flags.lacks(flag::FLYING)
+    }
+
+    #[inline(always)]
+    fn finish<B: Backend>(&mut self, block: &Block<B>) {
+        let Block { at, flags, position: old, sliding, near_wall, .. } = *block;
+        let awake = flags.has(flag::AWAKE);
         for lane in set_bits(near_wall.bits()) {
             self.avoid_walls(at + lane);
         }
@@ -217,7 +261,7 @@ impl Motion<'_> {
             !(moved | walking) & flags.lacks(flag::CHASING) & block.touches.lacks(touch::DISTURBED);
         self.push_all(at, (awake & calm & block.turn.eq(0)).bits(), Event::Rested);
         if walking.any() {
-            self.check_progress(at, block, walking, near_wall);
+            self.check_progress(block, walking);
         }
     }
 
@@ -268,20 +312,4 @@ impl Motion<'_> {
             }
         }
     }
-}
-
-/// The mask of discs that may reach a wall.
-#[inline(always)]
-fn near_wall<B: Backend>(
-    terrain: &Terrain,
-    x: Lanes<B>,
-    y: Lanes<B>,
-    radius: Lanes<B>,
-) -> Lanes<B> {
-    let (clearance, mut cells) =
-        (terrain.clearance(), ((y >> 16).dot(terrain.width() as i32) + (x >> 16)).to_array());
-    for cell in &mut cells {
-        *cell = clearance[*cell as usize].into();
-    }
-    ((Lanes::<B>::from(cells) - 1) << (16 - RADIUS_SHIFT)).lt(radius)
 }

@@ -18,13 +18,8 @@ const STALL_PERIOD: u32 = 32;
 
 impl Motion<'_> {
     #[inline(always)]
-    pub(super) fn check_progress<B: Backend>(
-        &mut self,
-        at: usize,
-        block: &Block<B>,
-        walking: Lanes<B>,
-        near_wall: Lanes<B>,
-    ) {
+    pub(super) fn check_progress<B: Backend>(&mut self, block: &Block<B>, walking: Lanes<B>) {
+        let Block { at, near_wall, .. } = *block;
         let (tuning, touches) = (self.rules.tuning, block.touches);
         let (mark, waited) = (Lanes::<B>::load(self.mark, at), Lanes::<B>::load(self.waited, at));
         let (now, measured) =
