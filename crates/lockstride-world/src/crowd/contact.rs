@@ -3,9 +3,9 @@
 //! Both sides of a pair go through the same function with opposite normals, so it can't matter which
 //! of them found the other.
 
-use super::Tuning;
 use super::pairs::Pairs;
 use super::record::{Contact, Record, Records, touch};
+use super::{STAGE, Tuning};
 use crate::scale::{COARSE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Kernel, LANES, Lanes, set_bits};
 use crate::teams::Alliances;
@@ -17,8 +17,6 @@ const NORMAL_SHIFT: i32 = 10;
 const AHEAD: i32 = 1 << 22;
 /// Two directions with a smaller dot product than this are more than 105° apart.
 const ONCOMING: i32 = -(1 << 26);
-/// So many vectors of pairs go through each stage together.
-const STAGE: usize = 8;
 
 /// How near units must be to feel each other, given the sum of their radii.
 #[inline(always)]
@@ -90,9 +88,8 @@ impl Kernel for Contacts<'_> {
     #[inline(always)]
     fn run<B: Backend>(self) {
         let Self { records, pairs, tuning, alliances, totals } = self;
-        let totals = &mut totals[..records.len()];
+        let (totals, tuning) = (&mut totals[..records.len()], &{ *tuning });
 
-        // One loop would be a chain too long for the processor to overlap with the next.
         let mut encounters = [Encounter::<B>::zero(); STAGE];
         let mut effects = [[[[0; 4]; LANES]; 2]; STAGE];
         let (firsts, seconds) = pairs.vectors();

@@ -38,6 +38,10 @@ use crate::state::State;
 use crate::units::flag;
 use crate::workers::Workers;
 
+/// A kernel takes so many vectors through one stage before the next. Done a vector at a time, its
+/// work would be a chain too long for the processor to overlap with the next one.
+const STAGE: usize = 8;
+
 /// Buffers that a step fills and no later step reads.
 #[derive(Default)]
 pub(crate) struct Workspace {

@@ -2,11 +2,11 @@
 //!
 //! Looking up the way is dear and can't be done in lanes, so a unit keeps its *course* for a few steps.
 
-use super::Events;
 use super::buckets::{Buckets, PATCH_ROW_SHIFT, PATCH_SHIFT};
 use super::contact::coarse_reach;
 use super::heading::{self, Heading};
 use super::record::{Record, Records};
+use super::{Events, STAGE};
 use crate::orders::Way;
 use crate::scale::{COARSE_SHIFT, DIRECTION_SHIFT, DISTANCE_SHIFT, OFFSET_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Kernel, LANES, Lanes, set_bits};
@@ -41,6 +41,18 @@ pub(super) struct Steer<'a> {
     pub(super) events: &'a mut Events,
 }
 
+/// Where eight units want to go.
+#[derive(Clone, Copy)]
+struct Aim<B> {
+    at: usize,
+    order: Lanes<B>,
+    /// Whether `a` and `b` are a point to stop `short` of, or a direction and a distance.
+    is_point: Lanes<B>,
+    a: Lanes<B>,
+    b: Lanes<B>,
+    short: Lanes<B>,
+}
+
 /// Lists every route's signpost at its index.
 pub(super) fn put_up_signposts(state: &State, signposts: &mut Vec<Signpost>) {
     signposts.clear();
@@ -60,10 +72,30 @@ pub(super) fn put_up_signposts(state: &State, signposts: &mut Vec<Signpost>) {
 impl Kernel for Steer<'_> {
     #[inline(always)]
     fn run<B: Backend>(mut self) {
-        for at in (0..self.directions.len()).step_by(LANES) {
-            let flags = Lanes::<B>::load(&self.state.units.flags, self.first + at);
-            if flags.has(flag::AWAKE).any() {
-                self.steer::<B>(at, flags);
+        let mut stage = [Aim {
+            at: 0,
+            order: Lanes::<B>::splat(0),
+            is_point: 0.into(),
+            a: 0.into(),
+            b: 0.into(),
+            short: 0.into(),
+        }; STAGE];
+        let mut at = 0;
+        while at < self.directions.len() {
+            let mut len = 0;
+            while at < self.directions.len() && len < STAGE {
+                let flags = Lanes::<B>::load(&self.state.units.flags, self.first + at);
+                if flags.has(flag::AWAKE).any() {
+                    stage[len] = self.aim(at, flags);
+                    len += 1;
+                }
+                at += LANES;
+            }
+            for aim in &stage[..len] {
+                self.steer(aim);
+            }
+            for aim in &stage[..len] {
+                self.record(aim.at, aim.order);
             }
         }
     }
@@ -71,9 +103,8 @@ impl Kernel for Steer<'_> {
 
 impl Steer<'_> {
     #[inline(always)]
-    fn steer<B: Backend>(&mut self, at: usize, flags: Lanes<B>) {
+    fn aim<B: Backend>(&mut self, at: usize, flags: Lanes<B>) -> Aim<B> {
         let (units, first) = (&self.state.units, self.first + at);
-        let (x, y) = (Lanes::<B>::load(&units.x, first), Lanes::<B>::load(&units.y, first));
         let [order, end_x, end_y, kind] = self.read_signposts::<B>(first);
 
         let awake = flags.has(flag::AWAKE);
@@ -83,7 +114,6 @@ impl Steer<'_> {
         let kept = kind.gt(i32::from(is_due)) & Lanes::load(self.courses, at);
         let course = walks & kind.lt(0).select(HOMING, kept);
 
-        // Either a point and how far short of it to stop, or a direction and a distance.
         let mut is_point = course.eq(HOMING);
         let mut a = is_point
             .select(end_x + (Lanes::<B>::load(&units.offset_x, first) << OFFSET_SHIFT), course);
@@ -99,8 +129,15 @@ impl Steer<'_> {
             (a, b) = (looks.select(found[0], a), looks.select(found[1], b));
             (short, is_point) = (found[2], is_point | found[3]);
         }
+        Aim { at, order, is_point, a, b, short }
+    }
+
+    #[inline(always)]
+    fn steer<B: Backend>(&mut self, &Aim { at, is_point, a, b, short, .. }: &Aim<B>) {
+        let (units, first) = (&self.state.units, self.first + at);
         let (mut direction, mut distance) = (a, b);
         if is_point.any() {
+            let (x, y) = (Lanes::<B>::load(&units.x, first), Lanes::<B>::load(&units.y, first));
             let (towards, length) = normalise(is_point & (a - x), is_point & (b - y));
             let remaining = (length - (short >> DISTANCE_SHIFT)).max(0);
             direction = is_point.select(towards & remaining.gt(0), a);
@@ -108,7 +145,13 @@ impl Steer<'_> {
         }
         direction.store(self.directions, at);
         distance.store(self.distances, at);
+    }
 
+    #[inline(always)]
+    fn record<B: Backend>(&mut self, at: usize, order: Lanes<B>) {
+        let (units, first) = (&self.state.units, self.first + at);
+        let flags = Lanes::<B>::load(&units.flags, first);
+        let (x, y) = (Lanes::<B>::load(&units.x, first), Lanes::<B>::load(&units.y, first));
         let tags = (flags & 0xff)
             | Lanes::<B>::load(&units.team, first) << 8
             | Lanes::<B>::load(&units.layers, first) << 16
@@ -119,14 +162,14 @@ impl Steer<'_> {
         let records = Records {
             position: (x >> RADIUS_SHIFT).pack(y >> RADIUS_SHIFT),
             velocity: vx.round_shift(2).pack(vy.round_shift(2)),
-            direction,
+            direction: Lanes::load(self.directions, at),
             order,
             radius: radius - (flags.has(flag::WEDGED) & squeeze),
             turn: Lanes::load(&units.turn, first),
             tags,
             slot: Lanes::from([0, 1, 2, 3, 4, 5, 6, 7]) + first as i32,
         };
-        self.file(awake.bits(), records, x >> COARSE_SHIFT, y >> COARSE_SHIFT);
+        self.file(flags.has(flag::AWAKE).bits(), records, x >> COARSE_SHIFT, y >> COARSE_SHIFT);
     }
 
     #[inline(always)]

@@ -101,8 +101,8 @@ impl Tuning {
         looseness: 28,
         pinned_friction: 40,
         idle_friction: 3,
-        shake: 160,
-        squeeze: 24,
+        shake: 144,
+        squeeze: 20,
     };
 
     pub(crate) fn is_valid(&self) -> bool {

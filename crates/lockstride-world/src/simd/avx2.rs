@@ -4,6 +4,7 @@
 //! processor has been asked. So wherever one of its methods runs, the instructions exist.
 #![expect(unsafe_code, reason = "intrinsics")]
 
+use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
@@ -40,8 +41,8 @@ impl Backend for Avx2 {
         xor => _mm256_xor_si256,
         min => _mm256_min_epi32,
         max => _mm256_max_epi32,
-        gt => _mm256_cmpgt_epi32,
-        eq => _mm256_cmpeq_epi32,
+        gt => greater,
+        eq => equal,
         sub_pairs => _mm256_sub_epi16,
         dot => _mm256_madd_epi16,
     }
@@ -56,6 +57,12 @@ impl Backend for Avx2 {
     fn to_array(self) -> [i32; LANES] {
         // SAFETY: the same size, and all bits are valid in both.
         unsafe { transmute(self) }
+    }
+
+    #[inline(always)]
+    fn select(self, yes: Self, no: Self) -> Self {
+        // SAFETY: see the top of the file.
+        Self([unsafe { _mm256_blendv_epi8(no.0[0], yes.0[0], self.0[0]) }])
     }
 
     #[inline(always)]
@@ -117,6 +124,29 @@ impl Backend for Avx2 {
             _mm_storeu_si128(total.as_mut_ptr().cast(), merged);
         }
     }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn greater(a: __m256i, b: __m256i) -> __m256i {
+    opaque(_mm256_cmpgt_epi32(a, b))
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn equal(a: __m256i, b: __m256i) -> __m256i {
+    opaque(_mm256_cmpeq_epi32(a, b))
+}
+
+/// Hides from the compiler that this is a mask, which it would narrow and widen again at each use.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn opaque(mut mask: __m256i) -> __m256i {
+    // SAFETY: there is no instruction.
+    unsafe {
+        asm!("/* {0} */", inout(ymm_reg) mask, options(pure, nomem, nostack, preserves_flags))
+    };
+    mask
 }
 
 #[inline(always)]

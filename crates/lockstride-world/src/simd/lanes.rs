@@ -22,6 +22,11 @@ pub(crate) trait Backend: Copy {
     fn max(self, other: Self) -> Self;
     fn gt(self, other: Self) -> Self;
     fn eq(self, other: Self) -> Self;
+    /// Takes `yes` where this mask is set and `no` elsewhere.
+    #[inline(always)]
+    fn select(self, yes: Self, no: Self) -> Self {
+        no.xor(self.and(yes.xor(no)))
+    }
     fn shl(self, bits: i32) -> Self;
     fn shr(self, bits: i32) -> Self;
     /// Subtracts pairs of `i16`, each half wrapping by itself.
@@ -148,7 +153,7 @@ impl<B: Backend> Lanes<B> {
     /// Takes `yes` where this mask is set and `no` elsewhere.
     #[inline(always)]
     pub(crate) fn select(self, yes: impl Into<Self>, no: impl Into<Self>) -> Self {
-        (self & yes.into()) | (!self & no.into())
+        Self(self.0.select(yes.into().0, no.into().0))
     }
 
     #[inline(always)]

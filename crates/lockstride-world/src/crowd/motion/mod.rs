@@ -6,7 +6,7 @@ mod progress;
 use super::record::{SharedContact, touch};
 use super::steer::UNKNOWN;
 use super::walls::{self, Outcome};
-use super::{Event, Events, FASTEST_STEP, LONGEST_STEP, Tuning};
+use super::{Event, Events, FASTEST_STEP, LONGEST_STEP, STAGE, Tuning};
 use crate::nav::Terrain;
 use crate::orders::{Book, Way};
 use crate::scale::{Point, RADIUS_SHIFT, is_within, widen};
@@ -14,9 +14,6 @@ use crate::simd::{Backend, Kernel, LANES, Lanes, set_bits};
 use crate::state::State;
 use crate::tiles::TILE_SHIFT;
 use crate::units::flag;
-
-/// So many blocks go through each stage together.
-const STAGE: usize = 8;
 
 /// The pass over the slots from `first` on. Every column starts there.
 pub(super) struct Motion<'a> {
@@ -141,24 +138,25 @@ impl Kernel for Motion<'_> {
         let extra = self.rules.steps_per_second.ilog2().min(14) as i32;
         let per_step =
             ((1 << (16 + extra)) / self.rules.steps_per_second, 16 + extra - RADIUS_SHIFT);
-        // One loop would be a chain too long for the processor to overlap with the next.
-        let mut stage = [self.load::<B>(0, per_step); STAGE];
+        // What is read from a copy can be kept in registers.
+        let rules = &{ self.rules };
+        let mut stage = [self.load::<B>(rules, 0, per_step); STAGE];
         let mut at = 0;
         while at < self.x.len() {
             let mut len = 0;
             while at < self.x.len() && len < STAGE {
                 if Lanes::<B>::load(self.flags, at).has(flag::AWAKE).any() {
-                    stage[len] = self.load(at, per_step);
+                    stage[len] = self.load(rules, at, per_step);
                     len += 1;
                 }
                 at += LANES;
             }
             let blocks = &mut stage[..len];
             for block in &mut *blocks {
-                block.velocity = drive::accelerate(&self.rules, block, self.first + block.at);
+                block.velocity = drive::accelerate(rules, block, self.first + block.at);
             }
             for block in &mut *blocks {
-                self.advance(block);
+                self.advance(rules, block);
             }
             for block in &mut *blocks {
                 block.near_wall = self.near_wall(block);
@@ -172,9 +170,14 @@ impl Kernel for Motion<'_> {
 
 impl Motion<'_> {
     #[inline(always)]
-    fn load<B: Backend>(&mut self, at: usize, (factor, shift): (i32, i32)) -> Block<B> {
+    fn load<B: Backend>(
+        &mut self,
+        rules: &Rules<'_>,
+        at: usize,
+        (factor, shift): (i32, i32),
+    ) -> Block<B> {
         let flags = Lanes::<B>::load(self.flags, at);
-        let (rules, slot, awake) = (&self.rules, self.first + at, flags.has(flag::AWAKE));
+        let (slot, awake) = (self.first + at, flags.has(flag::AWAKE));
         let mut rows = [[0; 4]; LANES];
         for (row, contact) in rows.iter_mut().zip(&mut self.contacts[at..at + LANES]) {
             *row = contact.get();
@@ -208,13 +211,13 @@ impl Motion<'_> {
     }
 
     #[inline(always)]
-    fn advance<B: Backend>(&mut self, block: &mut Block<B>) {
+    fn advance<B: Backend>(&mut self, rules: &Rules<'_>, block: &mut Block<B>) {
         let Block { at, flags, position: old, .. } = *block;
-        let ([vx, vy], sliding) = drive::restrain(&self.rules.tuning, block);
+        let ([vx, vy], sliding) = drive::restrain(&rules.tuning, block);
         block.sliding = sliding;
         let moves = flags.has(flag::AWAKE) & flags.lacks(flag::HOLDING);
-        let x = (old[0] + (moves & vx)).max(0).min(self.rules.last_point[0]);
-        let y = (old[1] + (moves & vy)).max(0).min(self.rules.last_point[1]);
+        let x = (old[0] + (moves & vx)).max(0).min(rules.last_point[0]);
+        let y = (old[1] + (moves & vy)).max(0).min(rules.last_point[1]);
         x.store(self.x, at);
         y.store(self.y, at);
         (x - old[0]).store(self.vx, at);
