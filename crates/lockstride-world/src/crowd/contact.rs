@@ -102,9 +102,11 @@ impl Kernel for Contacts<'_> {
                 encounter.measure();
             }
             for (encounter, rows) in encounters[..firsts.len()].iter().zip(&mut effects) {
-                let (meeting, a, b) = meet(encounter, tuning, alliances);
-                rows[0] = Lanes::to_rows(effect(&meeting, &a, &b, tuning));
-                rows[1] = Lanes::to_rows(effect(&meeting, &b, &a, tuning));
+                if encounter.is_plain() {
+                    resolve::<B, true>(encounter, tuning, alliances, rows);
+                } else {
+                    resolve::<B, false>(encounter, tuning, alliances, rows);
+                }
             }
             for ((first, second), [on_a, on_b]) in firsts.iter().zip(seconds).zip(&effects) {
                 accumulate::<B>(totals, *first, on_a);
@@ -112,6 +114,19 @@ impl Kernel for Contacts<'_> {
             }
         }
     }
+}
+
+/// With `PLAIN`, this is compiled without all that [`Encounter::is_plain`] rules out.
+#[inline(always)]
+fn resolve<B: Backend, const PLAIN: bool>(
+    encounter: &Encounter<B>,
+    tuning: &Tuning,
+    alliances: Option<&Alliances>,
+    rows: &mut [[Contact; LANES]; 2],
+) {
+    let (meeting, a, b) = meet::<B, PLAIN>(encounter, tuning, alliances);
+    rows[0] = Lanes::to_rows(effect(&meeting, &a, &b, tuning));
+    rows[1] = Lanes::to_rows(effect(&meeting, &b, &a, tuning));
 }
 
 #[inline(always)]
@@ -126,6 +141,15 @@ impl<B: Backend> Encounter<B> {
     fn zero() -> Self {
         let (zero, nobody) = (Lanes::splat(0), Records::gather(&[Record::default()], &[0; LANES]));
         Self { a: nobody, b: nobody, distance: zero, normal: zero }
+    }
+
+    /// Whether all pairs are of two walkers of one team and kind that go the same way, as most are.
+    #[inline(always)]
+    fn is_plain(&self) -> bool {
+        let Self { a, b, .. } = *self;
+        let differences = ((a.tags ^ b.tags) >> 8) | (a.radius ^ b.radius) | a.turn | b.turn;
+        let collide = ((a.tags >> 8) & (a.tags >> 16)).has(0xff00);
+        (differences.eq(0) & collide & a.direction.dot(b.direction).gt(0)).bits() == 0xff
     }
 
     #[inline(always)]
@@ -143,7 +167,7 @@ impl<B: Backend> Encounter<B> {
 }
 
 #[inline(always)]
-fn meet<B: Backend>(
+fn meet<B: Backend, const PLAIN: bool>(
     &Encounter { a, b, distance, normal }: &Encounter<B>,
     tuning: &Tuning,
     alliances: Option<&Alliances>,
@@ -152,9 +176,12 @@ fn meet<B: Backend>(
     let gap = distance - radii;
     let apart_in_layers =
         ((a.tags >> 8) & b.tags >> 16).lacks(0xff00) | ((b.tags >> 8) & a.tags >> 16).lacks(0xff00);
-    let near = !apart_in_layers & gap.lt(radii >> 2);
-    let mut enemies = (a.tags ^ b.tags).has(0xff00);
+    let (mut near, mut enemies) = (gap.lt(radii >> 2), Lanes::splat(0));
+    if !PLAIN {
+        (near, enemies) = (near & !apart_in_layers, (a.tags ^ b.tags).has(0xff00));
+    }
     if let Some(alliances) = alliances
+        && !PLAIN
         && enemies.any()
     {
         enemies = are_enemies(alliances, a.tags, b.tags, enemies);
@@ -172,10 +199,10 @@ fn meet<B: Backend>(
     let oncoming =
         near & !(enemies | same_order) & a.unit.direction.dot(b.unit.direction).lt(ONCOMING);
     let meeting = Meeting {
-        any_unequal: (!a.unit.radius.eq(b.unit.radius)).any(),
-        any_stand: (a.stands | b.stands).any(),
+        any_unequal: !PLAIN && (!a.unit.radius.eq(b.unit.radius)).any(),
+        any_stand: !PLAIN && (a.stands | b.stands).any(),
         any_pinned: (a.unit.tags | b.unit.tags).has(flag::PINNED).any(),
-        any_turn: (oncoming | (a.unit.turn | b.unit.turn).gt(0)).any(),
+        any_turn: !PLAIN && (oncoming | (a.unit.turn | b.unit.turn).gt(0)).any(),
         near,
         touching: near & gap.lt(radii >> 4),
         touches: near

@@ -58,7 +58,7 @@ fn results<B: Backend>(rows: &[[i32; 4]; LANES]) -> (Vec<[i32; LANES]>, u32, [i3
     let mut total = rows[0];
     B::accumulate(&mut total, &rows[1]);
     let arithmetic = [a + b, a - b, a * b, a.min(b), a.max(b), a.sub_pairs(b), a.dot(b)];
-    let logic = [a & b, a | b, a ^ b, a.gt(b), a.eq(b), c << 7, d >> 9];
+    let logic = [a & b, a | b, a ^ b, a.gt(b), a.eq(b), a.gt(b).select(c, d), c << 7, d >> 9];
     (arithmetic.into_iter().chain(logic).map(Lanes::to_array).collect(), c.gt(d).bits(), total)
 }
 
