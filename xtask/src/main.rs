@@ -5,6 +5,7 @@ mod bench;
 mod cross;
 mod fuzz;
 mod shell;
+mod world;
 
 use std::process::ExitCode;
 
@@ -26,6 +27,8 @@ enum Task {
     Cross(cross::Args),
     /// Fuzz the decoders, one target after another
     Fuzz(fuzz::Args),
+    /// Check paths against known lengths, and crowds in every scene and variant
+    World(world::Args),
 }
 
 /// How a task ended that ran to its end.
@@ -43,6 +46,7 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(&args),
         Task::Cross(args) => cross::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
+        Task::World(args) => world::run(&args),
     };
     match verdict {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,

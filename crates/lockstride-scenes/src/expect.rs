@@ -68,7 +68,7 @@ impl Case {
         all.into_iter().filter(|(name, _)| wanted(name)).map(load).collect()
     }
 
-    /// Writes `cases` as a folder that `check.py` and [`load`](Self::load) can read.
+    /// Writes `cases` as a folder that [`load`](Self::load) can read.
     ///
     /// # Errors
     /// A file can't be written.

@@ -7,7 +7,7 @@ use lockstride_scenes::{Case, SceneError, Variant};
 
 const USAGE: &str = "usage: lockstride-scenes [--write DIR] [WORD...]
 Judges the scenes and their variants, or those with any WORD in their name, such as `choke-` or `-plain`.
-With --write, saves them in DIR for `lockstride crowd` and check.py instead.";
+With --write, saves them in DIR for `lockstride crowd` instead.";
 
 fn main() -> ExitCode {
     let mut words: Vec<String> = std::env::args().skip(1).collect();

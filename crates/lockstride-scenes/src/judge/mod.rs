@@ -1,4 +1,4 @@
-//! Judges a trace by the rules and the limits of `scenes/check.py`.
+//! Judges a trace by the rules and the limits that `scenes/README.md` lists.
 
 mod geometry;
 
@@ -37,7 +37,7 @@ pub struct Finding {
 /// Every rule that applies to a scene.
 #[derive(Clone, Debug, Default)]
 pub struct Verdict {
-    /// In the order that `check.py` prints them.
+    /// In the order that they were applied.
     pub findings: Vec<Finding>,
 }
 

@@ -41,19 +41,29 @@ fn a_group_keeps_its_shape_on_open_ground_and_stops_as_one() {
     let army = yard.squad(4, 4, 15, SOLDIER);
     yard.order_move(army.clone(), at(110, 40));
     let expected = at(11, 11).distance(at(110, 40)).to_int() as u32 * 20 / 3;
-    for _ in 0..expected / 50 + 2 {
+    for _ in 0..expected / 50 - 1 {
         yard.run(50);
-        let (corner, across) = (yard.place(army[0]), yard.place(army[224]) - yard.place(army[0]));
-        assert!(across.x > fx!(11.5) && across.y > fx!(11.5), "it has narrowed to {across}");
+        // It closes ranks, sideways first, so its corners span a parallelogram that holds every place.
+        let corner = yard.place(army[0]);
+        let [rank, file] = [14, 210].map(|last| (yard.place(army[last]) - corner) / fx!(14));
+        assert!(
+            rank.is_within(fx!(0.2), Vec2::X) && file.is_within(fx!(0.2), Vec2::Y),
+            "{rank}, {file}"
+        );
         for (place, &unit) in (0..).zip(&army) {
-            yard.assert_near(
-                unit,
-                corner + at(place % 15, place / 15) * (across.x / fx!(14)),
-                fx!(0.4),
-            );
+            yard.assert_near(unit, corner + rank * (place % 15) + file * (place / 15), fx!(0.4));
         }
     }
-    assert!(army.iter().all(|&unit| yard.is_resting(unit)));
+    yard.run(150);
+    for (place, &unit) in (0..).zip(&army) {
+        // One that meets a mate within two radii of its place stops there.
+        yard.assert_near(
+            unit,
+            at(110, 40) + at(place % 15 - 7, place / 15 - 7) * fx!(0.9),
+            fx!(0.8),
+        );
+        assert!(yard.is_resting(unit));
+    }
 }
 
 #[test]
@@ -192,4 +202,42 @@ fn thousands_spawned_on_one_spot_spread_out() {
     let far =
         units.iter().filter(|&&unit| !yard.place(unit).is_within(fx!(10), at(40, 40))).count();
     assert!(far > 1300, "only {far} have left the middle");
+}
+
+#[test]
+fn a_door_for_one_lets_everybody_through_from_one_side_or_both() {
+    for sides in [1, 2] {
+        let mut yard = Yard::new(60, 30, |x, y| (29..31).contains(&x) && y != 15);
+        let parties = [(18, at(48, 15)), (35, at(12, 15))].into_iter().take(sides);
+        let parties: Vec<_> =
+            parties.map(|(x, goal)| (yard.squad(x, 12, 7, SOLDIER), goal)).collect();
+        parties.iter().for_each(|(squad, goal)| yard.order_move(squad.clone(), *goal));
+        yard.run_to_the_end(4000);
+        for (squad, goal) in parties {
+            squad.iter().for_each(|&unit| yard.assert_near(unit, goal, fx!(6)));
+        }
+    }
+}
+
+#[test]
+fn units_squeezed_into_a_room_come_to_rest() {
+    let mut yard = Yard::open(8, 8);
+    let units: Vec<_> =
+        (0..130).map(|unit| yard.add(1 + unit % 6, 1 + unit % 7, SOLDIER)).collect();
+    yard.run(400);
+    assert!(units.iter().all(|&unit| yard.is_resting(unit)));
+}
+
+#[test]
+fn a_large_and_a_small_unit_each_take_the_nearest_gate_that_they_fit() {
+    let mut yard = Yard::new(48, 32, |x, y| x == 24 && y != 4 && y < 26);
+    let units = [yard.add(20, 4, SOLDIER), yard.add(14, 4, UnitSpec::new(fx!(1.5), fx!(3)))];
+    yard.order_move(units, at(34, 4));
+    let mut lowest = [Fx::ZERO; 2];
+    for _ in 0..600 {
+        yard.run(1);
+        lowest = [0, 1].map(|index| lowest[index].max(yard.place(units[index]).y));
+    }
+    assert!(lowest[0] < fx!(8) && lowest[1] > fx!(27), "{lowest:?}");
+    units.iter().for_each(|&unit| yard.assert_near(unit, at(34, 4), fx!(4)));
 }

@@ -160,9 +160,11 @@ fn a_thousand_orders_to_unreachable_places_stay_within_the_budget() {
         })
         .collect();
     assert!(work.iter().all(|&nodes| nodes <= BUDGET) && work.iter().sum::<u32>() > 2 * BUDGET);
-    let at_the_wall =
-        units.iter().filter(|&&unit| (fx!(85)..fx!(100)).contains(&yard.place(unit).x)).count();
-    assert!(at_the_wall > 950, "only {at_the_wall} went as near as they could");
+    // More are sent to the wall than fit along it, and those behind must give up.
+    yard.run_to_the_end(3000);
+    for &unit in &units {
+        assert!((fx!(85)..fx!(100)).contains(&yard.place(unit).x), "{}", yard.place(unit));
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use lockstride_math::fx;
 use lockstride_state::{Listing, diff, snapshot};
 use lockstride_world::map::Map;
-use lockstride_world::{RULES_REVISION, World};
+use lockstride_world::{Layers, RULES_REVISION, World};
 
 use crate::yard::{FOE, SOLDIER, Yard, at};
 
@@ -90,6 +90,19 @@ fn a_copy_into_any_other_world_is_exact() {
     assert_same(Yard::busy(250), 4, 150, |yard| {
         spare.clone_from(&yard.world);
         std::mem::swap(&mut spare, &mut yard.world);
+    });
+}
+
+#[test]
+fn allocations_copies_and_queries_outside_the_simulation_change_nothing() {
+    let (mut litter, mut found) = (Vec::new(), Vec::new());
+    assert_same(Yard::busy(250), 8, 150, |yard| {
+        let tick = yard.clock.tick();
+        litter.push(vec![tick; tick as usize * 37 % 900]);
+        // A copy shares the flow fields, and grows them further than the original has.
+        let mut ahead = yard.clone();
+        ahead.run(3);
+        yard.nearest_enemies(Layers::ALL, |_| Some(fx!(9)), &mut found);
     });
 }
 
