@@ -5,6 +5,7 @@ mod bench;
 mod cross;
 mod fuzz;
 mod shell;
+mod sim;
 mod world;
 
 use std::process::ExitCode;
@@ -29,6 +30,8 @@ enum Task {
     Fuzz(fuzz::Args),
     /// Check paths against known lengths, and crowds in every scene and variant
     World(world::Args),
+    /// Play random matches with random faults, and check agreement, exactly-once and progress
+    Sim(sim::Args),
 }
 
 /// How a task ended that ran to its end.
@@ -47,6 +50,7 @@ fn main() -> ExitCode {
         Task::Cross(args) => cross::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::World(args) => world::run(&args),
+        Task::Sim(args) => sim::run(&args),
     };
     match verdict {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,

@@ -1,6 +1,7 @@
 //! The `lockstride` tool.
 
 mod crowd;
+mod inspect;
 mod path;
 mod picture;
 mod relay;
@@ -19,6 +20,8 @@ enum Command {
     Path(path::Args),
     /// Runs a crowd scene.
     Crowd(crowd::Args),
+    /// Describes any game's replay, save or desync report.
+    Inspect(inspect::Args),
 }
 
 /// The exit status for bad input or usage.
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
         Command::Relay(args) => relay::run(args),
         Command::Path(args) => path::run(args),
         Command::Crowd(args) => crowd::run(args),
+        Command::Inspect(args) => inspect::run(args),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

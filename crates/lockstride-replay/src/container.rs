@@ -71,9 +71,9 @@ pub(crate) struct Packer {
 impl Packer {
     /// Appends the start of a file.
     pub(crate) fn new(bytes: &mut Vec<u8>) -> Self {
-        let start = [&SIGNATURE[..], &FORMAT_VERSION.to_le_bytes()].concat();
-        bytes.extend(&start);
-        Self { checksum: snapshot::hash(&start) }
+        bytes.extend(SIGNATURE);
+        bytes.extend(FORMAT_VERSION.to_le_bytes());
+        Self { checksum: 0 }
     }
 
     pub(crate) fn pack(
@@ -168,7 +168,10 @@ impl<'a> Scanner<'a> {
         };
         let format_version = u32::from_le_bytes(*rest.first_chunk().ok_or(cut_off)?);
         let at = SIGNATURE.len() + size_of::<u32>();
-        Ok(Self { bytes, at, checksum: snapshot::hash(&bytes[..at]), format_version })
+        if format_version == 0 {
+            return Err(FileError::damaged(SIGNATURE.len(), "there is no format 0"));
+        }
+        Ok(Self { bytes, at, checksum: 0, format_version })
     }
 
     pub(crate) fn next_record(&mut self) -> Result<Place, FileError> {

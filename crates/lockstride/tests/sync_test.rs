@@ -141,6 +141,7 @@ struct Floats {
     speeds: Vec<f32>,
 }
 
+#[allow(clippy::disallowed_types, reason = "it is the mistake to point out")]
 impl Rules for Floats {
     fn step(&mut self, tick: u64, _: u32) {
         self.speeds.extend((tick == 200).then_some(0.5));

@@ -221,7 +221,7 @@ impl Room {
         self.play = Some(Play::start(context, ledger, &mut self.seating));
     }
 
-    /// Whether the only states left are ones that the turns don't lead on from. The room is then
+    /// Whether the only states left are ones that were to be replaced. The room is then
     /// given up, and its peers rebuild it from the best of those, as after a restart.
     fn has_lost_its_state(&self, now: Duration) -> bool {
         self.seating.players().all(|member| member.reloading || member.leaving)
