@@ -23,7 +23,11 @@ struct Running {
 
 impl Running {
     fn start(command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        Self::logging_to(Stdio::null(), command)
+    }
+
+    fn logging_to(log: impl Into<Stdio>, command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut line = String::new();
         BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
         let json: serde_json::Value = serde_json::from_str(&line).unwrap();
@@ -203,6 +207,21 @@ fn a_limit_from_the_environment_is_enforced() {
     eventually(|| matches!(second.poll(), Some(TransportEvent::Closed(_))).then_some(()));
     assert_eq!(first.poll(), None);
     assert_eq!(running.metric("refusals_total"), 1);
+}
+
+#[test]
+fn the_log_tells_of_rooms_and_only_at_debug_of_addresses() {
+    for (level, has_addresses) in [("info", false), ("debug", true)] {
+        let state = tempdir().unwrap();
+        let path = state.path().join("log");
+        let log = std::fs::File::create(&path).unwrap();
+        let running = Running::logging_to(log, relay(state.path()).args(["--log", level]));
+        let _players = Player::pair(&running.url);
+        let has_start = |log: &String| log.contains("started with 2 peers");
+        let log = eventually(|| std::fs::read_to_string(&path).ok().filter(has_start));
+        assert_eq!(log.contains("from=127.0.0.1:"), has_addresses, "{log}");
+        assert!(!log.contains('\u{1b}'), "a file gets no colours");
+    }
 }
 
 #[test]
