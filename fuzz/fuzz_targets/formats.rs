@@ -1,4 +1,4 @@
-//! Text and files, and the framing below the protocol.
+//! Text, keys and maps, and the framing below the protocol.
 
 #![no_main]
 

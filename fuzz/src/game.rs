@@ -1,5 +1,7 @@
 //! A small game that is safe in any state, so that every panic is the engine's.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use lockstride::{Game, SetupError, Start, Tick};
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +9,14 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Tally(u64);
 
 /// The command that ends the match.
-const FINISH: u8 = u8::MAX;
+pub(crate) const FINISH: u8 = u8::MAX;
+
+static GLITCH: AtomicBool = AtomicBool::new(false);
+
+/// Sets whether the next step, of whichever peer, goes wrong. Gives what was set before.
+pub(crate) fn glitch(wanted: bool) -> bool {
+    GLITCH.swap(wanted, Ordering::Relaxed)
+}
 
 impl Game for Tally {
     const NAME: &str = "tally";
@@ -23,9 +32,10 @@ impl Game for Tally {
     }
 
     fn step(&mut self, tick: &mut Tick<Self>) {
-        self.0 ^= tick.rng().range(0..1000u64);
+        self.0 ^= tick.rng().range(0..1000u64) ^ u64::from(glitch(false));
         std::hint::black_box(tick.per_second(lockstride::fx!(10)));
         for (seat, command) in tick.commands() {
+            std::hint::black_box(tick.seat_status(seat));
             self.0 = self.0.rotate_left(seat.number().into()) ^ command.len() as u64;
             if command[..] == [FINISH] {
                 tick.finish(self.0);

@@ -8,9 +8,10 @@ use lockstride_proto::{
     MAX_STREAM_MESSAGE_BYTES, PeerOutput, Relay, RelayOutput, TransportError, TransportEvent,
 };
 
-use crate::game::Tally;
+use crate::game::{Tally, glitch};
 use crate::line::{Line, Socket};
 use crate::script::{Script, edited};
+use crate::text::assert_plain;
 use crate::wire::{self, Feed};
 
 const MACHINES: usize = 4;
@@ -54,6 +55,8 @@ struct Machine<'a> {
     socket: Socket,
     line: Line<'a>,
     frozen_until: Duration,
+    /// Its next step goes wrong.
+    has_glitch: bool,
 }
 
 impl<'a> Table<'a> {
@@ -96,6 +99,7 @@ impl<'a> Table<'a> {
                 0 => self.cut(at),
                 1 => machine.frozen_until = self.now + Duration::from_millis(250) * value.into(),
                 2 => machine.line.losses = value / 4,
+                _ if value < 224 => machine.has_glitch = true,
                 _ => self.relay.drain(self.now),
             },
             8 => machine.line.edits = Some((channel, script.run())),
@@ -124,7 +128,11 @@ impl<'a> Table<'a> {
             .even_latency(is_set(3))
             .spectator_delay(Duration::from_millis(if is_set(4) { 300 } else { 0 }))
             .drop_timeout(Duration::from_secs(if is_set(5) { 30 } else { 1 }))
+            .report_folder(None)
             .seed(1);
+        if kind % 8 == 7 {
+            builder = builder.record_to(std::io::sink());
+        }
         if is_set(6) {
             builder = builder.slow_machine(SlowMachine::SlowsMatch);
         }
@@ -271,10 +279,12 @@ impl Machine<'_> {
         let Some(session) = self.session.as_mut().filter(|_| now >= self.frozen_until) else {
             return;
         };
+        glitch(self.has_glitch);
         match session.update(now) {
             Ok(frame) => assert!((0.0..=1.0).contains(&frame.alpha())),
             Err(error) => assert_plain(&error.to_string()),
         }
+        self.has_glitch = glitch(false);
         session.seats().iter().for_each(|seat| assert_plain(&seat.name));
         std::hint::black_box((session.status(), session.stats(), session.seat()));
         self.token = session.seat_token().or(self.token);
@@ -312,9 +322,4 @@ fn new_relay(life: u8) -> Relay {
     (limits.password_tries_per_address, limits.turn_window_bytes) = (2, 4096);
     limits.command_bytes_per_second = 8192;
     Relay::new([1; 32].into(), [life; 32], limits)
-}
-
-/// Nobody else's text may steer a terminal.
-pub(crate) fn assert_plain(text: &str) {
-    assert!(!text.contains(char::is_control), "{text:?}");
 }
