@@ -65,9 +65,7 @@ fn a_taken_seat_cannot_be_claimed_even_while_its_player_is_away() {
 fn orders_for_another_seat_do_nothing_from_a_player_or_a_spectator() {
     let mut stage = Stage::new();
     let (owner, player) = stage.start(seats(2));
-    let spectator = stage.greet(&Hello::watch());
-    stage[spectator].ledger = stage[player].ledger.clone();
-    stage.follow(spectator);
+    let spectator = stage.watch_from(player);
     for cheat in [player, spectator] {
         let resign = Order { action: Action::Resign, ..order(0, 9, b"") };
         for forged in [order(0, 0, b"forged"), order(200, 0, b"no such seat"), resign] {
@@ -196,30 +194,4 @@ fn text_that_would_steer_a_terminal_reaches_no_player_and_no_log() {
     assert_eq!(stage[client].denials(), ["the chat line holds the control character U+001B"]);
     assert_eq!(stage[owner].events, []);
     assert!(stage.log.len() > 3 && !stage.log.concat().contains(char::is_control));
-}
-
-#[test]
-fn a_minority_that_lies_about_its_hash_is_the_one_that_reloads() {
-    let mut stage = Stage::new();
-    let (owner, liar) = stage.start(seats(3));
-    // Spectators have no vote, however many they are.
-    let spectators: Vec<_> = (0..5).map(|_| stage.greet(&Hello::watch())).collect();
-    for &spectator in &spectators {
-        stage[spectator].ledger = stage[liar].ledger.clone();
-        stage.follow(spectator);
-    }
-    stage[owner].is_frozen = true;
-    stage.run_ms(500);
-    for id in spectators.into_iter().chain([liar]) {
-        let hash = Some([0xee; 8]);
-        stage.push(
-            id,
-            [Input::Report { turns: 10, tick: 10, tick_cost_us: 0, finished: false, hash }],
-        );
-    }
-    stage.run_ms(500);
-    stage[owner].is_frozen = false;
-    stage.run_ms(1000);
-    assert!(stage[liar].feed.contains(&wire::Feed::Reload { diverged: true }));
-    assert_eq!(stage[owner].loads, 0);
 }

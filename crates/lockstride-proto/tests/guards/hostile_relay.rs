@@ -11,6 +11,7 @@ use crate::player::{self, Player};
 use crate::stage::{Stage, seats};
 use crate::wire::{
     self, Batch, BlobInfo, Change, Feed, Hello, LaneWriter, Reply, Request, SETUP_BLOB, Turn,
+    Wanted,
 };
 
 const CHUNK_BYTES: usize = 16 * 1024;
@@ -134,9 +135,12 @@ fn turns_that_come_faster_than_they_run_are_bounded_in_memory() {
 fn a_downloads_stated_size_allocates_nothing_and_is_limited() {
     let info = |bytes| BlobInfo { digest: [0; 32], bytes };
     let mut victim = Victim::fetching_setup();
-    assert!(peak_memory(|| victim.reply(&Reply::Download(SETUP_BLOB, info(256 * MIB)))) < 1024);
+    assert!(
+        peak_memory(|| victim.reply(&Reply::Download(Wanted::Setup, SETUP_BLOB, info(256 * MIB))))
+            < 1024
+    );
     assert_eq!(victim.player.peer.error(), None);
-    victim.reply(&Reply::Download(SETUP_BLOB, info(256 * MIB + 1)));
+    victim.reply(&Reply::Download(Wanted::Setup, SETUP_BLOB, info(256 * MIB + 1)));
     assert!(victim.complaint().contains("the limit is 268435456"));
 }
 
@@ -146,8 +150,11 @@ fn a_chunk_that_unpacks_beyond_its_size_is_not_unpacked() {
     let mut victim = Victim::fetching_setup();
     let peak = peak_memory(|| {
         for _ in 0..8 {
-            victim
-                .reply(&Reply::Download(SETUP_BLOB, BlobInfo { digest: [0; 32], bytes: 4 * MIB }));
+            victim.reply(&Reply::Download(
+                Wanted::Setup,
+                SETUP_BLOB,
+                BlobInfo { digest: [0; 32], bytes: 4 * MIB },
+            ));
             victim.reply(&bomb);
         }
     });

@@ -2,8 +2,10 @@
 
 mod authority;
 mod client;
+mod desyncs;
 mod hostile_relay;
 mod limits;
+mod manual;
 mod memory;
 mod player;
 mod rebuild;

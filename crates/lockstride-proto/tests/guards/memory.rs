@@ -64,7 +64,7 @@ fn a_player_behind_the_turn_window_is_told_to_take_a_snapshot() {
     stage[back].ledger = stage[slow].ledger.clone();
     stage.follow(back);
     stage.run_ms(50);
-    assert_eq!(stage[back].feed, [Feed::Reload { diverged: false }]);
+    assert_eq!(stage[back].feed, [Feed::Reload { diverged: None }]);
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub(crate) struct Player {
     pub(crate) padding: usize,
     pub(crate) captures: u32,
     pub(crate) loads: u32,
+    /// How often it has been made to rerun, explain or testify, each of which copies a state.
+    pub(crate) inquiries: u32,
     pub(crate) is_frozen: bool,
 }
 
@@ -54,6 +56,7 @@ impl Player {
             padding: 0,
             captures: 0,
             loads: 0,
+            inquiries: 0,
             is_frozen: false,
         }
     }
@@ -85,7 +88,16 @@ impl Player {
 
     fn carry_out(&mut self, duty: Duty) {
         match duty {
-            Duty::Prepare(_) => {}
+            Duty::Prepare(_) | Duty::Conclude(_) => {}
+            Duty::Explain(_) => self.inquiries += 1,
+            Duty::Rerun { checkpoint, .. } => {
+                self.inquiries += 1;
+                self.peer.answer_rerun(checkpoint, true);
+            }
+            Duty::Testify(summons, _) => {
+                self.inquiries += 1;
+                self.peer.provide_evidence(summons, b"evidence".into());
+            }
             Duty::Start(_) => self.peer.note_progress(self.progress),
             Duty::Load(state) => {
                 let ((tick, hash), _) = postcard::take_from_bytes(&state).unwrap();

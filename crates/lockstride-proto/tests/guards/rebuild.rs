@@ -82,7 +82,7 @@ fn a_changed_turn_is_passed_to_nobody() {
         stage.follow(back);
         stage.run_ms(100);
         if is_changed {
-            assert_eq!(stage[back].feed, [Feed::Reload { diverged: false }]);
+            assert_eq!(stage[back].feed, [Feed::Reload { diverged: None }]);
             assert_eq!(stage[back].turns, []);
         } else {
             assert!(stage[back].turns.starts_with(&stage[client].turns));

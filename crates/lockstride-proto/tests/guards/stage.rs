@@ -20,6 +20,8 @@ pub(crate) struct Stage {
     pub(crate) relay: Relay,
     pub(crate) now: Duration,
     pub(crate) log: Vec<String>,
+    /// Every message from now on, if this is set.
+    pub(crate) transcript: Option<Vec<(Direction, Channel, Vec<u8>)>>,
     limits: Limits,
     clients: BTreeMap<ConnectionId, Client>,
     players: Vec<(Option<ConnectionId>, Player)>,
@@ -28,6 +30,12 @@ pub(crate) struct Stage {
 
 #[derive(Clone, Copy)]
 pub(crate) struct PlayerId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Direction {
+    Up,
+    Down,
+}
 
 /// A room that starts when its seats are taken.
 pub(crate) fn seats(seats: u8) -> RoomOptions {
@@ -84,6 +92,7 @@ impl Stage {
             relay: Relay::new([1; 32].into(), [0; 32], limits.clone()),
             now: Duration::ZERO,
             log: Vec::new(),
+            transcript: None,
             limits,
             clients: BTreeMap::new(),
             players: Vec::new(),
@@ -138,6 +147,7 @@ impl Stage {
 
     /// No time passes, so whatever the client then holds was answered at once.
     pub(crate) fn send(&mut self, id: ConnectionId, channel: Channel, message: Vec<u8>) {
+        self.note(Direction::Up, channel, &message);
         self.handle(ListenerEvent::Message(id, channel, message));
     }
 
@@ -162,6 +172,14 @@ impl Stage {
 
     pub(crate) fn follow(&mut self, id: ConnectionId) {
         self.push(id, [self[id].follow()]);
+    }
+
+    /// A new spectator that follows from this client's ledger, as if it had fetched a snapshot.
+    pub(crate) fn watch_from(&mut self, client: ConnectionId) -> ConnectionId {
+        let spectator = self.greet(&Hello::watch());
+        self[spectator].ledger = self[client].ledger.clone();
+        self.follow(spectator);
+        spectator
     }
 
     pub(crate) fn run_ms(&mut self, millis: u64) {
@@ -228,13 +246,22 @@ impl Stage {
     fn deliver(&mut self) {
         while let Some(output) = self.relay.poll_output() {
             match output {
-                RelayOutput::Send { to, channel, message } => match self.clients.get_mut(&to) {
-                    Some(client) => client.receive(channel, &message),
-                    None => self.tell_player(to, TransportEvent::Message(channel, message)),
-                },
+                RelayOutput::Send { to, channel, message } => {
+                    self.note(Direction::Down, channel, &message);
+                    match self.clients.get_mut(&to) {
+                        Some(client) => client.receive(channel, &message),
+                        None => self.tell_player(to, TransportEvent::Message(channel, message)),
+                    }
+                }
                 RelayOutput::Close(id) => self.close(id),
                 RelayOutput::Log(line) => self.log.push(line.to_string()),
             }
+        }
+    }
+
+    fn note(&mut self, direction: Direction, channel: Channel, message: &[u8]) {
+        if let Some(transcript) = &mut self.transcript {
+            transcript.push((direction, channel, message.to_vec()));
         }
     }
 

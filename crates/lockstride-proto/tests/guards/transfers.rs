@@ -158,9 +158,7 @@ fn spectators_cannot_keep_the_players_busy_with_snapshots() {
 fn a_spectator_gets_no_turn_and_no_snapshot_before_its_delay() {
     let mut stage = Stage::new();
     let (_, player) = stage.start(RoomOptions { spectator_delay_ms: 10_000, ..seats(2) });
-    let (follower, fetcher) = (stage.greet(&Hello::watch()), stage.greet(&Hello::watch()));
-    stage[follower].ledger = stage[player].ledger.clone();
-    stage.follow(follower);
+    let (follower, fetcher) = (stage.watch_from(player), stage.greet(&Hello::watch()));
     stage.disconnect(player);
     stage.request(fetcher, &FETCH_SNAPSHOT);
     stage.run_ms(9900);

@@ -4,8 +4,8 @@
 //! the tests. The fuzzer uses it too.
 
 use lockstride_proto::{
-    Claim, Control, Identity, Message, Opening, PlayerReport, Refusal, RoomOptions, Seat, SeatInfo,
-    SeatSet, Tempo,
+    Claim, Control, Identity, Message, Opening, PlayerReport, Refusal, RoomOptions, Ruling, Seat,
+    SeatInfo, SeatSet, Tempo,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -80,11 +80,14 @@ wire_types! {
         HandedBack,
         Order(Order),
         Leave,
+        Trail(Vec<u8>),
     }
 
+    #[derive(Copy)]
     pub(crate) enum Wanted {
         Setup,
         Snapshot,
+        Evidence,
     }
 
     pub(crate) enum Reply {
@@ -96,8 +99,9 @@ wire_types! {
         Denied(String),
         Message(Message),
         Read { blob: u32, index: u64 },
-        Download(u32, BlobInfo),
+        Download(Wanted, u32, BlobInfo),
         Chunk(Vec<u8>),
+        NoEvidence,
     }
 
     pub(crate) struct Welcome {
@@ -174,6 +178,7 @@ wire_types! {
         Order(Order),
         Close { turn: u64 },
         Report { turns: u64, tick: u64, tick_cost_us: u32, finished: bool, hash: Option<[u8; 8]> },
+        Rerun { checkpoint: u64, repeats: bool },
     }
 
     pub(crate) struct Order {
@@ -191,13 +196,20 @@ wire_types! {
     pub(crate) enum Feed {
         Turn { turn: Vec<u8>, tag: [u8; 8] },
         Following,
-        Reload { diverged: bool },
+        Reload { diverged: Option<Ruling> },
         Capture { blob: u32, turn: u64 },
         Awaited(bool),
         Waiting(SeatSet),
         Desync { tick: u64, seats: SeatSet },
-        Bulletin { stable_turns: u64, agreed_tick: Option<u64>, players: Vec<PlayerReport> },
+        Bulletin {
+            stable_turns: u64,
+            agreed_tick: Option<u64>,
+            settled_tick: Option<u64>,
+            players: Vec<PlayerReport>,
+        },
         Release(u32),
+        Rerun { checkpoint: u64, agreed: Option<u64> },
+        Testify { blob: u32, trail: Vec<u8> },
     }
 
     pub(crate) struct Turn {
