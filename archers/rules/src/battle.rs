@@ -112,6 +112,7 @@ impl Battle {
     }
 
     fn take_orders(&mut self, tick: &mut Tick<Self>) {
+        self.forgive_effort(tick.span());
         for (seat, command) in tick.commands() {
             if let Some(side) = self.sides.get_mut(seat.index()) {
                 side.tally.note(command.sequence);

@@ -84,4 +84,17 @@ impl Order {
     pub const MAX_WALL_BLOCKS: u32 = 32;
     /// The most goals that a soldier remembers.
     pub const MAX_GOALS: u32 = u16::BITS;
+
+    /// The units that it names, if it names any.
+    pub fn selection(&self) -> Option<&Selection> {
+        match self {
+            Self::Move { units, .. }
+            | Self::AttackMove { units, .. }
+            | Self::Attack { units, .. }
+            | Self::Stop { units }
+            | Self::Hold { units }
+            | Self::Demolish { walls: units } => Some(units),
+            Self::Train { .. } | Self::Build { .. } => None,
+        }
+    }
 }

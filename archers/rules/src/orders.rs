@@ -1,13 +1,31 @@
 //! Checking a seat's orders, and carrying them out.
 
 use lockstride::world::UnitId;
-use lockstride::{Fx, Seat, Tick, Vec2};
+use lockstride::{Fx, Seat, Tick, TickSpan, Vec2};
 
 use crate::units::slot;
 use crate::{Battle, Kind, Order, Selection};
 
+// A few bytes can name a whole army, so the limits on bytes don't bound the work that orders cause.
+// Effort is counted in units named.
+const MAX_EFFORT: u32 = 4_000_000;
+const EFFORT_PER_SECOND: i64 = 1_000_000;
+const LEAST_EFFORT: usize = 2000;
+
 impl Battle {
+    pub(crate) fn forgive_effort(&mut self, span: TickSpan) {
+        let share = span.per_second_int(EFFORT_PER_SECOND) as u32;
+        self.sides.iter_mut().for_each(|side| side.effort = side.effort.saturating_sub(share));
+    }
+
     pub(crate) fn carry_out(&mut self, seat: Seat, order: &Order, tick: &Tick<Self>) {
+        let named = order.selection().map_or(0, Selection::len).min(self.world.ids().slot_count());
+        let side = &mut self.sides[seat.index()];
+        let effort = side.effort.saturating_add(named.max(LEAST_EFFORT) as u32);
+        if effort > MAX_EFFORT {
+            return;
+        }
+        side.effort = effort;
         match *order {
             Order::Train { kind, count } => self.enlist(seat, kind, count, tick.setup()),
             Order::Move { ref units, to, queued } => self.send(seat, units, to, queued, true),

@@ -21,6 +21,8 @@ pub struct Side {
     pub(crate) soldiers: u32,
     pub(crate) walls: u32,
     pub(crate) losses: u32,
+    /// What its recent orders have cost to carry out.
+    pub(crate) effort: u32,
     pub(crate) tally: Tally,
     pub(crate) fog: Option<Visibility>,
 }
@@ -81,6 +83,7 @@ impl Side {
             soldiers: 0,
             walls: 0,
             losses: 0,
+            effort: 0,
             tally: Tally::default(),
             fog: None,
         }

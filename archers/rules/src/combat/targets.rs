@@ -36,13 +36,18 @@ impl Battle {
             return;
         }
         let (xs, ys) = self.world.raw_positions();
-        for (index, (&x, &y)) in (0..).zip(xs.iter().zip(ys)) {
-            let shift = ((x as u32 >> TO_SQUARE) + 2 * (y as u32 >> TO_SQUARE)) % SHIFTS;
-            if shifts >> shift & 1 == 1
-                && let Some(id) = self.world.ids().id_at(index)
-                && self.wants_target(id)
-            {
-                seekers.push(id);
+        let square = |at: i32| (at >> TO_SQUARE) as u8 as usize;
+        let is_due: [bool; 3 << 8] =
+            std::array::from_fn(|sum| shifts >> (sum as u32 % SHIFTS) & 1 == 1);
+        // A word of slots at a time, as a branch for each would often be mispredicted.
+        for (first, (xs, ys)) in (0..).step_by(64).zip(xs.chunks(64).zip(ys.chunks(64))) {
+            let slots = xs.iter().zip(ys).rev();
+            let mut due = slots
+                .fold(0, |due, (&x, &y)| due << 1 | u64::from(is_due[square(x) + 2 * square(y)]));
+            while due != 0 {
+                let id = self.world.ids().id_at(first + due.trailing_zeros());
+                seekers.extend(id.filter(|&id| self.wants_target(id)));
+                due &= due - 1;
             }
         }
     }

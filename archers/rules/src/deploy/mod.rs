@@ -22,7 +22,7 @@ const KEEP_CELLS: usize = (2 * keeps::HALF_SIDE as usize).pow(2);
 const CELLS_PER_SOLDIER: usize = 4;
 const CELLS_PER_SEAT: usize = 8000;
 /// Armies start this many cells behind the borders, where they have the room.
-const NO_MANS_LAND: u16 = 16;
+const NO_MANS_LAND: u16 = 12;
 /// Soldiers in one square of this many cells get neighbouring ids, which keeps orders short.
 const COMPANY_SIDE: i16 = 16;
 /// A deep army stands in several lines, each about this many cells deep.
@@ -184,7 +184,7 @@ fn line_up(
     let mut cells: Vec<_> = wedge.iter().copied().filter(is_open).collect();
     cells.sort_by_cached_key(|&cell| {
         let depth = *depths.at(cell);
-        let remoteness = 2 * i32::from(depth) + distance_squared(cell, middle).isqrt();
+        let remoteness = 4 * i32::from(depth) + distance_squared(cell, middle).isqrt();
         (NO_MANS_LAND.saturating_sub(depth), remoteness)
     });
     cells.truncate(army);

@@ -123,6 +123,25 @@ fn garbled_orders_leave_the_other_side_alone() {
 }
 
 #[test]
+fn a_flood_of_orders_is_cut_off_for_its_sender_alone_and_not_for_long() {
+    let mut field = Field::new(standoff());
+    let goals = |field: &Field, seat| {
+        field.battle().world().goals(field.one(seat, Kind::Knight).id).count()
+    };
+    for flood in [400, 2000] {
+        field.order(WEST, Order::Stop { units: field.army(WEST) });
+        (0..flood).for_each(|_| field.order(WEST, Order::Stop { units: Selection::default() }));
+        field.walk(WEST, at(44, 60), false);
+        field.walk(EAST, at(84, flood / 40), false);
+        field.step();
+        assert_eq!([WEST, EAST].map(|seat| goals(&field, seat)), [usize::from(flood == 400), 1]);
+    }
+    field.walk(WEST, at(44, 60), false);
+    field.step();
+    assert_eq!(goals(&field, WEST), 1);
+}
+
+#[test]
 fn a_move_walks_past_enemies_and_an_attack_move_fights_them() {
     let goal = at(84, 32);
     let mut field = ambush();
