@@ -20,6 +20,8 @@ enum Task {
     Armies(archers::armies::Args),
     /// Check latency, stalls and recovery in battles on simulated links
     Battles(archers::battles::Args),
+    /// Record Archers' golden replay and save anew
+    Golden,
     /// Check matches between a real relay and real bots, which are stopped and killed
     Processes(archers::processes::Args),
     /// Measure us against our peers, in release builds
@@ -45,6 +47,7 @@ fn main() -> ExitCode {
     let verdict = match Task::parse() {
         Task::Armies(args) => archers::armies::run(&args),
         Task::Battles(args) => archers::battles::run(&args),
+        Task::Golden => archers::golden::run(),
         Task::Processes(args) => archers::processes::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Cross(args) => cross::run(&args),

@@ -9,6 +9,7 @@ use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::net::RelayUrl;
 use lockstride::{Rng, Session, SessionError, Status};
 
+use crate::files::Files;
 use crate::output;
 use crate::player::Player;
 use crate::scenario::Scenario;
@@ -25,6 +26,8 @@ pub(crate) struct Args {
     room: Option<String>,
     #[command(flatten)]
     scenario: Scenario,
+    #[command(flatten)]
+    files: Files,
     /// Keeps the seat token, so that the same command rejoins after a crash
     #[arg(long, value_name = "FILE")]
     seat: Option<PathBuf>,
@@ -40,12 +43,15 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
         seat_file.as_ref().filter(|it| it.token().is_some()).map(|it| it.path().to_owned());
     let mut session = open(args, seat_file.as_ref())?;
     let mut player = Player::new(Rng::stream(args.scenario.seed, std::process::id().into()));
-    let (clock, bar) = (SystemClock::new(), output::progress(args.scenario.ticks, args.json)?);
+    let (clock, bar) = (SystemClock::new(), output::progress(args.scenario.ticks, args.json));
     let mut is_seated = false;
     let ending = loop {
         let now = clock.now();
         match session.update(now).map(|frame| frame.status()) {
-            Ok(Status::Finished { agreed, .. }) => break Ok(agreed),
+            Ok(Status::Finished { agreed, .. }) => {
+                player.play(&mut session, now, 0);
+                break Ok(agreed);
+            }
             Ok(status) => bar.set_message(describe(status)),
             Err(error) => break Err(error),
         }
@@ -74,17 +80,24 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     };
     let figures = [player.figures(&session)];
     output::print(&figures[0], &output::peer_table(&figures), args.json)?;
-    Ok(failure.into_iter().collect())
+    player.desyncs.iter().for_each(|desync| eprintln!("{desync}"));
+    Ok(failure.into_iter().chain(player.mishaps).collect())
 }
 
 fn open(args: &Args, seat_file: Option<&SeatFile>) -> Result<Session<Battle>> {
     let url: RelayUrl = args.url.parse()?;
     let url = args.room.as_deref().map_or(url.clone(), |room| url.with_room(room));
-    let builder = Session::builder().name("bot").keep_previous(false);
-    Ok(match seat_file.and_then(SeatFile::token) {
-        Some(token) => builder.seat_token(token).join(url)?,
-        None => args.scenario.describe(builder).join_or_create(url, args.scenario.setup()?)?,
-    })
+    let builder = args.files.reporting(Session::builder().name("bot").keep_previous(false));
+    args.files.make_report_folder()?;
+    let Some(token) = seat_file.and_then(SeatFile::token) else {
+        let builder = args.scenario.describe(args.files.recording(builder));
+        return Ok(builder.join_or_create(url, args.scenario.setup()?)?);
+    };
+    let files = args.files.after_crash();
+    if let Some(path) = files.record.as_ref().filter(|_| files.record != args.files.record) {
+        eprintln!("recording into {}", path.display());
+    }
+    Ok(files.recording(builder).seat_token(token).join(url)?)
 }
 
 fn refusal(error: &SessionError, rejoins_by: Option<PathBuf>) -> anyhow::Error {

@@ -1,7 +1,10 @@
 //! The figures that are reported of a peer. Their names are the JSON keys.
 
+use std::fmt;
+use std::path::Path;
 use std::time::Duration;
 
+use lockstride::{Desync, Seat, Side};
 use serde::Serialize;
 
 #[derive(Serialize)]
@@ -26,6 +29,39 @@ pub(crate) struct PeerFigures {
 pub(crate) struct RateChange {
     pub(crate) tick: u64,
     pub(crate) rate: u32,
+}
+
+/// What a desync report says.
+#[derive(Clone, Serialize)]
+pub(crate) struct DesyncFigures {
+    /// The seat of the peer that was repaired.
+    peer: Option<u8>,
+    pub(crate) tick: u64,
+    /// The first field that differs.
+    path: Option<String>,
+    /// The report's file, if it was written.
+    report: Option<String>,
+    #[serde(skip)]
+    findings: String,
+}
+
+impl DesyncFigures {
+    pub(crate) fn of(desync: &Desync, file: Option<&Path>) -> Self {
+        Self {
+            peer: desync.side(Side::Repaired).seats().first().map(Seat::number),
+            tick: desync.tick(),
+            path: desync.differences().first().map(|it| it.path().into()),
+            report: file.map(|path| path.display().to_string()),
+            findings: desync.to_string().lines().next().unwrap_or_default().into(),
+        }
+    }
+}
+
+impl fmt::Display for DesyncFigures {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "desync  {}", self.findings)?;
+        self.report.iter().try_for_each(|path| write!(f, "\nreport  {path}"))
+    }
 }
 
 /// Of some times, in milliseconds. All are 0 if there are none.

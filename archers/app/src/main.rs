@@ -9,8 +9,10 @@
 mod battle;
 mod bot;
 mod figures;
+mod files;
 mod output;
 mod player;
+mod replay;
 mod scenario;
 mod seat_file;
 
@@ -34,6 +36,8 @@ enum Mode {
     Battle(battle::Args),
     /// Plays one seat as a bot, over the real network
     Bot(bot::Args),
+    /// Checks a recorded match, or goes to one of its ticks
+    Replay(replay::Args),
 }
 
 /// The exit status for bad input or usage.
@@ -43,6 +47,7 @@ fn main() -> ExitCode {
     let failures = match Cli::parse().mode {
         Some(Mode::Battle(args)) => battle::run(&args),
         Some(Mode::Bot(args)) => bot::run(&args),
+        Some(Mode::Replay(args)) => replay::run(&args),
         None => {
             eprintln!("Archers has no window to display, so it runs `archers battle`.");
             battle::run(&battle::Args::parse_from(["battle"]))

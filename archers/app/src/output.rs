@@ -4,15 +4,16 @@ use std::fmt::Write as _;
 use std::io::{self, Write as _};
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::figures::PeerFigures;
 
 /// A bar of ticks. It shows only on a terminal, and goes when it is dropped.
-pub(crate) fn progress(ticks: u64, is_hidden: bool) -> Result<ProgressBar> {
+pub(crate) fn progress(ticks: u64, is_hidden: bool) -> ProgressBar {
     let bar = if is_hidden { ProgressBar::hidden() } else { ProgressBar::new(ticks) };
-    Ok(bar.with_style(ProgressStyle::with_template("{wide_bar} tick {pos}/{len} {msg}")?))
+    let style = ProgressStyle::with_template("{wide_bar} tick {pos}/{len} {msg}");
+    bar.with_style(style.expect("the template is valid")).with_finish(ProgressFinish::AndClear)
 }
 
 /// Prints a report as one line of JSON, or else as `text`. A reader that has gone is no error.

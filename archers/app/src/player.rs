@@ -6,7 +6,7 @@ use std::time::Duration;
 use archers_rules::{Battle, Command, Event, bot};
 use lockstride::{Notice, Rng, Seat, Session, Stats, Status};
 
-use crate::figures::{PeerFigures, RateChange, Spread};
+use crate::figures::{DesyncFigures, PeerFigures, RateChange, Spread};
 
 /// The time between orders, in microseconds. It varies so that they fall anywhere within a turn.
 const PAUSE_US: Range<u64> = 750_000..1_250_000;
@@ -18,6 +18,10 @@ const QUIET_ROUND_TRIPS: u32 = 8;
 
 /// It can outlive a session, and then adds up the figures of all that it has played.
 pub(crate) struct Player {
+    /// What it has found out each time that it diverged.
+    pub(crate) desyncs: Vec<DesyncFigures>,
+    /// The files that it has failed to write, in words.
+    pub(crate) mishaps: Vec<String>,
     rng: Rng,
     seat: Option<Seat>,
     last_frame: Duration,
@@ -61,6 +65,8 @@ impl Totals {
 impl Player {
     pub(crate) fn new(rng: Rng) -> Self {
         Self {
+            desyncs: Vec::new(),
+            mishaps: Vec::new(),
             rng,
             seat: None,
             last_frame: Duration::ZERO,
@@ -148,8 +154,18 @@ impl Player {
         }
         self.tick = frame.tick();
         for notice in frame.notices() {
-            if let Notice::CommandRan { latency, .. } = notice {
-                self.latencies.push(*latency);
+            match notice {
+                Notice::CommandRan { latency, .. } => self.latencies.push(*latency),
+                Notice::RecordingStopped { reason, .. } => {
+                    self.mishaps.push(format!("the recording stopped: {reason}"));
+                }
+                Notice::DesyncReport { report, file, .. } => {
+                    let unwritten = file.as_ref().err();
+                    self.mishaps.extend(unwritten.map(|it| format!("a report wasn't written: {it}")));
+                    let file = file.as_ref().ok().and_then(Option::as_deref);
+                    self.desyncs.extend(report.desync().map(|it| DesyncFigures::of(it, file)));
+                }
+                _ => {}
             }
         }
         for emitted in frame.events() {

@@ -78,13 +78,19 @@ impl Game for Battle {
 
     fn step(&mut self, tick: &mut Tick<Self>) {
         self.take_orders(tick);
+        tick.end_phase("orders", self);
         self.run_keeps(tick);
+        tick.end_phase("keeps", self);
         self.choose_targets(tick.span());
+        tick.end_phase("targets", self);
         self.fight(tick.span());
         self.land_arrows(tick.span());
         self.bury(tick);
+        tick.end_phase("combat", self);
         self.world.step(tick.span());
+        tick.end_phase("movement", self);
         self.lift_fog(tick.span());
+        tick.end_phase("fog", self);
         self.keep_time(tick);
         self.judge(tick);
     }

@@ -76,6 +76,14 @@ pub(crate) fn slot(id: UnitId) -> usize {
 }
 
 impl Battle {
+    /// Changes one unit's health outside the rules, to cause a desync on purpose, and gives the path
+    /// of that field. None if no unit is left.
+    pub fn tamper(&mut self) -> Option<String> {
+        let id = self.world.ids().iter().nth(self.world.len() / 2)?;
+        self.units.health[slot(id)] += Fx::ONE;
+        Some(format!("units.health[{}]", id.index()))
+    }
+
     /// None if the world is full.
     pub(crate) fn spawn(&mut self, seat: Seat, kind: Kind, at: Vec2) -> Option<UnitId> {
         let id = self.world.spawn(at, &kind.spec(seat)).ok()?;

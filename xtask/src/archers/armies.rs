@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::card::{self, Card};
-use super::{Maps, battle, build, number, words};
+use super::{Archers, Maps, build, number, words};
 use crate::Verdict;
 
 const PLAYERS: f64 = 2.0;
@@ -45,7 +45,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
 fn play(archers: &Path, map: &[String], units: u32, ticks: u32) -> Result<(Value, Card)> {
     let flags =
         [map, &words(&format!("--players {PLAYERS} --units {units} --ticks {ticks}"))].concat();
-    let report = battle(archers, &flags, false)?;
+    let report = Archers::new(archers)?.battle(&flags)?;
     let mut card = Card::new(format!("archers battle {}", flags.join(" ")));
     card.audit(&report);
     card.note("mean tick, ms", number(&report, "/tick_ms/mean"));

@@ -5,7 +5,9 @@
 pub(crate) mod armies;
 pub(crate) mod battles;
 mod card;
+mod cases;
 mod child;
+pub(crate) mod golden;
 pub(crate) mod processes;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +15,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+use tempfile::TempDir;
 
 use crate::shell::{self, Run};
 
@@ -41,7 +44,7 @@ impl Maps {
         let Some(folder) = &self.maps else { return Ok(Vec::new()) };
         let path = folder.join(name);
         ensure!(path.is_file(), "{} has no file {name}", folder.display());
-        Ok(vec!["--map".into(), path.display().to_string()])
+        Ok(vec!["--map".into(), std::path::absolute(path)?.display().to_string()])
     }
 }
 
@@ -49,18 +52,43 @@ fn words(text: &str) -> Vec<String> {
     text.split_whitespace().map(String::from).collect()
 }
 
-/// Runs `archers battle`, and gives its report. One whose own checks fail lists them in it.
-fn battle(archers: &Path, flags: &[String], is_scalar: bool) -> Result<Value> {
-    let mut command = Command::new(archers);
-    command.args(["battle", "--json"]).args(flags).stdin(Stdio::null());
-    match is_scalar {
-        true => command.env("LOCKSTRIDE_SIMD", "scalar"),
-        false => command.env_remove("LOCKSTRIDE_SIMD"),
-    };
+/// The game's program, and a scratch folder that it runs in.
+struct Archers<'a> {
+    program: &'a Path,
+    folder: TempDir,
+}
+
+impl<'a> Archers<'a> {
+    fn new(program: &'a Path) -> Result<Self> {
+        Ok(Self { program, folder: TempDir::new()? })
+    }
+
+    /// `archers MODE --json`, with these flags.
+    fn command(&self, mode: &str, flags: &[String]) -> Command {
+        let mut command = Command::new(self.program);
+        command.args([mode, "--json"]).args(flags).current_dir(&self.folder);
+        command.stdin(Stdio::null()).env_remove("LOCKSTRIDE_SIMD");
+        command
+    }
+
+    /// A battle whose own checks fail lists them in its report.
+    fn battle(&self, flags: &[String]) -> Result<Value> {
+        report(&mut self.command("battle", flags))
+    }
+
+    fn replay(&self, flags: &str) -> Result<Value> {
+        report(&mut self.command("replay", &words(flags)))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+}
+
+fn report(command: &mut Command) -> Result<Value> {
     let output = command.capture()?;
-    serde_json::from_slice(&output.stdout).with_context(|| {
-        format!("`archers battle {}` gave no report ({})", flags.join(" "), output.status)
-    })
+    serde_json::from_slice(&output.stdout)
+        .with_context(|| format!("{command:?} gave no report ({})", output.status))
 }
 
 /// The number at a JSON pointer. A missing one is NaN, which meets no target.

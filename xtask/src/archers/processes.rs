@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
-use tempfile::TempDir;
 
 use super::card::{self, Card};
 use super::child::Running;
-use super::{Maps, agree, build, number, words, worst};
+use super::{Archers, Maps, agree, build, number, words, worst};
 use crate::Verdict;
 
 /// The matches with a fault: it begins after 3 s, and there are 7 s to go after the longest.
@@ -74,7 +73,7 @@ fn agreement(programs: &Programs, map: &[String]) -> Result<Card> {
 
 fn freeze(programs: &Programs) -> Result<Card> {
     let mut card = Card::new(format!("freeze: SIGSTOP for 1 of 4 bots, {PEER_OUTAGE:?}"));
-    let room = Room::in_play(programs)?;
+    let mut room = Room::in_play(programs)?;
     room.bots[0].signal("STOP")?;
     sleep(PEER_OUTAGE);
     room.bots[0].signal("CONT")?;
@@ -89,9 +88,15 @@ fn kill(programs: &Programs) -> Result<Card> {
     let mut room = Room::in_play(programs)?;
     drop(room.bots.remove(0));
     sleep(PEER_OUTAGE);
+    let cut = room.archers.replay("match-0 --verify")?;
+    let lost = BEFORE_FAULT.as_secs_f64() - number(&cut, "/tick") / 20.0;
+    card.holds("its recording plays, as incomplete", cut["complete"] == false);
+    card.at_most("and has lost, s", lost, 2.0);
     let returned = room.start_bot(0)?;
     room.bots.insert(0, returned);
     let peers = room.finish(&mut card)?;
+    let rest = room.archers.replay("match-0.2 --verify")?;
+    card.holds("so does its new one", rest["hash"] == peers[0]["hash"]);
     card.at_least("it loaded a snapshot", number(&peers[0], "/loads"), 1.0);
     card.at_least("it sent commands again", number(&peers[0], "/commands_sent"), 1.0);
     card.at_most("the others stalled, ms", worst(&peers[1..], "/stalled_ms"), SCHEDULING_MS);
@@ -119,15 +124,15 @@ struct Room<'a> {
     relay: Option<Running>,
     /// The relay's, once it has started.
     url: Option<String>,
-    /// For the relay's keys and the bots' seats.
-    folder: TempDir,
+    /// Its folder holds the relay's keys, and the bots' seats and recordings.
+    archers: Archers<'a>,
 }
 
 impl<'a> Room<'a> {
     fn open(programs: &'a Programs, players: usize, flags: Vec<String>) -> Result<Self> {
-        let folder = TempDir::new()?;
+        let archers = Archers::new(&programs.archers)?;
         let mut room =
-            Self { programs, players, flags, bots: Vec::new(), relay: None, url: None, folder };
+            Self { programs, players, flags, bots: Vec::new(), relay: None, url: None, archers };
         room.start_relay()?;
         room.bots = (0..players).map(|bot| room.start_bot(bot)).collect::<Result<_>>()?;
         Ok(room)
@@ -146,7 +151,7 @@ impl<'a> Room<'a> {
         let port = self.url.as_deref().map_or(Some("0"), port_of).context("the URL has no port")?;
         let mut command = Command::new(&self.programs.lockstride);
         command.args(["relay", "--json", "--listen", &format!("127.0.0.1:{port}"), "--state"]);
-        let mut relay = Running::start("relay", command.arg(self.folder.path().join("relay")))?;
+        let mut relay = Running::start("relay", command.arg(self.archers.path("relay")))?;
         let url = relay.report()?["url"].as_str().context("the relay printed no URL")?.to_owned();
         ensure!(*self.url.get_or_insert(url.clone()) == url, "the relay's URL has changed");
         self.relay = Some(relay);
@@ -154,18 +159,18 @@ impl<'a> Room<'a> {
     }
 
     fn start_bot(&self, bot: usize) -> Result<Running> {
-        let mut command = Command::new(&self.programs.archers);
-        command.arg("bot").args(&self.url).args(["--json", "--room", "arena", "--players"]);
-        command.arg(self.players.to_string()).args(&self.flags).arg("--seat");
-        Running::start("bot", command.arg(self.folder.path().join(format!("seat-{bot}"))))
+        let own = format!("--room arena --players {} --seat seat-{bot} --record match-{bot} --reports reports", self.players);
+        Running::start("bot", self.archers.command("bot", &words(&own)).args(&self.flags).args(&self.url))
     }
 
     /// Waits for the end of the match, and gives each bot's report.
-    fn finish(mut self, card: &mut Card) -> Result<Vec<Value>> {
+    fn finish(&mut self, card: &mut Card) -> Result<Vec<Value>> {
         let ends: Vec<_> = self.bots.iter_mut().map(Running::succeeds).collect::<Result<_>>()?;
         let peers: Vec<_> = self.bots.iter_mut().map(Running::report).collect::<Result<_>>()?;
         card.holds("every bot succeeds", !ends.contains(&false));
         card.holds("same final hash", agree(&peers, "hash") && agree(&peers, "ticks"));
+        let replayed = self.archers.replay("match-1 --verify")?;
+        card.holds("a recording verifies to it", replayed["hash"] == peers[1]["hash"] && replayed["complete"] == true);
         Ok(peers)
     }
 }

@@ -20,6 +20,7 @@ pub(super) fn audit(peers: &[(&Session<Battle>, &Player)], ticks: u64) -> Vec<St
             }
         }
     }
+    failures.extend(peers.iter().flat_map(|(_, player)| player.mishaps.iter().cloned()));
     let first = finishers().next();
     for (peer, (session, _)) in finishers() {
         if let Some((other, _)) = first.filter(|(_, (first, _))| first.hash() != session.hash()) {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 const MAX_SECONDS: f64 = 3600.0;
-const FORMS: &str = "freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, slow:PEER@TICK+SECONDS or relay@TICK+SECONDS";
+const FORMS: &str = "freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, slow:PEER@TICK+SECONDS, relay@TICK+SECONDS or corrupt:PEER@TICK";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Fault {
@@ -22,13 +22,14 @@ pub(super) enum Harm {
     Freeze(usize),
     Kill(usize),
     Slow(usize),
+    Corrupt(usize),
     Relay,
 }
 
 impl Harm {
     pub(super) fn peer(self) -> Option<usize> {
         match self {
-            Self::Freeze(peer) | Self::Kill(peer) | Self::Slow(peer) => Some(peer),
+            Self::Freeze(peer) | Self::Kill(peer) | Self::Slow(peer) | Self::Corrupt(peer) => Some(peer),
             Self::Relay => None,
         }
     }
@@ -62,9 +63,14 @@ impl FromStr for Fault {
             Some(("freeze", peer)) => Harm::Freeze(number(peer, "peer")?),
             Some(("kill", peer)) => Harm::Kill(number(peer, "peer")?),
             Some(("slow", peer)) => Harm::Slow(number(peer, "peer")?),
+            Some(("corrupt", peer)) => Harm::Corrupt(number(peer, "peer")?),
             _ => return Err(malformed()),
         };
-        let (tick, seconds) = when.split_once('+').ok_or_else(malformed)?;
+        let (tick, seconds) = match (harm, when.split_once('+')) {
+            (Harm::Corrupt(_), None) => (when, "0"),
+            (Harm::Corrupt(_), Some(_)) | (_, None) => return Err(malformed()),
+            (_, Some(parts)) => parts,
+        };
         let seconds: f64 = number(seconds, "number of seconds")?;
         if !(0.0..=MAX_SECONDS).contains(&seconds) {
             return Err(format!("a fault lasts from 0 to {MAX_SECONDS} seconds"));
@@ -92,7 +98,7 @@ mod tests {
     #[test]
     fn a_bad_fault_names_its_cause() {
         let error = |text: &str| text.parse::<Fault>().unwrap_err();
-        for malformed in ["", "freeze@1+1", "relay:0@1+1", "melt:0@1+1", "slow:0@1"] {
+        for malformed in ["", "freeze@1+1", "relay:0@1+1", "melt:0@1+1", "slow:0@1", "corrupt:0@1+1"] {
             assert!(error(malformed).contains(FORMS), "{malformed}");
         }
         assert_eq!(error("kill:one@1+1"), "\"one\" is no peer");

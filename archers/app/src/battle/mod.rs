@@ -4,6 +4,7 @@ mod audit;
 mod fault;
 mod report;
 mod schedule;
+mod tampering;
 mod watch;
 
 use std::time::Duration;
@@ -14,11 +15,13 @@ use clap::value_parser;
 use lockstride::testing::{Link, Rig};
 use lockstride::{Rng, Seat, Session, SessionBuilder, Status};
 
-use self::fault::Fault;
+use self::fault::{Fault, Harm};
 use self::report::Report;
 use self::schedule::Schedule;
+use self::tampering::Tampering;
 use self::watch::Watch;
 use crate::figures::{Spread, rounded};
+use crate::files::Files;
 use crate::output;
 use crate::player::Player;
 use crate::scenario::Scenario;
@@ -35,10 +38,12 @@ pub(crate) struct Args {
     /// Every peer's link to the relay, such as rtt=100,jitter=10,loss=2,kbps=28.8 [default: perfect]
     #[arg(long)]
     link: Option<Link>,
-    /// freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, slow:PEER@TICK+SECONDS or
-    /// relay@TICK+SECONDS; may be repeated
+    /// freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, slow:PEER@TICK+SECONDS,
+    /// relay@TICK+SECONDS or corrupt:PEER@TICK; may be repeated
     #[arg(long = "fault", value_name = "FAULT")]
     faults: Vec<Fault>,
+    #[command(flatten)]
+    files: Files,
     /// Threads for each simulation; they change no result
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=64))]
     threads: u8,
@@ -52,43 +57,62 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     let Scenario { players, ticks, .. } = args.scenario;
     args.faults.iter().try_for_each(|fault| fault.check(players, ticks))?;
     let mut arena = Arena::new(args)?;
-    let bar = output::progress(ticks, args.json)?;
+    let bar = output::progress(ticks, args.json);
     while !arena.is_over() {
-        arena.next_frame(ticks)?;
+        arena.next_frame()?;
         bar.set_position(arena.watch.foremost);
     }
     drop(bar);
-    let report = arena.report(&args.scenario)?;
+    let report = arena.report()?;
     output::print(&report, &report.to_string(), args.json)?;
     Ok(report.failures)
 }
 
+impl Args {
+    /// The options that are a machine's own, and not the match's.
+    fn equip(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
+        let threads = self.threads.into();
+        self.files.reporting(builder).configure(move |battle| battle.set_threads(threads))
+    }
+
+    /// The first peer that sees the whole match as it was, if any does.
+    fn recorder(&self) -> u8 {
+        let suffers = |harm| self.faults.iter().any(|fault| fault.harm == harm);
+        let harms = |peer: usize| (suffers(Harm::Kill(peer)), suffers(Harm::Corrupt(peer)));
+        (0..self.scenario.players).min_by_key(|&peer| harms(peer.into())).unwrap_or(0)
+    }
+}
+
 /// Peer N plays seat N.
-struct Arena {
+struct Arena<'a> {
+    args: &'a Args,
     rig: Rig<Battle>,
     players: Vec<Player>,
     schedule: Schedule,
+    tampering: Tampering,
     watch: Watch,
-    threads: usize,
     /// When a fault last lasted.
     excused_until: Duration,
 }
 
-impl Arena {
-    fn new(args: &Args) -> Result<Self> {
+impl<'a> Arena<'a> {
+    fn new(args: &'a Args) -> Result<Self> {
         let (scenario, setup) = (&args.scenario, args.scenario.setup()?);
+        args.files.make_report_folder()?;
         let (mut rig, mut players) = (Rig::new(scenario.seed), Vec::new());
-        let threads = args.threads.into();
+        let tampering = Tampering::new(&args.faults);
         rig.record_tick_times();
         for seat in 0..scenario.players {
-            rig.add(args.link.unwrap_or_default(), |builder, room| {
-                let builder = scenario.describe(on_threads(builder, threads)).seat(Seat::new(seat));
+            let peer = rig.add(args.link.unwrap_or_default(), |builder, room| {
+                let builder = if seat == args.recorder() { args.files.recording(builder) } else { builder };
+                let builder = scenario.describe(args.equip(builder)).seat(Seat::new(seat));
                 builder.name(format!("bot {seat}")).join_or_create(room, setup.clone())
             })?;
+            tampering.arm(&mut rig, peer);
             players.push(Player::new(Rng::stream(scenario.seed, BOT_STREAMS + u64::from(seat))));
         }
         let (schedule, watch) = (Schedule::new(&args.faults, rig.peers()), Watch::new(rig.peers()));
-        Ok(Self { rig, players, schedule, watch, threads, excused_until: Duration::ZERO })
+        Ok(Self { args, rig, players, schedule, tampering, watch, excused_until: Duration::ZERO })
     }
 
     fn is_over(&self) -> bool {
@@ -99,25 +123,32 @@ impl Arena {
             || self.rig.now() > self.watch.last_tick_at.max(self.excused_until) + PATIENCE
     }
 
-    fn next_frame(&mut self, ticks: u64) -> Result<()> {
-        let Self { rig, players, schedule, watch, threads, excused_until } = self;
+    fn next_frame(&mut self) -> Result<()> {
+        let Self { args, rig, players, schedule, tampering, watch, excused_until } = self;
         let healing = schedule.next_healing();
         *excused_until = healing.unwrap_or_default().max(*excused_until);
         if let Some(peer) = rig.next_frame(healing.unwrap_or(rig.now() + PATIENCE)) {
             let now = rig.now();
             if let Some(session) = rig.session_mut(peer) {
                 watch.observe(peer, session, now);
-                let ticks_left = schedule.last_tick(peer, ticks).saturating_sub(watch.foremost);
+                let ticks_left = schedule.last_tick(peer, args.scenario.ticks).saturating_sub(watch.foremost);
                 players[peer].play(session, now, ticks_left);
             }
             schedule.time_recovery(rig, peer, watch.foremost);
             schedule.inflict(rig, peer, &mut players[peer]);
         }
-        schedule.heal(rig, |builder| on_threads(builder, *threads))
+        schedule.heal(rig, |rig, peer, token| {
+            rig.restart(peer, |builder, room| match token {
+                Some(token) => args.equip(builder).seat_token(token).join(room),
+                None => args.equip(builder).join(room),
+            })?;
+            tampering.arm(rig, peer);
+            Ok(())
+        })
     }
 
-    fn report(&self, scenario: &Scenario) -> Result<Report> {
-        let Self { rig, watch, .. } = self;
+    fn report(&self) -> Result<Report> {
+        let Self { args: Args { scenario, .. }, rig, watch, .. } = self;
         let sessions = (0..rig.peers()).filter_map(|peer| rig.session(peer));
         let peers: Vec<_> = sessions.clone().zip(&self.players).collect();
         let foremost =
@@ -128,6 +159,13 @@ impl Arena {
                 None => bail!("the match didn't start on this link within {PATIENCE:?}"),
             }
         };
+        let injected = self.tampering.injections();
+        let mut desyncs: Vec<_> = self.players.iter().flat_map(|it| it.desyncs.clone()).collect();
+        desyncs.sort_by_key(|desync| desync.tick);
+        let mut failures = audit::audit(&peers, scenario.ticks);
+        if watch.saw_desync && injected.is_empty() {
+            failures.push("a peer diverged, and no fault had changed its state".into());
+        }
         let stats = session.stats();
         let last_tick = Duration::from_secs(1) / stats.tick_rate.max(1);
         Ok(Report {
@@ -149,13 +187,9 @@ impl Arena {
             peak_memory_mb: report::peak_memory_mb(),
             peers: peers.iter().map(|(session, player)| player.figures(session)).collect(),
             faults: self.schedule.figures(),
-            injected: [],
-            desyncs: watch.desyncs.clone(),
-            failures: audit::audit(&peers, scenario.ticks),
+            injected,
+            desyncs,
+            failures,
         })
     }
-}
-
-fn on_threads(builder: SessionBuilder<Battle>, count: usize) -> SessionBuilder<Battle> {
-    builder.configure(move |battle| battle.set_threads(count))
 }

@@ -5,8 +5,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::schedule::FaultFigures;
-use super::watch::Desync;
-use crate::figures::{PeerFigures, Spread};
+use super::tampering::Injection;
+use crate::figures::{DesyncFigures, PeerFigures, Spread};
 use crate::output::peer_table;
 
 #[derive(Serialize)]
@@ -26,9 +26,8 @@ pub(super) struct Report {
     pub(super) peak_memory_mb: Option<u64>,
     pub(super) peers: Vec<PeerFigures>,
     pub(super) faults: Vec<FaultFigures>,
-    /// The fields that faults have changed behind the engine's back. None of ours does that.
-    pub(super) injected: [(); 0],
-    pub(super) desyncs: Vec<Desync>,
+    pub(super) injected: Vec<Injection>,
+    pub(super) desyncs: Vec<DesyncFigures>,
     pub(super) failures: Vec<String>,
 }
 
@@ -54,6 +53,10 @@ impl fmt::Display for Report {
                 None => writeln!(f, "fault   {fault}: lasted to the end of the match")?,
             }
         }
+        for Injection { peer, tick, path } in &self.injected {
+            writeln!(f, "fault   changed {path} on peer {peer} at tick {tick}")?;
+        }
+        self.desyncs.iter().try_for_each(|desync| writeln!(f, "{desync}"))?;
         writeln!(f, "\n{}", peer_table(&self.peers))?;
         if self.failures.is_empty() {
             writeln!(f, "Every peer ends with the same hash, and ran every command once.")?;

@@ -1,11 +1,11 @@
-//! Inflicting faults on a rig, healing them, and timing the recovery.
+//! Inflicting the faults that last a while on a rig, healing them, and timing the recovery.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use archers_rules::Battle;
 use lockstride::testing::Rig;
-use lockstride::{SeatToken, Session, SessionBuilder, Status};
+use lockstride::{SeatToken, Session, Status};
 use serde::Serialize;
 
 use super::fault::{Fault, Harm};
@@ -47,7 +47,8 @@ pub(super) struct FaultFigures {
 
 impl Schedule {
     pub(super) fn new(faults: &[Fault], peers: usize) -> Self {
-        let entries = faults.iter().map(|it| Entry { fault: it.clone(), stage: Stage::Waiting });
+        let lasting = faults.iter().filter(|fault| !matches!(fault.harm, Harm::Corrupt(_)));
+        let entries = lasting.map(|it| Entry { fault: it.clone(), stage: Stage::Waiting });
         Self { entries: entries.collect(), tokens: vec![None; peers] }
     }
 
@@ -84,6 +85,7 @@ impl Schedule {
                 Harm::Freeze(_) => rig.freeze(peer, fault.time),
                 Harm::Slow(_) => rig.set_tick_cost(peer, SLOW_TICK),
                 Harm::Relay => rig.stop_relay(),
+                Harm::Corrupt(_) => {}
                 Harm::Kill(_) => {
                     player.lose(session);
                     self.tokens[peer] = rig.kill(peer);
@@ -92,11 +94,11 @@ impl Schedule {
         }
     }
 
-    /// Ends the faults whose time is up. `prepare` gives a killed peer's new session its options.
+    /// Ends the faults whose time is up. `revive` gives a killed peer a new session.
     pub(super) fn heal(
         &mut self,
         rig: &mut Rig<Battle>,
-        prepare: impl Fn(SessionBuilder<Battle>) -> SessionBuilder<Battle>,
+        revive: impl Fn(&mut Rig<Battle>, usize, Option<SeatToken>) -> Result<()>,
     ) -> Result<()> {
         for index in 0..self.entries.len() {
             let Entry { fault, stage } = &mut self.entries[index];
@@ -109,16 +111,10 @@ impl Schedule {
                 |it: &Entry| it.fault.harm == harm && matches!(it.stage, Stage::Lasts { .. });
             match harm {
                 _ if self.entries.iter().any(lasts) => {}
-                Harm::Freeze(_) => {}
+                Harm::Freeze(_) | Harm::Corrupt(_) => {}
                 Harm::Slow(peer) => rig.set_tick_cost(peer, Duration::ZERO),
                 Harm::Relay => rig.start_relay(),
-                Harm::Kill(peer) => {
-                    let token = self.tokens[peer].take();
-                    rig.restart(peer, |builder, room| match token {
-                        Some(token) => prepare(builder).seat_token(token).join(room),
-                        None => prepare(builder).join(room),
-                    })?;
-                }
+                Harm::Kill(peer) => revive(rig, peer, self.tokens[peer].take())?,
             }
         }
         Ok(())

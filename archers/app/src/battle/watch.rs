@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use archers_rules::Battle;
 use lockstride::{Fx, Notice, Session, Vec2, fx};
-use serde::Serialize;
 
 /// A soldier this fast is walking, and not just being jostled.
 const WALKING_SPEED: Fx = fx!(0.6);
@@ -15,7 +14,8 @@ const COUNT_INTERVAL: u64 = 7;
 pub(super) struct Watch {
     /// The highest tick that any peer has reached.
     pub(super) foremost: u64,
-    pub(super) desyncs: Vec<Desync>,
+    /// Whether the relay has seen hashes differ.
+    pub(super) saw_desync: bool,
     /// When a peer last ran a tick.
     pub(super) last_tick_at: Duration,
     first_tick_at: Option<Duration>,
@@ -23,12 +23,6 @@ pub(super) struct Watch {
     ticks: Vec<u64>,
     next_count: u64,
     counts: Vec<Count>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-pub(super) struct Desync {
-    peer: u8,
-    tick: u64,
 }
 
 /// Soldiers on one tick.
@@ -48,13 +42,7 @@ impl Watch {
     /// Looks at the frame that a peer has just made.
     pub(super) fn observe(&mut self, peer: usize, session: &Session<Battle>, now: Duration) {
         let Some(battle) = session.current() else { return };
-        for notice in session.frame().notices() {
-            if let Notice::Desync { tick, seats, .. } = *notice {
-                let found = seats.iter().map(|seat| Desync { peer: seat.number(), tick });
-                let new: Vec<_> = found.filter(|it| !self.desyncs.contains(it)).collect();
-                self.desyncs.extend(new);
-            }
-        }
+        self.saw_desync |= session.frame().notices().iter().any(|it| matches!(it, Notice::Desync { .. }));
         let tick = session.tick();
         if std::mem::replace(&mut self.ticks[peer], tick) != tick {
             self.first_tick_at.get_or_insert(now);

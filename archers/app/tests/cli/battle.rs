@@ -1,5 +1,6 @@
 //! `archers battle`.
 
+use lockstride::Replay;
 use serde_json::{Value, json};
 
 use crate::{archers, assert_is_peer, json, number};
@@ -95,6 +96,23 @@ fn a_command_that_dies_with_its_process_is_counted_as_lost() {
     assert_agrees(&report, 500);
     assert_eq!(report["peers"][0]["commands_lost"], 0);
     assert!(number(&report["peers"][1]["commands_lost"]) > 0.0);
+}
+
+#[test]
+fn a_corrupted_field_is_found_reported_and_repaired() {
+    for (players, peer) in [(2, 0), (3, 2)] {
+        let folder = tempfile::tempdir().unwrap();
+        let flags = format!("--players {players} --fault corrupt:{peer}@70 --link rtt=100,loss=2");
+        let mut command = archers(&format!("battle --units 200 --ticks 200 {flags} --reports"));
+        let report = json(command.arg(folder.path().join("new")));
+        let (injected, mut found) = (&report["injected"], report["desyncs"].clone());
+        let file = found[0].as_object_mut().unwrap().remove("report").unwrap();
+        assert_eq!((&found, &found[0]["peer"], &found[0]["tick"]), (injected, &json!(peer), &json!(70)));
+        assert!(found[0]["path"].as_str().unwrap().starts_with("units.health["));
+        assert_eq!(Replay::read(file.as_str().unwrap()).unwrap().desync().unwrap().tick(), 70);
+        assert_eq!((&report["peers"][peer]["repairs"], total(&report, "repairs")), (&json!(1), 1.0));
+        assert!(peers(&report).iter().all(|peer| &peer["hash"] == hash(&report)));
+    }
 }
 
 #[test]

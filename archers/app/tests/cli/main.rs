@@ -5,6 +5,7 @@
 mod battle;
 mod bot;
 mod refusals;
+mod replay;
 
 use assert_cmd::Command;
 use serde_json::Value;

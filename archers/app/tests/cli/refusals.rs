@@ -40,6 +40,7 @@ fn a_bad_flag_is_named() {
         ("--link loss=100", "didn't start on this link"),
         ("--fault melt:0@1+1", "freeze:PEER@TICK+SECONDS"),
         ("--fault kill:2@1+1", "there is no peer 2"),
+        ("--no-keyframes", "--record"),
         ("--ticks 50 --fault relay@50+1", "only 50 ticks"),
     ] {
         assert_refused(&mut archers(&format!("battle {flags}")), &[cause]);

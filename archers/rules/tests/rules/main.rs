@@ -3,6 +3,7 @@
 mod bots;
 mod combat;
 mod field;
+mod golden;
 mod keeps;
 mod orders;
 mod start;

@@ -5,6 +5,7 @@ mod battle;
 mod crowd;
 mod fx;
 mod paths;
+mod replay;
 mod rng;
 mod state;
 mod time;
@@ -22,6 +23,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload { name: "paths", run: paths::run },
     Workload { name: "crowd", run: crowd::run },
     Workload { name: "battle", run: battle::run },
+    Workload { name: "replay", run: replay::run },
 ];
 
 /// Work that adds all its results to a digest. It runs under emulation too, so keep it to seconds.

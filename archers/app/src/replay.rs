@@ -1,0 +1,89 @@
+//! `archers replay`: playing a recorded match without a window.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow, ensure};
+use archers_rules::Battle;
+use lockstride::{FileError, Replay, Session, SessionError, Status};
+use serde::Serialize;
+
+use crate::output;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// A replay, a save or a desync report
+    file: PathBuf,
+    /// Play every tick, to the end or to the tick sought, and check every stored hash
+    #[arg(long)]
+    verify: bool,
+    /// Go to the state that has run so many ticks, from the keyframe before it
+    #[arg(long, value_name = "TICK")]
+    seek: Option<u64>,
+    /// Save the state that is reached into this new file
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Print the figures as JSON, and nothing else, on standard output
+    #[arg(long)]
+    json: bool,
+}
+
+/// The names are the JSON keys.
+#[derive(Serialize)]
+struct Report {
+    tick: u64,
+    hash: String,
+    ticks_simulated: u64,
+    complete: bool,
+}
+
+/// Gives the checks that failed.
+pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
+    let name = args.file.display();
+    let replay = Replay::read(&args.file).map_err(|error| named(&args.file, &error))?;
+    let builder = Session::<Battle>::builder().keep_previous(false);
+    let mut session = builder.replay(&replay).map_err(|error| anyhow!("{name}: {error}"))?;
+    ensure!(
+        args.verify || args.seek.is_some(),
+        "Archers has no window to show a replay in: use --verify or --seek TICK"
+    );
+    let (first, last) = replay.ticks().into_inner();
+    let goal = args.seek.unwrap_or(last);
+    ensure!(replay.ticks().contains(&goal), "{name} has no tick {goal}: it runs from {first} to {last}");
+    if !replay.is_complete() {
+        eprintln!("{name} is incomplete: its match went on beyond tick {last}");
+    }
+
+    if args.verify { session.play_to(goal) } else { session.seek(goal) }?;
+    let failure = match arrive(&mut session, goal, args.json) {
+        Ok(()) => None,
+        Err(error @ SessionError::Mismatch { .. }) => Some(format!("{name}: {error}")),
+        Err(error) => return Err(anyhow!("{name}: {error}")),
+    };
+    if let Some(path) = args.save.as_ref().filter(|_| failure.is_none()) {
+        session.save()?.write_new(path).map_err(|error| named(path, &error))?;
+    }
+    let (tick, hash) = (session.tick(), format!("{:016x}", session.hash()));
+    let ticks_simulated = session.stats().ticks_run;
+    let verdict = if args.verify && failure.is_none() { "; every stored hash matches" } else { "" };
+    let text = format!("tick {tick}, hash {hash}, after {ticks_simulated} ticks simulated{verdict}");
+    let report = Report { tick, hash, ticks_simulated, complete: replay.is_complete() };
+    output::print(&report, &text, args.json)?;
+    Ok(failure.into_iter().collect())
+}
+
+/// Time stands still meanwhile, so that the replay plays no further.
+fn arrive(session: &mut Session<Battle>, goal: u64, is_quiet: bool) -> Result<(), SessionError> {
+    let bar = output::progress(goal, is_quiet);
+    while matches!(session.update(Duration::ZERO)?.status(), Status::Seeking { .. }) {
+        bar.set_position(session.tick());
+    }
+    Ok(())
+}
+
+fn named(path: &Path, error: &FileError) -> anyhow::Error {
+    match error {
+        FileError::Io { error, .. } => anyhow!("{}: {error}", path.display()),
+        _ => anyhow!("{}: {error}", path.display()),
+    }
+}
