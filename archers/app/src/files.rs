@@ -24,7 +24,8 @@ impl Files {
     /// A folder that can't be made is found out before the match.
     pub(crate) fn make_report_folder(&self) -> Result<()> {
         let Some(folder) = &self.reports else { return Ok(()) };
-        fs::create_dir_all(folder).with_context(|| format!("can't make the folder {}", folder.display()))
+        fs::create_dir_all(folder)
+            .with_context(|| format!("can't make the folder {}", folder.display()))
     }
 
     pub(crate) fn reporting(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
@@ -46,8 +47,12 @@ impl Files {
     pub(crate) fn after_crash(&self) -> Self {
         let free = |path: &Path| {
             let extension = path.extension().unwrap_or_default();
-            let numbered = (2..10_000).map(|it| path.with_extension(it.to_string()).with_added_extension(extension));
-            std::iter::once(path.to_owned()).chain(numbered).find(|it| !it.exists()).unwrap_or(path.into())
+            let numbered = (2..10_000)
+                .map(|it| path.with_extension(it.to_string()).with_added_extension(extension));
+            std::iter::once(path.to_owned())
+                .chain(numbered)
+                .find(|it| !it.exists())
+                .unwrap_or(path.into())
         };
         Self { record: self.record.as_deref().map(free), ..self.clone() }
     }

@@ -161,7 +161,8 @@ impl Player {
                 }
                 Notice::DesyncReport { report, file, .. } => {
                     let unwritten = file.as_ref().err();
-                    self.mishaps.extend(unwritten.map(|it| format!("a report wasn't written: {it}")));
+                    self.mishaps
+                        .extend(unwritten.map(|it| format!("a report wasn't written: {it}")));
                     let file = file.as_ref().ok().and_then(Option::as_deref);
                     self.desyncs.extend(report.desync().map(|it| DesyncFigures::of(it, file)));
                 }

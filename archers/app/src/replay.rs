@@ -49,7 +49,10 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     );
     let (first, last) = replay.ticks().into_inner();
     let goal = args.seek.unwrap_or(last);
-    ensure!(replay.ticks().contains(&goal), "{name} has no tick {goal}: it runs from {first} to {last}");
+    ensure!(
+        replay.ticks().contains(&goal),
+        "{name} has no tick {goal}: it runs from {first} to {last}"
+    );
     if !replay.is_complete() {
         eprintln!("{name} is incomplete: its match went on beyond tick {last}");
     }
@@ -66,7 +69,8 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     let (tick, hash) = (session.tick(), format!("{:016x}", session.hash()));
     let ticks_simulated = session.stats().ticks_run;
     let verdict = if args.verify && failure.is_none() { "; every stored hash matches" } else { "" };
-    let text = format!("tick {tick}, hash {hash}, after {ticks_simulated} ticks simulated{verdict}");
+    let text =
+        format!("tick {tick}, hash {hash}, after {ticks_simulated} ticks simulated{verdict}");
     let report = Report { tick, hash, ticks_simulated, complete: replay.is_complete() };
     output::print(&report, &text, args.json)?;
     Ok(failure.into_iter().collect())

@@ -63,7 +63,7 @@ impl Game for Battle {
 
     fn start(start: &Start<Self>) -> Result<Self, SetupError> {
         let mut battle = Self {
-            world: World::new(&start.setup().map),
+            world: World::with_limits(&start.setup().map, start.setup().path_limits()),
             units: Units::default(),
             arrows: Arrows::default(),
             sides: Vec::new(),

@@ -1,6 +1,7 @@
 //! What is fixed for a match.
 
 use lockstride::world::map::Map;
+use lockstride::world::nav::Limits;
 use lockstride::{Seat, SetupError, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -55,5 +56,13 @@ impl Setup {
     /// Says why a match of so many seats can't start from this, without starting it.
     pub fn check(&self, seats: u8) -> Result<(), SetupError> {
         deploy::survey(self, seats).map(drop)
+    }
+
+    /// The largest armies cover so much ground that the default limits would keep them waiting for a way.
+    pub(crate) fn path_limits(&self) -> Limits {
+        let least = Limits::default();
+        least
+            .with_nodes_per_tick(least.nodes_per_tick().max(self.soldiers / 8))
+            .with_field_bytes(least.field_bytes().max(u64::from(self.soldiers) * 400))
     }
 }

@@ -35,7 +35,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     misses += card.print();
 
     if args.million {
-        let (huge, mut card) = play(&archers, &[], 1_000_000, 300)?;
+        let (huge, mut card) = play(&archers, &[], 1_000_000, 600)?;
         is_a_battle(&mut card, &huge);
         misses += card.print();
     }

@@ -32,7 +32,8 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         ensure!(is_known, "there is no case {word:?}: they are {}", names.join(", "));
     }
     let is_wanted = |case: &&Case| {
-        case.ticks[usize::from(args.full)] > 0 && (args.cases.is_empty() || args.cases.iter().any(|word| case.name.contains(word)))
+        case.ticks[usize::from(args.full)] > 0
+            && (args.cases.is_empty() || args.cases.iter().any(|word| case.name.contains(word)))
     };
     ensure!(CASES.iter().any(|case| is_wanted(&case)), "that case runs only with --full");
     let (real_map, archers) = (args.maps.flags("Aftershock.map")?, build("archers")?);

@@ -112,7 +112,9 @@ fn repeat(card: &mut Card, played: &Played) -> Result<()> {
 
 fn found_out(card: &mut Card, report: &Value) {
     let (injected, found) = (&report["injected"][0], &report["desyncs"][0]);
-    let is_named = ["peer", "tick", "path"].iter().all(|key| !found[key].is_null() && found[key] == injected[key]);
+    let is_named = ["peer", "tick", "path"]
+        .iter()
+        .all(|key| !found[key].is_null() && found[key] == injected[key]);
     card.holds("its peer, tick and field are found", is_named && found["tick"] == 200);
     card.holds("in one report", found["report"].is_string() && report["desyncs"][1].is_null());
     card.note("the others stalled, ms", worst(others(report), "/stalled_ms"));
@@ -134,7 +136,11 @@ fn seek(card: &mut Card, Played { archers, report, .. }: &Played) -> Result<()> 
 }
 
 fn weigh(card: &mut Card, played: &Played) -> Result<()> {
-    card.at_most("the replay, MB", fs::metadata(played.archers.path("match"))?.len() as f64 / 1e6, 2.0);
+    card.at_most(
+        "the replay, MB",
+        fs::metadata(played.archers.path("match"))?.len() as f64 / 1e6,
+        2.0,
+    );
     Ok(())
 }
 

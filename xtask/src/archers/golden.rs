@@ -21,7 +21,8 @@ pub(crate) fn run() -> Result<Verdict> {
     fs::create_dir_all(&folder)?;
     for name in ["replay-1.lockstride", "save-1.lockstride"] {
         let path = folder.join(name);
-        let bytes = fs::copy(archers.path(name), &path).with_context(|| format!("cannot write {}", path.display()))?;
+        let bytes = fs::copy(archers.path(name), &path)
+            .with_context(|| format!("cannot write {}", path.display()))?;
         println!("wrote {} ({bytes} bytes)", path.display());
     }
     Ok(Verdict::Passed)

@@ -159,8 +159,14 @@ impl<'a> Room<'a> {
     }
 
     fn start_bot(&self, bot: usize) -> Result<Running> {
-        let own = format!("--room arena --players {} --seat seat-{bot} --record match-{bot} --reports reports", self.players);
-        Running::start("bot", self.archers.command("bot", &words(&own)).args(&self.flags).args(&self.url))
+        let own = format!(
+            "--room arena --players {} --seat seat-{bot} --record match-{bot} --reports reports",
+            self.players
+        );
+        Running::start(
+            "bot",
+            self.archers.command("bot", &words(&own)).args(&self.flags).args(&self.url),
+        )
     }
 
     /// Waits for the end of the match, and gives each bot's report.
@@ -170,7 +176,10 @@ impl<'a> Room<'a> {
         card.holds("every bot succeeds", !ends.contains(&false));
         card.holds("same final hash", agree(&peers, "hash") && agree(&peers, "ticks"));
         let replayed = self.archers.replay("match-1 --verify")?;
-        card.holds("a recording verifies to it", replayed["hash"] == peers[1]["hash"] && replayed["complete"] == true);
+        card.holds(
+            "a recording verifies to it",
+            replayed["hash"] == peers[1]["hash"] && replayed["complete"] == true,
+        );
         Ok(peers)
     }
 }

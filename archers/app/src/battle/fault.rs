@@ -29,7 +29,9 @@ pub(super) enum Harm {
 impl Harm {
     pub(super) fn peer(self) -> Option<usize> {
         match self {
-            Self::Freeze(peer) | Self::Kill(peer) | Self::Slow(peer) | Self::Corrupt(peer) => Some(peer),
+            Self::Freeze(peer) | Self::Kill(peer) | Self::Slow(peer) | Self::Corrupt(peer) => {
+                Some(peer)
+            }
             Self::Relay => None,
         }
     }
@@ -98,7 +100,9 @@ mod tests {
     #[test]
     fn a_bad_fault_names_its_cause() {
         let error = |text: &str| text.parse::<Fault>().unwrap_err();
-        for malformed in ["", "freeze@1+1", "relay:0@1+1", "melt:0@1+1", "slow:0@1", "corrupt:0@1+1"] {
+        for malformed in
+            ["", "freeze@1+1", "relay:0@1+1", "melt:0@1+1", "slow:0@1", "corrupt:0@1+1"]
+        {
             assert!(error(malformed).contains(FORMS), "{malformed}");
         }
         assert_eq!(error("kill:one@1+1"), "\"one\" is no peer");

@@ -104,7 +104,8 @@ impl<'a> Arena<'a> {
         rig.record_tick_times();
         for seat in 0..scenario.players {
             let peer = rig.add(args.link.unwrap_or_default(), |builder, room| {
-                let builder = if seat == args.recorder() { args.files.recording(builder) } else { builder };
+                let builder =
+                    if seat == args.recorder() { args.files.recording(builder) } else { builder };
                 let builder = scenario.describe(args.equip(builder)).seat(Seat::new(seat));
                 builder.name(format!("bot {seat}")).join_or_create(room, setup.clone())
             })?;
@@ -131,7 +132,8 @@ impl<'a> Arena<'a> {
             let now = rig.now();
             if let Some(session) = rig.session_mut(peer) {
                 watch.observe(peer, session, now);
-                let ticks_left = schedule.last_tick(peer, args.scenario.ticks).saturating_sub(watch.foremost);
+                let ticks_left =
+                    schedule.last_tick(peer, args.scenario.ticks).saturating_sub(watch.foremost);
                 players[peer].play(session, now, ticks_left);
             }
             schedule.time_recovery(rig, peer, watch.foremost);

@@ -42,7 +42,8 @@ impl Watch {
     /// Looks at the frame that a peer has just made.
     pub(super) fn observe(&mut self, peer: usize, session: &Session<Battle>, now: Duration) {
         let Some(battle) = session.current() else { return };
-        self.saw_desync |= session.frame().notices().iter().any(|it| matches!(it, Notice::Desync { .. }));
+        self.saw_desync |=
+            session.frame().notices().iter().any(|it| matches!(it, Notice::Desync { .. }));
         let tick = session.tick();
         if std::mem::replace(&mut self.ticks[peer], tick) != tick {
             self.first_tick_at.get_or_insert(now);

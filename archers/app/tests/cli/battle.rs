@@ -107,10 +107,16 @@ fn a_corrupted_field_is_found_reported_and_repaired() {
         let report = json(command.arg(folder.path().join("new")));
         let (injected, mut found) = (&report["injected"], report["desyncs"].clone());
         let file = found[0].as_object_mut().unwrap().remove("report").unwrap();
-        assert_eq!((&found, &found[0]["peer"], &found[0]["tick"]), (injected, &json!(peer), &json!(70)));
+        assert_eq!(
+            (&found, &found[0]["peer"], &found[0]["tick"]),
+            (injected, &json!(peer), &json!(70))
+        );
         assert!(found[0]["path"].as_str().unwrap().starts_with("units.health["));
         assert_eq!(Replay::read(file.as_str().unwrap()).unwrap().desync().unwrap().tick(), 70);
-        assert_eq!((&report["peers"][peer]["repairs"], total(&report, "repairs")), (&json!(1), 1.0));
+        assert_eq!(
+            (&report["peers"][peer]["repairs"], total(&report, "repairs")),
+            (&json!(1), 1.0)
+        );
         assert!(peers(&report).iter().all(|peer| &peer["hash"] == hash(&report)));
     }
 }

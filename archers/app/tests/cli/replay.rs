@@ -43,9 +43,11 @@ impl Recorded {
 
 #[test]
 fn a_replay_verifies_to_the_final_hash_whatever_befell_the_peers() {
-    for faults in ["", "--players 3 --fault kill:0@50+2 --fault corrupt:1@300 --fault relay@500+1"] {
+    for faults in ["", "--players 3 --fault kill:0@50+2 --fault corrupt:1@300 --fault relay@500+1"]
+    {
         let recorded = Recorded::new(faults);
-        let end = json!({"tick": 700, "hash": recorded.hash, "ticks_simulated": 700, "complete": true});
+        let end =
+            json!({"tick": 700, "hash": recorded.hash, "ticks_simulated": 700, "complete": true});
         assert_eq!(recorded.replay("match --verify"), end);
     }
 }

@@ -18,10 +18,14 @@ pub(super) fn run(digest: &mut Digest) {
         let mut rig = Rig::<Battle>::new(0);
         let peer = rig.add(Link::default(), |builder, _| builder.replay(&replay));
         let session = rig.session_mut(peer.expect("it is this game's")).expect("it has been added");
-        let sought = if uses_keyframes { session.seek(u64::MAX) } else { session.play_to(u64::MAX) };
+        let sought =
+            if uses_keyframes { session.seek(u64::MAX) } else { session.play_to(u64::MAX) };
         sought.expect("a replay can seek");
-        let hint = "results differ from the recording's; if that is meant, run `cargo xtask golden`";
-        while matches!(session.update(Duration::ZERO).expect(hint).status(), Status::Seeking { .. }) {}
+        let hint =
+            "results differ from the recording's; if that is meant, run `cargo xtask golden`";
+        while matches!(session.update(Duration::ZERO).expect(hint).status(), Status::Seeking { .. })
+        {
+        }
         digest.add((session.tick(), session.stats().ticks_run));
     }
 }
