@@ -2,15 +2,15 @@
 import { readFileSync } from "node:fs";
 
 const module = new WebAssembly.Module(readFileSync(process.argv[2]));
-const text = (start, length) =>
-  new TextDecoder().decode(new Uint8Array(instance.exports.memory.buffer, start >>> 0, length));
 
-const imports = {
-  host: {
-    write_output: (start, length) => console.log(text(start, length)),
-    write_error: (start, length) => console.error(text(start, length)),
-  },
+/** @type {(print: (text: string) => void) => (start: number, length: number) => void} */
+const writer = (print) => (start, length) => {
+  const { buffer } = /** @type {WebAssembly.Memory} */ (instance.exports.memory);
+  print(new TextDecoder().decode(new Uint8Array(buffer, start >>> 0, length)));
 };
+
+/** @type {WebAssembly.Imports} */
+const imports = { host: { write_output: writer(console.log), write_error: writer(console.error) } };
 // A dependency may link browser functions, but a deterministic workload never calls one.
 for (const { module: from, name } of WebAssembly.Module.imports(module)) {
   (imports[from] ??= {})[name] ??= () => {
@@ -19,4 +19,5 @@ for (const { module: from, name } of WebAssembly.Module.imports(module)) {
 }
 
 const instance = new WebAssembly.Instance(module, imports);
-process.exitCode = instance.exports.main(0, 0);
+const main = /** @type {(count: number, arguments_: number) => number} */ (instance.exports.main);
+process.exitCode = main(0, 0);

@@ -76,3 +76,16 @@ impl Drop for NewFile {
         }
     }
 }
+
+/// Where Lockstride keeps a user's files unless told otherwise; none without a home, as in a browser.
+pub fn state_folder() -> Option<PathBuf> {
+    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|to| to.is_absolute());
+    let base = if cfg!(windows) {
+        variable("LOCALAPPDATA")?
+    } else if cfg!(target_os = "macos") {
+        std::env::home_dir()?.join("Library/Application Support")
+    } else {
+        variable("XDG_STATE_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/state")))?
+    };
+    Some(base.join("lockstride"))
+}

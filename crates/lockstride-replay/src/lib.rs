@@ -21,7 +21,7 @@ mod ticks;
 
 pub use container::FORMAT_VERSION;
 pub use desync::{Desync, DesyncSide, FieldDifference, Findings, Side};
-pub use disk::{MAX_FILE_BYTES, NewFile, read_file, write_new};
+pub use disk::{MAX_FILE_BYTES, NewFile, read_file, state_folder, write_new};
 pub use draft::Draft;
 pub use error::FileError;
 pub use file::{MatchFile, Origin as SegmentOrigin, Segment};

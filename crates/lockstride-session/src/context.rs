@@ -74,6 +74,14 @@ impl Context {
                 "the state of tick {state} doesn't fit the turn for tick {turn}"
             )));
         }
+        // A game may index by seat, and a file or a donor may have lied about the seats.
+        if let Some((seat, _)) =
+            input.commands.iter().find(|(seat, _)| seat.index() >= self.seats.len())
+        {
+            return Err(SessionError::State(format!(
+                "a command is of {seat}, which the match hasn't"
+            )));
+        }
         input.seats.retain(|(seat, info)| self.set_status(*seat, info.status));
         Ok(())
     }

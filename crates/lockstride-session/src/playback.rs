@@ -23,6 +23,8 @@ pub(crate) struct Playing {
     /// The segment and the tick that are being sought.
     target: Option<(usize, u64)>,
     is_finished: bool,
+    /// A frame skips one gap at most, as each costs a load.
+    has_skipped: bool,
     next_message: usize,
     seats: Vec<SeatInfo>,
     rate: u32,
@@ -46,6 +48,7 @@ impl Playing {
             expected_hash: None,
             target: None,
             is_finished: false,
+            has_skipped: false,
             next_message: 0,
             seats: Vec::new(),
             speed_percent: 100,
@@ -109,13 +112,15 @@ impl Playing {
 
 impl Source for Playing {
     fn begin_frame(&mut self, now: Duration) {
+        self.has_skipped = false;
         self.timing.begin_frame(now);
     }
 
     fn next_duty(&mut self) -> Option<Duty> {
         // A seek that ends where a segment does stays before the gap until time moves on.
         let goes_on = self.is_seeking() || self.target.is_none() && self.timing.is_tick_due();
-        if self.duties.is_empty() && self.is_segment_over() && !self.is_over() && goes_on {
+        let is_due = self.duties.is_empty() && self.is_segment_over() && !self.is_over();
+        if is_due && goes_on && !std::mem::replace(&mut self.has_skipped, true) {
             let next = self.segment + 1;
             let entered = self.enter(next, self.segments()[next].origin_before(0));
             self.unless_damaged(entered);

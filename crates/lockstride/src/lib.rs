@@ -113,3 +113,8 @@ pub mod limits {
         MAX_SEATS, MAX_SETTINGS_BYTES, MAX_TICK_RATE, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS,
     };
 }
+
+#[cfg(all(doctest, feature = "net"))]
+#[doc = include_str!("../../../docs/replays.md")]
+#[doc = include_str!("../../../docs/desyncs.md")]
+struct Manual;

@@ -72,7 +72,8 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let address = resolve(&args.listen)?;
-    let state = args.state.clone().or_else(default_state_folder);
+    let state =
+        args.state.clone().or_else(|| Some(lockstride_replay::state_folder()?.join("relay")));
     let state = state.context("there is no home folder to keep the keys in: give --state DIR")?;
     let signals = Signals::watch().context("can't watch for signals")?;
     let _log = log::start(args.log).context("can't start the log")?;
@@ -158,16 +159,4 @@ fn resolve(text: &str) -> anyhow::Result<SocketAddr> {
     found.and_then(|found| found.min_by_key(SocketAddr::is_ipv6)).with_context(|| {
         format!("--listen {text:?} is not an address and a port, such as 0.0.0.0:7450")
     })
-}
-
-fn default_state_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|to| to.is_absolute());
-    let base = if cfg!(windows) {
-        variable("LOCALAPPDATA")?
-    } else if cfg!(target_os = "macos") {
-        std::env::home_dir()?.join("Library/Application Support")
-    } else {
-        variable("XDG_STATE_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/state")))?
-    };
-    Some(base.join("lockstride").join("relay"))
 }

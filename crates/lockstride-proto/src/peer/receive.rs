@@ -184,15 +184,16 @@ impl Peer {
             Feed::Following if self.feed == Subscription::Asked => self.start_following(),
             Feed::Following => return Err(InvalidValue::new("turns came unasked")),
             Feed::Reload { diverged } => {
-                self.feed = Subscription::Refused;
+                let was = std::mem::replace(&mut self.feed, Subscription::Refused);
                 self.blobs.cancel_captures();
                 self.conclude(None);
-                if let Some(ruling) = diverged {
+                if let Some(ruling) = diverged.filter(|_| was != Subscription::Refused) {
                     self.assign(Duty::Explain(ruling))?;
                 }
             }
             Feed::Rerun { checkpoint, agreed } => {
-                self.assign(Duty::Rerun { checkpoint, agreed })?
+                self.duties.retain(|duty| !matches!(duty, Duty::Rerun { .. }));
+                self.assign(Duty::Rerun { checkpoint, agreed })?;
             }
             Feed::Testify { blob, trail } => {
                 if self.blobs.want_evidence(blob) {
@@ -200,7 +201,11 @@ impl Peer {
                 }
             }
             Feed::Capture { blob, turn } => self.blobs.want_capture(blob, turn),
-            Feed::Release(blob) => self.blobs.release(blob),
+            Feed::Release(blob) => {
+                self.duties
+                    .retain(|duty| !matches!(duty, Duty::Testify(Summons(id), _) if *id == blob));
+                self.blobs.release(blob);
+            }
             Feed::Awaited(awaited) => self.news.awaited = awaited,
             Feed::Waiting(seats) => self.news.waiting_for = seats,
             Feed::Desync { tick, seats } => self.tell(PeerEvent::Desync { tick, seats }),

@@ -64,7 +64,9 @@ impl Referee {
         if let Some(decision) = self.decisions.get(&checkpoint) {
             return Some(decision.judge(member, checkpoint, hash));
         }
-        if self.decisions.last_key_value().is_none_or(|(&decided, _)| checkpoint > decided) {
+        let is_open = self.decisions.last_key_value().is_none_or(|(&last, _)| checkpoint > last)
+            && self.tie.as_ref().is_none_or(|tie| checkpoint >= tie.checkpoint);
+        if is_open {
             self.polls.entry(checkpoint).or_default().entry(member).or_insert(hash);
         }
         if self.polls.len() > MAX_OPEN_POLLS {

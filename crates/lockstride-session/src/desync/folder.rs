@@ -3,19 +3,17 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use lockstride_replay::{FileError, Replay};
+use lockstride_replay::{FileError, Replay, state_folder};
 use lockstride_state::snapshot;
 
 const MAX_REPORTS: usize = 20;
 const PREFIX: &str = "desync-";
 const SUFFIX: &str = ".lockstride";
 
-/// `LOCKSTRIDE_REPORTS`, or else `.lockstride/reports` in the home folder; none in a browser.
+/// `LOCKSTRIDE_REPORTS`, or else `reports` in the state folder; none in a browser.
 pub fn default_report_folder() -> Option<PathBuf> {
     let named = std::env::var_os("LOCKSTRIDE_REPORTS").filter(|name| !name.is_empty());
-    named
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".lockstride").join("reports")))
+    named.map(PathBuf::from).or_else(|| Some(state_folder()?.join("reports")))
 }
 
 /// Writes a report under a name of its own, and removes the game's oldest beyond the bound.

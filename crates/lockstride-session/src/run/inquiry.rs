@@ -86,7 +86,10 @@ impl Match {
     fn open_case(&mut self, ruling: Ruling) {
         self.close_case();
         self.stats.repairs += 1;
-        self.sound_until = ruling.agreed.max(self.ring.sound());
+        // A second ruling before any load knows less than the first did.
+        if self.sound_until == Some(u64::MAX) {
+            self.sound_until = ruling.agreed.max(self.ring.sound());
+        }
         let (ring, seats) = (self.ring.take(), self.source.local_seats());
         (self.rerun, self.is_snapshot_current) = (None, false);
         if let Some(peer) = self.source.peer() {

@@ -35,7 +35,8 @@ impl<G: Game> SessionBuilder<G> {
     /// Where a report goes when this session has diverged; with none, it only comes as a
     /// [notice](crate::Notice::DesyncReport). The game's newest 20 are kept there.
     ///
-    /// The default is `LOCKSTRIDE_REPORTS`, or else `.lockstride/reports` in the home folder.
+    /// The default is `LOCKSTRIDE_REPORTS`, or else `lockstride/reports` in the user's folder for
+    /// such files: `~/.local/state`, `~/Library/Application Support` or `%LOCALAPPDATA%`.
     pub fn report_folder(mut self, folder: Option<PathBuf>) -> Self {
         self.local.report_folder = folder;
         self

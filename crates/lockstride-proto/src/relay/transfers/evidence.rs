@@ -14,13 +14,21 @@ use crate::wire::{BlobId, BlobInfo, Feed, MemberId};
 
 /// Each costs its witness a copy of a state. Players and spectators count apart.
 const MAX_CASES: usize = 2;
+/// Anyone can come as a spectator and claim to have diverged.
+const SPECTATOR_INTERVAL: Duration = Duration::from_secs(10);
+/// A witness's turns come before a trail.
+const MAX_BACKLOG_BYTES: usize = 64 * 1024;
 const OFFER_TIME: Duration = Duration::from_secs(10);
 /// The wrong peer loads a snapshot first, which may take long.
 const CASE_TIME: Duration = Duration::from_secs(300);
 
 /// The open cases, by the peer that was wrong.
 #[derive(Default)]
-pub(super) struct Cases(BTreeMap<MemberId, Case>);
+pub(super) struct Cases {
+    open: BTreeMap<MemberId, Case>,
+    /// No case is opened for a spectator before this.
+    next_spectator_case: Duration,
+}
 
 struct Case {
     blob: BlobId,
@@ -40,21 +48,31 @@ impl Cases {
         trail: ByteBuf,
     ) {
         self.close(now, members, id);
+        if members.get(&id).is_some_and(|member| !member.is_player()) {
+            if now < self.next_spectator_case {
+                return;
+            }
+            self.next_spectator_case = now + SPECTATOR_INTERVAL;
+        }
         let is_player = |id| members.get(id).map(|member| member.is_player());
-        if self.0.keys().filter(|other| is_player(other) == is_player(&id)).count() >= MAX_CASES {
+        if self.open.keys().filter(|other| is_player(other) == is_player(&id)).count() >= MAX_CASES
+        {
             return;
         }
         let fit = members
             .values_mut()
             .filter(|one| one.is_active(now) && one.seats.intersects(witnesses));
+        let fit = fit.filter(|one| {
+            one.line.as_ref().is_some_and(|line| line.lane.backlog() < MAX_BACKLOG_BYTES)
+        });
         if let Some(witness) = fit.min_by_key(|witness| witness.round_trip()) {
             witness.feed(now, &Feed::Testify { blob, trail }, Urgency::Pressing);
-            self.0.insert(id, Case { blob, witness: witness.id(), opened_at: now, offer: None });
+            self.open.insert(id, Case { blob, witness: witness.id(), opened_at: now, offer: None });
         }
     }
 
     pub(super) fn close(&mut self, now: Duration, members: &mut Members, id: MemberId) {
-        if let Some(case) = self.0.remove(&id)
+        if let Some(case) = self.open.remove(&id)
             && let Some(witness) = members.get_mut(&case.witness)
         {
             witness.feed(now, &Feed::Release(case.blob), Urgency::Idle);
@@ -62,14 +80,15 @@ impl Cases {
     }
 
     pub(super) fn offer(&mut self, from: MemberId, blob: BlobId, info: BlobInfo) {
-        for case in self.0.values_mut().filter(|case| (case.witness, case.blob) == (from, blob)) {
+        for case in self.open.values_mut().filter(|case| (case.witness, case.blob) == (from, blob))
+        {
             case.offer.get_or_insert(info);
         }
     }
 
     /// A witness that loses its connection loses what it has offered.
     pub(super) fn forget_witness(&mut self, id: MemberId) {
-        self.0.retain(|_, case| case.witness != id);
+        self.open.retain(|_, case| case.witness != id);
     }
 
     /// Closes the cases that nothing will come of.
@@ -82,17 +101,17 @@ impl Cases {
             context.now - case.opened_at >= time || is_too_large || !is_there
         };
         let over: Vec<MemberId> =
-            self.0.iter().filter(|(id, case)| is_over(id, case)).map(|(&id, _)| id).collect();
+            self.open.iter().filter(|(id, case)| is_over(id, case)).map(|(&id, _)| id).collect();
         over.into_iter().for_each(|id| self.close(context.now, members, id));
     }
 
     pub(super) fn is_open(&self, id: MemberId) -> bool {
-        self.0.contains_key(&id)
+        self.open.contains_key(&id)
     }
 
     /// What this peer is to download, once it has been offered.
     pub(super) fn source(&self, id: MemberId) -> Option<Source> {
-        let case = self.0.get(&id)?;
+        let case = self.open.get(&id)?;
         Some(Source { blob: case.blob, info: case.offer?, holders: vec![case.witness] })
     }
 }
