@@ -117,7 +117,9 @@ impl Desync {
         if self.is_from_start() {
             remarks.push("The first states differ, before any tick.".into());
         }
-        if *compared != Some(*first_different) {
+        if self.side(Side::Kept).platform().is_empty() {
+            remarks.push("The other side's states could not be had.".into());
+        } else if *compared != Some(*first_different) {
             remarks.push(format!("One side no longer held its state of tick {}.", self.tick()));
         }
         if first < last || compared.is_none() {

@@ -89,12 +89,12 @@ fn spectators_do_not_vote_and_are_repaired_too() {
     table.corrupt(2, 120);
     // Both have the same wrong state, and outnumber the player.
     table.rig.corrupt(2, 120, |state| state.digest = 2);
-    for peer in spectators {
-        assert_eq!(
-            findings(&mut table, peer).to_string(),
-            "tick 120  digest  0 (peer 0)  2 (a spectator)"
-        );
-    }
+    let mut reports = spectators.map(|peer| findings(&mut table, peer).to_string());
+    reports.sort();
+    // Anyone can be a spectator, so only one in ten seconds costs a player a state.
+    let unanswered =
+        "The other side's states could not be had.\nThe states parted within ticks 120 to 129.";
+    assert_eq!(reports, [unanswered, "tick 120  digest  0 (peer 0)  2 (a spectator)"]);
     table.finish();
     assert_eq!(alarms(&table, 0), []);
 }
