@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride::testing::Link;
-use lockstride::{Fx, Rng, SeatStatus, Status};
+use lockstride::{Fx, Rng};
 
 use crate::{Table, link, millis};
 
@@ -18,7 +18,7 @@ pub(crate) enum Fault {
     StopRelay,
     StartRelay,
     Pause(usize),
-    Resume,
+    Resume(usize),
     Speed(u32),
     Flood { peer: usize, notes: u32, bytes: usize },
     Watch(Link),
@@ -78,7 +78,7 @@ impl Plan {
             9 => (Fault::TickCost(peer, millis(75)), Some(Fault::TickCost(peer, Duration::ZERO))),
             10 => (Fault::SetLink(peer, random_link(rng)), Some(Fault::SetLink(peer, links[peer]))),
             11 => (Fault::SetLink(peer, link("loss=100")), Some(Fault::SetLink(peer, links[peer]))),
-            12 => (Fault::Pause(peer), Some(Fault::Resume)),
+            12 => (Fault::Pause(peer), Some(Fault::Resume(peer))),
             13 => (Fault::Speed(rng.range(50..300)), None),
             14 => (Fault::Flood { peer, notes: rng.range(1..400), bytes: 10 }, None),
             15 => (
@@ -127,7 +127,7 @@ impl Fault {
             Self::StopRelay => table.rig.stop_relay(),
             Self::StartRelay => table.rig.start_relay(),
             Self::Pause(peer) if is_running(peer) => drop(table.session_mut(peer).pause()),
-            Self::Resume => resume(table),
+            Self::Resume(peer) if is_running(peer) => drop(table.session_mut(peer).resume()),
             Self::Speed(percent) => {
                 as_owner(table, |table, owner| drop(table.session_mut(owner).set_speed(percent)));
             }
@@ -149,18 +149,6 @@ impl Fault {
                 table.corrupt(peer, table.session(peer).tick());
             }
             _ => {}
-        }
-    }
-}
-
-/// Has every player that finds the match paused resume it.
-pub(crate) fn resume(table: &mut Table) {
-    for peer in 0..table.rig.peers() {
-        let Some(session) = table.rig.session_mut(peer) else { continue };
-        let plays =
-            session.seats().iter().any(|seat| seat.is_local && seat.status == SeatStatus::Playing);
-        if plays && matches!(session.status(), Status::Paused { .. }) {
-            let _ = session.resume();
         }
     }
 }

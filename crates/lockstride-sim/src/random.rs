@@ -9,7 +9,7 @@ use lockstride::{
 };
 
 use crate::checks::is_in_play;
-use crate::faults::{self, Plan, random_link};
+use crate::faults::{Plan, random_link};
 use crate::{Failure, Setup, Table, Tally, Tape, arrive, millis, seconds};
 
 /// Faults begin within this time of the start.
@@ -142,9 +142,9 @@ fn heal(table: &mut Table) {
     let is_calm = |table: &Table| {
         table.sessions().all(|(_, session)| session.error().is_some() || is_in_play(session))
     };
+    table.resumes = true;
     for _ in 0..200 {
         table.run_for(millis(500));
-        faults::resume(table);
         (0..table.rig.peers()).for_each(|peer| retry(table, peer));
         let has_retry = |table: &Table| table.sessions().any(|(_, one)| came_too_early(one));
         if table.run_until(seconds(1), |table| !is_calm(table) || has_retry(table)).is_none() {

@@ -35,6 +35,8 @@ pub struct Table {
     pub rig: Rig<Tally>,
     /// Each player sends a note in one of this many frames; none while it is 0.
     pub frames_per_note: u32,
+    /// Whether players end any pause that they see.
+    pub(crate) resumes: bool,
     /// How many peers the match started with.
     pub(crate) founders: usize,
     pub(crate) diaries: Vec<Diary>,
@@ -102,6 +104,7 @@ impl Table {
         Self {
             rig,
             frames_per_note: 0,
+            resumes: false,
             founders: 0,
             diaries: Vec::new(),
             senders: Vec::new(),
@@ -223,6 +226,10 @@ impl Table {
         while !test(self) {
             let peer = self.rig.next_frame(start + most)?;
             self.write_diary(peer);
+            if self.resumes && matches!(self.session(peer).status(), Status::Paused { .. }) {
+                // Those who may not are denied, and those who ask too often are refused.
+                let _ = self.session_mut(peer).resume();
+            }
             if self.frames_per_note > 0 && self.rng.odds(1, self.frames_per_note) {
                 // A player that can't send now has nothing counted against it.
                 let _ = self.send(peer, 4);
