@@ -119,7 +119,7 @@ fn unpack(file: &[u8]) -> Vec<Chunk<'static>> {
 }
 
 fn pack(start: &[u8], chunks: &[Chunk<'_>]) -> Vec<u8> {
-    let (mut file, mut checksum) = (start.to_vec(), snapshot::hash(start));
+    let (mut file, mut checksum) = (start.to_vec(), 0);
     for Chunk { kind, goes_on, content, packed_edits } in chunks {
         let packed = edited(&lz4_flex::block::compress(content), packed_edits);
         let lengths = [content.len(), packed.len()].map(|length| (length as u32).to_le_bytes());
@@ -154,8 +154,9 @@ fn play_match(tick_rate: u32) -> [Vec<u8>; 3] {
     let save = session.save().unwrap().as_bytes().to_vec();
 
     let (mut report, mut is_due, until) = (None, true, rig.now() + Duration::from_secs(3));
+    while rig.next_frame(until) == Some(0) {}
     while let Some(peer) = rig.next_frame(until) {
-        // It is set for the second peer's frames until one of them has run a tick.
+        // The peers take turns. It is set for the second's frames until one has run a tick.
         is_due &= glitch(false) || peer == 0;
         glitch(is_due && peer == 0);
         for notice in rig.session(peer).unwrap().frame().notices() {

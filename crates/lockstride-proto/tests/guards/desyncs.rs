@@ -50,6 +50,21 @@ fn a_peer_that_keeps_diverging_is_thrown_out_the_fourth_time() {
 }
 
 #[test]
+fn a_tie_ends_after_10_seconds_and_asks_for_one_rerun_whatever_else_is_voted() {
+    let mut stage = Stage::new();
+    let (owner, liar) = stage.start(seats(2));
+    let spectator = stage.watch_from(liar);
+    stage.run_ms(500);
+    lie(&mut stage, liar, 10);
+    for _ in 0..110 {
+        lie(&mut stage, spectator, 0);
+        stage.run_ms(100);
+    }
+    assert_eq!(stage[owner].inquiries, 1);
+    assert_eq!(ruling(&stage, liar).map(|ruling| ruling.verdict), Some(Verdict::Undecided));
+}
+
+#[test]
 fn only_a_ruling_gives_a_peer_a_witness_and_only_once() {
     let mut stage = Stage::new();
     let (owner, client) = stage.start(seats(2));
@@ -91,4 +106,21 @@ fn a_delayed_spectator_gets_no_evidence() {
         (stage[owner].inquiries, stage[spectator].replies.last()),
         (0, Some(&Reply::NoEvidence))
     );
+}
+
+#[test]
+fn spectators_cannot_bury_a_player_in_trails() {
+    let mut stage = Stage::new();
+    let (owner, client) = stage.start(seats(2));
+    stage.request(client, &Request::Leave);
+    stage.run_ms(1000);
+    for _ in 0..25 {
+        let spectator = stage.watch_from(client);
+        lie(&mut stage, spectator, 10);
+        stage.request(spectator, &Request::Trail(vec![0; MAX_TRAIL_BYTES]));
+        stage.run_ms(350);
+        stage.disconnect(spectator);
+        stage.run_ms(50);
+    }
+    assert!((1..=2).contains(&stage[owner].inquiries), "{} in 10 s", stage[owner].inquiries);
 }

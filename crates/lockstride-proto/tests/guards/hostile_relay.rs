@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Blob, Channel, Control, PeerConfig, PeerError, PeerOutput, Phase, Seat, Transport,
-    TransportEvent,
+    Blob, Channel, Control, PeerConfig, PeerError, PeerOutput, Phase, Ruling, Seat, SeatSet,
+    Transport, TransportEvent, Verdict,
 };
 
 use crate::player::{self, Player};
@@ -191,6 +191,22 @@ fn a_relay_that_acknowledges_nothing_cannot_have_commands_piled_up() {
         victim.player.peer.phase() == Phase::Reconnecting
     });
     assert!(hangs_up_at.is_some_and(|commands| commands * 60_000 < 17 * MIB), "{hangs_up_at:?}");
+}
+
+#[test]
+fn a_relay_cannot_have_the_state_copied_again_and_again_in_one_frame() {
+    let (kept, verdict) = (SeatSet::EMPTY, Verdict::Majority);
+    let ruling = Ruling { checkpoint: 10, agreed: None, kept, verdict };
+    for frames in [
+        vec![Feed::Reload { diverged: Some(ruling) }],
+        vec![Feed::Rerun { checkpoint: 10, agreed: None }],
+        vec![Feed::Testify { blob: 1, trail: Vec::new() }, Feed::Release(1)],
+    ] {
+        let mut victim = Victim::following();
+        (0..200).for_each(|_| victim.feed(frames.clone()));
+        victim.frame();
+        assert!(victim.player.inquiries <= 1, "{frames:?}");
+    }
 }
 
 #[test]
