@@ -115,6 +115,7 @@ pub mod limits {
 }
 
 #[cfg(all(doctest, feature = "net"))]
+#[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/replays.md")]
 #[doc = include_str!("../../../docs/desyncs.md")]
 struct Manual;
