@@ -1,5 +1,5 @@
 //! The scenes, a few of their variants, and the judge itself. The binary runs every variant.
-#![expect(clippy::disallowed_types, clippy::float_arithmetic, reason = "traces are in floats")]
+#![expect(clippy::disallowed_types, reason = "traces are in floats")]
 
 use lockstride_scenes::{Case, Run, Trace, Variant, judge};
 

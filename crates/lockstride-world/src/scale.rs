@@ -46,6 +46,13 @@ pub(crate) fn distance_squared(a: Point, b: Point) -> i64 {
     x * x + y * y
 }
 
+/// The length of a vector, rounded down: `isqrt` of its square, but quicker.
+#[inline]
+pub(crate) fn length(vector: Point) -> i64 {
+    let nearest = to_vec2(vector).length().raw();
+    nearest - i64::from(nearest * nearest > distance_squared(vector, [0; 2]))
+}
+
 pub(crate) fn is_within(a: Point, b: Point, range: i32) -> bool {
     distance_squared(a, b) <= i64::from(range).pow(2)
 }

@@ -3,7 +3,7 @@
 use super::{Event, Events};
 use crate::nav::{self, FieldView};
 use crate::orders::{Target, Way};
-use crate::scale::{CELL, DIRECTION_SHIFT, OFFSET_SHIFT, Point, packed_radius, widen};
+use crate::scale::{CELL, DIRECTION_SHIFT, OFFSET_SHIFT, Point, length, packed_radius, widen};
 use crate::simd::pack;
 use crate::state::State;
 use crate::units::{Units, flag};
@@ -139,9 +139,8 @@ fn drift(units: &Units, slot: usize, goal: Point) -> Heading {
     } else {
         [units.vx[slot], units.vy[slot]]
     };
-    let [x, y] = way.map(i64::from);
-    let length = (x * x + y * y).isqrt().max(1);
-    let [x, y] = [x, y].map(|it| ((it << DIRECTION_SHIFT) / length) as i32);
+    let length = length(way).max(1);
+    let [x, y] = way.map(|it| ((i64::from(it) << DIRECTION_SHIFT) / length) as i32);
     Heading::Unsure { direction: pack(x, y) }
 }
 

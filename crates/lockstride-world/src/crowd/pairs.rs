@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::simd::{Backend, LANES, Lanes};
 
 /// Pairs are found and then resolved for this many units at a time, and so stay in the nearest cache.
-pub(super) const BATCH: usize = 128;
+pub(super) const BATCH: usize = 256;
 
 /// Indices into a grid's records, padded to whole vectors.
 #[derive(Default)]

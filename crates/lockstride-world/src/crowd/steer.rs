@@ -183,7 +183,11 @@ impl Steer<'_> {
             let &[order, x, y, kind] = signpost(routes[0]);
             return [order.into(), x.into(), y.into(), kind.into()];
         }
-        Lanes::from_rows(routes.map(signpost))
+        let mut rows = [&NO_ROUTE; LANES];
+        for (row, route) in rows.iter_mut().zip(routes) {
+            *row = signpost(route);
+        }
+        Lanes::from_rows(rows)
     }
 
     /// Looks up the way for some lanes, and sets their courses. A row ends in -1 if it holds a point.

@@ -1,7 +1,7 @@
 //! Keeps a unit's disc out of walls.
 
 use crate::nav::{Size, Terrain};
-use crate::scale::{CELL, Point, distance_squared};
+use crate::scale::{CELL, Point, distance_squared, length};
 
 /// How often a disc is pushed out of the nearest wall before it counts as wedged.
 const ROUNDS: usize = 3;
@@ -44,8 +44,8 @@ fn push_out(terrain: &Terrain, mut at: Point, radius: i32) -> Option<Point> {
         }
         let distance = match away {
             [0, 0] => return None,
-            [length, 0] | [0, length] => length.abs().into(),
-            _ => squared.isqrt(),
+            [gap, 0] | [0, gap] => gap.abs().into(),
+            _ => length(away),
         };
         at = [0, 1].map(|axis| {
             at[axis] - away[axis] + (i64::from(away[axis]) * i64::from(radius) / distance) as i32

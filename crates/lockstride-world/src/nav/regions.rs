@@ -52,7 +52,8 @@ impl Regions {
     #[inline]
     pub(super) fn of(&self, [x, y]: Cell) -> u32 {
         let (index, joined) = (self.index([x >> 6, y >> 6]), self.joined());
-        let part = self.chunks[index].part(x as u32 % 64, y as usize % 64);
+        let chunk = &self.chunks[index];
+        let part = if chunk.parts == 1 { 0 } else { chunk.part(x as u32 % 64, y as usize % 64) };
         joined.region[joined.first_part[index] as usize + usize::from(part)]
     }
 

@@ -132,6 +132,19 @@ fn a_snapshot_starts_with_the_rules_revision_and_another_is_refused() {
     assert!(error.contains("rules revision 2"), "{error}");
 }
 
+/// Replays depend on this. If it fails, the change needs a new rules revision, not a new file.
+#[test]
+fn a_stored_world_of_revision_1_is_still_written_read_and_played_the_same() {
+    let stored = include_bytes!("revision-1.world");
+    let mut yard = Yard::busy(120);
+    (0..90).for_each(|_| yard.play(1));
+    assert!(yard.bytes() == stored);
+    yard.world = snapshot::read(stored).unwrap();
+    yard.world.attach(&yard.map).unwrap();
+    (0..200).for_each(|_| yard.play(1));
+    assert_eq!(format!("{:016x}", snapshot::hash(&yard.bytes())), "44778b5cab39539b");
+}
+
 #[test]
 fn a_world_needs_the_map_that_it_was_made_with() {
     let yard = Yard::busy(3);

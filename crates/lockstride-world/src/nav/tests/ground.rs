@@ -51,7 +51,7 @@ fn the_way_out_of_a_wall_is_the_nearest_spot_with_room() {
 #[test]
 fn a_large_unit_in_a_nook_is_not_sent_through_a_thin_wall() {
     // The nook at (9, 5) opens to the west; the room east of the wall at x = 10 is nearer.
-    let is_open = |x, y| x < 7 || x > 10 || (y == 5 && x < 10);
+    let is_open = |x, y| !(7..=10).contains(&x) || (y == 5 && x < 10);
     let terrain = Terrain::new(&Map::from_fn(20, 11, is_open).unwrap());
     let size = Size::of(3 * ONE / 2);
     assert_eq!(terrain.way_out([9 * ONE + 3, 5 * ONE + ONE / 2], size), Some(centre([5, 5])));
