@@ -26,6 +26,10 @@ pub enum SessionError {
     /// The relay has sent something that no honest one does.
     #[error("the relay broke the protocol: {0}")]
     Protocol(String),
+    /// A restarted relay has rebuilt the match without this session, from too old a history. The
+    /// session's own state is untouched, and can be saved.
+    #[error("the match was rebuilt while you were away, without commands of yours that had run")]
+    Rewound,
     /// The game can't read the setup, or can't start from it.
     #[error("{0}")]
     Setup(String),
@@ -77,6 +81,7 @@ impl SessionError {
             PeerError::Unreachable(error) => Self::Unreachable(error),
             PeerError::Lost(error) => Self::Lost(error),
             PeerError::Protocol(error) => Self::Protocol(error.to_string()),
+            PeerError::Rewound => Self::Rewound,
             PeerError::Left => Self::Left,
         }
     }

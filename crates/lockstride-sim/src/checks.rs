@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use lockstride::{Notice, Refusal, Session, SessionError, Status};
+use lockstride::{Notice, Refusal, SeatStatus, SeatView, Session, SessionError, Status};
 
 use crate::{Order, Table, Tally};
 
@@ -159,13 +159,14 @@ impl Table {
         }
     }
 
-    /// A session may end only because its player or the owner wanted that.
+    /// A session may end only because its player or the owner wanted that, or because a peer that
+    /// slept through its kick was alone with a restarted relay for the whole drop time-out.
     fn check_errors(&self) -> Result<(), Failure> {
-        let is_lost = |(_, session): &(usize, &Session<Tally>)| {
-            !matches!(
-                session.error(),
-                None | Some(SessionError::Left | SessionError::Refused(Refusal::Kicked))
-            )
+        let is_kicked = |seat: &SeatView<u8>| seat.status == SeatStatus::Kicked;
+        let is_lost = |(_, session): &(usize, &Session<Tally>)| match session.error() {
+            None | Some(SessionError::Left | SessionError::Refused(Refusal::Kicked)) => false,
+            Some(SessionError::Rewound) => !session.seats().iter().any(is_kicked),
+            Some(_) => true,
         };
         match self.sessions().find(is_lost) {
             Some((peer, _)) => {

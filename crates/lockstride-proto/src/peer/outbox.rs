@@ -114,6 +114,13 @@ impl Outbox {
         }
     }
 
+    /// Whether every order that this ledger doesn't hold is still here to be sent again.
+    pub(super) fn can_follow(&self, ledger: &Ledger, me: Holder) -> bool {
+        self.seats.iter().all(|(&seat, orders)| {
+            orders.next_sequence - orders.entries.len() as u64 <= next_sequence(ledger, seat, me)
+        })
+    }
+
     /// Counts as unsent all that this ledger doesn't hold, whatever another history did.
     pub(super) fn start_over(&mut self, ledger: &Ledger, me: Holder) {
         for orders in self.seats.values_mut() {

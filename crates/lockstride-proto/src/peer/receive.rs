@@ -104,6 +104,13 @@ impl Peer {
                 (self.hello.visit, self.lobby) = (None, None);
                 true
             }
+            // The relay gave up just before this peer's ledger came.
+            Refusal::MatchGone => {
+                self.journal.as_ref().zip(self.holder).is_some_and(|(journal, me)| {
+                    !self.progress.finished
+                        && !journal.received().roster.seats_of(me.member).is_empty()
+                })
+            }
             Refusal::Limit { what, .. } => {
                 use Limited::{Connections, ConnectionsPerAddress, Rooms, RoomsPerAddress};
                 self.connection.was_open()
@@ -237,6 +244,10 @@ impl Peer {
     fn load(&mut self, ledger: Ledger, state: Vec<u8>) -> Outcome {
         let is_of_room = self.lobby.as_ref().is_some_and(|lobby| lobby.charter == ledger.charter);
         ensure(is_of_room, || "a snapshot of another match came".into())?;
+        if self.holder.is_some_and(|holder| !self.outbox.can_follow(&ledger, holder)) {
+            self.connection.end(PeerError::Rewound);
+            return Ok(());
+        }
         (self.journal, self.feed) = (Some(Journal::new(ledger)), Subscription::None);
         self.duties.push_back(Duty::Load(state));
         self.note_commands_run();

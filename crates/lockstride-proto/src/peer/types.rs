@@ -210,6 +210,8 @@ pub enum PeerError {
     Lost(TransportError),
     /// The relay has sent something that no honest one does.
     Protocol(InvalidValue),
+    /// The match goes on from a history that lacks commands which every seat had acknowledged.
+    Rewound,
     /// It has left.
     Left,
 }

@@ -77,6 +77,21 @@ fn a_match_goes_on_from_a_lost_branch_if_no_other_state_is_left() {
 }
 
 #[test]
+fn a_peer_whose_commands_a_rebuild_has_lost_for_good_is_told_so_and_keeps_its_state() {
+    let mut table = Table::playing(2, link("rtt=40"), |builder| builder.drop_timeout(seconds(3)));
+    table.rig.set_link(1, link("loss=100"));
+    table.session_mut(0).kick(Seat::new(1)).unwrap();
+    table.send(0, 9).unwrap();
+    table.run_for(seconds(4));
+    table.rig.freeze(0, seconds(8));
+    table.rig.start_relay();
+    table.rig.set_link(1, link("rtt=40"));
+    table.wait_until(|table| table.session(0).error().is_some());
+    assert_eq!(table.session(0).error(), Some(&SessionError::Rewound));
+    assert_eq!((table.state(0).padding_bytes, table.state(1).padding_bytes), (9, 0));
+}
+
+#[test]
 fn seats_kicks_the_password_and_the_pause_outlive_the_relay() {
     let mut table = Table::new(1);
     for seat in [0, 1, 2].map(Seat::new) {

@@ -21,6 +21,7 @@ pub(super) struct Capture {
     /// A spectator gets it only when it is as old as the spectators' delay.
     pub(super) visible_at: Duration,
     asked_at: Duration,
+    turn: u64,
     /// The players that were asked, each with its offer once it has come.
     asked: Vec<(MemberId, Option<BlobInfo>)>,
     settled: Option<BlobInfo>,
@@ -51,11 +52,13 @@ impl Capture {
         let delay =
             if is_for_players { Duration::ZERO } else { ledger.charter.options.spectator_delay() };
         let asked = players.iter().map(|player| (player.id(), None)).collect();
-        Some(Self { is_for_players, visible_at: now + delay, asked_at: now, asked, settled: None })
+        let (visible_at, turn) = (now + delay, ledger.turn);
+        Some(Self { is_for_players, visible_at, asked_at: now, turn, asked, settled: None })
     }
 
-    pub(super) fn is_fresh(&self, now: Duration) -> bool {
-        now < self.visible_at + FRESH
+    /// Whether it will do for a peer that has received so many turns.
+    pub(super) fn is_fresh(&self, now: Duration, turns: u64) -> bool {
+        now < self.visible_at + FRESH && self.turn >= turns
     }
 
     pub(super) fn offer(&mut self, from: MemberId, info: BlobInfo) {

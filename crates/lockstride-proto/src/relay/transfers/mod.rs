@@ -191,7 +191,7 @@ impl Transfers {
         let is_player = members.get(&id).is_some_and(Member::is_player);
         let source = match (fetch.wanted, ledger) {
             (Wanted::Snapshot, Some(ledger)) => {
-                self.snapshot_source(context, members, ledger, is_player, fetch)?
+                self.snapshot_source(context, members, ledger, id, fetch)?
             }
             (Wanted::Snapshot, None) => return Err(Refusal::NoDonor),
             (Wanted::Evidence, _) => {
@@ -254,16 +254,18 @@ impl Transfers {
         context: &mut Context,
         members: &mut Members,
         ledger: &Ledger,
-        is_player: bool,
+        id: MemberId,
         fetch: &mut Fetch,
     ) -> Result<Option<Source>, Refusal> {
         let now = context.now;
+        let Some(member) = members.get(&id) else { return Ok(None) };
+        let (is_player, turns) = (member.is_player(), member.progress.turns);
         if fetch.blob.is_none_or(|blob| !self.captures.contains_key(&blob)) {
             fetch.download = None;
             let alike =
                 || self.captures.iter().filter(|(_, capture)| capture.is_for_players == is_player);
-            let shared =
-                alike().find(|(_, capture)| fetch.distrusted.is_empty() && capture.is_fresh(now));
+            let shared = alike()
+                .find(|(_, capture)| fetch.distrusted.is_empty() && capture.is_fresh(now, turns));
             fetch.blob = shared.map(|(&blob, _)| blob);
             let is_too_soon = !is_player && now < self.next_spectator_capture;
             if fetch.blob.is_none() && (is_too_soon || alike().count() >= MAX_CAPTURES) {
