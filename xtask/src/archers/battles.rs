@@ -55,7 +55,9 @@ fn play(case: &Case, args: &Args, program: &Path, real_map: &[String]) -> Result
     let (ticks, seed) = (case.ticks[usize::from(args.full)], args.seed);
     let players = if case.flags.contains("--players") { "" } else { "--players 4" };
     let map = if case.is_on_real_map { real_map } else { &[] };
-    let flags = [map, &words(&format!("{players} {} --ticks {ticks}", case.flags))].concat();
+    let flags =
+        [map, &words(&format!("{players} {} --ticks {ticks} --reports reports", case.flags))]
+            .concat();
     let seeded = [flags.clone(), words(&format!("--seed {seed}"))].concat();
     let archers = Archers::new(program)?;
     let report = archers.battle(&seeded)?;

@@ -52,47 +52,85 @@ const REAL_FLAGS: &str = "--units 10000 --link rtt=100,jitter=10,loss=2";
 /// The longest first, so that the threads end together.
 pub(super) const CASES: &[Case] = &[
     Case::new("aftershock", REAL_FLAGS, |card, report| {
-            card.none_lost(peers(report));
-            card.at_least("units killed", number(report, "/units_killed"), 1001.0);
-        }).ticks([3600; 2]).on_real_map(),
-    Case::new("modem", "--players 8 --units 10000 --link rtt=200,kbps=28.8", |card, report| latency_and_stalls(card, report, 500.0, 0.5)).ticks([1500, 6000]),
+        card.none_lost(peers(report));
+        card.at_least("units killed", number(report, "/units_killed"), 1001.0);
+    })
+    .ticks([3600; 2])
+    .on_real_map(),
+    Case::new("modem", "--players 8 --units 10000 --link rtt=200,kbps=28.8", |card, report| {
+        latency_and_stalls(card, report, 500.0, 0.5)
+    })
+    .ticks([1500, 6000]),
     Case::new("repeats", REAL_FLAGS, |_, _| {}).then(repeat).ticks([200, 3600]).on_real_map(),
-    Case::new("rejoin", "--units 10000 --link rtt=100,loss=2,kbps=1000 --fault kill:0@600+10", |card, report| {
+    Case::new(
+        "rejoin",
+        "--units 10000 --link rtt=100,loss=2,kbps=1000 --fault kill:0@600+10",
+        |card, report| {
             card.at_most("back in play after its return, s", recovery(report), 10.0);
             card.at_most("the others stalled, %", stalled_percent(report, others(report)), 0.1);
-        }).ticks([1500, 6000]),
-    Case::new("clean", "--link rtt=100", |card, report| latency_and_stalls(card, report, 155.0, 0.0)),
+        },
+    )
+    .ticks([1500, 6000]),
+    Case::new("clean", "--link rtt=100", |card, report| {
+        latency_and_stalls(card, report, 155.0, 0.0)
+    }),
     Case::new("lossy", "--link rtt=100,jitter=10,loss=2", |card, report| {
-            latency_and_stalls(card, report, 185.0, 0.1);
-            card.at_most("p99 latency, ms", worst(peers(report), "/latency_ms/p99"), 250.0);
-        }),
-    Case::new("awful", "--link rtt=300,jitter=30,loss=10", |card, report| latency_and_stalls(card, report, 480.0, 0.5)),
+        latency_and_stalls(card, report, 185.0, 0.1);
+        card.at_most("p99 latency, ms", worst(peers(report), "/latency_ms/p99"), 250.0);
+    }),
+    Case::new("awful", "--link rtt=300,jitter=30,loss=10", |card, report| {
+        latency_and_stalls(card, report, 480.0, 0.5)
+    }),
     Case::new("freeze", "--link rtt=100 --fault freeze:0@1000+10", unhurt),
     Case::new("slow", "--link rtt=100 --fault slow:0@1000+10", unhurt),
     Case::new("kill", "--link rtt=100 --fault kill:0@1000+10", unhurt),
     Case::new("relay", "--link rtt=100 --fault relay@1000+2", |card, report| {
-            card.at_most("stalled, ms", worst(peers(report), "/stalled_ms"), 5000.0);
-            card.none_lost(peers(report));
-        }),
-    Case::new("strict-lossy", "--pacing strict --link rtt=100,jitter=10,loss=2", |card, report| latency_and_stalls(card, report, 400.0, 1.0)),
-    Case::new("strict-freeze", "--pacing strict --link rtt=100,jitter=10,loss=2 --fault freeze:0@1000+10", |card, report| {
+        card.at_most("stalled, ms", worst(peers(report), "/stalled_ms"), 5000.0);
+        card.none_lost(peers(report));
+    }),
+    Case::new("strict-lossy", "--pacing strict --link rtt=100,jitter=10,loss=2", |card, report| {
+        latency_and_stalls(card, report, 400.0, 1.0)
+    }),
+    Case::new(
+        "strict-freeze",
+        "--pacing strict --link rtt=100,jitter=10,loss=2 --fault freeze:0@1000+10",
+        |card, report| {
             let stalls = others(report).iter().map(|peer| number(peer, "/stalled_ms"));
             card.at_least("each other peer stalled, ms", stalls.fold(f64::NAN, f64::min), 9000.0);
             card.holds("they go on after it", recovery(report).is_finite());
-        }),
-    Case::new("strict-slow", "--pacing strict --link rtt=100 --fault slow:0@1000+60", |card, report| {
+        },
+    ),
+    Case::new(
+        "strict-slow",
+        "--pacing strict --link rtt=100 --fault slow:0@1000+60",
+        |card, report| {
             let changes =
                 report["peers"][0]["tick_rates"].as_array().map_or(&[][..], Vec::as_slice);
             let mut rates = changes.iter().map(|change| number(change, "/rate"));
             card.at_most("lowest tick rate", rates.clone().fold(f64::NAN, f64::min), 19.0);
             card.at_least("last tick rate", rates.next_back().unwrap_or(f64::NAN), 20.0);
             card.holds("on the same ticks everywhere", agree(peers(report), "tick_rates"));
-        }),
-    Case::new("corrupt-2", "--players 2 --units 10000 --link rtt=100,jitter=10,loss=2 --fault corrupt:0@200 --reports reports", found_out).ticks([400; 2]),
-    Case::new("corrupt-4", "--units 10000 --link rtt=100,jitter=10,loss=2 --fault corrupt:0@200 --reports reports", found_out).ticks([400; 2]),
+        },
+    ),
+    Case::new(
+        "corrupt-2",
+        "--players 2 --units 10000 --link rtt=100,jitter=10,loss=2 --fault corrupt:0@200",
+        found_out,
+    )
+    .ticks([400; 2]),
+    Case::new(
+        "corrupt-4",
+        "--units 10000 --link rtt=100,jitter=10,loss=2 --fault corrupt:0@200",
+        found_out,
+    )
+    .ticks([400; 2]),
     Case::new("seek", "--link rtt=100 --record match", |_, _| {}).then(seek).ticks([1500, 36_000]),
-    Case::new("half-hour", "--units 200 --record match --no-keyframes", |_, _| {}).then(weigh).ticks([36_000; 2]),
-    Case::new("half-hour-large", "--units 10000 --record match --no-keyframes", |_, _| {}).then(weigh).ticks([0, 36_000]),
+    Case::new("half-hour", "--units 200 --record match --no-keyframes", |_, _| {})
+        .then(weigh)
+        .ticks([36_000; 2]),
+    Case::new("half-hour-large", "--units 10000 --record match --no-keyframes", |_, _| {})
+        .then(weigh)
+        .ticks([0, 36_000]),
 ];
 
 fn repeat(card: &mut Card, played: &Played) -> Result<()> {

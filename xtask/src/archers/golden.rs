@@ -8,7 +8,8 @@ use super::{Archers, build, words};
 use crate::{Verdict, shell};
 
 /// Peer 2 is away for long enough that the rules' own bot takes its seat.
-const BATTLE: &str = "--landscape fords --players 3 --units 300 --ticks 900 --fog --link rtt=60 --fault kill:2@20+36";
+const BATTLE: &str = "--landscape fords --players 3 --units 300 --ticks 900 --fog \
+    --link rtt=60 --fault kill:2@20+36";
 
 pub(crate) fn run() -> Result<Verdict> {
     let program = build("archers")?;

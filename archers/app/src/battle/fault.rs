@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 const MAX_SECONDS: f64 = 3600.0;
-const FORMS: &str = "freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, slow:PEER@TICK+SECONDS, relay@TICK+SECONDS or corrupt:PEER@TICK";
+const FORMS: &str = "freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, \
+    slow:PEER@TICK+SECONDS, relay@TICK+SECONDS or corrupt:PEER@TICK";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Fault {
