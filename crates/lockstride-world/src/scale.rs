@@ -23,6 +23,7 @@ pub(crate) const COARSE_SHIFT: i32 = 12;
 /// The length of a direction.
 pub(crate) const DIRECTION_SHIFT: i32 = 14;
 
+#[inline]
 pub(crate) fn to_vec2([x, y]: Point) -> Vec2 {
     Vec2::new(Fx::from_raw(x.into()), Fx::from_raw(y.into()))
 }
@@ -37,10 +38,12 @@ pub(crate) fn narrow(value: Fx, least: Fx, most: Fx) -> u16 {
     (value.clamp(least, most).raw() >> RADIUS_SHIFT) as u16
 }
 
+#[inline]
 pub(crate) fn widen(value: u16) -> i32 {
     i32::from(value) << RADIUS_SHIFT
 }
 
+#[inline]
 pub(crate) fn distance_squared(a: Point, b: Point) -> i64 {
     let [x, y] = [0, 1].map(|axis| i64::from(a[axis]) - i64::from(b[axis]));
     x * x + y * y
@@ -53,6 +56,7 @@ pub(crate) fn length(vector: Point) -> i64 {
     nearest - i64::from(nearest * nearest > distance_squared(vector, [0; 2]))
 }
 
+#[inline]
 pub(crate) fn is_within(a: Point, b: Point, range: i32) -> bool {
     distance_squared(a, b) <= i64::from(range).pow(2)
 }

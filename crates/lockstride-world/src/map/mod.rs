@@ -80,6 +80,7 @@ impl Map {
     }
 
     /// Whether a cell can be walked on.
+    #[inline]
     pub fn is_open(&self, x: i32, y: i32) -> bool {
         self.open.get([x, y])
     }

@@ -87,10 +87,12 @@ impl World {
     }
 }
 
+#[inline]
 fn rounded(at: Point) -> Point {
     at.map(|it| it >> OFFSET_SHIFT)
 }
 
+#[inline]
 fn to_range(range: Fx) -> Option<i32> {
     (range >= Fx::ZERO).then(|| (range.raw() >> OFFSET_SHIFT).min(1 << 21) as i32)
 }
@@ -116,6 +118,7 @@ fn gap_squared([a_low, a_high]: [Point; 2], [b_low, b_high]: [Point; 2]) -> i64 
     )
 }
 
+#[inline]
 fn tile_box(tile: [i32; 2]) -> [Point; 2] {
     [tile.map(|it| it << TO_TILE), tile.map(|it| ((it + 1) << TO_TILE) - 1)]
 }
