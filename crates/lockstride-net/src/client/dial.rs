@@ -60,7 +60,7 @@ impl Target {
     /// Makes one attempt. `previous` is what the last connection ran over.
     pub(super) async fn dial(&self, previous: Option<Carrier>) -> Result<Wire, TransportError> {
         let authority = self.url.authority();
-        let unreachable = |why: &Fault| format!("can't reach a relay at {authority}: {why}");
+        let unreachable = |why: &Fault| format!("{authority}: {why}");
         let verifier = Verifier::new(&self.url, &self.extra_roots).await?;
 
         let attempt = async {

@@ -112,7 +112,7 @@ fn a_relay_behind_a_router_that_forwards_only_udp_is_reached() {
 fn a_relay_that_is_not_there_gives_one_error_that_may_pass() {
     let router = Router::new();
     let error = refusal(Client::new(router.url(&RelayKeys::generate())));
-    let expected = format!("can't reach a relay at {}: nothing is listening there", router.address);
+    let expected = format!("{}: nothing is listening there", router.address);
     assert_eq!(error.to_string(), expected);
     assert!(!error.is_permanent());
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Audience, Channel, Claim, ConnectionId, Control, Limited, Limits, MAX_DATAGRAM_BYTES,
+    Audience, Channel, Claim, ConnectionId, Control, Identity, Limited, Limits, MAX_DATAGRAM_BYTES,
     MAX_STREAM_MESSAGE_BYTES, Message, PROTOCOL_VERSION, Payload, Refusal, RoomOptions, Seat,
     SendError,
 };
@@ -283,6 +283,24 @@ fn another_protocol_is_refused_by_its_number_alone() {
         stage[client].refusal(),
         Some(Refusal::Protocol { relay: PROTOCOL_VERSION, peer: 99 })
     );
+}
+
+#[test]
+fn another_game_version_or_rules_revision_is_refused_by_name() {
+    let mut stage = Stage::new();
+    stage.greet(&Hello::create(seats(2)));
+    let ours = player::identity;
+    for (identity, words) in [
+        (Identity { game: "chess".into(), ..ours() }, "the game \"duel\", and this is \"chess\""),
+        (Identity { version: 2, ..ours() }, "version 1 of the game, and this is version 2"),
+        (Identity { rules_revision: 3, ..ours() }, "revision 1, and this game by revision 3"),
+    ] {
+        for hello in [Hello::join(), Hello::watch()] {
+            let client = stage.greet(&Hello { identity: identity.clone(), ..hello });
+            let refusal = stage[client].refusal().unwrap().to_string();
+            assert!(refusal.ends_with(words), "{refusal}");
+        }
+    }
 }
 
 #[test]
