@@ -97,6 +97,7 @@ fn main() {
     ] {
         let games = MACHINES.map(|machine| play(&game_loop, machine));
         let identical = games.iter().all(|game| game.ball == games[0].ball);
+        assert_eq!(identical, name != "variable", "only a variable step depends on the machine");
         for game in games {
             println!(
                 "{name:<10} {:<10} {:>10.2}× {:>13} {:>10.2} s {:>10.6} m  {}",

@@ -81,5 +81,5 @@ fn main() -> ExitCode {
     for (name, (drawn, torn)) in [("one buffer", one_buffer), ("hand-off", handoff)] {
         println!("{name:<10} {drawn:>13} {FRAMES_READ:>12} {torn:>5}");
     }
-    if handoff.1 == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if one_buffer.1 > 0 && handoff.1 == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::seat::Seat;
 use crate::text::InvalidValue;
 use crate::wire::{MemberId, RoomId};
 
@@ -20,13 +21,29 @@ pub struct SeatToken {
     pub(crate) room: RoomId,
     pub(crate) member: MemberId,
     pub(crate) proof: [u8; 16],
+    /// The player's own seat, among its bots'. Only the text has it, as no relay needs it.
+    #[serde(skip)]
+    pub(crate) seat: Option<Seat>,
+}
+
+impl SeatToken {
+    #[doc(hidden)]
+    pub fn with_seat(self, seat: Option<Seat>) -> Self {
+        Self { seat, ..self }
+    }
+
+    #[doc(hidden)]
+    pub fn seat(&self) -> Option<Seat> {
+        self.seat
+    }
 }
 
 impl fmt::Display for SeatToken {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{PREFIX}{FORMAT_VERSION}-")?;
         let bytes = self.room.0.iter().chain(&self.member.0).chain(&self.proof);
-        bytes.into_iter().try_for_each(|byte| write!(f, "{byte:02x}"))
+        bytes.into_iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
+        self.seat.map_or(Ok(()), |seat| write!(f, "-{}", seat.number()))
     }
 }
 
@@ -51,13 +68,17 @@ impl FromStr for SeatToken {
                 "the seat token has format {version:?}, and this program reads format {FORMAT_VERSION}"
             )));
         }
+        let (digits, seat) = digits.split_once('-').map_or((digits, None), |(a, b)| (a, Some(b)));
+        let seat = seat.map(|number| number.parse().map(Seat::new)).transpose();
+        let seat = seat.map_err(|_| InvalidValue::new("a seat token's last part is no seat"))?;
         let bytes = from_hex(digits).ok_or_else(|| {
-            InvalidValue::new(format!("a seat token ends in {} hexadecimal digits", 2 * BYTES))
+            InvalidValue::new(format!("a seat token has {} hexadecimal digits", 2 * BYTES))
         })?;
         Ok(Self {
             room: RoomId(std::array::from_fn(|i| bytes[i])),
             member: MemberId(std::array::from_fn(|i| bytes[16 + i])),
             proof: std::array::from_fn(|i| bytes[24 + i]),
+            seat,
         })
     }
 }
@@ -83,10 +104,19 @@ mod tests {
 
     #[test]
     fn a_stored_token_reads_back_whatever_an_editor_added() {
-        let token =
-            SeatToken { room: RoomId([1; 16]), member: MemberId([2; 8]), proof: [0xab; 16] };
+        let token = SeatToken {
+            room: RoomId([1; 16]),
+            member: MemberId([2; 8]),
+            proof: [0xab; 16],
+            seat: None,
+        };
         assert_eq!(token.to_string(), STORED);
         assert_eq!(format!("\u{feff}{STORED} \r\n").parse(), Ok(token));
+        let seated = token.with_seat(Some(Seat::new(12)));
+        assert_eq!(
+            (seated.to_string(), format!("{STORED}-12").parse()),
+            (format!("{STORED}-12"), Ok(seated))
+        );
     }
 
     #[test]

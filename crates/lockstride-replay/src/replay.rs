@@ -1,7 +1,7 @@
 //! A file as a game sees it.
 
 use std::fmt;
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -83,6 +83,12 @@ impl Replay {
     pub fn ticks(&self) -> RangeInclusive<u64> {
         let (first, last) = self.file().span();
         first..=last
+    }
+
+    /// Where its writer loaded another peer's state: from how many ticks the state before had run, to
+    /// how many that one had. Playback takes such a state on trust, even where no tick is missing.
+    pub fn gaps(&self) -> impl Iterator<Item = Range<u64>> {
+        self.file().segments().windows(2).map(|pair| pair[0].span().1..pair[1].span().0)
     }
 
     /// Whether it was closed properly, and not cut off.

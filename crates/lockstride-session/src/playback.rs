@@ -149,7 +149,9 @@ impl Source for Playing {
     fn note_progress(&mut self, progress: Progress) {
         self.is_finished = progress.finished;
         self.timing.set_rate(self.rate);
-        if self.expected_hash.take().is_some_and(|expected| expected != progress.hash) {
+        let ends_early = progress.finished && self.tick < self.segments()[self.segment].span().1;
+        if self.expected_hash.take().is_some_and(|expected| expected != progress.hash) || ends_early
+        {
             self.error.get_or_insert(SessionError::Mismatch { tick: self.tick.saturating_sub(1) });
         }
     }

@@ -148,7 +148,7 @@ impl Table {
             Notice::Desync { tick, .. } => *tick <= first,
             Notice::DesyncReport { report, .. } => report.desync().is_none_or(|desync| {
                 let mut paths = desync.differences().iter().map(|field| field.path());
-                desync.tick() < first || paths.any(|path| path != "digest")
+                desync.tick() < first || paths.any(|path| path != "digest" && path != "is_tainted")
             }),
             Notice::Denied { reason, .. } => reason.contains("report"),
             _ => false,

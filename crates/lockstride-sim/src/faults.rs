@@ -146,7 +146,7 @@ impl Fault {
             }),
             // Three repairs are allowed, and each corruption may cause one.
             Self::Corrupt(peer) if is_running(peer) && table.corruptions.len() < 2 => {
-                table.corrupt(peer, table.session(peer).tick());
+                table.taint(peer, table.session(peer).tick());
             }
             _ => {}
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use lockstride::net::Limits;
 use lockstride::testing::Link;
 use lockstride::{
-    Pacing, Refusal, Replay, Rng, Session, SessionBuilder, SessionError, SlowMachine,
+    Pacing, Refusal, Replay, Rng, Seat, SeatStatus, Session, SessionBuilder, SessionError, SlowMachine,
 };
 
 use crate::checks::is_in_play;
@@ -61,16 +61,37 @@ pub fn play_random(
             .collect()
     });
     finished?;
-    tape.map_or(Ok(()), |tape| check_recording(&mut table, &tape))?;
+    let is_tainted = check_winner(&table)?;
+    tape.filter(|_| !is_tainted).map_or(Ok(()), |tape| check_recording(&mut table, &tape))?;
     Ok(summarise(&table, plan.faults.len()))
+}
+
+/// Says whether a corrupted state has won. One may only if the others were out of the vote.
+fn check_winner(table: &Table) -> Result<bool, Failure> {
+    let mut states = table.sessions().filter(|(_, one)| one.error().is_none());
+    let Some(state) = states.find_map(|(_, one)| one.current()).filter(|state| state.is_tainted)
+    else {
+        return Ok(false);
+    };
+    let was_out = |peer: usize| {
+        let stats = table.rig.session(peer).map(Session::stats);
+        table.diary(peer).was_killed || stats.is_none_or(|stats| stats.loads > stats.repairs)
+    };
+    let has_lost_vote =
+        |&(.., status): &(u64, Seat, SeatStatus)| !matches!(status, SeatStatus::Playing | SeatStatus::Resigned);
+    let is_excused = table.corruptions.len() > 1
+        || state.seat_changes.iter().any(has_lost_vote)
+        || (0..table.founders).any(was_out);
+    if is_excused { Ok(true) } else { Err(Failure::Agreement("a corrupted state has won".into())) }
 }
 
 /// The first process's recording plays without a mismatch, whatever it had to load on the way.
 fn check_recording(table: &mut Table, tape: &Tape) -> Result<(), Failure> {
-    if !table.corruptions.is_empty() {
+    let has_stayed = !table.diary(0).was_killed && table.session(0).error().is_none();
+    // One that went may have gone with wrong ticks that nobody had ruled on.
+    if !has_stayed && !table.corruptions.is_empty() {
         return Ok(());
     }
-    let has_stayed = !table.diary(0).was_killed && table.session(0).error().is_none();
     let end = has_stayed.then(|| table.session(0).hash());
     table.kill(0);
     let failed = |what: String| Failure::Agreement(format!("the recording: {what}"));

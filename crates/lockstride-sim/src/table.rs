@@ -165,6 +165,12 @@ impl Table {
         self.rig.corrupt(peer, tick, move |state| state.digest ^= bit);
     }
 
+    /// The same, with a mark that shows at the end whether this state has won.
+    pub(crate) fn taint(&mut self, peer: usize, tick: u64) {
+        self.corrupt(peer, tick);
+        self.rig.corrupt(peer, tick, |state| state.is_tainted = true);
+    }
+
     /// A peer's session, which must be running.
     pub fn session(&self, peer: usize) -> &Session<Tally> {
         self.rig.session(peer).expect("a running peer")

@@ -57,6 +57,8 @@ pub struct Tally {
     pub seconds: Fx,
     /// Depends on the order of all notes, and on the match's random numbers.
     pub digest: u64,
+    /// Set only by a corruption.
+    pub is_tainted: bool,
     ballast: ByteBuf,
 }
 

@@ -103,6 +103,24 @@ fn another_game_or_version_is_refused_by_name() {
 }
 
 #[test]
+fn another_rules_revision_is_refused_by_name() {
+    let (_, replay) = save::<1>();
+    let (file, mut header) = (replay.file(), replay.header().clone());
+    header.identity.rules_revision = 2;
+    let mut draft = lockstride_replay::Draft::new(&header, &file.setup().unwrap());
+    let (keyframe, snapshot) = file.keyframe(file.segments()[0].origin_before(0).1).unwrap();
+    draft.keyframe(&keyframe, &snapshot);
+    let bytes = draft.into_bytes().unwrap();
+    let refusal = "the save has rules revision 2, and this game has revision 1";
+    assert_eq!(
+        resume::<Farm<1>>(&Save::from_bytes(bytes.clone()).unwrap()).err().unwrap(),
+        refusal
+    );
+    let played = Session::<Farm<1>>::builder().replay(&Replay::from_bytes(bytes).unwrap());
+    assert_eq!(played.unwrap_err().to_string(), refusal);
+}
+
+#[test]
 fn an_older_version_that_the_game_accepts_plays_as_it_is_and_a_newer_never_does() {
     assert_eq!(resume::<Farm<2>>(&save::<1>().0).unwrap().wheat, 30);
     Session::<Farm<2>>::builder().replay(&save::<1>().1).unwrap();

@@ -74,7 +74,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
 
 fn desync_rows(desync: &Desync) -> Vec<(&'static str, String)> {
     let verdict = match desync.verdict() {
-        Verdict::Majority => "more players had the state that was kept",
+        Verdict::Majority => "more of the players that could vote had the state that was kept",
         Verdict::Repeated => "the vote was tied, and only the kept side's result repeated",
         _ => "nothing told the sides apart, so the lowest seat's state was kept",
     };

@@ -36,8 +36,8 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
     };
     match args.html.clone().flatten() {
         Some(path) => {
-            let is_input = path.canonicalize().ok() == args.file.canonicalize().ok();
-            ensure!(!is_input, "the page would replace the file that it describes");
+            let is_ours = path.is_file() && read_file(&path).is_ok_and(|bytes| !bytes.is_empty());
+            ensure!(!is_ours, "the page would replace {path:?}, which is a Lockstride file");
             std::fs::write(&path, text).with_context(|| format!("can't write {path:?}"))?;
         }
         None => match io::stdout().write_all(text.as_bytes()) {

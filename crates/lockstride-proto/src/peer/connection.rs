@@ -18,8 +18,6 @@ const CONNECT_TIME: Duration = Duration::from_secs(20);
 /// Twice what all 64 seats may have on their way: a relay that lets more pile up isn't listening.
 const MAX_BACKLOG_BYTES: usize = 16 * 1024 * 1024;
 const RETRY_DELAY: Duration = Duration::from_millis(200);
-/// A new process with a token tries this long, as its relay may be restarting too.
-const REJOIN_TIME: Duration = Duration::from_secs(8);
 /// A longer gap between two frames is this process's own freeze, and no fault of the relay's.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
@@ -55,7 +53,8 @@ impl Connection {
             last_frame: None,
             silence: Duration::ZERO,
             outage: Duration::ZERO,
-            patience: if has_token { REJOIN_TIME.min(reconnect_timeout) } else { Duration::ZERO },
+            // A new process with a token waits too, as its relay may be restarting.
+            patience: if has_token { reconnect_timeout } else { Duration::ZERO },
             reconnect_timeout,
             was_open: false,
             traffic: Traffic::default(),

@@ -58,6 +58,8 @@ pub struct Peer {
     feed: Subscription,
     outbox: Outbox,
     blobs: Blobs,
+    /// Its state has been ruled wrong, so it needs another's, on whatever connection.
+    is_outvoted: bool,
     /// It has sent a trail, and the evidence has yet to come.
     awaits_evidence: bool,
     controls: Bucket,
@@ -112,6 +114,7 @@ impl Peer {
             feed: Subscription::None,
             outbox: Outbox::default(),
             blobs: Blobs::new(config.setup),
+            is_outvoted: false,
             awaits_evidence: false,
             controls: Bucket::new(Control::PER_SECOND, Control::BURST),
             progress: Progress::default(),

@@ -98,19 +98,25 @@ impl Peer {
     }
 
     fn take_refusal(&mut self, refusal: Refusal) {
+        let seats = self
+            .journal
+            .as_ref()
+            .zip(self.holder)
+            .map(|(journal, me)| journal.received().roster.seats_of(me.member));
+        let is_player = seats.is_some_and(|seats| !seats.is_empty());
         let may_pass = match &refusal {
             // A lobby dies with its relay or its last connection, so this peer starts over.
             Refusal::MatchGone if !self.started && self.holder.take().is_some() => {
                 (self.hello.visit, self.lobby) = (None, None);
                 true
             }
-            // The relay gave up just before this peer's ledger came.
-            Refusal::MatchGone => {
-                self.journal.as_ref().zip(self.holder).is_some_and(|(journal, me)| {
-                    !self.progress.finished
-                        && !journal.received().roster.seats_of(me.member).is_empty()
-                })
+            // With no other state left, a wrong one is better than none.
+            Refusal::NoDonor | Refusal::MatchGone if self.is_outvoted && is_player => {
+                self.is_outvoted = false;
+                true
             }
+            // The relay gave up just before this peer's ledger came.
+            Refusal::MatchGone => is_player && !self.progress.finished,
             Refusal::Limit { what, .. } => {
                 use Limited::{Connections, ConnectionsPerAddress, Rooms, RoomsPerAddress};
                 self.connection.was_open()
@@ -127,7 +133,7 @@ impl Peer {
     /// The relay asks again and again while it gathers; the last word then only shows life.
     fn hand_back(&mut self) {
         self.connection.renew_patience();
-        if self.announced.replace(Request::HandedBack).is_none() {
+        if self.announced.replace(Request::HandedBack).is_none() && !self.is_outvoted {
             let genesis = self.genesis.clone().map(Request::Ledger);
             for request in self.journal.iter().flat_map(Journal::hand_back).chain(genesis) {
                 self.connection.request(&request);
@@ -145,7 +151,8 @@ impl Peer {
         self.take_lobby(lobby)?;
         self.hello.visit = Some(Visit { token, incarnation: Some(incarnation) });
         self.holder = Some(Holder { member: token.member, incarnation });
-        (self.started, self.feed, self.announced) = (started, Subscription::None, None);
+        let feed = if self.is_outvoted { Subscription::Refused } else { Subscription::None };
+        (self.started, self.feed, self.announced) = (started, feed, None);
         self.news = News { awaited: self.news.awaited, ..News::default() };
         self.blobs.reset();
         self.conclude(None);
@@ -195,6 +202,7 @@ impl Peer {
                 self.blobs.cancel_captures();
                 self.conclude(None);
                 if let Some(ruling) = diverged.filter(|_| was != Subscription::Refused) {
+                    self.is_outvoted = true;
                     self.assign(Duty::Explain(ruling))?;
                 }
             }
@@ -249,6 +257,7 @@ impl Peer {
             return Ok(());
         }
         (self.journal, self.feed) = (Some(Journal::new(ledger)), Subscription::None);
+        self.is_outvoted = false;
         self.duties.push_back(Duty::Load(state));
         self.note_commands_run();
         Ok(())

@@ -22,9 +22,17 @@ impl Bulletins {
         Self { last_at: now, last_agreed: None }
     }
 
-    pub(super) fn advance(&mut self, now: Duration, seating: &mut Seating, sealer: &Sealer) {
+    /// While a desync is being explained no end is agreed, or its witness and its host would go.
+    pub(super) fn advance(
+        &mut self,
+        now: Duration,
+        seating: &mut Seating,
+        sealer: &Sealer,
+        is_explaining: bool,
+    ) {
         let present = || seating.players().filter(|member| member.is_present(now));
         let agreed_tick = present().map(|member| member.progress.agreed).min().flatten();
+        let agreed_tick = agreed_tick.filter(|_| !is_explaining);
         // At the end of a match, peers wait for this before they go.
         let confirms_end =
             agreed_tick > self.last_agreed && present().all(|member| member.progress.finished);

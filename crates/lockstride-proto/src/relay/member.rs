@@ -26,7 +26,7 @@ pub(super) struct Member {
     pub(super) ready: bool,
     /// It has no state that it can play on from.
     pub(super) reloading: bool,
-    /// It is reloading, but still has a state: one that is outvoted, or that the window doesn't lead on from.
+    /// It is reloading, but has a sound state that the window doesn't lead on from.
     pub(super) stranded: bool,
     /// Since when it has kept up with the turns, if it does.
     pub(super) near_since: Option<Duration>,
@@ -173,7 +173,7 @@ impl Member {
 
     pub(super) fn order_reload(&mut self, now: Duration, diverged: Option<Ruling>) {
         self.start_reloading();
-        self.stranded = true;
+        self.stranded = diverged.is_none();
         self.feed(now, &Feed::Reload { diverged }, Urgency::Pressing);
     }
 }

@@ -140,7 +140,12 @@ impl Play {
     }
 
     /// Does all that is due, and says when there is more.
-    pub(super) fn advance(&mut self, context: &mut Context, seating: &mut Seating) -> Duration {
+    pub(super) fn advance(
+        &mut self,
+        context: &mut Context,
+        seating: &mut Seating,
+        is_explaining: bool,
+    ) -> Duration {
         let now = context.now;
         presence::review(context, seating, &mut self.sealer);
         let roster = &seating.roster;
@@ -152,7 +157,7 @@ impl Play {
         let feeds =
             seating.members.values_mut().map(|member| feeding::feed(now, member, &self.sealer));
         let wake = feeds.fold(seal_at, Duration::min);
-        self.bulletins.advance(now, seating, &self.sealer);
+        self.bulletins.advance(now, seating, &self.sealer, is_explaining);
         wake
     }
 

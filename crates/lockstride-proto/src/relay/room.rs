@@ -181,8 +181,10 @@ impl Room {
             return None;
         }
         let mut wake = now + POLL_INTERVAL;
+        let is_explaining =
+            self.seating.players().any(|player| self.transfers.has_case(player.id()));
         match &mut self.play {
-            Some(play) => wake = wake.min(play.advance(context, &mut self.seating)),
+            Some(play) => wake = wake.min(play.advance(context, &mut self.seating, is_explaining)),
             None => wake = wake.min(self.advance_lobby(context)),
         }
         let head = self.play.as_ref().map(Play::ledger);
@@ -221,7 +223,7 @@ impl Room {
         self.play = Some(Play::start(context, ledger, &mut self.seating));
     }
 
-    /// Whether the only states left are ones that were to be replaced. The room is then
+    /// Whether the only states left are ones that the turns don't lead on from. The room is then
     /// given up, and its peers rebuild it from the best of those, as after a restart.
     fn has_lost_its_state(&self, now: Duration) -> bool {
         self.seating.players().all(|member| member.reloading || member.leaving)

@@ -43,7 +43,7 @@ impl RelaySecret {
     }
 
     pub(super) fn token(&self, room: RoomId, member: MemberId) -> SeatToken {
-        SeatToken { room, member, proof: self.mac(&Statement::Token(room, member)) }
+        SeatToken { room, member, proof: self.mac(&Statement::Token(room, member)), seat: None }
     }
 
     pub(super) fn made_token(&self, token: &SeatToken) -> bool {

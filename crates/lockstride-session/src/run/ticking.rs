@@ -143,6 +143,10 @@ impl Match {
         let (hash, snapshot) = split_state(state)?;
         let (context, game) = Context::split(&snapshot)?;
         let (offset, tick) = (snapshot.len() - game.len(), context.clock().tick());
+        // Without a ruling too, what was never agreed may be wrong, or of a history that wasn't kept.
+        if self.sound_until == Some(u64::MAX) {
+            self.sound_until = self.ring.sound().or(Some(0));
+        }
         self.ring.load(State { tick, hash, snapshot });
         (self.context, self.hash, self.is_snapshot_current) = (Some(context), hash, true);
         (self.rerun, self.stats.snapshot_bytes) = (None, self.newest_bytes());

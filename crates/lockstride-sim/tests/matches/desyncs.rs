@@ -145,6 +145,28 @@ fn without_a_witness_the_report_has_the_range_between_two_checkpoints() {
 }
 
 #[test]
+fn a_peer_that_was_ruled_wrong_stays_so_when_the_relay_dies_before_its_repair() {
+    let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
+    table.corrupt(0, 42);
+    table.wait_until(|table| table.session(0).stats().repairs == 1);
+    table.rig.start_relay();
+    table.run_for(seconds(8));
+    table.finish();
+    assert_eq!(table.state(0).digest, 0);
+}
+
+#[test]
+fn a_wrong_state_is_played_on_from_if_no_other_is_left() {
+    let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
+    table.corrupt(0, 42);
+    table.wait_until(|table| table.session(0).stats().repairs == 1);
+    table.session_mut(1).leave();
+    table.run_for(seconds(8));
+    table.finish();
+    assert_eq!(table.state(0).digest, 2);
+}
+
+#[test]
 fn a_desync_in_the_last_tick_is_explained_before_the_match_counts_as_finished() {
     let mut table = Table::playing(3, link("rtt=100"), |builder| builder);
     table.session_mut(0).send(Order::End).unwrap();
@@ -152,10 +174,17 @@ fn a_desync_in_the_last_tick_is_explained_before_the_match_counts_as_finished() 
     table.wait_until(|table| table.session(0).outcome().is_some());
     let last = table.session(0).tick() - 1;
     table.corrupt(2, last);
+    let has_finished =
+        |table: &Table, peer| matches!(table.session(peer).status(), Status::Finished { .. });
+    table.wait_until(|table| has_finished(table, 0) && has_finished(table, 1));
+    (0..2).for_each(|peer| table.session_mut(peer).leave());
     table.wait_until(|table| {
         matches!(table.session(2).status(), Status::Finished { agreed: true, .. })
     });
-    assert_eq!(table.diary(2).reports().next().unwrap().desync().unwrap().tick(), last);
+    assert_eq!(
+        table.diary(2).reports().next().unwrap().desync().unwrap().compared_tick(),
+        Some(last)
+    );
     assert_eq!(table.session(2).hash(), table.session(0).hash());
 }
 

@@ -230,6 +230,33 @@ fn a_resigned_player_watches_on_and_a_leavers_seat_passes_to_a_bot() {
 }
 
 #[test]
+fn a_player_keeps_its_own_seat_among_its_bots_also_after_a_crash() {
+    let mut table = Table::new(1);
+    table.add(link("rtt=40"), |builder, room| {
+        let bot = lockstride::SeatClaim::new("Bot").at(Seat::new(0));
+        builder.seats(3).add_seat(bot).create(room, Setup::default())
+    });
+    table.run_for(seconds(1));
+    table.add(link("rtt=40"), |builder, room| builder.join(room));
+    table.run_for(seconds(2));
+    assert_eq!(table.session(0).seat(), Some(Seat::new(1)));
+    time_to_rejoin(&mut table, 0);
+    assert!(table.diary(0).notes.iter().map(|&(_, seat)| seat.number()).eq([1]));
+}
+
+#[test]
+fn a_rejoiner_waits_for_a_relay_that_is_away_too() {
+    let mut table = Table::playing(2, link("rtt=40"), |builder| builder);
+    table.kill(1);
+    table.rig.stop_relay();
+    table.rejoin(1);
+    table.run_for(seconds(20));
+    table.rig.start_relay();
+    table.run_for(seconds(5));
+    table.finish();
+}
+
+#[test]
 fn a_second_process_with_the_token_takes_the_seat_from_the_first() {
     let mut table = Table::playing(2, link("rtt=40"), |builder| builder);
     let token = table.session(1).seat_token().unwrap().to_string().parse().unwrap();

@@ -265,6 +265,25 @@ fn a_repaired_peers_replay_leaves_out_its_wrong_ticks() {
 }
 
 #[test]
+fn a_replay_leaves_out_the_ticks_of_a_history_that_a_rebuild_did_not_keep() {
+    let tape = Tape::default();
+    let mut table = Table::playing(3, link("rtt=100"), |builder| builder.record_to(tape.clone()));
+    table.run_for(seconds(4));
+    let parting = table.session(1).tick();
+    (1..3).for_each(|peer| table.rig.set_link(peer, link("loss=100")));
+    table.run_for(seconds(1));
+    table.rig.start_relay();
+    table.rig.freeze(0, seconds(10));
+    (1..3).for_each(|peer| table.rig.set_link(peer, link("rtt=100")));
+    table.run_for(seconds(15));
+    table.finish();
+    let [gap] = &Replay::from_bytes(tape.bytes()).unwrap().gaps().collect::<Vec<_>>()[..] else {
+        panic!("one gap")
+    };
+    assert!((parting - 40..=parting).contains(&gap.start), "{gap:?} {parting}");
+}
+
+#[test]
 fn a_replay_that_this_machine_computes_otherwise_stops_at_that_tick() {
     let tape = Tape::default();
     let mut table = Table::playing(1, link(""), |builder| builder.record_to(tape.clone()));

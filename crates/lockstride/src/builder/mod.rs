@@ -214,7 +214,7 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// How long it tries to get back to a relay that it has lost; 60 s by default.
+    /// How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
     pub fn reconnect_timeout(mut self, timeout: Duration) -> Self {
         self.reconnect_timeout = timeout;
         self

@@ -8,6 +8,7 @@ use lockstride_state::snapshot;
 
 use super::SessionBuilder;
 use crate::game::identity;
+use crate::session::OwnSeat;
 use crate::{Game, IntoRoute, Replay, Save, Session, versions};
 
 type Opened<G> = Result<Session<G>, SessionError>;
@@ -72,7 +73,12 @@ impl<G: Game> SessionBuilder<G> {
     /// change its [speed](Session::set_speed) and [save](Session::save).
     pub fn replay(self, replay: &Replay) -> Opened<G> {
         versions::check_playable::<G>(replay)?;
-        Ok(Session::new(Match::replay(replay.clone(), self.local)?, self.simulation, None, None))
+        Ok(Session::new(
+            Match::replay(replay.clone(), self.local)?,
+            self.simulation,
+            OwnSeat::default(),
+            None,
+        ))
     }
 
     pub(crate) fn with_setup(self, setup: &G::Setup) -> Result<Resumed<G>, SessionError> {
@@ -123,9 +129,9 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     fn connect(self, config: PeerConfig, carrier: Carrier, invite: Option<String>) -> Opened<G> {
-        let claimed_first = config.claims.first().and_then(|claim| claim.seat);
+        let own_seat = OwnSeat::of(&config.claims, self.token);
         let played = Match::online(config, carrier, self.local)?;
-        Ok(Session::new(played, self.simulation, claimed_first, invite))
+        Ok(Session::new(played, self.simulation, own_seat, invite))
     }
 }
 
@@ -144,7 +150,7 @@ impl<G: Game> Resumed<G> {
         let seed = builder.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
         let (options, claims) = (builder.room_options(), builder.claims()?);
         let played = Match::solo(options, &claims, seed, &origin, builder.local)?;
-        Ok(Session::new(played, builder.simulation, claims[0].seat, None))
+        Ok(Session::new(played, builder.simulation, OwnSeat::of(&claims, None), None))
     }
 
     /// As [`SessionBuilder::host`].

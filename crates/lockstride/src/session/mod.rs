@@ -2,6 +2,7 @@
 
 mod controls;
 mod frame;
+mod own_seat;
 #[cfg(not(target_family = "wasm"))]
 mod thread;
 
@@ -16,21 +17,22 @@ use crate::game::read_settings;
 use crate::simulation::{Options, Simulation};
 use crate::{Game, Save, SessionBuilder};
 pub use frame::Frame;
+pub(crate) use own_seat::OwnSeat;
 #[cfg(not(target_family = "wasm"))]
 pub use thread::SessionThread;
 
 /// One machine's part in a match, from the lobby to the outcome.
 ///
-/// Call [`update`](Self::update) once a frame and draw what it returns. No method blocks, but for a
-/// moment when a networked session ends. Dropping it [leaves](Self::leave) the match.
+/// Call [`update`](Self::update) once a frame and draw what it returns. No method waits for the
+/// network, but for a moment when a session ends. Dropping it [leaves](Self::leave) the match.
 pub struct Session<G: Game> {
     played: Match,
     pub(crate) simulation: Simulation<G>,
     outcome: Option<G::Outcome>,
     alpha: Option<AlphaClock>,
     now: Duration,
-    /// The seat that `send` acts for, once it is known.
-    own_seat: Option<Seat>,
+    /// The seat that `send` acts for.
+    own_seat: OwnSeat,
     invite: Option<String>,
     leaves_on_drop: bool,
 }
@@ -44,7 +46,7 @@ impl<G: Game> Session<G> {
     pub(crate) fn new(
         played: Match,
         options: Options<G>,
-        own_seat: Option<Seat>,
+        own_seat: OwnSeat,
         invite: Option<String>,
     ) -> Self {
         Self {
@@ -81,9 +83,9 @@ impl<G: Game> Session<G> {
         self.read_outcome();
         self.played.end_frame();
         (self.alpha, self.now) = (Some(self.played.source_mut().timing().alpha_clock()), now);
-        self.own_seat = self
-            .own_seat
-            .or_else(|| self.local_seats().first().filter(|_| self.current().is_some()));
+        if self.current().is_some() {
+            self.own_seat.settle(self.local_seats());
+        }
         self.played.error().cloned().map_or(Ok(self.frame()), Err)
     }
 
@@ -155,11 +157,10 @@ impl<G: Game> Session<G> {
         self.played.error()
     }
 
-    /// This session's own seat: the first that it asked for by number, or else its lowest. A
+    /// This session's own seat: its player's, and none of those that it has added or adopted. A
     /// spectator has none.
     pub fn seat(&self) -> Option<Seat> {
-        let local = self.local_seats();
-        self.own_seat.filter(|&seat| local.contains(seat)).or(local.first())
+        self.own_seat.among(self.local_seats())
     }
 
     /// All the seats that this session holds.
@@ -191,7 +192,9 @@ impl<G: Game> Session<G> {
     /// What a new session needs to take this one's place after a crash, once the relay has let it
     /// in. Store it whenever it changes, and keep it from other players.
     pub fn seat_token(&self) -> Option<SeatToken> {
-        self.played.source().token()
+        // With one seat there is no doubt, and the token stays as it was first stored.
+        let has_several = self.local_seats().iter().nth(1).is_some();
+        Some(self.played.source().token()?.with_seat(self.seat().filter(|_| has_several)))
     }
 
     /// A save of the newest state. It works in a replay, and after an error too, as when the host has quit.

@@ -76,6 +76,11 @@ impl Transfers {
         self.cases.open(now, members, parties, blob, trail);
     }
 
+    /// Whether evidence is on its way to this peer.
+    pub(super) fn has_case(&self, id: MemberId) -> bool {
+        self.cases.is_open(id)
+    }
+
     /// Starts every download again, as the setup has changed.
     pub(super) fn restart(&mut self, now: Duration) {
         for fetch in self.fetches.values_mut() {
