@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use archers_rules::Battle;
 use lockstride::{FileError, Replay, Session, SessionError, Status};
 use serde::Serialize;
@@ -53,6 +53,15 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
         replay.ticks().contains(&goal),
         "{name} has no tick {goal}: it runs from {first} to {last}"
     );
+    if let Some(gap) = replay.gaps().find(|gap| gap.start < goal && goal < gap.end) {
+        bail!("{name} has no tick {goal}: it skips from {} to {}", gap.start, gap.end);
+    }
+    for gap in replay.gaps().filter(|gap| args.verify && gap.start < goal).take(20) {
+        eprintln!(
+            "{name} skips from tick {} to {}, whose state can't be verified",
+            gap.start, gap.end
+        );
+    }
     if !replay.is_complete() {
         eprintln!("{name} is incomplete: its match went on beyond tick {last}");
     }

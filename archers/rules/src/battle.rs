@@ -101,6 +101,7 @@ impl Game for Battle {
         let is_whole = (1..=lockstride::limits::MAX_SEATS.into()).contains(&self.sides.len())
             && self.units.fits(self.world.ids().slot_count())
             && self.arrows.is_whole()
+            && self.sides.iter().all(|side| side.tally.is_whole())
             && self.world.ids().iter().all(has_side);
         is_whole.then_some(()).ok_or_else(|| SetupError::new("the battle's tables don't match"))
     }

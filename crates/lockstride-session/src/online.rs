@@ -19,6 +19,8 @@ const LONGEST_STALLED_FRAME: Duration = Duration::from_millis(250);
 const LONGEST_UNSEEN: Duration = Duration::from_millis(20);
 /// After another's desync, this peer may be asked for its states for this long.
 const TESTIMONY_TIME: Duration = Duration::from_secs(10);
+/// A desync in the last ticks takes a while to settle, however short the drop time-out.
+const END_PATIENCE: Duration = Duration::from_secs(30);
 /// A peer with more than this much to run says that it is catching up.
 const FAR_BEHIND: Duration = Duration::from_millis(500);
 
@@ -117,6 +119,7 @@ impl Online {
     fn is_end_unconfirmed(&self) -> bool {
         let patience =
             self.peer.room().map_or(Duration::ZERO, |room| room.options().drop_timeout());
+        let patience = patience.max(END_PATIENCE);
         self.finished_at.is_some_and(|at| self.peer.error().is_some() || self.now - at >= patience)
     }
 

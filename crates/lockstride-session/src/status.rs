@@ -52,7 +52,7 @@ pub enum Status {
     #[non_exhaustive]
     Finished {
         /// Whether every player that was present had the same final hash. False if the relay went
-        /// before saying so, or a player gave none within the drop time-out.
+        /// before saying so, or a player gave none within 30 s or the drop time-out.
         agreed: bool,
     },
     /// A replay is on its way to the tick that was sought.

@@ -5,7 +5,8 @@ use std::time::Duration;
 use lockstride::net::Limits;
 use lockstride::testing::Link;
 use lockstride::{
-    Pacing, Refusal, Replay, Rng, Seat, SeatStatus, Session, SessionBuilder, SessionError, SlowMachine,
+    Pacing, Refusal, Replay, Rng, Seat, SeatStatus, Session, SessionBuilder, SessionError,
+    SlowMachine,
 };
 
 use crate::checks::is_in_play;
@@ -77,8 +78,9 @@ fn check_winner(table: &Table) -> Result<bool, Failure> {
         let stats = table.rig.session(peer).map(Session::stats);
         table.diary(peer).was_killed || stats.is_none_or(|stats| stats.loads > stats.repairs)
     };
-    let has_lost_vote =
-        |&(.., status): &(u64, Seat, SeatStatus)| !matches!(status, SeatStatus::Playing | SeatStatus::Resigned);
+    let has_lost_vote = |&(.., status): &(u64, Seat, SeatStatus)| {
+        !matches!(status, SeatStatus::Playing | SeatStatus::Resigned)
+    };
     let is_excused = table.corruptions.len() > 1
         || state.seat_changes.iter().any(has_lost_vote)
         || (0..table.founders).any(was_out);

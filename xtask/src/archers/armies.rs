@@ -52,7 +52,6 @@ fn play(archers: &Path, map: &[String], units: u32, ticks: u32) -> Result<(Value
     card.note("p99 tick, ms", number(&report, "/tick_ms/p99"));
     card.note("peak memory a peer, MB", number(&report, "/peak_memory_mb") / PLAYERS);
     card.note("snapshot, MB", number(&report, "/snapshot_bytes") / 1e6);
-    card.note("units fighting on an average tick", number(&report, "/units_fighting"));
     card.note("share that walks", number(&report, "/walking_share"));
     Ok((report, card))
 }
@@ -60,5 +59,6 @@ fn play(archers: &Path, map: &[String], units: u32, ticks: u32) -> Result<(Value
 /// Armies that stood still would be cheap.
 fn is_a_battle(card: &mut Card, report: &Value) {
     card.at_least("share that moves", number(report, "/moving_share"), 0.5);
+    card.at_least("units fighting on an average tick", number(report, "/units_fighting"), 2000.0);
     card.at_least("units killed", number(report, "/units_killed"), 2000.0);
 }

@@ -157,6 +157,9 @@ impl<'a> Arena<'a> {
             sessions.clone().filter(|it| it.current().is_some()).max_by_key(|it| it.tick());
         let Some((session, battle)) = foremost.and_then(|it| Some((it, it.current()?))) else {
             match sessions.clone().find_map(Session::error) {
+                _ if watch.foremost > 0 => {
+                    bail!("these faults left no peer with a state of the match")
+                }
                 Some(error) => bail!("the match didn't start on this link: {error}"),
                 None => bail!("the match didn't start on this link within {PATIENCE:?}"),
             }

@@ -29,6 +29,8 @@ const COMPANY_SIDE: i16 = 16;
 const LINE_DEPTH: usize = 12;
 /// The kinds from the front of a line to its rear, in hundredths.
 const RANKS: [(Kind, usize); 3] = [(Kind::Pikeman, 35), (Kind::Archer, 50), (Kind::Knight, 15)];
+/// They may all stand on one spot, where each looks at every other.
+const MAX_PLACED: usize = 5000;
 const FOG_SQUARE: u8 = 2;
 const STARTING_GOLD: Fx = fx!(200);
 
@@ -38,6 +40,12 @@ pub(crate) fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> 
     let wanted = u64::from(setup.soldiers) + setup.placed.len() as u64;
     if seats == 0 {
         return refuse("a battle needs a player".into());
+    }
+    if setup.placed.len() > MAX_PLACED {
+        let placed = setup.placed.len();
+        return refuse(format!(
+            "{placed} soldiers are placed by hand, and the limit is {MAX_PLACED}"
+        ));
     }
     if let Some((seat, kind, _)) =
         setup.placed.iter().find(|(seat, kind, _)| seat.number() >= seats || !kind.is_soldier())

@@ -108,17 +108,27 @@ impl Referee {
         let voters = members.values().filter(|member| {
             member.seats.intersects(voting) && !member.reloading && !member.away && !member.leaving
         });
-        let (mut sides, mut outstanding) = (BTreeMap::<Hash, Vec<&Member>>::new(), 0);
+        let mut sides = BTreeMap::<Hash, Vec<&Member>>::new();
+        let (mut outstanding, mut missed) = (0, 0);
         for voter in voters {
             match votes.get(&voter.id()) {
                 Some(hash) => sides.entry(*hash).or_default().push(voter),
-                None => outstanding += usize::from(is_yet_to_reach(voter, checkpoint)),
+                // It passed the checkpoint while it had no connection, or loaded a later state.
+                None if voter.progress.tick >= checkpoint => missed += 1,
+                None => outstanding += usize::from(!voter.progress.finished),
             }
         }
         let support = sides.values().map(Vec::len);
         let (most, cast) = (support.clone().max().unwrap_or(0), support.sum::<usize>());
-        if outstanding > 0 && 2 * most <= cast + outstanding {
-            return None;
+        if 2 * most <= cast + outstanding + missed {
+            if outstanding > 0 {
+                return None;
+            }
+            // The next checkpoint covers this one, unless the match ends here for someone.
+            let ends_here = |one: &&Member| one.progress.finished && one.progress.tick <= checkpoint;
+            if missed > 0 && !sides.values().flatten().any(ends_here) {
+                return Some(self.close(checkpoint, None));
+            }
         }
         sides.retain(|_, side| side.len() == most);
 
@@ -182,8 +192,4 @@ impl Decision {
         let standing = if hash == self.hash { Standing::Right } else { Standing::Wrong(self) };
         Finding { member, checkpoint, standing }
     }
-}
-
-fn is_yet_to_reach(member: &Member, checkpoint: u64) -> bool {
-    !member.progress.finished && member.progress.tick < checkpoint
 }

@@ -35,6 +35,7 @@ struct Case {
     witness: MemberId,
     opened_at: Duration,
     offer: Option<BlobInfo>,
+    is_wanted: bool,
 }
 
 impl Cases {
@@ -67,7 +68,10 @@ impl Cases {
         });
         if let Some(witness) = fit.min_by_key(|witness| witness.round_trip()) {
             witness.feed(now, &Feed::Testify { blob, trail }, Urgency::Pressing);
-            self.open.insert(id, Case { blob, witness: witness.id(), opened_at: now, offer: None });
+            self.open.insert(
+                id,
+                Case { blob, witness: witness.id(), opened_at: now, offer: None, is_wanted: true },
+            );
         }
     }
 
@@ -86,8 +90,9 @@ impl Cases {
         }
     }
 
-    /// A witness that loses its connection loses what it has offered.
-    pub(super) fn forget_witness(&mut self, id: MemberId) {
+    /// With its connection, a witness loses what it has offered, and a peer its wish for evidence.
+    pub(super) fn forget(&mut self, id: MemberId) {
+        self.open.entry(id).and_modify(|case| case.is_wanted = false);
         self.open.retain(|_, case| case.witness != id);
     }
 
@@ -97,7 +102,7 @@ impl Cases {
             let time = if case.offer.is_some() { CASE_TIME } else { OFFER_TIME };
             let is_too_large =
                 case.offer.is_some_and(|info| info.bytes > context.limits.blob_bytes());
-            let is_there = members.get(id).is_some_and(|member| member.line.is_some());
+            let is_there = case.is_wanted && members.contains_key(id);
             context.now - case.opened_at >= time || is_too_large || !is_there
         };
         let over: Vec<MemberId> =

@@ -92,7 +92,7 @@ impl Transfers {
     pub(super) fn forget(&mut self, id: MemberId) {
         self.fetches.remove(&id);
         self.captures.values_mut().for_each(|capture| capture.forget(id));
-        self.cases.forget_witness(id);
+        self.cases.forget(id);
         let downloads = self.fetches.values_mut().filter_map(|fetch| fetch.download.as_mut());
         downloads.for_each(|download| download.lose_donor(id));
     }
