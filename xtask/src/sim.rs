@@ -53,9 +53,8 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let status = simulator(shell::root(), &target, args)?.status()?;
     let mut passes = status.success();
     if args.planted {
-        let copy = target.join("planted");
         for bug in &BUGS {
-            passes &= is_caught(bug, &copy, args)?;
+            passes &= is_caught(bug, &target, args)?;
         }
     }
     Ok(if passes { Verdict::Passed } else { Verdict::Failed })
@@ -71,10 +70,10 @@ fn simulator(source: &Path, target: &Path, args: &Args) -> Result<Command> {
     Ok(command)
 }
 
-fn is_caught(bug: &Bug, copy: &Path, args: &Args) -> Result<bool> {
+fn is_caught(bug: &Bug, target: &Path, args: &Args) -> Result<bool> {
     let sound = fs::read_to_string(shell::root().join(bug.file))?;
     ensure!(sound.matches(bug.sound).count() == 1, "{} no longer has `{}`", bug.file, bug.sound);
-    let source = copy.join("source");
+    let source = target.join("planted");
     for file in source_files()? {
         let content = match file == Path::new(bug.file) {
             true => sound.replace(bug.sound, bug.broken).into_bytes(),
@@ -82,7 +81,7 @@ fn is_caught(bug: &Bug, copy: &Path, args: &Args) -> Result<bool> {
         };
         write_if_changed(&source.join(file), &content)?;
     }
-    let mut command = simulator(&source, &copy.join("target"), args)?;
+    let mut command = simulator(&source, target, args)?;
     let output = command.output().context("can't run the simulator")?;
     let lines = String::from_utf8_lossy(&output.stdout);
     let mut failures = lines.lines().filter(|line| line.contains(&format!(": {}: ", bug.failure)));

@@ -5,8 +5,7 @@ use std::time::Duration;
 use lockstride::net::Limits;
 use lockstride::testing::Link;
 use lockstride::{
-    Pacing, Refusal, Replay, Rng, Seat, SeatStatus, Session, SessionBuilder, SessionError,
-    SlowMachine,
+    Pacing, Refusal, Replay, Rng, SeatStatus, Session, SessionBuilder, SessionError, SlowMachine,
 };
 
 use crate::checks::is_in_play;
@@ -38,7 +37,9 @@ pub fn play_random(
     let links: Vec<Link> = (0..rng.range(2..6)).map(|_| random_link(&mut rng)).collect();
     let has_free_seat = rng.odds(1, 3);
     let tape = rng.odds(1, 4).then(Tape::default);
-    let mut table = lay_table(seed, &mut rng, &links, has_free_seat, tape.clone());
+    let Some(mut table) = lay_table(seed, &mut rng, &links, has_free_seat, tape.clone()) else {
+        return Ok(Summary::default());
+    };
     let plan = Plan::new(&mut rng, &links, has_free_seat, STORM);
     tell(&|| links.iter().map(|link| format!("{link:?}\n")).collect());
     tell(&|| format!("{:?}", table.session(0).stats()));
@@ -67,7 +68,8 @@ pub fn play_random(
     Ok(summarise(&table, plan.faults.len()))
 }
 
-/// Says whether a corrupted state has won. One may only if the others were out of the vote.
+/// Says whether a corrupted state has won. One may only if the others were out of the vote, as a
+/// player that has resigned can be without its seat showing it.
 fn check_winner(table: &Table) -> Result<bool, Failure> {
     let mut states = table.sessions().filter(|(_, one)| one.error().is_none());
     let Some(state) = states.find_map(|(_, one)| one.current()).filter(|state| state.is_tainted)
@@ -78,11 +80,8 @@ fn check_winner(table: &Table) -> Result<bool, Failure> {
         let stats = table.rig.session(peer).map(Session::stats);
         table.diary(peer).was_killed || stats.is_none_or(|stats| stats.loads > stats.repairs)
     };
-    let has_lost_vote = |&(.., status): &(u64, Seat, SeatStatus)| {
-        !matches!(status, SeatStatus::Playing | SeatStatus::Resigned)
-    };
     let is_excused = table.corruptions.len() > 1
-        || state.seat_changes.iter().any(has_lost_vote)
+        || state.seat_changes.iter().any(|&(.., status)| status != SeatStatus::Playing)
         || (0..table.founders).any(was_out);
     if is_excused { Ok(true) } else { Err(Failure::Agreement("a corrupted state has won".into())) }
 }
@@ -114,7 +113,7 @@ fn lay_table(
     links: &[Link],
     has_free_seat: bool,
     tape: Option<Tape>,
-) -> Table {
+) -> Option<Table> {
     let mut limits = Limits::default();
     if rng.odds(1, 4) {
         // A few seconds of turns, so that peers fall out of the window.
@@ -124,12 +123,13 @@ fn lay_table(
     table.rig.set_frame_rate(*rng.choose(&[20, 30, 30, 60]).expect("some values"));
     let state_bytes = *rng.choose(&[0, 0, 0, 40_000]).expect("some values");
     let players = links.len() as u8;
-    table.start(links, Setup { state_bytes, ..Setup::default() }, |builder| {
-        let builder = builder.seats(players + u8::from(has_free_seat)).start_at(players);
-        let builder = tape.into_iter().fold(builder, SessionBuilder::record_to);
-        random_options(rng, builder.late_join(has_free_seat))
-    });
-    table
+    let has_started =
+        table.try_start(links, Setup { state_bytes, ..Setup::default() }, |builder| {
+            let builder = builder.seats(players + u8::from(has_free_seat)).start_at(players);
+            let builder = tape.into_iter().fold(builder, SessionBuilder::record_to);
+            random_options(rng, builder.late_join(has_free_seat))
+        });
+    has_started.then_some(table)
 }
 
 fn random_options(rng: &mut Rng, mut builder: SessionBuilder<Tally>) -> SessionBuilder<Tally> {

@@ -127,6 +127,16 @@ impl Table {
         setup: Setup,
         options: impl FnOnce(Builder) -> Builder,
     ) {
+        assert!(self.try_start(links, setup, options), "it never started: {}", self.describe());
+    }
+
+    /// The same. False if a link is so bad that a first connection times out, which is no fault.
+    pub(crate) fn try_start(
+        &mut self,
+        links: &[Link],
+        setup: Setup,
+        options: impl FnOnce(Builder) -> Builder,
+    ) -> bool {
         self.founders = links.len();
         let seats = u8::try_from(links.len()).expect("a few players");
         self.add(links[0], |builder, room| options(builder.seats(seats)).create(room, setup));
@@ -134,7 +144,15 @@ impl Table {
         for (seat, &link) in (0..).zip(links).skip(1) {
             self.add(link, |builder, room| builder.seat(Seat::new(seat)).join(room));
         }
-        self.wait_until(|table| table.sessions().all(|(_, session)| session.tick() > 0));
+        let has_timed_out = |table: &Self| {
+            table
+                .sessions()
+                .any(|(_, one)| matches!(one.error(), Some(SessionError::Unreachable(_))))
+        };
+        self.wait_until(|table| {
+            has_timed_out(table) || table.sessions().all(|(_, one)| one.tick() > 0)
+        });
+        !has_timed_out(self)
     }
 
     /// Adds a peer.

@@ -58,8 +58,9 @@ pub struct Peer {
     feed: Subscription,
     outbox: Outbox,
     blobs: Blobs,
-    /// Its state has been ruled wrong, so it needs another's, on whatever connection.
-    is_outvoted: bool,
+    /// Its state has been ruled wrong, so it asks for another's, on up to so many more connections
+    /// that find none.
+    outvoted_tries: u8,
     /// It has sent a trail, and the evidence has yet to come.
     awaits_evidence: bool,
     controls: Bucket,
@@ -114,7 +115,7 @@ impl Peer {
             feed: Subscription::None,
             outbox: Outbox::default(),
             blobs: Blobs::new(config.setup),
-            is_outvoted: false,
+            outvoted_tries: 0,
             awaits_evidence: false,
             controls: Bucket::new(Control::PER_SECOND, Control::BURST),
             progress: Progress::default(),

@@ -19,6 +19,8 @@ use crate::wire::{
 const MAX_EVENTS: usize = 16 * 1024;
 /// Far more than an honest relay gives a peer that has been frozen for long.
 const MAX_DUTIES: usize = 256;
+/// A gathering without a ledger lasts 10 s, so the others get about a drop time-out.
+const OUTVOTED_TRIES: u8 = 3;
 
 type Outcome = Result<(), InvalidValue>;
 
@@ -111,8 +113,8 @@ impl Peer {
                 true
             }
             // With no other state left, a wrong one is better than none.
-            Refusal::NoDonor | Refusal::MatchGone if self.is_outvoted && is_player => {
-                self.is_outvoted = false;
+            Refusal::NoDonor | Refusal::MatchGone if self.outvoted_tries > 0 && is_player => {
+                self.outvoted_tries -= 1;
                 true
             }
             // The relay gave up just before this peer's ledger came.
@@ -133,7 +135,7 @@ impl Peer {
     /// The relay asks again and again while it gathers; the last word then only shows life.
     fn hand_back(&mut self) {
         self.connection.renew_patience();
-        if self.announced.replace(Request::HandedBack).is_none() && !self.is_outvoted {
+        if self.announced.replace(Request::HandedBack).is_none() && self.outvoted_tries == 0 {
             let genesis = self.genesis.clone().map(Request::Ledger);
             for request in self.journal.iter().flat_map(Journal::hand_back).chain(genesis) {
                 self.connection.request(&request);
@@ -151,7 +153,7 @@ impl Peer {
         self.take_lobby(lobby)?;
         self.hello.visit = Some(Visit { token, incarnation: Some(incarnation) });
         self.holder = Some(Holder { member: token.member, incarnation });
-        let feed = if self.is_outvoted { Subscription::Refused } else { Subscription::None };
+        let feed = if self.outvoted_tries > 0 { Subscription::Refused } else { Subscription::None };
         (self.started, self.feed, self.announced) = (started, feed, None);
         self.news = News { awaited: self.news.awaited, ..News::default() };
         self.blobs.reset();
@@ -202,7 +204,7 @@ impl Peer {
                 self.blobs.cancel_captures();
                 self.conclude(None);
                 if let Some(ruling) = diverged.filter(|_| was != Subscription::Refused) {
-                    self.is_outvoted = true;
+                    self.outvoted_tries = OUTVOTED_TRIES;
                     self.assign(Duty::Explain(ruling))?;
                 }
             }
@@ -257,7 +259,7 @@ impl Peer {
             return Ok(());
         }
         (self.journal, self.feed) = (Some(Journal::new(ledger)), Subscription::None);
-        self.is_outvoted = false;
+        self.outvoted_tries = 0;
         self.duties.push_back(Duty::Load(state));
         self.note_commands_run();
         Ok(())

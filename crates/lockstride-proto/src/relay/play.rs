@@ -95,6 +95,10 @@ impl Play {
                     self.referee.withdraw(id);
                 }
                 feeding::start(now, member, &self.sealer.window, turn, &chain);
+                // The request or its answer may have gone with the last connection.
+                if let Some(finding) = self.referee.unanswered(id) {
+                    self.enforce(context, seating, &finding);
+                }
             }
             // The rest is from before a reload, or from a history that wasn't kept.
             _ if !member.follows() => {}

@@ -14,9 +14,10 @@ use crate::wire::{Bar, Ledger};
 
 /// A realtime peer has caught up once it is no further behind than this.
 const LEVEL: Duration = Duration::from_millis(750);
-/// A strict peer has once turns needn't wait for it, or once it has stayed near for this long: with
-/// turns shorter than its round trip, it comes no nearer.
+/// So has any peer that stays within a full jitter buffer for this long. On a bad link, or with
+/// strict turns that are shorter than its round trip, it comes no nearer.
 const NEAR_TIME: Duration = Duration::from_secs(2);
+const NEAR: Duration = Duration::from_millis(1250);
 
 pub(super) fn has_joined(status: SeatStatus) -> bool {
     matches!(status, SeatStatus::Playing | SeatStatus::Resigned)
@@ -92,20 +93,21 @@ pub(super) fn drop_seats(
 }
 
 fn is_near(member: &Member, sealer: &Sealer) -> bool {
-    sealer.lag_of(member) <= LEVEL + sealer.length + 2 * member.round_trip()
+    let behind = sealer.ledger.tempo.duration_of(member.progress.ticks_behind);
+    member.progress.behind_after_load.is_some() && behind <= NEAR
 }
 
 fn is_level(now: Duration, member: &Member, sealer: &Sealer) -> bool {
-    let progress = &member.progress;
-    if progress.finished {
+    if member.progress.finished || member.near_since.is_some_and(|since| now - since >= NEAR_TIME) {
         return true;
     }
     match sealer.ledger.charter.options.pacing {
         Pacing::Strict => {
             let closed = member.line.as_ref().and_then(|line| line.closed);
             closed.is_some_and(|closed| closed + 1 >= sealer.ledger.turn)
-                || member.near_since.is_some_and(|since| now - since >= NEAR_TIME)
         }
-        Pacing::Realtime => member.near_since.is_some(),
+        Pacing::Realtime => {
+            sealer.lag_of(member) <= LEVEL + sealer.length + 2 * member.round_trip()
+        }
     }
 }

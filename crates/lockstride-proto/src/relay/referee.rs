@@ -15,7 +15,7 @@ const MAX_DECISIONS: usize = 1024;
 /// Hashes are chained, so a checkpoint that is given up is covered by the next.
 const MAX_OPEN_POLLS: usize = 128;
 /// How long a tie waits for the peers' second runs.
-const RERUN_TIME: Duration = Duration::from_secs(10);
+const RERUN_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
 pub(super) struct Referee {
@@ -86,6 +86,12 @@ impl Referee {
         }
     }
 
+    /// The request for a second run that this peer has yet to answer, if there is one.
+    pub(super) fn unanswered(&self, member: MemberId) -> Option<Finding> {
+        let tie = self.tie.as_ref().filter(|tie| tie.answers.get(&member) == Some(&None))?;
+        Some(Finding { member, checkpoint: tie.checkpoint, standing: Standing::Tied })
+    }
+
     /// Forgets the open votes of a peer whose state is no more.
     pub(super) fn withdraw(&mut self, member: MemberId) {
         for votes in self.polls.values_mut() {
@@ -125,7 +131,8 @@ impl Referee {
                 return None;
             }
             // The next checkpoint covers this one, unless the match ends here for someone.
-            let ends_here = |one: &&Member| one.progress.finished && one.progress.tick <= checkpoint;
+            let ends_here =
+                |one: &&Member| one.progress.finished && one.progress.tick <= checkpoint;
             if missed > 0 && !sides.values().flatten().any(ends_here) {
                 return Some(self.close(checkpoint, None));
             }

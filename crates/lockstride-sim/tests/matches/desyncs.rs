@@ -161,7 +161,7 @@ fn a_wrong_state_is_played_on_from_if_no_other_is_left() {
     table.corrupt(0, 42);
     table.wait_until(|table| table.session(0).stats().repairs == 1);
     table.session_mut(1).leave();
-    table.run_for(seconds(8));
+    table.run_for(seconds(15));
     table.finish();
     assert_eq!(table.state(0).digest, 2);
 }
