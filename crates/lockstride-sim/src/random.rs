@@ -82,7 +82,9 @@ fn check_winner(table: &Table) -> Result<bool, Failure> {
     };
     let is_excused = table.corruptions.len() > 1
         || state.seat_changes.iter().any(|&(.., status)| status != SeatStatus::Playing)
-        || (0..table.founders).any(was_out);
+        || (0..table.founders).any(was_out)
+        // A late joiner takes its state from whoever is there, and then votes for it.
+        || table.sessions().any(|(peer, one)| peer >= table.founders && one.seat().is_some());
     if is_excused { Ok(true) } else { Err(Failure::Agreement("a corrupted state has won".into())) }
 }
 
