@@ -20,6 +20,7 @@ use lockstride_state::snapshot;
 use lockstride_world::Activity;
 use serde::Serialize;
 
+use crate::output::spare_inputs;
 use crate::picture::{Colour, PALETTE, Picture};
 
 /// A picture draws the tracks of about this many units at most, or it would show nothing else.
@@ -56,6 +57,9 @@ struct Report {
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let scene = Scene::load(&args.scene)?;
+    for output in [&args.trace, &args.png] {
+        spare_inputs(output.as_deref(), &[&args.scene, &scene.map_file])?;
+    }
     let mut trace = args.trace.map(TraceFile::create).transpose()?;
     let mut run = Run::new(&scene);
     let mut drawing = args.png.as_ref().map(|_| Drawing::new(&scene, &run));

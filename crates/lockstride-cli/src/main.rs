@@ -2,6 +2,7 @@
 
 mod crowd;
 mod inspect;
+mod output;
 mod path;
 mod picture;
 mod relay;

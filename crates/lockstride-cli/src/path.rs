@@ -18,6 +18,7 @@ use lockstride_world::map::{Map, Query, Scenario};
 use lockstride_world::nav::{FlowField, Path, Pathfinder, Terrain};
 use serde::Serialize;
 
+use crate::output::spare_inputs;
 use crate::picture::{Colour, PALETTE, Picture};
 
 /// Scenario files round their lengths.
@@ -62,6 +63,9 @@ struct Report {
 }
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+    for input in args.scen.iter().chain([&args.map]) {
+        spare_inputs(args.png.as_deref(), &[input])?;
+    }
     let map = Map::load(&args.map)?;
     let scenario = args.scen.as_ref().map(|file| Scenario::load(file, &map)).transpose()?;
     let queries = scenario.as_ref().map_or(&[][..], Scenario::queries);

@@ -105,3 +105,15 @@ fn a_trace_that_cannot_be_written_is_refused_by_name() {
     );
     assert!(refusal(crowd(&folder(SCENE)).args(["--every", "0"])).contains("--every"));
 }
+
+#[test]
+fn an_output_never_replaces_the_scene_or_its_map() {
+    let folder = folder(SCENE);
+    for (flag, file) in
+        [("--trace", "yard.toml"), ("--png", "./yard.toml"), ("--trace", "yard.map")]
+    {
+        let before = fs::read(folder.path().join(file)).unwrap();
+        assert!(refusal(crowd(&folder).args([flag, file])).contains("would replace the input"));
+        assert_eq!(fs::read(folder.path().join(file)).unwrap(), before);
+    }
+}

@@ -114,3 +114,15 @@ fn bad_input_gets_one_message_that_names_it() {
         assert!(error.contains(message) && error.matches("error:").count() == 1, "{error}");
     }
 }
+
+#[test]
+fn a_picture_never_replaces_the_map_or_the_scenario() {
+    let folder = Folder::new();
+    folder.write_scenario(&["0 0 1 0 1"]);
+    for file in ["./a.map", "a.scen"] {
+        let before = fs::read(folder.0.path().join(file)).unwrap();
+        let error = folder.run(&format!("a.map --scen a.scen --png {file}"), 2);
+        assert!(error.contains("would replace the input"), "{error}");
+        assert_eq!(fs::read(folder.0.path().join(file)).unwrap(), before);
+    }
+}

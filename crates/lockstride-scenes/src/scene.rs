@@ -18,6 +18,8 @@ const LARGEST_FILE: u64 = 16 << 20;
 pub struct Scene {
     /// The terrain at the start.
     pub map: Map,
+    /// The file that it was read from.
+    pub map_file: PathBuf,
     /// Ticks a second.
     pub rate: u32,
     /// Ticks to run.
@@ -117,7 +119,8 @@ impl Scene {
         })?;
         GameClock::try_new(*file.rate.get_ref())
             .map_err(|error| invalid(file.rate.span().start, error.to_string()))?;
-        let map = Map::load(path.with_file_name("").join(&file.map))?;
+        let map_file = path.with_file_name("").join(&file.map);
+        let map = Map::load(&map_file)?;
 
         let mut total = 0;
         for (number, group) in file.group.iter().enumerate() {
@@ -142,6 +145,7 @@ impl Scene {
         }
         Ok(Self {
             map,
+            map_file,
             rate: file.rate.into_inner(),
             ticks: file.ticks,
             groups: file.group.into_iter().map(Spanned::into_inner).collect(),

@@ -24,6 +24,8 @@ enum Change {
     /// Gives the usual unit this radius, and the others theirs in proportion.
     Radius(f64),
     Speed(f64),
+    /// In a scene with two sizes, gives the small units and the large each a radius and a speed.
+    Contrast([[f64; 2]; 2]),
     /// Multiplies the size of each army.
     Count(f64),
     Rate(u32),
@@ -39,7 +41,7 @@ pub struct Variant {
 impl Variant {
     /// The scene as it is, and every variant of it.
     pub const ALL: &[Self] = {
-        use Change::{Count, Mirror, Radius, Rate, Slant, Speed, Turn};
+        use Change::{Contrast, Count, Mirror, Radius, Rate, Slant, Speed, Turn};
         const fn variant(name: &'static str, changes: &'static [Change]) -> Variant {
             Variant { name, changes }
         }
@@ -59,6 +61,8 @@ impl Variant {
             variant("brisk", &[Speed(3.35), Turn(1)]),
             variant("quick", &[Speed(5.0), Mirror]),
             variant("fast", &[Speed(8.0)]),
+            variant("largefast", &[Contrast([[0.4, 3.0], [1.5, 8.0]])]),
+            variant("smallfast", &[Count(0.7), Contrast([[0.25, 8.0], [1.7, 2.0]])]),
             variant("few", &[Count(0.1)]),
             variant("half", &[Count(0.5), Turn(2)]),
             variant("many", &[Count(1.4)]),
@@ -97,6 +101,7 @@ impl Variant {
                         .for_each(|group| group.speed *= speed / USUAL_SPEED);
                     stretch(&mut case, USUAL_SPEED / speed);
                 }
+                Change::Contrast(kinds) => contrast(&mut case, kinds)?,
                 Change::Count(factor) => recruit(&mut case, factor)?,
                 Change::Rate(rate) => {
                     let old = std::mem::replace(&mut case.scene.rate, rate);
@@ -199,6 +204,18 @@ fn shrink_units(case: &mut Case, factor: f64) {
         group.radius *= factor;
         centre_on(group, middle);
     }
+}
+
+fn contrast(case: &mut Case, kinds: [[f64; 2]; 2]) -> Option<()> {
+    let is_large = |group: &Group| group.radius > 2.0 * USUAL_RADIUS;
+    let groups = &mut case.scene.groups;
+    if !groups.iter().any(is_large) || groups.iter().any(|group| group.goal.is_none()) {
+        return None;
+    }
+    for group in groups {
+        [group.radius, group.speed] = kinds[usize::from(is_large(group))];
+    }
+    Some(())
 }
 
 fn recruit(case: &mut Case, factor: f64) -> Option<()> {

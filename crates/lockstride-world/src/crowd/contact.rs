@@ -198,6 +198,7 @@ fn meet<B: Backend, const PLAIN: bool>(
         >> 8;
     let oncoming =
         near & !(enemies | same_order) & a.unit.direction.dot(b.unit.direction).lt(ONCOMING);
+    let both_walk = if PLAIN { Lanes::splat(-1) } else { !(a.stands | b.stands) };
     let meeting = Meeting {
         any_unequal: !PLAIN && (!a.unit.radius.eq(b.unit.radius)).any(),
         any_stand: !PLAIN && (a.stands | b.stands).any(),
@@ -207,7 +208,8 @@ fn meet<B: Backend, const PLAIN: bool>(
         touching: near & gap.lt(radii >> 4),
         touches: near
             & (((overlap + (overlap << 1)).gt(radii) & touch::CRUSHED)
-                | (a.faces & b.faces & touch::LOCKED)),
+                | (a.faces & b.faces & touch::LOCKED)
+                | (both_walk & touch::WALKER)),
         enemies,
         mates: near & same_order & a.unit.order.gt(NONE as i32),
         oncoming,
@@ -251,6 +253,10 @@ fn effect<B: Backend>(
         share = (other << 7).div(own + other);
     }
     if meeting.any_stand {
+        // However heavy, one that stands makes way for an ally that walks.
+        let least = i32::from(tuning.idle_share);
+        share = share.max(own.stands & !other.stands & least);
+        share = share.min(Lanes::splat(128) - (other.stands & !own.stands & least));
         // One that holds doesn't give way, nor one that stands to an enemy.
         let other_holds = other.unit.tags.has(flag::HOLDING);
         let own_firm =

@@ -58,6 +58,8 @@ pub(super) mod touch {
     pub(crate) const LOCKED: i32 = 1 << 8;
     /// An ally ahead has no order left.
     pub(crate) const IDLE_ALLY: i32 = 1 << 9;
+    /// The unit walks, and so does somebody near it.
+    pub(crate) const WALKER: i32 = 1 << 10;
 }
 
 /// A [`Contact`] that any thread may write. Only the unit's own patch does.

@@ -28,6 +28,8 @@ pub(crate) struct Tuning {
     pub(crate) braking: u8,
     /// The overlap, as a share of the radius, at which a unit stops pressing on.
     pub(crate) give: u8,
+    /// The least share of a push, in 128ths, that a unit which stands takes from an ally that walks.
+    pub(crate) idle_share: u8,
     /// How much of the way to its wanted velocity a unit goes when nobody is ahead,
     pub(crate) free_gain: u8,
     /// when somebody is near ahead,
@@ -54,14 +56,20 @@ pub(crate) struct Tuning {
     pub(crate) turn_angle: u8,
     /// of the first step aside from an oncoming ally,
     pub(crate) sidestep_angle: u8,
-    /// and of a step round somebody who stands.
+    /// of a step round somebody who stands,
     pub(crate) dodge_angle: u8,
+    /// and of a detour along several.
+    pub(crate) detour_angle: u8,
+    /// How many radii a barred unit tries to walk before a detour, and how far that goes either way.
+    pub(crate) detour_radii: u8,
     /// How many radii a unit may try to walk without gaining two, before it can count as wedged,
     pub(crate) wedge_radii: u8,
     /// before it counts as stalled,
     pub(crate) stall_radii: u8,
-    /// and before it counts as stuck.
+    /// before it counts as stuck,
     pub(crate) stuck_radii: u8,
+    /// and before it gives up short of its goal.
+    pub(crate) patience_radii: u8,
     /// How far beyond the disc that its arrived mates would fill a unit may stop against them.
     pub(crate) looseness: u8,
     /// The share of its step below which a pinned unit doesn't move,
@@ -81,6 +89,7 @@ impl Tuning {
         damping: 32,
         braking: 48,
         give: 32,
+        idle_share: 64,
         free_gain: 128,
         loose_gain: 16,
         blocked_gain: 5,
@@ -95,9 +104,12 @@ impl Tuning {
         turn_angle: 84,
         sidestep_angle: 32,
         dodge_angle: 40,
+        detour_angle: 76,
+        detour_radii: 9,
         wedge_radii: 4,
         stall_radii: 19,
         stuck_radii: 40,
+        patience_radii: 56,
         looseness: 28,
         pinned_friction: 40,
         idle_friction: 3,
@@ -106,7 +118,7 @@ impl Tuning {
     };
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.stride > 0 && self.squeeze <= 128
+        self.stride > 0 && self.squeeze <= 128 && self.idle_share <= 64
     }
 }
 

@@ -63,17 +63,18 @@ impl Room {
         best.1
     }
 
-    /// The nearest node with room, through walls too.
-    pub(super) fn nearest(&self, point: Point) -> Option<Cell> {
+    /// The nearest node with room, through walls too, at most `reach` nodes away along each axis.
+    pub(super) fn nearest(&self, point: Point, reach: i32) -> Option<Cell> {
         let (rows, point) = (&*self.rows, onto(&self.rows, point));
         let [x, middle] = Area::of(rows).nearest(self.size.node(point));
         let mut best = (i64::MAX, None);
-        for away in 0..rows.height() {
+        let (west, east) = ((x - reach).max(0)..x, x..(x + reach + 1).min(rows.width()));
+        for away in 0..rows.height().min(reach + 1) {
             if (i64::from((away - 1).max(0)) << 16).pow(2) > best.0 {
                 break;
             }
             for y in [middle - away, middle + away].into_iter().filter(|&y| rows.contains([x, y])) {
-                let sides = [rows.last(y, 0..x, true), rows.first(y, x..rows.width(), true)];
+                let sides = [rows.last(y, west.clone(), true), rows.first(y, east.clone(), true)];
                 for found in sides.into_iter().flatten().map(|x| [x, y]) {
                     best =
                         best.min((distance_squared(point, self.size.centre(found)), Some(found)));

@@ -14,6 +14,9 @@ use super::regions::Regions;
 use super::room::Room;
 use crate::map::{BitGrid, Map};
 
+/// How many cells away a unit looks for room. It looks on every step, so this bounds a step's cost.
+const WAY_OUT_REACH: i32 = 128;
+
 /// A map with the edits made to it since. Clones share their data until one of them is edited.
 ///
 /// ```
@@ -112,9 +115,9 @@ impl Terrain {
         ray::disc_passes(&self.open, from, to, radius)
     }
 
-    /// The nearest spot where a unit fits; `None` if it fits nowhere.
+    /// The nearest spot where a unit fits; `None` if there is none within [`WAY_OUT_REACH`].
     pub(crate) fn way_out(&self, point: Point, size: Size) -> Option<Point> {
-        self.locate(point, size).map(|node| size.centre(node))
+        self.locate_within(point, size, WAY_OUT_REACH).map(|node| size.centre(node))
     }
 
     /// Units of one size can reach each other if their regions are equal. The numbers hold until
@@ -151,13 +154,18 @@ impl Terrain {
     /// The node that a unit at `point` sets out from.
     #[inline]
     pub(super) fn locate(&self, point: Point, size: Size) -> Option<Cell> {
+        self.locate_within(point, size, Map::MAX_SIDE as i32)
+    }
+
+    #[inline]
+    fn locate_within(&self, point: Point, size: Size, reach: i32) -> Option<Cell> {
         let (Layer { room, regions }, node) = (self.layer(size), size.node(point));
         if room.rows.get(node) {
             Some(node)
         } else if regions.is_empty() {
             None
         } else {
-            room.nearest_in_sight(&self.open, point).or_else(|| room.nearest(point))
+            room.nearest_in_sight(&self.open, point).or_else(|| room.nearest(point, reach))
         }
     }
 

@@ -105,6 +105,72 @@ fn a_unit_steps_round_an_enemy_that_stands_exactly_in_its_way() {
 }
 
 #[test]
+fn a_lone_unit_finds_its_way_round_a_short_rank_of_holders_or_enemies() {
+    for (count, spacing) in
+        [(2, fx!(0.8)), (2, fx!(1.1)), (2, fx!(1.4)), (3, fx!(1)), (4, fx!(0.8))]
+    {
+        for (holds, rate) in [(true, 20), (false, 20), (false, 10), (true, 60)] {
+            let mut yard = Yard::open(40, 20);
+            yard.clock = GameClock::new(rate);
+            let walker = yard.add(2, 10, SOLDIER);
+            for place in 0..count {
+                let spot =
+                    at(15, 10) + Vec2::Y * (spacing * (fx!(0.5) + Fx::from_int(place - count / 2)));
+                let guard = yard.spawn(spot, if holds { &SOLDIER } else { &FOE }).unwrap();
+                if holds {
+                    yard.order_hold([guard]);
+                }
+            }
+            yard.order_move([walker], at(36, 10));
+            yard.run(20 * rate);
+            assert!(
+                yard.place(walker).is_within(fx!(0.1), at(36, 10)),
+                "{count}, {spacing} apart, at {rate}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_lone_unit_gets_round_a_rank_that_is_open_only_on_its_left_and_stands_at_a_closed_one() {
+    for (first, gets_by) in [(9, true), (0, false)] {
+        let mut yard = Yard::open(40, 20);
+        let walker = yard.add(2, 10, SOLDIER);
+        (first..=20).for_each(|y| _ = yard.add(15, y, FOE));
+        yard.order_move([walker], at(36, 10));
+        yard.run(500);
+        let spot = yard.place(walker);
+        yard.run(100);
+        assert_eq!((yard.place(walker), spot.x > fx!(35)), (spot, gets_by));
+    }
+}
+
+#[test]
+fn a_small_unit_gets_through_large_idle_allies() {
+    let mut yard = Yard::open(80, 48);
+    for place in 0..25 {
+        let spot = at(30, 14) + at(place % 5, place / 5) * fx!(4.1);
+        yard.spawn(spot, &UnitSpec::new(fx!(2), fx!(3))).unwrap();
+    }
+    let walker = yard.add(20, 24, UnitSpec::new(fx!(0.25), fx!(3)));
+    yard.order_move([walker], at(75, 24));
+    yard.run_to_the_end(1400);
+    yard.assert_near(walker, at(75, 24), fx!(0.1));
+}
+
+#[test]
+fn slow_units_come_to_rest_where_fast_ones_make_the_steps_short() {
+    let mut yard = Yard::open(64, 64);
+    let mut units = yard.squad(4, 28, 8, UnitSpec::new(fx!(0.25), fx!(8)));
+    let large = UnitSpec::new(fx!(2), fx!(2));
+    units.extend((0..16).map(|place| yard.add(16 + place % 4 * 5, 24 + place / 4 * 5, large)));
+    units.chunks(64).for_each(|group| yard.order_move(group.to_vec(), at(48, 32)));
+    yard.run_to_the_end(1000);
+    yard.run(300);
+    assert!(units.iter().all(|&unit| yard.is_resting(unit)));
+}
+
+#[test]
 fn two_allies_pass_each_other_head_on() {
     let mut yard = Yard::open(32, 8);
     let (east, west) = (yard.add(2, 4, SOLDIER), yard.add(29, 4, SOLDIER));

@@ -12,6 +12,9 @@ use crate::units::flag;
 
 /// A wedged unit tries another direction after this many steps.
 const SHAKE_PERIOD: u32 = 16;
+/// The least that an idle unit moves, in 1/16,384 cell a step. Slower, its braking would round to
+/// nothing and it would creep for ever.
+const SLOWEST_DRIFT: i32 = 10;
 
 type Vector<B> = [Lanes<B>; 2];
 
@@ -21,9 +24,10 @@ pub(super) fn accelerate<B: Backend>(
     rules: &Rules<'_>,
     block: &Block<B>,
     slot: usize,
+    waited: &[u16],
 ) -> Vector<B> {
     let Block { velocity: [vx, vy], flags, step, .. } = *block;
-    let (want, mut gain) = intent(&rules.tuning, block);
+    let (want, mut gain) = intent(&rules.tuning, block, waited);
     let knocked = flags.has(flag::KNOCKED);
     gain = knocked.select(rules.knock_gain, gain);
     let mut velocity = [
@@ -47,7 +51,7 @@ pub(super) fn accelerate<B: Backend>(
 
 /// The velocity that each unit wants, and how much of the way to it the unit goes.
 #[inline(always)]
-fn intent<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector<B>, Lanes<B>) {
+fn intent<B: Backend>(tuning: &Tuning, block: &Block<B>, waited: &[u16]) -> (Vector<B>, Lanes<B>) {
     let Block { velocity: [vx, vy], flags, radius, step, touches, deepest, direction, .. } = *block;
     let (left, right) = (touches.has(touch::BLOCKED_LEFT), touches.has(touch::BLOCKED_RIGHT));
     let remaining = block.distance.min(1 << 20) << DISTANCE_SHIFT;
@@ -67,14 +71,20 @@ fn intent<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector<B>, Lanes<B>
     // It bears right among oncoming allies, and to the open side of one who stands in its way.
     let mut way = [direction.low(), direction.high()];
     if (touches.has(touch::OBSTACLE | touch::ONCOMING) | block.turn.gt(0)).any() {
-        let dodges = touches.has(touch::OBSTACLE)
-            & (left ^ right)
+        let may_dodge = touches.has(touch::OBSTACLE)
             & remaining.gt(radius << RADIUS_SHIFT)
             & flags.lacks(flag::PINNED);
+        let mut dodges = may_dodge & (left ^ right);
         let sidestep = touches.has(touch::ONCOMING) & i32::from(tuning.sidestep_angle);
         let bearing = (block.turn.dot(i32::from(tuning.turn_angle)) >> 8).max(sidestep);
         let dodge = i32::from(tuning.dodge_angle);
-        way = rotate(direction, dodges.select(left.select(dodge, -dodge), bearing));
+        let mut slope = dodges.select(left.select(dodge, -dodge), bearing);
+        let alone = may_dodge & touches.lacks(touch::WALKER);
+        if alone.any() {
+            let detour = alone & detour(tuning, block, waited);
+            (slope, dodges) = (detour.eq(0).select(slope, detour), dodges | !detour.eq(0));
+        }
+        way = rotate(direction, slope);
         let turning = hindered + (block.turn.dot(i32::from(tuning.turn_gain)) >> 8);
         hindered = dodges.select(i32::from(tuning.dodging_gain), turning);
     }
@@ -90,6 +100,20 @@ fn intent<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector<B>, Lanes<B>
         ],
         at_once.select(256, gain),
     )
+}
+
+/// The slope at which a unit feels its way along those who bar it, or 0. Dodging alone would leave it
+/// in the notch between two. It tries the right, then the left, and then stands.
+#[inline(always)]
+fn detour<B: Backend>(tuning: &Tuning, block: &Block<B>, waited: &[u16]) -> Lanes<B> {
+    let Block { at, radius, step, touches, distance, .. } = *block;
+    let tried = (Lanes::<B>::load(waited, at) * step) >> RADIUS_SHIFT;
+    let (leg, angle) = (radius.dot(i32::from(tuning.detour_radii)), i32::from(tuning.detour_angle));
+    let (first, second) = (tried.lt(leg << 1), tried.lt(leg << 2));
+    let rightwards = tried.gt(leg) & first & touches.has(touch::BLOCKED_RIGHT);
+    let leftwards = !first & second & touches.has(touch::BLOCKED_LEFT);
+    let is_far = distance.gt(radius << (2 + RADIUS_SHIFT - DISTANCE_SHIFT));
+    is_far & touches.has(touch::BARRIER) & ((rightwards & angle) | (leftwards & -angle))
 }
 
 /// The velocity bounded from above and from below, and the mask of units that a knock still carries.
@@ -111,9 +135,10 @@ pub(super) fn restrain<B: Backend>(tuning: &Tuning, block: &Block<B>) -> (Vector
         velocity = [(vx * scale).round_shift(9), (vy * scale).round_shift(9)];
     }
 
-    let idle = block.direction.eq(0) & i32::from(tuning.idle_friction);
+    let stands = block.direction.eq(0);
+    let idle = stands & i32::from(tuning.idle_friction);
     let friction = flags.has(flag::PINNED).select(i32::from(tuning.pinned_friction), idle);
-    let least = ((step >> 2).dot(friction) >> 8).max(idle);
+    let least = ((step >> 2).dot(friction) >> 8).max(stands & SLOWEST_DRIFT);
     let moves = !squared.lt(least.dot(least));
     let slow = (step >> 5).max(radius >> 4);
     ([moves & velocity[0], moves & velocity[1]], squared.gt(slow.dot(slow)))

@@ -153,7 +153,8 @@ impl Kernel for Motion<'_> {
             }
             let blocks = &mut stage[..len];
             for block in &mut *blocks {
-                block.velocity = drive::accelerate(rules, block, self.first + block.at);
+                block.velocity =
+                    drive::accelerate(rules, block, self.first + block.at, self.waited);
             }
             for block in &mut *blocks {
                 self.advance(rules, block);

@@ -68,7 +68,8 @@ impl Motion<'_> {
                 | block.flags.has(flag::QUEUED))
             & block.flags.lacks(flag::FOLLOWING);
         if may_stop.any() {
-            let gives_up = ((stalled & close) | stuck).bits();
+            let despairs = tried.gt(block.radius.dot(i32::from(tuning.patience_radii)));
+            let gives_up = ((stalled & close) | despairs).bits();
             let (steps, touches) = (block.step.to_array(), touches.to_array());
             for lane in set_bits(may_stop.bits()) {
                 if self.has_arrived(

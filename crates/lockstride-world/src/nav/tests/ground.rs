@@ -49,6 +49,16 @@ fn the_way_out_of_a_wall_is_the_nearest_spot_with_room() {
 }
 
 #[test]
+fn the_way_out_is_sought_no_further_than_128_cells() {
+    let terrain = Terrain::new(&Map::from_fn(300, 300, |x, y| (x, y) == (150, 150)).unwrap());
+    for [x, y] in [[1, 0], [-1, 0], [0, 1], [0, -1]] {
+        let from =
+            |cells: i32| terrain.way_out(centre([150 + x * cells, 150 + y * cells]), small());
+        assert_eq!((from(128), from(129)), (Some(centre([150, 150])), None));
+    }
+}
+
+#[test]
 fn a_large_unit_in_a_nook_is_not_sent_through_a_thin_wall() {
     // The nook at (9, 5) opens to the west; the room east of the wall at x = 10 is nearer.
     let is_open = |x, y| !(7..=10).contains(&x) || (y == 5 && x < 10);
