@@ -89,7 +89,7 @@ fn random_change(rng: &mut Rng) -> (Change, String) {
             }),
             format!("armies[{army}][{unit}].order.Move.to.y"),
         ),
-        (Box::new(move |realm| drop(realm.armies[army].pop())), format!("armies[{army}]")),
+        (Box::new(move |realm| realm.armies[army].truncate(army)), format!("armies[{army}]")),
         (Box::new(|realm| realm.scores.extend([("Bo".into(), 3)])), r#"scores["Bo"]"#.into()),
         (Box::new(|realm| realm.scores.extend([("Cy\n".into(), 3)])), r#"scores["Cy\n"]"#.into()),
         (

@@ -1,5 +1,7 @@
 //! The sync test catches the usual mistakes, and names the first tick and field.
 
+#![allow(clippy::disallowed_types, reason = "they are the mistakes to catch")]
+
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use lockstride::testing::{SyncError, SyncTest, sync_test};
@@ -73,7 +75,6 @@ struct HashOrder {
 }
 
 impl Rules for HashOrder {
-    #[allow(clippy::disallowed_types, reason = "it is the mistake to catch")]
     fn step(&mut self, _: u64, commands: u32) {
         let in_range: std::collections::HashMap<u32, ()> =
             (0..20 * commands).map(|id| (id, ())).collect();
@@ -136,12 +137,10 @@ fn it_catches_a_global_counter() {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
-#[allow(clippy::disallowed_types, reason = "it is the mistake to point out")]
 struct Floats {
     speeds: Vec<f32>,
 }
 
-#[allow(clippy::disallowed_types, reason = "it is the mistake to point out")]
 impl Rules for Floats {
     fn step(&mut self, tick: u64, _: u32) {
         self.speeds.extend((tick == 200).then_some(0.5));
