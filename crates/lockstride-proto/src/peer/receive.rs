@@ -202,8 +202,8 @@ impl Peer {
             Feed::Reload { diverged } => {
                 let was = std::mem::replace(&mut self.feed, Subscription::Refused);
                 self.blobs.cancel_captures();
-                self.conclude(None);
                 if let Some(ruling) = diverged.filter(|_| was != Subscription::Refused) {
+                    self.conclude(None);
                     self.outvoted_tries = OUTVOTED_TRIES;
                     self.assign(Duty::Explain(ruling))?;
                 }
