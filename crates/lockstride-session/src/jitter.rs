@@ -24,7 +24,7 @@ const FIRST_PERIODS: usize = 8;
 const MAX_DEPTH: Nanos = 1000 * MILLISECOND;
 /// What is added for lateness that the link has not shown yet.
 const HEADROOM: Nanos = 6 * MILLISECOND;
-/// Lateness beyond this comes from a queue, whose tail is long, so half of it is added too.
+/// Lateness beyond this comes from a queue, whose tail is long, so a quarter of it is added too.
 const QUEUEING: Nanos = 50 * MILLISECOND;
 const MARGIN: Nanos = MILLISECOND;
 /// This many late turns in a row show that the delay has grown.
@@ -93,7 +93,7 @@ impl JitterBuffer {
         sorted.iter_mut().zip(&self.worst).for_each(|(to, from)| *to = *from);
         sorted.sort_unstable();
         let usual = sorted[PERIODS - 1].min(sorted[PERIODS - 1 - ACCIDENTS] + CHEAP);
-        let headroom = (usual / 2).min(HEADROOM) + (usual - QUEUEING).max(0) / 2;
+        let headroom = (usual / 2).min(HEADROOM) + (usual - QUEUEING).max(0) / 4;
         let least = if self.worst.len() < FIRST_PERIODS { FIRST_DEPTH.max(2 * usual) } else { 0 };
         self.depth = (usual + headroom).max(least).min(MAX_DEPTH);
     }

@@ -16,7 +16,7 @@ const FULL_QUEUE: Duration = Duration::from_millis(600);
 const SETTLING: Duration = Duration::from_millis(600);
 /// One round trip this far above the floor stops a bulk transfer from growing.
 const BULK_QUEUE: Duration = Duration::from_millis(150);
-const FIRST_CALM: Duration = Duration::from_secs(5);
+const FIRST_CALM: Duration = Duration::from_secs(65);
 const MAX_CALM: Duration = Duration::from_secs(120);
 /// Loss is an average over about this many datagrams.
 const LOSS_MEMORY: u32 = 256;
@@ -183,6 +183,8 @@ impl Path {
             if (has_grown || is_full && now >= settled_at + SETTLING) && now >= settled_at {
                 self.thrift = match self.thrift {
                     Thrift::Nothing => Thrift::Echoes,
+                    // Holding turns back costs more delay than a short queue does.
+                    unchanged if queue < FULL_QUEUE => unchanged,
                     Thrift::Echoes => Thrift::Half,
                     _ => Thrift::ThreeQuarters,
                 };
