@@ -183,8 +183,8 @@ impl Path {
             if (has_grown || is_full && now >= settled_at + SETTLING) && now >= settled_at {
                 self.thrift = match self.thrift {
                     Thrift::Nothing => Thrift::Echoes,
-                    // Holding turns back costs more delay than a short queue does.
-                    unchanged if queue < FULL_QUEUE => unchanged,
+                    // Holding turns back costs more delay than a short queue without repeats.
+                    unchanged if queue < FULL_QUEUE && !self.is_lossy() => unchanged,
                     Thrift::Echoes => Thrift::Half,
                     _ => Thrift::ThreeQuarters,
                 };
