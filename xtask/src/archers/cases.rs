@@ -59,8 +59,7 @@ pub(super) const CASES: &[Case] = &[
     .on_real_map(),
     Case::new("modem", "--players 8 --units 10000 --link rtt=200,kbps=28.8", |card, report| {
         latency_and_stalls(card, report, 500.0, 0.5)
-    })
-    .ticks([1500, 6000]),
+    }),
     Case::new("repeats", REAL_FLAGS, |_, _| {}).then(repeat).ticks([200, 3600]).on_real_map(),
     Case::new(
         "rejoin",
@@ -69,8 +68,7 @@ pub(super) const CASES: &[Case] = &[
             card.at_most("back in play after its return, s", recovery(report), 10.0);
             card.at_most("the others stalled, %", stalled_percent(report, others(report)), 0.1);
         },
-    )
-    .ticks([1500, 6000]),
+    ),
     Case::new("clean", "--link rtt=100", |card, report| {
         latency_and_stalls(card, report, 155.0, 0.0)
     }),
