@@ -73,7 +73,8 @@ fn simulator(source: &Path, target: &Path, args: &Args) -> Result<Command> {
 fn is_caught(bug: &Bug, target: &Path, args: &Args) -> Result<bool> {
     let sound = fs::read_to_string(shell::root().join(bug.file))?;
     ensure!(sound.matches(bug.sound).count() == 1, "{} no longer has `{}`", bug.file, bug.sound);
-    let source = target.join("planted");
+    // With the checkout's own target folder, cargo would take the broken build for the sound one.
+    let (source, target) = (target.join("planted/source"), &target.join("planted/target"));
     for file in source_files()? {
         let content = match file == Path::new(bug.file) {
             true => sound.replace(bug.sound, bug.broken).into_bytes(),
