@@ -49,7 +49,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
-    let target = shell::root().join("target");
+    let target = shell::target_dir();
     let status = simulator(shell::root(), &target, args)?.status()?;
     let mut passes = status.success();
     if args.planted {
