@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::arrows::Arrows;
 use crate::combat::Scratch;
 use crate::units::Units;
-use crate::{Command, Kind, Setup, Side, bot, deploy};
+use crate::{Colour, Command, Kind, Setup, Side, bot, deploy};
 
 const BOT_PERIOD: GameTime = GameTime::from_secs(1);
 const FOG_PERIOD: GameTime = GameTime::from_millis(250);
@@ -56,7 +56,7 @@ impl Game for Battle {
     const NAME: &str = "archers";
     const VERSION: u32 = 1;
     type Setup = Setup;
-    type SeatSettings = ();
+    type SeatSettings = Option<Colour>;
     type Command = Command;
     type Event = Event;
     type Outcome = Outcome;

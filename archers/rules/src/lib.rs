@@ -21,6 +21,7 @@
 mod arrows;
 mod battle;
 pub mod bot;
+mod colour;
 mod combat;
 mod command;
 mod deploy;
@@ -37,6 +38,7 @@ mod walls;
 
 pub use arrows::Arrow;
 pub use battle::{Battle, Event, Outcome};
+pub use colour::Colour;
 pub use command::{Command, Order, Selection};
 pub use kind::{Kind, Traits};
 pub use landscape::Landscape;
