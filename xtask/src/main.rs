@@ -2,8 +2,11 @@
 
 mod archers;
 mod bench;
+mod child;
+mod conda;
 mod cross;
 mod fuzz;
+mod programs;
 mod shell;
 mod sim;
 mod world;

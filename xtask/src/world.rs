@@ -9,8 +9,8 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::Verdict;
 use crate::shell::{self, Run};
+use crate::{Verdict, programs};
 
 /// The variants that the outside judge sees too. It is slow, so these are small ones, which between
 /// them use every rule.
@@ -61,7 +61,7 @@ fn answer_queries(maps: &Path) -> Result<bool> {
     eprintln!("== shortest paths");
     let mut passed = true;
     for scenario in files(maps, "scen")? {
-        let mut command = lockstride("path");
+        let mut command = lockstride("path")?;
         command.arg(scenario.with_extension("")).arg("--scen").arg(&scenario).arg("--json");
         let report: Value = serde_json::from_str(&outcome(&mut command)?.1)?;
         let queries = report["lengths"].as_array().map_or(0, Vec::len);
@@ -75,7 +75,7 @@ fn ask_outside_judge(scenes: &Path, scratch: &Path) -> Result<bool> {
     let (judge, trace) = (scenes.join("check.py"), scratch.join("trace.csv"));
     ensure!(judge.is_file(), "--scenes: {} has no check.py", scenes.display());
     let check = |scene: &Path| {
-        outcome(lockstride("crowd").arg(scene).arg("--trace").arg(&trace))?;
+        outcome(lockstride("crowd")?.arg(scene).arg("--trace").arg(&trace))?;
         let (passed, verdict) =
             outcome(Command::new("python3").arg(&judge).arg(scene).arg(&trace))?;
         print!("{}: {verdict}", stem(scene));
@@ -88,9 +88,9 @@ fn ask_outside_judge(scenes: &Path, scratch: &Path) -> Result<bool> {
     }
     eprintln!("== some variants, by check.py and by our judge");
     for name in SECOND_OPINIONS {
-        our_judge().arg("--write").arg(scratch).arg(name).run()?;
+        our_judge()?.arg("--write").arg(scratch).arg(name).run()?;
         let (holds, theirs) = check(&scratch.join(format!("{name}.toml")))?;
-        let ours = outcome(our_judge().arg(name))?.1;
+        let ours = outcome(our_judge()?.arg(name))?.1;
         let ours = ours.lines().find_map(|it| it.strip_prefix(name)?.strip_prefix(": "));
         let same = ours.is_some_and(|ours| agree(ours, &theirs));
         if !same {
@@ -114,16 +114,16 @@ fn agree(ours: &str, theirs: &str) -> bool {
     ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_same)
 }
 
-fn lockstride(verb: &str) -> Command {
-    let mut cargo = shell::cargo();
-    cargo.args(["run", "--quiet", "--release", "--bin=lockstride", "--", verb]);
-    cargo
+fn lockstride(verb: &str) -> Result<Command> {
+    let mut command = Command::new(programs::release("lockstride")?);
+    command.arg(verb);
+    Ok(command)
 }
 
-fn our_judge() -> Command {
-    let mut cargo = shell::cargo();
-    cargo.args(["run", "--quiet", "--release", "--package=lockstride-scenes", "--"]);
-    cargo
+fn our_judge() -> Result<Command> {
+    let mut command = Command::new(programs::release("lockstride-scenes")?);
+    command.current_dir(shell::root());
+    Ok(command)
 }
 
 /// Whether a check passed, and what it printed. One that could not run is an error.

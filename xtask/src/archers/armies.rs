@@ -6,8 +6,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::card::{self, Card};
-use super::{Archers, Maps, build, number, words};
+use super::{Archers, Maps, number, words};
 use crate::Verdict;
+use crate::programs;
 
 const PLAYERS: f64 = 2.0;
 
@@ -22,7 +23,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
-    let (map, archers) = (args.maps.flags("Aurora.map")?, build("archers")?);
+    let (map, archers) = (args.maps.flags("Aurora.map")?, programs::release("archers")?);
     let (small, mut card) = play(&archers, &map, 10_000, 1200)?;
     is_a_battle(&mut card, &small);
     let mut misses = card.print();

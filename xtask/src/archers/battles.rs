@@ -8,8 +8,9 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::card::{self, Card};
 use super::cases::{CASES, Case, Played};
-use super::{Archers, Maps, build, number, words};
+use super::{Archers, Maps, number, words};
 use crate::Verdict;
+use crate::programs;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,7 +37,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
             && (args.cases.is_empty() || args.cases.iter().any(|word| case.name.contains(word)))
     };
     ensure!(CASES.iter().any(|case| is_wanted(&case)), "that case runs only with --full");
-    let (real_map, archers) = (args.maps.flags("Aftershock.map")?, build("archers")?);
+    let (real_map, archers) = (args.maps.flags("Aftershock.map")?, programs::release("archers")?);
     let waiting = Mutex::new(CASES.iter().filter(is_wanted));
     let work = || -> Result<usize> {
         let cases = std::iter::from_fn(|| waiting.lock().ok()?.next());

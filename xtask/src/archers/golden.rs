@@ -4,7 +4,8 @@ use std::fs;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Archers, build, words};
+use super::{Archers, words};
+use crate::programs;
 use crate::{Verdict, shell};
 
 /// Peer 2 is away for long enough that the rules' own bot takes its seat.
@@ -12,7 +13,7 @@ const BATTLE: &str = "--landscape fords --players 3 --units 300 --ticks 900 --fo
     --link rtt=60 --fault kill:2@20+36";
 
 pub(crate) fn run() -> Result<Verdict> {
-    let program = build("archers")?;
+    let program = programs::release("archers")?;
     let archers = Archers::new(&program)?;
     let report = archers.battle(&words(&format!("{BATTLE} --record replay-1.lockstride")))?;
     ensure!(report["failures"] == serde_json::json!([]), "the battle failed its checks");

@@ -6,7 +6,6 @@ pub(crate) mod armies;
 pub(crate) mod battles;
 mod card;
 mod cases;
-mod child;
 pub(crate) mod golden;
 pub(crate) mod processes;
 
@@ -17,18 +16,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::shell::{self, Run};
-
-/// Builds one of the workspace's programs for release, and gives its path.
-fn build(program: &str) -> Result<PathBuf> {
-    let arguments = ["build", "--release", "--message-format=json-render-diagnostics", "--bin"];
-    let output = shell::cargo().args(arguments).arg(program).capture()?;
-    ensure!(output.status.success(), "cannot build {program}");
-    let messages = serde_json::Deserializer::from_slice(&output.stdout).into_iter::<Value>();
-    let mut paths =
-        messages.flatten().filter_map(|it| it["executable"].as_str().map(PathBuf::from));
-    paths.next().with_context(|| format!("cargo named no program {program}"))
-}
+use crate::shell::Run;
 
 /// Where a task finds its real map.
 #[derive(clap::Args)]

@@ -9,9 +9,10 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::card::{self, Card};
-use super::child::Running;
-use super::{Archers, Maps, agree, build, number, words, worst};
+use super::{Archers, Maps, agree, number, words, worst};
 use crate::Verdict;
+use crate::child::Running;
+use crate::programs;
 
 /// The matches with a fault: it begins after 3 s, and there are 7 s to go after the longest.
 const FAULT_FLAGS: &str = "--units 1000 --ticks 400";
@@ -47,7 +48,10 @@ struct Programs {
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
     ensure!(cfg!(unix), "this task stops and kills processes with Unix signals");
     let real_map = args.maps.flags("Aftershock.map")?;
-    let programs = Programs { archers: build("archers")?, lockstride: build("lockstride")? };
+    let programs = Programs {
+        archers: programs::release("archers")?,
+        lockstride: programs::release("lockstride")?,
+    };
     let all = <Case as clap::ValueEnum>::value_variants();
     let mut misses = 0;
     for case in if args.cases.is_empty() { all } else { &args.cases } {

@@ -1,12 +1,12 @@
 //! Finds the compilers and emulators for other targets, or installs them outside the checkout.
 
 use std::env;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
+use crate::conda;
 use crate::shell::{self, Run};
 
 pub(super) const AARCH64: &str = "aarch64-unknown-linux-gnu";
@@ -46,42 +46,20 @@ fn usual_rust_has(triple: &str) -> Result<bool> {
 }
 
 fn fallback_cargo(triple: &str) -> Result<Command> {
-    let prefix = shell::cache_dir()?.join(format!("rust-{FALLBACK_RUST}"));
-    install_fallback(&prefix).with_context(|| {
+    let libraries = [AARCH64, WASM32, WINDOWS, MACOS].map(|triple| format!("rust-std-{triple}"));
+    let packages = ["rust".to_owned()].into_iter().chain(libraries);
+    let packages: Vec<_> = packages.map(|package| format!("{package}={FALLBACK_RUST}")).collect();
+    let prefix = conda::prefix(&format!("rust-{FALLBACK_RUST}"), &packages).with_context(|| {
         format!("Rust can't build for {triple} here; run `rustup target add {triple}`")
     })?;
     let bin = prefix.join("bin");
     let path = env::var_os("PATH").unwrap_or_default();
     // A folder of its own, or the two compilers would keep replacing each other's work.
-    let target_dir = env::var_os("CARGO_TARGET_DIR").map_or("target".into(), PathBuf::from);
+    let target_dir = shell::target_dir().join("cross");
 
     let mut cargo = Command::new(bin.join("cargo"));
     cargo.current_dir(shell::root());
-    cargo.env("RUSTC", bin.join("rustc")).env("CARGO_TARGET_DIR", target_dir.join("cross"));
+    cargo.env("RUSTC", bin.join("rustc")).env("CARGO_TARGET_DIR", target_dir);
     cargo.env("PATH", env::join_paths([bin].into_iter().chain(env::split_paths(&path)))?);
     Ok(cargo)
-}
-
-fn install_fallback(prefix: &Path) -> Result<()> {
-    // Another checkout may be installing the same prefix.
-    let lock = File::create(prefix.with_added_extension("lock"))?;
-    lock.lock()?;
-    let finished = prefix.join("installed");
-    if finished.exists() {
-        return Ok(());
-    }
-    ensure!(shell::is_on_path("micromamba"), "there is no micromamba to install it with");
-    if prefix.exists() {
-        fs::remove_dir_all(prefix).context("cannot remove an unfinished installation")?;
-    }
-    eprintln!("installing Rust {FALLBACK_RUST} from conda-forge in {}", prefix.display());
-    let libraries = [AARCH64, WASM32, WINDOWS, MACOS].map(|triple| format!("rust-std-{triple}"));
-    let packages = ["rust".to_owned()].into_iter().chain(libraries);
-    Command::new("micromamba")
-        .args(["create", "--quiet", "--yes", "--override-channels", "--channel=conda-forge"])
-        .arg("--prefix")
-        .arg(prefix)
-        .args(packages.map(|package| format!("{package}={FALLBACK_RUST}")))
-        .run()?;
-    Ok(fs::write(finished, "")?)
 }

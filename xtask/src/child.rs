@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(75);
 const POLL: Duration = Duration::from_millis(20);
 
 /// Dropping it kills it, by SIGKILL.
-pub(super) struct Running {
+pub(crate) struct Running {
     name: &'static str,
     child: Child,
     output: NamedTempFile,
@@ -26,7 +26,7 @@ pub(super) struct Running {
 }
 
 impl Running {
-    pub(super) fn start(name: &'static str, command: &mut Command) -> Result<Self> {
+    pub(crate) fn start(name: &'static str, command: &mut Command) -> Result<Self> {
         let (output, errors) = (NamedTempFile::new()?, NamedTempFile::new()?);
         command.stdin(Stdio::null()).stdout(output.reopen()?).stderr(errors.reopen()?);
         let child = command.spawn().with_context(|| format!("cannot start the {name}"))?;
@@ -34,17 +34,17 @@ impl Running {
     }
 
     /// Waits for the line of JSON that it prints.
-    pub(super) fn report(&mut self) -> Result<Value> {
+    pub(crate) fn report(&mut self) -> Result<Value> {
         self.wait("its JSON", |it| Ok(serde_json::from_slice(&fs::read(&it.output)?).ok()))
     }
 
     /// Waits until its standard error holds `text`.
-    pub(super) fn wait_for(&mut self, text: &str) -> Result<()> {
+    pub(crate) fn wait_for(&mut self, text: &str) -> Result<()> {
         self.wait(text, |it| Ok(it.said().contains(text).then_some(())))
     }
 
     /// Waits for its end, and says whether it succeeded. If not, it passes on what it said.
-    pub(super) fn succeeds(&mut self) -> Result<bool> {
+    pub(crate) fn succeeds(&mut self) -> Result<bool> {
         let status = self.wait("its end", |it| Ok(it.child.try_wait()?))?;
         if !status.success() {
             eprintln!("a {} ended with {status}:\n{}", self.name, self.said());
@@ -53,7 +53,7 @@ impl Running {
     }
 
     /// Sends it a signal, such as `STOP`.
-    pub(super) fn signal(&self, name: &str) -> Result<()> {
+    pub(crate) fn signal(&self, name: &str) -> Result<()> {
         // The shell's own `kill`, as a system may have no other.
         Command::new("sh").arg("-c").arg(format!("kill -s {name} {}", self.child.id())).run()
     }

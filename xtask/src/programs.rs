@@ -1,0 +1,37 @@
+//! Builds the workspace's own programs for the tasks that run them.
+
+use std::env;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::shell::{self, Run};
+
+/// Builds the programs for release, and gives the path of one. The game has no window here, which
+/// would double the time that the build takes.
+pub(crate) fn release(program: &str) -> Result<PathBuf> {
+    let packages = ["archers", "lockstride-cli", "lockstride-scenes"].map(|it| format!("-p{it}"));
+    shell::cargo()
+        .args(["build", "--quiet", "--release", "--no-default-features"])
+        .args(packages)
+        .run()?;
+    Ok(executable(shell::target_dir().join("release"), program))
+}
+
+/// Builds a package in the dev profile, and gives the path of its program.
+pub(crate) fn debug(package: &str, program: &str) -> Result<PathBuf> {
+    debug_folder(package).map(|folder| executable(folder, program))
+}
+
+/// Builds a package in the dev profile, and gives the folder of its programs and libraries.
+pub(crate) fn debug_folder(package: &str) -> Result<PathBuf> {
+    // CI has run `cargo test`. One package alone has other features, and would be compiled anew.
+    let selection =
+        if env::var_os("CI").is_some() { &["--all-targets"][..] } else { &["--package", package] };
+    shell::cargo().args(["build", "--quiet"]).args(selection).run()?;
+    Ok(shell::target_dir().join("debug"))
+}
+
+fn executable(folder: PathBuf, program: &str) -> PathBuf {
+    folder.join(format!("{program}{}", env::consts::EXE_SUFFIX))
+}
