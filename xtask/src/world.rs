@@ -49,7 +49,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         None => eprintln!("no --scenes: only our own judge is asked"),
     }
     eprintln!("== every scene in every variant");
-    let (variants_pass, verdicts) = outcome(&mut our_judge())?;
+    let (variants_pass, verdicts) = outcome(&mut our_judge()?)?;
     verdicts
         .lines()
         .filter(|it| it.contains("FAILS") || !it.contains(':'))
