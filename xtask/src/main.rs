@@ -1,5 +1,6 @@
 //! The project's own tasks, one file each.
 
+mod api;
 mod archers;
 mod bench;
 mod child;
@@ -19,6 +20,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Compare the public Rust API with its committed listing
+    Api(api::Args),
     /// Measure a tick of Archers at 10,000 and 100,000 units
     Armies(archers::armies::Args),
     /// Check latency, stalls and recovery in battles on simulated links
@@ -48,6 +51,7 @@ enum Verdict {
 
 fn main() -> ExitCode {
     let verdict = match Task::parse() {
+        Task::Api(args) => api::run(&args),
         Task::Armies(args) => archers::armies::run(&args),
         Task::Battles(args) => archers::battles::run(&args),
         Task::Golden => archers::golden::run(),
