@@ -8,6 +8,7 @@ mod pinned;
 mod rng;
 mod time;
 mod vec2;
+mod vectors;
 
 use lockstride_math::{Fx, Rng};
 
