@@ -67,6 +67,12 @@ impl Timer {
         self.due.map(|due| due - now)
     }
 
+    /// Whether it has stopped, or is due by `now`. A cooldown needs only this, and no poll: when it
+    /// is ready, act, and replace it by [`Timer::once`].
+    pub fn is_ready(&self, now: GameTime) -> bool {
+        self.due.is_none_or(|due| due <= now)
+    }
+
     /// Whether it will fire again.
     pub const fn is_running(&self) -> bool {
         self.due.is_some()

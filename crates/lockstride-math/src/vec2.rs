@@ -61,6 +61,17 @@ impl Vec2 {
         Self::new(Fx::from_int(x), Fx::from_int(y))
     }
 
+    /// The column and the row of the grid cell that holds this point: both coordinates rounded down.
+    ///
+    /// ```
+    /// # use lockstride_math::{Vec2, fx};
+    /// assert_eq!(Vec2::new(fx!(2.75), fx!(-0.25)).cell(), [2, -1]);
+    /// ```
+    #[inline]
+    pub const fn cell(self) -> [i32; 2] {
+        [self.x.floor().to_int(), self.y.floor().to_int()]
+    }
+
     /// The vector of length 1 that points along `angle`.
     #[inline]
     pub const fn from_angle(angle: Angle) -> Self {

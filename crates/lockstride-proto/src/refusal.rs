@@ -6,50 +6,96 @@ use serde::{Deserialize, Serialize};
 // The order is the wire format. `Protocol` stays first, so that every version can read it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message says what it and its fields mean")]
 pub enum Refusal {
+    /// The relay doesn't speak this game's protocol.
     #[error("the relay speaks protocol {relay}, and this game speaks protocol {peer}")]
-    Protocol { relay: u32, peer: u32 },
+    Protocol {
+        /// The relay's version.
+        relay: u32,
+        /// This game's version.
+        peer: u32,
+    },
+    /// The room plays another game.
     #[error("the room plays the game {room:?}, and this is {peer:?}")]
-    Game { room: String, peer: String },
+    Game {
+        /// The room's game.
+        room: String,
+        /// This one.
+        peer: String,
+    },
+    /// The room plays another version of the game.
     #[error("the room plays version {room} of the game, and this is version {peer}")]
-    Version { room: u32, peer: u32 },
+    Version {
+        /// The room's version.
+        room: u32,
+        /// This one.
+        peer: u32,
+    },
+    /// The room plays by another revision of the engine's rules.
     #[error("the room plays by rules revision {room}, and this game by revision {peer}")]
-    RulesRevision { room: u32, peer: u32 },
+    RulesRevision {
+        /// The room's revision.
+        room: u32,
+        /// This one.
+        peer: u32,
+    },
+    /// The room has not been made, or is gone.
     #[error("there is no room of that name on the relay")]
     NoSuchRoom,
+    /// A room of that name has been made already.
     #[error("there is already a room of that name on the relay")]
     RoomExists,
+    /// Fewer seats are free than were asked for.
     #[error("the room has no free seat")]
     RoomFull,
+    /// A seat that was asked for by number is not free.
     #[error("that seat is taken")]
     SeatTaken,
+    /// The match has started, without late joining.
     #[error("the match has started, and takes no late players")]
     AlreadyStarted,
+    /// The room was made without spectators.
     #[error("the room takes no spectators")]
     NoSpectators,
+    /// The password is wrong or missing.
     #[error("the password is wrong")]
     WrongPassword,
+    /// The seat token is another relay's, or forged.
     #[error("the seat token was not made by this relay")]
     WrongToken,
+    /// One of the relay's limits has been reached.
     #[error("the relay's limit on {what} is {limit}")]
-    Limit { what: Limited, limit: u64 },
+    Limit {
+        /// Which.
+        what: Limited,
+        /// Its value.
+        limit: u64,
+    },
+    /// The relay is shutting down.
     #[error("the relay is shutting down, and takes no new rooms")]
     Draining,
+    /// The relay was sent something malformed, as the text says.
     #[error("the relay can't accept this: {}", .0.escape_debug())]
     Invalid(String),
+    /// The owner has thrown this player out.
     #[error("the room's owner has kicked you")]
     Kicked,
+    /// This player has left the match for good.
     #[error("you have left this match")]
     Left,
+    /// Another session has taken over this one's seat.
     #[error("your seat has passed to another player or program")]
     Replaced,
+    /// This peer diverged again and again, after each repair.
     #[error("your game kept computing another state than the other players'")]
     Diverged,
+    /// No player could give a snapshot. The seat token stays good.
     #[error("no player is there to hand over the match")]
     NoDonor,
+    /// The match can't be joined any more.
     #[error("the match is over, or none of its players is left")]
     MatchGone,
+    /// The game that held the relay has left. A save plays on with another host.
     #[error("the host has quit")]
     HostQuit,
 }
@@ -57,24 +103,32 @@ pub enum Refusal {
 /// The things that a relay limits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message says what it means")]
 pub enum Limited {
+    /// The seats of a room.
     #[error("players in a room")]
     Players,
+    /// The spectators of a room.
     #[error("spectators in a room")]
     Spectators,
+    /// The size of a setup or a snapshot.
     #[error("the bytes of a setup or snapshot")]
     SnapshotBytes,
+    /// The rooms on the relay.
     #[error("rooms")]
     Rooms,
+    /// The rooms that one address has made.
     #[error("rooms per address")]
     RoomsPerAddress,
+    /// The connections to the relay.
     #[error("connections")]
     Connections,
+    /// The connections from one address.
     #[error("connections per address")]
     ConnectionsPerAddress,
+    /// The wrong passwords that one address has given in a minute.
     #[error("wrong passwords per address in a minute")]
     PasswordTries,
+    /// The chat, messages and requests that a peer sends in a second.
     #[error("messages a second")]
     Messages,
 }

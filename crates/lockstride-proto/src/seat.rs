@@ -49,6 +49,11 @@ impl SeatSet {
         self.0 |= Self::bit(seat);
     }
 
+    /// Takes a seat out.
+    pub fn remove(&mut self, seat: Seat) {
+        self.0 &= !Self::bit(seat);
+    }
+
     /// Whether the seat is in the set.
     pub fn contains(self, seat: Seat) -> bool {
         self.0 & Self::bit(seat) != 0
@@ -57,6 +62,11 @@ impl SeatSet {
     /// Whether the two sets share a seat.
     pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
+    }
+
+    /// How many seats are in the set.
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
     }
 
     /// Whether there is no seat in the set.
@@ -90,6 +100,24 @@ impl FromIterator<Seat> for SeatSet {
     }
 }
 
+impl Extend<Seat> for SeatSet {
+    fn extend<I: IntoIterator<Item = Seat>>(&mut self, seats: I) {
+        seats.into_iter().for_each(|seat| self.insert(seat));
+    }
+}
+
+/// As in "no seat", "seat 1" and "seats 0, 2".
+impl fmt::Display for SeatSet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let numbers: Vec<_> = self.iter().map(|seat| seat.0.to_string()).collect();
+        match numbers.len() {
+            0 => f.write_str("no seat"),
+            1 => write!(f, "seat {}", numbers[0]),
+            _ => write!(f, "seats {}", numbers.join(", ")),
+        }
+    }
+}
+
 impl fmt::Debug for SeatSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.iter().map(Seat::number)).finish()
@@ -113,6 +141,19 @@ pub enum SeatStatus {
     Dropped,
     /// The owner has thrown its player out.
     Kicked,
+}
+
+impl fmt::Display for SeatStatus {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Open => "open",
+            Self::Playing => "playing",
+            Self::Resigned => "resigned",
+            Self::Left => "left",
+            Self::Dropped => "dropped",
+            Self::Kicked => "kicked",
+        })
+    }
 }
 
 /// What everyone knows of a seat.

@@ -26,11 +26,20 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
 /// Writes a new file, and leaves none if that fails. An existing file is an error.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
     let failed = |error| FileError::Io { path: path.into(), error };
-    let mut file = File::create_new(path).map_err(failed)?;
+    let mut file = create_new(path)?;
     file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|error| {
         // The write's error says more than any from cleaning up.
         let _ = fs::remove_file(path);
         failed(error)
+    })
+}
+
+fn create_new(path: &Path) -> Result<File, FileError> {
+    File::create_new(path).map_err(|mut error| {
+        if error.kind() == io::ErrorKind::AlreadyExists {
+            error = io::Error::new(error.kind(), "the file exists, and none is ever replaced");
+        }
+        FileError::Io { path: path.into(), error }
     })
 }
 
@@ -44,9 +53,7 @@ pub struct NewFile {
 impl NewFile {
     /// An existing file is an error.
     pub fn create(path: &Path) -> Result<Self, FileError> {
-        let file =
-            File::create_new(path).map_err(|error| FileError::Io { path: path.into(), error })?;
-        Ok(Self { file: Some(file), path: path.into(), is_used: false })
+        Ok(Self { file: Some(create_new(path)?), path: path.into(), is_used: false })
     }
 
     fn with_file<T>(&mut self, act: impl FnOnce(&mut File) -> io::Result<T>) -> io::Result<T> {

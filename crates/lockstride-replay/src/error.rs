@@ -8,22 +8,56 @@ use crate::FileKind;
 /// Why a file can't be read or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message says what it and its fields mean")]
 pub enum FileError {
+    /// It doesn't begin as a replay, a save or a report does.
     #[error("this is not a Lockstride file")]
     NotLockstride,
+    /// A later release has written it.
     #[error("the file has format {found}, and this program reads formats up to {newest}")]
-    NewerFormat { found: u32, newest: u32 },
+    NewerFormat {
+        /// Its format's version.
+        found: u32,
+        /// The newest that this release reads.
+        newest: u32,
+    },
+    /// It ends before its first state.
     #[error("the file is cut off at byte {at}")]
-    Incomplete { at: u64 },
+    Incomplete {
+        /// Its length in bytes.
+        at: u64,
+    },
+    /// A checksum or a record is wrong.
     #[error("the file is damaged at byte {at}: {reason}")]
-    Damaged { at: u64, reason: String },
+    Damaged {
+        /// The byte at which the bad part begins.
+        at: u64,
+        /// What is wrong there.
+        reason: String,
+    },
+    /// It is of another kind than was asked for.
     #[error("the file is a {found}, and no {wanted}")]
-    WrongKind { found: FileKind, wanted: FileKind },
+    WrongKind {
+        /// What it is.
+        found: FileKind,
+        /// What was asked for.
+        wanted: FileKind,
+    },
+    /// It, or a part of it, is beyond a limit.
     #[error("the {what} is larger than the limit of {limit} bytes")]
-    TooLarge { what: &'static str, limit: u64 },
+    TooLarge {
+        /// The part.
+        what: &'static str,
+        /// The limit in bytes.
+        limit: u64,
+    },
+    /// The system can't read or write it.
     #[error("{path:?}: {error}")]
-    Io { path: PathBuf, error: io::Error },
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// The system's error.
+        error: io::Error,
+    },
 }
 
 impl FileError {

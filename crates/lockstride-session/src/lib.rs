@@ -21,6 +21,7 @@ mod solo;
 mod source;
 mod status;
 mod stopwatch;
+mod words;
 
 pub use context::Context;
 pub use desync::default_report_folder;

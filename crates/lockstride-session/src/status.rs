@@ -8,7 +8,8 @@ use lockstride_proto::{
 };
 use lockstride_replay::Replay;
 
-/// What a session is doing. Each is a state to show, and none is an error.
+/// What a session is doing. Each is a state to show, and none is an error. It prints in words for
+/// a player.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Status {
@@ -71,7 +72,17 @@ pub enum Status {
     Ended,
 }
 
-/// Something that has happened outside the simulation. Each is delivered once.
+impl Status {
+    /// Whether a game's loop can stop: the match is finished and its final hashes have been compared,
+    /// a replay has played to its end, or the session has failed or left. An outcome comes sooner,
+    /// while the other players may still need this session.
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::Finished { .. } | Self::ReplayEnded { .. } | Self::Ended)
+    }
+}
+
+/// Something that has happened outside the simulation. Each is delivered once, and prints in words
+/// for a player.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Notice {
@@ -139,7 +150,8 @@ pub enum Notice {
         /// Why, in words for a player.
         reason: String,
     },
-    /// The state was replaced by another player's or by a keyframe, so the view may jump.
+    /// The state was replaced by another player's or by a keyframe, as on a seek, so the view may
+    /// jump.
     #[non_exhaustive]
     Loaded {
         /// The new state's tick.

@@ -27,7 +27,3 @@ pub use id_set::IdSet;
 pub use ids::Ids;
 pub use listing::{Difference, DifferenceKind, Listing, ListingBuilder, diff};
 pub use object::{Object, Scope, Status};
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/determinism.md")]
-struct Manual;

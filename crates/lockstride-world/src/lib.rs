@@ -49,7 +49,3 @@ pub use spec::{Layers, Unit, UnitId, UnitSpec};
 pub use state::RULES_REVISION;
 pub use teams::Team;
 pub use world::World;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/world.md")]
-struct Manual;

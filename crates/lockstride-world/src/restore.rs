@@ -6,7 +6,6 @@ use lockstride_math::{Fx, GameClock};
 
 use crate::crowd::{FASTEST_STEP, MOST_STEPS, Paces};
 use crate::map::Map;
-use crate::nav::RestoreError;
 use crate::scale::narrow;
 use crate::state::State;
 use crate::tiles::Tiles;
@@ -14,13 +13,19 @@ use crate::units::flag;
 use crate::{Team, UnitSpec, World};
 
 /// Why a deserialised world can't be used.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum AttachError {
-    /// The map is another one, or the state of paths and terrain is damaged.
-    #[error(transparent)]
-    Navigation(#[from] RestoreError),
-    /// The state of units or orders is damaged, in the way that the text says.
+    /// The world was made on another map.
+    #[error("the world was made on another map (digest {stored:016x}, not {given:016x})")]
+    #[non_exhaustive]
+    OtherMap {
+        /// The digest of the map that the world was made on.
+        stored: u64,
+        /// The digest of the map that it was given.
+        given: u64,
+    },
+    /// The state is one that no world can have written. The text says where.
     #[error("the world's snapshot is damaged: {0}")]
     Damaged(&'static str),
 }

@@ -20,7 +20,7 @@ use crate::{AttachError, Simd};
 ///
 /// # Snapshots
 /// A world serialises exactly, but without its map, so a deserialised one needs
-/// [`attach`](Self::attach) before anything else.
+/// [`attach`](Self::attach) before anything else. A game calls that in `Game::restore`.
 ///
 /// ```
 /// use lockstride_state::snapshot;
@@ -78,7 +78,10 @@ impl World {
     /// # Panics
     /// If the world was deserialised and hasn't been [attached](Self::attach).
     pub fn step(&mut self, span: TickSpan) {
-        assert!(self.detached.is_none(), "a deserialised World needs attach(&map) before step");
+        assert!(
+            self.detached.is_none(),
+            "a deserialised World needs attach(&map) before step: call it in Game::restore"
+        );
         crowd::tick(&mut self.state, &mut self.workspace, &self.workers, self.simd, span.rate());
     }
 

@@ -66,12 +66,18 @@ impl<'a, G: Game> Tick<'a, G> {
         self.span.per_second(amount)
     }
 
+    /// Whether a whole multiple of `period` has come in this tick, for a rule that runs every so often.
+    pub fn every(&self, period: GameTime) -> bool {
+        self.span.every(period) > 0
+    }
+
     /// The match's random numbers.
     pub fn rng(&mut self) -> &mut Rng {
         self.context.rng()
     }
 
-    /// Tells the view of something. It gets it once, in [`Frame::events`](crate::Frame::events).
+    /// Tells the view of something. Every peer's view gets it once, in
+    /// [`Frame::events`](crate::Frame::events), so an event for one player should name its seat.
     pub fn emit(&mut self, event: G::Event) {
         self.events.push(event);
     }
@@ -88,5 +94,11 @@ impl<'a, G: Game> Tick<'a, G> {
     /// Ends the match after this tick. If it is called again, the first outcome stands.
     pub fn finish(&mut self, outcome: G::Outcome) {
         self.outcome.get_or_insert(outcome);
+    }
+}
+
+impl<G: Game> std::fmt::Debug for Tick<'_, G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Tick").field("number", &self.number()).finish_non_exhaustive()
     }
 }

@@ -153,3 +153,26 @@ fn it_points_out_floats_unless_they_are_allowed() {
     assert!(error.starts_with("the state holds floats") && error.contains("speeds"), "{error}");
     SyncTest::<Played<Floats>>::new(()).allow_floats().run().unwrap();
 }
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct LeavesAGap {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target: Option<u32>,
+}
+
+impl Rules for LeavesAGap {
+    fn step(&mut self, _: u64, _: u32) {}
+}
+
+#[test]
+fn it_names_an_attribute_that_snapshots_cannot_read_back() {
+    let error = run::<LeavesAGap>().unwrap_err().to_string();
+    assert!(error.contains("skip_serializing_if") && error.contains("target"), "{error}");
+}
+
+#[test]
+fn it_refuses_a_script_that_names_a_seat_too_many() {
+    let test = SyncTest::<Played<Floats>>::new(()).script(|_, _| vec![(Seat::new(2), 0)]);
+    let error = test.run().unwrap_err().to_string();
+    assert_eq!(error, "the script names seat 2, and the test has 2 seats");
+}

@@ -122,6 +122,14 @@ fn timers_can_be_postponed_skipped_or_stopped() {
 }
 
 #[test]
+fn a_cooldown_is_ready_again_without_a_poll() {
+    let second = GameTime::from_secs(1);
+    let reload = Timer::once(second, second);
+    assert!(Timer::STOPPED.is_ready(GameTime::ZERO));
+    assert_eq!([1, 2, 3].map(|at| reload.is_ready(second * at)), [false, true, true]);
+}
+
+#[test]
 fn game_time_converts_and_saturates() {
     assert_eq!(GameTime::from_secs_fx(fx!(1.5)), GameTime::from_millis(1500));
     assert_eq!(GameTime::from_millis(2100).as_secs_fx(), fx!(2.1));

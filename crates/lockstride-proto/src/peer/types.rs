@@ -219,24 +219,40 @@ pub enum PeerError {
 /// Why something was not sent.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
-#[allow(missing_docs, reason = "each variant's message says what it and its fields mean")]
 pub enum SendError {
+    /// The session has no state yet: it is connecting, in the lobby or loading.
     #[error("the match has not started here yet")]
     NotStarted,
+    /// The match is over, or the session has failed or left.
     #[error("the match has ended for this session")]
     Ended,
+    /// The session doesn't hold this seat, or has resigned it.
     #[error("this session doesn't play {0}")]
     NotPlaying(Seat),
+    /// The session is a spectator's or a replay's.
     #[error("a spectator has no seat to act for")]
     NoSeat,
+    /// The command is larger than the relay takes.
     #[error("the command takes {bytes} bytes, and the limit is {limit}")]
-    TooLarge { bytes: u64, limit: u32 },
+    TooLarge {
+        /// Its size.
+        bytes: u64,
+        /// The most bytes that it may have.
+        limit: u32,
+    },
+    /// Too many commands are waiting for a turn. Try again later.
     #[error("too many commands are waiting for a turn")]
     QueueFull,
+    /// A request or a message can't wait for the relay, as a command does.
     #[error("there is no connection to the relay at the moment")]
     NotConnected,
+    /// Too many requests and messages have been sent lately.
     #[error("more than {per_second} messages and requests a second")]
-    TooOften { per_second: u32 },
+    TooOften {
+        /// How many may be.
+        per_second: u32,
+    },
+    /// An argument is out of range, or this kind of session can't do that, as the text says.
     #[error("{0}")]
     Invalid(String),
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::RestoreError;
 use super::geometry::{Area, Size};
 use super::room::Room;
 use super::terrain::Terrain;
+use crate::AttachError;
 use crate::map::{BitGrid, Map};
 
 /// Counts the words of cells that edits have changed.
@@ -51,7 +51,7 @@ impl History {
     }
 
     /// Checks a history that was read, and gives the terrain as it stands.
-    pub(super) fn restore(&self, map: &Map) -> Result<Terrain, RestoreError> {
+    pub(super) fn restore(&self, map: &Map) -> Result<Terrain, AttachError> {
         let mut open = Arc::clone(map.bits());
         let all = Area::of(&open);
         let changed = self.changed.iter().map(|(&word, &flips)| (word, flips));
@@ -63,7 +63,7 @@ impl History {
         if !(self.recent.len() as u64..1 << 63).contains(&self.version)
             || !changed.clone().chain(self.recent.iter().copied()).all(on_map)
         {
-            return Err(RestoreError::Damaged("the edits to the map"));
+            return Err(AttachError::Damaged("the edits to the map"));
         }
         changed.for_each(|change| flip(Arc::make_mut(&mut open), change));
         Ok(Terrain::from_bits(open))
@@ -75,9 +75,9 @@ impl History {
         version: Version,
         now: &Terrain,
         size: Size,
-    ) -> Result<(Arc<BitGrid>, Room), RestoreError> {
+    ) -> Result<(Arc<BitGrid>, Room), AttachError> {
         if !(self.oldest()..=self.version).contains(&version) {
-            return Err(RestoreError::Damaged("the version of the terrain"));
+            return Err(AttachError::Damaged("the version of the terrain"));
         }
         if version == self.version {
             return Ok((Arc::clone(now.bits()), now.layer(size).room.clone()));

@@ -39,7 +39,6 @@ pub use field::FlowField;
 pub(crate) use field::{FieldId, FieldView};
 pub(crate) use geometry::{Point, Size};
 pub(crate) use navigator::Navigator;
-pub use navigator::RestoreError;
 pub use pathfinder::{Path, Pathfinder};
 pub(crate) use paths::{PathId, Route};
 pub use terrain::Terrain;

@@ -11,24 +11,8 @@ use super::history::History;
 use super::paths::{PathId, Paths, Route};
 use super::shared::Shared;
 use super::terrain::{self, Terrain};
+use crate::AttachError;
 use crate::map::Map;
-
-/// Why a stored world can't stand on a map.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum RestoreError {
-    /// The world was made on another map.
-    #[error("the world was made on another map (digest {stored:016x}, not {given:016x})")]
-    OtherMap {
-        /// The digest of the map that the world was made on.
-        stored: u64,
-        /// The digest of the map that it was given.
-        given: u64,
-    },
-    /// The named part of the state is one that no world can have written.
-    #[error("the stored world is damaged: {0}")]
-    Damaged(&'static str),
-}
 
 /// The terrain, and the paths and flow fields across it. See the module's comment.
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,12 +42,12 @@ impl Navigator {
 
     /// Checks a navigator that was deserialised, and rebuilds all that is not stored. It must
     /// succeed before anything else is called.
-    pub(crate) fn attach(&mut self, map: &Map) -> Result<(), RestoreError> {
+    pub(crate) fn attach(&mut self, map: &Map) -> Result<(), AttachError> {
         if self.map_digest != map.digest() {
-            return Err(RestoreError::OtherMap { stored: self.map_digest, given: map.digest() });
+            return Err(AttachError::OtherMap { stored: self.map_digest, given: map.digest() });
         }
         if self.limits != self.limits.clamped() || self.budget.left() > 0 {
-            return Err(RestoreError::Damaged("the limits on path work"));
+            return Err(AttachError::Damaged("the limits on path work"));
         }
         self.terrain = self.history.restore(map)?;
         self.fields.restore(&self.terrain, &self.history, self.limits.field_bytes())?;

@@ -5,7 +5,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 
-use super::RestoreError;
 use super::budget::Budget;
 use super::geometry::{Area, Cell, Point, Size, onto};
 use super::history::{History, Version};
@@ -16,6 +15,7 @@ use super::room::Room;
 use super::shared::Shared;
 use super::smooth::Smoother;
 use super::terrain::Terrain;
+use crate::AttachError;
 use crate::map::BitGrid;
 
 /// What setting up a search and storing its result cost, in nodes.
@@ -154,7 +154,7 @@ impl Paths {
         &mut self,
         terrain: &Terrain,
         history: &History,
-    ) -> Result<(), RestoreError> {
+    ) -> Result<(), AttachError> {
         let on_map = |point: &Point| onto(terrain.bits(), *point) == *point;
         let mut queued: Vec<PathId> = self.queue.iter().copied().collect();
         queued.sort_unstable();
@@ -163,7 +163,7 @@ impl Paths {
                 on_map(&request.from) && on_map(&request.goal) && queued.binary_search(id).is_ok()
             });
         if !sound {
-            return Err(RestoreError::Damaged("a path"));
+            return Err(AttachError::Damaged("a path"));
         }
         if let Some(search) = &mut self.search {
             let Request { from, size, .. } = search.request;
@@ -172,7 +172,7 @@ impl Paths {
                 && room.rows.get(search.start)
                 && room.rows.get(size.node(search.target)))
             {
-                return Err(RestoreError::Damaged("the search for a path"));
+                return Err(AttachError::Damaged("the search for a path"));
             }
             search.attach(open, room);
         }

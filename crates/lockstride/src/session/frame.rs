@@ -1,6 +1,7 @@
 //! What one update gives to draw.
 
-use lockstride_loop::Emitted;
+use lockstride_loop::{Blend, Emitted};
+use lockstride_proto::Seat;
 use lockstride_session::{Notice, Status};
 
 use crate::{Game, Session};
@@ -11,6 +12,16 @@ pub struct Frame<'a, G: Game> {
 }
 
 impl<'a, G: Game> Frame<'a, G> {
+    /// The previous state and the newest, to draw between; none until the match has started here.
+    pub fn states(&self) -> Option<(&'a G, &'a G)> {
+        self.previous().zip(self.current())
+    }
+
+    /// What interpolates between those two, by [`alpha`](Self::alpha).
+    pub fn blend(&self) -> Blend {
+        Blend::new(self.alpha())
+    }
+
     /// The newest state; none until the match has started here.
     pub fn current(&self) -> Option<&'a G> {
         self.session.current()
@@ -22,7 +33,7 @@ impl<'a, G: Game> Frame<'a, G> {
         self.session.simulation.previous()
     }
 
-    /// How far to draw from the previous state (0) towards the newest (1); see [`Blend`](crate::Blend).
+    /// How far to draw from the previous state (0) towards the newest (1).
     #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     pub fn alpha(&self) -> f32 {
         self.session.alpha.map_or(0.0, |clock| clock.alpha_at(self.session.now))
@@ -56,5 +67,24 @@ impl<'a, G: Game> Frame<'a, G> {
     /// The setup, once it has come.
     pub fn setup(&self) -> Option<&'a G::Setup> {
         self.session.setup()
+    }
+
+    /// The seat of this machine's player; a spectator has none.
+    pub fn seat(&self) -> Option<Seat> {
+        self.session.seat()
+    }
+}
+
+impl<G: Game> Clone for Frame<'_, G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G: Game> Copy for Frame<'_, G> {}
+
+impl<G: Game> std::fmt::Debug for Frame<'_, G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Frame").field("session", self.session).finish()
     }
 }

@@ -140,6 +140,12 @@ impl<G: Game, View> Drop for SessionThread<G, View> {
     }
 }
 
+impl<G: Game, View> std::fmt::Debug for SessionThread<G, View> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SessionThread").field("game", &G::NAME).finish_non_exhaustive()
+    }
+}
+
 impl<G: Game, View> Worker<G, View> {
     fn run(
         mut self,

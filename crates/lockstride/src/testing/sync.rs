@@ -10,8 +10,8 @@ type Script<'a, G> = Box<dyn FnMut(u64, &G) -> Vec<(Seat, <G as Game>::Command)>
 
 /// Checks that a game is deterministic, for so many ticks, with two seats.
 ///
-/// `script` is given each tick's number and the state before it, and returns the commands to run.
-/// For other options, see [`SyncTest`].
+/// `script` is given each tick's number and the state before it, and returns the commands to run,
+/// each with its seat. The test ends early if the match does. For other options, see [`SyncTest`].
 ///
 /// # Panics
 /// With the first tick, phase and field that differ, or with the fields that hold floats.
@@ -91,6 +91,12 @@ impl<'a, G: Game> SyncTest<'a, G> {
             let state = twins.straight.current().filter(|_| twins.straight.outcome().is_none());
             let Some(state) = state else { break };
             for (seat, command) in (self.script)(tick, state) {
+                if seat.number() >= self.seats {
+                    let seats = self.seats;
+                    return Err(failed(format!(
+                        "the script names {seat}, and the test has {seats} seats"
+                    )));
+                }
                 twins.restored.send_ref(seat, &command).map_err(failed)?;
                 twins.straight.send_ref(seat, &command).map_err(failed)?;
             }
@@ -117,5 +123,17 @@ impl<'a, G: Game> SyncTest<'a, G> {
         } else {
             Err(SyncError::Floats { paths })
         }
+    }
+}
+
+impl<G: Game> std::fmt::Debug for SyncTest<'_, G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { ticks, seats, seed, .. } = self;
+        let mut fields = f.debug_struct("SyncTest");
+        fields
+            .field("ticks", ticks)
+            .field("seats", seats)
+            .field("seed", seed)
+            .finish_non_exhaustive()
     }
 }

@@ -19,11 +19,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use serde::{Deserialize, Serialize};
 
-use super::RestoreError;
 use super::budget::Budget;
 use super::geometry::{Area, Point, Size, onto};
 use super::history::{History, Version};
 use super::terrain::Terrain;
+use crate::AttachError;
 use life::{Field, Slice};
 use march::Marcher;
 pub(super) use pool::TilePool;
@@ -173,8 +173,8 @@ impl Fields {
         terrain: &Terrain,
         history: &History,
         limit: u64,
-    ) -> Result<(), RestoreError> {
-        let damaged = Err(RestoreError::Damaged("a flow field"));
+    ) -> Result<(), AttachError> {
+        let damaged = Err(AttachError::Damaged("a flow field"));
         let on_map = |point| onto(terrain.bits(), point) == point;
         let sound =
             |field: &Field| on_map(field.goal) && field.since <= self.now && field.users > 0;
@@ -203,7 +203,7 @@ impl Fields {
                 build.attach(size, room, terrain.tile_pool());
                 used += build.bytes();
                 if used > most_bytes {
-                    return Err(RestoreError::Damaged("the size of the flow fields"));
+                    return Err(AttachError::Damaged("the size of the flow fields"));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use lockstride_state::snapshot;
 
 use super::*;
-use crate::nav::RestoreError;
+use crate::AttachError;
 
 /// Random requests, releases and edits, and a record of all that can be seen of their effects.
 #[derive(Clone)]
@@ -84,7 +84,7 @@ fn work_that_a_clone_has_done_is_still_charged() {
 #[test]
 fn another_map_is_refused() {
     let mut nav = Navigator::new(&open_map(8, 8), Limits::default());
-    assert!(matches!(nav.attach(&open_map(8, 9)), Err(RestoreError::OtherMap { .. })));
+    assert!(matches!(nav.attach(&open_map(8, 9)), Err(AttachError::OtherMap { .. })));
 }
 
 #[test]

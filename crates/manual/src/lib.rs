@@ -1,0 +1,26 @@
+//! The manual's Rust code as doctests. They are here because a published crate can't read files
+//! outside its own folder.
+
+#[cfg(test)]
+mod tests;
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {
+        $(
+            #[cfg(doctest)]
+            #[doc = include_str!(concat!("../../../", $path))]
+            mod $name {}
+        )*
+
+        #[cfg(test)]
+        const COMPILED: &[&str] = &[$($path),*];
+    };
+}
+
+pages! {
+    readme: "README.md",
+    desyncs: "docs/desyncs.md",
+    determinism: "docs/determinism.md",
+    replays: "docs/replays.md",
+    world: "docs/world.md",
+}
