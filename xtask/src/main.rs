@@ -7,6 +7,7 @@ mod child;
 mod conda;
 mod cross;
 mod fuzz;
+mod packages;
 mod programs;
 mod shell;
 mod sim;
@@ -36,6 +37,10 @@ enum Task {
     Cross(cross::Args),
     /// Fuzz the decoders, one target after another
     Fuzz(fuzz::Args),
+    /// Check the crates' dependencies on each other, their metadata and their licences
+    Packages,
+    /// Install the programs and use the crates from outside the checkout, as a user would
+    InstallCheck(packages::install::Args),
     /// Check paths against known lengths, and crowds in every scene and variant
     World(world::Args),
     /// Play random matches with random faults, and check agreement, exactly-once and progress
@@ -59,6 +64,8 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(&args),
         Task::Cross(args) => cross::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
+        Task::Packages => packages::run(),
+        Task::InstallCheck(args) => packages::install::run(&args),
         Task::World(args) => world::run(&args),
         Task::Sim(args) => sim::run(&args),
     };

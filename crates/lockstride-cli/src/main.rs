@@ -7,9 +7,10 @@ mod path;
 mod picture;
 mod relay;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// Tools for games built on Lockstride.
 #[derive(Parser)]
@@ -23,6 +24,11 @@ enum Command {
     Crowd(crowd::Args),
     /// Describes any game's replay, save or desync report.
     Inspect(inspect::Args),
+    /// Prints a script that completes these commands in a shell.
+    Completions {
+        /// The shell that reads it.
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The exit status for bad input or usage.
@@ -34,9 +40,18 @@ fn main() -> ExitCode {
         Command::Path(args) => path::run(args),
         Command::Crowd(args) => crowd::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Completions { shell } => print_completions(shell),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(BAD_INPUT)
     })
+}
+
+fn print_completions(shell: clap_complete::Shell) -> anyhow::Result<ExitCode> {
+    // Into memory first, as the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "lockstride", &mut script);
+    std::io::stdout().write_all(&script)?;
+    Ok(ExitCode::SUCCESS)
 }

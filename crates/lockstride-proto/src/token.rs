@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::seat::Seat;
 use crate::text::InvalidValue;
@@ -15,14 +15,13 @@ const BYTES: usize = 16 + 8 + 16;
 
 /// What a player needs to get their seats back after a crash. Whoever holds it can act for them.
 ///
-/// Store it as text, with `to_string` and `parse`.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// Store it as text, with `to_string` and `parse`. serde writes the same text.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SeatToken {
     pub(crate) room: RoomId,
     pub(crate) member: MemberId,
     pub(crate) proof: [u8; 16],
     /// The player's own seat, among its bots'. Only the text has it, as no relay needs it.
-    #[serde(skip)]
     pub(crate) seat: Option<Seat>,
 }
 
@@ -83,6 +82,37 @@ impl FromStr for SeatToken {
     }
 }
 
+impl Serialize for SeatToken {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for SeatToken {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    }
+}
+
+/// The form that messages have it in.
+pub(crate) mod on_wire {
+    use super::{Deserialize, Deserializer, SeatToken, Serialize, Serializer};
+
+    pub(crate) fn serialize<S: Serializer>(
+        token: &SeatToken,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        (token.room, token.member, token.proof).serialize(serializer)
+    }
+
+    pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<SeatToken, D::Error> {
+        let (room, member, proof) = Deserialize::deserialize(deserializer)?;
+        Ok(SeatToken { room, member, proof, seat: None })
+    }
+}
+
 fn from_hex(digits: &str) -> Option<[u8; BYTES]> {
     if digits.len() != 2 * BYTES {
         return None;
@@ -117,6 +147,15 @@ mod tests {
             (seated.to_string(), format!("{STORED}-12").parse()),
             (format!("{STORED}-12"), Ok(seated))
         );
+    }
+
+    #[test]
+    fn serde_stores_the_text_with_its_version_and_seat() {
+        let text = format!("{STORED}-12");
+        let token: SeatToken = text.parse().unwrap();
+        let stored = postcard::to_allocvec(&token).unwrap();
+        assert_eq!(postcard::from_bytes(&stored), Ok(text));
+        assert_eq!(postcard::from_bytes(&stored), Ok(token));
     }
 
     #[test]

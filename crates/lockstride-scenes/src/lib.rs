@@ -1,6 +1,8 @@
 //! Crowd scenes: their format, a runner, a judge and generated variants.
 //!
 //! The tests, `lockstride crowd` and the benchmark share this. `scenes/README.md` describes the format.
+//!
+//! This crate is internal: none of it is public.
 #![expect(
     clippy::disallowed_types,
     clippy::float_arithmetic,

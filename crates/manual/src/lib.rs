@@ -21,6 +21,10 @@ pages! {
     readme: "README.md",
     desyncs: "docs/desyncs.md",
     determinism: "docs/determinism.md",
+    game_loop: "docs/loop.md",
+    pacing: "docs/pacing.md",
+    paths: "docs/paths.md",
+    sessions: "docs/sessions.md",
     replays: "docs/replays.md",
     world: "docs/world.md",
 }

@@ -107,6 +107,7 @@ pub fn seat_claims(
 /// A peer's earlier stay in the room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Visit {
+    #[serde(with = "crate::token::on_wire")]
     pub(crate) token: SeatToken,
     /// Absent for a new process, which has only the token.
     pub(crate) incarnation: Option<Incarnation>,

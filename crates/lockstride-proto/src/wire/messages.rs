@@ -109,6 +109,7 @@ pub(crate) enum Reply {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Welcome {
+    #[serde(with = "crate::token::on_wire")]
     pub(crate) token: SeatToken,
     pub(crate) incarnation: Incarnation,
     pub(crate) lobby: Lobby,
