@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::thread::JoinHandle;
 
+use sync_wrapper::SyncWrapper;
+
 use crate::container::{Kind, Packer};
 use crate::{Draft, FileError, MAX_FILE_BYTES};
 
@@ -19,7 +21,7 @@ type Records = Vec<(Kind, Vec<u8>)>;
 pub struct Recorder(Mode);
 
 enum Mode {
-    Direct(Writer),
+    Direct(SyncWrapper<Writer>),
     Threaded {
         records: Sender<Records>,
         waiting_bytes: Arc<AtomicU64>,
@@ -41,7 +43,7 @@ impl Recorder {
         let mut buffer = Vec::new();
         let mut writer = Writer { sink, packer: Packer::new(&mut buffer), buffer, written: 0 };
         if cfg!(target_family = "wasm") {
-            return Ok(Self(Mode::Direct(writer)));
+            return Ok(Self(Mode::Direct(SyncWrapper::new(writer))));
         }
         let (records, receiver) = mpsc::channel::<Records>();
         let waiting_bytes = Arc::new(AtomicU64::new(0));
@@ -63,7 +65,7 @@ impl Recorder {
         let batch = draft.take_records();
         match &mut self.0 {
             Mode::Closed => Ok(()),
-            Mode::Direct(writer) => writer.write(&batch),
+            Mode::Direct(writer) => writer.get_mut().write(&batch),
             Mode::Threaded { thread, .. } if thread.is_finished() => self.close(),
             Mode::Threaded { records, waiting_bytes, .. } => {
                 if waiting_bytes.fetch_add(bytes_of(&batch), Ordering::Relaxed) > MAX_WAITING_BYTES

@@ -7,6 +7,7 @@ use lockstride_proto::{
     Blob, CommandId, Control, Duty, Peer, PeerError, PeerEvent, Phase, Progress, Refusal, Seat,
     SeatSet, SeatToken, SendError, TickInput, Transport,
 };
+use sync_wrapper::SyncWrapper;
 
 use crate::playout::Playout;
 use crate::{Host, Notice, PeerStats, SeatView, SessionError, Source, Stats, Status};
@@ -49,7 +50,8 @@ impl Carrier {
 
 pub(crate) struct Online {
     peer: Peer,
-    carrier: Carrier,
+    /// Wrapped, so that a session is `Sync` though a game's transport isn't.
+    carrier: SyncWrapper<Carrier>,
     playout: Playout,
     now: Duration,
     /// What this frame takes in may have come as early as the last frame. Counting it from then
@@ -68,7 +70,7 @@ impl Online {
     pub(crate) fn new(peer: Peer, carrier: Carrier) -> Self {
         Self {
             peer,
-            carrier,
+            carrier: SyncWrapper::new(carrier),
             playout: Playout::new(),
             now: Duration::ZERO,
             earliest_arrival: Duration::ZERO,
@@ -83,8 +85,8 @@ impl Online {
     }
 
     fn flush(&mut self) {
-        self.peer.send_to(self.carrier.transport());
-        self.carrier.serve(self.now);
+        self.peer.send_to(self.carrier.get_mut().transport());
+        self.carrier.get_mut().serve(self.now);
     }
 
     fn sent<T>(&mut self, result: Result<T, SendError>) -> Result<T, SendError> {
@@ -135,8 +137,8 @@ impl Source for Online {
         }
         self.earliest_arrival = self.now.max(now.saturating_sub(LONGEST_UNSEEN));
         (self.now, self.sends_this_frame) = (self.now.max(now), 0);
-        self.carrier.serve(self.now);
-        self.peer.receive_from(self.now, self.carrier.transport());
+        self.carrier.get_mut().serve(self.now);
+        self.peer.receive_from(self.now, self.carrier.get_mut().transport());
         self.take_events();
         self.playout.timing.begin_frame(now);
         self.playout.steer(self.now, &self.peer);
@@ -229,7 +231,7 @@ impl Source for Online {
             self.peer.leave()
         }
         self.flush();
-        if let Carrier::Hosted(host) = &mut self.carrier {
+        if let Carrier::Hosted(host) = self.carrier.get_mut() {
             host.quit(self.now);
         }
     }

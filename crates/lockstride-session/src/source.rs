@@ -19,7 +19,7 @@ pub enum Seek {
 }
 
 /// Decides which ticks run, with what commands, and when.
-pub trait Source: Send {
+pub trait Source: Send + Sync {
     /// Takes in what has happened since the last frame.
     fn begin_frame(&mut self, now: Duration);
 

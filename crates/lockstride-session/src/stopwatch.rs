@@ -5,7 +5,7 @@ use std::time::Duration;
 use web_time::Instant;
 
 /// Times one tick after another.
-pub trait Stopwatch: Send {
+pub trait Stopwatch: Send + Sync {
     /// A tick begins.
     fn start(&mut self);
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use lockstride_proto::{Identity, check_text};
 use lockstride_replay::{Machine, NewFile};
+use sync_wrapper::SyncWrapper;
 
 use crate::recording::Recording;
 use crate::{SessionError, Stopwatch, SystemStopwatch, default_report_folder};
@@ -34,7 +35,14 @@ pub enum RecordTo {
     /// A new file.
     File(PathBuf),
     /// Anything else.
-    Writer(Box<dyn Write + Send>),
+    Writer(SyncWrapper<Box<dyn Write + Send>>),
+}
+
+impl RecordTo {
+    /// Into this writer.
+    pub fn writer(writer: impl Write + Send + 'static) -> Self {
+        Self::Writer(SyncWrapper::new(Box::new(writer)))
+    }
 }
 
 impl MatchOptions {
@@ -63,7 +71,7 @@ impl MatchOptions {
     pub(super) fn open_recording(&mut self) -> Result<Option<Recording>, SessionError> {
         let sink = match self.record.take() {
             None => return Ok(None),
-            Some(RecordTo::Writer(writer)) => writer,
+            Some(RecordTo::Writer(writer)) => writer.into_inner(),
             Some(RecordTo::File(path)) => Box::new(
                 NewFile::create(&path)
                     .map_err(|error| SessionError::Recording(error.to_string()))?,

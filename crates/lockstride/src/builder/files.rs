@@ -22,7 +22,7 @@ impl<G: Game> SessionBuilder<G> {
 
     /// The same into anything else. In a browser it is written to within [`update`](crate::Session::update).
     pub fn record_to(mut self, writer: impl Write + Send + 'static) -> Self {
-        self.local.record = Some(RecordTo::Writer(Box::new(writer)));
+        self.local.record = Some(RecordTo::writer(writer));
         self
     }
 

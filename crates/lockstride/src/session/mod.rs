@@ -25,6 +25,8 @@ pub use thread::SessionThread;
 ///
 /// Call [`update`](Self::update) once a frame and draw what it returns. No method waits for the
 /// network, but for a moment when a session ends. Dropping it [leaves](Self::leave) the match.
+///
+/// It is `Send` and `Sync` if the game's types are.
 pub struct Session<G: Game> {
     played: Match,
     pub(crate) simulation: Simulation<G>,
@@ -237,6 +239,11 @@ impl<G: Game> Session<G> {
         }
     }
 }
+
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Match>();
+};
 
 impl<G: Game> Drop for Session<G> {
     fn drop(&mut self) {
