@@ -1,0 +1,8 @@
+//! The plugins in headless apps, on virtual time.
+#![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "positions are for drawing")]
+
+mod matches;
+mod mirrors;
+mod player;
+mod sessions;
+mod yard;
