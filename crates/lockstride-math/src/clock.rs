@@ -154,6 +154,13 @@ impl<'de> Deserialize<'de> for GameClock {
 }
 
 impl TickSpan {
+    /// The span with these parts, for a game in another language, if a clock can have them.
+    #[doc(hidden)]
+    pub fn from_parts(second: u64, tick_in_second: u32, rate: u32) -> Option<Self> {
+        let clock = GameClock { second, tick_in_second, ..GameClock::try_new(rate).ok()? };
+        (tick_in_second < rate && second <= GameTime::MAX.as_secs()).then(|| clock.span())
+    }
+
     /// Ticks in this game second.
     #[inline]
     pub const fn rate(self) -> u32 {

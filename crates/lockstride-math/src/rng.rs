@@ -48,6 +48,17 @@ impl Rng {
         Self { state }
     }
 
+    /// The generator with these words, for a game in another language. All zeros are none.
+    #[doc(hidden)]
+    pub fn from_words(state: [u64; 4]) -> Option<Self> {
+        (state != [0; 4]).then_some(Self { state })
+    }
+
+    #[doc(hidden)]
+    pub const fn to_words(&self) -> [u64; 4] {
+        self.state
+    }
+
     /// An independent generator, seeded by one draw from this one.
     pub const fn fork(&mut self) -> Self {
         Self::new(self.next_u64())

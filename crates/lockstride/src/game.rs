@@ -3,7 +3,7 @@
 use std::fmt;
 
 use lockstride_math::Rng;
-use lockstride_proto::{Identity, Seat, SeatInfo, SeatStatus};
+use lockstride_proto::{Seat, SeatInfo, SeatStatus};
 use lockstride_state::snapshot;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -58,10 +58,6 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn migrate(_old: &crate::OldSave<'_>) -> Result<Option<(Self::Setup, Self)>, SetupError> {
         Ok(None)
     }
-}
-
-pub(crate) fn identity<G: Game>() -> Identity {
-    Identity { game: G::NAME.into(), version: G::VERSION, rules_revision: crate::RULES_REVISION }
 }
 
 /// What a first state is made from. It is the same on every peer.

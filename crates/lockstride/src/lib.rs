@@ -64,6 +64,8 @@ pub mod testing;
 mod tick;
 mod versions;
 
+#[doc(hidden)]
+pub use builder::Plan;
 pub use builder::{Resumed, SeatClaim, SessionBuilder};
 pub use game::{Game, Player, SetupError, Start};
 pub use lockstride_loop as game_loop;

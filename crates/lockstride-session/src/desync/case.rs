@@ -52,11 +52,19 @@ impl Case {
         self.evidence.is_some() && !self.needs_listing()
     }
 
+    pub(crate) fn next_request(&mut self) -> Option<Request<'_>> {
+        if !self.needs_listing() {
+            return None;
+        }
+        self.listings_asked += 1;
+        self.request()
+    }
+
     pub(crate) fn request(&mut self) -> Option<Request<'_>> {
         let (tick, kept) = self.evidence.as_ref()?.state.as_ref()?;
-        let listing = self.listings.get_mut(self.listings_asked)?;
-        let state = [kept, &self.ring.state_at(*tick)?.snapshot[..]][self.listings_asked];
-        self.listings_asked += 1;
+        let side = self.listings_asked.checked_sub(1)?;
+        let listing = &mut self.listings[side];
+        let state = [kept, &self.ring.state_at(*tick)?.snapshot[..]][side];
         Some(Request::List(Context::split(state).map_or(&[], |(_, game)| game), listing))
     }
 

@@ -70,6 +70,8 @@ impl Rerun {
                 self.context.end_tick();
                 if self.context.is_hashed(self.snapshot_interval) {
                     self.stage = Stage::Save;
+                    self.buffer.clear();
+                    self.context.write(&mut self.buffer);
                     return None;
                 }
             }
@@ -99,11 +101,7 @@ impl Rerun {
                 playback: Playback::Seeking,
                 is_drawn: false,
             })),
-            Stage::Save => {
-                self.buffer.clear();
-                self.context.write(&mut self.buffer);
-                Some(Request::Save(&mut self.buffer))
-            }
+            Stage::Save => Some(Request::Save(&mut self.buffer)),
         }
     }
 }

@@ -26,7 +26,15 @@ impl Match {
         if self.case.as_ref().is_some_and(Case::is_ready) {
             self.close_case();
         }
-        self.case.as_mut()?.request()
+        self.case.as_mut()?.next_request()
+    }
+
+    /// What [`Match::next_chore`] gave last, for an adapter that can't hold on to it.
+    pub fn chore(&mut self) -> Option<Request<'_>> {
+        match &mut self.rerun {
+            Some(rerun) if !rerun.is_resting() => rerun.request(),
+            _ => self.case.as_mut()?.request(),
+        }
     }
 
     /// The game could not load, step or save its spare state. The match goes on.

@@ -1,8 +1,10 @@
 //! Running a match frame by frame.
 
+mod controls;
 mod files;
 mod inquiry;
 mod options;
+mod own_seat;
 mod ticking;
 
 use std::time::Duration;
@@ -20,6 +22,7 @@ use crate::ring::Ring;
 use crate::solo::Solo;
 use crate::{Carrier, Context, Notice, Origin, SessionError, Source, Stats, Status};
 pub use options::{MatchOptions, RecordTo};
+use own_seat::OwnSeat;
 use ticking::Asked;
 
 /// What a match needs its game to do. Asking for the next request says that it is done.
@@ -58,6 +61,8 @@ pub struct Match {
     source: Box<dyn Source>,
     options: MatchOptions,
     machine: Machine,
+    own_seat: OwnSeat,
+    invite: Option<String>,
     origin: Option<Blob>,
     /// What the first state was made from, unless it was loaded.
     start: Option<MatchStart>,
@@ -97,16 +102,19 @@ impl Match {
         origin: &Origin,
         options: MatchOptions,
     ) -> Result<Self, SessionError> {
-        Self::new(Box::new(Solo::new(room, claims, seed, origin)?), options)
+        let source = Box::new(Solo::new(room, claims, seed, origin)?);
+        Self::new(source, OwnSeat::of(claims, None), None, options)
     }
 
     /// A match over a relay.
     pub fn online(
         config: PeerConfig,
         carrier: Carrier,
+        invite: Option<String>,
         options: MatchOptions,
     ) -> Result<Self, SessionError> {
-        Self::new(Box::new(Online::new(Peer::new(config)?, carrier)), options)
+        let own_seat = OwnSeat::of(&config.claims, config.token);
+        Self::new(Box::new(Online::new(Peer::new(config)?, carrier)), own_seat, invite, options)
     }
 
     /// A match from a file, whose game the caller has checked.
@@ -114,14 +122,21 @@ impl Match {
         if options.record.is_some() {
             return Err(SessionError::Invalid("a replay can't be recorded: copy its file".into()));
         }
-        Self::new(Box::new(Playing::new(replay)?), options)
+        Self::new(Box::new(Playing::new(replay)?), OwnSeat::default(), None, options)
     }
 
-    fn new(source: Box<dyn Source>, mut options: MatchOptions) -> Result<Self, SessionError> {
+    fn new(
+        source: Box<dyn Source>,
+        own_seat: OwnSeat,
+        invite: Option<String>,
+        mut options: MatchOptions,
+    ) -> Result<Self, SessionError> {
         options.identity.check()?;
         Ok(Self {
             source,
             machine: options.machine()?,
+            own_seat,
+            invite,
             origin: None,
             start: None,
             context: None,
@@ -167,6 +182,9 @@ impl Match {
             self.close_case();
         }
         self.record_frame();
+        if self.context.is_some() {
+            self.own_seat.settle(self.source.local_seats());
+        }
     }
 
     /// The game could not carry out a request, so the match can't go on here.

@@ -47,6 +47,17 @@ impl Match {
                 Err(error) => self.fail(error),
             }
         }
+        if let Asked::Save(purpose) = self.asked {
+            if purpose != Purpose::Capture {
+                self.buffer = self.ring.buffer();
+            }
+            self.context.as_ref()?.write(&mut self.buffer);
+        }
+        self.request()
+    }
+
+    /// What [`Match::next_request`] gave last, for an adapter that can't hold on to it.
+    pub fn request(&mut self) -> Option<Request<'_>> {
         Some(match self.asked {
             Asked::Nothing => return None,
             Asked::Prepare => Request::Prepare(Parts::of(self.origin.as_ref()?).ok()?.setup),
@@ -56,13 +67,7 @@ impl Match {
                 let (context, is_drawn) = (self.context.as_mut()?, self.is_frame_full);
                 Request::Step(Step { input: &self.input, context, playback, is_drawn })
             }
-            Asked::Save(purpose) => {
-                if purpose != Purpose::Capture {
-                    self.buffer = self.ring.buffer();
-                }
-                self.context.as_ref()?.write(&mut self.buffer);
-                Request::Save(&mut self.buffer)
-            }
+            Asked::Save(_) => Request::Save(&mut self.buffer),
         })
     }
 

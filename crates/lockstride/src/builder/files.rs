@@ -16,19 +16,19 @@ impl<G: Game> SessionBuilder<G> {
     /// The file is whole once the session has [finished](crate::Status::Finished), left or been
     /// dropped. If the match never starts here, there is none.
     pub fn record(mut self, path: impl Into<PathBuf>) -> Self {
-        self.local.record = Some(RecordTo::File(path.into()));
+        self.plan.local.record = Some(RecordTo::File(path.into()));
         self
     }
 
     /// The same into anything else. In a browser it is written to within [`update`](crate::Session::update).
     pub fn record_to(mut self, writer: impl Write + Send + 'static) -> Self {
-        self.local.record = Some(RecordTo::writer(writer));
+        self.plan.local.record = Some(RecordTo::writer(writer));
         self
     }
 
     /// Whether the recording holds the whole state every 600 ticks, to seek by; it does by default.
     pub fn keyframes(mut self, wanted: bool) -> Self {
-        self.local.has_keyframes = wanted;
+        self.plan.local.has_keyframes = wanted;
         self
     }
 
@@ -38,21 +38,21 @@ impl<G: Game> SessionBuilder<G> {
     /// The default is `LOCKSTRIDE_REPORTS`, or else `lockstride/reports` in the user's folder for
     /// such files: `~/.local/state`, `~/Library/Application Support` or `%LOCALAPPDATA%`.
     pub fn report_folder(mut self, folder: Option<PathBuf>) -> Self {
-        self.local.report_folder = folder;
+        self.plan.local.report_folder = folder;
         self
     }
 
     /// The game's own name for this build, such as a commit, for its replays and desync reports: up
     /// to 128 bytes.
     pub fn build_name(mut self, name: impl Into<String>) -> Self {
-        self.local.build = name.into();
+        self.plan.local.build = name.into();
         self
     }
 
     /// How much memory the snapshots since the last agreed one may take; 64 MiB by default. That one
     /// and the newest are always held. A report can compare only a tick that both sides still hold.
     pub fn snapshot_memory(mut self, bytes: usize) -> Self {
-        self.local.ring_bytes = bytes;
+        self.plan.local.ring_bytes = bytes;
         self
     }
 }

@@ -3,16 +3,17 @@
 mod claim;
 mod files;
 mod open;
+mod plan;
 
 use std::time::Duration;
 
-use lockstride_proto::{Limits, Pacing, RelaySecret, RoomOptions, Seat, SeatToken, SlowMachine};
-use lockstride_session::{MatchOptions, Stopwatch};
+use lockstride_proto::{Limits, Pacing, RelaySecret, Seat, SeatToken, SlowMachine};
+use lockstride_session::Stopwatch;
 
-use crate::game::identity;
 use crate::{Game, simulation};
 pub use claim::SeatClaim;
 pub use open::Resumed;
+pub use plan::Plan;
 
 /// Says how a [`Session`](crate::Session) plays, and ends with where: [`solo`](Self::solo), `host`,
 /// [`join`](Self::join), [`watch`](Self::watch) and the like.
@@ -21,149 +22,111 @@ pub use open::Resumed;
 /// range is refused, by name, when the session is made.
 #[must_use]
 pub struct SessionBuilder<G: Game> {
-    options: RoomOptions,
-    start_at: Option<u8>,
-    slow_machine: Option<SlowMachine>,
-    seed: Option<u64>,
-    password: Option<String>,
+    plan: Plan,
     first_claim: SeatClaim<G::SeatSettings>,
     more_claims: Vec<SeatClaim<G::SeatSettings>>,
-    token: Option<SeatToken>,
-    is_ready: bool,
-    reconnect_timeout: Duration,
     simulation: simulation::Options<G>,
-    local: MatchOptions,
-    relay: RelayOptions,
-}
-
-/// For a session that hosts.
-#[derive(Default)]
-#[cfg_attr(target_family = "wasm", allow(dead_code, reason = "a browser doesn't host"))]
-struct RelayOptions {
-    limits: Limits,
-    secret: Option<RelaySecret>,
-    #[cfg(feature = "net")]
-    keys: Option<lockstride_net::RelayKeys>,
-    #[cfg(feature = "net")]
-    advertised: Option<String>,
-}
-
-impl RelayOptions {
-    /// A player's machine serves its own room, and none for strangers.
-    #[cfg(not(target_family = "wasm"))]
-    fn take(&mut self) -> Self {
-        self.limits.rooms = 1;
-        std::mem::take(self)
-    }
 }
 
 /// The match's options.
 impl<G: Game> SessionBuilder<G> {
     pub(crate) fn new() -> Self {
         Self {
-            options: RoomOptions::default(),
-            start_at: None,
-            slow_machine: None,
-            seed: None,
-            password: None,
+            plan: Plan::new(G::NAME, G::VERSION),
             first_claim: SeatClaim::new(""),
             more_claims: Vec::new(),
-            token: None,
-            is_ready: true,
-            reconnect_timeout: Duration::from_secs(60),
             simulation: simulation::Options { keeps_previous: true, configure: None },
-            local: MatchOptions::new(identity::<G>()),
-            relay: RelayOptions::default(),
         }
     }
 
-    /// How many seats the match has, from 1 to 64; 2 by default.
+    /// How many seats the match has, from 1 to 64. By default it has 2, and a solo match those that
+    /// the session takes.
     pub fn seats(mut self, seats: u8) -> Self {
-        self.options.seats = seats;
+        self.plan.seats = Some(seats);
         self
     }
 
     /// The match starts by itself once this many seats are taken and ready; all of them by default.
     /// With 0 it waits for the owner's [`Session::start`](crate::Session::start).
     pub fn start_at(mut self, seats: u8) -> Self {
-        self.start_at = Some(seats);
+        self.plan.start_at = Some(seats);
         self
     }
 
     /// The seed of all the match's randomness; random by default.
     pub fn seed(mut self, seed: u64) -> Self {
-        self.seed = Some(seed);
+        self.plan.seed = Some(seed);
         self
     }
 
     /// When a turn is sealed; realtime by default.
     pub fn pacing(mut self, pacing: Pacing) -> Self {
-        self.options.pacing = pacing;
+        self.plan.room.pacing = pacing;
         self
     }
 
     /// Ticks a second, from 1 to 240; 20 by default.
     pub fn tick_rate(mut self, rate: u32) -> Self {
-        self.options.tick_rate = rate;
+        self.plan.room.tick_rate = rate;
         self
     }
 
     /// Fixes the length of a turn, from 1 to 240 ticks. By default a strict turn follows the worst
     /// round trip, and a realtime turn is one tick, or about a thirtieth of a second at high rates.
     pub fn ticks_per_turn(mut self, ticks: u8) -> Self {
-        self.options.ticks_per_turn = Some(ticks);
+        self.plan.room.ticks_per_turn = Some(ticks);
         self
     }
 
     /// What a machine that can't keep up causes. By default it falls behind alone in realtime
     /// pacing, and lowers the tick rate to as little as a half in strict pacing.
     pub fn slow_machine(mut self, policy: SlowMachine) -> Self {
-        self.slow_machine = Some(policy);
+        self.plan.slow_machine = Some(policy);
         self
     }
 
     /// How long a player may be silent, or hold up a strict turn, before it is dropped: from 1 s to
     /// 10 minutes, and 30 s by default.
     pub fn drop_timeout(mut self, timeout: Duration) -> Self {
-        self.options.drop_timeout_ms = millis(timeout);
+        self.plan.room.drop_timeout_ms = millis(timeout);
         self
     }
 
     /// Whether a newcomer may take a free seat after the start; not by default.
     pub fn late_join(mut self, allowed: bool) -> Self {
-        self.options.late_join = allowed;
+        self.plan.room.late_join = allowed;
         self
     }
 
     /// Whether spectators may watch; they may by default.
     pub fn spectators(mut self, allowed: bool) -> Self {
-        self.options.spectators = allowed;
+        self.plan.room.spectators = allowed;
         self
     }
 
     /// Keeps spectators this far behind the players, up to 5 minutes.
     pub fn spectator_delay(mut self, delay: Duration) -> Self {
-        self.options.spectator_delay_ms = millis(delay);
+        self.plan.room.spectator_delay_ms = millis(delay);
         self
     }
 
     /// In realtime pacing, holds near players' commands back until they are as late as the farthest
     /// player's, by up to 500 ms.
     pub fn even_latency(mut self, even: bool) -> Self {
-        self.options.even_latency = even;
+        self.plan.room.even_latency = even;
         self
     }
 
     /// Whether players other than the owner may pause and resume; they may by default.
     pub fn players_may_pause(mut self, allowed: bool) -> Self {
-        self.options.players_may_pause = allowed;
+        self.plan.room.players_may_pause = allowed;
         self
     }
 
     /// Saves and hashes the state only on every so many ticks, from 1 (the default) to 600. That
     /// makes ticks cheaper, and a desync is noticed later.
     pub fn snapshot_interval(mut self, ticks: u32) -> Self {
-        self.options.snapshot_interval = ticks;
+        self.plan.room.snapshot_interval = ticks;
         self
     }
 }
@@ -197,26 +160,26 @@ impl<G: Game> SessionBuilder<G> {
 
     /// The room's password, up to 64 bytes: to set when making it, or to give when entering.
     pub fn password(mut self, password: impl Into<String>) -> Self {
-        self.password = Some(password.into());
+        self.plan.password = Some(password.into());
         self
     }
 
     /// Takes the place of an earlier session, by its [`seat_token`](crate::Session::seat_token).
     pub fn seat_token(mut self, token: SeatToken) -> Self {
-        self.token = Some(token);
+        self.plan.token = Some(token);
         self
     }
 
     /// Whether it agrees to start without a call to [`Session::set_ready`](crate::Session::set_ready);
     /// it does by default.
     pub fn ready(mut self, ready: bool) -> Self {
-        self.is_ready = ready;
+        self.plan.is_ready = ready;
         self
     }
 
     /// How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
     pub fn reconnect_timeout(mut self, timeout: Duration) -> Self {
-        self.reconnect_timeout = timeout;
+        self.plan.reconnect_timeout = timeout;
         self
     }
 
@@ -236,34 +199,34 @@ impl<G: Game> SessionBuilder<G> {
 
     /// The limits of the relay that it hosts, which has one room whatever they say.
     pub fn relay_limits(mut self, limits: Limits) -> Self {
-        self.relay.limits = limits;
+        self.plan.relay_limits = limits;
         self
     }
 
     /// The secret of the relay that it hosts on a game's own listener; new each time by default. A
     /// host that comes back with the same secret and its seat token gets its match back.
     pub fn relay_secret(mut self, secret: RelaySecret) -> Self {
-        self.relay.secret = Some(secret);
+        self.plan.relay_secret = Some(secret);
         self
     }
 
     /// The keys of the relay that it hosts on the network; new each time by default. A host that
     /// comes back at the same address with the same keys and its seat token gets its match back.
-    #[cfg(feature = "net")]
+    #[cfg(all(feature = "net", not(target_family = "wasm")))]
     pub fn relay_keys(mut self, keys: lockstride_net::RelayKeys) -> Self {
-        self.relay.keys = Some(keys);
+        self.plan.relay_keys = Some(keys);
         self
     }
 
     /// The `host` or `host:port` to put in the invite, where guests can't use the listening address.
-    #[cfg(feature = "net")]
+    #[cfg(all(feature = "net", not(target_family = "wasm")))]
     pub fn advertise(mut self, host: impl Into<String>) -> Self {
-        self.relay.advertised = Some(host.into());
+        self.plan.advertised = Some(host.into());
         self
     }
 
     pub(crate) fn stopwatch(mut self, stopwatch: impl Stopwatch + 'static) -> Self {
-        self.local.stopwatch = Box::new(stopwatch);
+        self.plan.local.stopwatch = Box::new(stopwatch);
         self
     }
 }

@@ -1,6 +1,6 @@
 //! What a session does outside the simulation: the lobby, chat, pausing and the owner's powers.
 
-use lockstride_proto::{Audience, Control, Message, Payload, Seat, SendError, Tempo};
+use lockstride_proto::{Audience, Control, Payload, Seat, SendError};
 use lockstride_session::Seek;
 
 use crate::{Game, SeatClaim, Session, SessionBuilder};
@@ -21,7 +21,8 @@ impl<G: Game> Session<G> {
         name: &str,
         settings: G::SeatSettings,
     ) -> Result<(), SendError> {
-        self.control(Control::Describe(SeatClaim::new(name).at(seat).settings(settings).encode()?))
+        self.played
+            .control(Control::Describe(SeatClaim::new(name).at(seat).settings(settings).encode()?))
     }
 
     /// The owner, in the lobby: replaces the setup, which is then sent to everyone. A room that was
@@ -34,18 +35,18 @@ impl<G: Game> Session<G> {
 
     /// The owner: starts the match with the seats that are taken, if the others are all ready.
     pub fn start(&mut self) -> Result<(), SendError> {
-        self.control(Control::Start)
+        self.played.control(Control::Start)
     }
 
     /// The owner: throws out this seat's peer, with all its seats.
     pub fn kick(&mut self, seat: Seat) -> Result<(), SendError> {
-        self.control(Control::Kick(seat))
+        self.played.control(Control::Kick(seat))
     }
 
     /// The owner: takes over a seat that is open or whose player is gone, to run a bot on it with
     /// [`send_as`](Self::send_as). A dropped player then can't come back.
     pub fn adopt(&mut self, seat: Seat) -> Result<(), SendError> {
-        self.control(Control::Adopt(seat))
+        self.played.control(Control::Adopt(seat))
     }
 
     /// Gives up one of this session's seats, after the commands already sent for it. The session
@@ -56,12 +57,12 @@ impl<G: Game> Session<G> {
 
     /// Pauses the match, on the same tick for everyone.
     pub fn pause(&mut self) -> Result<(), SendError> {
-        self.control(Control::Pause(true))
+        self.played.control(Control::Pause(true))
     }
 
     /// Ends a pause.
     pub fn resume(&mut self) -> Result<(), SendError> {
-        self.control(Control::Pause(false))
+        self.played.control(Control::Pause(false))
     }
 
     /// In a solo match or a replay: pauses, and has the next [`update`](Self::update) run one tick.
@@ -82,34 +83,23 @@ impl<G: Game> Session<G> {
 
     /// The owner: sets the speed, from 10 to 800 percent.
     pub fn set_speed(&mut self, percent: u32) -> Result<(), SendError> {
-        Tempo::check_speed(percent)?;
-        self.control(Control::Speed(percent))
+        self.played.control(Control::Speed(percent))
     }
 
     /// Sends a line of chat: up to 1,024 bytes, without control characters.
     pub fn chat(&mut self, to: Audience, text: &str) -> Result<(), SendError> {
-        self.control(Control::Say(Message::new(self.seat(), to, Payload::Chat(text.into()))?))
+        self.played.say(to, Payload::Chat(text.into()))
     }
 
     /// Sends up to 1,024 bytes that the game gives meaning to, such as a ping on the map. They
     /// arrive outside the simulation, so they must not affect it.
     pub fn send_message(&mut self, to: Audience, bytes: &[u8]) -> Result<(), SendError> {
-        self.control(Control::Say(Message::new(self.seat(), to, Payload::Data(bytes.into()))?))
+        self.played.say(to, Payload::Data(bytes.into()))
     }
 
     fn go_to(&mut self, tick: u64, way: Seek) -> Result<(), SendError> {
-        if self.error().is_some() {
-            return Err(SendError::Ended);
-        }
-        self.played.source_mut().seek(tick, way)?;
+        self.played.seek(tick, way)?;
         self.simulation.events.rewind(0);
         Ok(())
-    }
-
-    fn control(&mut self, control: Control) -> Result<(), SendError> {
-        if self.error().is_some() {
-            return Err(SendError::Ended);
-        }
-        self.played.source_mut().control(control)
     }
 }

@@ -2,7 +2,6 @@
 
 mod controls;
 mod frame;
-mod own_seat;
 #[cfg(not(target_family = "wasm"))]
 mod thread;
 
@@ -17,7 +16,6 @@ use crate::game::read_settings;
 use crate::simulation::{Options, Simulation};
 use crate::{Game, Save, SessionBuilder};
 pub use frame::Frame;
-pub(crate) use own_seat::OwnSeat;
 #[cfg(not(target_family = "wasm"))]
 pub use thread::SessionThread;
 
@@ -33,9 +31,6 @@ pub struct Session<G: Game> {
     outcome: Option<G::Outcome>,
     alpha: Option<AlphaClock>,
     now: Duration,
-    /// The seat that `send` acts for.
-    own_seat: OwnSeat,
-    invite: Option<String>,
     leaves_on_drop: bool,
 }
 
@@ -45,20 +40,13 @@ impl<G: Game> Session<G> {
         SessionBuilder::new()
     }
 
-    pub(crate) fn new(
-        played: Match,
-        options: Options<G>,
-        own_seat: OwnSeat,
-        invite: Option<String>,
-    ) -> Self {
+    pub(crate) fn new(played: Match, options: Options<G>) -> Self {
         Self {
             played,
             simulation: Simulation::new(options),
             outcome: None,
             alpha: None,
             now: Duration::ZERO,
-            own_seat,
-            invite,
             leaves_on_drop: true,
         }
     }
@@ -85,9 +73,6 @@ impl<G: Game> Session<G> {
         self.read_outcome();
         self.played.end_frame();
         (self.alpha, self.now) = (Some(self.played.source_mut().timing().alpha_clock()), now);
-        if self.current().is_some() {
-            self.own_seat.settle(self.local_seats());
-        }
         self.played.error().cloned().map_or(Ok(self.frame()), Err)
     }
 
@@ -102,7 +87,7 @@ impl<G: Game> Session<G> {
     /// the match or this session's part in it ends first. While the match is paused or the relay is
     /// away it waits, up to the [limits](crate::limits).
     pub fn send(&mut self, command: G::Command) -> Result<CommandId, SendError> {
-        self.send_as(self.acting_seat()?, command)
+        self.send_as(self.played.acting_seat()?, command)
     }
 
     /// Sends a command for any of this session's seats.
@@ -162,7 +147,7 @@ impl<G: Game> Session<G> {
     /// This session's own seat: its player's, and none of those that it has added or adopted. A
     /// spectator has none.
     pub fn seat(&self) -> Option<Seat> {
-        self.own_seat.among(self.local_seats())
+        self.played.seat()
     }
 
     /// All the seats that this session holds.
@@ -188,15 +173,13 @@ impl<G: Game> Session<G> {
 
     /// What others need to join or watch, if the room is on a network relay.
     pub fn invite(&self) -> Option<&str> {
-        self.invite.as_deref()
+        self.played.invite()
     }
 
     /// What a new session needs to take this one's place after a crash, once the relay has let it
     /// in. Store it whenever it changes, and keep it from other players.
     pub fn seat_token(&self) -> Option<SeatToken> {
-        // With one seat there is no doubt, and the token stays as it was first stored.
-        let has_several = self.local_seats().iter().nth(1).is_some();
-        Some(self.played.source().token()?.with_seat(self.seat().filter(|_| has_several)))
+        self.played.seat_token()
     }
 
     /// A save of the newest state. It works in a replay, and after an error too, as when the host has quit.
@@ -218,14 +201,6 @@ impl<G: Game> Session<G> {
     /// Goes without leaving, as a crash would, so that the [seat token](Self::seat_token) stays good.
     pub fn disconnect(mut self) {
         self.leaves_on_drop = false;
-    }
-
-    fn acting_seat(&self) -> Result<Seat, SendError> {
-        self.seat().ok_or(if self.current().is_some() {
-            SendError::NoSeat
-        } else {
-            SendError::NotStarted
-        })
     }
 
     /// A repair can take an outcome back or replace it.

@@ -3,14 +3,14 @@
 use lockstride_proto::{Claim, Seat, SeatSet, SeatToken};
 
 #[derive(Clone, Copy, Default)]
-pub(crate) struct OwnSeat {
+pub(super) struct OwnSeat {
     known: Option<Seat>,
     /// Those that were asked for by number for others.
     others: SeatSet,
 }
 
 impl OwnSeat {
-    pub(crate) fn of(claims: &[Claim], token: Option<SeatToken>) -> Self {
+    pub(super) fn of(claims: &[Claim], token: Option<SeatToken>) -> Self {
         let asked = claims.first().and_then(|claim| claim.seat);
         let others = claims.iter().skip(1).filter_map(|claim| claim.seat).collect();
         Self { known: token.and_then(|token| token.seat()).or(asked), others }

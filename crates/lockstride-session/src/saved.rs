@@ -1,0 +1,82 @@
+//! Which files a game may play, and what a match is resumed from.
+
+use lockstride_proto::Identity;
+use lockstride_replay::Replay;
+
+use crate::{Context, Origin, SessionError};
+
+/// Refuses a file of another game or rules revision.
+pub fn check_game(file: &Replay, identity: &Identity) -> Result<(), SessionError> {
+    let (kind, revision) = (file.kind(), file.header().identity.rules_revision);
+    let Identity { game, rules_revision: own, .. } = identity;
+    let reason = if file.game() != game {
+        format!("the {kind} is of the game {:?}, and this is {game:?}", file.game())
+    } else if revision != *own {
+        format!("the {kind} has rules revision {revision}, and this game has revision {own}")
+    } else {
+        return Ok(());
+    };
+    Err(SessionError::Incompatible(reason))
+}
+
+/// The refusal of a file whose version the game doesn't play.
+pub fn other_version(file: &Replay, own: u32) -> SessionError {
+    let (kind, version) = (file.kind(), file.version());
+    let reason =
+        format!("the {kind} is of version {version} of the game, and this is version {own}");
+    SessionError::Incompatible(reason)
+}
+
+/// What a save holds, unpacked.
+pub struct Saved {
+    setup: Vec<u8>,
+    hash: u64,
+    snapshot: Vec<u8>,
+    /// Where the game's part of the snapshot begins.
+    offset: usize,
+    seats: u8,
+    tick_rate: u32,
+}
+
+impl Saved {
+    /// From a file that is a save.
+    pub fn read(save: &Replay) -> Result<Self, SessionError> {
+        let file = save.file();
+        let (keyframe, snapshot) = file.keyframe(file.segments()[0].origin_before(0).1)?;
+        let offset = snapshot.len() - Context::split(&snapshot)?.1.len();
+        let (seats, tick_rate) = (save.names().len() as u8, save.tick_rate());
+        Ok(Self { setup: file.setup()?, hash: keyframe.hash, snapshot, offset, seats, tick_rate })
+    }
+
+    /// The game's setup.
+    pub fn setup(&self) -> &[u8] {
+        &self.setup
+    }
+
+    /// The game's state.
+    pub fn state(&self) -> &[u8] {
+        &self.snapshot[self.offset..]
+    }
+
+    /// How many seats its match has.
+    pub fn seats(&self) -> u8 {
+        self.seats
+    }
+
+    /// Its match's ticks a second.
+    pub fn tick_rate(&self) -> u32 {
+        self.tick_rate
+    }
+
+    /// Replaces the game's parts with those of a newer version.
+    pub fn migrate(&mut self, setup: &[u8], state: &[u8]) {
+        self.setup = setup.into();
+        self.snapshot.truncate(self.offset);
+        self.snapshot.extend_from_slice(state);
+    }
+
+    /// What a match is made from that resumes it.
+    pub fn origin(&self) -> Result<Origin, SessionError> {
+        Origin::new(&self.setup, Some((self.hash, &self.snapshot)))
+    }
+}

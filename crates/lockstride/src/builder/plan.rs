@@ -1,0 +1,155 @@
+//! How a session is to play, without a game's types: what the builder and the C ABI both fill in.
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
+
+use lockstride_proto::{
+    Claim, Identity, Intent, Limits, Pacing, PeerConfig, RelaySecret, RoomOptions, RoomSpec,
+    SeatToken, SlowMachine,
+};
+use lockstride_session::{Carrier, Match, MatchOptions, Origin, Saved, SessionError};
+
+use crate::{RULES_REVISION, Route};
+
+type Opened = Result<Match, SessionError>;
+
+/// The options of [`SessionBuilder`](crate::SessionBuilder), which documents them.
+#[allow(missing_docs, reason = "each field is one of the builder's methods")]
+pub struct Plan {
+    pub room: RoomOptions,
+    pub seats: Option<u8>,
+    pub start_at: Option<u8>,
+    pub slow_machine: Option<SlowMachine>,
+    pub seed: Option<u64>,
+    pub password: Option<String>,
+    /// None for a spectator.
+    pub claims: Vec<Claim>,
+    pub token: Option<SeatToken>,
+    pub is_ready: bool,
+    pub reconnect_timeout: Duration,
+    pub local: MatchOptions,
+    pub relay_limits: Limits,
+    pub relay_secret: Option<RelaySecret>,
+    #[cfg(all(feature = "net", not(target_family = "wasm")))]
+    pub relay_keys: Option<lockstride_net::RelayKeys>,
+    pub advertised: Option<String>,
+}
+
+impl Plan {
+    /// The defaults, for this version of this game.
+    pub fn new(game: &str, version: u32) -> Self {
+        let identity = Identity { game: game.into(), version, rules_revision: RULES_REVISION };
+        Self {
+            room: RoomOptions::default(),
+            seats: None,
+            start_at: None,
+            slow_machine: None,
+            seed: None,
+            password: None,
+            claims: Vec::new(),
+            token: None,
+            is_ready: true,
+            reconnect_timeout: Duration::from_secs(60),
+            local: MatchOptions::new(identity),
+            relay_limits: Limits::default(),
+            relay_secret: None,
+            #[cfg(all(feature = "net", not(target_family = "wasm")))]
+            relay_keys: None,
+            advertised: None,
+        }
+    }
+
+    /// Takes a save's number of seats and its tick rate.
+    pub fn fit(&mut self, saved: &Saved) {
+        (self.seats, self.room.tick_rate) = (Some(saved.seats()), saved.tick_rate());
+    }
+
+    /// Plays on this machine alone.
+    pub fn solo(mut self, origin: &Origin) -> Opened {
+        let numbered = self.claims.iter().filter_map(|claim| Some(claim.seat?.index() + 1));
+        let claimed = numbered.fold(self.claims.len(), usize::max);
+        self.seats.get_or_insert(u8::try_from(claimed).unwrap_or(u8::MAX));
+        // The standard library's hash keys are random, and need no dependency on any target.
+        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
+        Match::solo(self.room_options(), &self.claims, seed, origin, self.local)
+    }
+
+    /// Starts a network relay in this process, and makes a room on it.
+    #[cfg(all(feature = "net", not(target_family = "wasm")))]
+    pub fn host(mut self, address: &str, origin: &Origin) -> Opened {
+        let (advertised, keys) = (self.advertised.take(), self.relay_keys.take());
+        let (host, invite) =
+            crate::hosting::NetHost::start(address, advertised, keys, self.limits())?;
+        let config = self.maker(String::new(), Intent::Create, origin);
+        Match::online(config, Carrier::Hosted(Box::new(host)), Some(invite), self.local)
+    }
+
+    /// Runs a relay on a game's own listener, and makes a room on it.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn host_on(mut self, listener: Box<dyn crate::net::Listener>, origin: &Origin) -> Opened {
+        let random = || {
+            let mut bytes = [0; 32];
+            let filled = getrandom::fill(&mut bytes).map(|()| bytes);
+            filled.map_err(|error| {
+                SessionError::Host(format!("the system has no random numbers: {error}"))
+            })
+        };
+        let secret = self.relay_secret.take().unwrap_or(RelaySecret::from_bytes(random()?));
+        let relay = lockstride_proto::Relay::new(secret, random()?, self.limits());
+        let host = lockstride_session::ListenerHost::new(relay, listener);
+        let config = self.maker(String::new(), Intent::Create, origin);
+        Match::online(config, Carrier::Hosted(Box::new(host)), None, self.local)
+    }
+
+    /// Makes a room on a relay that runs elsewhere, or by its intent joins one that is there.
+    pub fn create(self, route: Route, intent: fn(RoomSpec) -> Intent, origin: &Origin) -> Opened {
+        let config = self.maker(route.room, intent, origin);
+        Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
+    }
+
+    /// Takes its seats in a room, or watches if it claims none.
+    pub fn enter(self, route: Route) -> Opened {
+        let config = self.guest(route.room);
+        Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
+    }
+
+    /// A player's machine serves its own room, and none for strangers.
+    #[cfg(not(target_family = "wasm"))]
+    fn limits(&self) -> Limits {
+        let mut limits = self.relay_limits.clone();
+        limits.rooms = 1;
+        limits
+    }
+
+    fn room_options(&self) -> RoomOptions {
+        let seats = self.seats.unwrap_or(self.room.seats);
+        let options = RoomOptions { seats, ..self.room.clone() };
+        let slow_machine = self.slow_machine.unwrap_or(match options.pacing {
+            Pacing::Strict => SlowMachine::LowersRateTo(options.tick_rate.div_ceil(2)),
+            _ => SlowMachine::FallsBehind,
+        });
+        RoomOptions { start_at: self.start_at.unwrap_or(seats), slow_machine, ..options }
+    }
+
+    fn guest(&self, room: String) -> PeerConfig {
+        PeerConfig {
+            identity: self.local.identity.clone(),
+            room,
+            password: self.password.clone(),
+            intent: Intent::Join,
+            setup: None,
+            claims: self.claims.clone(),
+            token: self.token,
+            ready: self.is_ready,
+            reconnect_timeout: self.reconnect_timeout,
+        }
+    }
+
+    fn maker(&self, room: String, intent: fn(RoomSpec) -> Intent, origin: &Origin) -> PeerConfig {
+        PeerConfig {
+            intent: intent(origin.spec(self.room_options(), self.seed)),
+            setup: Some(origin.blob().clone()),
+            ..self.guest(room)
+        }
+    }
+}
