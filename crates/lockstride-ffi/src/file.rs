@@ -1,0 +1,288 @@
+//! Replays, saves and desync reports.
+
+use std::ffi::c_char;
+
+use lockstride::{Desync, FileError, FileKind, Replay, Side, Verdict};
+use lockstride_session::Saved;
+
+use crate::error::{Failure, Fallible, LsResult};
+use crate::handles::{Kind, ask, call, create};
+use crate::memory::{Loans, array, output, text, write_sized};
+use crate::types::{from_audience, from_seat, from_seats, to_seat};
+use crate::{LsBool, LsBytes, LsHandle, LsSeat, LsSeats};
+
+/// A replay, a save or a desync report, in memory. One that was cut off plays up to its last whole
+/// chunk, and one that is damaged is refused. What it lends lasts until it is destroyed.
+pub type LsFile = LsHandle;
+
+/// A match as it went.
+pub const LS_FILE_REPLAY: u32 = 1;
+/// One state.
+pub const LS_FILE_SAVE: u32 = 2;
+/// The ticks that led to a desync, and both sides' states. It plays as a replay does.
+pub const LS_FILE_REPORT: u32 = 3;
+
+/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
+pub const LS_VERDICT_UNDECIDED: u32 = 0;
+/// More of the players' peers were on the kept side than on any other.
+pub const LS_VERDICT_MAJORITY: u32 = 1;
+/// The vote was tied, and only the kept side's result repeated when each ran its ticks again.
+pub const LS_VERDICT_REPEATED: u32 = 2;
+
+/// What a file is.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsFileInfo {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// One of `LS_FILE_*`.
+    pub kind: u32,
+    /// The name of the game that wrote it.
+    pub game: *const c_char,
+    /// That game's version.
+    pub version: u32,
+    /// The match's ticks a second.
+    pub tick_rate: u32,
+    /// How many ticks its first state has run: more than 0 if its writer joined late or resumed.
+    pub first_tick: u64,
+    /// How many ticks its last state has run.
+    pub last_tick: u64,
+    /// All its bytes, for storing it elsewhere than on a disk.
+    pub bytes: LsBytes,
+    /// How many seats the match has, for `ls_file_name`.
+    pub seat_count: u32,
+    /// How many lines of chat it has, for `ls_file_chat`.
+    pub chat_count: u32,
+    /// Whether it was closed properly, and not cut off.
+    pub is_complete: LsBool,
+}
+
+/// A line of a replay's chat.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsChatLine {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// The sender; `LS_NO_SEAT` for a spectator.
+    pub from: LsSeat,
+    /// Whom it was for.
+    pub to: LsSeats,
+    /// How many ticks had run when it came.
+    pub tick: u64,
+    /// What it said.
+    pub text: *const c_char,
+}
+
+/// What the peers found out about a desync. The match went on with the kept side's state, and the
+/// repaired side wrote the report.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsDesync {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// How the relay decided: one of `LS_VERDICT_*`.
+    pub verdict: u32,
+    /// The first tick after which the states are known to differ; 0 too if the first states do.
+    pub tick: u64,
+    /// The kept side's seats.
+    pub kept_seats: LsSeats,
+    /// The repaired side's seats; none for a spectator.
+    pub repaired_seats: LsSeats,
+    /// The kept side's target; empty if it never answered.
+    pub kept_platform: *const c_char,
+    /// The repaired side's target.
+    pub repaired_platform: *const c_char,
+    /// The kept side's build; empty if it never answered.
+    pub kept_build: *const c_char,
+    /// The repaired side's build.
+    pub repaired_build: *const c_char,
+    /// The findings in words, with a line for each field that differs.
+    pub text: *const c_char,
+    /// How many differing fields it names, up to 200, for `ls_file_difference`.
+    pub difference_count: u32,
+}
+
+/// A field that differs between two states.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsDifference {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// Its path, such as `units.x[317]`. The engine's own start with `(engine).`.
+    pub path: *const c_char,
+    /// Its value on the kept side, or in the left listing.
+    pub left: *const c_char,
+    /// Its value on the repaired side, or in the right listing.
+    pub right: *const c_char,
+}
+
+/// Reads a file of up to 2,000 MiB from a disk.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_read(path: *const c_char, file: *mut LsFile) -> LsResult {
+    create(file, || Ok(File::new(Replay::read(text("the path", path)?)?)))
+}
+
+/// Reads a file from its bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_from_bytes(
+    data: *const u8,
+    len: usize,
+    file: *mut LsFile,
+) -> LsResult {
+    create(file, || Ok(File::new(Replay::from_bytes(array("the data", data, len)?)?)))
+}
+
+/// Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_write_new(file: LsFile, path: *const c_char) -> LsResult {
+    call(file, |file: &mut File| Ok(file.replay.write_new(text("the path", path)?)?))
+}
+
+/// Says what a file is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_info(file: LsFile, info: *mut LsFileInfo) -> LsResult {
+    call(file, |File { replay, loans }: &mut File| {
+        write_sized("the LsFileInfo", info, || {
+            Ok(LsFileInfo {
+                size: 0,
+                kind: match replay.kind() {
+                    FileKind::Save => LS_FILE_SAVE,
+                    FileKind::Report => LS_FILE_REPORT,
+                    _ => LS_FILE_REPLAY,
+                },
+                game: loans.text(replay.game()),
+                version: replay.version(),
+                tick_rate: replay.tick_rate(),
+                first_tick: *replay.ticks().start(),
+                last_tick: *replay.ticks().end(),
+                bytes: replay.as_bytes().into(),
+                seat_count: replay.names().len() as u32,
+                chat_count: replay.chat().count() as u32,
+                is_complete: replay.is_complete().into(),
+            })
+        })
+    })
+}
+
+/// Lends the name of a seat's player.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_name(
+    file: LsFile,
+    seat: LsSeat,
+    name: *mut *const c_char,
+) -> LsResult {
+    ask(file, name, |File { replay, loans }: &mut File| {
+        let seat = to_seat(seat)?;
+        Ok(loans.text(replay.names().nth(seat.index()).ok_or_else(|| lacks(seat))?))
+    })
+}
+
+/// Gives a line of the chat that the file's writer heard.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_chat(file: LsFile, index: u32, line: *mut LsChatLine) -> LsResult {
+    call(file, |File { replay, loans }: &mut File| {
+        write_sized("the LsChatLine", line, || {
+            let line = replay.chat().nth(index as usize);
+            let line = line.ok_or_else(|| lacks(format!("line {index} of chat")))?;
+            let (from, to) = (from_seat(line.from), from_audience(line.to));
+            Ok(LsChatLine { size: 0, from, to, tick: line.tick, text: loans.text(line.text) })
+        })
+    })
+}
+
+/// Lends the game's setup and state from a save, for migrating those of an older version.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_contents(
+    file: LsFile,
+    setup: *mut LsBytes,
+    state: *mut LsBytes,
+) -> LsResult {
+    call(file, |File { replay, loans }: &mut File| {
+        let saved = read_save(replay)?;
+        output("the place for the setup", setup)?.write(loans.bytes(saved.setup()));
+        output("the place for the state", state)?.write(loans.bytes(saved.state()));
+        Ok(())
+    })
+}
+
+/// Gives a desync report's findings.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_desync(file: LsFile, desync: *mut LsDesync) -> LsResult {
+    call(file, |File { replay, loans }: &mut File| {
+        write_sized("the LsDesync", desync, || {
+            let desync = findings(replay)?;
+            let [kept, repaired] = [Side::Kept, Side::Repaired].map(|side| desync.side(side));
+            Ok(LsDesync {
+                size: 0,
+                verdict: match desync.verdict() {
+                    Verdict::Majority => LS_VERDICT_MAJORITY,
+                    Verdict::Repeated => LS_VERDICT_REPEATED,
+                    _ => LS_VERDICT_UNDECIDED,
+                },
+                tick: desync.tick(),
+                kept_seats: from_seats(kept.seats()),
+                repaired_seats: from_seats(repaired.seats()),
+                kept_platform: loans.text(kept.platform()),
+                repaired_platform: loans.text(repaired.platform()),
+                kept_build: loans.text(kept.build()),
+                repaired_build: loans.text(repaired.build()),
+                text: loans.text(&desync.to_string()),
+                difference_count: desync.differences().len() as u32,
+            })
+        })
+    })
+}
+
+/// Gives one of the fields that a desync report names, in the order of the state.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_difference(
+    file: LsFile,
+    index: u32,
+    difference: *mut LsDifference,
+) -> LsResult {
+    call(file, |File { replay, loans }: &mut File| {
+        write_sized("the LsDifference", difference, || {
+            let found = findings(replay)?.differences().get(index as usize);
+            let found = found.ok_or_else(|| lacks(format!("difference {index}")))?;
+            let texts = [found.path(), found.value(Side::Kept), found.value(Side::Repaired)];
+            Ok(LsDifference::lend(texts, loans))
+        })
+    })
+}
+
+pub(crate) struct File {
+    pub(crate) replay: Replay,
+    loans: Loans,
+}
+
+impl Kind for File {
+    const NAME: &str = "LsFile";
+}
+
+impl File {
+    pub(crate) fn new(replay: Replay) -> Self {
+        Self { replay, loans: Loans::default() }
+    }
+}
+
+impl LsDifference {
+    pub(crate) fn lend(texts: [&str; 3], loans: &mut Loans) -> Self {
+        let [path, left, right] = texts.map(|text| loans.text(text));
+        Self { size: 0, path, left, right }
+    }
+}
+
+pub(crate) fn read_save(file: &Replay) -> Fallible<Saved> {
+    match file.kind() {
+        FileKind::Save => Ok(Saved::read(file)?),
+        found => Err(FileError::WrongKind { found, wanted: FileKind::Save }.into()),
+    }
+}
+
+fn findings(file: &Replay) -> Fallible<&Desync> {
+    file.desync().ok_or_else(|| lacks("desync report"))
+}
+
+fn lacks(what: impl std::fmt::Display) -> Failure {
+    Failure::argument(format!("the file has no {what}"))
+}

@@ -1,0 +1,173 @@
+//! Saying how a session is to play.
+
+mod keys;
+mod open;
+
+use std::collections::BTreeMap;
+use std::ffi::c_char;
+
+use lockstride::net::RelayKeys;
+use lockstride::{Plan, Replay};
+use lockstride_proto::Claim;
+
+use crate::error::{Failure, Fallible, LsResult, guard};
+use crate::file::File;
+use crate::handles::{Kind, call, create, with};
+use crate::memory::{array, fill, text};
+use crate::transport::{Shared, Transport};
+use crate::types::to_optional_seat;
+use crate::{LsFile, LsHandle, LsSeat, LsTransport};
+pub use keys::*;
+pub use open::*;
+
+/// How a session is to play. It can open any number of sessions, and be destroyed at any time.
+pub type LsOptions = LsHandle;
+
+/// Makes the default options for a game.
+///
+/// The game's name has up to 64 bytes. Raise its version whenever the rules or the layout of any
+/// of its bytes change: peers and files of another name or version are refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_options_create(
+    game: *const c_char,
+    version: u32,
+    options: *mut LsOptions,
+) -> LsResult {
+    create(options, || {
+        Ok(Options { game: text("the game's name", game)?.into(), version, ..Options::default() })
+    })
+}
+
+/// Sets a number. One that is out of range is refused by name, here or by `ls_session_open`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_options_set(options: LsOptions, option: LsOption, value: u64) -> LsResult {
+    call(options, |options: &mut Options| {
+        keys::set_number(&mut options.defaults(), option, value)?;
+        options.numbers.insert(option, value);
+        Ok(())
+    })
+}
+
+/// Sets a text.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_options_set_text(
+    options: LsOptions,
+    option: LsTextOption,
+    value: *const c_char,
+) -> LsResult {
+    call(options, |options: &mut Options| {
+        let value = text("the text", value)?;
+        keys::set_text(&mut options.defaults(), option, value)?;
+        options.texts.insert(option, value.into());
+        Ok(())
+    })
+}
+
+/// Sets bytes.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_options_set_bytes(
+    options: LsOptions,
+    option: LsBytesOption,
+    data: *const u8,
+    len: usize,
+) -> LsResult {
+    call(options, |options: &mut Options| {
+        let value = array("the data", data, len)?;
+        keys::set_bytes(&mut options.defaults(), option, value)?;
+        options.bytes.insert(option, value.into());
+        Ok(())
+    })
+}
+
+/// Takes one more seat, for a bot or a second player at this machine: this one, or with
+/// `LS_NO_SEAT` the lowest that is free.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_options_add_seat(
+    options: LsOptions,
+    seat: LsSeat,
+    name: *const c_char,
+    settings: *const u8,
+    settings_len: usize,
+) -> LsResult {
+    call(options, |options: &mut Options| {
+        options.more_claims.push(read_claim(seat, name, settings, settings_len)?);
+        Ok(())
+    })
+}
+
+/// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
+/// setup, its number of seats and its tick rate. Each player asks for their old `LS_OPTION_SEAT`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_options_set_file(options: LsOptions, file: LsFile) -> LsResult {
+    call(options, |options: &mut Options| {
+        options.file = Some(with(file, |file: &mut File| Ok(file.replay.clone()))?);
+        Ok(())
+    })
+}
+
+/// Has the session talk through a game's own transport, in place of the network.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_options_set_transport(options: LsOptions, transport: LsTransport) -> LsResult {
+    call(options, |options: &mut Options| {
+        options.transport = Some(with(transport, |it: &mut Transport| Ok(it.shared.clone()))?);
+        Ok(())
+    })
+}
+
+/// Makes new keys for `LS_BYTES_RELAY_KEYS`, to store where guests can't get them. 512 bytes hold them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_relay_keys_generate(
+    keys: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> LsResult {
+    guard(|| fill((keys, capacity, count), RelayKeys::generate().to_bytes().into_iter()))
+}
+
+#[derive(Default)]
+struct Options {
+    game: String,
+    version: u32,
+    numbers: BTreeMap<LsOption, u64>,
+    texts: BTreeMap<LsTextOption, String>,
+    bytes: BTreeMap<LsBytesOption, Vec<u8>>,
+    more_claims: Vec<Claim>,
+    file: Option<Replay>,
+    transport: Option<Shared>,
+}
+
+impl Kind for Options {
+    const NAME: &str = "LsOptions";
+}
+
+impl Options {
+    fn defaults(&self) -> Plan {
+        Plan { claims: vec![Claim::default()], ..Plan::new(&self.game, self.version) }
+    }
+
+    fn plan(&self) -> Fallible<Plan> {
+        let mut plan = self.defaults();
+        self.numbers
+            .iter()
+            .try_for_each(|(&key, &value)| keys::set_number(&mut plan, key, value))?;
+        self.texts.iter().try_for_each(|(&key, value)| keys::set_text(&mut plan, key, value))?;
+        self.bytes.iter().try_for_each(|(&key, value)| keys::set_bytes(&mut plan, key, value))?;
+        plan.claims[0].check().map_err(Failure::argument)?;
+        plan.claims.extend_from_slice(&self.more_claims);
+        Ok(plan)
+    }
+}
+
+pub(crate) unsafe fn read_claim(
+    seat: LsSeat,
+    name: *const c_char,
+    settings: *const u8,
+    settings_len: usize,
+) -> Fallible<Claim> {
+    let claim = Claim {
+        seat: to_optional_seat(seat)?,
+        name: text("the name", name)?.into(),
+        settings: array("the settings", settings, settings_len)?.into(),
+    };
+    claim.check().map(|()| claim).map_err(Failure::argument)
+}

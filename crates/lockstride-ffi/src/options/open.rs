@@ -1,0 +1,115 @@
+//! Opening a session: where it plays.
+
+use std::ffi::c_char;
+
+use lockstride::{IntoRoute, Plan, Replay, Route};
+use lockstride_proto::Intent;
+use lockstride_session::{Match, Origin, check_game, other_version};
+
+use super::{LS_BYTES_MIGRATED_STATE, LS_BYTES_SETUP, LS_OPTION_OLDEST_VERSION, Options};
+use crate::error::{Failure, Fallible, LsResult};
+use crate::file::read_save;
+use crate::handles::{create, with};
+use crate::memory::optional_text;
+use crate::session::Session;
+use crate::{LsOptions, LsSession};
+
+/// Where a session plays: one of `LS_OPEN_*`.
+pub type LsOpen = u32;
+/// On this machine alone. The seats that it doesn't take stay open. There is no target.
+pub const LS_OPEN_SOLO: LsOpen = 1;
+/// On a relay that it starts in this process, listening on the target, `host:port`; port 0 is any.
+/// Guests need `LsSessionInfo.invite`. With a transport there is no target and no thread: the relay
+/// works within the session's frames, and its room has the empty name.
+pub const LS_OPEN_HOST: LsOpen = 2;
+/// In a room that it makes on a relay elsewhere.
+pub const LS_OPEN_CREATE: LsOpen = 3;
+/// In a room that it makes if it isn't there.
+pub const LS_OPEN_JOIN_OR_CREATE: LsOpen = 4;
+/// In a room that is there.
+pub const LS_OPEN_JOIN: LsOpen = 5;
+/// In a room that is there, without a seat.
+pub const LS_OPEN_WATCH: LsOpen = 6;
+/// From the options' file, checking each tick against the hash that it has for it. There is no
+/// target. The session has no seat, and can pause, step, seek, change its speed and save.
+pub const LS_OPEN_REPLAY: LsOpen = 7;
+
+/// Opens a session. It doesn't wait for the network: its frames tell what becomes of the attempt.
+///
+/// Unless `how` says otherwise, the target is an invite, or with a transport the name of a room.
+/// Null is the same as empty.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_open(
+    options: LsOptions,
+    how: LsOpen,
+    target: *const c_char,
+    session: *mut LsSession,
+) -> LsResult {
+    create(session, || {
+        let target = optional_text("the target", target)?.unwrap_or_default();
+        with(options, |options: &mut Options| options.open(how, target)).map(Session::new)
+    })
+}
+
+impl Options {
+    fn open(&self, how: LsOpen, target: &str) -> Fallible<Match> {
+        let mut plan = self.plan()?;
+        let mut origin = || self.origin(&mut plan);
+        let opened = match how {
+            LS_OPEN_SOLO => {
+                let origin = origin()?;
+                plan.solo(&origin)
+            }
+            LS_OPEN_HOST => match (origin()?, &self.transport) {
+                (origin, Some(shared)) => plan.host_on(Box::new(shared.attach()?), &origin),
+                (origin, None) => plan.host(target, &origin),
+            },
+            LS_OPEN_CREATE | LS_OPEN_JOIN_OR_CREATE => {
+                let intent =
+                    if how == LS_OPEN_CREATE { Intent::Create } else { Intent::JoinOrCreate };
+                let origin = origin()?;
+                plan.create(self.route(target)?, intent, &origin)
+            }
+            LS_OPEN_JOIN => plan.enter(self.route(target)?),
+            LS_OPEN_WATCH => Plan { claims: Vec::new(), ..plan }.enter(self.route(target)?),
+            LS_OPEN_REPLAY => {
+                let file = self.file.as_ref();
+                let file =
+                    file.ok_or_else(|| Failure::argument("the options have no file to play"))?;
+                self.check(file, &plan, self.oldest_version())?;
+                Match::replay(file.clone(), plan.local)
+            }
+            _ => return Err(Failure::unknown("LS_OPEN", how)),
+        };
+        Ok(opened?)
+    }
+
+    fn route(&self, target: &str) -> Fallible<Route> {
+        match &self.transport {
+            Some(shared) => Ok(Route::new(shared.attach()?, target)),
+            None => Ok(target.into_route()?),
+        }
+    }
+
+    fn origin(&self, plan: &mut Plan) -> Fallible<Origin> {
+        let setup = self.bytes.get(&LS_BYTES_SETUP).map_or(&[][..], Vec::as_slice);
+        let Some(file) = &self.file else { return Ok(Origin::new(setup, None)?) };
+        let migrated = self.bytes.get(&LS_BYTES_MIGRATED_STATE);
+        self.check(file, plan, if migrated.is_some() { 0 } else { self.oldest_version() })?;
+        let mut saved = read_save(file)?;
+        migrated.into_iter().for_each(|state| saved.migrate(setup, state));
+        plan.fit(&saved);
+        Ok(saved.origin()?)
+    }
+
+    fn oldest_version(&self) -> u32 {
+        let oldest = self.numbers.get(&LS_OPTION_OLDEST_VERSION);
+        oldest.map_or(self.version, |&oldest| self.version.min(oldest as u32))
+    }
+
+    fn check(&self, file: &Replay, plan: &Plan, oldest: u32) -> Fallible {
+        check_game(file, &plan.local.identity)?;
+        let is_playable = (oldest..=self.version).contains(&file.version());
+        if is_playable { Ok(()) } else { Err(other_version(file, self.version).into()) }
+    }
+}

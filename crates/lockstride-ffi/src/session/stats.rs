@@ -1,0 +1,69 @@
+//! A session's own figures.
+
+use super::{Session, micros};
+use crate::handles::call;
+use crate::memory::write_sized;
+use crate::{LsResult, LsSession};
+
+/// A session's own figures. Totals count from its opening.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsStats {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// Ticks a second now.
+    pub tick_rate: u32,
+    /// The length of the newest turn.
+    pub ticks_per_turn: u32,
+    /// The speed now, with any slowing down for a slow machine.
+    pub speed_percent: u32,
+    /// The round trip to the relay.
+    pub round_trip_us: u64,
+    /// How long the jitter buffer holds a turn that comes on time.
+    pub jitter_buffer_us: u64,
+    /// What a whole tick costs lately: the step, the snapshot and its hash.
+    pub tick_cost_us: u64,
+    /// The mean time between the recent frames.
+    pub frame_time_us: u64,
+    /// The total time after the start in which a tick was due and its turn had not come.
+    pub stalled_us: u64,
+    /// The size of the newest snapshot.
+    pub snapshot_bytes: u64,
+    /// The total protocol bytes sent.
+    pub bytes_up: u64,
+    /// The total protocol bytes received.
+    pub bytes_down: u64,
+    /// How many ticks it has run, whatever it has loaded or sought between them.
+    pub ticks_run: u64,
+    /// How often another player's state or a keyframe was loaded, for any reason.
+    pub loads: u32,
+    /// How often that was to repair a desync.
+    pub repairs: u32,
+}
+
+/// Gives a session's own figures. `ls_session_seat` has the other players'.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_stats(session: LsSession, stats: *mut LsStats) -> LsResult {
+    call(session, |Session { played, .. }: &mut Session| {
+        let own = played.stats();
+        write_sized("the LsStats", stats, || {
+            Ok(LsStats {
+                size: 0,
+                tick_rate: own.tick_rate,
+                ticks_per_turn: own.ticks_per_turn,
+                speed_percent: own.speed_percent,
+                round_trip_us: micros(own.round_trip),
+                jitter_buffer_us: micros(own.jitter_buffer),
+                tick_cost_us: micros(own.tick_cost),
+                frame_time_us: micros(played.source().frame_stats().mean_frame_time()),
+                stalled_us: micros(own.stalled),
+                snapshot_bytes: own.snapshot_bytes,
+                bytes_up: own.bytes_up,
+                bytes_down: own.bytes_down,
+                ticks_run: own.ticks_run,
+                loads: own.loads,
+                repairs: own.repairs,
+            })
+        })
+    })
+}

@@ -1,0 +1,122 @@
+//! Fog of war.
+
+use lockstride::world::Visibility;
+
+use super::{Crowd, decode, encode, to_team};
+use crate::error::LsResult;
+use crate::handles::{Kind, ask, call, create, with};
+use crate::memory::{array, fill, output, outputs};
+use crate::types::narrow;
+use crate::{LsBool, LsBytes, LsHandle, LsVec2, LsWorld};
+
+/// The squares of a map that one team and its allies see now, and those that they have ever seen.
+/// It belongs in a game's state if the rules use it.
+pub type LsFog = LsHandle;
+
+/// It has never been in sight.
+pub const LS_FOG_HIDDEN: u8 = 0;
+/// It has been in sight at some update, but not at the last.
+pub const LS_FOG_EXPLORED: u8 = 128;
+/// It was in sight at the last update.
+pub const LS_FOG_VISIBLE: u8 = 255;
+
+/// Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
+/// less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_fog_create(
+    world: LsWorld,
+    team: u32,
+    square: u32,
+    walls_block: LsBool,
+    fog: *mut LsFog,
+) -> LsResult {
+    create(fog, || {
+        let (team, square) = (to_team(team)?, narrow("a square's side", square)?);
+        let seen =
+            with(world, |crowd: &mut Crowd| Ok(Visibility::new(&crowd.world, team, square)))?;
+        Ok(Fog::new(if walls_block == 0 { seen } else { seen.blocked_by_walls() }))
+    })
+}
+
+/// Works out what is visible now, and adds it to what has been explored.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_fog_update(fog: LsFog, world: LsWorld) -> LsResult {
+    call(fog, |Fog { seen, .. }: &mut Fog| {
+        with(world, |crowd: &mut Crowd| {
+            seen.update(&crowd.world);
+            Ok(())
+        })
+    })
+}
+
+/// Gives one of `LS_FOG_*` for each of `count` points.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_fog_at(
+    fog: LsFog,
+    points: *const LsVec2,
+    count: usize,
+    values: *mut u8,
+) -> LsResult {
+    call(fog, |Fog { seen, .. }: &mut Fog| {
+        let points = array("the points", points, count)?;
+        for (&point, place) in points.iter().zip(outputs("the values", values, count)?) {
+            place.write(match point.into() {
+                point if seen.is_visible(point) => LS_FOG_VISIBLE,
+                point if seen.is_explored(point) => LS_FOG_EXPLORED,
+                _ => LS_FOG_HIDDEN,
+            });
+        }
+        Ok(())
+    })
+}
+
+/// Gives the number of squares across and down.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_fog_size(fog: LsFog, columns: *mut u32, rows: *mut u32) -> LsResult {
+    call(fog, |Fog { seen, .. }: &mut Fog| {
+        output("the place for the columns", columns)?.write(seen.size()[0]);
+        output("the place for the rows", rows)?.write(seen.size()[1]);
+        Ok(())
+    })
+}
+
+/// Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_fog_texels(
+    fog: LsFog,
+    texels: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> LsResult {
+    call(fog, |Fog { seen, .. }: &mut Fog| {
+        let ([columns, rows], mut all) = (seen.size(), seen.texels());
+        fill((texels, capacity, count), (0..columns * rows).map(|_| all.next().unwrap_or_default()))
+    })
+}
+
+/// Lends a fog's exact state, until the next `ls_fog_save`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_fog_save(fog: LsFog, bytes: *mut LsBytes) -> LsResult {
+    ask(fog, bytes, |Fog { seen, saved }: &mut Fog| encode(seen, saved))
+}
+
+/// Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_fog_load(data: *const u8, len: usize, fog: *mut LsFog) -> LsResult {
+    create(fog, || decode("fog", data, len).map(Fog::new))
+}
+
+struct Fog {
+    seen: Visibility,
+    saved: Vec<u8>,
+}
+
+impl Kind for Fog {
+    const NAME: &str = "LsFog";
+}
+
+impl Fog {
+    fn new(seen: Visibility) -> Self {
+        Self { seen, saved: Vec::new() }
+    }
+}
