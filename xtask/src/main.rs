@@ -3,6 +3,7 @@
 mod api;
 mod archers;
 mod bench;
+mod bindings;
 mod child;
 mod conda;
 mod cross;
@@ -33,6 +34,8 @@ enum Task {
     Processes(archers::processes::Args),
     /// Measure us against our peers, in release builds
     Bench(bench::Args),
+    /// Check the C ABI's generated files, and play matches from C, C# and Bevy
+    Bindings(bindings::Args),
     /// Check that every target gives the pinned hashes
     Cross(cross::Args),
     /// Fuzz the decoders, one target after another
@@ -62,6 +65,7 @@ fn main() -> ExitCode {
         Task::Golden => archers::golden::run(),
         Task::Processes(args) => archers::processes::run(&args),
         Task::Bench(args) => bench::run(&args),
+        Task::Bindings(args) => bindings::run(&args),
         Task::Cross(args) => cross::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Packages => packages::run(),

@@ -1,5 +1,7 @@
 //! Writes the C header and the C# externs of `lockstride-ffi` into the two files that it is given.
 
+mod chapters;
+
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -30,23 +32,21 @@ fn main() -> Fallible {
 fn write_header(source: &Path, to: &Path) -> Fallible {
     let config = cbindgen::Config {
         language: cbindgen::Language::C,
-        header: Some(include_str!("preamble.h").trim_end().into()),
-        include_guard: Some("LOCKSTRIDE_H".into()),
         no_includes: true,
-        sys_includes: vec!["stddef.h".into(), "stdint.h".into()],
-        cpp_compat: true,
         usize_is_size_t: true,
         documentation_style: cbindgen::DocumentationStyle::Cxx,
         ..Default::default()
     };
     let builder = cbindgen::Builder::new().with_config(config).with_src(source.join("lib.rs"));
-    builder.generate()?.write(fs::File::create(to)?);
-    Ok(())
+    let mut header = Vec::new();
+    builder.generate()?.write(&mut header);
+    let header = chapters::arrange(&String::from_utf8(header)?, source)?;
+    // As a plain `int`, its products would overflow from 32,768 on.
+    Ok(fs::write(to, header.replace("LS_FX_ONE 65536", "LS_FX_ONE INT64_C(65536)"))?)
 }
 
 fn write_externs(source: &Path, to: &Path) -> Fallible {
-    let builder = files_in(source)?.into_iter();
-    builder
+    chapters::files(source)
         .fold(csbindgen::Builder::default(), csbindgen::Builder::input_extern_file)
         .csharp_namespace("Lockstride.Native")
         .csharp_dll_name("lockstride_ffi")
@@ -56,19 +56,4 @@ fn write_externs(source: &Path, to: &Path) -> Fallible {
         .csharp_file_footer(UNSUPPORTED_CONSTANTS)
         .always_included_types(["LsCommand", "LsPlayer"])
         .generate_csharp_file(to)
-}
-
-/// In an order that is the same on every machine.
-fn files_in(folder: &Path) -> Fallible<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            files.extend(files_in(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "rs") {
-            files.push(path);
-        }
-    }
-    files.sort();
-    Ok(files)
 }

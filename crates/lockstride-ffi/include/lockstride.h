@@ -31,122 +31,53 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/// A match as it went.
-#define LS_FILE_REPLAY 1
+#ifdef __cplusplus
+extern "C" {
+#endif
 
-/// One state.
-#define LS_FILE_SAVE 2
-
-/// The ticks that led to a desync, and both sides' states. It plays as a replay does.
-#define LS_FILE_REPORT 3
-
-/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
-#define LS_VERDICT_UNDECIDED 0
-
-/// More of the players' peers were on the kept side than on any other.
-#define LS_VERDICT_MAJORITY 1
-
-/// The vote was tied, and only the kept side's result repeated when each ran its ticks again.
-#define LS_VERDICT_REPEATED 2
-
-/// The relay seals turns by its clock. A late command goes into the next, so nobody waits.
-#define LS_PACING_REALTIME 0
-
-/// Classic lockstep: a turn waits for every player, and a command runs two turns after it is given.
-#define LS_PACING_STRICT 1
-
-/// A machine that can't keep up falls behind alone, and catches up when it can.
-#define LS_SLOW_FALLS_BEHIND 0
-
-/// A machine that can't keep up slows the match for everyone, to a tenth of its speed at worst.
-#define LS_SLOW_SLOWS_MATCH 1
-
-/// The tick runs on time.
-#define LS_PLAYBACK_LIVE 0
-
-/// The tick runs late, on the way back to the present.
-#define LS_PLAYBACK_CATCHING_UP 1
-
-/// The tick runs on the way to a chosen one, or on the spare state.
-#define LS_PLAYBACK_SEEKING 2
-
-/// There is nothing more to do.
-#define LS_TASK_NONE 0
-
-/// For a guest: connect to the host, and answer with `ls_transport_opened` or `ls_transport_closed`.
-#define LS_TASK_CONNECT 1
-
-/// Send a message, or drop it if that connection has ended.
-#define LS_TASK_SEND 2
-
-/// End a connection, after trying to deliver the stream messages already sent.
-#define LS_TASK_CLOSE 3
+// =================================================================================================
+// The versions, and the plain types that all parts of the ABI share.
+// =================================================================================================
 
 /// The level of the ABI that this header describes. It rises when something is added. Nothing is
 /// ever changed or removed, so a library of this level or a higher one will do.
 #define LS_ABI_VERSION 1
 
-/// It has never been in sight.
-#define LS_FOG_HIDDEN 0
+/// 0 for false; anything else is true. The library gives 0 or 1.
+typedef uint32_t LsBool;
 
-/// It has been in sight at some update, but not at the last.
-#define LS_FOG_EXPLORED 128
+/// A seat's number, from 0 to 63, or `LS_NO_SEAT`.
+typedef int32_t LsSeat;
 
-/// It was in sight at the last update.
-#define LS_FOG_VISIBLE 255
+/// No seat: a spectator, or as an argument whichever seat the function says.
+#define LS_NO_SEAT -1
 
-/// Units of any team.
-#define LS_SIDES_ALL 0
+/// A set of seats, in which seat n is bit n.
+typedef uint64_t LsSeats;
 
-/// Only units of the filter's team.
-#define LS_SIDES_TEAM 1
+/// As the audience of a message: every player and spectator.
+#define LS_EVERYONE UINT64_MAX
 
-/// Only units of the filter's team and of its allies.
-#define LS_SIDES_ALLIES 2
+/// Who plays a seat: one of `LS_SEAT_*`. It changes on the same tick on every peer.
+typedef uint32_t LsSeatStatus;
 
-/// Only units of teams that aren't allied with the filter's team.
-#define LS_SIDES_ENEMIES 3
+/// No peer has played it.
+#define LS_SEAT_OPEN 0
 
-/// The unit ignores walls. By default it is in `LS_LAYER_AIR`, and collides with that alone.
-#define LS_UNIT_FLYING 1
+/// A peer plays it.
+#define LS_SEAT_PLAYING 1
 
-/// The unit sees nothing.
-#define LS_UNIT_BLIND 2
+/// Its player has given up, and may still be watching.
+#define LS_SEAT_RESIGNED 2
 
-/// The unit's `layers` and `collides_with` are as given, in place of the default.
-#define LS_UNIT_OWN_LAYERS 4
+/// Its player has gone for good.
+#define LS_SEAT_LEFT 3
 
-/// There is no such unit.
-#define LS_ACTIVITY_NONE 0
+/// Its player has been silent too long, or kept diverging. A silent one may come back.
+#define LS_SEAT_DROPPED 4
 
-/// It has no order, or has arrived. Allies can push it aside; enemies can't.
-#define LS_ACTIVITY_IDLE 1
-
-/// It is on its way to a goal.
-#define LS_ACTIVITY_MOVING 2
-
-/// It keeps up with another unit.
-#define LS_ACTIVITY_FOLLOWING 3
-
-/// It stands where it is, and nobody can push it.
-#define LS_ACTIVITY_HOLDING 4
-
-/// It stands like an idle unit, and keeps its order for when it resumes.
-#define LS_ACTIVITY_PAUSED 5
-
-/// It runs at another unit, and keeps its order for when it resumes.
-#define LS_ACTIVITY_CHASING 6
-
-/// `LS_OK`, or one of `LS_ERROR_*`, for which `ls_last_error` has the words.
-typedef int32_t LsResult;
-
-/// Names something that the library has made, until `ls_destroy`. It is checked on every use, and
-/// its number is never given again. 0 is the null handle.
-typedef uint64_t LsHandle;
-
-/// A replay, a save or a desync report, in memory. One that was cut off plays up to its last whole
-/// chunk, and one that is damaged is refused. What it lends lasts until it is destroyed.
-typedef LsHandle LsFile;
+/// The owner has thrown its player out.
+#define LS_SEAT_KICKED 5
 
 /// Bytes that the library lends. Whatever gives them says for how long.
 typedef struct LsBytes {
@@ -156,545 +87,21 @@ typedef struct LsBytes {
   size_t len;
 } LsBytes;
 
-/// 0 for false; anything else is true. The library gives 0 or 1.
-typedef uint32_t LsBool;
+/// The `LS_ABI_VERSION` of the library that is loaded. Refuse one below the header's.
+uint32_t ls_abi_version(void);
 
-/// What a file is.
-typedef struct LsFileInfo {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// One of `LS_FILE_*`.
-  uint32_t kind;
-  /// The name of the game that wrote it.
-  const char *game;
-  /// That game's version.
-  uint32_t version;
-  /// The match's ticks a second.
-  uint32_t tick_rate;
-  /// How many ticks its first state has run: more than 0 if its writer joined late or resumed.
-  uint64_t first_tick;
-  /// How many ticks its last state has run.
-  uint64_t last_tick;
-  /// All its bytes, for storing it elsewhere than on a disk.
-  struct LsBytes bytes;
-  /// How many seats the match has, for `ls_file_name`.
-  uint32_t seat_count;
-  /// How many lines of chat it has, for `ls_file_chat`.
-  uint32_t chat_count;
-  /// Whether it was closed properly, and not cut off.
-  LsBool is_complete;
-} LsFileInfo;
+/// The library's release, such as "0.1.0". The text is constant.
+const char *ls_version(void);
 
-/// A seat's number, from 0 to 63, or `LS_NO_SEAT`.
-typedef int32_t LsSeat;
+/// The revision of the engine's own rules and stored layouts. Peers must agree on it.
+uint32_t ls_rules_revision(void);
 
-/// A set of seats, in which seat n is bit n.
-typedef uint64_t LsSeats;
+// =================================================================================================
+// Error codes, their messages, and the guard that keeps panics in.
+// =================================================================================================
 
-/// A line of a replay's chat.
-typedef struct LsChatLine {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// The sender; `LS_NO_SEAT` for a spectator.
-  LsSeat from;
-  /// Whom it was for.
-  LsSeats to;
-  /// How many ticks had run when it came.
-  uint64_t tick;
-  /// What it said.
-  const char *text;
-} LsChatLine;
-
-/// What the peers found out about a desync. The match went on with the kept side's state, and the
-/// repaired side wrote the report.
-typedef struct LsDesync {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// How the relay decided: one of `LS_VERDICT_*`.
-  uint32_t verdict;
-  /// The first tick after which the states are known to differ; 0 too if the first states do.
-  uint64_t tick;
-  /// The kept side's seats.
-  LsSeats kept_seats;
-  /// The repaired side's seats; none for a spectator.
-  LsSeats repaired_seats;
-  /// The kept side's target; empty if it never answered.
-  const char *kept_platform;
-  /// The repaired side's target.
-  const char *repaired_platform;
-  /// The kept side's build; empty if it never answered.
-  const char *kept_build;
-  /// The repaired side's build.
-  const char *repaired_build;
-  /// The findings in words, with a line for each field that differs.
-  const char *text;
-  /// How many differing fields it names, up to 200, for `ls_file_difference`.
-  uint32_t difference_count;
-} LsDesync;
-
-/// A field that differs between two states.
-typedef struct LsDifference {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// Its path, such as `units.x[317]`. The engine's own start with `(engine).`.
-  const char *path;
-  /// Its value on the kept side, or in the left listing.
-  const char *left;
-  /// Its value on the repaired side, or in the right listing.
-  const char *right;
-} LsDifference;
-
-/// A state's fields with their names and values, built one at a time. It starts inside the state's
-/// own struct. Each value in a struct needs a name of up to 256 bytes; any other's name is null.
-///
-/// Providing or comparing it finishes it. The first mistake in its making is reported then.
-typedef LsHandle LsListing;
-
-/// The type of a listed value: one of `LS_TYPE_*`. It is read at any alignment, as little-endian.
-typedef uint32_t LsType;
-
-/// Values that belong together: one of `LS_GROUP_*`.
-typedef uint32_t LsGroup;
-
-/// The stretch of game time that one tick covers.
-typedef struct LsSpan {
-  /// The whole seconds before it.
-  uint64_t second;
-  /// The ticks of this second before it.
-  uint32_t tick_in_second;
-  /// The ticks in this second, from 1 to 1,000.
-  uint32_t rate;
-} LsSpan;
-
-/// A number with 16 fractional bits, for use in place of floats. The `ls_fx_*` functions round
-/// symmetrically about zero, saturate and never fail. C's own comparisons work on it, and so do
-/// its sums and differences while they don't overflow.
-typedef int64_t LsFx;
-
-/// An angle, in which 2^32 is a whole turn. It runs from the x axis towards the y axis.
-typedef int32_t LsAngle;
-
-/// A point or a direction.
-typedef struct LsVec2 {
-  /// Across.
-  LsFx x;
-  /// Down, on a map.
-  LsFx y;
-} LsVec2;
-
-/// How a session is to play. It can open any number of sessions, and be destroyed at any time.
-typedef LsHandle LsOptions;
-
-/// An option that is a number: one of `LS_OPTION_*`. Those below 100 count only for the session
-/// that makes the room, and those from 200 only for one that hosts. For a yes or no, give 1 or 0.
-typedef uint32_t LsOption;
-
-/// An option that is text: one of `LS_TEXT_*`.
-typedef uint32_t LsTextOption;
-
-/// An option that is bytes: one of `LS_BYTES_*`.
-typedef uint32_t LsBytesOption;
-
-/// Carries one session's messages over a game's own network, such as Steam's. After each frame the
-/// game does what `ls_transport_poll` asks, and at any time it reports what has happened.
-///
-/// A guest has one connection at a time, which the library numbers. A host has one for each guest,
-/// which the game numbers. Poll once more after the session is destroyed, for its last words. The
-/// transport can then serve another session.
-typedef LsHandle LsTransport;
-
-/// Where a session plays: one of `LS_OPEN_*`.
-typedef uint32_t LsOpen;
-
-/// One machine's part in a match, from the lobby to the outcome. `ls_session_open` makes one.
-///
-/// The game owns its state, and the session tells it what to do with it. Each frame is one
-/// `ls_session_begin_frame`, and then `ls_session_next_request` until that gives `LS_REQUEST_NONE`.
-/// Whatever a session lends lasts until the next call to either.
-typedef LsHandle LsSession;
-
-/// A random number generator: xoshiro256**. Every peer can predict it, so it keeps no secret.
-typedef struct LsRng {
-  /// Its state, which is never all 0.
-  uint64_t words[4];
-} LsRng;
-
-/// Something to ask for outside the simulation: one of `LS_CONTROL_*`. One that the relay doesn't
-/// carry out comes back as `LS_NOTICE_DENIED`.
-typedef uint32_t LsControl;
-
-/// What a session is doing: one of `LS_STATUS_*`. Each is a state to show, and none is an error.
-typedef uint32_t LsStatus;
-
-/// Why a relay has turned a session away: one of `LS_REFUSAL_*`.
-typedef uint32_t LsRefusal;
-
-/// Where a session stands.
-typedef struct LsSessionInfo {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// What it is doing.
-  LsStatus status;
-  /// How many ticks the state has run.
-  uint64_t tick;
-  /// The hash of all states up to this one. Peers at the same tick have the same.
-  uint64_t hash;
-  /// How far to draw from the previous state (0) towards the newest (1).
-  float alpha;
-  /// Its player's own seat, and none of those that it has added or adopted.
-  LsSeat seat;
-  /// All the seats that it holds.
-  LsSeats local_seats;
-  /// How many seats the match has; 0 until the room is known.
-  uint32_t seat_count;
-  /// How many notices the last frame has, for `ls_session_notice`.
-  uint32_t notice_count;
-  /// Whether the match has started here, so that the game has a state.
-  LsBool has_state;
-  /// Whether the spare state is still needed. The game may free it otherwise.
-  LsBool needs_spare;
-  /// While loading: how much has come.
-  uint64_t loaded_bytes;
-  /// Of how much; 0 until that is known.
-  uint64_t total_bytes;
-  /// While catching up or seeking: how many ticks are left.
-  uint64_t ticks_left;
-  /// While waiting: the seats that hold the turn up; none if it is the link to the relay.
-  LsSeats waiting_for;
-  /// While paused: by whom.
-  LsSeat paused_by;
-  /// When finished: whether every player that was present had the same final hash.
-  LsBool is_agreed;
-  /// When a replay has ended: whether its file was closed properly.
-  LsBool is_complete;
-  /// Whether a tick has ended the match. A repair or a seek can take that back.
-  LsBool has_outcome;
-  /// What that tick gave to `ls_session_finish`.
-  struct LsBytes outcome;
-  /// What others need to join or watch; empty unless the room is on a network relay.
-  const char *invite;
-  /// Why it has ended, in words for a player; empty if it hasn't.
-  const char *error_message;
-  /// Why it has ended; `LS_OK` if it hasn't.
-  LsResult error;
-  /// For `LS_ERROR_REFUSED`: why.
-  LsRefusal refusal;
-} LsSessionInfo;
-
-/// Who plays a seat: one of `LS_SEAT_*`. It changes on the same tick on every peer.
-typedef uint32_t LsSeatStatus;
-
-/// One seat, for a lobby or a list of players.
-typedef struct LsSeatView {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// Its status as of the newest state; open for every seat in the lobby.
-  LsSeatStatus status;
-  /// Its player's name. It holds no control characters.
-  const char *name;
-  /// What its player has chosen. They may be any bytes, or none.
-  struct LsBytes settings;
-  /// Whether a peer holds it.
-  LsBool is_taken;
-  /// Whether this session holds it.
-  LsBool is_local;
-  /// In the lobby: whether its peer has the setup and agrees to start.
-  LsBool is_ready;
-  /// Whether it owns the room.
-  LsBool is_owner;
-  /// Whether the following are known, as the relay saw them within the last second.
-  LsBool has_stats;
-  /// Whether the relay hears from its peer.
-  LsBool is_present;
-  /// Its round trip to the relay.
-  uint64_t round_trip_us;
-  /// What one tick costs its machine.
-  uint64_t tick_cost_us;
-  /// The share of datagrams that it misses, in thousandths.
-  uint32_t loss_permille;
-  /// How far its state is behind the newest turn that can have reached it.
-  uint32_t ticks_behind;
-  /// The protocol bytes that it sends.
-  uint32_t up_bytes_per_s;
-  /// The protocol bytes that it is sent.
-  uint32_t down_bytes_per_s;
-} LsSeatView;
-
-/// What a notice tells of: one of `LS_NOTICE_*`. Skip a kind that the game doesn't know.
-typedef uint32_t LsNoticeKind;
-
-/// Something that has happened outside the simulation. Its kind says which fields it uses.
-typedef struct LsNotice {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// What it tells of.
-  LsNoticeKind kind;
-  /// A seat; `LS_NO_SEAT` for a spectator.
-  LsSeat seat;
-  /// A seat's status.
-  LsSeatStatus seat_status;
-  /// Some seats, or `LS_EVERYONE`.
-  LsSeats seats;
-  /// A tick.
-  uint64_t tick;
-  /// What `ls_session_send` gave.
-  uint64_t sequence;
-  /// How long a command took.
-  uint64_t latency_us;
-  /// Words for a player; never null.
-  const char *text;
-  /// The game's own bytes.
-  struct LsBytes bytes;
-  /// A file's path; empty if none was written.
-  const char *path;
-  /// Why the file could not be written; empty if it was, or if there is no folder for it.
-  const char *path_error;
-} LsNotice;
-
-/// What a session needs its game to do: one of `LS_REQUEST_*`. A kind that a game doesn't know is
-/// only ever made if the game has set an option that asks for it.
-typedef uint32_t LsRequestKind;
-
-/// What a player has ordered.
-typedef struct LsCommand {
-  /// What was sent. Any peer may send any bytes, so check them.
-  struct LsBytes bytes;
-  /// Who sent it.
-  LsSeat seat;
-} LsCommand;
-
-/// A seat as the rules see it.
-typedef struct LsPlayer {
-  /// Which seat.
-  LsSeat seat;
-  /// Who plays it. One that is open has no peer: play it within the ticks, or leave it.
-  LsSeatStatus status;
-  /// Its player's name. It holds no control characters.
-  const char *name;
-  /// What its player has chosen. They may be any bytes, or none.
-  struct LsBytes settings;
-} LsPlayer;
-
-/// Something for the game to do. The fields that its kind doesn't use are 0.
-typedef struct LsRequest {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// What to do.
-  LsRequestKind kind;
-  /// Load, step or save a second state that nobody sees, and leave the match's alone. After a
-  /// desync, ticks are run again on it to find out who was wrong. It begins with a load.
-  LsBool is_spare;
-  /// For a step: one of `LS_PLAYBACK_*`, so that the view can skip its sounds and effects.
-  uint32_t playback;
-  /// The setup or a state.
-  struct LsBytes bytes;
-  /// For a start: the match's seed.
-  uint64_t seed;
-  /// For a step: its number, from 0. The tick rate may change, so measure time by `span`.
-  uint64_t tick;
-  /// For a step: the game time that it covers. A start has the rate.
-  struct LsSpan span;
-  /// For a step: the match's random numbers, which the session saves and loads. Draw from them in
-  /// place. A start has numbers of its own.
-  struct LsRng *rng;
-  /// For a step: the commands. One seat's are in the order sent, and the seat that goes first
-  /// rotates from turn to turn.
-  const struct LsCommand *commands;
-  /// How many commands there are.
-  size_t command_count;
-  /// For a start: every seat. For a step: those whose player has joined, come back, resigned,
-  /// left, or been dropped or kicked with this tick.
-  const struct LsPlayer *players;
-  /// How many players there are.
-  size_t player_count;
-  /// For a step: every seat's status.
-  const LsSeatStatus *seat_statuses;
-  /// How many statuses there are.
-  size_t seat_count;
-  /// For a step: it is this frame's last, so the state before it is worth keeping to draw from.
-  LsBool is_drawn;
-} LsRequest;
-
-/// A session's own figures. Totals count from its opening.
-typedef struct LsStats {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// Ticks a second now.
-  uint32_t tick_rate;
-  /// The length of the newest turn.
-  uint32_t ticks_per_turn;
-  /// The speed now, with any slowing down for a slow machine.
-  uint32_t speed_percent;
-  /// The round trip to the relay.
-  uint64_t round_trip_us;
-  /// How long the jitter buffer holds a turn that comes on time.
-  uint64_t jitter_buffer_us;
-  /// What a whole tick costs lately: the step, the snapshot and its hash.
-  uint64_t tick_cost_us;
-  /// The mean time between the recent frames.
-  uint64_t frame_time_us;
-  /// The total time after the start in which a tick was due and its turn had not come.
-  uint64_t stalled_us;
-  /// The size of the newest snapshot.
-  uint64_t snapshot_bytes;
-  /// The total protocol bytes sent.
-  uint64_t bytes_up;
-  /// The total protocol bytes received.
-  uint64_t bytes_down;
-  /// How many ticks it has run, whatever it has loaded or sought between them.
-  uint64_t ticks_run;
-  /// How often another player's state or a keyframe was loaded, for any reason.
-  uint32_t loads;
-  /// How often that was to repair a desync.
-  uint32_t repairs;
-} LsStats;
-
-/// How a message travels: one of `LS_CHANNEL_*`. Both keep a message whole.
-typedef uint32_t LsChannel;
-
-/// Something for a game's network code to do.
-typedef struct LsTask {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// One of `LS_TASK_*`.
-  uint32_t kind;
-  /// The connection that it concerns.
-  uint64_t connection;
-  /// What to send. It lasts until the next `ls_transport_poll`.
-  struct LsBytes message;
-  /// How to send it.
-  LsChannel channel;
-} LsTask;
-
-/// A grid of open cells and walls, with (0, 0) at the top left and up to 4,096 cells a side. Outside
-/// it is wall. It never changes, so it belongs in a game's setup.
-typedef LsHandle LsMap;
-
-/// Bounds on the work and the memory that go into finding the way. They decide on which tick a way
-/// is known, so they are part of the state.
-typedef struct LsWorldLimits {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// The work of one tick, in cells added to flow fields: at least 256. 0 stands for 16,384.
-  uint32_t nodes_per_tick;
-  /// The memory for all flow fields: at most 1 GiB. 0 stands for 128 MiB.
-  uint64_t field_bytes;
-} LsWorldLimits;
-
-/// Units, which are discs, on a map. It walks them to their goals, keeps them out of each other and
-/// out of walls, and gives the same bits on every machine.
-///
-/// Lengths are in cells, and cell (x, y) covers x to x + 1 and y to y + 1. Points off the map are
-/// moved onto it, and units that were removed are ignored. To make it part of a game's state, put
-/// the bytes of `ls_world_save` into each snapshot, and its map into the setup.
-typedef LsHandle LsWorld;
-
-/// How large a world is.
-typedef struct LsWorldInfo {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// Its columns of cells.
-  uint32_t width;
-  /// Its rows of cells.
-  uint32_t height;
-  /// How many units it has.
-  uint32_t unit_count;
-  /// How many slots it has, vacant ones included: the length of whatever comes by slot.
-  uint32_t slot_count;
-  /// The nodes that the last tick spent on finding the way.
-  uint32_t path_work;
-} LsWorldInfo;
-
-/// The squares of a map that one team and its allies see now, and those that they have ever seen.
-/// It belongs in a game's state if the rules use it.
-typedef LsHandle LsFog;
-
-/// What to tell units: one of `LS_ORDER_*`.
-typedef uint32_t LsOrder;
-
-/// Names one unit, and never another. Its lower 32 bits are its slot, which is its place in a game's
-/// own arrays and in whatever comes by slot. The rest tells it from the slot's other holders.
-typedef uint64_t LsUnit;
-
-/// A point in cells, for drawing and never for the rules.
-typedef struct LsFloat2 {
-  /// Across.
-  float x;
-  /// Down.
-  float y;
-} LsFloat2;
-
-/// A set of up to eight layers, for collisions and queries. Bits 2 to 7 are the game's to name.
-typedef uint32_t LsLayers;
-
-/// Which units a query considers. With all fields 0, or a null filter, it is every unit that is in
-/// some layer. No answer depends on anything but the state, and a tie goes to the lowest slot.
-typedef struct LsFilter {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// One of `LS_SIDES_*`.
-  uint32_t sides;
-  /// The team that `sides` speaks of.
-  uint32_t team;
-  /// The layers not to look in. With `LS_LAYER_ALL`, no unit passes.
-  LsLayers skipped_layers;
-  /// A unit that doesn't pass.
-  LsUnit except;
-  /// Whether circles and boxes take the units whose discs touch them, not only those centred inside.
-  LsBool touching;
-  /// Whether a ray passes over walls.
-  LsBool over_walls;
-} LsFilter;
-
-/// The first thing that a ray meets.
-typedef struct LsHit {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// Whether it meets anything.
-  LsBool is_hit;
-  /// The unit; `LS_NO_UNIT` for a wall.
-  LsUnit unit;
-  /// Where the ray meets it.
-  struct LsVec2 point;
-  /// How far along the ray that is, from 0 to 1.
-  LsFx fraction;
-} LsHit;
-
-/// The properties that units are spawned with. Beside the radius and the speed, 0 is the default.
-typedef struct LsUnitSpec {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// From 0 to 63.
-  uint32_t team;
-  /// In cells. It is clamped to between 1/8 and 4, and rounded down to 1/1024.
-  LsFx radius;
-  /// In cells a second. It is clamped to between 0 and 30, and rounded down to 1/1024.
-  LsFx speed;
-  /// Any of `LS_UNIT_*`.
-  uint32_t flags;
-  /// How many cells far it sees, up to 255. 0 stands for 8.
-  uint32_t sight;
-  /// The layers that it is in. Two units collide if each is in a layer that the other collides with.
-  LsLayers layers;
-  /// The layers that it collides with.
-  LsLayers collides_with;
-} LsUnitSpec;
-
-/// A number that each unit has: one of `LS_PROPERTY_*`.
-typedef uint32_t LsProperty;
-
-/// A vector that each unit has: one of `LS_VECTOR_*`.
-typedef uint32_t LsVector;
-
-/// What a path is like.
-typedef struct LsPath {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// False if it leads only to the nearest spot that can be reached, or if there is none.
-  LsBool reaches_goal;
-  /// Its length in cells.
-  LsFx length;
-} LsPath;
+/// `LS_OK`, or one of `LS_ERROR_*`, for which `ls_last_error` has the words.
+typedef int32_t LsResult;
 
 /// It is done.
 #define LS_OK 0
@@ -780,6 +187,9 @@ typedef struct LsPath {
 /// Nothing was sent: messages and controls are limited to 10 a second, or 40 at once.
 #define LS_ERROR_TOO_OFTEN 55
 
+/// Why a relay has turned a session away: one of `LS_REFUSAL_*`.
+typedef uint32_t LsRefusal;
+
 /// It hasn't.
 #define LS_REFUSAL_NONE 0
 
@@ -849,6 +259,309 @@ typedef struct LsPath {
 /// The host has quit.
 #define LS_REFUSAL_HOST_QUIT 22
 
+/// Why the last call on this thread that failed did so; empty if none has. A session's errors are
+/// in words for a player. The text lasts until another call fails on this thread.
+const char *ls_last_error(void);
+
+// =================================================================================================
+// The table of all that the library has made, and the handles that name its entries.
+// =================================================================================================
+
+/// Names something that the library has made, until `ls_destroy`. It is checked on every use, and
+/// its number is never given again. 0 is the null handle.
+typedef uint64_t LsHandle;
+
+/// Destroys a handle of any kind, with all that it has lent. What was made from it lives on.
+///
+/// A session leaves its match first, and ends its threads and sockets. That may wait for up to
+/// about a second, so that its last words arrive.
+LsResult ls_destroy(LsHandle handle);
+
+/// Destroys every handle of the process, the newest first, as before the library is unloaded or an
+/// editor reloads its scripts. The library can be used again afterwards.
+LsResult ls_destroy_all(void);
+
+/// How many handles there are in the process, for finding those that a game forgets.
+uint64_t ls_handle_count(void);
+
+// =================================================================================================
+// Numbers, angles, vectors and game time that give the same bits on every machine.
+// =================================================================================================
+
+/// A number with 16 fractional bits, for use in place of floats. The `ls_fx_*` functions round
+/// symmetrically about zero, saturate and never fail. C's own comparisons work on it, and so do
+/// its sums and differences while they don't overflow.
+typedef int64_t LsFx;
+
+/// 1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
+#define LS_FX_ONE INT64_C(65536)
+
+/// An angle, in which 2^32 is a whole turn. It runs from the x axis towards the y axis.
+typedef int32_t LsAngle;
+
+/// A point or a direction.
+typedef struct LsVec2 {
+  /// Across.
+  LsFx x;
+  /// Down, on a map.
+  LsFx y;
+} LsVec2;
+
+/// The stretch of game time that one tick covers.
+typedef struct LsSpan {
+  /// The whole seconds before it.
+  uint64_t second;
+  /// The ticks of this second before it.
+  uint32_t tick_in_second;
+  /// The ticks in this second, from 1 to 1,000.
+  uint32_t rate;
+} LsSpan;
+
+/// A tick's share of an amount per second, which may be an `LsFx` or a whole number. The shares of
+/// a second add up to it exactly.
+LsResult ls_span_per_second(const struct LsSpan *span, int64_t amount, int64_t *share);
+
+/// The fraction `numerator / denominator` of two whole numbers.
+LsFx ls_fx_ratio(int64_t numerator, int64_t denominator);
+
+/// The whole part of a number.
+int32_t ls_fx_to_int(LsFx value);
+
+/// The sum.
+LsFx ls_fx_add(LsFx a, LsFx b);
+
+/// The difference.
+LsFx ls_fx_sub(LsFx a, LsFx b);
+
+/// The product.
+LsFx ls_fx_mul(LsFx a, LsFx b);
+
+/// The quotient. Dividing by 0 saturates, and 0 / 0 is 0.
+LsFx ls_fx_div(LsFx a, LsFx b);
+
+/// `a * b / divisor`, rounded only once.
+LsFx ls_fx_mul_div(LsFx a, LsFx b, LsFx divisor);
+
+/// The nearest whole number that is not above it.
+LsFx ls_fx_floor(LsFx value);
+
+/// The nearest whole number.
+LsFx ls_fx_round(LsFx value);
+
+/// The square root; 0 for a negative number.
+LsFx ls_fx_sqrt(LsFx value);
+
+/// `from` where `t` is 0, and `to` where it is 1.
+LsFx ls_fx_lerp(LsFx from, LsFx to, LsFx t);
+
+/// The angle of so many degrees.
+LsAngle ls_angle_from_degrees(LsFx degrees);
+
+/// An angle in degrees, from -180 to 180.
+LsFx ls_angle_to_degrees(LsAngle angle);
+
+/// The sine.
+LsFx ls_angle_sin(LsAngle angle);
+
+/// The cosine.
+LsFx ls_angle_cos(LsAngle angle);
+
+/// The direction of the vector (x, y).
+LsAngle ls_angle_atan2(LsFx y, LsFx x);
+
+/// Turns the short way towards `goal`, by `limit` at most.
+LsAngle ls_angle_turn_towards(LsAngle angle, LsAngle goal, LsAngle limit);
+
+/// The length.
+LsFx ls_vec2_length(struct LsVec2 vector);
+
+/// The distance between two points.
+LsFx ls_vec2_distance(struct LsVec2 a, struct LsVec2 b);
+
+/// The dot product.
+LsFx ls_vec2_dot(struct LsVec2 a, struct LsVec2 b);
+
+/// The cross product, `a.x * b.y - a.y * b.x`.
+LsFx ls_vec2_cross(struct LsVec2 a, struct LsVec2 b);
+
+/// The same direction with another length. The zero vector stays as it is.
+struct LsVec2 ls_vec2_with_length(struct LsVec2 vector, LsFx length);
+
+/// The vector turned by an angle.
+struct LsVec2 ls_vec2_rotate(struct LsVec2 vector, LsAngle angle);
+
+/// Goes `step` far towards `goal`, and stops there.
+struct LsVec2 ls_vec2_move_towards(struct LsVec2 from, struct LsVec2 goal, LsFx step);
+
+// =================================================================================================
+// Random numbers whose sequence never changes.
+// =================================================================================================
+
+/// A random number generator: xoshiro256**. Every peer can predict it, so it keeps no secret.
+typedef struct LsRng {
+  /// Its state, which is never all 0.
+  uint64_t words[4];
+} LsRng;
+
+/// Makes one of many independent generators for a seed. The match's own is in `LsRequest.rng`.
+LsResult ls_rng_init(struct LsRng *rng, uint64_t seed, uint64_t stream);
+
+/// Draws 64 random bits.
+LsResult ls_rng_next(struct LsRng *rng, uint64_t *bits);
+
+/// Draws a whole number or an `LsFx` from `low` to `high`, both included, each equally likely. If
+/// `high` is below `low` it gives `low`, and draws nothing.
+LsResult ls_rng_range(struct LsRng *rng, int64_t low, int64_t high, int64_t *value);
+
+/// Draws true with this probability, from 0 to `LS_FX_ONE`.
+LsResult ls_rng_chance(struct LsRng *rng, LsFx probability, LsBool *happens);
+
+// =================================================================================================
+// Replays, saves and desync reports.
+// =================================================================================================
+
+/// A replay, a save or a desync report, in memory. One that was cut off plays up to its last whole
+/// chunk, and one that is damaged is refused. What it lends lasts until it is destroyed.
+typedef LsHandle LsFile;
+
+/// A match as it went.
+#define LS_FILE_REPLAY 1
+
+/// One state.
+#define LS_FILE_SAVE 2
+
+/// The ticks that led to a desync, and both sides' states. It plays as a replay does.
+#define LS_FILE_REPORT 3
+
+/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
+#define LS_VERDICT_UNDECIDED 0
+
+/// More of the players' peers were on the kept side than on any other.
+#define LS_VERDICT_MAJORITY 1
+
+/// The vote was tied, and only the kept side's result repeated when each ran its ticks again.
+#define LS_VERDICT_REPEATED 2
+
+/// What a file is.
+typedef struct LsFileInfo {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// One of `LS_FILE_*`.
+  uint32_t kind;
+  /// The name of the game that wrote it.
+  const char *game;
+  /// That game's version.
+  uint32_t version;
+  /// The match's ticks a second.
+  uint32_t tick_rate;
+  /// How many ticks its first state has run: more than 0 if its writer joined late or loaded a save.
+  uint64_t first_tick;
+  /// How many ticks its last state has run.
+  uint64_t last_tick;
+  /// All its bytes, for storing it elsewhere than on a disk.
+  struct LsBytes bytes;
+  /// How many seats the match has, for `ls_file_name`.
+  uint32_t seat_count;
+  /// How many lines of chat it has, for `ls_file_chat`.
+  uint32_t chat_count;
+  /// Whether it was closed properly, and not cut off.
+  LsBool is_complete;
+} LsFileInfo;
+
+/// A line of a replay's chat.
+typedef struct LsChatLine {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// The sender; `LS_NO_SEAT` for a spectator.
+  LsSeat from;
+  /// Whom it was for.
+  LsSeats to;
+  /// How many ticks had run when it came.
+  uint64_t tick;
+  /// What it said.
+  const char *text;
+} LsChatLine;
+
+/// What the peers found out about a desync. The match went on with the kept side's state, and the
+/// repaired side wrote the report.
+typedef struct LsDesync {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// How the relay decided: one of `LS_VERDICT_*`.
+  uint32_t verdict;
+  /// The first tick after which the states are known to differ; 0 too if the first states do.
+  uint64_t tick;
+  /// The kept side's seats.
+  LsSeats kept_seats;
+  /// The repaired side's seats; none for a spectator.
+  LsSeats repaired_seats;
+  /// The kept side's target; empty if it never answered.
+  const char *kept_platform;
+  /// The repaired side's target.
+  const char *repaired_platform;
+  /// The kept side's build; empty if it never answered.
+  const char *kept_build;
+  /// The repaired side's build.
+  const char *repaired_build;
+  /// The findings in words, with a line for each field that differs.
+  const char *text;
+  /// How many differing fields it names, up to 200, for `ls_file_difference`.
+  uint32_t difference_count;
+} LsDesync;
+
+/// A field that differs between two states.
+typedef struct LsDifference {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Its path, such as `units.x[317]`. The engine's own start with `(engine).`.
+  const char *path;
+  /// Its value on the kept side, or in the left listing.
+  const char *left;
+  /// Its value on the repaired side, or in the right listing.
+  const char *right;
+} LsDifference;
+
+/// Reads a file of up to 2,000 MiB from a disk.
+LsResult ls_file_read(const char *path, LsFile *file);
+
+/// Reads a file from its bytes.
+LsResult ls_file_from_bytes(const uint8_t *data, size_t len, LsFile *file);
+
+/// Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
+LsResult ls_file_write_new(LsFile file,
+                           const char *path);
+
+/// Says what a file is.
+LsResult ls_file_info(LsFile file, struct LsFileInfo *info);
+
+/// Lends the name of a seat's player.
+LsResult ls_file_name(LsFile file, LsSeat seat, const char **name);
+
+/// Gives a line of the chat that the file's writer heard.
+LsResult ls_file_chat(LsFile file, uint32_t index, struct LsChatLine *line);
+
+/// Lends the game's setup and state from a save, for migrating those of an older version.
+LsResult ls_file_contents(LsFile file, struct LsBytes *setup, struct LsBytes *state);
+
+/// Gives a desync report's findings.
+LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
+
+/// Gives one of the fields that a desync report names, in the order of the state.
+LsResult ls_file_difference(LsFile file, uint32_t index, struct LsDifference *difference);
+
+// =================================================================================================
+// Naming the fields of a state, so that two states can be compared field by field.
+// =================================================================================================
+
+/// A state's fields with their names and values, built one at a time. It starts inside the state's
+/// own struct. Each value in a struct needs a name of up to 256 bytes; any other's name is null.
+///
+/// Providing or comparing it finishes it. The first mistake in its making is reported then.
+typedef LsHandle LsListing;
+
+/// The type of a listed value: one of `LS_TYPE_*`. It is read at any alignment, as little-endian.
+typedef uint32_t LsType;
+
 /// One byte: 0 for false.
 #define LS_TYPE_BOOL 1
 
@@ -891,6 +604,9 @@ typedef struct LsPath {
 /// `LsUnit`, or any id of the same layout.
 #define LS_TYPE_UNIT 14
 
+/// Values that belong together: one of `LS_GROUP_*`.
+typedef uint32_t LsGroup;
+
 /// Values with names.
 #define LS_GROUP_STRUCT 1
 
@@ -900,8 +616,145 @@ typedef struct LsPath {
 /// A key, its value, the next key, and so on.
 #define LS_GROUP_MAP 3
 
-/// 1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
-#define LS_FX_ONE 65536
+/// Makes an empty listing.
+LsResult ls_listing_create(LsListing *listing);
+
+/// Adds one value.
+LsResult ls_listing_value(LsListing listing,
+                          const char *name,
+                          LsType value_type,
+                          const void *value);
+
+/// Adds an array in one block, whose items a report names as `name[index]`.
+LsResult ls_listing_column(LsListing listing,
+                           const char *name,
+                           LsType value_type,
+                           const void *values,
+                           size_t count);
+
+/// Adds a text.
+LsResult ls_listing_text(LsListing listing, const char *name, const char *value);
+
+/// Adds every field of a world, from the bytes of `ls_world_save`. It needs no map, and takes a
+/// world that has gone so wrong that it would not load.
+LsResult ls_listing_world(LsListing listing, const char *name, const uint8_t *data, size_t len);
+
+/// Adds every field of a fog, from the bytes of `ls_fog_save`.
+LsResult ls_listing_fog(LsListing listing, const char *name, const uint8_t *data, size_t len);
+
+/// Begins a group, up to 128 deep.
+LsResult ls_listing_begin(LsListing listing, const char *name, LsGroup group);
+
+/// Begins an enum's variant or an object's class, which takes one value without a name, or none.
+LsResult ls_listing_begin_variant(LsListing listing, const char *name, const char *variant);
+
+/// Ends what was begun last.
+LsResult ls_listing_end(LsListing listing);
+
+/// Finds up to `limit` fields in which two listings differ, as a sync test needs, and counts them.
+/// The left listing keeps them for `ls_listing_difference`.
+LsResult ls_listing_diff(LsListing left, LsListing right, uint32_t limit, uint32_t *count);
+
+/// Gives a field that the last `ls_listing_diff` found. Its texts last as long as the listing.
+LsResult ls_listing_difference(LsListing left, uint32_t index, struct LsDifference *difference);
+
+/// The hash that the engine takes of a snapshot, xxh3, of any bytes.
+LsResult ls_hash(const uint8_t *data, size_t len, uint64_t *hash);
+
+// =================================================================================================
+// A game's own transport: two queues between a session and the game's network code.
+// =================================================================================================
+
+/// Carries one session's messages over a game's own network, such as Steam's. After each frame the
+/// game does what `ls_transport_poll` asks, and at any time it reports what has happened.
+///
+/// A guest has one connection at a time, which the library numbers. A host has one for each guest,
+/// which the game numbers. Poll once more after the session is destroyed, for its last words. The
+/// transport can then serve another session.
+typedef LsHandle LsTransport;
+
+/// How a message travels: one of `LS_CHANNEL_*`. Both keep a message whole.
+typedef uint32_t LsChannel;
+
+/// Up to 1,100 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
+/// network with only reliable delivery may use that.
+#define LS_CHANNEL_DATAGRAM 0
+
+/// Up to 128 KiB that arrive once and in order, for as long as the connection lasts.
+#define LS_CHANNEL_STREAM 1
+
+/// There is nothing more to do.
+#define LS_TASK_NONE 0
+
+/// For a guest: connect to the host, and answer with `ls_transport_opened` or `ls_transport_closed`.
+#define LS_TASK_CONNECT 1
+
+/// Send a message, or drop it if that connection has ended.
+#define LS_TASK_SEND 2
+
+/// End a connection, after trying to deliver the stream messages already sent.
+#define LS_TASK_CLOSE 3
+
+/// Something for a game's network code to do.
+typedef struct LsTask {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// One of `LS_TASK_*`.
+  uint32_t kind;
+  /// The connection that it concerns.
+  uint64_t connection;
+  /// What to send. It lasts until the next `ls_transport_poll`.
+  struct LsBytes message;
+  /// How to send it.
+  LsChannel channel;
+} LsTask;
+
+/// Makes a transport, for `ls_options_set_transport`.
+LsResult ls_transport_create(LsTransport *transport);
+
+/// Takes the next thing to do. Once 32 MiB wait, datagrams are dropped and connections are closed.
+LsResult ls_transport_poll(LsTransport transport, struct LsTask *task);
+
+/// Reports that a connection is open.
+///
+/// A host gives a number below 2^63 that no earlier connection had, and for the limits per address
+/// any number that a stranger can't change at will, such as a Steam id. A guest's address is ignored.
+LsResult ls_transport_opened(LsTransport transport,
+                             uint64_t connection,
+                             uint64_t address);
+
+/// Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`.
+LsResult ls_transport_received(LsTransport transport,
+                               uint64_t connection,
+                               LsChannel channel,
+                               const uint8_t *data,
+                               size_t len);
+
+/// Reports that a connection has ended or could not be made, in words for a player. A guest in a
+/// match tries again, unless the reason is permanent.
+LsResult ls_transport_closed(LsTransport transport,
+                             uint64_t connection,
+                             const char *reason,
+                             LsBool is_permanent);
+
+// =================================================================================================
+// A session: one machine's part in a match.
+// =================================================================================================
+
+/// One machine's part in a match, from the lobby to the outcome. `ls_session_open` makes one.
+///
+/// The game owns its state, and the session tells it what to do with it. Each frame is one
+/// `ls_session_begin_frame`, and then `ls_session_next_request` until that gives `LS_REQUEST_NONE`.
+/// Whatever a session lends lasts until the next call to either.
+typedef LsHandle LsSession;
+
+// =================================================================================================
+// Every option's number, and what it sets.
+// =================================================================================================
+
+/// An option that is a number: one of `LS_OPTION_*`. Those below 100 count only for the session
+/// that makes the room, and those from 200 only for one that hosts. For a yes or no, give 1 or 0.
+typedef uint32_t LsOption;
 
 /// How many seats the match has, from 1 to 64. By default it has 2, and a solo match those that the
 /// session takes.
@@ -990,6 +843,21 @@ typedef struct LsPath {
 /// How many connections the relay takes from one address; 128 by default.
 #define LS_OPTION_RELAY_CONNECTIONS_PER_ADDRESS 205
 
+/// The relay seals turns by its clock. A late command goes into the next, so nobody waits.
+#define LS_PACING_REALTIME 0
+
+/// Classic lockstep: a turn waits for every player, and a command runs two turns after it is given.
+#define LS_PACING_STRICT 1
+
+/// A machine that can't keep up falls behind alone, and catches up when it can.
+#define LS_SLOW_FALLS_BEHIND 0
+
+/// A machine that can't keep up slows the match for everyone, to a tenth of its speed at worst.
+#define LS_SLOW_SLOWS_MATCH 1
+
+/// An option that is text: one of `LS_TEXT_*`.
+typedef uint32_t LsTextOption;
+
 /// The player's name: up to 64 bytes, without control characters.
 #define LS_TEXT_NAME 300
 
@@ -1013,6 +881,9 @@ typedef struct LsPath {
 /// The `host` or `host:port` to put in the invite, where guests can't use the listening address.
 #define LS_TEXT_ADVERTISE 306
 
+/// An option that is bytes: one of `LS_BYTES_*`.
+typedef uint32_t LsBytesOption;
+
 /// What is fixed for a match, such as its map. It is sent and stored once. Empty by default.
 #define LS_BYTES_SETUP 400
 
@@ -1023,9 +894,61 @@ typedef struct LsPath {
 /// host that comes back at the same address with the same keys and its seat token gets its match back.
 #define LS_BYTES_RELAY_KEYS 402
 
-/// For resuming a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
+/// For loading a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
 /// then replace what the save holds, which `ls_file_contents` gives.
 #define LS_BYTES_MIGRATED_STATE 403
+
+// =================================================================================================
+// Saying how a session is to play.
+// =================================================================================================
+
+/// How a session is to play. It can open any number of sessions, and be destroyed at any time.
+typedef LsHandle LsOptions;
+
+/// Makes the default options for a game.
+///
+/// The game's name has up to 64 bytes. Raise its version whenever the rules or the layout of any
+/// of its bytes change: peers and files of another name or version are refused.
+LsResult ls_options_create(const char *game, uint32_t version, LsOptions *options);
+
+/// Sets a number. One that is out of range is refused by name, here or by `ls_session_open`.
+LsResult ls_options_set(LsOptions options, LsOption option, uint64_t value);
+
+/// Sets a text.
+LsResult ls_options_set_text(LsOptions options, LsTextOption option, const char *value);
+
+/// Sets bytes.
+LsResult ls_options_set_bytes(LsOptions options,
+                              LsBytesOption option,
+                              const uint8_t *data,
+                              size_t len);
+
+/// Takes one more seat, for a bot or a second player at this machine: this one, or with
+/// `LS_NO_SEAT` the lowest that is free.
+LsResult ls_options_add_seat(LsOptions options,
+                             LsSeat seat,
+                             const char *name,
+                             const uint8_t *settings,
+                             size_t settings_len);
+
+/// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
+/// setup, its number of seats and its tick rate. Each player asks for their old `LS_OPTION_SEAT`.
+LsResult ls_options_set_file(LsOptions options, LsFile file);
+
+/// Has the session talk through a game's own transport, in place of the network.
+LsResult ls_options_set_transport(LsOptions options, LsTransport transport);
+
+/// Makes new keys for `LS_BYTES_RELAY_KEYS`, to store where guests can't get them. 512 bytes hold them.
+LsResult ls_relay_keys_generate(uint8_t *keys,
+                                size_t capacity,
+                                size_t *count);
+
+// =================================================================================================
+// Opening a session: where it plays.
+// =================================================================================================
+
+/// Where a session plays: one of `LS_OPEN_*`.
+typedef uint32_t LsOpen;
 
 /// On this machine alone. The seats that it doesn't take stay open. There is no target.
 #define LS_OPEN_SOLO 1
@@ -1051,42 +974,149 @@ typedef struct LsPath {
 /// target. The session has no seat, and can pause, step, seek, change its speed and save.
 #define LS_OPEN_REPLAY 7
 
-/// In the lobby: agrees to start (1), or takes that back (0). After it has been 0 once, a new setup
-/// makes it 0 again.
-#define LS_CONTROL_SET_READY 1
+/// Opens a session. It doesn't wait for the network: its frames tell what becomes of the attempt.
+///
+/// Unless `how` says otherwise, the target is an invite, or with a transport the name of a room.
+/// Null is the same as empty.
+LsResult ls_session_open(LsOptions options, LsOpen how, const char *target, LsSession *session);
 
-/// The owner: starts the match with the seats that are taken, if the others are all ready.
-#define LS_CONTROL_START 2
+// =================================================================================================
+// A frame: what a session asks of its game, and the game's answers.
+// =================================================================================================
 
-/// The owner: throws out the peer of the seat that is the value, with all its seats.
-#define LS_CONTROL_KICK 3
+/// What a session needs its game to do: one of `LS_REQUEST_*`. A kind that a game doesn't know is
+/// only ever made if the game has set an option that asks for it.
+typedef uint32_t LsRequestKind;
 
-/// The owner: takes over the seat that is the value, if it is open or its player is gone, to run a
-/// bot on it. A dropped player then can't come back.
-#define LS_CONTROL_ADOPT 4
+/// Nothing: the frame has ended.
+#define LS_REQUEST_NONE 0
 
-/// Gives up the seat that is the value, after the commands already sent for it. The session goes on
-/// watching.
-#define LS_CONTROL_RESIGN 5
+/// Read the setup in `bytes`, and keep it. It comes from another player, so check it. In the lobby
+/// it may come again.
+#define LS_REQUEST_PREPARE 1
 
-/// Pauses the match, on the same tick for everyone.
-#define LS_CONTROL_PAUSE 6
+/// Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
+#define LS_REQUEST_START 2
 
-/// Ends a pause.
-#define LS_CONTROL_RESUME 7
+/// Replace the state, if there is one, with that in `bytes`. It may come from another player or a
+/// file, so check it.
+#define LS_REQUEST_LOAD 3
 
-/// In a solo match or a replay: pauses, and has the next frame run one tick, whatever its time.
-#define LS_CONTROL_SINGLE_STEP 8
+/// Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
+/// may depend on nothing but the setup, the state and the request, without its `playback` and
+/// `is_drawn`.
+#define LS_REQUEST_STEP 4
 
-/// In a replay: goes to the state that has run as many ticks as the value, or to the nearest that
-/// it has, from the keyframe before it. The status is `LS_STATUS_SEEKING` until it is there.
-#define LS_CONTROL_SEEK 9
+/// Give the whole state to `ls_session_write`. It is hashed, so equal states must give equal bytes
+/// on every machine: no pointers, no padding, and one byte order.
+#define LS_REQUEST_SAVE 5
 
-/// The same without keyframes, so that every hash on the way is checked.
-#define LS_CONTROL_PLAY_TO 10
+/// Name the fields of the saved state in `bytes`, for a desync report, and give them to
+/// `ls_session_provide_listing`. No state changes. Without an answer the report names no field.
+#define LS_REQUEST_LIST 6
 
-/// The owner: sets the speed to the value, from 10 to 800 percent.
-#define LS_CONTROL_SET_SPEED 11
+/// The tick runs on time.
+#define LS_PLAYBACK_LIVE 0
+
+/// The tick runs late, on the way back to the present.
+#define LS_PLAYBACK_CATCHING_UP 1
+
+/// The tick runs on the way to a chosen one, or on the spare state.
+#define LS_PLAYBACK_SEEKING 2
+
+/// What a player has ordered.
+typedef struct LsCommand {
+  /// What was sent. Any peer may send any bytes, so check them.
+  struct LsBytes bytes;
+  /// Who sent it.
+  LsSeat seat;
+} LsCommand;
+
+/// A seat as the rules see it.
+typedef struct LsPlayer {
+  /// Which seat.
+  LsSeat seat;
+  /// Who plays it. One that is open has no peer: play it within the ticks, or leave it.
+  LsSeatStatus status;
+  /// Its player's name. It holds no control characters.
+  const char *name;
+  /// What its player has chosen. They may be any bytes, or none.
+  struct LsBytes settings;
+} LsPlayer;
+
+/// Something for the game to do. The fields that its kind doesn't use are 0.
+typedef struct LsRequest {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// What to do.
+  LsRequestKind kind;
+  /// Load, step or save a second state that nobody sees, and leave the match's alone. After a
+  /// desync, ticks are run again on it to find out who was wrong. It begins with a load.
+  LsBool is_spare;
+  /// For a step: one of `LS_PLAYBACK_*`, so that the view can skip its sounds and effects.
+  uint32_t playback;
+  /// The setup or a state.
+  struct LsBytes bytes;
+  /// For a start: the match's seed.
+  uint64_t seed;
+  /// For a step: its number, from 0. The tick rate may change, so measure time by `span`.
+  uint64_t tick;
+  /// For a step: the game time that it covers. A start has the rate.
+  struct LsSpan span;
+  /// For a step: the match's random numbers, which the session saves and loads. Draw from them in
+  /// place. A start has numbers of its own.
+  struct LsRng *rng;
+  /// For a step: the commands. One seat's are in the order sent, and the seat that goes first
+  /// rotates from turn to turn.
+  const struct LsCommand *commands;
+  /// How many commands there are.
+  size_t command_count;
+  /// For a start: every seat. For a step: those whose player has joined, come back, resigned,
+  /// left, or been dropped or kicked with this tick.
+  const struct LsPlayer *players;
+  /// How many players there are.
+  size_t player_count;
+  /// For a step: every seat's status.
+  const LsSeatStatus *seat_statuses;
+  /// How many statuses there are.
+  size_t seat_count;
+  /// For a step: it is this frame's last, so the state before it is worth keeping to draw from.
+  LsBool is_drawn;
+} LsRequest;
+
+/// Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
+/// back. Catching up takes at most about 30 ms of a frame, or one tick if that is longer.
+LsResult ls_session_begin_frame(LsSession session, uint64_t now_us);
+
+/// Takes the next request, and so says that the last one is done.
+///
+/// The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
+/// returns why, in this frame and in every later one. The game's last state is still there to draw
+/// and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
+LsResult ls_session_next_request(LsSession session, struct LsRequest *request);
+
+/// Answers `LS_REQUEST_SAVE`: appends to the snapshot. Call it as often as suits the state.
+LsResult ls_session_write(LsSession session, const uint8_t *data, size_t len);
+
+/// Within `LS_REQUEST_STEP`: ends the match after this tick, with an outcome in the game's own
+/// bytes. If it is called again, the first outcome stands.
+LsResult ls_session_finish(LsSession session, const uint8_t *outcome, size_t len);
+
+/// Answers `LS_REQUEST_LIST`. The listing stays the caller's to destroy.
+LsResult ls_session_provide_listing(LsSession session, LsListing listing);
+
+/// Says that the game can't carry out the request, in words for a player. Go on taking requests.
+///
+/// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
+/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good.
+LsResult ls_session_fail(LsSession session, const char *reason);
+
+// =================================================================================================
+// Where a session stands, and who sits in its seats.
+// =================================================================================================
+
+/// What a session is doing: one of `LS_STATUS_*`. Each is a state to show, and none is an error.
+typedef uint32_t LsStatus;
 
 /// Something that has no number of its own.
 #define LS_STATUS_OTHER 0
@@ -1130,6 +1160,118 @@ typedef struct LsPath {
 /// The session has failed or left: see `error`.
 #define LS_STATUS_ENDED 13
 
+/// Where a session stands.
+typedef struct LsSessionInfo {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// What it is doing.
+  LsStatus status;
+  /// How many ticks the state has run.
+  uint64_t tick;
+  /// The hash of all states up to this one. Peers at the same tick have the same.
+  uint64_t hash;
+  /// How far to draw from the previous state (0) towards the newest (1).
+  float alpha;
+  /// Its player's own seat, and none of those that it has added or adopted.
+  LsSeat seat;
+  /// All the seats that it holds.
+  LsSeats local_seats;
+  /// How many seats the match has; 0 until the room is known.
+  uint32_t seat_count;
+  /// How many notices the last frame has, for `ls_session_notice`.
+  uint32_t notice_count;
+  /// Whether the match has started here, so that the game has a state.
+  LsBool has_state;
+  /// Whether the spare state is still needed. The game may free it otherwise.
+  LsBool needs_spare;
+  /// While loading: how much has come.
+  uint64_t loaded_bytes;
+  /// Of how much; 0 until that is known.
+  uint64_t total_bytes;
+  /// While catching up or seeking: how many ticks are left.
+  uint64_t ticks_left;
+  /// While waiting: the seats that hold the turn up; none if it is the link to the relay.
+  LsSeats waiting_for;
+  /// While paused: by whom.
+  LsSeat paused_by;
+  /// When finished: whether every player that was present had the same final hash.
+  LsBool is_agreed;
+  /// When a replay has ended: whether its file was closed properly.
+  LsBool is_complete;
+  /// Whether a tick has ended the match. A repair or a seek can take that back.
+  LsBool has_outcome;
+  /// What that tick gave to `ls_session_finish`.
+  struct LsBytes outcome;
+  /// What others need to join or watch; empty unless the room is on a network relay.
+  const char *invite;
+  /// Why it has ended, in words for a player; empty if it hasn't.
+  const char *error_message;
+  /// Why it has ended; `LS_OK` if it hasn't.
+  LsResult error;
+  /// For `LS_ERROR_REFUSED`: why.
+  LsRefusal refusal;
+  /// Whether a game's loop can stop: it is finished, a replay has ended, or it has failed or left.
+  /// An outcome comes sooner, while the other players may still need this session.
+  LsBool is_over;
+} LsSessionInfo;
+
+/// One seat, for a lobby or a list of players.
+typedef struct LsSeatView {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Its status as of the newest state; open for every seat in the lobby.
+  LsSeatStatus status;
+  /// Its player's name. It holds no control characters.
+  const char *name;
+  /// What its player has chosen. They may be any bytes, or none.
+  struct LsBytes settings;
+  /// Whether a peer holds it.
+  LsBool is_taken;
+  /// Whether this session holds it.
+  LsBool is_local;
+  /// In the lobby: whether its peer has the setup and agrees to start.
+  LsBool is_ready;
+  /// Whether it owns the room.
+  LsBool is_owner;
+  /// Whether the following are known, as the relay saw them within the last second.
+  LsBool has_stats;
+  /// Whether the relay hears from its peer.
+  LsBool is_present;
+  /// Its round trip to the relay.
+  uint64_t round_trip_us;
+  /// What one tick costs its machine.
+  uint64_t tick_cost_us;
+  /// The share of datagrams that it misses, in thousandths.
+  uint32_t loss_permille;
+  /// How far its state is behind the newest turn that can have reached it.
+  uint32_t ticks_behind;
+  /// The protocol bytes that it sends.
+  uint32_t up_bytes_per_s;
+  /// The protocol bytes that it is sent.
+  uint32_t down_bytes_per_s;
+} LsSeatView;
+
+/// Says where a session stands.
+LsResult ls_session_info(LsSession session, struct LsSessionInfo *info);
+
+/// Lends what the session is doing in words for a player, such as whom it waits for.
+LsResult ls_session_status_text(LsSession session, const char **text);
+
+/// Describes a seat below `LsSessionInfo.seat_count`.
+LsResult ls_session_seat(LsSession session, LsSeat seat, struct LsSeatView *view);
+
+/// Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
+/// a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
+LsResult ls_session_seat_token(LsSession session,
+                               const char **token);
+
+// =================================================================================================
+// What has happened outside the simulation in a frame.
+// =================================================================================================
+
+/// What a notice tells of: one of `LS_NOTICE_*`. Skip a kind that the game doesn't know.
+typedef uint32_t LsNoticeKind;
+
 /// Something that has no number of its own.
 #define LS_NOTICE_OTHER 0
 
@@ -1161,364 +1303,128 @@ typedef struct LsPath {
 /// The state was replaced by another player's or a keyframe, of `tick`, so the view may jump.
 #define LS_NOTICE_LOADED 9
 
-/// Nothing: the frame has ended.
-#define LS_REQUEST_NONE 0
+/// Something that has happened outside the simulation. Its kind says which fields it uses.
+typedef struct LsNotice {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// What it tells of.
+  LsNoticeKind kind;
+  /// A seat; `LS_NO_SEAT` for a spectator.
+  LsSeat seat;
+  /// A seat's status.
+  LsSeatStatus seat_status;
+  /// Some seats, or `LS_EVERYONE`.
+  LsSeats seats;
+  /// A tick.
+  uint64_t tick;
+  /// What `ls_session_send` gave.
+  uint64_t sequence;
+  /// How long a command took.
+  uint64_t latency_us;
+  /// Words for a player; never null.
+  const char *text;
+  /// The game's own bytes.
+  struct LsBytes bytes;
+  /// A file's path; empty if none was written.
+  const char *path;
+  /// Why the file could not be written; empty if it was, or if there is no folder for it.
+  const char *path_error;
+} LsNotice;
+
+/// Gives the last frame's notice at an index below `LsSessionInfo.notice_count`.
+LsResult ls_session_notice(LsSession session, uint32_t index, struct LsNotice *notice);
+
+/// Lends the whole notice at an index in words for a player, whatever its kind.
+LsResult ls_session_notice_text(LsSession session, uint32_t index, const char **text);
+
+/// Makes a file of the report in the `LS_NOTICE_DESYNC_REPORT` at this index.
+LsResult ls_session_report(LsSession session, uint32_t index, LsFile *report);
+
+// =================================================================================================
+// A session's own figures.
+// =================================================================================================
+
+/// A session's own figures. Totals count from its opening.
+typedef struct LsStats {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Ticks a second now.
+  uint32_t tick_rate;
+  /// The length of the newest turn.
+  uint32_t ticks_per_turn;
+  /// The speed now, with any slowing down for a slow machine.
+  uint32_t speed_percent;
+  /// The round trip to the relay.
+  uint64_t round_trip_us;
+  /// How long the jitter buffer holds a turn that comes on time.
+  uint64_t jitter_buffer_us;
+  /// What a whole tick costs lately: the step, the snapshot and its hash.
+  uint64_t tick_cost_us;
+  /// The mean time between the recent frames.
+  uint64_t frame_time_us;
+  /// The total time after the start in which a tick was due and its turn had not come.
+  uint64_t stalled_us;
+  /// The size of the newest snapshot.
+  uint64_t snapshot_bytes;
+  /// The total protocol bytes sent.
+  uint64_t bytes_up;
+  /// The total protocol bytes received.
+  uint64_t bytes_down;
+  /// How many ticks it has run, whatever it has loaded or sought between them.
+  uint64_t ticks_run;
+  /// How often another player's state or a keyframe was loaded, for any reason.
+  uint32_t loads;
+  /// How often that was to repair a desync.
+  uint32_t repairs;
+} LsStats;
+
+/// Gives a session's own figures. `ls_session_seat` has the other players'.
+LsResult ls_session_stats(LsSession session, struct LsStats *stats);
+
+// =================================================================================================
+// What a player does between frames: commands, the lobby, chat, pausing, saving and leaving.
+// =================================================================================================
+
+/// Something to ask for outside the simulation: one of `LS_CONTROL_*`. One that the relay doesn't
+/// carry out comes back as `LS_NOTICE_DENIED`.
+typedef uint32_t LsControl;
+
+/// In the lobby: agrees to start (1), or takes that back (0). After it has been 0 once, a new setup
+/// makes it 0 again.
+#define LS_CONTROL_SET_READY 1
+
+/// The owner: starts the match with the seats that are taken, if the others are all ready.
+#define LS_CONTROL_START 2
+
+/// The owner: throws out the peer of the seat that is the value, with all its seats.
+#define LS_CONTROL_KICK 3
+
+/// The owner: takes over the seat that is the value, if it is open or its player is gone, to run a
+/// bot on it. A dropped player then can't come back.
+#define LS_CONTROL_ADOPT 4
+
+/// Gives up the seat that is the value, after the commands already sent for it. The session goes on
+/// watching.
+#define LS_CONTROL_RESIGN 5
 
-/// Read the setup in `bytes`, and keep it. It comes from another player, so check it. In the lobby
-/// it may come again.
-#define LS_REQUEST_PREPARE 1
+/// Pauses the match, on the same tick for everyone.
+#define LS_CONTROL_PAUSE 6
 
-/// Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
-#define LS_REQUEST_START 2
+/// Ends a pause.
+#define LS_CONTROL_RESUME 7
 
-/// Replace the state, if there is one, with that in `bytes`. It may come from another player or a
-/// file, so check it.
-#define LS_REQUEST_LOAD 3
+/// In a solo match or a replay: pauses, and has the next frame run one tick, whatever its time.
+#define LS_CONTROL_SINGLE_STEP 8
 
-/// Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
-/// may depend on nothing but the setup, the state and the request, without its `playback` and
-/// `is_drawn`.
-#define LS_REQUEST_STEP 4
+/// In a replay: goes to the state that has run as many ticks as the value, or to the nearest that
+/// it has, from the keyframe before it. The status is `LS_STATUS_SEEKING` until it is there.
+#define LS_CONTROL_SEEK 9
 
-/// Give the whole state to `ls_session_write`. It is hashed, so equal states must give equal bytes
-/// on every machine: no pointers, no padding, and one byte order.
-#define LS_REQUEST_SAVE 5
+/// The same without keyframes, so that every hash on the way is checked.
+#define LS_CONTROL_PLAY_TO 10
 
-/// Name the fields of the saved state in `bytes`, for a desync report, and give them to
-/// `ls_session_provide_listing`. No state changes. Without an answer the report names no field.
-#define LS_REQUEST_LIST 6
-
-/// Up to 1,100 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
-/// network with only reliable delivery may use that.
-#define LS_CHANNEL_DATAGRAM 0
-
-/// Up to 128 KiB that arrive once and in order, for as long as the connection lasts.
-#define LS_CHANNEL_STREAM 1
-
-/// No seat: a spectator, or as an argument whichever seat the function says.
-#define LS_NO_SEAT -1
-
-/// As the audience of a message: every player and spectator.
-#define LS_EVERYONE UINT64_MAX
-
-/// No peer has played it.
-#define LS_SEAT_OPEN 0
-
-/// A peer plays it.
-#define LS_SEAT_PLAYING 1
-
-/// Its player has given up, and may still be watching.
-#define LS_SEAT_RESIGNED 2
-
-/// Its player has gone for good.
-#define LS_SEAT_LEFT 3
-
-/// Its player has been silent too long, or kept diverging. A silent one may come back.
-#define LS_SEAT_DROPPED 4
-
-/// The owner has thrown its player out.
-#define LS_SEAT_KICKED 5
-
-/// Go to the point, or to the nearest spot that can be reached, in place of all else. They keep
-/// their shape while the ground is open. A group shares its search, so order it in one call.
-#define LS_ORDER_MOVE 1
-
-/// Go to the point after the goals that they have, of which a unit keeps 64.
-#define LS_ORDER_QUEUE_MOVE 2
-
-/// Keep up with the other unit, around walls too, until it is removed.
-#define LS_ORDER_FOLLOW 3
-
-/// Stop, and drop all orders.
-#define LS_ORDER_STOP 4
-
-/// Stop, drop all orders, and let nobody push them until they get another.
-#define LS_ORDER_HOLD 5
-
-/// Stand, to shoot for instance, and keep the order until they resume.
-#define LS_ORDER_PAUSE 6
-
-/// Run straight at the other unit, and keep the order until they resume or it is removed. This
-/// searches for no path, so it suits prey in sight. Units that hold ignore it.
-#define LS_ORDER_CHASE 7
-
-/// End a pause or a chase, and take up the order.
-#define LS_ORDER_RESUME 8
-
-/// Be at the point at once, and stop.
-#define LS_ORDER_TELEPORT 9
-
-/// Be knocked away, with the point as a velocity in cells a second. Units that hold ignore it.
-#define LS_ORDER_IMPULSE 10
-
-/// No unit.
-#define LS_NO_UNIT 0
-
-/// Where units are by default.
-#define LS_LAYER_GROUND 1
-
-/// Where flying units are by default.
-#define LS_LAYER_AIR 2
-
-/// Every layer.
-#define LS_LAYER_ALL 255
-
-/// To get: 1 if the unit exists.
-#define LS_PROPERTY_EXISTS 1
-
-/// To get: its radius, as an `LsFx`.
-#define LS_PROPERTY_RADIUS 2
-
-/// To get or set: how fast it walks, as an `LsFx`.
-#define LS_PROPERTY_SPEED 3
-
-/// To get or set: its team. A change stops it.
-#define LS_PROPERTY_TEAM 4
-
-/// To get: the layers that it is in. `ls_world_set_layers` changes them.
-#define LS_PROPERTY_LAYERS 5
-
-/// To get: one of `LS_ACTIVITY_*`.
-#define LS_PROPERTY_ACTIVITY 6
-
-/// To get: 1 if it stands still with nothing pushing it, and so costs a step no work.
-#define LS_PROPERTY_IS_RESTING 7
-
-/// To set: how many cells far it sees, from 0 to 255.
-#define LS_PROPERTY_SIGHT 8
-
-/// Where its centre is.
-#define LS_VECTOR_POSITION 1
-
-/// How fast it last moved, in cells a second.
-#define LS_VECTOR_VELOCITY 2
-
-#ifdef __cplusplus
-extern "C" {
-#endif // __cplusplus
-
-/// Why the last call on this thread that failed did so; empty if none has. A session's errors are
-/// in words for a player. The text lasts until another call fails on this thread.
-const char *ls_last_error(void);
-
-/// Reads a file of up to 2,000 MiB from a disk.
-LsResult ls_file_read(const char *path, LsFile *file);
-
-/// Reads a file from its bytes.
-LsResult ls_file_from_bytes(const uint8_t *data, size_t len, LsFile *file);
-
-/// Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
-LsResult ls_file_write_new(LsFile file,
-                           const char *path);
-
-/// Says what a file is.
-LsResult ls_file_info(LsFile file, struct LsFileInfo *info);
-
-/// Lends the name of a seat's player.
-LsResult ls_file_name(LsFile file, LsSeat seat, const char **name);
-
-/// Gives a line of the chat that the file's writer heard.
-LsResult ls_file_chat(LsFile file, uint32_t index, struct LsChatLine *line);
-
-/// Lends the game's setup and state from a save, for migrating those of an older version.
-LsResult ls_file_contents(LsFile file, struct LsBytes *setup, struct LsBytes *state);
-
-/// Gives a desync report's findings.
-LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
-
-/// Gives one of the fields that a desync report names, in the order of the state.
-LsResult ls_file_difference(LsFile file, uint32_t index, struct LsDifference *difference);
-
-/// Destroys a handle of any kind, with all that it has lent. What was made from it lives on.
-///
-/// A session leaves its match first, and ends its threads and sockets. That may wait for up to
-/// about a second, so that its last words arrive.
-LsResult ls_destroy(LsHandle handle);
-
-/// Destroys every handle of the process, the newest first, as before the library is unloaded or an
-/// editor reloads its scripts. The library can be used again afterwards.
-LsResult ls_destroy_all(void);
-
-/// How many handles there are in the process, for finding those that a game forgets.
-uint64_t ls_handle_count(void);
-
-/// Makes an empty listing.
-LsResult ls_listing_create(LsListing *listing);
-
-/// Adds one value.
-LsResult ls_listing_value(LsListing listing,
-                          const char *name,
-                          LsType value_type,
-                          const void *value);
-
-/// Adds an array in one block, whose items a report names as `name[index]`.
-LsResult ls_listing_column(LsListing listing,
-                           const char *name,
-                           LsType value_type,
-                           const void *values,
-                           size_t count);
-
-/// Adds a text.
-LsResult ls_listing_text(LsListing listing, const char *name, const char *value);
-
-/// Adds every field of a world, from the bytes of `ls_world_save`. It needs no map, and takes a
-/// world that has gone so wrong that it would not load.
-LsResult ls_listing_world(LsListing listing, const char *name, const uint8_t *data, size_t len);
-
-/// Adds every field of a fog, from the bytes of `ls_fog_save`.
-LsResult ls_listing_fog(LsListing listing, const char *name, const uint8_t *data, size_t len);
-
-/// Begins a group, up to 128 deep.
-LsResult ls_listing_begin(LsListing listing, const char *name, LsGroup group);
-
-/// Begins an enum's variant or an object's class, which takes one value without a name, or none.
-LsResult ls_listing_begin_variant(LsListing listing, const char *name, const char *variant);
-
-/// Ends what was begun last.
-LsResult ls_listing_end(LsListing listing);
-
-/// Finds up to `limit` fields in which two listings differ, as a sync test needs, and counts them.
-/// The left listing keeps them for `ls_listing_difference`.
-LsResult ls_listing_diff(LsListing left, LsListing right, uint32_t limit, uint32_t *count);
-
-/// Gives a field that the last `ls_listing_diff` found. Its texts last as long as the listing.
-LsResult ls_listing_difference(LsListing left, uint32_t index, struct LsDifference *difference);
-
-/// The hash that the engine takes of a snapshot, xxh3, of any bytes.
-LsResult ls_hash(const uint8_t *data, size_t len, uint64_t *hash);
-
-/// A tick's share of an amount per second, which may be an `LsFx` or a whole number. The shares of
-/// a second add up to it exactly.
-LsResult ls_span_per_second(const struct LsSpan *span, int64_t amount, int64_t *share);
-
-/// The fraction `numerator / denominator` of two whole numbers.
-LsFx ls_fx_ratio(int64_t numerator, int64_t denominator);
-
-/// The whole part of a number.
-int32_t ls_fx_to_int(LsFx value);
-
-/// The sum.
-LsFx ls_fx_add(LsFx a, LsFx b);
-
-/// The difference.
-LsFx ls_fx_sub(LsFx a, LsFx b);
-
-/// The product.
-LsFx ls_fx_mul(LsFx a, LsFx b);
-
-/// The quotient. Dividing by 0 saturates, and 0 / 0 is 0.
-LsFx ls_fx_div(LsFx a, LsFx b);
-
-/// `a * b / divisor`, rounded only once.
-LsFx ls_fx_mul_div(LsFx a, LsFx b, LsFx divisor);
-
-/// The nearest whole number that is not above it.
-LsFx ls_fx_floor(LsFx value);
-
-/// The nearest whole number.
-LsFx ls_fx_round(LsFx value);
-
-/// The square root; 0 for a negative number.
-LsFx ls_fx_sqrt(LsFx value);
-
-/// `from` where `t` is 0, and `to` where it is 1.
-LsFx ls_fx_lerp(LsFx from, LsFx to, LsFx t);
-
-/// The angle of so many degrees.
-LsAngle ls_angle_from_degrees(LsFx degrees);
-
-/// An angle in degrees, from -180 to 180.
-LsFx ls_angle_to_degrees(LsAngle angle);
-
-/// The sine.
-LsFx ls_angle_sin(LsAngle angle);
-
-/// The cosine.
-LsFx ls_angle_cos(LsAngle angle);
-
-/// The direction of the vector (x, y).
-LsAngle ls_angle_atan2(LsFx y, LsFx x);
-
-/// Turns the short way towards `goal`, by `limit` at most.
-LsAngle ls_angle_turn_towards(LsAngle angle, LsAngle goal, LsAngle limit);
-
-/// The length.
-LsFx ls_vec2_length(struct LsVec2 vector);
-
-/// The distance between two points.
-LsFx ls_vec2_distance(struct LsVec2 a, struct LsVec2 b);
-
-/// The dot product.
-LsFx ls_vec2_dot(struct LsVec2 a, struct LsVec2 b);
-
-/// The cross product, `a.x * b.y - a.y * b.x`.
-LsFx ls_vec2_cross(struct LsVec2 a, struct LsVec2 b);
-
-/// The same direction with another length. The zero vector stays as it is.
-struct LsVec2 ls_vec2_with_length(struct LsVec2 vector, LsFx length);
-
-/// The vector turned by an angle.
-struct LsVec2 ls_vec2_rotate(struct LsVec2 vector, LsAngle angle);
-
-/// Goes `step` far towards `goal`, and stops there.
-struct LsVec2 ls_vec2_move_towards(struct LsVec2 from, struct LsVec2 goal, LsFx step);
-
-/// Makes the default options for a game.
-///
-/// The game's name has up to 64 bytes. Raise its version whenever the rules or the layout of any
-/// of its bytes change: peers and files of another name or version are refused.
-LsResult ls_options_create(const char *game, uint32_t version, LsOptions *options);
-
-/// Sets a number. One that is out of range is refused by name, here or by `ls_session_open`.
-LsResult ls_options_set(LsOptions options, LsOption option, uint64_t value);
-
-/// Sets a text.
-LsResult ls_options_set_text(LsOptions options, LsTextOption option, const char *value);
-
-/// Sets bytes.
-LsResult ls_options_set_bytes(LsOptions options,
-                              LsBytesOption option,
-                              const uint8_t *data,
-                              size_t len);
-
-/// Takes one more seat, for a bot or a second player at this machine: this one, or with
-/// `LS_NO_SEAT` the lowest that is free.
-LsResult ls_options_add_seat(LsOptions options,
-                             LsSeat seat,
-                             const char *name,
-                             const uint8_t *settings,
-                             size_t settings_len);
-
-/// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
-/// setup, its number of seats and its tick rate. Each player asks for their old `LS_OPTION_SEAT`.
-LsResult ls_options_set_file(LsOptions options, LsFile file);
-
-/// Has the session talk through a game's own transport, in place of the network.
-LsResult ls_options_set_transport(LsOptions options, LsTransport transport);
-
-/// Makes new keys for `LS_BYTES_RELAY_KEYS`, to store where guests can't get them. 512 bytes hold them.
-LsResult ls_relay_keys_generate(uint8_t *keys,
-                                size_t capacity,
-                                size_t *count);
-
-/// Opens a session. It doesn't wait for the network: its frames tell what becomes of the attempt.
-///
-/// Unless `how` says otherwise, the target is an invite, or with a transport the name of a room.
-/// Null is the same as empty.
-LsResult ls_session_open(LsOptions options, LsOpen how, const char *target, LsSession *session);
-
-/// Makes one of many independent generators for a seed. The match's own is in `LsRequest.rng`.
-LsResult ls_rng_init(struct LsRng *rng, uint64_t seed, uint64_t stream);
-
-/// Draws 64 random bits.
-LsResult ls_rng_next(struct LsRng *rng, uint64_t *bits);
-
-/// Draws a whole number or an `LsFx` from `low` to `high`, both included, each equally likely. If
-/// `high` is below `low` it gives `low`, and draws nothing.
-LsResult ls_rng_range(struct LsRng *rng, int64_t low, int64_t high, int64_t *value);
-
-/// Draws true with this probability, from 0 to `LS_FX_ONE`.
-LsResult ls_rng_chance(struct LsRng *rng, LsFx probability, LsBool *happens);
+/// The owner: sets the speed to the value, from 10 to 800 percent.
+#define LS_CONTROL_SET_SPEED 11
 
 /// Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
 ///
@@ -1543,7 +1449,7 @@ LsResult ls_session_set_player(LsSession session,
                                size_t settings_len);
 
 /// The owner, in the lobby: replaces the setup, which is then sent to everyone. A room that was to
-/// resume a save starts afresh.
+/// load a save starts afresh.
 LsResult ls_session_set_setup(LsSession session, const uint8_t *setup, size_t len);
 
 /// Sends a line of chat to some seats or `LS_EVERYONE`: up to 1,024 bytes, without control characters.
@@ -1566,92 +1472,74 @@ LsResult ls_session_leave(LsSession session);
 /// Destroys a session without leaving its match, as a crash would, so that its seat token stays good.
 LsResult ls_session_disconnect(LsSession session);
 
-/// Says where a session stands.
-LsResult ls_session_info(LsSession session, struct LsSessionInfo *info);
+// =================================================================================================
+// Maps: the ground as it stands when a match starts.
+// =================================================================================================
 
-/// Describes a seat below `LsSessionInfo.seat_count`.
-LsResult ls_session_seat(LsSession session, LsSeat seat, struct LsSeatView *view);
+/// A grid of open cells and walls, with (0, 0) at the top left and up to 4,096 cells a side. Outside
+/// it is wall. It never changes, so it belongs in a game's setup.
+typedef LsHandle LsMap;
 
-/// Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
-/// a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
-LsResult ls_session_seat_token(LsSession session,
-                               const char **token);
+/// Makes a map from `width * height` bytes, row by row: 0 for a wall, and anything else for ground.
+/// If `cells` is null, all of it is open.
+LsResult ls_map_create(uint32_t width, uint32_t height, const uint8_t *cells, LsMap *map);
 
-/// Gives the last frame's notice at an index below `LsSessionInfo.notice_count`.
-LsResult ls_session_notice(LsSession session, uint32_t index, struct LsNotice *notice);
+/// Makes a map from the text of a Moving AI `.map` file. An error names the line.
+LsResult ls_map_parse(const uint8_t *text, size_t len, LsMap *map);
 
-/// Makes a file of the report in the `LS_NOTICE_DESYNC_REPORT` at this index.
-LsResult ls_session_report(LsSession session, uint32_t index, LsFile *report);
+/// Lends a map's stored form, about a bit for each cell, until the map is destroyed.
+LsResult ls_map_save(LsMap map, struct LsBytes *bytes);
 
-/// Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
-/// back. Catching up takes at most about 30 ms of a frame, or one tick if that is longer.
-LsResult ls_session_begin_frame(LsSession session, uint64_t now_us);
+/// Makes a map from the bytes of `ls_map_save`. They may come from anyone.
+LsResult ls_map_load(const uint8_t *data, size_t len, LsMap *map);
 
-/// Takes the next request, and so says that the last one is done.
+/// Gives a map's columns and rows.
+LsResult ls_map_size(LsMap map, uint32_t *width, uint32_t *height);
+
+/// Gives a map's cells, row by row: 0 for a wall and 1 for ground.
+LsResult ls_map_cells(LsMap map, uint8_t *cells, size_t capacity, size_t *count);
+
+// =================================================================================================
+// A world as a whole: making, stepping, copying and storing it, and changing its terrain.
+// =================================================================================================
+
+/// Units, which are discs, on a map. It walks them to their goals, keeps them out of each other and
+/// out of walls, and gives the same bits on every machine.
 ///
-/// The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
-/// returns why, in this frame and in every later one. The game's last state is still there to draw
-/// and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
-LsResult ls_session_next_request(LsSession session, struct LsRequest *request);
+/// Lengths are in cells, and cell (x, y) covers x to x + 1 and y to y + 1. Points off the map are
+/// moved onto it, and units that were removed are ignored. To make it part of a game's state, put
+/// the bytes of `ls_world_save` into each snapshot, and its map into the setup.
+typedef LsHandle LsWorld;
 
-/// Answers `LS_REQUEST_SAVE`: appends to the snapshot. Call it as often as suits the state.
-LsResult ls_session_write(LsSession session, const uint8_t *data, size_t len);
+/// Bounds on the work and the memory that go into finding the way. They decide on which tick a way
+/// is known, so they are part of the state.
+typedef struct LsPathBudget {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// The work of one tick, in cells added to flow fields: at least 256. 0 stands for 16,384.
+  uint32_t nodes_per_tick;
+  /// The memory for all flow fields: at most 1 GiB. 0 stands for 128 MiB.
+  uint64_t field_bytes;
+} LsPathBudget;
 
-/// Within `LS_REQUEST_STEP`: ends the match after this tick, with an outcome in the game's own
-/// bytes. If it is called again, the first outcome stands.
-LsResult ls_session_finish(LsSession session, const uint8_t *outcome, size_t len);
+/// How large a world is.
+typedef struct LsWorldInfo {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Its columns of cells.
+  uint32_t width;
+  /// Its rows of cells.
+  uint32_t height;
+  /// How many units it has.
+  uint32_t unit_count;
+  /// How many slots it has, vacant ones included: the length of whatever comes by slot.
+  uint32_t slot_count;
+  /// The nodes that the last tick spent on finding the way.
+  uint32_t path_work;
+} LsWorldInfo;
 
-/// Answers `LS_REQUEST_LIST`. The listing stays the caller's to destroy.
-LsResult ls_session_provide_listing(LsSession session, LsListing listing);
-
-/// Says that the game can't carry out the request, in words for a player. Go on taking requests.
-///
-/// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good.
-LsResult ls_session_fail(LsSession session, const char *reason);
-
-/// Gives a session's own figures. `ls_session_seat` has the other players'.
-LsResult ls_session_stats(LsSession session, struct LsStats *stats);
-
-/// Makes a transport, for `ls_options_set_transport`.
-LsResult ls_transport_create(LsTransport *transport);
-
-/// Takes the next thing to do. Once 32 MiB wait, datagrams are dropped and connections are closed.
-LsResult ls_transport_poll(LsTransport transport, struct LsTask *task);
-
-/// Reports that a connection is open.
-///
-/// A host gives a number below 2^63 that no earlier connection had, and for the limits per address
-/// any number that a stranger can't change at will, such as a Steam id. A guest's address is ignored.
-LsResult ls_transport_opened(LsTransport transport,
-                             uint64_t connection,
-                             uint64_t address);
-
-/// Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`.
-LsResult ls_transport_received(LsTransport transport,
-                               uint64_t connection,
-                               LsChannel channel,
-                               const uint8_t *data,
-                               size_t len);
-
-/// Reports that a connection has ended or could not be made, in words for a player. A guest in a
-/// match tries again, unless the reason is permanent.
-LsResult ls_transport_closed(LsTransport transport,
-                             uint64_t connection,
-                             const char *reason,
-                             LsBool is_permanent);
-
-/// The `LS_ABI_VERSION` of the library that is loaded. Refuse one below the header's.
-uint32_t ls_abi_version(void);
-
-/// The library's release, such as "0.1.0". The text is constant.
-const char *ls_version(void);
-
-/// The revision of the engine's own rules and stored layouts. Peers must agree on it.
-uint32_t ls_rules_revision(void);
-
-/// Makes an empty world. `limits` may be null.
-LsResult ls_world_create(LsMap map, const struct LsWorldLimits *limits, LsWorld *world);
+/// Makes an empty world. `budget` may be null.
+LsResult ls_world_create(LsMap map, const struct LsPathBudget *budget, LsWorld *world);
 
 /// Lends a world's exact state, without its map, until the next `ls_world_save`.
 LsResult ls_world_save(LsWorld world, struct LsBytes *bytes);
@@ -1691,50 +1579,232 @@ LsResult ls_world_set_allied(LsWorld world, uint32_t team, uint32_t other, LsBoo
 /// Says whether two teams are allies.
 LsResult ls_world_are_allied(LsWorld world, uint32_t team, uint32_t other, LsBool *allied);
 
-/// Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
-/// less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
-LsResult ls_fog_create(LsWorld world,
-                       uint32_t team,
-                       uint32_t square,
-                       LsBool walls_block,
-                       LsFog *fog);
+// =================================================================================================
+// Adding and removing units, and reading and changing their properties, many at a time.
+// =================================================================================================
 
-/// Works out what is visible now, and adds it to what has been explored.
-LsResult ls_fog_update(LsFog fog, LsWorld world);
+/// Names one unit, and never another. Its lower 32 bits are its slot, which is its place in a game's
+/// own arrays and in whatever comes by slot. The rest tells it from the slot's other holders.
+typedef uint64_t LsUnit;
 
-/// Gives one of `LS_FOG_*` for each of `count` points.
-LsResult ls_fog_at(LsFog fog, const struct LsVec2 *points, size_t count, uint8_t *values);
+/// No unit.
+#define LS_NO_UNIT 0
 
-/// Gives the number of squares across and down.
-LsResult ls_fog_size(LsFog fog, uint32_t *columns, uint32_t *rows);
+/// A set of up to eight layers, for collisions and queries. Bits 2 to 7 are the game's to name.
+typedef uint32_t LsLayers;
 
-/// Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
-LsResult ls_fog_texels(LsFog fog, uint8_t *texels, size_t capacity, size_t *count);
+/// Where units are by default.
+#define LS_LAYER_GROUND 1
 
-/// Lends a fog's exact state, until the next `ls_fog_save`.
-LsResult ls_fog_save(LsFog fog, struct LsBytes *bytes);
+/// Where flying units are by default.
+#define LS_LAYER_AIR 2
 
-/// Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
-LsResult ls_fog_load(const uint8_t *data, size_t len, LsFog *fog);
+/// Every layer.
+#define LS_LAYER_ALL 255
 
-/// Makes a map from `width * height` bytes, row by row: 0 for a wall, and anything else for ground.
-/// If `cells` is null, all of it is open.
-LsResult ls_map_create(uint32_t width, uint32_t height, const uint8_t *cells, LsMap *map);
+/// The unit ignores walls. By default it is in `LS_LAYER_AIR`, and collides with that alone.
+#define LS_UNIT_FLYING 1
 
-/// Makes a map from the text of a Moving AI `.map` file. An error names the line.
-LsResult ls_map_parse(const uint8_t *text, size_t len, LsMap *map);
+/// The unit sees nothing.
+#define LS_UNIT_BLIND 2
 
-/// Lends a map's stored form, about a bit for each cell, until the map is destroyed.
-LsResult ls_map_save(LsMap map, struct LsBytes *bytes);
+/// The unit's `layers` and `collides_with` are as given, in place of the default.
+#define LS_UNIT_OWN_LAYERS 4
 
-/// Makes a map from the bytes of `ls_map_save`. They may come from anyone.
-LsResult ls_map_load(const uint8_t *data, size_t len, LsMap *map);
+/// The properties that units are spawned with. Beside the radius and the speed, 0 is the default.
+typedef struct LsUnitSpec {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// From 0 to 63.
+  uint32_t team;
+  /// In cells. It is clamped to between 1/8 and 4, and rounded down to 1/1024.
+  LsFx radius;
+  /// In cells a second. It is clamped to between 0 and 30, and rounded down to 1/1024.
+  LsFx speed;
+  /// Any of `LS_UNIT_*`.
+  uint32_t flags;
+  /// How many cells far it sees, up to 255. 0 stands for 8.
+  uint32_t sight;
+  /// The layers that it is in. Two units collide if each is in a layer that the other collides with.
+  LsLayers layers;
+  /// The layers that it collides with.
+  LsLayers collides_with;
+} LsUnitSpec;
 
-/// Gives a map's columns and rows.
-LsResult ls_map_size(LsMap map, uint32_t *width, uint32_t *height);
+/// A number that each unit has: one of `LS_PROPERTY_*`.
+typedef uint32_t LsProperty;
 
-/// Gives a map's cells, row by row: 0 for a wall and 1 for ground.
-LsResult ls_map_cells(LsMap map, uint8_t *cells, size_t capacity, size_t *count);
+/// To get: 1 if the unit exists.
+#define LS_PROPERTY_EXISTS 1
+
+/// To get: its radius, as an `LsFx`.
+#define LS_PROPERTY_RADIUS 2
+
+/// To get or set: how fast it walks, as an `LsFx`.
+#define LS_PROPERTY_SPEED 3
+
+/// To get or set: its team. A change stops it.
+#define LS_PROPERTY_TEAM 4
+
+/// To get: the layers that it is in. `ls_world_set_layers` changes them.
+#define LS_PROPERTY_LAYERS 5
+
+/// To get: one of `LS_ACTIVITY_*`.
+#define LS_PROPERTY_ACTIVITY 6
+
+/// To get: 1 if it stands still with nothing pushing it, and so costs a step no work.
+#define LS_PROPERTY_IS_RESTING 7
+
+/// To set: how many cells far it sees, from 0 to 255.
+#define LS_PROPERTY_SIGHT 8
+
+/// There is no such unit.
+#define LS_ACTIVITY_NONE 0
+
+/// It has no order, or has arrived. Allies can push it aside; enemies can't.
+#define LS_ACTIVITY_IDLE 1
+
+/// It is on its way to a goal.
+#define LS_ACTIVITY_MOVING 2
+
+/// It keeps up with another unit.
+#define LS_ACTIVITY_FOLLOWING 3
+
+/// It stands where it is, and nobody can push it.
+#define LS_ACTIVITY_HOLDING 4
+
+/// It stands like an idle unit, and keeps its order for when it resumes.
+#define LS_ACTIVITY_PAUSED 5
+
+/// It runs at another unit, and keeps its order for when it resumes.
+#define LS_ACTIVITY_CHASING 6
+
+/// A vector that each unit has: one of `LS_VECTOR_*`.
+typedef uint32_t LsVector;
+
+/// Where its centre is.
+#define LS_VECTOR_POSITION 1
+
+/// How fast it last moved, in cells a second.
+#define LS_VECTOR_VELOCITY 2
+
+/// Adds a unit at each position, or none if the world would then hold more than 2,097,152. Those
+/// that land on others or on a wall move clear over the next ticks. `units` may be null.
+LsResult ls_world_spawn(LsWorld world,
+                        const struct LsUnitSpec *spec,
+                        const struct LsVec2 *positions,
+                        size_t count,
+                        LsUnit *units);
+
+/// Removes units.
+LsResult ls_world_remove(LsWorld world, const LsUnit *units, size_t count);
+
+/// Gets a number of each of `count` units; 0 for one that doesn't exist.
+LsResult ls_world_get(LsWorld world,
+                      LsProperty property,
+                      const LsUnit *units,
+                      size_t count,
+                      int64_t *values);
+
+/// Gets a vector of each of `count` units; (0, 0) for one that doesn't exist.
+LsResult ls_world_get_vectors(LsWorld world,
+                              LsVector vector,
+                              const LsUnit *units,
+                              size_t count,
+                              struct LsVec2 *values);
+
+/// Sets a number of all these units to one value.
+LsResult ls_world_set(LsWorld world,
+                      LsProperty property,
+                      const LsUnit *units,
+                      size_t count,
+                      int64_t value);
+
+/// Changes the layers that units are in, and those that they collide with.
+LsResult ls_world_set_layers(LsWorld world,
+                             const LsUnit *units,
+                             size_t count,
+                             LsLayers layers,
+                             LsLayers collides_with);
+
+// =================================================================================================
+// Every unit and its position at once, for the rules and for drawing.
+// =================================================================================================
+
+/// A point in cells, for drawing and never for the rules.
+typedef struct LsFloat2 {
+  /// Across.
+  float x;
+  /// Down.
+  float y;
+} LsFloat2;
+
+/// Gives the unit in every slot; `LS_NO_UNIT` for a vacant one.
+LsResult ls_world_units(LsWorld world, LsUnit *units, size_t capacity, size_t *count);
+
+/// Gives the position in every slot; (0, 0) for a vacant one.
+LsResult ls_world_positions(LsWorld world,
+                            struct LsVec2 *positions,
+                            size_t capacity,
+                            size_t *count);
+
+/// The same as the world holds them, in two arrays with 16 fractional bits. It is the cheapest way.
+LsResult ls_world_raw_positions(LsWorld world,
+                                int32_t *xs,
+                                int32_t *ys,
+                                size_t capacity,
+                                size_t *count);
+
+/// Keeps the positions as they are, for `ls_world_blend_positions`. Call it before a tick whose
+/// `LsRequest.is_drawn` is set. This isn't state.
+LsResult ls_world_keep_positions(LsWorld world);
+
+/// Gives where to draw every slot: `alpha` of the way from the kept position to the present one. A
+/// unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0).
+LsResult ls_world_blend_positions(LsWorld world,
+                                  float alpha,
+                                  struct LsFloat2 *positions,
+                                  size_t capacity,
+                                  size_t *count);
+
+// =================================================================================================
+// Telling units what to do, and naming many of them in a small command.
+// =================================================================================================
+
+/// What to tell units: one of `LS_ORDER_*`.
+typedef uint32_t LsOrder;
+
+/// Go to the point, or to the nearest spot that can be reached, in place of all else. They keep
+/// their shape while the ground is open. A group shares its search, so order it in one call.
+#define LS_ORDER_MOVE 1
+
+/// Go to the point after the goals that they have, of which a unit keeps 64.
+#define LS_ORDER_QUEUE_MOVE 2
+
+/// Keep up with the other unit, around walls too, until it is removed.
+#define LS_ORDER_FOLLOW 3
+
+/// Stop, and drop all orders.
+#define LS_ORDER_STOP 4
+
+/// Stop, drop all orders, and let nobody push them until they get another.
+#define LS_ORDER_HOLD 5
+
+/// Stand, to shoot for instance, and keep the order until they resume.
+#define LS_ORDER_PAUSE 6
+
+/// Run straight at the other unit, and keep the order until they resume or it is removed. This
+/// searches for no path, so it suits prey in sight. Units that hold ignore it.
+#define LS_ORDER_CHASE 7
+
+/// End a pause or a chase, and take up the order.
+#define LS_ORDER_RESUME 8
+
+/// Be at the point at once, and stop.
+#define LS_ORDER_TELEPORT 9
+
+/// Be knocked away, with the point as a velocity in cells a second. Units that hold ignore it.
+#define LS_ORDER_IMPULSE 10
 
 /// Gives units an order. The order says whether it uses `point` and `other`.
 LsResult ls_world_order(LsWorld world,
@@ -1775,33 +1845,54 @@ LsResult ls_world_unpack_units(LsWorld world,
                                size_t capacity,
                                size_t *count);
 
-/// Gives the unit in every slot; `LS_NO_UNIT` for a vacant one.
-LsResult ls_world_units(LsWorld world, LsUnit *units, size_t capacity, size_t *count);
+// =================================================================================================
+// Questions about who is where.
+// =================================================================================================
 
-/// Gives the position in every slot; (0, 0) for a vacant one.
-LsResult ls_world_positions(LsWorld world,
-                            struct LsVec2 *positions,
-                            size_t capacity,
-                            size_t *count);
+/// Units of any team.
+#define LS_SIDES_ALL 0
 
-/// The same as the world holds them, in two arrays with 16 fractional bits. It is the cheapest way.
-LsResult ls_world_raw_positions(LsWorld world,
-                                int32_t *xs,
-                                int32_t *ys,
-                                size_t capacity,
-                                size_t *count);
+/// Only units of the filter's team.
+#define LS_SIDES_TEAM 1
 
-/// Keeps the positions as they are, for `ls_world_blend_positions`. Call it before a tick whose
-/// `LsRequest.is_drawn` is set. This isn't state.
-LsResult ls_world_keep_positions(LsWorld world);
+/// Only units of the filter's team and of its allies.
+#define LS_SIDES_ALLIES 2
 
-/// Gives where to draw every slot: `alpha` of the way from the kept position to the present one. A
-/// unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0).
-LsResult ls_world_blend_positions(LsWorld world,
-                                  float alpha,
-                                  struct LsFloat2 *positions,
-                                  size_t capacity,
-                                  size_t *count);
+/// Only units of teams that aren't allied with the filter's team.
+#define LS_SIDES_ENEMIES 3
+
+/// Which units a query considers. With all fields 0, or a null filter, it is every unit that is in
+/// some layer. No answer depends on anything but the state, and a tie goes to the lowest slot.
+typedef struct LsFilter {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// One of `LS_SIDES_*`.
+  uint32_t sides;
+  /// The team that `sides` speaks of.
+  uint32_t team;
+  /// The layers not to look in. With `LS_LAYER_ALL`, no unit passes.
+  LsLayers skipped_layers;
+  /// A unit that doesn't pass.
+  LsUnit except;
+  /// Whether circles and boxes take the units whose discs touch them, not only those centred inside.
+  LsBool touching;
+  /// Whether a ray passes over walls.
+  LsBool over_walls;
+} LsFilter;
+
+/// The first thing that a ray meets.
+typedef struct LsHit {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Whether it meets anything.
+  LsBool is_hit;
+  /// The unit; `LS_NO_UNIT` for a wall.
+  LsUnit unit;
+  /// Where the ray meets it.
+  struct LsVec2 point;
+  /// How far along the ray that is, from 0 to 1.
+  LsFx fraction;
+} LsHit;
 
 /// Gives the units within `radius` of `centre`, by ascending slot.
 LsResult ls_world_units_in_circle(LsWorld world,
@@ -1856,44 +1947,19 @@ LsResult ls_world_line_of_sight(LsWorld world,
                                 const struct LsFilter *blockers,
                                 LsBool *is_clear);
 
-/// Adds a unit at each position, or none if the world would then hold more than 2,097,152. Those
-/// that land on others or on a wall move clear over the next ticks. `units` may be null.
-LsResult ls_world_spawn(LsWorld world,
-                        const struct LsUnitSpec *spec,
-                        const struct LsVec2 *positions,
-                        size_t count,
-                        LsUnit *units);
+// =================================================================================================
+// Questions about the terrain as it stands: walls, and the ways around them.
+// =================================================================================================
 
-/// Removes units.
-LsResult ls_world_remove(LsWorld world, const LsUnit *units, size_t count);
-
-/// Gets a number of each of `count` units; 0 for one that doesn't exist.
-LsResult ls_world_get(LsWorld world,
-                      LsProperty property,
-                      const LsUnit *units,
-                      size_t count,
-                      int64_t *values);
-
-/// Gets a vector of each of `count` units; (0, 0) for one that doesn't exist.
-LsResult ls_world_get_vectors(LsWorld world,
-                              LsVector vector,
-                              const LsUnit *units,
-                              size_t count,
-                              struct LsVec2 *values);
-
-/// Sets a number of all these units to one value.
-LsResult ls_world_set(LsWorld world,
-                      LsProperty property,
-                      const LsUnit *units,
-                      size_t count,
-                      int64_t value);
-
-/// Changes the layers that units are in, and those that they collide with.
-LsResult ls_world_set_layers(LsWorld world,
-                             const LsUnit *units,
-                             size_t count,
-                             LsLayers layers,
-                             LsLayers collides_with);
+/// What a path is like.
+typedef struct LsPath {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// False if it leads only to the nearest spot that can be reached, or if there is none.
+  LsBool reaches_goal;
+  /// Its length in cells.
+  LsFx length;
+} LsPath;
 
 /// Gives the cells with every change made so far, row by row: 0 for a wall and 1 for ground.
 LsResult ls_world_cells(LsWorld world, uint8_t *cells, size_t capacity, size_t *count);
@@ -1927,8 +1993,51 @@ LsResult ls_world_find_path(LsWorld world,
                             size_t capacity,
                             size_t *count);
 
-#ifdef __cplusplus
-}  // extern "C"
-#endif  // __cplusplus
+// =================================================================================================
+// Fog of war.
+// =================================================================================================
 
-#endif  /* LOCKSTRIDE_H */
+/// The squares of a map that one team and its allies see now, and those that they have ever seen.
+/// It belongs in a game's state if the rules use it.
+typedef LsHandle LsFog;
+
+/// It has never been in sight.
+#define LS_FOG_HIDDEN 0
+
+/// It has been in sight at some update, but not at the last.
+#define LS_FOG_EXPLORED 128
+
+/// It was in sight at the last update.
+#define LS_FOG_VISIBLE 255
+
+/// Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
+/// less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
+LsResult ls_fog_create(LsWorld world,
+                       uint32_t team,
+                       uint32_t square,
+                       LsBool walls_block,
+                       LsFog *fog);
+
+/// Works out what is visible now, and adds it to what has been explored.
+LsResult ls_fog_update(LsFog fog, LsWorld world);
+
+/// Gives one of `LS_FOG_*` for each of `count` points.
+LsResult ls_fog_at(LsFog fog, const struct LsVec2 *points, size_t count, uint8_t *values);
+
+/// Gives the number of squares across and down.
+LsResult ls_fog_size(LsFog fog, uint32_t *columns, uint32_t *rows);
+
+/// Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
+LsResult ls_fog_texels(LsFog fog, uint8_t *texels, size_t capacity, size_t *count);
+
+/// Lends a fog's exact state, until the next `ls_fog_save`.
+LsResult ls_fog_save(LsFog fog, struct LsBytes *bytes);
+
+/// Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
+LsResult ls_fog_load(const uint8_t *data, size_t len, LsFog *fog);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -43,7 +43,7 @@ pub struct LsFileInfo {
     pub version: u32,
     /// The match's ticks a second.
     pub tick_rate: u32,
-    /// How many ticks its first state has run: more than 0 if its writer joined late or resumed.
+    /// How many ticks its first state has run: more than 0 if its writer joined late or loaded a save.
     pub first_tick: u64,
     /// How many ticks its last state has run.
     pub last_tick: u64,

@@ -111,7 +111,7 @@ pub const LS_BYTES_SETTINGS: LsBytesOption = 401;
 /// The keys of the relay that it hosts, from `ls_relay_keys_generate`; new each time by default. A
 /// host that comes back at the same address with the same keys and its seat token gets its match back.
 pub const LS_BYTES_RELAY_KEYS: LsBytesOption = 402;
-/// For resuming a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
+/// For loading a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
 /// then replace what the save holds, which `ls_file_contents` gives.
 pub const LS_BYTES_MIGRATED_STATE: LsBytesOption = 403;
 

@@ -110,7 +110,7 @@ pub unsafe extern "C" fn ls_session_set_player(
 }
 
 /// The owner, in the lobby: replaces the setup, which is then sent to everyone. A room that was to
-/// resume a save starts afresh.
+/// load a save starts afresh.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_set_setup(
     session: LsSession,

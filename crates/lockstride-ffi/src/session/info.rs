@@ -97,6 +97,9 @@ pub struct LsSessionInfo {
     pub error: LsResult,
     /// For `LS_ERROR_REFUSED`: why.
     pub refusal: LsRefusal,
+    /// Whether a game's loop can stop: it is finished, a replay has ended, or it has failed or left.
+    /// An outcome comes sooner, while the other players may still need this session.
+    pub is_over: LsBool,
 }
 
 /// One seat, for a lobby or a list of players.
@@ -142,6 +145,17 @@ pub struct LsSeatView {
 pub unsafe extern "C" fn ls_session_info(session: LsSession, info: *mut LsSessionInfo) -> LsResult {
     call(session, |session: &mut Session| {
         write_sized("the LsSessionInfo", info, || Ok(session.info()))
+    })
+}
+
+/// Lends what the session is doing in words for a player, such as whom it waits for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_status_text(
+    session: LsSession,
+    text: *mut *const c_char,
+) -> LsResult {
+    ask(session, text, |Session { played, loans, .. }: &mut Session| {
+        Ok(loans.text(&played.status().to_string()))
     })
 }
 
@@ -197,6 +211,7 @@ impl Session {
             error_message: loans.text(&error.map(ToString::to_string).unwrap_or_default()),
             error: error.map_or(LS_OK, session_code),
             refusal: error.map_or(LS_REFUSAL_NONE, refusal_code),
+            is_over: played.status().is_over().into(),
             ..with_status(played.status())
         }
     }

@@ -8,7 +8,7 @@ use lockstride_session::Match;
 use super::{Session, micros};
 use crate::error::{Failure, Fallible, LsResult};
 use crate::file::File;
-use crate::handles::{call, create, with};
+use crate::handles::{ask, call, create, with};
 use crate::memory::{Loans, write_sized};
 use crate::types::{from_audience, from_seat, from_seat_status, from_seats};
 use crate::{LS_NO_SEAT, LsBytes, LsFile, LsSeat, LsSeatStatus, LsSeats, LsSession};
@@ -76,6 +76,18 @@ pub unsafe extern "C" fn ls_session_notice(
 ) -> LsResult {
     call(session, |Session { played, loans, .. }: &mut Session| {
         write_sized("the LsNotice", notice, || Ok(describe(notice_at(played, index)?, loans)))
+    })
+}
+
+/// Lends the whole notice at an index in words for a player, whatever its kind.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_notice_text(
+    session: LsSession,
+    index: u32,
+    text: *mut *const c_char,
+) -> LsResult {
+    ask(session, text, |Session { played, loans, .. }: &mut Session| {
+        Ok(loans.text(&notice_at(played, index)?.to_string()))
     })
 }
 

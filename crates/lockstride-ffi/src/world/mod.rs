@@ -40,7 +40,7 @@ pub type LsWorld = LsHandle;
 /// is known, so they are part of the state.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
-pub struct LsWorldLimits {
+pub struct LsPathBudget {
     /// The struct's size, set by the caller.
     pub size: u32,
     /// The work of one tick, in cells added to flow fields: at least 256. 0 stands for 16,384.
@@ -67,16 +67,16 @@ pub struct LsWorldInfo {
     pub path_work: u32,
 }
 
-/// Makes an empty world. `limits` may be null.
+/// Makes an empty world. `budget` may be null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_world_create(
     map: LsMap,
-    limits: *const LsWorldLimits,
+    budget: *const LsPathBudget,
     world: *mut LsWorld,
 ) -> LsResult {
     create(world, || {
-        let chosen = (!limits.is_null()).then(|| read_sized("the LsWorldLimits", limits));
-        let LsWorldLimits { nodes_per_tick, field_bytes, .. } =
+        let chosen = (!budget.is_null()).then(|| read_sized("the LsPathBudget", budget));
+        let LsPathBudget { nodes_per_tick, field_bytes, .. } =
             chosen.transpose()?.unwrap_or_default();
         let mut limits = Limits::default();
         if nodes_per_tick != 0 {

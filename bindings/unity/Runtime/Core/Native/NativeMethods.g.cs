@@ -20,6 +20,35 @@ namespace Lockstride.Native
         
 
         /// <summary>
+        ///  The level of the ABI that this header describes. It rises when something is added. Nothing is
+        ///  ever changed or removed, so a library of this level or a higher one will do.
+        /// </summary>
+        internal const uint LS_ABI_VERSION = 1;
+        /// <summary>
+        ///  No peer has played it.
+        /// </summary>
+        internal const uint LS_SEAT_OPEN = 0;
+        /// <summary>
+        ///  A peer plays it.
+        /// </summary>
+        internal const uint LS_SEAT_PLAYING = 1;
+        /// <summary>
+        ///  Its player has given up, and may still be watching.
+        /// </summary>
+        internal const uint LS_SEAT_RESIGNED = 2;
+        /// <summary>
+        ///  Its player has gone for good.
+        /// </summary>
+        internal const uint LS_SEAT_LEFT = 3;
+        /// <summary>
+        ///  Its player has been silent too long, or kept diverging. A silent one may come back.
+        /// </summary>
+        internal const uint LS_SEAT_DROPPED = 4;
+        /// <summary>
+        ///  The owner has thrown its player out.
+        /// </summary>
+        internal const uint LS_SEAT_KICKED = 5;
+        /// <summary>
         ///  It is done.
         /// </summary>
         internal const int LS_OK = 0;
@@ -224,6 +253,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_REFUSAL_HOST_QUIT = 22;
         /// <summary>
+        ///  1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
+        /// </summary>
+        internal const long LS_FX_ONE = 65536;
+        /// <summary>
         ///  A match as it went.
         /// </summary>
         internal const uint LS_FILE_REPLAY = 1;
@@ -316,9 +349,30 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_GROUP_MAP = 3;
         /// <summary>
-        ///  1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
+        ///  Up to 1,100 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
+        ///  network with only reliable delivery may use that.
         /// </summary>
-        internal const long LS_FX_ONE = 65536;
+        internal const uint LS_CHANNEL_DATAGRAM = 0;
+        /// <summary>
+        ///  Up to 128 KiB that arrive once and in order, for as long as the connection lasts.
+        /// </summary>
+        internal const uint LS_CHANNEL_STREAM = 1;
+        /// <summary>
+        ///  There is nothing more to do.
+        /// </summary>
+        internal const uint LS_TASK_NONE = 0;
+        /// <summary>
+        ///  For a guest: connect to the host, and answer with `ls_transport_opened` or `ls_transport_closed`.
+        /// </summary>
+        internal const uint LS_TASK_CONNECT = 1;
+        /// <summary>
+        ///  Send a message, or drop it if that connection has ended.
+        /// </summary>
+        internal const uint LS_TASK_SEND = 2;
+        /// <summary>
+        ///  End a connection, after trying to deliver the stream messages already sent.
+        /// </summary>
+        internal const uint LS_TASK_CLOSE = 3;
         /// <summary>
         ///  How many seats the match has, from 1 to 64. By default it has 2, and a solo match those that the
         ///  session takes.
@@ -493,7 +547,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_BYTES_RELAY_KEYS = 402;
         /// <summary>
-        ///  For resuming a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
+        ///  For loading a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
         ///  then replace what the save holds, which `ls_file_contents` gives.
         /// </summary>
         internal const uint LS_BYTES_MIGRATED_STATE = 403;
@@ -529,53 +583,51 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPEN_REPLAY = 7;
         /// <summary>
-        ///  In the lobby: agrees to start (1), or takes that back (0). After it has been 0 once, a new setup
-        ///  makes it 0 again.
+        ///  Nothing: the frame has ended.
         /// </summary>
-        internal const uint LS_CONTROL_SET_READY = 1;
+        internal const uint LS_REQUEST_NONE = 0;
         /// <summary>
-        ///  The owner: starts the match with the seats that are taken, if the others are all ready.
+        ///  Read the setup in `bytes`, and keep it. It comes from another player, so check it. In the lobby
+        ///  it may come again.
         /// </summary>
-        internal const uint LS_CONTROL_START = 2;
+        internal const uint LS_REQUEST_PREPARE = 1;
         /// <summary>
-        ///  The owner: throws out the peer of the seat that is the value, with all its seats.
+        ///  Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
         /// </summary>
-        internal const uint LS_CONTROL_KICK = 3;
+        internal const uint LS_REQUEST_START = 2;
         /// <summary>
-        ///  The owner: takes over the seat that is the value, if it is open or its player is gone, to run a
-        ///  bot on it. A dropped player then can't come back.
+        ///  Replace the state, if there is one, with that in `bytes`. It may come from another player or a
+        ///  file, so check it.
         /// </summary>
-        internal const uint LS_CONTROL_ADOPT = 4;
+        internal const uint LS_REQUEST_LOAD = 3;
         /// <summary>
-        ///  Gives up the seat that is the value, after the commands already sent for it. The session goes on
-        ///  watching.
+        ///  Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
+        ///  may depend on nothing but the setup, the state and the request, without its `playback` and
+        ///  `is_drawn`.
         /// </summary>
-        internal const uint LS_CONTROL_RESIGN = 5;
+        internal const uint LS_REQUEST_STEP = 4;
         /// <summary>
-        ///  Pauses the match, on the same tick for everyone.
+        ///  Give the whole state to `ls_session_write`. It is hashed, so equal states must give equal bytes
+        ///  on every machine: no pointers, no padding, and one byte order.
         /// </summary>
-        internal const uint LS_CONTROL_PAUSE = 6;
+        internal const uint LS_REQUEST_SAVE = 5;
         /// <summary>
-        ///  Ends a pause.
+        ///  Name the fields of the saved state in `bytes`, for a desync report, and give them to
+        ///  `ls_session_provide_listing`. No state changes. Without an answer the report names no field.
         /// </summary>
-        internal const uint LS_CONTROL_RESUME = 7;
+        internal const uint LS_REQUEST_LIST = 6;
         /// <summary>
-        ///  In a solo match or a replay: pauses, and has the next frame run one tick, whatever its time.
+        ///  The tick runs on time.
         /// </summary>
-        internal const uint LS_CONTROL_SINGLE_STEP = 8;
+        internal const uint LS_PLAYBACK_LIVE = 0;
         /// <summary>
-        ///  In a replay: goes to the state that has run as many ticks as the value, or to the nearest that
-        ///  it has, from the keyframe before it. The status is `LS_STATUS_SEEKING` until it is there.
+        ///  The tick runs late, on the way back to the present.
         /// </summary>
-        internal const uint LS_CONTROL_SEEK = 9;
+        internal const uint LS_PLAYBACK_CATCHING_UP = 1;
         /// <summary>
-        ///  The same without keyframes, so that every hash on the way is checked.
+        ///  The tick runs on the way to a chosen one, or on the spare state.
         /// </summary>
-        internal const uint LS_CONTROL_PLAY_TO = 10;
-        /// <summary>
-        ///  The owner: sets the speed to the value, from 10 to 800 percent.
-        /// </summary>
-        internal const uint LS_CONTROL_SET_SPEED = 11;
+        internal const uint LS_PLAYBACK_SEEKING = 2;
         /// <summary>
         ///  Something that has no number of its own.
         /// </summary>
@@ -674,175 +726,53 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_NOTICE_LOADED = 9;
         /// <summary>
-        ///  Nothing: the frame has ended.
+        ///  In the lobby: agrees to start (1), or takes that back (0). After it has been 0 once, a new setup
+        ///  makes it 0 again.
         /// </summary>
-        internal const uint LS_REQUEST_NONE = 0;
+        internal const uint LS_CONTROL_SET_READY = 1;
         /// <summary>
-        ///  Read the setup in `bytes`, and keep it. It comes from another player, so check it. In the lobby
-        ///  it may come again.
+        ///  The owner: starts the match with the seats that are taken, if the others are all ready.
         /// </summary>
-        internal const uint LS_REQUEST_PREPARE = 1;
+        internal const uint LS_CONTROL_START = 2;
         /// <summary>
-        ///  Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
+        ///  The owner: throws out the peer of the seat that is the value, with all its seats.
         /// </summary>
-        internal const uint LS_REQUEST_START = 2;
+        internal const uint LS_CONTROL_KICK = 3;
         /// <summary>
-        ///  Replace the state, if there is one, with that in `bytes`. It may come from another player or a
-        ///  file, so check it.
+        ///  The owner: takes over the seat that is the value, if it is open or its player is gone, to run a
+        ///  bot on it. A dropped player then can't come back.
         /// </summary>
-        internal const uint LS_REQUEST_LOAD = 3;
+        internal const uint LS_CONTROL_ADOPT = 4;
         /// <summary>
-        ///  Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
-        ///  may depend on nothing but the setup, the state and the request, without its `playback` and
-        ///  `is_drawn`.
+        ///  Gives up the seat that is the value, after the commands already sent for it. The session goes on
+        ///  watching.
         /// </summary>
-        internal const uint LS_REQUEST_STEP = 4;
+        internal const uint LS_CONTROL_RESIGN = 5;
         /// <summary>
-        ///  Give the whole state to `ls_session_write`. It is hashed, so equal states must give equal bytes
-        ///  on every machine: no pointers, no padding, and one byte order.
+        ///  Pauses the match, on the same tick for everyone.
         /// </summary>
-        internal const uint LS_REQUEST_SAVE = 5;
+        internal const uint LS_CONTROL_PAUSE = 6;
         /// <summary>
-        ///  Name the fields of the saved state in `bytes`, for a desync report, and give them to
-        ///  `ls_session_provide_listing`. No state changes. Without an answer the report names no field.
+        ///  Ends a pause.
         /// </summary>
-        internal const uint LS_REQUEST_LIST = 6;
+        internal const uint LS_CONTROL_RESUME = 7;
         /// <summary>
-        ///  The tick runs on time.
+        ///  In a solo match or a replay: pauses, and has the next frame run one tick, whatever its time.
         /// </summary>
-        internal const uint LS_PLAYBACK_LIVE = 0;
+        internal const uint LS_CONTROL_SINGLE_STEP = 8;
         /// <summary>
-        ///  The tick runs late, on the way back to the present.
+        ///  In a replay: goes to the state that has run as many ticks as the value, or to the nearest that
+        ///  it has, from the keyframe before it. The status is `LS_STATUS_SEEKING` until it is there.
         /// </summary>
-        internal const uint LS_PLAYBACK_CATCHING_UP = 1;
+        internal const uint LS_CONTROL_SEEK = 9;
         /// <summary>
-        ///  The tick runs on the way to a chosen one, or on the spare state.
+        ///  The same without keyframes, so that every hash on the way is checked.
         /// </summary>
-        internal const uint LS_PLAYBACK_SEEKING = 2;
+        internal const uint LS_CONTROL_PLAY_TO = 10;
         /// <summary>
-        ///  Up to 1,100 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
-        ///  network with only reliable delivery may use that.
+        ///  The owner: sets the speed to the value, from 10 to 800 percent.
         /// </summary>
-        internal const uint LS_CHANNEL_DATAGRAM = 0;
-        /// <summary>
-        ///  Up to 128 KiB that arrive once and in order, for as long as the connection lasts.
-        /// </summary>
-        internal const uint LS_CHANNEL_STREAM = 1;
-        /// <summary>
-        ///  There is nothing more to do.
-        /// </summary>
-        internal const uint LS_TASK_NONE = 0;
-        /// <summary>
-        ///  For a guest: connect to the host, and answer with `ls_transport_opened` or `ls_transport_closed`.
-        /// </summary>
-        internal const uint LS_TASK_CONNECT = 1;
-        /// <summary>
-        ///  Send a message, or drop it if that connection has ended.
-        /// </summary>
-        internal const uint LS_TASK_SEND = 2;
-        /// <summary>
-        ///  End a connection, after trying to deliver the stream messages already sent.
-        /// </summary>
-        internal const uint LS_TASK_CLOSE = 3;
-        /// <summary>
-        ///  The level of the ABI that this header describes. It rises when something is added. Nothing is
-        ///  ever changed or removed, so a library of this level or a higher one will do.
-        /// </summary>
-        internal const uint LS_ABI_VERSION = 1;
-        /// <summary>
-        ///  No peer has played it.
-        /// </summary>
-        internal const uint LS_SEAT_OPEN = 0;
-        /// <summary>
-        ///  A peer plays it.
-        /// </summary>
-        internal const uint LS_SEAT_PLAYING = 1;
-        /// <summary>
-        ///  Its player has given up, and may still be watching.
-        /// </summary>
-        internal const uint LS_SEAT_RESIGNED = 2;
-        /// <summary>
-        ///  Its player has gone for good.
-        /// </summary>
-        internal const uint LS_SEAT_LEFT = 3;
-        /// <summary>
-        ///  Its player has been silent too long, or kept diverging. A silent one may come back.
-        /// </summary>
-        internal const uint LS_SEAT_DROPPED = 4;
-        /// <summary>
-        ///  The owner has thrown its player out.
-        /// </summary>
-        internal const uint LS_SEAT_KICKED = 5;
-        /// <summary>
-        ///  It has never been in sight.
-        /// </summary>
-        internal const byte LS_FOG_HIDDEN = 0;
-        /// <summary>
-        ///  It has been in sight at some update, but not at the last.
-        /// </summary>
-        internal const byte LS_FOG_EXPLORED = 128;
-        /// <summary>
-        ///  It was in sight at the last update.
-        /// </summary>
-        internal const byte LS_FOG_VISIBLE = 255;
-        /// <summary>
-        ///  Go to the point, or to the nearest spot that can be reached, in place of all else. They keep
-        ///  their shape while the ground is open. A group shares its search, so order it in one call.
-        /// </summary>
-        internal const uint LS_ORDER_MOVE = 1;
-        /// <summary>
-        ///  Go to the point after the goals that they have, of which a unit keeps 64.
-        /// </summary>
-        internal const uint LS_ORDER_QUEUE_MOVE = 2;
-        /// <summary>
-        ///  Keep up with the other unit, around walls too, until it is removed.
-        /// </summary>
-        internal const uint LS_ORDER_FOLLOW = 3;
-        /// <summary>
-        ///  Stop, and drop all orders.
-        /// </summary>
-        internal const uint LS_ORDER_STOP = 4;
-        /// <summary>
-        ///  Stop, drop all orders, and let nobody push them until they get another.
-        /// </summary>
-        internal const uint LS_ORDER_HOLD = 5;
-        /// <summary>
-        ///  Stand, to shoot for instance, and keep the order until they resume.
-        /// </summary>
-        internal const uint LS_ORDER_PAUSE = 6;
-        /// <summary>
-        ///  Run straight at the other unit, and keep the order until they resume or it is removed. This
-        ///  searches for no path, so it suits prey in sight. Units that hold ignore it.
-        /// </summary>
-        internal const uint LS_ORDER_CHASE = 7;
-        /// <summary>
-        ///  End a pause or a chase, and take up the order.
-        /// </summary>
-        internal const uint LS_ORDER_RESUME = 8;
-        /// <summary>
-        ///  Be at the point at once, and stop.
-        /// </summary>
-        internal const uint LS_ORDER_TELEPORT = 9;
-        /// <summary>
-        ///  Be knocked away, with the point as a velocity in cells a second. Units that hold ignore it.
-        /// </summary>
-        internal const uint LS_ORDER_IMPULSE = 10;
-        /// <summary>
-        ///  Units of any team.
-        /// </summary>
-        internal const uint LS_SIDES_ALL = 0;
-        /// <summary>
-        ///  Only units of the filter's team.
-        /// </summary>
-        internal const uint LS_SIDES_TEAM = 1;
-        /// <summary>
-        ///  Only units of the filter's team and of its allies.
-        /// </summary>
-        internal const uint LS_SIDES_ALLIES = 2;
-        /// <summary>
-        ///  Only units of teams that aren't allied with the filter's team.
-        /// </summary>
-        internal const uint LS_SIDES_ENEMIES = 3;
+        internal const uint LS_CONTROL_SET_SPEED = 11;
         /// <summary>
         ///  No unit.
         /// </summary>
@@ -939,9 +869,97 @@ namespace Lockstride.Native
         ///  How fast it last moved, in cells a second.
         /// </summary>
         internal const uint LS_VECTOR_VELOCITY = 2;
+        /// <summary>
+        ///  Go to the point, or to the nearest spot that can be reached, in place of all else. They keep
+        ///  their shape while the ground is open. A group shares its search, so order it in one call.
+        /// </summary>
+        internal const uint LS_ORDER_MOVE = 1;
+        /// <summary>
+        ///  Go to the point after the goals that they have, of which a unit keeps 64.
+        /// </summary>
+        internal const uint LS_ORDER_QUEUE_MOVE = 2;
+        /// <summary>
+        ///  Keep up with the other unit, around walls too, until it is removed.
+        /// </summary>
+        internal const uint LS_ORDER_FOLLOW = 3;
+        /// <summary>
+        ///  Stop, and drop all orders.
+        /// </summary>
+        internal const uint LS_ORDER_STOP = 4;
+        /// <summary>
+        ///  Stop, drop all orders, and let nobody push them until they get another.
+        /// </summary>
+        internal const uint LS_ORDER_HOLD = 5;
+        /// <summary>
+        ///  Stand, to shoot for instance, and keep the order until they resume.
+        /// </summary>
+        internal const uint LS_ORDER_PAUSE = 6;
+        /// <summary>
+        ///  Run straight at the other unit, and keep the order until they resume or it is removed. This
+        ///  searches for no path, so it suits prey in sight. Units that hold ignore it.
+        /// </summary>
+        internal const uint LS_ORDER_CHASE = 7;
+        /// <summary>
+        ///  End a pause or a chase, and take up the order.
+        /// </summary>
+        internal const uint LS_ORDER_RESUME = 8;
+        /// <summary>
+        ///  Be at the point at once, and stop.
+        /// </summary>
+        internal const uint LS_ORDER_TELEPORT = 9;
+        /// <summary>
+        ///  Be knocked away, with the point as a velocity in cells a second. Units that hold ignore it.
+        /// </summary>
+        internal const uint LS_ORDER_IMPULSE = 10;
+        /// <summary>
+        ///  Units of any team.
+        /// </summary>
+        internal const uint LS_SIDES_ALL = 0;
+        /// <summary>
+        ///  Only units of the filter's team.
+        /// </summary>
+        internal const uint LS_SIDES_TEAM = 1;
+        /// <summary>
+        ///  Only units of the filter's team and of its allies.
+        /// </summary>
+        internal const uint LS_SIDES_ALLIES = 2;
+        /// <summary>
+        ///  Only units of teams that aren't allied with the filter's team.
+        /// </summary>
+        internal const uint LS_SIDES_ENEMIES = 3;
+        /// <summary>
+        ///  It has never been in sight.
+        /// </summary>
+        internal const byte LS_FOG_HIDDEN = 0;
+        /// <summary>
+        ///  It has been in sight at some update, but not at the last.
+        /// </summary>
+        internal const byte LS_FOG_EXPLORED = 128;
+        /// <summary>
+        ///  It was in sight at the last update.
+        /// </summary>
+        internal const byte LS_FOG_VISIBLE = 255;
 
 
 
+
+        /// <summary>
+        ///  The `LS_ABI_VERSION` of the library that is loaded. Refuse one below the header's.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_abi_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint ls_abi_version();
+
+        /// <summary>
+        ///  The library's release, such as "0.1.0". The text is constant.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern byte* ls_version();
+
+        /// <summary>
+        ///  The revision of the engine's own rules and stored layouts. Peers must agree on it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rules_revision", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint ls_rules_revision();
 
         /// <summary>
         ///  Why the last call on this thread that failed did so; empty if none has. A session's errors are
@@ -949,60 +967,6 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern byte* ls_last_error();
-
-        /// <summary>
-        ///  Reads a file of up to 2,000 MiB from a disk.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_read(byte* path, ulong* file);
-
-        /// <summary>
-        ///  Reads a file from its bytes.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_from_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_from_bytes(byte* data, nuint len, ulong* file);
-
-        /// <summary>
-        ///  Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_write_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_write_new(ulong file, byte* path);
-
-        /// <summary>
-        ///  Says what a file is.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_info(ulong file, LsFileInfo* info);
-
-        /// <summary>
-        ///  Lends the name of a seat's player.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_name(ulong file, int seat, byte** name);
-
-        /// <summary>
-        ///  Gives a line of the chat that the file's writer heard.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_chat(ulong file, uint index, LsChatLine* line);
-
-        /// <summary>
-        ///  Lends the game's setup and state from a save, for migrating those of an older version.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_contents", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_contents(ulong file, LsBytes* setup, LsBytes* state);
-
-        /// <summary>
-        ///  Gives a desync report's findings.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_desync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_desync(ulong file, LsDesync* desync);
-
-        /// <summary>
-        ///  Gives one of the fields that a desync report names, in the order of the state.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_difference(ulong file, uint index, LsDifference* difference);
 
         /// <summary>
         ///  Destroys a handle of any kind, with all that it has lent. What was made from it lives on.
@@ -1025,80 +989,6 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_handle_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern ulong ls_handle_count();
-
-        /// <summary>
-        ///  Makes an empty listing.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_create(ulong* listing);
-
-        /// <summary>
-        ///  Adds one value.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_value(ulong listing, byte* name, uint value_type, void* value);
-
-        /// <summary>
-        ///  Adds an array in one block, whose items a report names as `name[index]`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_column(ulong listing, byte* name, uint value_type, void* values, nuint count);
-
-        /// <summary>
-        ///  Adds a text.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_text(ulong listing, byte* name, byte* value);
-
-        /// <summary>
-        ///  Adds every field of a world, from the bytes of `ls_world_save`. It needs no map, and takes a
-        ///  world that has gone so wrong that it would not load.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_world(ulong listing, byte* name, byte* data, nuint len);
-
-        /// <summary>
-        ///  Adds every field of a fog, from the bytes of `ls_fog_save`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_fog", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_fog(ulong listing, byte* name, byte* data, nuint len);
-
-        /// <summary>
-        ///  Begins a group, up to 128 deep.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_begin(ulong listing, byte* name, uint group);
-
-        /// <summary>
-        ///  Begins an enum's variant or an object's class, which takes one value without a name, or none.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_begin_variant", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_begin_variant(ulong listing, byte* name, byte* variant);
-
-        /// <summary>
-        ///  Ends what was begun last.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_end", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_end(ulong listing);
-
-        /// <summary>
-        ///  Finds up to `limit` fields in which two listings differ, as a sync test needs, and counts them.
-        ///  The left listing keeps them for `ls_listing_difference`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_diff", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_diff(ulong left, ulong right, uint limit, uint* count);
-
-        /// <summary>
-        ///  Gives a field that the last `ls_listing_diff` found. Its texts last as long as the listing.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_difference(ulong left, uint index, LsDifference* difference);
-
-        /// <summary>
-        ///  The hash that the engine takes of a snapshot, xxh3, of any bytes.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_hash", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_hash(byte* data, nuint len, ulong* hash);
 
         /// <summary>
         ///  A tick's share of an amount per second, which may be an `LsFx` or a whole number. The shares of
@@ -1252,6 +1142,193 @@ namespace Lockstride.Native
         internal static extern LsVec2 ls_vec2_move_towards(LsVec2 from, LsVec2 goal, long step);
 
         /// <summary>
+        ///  Makes one of many independent generators for a seed. The match's own is in `LsRequest.rng`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rng_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rng_init(LsRng* rng, ulong seed, ulong stream);
+
+        /// <summary>
+        ///  Draws 64 random bits.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rng_next", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rng_next(LsRng* rng, ulong* bits);
+
+        /// <summary>
+        ///  Draws a whole number or an `LsFx` from `low` to `high`, both included, each equally likely. If
+        ///  `high` is below `low` it gives `low`, and draws nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rng_range", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rng_range(LsRng* rng, long low, long high, long* value);
+
+        /// <summary>
+        ///  Draws true with this probability, from 0 to `LS_FX_ONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rng_chance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rng_chance(LsRng* rng, long probability, uint* happens);
+
+        /// <summary>
+        ///  Reads a file of up to 2,000 MiB from a disk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_read(byte* path, ulong* file);
+
+        /// <summary>
+        ///  Reads a file from its bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_from_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_from_bytes(byte* data, nuint len, ulong* file);
+
+        /// <summary>
+        ///  Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_write_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_write_new(ulong file, byte* path);
+
+        /// <summary>
+        ///  Says what a file is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_info(ulong file, LsFileInfo* info);
+
+        /// <summary>
+        ///  Lends the name of a seat's player.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_name(ulong file, int seat, byte** name);
+
+        /// <summary>
+        ///  Gives a line of the chat that the file's writer heard.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_chat(ulong file, uint index, LsChatLine* line);
+
+        /// <summary>
+        ///  Lends the game's setup and state from a save, for migrating those of an older version.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_contents", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_contents(ulong file, LsBytes* setup, LsBytes* state);
+
+        /// <summary>
+        ///  Gives a desync report's findings.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_desync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_desync(ulong file, LsDesync* desync);
+
+        /// <summary>
+        ///  Gives one of the fields that a desync report names, in the order of the state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_difference(ulong file, uint index, LsDifference* difference);
+
+        /// <summary>
+        ///  Makes an empty listing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_create(ulong* listing);
+
+        /// <summary>
+        ///  Adds one value.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_value(ulong listing, byte* name, uint value_type, void* value);
+
+        /// <summary>
+        ///  Adds an array in one block, whose items a report names as `name[index]`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_column", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_column(ulong listing, byte* name, uint value_type, void* values, nuint count);
+
+        /// <summary>
+        ///  Adds a text.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_text(ulong listing, byte* name, byte* value);
+
+        /// <summary>
+        ///  Adds every field of a world, from the bytes of `ls_world_save`. It needs no map, and takes a
+        ///  world that has gone so wrong that it would not load.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_world(ulong listing, byte* name, byte* data, nuint len);
+
+        /// <summary>
+        ///  Adds every field of a fog, from the bytes of `ls_fog_save`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_fog", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_fog(ulong listing, byte* name, byte* data, nuint len);
+
+        /// <summary>
+        ///  Begins a group, up to 128 deep.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_begin(ulong listing, byte* name, uint group);
+
+        /// <summary>
+        ///  Begins an enum's variant or an object's class, which takes one value without a name, or none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_begin_variant", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_begin_variant(ulong listing, byte* name, byte* variant);
+
+        /// <summary>
+        ///  Ends what was begun last.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_end", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_end(ulong listing);
+
+        /// <summary>
+        ///  Finds up to `limit` fields in which two listings differ, as a sync test needs, and counts them.
+        ///  The left listing keeps them for `ls_listing_difference`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_diff", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_diff(ulong left, ulong right, uint limit, uint* count);
+
+        /// <summary>
+        ///  Gives a field that the last `ls_listing_diff` found. Its texts last as long as the listing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_difference(ulong left, uint index, LsDifference* difference);
+
+        /// <summary>
+        ///  The hash that the engine takes of a snapshot, xxh3, of any bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_hash", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_hash(byte* data, nuint len, ulong* hash);
+
+        /// <summary>
+        ///  Makes a transport, for `ls_options_set_transport`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_create(ulong* transport);
+
+        /// <summary>
+        ///  Takes the next thing to do. Once 32 MiB wait, datagrams are dropped and connections are closed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_poll(ulong transport, LsTask* task);
+
+        /// <summary>
+        ///  Reports that a connection is open.
+        ///
+        ///  A host gives a number below 2^63 that no earlier connection had, and for the limits per address
+        ///  any number that a stranger can't change at will, such as a Steam id. A guest's address is ignored.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_opened", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_opened(ulong transport, ulong connection, ulong address);
+
+        /// <summary>
+        ///  Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_received", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_received(ulong transport, ulong connection, uint channel, byte* data, nuint len);
+
+        /// <summary>
+        ///  Reports that a connection has ended or could not be made, in words for a player. A guest in a
+        ///  match tries again, unless the reason is permanent.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_closed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_closed(ulong transport, ulong connection, byte* reason, uint is_permanent);
+
+        /// <summary>
         ///  Makes the default options for a game.
         ///
         ///  The game's name has up to 64 bytes. Raise its version whenever the rules or the layout of any
@@ -1314,125 +1391,6 @@ namespace Lockstride.Native
         internal static extern int ls_session_open(ulong options, uint how, byte* target, ulong* session);
 
         /// <summary>
-        ///  Makes one of many independent generators for a seed. The match's own is in `LsRequest.rng`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_rng_init", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_rng_init(LsRng* rng, ulong seed, ulong stream);
-
-        /// <summary>
-        ///  Draws 64 random bits.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_rng_next", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_rng_next(LsRng* rng, ulong* bits);
-
-        /// <summary>
-        ///  Draws a whole number or an `LsFx` from `low` to `high`, both included, each equally likely. If
-        ///  `high` is below `low` it gives `low`, and draws nothing.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_rng_range", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_rng_range(LsRng* rng, long low, long high, long* value);
-
-        /// <summary>
-        ///  Draws true with this probability, from 0 to `LS_FX_ONE`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_rng_chance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_rng_chance(LsRng* rng, long probability, uint* happens);
-
-        /// <summary>
-        ///  Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
-        ///
-        ///  If this succeeds, the command runs exactly once, on the same tick on every peer, unless the match
-        ///  or this session's part in it ends first. `sequence`, which may be null, gets the number by which
-        ///  `LS_NOTICE_COMMAND_RAN` names it.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_send(ulong session, int seat, byte* command, nuint len, ulong* sequence);
-
-        /// <summary>
-        ///  Asks for something outside the simulation. Where a control names no value, give 0.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_control", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_control(ulong session, uint control, ulong value);
-
-        /// <summary>
-        ///  In the lobby: changes the name and the settings of one of the session's seats, or with
-        ///  `LS_NO_SEAT` of its own.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_set_player", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_set_player(ulong session, int seat, byte* name, byte* settings, nuint settings_len);
-
-        /// <summary>
-        ///  The owner, in the lobby: replaces the setup, which is then sent to everyone. A room that was to
-        ///  resume a save starts afresh.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_set_setup", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_set_setup(ulong session, byte* setup, nuint len);
-
-        /// <summary>
-        ///  Sends a line of chat to some seats or `LS_EVERYONE`: up to 1,024 bytes, without control characters.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_chat(ulong session, ulong to, byte* line);
-
-        /// <summary>
-        ///  Sends up to 1,024 bytes that the game gives meaning to, such as a ping on the map. They arrive
-        ///  outside the simulation, so they must not affect it.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_send_message", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_send_message(ulong session, ulong to, byte* data, nuint len);
-
-        /// <summary>
-        ///  Makes a save of the newest state, whose bytes the game gives as it would for `LS_REQUEST_SAVE`.
-        ///  It works in a replay, and after an error too, as when the host has quit.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_save(ulong session, byte* state, nuint len, ulong* save);
-
-        /// <summary>
-        ///  Leaves the match for good, and keeps the handle. The commands that have been sent still run,
-        ///  unless the relay is away or more than 128 KiB of them wait. A host's guests are told that it has quit.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_leave", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_leave(ulong session);
-
-        /// <summary>
-        ///  Destroys a session without leaving its match, as a crash would, so that its seat token stays good.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_disconnect(ulong session);
-
-        /// <summary>
-        ///  Says where a session stands.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_info(ulong session, LsSessionInfo* info);
-
-        /// <summary>
-        ///  Describes a seat below `LsSessionInfo.seat_count`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_seat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_seat(ulong session, int seat, LsSeatView* view);
-
-        /// <summary>
-        ///  Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
-        ///  a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_seat_token", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_seat_token(ulong session, byte** token);
-
-        /// <summary>
-        ///  Gives the last frame's notice at an index below `LsSessionInfo.notice_count`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_notice", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_notice(ulong session, uint index, LsNotice* notice);
-
-        /// <summary>
-        ///  Makes a file of the report in the `LS_NOTICE_DESYNC_REPORT` at this index.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_report(ulong session, uint index, ulong* report);
-
-        /// <summary>
         ///  Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
         ///  back. Catching up takes at most about 30 ms of a frame, or one tick if that is longer.
         /// </summary>
@@ -1478,105 +1436,116 @@ namespace Lockstride.Native
         internal static extern int ls_session_fail(ulong session, byte* reason);
 
         /// <summary>
+        ///  Says where a session stands.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_info(ulong session, LsSessionInfo* info);
+
+        /// <summary>
+        ///  Lends what the session is doing in words for a player, such as whom it waits for.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_status_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_status_text(ulong session, byte** text);
+
+        /// <summary>
+        ///  Describes a seat below `LsSessionInfo.seat_count`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_seat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_seat(ulong session, int seat, LsSeatView* view);
+
+        /// <summary>
+        ///  Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
+        ///  a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_seat_token", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_seat_token(ulong session, byte** token);
+
+        /// <summary>
+        ///  Gives the last frame's notice at an index below `LsSessionInfo.notice_count`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_notice", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_notice(ulong session, uint index, LsNotice* notice);
+
+        /// <summary>
+        ///  Lends the whole notice at an index in words for a player, whatever its kind.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_notice_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_notice_text(ulong session, uint index, byte** text);
+
+        /// <summary>
+        ///  Makes a file of the report in the `LS_NOTICE_DESYNC_REPORT` at this index.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_report", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_report(ulong session, uint index, ulong* report);
+
+        /// <summary>
         ///  Gives a session's own figures. `ls_session_seat` has the other players'.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_stats(ulong session, LsStats* stats);
 
         /// <summary>
-        ///  Makes a transport, for `ls_options_set_transport`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_transport_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_transport_create(ulong* transport);
-
-        /// <summary>
-        ///  Takes the next thing to do. Once 32 MiB wait, datagrams are dropped and connections are closed.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_transport_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_transport_poll(ulong transport, LsTask* task);
-
-        /// <summary>
-        ///  Reports that a connection is open.
+        ///  Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
         ///
-        ///  A host gives a number below 2^63 that no earlier connection had, and for the limits per address
-        ///  any number that a stranger can't change at will, such as a Steam id. A guest's address is ignored.
+        ///  If this succeeds, the command runs exactly once, on the same tick on every peer, unless the match
+        ///  or this session's part in it ends first. `sequence`, which may be null, gets the number by which
+        ///  `LS_NOTICE_COMMAND_RAN` names it.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_transport_opened", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_transport_opened(ulong transport, ulong connection, ulong address);
+        [DllImport(__DllName, EntryPoint = "ls_session_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_send(ulong session, int seat, byte* command, nuint len, ulong* sequence);
 
         /// <summary>
-        ///  Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`.
+        ///  Asks for something outside the simulation. Where a control names no value, give 0.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_transport_received", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_transport_received(ulong transport, ulong connection, uint channel, byte* data, nuint len);
+        [DllImport(__DllName, EntryPoint = "ls_session_control", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_control(ulong session, uint control, ulong value);
 
         /// <summary>
-        ///  Reports that a connection has ended or could not be made, in words for a player. A guest in a
-        ///  match tries again, unless the reason is permanent.
+        ///  In the lobby: changes the name and the settings of one of the session's seats, or with
+        ///  `LS_NO_SEAT` of its own.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_transport_closed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_transport_closed(ulong transport, ulong connection, byte* reason, uint is_permanent);
+        [DllImport(__DllName, EntryPoint = "ls_session_set_player", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_set_player(ulong session, int seat, byte* name, byte* settings, nuint settings_len);
 
         /// <summary>
-        ///  The `LS_ABI_VERSION` of the library that is loaded. Refuse one below the header's.
+        ///  The owner, in the lobby: replaces the setup, which is then sent to everyone. A room that was to
+        ///  load a save starts afresh.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_abi_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern uint ls_abi_version();
+        [DllImport(__DllName, EntryPoint = "ls_session_set_setup", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_set_setup(ulong session, byte* setup, nuint len);
 
         /// <summary>
-        ///  The library's release, such as "0.1.0". The text is constant.
+        ///  Sends a line of chat to some seats or `LS_EVERYONE`: up to 1,024 bytes, without control characters.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern byte* ls_version();
+        [DllImport(__DllName, EntryPoint = "ls_session_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_chat(ulong session, ulong to, byte* line);
 
         /// <summary>
-        ///  The revision of the engine's own rules and stored layouts. Peers must agree on it.
+        ///  Sends up to 1,024 bytes that the game gives meaning to, such as a ping on the map. They arrive
+        ///  outside the simulation, so they must not affect it.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_rules_revision", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern uint ls_rules_revision();
+        [DllImport(__DllName, EntryPoint = "ls_session_send_message", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_send_message(ulong session, ulong to, byte* data, nuint len);
 
         /// <summary>
-        ///  Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
-        ///  less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
+        ///  Makes a save of the newest state, whose bytes the game gives as it would for `LS_REQUEST_SAVE`.
+        ///  It works in a replay, and after an error too, as when the host has quit.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_create(ulong world, uint team, uint square, uint walls_block, ulong* fog);
+        [DllImport(__DllName, EntryPoint = "ls_session_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_save(ulong session, byte* state, nuint len, ulong* save);
 
         /// <summary>
-        ///  Works out what is visible now, and adds it to what has been explored.
+        ///  Leaves the match for good, and keeps the handle. The commands that have been sent still run,
+        ///  unless the relay is away or more than 128 KiB of them wait. A host's guests are told that it has quit.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_update(ulong fog, ulong world);
+        [DllImport(__DllName, EntryPoint = "ls_session_leave", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_leave(ulong session);
 
         /// <summary>
-        ///  Gives one of `LS_FOG_*` for each of `count` points.
+        ///  Destroys a session without leaving its match, as a crash would, so that its seat token stays good.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_at(ulong fog, LsVec2* points, nuint count, byte* values);
-
-        /// <summary>
-        ///  Gives the number of squares across and down.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_size(ulong fog, uint* columns, uint* rows);
-
-        /// <summary>
-        ///  Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_texels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_texels(ulong fog, byte* texels, nuint capacity, nuint* count);
-
-        /// <summary>
-        ///  Lends a fog's exact state, until the next `ls_fog_save`.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_save(ulong fog, LsBytes* bytes);
-
-        /// <summary>
-        ///  Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_load(byte* data, nuint len, ulong* fog);
+        [DllImport(__DllName, EntryPoint = "ls_session_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_disconnect(ulong session);
 
         /// <summary>
         ///  Makes a map from `width * height` bytes, row by row: 0 for a wall, and anything else for ground.
@@ -1616,10 +1585,10 @@ namespace Lockstride.Native
         internal static extern int ls_map_cells(ulong map, byte* cells, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Makes an empty world. `limits` may be null.
+        ///  Makes an empty world. `budget` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_create(ulong map, LsWorldLimits* limits, ulong* world);
+        internal static extern int ls_world_create(ulong map, LsPathBudget* budget, ulong* world);
 
         /// <summary>
         ///  Lends a world's exact state, without its map, until the next `ls_world_save`.
@@ -1680,38 +1649,41 @@ namespace Lockstride.Native
         internal static extern int ls_world_are_allied(ulong world, uint team, uint other, uint* allied);
 
         /// <summary>
-        ///  Gives units an order. The order says whether it uses `point` and `other`.
+        ///  Adds a unit at each position, or none if the world would then hold more than 2,097,152. Those
+        ///  that land on others or on a wall move clear over the next ticks. `units` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_order", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_order(ulong world, uint order, ulong* units, nuint count, LsVec2 point, ulong other);
+        [DllImport(__DllName, EntryPoint = "ls_world_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_spawn(ulong world, LsUnitSpec* spec, LsVec2* positions, nuint count, ulong* units);
 
         /// <summary>
-        ///  As `LS_ORDER_CHASE`, with prey of its own for each of `count` units. Those whose prey doesn't
-        ///  exist go on as they were, so the results of `ls_world_nearest_enemies` can be passed as they are.
+        ///  Removes units.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_chase", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_chase(ulong world, ulong* units, ulong* prey, nuint count);
+        [DllImport(__DllName, EntryPoint = "ls_world_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_remove(ulong world, ulong* units, nuint count);
 
         /// <summary>
-        ///  Gives the goal that a unit has yet to reach, then its waypoints: 65 at most.
+        ///  Gets a number of each of `count` units; 0 for one that doesn't exist.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_goals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_goals(ulong world, ulong unit, LsVec2* goals, nuint capacity, nuint* count);
+        [DllImport(__DllName, EntryPoint = "ls_world_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_get(ulong world, uint property, ulong* units, nuint count, long* values);
 
         /// <summary>
-        ///  Packs a set of units for a command, and lends the bytes until the next `ls_world_pack_units`.
-        ///  Neighbouring slots take a few bytes however many they are, and scattered ones about a bit for
-        ///  each slot that they span.
+        ///  Gets a vector of each of `count` units; (0, 0) for one that doesn't exist.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_pack_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_pack_units(ulong world, ulong* units, nuint count, LsBytes* bytes);
+        [DllImport(__DllName, EntryPoint = "ls_world_get_vectors", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_get_vectors(ulong world, uint vector, ulong* units, nuint count, LsVec2* values);
 
         /// <summary>
-        ///  Gives those units of a packed set that still exist, by ascending slot, and never one that has
-        ///  taken over a member's slot. The bytes may come from anyone.
+        ///  Sets a number of all these units to one value.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_unpack_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_unpack_units(ulong world, byte* data, nuint len, ulong* units, nuint capacity, nuint* count);
+        [DllImport(__DllName, EntryPoint = "ls_world_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set(ulong world, uint property, ulong* units, nuint count, long value);
+
+        /// <summary>
+        ///  Changes the layers that units are in, and those that they collide with.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_layers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_layers(ulong world, ulong* units, nuint count, uint layers, uint collides_with);
 
         /// <summary>
         ///  Gives the unit in every slot; `LS_NO_UNIT` for a vacant one.
@@ -1744,6 +1716,40 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_blend_positions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_blend_positions(ulong world, float alpha, LsFloat2* positions, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives units an order. The order says whether it uses `point` and `other`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_order", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_order(ulong world, uint order, ulong* units, nuint count, LsVec2 point, ulong other);
+
+        /// <summary>
+        ///  As `LS_ORDER_CHASE`, with prey of its own for each of `count` units. Those whose prey doesn't
+        ///  exist go on as they were, so the results of `ls_world_nearest_enemies` can be passed as they are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_chase", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_chase(ulong world, ulong* units, ulong* prey, nuint count);
+
+        /// <summary>
+        ///  Gives the goal that a unit has yet to reach, then its waypoints: 65 at most.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_goals", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_goals(ulong world, ulong unit, LsVec2* goals, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Packs a set of units for a command, and lends the bytes until the next `ls_world_pack_units`.
+        ///  Neighbouring slots take a few bytes however many they are, and scattered ones about a bit for
+        ///  each slot that they span.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_pack_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_pack_units(ulong world, ulong* units, nuint count, LsBytes* bytes);
+
+        /// <summary>
+        ///  Gives those units of a packed set that still exist, by ascending slot, and never one that has
+        ///  taken over a member's slot. The bytes may come from anyone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_unpack_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_unpack_units(ulong world, byte* data, nuint len, ulong* units, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Gives the units within `radius` of `centre`, by ascending slot.
@@ -1786,43 +1792,6 @@ namespace Lockstride.Native
         internal static extern int ls_world_line_of_sight(ulong world, ulong viewer, ulong target, LsFilter* blockers, uint* is_clear);
 
         /// <summary>
-        ///  Adds a unit at each position, or none if the world would then hold more than 2,097,152. Those
-        ///  that land on others or on a wall move clear over the next ticks. `units` may be null.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_spawn(ulong world, LsUnitSpec* spec, LsVec2* positions, nuint count, ulong* units);
-
-        /// <summary>
-        ///  Removes units.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_remove(ulong world, ulong* units, nuint count);
-
-        /// <summary>
-        ///  Gets a number of each of `count` units; 0 for one that doesn't exist.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_get(ulong world, uint property, ulong* units, nuint count, long* values);
-
-        /// <summary>
-        ///  Gets a vector of each of `count` units; (0, 0) for one that doesn't exist.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_get_vectors", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_get_vectors(ulong world, uint vector, ulong* units, nuint count, LsVec2* values);
-
-        /// <summary>
-        ///  Sets a number of all these units to one value.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_set(ulong world, uint property, ulong* units, nuint count, long value);
-
-        /// <summary>
-        ///  Changes the layers that units are in, and those that they collide with.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_world_set_layers", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_set_layers(ulong world, ulong* units, nuint count, uint layers, uint collides_with);
-
-        /// <summary>
         ///  Gives the cells with every change made so far, row by row: 0 for a wall and 1 for ground.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_cells", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1854,7 +1823,114 @@ namespace Lockstride.Native
         [DllImport(__DllName, EntryPoint = "ls_world_find_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_find_path(ulong world, LsVec2 from, LsVec2 to, long radius, LsPath* path, LsVec2* points, nuint capacity, nuint* count);
 
+        /// <summary>
+        ///  Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
+        ///  less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fog_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fog_create(ulong world, uint team, uint square, uint walls_block, ulong* fog);
 
+        /// <summary>
+        ///  Works out what is visible now, and adds it to what has been explored.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fog_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fog_update(ulong fog, ulong world);
+
+        /// <summary>
+        ///  Gives one of `LS_FOG_*` for each of `count` points.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fog_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fog_at(ulong fog, LsVec2* points, nuint count, byte* values);
+
+        /// <summary>
+        ///  Gives the number of squares across and down.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fog_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fog_size(ulong fog, uint* columns, uint* rows);
+
+        /// <summary>
+        ///  Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fog_texels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fog_texels(ulong fog, byte* texels, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lends a fog's exact state, until the next `ls_fog_save`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fog_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fog_save(ulong fog, LsBytes* bytes);
+
+        /// <summary>
+        ///  Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fog_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fog_load(byte* data, nuint len, ulong* fog);
+
+
+    }
+
+    /// <summary>
+    ///  Bytes that the library lends. Whatever gives them says for how long.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsBytes
+    {
+        /// <summary>
+        ///  The first byte, at any alignment. It may be null if there are none.
+        /// </summary>
+        public byte* data;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public nuint len;
+    }
+
+    /// <summary>
+    ///  A point or a direction.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsVec2
+    {
+        /// <summary>
+        ///  Across.
+        /// </summary>
+        public long x;
+        /// <summary>
+        ///  Down, on a map.
+        /// </summary>
+        public long y;
+    }
+
+    /// <summary>
+    ///  The stretch of game time that one tick covers.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSpan
+    {
+        /// <summary>
+        ///  The whole seconds before it.
+        /// </summary>
+        public ulong second;
+        /// <summary>
+        ///  The ticks of this second before it.
+        /// </summary>
+        public uint tick_in_second;
+        /// <summary>
+        ///  The ticks in this second, from 1 to 1,000.
+        /// </summary>
+        public uint rate;
+    }
+
+    /// <summary>
+    ///  A random number generator: xoshiro256**. Every peer can predict it, so it keeps no secret.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsRng
+    {
+        /// <summary>
+        ///  Its state, which is never all 0.
+        /// </summary>
+        public fixed ulong words[4];
     }
 
     /// <summary>
@@ -1884,7 +1960,7 @@ namespace Lockstride.Native
         /// </summary>
         public uint tick_rate;
         /// <summary>
-        ///  How many ticks its first state has run: more than 0 if its writer joined late or resumed.
+        ///  How many ticks its first state has run: more than 0 if its writer joined late or loaded a save.
         /// </summary>
         public ulong first_tick;
         /// <summary>
@@ -2015,51 +2091,147 @@ namespace Lockstride.Native
     }
 
     /// <summary>
-    ///  A point or a direction.
+    ///  Something for a game's network code to do.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsVec2
+    internal unsafe partial struct LsTask
     {
         /// <summary>
-        ///  Across.
+        ///  The struct's size, set by the caller.
         /// </summary>
-        public long x;
+        public uint size;
         /// <summary>
-        ///  Down, on a map.
+        ///  One of `LS_TASK_*`.
         /// </summary>
-        public long y;
+        public uint kind;
+        /// <summary>
+        ///  The connection that it concerns.
+        /// </summary>
+        public ulong connection;
+        /// <summary>
+        ///  What to send. It lasts until the next `ls_transport_poll`.
+        /// </summary>
+        public LsBytes message;
+        /// <summary>
+        ///  How to send it.
+        /// </summary>
+        public uint channel;
     }
 
     /// <summary>
-    ///  The stretch of game time that one tick covers.
+    ///  What a player has ordered.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsSpan
+    internal unsafe partial struct LsCommand
     {
         /// <summary>
-        ///  The whole seconds before it.
+        ///  What was sent. Any peer may send any bytes, so check them.
         /// </summary>
-        public ulong second;
+        public LsBytes bytes;
         /// <summary>
-        ///  The ticks of this second before it.
+        ///  Who sent it.
         /// </summary>
-        public uint tick_in_second;
-        /// <summary>
-        ///  The ticks in this second, from 1 to 1,000.
-        /// </summary>
-        public uint rate;
+        public int seat;
     }
 
     /// <summary>
-    ///  A random number generator: xoshiro256**. Every peer can predict it, so it keeps no secret.
+    ///  A seat as the rules see it.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsRng
+    internal unsafe partial struct LsPlayer
     {
         /// <summary>
-        ///  Its state, which is never all 0.
+        ///  Which seat.
         /// </summary>
-        public fixed ulong words[4];
+        public int seat;
+        /// <summary>
+        ///  Who plays it. One that is open has no peer: play it within the ticks, or leave it.
+        /// </summary>
+        public uint status;
+        /// <summary>
+        ///  Its player's name. It holds no control characters.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  What its player has chosen. They may be any bytes, or none.
+        /// </summary>
+        public LsBytes settings;
+    }
+
+    /// <summary>
+    ///  Something for the game to do. The fields that its kind doesn't use are 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsRequest
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  What to do.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  Load, step or save a second state that nobody sees, and leave the match's alone. After a
+        ///  desync, ticks are run again on it to find out who was wrong. It begins with a load.
+        /// </summary>
+        public uint is_spare;
+        /// <summary>
+        ///  For a step: one of `LS_PLAYBACK_*`, so that the view can skip its sounds and effects.
+        /// </summary>
+        public uint playback;
+        /// <summary>
+        ///  The setup or a state.
+        /// </summary>
+        public LsBytes bytes;
+        /// <summary>
+        ///  For a start: the match's seed.
+        /// </summary>
+        public ulong seed;
+        /// <summary>
+        ///  For a step: its number, from 0. The tick rate may change, so measure time by `span`.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  For a step: the game time that it covers. A start has the rate.
+        /// </summary>
+        public LsSpan span;
+        /// <summary>
+        ///  For a step: the match's random numbers, which the session saves and loads. Draw from them in
+        ///  place. A start has numbers of its own.
+        /// </summary>
+        public LsRng* rng;
+        /// <summary>
+        ///  For a step: the commands. One seat's are in the order sent, and the seat that goes first
+        ///  rotates from turn to turn.
+        /// </summary>
+        public LsCommand* commands;
+        /// <summary>
+        ///  How many commands there are.
+        /// </summary>
+        public nuint command_count;
+        /// <summary>
+        ///  For a start: every seat. For a step: those whose player has joined, come back, resigned,
+        ///  left, or been dropped or kicked with this tick.
+        /// </summary>
+        public LsPlayer* players;
+        /// <summary>
+        ///  How many players there are.
+        /// </summary>
+        public nuint player_count;
+        /// <summary>
+        ///  For a step: every seat's status.
+        /// </summary>
+        public uint* seat_statuses;
+        /// <summary>
+        ///  How many statuses there are.
+        /// </summary>
+        public nuint seat_count;
+        /// <summary>
+        ///  For a step: it is this frame's last, so the state before it is worth keeping to draw from.
+        /// </summary>
+        public uint is_drawn;
     }
 
     /// <summary>
@@ -2164,6 +2336,11 @@ namespace Lockstride.Native
         ///  For `LS_ERROR_REFUSED`: why.
         /// </summary>
         public uint refusal;
+        /// <summary>
+        ///  Whether a game's loop can stop: it is finished, a replay has ended, or it has failed or left.
+        ///  An outcome comes sooner, while the other players may still need this session.
+        /// </summary>
+        public uint is_over;
     }
 
     /// <summary>
@@ -2295,122 +2472,6 @@ namespace Lockstride.Native
     }
 
     /// <summary>
-    ///  What a player has ordered.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsCommand
-    {
-        /// <summary>
-        ///  What was sent. Any peer may send any bytes, so check them.
-        /// </summary>
-        public LsBytes bytes;
-        /// <summary>
-        ///  Who sent it.
-        /// </summary>
-        public int seat;
-    }
-
-    /// <summary>
-    ///  A seat as the rules see it.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsPlayer
-    {
-        /// <summary>
-        ///  Which seat.
-        /// </summary>
-        public int seat;
-        /// <summary>
-        ///  Who plays it. One that is open has no peer: play it within the ticks, or leave it.
-        /// </summary>
-        public uint status;
-        /// <summary>
-        ///  Its player's name. It holds no control characters.
-        /// </summary>
-        public byte* name;
-        /// <summary>
-        ///  What its player has chosen. They may be any bytes, or none.
-        /// </summary>
-        public LsBytes settings;
-    }
-
-    /// <summary>
-    ///  Something for the game to do. The fields that its kind doesn't use are 0.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsRequest
-    {
-        /// <summary>
-        ///  The struct's size, set by the caller.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  What to do.
-        /// </summary>
-        public uint kind;
-        /// <summary>
-        ///  Load, step or save a second state that nobody sees, and leave the match's alone. After a
-        ///  desync, ticks are run again on it to find out who was wrong. It begins with a load.
-        /// </summary>
-        public uint is_spare;
-        /// <summary>
-        ///  For a step: one of `LS_PLAYBACK_*`, so that the view can skip its sounds and effects.
-        /// </summary>
-        public uint playback;
-        /// <summary>
-        ///  The setup or a state.
-        /// </summary>
-        public LsBytes bytes;
-        /// <summary>
-        ///  For a start: the match's seed.
-        /// </summary>
-        public ulong seed;
-        /// <summary>
-        ///  For a step: its number, from 0. The tick rate may change, so measure time by `span`.
-        /// </summary>
-        public ulong tick;
-        /// <summary>
-        ///  For a step: the game time that it covers. A start has the rate.
-        /// </summary>
-        public LsSpan span;
-        /// <summary>
-        ///  For a step: the match's random numbers, which the session saves and loads. Draw from them in
-        ///  place. A start has numbers of its own.
-        /// </summary>
-        public LsRng* rng;
-        /// <summary>
-        ///  For a step: the commands. One seat's are in the order sent, and the seat that goes first
-        ///  rotates from turn to turn.
-        /// </summary>
-        public LsCommand* commands;
-        /// <summary>
-        ///  How many commands there are.
-        /// </summary>
-        public nuint command_count;
-        /// <summary>
-        ///  For a start: every seat. For a step: those whose player has joined, come back, resigned,
-        ///  left, or been dropped or kicked with this tick.
-        /// </summary>
-        public LsPlayer* players;
-        /// <summary>
-        ///  How many players there are.
-        /// </summary>
-        public nuint player_count;
-        /// <summary>
-        ///  For a step: every seat's status.
-        /// </summary>
-        public uint* seat_statuses;
-        /// <summary>
-        ///  How many statuses there are.
-        /// </summary>
-        public nuint seat_count;
-        /// <summary>
-        ///  For a step: it is this frame's last, so the state before it is worth keeping to draw from.
-        /// </summary>
-        public uint is_drawn;
-    }
-
-    /// <summary>
     ///  A session's own figures. Totals count from its opening.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2479,55 +2540,11 @@ namespace Lockstride.Native
     }
 
     /// <summary>
-    ///  Something for a game's network code to do.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsTask
-    {
-        /// <summary>
-        ///  The struct's size, set by the caller.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  One of `LS_TASK_*`.
-        /// </summary>
-        public uint kind;
-        /// <summary>
-        ///  The connection that it concerns.
-        /// </summary>
-        public ulong connection;
-        /// <summary>
-        ///  What to send. It lasts until the next `ls_transport_poll`.
-        /// </summary>
-        public LsBytes message;
-        /// <summary>
-        ///  How to send it.
-        /// </summary>
-        public uint channel;
-    }
-
-    /// <summary>
-    ///  Bytes that the library lends. Whatever gives them says for how long.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsBytes
-    {
-        /// <summary>
-        ///  The first byte, at any alignment. It may be null if there are none.
-        /// </summary>
-        public byte* data;
-        /// <summary>
-        ///  How many there are.
-        /// </summary>
-        public nuint len;
-    }
-
-    /// <summary>
     ///  Bounds on the work and the memory that go into finding the way. They decide on which tick a way
     ///  is known, so they are part of the state.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsWorldLimits
+    internal unsafe partial struct LsPathBudget
     {
         /// <summary>
         ///  The struct's size, set by the caller.
@@ -2573,6 +2590,46 @@ namespace Lockstride.Native
         ///  The nodes that the last tick spent on finding the way.
         /// </summary>
         public uint path_work;
+    }
+
+    /// <summary>
+    ///  The properties that units are spawned with. Beside the radius and the speed, 0 is the default.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsUnitSpec
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  From 0 to 63.
+        /// </summary>
+        public uint team;
+        /// <summary>
+        ///  In cells. It is clamped to between 1/8 and 4, and rounded down to 1/1024.
+        /// </summary>
+        public long radius;
+        /// <summary>
+        ///  In cells a second. It is clamped to between 0 and 30, and rounded down to 1/1024.
+        /// </summary>
+        public long speed;
+        /// <summary>
+        ///  Any of `LS_UNIT_*`.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  How many cells far it sees, up to 255. 0 stands for 8.
+        /// </summary>
+        public uint sight;
+        /// <summary>
+        ///  The layers that it is in. Two units collide if each is in a layer that the other collides with.
+        /// </summary>
+        public uint layers;
+        /// <summary>
+        ///  The layers that it collides with.
+        /// </summary>
+        public uint collides_with;
     }
 
     /// <summary>
@@ -2654,46 +2711,6 @@ namespace Lockstride.Native
         ///  How far along the ray that is, from 0 to 1.
         /// </summary>
         public long fraction;
-    }
-
-    /// <summary>
-    ///  The properties that units are spawned with. Beside the radius and the speed, 0 is the default.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsUnitSpec
-    {
-        /// <summary>
-        ///  The struct's size, set by the caller.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  From 0 to 63.
-        /// </summary>
-        public uint team;
-        /// <summary>
-        ///  In cells. It is clamped to between 1/8 and 4, and rounded down to 1/1024.
-        /// </summary>
-        public long radius;
-        /// <summary>
-        ///  In cells a second. It is clamped to between 0 and 30, and rounded down to 1/1024.
-        /// </summary>
-        public long speed;
-        /// <summary>
-        ///  Any of `LS_UNIT_*`.
-        /// </summary>
-        public uint flags;
-        /// <summary>
-        ///  How many cells far it sees, up to 255. 0 stands for 8.
-        /// </summary>
-        public uint sight;
-        /// <summary>
-        ///  The layers that it is in. Two units collide if each is in a layer that the other collides with.
-        /// </summary>
-        public uint layers;
-        /// <summary>
-        ///  The layers that it collides with.
-        /// </summary>
-        public uint collides_with;
     }
 
     /// <summary>

@@ -24,3 +24,21 @@
  *   at its end: fill it with zeros, and set `size` to its sizeof. Other structs are final. Any set
  *   of constants may gain members, so give each switch a default.
  */
+
+#ifndef LOCKSTRIDE_H
+#define LOCKSTRIDE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+CHAPTERS
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

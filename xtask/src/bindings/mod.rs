@@ -1,0 +1,50 @@
+//! Checks the bindings for other languages and engines, one part each.
+
+mod c;
+mod generated;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use crate::Verdict;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Which parts to check [default: all]
+    parts: Vec<Part>,
+    /// Write the C header and the C# externs anew, and check nothing
+    #[arg(long, conflicts_with = "parts")]
+    generate: bool,
+}
+
+#[derive(Clone, Copy, Debug, ValueEnum)]
+enum Part {
+    /// The C header and the C# externs are what the Rust gives
+    Generated,
+    /// A C program plays a match with no leak, and the C manual's code runs
+    C,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
+    if args.generate {
+        return generated::write().map(|()| Verdict::Passed);
+    }
+    let parts = if args.parts.is_empty() { Part::value_variants() } else { &args.parts };
+    let mut verdict = Verdict::Passed;
+    for part in parts {
+        let has_passed = match part {
+            Part::Generated => generated::check()?,
+            Part::C => c::check()?,
+        };
+        if !report(&format!("all of {part:?}"), has_passed) {
+            verdict = Verdict::Failed;
+        }
+    }
+    Ok(verdict)
+}
+
+/// Prints what became of a check, and passes that on.
+fn report(check: &str, has_passed: bool) -> bool {
+    println!("{}  {check}", if has_passed { "ok    " } else { "FAILED" });
+    has_passed
+}
