@@ -12,9 +12,14 @@ use crate::{Game, Route, Session, SessionBuilder};
 
 const ROOM: &str = "rig";
 const MILLION: u32 = 1_000_000;
+/// Less than the silence after which a session gives its connection up.
+const LONGEST_FRAME: Duration = Duration::from_secs(1);
 
 /// A relay and any number of sessions on a simulated network, on virtual time. A ten-minute match
 /// with faults runs as fast as its ticks do, and the same seed and calls give the same match.
+///
+/// A game can also drive it from its own frames, with [`update`](Self::update), to let people feel
+/// a bad link or a fault.
 ///
 /// Its sessions write desync reports to no folder, unless they are given one.
 ///
@@ -57,6 +62,8 @@ pub struct Rig<G: Game> {
     frame_rate: u32,
     records_tick_times: bool,
     machines: Vec<Machine<G>>,
+    /// The caller's time at the last [`Rig::update`].
+    updated_at: Option<Duration>,
 }
 
 struct Machine<G: Game> {
@@ -67,11 +74,12 @@ struct Machine<G: Game> {
     /// Its frames fall on a grid from here.
     first_frame: Duration,
     next_frame: Duration,
+    frozen_until: Duration,
     clock_ppm: u32,
     meter: Meter,
 }
 
-/// A stopwatch that reports a virtual cost, and keeps the real one aside.
+/// A stopwatch that reports a virtual cost, and the real one too only in real time.
 #[derive(Clone, Default)]
 struct Meter(Arc<Mutex<Readings>>);
 
@@ -79,7 +87,9 @@ struct Meter(Arc<Mutex<Readings>>);
 struct Readings {
     tick_cost: Duration,
     frame_cost: Duration,
-    real: Option<(SystemStopwatch, Vec<Duration>)>,
+    is_real_time: bool,
+    stopwatch: SystemStopwatch,
+    real_costs: Option<Vec<Duration>>,
 }
 
 impl<G: Game> Rig<G> {
@@ -100,6 +110,7 @@ impl<G: Game> Rig<G> {
             frame_rate: 60,
             records_tick_times: false,
             machines: Vec::new(),
+            updated_at: None,
         };
         rig.start_relay();
         rig
@@ -123,7 +134,7 @@ impl<G: Game> Rig<G> {
         open: impl FnOnce(SessionBuilder<G>, Route) -> Result<Session<G>, SessionError>,
     ) -> Result<usize, SessionError> {
         let meter = Meter::default();
-        meter.lock().real = self.records_tick_times.then(Default::default);
+        meter.lock().real_costs = self.records_tick_times.then(Default::default);
         let first_frame = self.now()
             + Duration::from_nanos(self.rng.range(0..1_000_000_000 / u64::from(self.frame_rate)));
         let machine = Machine {
@@ -132,6 +143,7 @@ impl<G: Game> Rig<G> {
             address: 0,
             first_frame,
             next_frame: first_frame,
+            frozen_until: Duration::ZERO,
             clock_ppm: MILLION,
             meter,
         };
@@ -158,6 +170,7 @@ impl<G: Game> Rig<G> {
         let (now, machine) = (self.now(), &mut self.machines[peer]);
         let transport = self.network.add_machine(machine.link);
         (machine.address, machine.next_frame) = (transport.machine(), now.max(machine.first_frame));
+        machine.frozen_until = now;
         let builder = Session::builder().report_folder(None).stopwatch(machine.meter.clone());
         machine.session = Some(open(builder, Route::new(transport, ROOM))?);
         Ok(())
@@ -167,6 +180,7 @@ impl<G: Game> Rig<G> {
     pub fn freeze(&mut self, peer: usize, time: Duration) {
         let until = self.now() + time;
         let machine = &mut self.machines[peer];
+        machine.frozen_until = machine.frozen_until.max(until);
         machine.next_frame = machine.next_frame.max(until);
     }
 
@@ -239,13 +253,7 @@ impl<G: Game> Rig<G> {
     /// The real time of each tick that a peer has run: the step, the snapshot, its hash and the copy
     /// for drawing. It is empty without [`Rig::record_tick_times`].
     pub fn tick_times(&self, peer: usize) -> Vec<Duration> {
-        self.machines[peer]
-            .meter
-            .lock()
-            .real
-            .as_ref()
-            .map(|(_, times)| times.clone())
-            .unwrap_or_default()
+        self.machines[peer].meter.lock().real_costs.clone().unwrap_or_default()
     }
 
     /// Runs until a session has been updated, and says whose, so that its [frame](Session::frame)
@@ -257,7 +265,8 @@ impl<G: Game> Rig<G> {
         let next = next.filter(|&(at, _)| at <= until);
         self.run_network(next.map_or(until, |(at, _)| at));
         let (_, peer) = next?;
-        self.machines[peer].update(self.network.now(), self.frame_rate);
+        self.machines[peer].update(self.network.now(), false);
+        self.machines[peer].plan_frame(self.network.now(), self.frame_rate);
         Some(peer)
     }
 
@@ -265,6 +274,30 @@ impl<G: Game> Rig<G> {
     pub fn run_for(&mut self, time: Duration) {
         let until = self.now() + time;
         while self.next_frame(until).is_some() {}
+    }
+
+    /// Follows a game's own frames: runs the relay and the links up to `now`, the time since any
+    /// fixed origin, and then updates each session once. It gives the peers that have a new
+    /// [frame](Session::frame), which are all but the killed and the frozen.
+    ///
+    /// Ticks count at their real cost here, so a session that is behind keeps to its share of the
+    /// frame, and the match no longer follows from the seed alone. Of a gap between two calls one
+    /// second counts at most: the relay is in this process, and stands still with it.
+    pub fn update(&mut self, now: Duration) -> Vec<usize> {
+        let before = self.updated_at.unwrap_or(now);
+        self.updated_at = Some(now.max(before));
+        let now = self.now() + now.saturating_sub(before).min(LONGEST_FRAME);
+        self.run_network(now);
+        let mut updated = Vec::new();
+        for (peer, machine) in self.machines.iter_mut().enumerate() {
+            if machine.session.is_some() && machine.frozen_until <= now {
+                machine.update(now, true);
+                machine.frozen_until = now + std::mem::take(&mut machine.meter.lock().frame_cost);
+                machine.next_frame = machine.next_frame.max(machine.frozen_until);
+                updated.push(peer);
+            }
+        }
+        updated
     }
 
     fn run_network(&mut self, until: Duration) {
@@ -284,13 +317,17 @@ impl<G: Game> Rig<G> {
 }
 
 impl<G: Game> Machine<G> {
-    fn update(&mut self, now: Duration, frame_rate: u32) {
+    fn update(&mut self, now: Duration, is_real_time: bool) {
+        self.meter.lock().is_real_time = is_real_time;
         if let Some(session) = &mut self.session {
             // An error stays in the session.
             drop(session.update(now * self.clock_ppm / MILLION));
         }
+    }
+
+    fn plan_frame(&mut self, now: Duration, frame_rate: u32) {
         let (rate, second) = (u128::from(frame_rate), Duration::from_secs(1).as_nanos());
-        let frame = (now - self.first_frame).as_nanos() * rate / second + 1;
+        let frame = now.saturating_sub(self.first_frame).as_nanos() * rate / second + 1;
         let on_grid = self.first_frame + Duration::from_nanos_u128((frame * second).div_ceil(rate));
         self.next_frame = on_grid.max(now + std::mem::take(&mut self.meter.lock().frame_cost));
     }
@@ -304,18 +341,18 @@ impl Meter {
 
 impl Stopwatch for Meter {
     fn start(&mut self) {
-        if let Some((stopwatch, _)) = &mut self.lock().real {
-            stopwatch.start();
+        let readings = &mut *self.lock();
+        if readings.is_real_time || readings.real_costs.is_some() {
+            readings.stopwatch.start();
         }
     }
 
     fn stop(&mut self) -> Duration {
         let readings = &mut *self.lock();
-        if let Some((stopwatch, times)) = &mut readings.real {
-            times.push(stopwatch.stop());
-        }
+        let real = readings.stopwatch.stop();
+        readings.real_costs.iter_mut().for_each(|costs| costs.push(real));
         readings.frame_cost += readings.tick_cost;
-        readings.tick_cost
+        readings.tick_cost + if readings.is_real_time { real } else { Duration::ZERO }
     }
 }
 
