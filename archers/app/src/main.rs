@@ -15,12 +15,19 @@ mod player;
 mod replay;
 mod scenario;
 mod seat_file;
+mod window;
 
 use std::process::ExitCode;
 
+use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand};
+use lockstride::net::RelayUrl;
+
+use crate::window::Start;
 
 /// Archers: armies of thousands in lockstep.
+///
+/// Without a command it opens the game, or with no display runs a default battle.
 ///
 /// Exit status: 0 done, 1 a check failed, 2 bad input or usage.
 #[derive(Parser)]
@@ -28,6 +35,8 @@ use clap::{Parser, Subcommand};
 struct Cli {
     #[command(subcommand)]
     mode: Option<Mode>,
+    #[command(flatten)]
+    window: window::Args,
 }
 
 #[derive(Subcommand)]
@@ -36,7 +45,11 @@ enum Mode {
     Battle(battle::Args),
     /// Plays one seat as a bot, over the real network
     Bot(bot::Args),
-    /// Checks a recorded match, or goes to one of its ticks
+    /// Opens the game in the room of an invite
+    Join(window::Invite),
+    /// Opens the game as a spectator of the room of an invite
+    Watch(window::Invite),
+    /// Shows a recorded match, checks it, or goes to one of its ticks
     Replay(replay::Args),
 }
 
@@ -44,14 +57,17 @@ enum Mode {
 const BAD_INPUT: u8 = 2;
 
 fn main() -> ExitCode {
-    let failures = match Cli::parse().mode {
+    let Cli { mode, window } = Cli::parse();
+    let failures = match mode {
         Some(Mode::Battle(args)) => battle::run(&args),
         Some(Mode::Bot(args)) => bot::run(&args),
-        Some(Mode::Replay(args)) => replay::run(&args),
-        None => {
-            eprintln!("Archers has no window to display, so it runs `archers battle`.");
+        Some(Mode::Replay(args)) => replay::run(&args, &window),
+        Some(Mode::Join(args)) => enter(args.invite, Start::Join, &window),
+        Some(Mode::Watch(args)) => enter(args.invite, Start::Watch, &window),
+        None => window::open(Start::Menu, &window).map(|()| Vec::new()).or_else(|why| {
+            eprintln!("Archers can't open its window, as {why}, so it runs `archers battle`.");
             battle::run(&battle::Args::parse_from(["battle"]))
-        }
+        }),
     };
     match failures {
         Ok(failures) if failures.is_empty() => ExitCode::SUCCESS,
@@ -64,4 +80,10 @@ fn main() -> ExitCode {
             ExitCode::from(BAD_INPUT)
         }
     }
+}
+
+fn enter(invite: String, start: fn(String) -> Start, args: &window::Args) -> Result<Vec<String>> {
+    invite.parse::<RelayUrl>()?;
+    window::open(start(invite), args).map_err(|why| anyhow!("there is no window, as {why}"))?;
+    Ok(Vec::new())
 }

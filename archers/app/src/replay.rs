@@ -1,4 +1,4 @@
-//! `archers replay`: playing a recorded match without a window.
+//! `archers replay`: showing a recorded match, or playing it without a window.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -9,6 +9,7 @@ use lockstride::{FileError, Replay, Session, SessionError, Status};
 use serde::Serialize;
 
 use crate::output;
+use crate::window::{self, Start};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -38,15 +39,16 @@ struct Report {
 }
 
 /// Gives the checks that failed.
-pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
+pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
     let name = args.file.display();
     let replay = Replay::read(&args.file).map_err(|error| named(&args.file, &error))?;
     let builder = Session::<Battle>::builder().keep_previous(false);
     let mut session = builder.replay(&replay).map_err(|error| anyhow!("{name}: {error}"))?;
-    ensure!(
-        args.verify || args.seek.is_some(),
-        "Archers has no window to show a replay in: use --verify or --seek TICK"
-    );
+    if !args.verify && args.seek.is_none() {
+        ensure!(!args.json && args.save.is_none(), "--json and --save need --verify or --seek TICK");
+        let shown = window::open(Start::Replay(replay), window).map(|()| Vec::new());
+        return shown.map_err(|why| anyhow!("there is no window, as {why}: use --verify or --seek TICK"));
+    }
     let (first, last) = replay.ticks().into_inner();
     let goal = args.seek.unwrap_or(last);
     ensure!(

@@ -13,7 +13,7 @@ use serde_json::Value;
 /// `archers` with these words.
 fn archers(words: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_archers"));
-    command.args(words.split_whitespace()).env_remove("LOCKSTRIDE_SIMD");
+    command.args(words.split_whitespace()).env_remove("LOCKSTRIDE_SIMD").env_remove("DISPLAY");
     command.timeout(std::time::Duration::from_secs(120));
     command
 }

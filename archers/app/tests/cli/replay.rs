@@ -91,6 +91,9 @@ fn what_cannot_be_played_or_written_is_refused_and_no_file_is_replaced() {
         ("replay missing --verify", ["missing", "os error"]),
         ("replay notes --verify", ["notes", "not a Lockstride file"]),
         ("replay damaged --verify", ["damaged:", "damaged at byte"]),
+        ("replay match --json", ["--json", "--verify"]),
+        // Other systems always have a display.
+        #[cfg(target_os = "linux")]
         ("replay match", ["no window", "--verify"]),
         ("replay match --seek 701", ["no tick 701", "0 to 700"]),
         ("replay match --seek 1 --save match", ["match", "exists"]),

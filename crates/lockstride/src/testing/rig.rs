@@ -1,5 +1,7 @@
 //! Whole matches in one process: a relay and sessions on a simulated network, on virtual time.
 
+use std::fmt;
+use std::ops::{Index, IndexMut};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -46,11 +48,11 @@ const LONGEST_FRAME: Duration = Duration::from_secs(1);
 /// rig.run_for(Duration::from_secs(3));
 ///
 /// rig.stop_relay();
-/// rig.session_mut(0).unwrap().send(7)?;
+/// rig[0].send(7)?;
 /// rig.run_for(Duration::from_secs(2));
 /// rig.start_relay();
-/// rig.run_for(Duration::from_secs(5));
-/// assert_eq!(rig.session(1).unwrap().current().unwrap().0, 7);
+/// let has_come = |rig: &Rig<Sum>| rig[1].current().is_some_and(|sum| sum.0 == 7);
+/// assert!(rig.run_until(Duration::from_secs(5), has_come));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Rig<G: Game> {
@@ -127,7 +129,9 @@ impl<G: Game> Rig<G> {
     }
 
     /// Adds a peer on this link, and gives its number. `open` is given a builder and the way to the
-    /// rig's room, and makes the session.
+    /// rig's room, and makes the session. End it with
+    /// [`join_or_create`](SessionBuilder::join_or_create), as a join can overtake a create that is
+    /// on a slower link.
     pub fn add(
         &mut self,
         link: Link,
@@ -208,6 +212,7 @@ impl<G: Game> Rig<G> {
     }
 
     /// The way to the rig's room, for a session that the caller updates, such as another game's.
+    /// Give that session's `update` the rig's [time](Self::now).
     pub fn route(&self, link: Link) -> Route {
         Route::new(self.network.add_machine(link), ROOM)
     }
@@ -276,6 +281,19 @@ impl<G: Game> Rig<G> {
         while self.next_frame(until).is_some() {}
     }
 
+    /// Runs until `is_reached`, which is asked after every frame, or for `limit` at most. It says
+    /// whether that was reached.
+    #[must_use]
+    pub fn run_until(&mut self, limit: Duration, mut is_reached: impl FnMut(&Self) -> bool) -> bool {
+        let until = self.now() + limit;
+        while !is_reached(self) {
+            if self.next_frame(until).is_none() {
+                return is_reached(self);
+            }
+        }
+        true
+    }
+
     /// Follows a game's own frames: runs the relay and the links up to `now`, the time since any
     /// fixed origin, and then updates each session once. It gives the peers that have a new
     /// [frame](Session::frame), which are all but the killed and the frozen.
@@ -313,6 +331,32 @@ impl<G: Game> Rig<G> {
                 relay.serve(self.network.now(), listener);
             }
         }
+    }
+}
+
+/// A peer's session. It panics while that peer is killed.
+impl<G: Game> Index<usize> for Rig<G> {
+    type Output = Session<G>;
+
+    fn index(&self, peer: usize) -> &Session<G> {
+        self.session(peer).expect("that peer has been killed")
+    }
+}
+
+impl<G: Game> IndexMut<usize> for Rig<G> {
+    fn index_mut(&mut self, peer: usize) -> &mut Session<G> {
+        self.session_mut(peer).expect("that peer has been killed")
+    }
+}
+
+impl<G: Game> fmt::Debug for Rig<G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sessions: Vec<_> = self.machines.iter().map(|machine| &machine.session).collect();
+        f.debug_struct("Rig")
+            .field("now", &self.now())
+            .field("has_relay", &self.relay.is_some())
+            .field("sessions", &sessions)
+            .finish_non_exhaustive()
     }
 }
 

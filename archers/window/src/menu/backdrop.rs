@@ -1,0 +1,51 @@
+//! The battle between bots that goes on behind the menu.
+
+use std::time::Duration;
+
+use archers_rules::{Battle, Colour, Landscape, Setup};
+use archers_view::{Battlefield, Scene};
+use eframe::egui::Ui;
+use lockstride::{Blend, Session};
+
+use crate::commander::Commander;
+use crate::venue::random_seed;
+
+const SOLDIERS: u32 = 6000;
+/// The next map follows after this many.
+const TICKS: u64 = 2400;
+
+pub(super) struct Backdrop {
+    session: Option<Session<Battle>>,
+    bot: Commander,
+    battles: usize,
+}
+
+impl Backdrop {
+    pub(super) fn new() -> Self {
+        Self { session: None, bot: Commander::new(random_seed()), battles: 0 }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui, field: &mut Battlefield, now: Duration) {
+        if self.session.as_ref().is_none_or(|session| session.outcome().is_some()) {
+            self.session = self.next_battle();
+            field.reset();
+        }
+        let Some(session) = &mut self.session else { return };
+        self.bot.play_bots(session, None);
+        let Ok(frame) = session.update(now) else { return };
+        let (Some(setup), Some(previous), Some(current)) = (frame.setup(), frame.previous(), frame.current())
+        else {
+            return;
+        };
+        let events: Vec<_> = frame.events().copied().collect();
+        let (blend, tick, colours) = (Blend::new(frame.alpha()), frame.tick(), &Colour::ALL);
+        field.show_backdrop(ui, &Scene { setup, previous, current, blend, tick, seat: None, colours, events: &events });
+    }
+
+    fn next_battle(&mut self) -> Option<Session<Battle>> {
+        let landscape = Landscape::ALL[self.battles % Landscape::ALL.len()];
+        self.battles += 1;
+        let map = landscape.map(Landscape::side_for(SOLDIERS)).ok()?;
+        Session::builder().seed(random_seed()).solo(Setup::new(map, SOLDIERS).ticks(TICKS)).ok()
+    }
+}

@@ -1,0 +1,79 @@
+//! The choice of where a new room is: nothing listens beyond this machine unless the player says so.
+
+use eframe::egui::{DragValue, Ui};
+use lockstride::net::RelayUrl;
+
+use crate::home::Home;
+use crate::platform::CAN_HOST;
+use crate::stored::Hosted;
+use crate::venue::{Site, random_seed};
+use crate::widgets;
+
+pub(super) struct Hosting {
+    reach: Reach,
+    port: u16,
+    advertised: String,
+    relay: String,
+    room: String,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    ThisMachine,
+    OtherMachines,
+    Relay,
+}
+
+impl Hosting {
+    pub(super) fn new(home: &Home) -> Self {
+        Self {
+            reach: if CAN_HOST && home.relay.is_none() { Reach::ThisMachine } else { Reach::Relay },
+            port: 7000,
+            advertised: String::new(),
+            relay: home.relay.clone().unwrap_or_default(),
+            room: format!("field-{:06}", random_seed() % 1_000_000),
+        }
+    }
+
+    pub(super) fn show(&mut self, ui: &mut Ui) {
+        let reaches = [
+            (Reach::ThisMachine, "This machine only"),
+            (Reach::OtherMachines, "Other machines too"),
+            (Reach::Relay, "On a relay"),
+        ];
+        if CAN_HOST {
+            widgets::row(ui, "Where", |ui| widgets::choice(ui, &mut self.reach, reaches));
+        }
+        let note = match self.reach {
+            Reach::ThisMachine => "Only another window or a bot on this machine can join.",
+            Reach::OtherMachines => {
+                widgets::row(ui, "Port", |ui| {
+                    ui.add(DragValue::new(&mut self.port).range(1..=u16::MAX));
+                    let hint = "Your address for the invite, if you are behind a router";
+                    widgets::field(ui, &mut self.advertised, hint, 260);
+                });
+                "This opens the port, for UDP and TCP, to anyone who can reach this machine."
+            }
+            Reach::Relay => {
+                let hint = "The URL that `lockstride relay` printed";
+                widgets::row(ui, "Relay", |ui| widgets::field(ui, &mut self.relay, hint, 2048));
+                widgets::row(ui, "Room", |ui| widgets::field(ui, &mut self.room, "Its name", 64));
+                "The match goes on if you leave."
+            }
+        };
+        widgets::row(ui, "", |ui| widgets::note(ui, note));
+    }
+
+    pub(super) fn site(&self) -> Result<Site, String> {
+        let here = |address, advertised| Site::Here(Hosted { address, advertised, keys: Vec::new() });
+        Ok(match self.reach {
+            Reach::ThisMachine => here("127.0.0.1:0".into(), String::new()),
+            Reach::OtherMachines => here(format!("0.0.0.0:{}", self.port), self.advertised.clone()),
+            Reach::Relay if self.room.trim().is_empty() => return Err("the room needs a name".into()),
+            Reach::Relay => {
+                let relay = self.relay.parse::<RelayUrl>().map_err(|error| error.to_string())?;
+                Site::Relay(relay.with_room(self.room.trim()))
+            }
+        })
+    }
+}

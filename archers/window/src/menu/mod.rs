@@ -1,0 +1,189 @@
+//! The menu: its column of choices, and which page is open beside it.
+
+mod backdrop;
+mod hosting;
+mod pages;
+mod replays;
+
+use std::time::Duration;
+
+use eframe::egui::{
+    Align2, Button, Color32, Key, Mesh, Rect, RichText, Ui, UiBuilder, ViewportCommand, vec2,
+};
+
+use self::backdrop::Backdrop;
+use self::hosting::Hosting;
+use self::replays::Replays;
+use crate::app::Go;
+use crate::home::Home;
+use crate::planner::Planner;
+use crate::platform::{CAN_HOST, NamedMap};
+use crate::venue::{Arrangement, Opening, Orphan, Plan};
+use crate::{theme, widgets};
+
+const COLUMN_WIDTH: f32 = 300.0;
+const MARGIN: f32 = 56.0;
+const PAGE_WIDTH: f32 = 720.0;
+
+pub(crate) struct Menu {
+    page: Option<Page>,
+    backdrop: Backdrop,
+    planner: Planner,
+    arrangement: Arrangement,
+    hosting: Hosting,
+    invite: String,
+    replays: Replays,
+    orphan: Option<Orphan>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Page {
+    Skirmish,
+    Host,
+    Join,
+    Watch,
+    Replays,
+}
+
+impl Page {
+    const ALL: [Self; 5] = [Self::Skirmish, Self::Host, Self::Join, Self::Watch, Self::Replays];
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Skirmish => "Custom skirmish",
+            Self::Host => "Host a match",
+            Self::Join => "Join a match",
+            Self::Watch => "Watch a match",
+            Self::Replays => "Replays",
+        }
+    }
+}
+
+impl Menu {
+    pub(crate) fn new(home: &Home) -> Self {
+        Self {
+            page: None,
+            backdrop: Backdrop::new(),
+            planner: Planner::default(),
+            arrangement: Arrangement::default(),
+            hosting: Hosting::new(home),
+            invite: String::new(),
+            replays: Replays::default(),
+            orphan: Orphan::find(&home.storage),
+        }
+    }
+
+    /// For when a match starts or ends. What the player has chosen and typed stays.
+    pub(crate) fn reset(&mut self, home: &Home) {
+        (self.backdrop, self.orphan) = (Backdrop::new(), None);
+        self.orphan = Orphan::find(&home.storage);
+        self.replays.refresh();
+    }
+
+    pub(crate) fn page_name(&self) -> &'static str {
+        self.page.map_or("menu", Page::title)
+    }
+
+    pub(crate) fn skirmish(&mut self) -> Result<Plan, String> {
+        let opening = Opening::Fresh { setup: self.planner.setup()?, seats: self.planner.seats() };
+        Ok(Plan::Skirmish(opening, self.arrangement))
+    }
+
+    /// Takes the old seat again, if a crash has left one in that room.
+    pub(crate) fn join(&mut self, invite: String) -> Plan {
+        let room = |text: &str| text.parse::<lockstride::net::RelayUrl>().ok();
+        let is_same = |it: &mut Orphan| room(&it.ticket.invite) == room(&invite);
+        self.orphan.take_if(is_same).map_or(Plan::Join(invite), Plan::Rejoin)
+    }
+
+    pub(crate) fn take_map(&mut self, map: NamedMap) {
+        self.planner.take_map(map);
+        self.page = self.page.filter(|&page| page == Page::Host).or(Some(Page::Skirmish));
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, home: &mut Home, now: Duration) -> Option<Go> {
+        let screen = ui.max_rect();
+        ui.scope(|ui| self.backdrop.show(ui, &mut home.field, now));
+        shade(ui, screen);
+        let (column, rest) = screen.split_left_right_at_x(screen.left() + COLUMN_WIDTH + 2.0 * MARGIN);
+        let inside = UiBuilder::new().max_rect(column.shrink2(vec2(MARGIN, 0.0)));
+        let mut plan = ui.scope_builder(inside, |ui| self.show_column(ui, home)).inner;
+        if let Some(page) = self.page {
+            plan = plan.or(widgets::page(ui, page.title(), rest, PAGE_WIDTH, |ui| {
+                ui.heading(page.title());
+                ui.add_space(6.0);
+                self.show_page(page, ui, home)
+            }));
+        }
+        if widgets::hotkey(ui, &[Key::Escape]) {
+            self.page = None;
+        }
+        plan.map(Go::Play)
+    }
+
+    fn show_column(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
+        let mut plan = None;
+        ui.add_space((ui.available_height() - 600.0).max(0.0) / 2.0);
+        ui.label(RichText::new("ARCHERS").size(56.0).extra_letter_spacing(8.5).color(theme::GOLD));
+        ui.label(RichText::new("Armies of thousands, in lockstep").size(19.0));
+        ui.add_space(30.0);
+        if entry(ui, "Skirmish", 54.0, true) {
+            plan = home.check(self.skirmish());
+        }
+        for page in Page::ALL {
+            if entry(ui, page.title(), 38.0, self.page == Some(page)) {
+                (self.page, home.problem) = (Some(page).filter(|_| self.page != Some(page)), None);
+                self.replays.refresh();
+            }
+        }
+        if CAN_HOST && entry(ui, "Quit", 38.0, false) {
+            home.store_profile();
+            ui.ctx().send_viewport_cmd(ViewportCommand::Close);
+        }
+        ui.add_space(8.0);
+        plan = plan.or(self.offer_rejoining(ui));
+        if self.page.is_none() {
+            home.show_problem(ui);
+        }
+        let foot = ui.max_rect().left_bottom() - vec2(0.0, 16.0);
+        let credit = concat!("The sample game of Lockstride ", env!("CARGO_PKG_VERSION"));
+        let font = eframe::egui::FontId::proportional(12.0);
+        ui.painter().text(foot, Align2::LEFT_BOTTOM, credit, font, theme::MUTED);
+        plan
+    }
+
+    fn offer_rejoining(&mut self, ui: &mut Ui) -> Option<Plan> {
+        self.orphan.as_ref()?;
+        ui.label("Your last match may still be running.");
+        let buttons = ui.horizontal(|ui| {
+            if widgets::main_button(ui, "Rejoin").clicked() {
+                return self.orphan.take().map(Plan::Rejoin);
+            }
+            if widgets::button(ui, "Forget it").clicked() {
+                self.orphan.take()?.discard();
+            }
+            None
+        });
+        buttons.inner
+    }
+}
+
+fn entry(ui: &mut Ui, text: &str, height: f32, is_lit: bool) -> bool {
+    let label = RichText::new(text).size(height / 4.0 + 8.0);
+    let button = Button::new(label).right_text("").selected(is_lit).min_size(vec2(COLUMN_WIDTH, height));
+    ui.spacing_mut().button_padding.x = 18.0;
+    widgets::named(ui, text, button).clicked()
+}
+
+/// Darkens the battle towards the left, so that the column can be read.
+fn shade(ui: &Ui, screen: Rect) {
+    let mut mesh = Mesh::default();
+    let stops = [(0.0, 0.94), (COLUMN_WIDTH + MARGIN, 0.86), (560.0, 0.3), (760.0, 0.0)];
+    for (x, opacity) in stops {
+        let colour = Color32::TRANSPARENT.lerp_to_gamma(theme::INK, opacity);
+        mesh.colored_vertex(screen.left_top() + vec2(x, 0.0), colour);
+        mesh.colored_vertex(screen.left_bottom() + vec2(x, 0.0), colour);
+    }
+    (0..2 * stops.len() as u32 - 2).for_each(|at| mesh.add_triangle(at, at + 1, at + 2));
+    ui.painter().add(mesh);
+}

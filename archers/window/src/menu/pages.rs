@@ -1,0 +1,100 @@
+//! The menu's pages for starting a match.
+
+use archers_rules::Colour;
+use eframe::egui::Ui;
+use lockstride::net::RelayUrl;
+
+use super::{Menu, Page};
+use crate::home::Home;
+use crate::venue::{Plan, Room};
+use crate::{panel, widgets};
+
+const MOST_SEATS: u8 = 8;
+
+impl Menu {
+    pub(super) fn show_page(&mut self, page: Page, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
+        match page {
+            Page::Skirmish => self.show_skirmish(ui, home),
+            Page::Host => self.show_host(ui, home),
+            Page::Join => {
+                show_name(ui, home);
+                self.ask_for_invite(ui, home, "Join").map(|invite| self.join(invite))
+            }
+            Page::Watch => self.ask_for_invite(ui, home, "Watch").map(Plan::Watch),
+            Page::Replays => {
+                self.replays.show(ui, home);
+                None
+            }
+        }
+    }
+
+    fn show_skirmish(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
+        self.show_terms(ui, home);
+        widgets::row(ui, "Bots", |ui| panel::choose_peers(ui, &mut self.arrangement.has_second_peer));
+        widgets::row(ui, "Colour", |ui| {
+            let chosen = widgets::palette(ui, home.profile.colour.unwrap_or(Colour::ALL[0]), &[]);
+            home.profile.colour = chosen.or(home.profile.colour);
+        });
+        show_name(ui, home);
+        let can_start = self.planner.setup().is_ok();
+        self.show_foot(ui, home, "Start", can_start).then(|| home.check(self.skirmish()))?
+    }
+
+    fn show_host(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
+        self.show_terms(ui, home);
+        show_name(ui, home);
+        self.hosting.show(ui);
+        let setup = self.planner.setup().ok();
+        self.show_foot(ui, home, "Open the lobby", setup.is_some()).then_some(())?;
+        let (site, seats) = (home.check(self.hosting.site())?, self.planner.seats());
+        Some(Plan::Host(Room { site, setup: setup?, seats, pacing: self.arrangement.pacing }))
+    }
+
+    fn show_terms(&mut self, ui: &mut Ui, home: &mut Home) {
+        let mut seats = self.planner.seats();
+        self.planner.show(ui, home, true, |ui, _| {
+            let counts = (2..=MOST_SEATS).map(|count| (count, count.to_string()));
+            widgets::row(ui, "Players", |ui| widgets::choice(ui, &mut seats, counts));
+            widgets::row(ui, "Pacing", |ui| panel::choose_pacing(ui, &mut self.arrangement.pacing));
+        });
+        if seats != self.planner.seats() {
+            self.planner.set_seats(seats);
+        }
+    }
+
+    fn ask_for_invite(&mut self, ui: &mut Ui, home: &mut Home, verb: &str) -> Option<String> {
+        let hint = match home.relay {
+            Some(_) => "Paste an invite, or type a room's name",
+            None => "Paste the host's invite",
+        };
+        let field = widgets::row(ui, "Invite", |ui| widgets::field(ui, &mut self.invite, hint, 2048));
+        let is_entered = widgets::is_entered(&field);
+        if ui.memory(|memory| memory.focused().is_none()) && !field.lost_focus() {
+            field.request_focus();
+        }
+        let invite = self.invite.trim().to_owned();
+        let is_asked = self.show_foot(ui, home, verb, !invite.is_empty()) || is_entered;
+        let relay = home.relay.as_ref().and_then(|relay| relay.parse::<RelayUrl>().ok());
+        is_asked.then(|| match relay.filter(|_| !invite.contains("://")) {
+            Some(relay) => relay.with_room(&invite).to_string(),
+            None => invite,
+        })
+    }
+
+    /// Says whether the page's main button was clicked.
+    fn show_foot(&mut self, ui: &mut Ui, home: &mut Home, verb: &str, is_enabled: bool) -> bool {
+        home.show_problem(ui);
+        ui.add_space(6.0);
+        widgets::from_right(ui, |ui| {
+            let main = ui.add_enabled_ui(is_enabled, |ui| widgets::main_button(ui, verb)).inner;
+            if widgets::button(ui, "Back").clicked() {
+                (self.page, home.problem) = (None, None);
+            }
+            main.clicked()
+        })
+    }
+}
+
+fn show_name(ui: &mut Ui, home: &mut Home) {
+    widgets::row(ui, "Name", |ui| widgets::name_field(ui, &mut home.profile.name));
+}

@@ -1,0 +1,171 @@
+//! A browser: the page's storage, recordings in memory, and dropped files.
+
+use std::collections::VecDeque;
+use std::io::{self, Write};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use archers_rules::{Battle, Setup};
+use eframe::egui::{DroppedFileHandle, Ui};
+use lockstride::world::map::Map;
+use lockstride::{Replay, Session, SessionBuilder, SessionError};
+use web_time::Instant;
+
+use super::{Listed, NamedMap, Opened, Pending, Wanted, summary};
+use crate::home::Home;
+use crate::stored::Hosted;
+use crate::widgets;
+
+pub(crate) const CAN_HOST: bool = false;
+
+const PROFILE: &str = "archers.profile";
+const TICKET: &str = "archers.ticket";
+const KEPT_REPLAYS: usize = 5;
+const MAX_RECORDING_BYTES: usize = 128 << 20;
+
+pub(crate) struct Storage {
+    /// The newest first.
+    recordings: VecDeque<Recording>,
+}
+
+/// A ticket belongs to its tab: it outlasts a reload, and no other tab takes its seat.
+pub(crate) struct TicketSlot(web_sys::Storage);
+
+#[derive(Clone)]
+pub(crate) struct Recording {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    started: Instant,
+}
+
+pub(crate) fn host(
+    _: SessionBuilder<Battle>,
+    _: &mut Hosted,
+    _: Setup,
+) -> Result<Session<Battle>, SessionError> {
+    Err(SessionError::Host("a browser can only make a room on a relay".into()))
+}
+
+/// A page has no paths, so this only says what to drop on it.
+pub(crate) fn file_field(ui: &mut Ui, _: &mut Home, _: &mut String, what: &str, _: Wanted) {
+    widgets::note(ui, format!("Or drop {what} on this page."));
+}
+
+pub(crate) fn open_dropped(file: DroppedFileHandle, wanted: Wanted) -> Pending<Result<Opened, String>> {
+    let (pending, finish) = Pending::new();
+    wasm_bindgen_futures::spawn_local(async move {
+        let name = file.path().display().to_string();
+        let opened = file.bytes_async().await.and_then(|bytes| match wanted {
+            Wanted::Replay => Replay::from_bytes(bytes).map(Opened::Replay).map_err(|it| it.to_string()),
+            Wanted::Map => match Map::parse(&String::from_utf8_lossy(&bytes)) {
+                Ok(map) => Ok(Opened::Map(NamedMap { name: name.clone(), map })),
+                Err(error) => Err(error.to_string()),
+            },
+        });
+        finish(opened.map_err(|error| format!("{name}: {error}")));
+    });
+    pending
+}
+
+impl Storage {
+    pub(crate) fn of_user() -> Self {
+        Self { recordings: VecDeque::new() }
+    }
+
+    pub(crate) fn profile(&self) -> Option<String> {
+        site_storage()?.get_item(PROFILE).ok()?
+    }
+
+    /// If this fails, the player only has to type their name again.
+    pub(crate) fn store_profile(&self, text: &str) {
+        let _ = site_storage().map(|storage| storage.set_item(PROFILE, text));
+    }
+
+    pub(crate) fn new_ticket(&self) -> io::Result<TicketSlot> {
+        let storage = web_sys::window().and_then(|window| window.session_storage().ok()?);
+        storage.map(TicketSlot).ok_or_else(no_storage)
+    }
+
+    pub(crate) fn orphaned_ticket(&self) -> Option<(String, TicketSlot)> {
+        let slot = self.new_ticket().ok()?;
+        Some((slot.0.get_item(TICKET).ok()??, slot))
+    }
+
+    pub(crate) fn new_recording(&mut self) -> io::Result<Recording> {
+        let recording = Recording { bytes: Arc::default(), started: Instant::now() };
+        self.recordings.retain(|it| it.with_bytes(|bytes| !bytes.is_empty()));
+        self.recordings.truncate(KEPT_REPLAYS - 1);
+        self.recordings.push_front(recording.clone());
+        Ok(recording)
+    }
+
+    pub(crate) fn replays(&self) -> Pending<Vec<Listed>> {
+        let list = |recording: &Recording| {
+            Some(Listed {
+                recording: recording.clone(),
+                name: String::new(),
+                age_seconds: recording.started.elapsed().as_secs(),
+                summary: Ok(summary(&recording.read().ok()?)),
+            })
+        };
+        ready(self.recordings.iter().filter_map(list).collect())
+    }
+
+    pub(crate) fn about_replays(&self) -> String {
+        format!("The last {KEPT_REPLAYS} matches are kept until this page is closed.")
+    }
+}
+
+impl TicketSlot {
+    pub(crate) fn store(&mut self, text: &str) -> io::Result<()> {
+        self.0.set_item(TICKET, text).map_err(|_| no_storage())
+    }
+
+    pub(crate) fn discard(self) {
+        // One that stays is refused by its relay, and discarded then.
+        let _ = self.0.remove_item(TICKET);
+    }
+}
+
+impl Recording {
+    pub(crate) fn attach(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
+        builder.record_to(self.clone())
+    }
+
+    pub(crate) fn open(&self) -> Pending<Result<Opened, String>> {
+        ready(self.read().map(Opened::Replay))
+    }
+
+    fn read(&self) -> Result<Replay, String> {
+        Replay::from_bytes(self.with_bytes(|bytes| bytes.clone())).map_err(|it| it.to_string())
+    }
+
+    fn with_bytes<T>(&self, act: impl FnOnce(&mut Vec<u8>) -> T) -> T {
+        act(&mut self.bytes.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
+
+impl Write for Recording {
+    fn write(&mut self, more: &[u8]) -> io::Result<usize> {
+        self.with_bytes(|bytes| match bytes.len() + more.len() {
+            ..=MAX_RECORDING_BYTES => bytes.write(more),
+            _ => Err(io::Error::other("a page keeps up to 128 MiB of a match")),
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn site_storage() -> Option<web_sys::Storage> {
+    web_sys::window()?.local_storage().ok()?
+}
+
+fn no_storage() -> io::Error {
+    io::Error::other("the browser lets this page store nothing")
+}
+
+fn ready<T>(result: T) -> Pending<T> {
+    let (pending, finish) = Pending::new();
+    finish(result);
+    pending
+}

@@ -1,0 +1,215 @@
+//! The game's folder: the profile, the tickets of running matches, and the replays.
+
+use std::cmp::Reverse;
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use archers_rules::Battle;
+use lockstride::SessionBuilder;
+
+use super::{beside, file_name, open, read_replay};
+use crate::platform::{Listed, Opened, Pending, Wanted, summary};
+
+/// So many recordings stay. One that has been renamed is the player's, and stays too.
+const KEPT_REPLAYS: usize = 50;
+const LISTED_REPLAYS: usize = 200;
+/// No profile or ticket is nearly this long.
+const MAX_TEXT_BYTES: u64 = 16 * 1024;
+/// No match waits this long for a player.
+const TICKET_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Without a home folder it keeps nothing.
+pub(crate) struct Storage(Option<PathBuf>);
+
+/// A ticket's file. It is locked, so that another window can tell that this one still plays.
+pub(crate) struct TicketSlot(PathBuf, File);
+
+#[derive(Clone)]
+pub(crate) struct Recording(PathBuf);
+
+impl Storage {
+    /// `ARCHERS_HOME`, or else `archers` in the user's folder for such files.
+    pub(crate) fn of_user() -> Self {
+        let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let base = if cfg!(windows) {
+            variable("LOCALAPPDATA")
+        } else if cfg!(target_os = "macos") {
+            std::env::home_dir().map(|home| home.join("Library/Application Support"))
+        } else {
+            variable("XDG_DATA_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/share")))
+        };
+        Self(variable("ARCHERS_HOME").or(base.map(|base| base.join("archers"))))
+    }
+
+    pub(crate) fn profile(&self) -> Option<String> {
+        read_text(&File::open(self.0.as_ref()?.join("profile.json")).ok()?)
+    }
+
+    /// If this fails, the player only has to type their name again.
+    pub(crate) fn store_profile(&self, text: &str) {
+        let _ = self.folder("").and_then(|folder| {
+            let draft = folder.join(format!("profile.{}.draft", std::process::id()));
+            fs::write(&draft, text)?;
+            fs::rename(draft, folder.join("profile.json"))
+        });
+    }
+
+    pub(crate) fn new_ticket(&self) -> io::Result<TicketSlot> {
+        let path = next_path(&self.folder("tickets")?, "json");
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let file = options.write(true).create_new(true).open(&path)?;
+        file.lock()?;
+        Ok(TicketSlot(path, file))
+    }
+
+    /// The newest ticket that no window holds.
+    pub(crate) fn orphaned_ticket(&self) -> Option<(String, TicketSlot)> {
+        numbered(&self.0.as_ref()?.join("tickets"), "json").into_iter().find_map(|(_, path)| {
+            let file = File::options().read(true).write(true).open(&path).ok()?;
+            file.try_lock().ok()?;
+            let slot = TicketSlot(path, file);
+            if age(&slot.0) > TICKET_LIFE {
+                slot.discard();
+                return None;
+            }
+            Some((read_text(&slot.1).filter(|text| !text.is_empty())?, slot))
+        })
+    }
+
+    pub(crate) fn new_recording(&mut self) -> io::Result<Recording> {
+        let folder = self.folder("replays")?;
+        let path = next_path(&folder, "lockstride");
+        // A folder that can't be written to must not keep the match from starting.
+        File::create_new(&path)?;
+        fs::remove_file(&path)?;
+        for (_, old) in numbered(&folder, "lockstride").into_iter().skip(KEPT_REPLAYS) {
+            // One that stays is tried again with the next match.
+            let _ = fs::remove_file(old);
+        }
+        Ok(Recording(path))
+    }
+
+    /// The newest first.
+    pub(crate) fn replays(&self) -> Pending<Vec<Listed>> {
+        let folder = self.0.as_ref().map(|it| it.join("replays"));
+        beside(move || {
+            let mut paths: Vec<_> = folder.iter().flat_map(|it| files(it, "lockstride")).collect();
+            paths.retain(|path| fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0));
+            paths.sort_by_cached_key(|path| age(path));
+            let list = |path: PathBuf| Listed {
+                name: file_name(&path.with_extension("")),
+                age_seconds: age(&path).as_secs(),
+                summary: read_replay(&path).map(|replay| summary(&replay)),
+                recording: Recording(path),
+            };
+            paths.into_iter().take(LISTED_REPLAYS).map(list).collect()
+        })
+    }
+
+    /// Where replays are, in words.
+    pub(crate) fn about_replays(&self) -> String {
+        let Some(folder) = &self.0 else { return "There is no home folder to record into.".into() };
+        let folder = folder.join("replays");
+        format!("The last {KEPT_REPLAYS} matches are kept in {}. Rename one to keep it for good.", folder.display())
+    }
+
+    fn folder(&self, name: &str) -> io::Result<PathBuf> {
+        let folder = self.0.as_ref().ok_or_else(|| io::Error::other("there is no home folder"))?.join(name);
+        fs::create_dir_all(&folder)
+            .map_err(|error| io::Error::other(format!("{}: {error}", folder.display())))?;
+        Ok(folder)
+    }
+}
+
+impl TicketSlot {
+    pub(crate) fn store(&mut self, text: &str) -> io::Result<()> {
+        self.1.rewind()?;
+        self.1.write_all(text.as_bytes())?;
+        self.1.set_len(text.len() as u64)
+    }
+
+    pub(crate) fn discard(self) {
+        drop(self.1);
+        // One that stays is refused by its relay, and discarded then.
+        let _ = fs::remove_file(self.0);
+    }
+}
+
+impl Recording {
+    pub(crate) fn attach(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
+        builder.record(&self.0)
+    }
+
+    pub(crate) fn open(&self) -> Pending<Result<Opened, String>> {
+        open(self.0.clone(), Wanted::Replay)
+    }
+}
+
+fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|it| it == extension)).collect()
+}
+
+/// The files that are named as by [`next_path`], the newest first.
+fn numbered(folder: &Path, extension: &str) -> Vec<(u32, PathBuf)> {
+    let number = |path: &Path| {
+        let digits = path.file_stem()?.to_str()?.strip_prefix("match-")?;
+        digits.parse().ok().filter(|number: &u32| format!("{number:05}") == digits)
+    };
+    let mut found: Vec<_> =
+        files(folder, extension).into_iter().filter_map(|it| Some((number(&it)?, it))).collect();
+    found.sort_by_key(|&(number, _)| Reverse(number));
+    found
+}
+
+fn next_path(folder: &Path, extension: &str) -> PathBuf {
+    let last = numbered(folder, extension).first().map_or(0, |&(number, _)| number);
+    folder.join(format!("match-{:05}.{extension}", last.saturating_add(1)))
+}
+
+fn age(path: &Path) -> Duration {
+    let modified = fs::metadata(path).and_then(|it| it.modified());
+    modified.ok().and_then(|at| at.elapsed().ok()).unwrap_or_default()
+}
+
+fn read_text(file: &File) -> Option<String> {
+    io::read_to_string(file.take(MAX_TEXT_BYTES)).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ticket_is_offered_only_once_its_window_is_gone() {
+        let folder = tempfile::tempdir().unwrap();
+        let storage = Storage(Some(folder.path().into()));
+        let mut slot = storage.new_ticket().unwrap();
+        slot.store("a longer one").unwrap();
+        slot.store("seat").unwrap();
+        assert!(storage.orphaned_ticket().is_none());
+        drop(slot);
+        let (text, slot) = storage.orphaned_ticket().unwrap();
+        assert_eq!(text, "seat");
+        slot.discard();
+        assert!(storage.orphaned_ticket().is_none());
+    }
+
+    #[test]
+    fn the_oldest_recordings_go_and_renamed_ones_stay() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut storage = Storage(Some(folder.path().into()));
+        let replays = storage.folder("replays").unwrap();
+        let renamed = ["match-1.lockstride", "match-00001 best.lockstride"].map(|it| replays.join(it));
+        renamed.iter().for_each(|path| fs::write(path, "x").unwrap());
+        for _ in 0..KEPT_REPLAYS + 3 {
+            fs::write(storage.new_recording().unwrap().0, "x").unwrap();
+        }
+        assert_eq!(numbered(&replays, "lockstride").last().unwrap().0, 3);
+        assert!(renamed.iter().all(|path| path.exists()));
+    }
+}

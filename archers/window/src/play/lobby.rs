@@ -1,0 +1,169 @@
+//! A room before its match: the invite, the players, the setup and the chat.
+
+use archers_rules::{Battle, Setup};
+use eframe::egui::{Align, Button, Label, Layout, RichText, ScrollArea, Ui};
+use lockstride::{SeatSet, Session};
+
+use super::Roster;
+use super::chat::Chat;
+use crate::app::Go;
+use crate::home::Home;
+use crate::planner::Planner;
+use crate::platform::NamedMap;
+use crate::words::{self, Player};
+use crate::{theme, widgets};
+
+const WIDTH: f32 = 1100.0;
+const PLAYERS_WIDTH: f32 = 380.0;
+const PLAYERS_HEIGHT: f32 = 300.0;
+
+#[derive(Default)]
+pub(super) struct Lobby {
+    planner: Planner,
+    /// The room's setup as the planner last took it: its map's digest, its soldiers and its fog.
+    adopted: Option<(u64, u32, bool)>,
+}
+
+impl Lobby {
+    pub(super) fn take_map(&mut self, map: NamedMap, session: &mut Session<Battle>, home: &mut Home) {
+        self.planner.take_map(map);
+        self.propose(session, home);
+    }
+
+    pub(super) fn show(
+        &mut self,
+        ui: &Ui,
+        session: &mut Session<Battle>,
+        roster: &Roster,
+        chat: &mut Chat,
+        home: &mut Home,
+        is_private: bool,
+    ) -> Option<Go> {
+        if let Some(setup) = session.setup() {
+            self.follow(setup, roster);
+        }
+        widgets::page(ui, "lobby", ui.max_rect(), WIDTH, |ui| {
+            ui.heading("Lobby");
+            show_invite(ui, session.invite().unwrap_or_default(), is_private);
+            ui.add_space(6.0);
+            ui.horizontal_top(|ui| {
+                ui.vertical(|ui| {
+                    ui.set_width(PLAYERS_WIDTH);
+                    show_players(ui, session, roster, home);
+                });
+                ui.add_space(16.0);
+                ui.vertical(|ui| {
+                    widgets::caption(ui, if roster.is_owner() { "The match" } else { "The match, as its owner sets it" });
+                    if self.adopted.is_none() {
+                        ui.weak("Getting the map…");
+                    } else if self.planner.show(ui, home, roster.is_owner(), |_, _| ()) {
+                        self.propose(session, home);
+                    }
+                    chat.show_whole(ui, session, 104.0);
+                });
+            });
+            home.show_problem(ui);
+            ui.add_space(6.0);
+            widgets::from_right(ui, |ui| self.show_foot(ui, session, roster, home))
+        })
+    }
+
+    fn follow(&mut self, setup: &Setup, roster: &Roster) {
+        let key = (setup.map().digest(), setup.soldiers(), setup.has_fog());
+        if self.adopted.replace(key) != Some(key) {
+            self.planner.adopt(setup, roster.players.len() as u8);
+        }
+    }
+
+    /// Choices that make no match stay here, where the planner says why.
+    fn propose(&mut self, session: &mut Session<Battle>, home: &mut Home) {
+        home.problem = None;
+        if let Ok(setup) = self.planner.setup() {
+            home.check(session.set_setup(&setup));
+        }
+    }
+
+    fn show_foot(&mut self, ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, home: &mut Home) -> Option<Go> {
+        let awaited = roster.players.iter().filter(|it| it.is_taken && !it.is_ready && !it.is_local);
+        let awaited: SeatSet = awaited.map(|player| player.seat).collect();
+        let own = roster.players.iter().find(|player| player.is_local);
+        if roster.is_owner() {
+            let can_start = awaited.is_empty() && self.planner.setup().is_ok();
+            if ui.add_enabled_ui(can_start, |ui| widgets::main_button(ui, "Start")).inner.clicked() {
+                home.check(session.start());
+            }
+        } else if let Some(own) = own {
+            let button = if own.is_ready { widgets::button(ui, "Not ready") } else { widgets::main_button(ui, "Ready") };
+            if button.clicked() {
+                session.set_ready(!own.is_ready);
+            }
+        }
+        let leaves = widgets::button(ui, "Leave").clicked();
+        let text = match own {
+            None => "You are watching. The match appears when it starts.".into(),
+            Some(_) if !awaited.is_empty() => format!("Waiting for {} to be ready.", words::names(&roster.players, awaited)),
+            Some(own) if own.is_owner => "Bots play the seats that are open.".into(),
+            Some(own) if own.is_ready => "Waiting for the owner to start.".into(),
+            Some(_) => "Say when you are ready.".into(),
+        };
+        ui.add(Label::new(RichText::new(text).weak()).truncate());
+        leaves.then_some(Go::Menu)
+    }
+}
+
+fn show_invite(ui: &mut Ui, invite: &str, is_private: bool) {
+    widgets::row(ui, "Invite", |ui| {
+        widgets::from_right(ui, |ui| {
+            widgets::copy_button(ui, "Copy the invite", invite);
+            if is_private {
+                widgets::note(ui, "for this machine only");
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(Label::new(RichText::new(invite).monospace()).truncate().selectable(true));
+            });
+        });
+    });
+}
+
+fn show_players(ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, home: &mut Home) {
+    widgets::caption(ui, "Players");
+    theme::well().show(ui, |ui| {
+        ui.set_height(PLAYERS_HEIGHT);
+        ScrollArea::vertical().id_salt("players").auto_shrink(false).show(ui, |ui| {
+            for player in &roster.players {
+                if widgets::from_right(ui, |ui| show_player(ui, player, roster)) {
+                    home.check(session.kick(player.seat));
+                }
+            }
+        });
+    });
+    let Some(seat) = session.seat() else { return };
+    let is_named = widgets::row(ui, "Name", |ui| widgets::name_field(ui, &mut home.profile.name)).lost_focus();
+    let taken = roster.players.iter().filter(|it| it.is_taken).map(|it| roster.colour(it.seat));
+    let taken: Vec<_> = taken.collect();
+    let colour = widgets::row(ui, "Colour", |ui| widgets::palette(ui, roster.colour(seat), &taken));
+    if is_named || colour.is_some() {
+        home.profile.colour = colour.or(home.profile.colour);
+        home.store_profile();
+        home.check(session.set_player(seat, &home.profile.short_name(), home.profile.colour));
+    }
+}
+
+/// Says whether the owner wants this player out.
+fn show_player(ui: &mut Ui, player: &Player, roster: &Roster) -> bool {
+    let may_kick = roster.is_owner() && player.is_taken && !player.is_local;
+    let kicks = may_kick && widgets::named(ui, "Remove", Button::new("Remove").small()).clicked();
+    let (colour, state) = match player {
+        Player { is_taken: false, .. } => (theme::MUTED, "open"),
+        Player { is_owner: true, .. } => (theme::GOLD, "owner"),
+        Player { is_ready: true, .. } => (theme::GOOD, "ready"),
+        _ => (theme::BAD, "not ready"),
+    };
+    ui.colored_label(colour, state);
+    ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+        widgets::swatch(ui, roster.colour(player.seat));
+        let name = RichText::new(roster.name(player.seat));
+        ui.add(Label::new(if player.is_taken { name } else { name.weak() }).truncate());
+    });
+    kicks
+}

@@ -1,0 +1,208 @@
+//! The screens of one match, from its lobby to its end: what they share, and which are shown.
+
+mod banner;
+mod chat;
+mod dialogues;
+mod lobby;
+mod notices;
+mod timeline;
+mod toolbar;
+
+use std::time::Duration;
+
+use archers_rules::{Colour, Event};
+use archers_view::Scene;
+use eframe::egui::{CentralPanel, Key, Ui};
+use lockstride::{Blend, Emitted, Seat, SeatStatus, Status};
+
+use self::banner::Banner;
+use self::chat::Chat;
+use self::lobby::Lobby;
+use self::timeline::Timeline;
+use crate::app::Go;
+use crate::commander::Commander;
+use crate::home::Home;
+use crate::panel::{self, History, Report};
+use crate::platform::NamedMap;
+use crate::venue::{Arrangement, Opening, Skirmish, Venue, random_seed};
+use crate::widgets;
+use crate::words::Player;
+
+pub(crate) struct Play {
+    pub(crate) venue: Venue,
+    pub(crate) commander: Commander,
+    /// The newest desync report, until it is closed.
+    pub(crate) report: Option<Report>,
+    pub(crate) banner: Banner,
+    roster: Roster,
+    events: Vec<Emitted<Event>>,
+    history: History,
+    chat: Chat,
+    lobby: Lobby,
+    timeline: Timeline,
+    shows_menu: bool,
+    /// The ending that the player has closed, to look at the field.
+    seen_ending: Option<dialogues::Ending>,
+}
+
+/// Who plays, as of this frame.
+#[derive(Default)]
+pub(crate) struct Roster {
+    pub(crate) players: Vec<Player>,
+    pub(crate) colours: Vec<Colour>,
+}
+
+impl Roster {
+    pub(crate) fn name(&self, seat: Seat) -> String {
+        crate::words::name(&self.players, seat)
+    }
+
+    pub(crate) fn colour(&self, seat: Seat) -> Colour {
+        self.colours.get(seat.index()).copied().unwrap_or(Colour::White)
+    }
+
+    fn is_owner(&self) -> bool {
+        self.players.iter().any(|player| player.is_owner && player.is_local)
+    }
+}
+
+impl Play {
+    pub(crate) fn new(venue: Venue) -> Self {
+        let report = match &venue {
+            Venue::Replay(_, replay) => Report::new(replay, None),
+            _ => None,
+        };
+        Self {
+            venue,
+            commander: Commander::new(random_seed()),
+            report,
+            banner: Banner::default(),
+            roster: Roster::default(),
+            events: Vec::new(),
+            history: History::default(),
+            chat: Chat::default(),
+            lobby: Lobby::default(),
+            timeline: Timeline::default(),
+            shows_menu: false,
+            seen_ending: None,
+        }
+    }
+
+    pub(crate) fn screen_name(&self) -> &'static str {
+        match &self.venue {
+            Venue::Replay(..) => "replay",
+            _ if self.is_in_lobby() => "lobby",
+            venue if venue.session().current().is_none() => "waiting",
+            _ => "match",
+        }
+    }
+
+    /// Whether going to another screen would cost the player a match.
+    pub(crate) fn is_live(&self) -> bool {
+        let is_over = matches!(self.venue.session().status(), Status::Finished { .. } | Status::Ended);
+        !is_over && !matches!(self.venue, Venue::Replay(..))
+    }
+
+    pub(crate) fn take_map(&mut self, map: NamedMap, home: &mut Home) {
+        match self.is_in_lobby() && self.roster.is_owner() {
+            true => self.lobby.take_map(map, self.venue.session_mut(), home),
+            false => home.complain("only a room's owner can change the map, and only in the lobby"),
+        }
+    }
+
+    pub(crate) fn update(&mut self, now: Duration, home: &Home) {
+        self.venue.update(now);
+        let players = self.venue.session().seats();
+        let colours = Colour::assign(players.iter().map(|player| player.settings));
+        let before = std::mem::replace(&mut self.roster, Roster { players, colours });
+        self.chat.set_time(now);
+        self.take_notices(&before);
+        let session = self.venue.session_mut();
+        self.events.clear();
+        self.events.extend(session.frame().events());
+        self.history.note(now, session, &self.roster.players);
+        self.banner.note(now, session.status(), &self.roster.players);
+        let human = session.seat().filter(|_| !home.autopilot);
+        self.commander.play_bots(session, human);
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Go> {
+        let session = self.venue.session();
+        if session.current().is_some() && session.setup().is_some() {
+            self.show_match(ui, home)
+        } else if session.error().is_some() {
+            self.show_error(ui, home)
+        } else if let Venue::Online(online) = &self.venue
+            && self.is_in_lobby()
+        {
+            let is_private = online.hosted().is_some_and(|it| it.address.starts_with("127."));
+            let session = self.venue.session_mut();
+            self.lobby.show(ui, session, &self.roster, &mut self.chat, home, is_private)
+        } else {
+            self.banner.show_alone(ui)
+        }
+    }
+
+    fn is_in_lobby(&self) -> bool {
+        matches!(self.venue, Venue::Online(_)) && self.venue.session().status() == Status::Lobby
+    }
+
+    fn show_match(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Go> {
+        let mut go = None;
+        if let Some(problem) = home.problem.take() {
+            self.chat.warn(problem);
+        }
+        let wish = home.shows_panel.then(|| panel::show(ui, &mut self.venue, &self.history, &self.roster, home));
+        if let Venue::Replay(session, replay) = &mut self.venue {
+            go = self.timeline.show(ui, session, replay, &self.roster, home);
+        }
+        let field = ui.available_rect_before_wrap();
+        CentralPanel::no_frame().show(ui, |ui| self.show_field(ui, home));
+        self.show_toolbar(ui, field, home);
+        self.banner.show(ui, field, matches!(self.venue, Venue::Replay(..)));
+        self.report.take_if(|report| !report.show(ui, field, &self.roster));
+        let may_talk = !matches!(self.venue, Venue::Replay(..));
+        self.chat.show_over(ui, field, may_talk.then(|| self.venue.session_mut()));
+        if widgets::hotkey(ui, &[Key::Escape]) && self.report.take().is_none() {
+            self.shows_menu = !self.shows_menu;
+        }
+        go = go.or(self.show_dialogue(ui, home));
+        if let Some(arrangement) = wish.flatten() {
+            self.rearrange(arrangement, home);
+        }
+        go
+    }
+
+    fn show_field(&mut self, ui: &mut Ui, home: &mut Home) {
+        let (seat, frame) = (self.playing_seat(), self.venue.session().frame());
+        let (Some(setup), Some(previous), Some(current)) = (frame.setup(), frame.previous(), frame.current())
+        else {
+            return;
+        };
+        let (blend, tick) = (Blend::with(home.smoothing, frame.alpha()), frame.tick());
+        let (colours, events) = (&self.roster.colours, &std::mem::take(&mut self.events));
+        let orders = home.field.show(ui, &Scene { setup, previous, current, blend, tick, seat, colours, events });
+        for (seat, order) in seat.into_iter().cycle().zip(orders) {
+            home.check(self.commander.send(self.venue.session_mut(), seat, order));
+        }
+    }
+
+    /// The player's seat, for as long as it can give orders.
+    fn playing_seat(&self) -> Option<Seat> {
+        let session = self.venue.session();
+        let has_resigned =
+            |seat: &Seat| self.roster.players.get(seat.index()).is_some_and(|it| it.status == SeatStatus::Resigned);
+        session.seat().filter(|seat| !has_resigned(seat) && session.outcome().is_none())
+    }
+
+    /// A room's pacing and peers are fixed, so the skirmish goes on from a save, in a new room.
+    fn rearrange(&mut self, arrangement: Arrangement, home: &mut Home) {
+        let Venue::Skirmish(old) = &mut self.venue else { return };
+        let Some((save, seat)) = home.check(old.session().save()).zip(old.session().seat()) else { return };
+        let new = Skirmish::new(Opening::Saved { save, seat }, arrangement, home);
+        if let Some(mut new) = home.check(new) {
+            new.opening = old.opening.clone();
+            (**old, self.commander) = (new, Commander::new(random_seed()));
+        }
+    }
+}

@@ -1,0 +1,149 @@
+//! Reports what the window shows as JSON, for the tests that drive it from outside.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use archers_rules::{Battle, UnitView};
+use eframe::egui::{Context, Id, Pos2, Rect, Ui};
+use lockstride::{Session, Status};
+use serde_json::{Value, json};
+
+use crate::Observer;
+use crate::home::Home;
+use crate::play::Play;
+
+const PERIOD: Duration = Duration::from_millis(200);
+/// The report lists a sample of the player's soldiers, by their indexes, of about this size.
+const SAMPLE: u32 = 400;
+
+/// Where this frame's buttons and fields are, by name.
+#[derive(Clone, Default)]
+struct Buttons(BTreeMap<String, Rect>);
+
+pub(crate) struct Probe {
+    observer: Observer,
+    reported_at: Duration,
+    frames: u64,
+    ticks_run: u64,
+    /// One in so many soldiers is listed.
+    stride: Option<u32>,
+    catch_up: CatchUp,
+}
+
+/// The frames that have caught up or sought.
+#[derive(Default)]
+struct CatchUp {
+    ticks: u64,
+    /// For each, the time that the match's update took, and the time until the next frame.
+    frames: Vec<(Duration, Duration)>,
+    /// When the last frame began, if it was one of them.
+    open_since: Option<Duration>,
+}
+
+impl Probe {
+    pub(crate) fn new(observer: Observer) -> Self {
+        Self { observer, reported_at: Duration::ZERO, frames: 0, ticks_run: 0, stride: None, catch_up: CatchUp::default() }
+    }
+
+    pub(crate) fn forget_buttons(context: &Context) {
+        context.data_mut(|data| data.insert_temp(Id::NULL, Buttons::default()));
+    }
+
+    pub(crate) fn note_button(ui: &Ui, name: &str, rect: Rect) {
+        if ui.is_enabled() && ui.is_visible() {
+            ui.data_mut(|data| {
+                data.get_temp_mut_or_default::<Buttons>(Id::NULL).0.entry(name.into()).or_insert(rect);
+            });
+        }
+    }
+
+    /// Looks at the frame that began at `now`, and whose update took `update_time`.
+    pub(crate) fn observe(&mut self, context: &Context, screen: &str, play: Option<&Play>, home: &Home, now: Duration, update_time: Duration) {
+        self.frames += 1;
+        match play {
+            Some(play) => self.time_frame(play.venue.session(), now, update_time),
+            None => self.stride = None,
+        }
+        if now - self.reported_at < PERIOD {
+            return;
+        }
+        self.reported_at = now;
+        let pixels = |point: Pos2| [point.x, point.y].map(|it| (it * context.pixels_per_point()).round() as i32);
+        let Buttons(buttons) = context.data(|data| data.get_temp(Id::NULL)).unwrap_or_default();
+        let buttons: BTreeMap<_, _> = buttons.into_iter().map(|(name, rect)| (name, pixels(rect.center()))).collect();
+        let mut report = play.map_or_else(|| json!({}), describe);
+        report["screen"] = screen.into();
+        report["frames"] = self.frames.into();
+        report["buttons"] = json!(buttons);
+        report["problem"] = json!(home.problem);
+        report["catch_up"] = self.catch_up.figures();
+        report["selected"] = home.field.selected().len().into();
+        let place = |unit: UnitView| {
+            let is_selected = home.field.selected().binary_search_by_key(&unit.id.index(), |id| id.index()).is_ok();
+            json!({ "id": unit.id.index(), "at": home.field.on_screen(unit.at).map(pixels), "selected": is_selected })
+        };
+        let soldiers = play.and_then(|play| self.sample(play.venue.session())).unwrap_or_default();
+        report["soldiers"] = soldiers.into_iter().map(place).collect();
+        (self.observer)(&report.to_string());
+    }
+
+    fn sample(&mut self, session: &Session<Battle>) -> Option<Vec<UnitView>> {
+        let (battle, seat) = (session.current()?, session.seat()?);
+        let stride = *self.stride.get_or_insert(battle.sides().get(seat.index())?.soldiers() / SAMPLE + 1);
+        let ids = battle.world().ids().iter().filter(|id| id.index().is_multiple_of(stride));
+        Some(ids.filter_map(|id| battle.unit(id)).filter(|it| it.seat == seat && it.kind.is_soldier()).collect())
+    }
+
+    fn time_frame(&mut self, session: &Session<Battle>, now: Duration, update_time: Duration) {
+        let (catch_up, ticks_run) = (&mut self.catch_up, session.stats().ticks_run);
+        let ticks = ticks_run.saturating_sub(std::mem::replace(&mut self.ticks_run, ticks_run));
+        if let Some((since, (_, length))) = catch_up.open_since.take().zip(catch_up.frames.last_mut()) {
+            *length = now - since;
+        }
+        if matches!(session.status(), Status::CatchingUp { .. } | Status::Seeking { .. }) {
+            catch_up.frames.push((update_time, update_time));
+            (catch_up.ticks, catch_up.open_since) = (catch_up.ticks + ticks, Some(now));
+        }
+    }
+}
+
+impl CatchUp {
+    fn figures(&self) -> Value {
+        let ms = |time: Duration| time.as_secs_f64() * 1000.0;
+        let (updates, lengths): (Vec<_>, Vec<_>) = self.frames.iter().map(|&(update, length)| (ms(update), ms(length))).unzip();
+        json!({ "ticks": self.ticks, "update_ms": updates, "frame_ms": lengths })
+    }
+}
+
+fn describe(play: &Play) -> Value {
+    let session = play.venue.session();
+    let (status, agreed) = match session.status() {
+        Status::Connecting => ("connecting", None),
+        Status::Lobby => ("lobby", None),
+        Status::Loading { .. } => ("loading", None),
+        Status::Playing => ("playing", None),
+        Status::CatchingUp { .. } => ("catching_up", None),
+        Status::Waiting { .. } => ("waiting", None),
+        Status::Paused { .. } => ("paused", None),
+        Status::Reconnecting => ("reconnecting", None),
+        Status::Seeking { .. } => ("seeking", None),
+        Status::ReplayEnded { .. } => ("replay_ended", None),
+        Status::Finishing => ("finishing", None),
+        Status::Finished { agreed, .. } => ("finished", Some(agreed)),
+        _ => ("ended", None),
+    };
+    let sides = session.current().map_or(&[][..], Battle::sides);
+    json!({
+        "status": status,
+        "agreed": agreed,
+        "error": session.error().map(ToString::to_string),
+        "banner": play.banner.text,
+        "invite": session.invite(),
+        "seat": session.seat().map(|seat| seat.number()),
+        "tick": session.tick(),
+        "hash": format!("{:016x}", session.hash()),
+        "commands_run": sides.iter().map(|side| side.tally().count()).sum::<u64>(),
+        "commands_sent": play.commander.commands_sent,
+        "desync": play.report.as_ref().map(|report| report.desync.to_string()),
+    })
+}

@@ -1,0 +1,65 @@
+//! What the game keeps between runs, as JSON with a version.
+
+use archers_rules::Colour;
+use lockstride::limits::MAX_NAME_BYTES;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+const VERSION: u32 = 1;
+
+/// How the player appears to others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Profile {
+    pub(crate) name: String,
+    pub(crate) colour: Option<Colour>,
+}
+
+/// The way back into a match after a crash.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Ticket {
+    pub(crate) invite: String,
+    pub(crate) token: String,
+    pub(crate) hosted: Option<Hosted>,
+}
+
+/// What a host needs to start the same relay again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Hosted {
+    pub(crate) address: String,
+    /// The name or address to put in the invite; empty for the machine's own.
+    pub(crate) advertised: String,
+    /// Empty until the relay has first started.
+    pub(crate) keys: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    version: u32,
+    #[serde(flatten)]
+    content: T,
+}
+
+impl Default for Profile {
+    fn default() -> Self {
+        Self { name: "Player".into(), colour: None }
+    }
+}
+
+impl Profile {
+    /// The name within what a session accepts.
+    pub(crate) fn short_name(&self) -> String {
+        let name = self.name.replace(char::is_control, " ");
+        let name = name.trim();
+        name[..name.floor_char_boundary(MAX_NAME_BYTES)].into()
+    }
+}
+
+pub(crate) fn write(content: &impl Serialize) -> String {
+    serde_json::to_string(&Versioned { version: VERSION, content }).unwrap_or_default()
+}
+
+/// None if it is damaged, or a newer game's.
+pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Option<T> {
+    let read: Versioned<T> = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
+    (read.version <= VERSION).then_some(read.content)
+}

@@ -1,0 +1,102 @@
+//! Where a match runs: in this process, on a relay, or from a file.
+
+mod online;
+mod skirmish;
+
+use std::hash::{BuildHasher, RandomState};
+use std::time::Duration;
+
+use archers_rules::Battle;
+use lockstride::{Replay, Session, SessionError};
+
+use crate::home::Home;
+use crate::platform::Recording;
+pub(crate) use online::{Online, Orphan, Room, Site};
+pub(crate) use skirmish::{Arrangement, Conditions, Fault, Opening, Skirmish};
+
+/// A match that the player has asked for.
+pub(crate) enum Plan {
+    Skirmish(Opening, Arrangement),
+    Host(Room),
+    Join(String),
+    /// The ticket that has been left behind, with this invite.
+    Rejoin(Orphan),
+    Watch(String),
+    Replay(Replay),
+}
+
+pub(crate) enum Venue {
+    Skirmish(Box<Skirmish>),
+    Online(Box<Online>),
+    Replay(Box<Session<Battle>>, Replay),
+}
+
+impl Venue {
+    pub(crate) fn open(plan: Plan, home: &mut Home) -> Result<Self, SessionError> {
+        let online = |it| Self::Online(Box::new(it));
+        Ok(match plan {
+            Plan::Skirmish(opening, arrangement) => {
+                Self::Skirmish(Box::new(Skirmish::new(opening, arrangement, home)?))
+            }
+            Plan::Host(room) => online(Online::host(room, home)?),
+            Plan::Join(invite) => online(Online::join(&invite, home)?),
+            Plan::Rejoin(orphan) => online(Online::rejoin(orphan, home)?),
+            Plan::Watch(invite) => online(Online::watch(&invite, home)?),
+            Plan::Replay(replay) => Self::Replay(Box::new(Session::builder().replay(&replay)?), replay),
+        })
+    }
+
+    /// Runs what is due. An error stays in the session.
+    pub(crate) fn update(&mut self, now: Duration) {
+        match self {
+            Self::Skirmish(skirmish) => skirmish.update(now),
+            Self::Online(online) => online.update(now),
+            Self::Replay(session, _) => drop(session.update(now)),
+        }
+    }
+
+    pub(crate) fn session(&self) -> &Session<Battle> {
+        match self {
+            Self::Skirmish(skirmish) => skirmish.session(),
+            Self::Online(online) => &online.session,
+            Self::Replay(session, _) => session,
+        }
+    }
+
+    pub(crate) fn session_mut(&mut self) -> &mut Session<Battle> {
+        match self {
+            Self::Skirmish(skirmish) => skirmish.session_mut(),
+            Self::Online(online) => &mut online.session,
+            Self::Replay(session, _) => session,
+        }
+    }
+
+    pub(crate) fn recording(&self) -> Option<&Recording> {
+        match self {
+            Self::Skirmish(skirmish) => skirmish.recording.as_ref(),
+            Self::Online(online) => online.recording.as_ref(),
+            Self::Replay(..) => None,
+        }
+    }
+}
+
+pub(crate) fn random_seed() -> u64 {
+    // In a browser the standard library's keys are always the same, so the time is mixed in.
+    RandomState::new().hash_one(web_time::SystemTime::now())
+}
+
+/// A match that can't be recorded is played all the same.
+fn new_recording(home: &mut Home) -> Option<Recording> {
+    let recording = home.storage.new_recording();
+    home.check(recording.map_err(|error| format!("this match is not recorded: {error}")))
+}
+
+fn recorded(
+    builder: lockstride::SessionBuilder<Battle>,
+    recording: Option<&Recording>,
+) -> lockstride::SessionBuilder<Battle> {
+    match recording {
+        Some(recording) => recording.attach(builder),
+        None => builder,
+    }
+}
