@@ -45,9 +45,13 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
     let builder = Session::<Battle>::builder().keep_previous(false);
     let mut session = builder.replay(&replay).map_err(|error| anyhow!("{name}: {error}"))?;
     if !args.verify && args.seek.is_none() {
-        ensure!(!args.json && args.save.is_none(), "--json and --save need --verify or --seek TICK");
+        ensure!(
+            !args.json && args.save.is_none(),
+            "--json and --save need --verify or --seek TICK"
+        );
         let shown = window::open(Start::Replay(replay), window).map(|()| Vec::new());
-        return shown.map_err(|why| anyhow!("there is no window, as {why}: use --verify or --seek TICK"));
+        return shown
+            .map_err(|why| anyhow!("there is no window, as {why}: use --verify or --seek TICK"));
     }
     let (first, last) = replay.ticks().into_inner();
     let goal = args.seek.unwrap_or(last);

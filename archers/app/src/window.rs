@@ -45,12 +45,19 @@ pub(crate) fn open(start: Start, args: &Args) -> Result<(), String> {
         // The reader never sees half a report.
         let draft = path.with_added_extension("draft");
         Box::new(move |report| {
-            if let Err(error) = std::fs::write(&draft, report).and_then(|()| std::fs::rename(&draft, &path)) {
+            if let Err(error) =
+                std::fs::write(&draft, report).and_then(|()| std::fs::rename(&draft, &path))
+            {
                 eprintln!("can't write {}: {error}", path.display());
             }
         })
     });
-    archers_window::open_window(Options { launch, probe, autopilot: args.autopilot, ..Options::default() })
+    archers_window::open_window(Options {
+        launch,
+        probe,
+        autopilot: args.autopilot,
+        ..Options::default()
+    })
 }
 
 #[cfg(not(feature = "window"))]

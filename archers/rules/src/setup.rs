@@ -48,6 +48,16 @@ impl Setup {
         &self.map
     }
 
+    /// How many soldiers it starts with, in all.
+    pub fn soldiers(&self) -> u32 {
+        self.soldiers
+    }
+
+    /// Whether it has fog of war.
+    pub fn has_fog(&self) -> bool {
+        self.has_fog
+    }
+
     /// How many ticks the match runs, if that is fixed.
     pub fn tick_limit(&self) -> Option<u64> {
         self.ticks

@@ -47,7 +47,9 @@ impl Commander {
             // They take turns, so that no frame has all their thinking.
             let shift = BOT_PERIOD_MS * seat.index() as u64 / battle.sides().len() as u64;
             let period = (battle.now().as_nanos() / 1_000_000 + shift) / BOT_PERIOD_MS;
-            if self.thought_in.insert(seat, period) != Some(period) && seat.index() < battle.sides().len() {
+            if self.thought_in.insert(seat, period) != Some(period)
+                && seat.index() < battle.sides().len()
+            {
                 let order = bot::decide(battle, seat, &mut self.rng);
                 // If it is refused, as after resigning, the bot just thinks again.
                 let _ = self.send(session, seat, order);

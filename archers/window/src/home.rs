@@ -75,8 +75,12 @@ impl Home {
     }
 
     pub(crate) fn open_dropped(&mut self, file: DroppedFileHandle) {
-        let is_replay = file.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("lockstride"));
-        self.open(platform::open_dropped(file, if is_replay { Wanted::Replay } else { Wanted::Map }));
+        let is_replay =
+            file.path().extension().is_some_and(|it| it.eq_ignore_ascii_case("lockstride"));
+        self.open(platform::open_dropped(
+            file,
+            if is_replay { Wanted::Replay } else { Wanted::Map },
+        ));
     }
 
     /// The file that has just been read.

@@ -108,13 +108,17 @@ impl Planner {
     fn show_choices(&mut self, ui: &mut Ui, home: &mut Home) -> bool {
         let built = Landscape::ALL.map(|it| (Some(it), words::capitalised(it.name())));
         let maps = built.into_iter().chain(self.file.as_ref().map(|_| (None, "File".into())));
-        let mut has_changed = widgets::row(ui, "Map", |ui| widgets::choice(ui, &mut self.landscape, maps));
+        let mut has_changed =
+            widgets::row(ui, "Map", |ui| widgets::choice(ui, &mut self.landscape, maps));
         if ui.is_enabled() {
             let hint = "a Moving AI .map file";
-            widgets::row(ui, "", |ui| platform::file_field(ui, home, &mut self.path, hint, Wanted::Map));
+            widgets::row(ui, "", |ui| {
+                platform::file_field(ui, home, &mut self.path, hint, Wanted::Map)
+            });
         }
         let sizes = ARMY_SIZES.map(|size| (size, words::count(size)));
-        has_changed |= widgets::row(ui, "Soldiers", |ui| widgets::choice(ui, &mut self.soldiers, sizes));
+        has_changed |=
+            widgets::row(ui, "Soldiers", |ui| widgets::choice(ui, &mut self.soldiers, sizes));
         let fog = [(false, "No fog"), (true, "Fog of war")];
         has_changed | widgets::row(ui, "Sight", |ui| widgets::choice(ui, &mut self.has_fog, fog))
     }
@@ -141,7 +145,9 @@ impl Planner {
                 }
             };
             match map {
-                Ok(map) => self.checked(map.clone(), Setup::new(map, self.soldiers).fog(self.has_fog)),
+                Ok(map) => {
+                    self.checked(map.clone(), Setup::new(map, self.soldiers).fog(self.has_fog))
+                }
                 Err(error) => Made { map: None, setup: Err(error.to_string()) },
             }
         });

@@ -42,7 +42,14 @@ struct CatchUp {
 
 impl Probe {
     pub(crate) fn new(observer: Observer) -> Self {
-        Self { observer, reported_at: Duration::ZERO, frames: 0, ticks_run: 0, stride: None, catch_up: CatchUp::default() }
+        Self {
+            observer,
+            reported_at: Duration::ZERO,
+            frames: 0,
+            ticks_run: 0,
+            stride: None,
+            catch_up: CatchUp::default(),
+        }
     }
 
     pub(crate) fn forget_buttons(context: &Context) {
@@ -52,13 +59,24 @@ impl Probe {
     pub(crate) fn note_button(ui: &Ui, name: &str, rect: Rect) {
         if ui.is_enabled() && ui.is_visible() {
             ui.data_mut(|data| {
-                data.get_temp_mut_or_default::<Buttons>(Id::NULL).0.entry(name.into()).or_insert(rect);
+                data.get_temp_mut_or_default::<Buttons>(Id::NULL)
+                    .0
+                    .entry(name.into())
+                    .or_insert(rect);
             });
         }
     }
 
     /// Looks at the frame that began at `now`, and whose update took `update_time`.
-    pub(crate) fn observe(&mut self, context: &Context, screen: &str, play: Option<&Play>, home: &Home, now: Duration, update_time: Duration) {
+    pub(crate) fn observe(
+        &mut self,
+        context: &Context,
+        screen: &str,
+        play: Option<&Play>,
+        home: &Home,
+        now: Duration,
+        update_time: Duration,
+    ) {
         self.frames += 1;
         match play {
             Some(play) => self.time_frame(play.venue.session(), now, update_time),
@@ -68,9 +86,12 @@ impl Probe {
             return;
         }
         self.reported_at = now;
-        let pixels = |point: Pos2| [point.x, point.y].map(|it| (it * context.pixels_per_point()).round() as i32);
+        let pixels = |point: Pos2| {
+            [point.x, point.y].map(|it| (it * context.pixels_per_point()).round() as i32)
+        };
         let Buttons(buttons) = context.data(|data| data.get_temp(Id::NULL)).unwrap_or_default();
-        let buttons: BTreeMap<_, _> = buttons.into_iter().map(|(name, rect)| (name, pixels(rect.center()))).collect();
+        let buttons: BTreeMap<_, _> =
+            buttons.into_iter().map(|(name, rect)| (name, pixels(rect.center()))).collect();
         let mut report = play.map_or_else(|| json!({}), describe);
         report["screen"] = screen.into();
         report["frames"] = self.frames.into();
@@ -79,7 +100,11 @@ impl Probe {
         report["catch_up"] = self.catch_up.figures();
         report["selected"] = home.field.selected().len().into();
         let place = |unit: UnitView| {
-            let is_selected = home.field.selected().binary_search_by_key(&unit.id.index(), |id| id.index()).is_ok();
+            let is_selected = home
+                .field
+                .selected()
+                .binary_search_by_key(&unit.id.index(), |id| id.index())
+                .is_ok();
             json!({ "id": unit.id.index(), "at": home.field.on_screen(unit.at).map(pixels), "selected": is_selected })
         };
         let soldiers = play.and_then(|play| self.sample(play.venue.session())).unwrap_or_default();
@@ -89,15 +114,22 @@ impl Probe {
 
     fn sample(&mut self, session: &Session<Battle>) -> Option<Vec<UnitView>> {
         let (battle, seat) = (session.current()?, session.seat()?);
-        let stride = *self.stride.get_or_insert(battle.sides().get(seat.index())?.soldiers() / SAMPLE + 1);
+        let stride =
+            *self.stride.get_or_insert(battle.sides().get(seat.index())?.soldiers() / SAMPLE + 1);
         let ids = battle.world().ids().iter().filter(|id| id.index().is_multiple_of(stride));
-        Some(ids.filter_map(|id| battle.unit(id)).filter(|it| it.seat == seat && it.kind.is_soldier()).collect())
+        Some(
+            ids.filter_map(|id| battle.unit(id))
+                .filter(|it| it.seat == seat && it.kind.is_soldier())
+                .collect(),
+        )
     }
 
     fn time_frame(&mut self, session: &Session<Battle>, now: Duration, update_time: Duration) {
         let (catch_up, ticks_run) = (&mut self.catch_up, session.stats().ticks_run);
         let ticks = ticks_run.saturating_sub(std::mem::replace(&mut self.ticks_run, ticks_run));
-        if let Some((since, (_, length))) = catch_up.open_since.take().zip(catch_up.frames.last_mut()) {
+        if let Some((since, (_, length))) =
+            catch_up.open_since.take().zip(catch_up.frames.last_mut())
+        {
             *length = now - since;
         }
         if matches!(session.status(), Status::CatchingUp { .. } | Status::Seeking { .. }) {
@@ -110,7 +142,8 @@ impl Probe {
 impl CatchUp {
     fn figures(&self) -> Value {
         let ms = |time: Duration| time.as_secs_f64() * 1000.0;
-        let (updates, lengths): (Vec<_>, Vec<_>) = self.frames.iter().map(|&(update, length)| (ms(update), ms(length))).unzip();
+        let (updates, lengths): (Vec<_>, Vec<_>) =
+            self.frames.iter().map(|&(update, length)| (ms(update), ms(length))).unzip();
         json!({ "ticks": self.ticks, "update_ms": updates, "frame_ms": lengths })
     }
 }

@@ -69,7 +69,8 @@ pub(crate) fn fit(context: &Context) {
 
 /// For a page or a dialogue.
 pub(crate) fn card() -> Frame {
-    let shadow = Shadow { offset: [0, 8], blur: 32, spread: 0, color: Color32::from_black_alpha(140) };
+    let shadow =
+        Shadow { offset: [0, 8], blur: 32, spread: 0, color: Color32::from_black_alpha(140) };
     Frame::new().fill(SLATE).stroke((1.0, LINE)).corner_radius(8).inner_margin(24).shadow(shadow)
 }
 

@@ -3,8 +3,8 @@
 use archers_rules::Colour;
 use archers_view::tint;
 use eframe::egui::{
-    Align, Align2, Area, Button, Id, Key, Layout, Margin, Modal, Rect, Response, RichText,
-    Sense, TextEdit, Ui, Vec2, vec2,
+    Align, Align2, Area, Button, Id, Key, Layout, Margin, Modal, Rect, Response, RichText, Sense,
+    TextEdit, Ui, Vec2, vec2,
 };
 
 use crate::probe::Probe;
@@ -25,7 +25,11 @@ pub(crate) fn button(ui: &mut Ui, text: &str) -> Response {
 
 /// The button that a page is there for.
 pub(crate) fn main_button(ui: &mut Ui, text: &str) -> Response {
-    named(ui, text, Button::new(text).selected(true).stroke((1.0, theme::GOLD)).min_size(vec2(120.0, 0.0)))
+    named(
+        ui,
+        text,
+        Button::new(text).selected(true).stroke((1.0, theme::GOLD)).min_size(vec2(120.0, 0.0)),
+    )
 }
 
 /// A row of buttons of which one is on. It says whether another has been chosen.
@@ -37,7 +41,8 @@ pub(crate) fn choice<T: PartialEq + Clone>(
     let before = value.clone();
     let gap = std::mem::replace(&mut ui.spacing_mut().item_spacing.x, 3.0);
     for (option, text) in options {
-        if named(ui, text.as_ref(), Button::new(text.as_ref()).selected(option == before)).clicked() {
+        if named(ui, text.as_ref(), Button::new(text.as_ref()).selected(option == before)).clicked()
+        {
             *value = option;
         }
     }
@@ -78,7 +83,9 @@ pub(crate) fn is_entered(field: &Response) -> bool {
 }
 
 pub(crate) fn caption(ui: &mut Ui, text: &str) {
-    ui.label(RichText::new(text.to_uppercase()).small().extra_letter_spacing(1.5).color(theme::GOLD));
+    ui.label(
+        RichText::new(text.to_uppercase()).small().extra_letter_spacing(1.5).color(theme::GOLD),
+    );
 }
 
 pub(crate) fn note(ui: &mut Ui, text: impl Into<String>) {
@@ -115,7 +122,13 @@ pub(crate) fn floating(name: &str, within: Rect, align: Align2) -> Area {
 }
 
 /// A card in the middle of `within`.
-pub(crate) fn page<T>(ui: &Ui, name: &str, within: Rect, width: f32, add: impl FnOnce(&mut Ui) -> T) -> T {
+pub(crate) fn page<T>(
+    ui: &Ui,
+    name: &str,
+    within: Rect,
+    width: f32,
+    add: impl FnOnce(&mut Ui) -> T,
+) -> T {
     let card = floating(name, within, Align2::CENTER_CENTER).show(ui.ctx(), |ui| {
         theme::card().show(ui, |ui| {
             ui.set_width(width);

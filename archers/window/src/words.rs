@@ -70,7 +70,9 @@ pub(crate) fn bot_name(seat: Seat) -> String {
 pub(crate) fn names(players: &[Player], seats: SeatSet) -> String {
     let names: Vec<_> = seats.iter().map(|seat| name(players, seat)).collect();
     match &names[..] {
-        [first @ .., last] if (1..4).contains(&first.len()) => format!("{} and {last}", first.join(", ")),
+        [first @ .., last] if (1..4).contains(&first.len()) => {
+            format!("{} and {last}", first.join(", "))
+        }
         [first, rest @ ..] if !rest.is_empty() => format!("{first} and {} others", rest.len()),
         _ => names.concat(),
     }

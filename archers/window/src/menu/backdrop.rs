@@ -5,7 +5,7 @@ use std::time::Duration;
 use archers_rules::{Battle, Colour, Landscape, Setup};
 use archers_view::{Battlefield, Scene};
 use eframe::egui::Ui;
-use lockstride::{Blend, Session};
+use lockstride::Session;
 
 use crate::commander::Commander;
 use crate::venue::random_seed;
@@ -33,13 +33,15 @@ impl Backdrop {
         let Some(session) = &mut self.session else { return };
         self.bot.play_bots(session, None);
         let Ok(frame) = session.update(now) else { return };
-        let (Some(setup), Some(previous), Some(current)) = (frame.setup(), frame.previous(), frame.current())
-        else {
+        let Some((setup, (previous, current))) = frame.setup().zip(frame.states()) else {
             return;
         };
         let events: Vec<_> = frame.events().copied().collect();
-        let (blend, tick, colours) = (Blend::new(frame.alpha()), frame.tick(), &Colour::ALL);
-        field.show_backdrop(ui, &Scene { setup, previous, current, blend, tick, seat: None, colours, events: &events });
+        let (blend, tick, colours) = (frame.blend(), frame.tick(), &Colour::ALL);
+        field.show(
+            ui,
+            &Scene { setup, previous, current, blend, tick, seat: None, colours, events: &events },
+        );
     }
 
     fn next_battle(&mut self) -> Option<Session<Battle>> {

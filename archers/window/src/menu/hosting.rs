@@ -65,11 +65,14 @@ impl Hosting {
     }
 
     pub(super) fn site(&self) -> Result<Site, String> {
-        let here = |address, advertised| Site::Here(Hosted { address, advertised, keys: Vec::new() });
+        let here =
+            |address, advertised| Site::Here(Hosted { address, advertised, keys: Vec::new() });
         Ok(match self.reach {
             Reach::ThisMachine => here("127.0.0.1:0".into(), String::new()),
             Reach::OtherMachines => here(format!("0.0.0.0:{}", self.port), self.advertised.clone()),
-            Reach::Relay if self.room.trim().is_empty() => return Err("the room needs a name".into()),
+            Reach::Relay if self.room.trim().is_empty() => {
+                return Err("the room needs a name".into());
+            }
             Reach::Relay => {
                 let relay = self.relay.parse::<RelayUrl>().map_err(|error| error.to_string())?;
                 Site::Relay(relay.with_room(self.room.trim()))

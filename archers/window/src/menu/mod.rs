@@ -105,7 +105,8 @@ impl Menu {
         let screen = ui.max_rect();
         ui.scope(|ui| self.backdrop.show(ui, &mut home.field, now));
         shade(ui, screen);
-        let (column, rest) = screen.split_left_right_at_x(screen.left() + COLUMN_WIDTH + 2.0 * MARGIN);
+        let (column, rest) =
+            screen.split_left_right_at_x(screen.left() + COLUMN_WIDTH + 2.0 * MARGIN);
         let inside = UiBuilder::new().max_rect(column.shrink2(vec2(MARGIN, 0.0)));
         let mut plan = ui.scope_builder(inside, |ui| self.show_column(ui, home)).inner;
         if let Some(page) = self.page {
@@ -170,7 +171,8 @@ impl Menu {
 
 fn entry(ui: &mut Ui, text: &str, height: f32, is_lit: bool) -> bool {
     let label = RichText::new(text).size(height / 4.0 + 8.0);
-    let button = Button::new(label).right_text("").selected(is_lit).min_size(vec2(COLUMN_WIDTH, height));
+    let button =
+        Button::new(label).right_text("").selected(is_lit).min_size(vec2(COLUMN_WIDTH, height));
     ui.spacing_mut().button_padding.x = 18.0;
     widgets::named(ui, text, button).clicked()
 }

@@ -30,7 +30,9 @@ impl Menu {
 
     fn show_skirmish(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
         self.show_terms(ui, home);
-        widgets::row(ui, "Bots", |ui| panel::choose_peers(ui, &mut self.arrangement.has_second_peer));
+        widgets::row(ui, "Bots", |ui| {
+            panel::choose_peers(ui, &mut self.arrangement.has_second_peer)
+        });
         widgets::row(ui, "Colour", |ui| {
             let chosen = widgets::palette(ui, home.profile.colour.unwrap_or(Colour::ALL[0]), &[]);
             home.profile.colour = chosen.or(home.profile.colour);
@@ -67,7 +69,8 @@ impl Menu {
             Some(_) => "Paste an invite, or type a room's name",
             None => "Paste the host's invite",
         };
-        let field = widgets::row(ui, "Invite", |ui| widgets::field(ui, &mut self.invite, hint, 2048));
+        let field =
+            widgets::row(ui, "Invite", |ui| widgets::field(ui, &mut self.invite, hint, 2048));
         let is_entered = widgets::is_entered(&field);
         if ui.memory(|memory| memory.focused().is_none()) && !field.lost_focus() {
             field.request_focus();

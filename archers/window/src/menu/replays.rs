@@ -29,7 +29,9 @@ impl Replays {
             ui.set_height(LIST_HEIGHT);
             ScrollArea::vertical().auto_shrink(false).show(ui, |ui| match self.listed.as_deref() {
                 None => drop(ui.weak("Looking…")),
-                Some([]) => drop(ui.weak("Nothing yet. Every match that you play or watch is recorded.")),
+                Some([]) => {
+                    drop(ui.weak("Nothing yet. Every match that you play or watch is recorded."))
+                }
                 Some(listed) => listed.iter().for_each(|it| show_line(ui, home, it)),
             });
         });
@@ -50,6 +52,8 @@ fn show_line(ui: &mut Ui, home: &mut Home, listed: &Listed) {
             Ok(summary) => RichText::new(summary),
             Err(problem) => RichText::new(problem).color(theme::BAD),
         };
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(Label::new(text).truncate()));
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(text).truncate())
+        });
     });
 }

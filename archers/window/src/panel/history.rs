@@ -69,7 +69,8 @@ impl History {
         self.round_trip_ms.push_ms(stats.round_trip);
         self.last_latency.into_iter().for_each(|latency| self.latency_ms.push_ms(latency));
         if let Some(&(at, up, down)) = self.totals.front() {
-            let rate = |total: u64, then| total.saturating_sub(then) as f32 / (now - at).as_secs_f32();
+            let rate =
+                |total: u64, then| total.saturating_sub(then) as f32 / (now - at).as_secs_f32();
             self.up_bytes_per_s.push(rate(stats.bytes_up, up));
             self.down_bytes_per_s.push(rate(stats.bytes_down, down));
         }

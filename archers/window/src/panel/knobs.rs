@@ -28,13 +28,15 @@ pub(super) fn show(ui: &mut Ui, skirmish: &mut Skirmish) -> Option<Arrangement> 
 
 pub(crate) fn choose_pacing(ui: &mut Ui, pacing: &mut Pacing) {
     let pacings = [(Pacing::Realtime, "Realtime"), (Pacing::Strict, "Strict")];
-    let meaning = "Realtime: nobody waits for a slow player.\nStrict: each turn waits for everyone.";
+    let meaning =
+        "Realtime: nobody waits for a slow player.\nStrict: each turn waits for everyone.";
     ui.scope(|ui| widgets::choice(ui, pacing, pacings)).response.on_hover_text(meaning);
 }
 
 pub(crate) fn choose_peers(ui: &mut Ui, has_second_peer: &mut bool) {
     let places = [(false, "On my peer"), (true, "On a second peer")];
-    let meaning = "A second peer runs a whole simulation of its own, which can be frozen or corrupted.";
+    let meaning =
+        "A second peer runs a whole simulation of its own, which can be frozen or corrupted.";
     ui.scope(|ui| widgets::choice(ui, has_second_peer, places)).response.on_hover_text(meaning);
 }
 
@@ -48,11 +50,17 @@ fn slider<N: Numeric + Default>(ui: &mut Ui, label: &str, value: &mut N, most: N
 }
 
 fn show_faults(ui: &mut Ui, skirmish: &mut Skirmish) {
-    let faults = [(Fault::Freeze, "Freeze the bots"), (Fault::KillRelay, "Kill the relay"), (Fault::Corrupt, "Corrupt a unit")];
+    let faults = [
+        (Fault::Freeze, "Freeze the bots"),
+        (Fault::KillRelay, "Kill the relay"),
+        (Fault::Corrupt, "Corrupt a unit"),
+    ];
     ui.horizontal(|ui| {
         ui.spacing_mut().button_padding.x = 6.0;
         for (fault, text) in faults {
-            let button = ui.add_enabled_ui(skirmish.can_suffer(fault), |ui| widgets::named(ui, text, Button::new(text)));
+            let button = ui.add_enabled_ui(skirmish.can_suffer(fault), |ui| {
+                widgets::named(ui, text, Button::new(text))
+            });
             if button.inner.clicked() {
                 skirmish.inflict(fault);
             }
@@ -60,9 +68,13 @@ fn show_faults(ui: &mut Ui, skirmish: &mut Skirmish) {
     });
     let note = match skirmish.fault().map(|(fault, left)| (fault, left.as_secs() + 1)) {
         Some((Fault::Freeze, left)) => format!("The bots' peer is frozen for {left} s more."),
-        Some((Fault::KillRelay, left)) => format!("A new relay starts in {left} s, with only its keys."),
+        Some((Fault::KillRelay, left)) => {
+            format!("A new relay starts in {left} s, with only its keys.")
+        }
         Some((Fault::Corrupt, _)) => "One unit's health has changed on the bots' peer.".into(),
-        None if skirmish.arrangement().has_second_peer => "The match survives each of these.".into(),
+        None if skirmish.arrangement().has_second_peer => {
+            "The match survives each of these.".into()
+        }
         None => "Freezing and corrupting need a second peer.".into(),
     };
     widgets::note(ui, note);

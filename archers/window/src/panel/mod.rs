@@ -6,7 +6,9 @@ mod plot;
 mod report;
 
 use archers_rules::Battle;
-use eframe::egui::{Align, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense, TextStyle, Ui, vec2};
+use eframe::egui::{
+    Align, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense, TextStyle, Ui, vec2,
+};
 use lockstride::game_loop::Smoothing;
 use lockstride::{SeatStatus, Session};
 
@@ -24,34 +26,45 @@ const WIDTH: f32 = 328.0;
 const GAP: f32 = 5.0;
 
 /// Gives the arrangement that the player wants a skirmish changed to.
-pub(crate) fn show(ui: &mut Ui, venue: &mut Venue, history: &History, roster: &Roster, home: &mut Home) -> Option<Arrangement> {
+pub(crate) fn show(
+    ui: &mut Ui,
+    venue: &mut Venue,
+    history: &History,
+    roster: &Roster,
+    home: &mut Home,
+) -> Option<Arrangement> {
     let frame = Frame::new().fill(theme::SLATE).inner_margin(12);
-    let panel = Panel::right("engine").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
-        let style = ui.style_mut();
-        for text in [TextStyle::Body, TextStyle::Button] {
-            style.text_styles.entry(text).and_modify(|font| font.size = 13.0);
-        }
-        style.spacing.item_spacing = vec2(GAP, GAP);
-        style.spacing.button_padding = vec2(8.0, 3.0);
-        style.spacing.interact_size.y = 22.0;
-        let scrolled = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            let is_networked = !matches!(venue, Venue::Replay(..));
-            show_state(ui, venue.session());
-            show_plots(ui, history, is_networked);
-            if is_networked {
-                section(ui, "Each player's lag");
-                roster.players.iter().for_each(|player| show_lag(ui, player, history, roster));
+    let panel =
+        Panel::right("engine").exact_size(WIDTH).resizable(false).frame(frame).show(ui, |ui| {
+            let style = ui.style_mut();
+            for text in [TextStyle::Body, TextStyle::Button] {
+                style.text_styles.entry(text).and_modify(|font| font.size = 13.0);
             }
-            section(ui, "Motion between ticks");
-            let ways = [(Smoothing::Interpolate, "Interpolate"), (Smoothing::Extrapolate, "Extrapolate"), (Smoothing::Off, "None")];
-            ui.horizontal(|ui| widgets::choice(ui, &mut home.smoothing, ways));
-            match venue {
-                Venue::Skirmish(skirmish) => knobs::show(ui, skirmish),
-                _ => None,
-            }
+            style.spacing.item_spacing = vec2(GAP, GAP);
+            style.spacing.button_padding = vec2(8.0, 3.0);
+            style.spacing.interact_size.y = 22.0;
+            let scrolled = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                let is_networked = !matches!(venue, Venue::Replay(..));
+                show_state(ui, venue.session());
+                show_plots(ui, history, is_networked);
+                if is_networked {
+                    section(ui, "Each player's lag");
+                    roster.players.iter().for_each(|player| show_lag(ui, player, history, roster));
+                }
+                section(ui, "Motion between ticks");
+                let ways = [
+                    (Smoothing::Interpolate, "Interpolate"),
+                    (Smoothing::Extrapolate, "Extrapolate"),
+                    (Smoothing::Off, "None"),
+                ];
+                ui.horizontal(|ui| widgets::choice(ui, &mut home.smoothing, ways));
+                match venue {
+                    Venue::Skirmish(skirmish) => knobs::show(ui, skirmish),
+                    _ => None,
+                }
+            });
+            scrolled.inner
         });
-        scrolled.inner
-    });
     panel.inner
 }
 
@@ -67,7 +80,9 @@ fn show_state(ui: &mut Ui, session: &Session<Battle>) {
         ui.label(format!("Tick {}", words::count(session.tick())));
         widgets::from_right(ui, |ui| {
             let hash = ui.label(RichText::new(format!("{:016x}", session.hash())).monospace());
-            hash.on_hover_text("The hash of every state so far. All peers have the same one at this tick.");
+            hash.on_hover_text(
+                "The hash of every state so far. All peers have the same one at this tick.",
+            );
             ui.weak("hash");
         });
     });
@@ -92,11 +107,28 @@ fn show_plots(ui: &mut Ui, history: &History, is_networked: bool) {
         format: |bytes| format!("{}/s", words::bytes(bytes as u64)),
     };
     let plots = [
-        (time("Frame", "The longest frame of each quarter of a second.", theme::GOLD, 34.0), &history.frame_ms),
-        (time("Tick", "The step, the snapshot, its hash and the copy for drawing.", theme::GOLD, 5.0), &history.tick_ms),
+        (
+            time("Frame", "The longest frame of each quarter of a second.", theme::GOLD, 34.0),
+            &history.frame_ms,
+        ),
+        (
+            time(
+                "Tick",
+                "The step, the snapshot, its hash and the copy for drawing.",
+                theme::GOLD,
+                5.0,
+            ),
+            &history.tick_ms,
+        ),
         (time("Round trip", "To the relay and back.", theme::GOOD, 100.0), &history.round_trip_ms),
-        (time("Command", "From sending a command until it runs here.", theme::GOOD, 200.0), &history.latency_ms),
-        (traffic("Sent", "Only commands and hashes are sent, never units."), &history.up_bytes_per_s),
+        (
+            time("Command", "From sending a command until it runs here.", theme::GOOD, 200.0),
+            &history.latency_ms,
+        ),
+        (
+            traffic("Sent", "Only commands and hashes are sent, never units."),
+            &history.up_bytes_per_s,
+        ),
         (traffic("Received", "The turns, with everyone's commands."), &history.down_bytes_per_s),
     ];
     let width = (ui.available_width() - GAP) / 2.0;
@@ -119,7 +151,8 @@ fn show_lag(ui: &mut Ui, player: &Player, history: &History, roster: &Roster) {
     widgets::from_right(ui, |ui| {
         ui.allocate_ui(vec2(104.0, 20.0), |ui| {
             ui.set_min_width(104.0);
-            ui.colored_label(colour, text).on_hover_text("Ticks behind the newest turn, and the round trip.");
+            ui.colored_label(colour, text)
+                .on_hover_text("Ticks behind the newest turn, and the round trip.");
         });
         let (rect, _) = ui.allocate_exact_size(vec2(80.0, 16.0), Sense::hover());
         if let Some(series) = history.ticks_behind.get(player.seat.index()) {

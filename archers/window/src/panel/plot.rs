@@ -22,11 +22,28 @@ impl Plot {
         let (rect, response) = ui.allocate_exact_size(vec2(width, HEIGHT), Sense::hover());
         let (painter, inside) = (ui.painter(), rect.shrink(6.0));
         painter.rect_filled(rect, 4, theme::INK);
-        let peak = line(ui, inside.with_min_y(inside.top() + 20.0), series, self.least_top, self.colour);
+        let peak =
+            line(ui, inside.with_min_y(inside.top() + 20.0), series, self.least_top, self.colour);
         let value = series.last().map_or("–".into(), self.format);
-        painter.text(inside.left_top(), Align2::LEFT_TOP, self.title, FontId::proportional(13.0), theme::MUTED);
-        painter.text(inside.right_top(), Align2::RIGHT_TOP, value, FontId::proportional(13.0), theme::TEXT);
-        response.on_hover_text(format!("{}\nAt most {} in this plot.", self.meaning, (self.format)(peak)));
+        painter.text(
+            inside.left_top(),
+            Align2::LEFT_TOP,
+            self.title,
+            FontId::proportional(13.0),
+            theme::MUTED,
+        );
+        painter.text(
+            inside.right_top(),
+            Align2::RIGHT_TOP,
+            value,
+            FontId::proportional(13.0),
+            theme::TEXT,
+        );
+        response.on_hover_text(format!(
+            "{}\nAt most {} in this plot.",
+            self.meaning,
+            (self.format)(peak)
+        ));
     }
 }
 
@@ -34,7 +51,9 @@ impl Plot {
 pub(super) fn line(ui: &Ui, rect: Rect, series: &Series, least_top: f32, colour: Color32) -> f32 {
     let peak = series.0.iter().copied().fold(0.0, f32::max);
     let (top, step) = (peak.max(least_top), rect.width() / (SAMPLES - 1) as f32);
-    let place = |(age, value): (usize, &f32)| pos2(rect.right() - age as f32 * step, rect.bottom() - value / top * rect.height());
+    let place = |(age, value): (usize, &f32)| {
+        pos2(rect.right() - age as f32 * step, rect.bottom() - value / top * rect.height())
+    };
     let points: Vec<_> = series.0.iter().rev().enumerate().map(place).collect();
     let mut fill = Mesh::default();
     for &point in &points {

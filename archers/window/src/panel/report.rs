@@ -16,10 +16,15 @@ pub(crate) struct Report {
 
 impl Report {
     /// None if the file is no report.
-    pub(crate) fn new(report: &Replay, file: Option<&Result<Option<PathBuf>, String>>) -> Option<Self> {
+    pub(crate) fn new(
+        report: &Replay,
+        file: Option<&Result<Option<PathBuf>, String>>,
+    ) -> Option<Self> {
         let whereabouts = match file {
             Some(Ok(Some(path))) => Some(format!("The report is in {}.", path.display())),
-            Some(Err(error)) => Some(words::sentence(format!("the report wasn't written: {error}"))),
+            Some(Err(error)) => {
+                Some(words::sentence(format!("the report wasn't written: {error}")))
+            }
             _ => None,
         };
         Some(Self { desync: report.desync()?.clone(), whereabouts })
@@ -34,7 +39,9 @@ impl Report {
         let (kept, repaired) = (who(Side::Kept), who(Side::Repaired));
         let why = match self.desync.verdict() {
             Verdict::Majority => "The majority's state was kept",
-            Verdict::Repeated => "Both sides ran their ticks again, and the state that repeated was kept",
+            Verdict::Repeated => {
+                "Both sides ran their ticks again, and the state that repeated was kept"
+            }
             _ => "Nothing told the sides apart, so the lowest seat's state was kept",
         };
         widgets::page(ui, "desync report", field, 560.0, |ui| {
@@ -44,7 +51,11 @@ impl Report {
                 let scroll = ScrollArea::both().max_height(200.0).auto_shrink([false, true]);
                 scroll.show(ui, |ui| self.show_differences(ui, &kept, &repaired));
             });
-            self.desync.remarks().into_iter().chain(self.whereabouts.clone()).for_each(|it| widgets::note(ui, it));
+            self.desync
+                .remarks()
+                .into_iter()
+                .chain(self.whereabouts.clone())
+                .for_each(|it| widgets::note(ui, it));
             !widgets::from_right(ui, |ui| widgets::main_button(ui, "Close").clicked())
         })
     }
@@ -55,9 +66,15 @@ impl Report {
             ["Field", kept, repaired].into_iter().for_each(|title| widgets::note(ui, title));
             ui.end_row();
             for found in self.desync.differences() {
-                let cells = [(found.path(), theme::TEXT), (found.value(Side::Kept), theme::GOOD), (found.value(Side::Repaired), theme::BAD)];
+                let cells = [
+                    (found.path(), theme::TEXT),
+                    (found.value(Side::Kept), theme::GOOD),
+                    (found.value(Side::Repaired), theme::BAD),
+                ];
                 for (text, colour) in cells {
-                    ui.add(Label::new(RichText::new(text).monospace().color(colour)).selectable(true));
+                    ui.add(
+                        Label::new(RichText::new(text).monospace().color(colour)).selectable(true),
+                    );
                 }
                 ui.end_row();
             }

@@ -49,12 +49,17 @@ pub(crate) fn file_field(ui: &mut Ui, _: &mut Home, _: &mut String, what: &str, 
     widgets::note(ui, format!("Or drop {what} on this page."));
 }
 
-pub(crate) fn open_dropped(file: DroppedFileHandle, wanted: Wanted) -> Pending<Result<Opened, String>> {
+pub(crate) fn open_dropped(
+    file: DroppedFileHandle,
+    wanted: Wanted,
+) -> Pending<Result<Opened, String>> {
     let (pending, finish) = Pending::new();
     wasm_bindgen_futures::spawn_local(async move {
         let name = file.path().display().to_string();
         let opened = file.bytes_async().await.and_then(|bytes| match wanted {
-            Wanted::Replay => Replay::from_bytes(bytes).map(Opened::Replay).map_err(|it| it.to_string()),
+            Wanted::Replay => {
+                Replay::from_bytes(bytes).map(Opened::Replay).map_err(|it| it.to_string())
+            }
             Wanted::Map => match Map::parse(&String::from_utf8_lossy(&bytes)) {
                 Ok(map) => Ok(Opened::Map(NamedMap { name: name.clone(), map })),
                 Err(error) => Err(error.to_string()),

@@ -59,7 +59,8 @@ impl Banner {
         widgets::page(ui, "waiting", ui.max_rect(), WIDTH, |ui| {
             self.show_text(ui, self.text.as_deref().unwrap_or("Setting out the armies…"));
             ui.add_space(6.0);
-            ui.vertical_centered(|ui| widgets::button(ui, "Cancel").clicked().then_some(Go::Menu)).inner
+            ui.vertical_centered(|ui| widgets::button(ui, "Cancel").clicked().then_some(Go::Menu))
+                .inner
         })
     }
 

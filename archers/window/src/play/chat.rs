@@ -56,7 +56,9 @@ impl Chat {
         theme::well().show(ui, |ui| {
             ui.set_height(height);
             let lines = ScrollArea::vertical().id_salt("chat").auto_shrink(false);
-            lines.stick_to_bottom(true).show(ui, |ui| self.lines.iter().for_each(|line| line.show(ui)));
+            lines
+                .stick_to_bottom(true)
+                .show(ui, |ui| self.lines.iter().for_each(|line| line.show(ui)));
         });
         let field = self.show_draft(ui, session);
         if widgets::is_entered(&field) {
@@ -65,7 +67,12 @@ impl Chat {
     }
 
     /// The newest lines. With a session, Enter opens a field to type in.
-    pub(super) fn show_over(&mut self, ui: &Ui, field: Rect, session: Option<&mut Session<Battle>>) {
+    pub(super) fn show_over(
+        &mut self,
+        ui: &Ui,
+        field: Rect,
+        session: Option<&mut Session<Battle>>,
+    ) {
         let opens = session.is_some() && !self.is_typing && widgets::hotkey(ui, &[Key::Enter]);
         self.is_typing |= opens;
         let is_fresh = |line: &&Line| self.is_typing || self.now - line.at < LINE_LIFE;
@@ -81,7 +88,8 @@ impl Chat {
                 self.lines.range(self.lines.len() - shown..).for_each(|line| line.show(ui));
                 if let Some(session) = session.filter(|_| self.is_typing) {
                     let field = self.show_draft(ui, session);
-                    self.is_typing = !field.lost_focus() && !ui.input(|it| it.key_pressed(Key::Escape));
+                    self.is_typing =
+                        !field.lost_focus() && !ui.input(|it| it.key_pressed(Key::Escape));
                     if self.is_typing {
                         field.request_focus();
                     } else {

@@ -55,8 +55,13 @@ impl Play {
                     return Some(Go::Menu);
                 }
                 let seat = session.seat().filter(|_| session.current().is_some())?;
-                let save = widgets::button(ui, "Play on against bots").clicked().then(|| home.check(session.save()))??;
-                Some(Go::Play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
+                let save = widgets::button(ui, "Play on against bots")
+                    .clicked()
+                    .then(|| home.check(session.save()))??;
+                Some(Go::Play(Plan::Skirmish(
+                    Opening::Saved { save, seat },
+                    Arrangement::default(),
+                )))
             })
         })
     }
@@ -76,10 +81,14 @@ impl Play {
         let session = self.venue.session();
         let last = |seat| format!("{} has the last keep standing.", self.roster.name(seat));
         let (title, colour, text) = match (ending, session.seat()) {
-            (Ending::Fallen, _) => ("DEFEAT", theme::BAD, "Your keep has fallen. The others fight on.".into()),
+            (Ending::Fallen, _) => {
+                ("DEFEAT", theme::BAD, "Your keep has fallen. The others fight on.".into())
+            }
             (Ending::Over(Outcome::Drawn), _) => ("DRAW", theme::TEXT, "Nobody has won.".into()),
             (Ending::Over(Outcome::Won(seat)), None) => ("THE END", theme::GOLD, last(seat)),
-            (Ending::Over(Outcome::Won(seat)), Some(own)) if seat != own => ("DEFEAT", theme::BAD, last(seat)),
+            (Ending::Over(Outcome::Won(seat)), Some(own)) if seat != own => {
+                ("DEFEAT", theme::BAD, last(seat))
+            }
             _ => ("VICTORY", theme::GOLD, "Yours is the last keep standing.".into()),
         };
         ui.vertical_centered(|ui| {
@@ -87,14 +96,21 @@ impl Play {
             ui.label(text);
         });
         ui.add_space(6.0);
-        theme::well().show(ui, |ui| ScrollArea::vertical().max_height(260.0).show(ui, |ui| self.show_scores(ui)));
+        theme::well().show(ui, |ui| {
+            ScrollArea::vertical().max_height(260.0).show(ui, |ui| self.show_scores(ui))
+        });
         let (ticks, hash) = (words::count(session.tick()), session.hash());
         match session.status() {
             Status::Finishing => widgets::note(ui, "Comparing the players' final hashes…"),
             Status::Finished { agreed: true, .. } => {
-                widgets::note(ui, format!("After {ticks} ticks, every peer has the hash {hash:016x}."));
+                widgets::note(
+                    ui,
+                    format!("After {ticks} ticks, every peer has the hash {hash:016x}."),
+                );
             }
-            Status::Finished { .. } => widgets::note(ui, "The other players did not confirm the final hash."),
+            Status::Finished { .. } => {
+                widgets::note(ui, "The other players did not confirm the final hash.")
+            }
             _ => {}
         }
         ui.add_space(6.0);
@@ -103,7 +119,10 @@ impl Play {
             if let Venue::Skirmish(skirmish) = &self.venue
                 && widgets::button(ui, "Play again").clicked()
             {
-                go = Some(Go::Play(Plan::Skirmish(skirmish.opening.clone(), skirmish.arrangement())));
+                go = Some(Go::Play(Plan::Skirmish(
+                    skirmish.opening.clone(),
+                    skirmish.arrangement(),
+                )));
             }
             if let Some(recording) = self.venue.recording().filter(|_| !self.is_live())
                 && widgets::button(ui, "Replay").clicked()
@@ -121,14 +140,20 @@ impl Play {
         let sides = self.venue.session().current().map_or(&[][..], |battle| battle.sides());
         ui.spacing_mut().interact_size.y = 20.0;
         Grid::new("scores").min_col_width(78.0).show(ui, |ui| {
-            ["Player", "Keep", "Soldiers", "Lost"].into_iter().for_each(|title| widgets::caption(ui, title));
+            ["Player", "Keep", "Soldiers", "Lost"]
+                .into_iter()
+                .for_each(|title| widgets::caption(ui, title));
             ui.end_row();
             for (seat, side) in (0..=u8::MAX).map(Seat::new).zip(sides) {
-                ui.allocate_ui_with_layout(vec2(236.0, 20.0), Layout::left_to_right(Align::Center), |ui| {
-                    ui.set_width(236.0);
-                    widgets::swatch(ui, self.roster.colour(seat));
-                    ui.add(Label::new(self.roster.name(seat)).truncate());
-                });
+                ui.allocate_ui_with_layout(
+                    vec2(236.0, 20.0),
+                    Layout::left_to_right(Align::Center),
+                    |ui| {
+                        ui.set_width(236.0);
+                        widgets::swatch(ui, self.roster.colour(seat));
+                        ui.add(Label::new(self.roster.name(seat)).truncate());
+                    },
+                );
                 ui.label(if side.keep().is_some() { "stands" } else { "fallen" });
                 ui.label(words::count(side.soldiers()));
                 ui.label(words::count(side.losses()));
@@ -157,7 +182,9 @@ impl Play {
                 self.shows_menu = home.check(session.resign(seat)).is_none();
             }
             let leaves = wide(ui, "Leave");
-            if matches!(&self.venue, Venue::Online(online) if online.hosted().is_some()) && self.is_live() {
+            if matches!(&self.venue, Venue::Online(online) if online.hosted().is_some())
+                && self.is_live()
+            {
                 widgets::note(ui, "You are the host: leaving ends the match for everyone.");
             }
             leaves.then_some(Go::Menu)

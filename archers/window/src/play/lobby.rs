@@ -25,7 +25,12 @@ pub(super) struct Lobby {
 }
 
 impl Lobby {
-    pub(super) fn take_map(&mut self, map: NamedMap, session: &mut Session<Battle>, home: &mut Home) {
+    pub(super) fn take_map(
+        &mut self,
+        map: NamedMap,
+        session: &mut Session<Battle>,
+        home: &mut Home,
+    ) {
         self.planner.take_map(map);
         self.propose(session, home);
     }
@@ -53,7 +58,14 @@ impl Lobby {
                 });
                 ui.add_space(16.0);
                 ui.vertical(|ui| {
-                    widgets::caption(ui, if roster.is_owner() { "The match" } else { "The match, as its owner sets it" });
+                    widgets::caption(
+                        ui,
+                        if roster.is_owner() {
+                            "The match"
+                        } else {
+                            "The match, as its owner sets it"
+                        },
+                    );
                     if self.adopted.is_none() {
                         ui.weak("Getting the map…");
                     } else if self.planner.show(ui, home, roster.is_owner(), |_, _| ()) {
@@ -83,17 +95,29 @@ impl Lobby {
         }
     }
 
-    fn show_foot(&mut self, ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, home: &mut Home) -> Option<Go> {
-        let awaited = roster.players.iter().filter(|it| it.is_taken && !it.is_ready && !it.is_local);
+    fn show_foot(
+        &mut self,
+        ui: &mut Ui,
+        session: &mut Session<Battle>,
+        roster: &Roster,
+        home: &mut Home,
+    ) -> Option<Go> {
+        let awaited =
+            roster.players.iter().filter(|it| it.is_taken && !it.is_ready && !it.is_local);
         let awaited: SeatSet = awaited.map(|player| player.seat).collect();
         let own = roster.players.iter().find(|player| player.is_local);
         if roster.is_owner() {
             let can_start = awaited.is_empty() && self.planner.setup().is_ok();
-            if ui.add_enabled_ui(can_start, |ui| widgets::main_button(ui, "Start")).inner.clicked() {
+            if ui.add_enabled_ui(can_start, |ui| widgets::main_button(ui, "Start")).inner.clicked()
+            {
                 home.check(session.start());
             }
         } else if let Some(own) = own {
-            let button = if own.is_ready { widgets::button(ui, "Not ready") } else { widgets::main_button(ui, "Ready") };
+            let button = if own.is_ready {
+                widgets::button(ui, "Not ready")
+            } else {
+                widgets::main_button(ui, "Ready")
+            };
             if button.clicked() {
                 session.set_ready(!own.is_ready);
             }
@@ -101,7 +125,9 @@ impl Lobby {
         let leaves = widgets::button(ui, "Leave").clicked();
         let text = match own {
             None => "You are watching. The match appears when it starts.".into(),
-            Some(_) if !awaited.is_empty() => format!("Waiting for {} to be ready.", words::names(&roster.players, awaited)),
+            Some(_) if !awaited.is_empty() => {
+                format!("Waiting for {} to be ready.", words::names(&roster.players, awaited))
+            }
             Some(own) if own.is_owner => "Bots play the seats that are open.".into(),
             Some(own) if own.is_ready => "Waiting for the owner to start.".into(),
             Some(_) => "Say when you are ready.".into(),
@@ -138,7 +164,8 @@ fn show_players(ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, hom
         });
     });
     let Some(seat) = session.seat() else { return };
-    let is_named = widgets::row(ui, "Name", |ui| widgets::name_field(ui, &mut home.profile.name)).lost_focus();
+    let is_named =
+        widgets::row(ui, "Name", |ui| widgets::name_field(ui, &mut home.profile.name)).lost_focus();
     let taken = roster.players.iter().filter(|it| it.is_taken).map(|it| roster.colour(it.seat));
     let taken: Vec<_> = taken.collect();
     let colour = widgets::row(ui, "Colour", |ui| widgets::palette(ui, roster.colour(seat), &taken));

@@ -99,8 +99,7 @@ impl Play {
 
     /// Whether going to another screen would cost the player a match.
     pub(crate) fn is_live(&self) -> bool {
-        let is_over = matches!(self.venue.session().status(), Status::Finished { .. } | Status::Ended);
-        !is_over && !matches!(self.venue, Venue::Replay(..))
+        !self.venue.session().status().is_over() && !matches!(self.venue, Venue::Replay(..))
     }
 
     pub(crate) fn take_map(&mut self, map: NamedMap, home: &mut Home) {
@@ -152,7 +151,9 @@ impl Play {
         if let Some(problem) = home.problem.take() {
             self.chat.warn(problem);
         }
-        let wish = home.shows_panel.then(|| panel::show(ui, &mut self.venue, &self.history, &self.roster, home));
+        let wish = home
+            .shows_panel
+            .then(|| panel::show(ui, &mut self.venue, &self.history, &self.roster, home));
         if let Venue::Replay(session, replay) = &mut self.venue {
             go = self.timeline.show(ui, session, replay, &self.roster, home);
         }
@@ -175,13 +176,14 @@ impl Play {
 
     fn show_field(&mut self, ui: &mut Ui, home: &mut Home) {
         let (seat, frame) = (self.playing_seat(), self.venue.session().frame());
-        let (Some(setup), Some(previous), Some(current)) = (frame.setup(), frame.previous(), frame.current())
-        else {
+        let Some((setup, (previous, current))) = frame.setup().zip(frame.states()) else {
             return;
         };
         let (blend, tick) = (Blend::with(home.smoothing, frame.alpha()), frame.tick());
         let (colours, events) = (&self.roster.colours, &std::mem::take(&mut self.events));
-        let orders = home.field.show(ui, &Scene { setup, previous, current, blend, tick, seat, colours, events });
+        let orders = home
+            .field
+            .show(ui, &Scene { setup, previous, current, blend, tick, seat, colours, events });
         for (seat, order) in seat.into_iter().cycle().zip(orders) {
             home.check(self.commander.send(self.venue.session_mut(), seat, order));
         }
@@ -190,15 +192,21 @@ impl Play {
     /// The player's seat, for as long as it can give orders.
     fn playing_seat(&self) -> Option<Seat> {
         let session = self.venue.session();
-        let has_resigned =
-            |seat: &Seat| self.roster.players.get(seat.index()).is_some_and(|it| it.status == SeatStatus::Resigned);
+        let has_resigned = |seat: &Seat| {
+            self.roster
+                .players
+                .get(seat.index())
+                .is_some_and(|it| it.status == SeatStatus::Resigned)
+        };
         session.seat().filter(|seat| !has_resigned(seat) && session.outcome().is_none())
     }
 
     /// A room's pacing and peers are fixed, so the skirmish goes on from a save, in a new room.
     fn rearrange(&mut self, arrangement: Arrangement, home: &mut Home) {
         let Venue::Skirmish(old) = &mut self.venue else { return };
-        let Some((save, seat)) = home.check(old.session().save()).zip(old.session().seat()) else { return };
+        let Some((save, seat)) = home.check(old.session().save()).zip(old.session().seat()) else {
+            return;
+        };
         let new = Skirmish::new(Opening::Saved { save, seat }, arrangement, home);
         if let Some(mut new) = home.check(new) {
             new.opening = old.opening.clone();

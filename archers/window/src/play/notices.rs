@@ -29,7 +29,8 @@ impl Play {
                 Notice::CommandRan { latency, .. } => history.note_command(*latency),
                 Notice::SeatChanged { seat, status, .. } => {
                     let was = before.players.get(seat.index()).map(|player| player.status);
-                    let is_news = *status != SeatStatus::Playing || was == Some(SeatStatus::Dropped);
+                    let is_news =
+                        *status != SeatStatus::Playing || was == Some(SeatStatus::Dropped);
                     if let Some(change) = words::seat_change(*status).filter(|_| is_news) {
                         chat.tell(format!("{} {change}", roster.name(*seat)));
                     }
@@ -39,10 +40,16 @@ impl Play {
                     chat.warn(words::sentence(format!("the recording has stopped: {reason}")));
                 }
                 Notice::Desync { tick, seats, .. } => {
-                    let who = if seats.is_empty() { "this window".into() } else { words::names(&roster.players, *seats) };
+                    let who = if seats.is_empty() {
+                        "this window".into()
+                    } else {
+                        words::names(&roster.players, *seats)
+                    };
                     chat.warn(format!("Out of step by tick {tick}: {who}. Repairing…"));
                 }
-                Notice::DesyncReport { report, file, .. } => *shown = Report::new(report, Some(file)),
+                Notice::DesyncReport { report, file, .. } => {
+                    *shown = Report::new(report, Some(file))
+                }
                 _ => {}
             }
         }
@@ -51,7 +58,9 @@ impl Play {
     fn announce_arrivals(&mut self, before: &Roster) {
         for (was, is) in before.players.iter().zip(&self.roster.players) {
             match (was.is_taken, is.is_taken) {
-                (false, true) => self.chat.tell(format!("{} has joined.", self.roster.name(is.seat))),
+                (false, true) => {
+                    self.chat.tell(format!("{} has joined.", self.roster.name(is.seat)))
+                }
                 (true, false) => self.chat.tell(format!("{} has left.", before.name(was.seat))),
                 _ => {}
             }

@@ -32,7 +32,9 @@ impl Timeline {
         let panel = Panel::bottom("timeline").frame(frame).resizable(false).show(ui, |ui| {
             widgets::from_right(ui, |ui| {
                 let go = self.offer_playing(ui, session, roster, home);
-                if widgets::button(ui, "Step").on_hover_text("One tick (.)").clicked() | widgets::hotkey(ui, &[Key::Period]) {
+                if widgets::button(ui, "Step").on_hover_text("One tick (.)").clicked()
+                    | widgets::hotkey(ui, &[Key::Period])
+                {
                     home.check(session.single_step());
                 }
                 let time = |tick| words::clock(tick / u64::from(replay.tick_rate().max(1)));
@@ -49,17 +51,29 @@ impl Timeline {
         panel.inner
     }
 
-    fn offer_playing(&mut self, ui: &mut Ui, session: &Session<Battle>, roster: &Roster, home: &mut Home) -> Option<Go> {
+    fn offer_playing(
+        &mut self,
+        ui: &mut Ui,
+        session: &Session<Battle>,
+        roster: &Roster,
+        home: &mut Home,
+    ) -> Option<Go> {
         let seat = Seat::new(self.seat);
         let seats = ComboBox::from_id_salt("seat").width(130.0).truncate();
         ui.allocate_ui(vec2(140.0, 28.0), |ui| {
             seats.selected_text(format!("as {}", roster.name(seat))).show_ui(ui, |ui| {
                 for player in &roster.players {
-                    ui.selectable_value(&mut self.seat, player.seat.number(), roster.name(player.seat));
+                    ui.selectable_value(
+                        &mut self.seat,
+                        player.seat.number(),
+                        roster.name(player.seat),
+                    );
                 }
             })
         });
-        let button = ui.add_enabled_ui(session.outcome().is_none(), |ui| widgets::main_button(ui, "Play from here"));
+        let button = ui.add_enabled_ui(session.outcome().is_none(), |ui| {
+            widgets::main_button(ui, "Play from here")
+        });
         let save = button.inner.clicked().then(|| home.check(session.save()))??;
         Some(Go::Play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
     }
@@ -67,7 +81,8 @@ impl Timeline {
 
 /// Gives the tick that the pointer holds.
 fn show_track(ui: &mut Ui, replay: &Replay, tick: u64, held: Option<u64>) -> Option<u64> {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::click_and_drag());
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::click_and_drag());
     let rail = Rect::from_center_size(rect.center(), vec2(rect.width() - 16.0, 6.0));
     Probe::note_button(ui, "Timeline", rail);
     let (first, last) = replay.ticks().into_inner();
@@ -78,12 +93,21 @@ fn show_track(ui: &mut Ui, replay: &Replay, tick: u64, held: Option<u64>) -> Opt
     painter.rect_filled(rail, 3, theme::RAISED);
     painter.rect_filled(rail.with_max_x(x(tick)), 3, theme::GOLD);
     for gap in replay.gaps().take(1000) {
-        painter.rect_filled(rail.with_min_x(x(gap.start)).with_max_x(x(gap.end) + 1.0), 0, theme::BAD);
+        painter.rect_filled(
+            rail.with_min_x(x(gap.start)).with_max_x(x(gap.end) + 1.0),
+            0,
+            theme::BAD,
+        );
     }
     for line in replay.chat().take(1000) {
         painter.circle_filled(pos2(x(line.tick), rail.top() - 6.0), 2.0, theme::GOOD);
     }
-    painter.circle(pos2(x(held.unwrap_or(tick)), rail.center().y), 7.0, theme::TEXT, (1.0, theme::INK));
+    painter.circle(
+        pos2(x(held.unwrap_or(tick)), rail.center().y),
+        7.0,
+        theme::TEXT,
+        (1.0, theme::INK),
+    );
     let pointer = response.interact_pointer_pos()?;
     Some(remap_clamp(f64::from(pointer.x), width, ticks).round() as u64)
 }

@@ -19,8 +19,13 @@ impl Play {
                     let now = self.venue.session().current().map_or(0, |it| it.now().as_secs());
                     ui.add_sized(vec2(48.0, 28.0), Label::new(words::clock(now)));
                     self.show_tempo(ui, home);
-                    let panel = widgets::named(ui, "Engine", Button::new("Engine").selected(home.shows_panel));
-                    home.shows_panel ^= panel.on_hover_text("F2").clicked() | widgets::hotkey(ui, &[Key::F2]);
+                    let panel = widgets::named(
+                        ui,
+                        "Engine",
+                        Button::new("Engine").selected(home.shows_panel),
+                    );
+                    home.shows_panel ^=
+                        panel.on_hover_text("F2").clicked() | widgets::hotkey(ui, &[Key::F2]);
                     self.shows_menu |= widgets::button(ui, "Menu").on_hover_text("Esc").clicked();
                 });
             });
@@ -35,14 +40,16 @@ impl Play {
             let is_paused = matches!(session.status(), Status::Paused { .. });
             let text = if is_paused { "Resume" } else { "Pause" };
             let button = widgets::named(ui, text, Button::new(text).min_size(vec2(80.0, 0.0)));
-            if button.on_hover_text("Space").clicked() | widgets::hotkey(ui, &[Key::Space, Key::P]) {
+            if button.on_hover_text("Space").clicked() | widgets::hotkey(ui, &[Key::Space, Key::P])
+            {
                 home.check(if is_paused { session.resume() } else { session.pause() });
             }
         }
         let speed = session.stats().speed_percent;
         let may_set = is_replay || is_running && self.roster.is_owner();
         let mut step = |ui: &mut Ui, text, keys: &[Key], next: Option<u32>| {
-            let is_asked = may_set && widgets::button(ui, text).clicked() | widgets::hotkey(ui, keys);
+            let is_asked =
+                may_set && widgets::button(ui, text).clicked() | widgets::hotkey(ui, keys);
             if let Some(next) = next.filter(|_| is_asked) {
                 home.check(session.set_speed(next));
             }

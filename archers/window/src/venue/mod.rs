@@ -12,14 +12,13 @@ use lockstride::{Replay, Session, SessionError};
 use crate::home::Home;
 use crate::platform::Recording;
 pub(crate) use online::{Online, Orphan, Room, Site};
-pub(crate) use skirmish::{Arrangement, Conditions, Fault, Opening, Skirmish};
+pub(crate) use skirmish::{Arrangement, Fault, Opening, Skirmish};
 
 /// A match that the player has asked for.
 pub(crate) enum Plan {
     Skirmish(Opening, Arrangement),
     Host(Room),
     Join(String),
-    /// The ticket that has been left behind, with this invite.
     Rejoin(Orphan),
     Watch(String),
     Replay(Replay),
@@ -42,7 +41,9 @@ impl Venue {
             Plan::Join(invite) => online(Online::join(&invite, home)?),
             Plan::Rejoin(orphan) => online(Online::rejoin(orphan, home)?),
             Plan::Watch(invite) => online(Online::watch(&invite, home)?),
-            Plan::Replay(replay) => Self::Replay(Box::new(Session::builder().replay(&replay)?), replay),
+            Plan::Replay(replay) => {
+                Self::Replay(Box::new(Session::builder().replay(&replay)?), replay)
+            }
         })
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use archers_rules::{Battle, Setup};
 use lockstride::net::RelayUrl;
-use lockstride::{Pacing, Refusal, SeatToken, Session, SessionBuilder, SessionError, Status};
+use lockstride::{Pacing, Refusal, SeatToken, Session, SessionBuilder, SessionError};
 
 use super::{new_recording, recorded};
 use crate::home::Home;
@@ -109,12 +109,15 @@ impl Online {
         use SessionError::{Lost, Refused, Unreachable};
         self.slot.is_some()
             && self.session.seat_token().is_some()
-            && matches!(self.session.error(), Some(Lost(_) | Unreachable(_) | Refused(Refusal::NoDonor)))
+            && matches!(
+                self.session.error(),
+                Some(Lost(_) | Unreachable(_) | Refused(Refusal::NoDonor))
+            )
     }
 
     pub(super) fn update(&mut self, now: Duration) {
         drop(self.session.update(now));
-        if matches!(self.session.status(), Status::Finished { .. } | Status::Ended) {
+        if self.session.status().is_over() {
             self.settle_ticket();
         } else if let Some((slot, token)) = self.slot.as_mut().zip(self.session.seat_token())
             && self.stored_token.replace(token) != Some(token)

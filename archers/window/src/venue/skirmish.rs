@@ -75,13 +75,18 @@ impl Conditions {
 }
 
 impl Skirmish {
-    pub(crate) fn new(opening: Opening, arrangement: Arrangement, home: &mut Home) -> Result<Self, SessionError> {
+    pub(crate) fn new(
+        opening: Opening,
+        arrangement: Arrangement,
+        home: &mut Home,
+    ) -> Result<Self, SessionError> {
         let (seats, own) = match &opening {
             Opening::Fresh { seats, .. } => (*seats, Seat::new(0)),
             Opening::Saved { save, seat } => (save.names().len() as u8, *seat),
         };
         let others = (0..seats).map(Seat::new).filter(|&seat| seat != own);
-        let (unseated, guests): (Vec<_>, Vec<_>) = others.partition(|_| arrangement.has_second_peer);
+        let (unseated, guests): (Vec<_>, Vec<_>) =
+            others.partition(|_| arrangement.has_second_peer);
         let (seed, recording) = (random_seed(), new_recording(home));
         let mut rig = Rig::new(seed);
         rig.add(arrangement.conditions.link(), |builder, room| {
@@ -100,7 +105,16 @@ impl Skirmish {
             }
         })?;
         let bots = Commander::new(seed);
-        Ok(Self { rig, opening, arrangement, recording, unseated, bots, fault: None, reports: Vec::new() })
+        Ok(Self {
+            rig,
+            opening,
+            arrangement,
+            recording,
+            unseated,
+            bots,
+            fault: None,
+            reports: Vec::new(),
+        })
     }
 
     pub(crate) fn session(&self) -> &Session<Battle> {
@@ -147,13 +161,16 @@ impl Skirmish {
 
     pub(super) fn update(&mut self, now: Duration) {
         self.reports.clear();
-        if let Some((Fault::KillRelay, _)) = self.fault.take_if(|(_, until)| *until <= self.rig.now()) {
+        if let Some((Fault::KillRelay, _)) =
+            self.fault.take_if(|(_, until)| *until <= self.rig.now())
+        {
             self.rig.start_relay();
         }
         if self.rig.update(now).contains(&BOTS) {
             let session = &mut self.rig[BOTS];
             let notices = session.frame().notices().iter();
-            self.reports.extend(notices.filter(|it| matches!(it, Notice::DesyncReport { .. })).cloned());
+            self.reports
+                .extend(notices.filter(|it| matches!(it, Notice::DesyncReport { .. })).cloned());
             self.bots.play_bots(session, None);
         }
         if self.session().status() == Status::Lobby {
@@ -174,5 +191,7 @@ impl Skirmish {
 }
 
 fn with_bots(builder: SessionBuilder<Battle>, seats: &[Seat]) -> SessionBuilder<Battle> {
-    seats.iter().fold(builder, |builder, &seat| builder.add_seat(SeatClaim::new(words::bot_name(seat)).at(seat)))
+    seats.iter().fold(builder, |builder, &seat| {
+        builder.add_seat(SeatClaim::new(words::bot_name(seat)).at(seat))
+    })
 }

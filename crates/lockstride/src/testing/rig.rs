@@ -284,7 +284,11 @@ impl<G: Game> Rig<G> {
     /// Runs until `is_reached`, which is asked after every frame, or for `limit` at most. It says
     /// whether that was reached.
     #[must_use]
-    pub fn run_until(&mut self, limit: Duration, mut is_reached: impl FnMut(&Self) -> bool) -> bool {
+    pub fn run_until(
+        &mut self,
+        limit: Duration,
+        mut is_reached: impl FnMut(&Self) -> bool,
+    ) -> bool {
         let until = self.now() + limit;
         while !is_reached(self) {
             if self.next_frame(until).is_none() {

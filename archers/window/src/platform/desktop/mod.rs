@@ -53,7 +53,13 @@ pub(crate) fn host(
 }
 
 /// A field for a file's path, which opens it.
-pub(crate) fn file_field(ui: &mut Ui, home: &mut Home, path: &mut String, what: &str, wanted: Wanted) {
+pub(crate) fn file_field(
+    ui: &mut Ui,
+    home: &mut Home,
+    path: &mut String,
+    what: &str,
+    wanted: Wanted,
+) {
     widgets::from_right(ui, |ui| {
         let is_clicked = widgets::button(ui, "Open").clicked();
         let field = widgets::field(ui, path, &format!("Path of {what}, or drop it"), 4096);
@@ -63,7 +69,10 @@ pub(crate) fn file_field(ui: &mut Ui, home: &mut Home, path: &mut String, what: 
     });
 }
 
-pub(crate) fn open_dropped(file: DroppedFileHandle, wanted: Wanted) -> Pending<Result<Opened, String>> {
+pub(crate) fn open_dropped(
+    file: DroppedFileHandle,
+    wanted: Wanted,
+) -> Pending<Result<Opened, String>> {
     open(file.path().into(), wanted)
 }
 

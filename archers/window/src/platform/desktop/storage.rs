@@ -114,11 +114,15 @@ impl Storage {
     pub(crate) fn about_replays(&self) -> String {
         let Some(folder) = &self.0 else { return "There is no home folder to record into.".into() };
         let folder = folder.join("replays");
-        format!("The last {KEPT_REPLAYS} matches are kept in {}. Rename one to keep it for good.", folder.display())
+        format!(
+            "The last {KEPT_REPLAYS} matches are kept in {}. Rename one to keep it for good.",
+            folder.display()
+        )
     }
 
     fn folder(&self, name: &str) -> io::Result<PathBuf> {
-        let folder = self.0.as_ref().ok_or_else(|| io::Error::other("there is no home folder"))?.join(name);
+        let folder =
+            self.0.as_ref().ok_or_else(|| io::Error::other("there is no home folder"))?.join(name);
         fs::create_dir_all(&folder)
             .map_err(|error| io::Error::other(format!("{}: {error}", folder.display())))?;
         Ok(folder)
@@ -204,7 +208,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut storage = Storage(Some(folder.path().into()));
         let replays = storage.folder("replays").unwrap();
-        let renamed = ["match-1.lockstride", "match-00001 best.lockstride"].map(|it| replays.join(it));
+        let renamed =
+            ["match-1.lockstride", "match-00001 best.lockstride"].map(|it| replays.join(it));
         renamed.iter().for_each(|path| fs::write(path, "x").unwrap());
         for _ in 0..KEPT_REPLAYS + 3 {
             fs::write(storage.new_recording().unwrap().0, "x").unwrap();
