@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use lockstride_net::waiting::eventually;
 use lockstride_net::{Carrier, Client, RelayUrl};
 use lockstride_proto::{
     Blob, Claim, Duty, Identity, Intent, Opening, Peer, PeerConfig, PeerError, Progress, Refusal,
@@ -142,19 +143,6 @@ fn relay(state: &Path) -> Command {
     command
 }
 
-/// Polls until there is a value. The limit only keeps a broken test from hanging.
-#[track_caller]
-fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(value) = poll() {
-            return value;
-        }
-        assert!(start.elapsed() < Duration::from_secs(30), "it never happened");
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
-
 #[test]
 fn a_killed_relay_comes_back_at_the_same_url_and_its_match_goes_on() {
     let state = tempdir().unwrap();
@@ -241,6 +229,10 @@ fn bad_input_gives_one_message_that_names_it_and_status_2() {
         (&["--advertise", "a b"], "\"a b\" is not a host name"),
         (&["--cert", "chain.pem"], "--key"),
         (&["--cert", "missing.pem", "--key", file], "missing.pem"),
+        (&["--web", "missing"], "missing has no index.html"),
+        (&["--web", state.path().to_str().unwrap()], "would publish the keys"),
+        (&["--web", folder, "--advertise", "relay.test"], "--allow-unencrypted"),
+        (&["--allow-unencrypted", "--cert", file, "--key", file], "give one of them"),
         (&["--players-per-room", "65"], "1..=64"),
         (&["--command-bytes", "1MiB"], "the most is 65536 bytes"),
         (&["--snapshot-bytes", "1GiB"], "the most is 268435456 bytes"),

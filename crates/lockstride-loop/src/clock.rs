@@ -3,6 +3,11 @@
 use core::time::Duration;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+use std::time::Instant;
+
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+use web_time::Instant;
 
 /// A source of time that can be waited on.
 pub trait Clock {
@@ -15,10 +20,10 @@ pub trait Clock {
 
 /// The machine's monotonic clock, counted from when this was made. Copies share that origin.
 ///
-/// A browser has none, as a page can't sleep: give the stepper `requestAnimationFrame`'s time.
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+/// A page can't sleep, so in a browser [`sleep`](Clock::sleep) spins. There, only read it, in each
+/// `requestAnimationFrame`.
 #[derive(Clone, Copy, Debug)]
-pub struct SystemClock(std::time::Instant);
+pub struct SystemClock(Instant);
 
 /// A clock that moves only when told to, for tests. Clones share one time, which stops at 584 years.
 #[derive(Clone, Debug, Default)]
@@ -30,31 +35,31 @@ struct VirtualTime {
     asleep_ns: AtomicU64,
 }
 
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-mod system {
-    use super::{Clock, Duration, SystemClock};
+impl SystemClock {
+    /// A clock that reads zero now.
+    #[allow(clippy::disallowed_methods, reason = "this is where real time comes in")]
+    pub fn new() -> Self {
+        Self(Instant::now())
+    }
+}
 
-    impl SystemClock {
-        /// A clock that reads zero now.
-        #[expect(clippy::disallowed_methods, reason = "this is where real time comes in")]
-        pub fn new() -> Self {
-            Self(std::time::Instant::now())
-        }
+impl Default for SystemClock {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Clock for SystemClock {
+    fn now(&self) -> Duration {
+        self.0.elapsed()
     }
 
-    impl Default for SystemClock {
-        fn default() -> Self {
-            Self::new()
-        }
-    }
-
-    impl Clock for SystemClock {
-        fn now(&self) -> Duration {
-            self.0.elapsed()
-        }
-
-        // No spinning: it would cost battery, and a stepper takes oversleep off the next wait.
-        fn sleep(&self, time: Duration) {
+    fn sleep(&self, time: Duration) {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            let start = self.now();
+            while self.now() - start < time {}
+        } else {
+            // No spinning: it would cost battery, and a stepper takes oversleep off the next wait.
             std::thread::sleep(time);
         }
     }

@@ -67,9 +67,7 @@ mod step;
 pub use alpha_clock::AlphaClock;
 pub use blend::{Blend, Smoothing};
 pub use buffered::{Buffered, Flipper};
-#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
-pub use clock::SystemClock;
-pub use clock::{Clock, VirtualClock};
+pub use clock::{Clock, SystemClock, VirtualClock};
 pub use double_buffer::DoubleBuffer;
 pub use events::{Emitted, EventQueue, Playback};
 pub use fixed_step::FixedStep;

@@ -6,7 +6,7 @@ use web_transport_proto::{ConnectRequest, ConnectResponse, Settings};
 use crate::pipe::Pipe;
 use crate::server::http::Request;
 use crate::wire::framing::Deframer;
-use crate::wire::websocket;
+use crate::wire::{tagged, websocket};
 
 /// Reads the start of a TCP connection.
 pub fn http_request(mut bytes: &[u8]) {
@@ -26,7 +26,7 @@ pub fn http3_frames(bytes: &[u8]) {
 pub fn websocket_messages<'a>(messages: impl IntoIterator<Item = &'a [u8]>) {
     let (mut deframer, inbox) = (Deframer::default(), Pipe::default());
     for message in messages {
-        if websocket::read(message, &mut deframer, &inbox).now_or_never() != Some(Ok(())) {
+        if tagged::read(message, &mut deframer, &inbox).now_or_never() != Some(Ok(())) {
             return;
         }
     }

@@ -1,7 +1,8 @@
 //! Lockstride's sockets and relay server: WebTransport, with WebSocket where UDP is blocked.
 //!
 //! This crate is internal: only what `lockstride` re-exports of it is public. It carries the
-//! protocol's messages and decides nothing about turns. Nothing in its interface is async.
+//! protocol's messages and decides nothing about turns. Nothing in its interface is async. In a
+//! browser it has only the client, on the browser's own WebTransport and WebSocket.
 //!
 //! ```
 //! use lockstride_net::{Client, RelayKeys, RelayServer};
@@ -23,6 +24,7 @@
 //! ```
 
 mod client;
+#[cfg(not(target_family = "wasm"))]
 mod crypto;
 #[cfg(feature = "fuzzing")]
 #[doc(hidden)]
@@ -30,13 +32,20 @@ pub mod fuzzing;
 mod line;
 mod pipe;
 mod relay_url;
+#[cfg(not(target_family = "wasm"))]
 mod server;
 #[cfg(test)]
 mod tests;
+#[cfg(not(target_family = "wasm"))]
+#[doc(hidden)]
+pub mod waiting;
 mod wire;
 
-pub use client::{Client, TrustError};
+pub use client::Client;
+#[cfg(not(target_family = "wasm"))]
+pub use client::TrustError;
 pub use relay_url::{RelayUrl, UrlError};
+#[cfg(not(target_family = "wasm"))]
 pub use server::{
     CaCertificate, KeysError, LocalTransport, MetricsAccess, RelayKeys, RelayServer,
     RelayServerBuilder, ServerError,

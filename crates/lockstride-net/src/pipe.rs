@@ -1,10 +1,11 @@
 //! A bounded queue of one connection's messages in one direction.
 
 use std::collections::VecDeque;
+use std::future::poll_fn;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::task::{Poll, Waker};
 
 use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, MAX_STREAM_MESSAGE_BYTES};
-use tokio::sync::Notify;
 
 /// The stream backlog at which a connection is given up.
 pub(crate) const STREAM_BACKLOG_BYTES: usize = 2 * 1024 * 1024;
@@ -17,10 +18,7 @@ const MESSAGE_OVERHEAD_BYTES: usize = 64;
 
 /// Messages on their way. Either end may be on any thread.
 #[derive(Default)]
-pub(crate) struct Pipe {
-    state: Mutex<State>,
-    changed: Notify,
-}
+pub(crate) struct Pipe(Mutex<State>);
 
 /// Why a pipe takes no more messages.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +35,8 @@ struct State {
     stream: Lane,
     pushed: u64,
     ending: Option<Ending>,
+    /// The tasks that wait for a change, once each.
+    waiting: Vec<Waker>,
 }
 
 /// One channel's messages, each with its place among all that were pushed.
@@ -50,8 +50,9 @@ impl Pipe {
     /// Adds a message without waiting. A stream message that can't be kept ends the pipe, since
     /// the stream must have no gaps.
     pub(crate) fn push(&self, channel: Channel, message: Vec<u8>) {
-        self.lock().push(channel, message);
-        self.changed.notify_waiters();
+        let mut state = self.lock();
+        state.push(channel, message);
+        state.wake();
     }
 
     /// Adds a message, waiting for room if it is a stream message.
@@ -69,9 +70,8 @@ impl Pipe {
         let Some((channel, message)) = state.pop_oldest() else {
             return state.ending.map_or(Ok(None), Err);
         };
-        drop(state);
         if channel == Channel::Stream {
-            self.changed.notify_waiters();
+            state.wake();
         }
         Ok(Some((channel, message)))
     }
@@ -101,8 +101,9 @@ impl Pipe {
 
     /// Refuses further messages.
     pub(crate) fn close(&self) {
-        self.lock().ending.get_or_insert(Ending::Closed);
-        self.changed.notify_waiters();
+        let mut state = self.lock();
+        state.ending.get_or_insert(Ending::Closed);
+        state.wake();
     }
 
     /// Waits until it takes no more messages.
@@ -111,18 +112,21 @@ impl Pipe {
     }
 
     async fn until<T>(&self, mut ready: impl FnMut(&mut State) -> Option<T>) -> T {
-        loop {
-            // Made before the check, so that a change just after it isn't missed.
-            let changed = self.changed.notified();
-            if let Some(value) = ready(&mut self.lock()) {
-                return value;
+        poll_fn(|context| {
+            let mut state = self.lock();
+            if let Some(value) = ready(&mut state) {
+                return Poll::Ready(value);
             }
-            changed.await;
-        }
+            if !state.waiting.iter().any(|waker| waker.will_wake(context.waker())) {
+                state.waiting.push(context.waker().clone());
+            }
+            Poll::Pending
+        })
+        .await
     }
 
     fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -140,7 +144,8 @@ impl State {
             }
             Channel::Stream => {
                 if message.len() > MAX_STREAM_MESSAGE_BYTES || !self.has_room(&message) {
-                    *self = Self { ending: Some(Ending::Overflowed), ..Self::default() };
+                    (self.datagrams, self.stream) = Default::default();
+                    self.ending = Some(Ending::Overflowed);
                     return;
                 }
             }
@@ -157,6 +162,10 @@ impl State {
         let datagram_first = place(&self.datagrams) < place(&self.stream);
         let channel = if datagram_first { Channel::Datagram } else { Channel::Stream };
         Some((channel, self.lane(channel).pop()?))
+    }
+
+    fn wake(&mut self) {
+        self.waiting.drain(..).for_each(Waker::wake);
     }
 
     fn has_room(&self, message: &[u8]) -> bool {

@@ -12,6 +12,9 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 /// key in hex; without one, the relay must show a CA's certificate for `HOST`. The room is
 /// percent-encoded, so that the whole needs no quoting in a shell.
 ///
+/// A relay that serves a game to browsers without a CA's certificate has a URL with `http://` and a
+/// pin. Outside a browser, a client still uses TLS with it, and checks the pin.
+///
 /// ```
 /// use lockstride_net::RelayUrl;
 ///
@@ -27,6 +30,8 @@ pub struct RelayUrl {
     port: u16,
     pin: Option<KeyPin>,
     room: Option<String>,
+    /// Whether browsers do without TLS on TCP. Only a URL with a pin does.
+    is_http: bool,
 }
 
 /// What is wrong with a relay's URL.
@@ -39,9 +44,12 @@ pub enum UrlError {
     /// There is more text than any URL has.
     #[error("the relay's URL is longer than {MAX_URL_BYTES} bytes")]
     TooLong,
-    /// It starts with something other than `https://`.
-    #[error("{0:?} is not a relay's URL: use the whole of the one that starts with https://")]
+    /// It starts with something other than `https://` or `http://`.
+    #[error("{0:?} is not a relay's URL: use the whole of it, from https:// or http:// on")]
     Scheme(String),
+    /// It starts with `http://`, and has no key.
+    #[error("a relay's URL with http:// needs its /key/ part: was it copied whole?")]
+    KeyMissing,
     /// The host is neither a name nor an IP address.
     #[error("{0:?} is not a host name or an IP address (IPv6 goes in brackets)")]
     Host(String),
@@ -66,8 +74,10 @@ pub enum UrlError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct KeyPin(pub(crate) [u8; 32]);
 
-const SCHEME: &str = "https://";
-const DEFAULT_PORT: u16 = 443;
+const HTTPS: &str = "https://";
+const HTTP: &str = "http://";
+const HTTPS_PORT: u16 = 443;
+const HTTP_PORT: u16 = 80;
 const MAX_URL_BYTES: usize = 2048;
 const ESCAPED_IN_ROOM: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
@@ -93,28 +103,45 @@ impl RelayUrl {
         Self { room: (!room.is_empty()).then(|| room.to_owned()), ..self.clone() }
     }
 
-    pub(crate) fn new(host: String, port: u16, pin: Option<KeyPin>) -> Self {
-        Self { host, port, pin, room: None }
+    pub(crate) fn new(host: String, port: u16, pin: Option<KeyPin>, is_http: bool) -> Self {
+        Self { host, port, pin, room: None, is_http }
+    }
+
+    pub(crate) fn is_http(&self) -> bool {
+        self.is_http
+    }
+
+    /// Whether it names the machine that reads it.
+    pub(crate) fn is_loopback(&self) -> bool {
+        self.host == "localhost" || self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    }
+
+    /// The scheme and the authority.
+    pub(crate) fn origin(&self) -> String {
+        format!("{}{}", if self.is_http { HTTP } else { HTTPS }, self.authority())
     }
 
     pub(crate) fn pin(&self) -> Option<KeyPin> {
         self.pin
     }
 
-    /// `HOST[:PORT]`.
+    /// `HOST[:PORT]`. With a pin it may follow either scheme, so it always has its port.
     pub(crate) fn authority(&self) -> String {
         let host =
             if self.host.contains(':') { format!("[{}]", self.host) } else { self.host.clone() };
-        if self.port == DEFAULT_PORT { host } else { format!("{host}:{}", self.port) }
+        if self.port == HTTPS_PORT && self.pin.is_none() {
+            host
+        } else {
+            format!("{host}:{}", self.port)
+        }
     }
 }
 
 impl fmt::Display for RelayUrl {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{SCHEME}{}", self.authority())?;
-        if let Some(KeyPin(pin)) = self.pin {
-            f.write_str("/key/")?;
-            pin.iter().try_for_each(|byte| write!(f, "{byte:02x}"))?;
+        f.write_str(&self.origin())?;
+        if let Some(KeyPin(pin)) = &self.pin {
+            write!(f, "/key/{}", hex(pin))?;
         }
         match &self.room {
             Some(room) => write!(f, "/room/{}", utf8_percent_encode(room, ESCAPED_IN_ROOM)),
@@ -136,24 +163,29 @@ impl FromStr for RelayUrl {
         if text.is_empty() {
             return Err(UrlError::Empty);
         }
-        let rest = match text.split_at_checked(SCHEME.len()) {
-            Some((scheme, rest)) if scheme.eq_ignore_ascii_case(SCHEME) => rest,
+        let after = |scheme: &str| {
+            let (start, rest) = text.split_at_checked(scheme.len())?;
+            start.eq_ignore_ascii_case(scheme).then_some(rest)
+        };
+        let (rest, is_http, default_port) = match (after(HTTPS), after(HTTP)) {
+            (Some(rest), _) => (rest, false, HTTPS_PORT),
+            (_, Some(rest)) => (rest, true, HTTP_PORT),
             _ => return Err(UrlError::Scheme(text)),
         };
         let rest = rest.split(['?', '#']).next().unwrap_or_default();
         let mut parts = rest.trim_end_matches('/').split('/');
         let (host, port) = parse_authority(parts.next().unwrap_or_default())?;
 
-        let mut url = Self::new(host, port.unwrap_or(DEFAULT_PORT), None);
+        let mut url = Self::new(host, port.unwrap_or(default_port), None, is_http);
         while let Some(name) = parts.next() {
             let value = parts.next().unwrap_or_default();
             match &*name.to_ascii_lowercase() {
-                "key" if url.pin.is_none() => url.pin = Some(parse_pin(value)?),
+                "key" if url.pin.is_none() => url.pin = Some(KeyPin(parse_hash(value)?)),
                 "room" if url.room.is_none() => url.room = Some(parse_room(value)?),
                 _ => return Err(UrlError::Path(format!("/{name}"))),
             }
         }
-        Ok(url)
+        if is_http && url.pin.is_none() { Err(UrlError::KeyMissing) } else { Ok(url) }
     }
 }
 
@@ -193,7 +225,11 @@ fn parse_host(text: &str) -> Option<String> {
     valid.then(|| text.to_ascii_lowercase())
 }
 
-fn parse_pin(text: &str) -> Result<KeyPin, UrlError> {
+pub(crate) fn hex(hash: &[u8; 32]) -> String {
+    hash.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+pub(crate) fn parse_hash(text: &str) -> Result<[u8; 32], UrlError> {
     let digits = text
         .chars()
         .map(|digit| digit.to_digit(16).map(|value| value as u8).ok_or(UrlError::KeyDigit(digit)))
@@ -201,7 +237,7 @@ fn parse_pin(text: &str) -> Result<KeyPin, UrlError> {
     if digits.len() != 64 {
         return Err(UrlError::KeyLength(digits.len()));
     }
-    Ok(KeyPin(std::array::from_fn(|i| digits[2 * i] << 4 | digits[2 * i + 1])))
+    Ok(std::array::from_fn(|i| digits[2 * i] << 4 | digits[2 * i + 1]))
 }
 
 fn parse_room(text: &str) -> Result<String, UrlError> {

@@ -33,6 +33,11 @@ pub trait Transport: Send {
 
     /// Ends the connection, after trying to deliver the stream messages already sent.
     fn close(&mut self);
+
+    /// What the latest connection runs over, such as `"WebSocket"`, for a session's statistics.
+    fn carrier_name(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// What a [`Transport`] reports.

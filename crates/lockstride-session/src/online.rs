@@ -138,7 +138,9 @@ impl Source for Online {
         self.earliest_arrival = self.now.max(now.saturating_sub(LONGEST_UNSEEN));
         (self.now, self.sends_this_frame) = (self.now.max(now), 0);
         self.carrier.get_mut().serve(self.now);
-        self.peer.receive_from(self.now, self.carrier.get_mut().transport());
+        let transport = self.carrier.get_mut().transport();
+        self.peer.receive_from(self.now, transport);
+        self.stats.carrier = transport.carrier_name();
         self.take_events();
         self.playout.timing.begin_frame(now);
         self.playout.steer(self.now, &self.peer);

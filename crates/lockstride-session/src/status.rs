@@ -287,6 +287,9 @@ impl PeerStats {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Stats {
+    /// What the latest connection to a relay elsewhere runs over: `"WebTransport"`, `"WebSocket"`,
+    /// or what a game's own transport calls itself.
+    pub carrier: Option<&'static str>,
     /// The round trip to the relay.
     pub round_trip: Duration,
     /// How long the jitter buffer holds a turn that comes on time.

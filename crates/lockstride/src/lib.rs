@@ -54,7 +54,7 @@
 
 mod builder;
 mod game;
-#[cfg(feature = "net")]
+#[cfg(all(feature = "net", not(target_family = "wasm")))]
 mod hosting;
 mod route;
 mod save;
@@ -101,7 +101,9 @@ const _: () = assert!(RULES_REVISION == world::RULES_REVISION);
 /// Relays and transports: for a game that brings its own transport, or tunes the relay that it hosts.
 pub mod net {
     #[cfg(feature = "net")]
-    pub use lockstride_net::{Carrier, Client, KeysError, RelayKeys, RelayUrl, UrlError};
+    pub use lockstride_net::{Carrier, Client, RelayUrl, UrlError};
+    #[cfg(all(feature = "net", not(target_family = "wasm")))]
+    pub use lockstride_net::{KeysError, RelayKeys, TrustError};
     pub use lockstride_proto::{
         Address, Channel, ConnectionId, Limits, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
         MAX_STREAM_MESSAGE_BYTES, RelaySecret, Transport, TransportError, TransportEvent,

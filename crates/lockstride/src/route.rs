@@ -1,5 +1,7 @@
 //! The way to a room.
 
+use std::fmt;
+
 use lockstride_proto::Transport;
 use lockstride_session::SessionError;
 
@@ -14,6 +16,12 @@ impl Route {
     /// To the room of this name, over any transport. A hosting game's room has the empty name.
     pub fn new(transport: impl Transport + 'static, room: impl Into<String>) -> Self {
         Self { transport: Box::new(transport), room: room.into(), invite: None }
+    }
+}
+
+impl fmt::Debug for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Route").field("room", &self.room).finish_non_exhaustive()
     }
 }
 
@@ -41,6 +49,18 @@ mod invites {
             let (room, invite) =
                 (self.room().unwrap_or_default().to_owned(), Some(self.to_string()));
             Ok(Route { invite, ..Route::new(Client::new(self), room) })
+        }
+    }
+
+    impl IntoRoute for &RelayUrl {
+        fn into_route(self) -> Result<Route, SessionError> {
+            self.clone().into_route()
+        }
+    }
+
+    impl IntoRoute for String {
+        fn into_route(self) -> Result<Route, SessionError> {
+            self.as_str().into_route()
         }
     }
 

@@ -6,15 +6,15 @@ mod units;
 
 use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, anyhow, ensure};
 use clap::builder::BoolishValueParser;
-use lockstride_net::{CaCertificate, MetricsAccess, RelayKeys, RelayServer};
+use lockstride_net::{CaCertificate, MetricsAccess, RelayKeys, RelayServer, ServerError};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing::{info, warn};
 
@@ -37,6 +37,13 @@ pub(crate) struct Args {
     /// That certificate's private key, as PEM.
     #[arg(long, env = "LOCKSTRIDE_KEY", value_name = "FILE", requires = "cert")]
     key: Option<PathBuf>,
+    /// Serve the game in this folder to browsers, so that an invite is a link. Other machines'
+    /// browsers need --cert, or --allow-unencrypted.
+    #[arg(long, env = "LOCKSTRIDE_WEB", value_name = "DIR")]
+    web: Option<PathBuf>,
+    /// Let browsers on other machines play without encryption, for a network that you trust.
+    #[arg(long, env = "LOCKSTRIDE_ALLOW_UNENCRYPTED", value_parser = BoolishValueParser::new())]
+    allow_unencrypted: bool,
     /// Who may read /metrics.
     #[arg(long, env = "LOCKSTRIDE_METRICS_FROM", value_name = "WHO", default_value = "loopback")]
     metrics_from: MetricsFrom,
@@ -72,6 +79,10 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(50);
 
 pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let address = resolve(&args.listen)?;
+    ensure!(
+        !args.allow_unencrypted || args.cert.is_none(),
+        "--allow-unencrypted is for a relay without --cert: give one of them"
+    );
     let state =
         args.state.clone().or_else(|| Some(lockstride_replay::state_folder()?.join("relay")));
     let state = state.context("there is no home folder to keep the keys in: give --state DIR")?;
@@ -79,15 +90,27 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let _log = log::start(args.log).context("can't start the log")?;
 
     let mut builder = RelayServer::builder(RelayKeys::load_or_create(&state)?)
+        .allow_unencrypted(args.allow_unencrypted)
         .limits(args.limits.into())
         .metrics_access(args.metrics_from.into());
     if let Some(host) = &args.advertise {
         builder = builder.advertise(host);
     }
+    if let Some(folder) = &args.web {
+        let mut secrets = [&state].into_iter().chain(&args.key);
+        secrets.try_for_each(|secret| keep_apart(folder, secret))?;
+        builder = builder.web(folder);
+    }
     if let Some((chain, key)) = args.cert.zip(args.key) {
         builder = builder.certificate(CaCertificate::new(chain, key));
     }
-    let server = builder.start(address)?;
+    let server = builder.start(address).map_err(|error| match error {
+        ServerError::Unencrypted => anyhow!(
+            "{error}: give --web a CA's certificate with --cert and --key, or add \
+             --allow-unencrypted for a network that you trust"
+        ),
+        error => error.into(),
+    })?;
 
     info!(address = %server.address(), state = %state.display(), "listening on UDP and TCP");
     if args.advertise.is_none() && address.ip().is_loopback() {
@@ -95,6 +118,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     } else if args.advertise.is_none() && address.ip().is_unspecified() {
         let host = server.url().host();
         info!("the URL names {host}; if players know this machine otherwise, use --advertise");
+    }
+    if args.allow_unencrypted {
+        warn!(
+            "browsers play unencrypted: anyone on their network can read and change what they send"
+        );
     }
     let url = server.url().to_string();
     let line = if args.json { serde_json::json!({ "url": url }).to_string() } else { url };
@@ -151,6 +179,15 @@ impl From<MetricsFrom> for MetricsAccess {
             MetricsFrom::Anyone => Self::Anyone,
         }
     }
+}
+
+/// Refuses to serve a folder that holds a secret.
+fn keep_apart(served: &Path, secret: &Path) -> anyhow::Result<()> {
+    if let (Ok(folder), Ok(path)) = (served.canonicalize(), secret.canonicalize()) {
+        let (served, secret) = (served.display(), secret.display());
+        ensure!(!path.starts_with(folder), "--web {served} would publish the keys in {secret}");
+    }
+    Ok(())
 }
 
 /// Reads `HOST:PORT`. Of a name's addresses it takes IPv4, which every client has.

@@ -1,19 +1,25 @@
 //! A peer's transport to a relay on the network.
 
-mod background;
-mod dial;
-mod trust;
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod native;
+mod target;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use lockstride_proto::{Channel, Transport, TransportError, TransportEvent};
+use lockstride_proto::{Channel, Transport, TransportEvent};
 
-use self::background::Background;
-use self::dial::Target;
-pub use self::trust::TrustError;
+#[cfg(target_family = "wasm")]
+use self::browser::{Dialer, Tasks};
+#[cfg(not(target_family = "wasm"))]
+pub use self::native::TrustError;
+#[cfg(not(target_family = "wasm"))]
+use self::native::{Dialer, Tasks};
+use self::target::Target;
 use crate::line::{FarEnd, Line};
+use crate::wire::first;
 use crate::{Carrier, RelayUrl};
 
 /// A [`Transport`] to the relay at a URL.
@@ -22,39 +28,31 @@ use crate::{Carrier, RelayUrl};
 /// a process share one thread, which ends with the last of them. No method blocks, but dropping a
 /// client waits up to half a second for its last stream messages to arrive, so that a process can
 /// leave a match and exit.
+///
+/// In a browser it has no thread and never waits: it works between the page's other tasks.
 pub struct Client {
-    target: Target,
-    line: Option<Line>,
+    url: RelayUrl,
+    only: Option<Carrier>,
+    dialer: Dialer,
     /// What the latest connection that was made ran over.
     carrier: Arc<Mutex<Option<Carrier>>>,
-    /// Disconnects when the task of the latest line has ended.
-    task: Option<mpsc::Receiver<()>>,
-    background: Option<Arc<Background>>,
+    /// Dropped before `tasks`, which waits for its connection to end.
+    line: Option<Line>,
+    tasks: Tasks,
 }
-
-const DROP_WAIT: Duration = Duration::from_millis(500);
 
 impl Client {
     /// Makes a client, which does nothing until [`Transport::connect`]. The URL's room is ignored.
     pub fn new(url: RelayUrl) -> Self {
-        let target = Target { url, only: None, extra_roots: Vec::new() };
-        Self { target, line: None, carrier: Arc::default(), task: None, background: None }
+        let (dialer, carrier, tasks) = Default::default();
+        Self { url, only: None, dialer, carrier, line: None, tasks }
     }
 
     /// Uses this carrier and no other.
     #[must_use]
     pub fn only(mut self, carrier: Carrier) -> Self {
-        self.target.only = Some(carrier);
+        self.only = Some(carrier);
         self
-    }
-
-    /// Trusts the CAs in this PEM text beside the system's, where the URL pins no key.
-    ///
-    /// # Errors
-    /// If the text holds no certificate, or a malformed one.
-    pub fn trust(mut self, pem: &[u8]) -> Result<Self, TrustError> {
-        self.target.extra_roots.extend(trust::parse_roots(pem)?);
-        Ok(self)
     }
 
     /// What the latest connection that was made runs over.
@@ -67,23 +65,9 @@ impl Transport for Client {
     fn connect(&mut self) {
         let (line, far_end) = Line::new();
         self.line = Some(line);
-        let background = match self.background.take().map_or_else(Background::shared, Ok) {
-            Ok(background) => background,
-            Err(error) => {
-                let reason = format!("could not start the network's thread: {error}");
-                return far_end.fail(TransportError::new(reason));
-            }
-        };
-        let (running, task) = mpsc::channel();
-        let run = run(self.target.clone(), self.carrier(), self.carrier.clone(), far_end);
-        background.spawn(async move {
-            run.await;
-            // Lets QUIC send its goodbye before a dropped client stops the thread.
-            tokio::task::yield_now().await;
-            drop(running);
-        });
-        self.task = Some(task);
-        self.background = Some(background);
+        let target = Target { url: self.url.clone(), only: self.only, previous: self.carrier() };
+        let (dialer, carrier) = (self.dialer.clone(), self.carrier.clone());
+        self.tasks.spawn(far_end, |far_end| run(dialer, target, carrier, far_end));
     }
 
     fn send(&mut self, channel: Channel, message: &[u8]) {
@@ -99,42 +83,33 @@ impl Transport for Client {
     fn close(&mut self) {
         self.line = None;
     }
-}
 
-impl Drop for Client {
-    fn drop(&mut self) {
-        self.close();
-        if let Some(task) = &self.task {
-            let _ = task.recv_timeout(DROP_WAIT);
-        }
+    fn carrier_name(&self) -> Option<&'static str> {
+        self.carrier().map(Carrier::name)
     }
 }
 
 impl fmt::Debug for Client {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Client").field("url", &self.target.url).finish_non_exhaustive()
+        f.debug_struct("Client").field("url", &self.url).finish_non_exhaustive()
     }
 }
 
 /// One connection, from dialling to its end.
-async fn run(
-    target: Target,
-    previous: Option<Carrier>,
-    carrier: Arc<Mutex<Option<Carrier>>>,
-    line: FarEnd,
-) {
-    let dialled = tokio::select! {
-        biased;
-        _ = line.upstream().ended() => return,
-        dialled = Box::pin(target.dial(previous)) => dialled,
+async fn run(dialer: Dialer, target: Target, carrier: Arc<Mutex<Option<Carrier>>>, line: FarEnd) {
+    let cancelled = async {
+        line.upstream().ended().await;
+        None
     };
-    let error = match dialled {
-        Ok(wire) => {
+    let dialled = async { Some(Box::pin(dialer.dial(&target)).await) };
+    let error = match first(cancelled, dialled).await {
+        None => return,
+        Some(Ok(wire)) => {
             *carrier.lock().unwrap_or_else(PoisonError::into_inner) = Some(wire.carrier());
             line.set_connected();
             wire.run(line.upstream(), &**line.downstream()).await.into()
         }
-        Err(error) => error,
+        Some(Err(error)) => error,
     };
     line.fail(error);
 }

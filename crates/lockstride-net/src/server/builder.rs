@@ -2,12 +2,14 @@
 
 use std::io;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use lockstride_proto::{Limits, Relay};
 use rustls::pki_types::UnixTime;
 
 use super::certificate::{CaCertificate, Certificates, Source};
+use super::http::WebFolder;
 use super::hub::Service;
 use super::sockets::{Sockets, reachable_at};
 use super::thread::Setup;
@@ -24,6 +26,8 @@ pub struct RelayServerBuilder {
     advertised: Option<String>,
     certificate: Option<CaCertificate>,
     metrics_access: MetricsAccess,
+    web: Option<PathBuf>,
+    allows_unencrypted: bool,
 }
 
 /// Why a relay could not start.
@@ -44,6 +48,13 @@ pub enum ServerError {
     /// A CA's certificate or its key is missing, damaged, or not for this relay.
     #[error("can't use the certificate: {0}")]
     Certificate(String),
+    /// The folder to serve is missing, or holds no page.
+    #[error("can't serve the game: {0}")]
+    Web(String),
+    /// A game was to be served to other machines, with neither a CA's certificate nor leave to do
+    /// without.
+    #[error("browsers on other machines don't accept a self-made certificate")]
+    Unencrypted,
     /// The system refused a thread or another resource.
     #[error("can't start the relay: {0}")]
     System(io::Error),
@@ -57,6 +68,8 @@ impl RelayServerBuilder {
             advertised: None,
             certificate: None,
             metrics_access: MetricsAccess::default(),
+            web: None,
+            allows_unencrypted: false,
         }
     }
 
@@ -87,6 +100,21 @@ impl RelayServerBuilder {
         self
     }
 
+    /// Serves the files in this folder to browsers, and its `index.html` at every invite.
+    ///
+    /// Without a CA's certificate the URL starts with `http://`, and the relay serves only this
+    /// machine, unless [unencrypted play is allowed](Self::allow_unencrypted).
+    pub fn web(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.web = Some(folder.into());
+        self
+    }
+
+    /// Lets browsers on any machine play without TLS, if the relay has no CA's certificate.
+    pub fn allow_unencrypted(mut self, allowed: bool) -> Self {
+        self.allows_unencrypted = allowed;
+        self
+    }
+
     /// Starts the relay, and returns once it listens. Port 0 takes any free port.
     ///
     /// # Errors
@@ -109,12 +137,22 @@ impl RelayServerBuilder {
             Some(files) => (Source::Ca(files), None),
             None => (Source::Own(self.keys.clone()), Some(self.keys.pin())),
         };
+        let is_http = pin.is_some() && (self.web.is_some() || self.allows_unencrypted);
+        let url_at = |own_port| RelayUrl::new(host.clone(), port.unwrap_or(own_port), pin, is_http);
+        let is_local = address.ip().is_loopback() && url_at(address.port()).is_loopback();
+        if is_http && !is_local && !self.allows_unencrypted {
+            return Err(ServerError::Unencrypted);
+        }
+        let web = self.web.map(WebFolder::open).transpose().map_err(ServerError::Web)?;
         let certificates = Arc::new(Certificates::new(source, &host, UnixTime::now())?);
         let sockets =
             Sockets::bind(address).map_err(|cause| ServerError::Listen { address, cause })?;
 
         let address = sockets.address;
+        let url = url_at(address.port());
         let setup = Setup {
+            url: url.clone(),
+            web,
             sockets,
             certificates,
             service,
@@ -123,7 +161,6 @@ impl RelayServerBuilder {
             metrics_access: self.metrics_access,
         };
         let (requests, thread) = setup.spawn().map_err(ServerError::System)?;
-        let url = RelayUrl::new(host, port.unwrap_or(address.port()), pin);
         Ok(RelayServer { url, address, requests, thread: Some(thread) })
     }
 }

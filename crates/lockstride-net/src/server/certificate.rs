@@ -1,7 +1,7 @@
 //! The certificate that a relay shows: its own or a CA's, kept fresh while it runs.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use rcgen::{CertificateParams, DnType};
@@ -11,7 +11,7 @@ use rustls::server::{ClientHello, ParsedCertificate, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
 use super::{RelayKeys, ServerError};
-use crate::crypto::{provider, random};
+use crate::crypto::{provider, random, sha256};
 
 /// The PEM files of a certificate from a CA. A running relay picks up renewed ones by itself.
 #[derive(Clone, Debug)]
@@ -34,7 +34,17 @@ const CA_REREAD: Duration = Duration::from_secs(60);
 pub(crate) struct Certificates {
     source: Source,
     host: String,
-    current: Mutex<(UnixTime, Arc<CertifiedKey>)>,
+    held: Mutex<Held>,
+}
+
+#[derive(Debug)]
+struct Held {
+    /// When `current` was due.
+    since: UnixTime,
+    current: Arc<CertifiedKey>,
+    /// The self-made one that follows. A browser learns its hash in advance, so that a renewal
+    /// between its question and its handshake does no harm.
+    next: Option<Arc<CertifiedKey>>,
 }
 
 #[derive(Debug)]
@@ -76,8 +86,8 @@ impl CaCertificate {
 
 impl Certificates {
     pub(crate) fn new(source: Source, host: &str, now: UnixTime) -> Result<Self, ServerError> {
-        let first = source.issue(host, now).map_err(ServerError::Certificate)?;
-        Ok(Self { source, host: host.to_owned(), current: Mutex::new((now, Arc::new(first))) })
+        let held = source.hold(host, now, None).map_err(ServerError::Certificate)?;
+        Ok(Self { source, host: host.to_owned(), held: Mutex::new(held) })
     }
 
     pub(super) fn tls_config(self: &Arc<Self>, alpn: &[u8]) -> Arc<rustls::ServerConfig> {
@@ -91,23 +101,37 @@ impl Certificates {
         Arc::new(config)
     }
 
-    /// Renewing here, not on a timer, holds when the machine has slept or its clock has jumped.
     pub(crate) fn at(&self, now: UnixTime) -> Arc<CertifiedKey> {
-        let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
-        let (issued, certificate) = &mut *current;
+        self.renewed(now).current.clone()
+    }
+
+    /// The SHA-256 of each certificate that a handshake may meet in the days after `now`.
+    pub(crate) fn hashes_at(&self, now: UnixTime) -> Vec<[u8; 32]> {
+        let held = self.renewed(now);
+        [&held.current].into_iter().chain(&held.next).map(|it| sha256(&it.cert[0])).collect()
+    }
+
+    /// Renewing here, not on a timer, holds when the machine has slept or its clock has jumped.
+    fn renewed(&self, now: UnixTime) -> MutexGuard<'_, Held> {
+        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let interval = match self.source {
             Source::Own(_) => OWN_RENEWAL,
             Source::Ca(_) => CA_REREAD,
         };
-        let age = now.as_secs().checked_sub(issued.as_secs());
-        if age.is_none_or(|age| age >= interval.as_secs()) {
-            *issued = now;
-            match self.source.issue(&self.host, now) {
-                Ok(fresh) => *certificate = Arc::new(fresh),
-                Err(error) => tracing::warn!("keeping the old certificate: {error}"),
+        let age = now.as_secs().checked_sub(held.since.as_secs());
+        let (since, successor) = match (age.map(|age| age / interval.as_secs()), &held.next) {
+            (Some(0), _) => return held,
+            (Some(1), Some(next)) => (later(held.since, interval), Some(next.clone())),
+            _ => (now, None),
+        };
+        match self.source.hold(&self.host, since, successor) {
+            Ok(fresh) => *held = fresh,
+            Err(error) => {
+                tracing::warn!("keeping the old certificate: {error}");
+                (held.since, held.next) = (now, None);
             }
         }
-        certificate.clone()
+        held
     }
 }
 
@@ -118,12 +142,27 @@ impl ResolvesServerCert for Certificates {
 }
 
 impl Source {
-    fn issue(&self, host: &str, now: UnixTime) -> Result<CertifiedKey, String> {
-        match self {
-            Self::Own(keys) => self_sign(keys, host, now).map_err(|error| error.to_string()),
-            Self::Ca(files) => files.read(host),
-        }
+    /// The certificates from `since` on. It makes the first unless that is given.
+    fn hold(
+        &self,
+        host: &str,
+        since: UnixTime,
+        first: Option<Arc<CertifiedKey>>,
+    ) -> Result<Held, String> {
+        let keys = match self {
+            Self::Own(keys) => keys,
+            Self::Ca(files) => {
+                return Ok(Held { since, current: Arc::new(files.read(host)?), next: None });
+            }
+        };
+        let sign = |time| self_sign(keys, host, time).map(Arc::new).map_err(|it| it.to_string());
+        let current = first.map_or_else(|| sign(since), Ok)?;
+        Ok(Held { since, current, next: Some(sign(later(since, OWN_RENEWAL))?) })
     }
+}
+
+fn later(time: UnixTime, by: Duration) -> UnixTime {
+    UnixTime::since_unix_epoch(Duration::from_secs(time.as_secs()) + by)
 }
 
 fn self_sign(

@@ -1,4 +1,5 @@
-//! Bounds the connections that the protocol's limits don't count: those opening or closing.
+//! Bounds the connections that the protocol's limits don't count: those opening or closing, and
+//! those that download a file.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -16,8 +17,12 @@ pub(crate) const MAX_PASSES_PER_ADDRESS: usize = 128;
 /// QUIC handshakes from addresses that may be forged. Beyond this, they must prove theirs first.
 const MAX_UNPROVEN_PASSES: usize = 32;
 
-#[derive(Clone, Default)]
-pub(crate) struct Gate(Rc<RefCell<Counts>>);
+#[derive(Clone)]
+pub(crate) struct Gate {
+    passes: usize,
+    passes_per_address: usize,
+    counts: Rc<RefCell<Counts>>,
+}
 
 /// One place, given back on drop.
 pub(crate) struct Pass {
@@ -32,12 +37,23 @@ struct Counts {
     refused: u64,
 }
 
+/// The gate for connections that are opening or closing.
+impl Default for Gate {
+    fn default() -> Self {
+        Self::new(MAX_PASSES, MAX_PASSES_PER_ADDRESS)
+    }
+}
+
 impl Gate {
+    pub(crate) fn new(passes: usize, passes_per_address: usize) -> Self {
+        Self { passes, passes_per_address, counts: Rc::default() }
+    }
+
     /// `None` stands for an unproven address, so that a forger can't use up a victim's places.
     pub(crate) fn enter(&self, address: Option<Address>) -> Option<Pass> {
-        let mut counts = self.0.borrow_mut();
-        let limit = if address.is_some() { MAX_PASSES_PER_ADDRESS } else { MAX_UNPROVEN_PASSES };
-        if counts.total >= MAX_PASSES || counts.by_address.get(&address) >= Some(&limit) {
+        let mut counts = self.counts.borrow_mut();
+        let limit = if address.is_some() { self.passes_per_address } else { MAX_UNPROVEN_PASSES };
+        if counts.total >= self.passes || counts.by_address.get(&address) >= Some(&limit) {
             counts.refused += u64::from(address.is_some());
             return None;
         }
@@ -48,13 +64,13 @@ impl Gate {
 
     /// How many connections it has turned away.
     pub(crate) fn refused(&self) -> u64 {
-        self.0.borrow().refused
+        self.counts.borrow().refused
     }
 }
 
 impl Drop for Pass {
     fn drop(&mut self) {
-        let mut counts = self.gate.0.borrow_mut();
+        let mut counts = self.gate.counts.borrow_mut();
         counts.total -= 1;
         if let Some(count @ 2..) = counts.by_address.remove(&self.address) {
             counts.by_address.insert(self.address, count - 1);

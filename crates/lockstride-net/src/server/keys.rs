@@ -46,6 +46,7 @@ pub enum KeysError {
     #[error(
         "{}: {cause}; restore the file, or remove it to get new keys and a new URL", path.display()
     )]
+    #[non_exhaustive]
     File {
         /// The file.
         path: PathBuf,
@@ -54,6 +55,7 @@ pub enum KeysError {
     },
     /// The file or its folder can't be read or written.
     #[error("can't keep the relay's keys in {}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,

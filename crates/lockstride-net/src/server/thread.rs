@@ -14,10 +14,11 @@ use tokio::task::{LocalSet, spawn_local};
 use tokio::time::timeout;
 
 use super::certificate::Certificates;
-use super::http::{self, Site};
+use super::http::{self, Site, WebFolder};
 use super::hub::{Hub, Service};
 use super::sockets::Sockets;
 use super::{MetricsAccess, RelayKeys, local, quic};
+use crate::RelayUrl;
 use crate::line::FarEnd;
 use crate::wire::{websocket, webtransport};
 
@@ -26,6 +27,9 @@ const FLUSH_TIME: Duration = Duration::from_secs(1);
 
 /// How long it then gives QUIC to say goodbye.
 const GOODBYE_TIME: Duration = Duration::from_millis(20);
+
+/// How many threads may read the files that browsers ask for.
+const FILE_THREADS: usize = 2;
 
 /// What the process that runs a relay asks of its thread. Nothing from the network comes this way.
 pub(super) enum Request {
@@ -37,6 +41,8 @@ pub(super) enum Request {
 }
 
 pub(super) struct Setup {
+    pub(super) url: RelayUrl,
+    pub(super) web: Option<WebFolder>,
     pub(super) sockets: Sockets,
     pub(super) certificates: Arc<Certificates>,
     pub(super) service: Box<dyn Service>,
@@ -59,7 +65,8 @@ impl Setup {
     }
 
     fn run(self, requests: UnboundedReceiver<Request>, started: impl FnOnce()) -> io::Result<()> {
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        let runtime = runtime.max_blocking_threads(FILE_THREADS).enable_all().build()?;
         LocalSet::new().block_on(&runtime, async {
             let Sockets { tcp, udp, .. } = self.sockets;
             let listener = TcpListener::from_std(tcp)?;
@@ -69,6 +76,10 @@ impl Setup {
                 hub: hub.clone(),
                 tls: self.certificates.tls_config(websocket::ALPN).into(),
                 metrics_access: self.metrics_access,
+                url: self.url,
+                certificates: self.certificates,
+                web: self.web.map(Arc::new),
+                downloads: http::download_gate(),
             };
             started();
             serve(listener, &endpoint, site, requests).await;

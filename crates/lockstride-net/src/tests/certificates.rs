@@ -1,6 +1,7 @@
 //! Self-made certificates and a CA's.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -88,6 +89,21 @@ fn a_self_made_certificate_is_always_valid_for_under_14_days_and_keeps_its_key()
 }
 
 #[test]
+fn the_hashes_that_a_browser_gets_hold_for_its_handshake_even_across_a_renewal() {
+    let new = Certificates::new(Source::Own(RelayKeys::generate()), "::1", at(START));
+    let (certificates, mut shown) = (new.unwrap(), std::collections::BTreeSet::new());
+    // Each question comes a second before the day's end, so some are just before a renewal. Nobody
+    // comes between the 30th day and the 90th.
+    for now in (1..30).chain(90..120).map(|day| START + day * DAY - 1) {
+        let hashes = certificates.hashes_at(at(now));
+        let certificate = certificates.at(at(now + 2)).cert[0].clone();
+        assert!(hashes.contains(&sha256(&certificate)) && is_valid(&certificate, now + 2));
+        shown.insert(sha256(&certificate));
+    }
+    assert_eq!(shown.len(), 12);
+}
+
+#[test]
 fn a_cas_certificate_gives_a_url_without_a_key_that_only_its_root_vouches_for() {
     let ca = Ca::new();
     let builder = RelayServer::builder(RelayKeys::generate()).certificate(ca.issue("127.0.0.1"));
@@ -101,6 +117,29 @@ fn a_cas_certificate_gives_a_url_without_a_key_that_only_its_root_vouches_for() 
         assert!(refusal(trusting(Ca::new().root()).unwrap()).is_permanent());
     }
     assert!(Client::new(url.clone()).trust(b"no PEM").is_err());
+}
+
+#[test]
+fn with_a_cas_certificate_a_game_is_served_to_anyone_but_only_over_tls() {
+    let (ca, game) = (Ca::new(), super::web::game());
+    let builder = RelayServer::builder(RelayKeys::generate()).advertise("relay.test:443");
+    let echo =
+        EchoServer::with(builder.certificate(ca.issue("relay.test")).web(game.path()), ANY_PORT);
+    assert_eq!(echo.server.url().to_string(), "https://relay.test");
+    assert!(echo.get("/room/a?b").contains("\r\nLocation: https://relay.test/room/a?b\r\n"));
+    assert!(echo.exchange(super::pages::WITHOUT_TLS).starts_with("HTTP/1.1 403 "));
+
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(ca.issuer.der().clone()).unwrap();
+    let config = rustls::ClientConfig::builder_with_provider(provider().clone());
+    let config = config.with_safe_default_protocol_versions().unwrap();
+    let config = config.with_root_certificates(roots).with_no_client_auth();
+    let tls = rustls::ClientConnection::new(config.into(), "relay.test".try_into().unwrap());
+    let tcp = std::net::TcpStream::connect(echo.server.address()).unwrap();
+    let (mut stream, mut page) = (rustls::StreamOwned::new(tls.unwrap(), tcp), String::new());
+    stream.write_all(b"GET /room/a HTTP/1.1\r\n\r\n").unwrap();
+    stream.read_to_string(&mut page).unwrap();
+    assert!(page.starts_with("HTTP/1.1 200 ") && page.ends_with(super::web::PAGE), "{page}");
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! A stand-in for the `Relay`: it echoes messages, obeys a few orders, and notes what it sees.
 
 use std::collections::VecDeque;
-use std::net::SocketAddr;
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -51,6 +52,19 @@ impl EchoServer {
         let echo = Box::<Echo>::default();
         let seen = echo.seen.clone();
         Self { server: builder.start_service(address, echo).unwrap(), seen }
+    }
+
+    /// The answer to a request without TLS.
+    pub(super) fn exchange(&self, request: &str) -> String {
+        let mut tcp = TcpStream::connect(self.server.address()).unwrap();
+        let mut response = String::new();
+        // A relay that has seen enough may cut either short.
+        let _ = tcp.write_all(request.as_bytes()).and_then(|()| tcp.read_to_string(&mut response));
+        response
+    }
+
+    pub(super) fn get(&self, path: &str) -> String {
+        self.exchange(&format!("GET {path} HTTP/1.1\r\nHost: relay\r\n\r\n"))
     }
 
     pub(super) fn seen<T>(&self, read: impl Fn(&Seen) -> T) -> T {

@@ -11,29 +11,18 @@ mod keys;
 mod pages;
 mod queues;
 mod urls;
+mod web;
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use lockstride_proto::{Channel, Transport, TransportError, TransportEvent};
 
+use crate::waiting::eventually;
 use crate::{Carrier, Client, RelayUrl};
 
 const CARRIERS: [Carrier; 2] = [Carrier::WebTransport, Carrier::WebSocket];
 const ANY_PORT: SocketAddr = SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 0);
-
-/// Polls until there is a value. The limit only keeps a broken test from hanging.
-#[track_caller]
-fn eventually<T>(mut poll: impl FnMut() -> Option<T>) -> T {
-    let start = Instant::now();
-    loop {
-        if let Some(value) = poll() {
-            return value;
-        }
-        assert!(start.elapsed() < Duration::from_secs(30), "it never happened");
-        std::thread::sleep(Duration::from_millis(2));
-    }
-}
 
 #[track_caller]
 fn connected<T: Transport>(mut transport: T) -> T {

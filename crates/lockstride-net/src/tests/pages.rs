@@ -1,32 +1,20 @@
 //! Health, metrics, and requests that are neither.
 
-use std::io::{Read, Write};
-use std::net::TcpStream;
-
 use super::echo::EchoServer;
 use super::{CARRIERS, assert_echoes, client, eventually};
 use crate::MetricsAccess;
 
-fn exchange(echo: &EchoServer, request: &str) -> String {
-    let mut tcp = TcpStream::connect(echo.server.address()).unwrap();
-    let mut response = String::new();
-    // A relay that has seen enough may cut either short.
-    let _ = tcp.write_all(request.as_bytes()).and_then(|()| tcp.read_to_string(&mut response));
-    response
-}
-
-fn get(echo: &EchoServer, path: &str) -> String {
-    exchange(echo, &format!("GET {path} HTTP/1.1\r\nHost: relay\r\n\r\n"))
-}
+pub(super) const WITHOUT_TLS: &str = "GET /connect/1 HTTP/1.1\r\nUpgrade: websocket\r\n\
+                                      Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n\r\n";
 
 #[test]
 fn health_turns_to_503_when_the_relay_drains() {
     let echo = EchoServer::start();
-    let healthy = get(&echo, "/healthz?probe=1");
+    let healthy = echo.get("/healthz?probe=1");
     assert!(healthy.starts_with("HTTP/1.1 200 ") && healthy.ends_with("\r\n\r\nok\n"), "{healthy}");
-    assert!(exchange(&echo, "HEAD /healthz HTTP/1.0\r\n\r\n").ends_with("\r\n\r\n"));
+    assert!(echo.exchange("HEAD /healthz HTTP/1.0\r\n\r\n").ends_with("\r\n\r\n"));
     echo.server.drain();
-    eventually(|| get(&echo, "/healthz").starts_with("HTTP/1.1 503 ").then_some(()));
+    eventually(|| echo.get("/healthz").starts_with("HTTP/1.1 503 ").then_some(()));
 }
 
 #[test]
@@ -34,7 +22,7 @@ fn metrics_count_connections_by_carrier() {
     let echo = EchoServer::start();
     let _clients = CARRIERS.map(|carrier| client(echo.server.url(), carrier));
     echo.wait_until(|seen| seen.open.len() == 2);
-    let page = get(&echo, "/metrics");
+    let page = echo.get("/metrics");
     for carrier in ["webtransport", "websocket"] {
         let line = format!("\nlockstride_relay_carrier_connections{{carrier=\"{carrier}\"}} 1\n");
         assert!(page.contains(&line), "{page}");
@@ -55,19 +43,17 @@ fn metrics_are_closed_to_strangers_unless_opened() {
 #[test]
 fn other_requests_are_refused_and_the_relay_goes_on() {
     let echo = EchoServer::start();
-    let without_tls = "GET /connect/1 HTTP/1.1\r\nUpgrade: websocket\r\n\
-                       Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: a\r\n\r\n";
     for (request, status) in [
-        (without_tls, 403),
+        (WITHOUT_TLS, 403),
         ("GET /connect/1 HTTP/1.1\r\n\r\n", 400),
         ("GET /connect/2 HTTP/1.1\r\n\r\n", 404),
         ("POST /healthz HTTP/1.1\r\n\r\n", 501),
         ("\0\x01 nonsense\r\n\r\n", 400),
     ] {
-        let response = exchange(&echo, request);
+        let response = echo.exchange(request);
         assert!(response.starts_with(&format!("HTTP/1.1 {status} ")), "{request:?}: {response}");
     }
-    assert_eq!(get(&echo, &"/long".repeat(10_000)), "");
+    assert_eq!(echo.get(&"/long".repeat(10_000)), "");
     assert!(echo.seen(|seen| seen.open.is_empty()));
     assert_echoes(&mut client(echo.server.url(), CARRIERS[1]));
 }

@@ -17,12 +17,14 @@ fn a_url_reads_back_as_it_was_written() {
         "https://relay.example.com".to_owned(),
         "https://relay.example.com:8443/room/a%2Fb".to_owned(),
         format!("https://127.0.0.1:7450/key/{PIN}"),
+        format!("http://127.0.0.1:443/key/{PIN}/room/a"),
         format!("https://[::1]:7450/key/{PIN}/room/caf%C3%A9"),
     ] {
         assert_eq!(parse(&text).unwrap().to_string(), text);
     }
     let url = parse("https://[::1]/room/caf%C3%A9").unwrap();
     assert_eq!((url.host(), url.port(), url.room()), ("::1", 443, Some("café")));
+    assert_eq!(parse(&format!("http://a/key/{PIN}")).unwrap().port(), 80);
 }
 
 #[test]
@@ -49,6 +51,7 @@ fn an_error_names_what_is_wrong() {
         ("x".repeat(5000), UrlError::TooLong),
         ("127.0.0.1:7450".into(), UrlError::Scheme("127.0.0.1:7450".into())),
         ("wss://a".into(), UrlError::Scheme("wss://a".into())),
+        ("http://a/room/b".into(), UrlError::KeyMissing),
         ("https://".into(), UrlError::Host(String::new())),
         ("https://me@a".into(), UrlError::Host("me@a".into())),
         ("https://::1".into(), UrlError::Host("::1".into())),

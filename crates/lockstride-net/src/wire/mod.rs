@@ -1,14 +1,23 @@
 //! How messages are carried over an open connection. Clients and the server share all of it.
 
 pub(crate) mod framing;
+#[cfg(not(target_family = "wasm"))]
+mod open;
+pub(crate) mod tagged;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod websocket;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod webtransport;
 
 use std::fmt;
+use std::pin::pin;
 use std::time::Duration;
 
+use futures_util::future::select;
 use lockstride_proto::{Channel, TransportError};
 
+#[cfg(not(target_family = "wasm"))]
+pub(crate) use self::open::Wire;
 use crate::pipe::{Ending, Pipe};
 
 /// What a connection to a relay runs over.
@@ -17,30 +26,33 @@ use crate::pipe::{Ending, Pipe};
 pub enum Carrier {
     /// WebTransport, on UDP. A lost packet delays nothing else.
     WebTransport,
-    /// WebSocket over TLS, on TCP, for networks that block UDP.
+    /// WebSocket, on TCP, for networks that block UDP.
     WebSocket,
+}
+
+impl Carrier {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::WebTransport => "WebTransport",
+            Self::WebSocket => "WebSocket",
+        }
+    }
 }
 
 impl fmt::Display for Carrier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::WebTransport => "WebTransport",
-            Self::WebSocket => "WebSocket",
-        })
+        f.write_str(self.name())
     }
 }
 
 /// The path that both carriers connect to. Its number is the version of this module's formats.
 pub(crate) const CONNECT_PATH: &str = "/connect/1";
 
+/// With a relay's pin after it, the path of the hashes of its self-made certificates.
+pub(crate) const CERTIFICATES_PATH: &str = "/connect/1/certificates/";
+
 /// How long a closed connection goes on trying to deliver its last stream messages.
 const LINGER: Duration = Duration::from_secs(2);
-
-/// An open connection.
-pub(crate) enum Wire {
-    WebTransport(Box<webtransport::Session>),
-    WebSocket(Box<websocket::Socket>),
-}
 
 /// Takes a connection's incoming messages. Nothing more is read while it waits.
 pub(crate) trait Inbox {
@@ -62,35 +74,22 @@ pub(crate) enum Fault {
     Broken(String),
 }
 
-impl Wire {
-    pub(crate) fn carrier(&self) -> Carrier {
-        match self {
-            Self::WebTransport(_) => Carrier::WebTransport,
-            Self::WebSocket(_) => Carrier::WebSocket,
-        }
+/// Ends once a connection should be given up: at once if `outgoing` overflows, and after
+/// `sleep` has given its last messages some time if it is closed.
+pub(crate) async fn give_up<F: Future>(
+    outgoing: &Pipe,
+    sleep: impl FnOnce(Duration) -> F,
+) -> Fault {
+    if outgoing.ended().await == Ending::Overflowed {
+        return Fault::Overflowed;
     }
+    sleep(LINGER).await;
+    Fault::Closed
+}
 
-    /// Carries messages both ways until the connection ends. Closing `outgoing` ends it in order.
-    pub(crate) async fn run(self, outgoing: &Pipe, inbox: &impl Inbox) -> Fault {
-        let carry = async {
-            match self {
-                Self::WebTransport(session) => Box::pin(session.run(outgoing, inbox)).await,
-                Self::WebSocket(socket) => Box::pin(socket.run(outgoing, inbox)).await,
-            }
-        };
-        let give_up = async {
-            if outgoing.ended().await == Ending::Overflowed {
-                return Fault::Overflowed;
-            }
-            tokio::time::sleep(LINGER).await;
-            Fault::Closed
-        };
-        tokio::select! {
-            biased;
-            fault = give_up => fault,
-            fault = carry => fault,
-        }
-    }
+/// The output of whichever ends first, which is `a` if both can.
+pub(crate) async fn first<T>(a: impl Future<Output = T>, b: impl Future<Output = T>) -> T {
+    select(pin!(a), pin!(b)).await.factor_first().0
 }
 
 impl Inbox for Pipe {
@@ -100,14 +99,20 @@ impl Inbox for Pipe {
 }
 
 impl Fault {
-    /// Names a library's error by its root cause. The other side may have chosen some of the text.
+    /// Names a library's error by its root cause.
+    #[cfg(not(target_family = "wasm"))]
     pub(crate) fn broken(error: impl std::error::Error) -> Self {
         let mut cause: &dyn std::error::Error = &error;
         while let Some(source) = cause.source() {
             cause = source;
         }
+        Self::quoting(&cause.to_string())
+    }
+
+    /// Keeps what is safe to show of a text that the other side may have chosen.
+    pub(crate) fn quoting(text: &str) -> Self {
         let printable = |c: char| if c == ' ' || c.is_ascii_graphic() { c } else { '?' };
-        Self::Broken(cause.to_string().chars().take(200).map(printable).collect())
+        Self::Broken(text.chars().take(200).map(printable).collect())
     }
 }
 

@@ -1,20 +1,19 @@
-//! Messages over WebSocket. A binary message is a tag, then a datagram or a piece of the stream.
+//! Messages over WebSocket: its HTTP handshake, and running it.
 
 use std::future::pending;
 use std::io;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::{FutureExt, Sink, SinkExt, StreamExt};
-use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES};
 use ring::digest::{SHA1_FOR_LEGACY_USE_ONLY, digest};
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
-use tokio_rustls::TlsStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
-use super::framing::{Deframer, frame};
+use super::framing::Deframer;
+use super::tagged::{self, MAX_MESSAGE_BYTES, PIECE_BYTES};
 use super::{CONNECT_PATH, Fault, Inbox, Wire};
 use crate::crypto::random;
 use crate::pipe::Pipe;
@@ -27,14 +26,13 @@ pub(crate) const MAX_HEADERS: usize = 64;
 
 const MAX_HEAD_BYTES: usize = 16 * 1024;
 
-const DATAGRAM_TAG: u8 = 0;
-const STREAM_TAG: u8 = 1;
+/// A TCP connection, with or without TLS.
+pub(crate) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
 
-/// The stream goes in pieces of at most this size, so that datagrams can pass between them.
-const PIECE_BYTES: usize = 4096;
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
 
 /// An open WebSocket.
-pub(crate) struct Socket(WebSocketStream<TlsStream<TcpStream>>);
+pub(crate) struct Socket(WebSocketStream<Box<dyn Duplex>>);
 
 /// An HTTP request or response up to its blank line, and what was read beyond that.
 pub(crate) struct Head {
@@ -70,15 +68,15 @@ pub(crate) fn header<'a>(headers: &[httparse::Header<'a>], name: &str) -> Option
 }
 
 /// Opens a WebSocket as a client.
-pub(crate) async fn connect(mut tls: TlsStream<TcpStream>, authority: &str) -> Result<Wire, Fault> {
+pub(crate) async fn connect(mut stream: Box<dyn Duplex>, authority: &str) -> Result<Wire, Fault> {
     let key = BASE64_STANDARD.encode(random::<16>());
     let request = format!(
         "GET {CONNECT_PATH} HTTP/1.1\r\nHost: {authority}\r\nConnection: Upgrade\r\n\
          Upgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {key}\r\n\r\n"
     );
-    write_head(&mut tls, &request).await?;
+    write_head(&mut stream, &request).await?;
 
-    let head = read_head(&mut tls).await.map_err(Fault::broken)?;
+    let head = read_head(&mut stream).await.map_err(Fault::broken)?;
     let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut response = httparse::Response::new(&mut headers);
     response.parse(&head.text).map_err(Fault::broken)?;
@@ -90,12 +88,12 @@ pub(crate) async fn connect(mut tls: TlsStream<TcpStream>, authority: &str) -> R
         let passing = matches!(status, 408 | 429 | 500..);
         return Err(if passing { Fault::Broken(answer) } else { Fault::NotARelay(answer) });
     }
-    Ok(Socket::open(tls, head.beyond, Role::Client).await)
+    Ok(Socket::open(stream, head.beyond, Role::Client).await)
 }
 
 /// Opens a WebSocket as the server, answering a request with this `Sec-WebSocket-Key`.
 pub(crate) async fn accept(
-    mut tls: TlsStream<TcpStream>,
+    mut stream: Box<dyn Duplex>,
     key: &[u8],
     beyond_head: Vec<u8>,
 ) -> Result<Wire, Fault> {
@@ -104,19 +102,19 @@ pub(crate) async fn accept(
          Sec-WebSocket-Accept: {}\r\n\r\n",
         accept_key(key)
     );
-    write_head(&mut tls, &response).await?;
-    Ok(Socket::open(tls, beyond_head, Role::Server).await)
+    write_head(&mut stream, &response).await?;
+    Ok(Socket::open(stream, beyond_head, Role::Server).await)
 }
 
 impl Socket {
-    async fn open(tls: TlsStream<TcpStream>, already_read: Vec<u8>, role: Role) -> Wire {
+    async fn open(stream: Box<dyn Duplex>, already_read: Vec<u8>, role: Role) -> Wire {
         let config = WebSocketConfig::default()
             .read_buffer_size(PIECE_BYTES)
             .write_buffer_size(0)
             .max_write_buffer_size(16 * PIECE_BYTES)
-            .max_frame_size(Some(1 + PIECE_BYTES))
-            .max_message_size(Some(1 + PIECE_BYTES));
-        let socket = WebSocketStream::from_partially_read(tls, already_read, role, Some(config));
+            .max_frame_size(Some(MAX_MESSAGE_BYTES))
+            .max_message_size(Some(MAX_MESSAGE_BYTES));
+        let socket = WebSocketStream::from_partially_read(stream, already_read, role, Some(config));
         Wire::WebSocket(Box::new(Self(socket.await)))
     }
 
@@ -134,7 +132,9 @@ impl Socket {
             let mut deframer = Deframer::default();
             loop {
                 let handled = match source.next().await {
-                    Some(Ok(Message::Binary(bytes))) => read(&bytes, &mut deframer, inbox).await,
+                    Some(Ok(Message::Binary(bytes))) => {
+                        tagged::read(&bytes, &mut deframer, inbox).await
+                    }
                     Some(Ok(Message::Close(_))) | None => Err(Fault::Closed),
                     Some(Ok(Message::Text(_))) => Err(Fault::Broken("it sent text".into())),
                     Some(Ok(_)) => Ok(()),
@@ -159,49 +159,18 @@ impl Socket {
     }
 }
 
-pub(crate) async fn read(
-    bytes: &[u8],
-    deframer: &mut Deframer,
-    inbox: &impl Inbox,
-) -> Result<(), Fault> {
-    match bytes.split_first() {
-        Some((&DATAGRAM_TAG, datagram)) => {
-            if datagram.len() <= MAX_DATAGRAM_BYTES {
-                inbox.deliver(Channel::Datagram, datagram.to_vec()).await;
-            }
-            Ok(())
-        }
-        Some((&STREAM_TAG, piece)) => deframer.feed(piece, inbox).await,
-        _ => Err(Fault::Broken("it sent a message with an unknown tag".into())),
-    }
-}
-
-/// Sends all that comes through `outgoing`, datagrams first, and then a close.
+/// Sends all that comes through `outgoing`, and then a close.
 pub(crate) async fn write_all<S>(sink: &mut S, outgoing: &Pipe) -> Result<(), S::Error>
 where
     S: Sink<Message> + Unpin,
 {
-    let tagged = |tag: u8, bytes: &[u8]| Message::binary([&[tag], bytes].concat());
-    while outgoing.filled().await {
-        let framed = outgoing.pop_on(Channel::Stream).map(|message| frame(&message));
-        let mut pieces = framed.as_deref().unwrap_or_default().chunks(PIECE_BYTES);
-        loop {
-            let message = match outgoing.pop_on(Channel::Datagram) {
-                Some(datagram) => tagged(DATAGRAM_TAG, &datagram),
-                None => match pieces.next() {
-                    Some(piece) => tagged(STREAM_TAG, piece),
-                    None => break,
-                },
-            };
-            sink.send(message).await?;
-        }
-    }
+    tagged::write_all(sink, outgoing).await?;
     sink.send(Message::Close(None)).await
 }
 
-async fn write_head(tls: &mut TlsStream<TcpStream>, head: &str) -> Result<(), Fault> {
-    tls.write_all(head.as_bytes()).await.map_err(Fault::broken)?;
-    tls.flush().await.map_err(Fault::broken)
+async fn write_head(stream: &mut impl Duplex, head: &str) -> Result<(), Fault> {
+    stream.write_all(head.as_bytes()).await.map_err(Fault::broken)?;
+    stream.flush().await.map_err(Fault::broken)
 }
 
 /// The answer to a `Sec-WebSocket-Key`, as RFC 6455 defines it.

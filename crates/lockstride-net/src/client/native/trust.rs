@@ -11,6 +11,7 @@ use rustls::pki_types::{CertificateDer, ServerName, TrustAnchor, UnixTime};
 use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 
+use crate::client::target::WRONG_KEY;
 use crate::crypto::{provider, sha256};
 use crate::relay_url::{KeyPin, RelayUrl};
 use crate::wire::Fault;
@@ -89,9 +90,7 @@ impl Verifier {
 
     fn explain(&self, error: &Error) -> String {
         match (&self.rule, error) {
-            (Rule::Pin(_), _) => {
-                "its key is not the one in the URL; ask for the relay's current URL".into()
-            }
+            (Rule::Pin(_), _) => WRONG_KEY.into(),
             (_, Error::InvalidCertificate(CertificateError::UnknownIssuer)) => {
                 "its certificate is from no known CA, and the URL has no /key/ part; \
                  use the whole URL that the relay printed"

@@ -15,14 +15,9 @@ use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use tokio_rustls::TlsConnector;
 
 use super::trust::Verifier;
+use crate::client::target::{TIME_LIMIT, Target, UDP_PATIENCE, timed_out};
 use crate::wire::{Fault, Wire, websocket, webtransport};
 use crate::{Carrier, RelayUrl};
-
-/// How long an attempt may take in all.
-const TIME_LIMIT: Duration = Duration::from_secs(5);
-
-/// How long UDP may stay silent before WebSocket is used. It covers three first packets.
-const UDP_PATIENCE: Duration = Duration::from_millis(1500);
 
 /// How long UDP has at least, once TCP has shown that the relay is up. So a relay that has only
 /// just started doesn't get a WebSocket from a client whose UDP works.
@@ -40,11 +35,9 @@ const ADDRESS_STAGGER: Duration = Duration::from_millis(100);
 
 const MAX_ADDRESSES_PER_FAMILY: usize = 2;
 
-/// What to connect to, and how.
-#[derive(Clone)]
-pub(super) struct Target {
-    pub(super) url: RelayUrl,
-    pub(super) only: Option<Carrier>,
+/// What this process's sockets need to know beside the target.
+#[derive(Clone, Default)]
+pub(crate) struct Dialer {
     pub(super) extra_roots: Vec<TrustAnchor<'static>>,
 }
 
@@ -56,37 +49,31 @@ struct Attempt<'a> {
     udp_answered: AtomicBool,
 }
 
-impl Target {
-    /// Makes one attempt. `previous` is what the last connection ran over.
-    pub(super) async fn dial(&self, previous: Option<Carrier>) -> Result<Wire, TransportError> {
-        let authority = self.url.authority();
-        let unreachable = |why: &Fault| format!("{authority}: {why}");
-        let verifier = Verifier::new(&self.url, &self.extra_roots).await?;
+impl Dialer {
+    /// Makes one attempt.
+    pub(crate) async fn dial(&self, target: &Target) -> Result<Wire, TransportError> {
+        let Target { url, only, previous } = target;
+        let verifier = Verifier::new(url, &self.extra_roots).await?;
 
         let attempt = async {
             let attempt = Attempt {
-                url: &self.url,
-                addresses: resolve(&self.url).await?,
+                url,
+                addresses: resolve(url).await?,
                 verifier: verifier.clone(),
                 reconnecting: previous.is_some(),
                 udp_answered: AtomicBool::new(false),
             };
-            match (self.only, previous) {
+            match (only, previous) {
                 (Some(Carrier::WebTransport), _) => attempt.webtransport().await,
                 (Some(Carrier::WebSocket), _) => attempt.websocket(None).await,
                 (None, Some(Carrier::WebSocket)) => attempt.either(Duration::ZERO).await,
                 (None, _) => attempt.either(UDP_PATIENCE).await,
             }
         };
-        let result = timeout_at(Instant::now() + TIME_LIMIT, attempt).await.unwrap_or_else(|_| {
-            Err(Fault::Broken(format!("no answer in {} seconds", TIME_LIMIT.as_secs())))
-        });
-        result.map_err(|fault| match (verifier.refusal(), &fault) {
-            (Some(why), _) => {
-                TransportError::permanent(format!("can't trust the relay at {authority}: {why}"))
-            }
-            (None, Fault::NotARelay(_)) => TransportError::permanent(unreachable(&fault)),
-            (None, _) => TransportError::new(unreachable(&fault)),
+        let result = timeout_at(Instant::now() + TIME_LIMIT, attempt).await;
+        result.unwrap_or_else(|_| Err(timed_out())).map_err(|fault| match verifier.refusal() {
+            Some(why) => target.untrusted(why),
+            None => target.unreachable(&fault),
         })
     }
 }
@@ -169,7 +156,7 @@ impl Attempt<'_> {
         let tls = connector.connect(name, tcp).await.map_err(|error| {
             Fault::Broken(format!("the TLS handshake failed: {}", Fault::broken(error)))
         })?;
-        websocket::connect(tls.into(), &self.url.authority()).await
+        websocket::connect(Box::new(tls), &self.url.authority()).await
     }
 
     /// Tries the host's addresses side by side, and takes the first that succeeds.

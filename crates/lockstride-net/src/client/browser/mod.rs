@@ -1,0 +1,51 @@
+//! A client in a page or a worker, on the browser's own WebTransport and WebSocket.
+//!
+//! The browser's objects stay in a task on its event loop, so the client itself is `Send`.
+
+mod dial;
+mod js;
+mod websocket;
+mod webtransport;
+
+pub(super) use self::dial::Dialer;
+use crate::Carrier;
+use crate::line::FarEnd;
+use crate::pipe::Pipe;
+use crate::wire::{Fault, first, give_up};
+
+/// Runs a client's connections on the browser's event loop.
+#[derive(Default)]
+pub(super) struct Tasks;
+
+/// An open connection. Dropping it closes it.
+pub(super) enum Wire {
+    WebTransport(webtransport::Session),
+    WebSocket(websocket::Socket),
+}
+
+impl Tasks {
+    pub(super) fn spawn<F>(&mut self, line: FarEnd, run: impl FnOnce(FarEnd) -> F)
+    where
+        F: Future<Output = ()> + 'static,
+    {
+        js_sys::futures::spawn_local(run(line));
+    }
+}
+
+impl Wire {
+    pub(super) fn carrier(&self) -> Carrier {
+        match self {
+            Self::WebTransport(_) => Carrier::WebTransport,
+            Self::WebSocket(_) => Carrier::WebSocket,
+        }
+    }
+
+    /// Carries messages both ways until the connection ends. Closing `outgoing` ends it in order.
+    pub(super) async fn run(self, outgoing: &Pipe, inbox: &Pipe) -> Fault {
+        let given_up = give_up(outgoing, js::sleep);
+        match &self {
+            Self::WebTransport(session) => first(given_up, session.run(outgoing, inbox)).await,
+            Self::WebSocket(socket) => first(given_up, socket.run(outgoing, inbox)).await,
+        }
+    }
+}

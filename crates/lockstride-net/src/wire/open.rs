@@ -1,0 +1,30 @@
+//! An open connection on this process's own sockets.
+
+use super::{Carrier, Fault, Inbox, first, give_up, websocket, webtransport};
+use crate::pipe::Pipe;
+
+/// An open connection.
+pub(crate) enum Wire {
+    WebTransport(Box<webtransport::Session>),
+    WebSocket(Box<websocket::Socket>),
+}
+
+impl Wire {
+    pub(crate) fn carrier(&self) -> Carrier {
+        match self {
+            Self::WebTransport(_) => Carrier::WebTransport,
+            Self::WebSocket(_) => Carrier::WebSocket,
+        }
+    }
+
+    /// Carries messages both ways until the connection ends. Closing `outgoing` ends it in order.
+    pub(crate) async fn run(self, outgoing: &Pipe, inbox: &impl Inbox) -> Fault {
+        let carry = async {
+            match self {
+                Self::WebTransport(session) => Box::pin(session.run(outgoing, inbox)).await,
+                Self::WebSocket(socket) => Box::pin(socket.run(outgoing, inbox)).await,
+            }
+        };
+        first(give_up(outgoing, tokio::time::sleep), carry).await
+    }
+}
