@@ -34,21 +34,21 @@ pub struct RelayUrl {
     is_http: bool,
 }
 
-/// What is wrong with a relay's URL.
+/// What is wrong with an invite, or a relay's URL.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum UrlError {
     /// There is no text.
-    #[error("the relay's URL is empty")]
+    #[error("the invite is empty")]
     Empty,
     /// There is more text than any URL has.
-    #[error("the relay's URL is longer than {MAX_URL_BYTES} bytes")]
+    #[error("the invite is longer than {MAX_URL_BYTES} bytes")]
     TooLong,
     /// It starts with something other than `https://` or `http://`.
-    #[error("{0:?} is not a relay's URL: use the whole of it, from https:// or http:// on")]
+    #[error("{0:?} is not an invite: use the whole of it, from https:// or http:// on")]
     Scheme(String),
     /// It starts with `http://`, and has no key.
-    #[error("a relay's URL with http:// needs its /key/ part: was it copied whole?")]
+    #[error("an invite with http:// needs its /key/ part: was it copied whole?")]
     KeyMissing,
     /// The host is neither a name nor an IP address.
     #[error("{0:?} is not a host name or an IP address (IPv6 goes in brackets)")]
@@ -57,16 +57,16 @@ pub enum UrlError {
     #[error("{0:?} is not a port from 1 to 65535")]
     Port(String),
     /// The key has this many characters instead of 64.
-    #[error("the key in the relay's URL has {0} characters instead of 64: was it copied whole?")]
+    #[error("the key in the invite has {0} characters instead of 64: was it copied whole?")]
     KeyLength(usize),
     /// The key holds this character.
-    #[error("the key in the relay's URL holds {0:?}, which is not a hexadecimal digit")]
+    #[error("the key in the invite holds {0:?}, which is not a hexadecimal digit")]
     KeyDigit(char),
     /// The room is empty or wrongly encoded.
-    #[error("the room {0:?} in the relay's URL is not a percent-encoded name")]
+    #[error("the room {0:?} in the invite is not a percent-encoded name")]
     Room(String),
     /// The path holds something other than a key and a room.
-    #[error("the relay's URL has {0:?} where only /key/PIN and /room/NAME may stand")]
+    #[error("the invite has {0:?} where only /key/PIN and /room/NAME may stand")]
     Path(String),
 }
 

@@ -5,6 +5,8 @@ use std::fmt;
 use lockstride_proto::Transport;
 use lockstride_session::SessionError;
 
+use self::sealed::Sealed;
+
 /// The way to a room: a transport to its relay, and its name there.
 pub struct Route {
     pub(crate) transport: Box<dyn Transport>,
@@ -26,11 +28,17 @@ impl fmt::Debug for Route {
 }
 
 /// What a session can be pointed at: a [`Route`], or with the feature `net` an invite as text or
-/// as a `RelayUrl`.
-pub trait IntoRoute {
+/// as a `RelayUrl`. No other type can implement it.
+pub trait IntoRoute: Sealed {
     /// Refuses an invite that is malformed.
     fn into_route(self) -> Result<Route, SessionError>;
 }
+
+mod sealed {
+    pub trait Sealed {}
+}
+
+impl Sealed for Route {}
 
 impl IntoRoute for Route {
     fn into_route(self) -> Result<Route, SessionError> {
@@ -42,7 +50,13 @@ impl IntoRoute for Route {
 mod invites {
     use lockstride_net::{Client, RelayUrl};
 
-    use super::{IntoRoute, Route, SessionError};
+    use super::{IntoRoute, Route, Sealed, SessionError};
+
+    impl Sealed for RelayUrl {}
+    impl Sealed for &RelayUrl {}
+    impl Sealed for String {}
+    impl Sealed for &String {}
+    impl Sealed for &str {}
 
     impl IntoRoute for RelayUrl {
         fn into_route(self) -> Result<Route, SessionError> {

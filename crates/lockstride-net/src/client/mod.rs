@@ -19,6 +19,7 @@ pub use self::native::TrustError;
 use self::native::{Dialer, Tasks};
 use self::target::Target;
 use crate::line::{FarEnd, Line};
+use crate::pipe::Pipe;
 use crate::wire::first;
 use crate::{Carrier, RelayUrl};
 
@@ -107,7 +108,8 @@ async fn run(dialer: Dialer, target: Target, carrier: Arc<Mutex<Option<Carrier>>
         Some(Ok(wire)) => {
             *carrier.lock().unwrap_or_else(PoisonError::into_inner) = Some(wire.carrier());
             line.set_connected();
-            wire.run(line.upstream(), &**line.downstream()).await.into()
+            let inbox: &Pipe = line.downstream();
+            wire.run(line.upstream(), inbox).await.into()
         }
         Some(Err(error)) => error,
     };

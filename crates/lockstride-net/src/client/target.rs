@@ -13,8 +13,7 @@ pub(crate) const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// How long UDP may stay silent before WebSocket is used. It covers three first packets.
 pub(crate) const UDP_PATIENCE: Duration = Duration::from_millis(1500);
 
-pub(crate) const WRONG_KEY: &str =
-    "its key is not the one in the URL; ask for the relay's current URL";
+pub(crate) const WRONG_KEY: &str = "its key is not the one in the invite; ask for a current one";
 
 /// What one attempt connects to, and how.
 pub(crate) struct Target {

@@ -143,7 +143,7 @@ fn another_key_is_a_permanent_error_that_says_so() {
     for client in [any(), any().only(Carrier::WebTransport), any().only(Carrier::WebSocket)] {
         let error = refusal(client);
         assert!(error.is_permanent());
-        assert!(error.to_string().contains("its key is not the one in the URL"), "{error}");
+        assert!(error.to_string().contains("its key is not the one in the invite"), "{error}");
     }
     assert!(echo.seen(|seen| seen.open.is_empty() && seen.closed == 0));
 }

@@ -41,7 +41,7 @@ impl Router {
     }
 
     fn url(&self, keys: &RelayKeys) -> RelayUrl {
-        RelayUrl::new("127.0.0.1".into(), self.address.port(), Some(keys.pin()))
+        RelayUrl::new("127.0.0.1".into(), self.address.port(), Some(keys.pin()), false)
     }
 
     fn forward_tcp(&self, to: SocketAddr) {
