@@ -219,7 +219,7 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// The `host` or `host:port` to put in the invite, where guests can't use the listening address.
-    #[cfg(all(feature = "net", not(target_family = "wasm")))]
+    #[cfg(feature = "net")]
     pub fn advertise(mut self, host: impl Into<String>) -> Self {
         self.plan.advertised = Some(host.into());
         self

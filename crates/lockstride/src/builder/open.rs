@@ -18,8 +18,8 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// Starts a relay in this process, listening on `address` (`host:port`), and makes a room on it.
-    /// Guests need [`Session::invite`].
-    #[cfg(all(feature = "net", not(target_family = "wasm")))]
+    /// Guests need [`Session::invite`]. A browser can't listen, so there it is an error.
+    #[cfg(feature = "net")]
     pub fn host(self, address: &str, setup: G::Setup) -> Opened<G> {
         self.with_setup(&setup)?.host(address)
     }
@@ -107,7 +107,7 @@ impl<G: Game> Resumed<G> {
     }
 
     /// As [`SessionBuilder::host`].
-    #[cfg(all(feature = "net", not(target_family = "wasm")))]
+    #[cfg(feature = "net")]
     pub fn host(self, address: &str) -> Opened<G> {
         self.builder.open(|plan| plan.host(address, &self.origin))
     }

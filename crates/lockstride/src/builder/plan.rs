@@ -70,7 +70,7 @@ impl Plan {
         let claimed = numbered.fold(self.claims.len(), usize::max);
         self.seats.get_or_insert(u8::try_from(claimed).unwrap_or(u8::MAX));
         // The standard library's hash keys are random, and need no dependency on any target.
-        let seed = self.seed.unwrap_or_else(|| RandomState::new().hash_one(()));
+        let seed = self.seed.unwrap_or_else(random_seed);
         Match::solo(self.room_options(), &self.claims, seed, origin, self.local)
     }
 
@@ -82,6 +82,12 @@ impl Plan {
             crate::hosting::NetHost::start(address, advertised, keys, self.limits())?;
         let config = self.maker(String::new(), Intent::Create, origin);
         Match::online(config, Carrier::Hosted(Box::new(host)), Some(invite), self.local)
+    }
+
+    /// A browser can't start a network relay.
+    #[cfg(all(feature = "net", target_family = "wasm"))]
+    pub fn host(self, _address: &str, _origin: &Origin) -> Opened {
+        Err(SessionError::Host("a browser can't listen: create a room on a relay".into()))
     }
 
     /// Runs a relay on a game's own listener, and makes a room on it.
@@ -152,4 +158,13 @@ impl Plan {
             ..self.guest(room)
         }
     }
+}
+
+/// The standard library's hash keys are random, except in a browser.
+fn random_seed() -> u64 {
+    let keys = RandomState::new();
+    #[cfg(all(target_family = "wasm", target_os = "unknown"))]
+    return keys.hash_one(js_sys::Math::random().to_bits());
+    #[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+    keys.hash_one(())
 }
