@@ -50,7 +50,7 @@ pub fn files(input: &[u8]) {
         plain(Session::builder().replay(&replay).map(|session| watch(session, target)));
     }
     if let Ok(save) = Save::from_bytes(bytes) {
-        let resumed = Session::builder().seed(1).resume(&save).and_then(|resumed| resumed.solo());
+        let resumed = Session::builder().seed(1).load(&save).and_then(|resumed| resumed.solo());
         plain(resumed.map(|mut session| run(&mut session, 0..3)));
     }
 }

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
-use lockstride::{Desync, Seat, Side};
+use lockstride::Seat;
+use lockstride::desync::{Desync, Side};
 use serde::Serialize;
 
 #[derive(Serialize)]

@@ -2,7 +2,8 @@
 
 use std::ffi::c_char;
 
-use lockstride::{Desync, FileError, FileKind, Replay, Side, Verdict};
+use lockstride::desync::{Desync, Side, Verdict};
+use lockstride::{FileError, FileKind, Replay};
 use lockstride_session::Saved;
 
 use crate::error::{Failure, Fallible, LsResult};

@@ -5,13 +5,13 @@ use lockstride_replay::Replay;
 
 use crate::{Context, Origin, SessionError};
 
-/// Refuses a file of another game or rules revision.
+/// Refuses a file of another game, or of a rules revision that this build lacks.
 pub fn check_game(file: &Replay, identity: &Identity) -> Result<(), SessionError> {
     let (kind, revision) = (file.kind(), file.header().identity.rules_revision);
     let Identity { game, rules_revision: own, .. } = identity;
     let reason = if file.game() != game {
         format!("the {kind} is of the game {:?}, and this is {game:?}", file.game())
-    } else if revision != *own {
+    } else if !(1..=*own).contains(&revision) {
         format!("the {kind} has rules revision {revision}, and this game has revision {own}")
     } else {
         return Ok(());

@@ -14,6 +14,8 @@ use serde::de::DeserializeOwned;
 /// later tick must be in it, and nothing that differs between machines may be. Check that with
 /// [`sync_test`](crate::testing::sync_test).
 ///
+/// [The crate's first example](crate) is a whole one.
+///
 /// It is cloned once a frame, to draw between two ticks. For a large state, write
 /// [`Clone::clone_from`] field by field, which reuses memory where the derived one allocates.
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
@@ -34,7 +36,13 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// How a match ends.
     type Outcome: Serialize + DeserializeOwned;
 
-    /// Makes the first state. The setup comes from another player, so check it.
+    /// Refuses a setup that the rules can't run on. It is asked about every setup before any other
+    /// use: one that is given here, one that comes from another player, and one in a file.
+    fn check(_setup: &Self::Setup) -> Result<(), SetupError> {
+        Ok(())
+    }
+
+    /// Makes the first state. A peer that joins late or loads a save never calls it.
     fn start(start: &Start<Self>) -> Result<Self, SetupError>;
 
     /// Runs one tick.
@@ -74,8 +82,8 @@ impl<'a, G: Game> Start<'a, G> {
         self.setup
     }
 
-    /// Every seat, in order. One that is [`SeatStatus::Open`] has no peer: play it inside `step`,
-    /// or keep it for a late joiner.
+    /// Every seat, in order, with a player or without. One that is [`SeatStatus::Open`] has no
+    /// peer: play it inside `step`, or keep it for a late joiner.
     pub fn players(&self) -> &[Player<G::SeatSettings>] {
         &self.players
     }
@@ -93,6 +101,13 @@ impl<'a, G: Game> Start<'a, G> {
     /// Ticks a second at the start.
     pub fn tick_rate(&self) -> u32 {
         self.tick_rate
+    }
+}
+
+impl<G: Game> fmt::Debug for Start<'_, G> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Start");
+        fields.field("seats", &self.players.len()).field("seed", &self.seed).finish_non_exhaustive()
     }
 }
 
@@ -127,7 +142,7 @@ pub(crate) fn read_settings<Settings: DeserializeOwned + Default>(bytes: &[u8]) 
 
 /// Why a game can't start from a setup or go on from a snapshot, in words for a player.
 ///
-/// Any error converts to it with `?`.
+/// Any error converts to it with `?`. For that, it can't be an `Error` itself, but it converts to a boxed one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SetupError(String);
 
@@ -141,6 +156,18 @@ impl SetupError {
 impl<E: std::error::Error> From<E> for SetupError {
     fn from(error: E) -> Self {
         Self(error.to_string())
+    }
+}
+
+impl From<SetupError> for Box<dyn std::error::Error + Send + Sync> {
+    fn from(error: SetupError) -> Self {
+        error.0.into()
+    }
+}
+
+impl From<SetupError> for Box<dyn std::error::Error> {
+    fn from(error: SetupError) -> Self {
+        error.0.into()
     }
 }
 

@@ -37,13 +37,23 @@
 //! // Or .host("127.0.0.1:7000", 100), .join(invite) or .replay(&file): the rest stays the same.
 //! let mut session = Session::<Race>::builder().seats(1).solo(100)?;
 //! let mut now = Duration::ZERO;
-//! while session.update(now)?.outcome().is_none() {
+//! while !session.update(now)?.status().is_over() {
 //!     session.send(5)?;
 //!     now += Duration::from_millis(50);
 //! }
 //! assert_eq!(session.outcome(), Some(&20));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! | module | holds |
+//! | --- | --- |
+//! | [`math`] | fixed-point numbers, angles, random numbers and game time |
+//! | [`state`] | containers, snapshots and listings of fields |
+//! | [`game_loop`] | the [clock](game_loop::SystemClock) to update by, interpolation, and loops for use without a session |
+//! | `world` | maps, paths, crowds and spatial queries |
+//! | [`testing`] | the sync test, and whole matches on a simulated network |
+//!
+//! The types that every game needs are here at the top too.
 //!
 //! | feature | adds |
 //! | --- | --- |
@@ -56,6 +66,7 @@ mod builder;
 mod game;
 #[cfg(all(feature = "net", not(target_family = "wasm")))]
 mod hosting;
+pub mod limits;
 mod route;
 mod save;
 mod session;
@@ -66,22 +77,20 @@ mod versions;
 
 #[doc(hidden)]
 pub use builder::Plan;
-pub use builder::{Resumed, SeatClaim, SessionBuilder};
+pub use builder::{SavedMatch, SeatClaim, SessionBuilder};
 pub use game::{Game, Player, SetupError, Start};
 pub use lockstride_loop as game_loop;
-pub use lockstride_loop::{Blend, Emitted, Playback};
+pub use lockstride_loop::{Blend, Emitted, Motion, Playback, Smoothing};
 pub use lockstride_math as math;
 pub use lockstride_math::{Angle, Fx, GameTime, Rng, TickSpan, Timer, Vec2, fx};
 pub use lockstride_proto::{
     Audience, CommandId, InvalidValue, Limited, Pacing, Refusal, Seat, SeatSet, SeatStatus,
-    SeatToken, SendError, SlowMachine, Verdict,
+    SeatToken, SendError, SlowMachine,
 };
-pub use lockstride_replay::{
-    ChatLine, Desync, DesyncSide, FieldDifference, FileError, FileKind, Replay, Side,
-};
+pub use lockstride_replay::{ChatLine, FileError, FileKind, Replay};
 pub use lockstride_session::{Notice, PeerStats, SeatView, SessionError, Stats, Status};
 pub use lockstride_state as state;
-pub use lockstride_state::{Arena, Column, Id, IdSet};
+pub use lockstride_state::{Arena, Column, Id, IdSet, Ids};
 #[cfg(feature = "world")]
 pub use lockstride_world as world;
 pub use route::{IntoRoute, Route};
@@ -92,11 +101,18 @@ pub use session::{Frame, Session};
 pub use tick::Tick;
 pub use versions::OldSave;
 
-/// The revision of the engine's own rules and stored layouts. Peers must agree on it.
+/// The newest revision of the engine's own rules and stored layouts. Peers must agree on it, and a
+/// file may have this one or an older one.
 pub const RULES_REVISION: u32 = 1;
 
 #[cfg(feature = "world")]
 const _: () = assert!(RULES_REVISION == world::RULES_REVISION);
+
+/// What a desync report has found: see [`Replay::desync`].
+pub mod desync {
+    pub use lockstride_proto::Verdict;
+    pub use lockstride_replay::{Desync, DesyncSide, FieldDifference, Side};
+}
 
 /// Relays and transports: for a game that brings its own transport, or tunes the relay that it hosts.
 pub mod net {
@@ -109,17 +125,3 @@ pub mod net {
         MAX_STREAM_MESSAGE_BYTES, RelaySecret, Transport, TransportError, TransportEvent,
     };
 }
-
-/// The bounds on what a session sends. Each is refused with an error that names it.
-pub mod limits {
-    pub use lockstride_proto::{
-        MAX_BLOB_BYTES as MAX_SNAPSHOT_BYTES, MAX_COMMAND_BYTES, MAX_MESSAGE_BYTES, MAX_NAME_BYTES,
-        MAX_SEATS, MAX_SETTINGS_BYTES, MAX_TICK_RATE, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS,
-    };
-}
-
-#[cfg(all(doctest, feature = "net"))]
-#[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/replays.md")]
-#[doc = include_str!("../../../docs/desyncs.md")]
-struct Manual;

@@ -7,8 +7,17 @@ use lockstride_replay::{FileError, FileKind, Replay};
 /// All that a match can be resumed from: its setup, its seats and its state at one tick.
 ///
 /// [`Session::save`](crate::Session::save) makes one, and
-/// [`SessionBuilder::resume`](crate::SessionBuilder::resume) plays on from it. None of its texts
+/// [`SessionBuilder::load`](crate::SessionBuilder::load) plays on from it. None of its texts
 /// holds a control character.
+///
+/// ```no_run
+/// use lockstride::{Game, Save, Session};
+///
+/// fn save_and_load<G: Game>(session: &Session<G>) -> Result<Session<G>, Box<dyn std::error::Error>> {
+///     session.save()?.write_new("autumn.lockstride")?;
+///     Ok(Session::builder().load(&Save::read("autumn.lockstride")?)?.solo()?)
+/// }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Save(pub(crate) Replay);
 

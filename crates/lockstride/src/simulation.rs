@@ -168,6 +168,8 @@ impl<G: Game> Simulation<G> {
 }
 
 fn read_setup<G: Game>(bytes: &[u8]) -> Result<G::Setup, SessionError> {
-    snapshot::read(bytes)
-        .map_err(|error| SessionError::Setup(format!("can't read the setup: {error}")))
+    let setup = snapshot::read(bytes)
+        .map_err(|error| SessionError::Setup(format!("can't read the setup: {error}")))?;
+    G::check(&setup).map_err(|error| SessionError::Setup(error.to_string()))?;
+    Ok(setup)
 }

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 use crate::{Game, Save, SetupError};
 
 /// A save that an older version of a game wrote, for [`Game::migrate`].
+#[derive(Clone, Copy, Debug)]
 pub struct OldSave<'a> {
     version: u32,
     setup: &'a [u8],
@@ -39,7 +40,7 @@ pub(crate) fn check_playable<G: Game>(file: &Replay, own: &Identity) -> Result<(
 }
 
 /// A save as today's version of the game reads it.
-pub(crate) fn resume<G: Game>(Save(save): &Save, own: &Identity) -> Result<Saved, SessionError> {
+pub(crate) fn load<G: Game>(Save(save): &Save, own: &Identity) -> Result<Saved, SessionError> {
     check_game(save, own)?;
     let (mut saved, version) = (Saved::read(save)?, save.version());
     if is_playable::<G>(version) {

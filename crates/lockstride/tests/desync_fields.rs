@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use lockstride::desync::Side;
 use lockstride::testing::Rig;
 use lockstride::{
-    Arena, Column, Fx, Game, Notice, Rng, Seat, SetupError, Side, Start, Status, Tick, Vec2,
+    Arena, Column, Fx, Game, Notice, Rng, Seat, SetupError, Start, Status, Tick, Vec2,
 };
 use serde::{Deserialize, Serialize};
 

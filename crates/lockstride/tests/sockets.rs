@@ -224,7 +224,7 @@ fn a_host_that_quits_leaves_its_guests_a_save_to_play_on_from() {
     play_until(&mut sessions, |session| session.error() == Some(&has_quit));
 
     let save = sessions[0].save().unwrap();
-    let (mut sessions, invite) = host(builder().start_at(2).resume(&save).unwrap().host(ANY_PORT));
+    let (mut sessions, invite) = host(builder().start_at(2).load(&save).unwrap().host(ANY_PORT));
     admit(&mut sessions, builder().join(&invite));
     play_until(&mut sessions, |session| session.status() == Status::Playing);
     give(&mut sessions, 1, 2);

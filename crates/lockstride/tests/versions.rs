@@ -78,7 +78,7 @@ fn save<const VERSION: u32>() -> (Save, Replay) {
 
 /// The state two ticks after resuming.
 fn resume<G: Game>(save: &Save) -> Result<G, String> {
-    let resumed = Session::<G>::builder().resume(save).and_then(|resumed| resumed.solo());
+    let resumed = Session::<G>::builder().load(save).and_then(|resumed| resumed.solo());
     let mut session = resumed.map_err(|error| error.to_string())?;
     [0, 100].iter().for_each(|&ms| drop(session.update(Duration::from_millis(ms))));
     assert_eq!(session.tick(), 6);

@@ -40,7 +40,7 @@ fn the_golden_save_holds_the_replays_state_and_plays_on() {
     let (save, mut replay) = (Save::from_bytes(SAVE).unwrap(), replay());
     replay.play_to(save.tick()).unwrap();
     arrive(&mut replay);
-    let mut field = Field { session: Session::builder().resume(&save).unwrap().solo().unwrap() };
+    let mut field = Field { session: Session::builder().load(&save).unwrap().solo().unwrap() };
     field.session.update(Duration::ZERO).unwrap();
     let then = replay.current().unwrap();
     assert!(snapshot::to_vec(field.battle()).unwrap() == snapshot::to_vec(then).unwrap());

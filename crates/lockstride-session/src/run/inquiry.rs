@@ -5,6 +5,7 @@ use std::time::Duration;
 use lockstride_proto::{Duty, Ruling};
 use lockstride_replay::{FileKind, Replay};
 
+use super::ticking::Soundness;
 use super::{Match, Request};
 use crate::desync::{self, Case, Rerun};
 use crate::{Notice, SessionError};
@@ -95,8 +96,8 @@ impl Match {
         self.close_case();
         self.stats.repairs += 1;
         // A second ruling before any load knows less than the first did.
-        if self.sound_until == Some(u64::MAX) {
-            self.sound_until = ruling.agreed.max(self.ring.sound());
+        if self.soundness == Soundness::Unchallenged {
+            self.soundness = Soundness::Until(ruling.agreed.max(self.ring.sound()));
         }
         let (ring, seats) = (self.ring.take(), self.source.local_seats());
         (self.rerun, self.is_snapshot_current) = (None, false);

@@ -23,7 +23,7 @@ use crate::solo::Solo;
 use crate::{Carrier, Context, Notice, Origin, SessionError, Source, Stats, Status};
 pub use options::{MatchOptions, RecordTo};
 use own_seat::OwnSeat;
-use ticking::Asked;
+use ticking::{Asked, Soundness};
 
 /// What a match needs its game to do. Asking for the next request says that it is done.
 pub enum Request<'a> {
@@ -82,8 +82,7 @@ pub struct Match {
     is_frame_full: bool,
 
     recording: Option<Recording>,
-    /// How much of what has been recorded the next load leaves standing.
-    sound_until: Option<u64>,
+    soundness: Soundness,
     rerun: Option<Rerun>,
     case: Option<Case>,
 
@@ -151,7 +150,7 @@ impl Match {
             frame_cost: Duration::ZERO,
             is_frame_full: false,
             recording: options.open_recording()?,
-            sound_until: Some(u64::MAX),
+            soundness: Soundness::Unchallenged,
             rerun: None,
             case: None,
             stats: Stats::default(),

@@ -24,10 +24,22 @@ pub(super) enum Asked {
     Nothing,
     Prepare,
     Start,
-    /// The game's part of the snapshot begins at this offset.
-    Load(usize),
+    Load {
+        /// Where the game's part of the snapshot begins.
+        offset: usize,
+        sound_until: Option<u64>,
+    },
     Step(Playback),
     Save(Purpose),
+}
+
+/// How much of what has been recorded the next load leaves standing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Soundness {
+    /// No ruling has gone against this peer since the last load.
+    Unchallenged,
+    /// The states up to this one, or none of them.
+    Until(Option<u64>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +74,7 @@ impl Match {
             Asked::Nothing => return None,
             Asked::Prepare => Request::Prepare(Parts::of(self.origin.as_ref()?).ok()?.setup),
             Asked::Start => Request::Start(self.start.as_ref()?),
-            Asked::Load(offset) => Request::Load(&self.ring.newest()?.snapshot[offset..]),
+            Asked::Load { offset, .. } => Request::Load(&self.ring.newest()?.snapshot[offset..]),
             Asked::Step(playback) => {
                 let (context, is_drawn) = (self.context.as_mut()?, self.is_frame_full);
                 Request::Step(Step { input: &self.input, context, playback, is_drawn })
@@ -76,8 +88,7 @@ impl Match {
         match done {
             Asked::Nothing | Asked::Prepare => {}
             Asked::Start => return Some(Asked::Save(Purpose::FirstState)),
-            Asked::Load(_) => {
-                let sound_until = self.sound_until.replace(u64::MAX);
+            Asked::Load { sound_until, .. } => {
                 self.record_state(Some(Arrival::Loaded { sound_until }));
                 self.report_progress();
             }
@@ -113,7 +124,13 @@ impl Match {
                     Parts::of(self.origin.insert(origin))?;
                     return Ok(Asked::Prepare);
                 }
-                Duty::Start(start) => return self.begin(start),
+                Duty::Start(start) => {
+                    // A replay that seeks back to its first state makes it anew.
+                    let is_replaced = self.context.is_some();
+                    let asked = self.begin(start)?;
+                    self.notices.extend(is_replaced.then(|| Notice::Loaded { tick: self.tick() }));
+                    return Ok(asked);
+                }
                 Duty::Load(state) => {
                     let asked = self.load(state)?;
                     self.stats.loads += 1;
@@ -148,14 +165,15 @@ impl Match {
         let (hash, snapshot) = split_state(state)?;
         let (context, game) = Context::split(&snapshot)?;
         let (offset, tick) = (snapshot.len() - game.len(), context.clock().tick());
-        // Without a ruling too, what was never agreed may be wrong, or of a history that wasn't kept.
-        if self.sound_until == Some(u64::MAX) {
-            self.sound_until = self.ring.sound().or(Some(0));
-        }
+        let sound_until = match std::mem::replace(&mut self.soundness, Soundness::Unchallenged) {
+            Soundness::Until(state) => state,
+            // What was never agreed may be wrong all the same, or of a history that wasn't kept.
+            Soundness::Unchallenged => self.ring.sound().or(Some(0)),
+        };
         self.ring.load(State { tick, hash, snapshot });
         (self.context, self.hash, self.is_snapshot_current) = (Some(context), hash, true);
         (self.rerun, self.stats.snapshot_bytes) = (None, self.newest_bytes());
-        Ok(Asked::Load(offset))
+        Ok(Asked::Load { offset, sound_until })
     }
 
     fn next_tick(&mut self) -> Result<Asked, SessionError> {

@@ -1,6 +1,6 @@
 //! Commands of any size and number run once, in the same order on every peer.
 
-use lockstride::limits::{MAX_COMMAND_BYTES, QUEUED_COMMANDS};
+use lockstride::limits::{MAX_COMMAND_BYTES, MAX_QUEUED_COMMANDS};
 use lockstride::{Pacing, Seat, SeatClaim, SendError, Status};
 use lockstride_sim::{Order, Setup, Table, link, millis, seconds};
 
@@ -10,7 +10,7 @@ const NOTE_BYTES: usize = 6;
 #[test]
 fn a_command_over_the_limit_is_refused_and_one_at_the_limit_arrives_whole() {
     let mut table = Table::playing(3, link("rtt=100,jitter=10,loss=5"), |builder| builder);
-    let most = MAX_COMMAND_BYTES as usize - NOTE_BYTES;
+    let most = MAX_COMMAND_BYTES - NOTE_BYTES;
     let refused = table.send(0, most + 1).unwrap_err();
     assert_eq!(refused.to_string(), "the command takes 65537 bytes, and the limit is 65536");
     table.send(0, most).unwrap();
@@ -96,7 +96,7 @@ fn commands_queue_during_a_pause_up_to_a_bound() {
         table.session_mut(1).pause().unwrap();
         table.run_for(seconds(2));
         let tick = table.session(0).tick();
-        (0..QUEUED_COMMANDS).for_each(|_| table.send(0, 0).unwrap());
+        (0..MAX_QUEUED_COMMANDS).for_each(|_| table.send(0, 0).unwrap());
         assert_eq!(table.send(0, 0), Err(SendError::QueueFull));
         table.run_for(seconds(100));
         for (_, session) in table.sessions() {
@@ -106,7 +106,7 @@ fn commands_queue_during_a_pause_up_to_a_bound() {
         assert!(table.state(0).next.is_empty());
         table.session_mut(0).resume().unwrap();
         table.finish();
-        assert_eq!(table.diary(1).notes.len(), QUEUED_COMMANDS);
+        assert_eq!(table.diary(1).notes.len(), MAX_QUEUED_COMMANDS);
         assert_eq!(table.state(0).seat_changes, []);
     }
 }

@@ -149,6 +149,6 @@ fn a_relay_that_stays_away_ends_each_session_with_an_error_and_a_save() {
     assert!((60..64).contains(&waited.as_secs()), "{waited:?}");
     assert_eq!(table.session(1).error().unwrap().to_string(), "lost the relay: nobody answers");
     let save = table.session(1).save().unwrap();
-    let mut resumed = Session::<Tally>::builder().resume(&save).unwrap().solo().unwrap();
+    let mut resumed = Session::<Tally>::builder().load(&save).unwrap().solo().unwrap();
     assert_eq!(resumed.update(seconds(0)).unwrap().current(), Some(table.state(1)));
 }

@@ -1,9 +1,9 @@
 //! A peer that diverges is caught, explains where, and is repaired, with no code in the game.
 
+use lockstride::desync::{Desync, Side, Verdict};
 use lockstride::testing::{desync_test, reproduce};
 use lockstride::{
-    Desync, FileKind, Notice, Pacing, Refusal, Replay, Seat, SeatStatus, SessionError, Side,
-    Status, Verdict,
+    FileKind, Notice, Pacing, Refusal, Replay, Seat, SeatStatus, SessionError, Status,
 };
 use lockstride_sim::{Order, Setup, Table, Tally, link, millis, seconds};
 

@@ -9,6 +9,7 @@ mod own_transport;
 mod random;
 mod realtime;
 mod replays;
+mod setups;
 mod slow_machines;
 mod solo;
 mod strict;

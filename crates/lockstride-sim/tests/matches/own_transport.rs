@@ -163,7 +163,7 @@ fn when_the_host_quits_each_guest_is_left_with_a_save_to_resume() {
     assert_eq!(saves.next().as_ref(), Some(&save));
 
     let mut resumed = Party { notes, ..Party::default() };
-    let host = Session::builder().seat(Seat::new(1)).start_at(2).resume(&save).unwrap();
+    let host = Session::builder().seat(Seat::new(1)).start_at(2).load(&save).unwrap();
     resumed.sessions.push(host.host_on(resumed.post.clone()).unwrap());
     resumed.run(1);
     resumed

@@ -123,6 +123,9 @@ fn without_keyframes_a_seek_backwards_starts_over() {
     let early = seek(&mut session, 700);
     seek(&mut session, 1000);
     assert_eq!((seek(&mut session, 700), session.stats().ticks_run), (early, 1700));
+    session.seek(0).unwrap();
+    let frame = session.update(Duration::ZERO).unwrap();
+    assert!(matches!(frame.notices(), [Notice::Loaded { tick: 0, .. }]), "{:?}", frame.notices());
 }
 
 #[test]
@@ -134,7 +137,7 @@ fn any_tick_of_a_replay_can_be_forked_into_a_live_match() {
         let save = Save::from_bytes(session.save().unwrap().as_bytes()).unwrap();
         let (mut table, tape) = (Table::new(2), Tape::default());
         table.add(link("rtt=60"), |builder, room| {
-            builder.record_to(tape.clone()).start_at(2).resume(&save)?.create(room)
+            builder.record_to(tape.clone()).start_at(2).load(&save)?.create(room)
         });
         table.run_for(seconds(1));
         table.add(link("rtt=60"), |builder, room| builder.name("Zoe").join(room));

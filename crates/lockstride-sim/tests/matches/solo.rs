@@ -62,7 +62,7 @@ fn a_resumed_save_plays_on_as_if_it_had_never_stopped() {
     straight.send(note(0)).unwrap();
     straight.update(millis(150)).unwrap();
     let save = Save::from_bytes(straight.save().unwrap().as_bytes()).unwrap();
-    let mut resumed = Session::<Tally>::builder().resume(&save).unwrap().solo().unwrap();
+    let mut resumed = Session::<Tally>::builder().load(&save).unwrap().solo().unwrap();
     resumed.update(millis(150)).unwrap();
     for session in [&mut straight, &mut resumed] {
         session.send(note(1)).unwrap();

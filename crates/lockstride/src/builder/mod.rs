@@ -12,7 +12,7 @@ use lockstride_session::Stopwatch;
 
 use crate::{Game, simulation};
 pub use claim::SeatClaim;
-pub use open::Resumed;
+pub use open::SavedMatch;
 pub use plan::Plan;
 
 /// Says how a [`Session`](crate::Session) plays, and ends with where: [`solo`](Self::solo), `host`,
@@ -20,6 +20,14 @@ pub use plan::Plan;
 ///
 /// The match's options count only for the session that makes the room. A value that is out of
 /// range is refused, by name, when the session is made.
+///
+/// ```
+/// use lockstride::{Game, Session, SessionError};
+///
+/// fn alone_against_three<G: Game>(setup: G::Setup) -> Result<Session<G>, SessionError> {
+///     Session::builder().name("Red").seats(4).tick_rate(30).seed(7).solo(setup)
+/// }
+/// ```
 #[must_use]
 pub struct SessionBuilder<G: Game> {
     plan: Plan,
@@ -228,6 +236,13 @@ impl<G: Game> SessionBuilder<G> {
     pub(crate) fn stopwatch(mut self, stopwatch: impl Stopwatch + 'static) -> Self {
         self.plan.local.stopwatch = Box::new(stopwatch);
         self
+    }
+}
+
+/// It leaves out the password and the keys.
+impl<G: Game> std::fmt::Debug for SessionBuilder<G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SessionBuilder").field("game", &G::NAME).finish_non_exhaustive()
     }
 }
 

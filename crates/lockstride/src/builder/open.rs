@@ -58,10 +58,10 @@ impl<G: Game> SessionBuilder<G> {
 
     /// Plays on from a save, with its setup, its number of seats and its tick rate. Each player
     /// asks for their old place with [`seat`](Self::seat).
-    pub fn resume(mut self, save: &Save) -> Result<Resumed<G>, SessionError> {
-        let saved = versions::resume::<G>(save, &self.plan.local.identity)?;
+    pub fn load(mut self, save: &Save) -> Result<SavedMatch<G>, SessionError> {
+        let saved = versions::load::<G>(save, &self.plan.local.identity)?;
         self.plan.fit(&saved);
-        Ok(Resumed { builder: self, origin: saved.origin()? })
+        Ok(SavedMatch { builder: self, origin: saved.origin()? })
     }
 
     /// Plays a file back, and checks each tick against the hash that it has for it. The session has
@@ -72,11 +72,12 @@ impl<G: Game> SessionBuilder<G> {
         Ok(Session::new(Match::replay(replay.clone(), self.plan.local)?, self.simulation))
     }
 
-    pub(crate) fn with_setup(self, setup: &G::Setup) -> Result<Resumed<G>, SessionError> {
-        Ok(Resumed { builder: self, origin: Self::origin(setup)? })
+    pub(crate) fn with_setup(self, setup: &G::Setup) -> Result<SavedMatch<G>, SessionError> {
+        Ok(SavedMatch { builder: self, origin: Self::origin(setup)? })
     }
 
     pub(crate) fn origin(setup: &G::Setup) -> Result<Origin, SessionError> {
+        G::check(setup).map_err(|error| SessionError::Setup(error.to_string()))?;
         let setup = snapshot::to_vec(setup);
         Origin::new(
             &setup
@@ -95,12 +96,12 @@ impl<G: Game> SessionBuilder<G> {
 
 /// A builder with a save to play on from. It ends as [`SessionBuilder`] does, without the setup.
 #[must_use]
-pub struct Resumed<G: Game> {
+pub struct SavedMatch<G: Game> {
     builder: SessionBuilder<G>,
     origin: Origin,
 }
 
-impl<G: Game> Resumed<G> {
+impl<G: Game> SavedMatch<G> {
     /// As [`SessionBuilder::solo`].
     pub fn solo(self) -> Opened<G> {
         self.builder.open(|plan| plan.solo(&self.origin))
@@ -121,5 +122,11 @@ impl<G: Game> Resumed<G> {
     /// As [`SessionBuilder::create`].
     pub fn create(self, room: impl IntoRoute) -> Opened<G> {
         self.builder.open(|plan| plan.create(room.into_route()?, Intent::Create, &self.origin))
+    }
+}
+
+impl<G: Game> std::fmt::Debug for SavedMatch<G> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SavedMatch").field("builder", &self.builder).finish_non_exhaustive()
     }
 }

@@ -5,7 +5,7 @@ use lockstride_session::Seek;
 
 use crate::{Game, SeatClaim, Session, SessionBuilder};
 
-/// Requests to the relay. One that it doesn't carry out comes back as a
+/// Requests to the relay, which a solo match and a replay carry out themselves where they apply. One that it doesn't carry out comes back as a
 /// [`Notice::Denied`](crate::Notice::Denied). Together they are limited to 10 a second, or 40 at once.
 impl<G: Game> Session<G> {
     /// In the lobby: agrees to start, or takes that back. After it has been false once, a new setup

@@ -23,6 +23,23 @@ pub use thread::SessionThread;
 ///
 /// Call [`update`](Self::update) once a frame and draw what it returns. No method waits for the
 /// network, but for a moment when a session ends. Dropping it [leaves](Self::leave) the match.
+/// It is `Send` and `Sync` if the game's types are.
+///
+/// ```
+/// use lockstride::game_loop::{Clock, SystemClock};
+/// use lockstride::{Blend, Game, Session, SessionError};
+///
+/// fn play<G: Game>(mut session: Session<G>, draw: fn(&G, &G, Blend)) -> Result<(), SessionError> {
+///     let clock = SystemClock::new();
+///     while !session.status().is_over() {
+///         let frame = session.update(clock.now())?;
+///         if let Some((previous, current)) = frame.states() {
+///             draw(previous, current, frame.blend());
+///         }
+///     }
+///     Ok(())
+/// }
+/// ```
 ///
 /// It is `Send` and `Sync` if the game's types are.
 pub struct Session<G: Game> {
@@ -55,7 +72,7 @@ impl<G: Game> Session<G> {
     /// draw. Catching up takes at most about 30 ms of a call, or one tick if that is longer.
     ///
     /// An error is final, and every later call gives it again. The last state is still there to
-    /// [draw](Self::frame) and to [save](Self::save).
+    /// [save](Self::save), and [`frame`](Self::frame) has it with this call's events and notices.
     pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
         self.simulation.events.clear();
         self.played.begin_frame(now);

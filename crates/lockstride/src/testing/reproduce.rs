@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::twins::{SyncError, Twins, failed};
-use crate::{Game, Replay, Session, Side};
+use crate::desync::Side;
+use crate::{Game, Replay, Session};
 
 /// Hash order and the like give the same result by chance now and then, so there are several tries.
 const TRIES: usize = 8;

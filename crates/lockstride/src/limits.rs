@@ -1,0 +1,30 @@
+//! The bounds on what a session sends. Each is refused with an error that names it.
+
+use lockstride_proto as proto;
+
+/// The most seats that a match can have.
+pub const MAX_SEATS: u8 = proto::MAX_SEATS;
+
+/// The most ticks a second.
+pub const MAX_TICK_RATE: u32 = proto::MAX_TICK_RATE;
+
+/// The size of the largest command. A relay may allow less.
+pub const MAX_COMMAND_BYTES: usize = proto::MAX_COMMAND_BYTES as usize;
+
+/// How many of one seat's commands may wait for a turn.
+pub const MAX_QUEUED_COMMANDS: usize = proto::QUEUED_COMMANDS;
+
+/// How many bytes those may take together.
+pub const MAX_QUEUED_BYTES: usize = proto::QUEUED_COMMAND_BYTES as usize;
+
+/// The size of the longest line of chat, and of the largest message.
+pub const MAX_MESSAGE_BYTES: usize = proto::MAX_MESSAGE_BYTES;
+
+/// The size of the longest name of a game, a room or a player, and of the longest password.
+pub const MAX_NAME_BYTES: usize = proto::MAX_NAME_BYTES;
+
+/// The size of the largest settings of a seat.
+pub const MAX_SETTINGS_BYTES: usize = proto::MAX_SETTINGS_BYTES;
+
+/// The size of the largest setup or snapshot. A relay may allow less.
+pub const MAX_SNAPSHOT_BYTES: usize = proto::MAX_BLOB_BYTES as usize;
