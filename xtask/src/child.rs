@@ -58,7 +58,12 @@ impl Running {
         Command::new("sh").arg("-c").arg(format!("kill -s {name} {}", self.child.id())).run()
     }
 
-    fn wait<T>(&mut self, what: &str, look: impl Fn(&mut Self) -> Result<Option<T>>) -> Result<T> {
+    /// Waits until `look` finds something, for as long as it runs.
+    pub(crate) fn wait<T>(
+        &mut self,
+        what: &str,
+        look: impl Fn(&mut Self) -> Result<Option<T>>,
+    ) -> Result<T> {
         let start = Instant::now();
         loop {
             let has_ended = self.child.try_wait()?.is_some();

@@ -7,6 +7,7 @@ mod bindings;
 mod child;
 mod conda;
 mod cross;
+mod e2e;
 mod fuzz;
 mod packages;
 mod programs;
@@ -38,6 +39,8 @@ enum Task {
     Bindings(bindings::Args),
     /// Check that every target gives the pinned hashes
     Cross(cross::Args),
+    /// Drive the real game from outside, as a player would
+    E2e(e2e::Args),
     /// Fuzz the decoders, one target after another
     Fuzz(fuzz::Args),
     /// Check the crates' dependencies on each other, their metadata and their licences
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
         Task::Bench(args) => bench::run(&args),
         Task::Bindings(args) => bindings::run(&args),
         Task::Cross(args) => cross::run(&args),
+        Task::E2e(args) => e2e::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Packages => packages::run(),
         Task::InstallCheck(args) => packages::install::run(&args),

@@ -44,7 +44,7 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     let mut session = open(args, seat_file.as_ref())?;
     let mut player = Player::new(Rng::stream(args.scenario.seed, std::process::id().into()));
     let (clock, bar) = (SystemClock::new(), output::progress(args.scenario.ticks, args.json));
-    let mut is_seated = false;
+    let (mut is_in_room, mut is_seated) = (false, false);
     let ending = loop {
         let now = clock.now();
         match session.update(now).map(|frame| frame.status()) {
@@ -57,6 +57,9 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
         }
         if let Some((file, token)) = seat_file.as_mut().zip(session.seat_token()) {
             file.store(Some(token))?;
+        }
+        if session.status() == Status::Lobby && !std::mem::replace(&mut is_in_room, true) {
+            bar.suspend(|| eprintln!("waiting in the room"));
         }
         if let Some(seat) = session.seat().filter(|_| session.current().is_some() && !is_seated) {
             bar.suspend(|| eprintln!("playing {seat} from tick {}", session.tick()));

@@ -6,6 +6,7 @@ use std::time::Duration;
 use archers_rules::{Battle, UnitView};
 use eframe::egui::{Context, Id, Pos2, Rect, Ui};
 use lockstride::{Session, Status};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::Observer;
@@ -15,6 +16,7 @@ use crate::play::Play;
 const PERIOD: Duration = Duration::from_millis(200);
 /// The report lists a sample of the player's soldiers, by their indexes, of about this size.
 const SAMPLE: u32 = 400;
+const MAX_BUSY_FRAMES: usize = 2000;
 
 /// Where this frame's buttons and fields are, by name.
 #[derive(Clone, Default)]
@@ -27,17 +29,18 @@ pub(crate) struct Probe {
     ticks_run: u64,
     /// One in so many soldiers is listed.
     stride: Option<u32>,
-    catch_up: CatchUp,
+    catch_up: Vec<BusyFrame>,
+    /// The last frame and when it began, if it was a busy one.
+    last_busy: Option<(BusyFrame, Duration)>,
 }
 
-/// The frames that have caught up or sought.
-#[derive(Default)]
-struct CatchUp {
+/// A frame that has caught up or sought.
+#[derive(Serialize)]
+struct BusyFrame {
     ticks: u64,
-    /// For each, the time that the match's update took, and the time until the next frame.
-    frames: Vec<(Duration, Duration)>,
-    /// When the last frame began, if it was one of them.
-    open_since: Option<Duration>,
+    update_ms: f64,
+    /// Until the next frame, so with all drawing.
+    frame_ms: f64,
 }
 
 impl Probe {
@@ -48,7 +51,8 @@ impl Probe {
             frames: 0,
             ticks_run: 0,
             stride: None,
-            catch_up: CatchUp::default(),
+            catch_up: Vec::new(),
+            last_busy: None,
         }
     }
 
@@ -97,7 +101,7 @@ impl Probe {
         report["frames"] = self.frames.into();
         report["buttons"] = json!(buttons);
         report["problem"] = json!(home.problem);
-        report["catch_up"] = self.catch_up.figures();
+        report["catch_up"] = json!(self.catch_up);
         report["selected"] = home.field.selected().len().into();
         let place = |unit: UnitView| {
             let is_selected = home
@@ -125,26 +129,20 @@ impl Probe {
     }
 
     fn time_frame(&mut self, session: &Session<Battle>, now: Duration, update_time: Duration) {
-        let (catch_up, ticks_run) = (&mut self.catch_up, session.stats().ticks_run);
-        let ticks = ticks_run.saturating_sub(std::mem::replace(&mut self.ticks_run, ticks_run));
-        if let Some((since, (_, length))) =
-            catch_up.open_since.take().zip(catch_up.frames.last_mut())
-        {
-            *length = now - since;
-        }
-        if matches!(session.status(), Status::CatchingUp { .. } | Status::Seeking { .. }) {
-            catch_up.frames.push((update_time, update_time));
-            (catch_up.ticks, catch_up.open_since) = (catch_up.ticks + ticks, Some(now));
-        }
-    }
-}
-
-impl CatchUp {
-    fn figures(&self) -> Value {
         let ms = |time: Duration| time.as_secs_f64() * 1000.0;
-        let (updates, lengths): (Vec<_>, Vec<_>) =
-            self.frames.iter().map(|&(update, length)| (ms(update), ms(length))).unzip();
-        json!({ "ticks": self.ticks, "update_ms": updates, "frame_ms": lengths })
+        let ticks_run = session.stats().ticks_run;
+        let ticks = ticks_run.saturating_sub(std::mem::replace(&mut self.ticks_run, ticks_run));
+        if let Some((frame, began)) = self.last_busy.take() {
+            self.catch_up.push(BusyFrame { frame_ms: ms(now - began), ..frame });
+            self.catch_up.truncate(MAX_BUSY_FRAMES);
+        }
+        // The frame that gets there is no longer behind, but has run more than a second's ticks.
+        let is_behind =
+            matches!(session.status(), Status::CatchingUp { .. } | Status::Seeking { .. });
+        if is_behind || ticks > session.stats().tick_rate.into() {
+            self.last_busy =
+                Some((BusyFrame { ticks, update_ms: ms(update_time), frame_ms: 0.0 }, now));
+        }
     }
 }
 

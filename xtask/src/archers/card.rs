@@ -8,48 +8,48 @@ use super::{agree, number, total};
 use crate::Verdict;
 
 /// The results of one case.
-pub(super) struct Card {
+pub(crate) struct Card {
     text: String,
     misses: usize,
 }
 
 impl Card {
-    pub(super) fn new(title: impl fmt::Display) -> Self {
+    pub(crate) fn new(title: impl fmt::Display) -> Self {
         Self { text: format!("{title}\n"), misses: 0 }
     }
 
-    pub(super) fn at_most(&mut self, what: &str, figure: f64, limit: f64) {
+    pub(crate) fn at_most(&mut self, what: &str, figure: f64, limit: f64) {
         self.judge(what, &shown(figure), &format!("at most {limit}"), figure <= limit);
     }
 
-    pub(super) fn at_least(&mut self, what: &str, figure: f64, limit: f64) {
+    pub(crate) fn at_least(&mut self, what: &str, figure: f64, limit: f64) {
         self.judge(what, &shown(figure), &format!("at least {limit}"), figure >= limit);
     }
 
-    pub(super) fn holds(&mut self, what: &str, is_true: bool) {
+    pub(crate) fn holds(&mut self, what: &str, is_true: bool) {
         self.judge(what, if is_true { "yes" } else { "no" }, "yes", is_true);
     }
 
     /// A figure that has no target.
-    pub(super) fn note(&mut self, what: &str, figure: f64) {
+    pub(crate) fn note(&mut self, what: &str, figure: f64) {
         self.line("", what, &shown(figure), "");
     }
 
     /// The checks that `archers battle` made itself.
-    pub(super) fn audit(&mut self, report: &Value) {
+    pub(crate) fn audit(&mut self, report: &Value) {
         let passed = report["failures"].as_array().is_some_and(Vec::is_empty);
         self.holds("same hash, every command once", passed && agree(super::peers(report), "hash"));
     }
 
     /// That every command that any of these peers sent has run on each.
-    pub(super) fn none_lost(&mut self, peers: &[Value]) {
+    pub(crate) fn none_lost(&mut self, peers: &[Value]) {
         let sent = total(peers, "/commands_sent");
         let all_ran = sent > 0.0 && peers.iter().all(|peer| number(peer, "/commands_run") == sent);
         self.holds(&format!("all {sent} commands ran"), all_ran);
     }
 
     /// Prints it, and gives how many targets it missed.
-    pub(super) fn print(self) -> usize {
+    pub(crate) fn print(self) -> usize {
         println!("{}", self.text);
         self.misses
     }
@@ -65,7 +65,7 @@ impl Card {
     }
 }
 
-pub(super) fn verdict(misses: usize) -> Verdict {
+pub(crate) fn verdict(misses: usize) -> Verdict {
     match misses {
         0 => println!("Every target is met."),
         _ => println!("Targets missed: {misses}."),

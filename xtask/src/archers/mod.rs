@@ -4,7 +4,7 @@
 
 pub(crate) mod armies;
 pub(crate) mod battles;
-mod card;
+pub(crate) mod card;
 mod cases;
 pub(crate) mod golden;
 pub(crate) mod processes;

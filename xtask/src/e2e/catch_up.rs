@@ -1,0 +1,81 @@
+//! A window that is stopped in a match with a bot, as a sleeping machine's is: it must keep drawing
+//! while it catches up, and end with the bot's hash.
+
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use super::desktop::Desktop;
+use crate::archers::card::Card;
+use crate::child::Running;
+use crate::programs;
+
+const TICK_RATE: u64 = 20;
+/// The match has this long to start before the stop, and to run after it.
+const SPARE_SECONDS: u64 = 8;
+
+#[derive(clap::Args)]
+#[group(id = "catch_up")]
+pub(super) struct Args {
+    /// The soldiers of the match to catch up with
+    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    units: u32,
+    /// How long the window is stopped for
+    #[arg(long, value_name = "SECONDS", default_value_t = 5)]
+    #[arg(value_parser = clap::value_parser!(u64).range(2..=25))]
+    stop: u64,
+}
+
+pub(super) fn run(&Args { units, stop }: &Args) -> Result<Card> {
+    let mut card =
+        Card::new(format!("catch-up: {units} units, and SIGSTOP for the window for {stop} s"));
+    let archers = programs::debug("archers", "archers")?;
+    let folder = TempDir::new()?;
+    let mut relay = Command::new(programs::debug("lockstride-cli", "lockstride")?);
+    relay.args(["relay", "--json", "--listen", "127.0.0.1:0", "--state"]).arg(folder.path());
+    let mut relay = Running::start("relay", &mut relay)?;
+    let invite = format!("{}/room/e2e", relay.report()?["url"].as_str().context("no URL")?);
+    let ticks = (stop + SPARE_SECONDS) * TICK_RATE;
+    let mut bot = Command::new(&archers);
+    bot.args(["bot", &invite, "--json", "--reports"]).arg(folder.path());
+    bot.args(["--units", &units.to_string(), "--ticks", &ticks.to_string()]);
+    let mut bot = Running::start("bot", &mut bot)?;
+    bot.wait_for("waiting in the room")?;
+
+    let mut desktop = Desktop::open(&archers, &["--autopilot", "join", &invite])?;
+    let is_playing =
+        |it: &Value| it["status"] == "playing" || it["tick"].as_u64() > Some(TICK_RATE);
+    let before = desktop.until("a running match", is_playing)?;
+    desktop.game.signal("STOP")?;
+    sleep(Duration::from_secs(stop));
+    desktop.game.signal("CONT")?;
+    let after = desktop.until("the match's end", |it| it["status"] == "finished")?;
+    card.holds(
+        "the same final hash as the bot",
+        after["agreed"] == true && after["hash"] == bot.report()?["hash"],
+    );
+
+    // The frame that was stopped says nothing of catching up.
+    let number = |frame: &Value, key: &str| frame[key].as_f64().unwrap_or(f64::NAN);
+    let earlier = before["catch_up"].as_array().map_or(0, Vec::len);
+    let frames = after["catch_up"].as_array().into_iter().flatten().skip(earlier);
+    let frames: Vec<_> =
+        frames.filter(|it| number(it, "frame_ms") < (stop * 1000) as f64).collect();
+    let column = |key| frames.iter().map(move |frame| number(frame, key));
+    let (ticks_run, update_ms) = (column("ticks").sum::<f64>(), column("update_ms").sum::<f64>());
+    card.at_least("frames drawn while catching up", frames.len() as f64, 1.0);
+    card.note("ticks that they ran", ticks_run);
+    card.note("a tick, ms", update_ms / ticks_run);
+    card.note("the longest update, ms", column("update_ms").fold(0.0, f64::max));
+    card.note("the longest frame, with drawing, ms", column("frame_ms").fold(0.0, f64::max));
+    card.note("the mean frame, ms", column("frame_ms").sum::<f64>() / frames.len() as f64);
+    card.note(
+        "of which drawing, ms",
+        (column("frame_ms").sum::<f64>() - update_ms) / frames.len() as f64,
+    );
+    Ok(card)
+}

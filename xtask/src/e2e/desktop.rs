@@ -1,0 +1,125 @@
+//! The game's window on a display of its own, with a mouse to work it and its probe to read.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::child::Running;
+use crate::shell::{self, Run};
+
+const PACKAGES: [&str; 9] = [
+    "xvfb",
+    "xdotool",
+    "libgl1",
+    "libgl1-mesa-dri",
+    "libglx-mesa0",
+    "libegl1",
+    "libxi6",
+    "libxkbcommon-x11-0",
+    "libxcursor1",
+];
+
+/// A place in the window, in pixels.
+pub(super) type Point = [f64; 2];
+
+pub(super) struct Desktop {
+    pub(super) game: Running,
+    server: Running,
+    display: String,
+    folder: TempDir,
+}
+
+impl Desktop {
+    /// Starts `archers` with these words. With no window manager, its window is at the top left.
+    pub(super) fn open(archers: &Path, words: &[&str]) -> Result<Self> {
+        ensure!(cfg!(target_os = "linux"), "this case needs Linux, for Xvfb");
+        install()?;
+        let folder = TempDir::new()?;
+        let screen =
+            ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x720x24"];
+        let mut server = Running::start("display", Command::new("Xvfb").args(screen))?;
+        let display = format!(":{}", server.report()?);
+        let mut game = Command::new(archers);
+        game.arg("--probe").arg(folder.path().join("probe.json")).args(words);
+        game.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
+        game.env("ARCHERS_HOME", folder.path()).env("LOCKSTRIDE_REPORTS", folder.path());
+        Ok(Self { game: Running::start("window", &mut game)?, server, display, folder })
+    }
+
+    /// Waits for a report of the probe that `is_reached` accepts, and gives it.
+    pub(super) fn until(
+        &mut self,
+        what: &str,
+        is_reached: impl Fn(&Value) -> bool,
+    ) -> Result<Value> {
+        let probe = self.folder.path().join("probe.json");
+        let read = || serde_json::from_slice::<Value>(&fs::read(&probe).ok()?).ok();
+        self.game.wait(what, |_| Ok(read().filter(&is_reached))).with_context(|| {
+            let report = read().unwrap_or_default();
+            let shown = ["screen", "status", "tick", "error", "problem", "selected"];
+            shown.map(|key| format!("{key}: {}", report[key])).join(", ")
+        })
+    }
+
+    /// Waits until the window has drawn all that has been done to it, however slow its frames are.
+    pub(super) fn settle(&mut self) -> Result<Value> {
+        let before = self.until("a frame", |_| true)?["frames"].as_u64();
+        // The first new report may be of a frame that began earlier.
+        let next = self.until("a frame", |it| it["frames"].as_u64() > before)?["frames"].as_u64();
+        self.until("a frame", |it| it["frames"].as_u64() > next.map(|frames| frames + 1))
+    }
+
+    pub(super) fn press(&mut self, button: &str) -> Result<()> {
+        self.until(&format!("a button {button:?}"), |it| it["buttons"].get(button).is_some())?;
+        let at = point(&self.settle()?["buttons"][button]).context("the button has gone")?;
+        self.click(at, "1")
+    }
+
+    /// Button 1 is the left one, and 3 the right.
+    pub(super) fn click(&mut self, at: Point, button: &str) -> Result<()> {
+        self.point_at(at)?;
+        self.mouse(&["click", button])
+    }
+
+    pub(super) fn drag(&mut self, from: Point, to: Point) -> Result<()> {
+        self.point_at(from)?;
+        self.mouse(&["mousedown", "1"])?;
+        self.point_at(to)?;
+        self.mouse(&["mouseup", "1"])
+    }
+
+    fn point_at(&mut self, [x, y]: Point) -> Result<()> {
+        self.mouse(&["mousemove", &x.round().to_string(), &y.round().to_string()])
+    }
+
+    fn mouse(&mut self, words: &[&str]) -> Result<()> {
+        Command::new("xdotool").env("DISPLAY", &self.display).args(words).run()?;
+        self.settle().map(drop)
+    }
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        // Killed outright, it would leave its socket behind.
+        if self.server.signal("TERM").is_ok() {
+            let _ = self.server.succeeds();
+        }
+    }
+}
+
+pub(super) fn point(value: &Value) -> Option<Point> {
+    Some([value[0].as_f64()?, value[1].as_f64()?])
+}
+
+fn install() -> Result<()> {
+    let is_there = if shell::is_on_path("dpkg") {
+        Command::new("dpkg").arg("--status").args(PACKAGES).output()?.status.success()
+    } else {
+        shell::is_on_path("Xvfb") && shell::is_on_path("xdotool")
+    };
+    if is_there { Ok(()) } else { shell::apt_install(&PACKAGES) }
+}

@@ -1,0 +1,42 @@
+//! `cargo xtask e2e`: the real game, driven from outside as a player would.
+
+#![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "figures are floats")]
+
+mod catch_up;
+mod desktop;
+mod window;
+
+use anyhow::Result;
+
+use crate::Verdict;
+use crate::archers::card;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Run only these cases
+    #[arg(value_enum)]
+    cases: Vec<Case>,
+    #[command(flatten)]
+    catch_up: catch_up::Args,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Case {
+    /// Start a skirmish in the window, select soldiers, and send them somewhere
+    Window,
+    /// Stop the window in a match with a bot, and time its frames while it catches up
+    CatchUp,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
+    let all = <Case as clap::ValueEnum>::value_variants();
+    let mut misses = 0;
+    for case in if args.cases.is_empty() { all } else { &args.cases } {
+        let card = match case {
+            Case::Window => window::run(),
+            Case::CatchUp => catch_up::run(&args.catch_up),
+        };
+        misses += card?.print();
+    }
+    Ok(card::verdict(misses))
+}
