@@ -6,8 +6,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::Battle;
 
-/// Cells a second.
-const SPEED: Fx = fx!(16);
 /// An arrow hits if it lands this near its victim's edge.
 const TOLERANCE: Fx = fx!(0.6);
 
@@ -24,9 +22,12 @@ pub struct Arrow {
 }
 
 impl Arrow {
+    /// Cells a second.
+    pub const SPEED: Fx = fx!(16);
+
     /// Where it is at a game time, which may lie between ticks.
     pub fn position(&self, now: GameTime) -> Vec2 {
-        self.to.move_towards(self.from, (self.lands - now).as_secs_fx() * SPEED)
+        self.to.move_towards(self.from, (self.lands - now).as_secs_fx() * Self::SPEED)
     }
 }
 
@@ -55,11 +56,11 @@ impl Battle {
     /// Shoots at where the victim will be if it keeps its velocity.
     pub(crate) fn shoot(&mut self, from: Vec2, victim: UnitId, damage: Fx, now: GameTime) {
         let Some((at, velocity)) = self.motion(victim) else { return };
-        let to = at + velocity * (from.distance(at) / SPEED);
+        let to = at + velocity * (from.distance(at) / Arrow::SPEED);
         let arrows = &mut self.arrows;
         arrows.from.push(from);
         arrows.to.push(to);
-        arrows.lands.push(now + GameTime::from_secs_fx(from.distance(to) / SPEED));
+        arrows.lands.push(now + GameTime::from_secs_fx(from.distance(to) / Arrow::SPEED));
         arrows.victim.push(victim);
         arrows.damage.push(damage);
     }

@@ -34,17 +34,29 @@ impl Landscape {
 
     /// The map, `side` cells square.
     pub fn map(self, side: u32) -> Result<Map, MapError> {
-        // Of the four cells that quarter turns about the middle make alike, one decides for all.
-        Map::from_fn(side, side, |x, y| {
-            let [x, y] = [x, y].map(|it| 2 * it as i32 + 1 - side as i32);
-            let turned = [[x, y], [y, -x], [-x, -y], [-y, x]].into_iter();
-            let [x, y] = turned.max_by_key(|&[x, y]| (x.min(y), x)).unwrap_or_default();
-            !self.is_blocked(x.unsigned_abs() / 2, y.unsigned_abs() / 2)
+        Map::from_fn(side, side, |x, y| !self.is_blocked(from_middle(side, x, y)))
+    }
+
+    /// The built-in map that `map` looks like, by a sample of its cells: for drawing it.
+    pub fn of(map: &Map) -> Option<Self> {
+        let side = Some(map.width()).filter(|&side| side == map.height())?;
+        Self::ALL.into_iter().find(|landscape| {
+            let mut rng = Rng::new(0);
+            (0..4096).all(|_| {
+                let [x, y] = [(); 2].map(|()| rng.range(0..side));
+                map.is_open(x as i32, y as i32) != landscape.is_blocked(from_middle(side, x, y))
+            })
         })
     }
 
+    /// Whether what blocks this cell of the map of `side` cells is a river.
+    pub fn is_water(self, side: u32, x: u32, y: u32) -> bool {
+        let [across, along] = from_middle(side, x, y);
+        self == Self::Fords && is_river(across, along)
+    }
+
     /// For the cell that is `x` and `y` from the middle.
-    fn is_blocked(self, x: u32, y: u32) -> bool {
+    fn is_blocked(self, [x, y]: [u32; 2]) -> bool {
         let is_central = x * x + y * y < 20 * 20;
         // Woods thin out towards the axes, where the quarters meet.
         let is_wooded = |least: u32| {
@@ -58,6 +70,14 @@ impl Landscape {
             Self::Ruins => is_ruin(3, x, y) || is_ruin(4, y, x),
         }
     }
+}
+
+/// Of the four cells that quarter turns about the middle make alike, one decides for all.
+fn from_middle(side: u32, x: u32, y: u32) -> [u32; 2] {
+    let [x, y] = [x, y].map(|it| 2 * it as i32 + 1 - side as i32);
+    let turned = [[x, y], [y, -x], [-x, -y], [-y, x]].into_iter();
+    let [x, y] = turned.max_by_key(|&[x, y]| (x.min(y), x)).unwrap_or_default();
+    [x.unsigned_abs() / 2, y.unsigned_abs() / 2]
 }
 
 fn is_river(across: u32, along: u32) -> bool {

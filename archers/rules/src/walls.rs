@@ -27,20 +27,25 @@ fn block_at(point: Vec2) -> [i32; 2] {
 }
 
 impl Battle {
+    /// The centres of the blocks that [`Order::Build`] tries between two points. There are none if
+    /// either is off the map, or if they are too far apart.
+    pub fn wall_blocks(&self, from: Vec2, to: Vec2) -> impl Iterator<Item = Vec2> + use<> {
+        let is_on_map = self.is_on_map(from) && self.is_on_map(to);
+        let ends = is_on_map.then(|| [from, to].map(block_at));
+        ends.into_iter().flat_map(|[first, last]| {
+            let steps = (last[0] - first[0]).abs().max((last[1] - first[1]).abs());
+            let count = if steps < Order::MAX_WALL_BLOCKS as i32 { steps + 1 } else { 0 };
+            let [first, last] = [first, last].map(|[x, y]| Vec2::from_ints(x, y));
+            (0..count).map(move |step| {
+                let block = first.lerp(last, Fx::from_ratio(step.into(), steps.max(1).into()));
+                let [x, y] = [block.x, block.y].map(|it| it.round().to_int() * SIDE + SIDE / 2);
+                Vec2::from_ints(x, y)
+            })
+        })
+    }
+
     pub(crate) fn build(&mut self, seat: Seat, from: Vec2, to: Vec2) {
-        if !self.is_on_map(from) || !self.is_on_map(to) {
-            return;
-        }
-        let [first, last] = [from, to].map(block_at);
-        let steps = (last[0] - first[0]).abs().max((last[1] - first[1]).abs());
-        if steps >= Order::MAX_WALL_BLOCKS as i32 {
-            return;
-        }
-        let [first, last] = [first, last].map(|[x, y]| Vec2::from_ints(x, y));
-        for step in 0..=steps {
-            let block = first.lerp(last, Fx::from_ratio(step.into(), steps.max(1).into()));
-            let [x, y] = [block.x, block.y].map(|it| it.round().to_int() * SIDE + SIDE / 2);
-            let centre = Vec2::from_ints(x, y);
+        for centre in self.wall_blocks(from, to) {
             if self.may_build(seat, centre)
                 && self.sides[seat.index()].buy(Kind::Wall, 1) == 1
                 && self.spawn(seat, Kind::Wall, centre).is_some()
@@ -50,7 +55,12 @@ impl Battle {
         }
     }
 
-    fn may_build(&self, seat: Seat, centre: Vec2) -> bool {
+    /// Whether a block of `seat`'s could stand at `centre` now: on open ground, near its own units,
+    /// and away from enemy soldiers and from keeps.
+    ///
+    /// # Panics
+    /// If the battle has no such seat.
+    pub fn may_build(&self, seat: Seat, centre: Vec2) -> bool {
         let (world, team, [x0, y0, x1, y1]) = (&self.world, team_of(seat), cells(centre));
         let enemies = Filter::ANY.enemies_of(team).layers(SOLDIERS);
         self.sides[seat.index()].walls < MAX_BLOCKS

@@ -1,0 +1,159 @@
+//! The models of buildings, trees and arrows, and the flat signs.
+
+use std::f32::consts::TAU;
+
+use super::canvas::{Canvas, Material, Point, masonry};
+use crate::Lens;
+use crate::image::ramp;
+use crate::noise::speckle;
+use crate::sprite::Look;
+
+const TINT: Material = [1.0, 0.0, 0.0];
+const STONE: Material = [0.0, 0.62, 0.17];
+const DARK_STONE: Material = [0.0, 0.42, 0.14];
+const BARK: Material = [0.0, 0.05, 0.32];
+const OPENING: Material = [0.0, 0.04, 0.1];
+const CORNERS: [[f32; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
+
+pub(super) fn keep(canvas: &mut Canvas) {
+    canvas.block([0.0; 3], 1.75, 1.7, STONE);
+    canvas.block([0.0, 0.0, 1.7], 1.45, 0.02, DARK_STONE);
+    for along in [-0.75, -0.25, 0.25, 0.75] {
+        for [x, y] in [[along, 1.6], [along, -1.6], [1.6, along], [-1.6, along]] {
+            canvas.block([x, y, 1.7], 0.15, 0.26, STONE);
+        }
+    }
+    canvas.block([0.0, -0.1, 1.7], 0.85, 2.0, STONE);
+    canvas.column([0.0, -0.1, 3.7], 4, [1.45, 0.0], 1.3, TINT, shingles);
+    for [x, y] in CORNERS.map(|corner| corner.map(|it| it * 1.55)) {
+        canvas.column([x, y, 0.0], 12, [0.64, 0.56], 2.5, STONE, masonry);
+        canvas.column([x, y, 2.5], 12, [0.74, 0.0], 1.1, TINT, shingles);
+        canvas.cloth(upright([x, y + 0.63, 1.5], 0.07, 0.45), OPENING);
+    }
+    canvas.cloth(upright([0.0, 1.77, 0.0], 0.42, 0.9), BARK);
+    canvas.cloth(upright([0.0, 1.77, 0.9], 0.28, 0.16), BARK);
+    for x in [-0.4, 0.4] {
+        canvas.cloth(upright([x, 0.77, 2.8], 0.1, 0.45), OPENING);
+    }
+    canvas.limb([[0.0, -0.1, 4.9], [0.0, -0.1, 6.3]], [0.04; 2], BARK);
+    canvas.cloth([[0.0, -0.1, 6.3], [1.3, -0.1, 6.05], [1.3, -0.1, 5.8], [0.0, -0.1, 5.55]], TINT);
+}
+
+pub(super) fn wall(canvas: &mut Canvas, is_cracked: bool) {
+    // It would fall on the next block.
+    canvas.casts_shadows = false;
+    let (height, stone) = if is_cracked { (0.9, DARK_STONE) } else { (1.25, STONE) };
+    canvas.block([0.0; 3], 1.01, height, stone);
+    canvas.block([0.0, 0.0, height], 0.42, 0.03, TINT);
+    for [x, y] in CORNERS.into_iter().step_by(if is_cracked { 3 } else { 1 }) {
+        canvas.block([x * 0.74, y * 0.74, height], 0.26, 0.32, stone);
+    }
+}
+
+pub(super) fn ruin(canvas: &mut Canvas, variant: u16) {
+    canvas.casts_shadows = false;
+    let height = 0.45 + 0.2 * f32::from(variant);
+    canvas.block([0.0; 3], 0.51, height, [0.55, 0.26, 0.04]);
+    let [x, y] = CORNERS[usize::from(variant) % 4];
+    canvas.block([x * 0.24, y * 0.24, height], 0.26, 0.2, [0.55, 0.3, 0.04]);
+}
+
+pub(super) fn rubble(canvas: &mut Canvas) {
+    for stone in 0..22 {
+        let [x, y, size] = [1, 2, 3].map(|salt| speckle(salt, stone, 0));
+        let base = [x * 1.7 - 0.85, y * 1.7 - 0.85, 0.0];
+        canvas.column(base, 5, [0.14 + 0.14 * size, 0.1], 0.1 + 0.2 * size, STONE, masonry);
+    }
+}
+
+/// The first two are firs.
+pub(super) fn tree(canvas: &mut Canvas, variant: u16) {
+    let chance = |salt, part| speckle(salt, part, variant.into());
+    canvas.limb([[0.0; 3], [0.0, 0.0, 1.1]], [0.13, 0.09], BARK);
+    if variant < 2 {
+        for tier in 0..5 {
+            let (base, radius) = ([0.0, 0.0, 0.45 + 0.4 * tier as f32], 0.85 - 0.14 * tier as f32);
+            let needles = [0.56 + 0.06 * tier as f32, 0.0, 0.0];
+            canvas.column(
+                base,
+                7 + variant * 2 + tier % 2,
+                [radius, 0.0],
+                0.85,
+                needles,
+                |[x, y, z]| {
+                    0.8 + 0.4 * speckle((z * 7.0) as u32, (x * 14.0) as i32, (y * 14.0) as i32)
+                },
+            );
+        }
+        return;
+    }
+    canvas.ball([0.0, 0.0, 1.35], 0.62, [0.5, 0.0, 0.0]);
+    for clump in 0..70 {
+        let (up, (south, east)) =
+            (chance(1, clump) * 1.4 - 0.4, (chance(2, clump) * TAU).sin_cos());
+        let out = (1.0 - up * up).sqrt() * (0.6 + 0.16 * chance(3, clump));
+        let light = 0.7 + 0.2 * up - 0.26 * east * out + 0.1 * chance(4, clump);
+        let at = [east * out, south * out, 1.35 + up * 0.68];
+        canvas.ball(at, 0.15 + 0.12 * chance(5, clump), [light, 0.0, 0.07 * up.max(0.0)]);
+    }
+}
+
+pub(super) fn arrow(canvas: &mut Canvas, direction: u16) {
+    let (down, right) = (f32::from(direction) / f32::from(Look::DIRECTIONS) * TAU).sin_cos();
+    canvas.paint(|x, y| {
+        let (along, across) = (x * right + y * down, (y * right - x * down).abs());
+        match along {
+            0.26..0.46 if across < (0.46 - along) * 0.4 => [0.0, 1.0, 0.0, 1.0],
+            -0.44..-0.24 if across < 0.065 => [0.5, 0.5, 0.0, 1.0],
+            -0.44..0.3 if across < 0.028 => [0.0, 0.62, 0.4, 1.0],
+            -0.44..0.3 if across < 0.045 => [0.0, 0.0, 0.1, 0.6],
+            _ => [0.0; 4],
+        }
+    });
+}
+
+pub(super) fn health(canvas: &mut Canvas, level: u16) {
+    let end = 0.84 * f32::from(level + 1) / f32::from(Look::LEVELS) - 0.42;
+    canvas.paint(|x, y| match (x.abs(), y.abs()) {
+        (..0.42, ..0.05) if x < end => [0.84, 0.0, 0.0, 1.0],
+        (..0.46, ..0.09) => [0.0, 0.04, 0.0, 0.85],
+        _ => [0.0; 4],
+    });
+}
+
+pub(super) fn ring(canvas: &mut Canvas) {
+    canvas.paint(|x, y| {
+        let cover = match x.hypot(y / Lens::TILT) {
+            ..0.39 => 0.22,
+            0.39..0.47 => 1.0,
+            _ => 0.0,
+        };
+        [0.84 * cover, 0.0, 0.0, cover]
+    });
+}
+
+pub(super) fn puff(canvas: &mut Canvas) {
+    canvas.paint(|x, y| {
+        let cover = 1.0 - ramp(0.08, 0.48, x.hypot(y));
+        [0.84 * cover, 0.0, 0.0, cover]
+    });
+}
+
+/// A soldier from afar: lit from above, on its shadow.
+pub(super) fn dot(canvas: &mut Canvas) {
+    canvas.paint(|x, y| match (x.hypot(y + 0.05), (x - 0.05).hypot(y - 0.06)) {
+        (..0.38, _) => [0.85 - 0.4 * y, 0.0, 0.0, 1.0],
+        (_, ..0.41) => [0.0, 0.0, 0.0, 0.6],
+        _ => [0.0; 4],
+    });
+}
+
+fn shingles([_, _, z]: Point) -> f32 {
+    0.84 + 0.2 * (1.0 - (z / 0.22).fract())
+}
+
+/// A rectangle that faces south, from the middle of its lower edge.
+fn upright([x, y, z]: Point, half_width: f32, height: f32) -> [Point; 4] {
+    let (left, right, top) = (x - half_width, x + half_width, z + height);
+    [[left, y, z], [right, y, z], [right, y, top], [left, y, top]]
+}

@@ -1,0 +1,77 @@
+//! What the battlefield is given to show in one frame.
+
+use archers_rules::{Battle, Colour, Event, Kind, Setup, Side, UnitView};
+use lockstride::world::UnitId;
+use lockstride::{Blend, Emitted, GameTime, Seat, Vec2};
+
+/// Nobody walks further in a tick, in cells.
+const LONGEST_STEP: f32 = 4.0;
+
+/// One frame of a match.
+#[derive(Clone, Copy)]
+pub struct Scene<'a> {
+    /// The match's setup.
+    pub setup: &'a Setup,
+    /// The state one tick before the newest, or the newest again.
+    pub previous: &'a Battle,
+    /// The newest state.
+    pub current: &'a Battle,
+    /// How to draw from the one to the other.
+    pub blend: Blend,
+    /// How many ticks the newest state has run.
+    pub tick: u64,
+    /// The seat that is played; none for a spectator, who sees all and orders nothing.
+    pub seat: Option<Seat>,
+    /// Each seat's colour, by seat.
+    pub colours: &'a [Colour],
+    /// What this frame's ticks emitted.
+    pub events: &'a [Emitted<Event>],
+}
+
+impl<'a> Scene<'a> {
+    /// The side of the seat that is played.
+    pub fn side(&self) -> Option<&'a Side> {
+        self.current.sides().get(self.seat?.index())
+    }
+
+    /// A seat's colour.
+    #[inline]
+    pub fn colour(&self, seat: Seat) -> Colour {
+        let by_default = || Colour::ALL[seat.index() % Colour::ALL.len()];
+        self.colours.get(seat.index()).copied().unwrap_or_else(by_default)
+    }
+
+    /// Whether the fog lets the player see a unit. A keep stays known once it has been found.
+    #[inline]
+    pub fn shows(&self, unit: &UnitView) -> bool {
+        let Some(fog) = self.side().and_then(Side::fog) else { return true };
+        Some(unit.seat) == self.seat
+            || fog.is_visible(unit.at)
+            || unit.kind == Kind::Keep && fog.is_explored(unit.at)
+    }
+
+    /// Where a unit that is `at` in the newest state is drawn.
+    #[inline]
+    pub fn place(&self, id: UnitId, at: Vec2) -> [f32; 2] {
+        // Ids are never given twice, so a recruit doesn't slide from where its slot's last holder fell.
+        let (before, at) = (self.previous.world().position(id).unwrap_or(at).to_f32(), at.to_f32());
+        let step = [at[0] - before[0], at[1] - before[1]];
+        let has_jumped = step[0].abs().max(step[1].abs()) > LONGEST_STEP;
+        let ahead = if has_jumped { 0.0 } else { self.blend.factor() - 1.0 };
+        [at[0] + step[0] * ahead, at[1] + step[1] * ahead]
+    }
+
+    /// The game time that is drawn, in seconds.
+    pub fn seconds(&self) -> f64 {
+        let [before, now] = [self.previous, self.current].map(|it| seconds(it.now()));
+        before + (now - before) * f64::from(self.blend.factor())
+    }
+
+    pub(crate) fn sees(&self, point: Vec2) -> bool {
+        self.side().is_none_or(|side| side.sees(point))
+    }
+}
+
+pub(crate) fn seconds(time: GameTime) -> f64 {
+    time.as_nanos() as f64 / 1e9
+}

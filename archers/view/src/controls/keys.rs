@@ -1,0 +1,70 @@
+//! What the keys mean.
+
+use archers_rules::Kind;
+use eframe::egui::{Event, InputState, Key, Modifiers, vec2};
+
+use super::{Action, Mode};
+use crate::camera::Camera;
+
+/// In points a second.
+pub(super) const PAN_SPEED: f32 = 900.0;
+const DIGITS: [Key; 10] = {
+    use Key::{Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9};
+    [Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9]
+};
+const BINDINGS: [(Key, Action); 11] = [
+    (Key::A, Action::Begin(Mode::Attack)),
+    (Key::S, Action::Stop),
+    (Key::H, Action::Hold),
+    (Key::B, Action::Begin(Mode::Build)),
+    (Key::Q, Action::Train(Kind::Archer)),
+    (Key::W, Action::Train(Kind::Pikeman)),
+    (Key::E, Action::Train(Kind::Knight)),
+    (Key::Delete, Action::Demolish),
+    (Key::Backspace, Action::Demolish),
+    (Key::Home, Action::GoHome),
+    (Key::F1, Action::ToggleHelp),
+];
+
+impl Action {
+    /// The key that does it.
+    pub(crate) fn key(self) -> Option<Key> {
+        BINDINGS.iter().find(|(_, action)| *action == self).map(|(key, _)| *key)
+    }
+}
+
+/// What a key press asks for, and whether Shift was down.
+pub(super) fn action_of(event: &Event) -> Option<(Action, bool)> {
+    let &Event::Key { key, physical_key, pressed: true, repeat, modifiers } = event else {
+        return None;
+    };
+    // By the key's place, as Shift turns a digit into a sign. Alt, as browsers take Ctrl and a digit.
+    let action = match DIGITS.iter().position(|&digit| digit == physical_key.unwrap_or(key)) {
+        Some(group) if modifiers.command || modifiers.alt => Action::SetGroup(group),
+        Some(group) if modifiers.shift => Action::ExtendGroup(group),
+        Some(group) => Action::RecallGroup(group),
+        None if modifiers.command && key == Key::A => Action::SelectArmy,
+        None if modifiers.command || modifiers.alt => return None,
+        None => BINDINGS.iter().find(|(bound, _)| *bound == key)?.1,
+    };
+    (!repeat || matches!(action, Action::Train(_))).then_some((action, modifiers.shift))
+}
+
+pub(super) fn take_escape(input: &mut InputState) -> bool {
+    input.consume_key(Modifiers::NONE, Key::Escape)
+}
+
+/// Pans and zooms for the keys that are down.
+pub(super) fn steer(input: &InputState, camera: &mut Camera) {
+    let is_down = |key| f32::from(u8::from(input.key_down(key) || input.key_pressed(key)));
+    let axis = |less, more| (is_down(more) - is_down(less)) * passed(input);
+    camera.pan(
+        vec2(axis(Key::ArrowLeft, Key::ArrowRight), axis(Key::ArrowUp, Key::ArrowDown)) * PAN_SPEED,
+    );
+    camera.zoom((2.0 * axis(Key::PageDown, Key::PageUp)).exp(), camera.rect().center());
+}
+
+/// The seconds since the last frame, but no leap after a stall.
+pub(super) fn passed(input: &InputState) -> f32 {
+    input.stable_dt.min(0.1)
+}

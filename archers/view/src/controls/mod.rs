@@ -1,0 +1,261 @@
+//! What the player has selected and is about to do, and the orders that come of it.
+
+mod keys;
+mod markers;
+mod picking;
+mod pointer;
+mod selection;
+
+use archers_picture::{Company, Scene};
+use archers_rules::{Kind, Order, Selection, UnitView};
+use eframe::egui::{Pos2, Ui};
+use lockstride::Vec2;
+use lockstride::world::UnitId;
+
+use self::markers::{Marker, Sign};
+use self::pointer::{Click, Drag};
+use self::selection::Selected;
+use crate::camera::Camera;
+
+/// How many soldiers a key or a button trains.
+pub(crate) const BATCH: u32 = 10;
+/// More soldiers than these don't all run after one enemy soldier: they attack where it stands.
+const MOST_PURSUERS: usize = 24;
+/// The seconds within which a second click or key press makes a double one.
+const DOUBLE: f64 = 0.35;
+
+/// What a key or a button does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    /// A batch, or with Shift as many as the gold allows.
+    Train(Kind),
+    Begin(Mode),
+    Stop,
+    Hold,
+    Demolish,
+    SelectArmy,
+    /// Keeps only this kind selected, or with Shift all but it.
+    Narrow(Kind),
+    RecallGroup(usize),
+    SetGroup(usize),
+    ExtendGroup(usize),
+    GoHome,
+    ToggleHelp,
+}
+
+/// What the left button does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Mode {
+    #[default]
+    Select,
+    Attack,
+    Build,
+}
+
+#[derive(Default)]
+pub(crate) struct Controls {
+    selected: Selected,
+    mode: Mode,
+    drag: Option<Drag>,
+    last_click: Option<Click>,
+    /// The group that was last called, and when.
+    last_recall: Option<(usize, f64)>,
+    /// Whether something else had the keyboard in the last frame.
+    was_typing: bool,
+    shows_help: bool,
+    /// Whether the player has sent soldiers anywhere yet.
+    has_ordered: bool,
+    /// Where the pointer is, if the field has it.
+    hover: Option<Pos2>,
+    markers: Vec<Marker>,
+    orders: Vec<Order>,
+    /// egui's time, in seconds.
+    now: f64,
+}
+
+impl Controls {
+    /// Acts on this frame's input, in the order that it came. `is_hud` says where the field is covered.
+    pub(crate) fn read(
+        &mut self,
+        ui: &Ui,
+        scene: &Scene,
+        camera: &mut Camera,
+        is_hud: impl Fn(Pos2) -> bool,
+    ) {
+        self.now = ui.input(|input| input.time);
+        self.selected.update(scene);
+        let is_blocked = !ui.is_enabled() || ui.memory(|memory| memory.top_modal_layer().is_some());
+        // Escape takes the focus from a text field before the frame begins.
+        let is_typing = is_blocked || ui.ctx().text_edit_focused();
+        let has_keys = !std::mem::replace(&mut self.was_typing, is_typing) && !is_typing;
+        let rect = camera.rect();
+        let is_field = |at: Pos2| {
+            let is_on_top = ui.ctx().layer_id_at(at).is_none_or(|layer| layer == ui.layer_id());
+            !is_blocked && rect.contains(at) && is_on_top && !is_hud(at)
+        };
+        for event in ui.input(|input| input.events.clone()) {
+            self.on_pointer(&event, scene, camera, is_field);
+            if let Some((action, is_shifted)) = keys::action_of(&event).filter(|_| has_keys) {
+                self.act(action, is_shifted, scene, camera);
+            }
+        }
+        self.hover = ui
+            .input(|input| input.pointer.hover_pos())
+            .filter(|&at| self.drag.is_some() || is_field(at));
+        if !is_blocked {
+            ui.input(|input| pointer::steer(input, self.hover, camera));
+        }
+        if has_keys {
+            ui.input(|input| keys::steer(input, camera));
+            if (self.shows_help || self.mode != Mode::Select) && ui.input_mut(keys::take_escape) {
+                (self.shows_help, self.mode, self.drag) = (false, Mode::Select, None);
+            }
+        }
+        if !self.can(Action::Begin(self.mode), scene) {
+            self.mode = Mode::Select;
+        }
+    }
+
+    pub(crate) fn selected(&self) -> &[UnitId] {
+        self.selected.units()
+    }
+
+    pub(crate) fn companies(&self) -> &[Company] {
+        self.selected.companies()
+    }
+
+    /// The number and the size of each control group that isn't empty.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.selected.groups()
+    }
+
+    pub(crate) fn mode(&self) -> Mode {
+        self.mode
+    }
+
+    pub(crate) fn shows_help(&self) -> bool {
+        self.shows_help
+    }
+
+    pub(crate) fn has_ordered(&self) -> bool {
+        self.has_ordered
+    }
+
+    pub(crate) fn take_orders(&mut self) -> Vec<Order> {
+        std::mem::take(&mut self.orders)
+    }
+
+    /// Whether an action would do anything now.
+    pub(crate) fn can(&self, action: Action, scene: &Scene) -> bool {
+        let has =
+            |is_wanted: fn(Kind) -> bool| self.companies().iter().any(|it| is_wanted(it.kind));
+        match action {
+            Action::Train(kind) => scene.side().is_some_and(|side| {
+                side.keep().is_some()
+                    && i64::from(side.gold().to_int()) >= kind.traits().cost.into()
+            }),
+            Action::Begin(Mode::Attack) | Action::Stop | Action::Hold => has(Kind::is_soldier),
+            Action::Demolish => has(|kind| kind == Kind::Wall),
+            Action::ToggleHelp | Action::Begin(Mode::Select) => true,
+            _ => scene.side().is_some(),
+        }
+    }
+
+    pub(crate) fn act(
+        &mut self,
+        action: Action,
+        is_shifted: bool,
+        scene: &Scene,
+        camera: &mut Camera,
+    ) {
+        if !self.can(action, scene) {
+            return;
+        }
+        match action {
+            Action::Train(kind) => {
+                let count = if is_shifted { Order::MAX_TRAINED } else { BATCH };
+                self.give(
+                    Order::Train { kind, count },
+                    Sign::Muster,
+                    scene.side().map(|side| side.site()),
+                );
+            }
+            Action::Begin(mode) => (self.mode, self.drag) = (mode, None),
+            Action::Stop => self.give(
+                Order::Stop { units: self.named(scene) },
+                Sign::Stand,
+                self.selected.middle(scene),
+            ),
+            Action::Hold => self.give(
+                Order::Hold { units: self.named(scene) },
+                Sign::Stand,
+                self.selected.middle(scene),
+            ),
+            Action::Demolish => self.demolish(scene),
+            Action::SelectArmy => self.selected.set(scene, picking::army(scene)),
+            Action::Narrow(kind) => {
+                self.selected.retain(scene, |unit| (unit.kind == kind) != is_shifted)
+            }
+            Action::RecallGroup(group) => {
+                self.selected.recall_group(scene, group);
+                let last = self.last_recall.replace((group, self.now));
+                if last.is_some_and(|(last, time)| last == group && self.now - time < DOUBLE)
+                    && let Some(middle) = self.selected.middle(scene)
+                {
+                    camera.look_at(middle.to_f32());
+                }
+            }
+            Action::SetGroup(group) => self.selected.store_group(group, false),
+            Action::ExtendGroup(group) => self.selected.store_group(group, true),
+            Action::GoHome => {
+                scene.side().into_iter().for_each(|side| camera.look_at(side.site().to_f32()))
+            }
+            Action::ToggleHelp => self.shows_help = !self.shows_help,
+        }
+    }
+
+    /// Sends the selected soldiers to a point or at the `enemy` there. In [`Mode::Attack`] they fight on
+    /// the way, and that mode ends unless the order is `queued`.
+    pub(crate) fn send(&mut self, scene: &Scene, to: Vec2, enemy: Option<UnitView>, queued: bool) {
+        if !self.can(Action::Begin(Mode::Attack), scene) {
+            return;
+        }
+        let (units, is_few) = (self.named(scene), self.selected().len() <= MOST_PURSUERS);
+        match enemy {
+            Some(enemy) if !queued && (is_few || !enemy.kind.is_soldier()) => {
+                self.give(Order::Attack { units, target: enemy.id }, Sign::Attack, Some(enemy.at));
+            }
+            None if self.mode != Mode::Attack => {
+                self.give(Order::Move { units, to, queued }, Sign::Move, Some(to))
+            }
+            _ => self.give(Order::AttackMove { units, to, queued }, Sign::Attack, Some(to)),
+        }
+        self.has_ordered = true;
+        if !queued {
+            self.mode = Mode::Select;
+        }
+    }
+
+    fn demolish(&mut self, scene: &Scene) {
+        let units = self.selected().iter().filter_map(|&id| scene.current.unit(id));
+        let walls: Vec<_> = units.filter(|unit| unit.kind == Kind::Wall).collect();
+        for blocks in walls.chunks(Order::MAX_WALL_BLOCKS as usize) {
+            let walls = scene.current.select(blocks.iter().map(|block| block.id));
+            self.give(Order::Demolish { walls }, Sign::Attack, blocks.iter().map(|block| block.at));
+        }
+    }
+
+    fn named(&self, scene: &Scene) -> Selection {
+        scene.current.select(self.selected().iter().copied())
+    }
+
+    /// An order's markers show in the frame that it is given in, before it has been sent.
+    fn give(&mut self, order: Order, sign: Sign, places: impl IntoIterator<Item = Vec2>) {
+        self.orders.push(order);
+        self.markers.extend(places.into_iter().map(|at| Marker {
+            sign,
+            at: at.to_f32(),
+            since: self.now,
+        }));
+    }
+}

@@ -1,0 +1,156 @@
+//! What the mouse does. It goes by events, so that a click or a drag within one slow frame still counts.
+
+use archers_picture::Scene;
+use archers_rules::Order;
+use eframe::egui::{Event, InputState, PointerButton, Pos2, Rect, vec2};
+use lockstride::{Fx, Vec2};
+
+use super::keys::{PAN_SPEED, passed};
+use super::markers::Sign;
+use super::{Controls, DOUBLE, Mode, picking};
+use crate::camera::Camera;
+
+/// A drag of fewer points is a click.
+const SLOP: f32 = 5.0;
+/// The pointer pans within so many points of the window's edge.
+const EDGE: f32 = 4.0;
+/// The wheel's points that zoom by a factor of e.
+const WHEEL: f32 = 220.0;
+
+/// A button that is down. Its start is on the map, so the camera may move meanwhile.
+#[derive(Clone, Copy)]
+pub(super) enum Drag {
+    Box { from: [f32; 2] },
+    Wall { from: Vec2 },
+    Pan { button: PointerButton, last: Pos2 },
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Click {
+    at: Pos2,
+    time: f64,
+}
+
+impl Controls {
+    pub(super) fn on_pointer(
+        &mut self,
+        event: &Event,
+        scene: &Scene,
+        camera: &mut Camera,
+        is_field: impl Fn(Pos2) -> bool,
+    ) {
+        match *event {
+            Event::PointerButton { pos, button, pressed: true, modifiers } if is_field(pos) => {
+                self.press(button, pos, modifiers.shift, scene, camera);
+            }
+            Event::PointerButton { pos, button, pressed: false, modifiers } => {
+                let is_held = |drag: &mut Drag| match *drag {
+                    Drag::Pan { button: held, .. } => held == button,
+                    _ => button == PointerButton::Primary,
+                };
+                match self.drag.take_if(is_held) {
+                    Some(Drag::Box { from }) => {
+                        self.select(camera.to_screen(from), pos, modifiers.shift, scene, camera)
+                    }
+                    Some(Drag::Wall { from }) => {
+                        self.build(from, camera.on_map(camera.to_map(pos)), modifiers.shift, scene)
+                    }
+                    _ => {}
+                }
+            }
+            Event::PointerMoved(at) => {
+                if let Some(Drag::Pan { last, .. }) = &mut self.drag {
+                    camera.pan(std::mem::replace(last, at) - at);
+                }
+            }
+            Event::WindowFocused(false) => self.drag = None,
+            _ => {}
+        }
+    }
+
+    fn press(
+        &mut self,
+        button: PointerButton,
+        at: Pos2,
+        is_shifted: bool,
+        scene: &Scene,
+        camera: &Camera,
+    ) {
+        let point = camera.on_map(camera.to_map(at));
+        match (button, self.mode) {
+            (PointerButton::Middle, _) => self.drag = Some(Drag::Pan { button, last: at }),
+            _ if scene.seat.is_none() => self.drag = Some(Drag::Pan { button, last: at }),
+            (PointerButton::Primary, Mode::Select) => {
+                self.drag = Some(Drag::Box { from: camera.to_map(at) })
+            }
+            (PointerButton::Primary, Mode::Build) => self.drag = Some(Drag::Wall { from: point }),
+            (PointerButton::Primary, Mode::Attack) | (PointerButton::Secondary, Mode::Select) => {
+                self.send(scene, point, picking::enemy_at(scene, camera, at), is_shifted);
+            }
+            (PointerButton::Secondary, _) => (self.mode, self.drag) = (Mode::Select, None),
+            _ => {}
+        }
+    }
+
+    fn select(&mut self, from: Pos2, to: Pos2, adds: bool, scene: &Scene, camera: &Camera) {
+        let mut units = if from.distance(to) >= SLOP {
+            picking::boxed(scene, camera, Rect::from_two_pos(from, to))
+        } else {
+            let last = self.last_click.replace(Click { at: to, time: self.now });
+            let is_double =
+                last.is_some_and(|it| self.now - it.time < DOUBLE && it.at.distance(to) < SLOP);
+            match picking::own_at(scene, camera, to) {
+                Some(unit) if is_double => {
+                    picking::own_in(scene, camera, camera.rect(), |kind| kind == unit.kind)
+                }
+                Some(unit) if adds && self.selected().contains(&unit.id) => {
+                    return self.selected.retain(scene, |it| it.id != unit.id);
+                }
+                unit => unit.map(|unit| unit.id).into_iter().collect(),
+            }
+        };
+        if adds {
+            units.extend(self.selected());
+        }
+        self.selected.set(scene, units);
+    }
+
+    fn build(&mut self, from: Vec2, to: Vec2, goes_on: bool, scene: &Scene) {
+        let (to, blocks) = plan_wall(scene, from, to);
+        let blocks: Vec<_> = blocks.into_iter().filter(|it| it.1).map(|it| it.0).collect();
+        if !blocks.is_empty() {
+            self.give(Order::Build { from, to }, Sign::Block, blocks);
+            self.mode = if goes_on { Mode::Build } else { Mode::Select };
+        }
+    }
+}
+
+/// The far end of a wall, cut to the longest that one order builds, and its blocks, each with whether
+/// the ground and the gold allow it.
+pub(super) fn plan_wall(scene: &Scene, from: Vec2, to: Vec2) -> (Vec2, Vec<(Vec2, bool)>) {
+    let to = from.move_towards(to, Fx::from_int(2 * (Order::MAX_WALL_BLOCKS as i32 - 2)));
+    let Some((seat, side)) = scene.seat.zip(scene.side()) else { return (to, Vec::new()) };
+    let mut affordable = side.gold().to_int() / archers_rules::Kind::Wall.traits().cost as i32;
+    let blocks = scene.current.wall_blocks(from, to).map(|centre| {
+        let is_allowed = affordable > 0 && scene.current.may_build(seat, centre);
+        affordable -= i32::from(is_allowed);
+        (centre, is_allowed)
+    });
+    (to, blocks.collect())
+}
+
+/// Zooms by the wheel or a pinch where the field has the pointer, and pans at the window's edges.
+pub(super) fn steer(input: &InputState, hover: Option<Pos2>, camera: &mut Camera) {
+    if let Some(pivot) = hover {
+        camera.zoom((input.smooth_scroll_delta().y / WHEEL).exp() * input.zoom_delta(), pivot);
+    }
+    let window = input.content_rect();
+    if let Some(at) = input.pointer.hover_pos().filter(|&at| input.focused && window.contains(at)) {
+        let push = |at: f32, least: f32, most: f32| {
+            f32::from(i8::from(at > most - EDGE) - i8::from(at < least + EDGE))
+        };
+        let way =
+            vec2(push(at.x, window.min.x, window.max.x), push(at.y, window.min.y, window.max.y));
+        camera.pan(way * PAN_SPEED * passed(input));
+    }
+}
