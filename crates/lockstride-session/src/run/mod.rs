@@ -1,6 +1,7 @@
 //! Running a match frame by frame.
 
 mod controls;
+mod budget;
 mod files;
 mod inquiry;
 mod options;
@@ -21,6 +22,7 @@ use crate::recording::Recording;
 use crate::ring::Ring;
 use crate::solo::Solo;
 use crate::{Carrier, Context, Notice, Origin, SessionError, Source, Stats, Status};
+use budget::FrameBudget;
 pub use options::{MatchOptions, RecordTo};
 use own_seat::OwnSeat;
 use ticking::{Asked, Soundness};
@@ -78,7 +80,7 @@ pub struct Match {
     buffer: Vec<u8>,
     now: Duration,
     tick_cost: Duration,
-    frame_cost: Duration,
+    budget: FrameBudget,
     is_frame_full: bool,
 
     recording: Option<Recording>,
@@ -147,7 +149,7 @@ impl Match {
             buffer: Vec::new(),
             now: Duration::ZERO,
             tick_cost: Duration::ZERO,
-            frame_cost: Duration::ZERO,
+            budget: FrameBudget::default(),
             is_frame_full: false,
             recording: options.open_recording()?,
             soundness: Soundness::Unchallenged,
@@ -163,7 +165,8 @@ impl Match {
     /// Starts a frame at `now`, the time since any fixed origin.
     pub fn begin_frame(&mut self, now: Duration) {
         self.notices.clear();
-        (self.now, self.frame_cost, self.is_frame_full) = (now, Duration::ZERO, false);
+        (self.now, self.is_frame_full) = (now, false);
+        self.budget.begin_frame(now);
         self.allow_chores();
         if self.error.is_none() {
             self.source.begin_frame(now);

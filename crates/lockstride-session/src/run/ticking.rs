@@ -12,9 +12,6 @@ use crate::origin::{Parts, join_state, split_state};
 use crate::ring::State;
 use crate::{Context, Notice, SessionError};
 
-/// A frame starts no further tick that would take it past this, so that a window keeps answering
-/// while it catches up.
-const FRAME_BUDGET: Duration = Duration::from_millis(30);
 /// The tick cost is an average over about this many ticks.
 const COST_MEMORY: u32 = 8;
 
@@ -196,7 +193,7 @@ impl Match {
             changes.map(|(seat, info)| Notice::SeatChanged { seat: *seat, status: info.status }),
         );
         let has_more = (is_seeking || self.source.timing().is_tick_due()) && self.source.has_tick();
-        self.is_frame_full = !has_more || self.frame_cost + 2 * self.tick_cost > FRAME_BUDGET;
+        self.is_frame_full = !has_more || !self.budget.allows(2 * self.tick_cost);
         self.is_snapshot_current = false;
         self.options.stopwatch.start();
         Ok(Asked::Step(playback))
@@ -220,11 +217,11 @@ impl Match {
             self.ring.settle(settled);
         }
         let cost = self.options.stopwatch.stop();
-        self.frame_cost += cost;
+        self.budget.spend(cost);
         // One long tick, as when the process was suspended within it, doesn't make a slow machine.
         let counted = cost.min(4 * self.tick_cost + Duration::from_millis(50));
         self.tick_cost = (self.tick_cost * (COST_MEMORY - 1) + counted) / COST_MEMORY;
-        self.is_frame_full |= self.frame_cost > FRAME_BUDGET;
+        self.is_frame_full |= !self.budget.allows(Duration::ZERO);
         self.stats.ticks_run += 1;
         self.report_progress();
     }

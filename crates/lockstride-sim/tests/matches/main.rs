@@ -5,6 +5,7 @@ mod crashes;
 mod desyncs;
 mod joining;
 mod lobby;
+mod own_frames;
 mod own_transport;
 mod random;
 mod realtime;

@@ -83,3 +83,23 @@ fn the_tick_rate_stays_within_its_range() {
     assert_eq!(table.state(0).rates.iter().map(|&(.., rate)| rate).min(), Some(16));
     recovers(table);
 }
+
+#[test]
+fn a_game_with_few_frames_keeps_up_and_a_freeze_buys_no_long_frame() {
+    let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
+    table.rig.set_tick_cost(1, millis(12));
+    table.rig.set_frame_rate(4);
+    table.run_for(seconds(20));
+    assert!(table.session(0).tick().abs_diff(table.session(1).tick()) <= 6);
+
+    table.rig.set_frame_rate(60);
+    table.run_for(seconds(1));
+    table.rig.freeze(1, seconds(1));
+    let (mut most, until) = (0, table.rig.now() + seconds(5));
+    let mut ticks = table.session(1).tick();
+    while table.rig.next_frame(until).is_some() {
+        let before = std::mem::replace(&mut ticks, table.session(1).tick());
+        most = most.max(ticks - before);
+    }
+    assert_eq!(most, 2);
+}
