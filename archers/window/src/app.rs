@@ -7,7 +7,7 @@ use web_time::Instant;
 
 use crate::home::Home;
 use crate::menu::Menu;
-use crate::platform::Opened;
+use crate::platform::{Opened, Storage};
 use crate::play::Play;
 use crate::probe::Probe;
 use crate::venue::{Plan, Venue};
@@ -37,7 +37,7 @@ impl App {
     pub fn new(creation: &eframe::CreationContext, options: Options) -> Self {
         theme::apply(&creation.egui_ctx);
         let Options { launch, name, relay, autopilot, probe } = options;
-        let home = Home::new(name, relay, autopilot);
+        let home = Home::new(Storage::of_user(), name, relay, autopilot);
         let (menu, probe) = (Menu::new(&home), probe.map(Probe::new));
         let mut app = Self { home, menu, play: None, probe, started: Instant::now() };
         let plan = match launch {

@@ -27,8 +27,7 @@ pub(crate) struct Home {
 }
 
 impl Home {
-    pub(crate) fn new(name: Option<String>, relay: Option<String>, autopilot: bool) -> Self {
-        let storage = Storage::of_user();
+    pub(crate) fn new(storage: Storage, name: Option<String>, relay: Option<String>, autopilot: bool) -> Self {
         let stored = storage.profile().map_or(Some(Profile::default()), |it| stored::read(&it));
         let mut profile = stored.clone().unwrap_or_default();
         profile.name = name.unwrap_or(profile.name);

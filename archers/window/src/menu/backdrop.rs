@@ -38,7 +38,7 @@ impl Backdrop {
         };
         let events: Vec<_> = frame.events().copied().collect();
         let (blend, tick, colours) = (frame.blend(), frame.tick(), &Colour::ALL);
-        field.show(
+        field.show_backdrop(
             ui,
             &Scene { setup, previous, current, blend, tick, seat: None, colours, events: &events },
         );
@@ -48,6 +48,6 @@ impl Backdrop {
         let landscape = Landscape::ALL[self.battles % Landscape::ALL.len()];
         self.battles += 1;
         let map = landscape.map(Landscape::side_for(SOLDIERS)).ok()?;
-        Session::builder().seed(random_seed()).solo(Setup::new(map, SOLDIERS).ticks(TICKS)).ok()
+        Session::builder().seats(2).seed(random_seed()).solo(Setup::new(map, SOLDIERS).ticks(TICKS)).ok()
     }
 }

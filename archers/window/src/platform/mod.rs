@@ -55,6 +55,11 @@ impl<T> Pending<T> {
     pub(crate) fn take(&self) -> Option<T> {
         self.0.try_recv().ok()
     }
+
+    #[cfg(test)]
+    pub(crate) fn wait(self) -> T {
+        self.0.recv().unwrap()
+    }
 }
 
 fn summary(replay: &Replay) -> String {

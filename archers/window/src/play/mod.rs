@@ -5,6 +5,8 @@ mod chat;
 mod dialogues;
 mod lobby;
 mod notices;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod toolbar;
 

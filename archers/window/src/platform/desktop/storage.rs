@@ -43,6 +43,11 @@ impl Storage {
         Self(variable("ARCHERS_HOME").or(base.map(|base| base.join("archers"))))
     }
 
+    #[cfg(test)]
+    pub(crate) fn at(folder: &Path) -> Self {
+        Self(Some(folder.into()))
+    }
+
     pub(crate) fn profile(&self) -> Option<String> {
         read_text(&File::open(self.0.as_ref()?.join("profile.json")).ok()?)
     }
@@ -191,7 +196,7 @@ mod tests {
     #[test]
     fn a_ticket_is_offered_only_once_its_window_is_gone() {
         let folder = tempfile::tempdir().unwrap();
-        let storage = Storage(Some(folder.path().into()));
+        let storage = Storage::at(folder.path());
         let mut slot = storage.new_ticket().unwrap();
         slot.store("a longer one").unwrap();
         slot.store("seat").unwrap();
@@ -206,7 +211,7 @@ mod tests {
     #[test]
     fn the_oldest_recordings_go_and_renamed_ones_stay() {
         let folder = tempfile::tempdir().unwrap();
-        let mut storage = Storage(Some(folder.path().into()));
+        let mut storage = Storage::at(folder.path());
         let replays = storage.folder("replays").unwrap();
         let renamed =
             ["match-1.lockstride", "match-00001 best.lockstride"].map(|it| replays.join(it));

@@ -1,0 +1,123 @@
+//! Skirmishes on virtual time, without a display.
+
+use archers_rules::{Landscape, Setup};
+use lockstride::Pacing;
+use tempfile::TempDir;
+
+use super::*;
+use crate::platform::{Opened, Storage};
+use crate::venue::{Fault, Plan};
+
+struct Game {
+    play: Play,
+    home: Home,
+    now: Duration,
+    _folder: TempDir,
+}
+
+impl Game {
+    fn new(arrangement: Arrangement) -> Self {
+        let folder = TempDir::new().unwrap();
+        let mut home = Home::new(Storage::at(folder.path()), None, None, false);
+        let setup = Setup::new(Landscape::Meadow.map(96).unwrap(), 300);
+        let plan = Plan::Skirmish(Opening::Fresh { setup, seats: 3 }, arrangement);
+        let play = Play::new(Venue::open(plan, &mut home).unwrap());
+        let mut game = Self { play, home, now: Duration::ZERO, _folder: folder };
+        game.run_to(60);
+        game
+    }
+
+    #[track_caller]
+    fn until(&mut self, is_reached: impl Fn(&Play) -> bool) {
+        let limit = self.now + Duration::from_secs(60);
+        while !is_reached(&self.play) {
+            assert!(self.now < limit, "{:?}", self.play.venue.session());
+            self.now += Duration::from_millis(20);
+            self.play.update(self.now, &self.home);
+        }
+    }
+
+    #[track_caller]
+    fn run_to(&mut self, tick: u64) {
+        self.until(|play| play.venue.session().tick() >= tick && play.banner.text.is_none());
+    }
+
+    fn skirmish(&mut self) -> &mut Skirmish {
+        let Venue::Skirmish(skirmish) = &mut self.play.venue else { panic!("it is no skirmish") };
+        skirmish
+    }
+
+    fn commands_run(&self) -> Vec<u64> {
+        let sides = self.play.venue.session().current().unwrap().sides();
+        sides.iter().map(|side| side.tally().count()).collect()
+    }
+}
+
+fn two_peers(pacing: Pacing) -> Arrangement {
+    Arrangement { pacing, has_second_peer: true, ..Arrangement::default() }
+}
+
+#[test]
+fn bots_play_their_seats_in_the_players_own_simulation() {
+    let mut game = Game::new(Arrangement::default());
+    assert_eq!(game.play.venue.session().local_seats().iter().count(), 3);
+    assert!(matches!(game.commands_run()[..], [0, 2..=4, 2..=4]), "{:?}", game.commands_run());
+    assert!(!game.skirmish().can_suffer(Fault::Freeze));
+}
+
+#[test]
+fn a_corrupted_unit_is_named_in_the_report() {
+    let mut game = Game::new(two_peers(Pacing::Realtime));
+    game.skirmish().inflict(Fault::Corrupt);
+    game.until(|play| play.report.is_some());
+    let differences = game.play.report.as_ref().unwrap().desync.differences();
+    assert!(differences[0].path().starts_with("units.health["), "{differences:?}");
+}
+
+#[test]
+fn frozen_bots_are_waited_for_by_name_in_strict_pacing() {
+    let mut game = Game::new(two_peers(Pacing::Strict));
+    game.skirmish().inflict(Fault::Freeze);
+    let waiting = "Waiting for Brenna (bot) and Corwin (bot)…";
+    game.until(|play| play.banner.text.as_deref() == Some(waiting));
+    game.run_to(200);
+}
+
+#[test]
+fn the_match_goes_on_after_its_relay_is_killed() {
+    for arrangement in [Arrangement::default(), two_peers(Pacing::Realtime)] {
+        let mut game = Game::new(arrangement);
+        game.skirmish().inflict(Fault::KillRelay);
+        game.until(|play| play.banner.text.as_ref().is_some_and(|it| it.contains("Reconnecting")));
+        game.run_to(200);
+    }
+}
+
+#[test]
+fn another_arrangement_goes_on_from_the_same_tick() {
+    let mut game = Game::new(Arrangement::default());
+    let (tick, before) = (game.play.venue.session().tick(), game.commands_run());
+    game.play.rearrange(two_peers(Pacing::Strict), &mut game.home);
+    game.until(|play| play.venue.session().current().is_some());
+    assert_eq!(game.play.venue.session().tick(), tick);
+    game.run_to(tick + 60);
+    assert!(game.commands_run()[1] > before[1] && game.skirmish().can_suffer(Fault::Freeze));
+}
+
+#[test]
+fn a_match_is_recorded_and_can_be_played_on_from_any_seat() {
+    let mut game = Game::new(Arrangement::default());
+    let recording = game.play.venue.recording().unwrap().clone();
+    game.play.venue.session_mut().leave();
+    let Ok(Opened::Replay(replay)) = recording.open().wait() else { panic!("it has no replay") };
+    game.play = Play::new(Venue::open(Plan::Replay(replay), &mut game.home).unwrap());
+    game.play.venue.session_mut().seek(40).unwrap();
+    game.until(|play| play.venue.session().tick() == 40);
+
+    let opening = Opening::Saved { save: game.play.venue.session().save().unwrap(), seat: Seat::new(2) };
+    let plan = Plan::Skirmish(opening, Arrangement::default());
+    game.play = Play::new(Venue::open(plan, &mut game.home).unwrap());
+    game.run_to(100);
+    assert_eq!(game.play.playing_seat(), Some(Seat::new(2)));
+    assert!(game.commands_run()[0] > 0);
+}
