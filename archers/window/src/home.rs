@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use archers_view::Battlefield;
 use eframe::egui::{DroppedFileHandle, Ui};
-use lockstride::game_loop::Smoothing;
+use lockstride::Smoothing;
 
 use crate::platform::{self, Opened, Pending, Storage, Wanted};
 use crate::stored::{self, Profile};
@@ -27,7 +27,12 @@ pub(crate) struct Home {
 }
 
 impl Home {
-    pub(crate) fn new(storage: Storage, name: Option<String>, relay: Option<String>, autopilot: bool) -> Self {
+    pub(crate) fn new(
+        storage: Storage,
+        name: Option<String>,
+        relay: Option<String>,
+        autopilot: bool,
+    ) -> Self {
         let stored = storage.profile().map_or(Some(Profile::default()), |it| stored::read(&it));
         let mut profile = stored.clone().unwrap_or_default();
         profile.name = name.unwrap_or(profile.name);

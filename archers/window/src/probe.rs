@@ -173,6 +173,7 @@ fn describe(play: &Play) -> Value {
         "seat": session.seat().map(|seat| seat.number()),
         "tick": session.tick(),
         "hash": format!("{:016x}", session.hash()),
+        "transport": session.stats().carrier,
         "commands_run": sides.iter().map(|side| side.tally().count()).sum::<u64>(),
         "commands_sent": play.commander.commands_sent,
         "desync": play.report.as_ref().map(|report| report.desync.to_string()),

@@ -48,6 +48,10 @@ impl Backdrop {
         let landscape = Landscape::ALL[self.battles % Landscape::ALL.len()];
         self.battles += 1;
         let map = landscape.map(Landscape::side_for(SOLDIERS)).ok()?;
-        Session::builder().seats(2).seed(random_seed()).solo(Setup::new(map, SOLDIERS).ticks(TICKS)).ok()
+        Session::builder()
+            .seats(2)
+            .seed(random_seed())
+            .solo(Setup::new(map, SOLDIERS).ticks(TICKS))
+            .ok()
     }
 }

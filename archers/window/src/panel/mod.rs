@@ -9,7 +9,7 @@ use archers_rules::Battle;
 use eframe::egui::{
     Align, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense, TextStyle, Ui, vec2,
 };
-use lockstride::game_loop::Smoothing;
+use lockstride::Smoothing;
 use lockstride::{SeatStatus, Session};
 
 use self::plot::Plot;

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use eframe::egui::{Grid, Label, Rect, RichText, ScrollArea, Ui};
-use lockstride::{Desync, Replay, Side, Verdict};
+use lockstride::Replay;
+use lockstride::desync::{Desync, Side, Verdict};
 
 use crate::play::Roster;
 use crate::{theme, widgets, words};

@@ -114,7 +114,8 @@ fn a_match_is_recorded_and_can_be_played_on_from_any_seat() {
     game.play.venue.session_mut().seek(40).unwrap();
     game.until(|play| play.venue.session().tick() == 40);
 
-    let opening = Opening::Saved { save: game.play.venue.session().save().unwrap(), seat: Seat::new(2) };
+    let opening =
+        Opening::Saved { save: game.play.venue.session().save().unwrap(), seat: Seat::new(2) };
     let plan = Plan::Skirmish(opening, Arrangement::default());
     game.play = Play::new(Venue::open(plan, &mut game.home).unwrap());
     game.run_to(100);

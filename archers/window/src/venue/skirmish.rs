@@ -101,7 +101,7 @@ impl Skirmish {
                 .settings(home.profile.colour);
             match &opening {
                 Opening::Fresh { setup, .. } => builder.create(room, setup.clone()),
-                Opening::Saved { save, .. } => builder.resume(save)?.create(room),
+                Opening::Saved { save, .. } => builder.load(save)?.create(room),
             }
         })?;
         let bots = Commander::new(seed);

@@ -19,7 +19,8 @@ pub(super) struct FrameBudget {
 impl FrameBudget {
     pub(super) fn begin_frame(&mut self, now: Duration) {
         let length = now.saturating_sub(self.began.replace(now).unwrap_or(now));
-        self.own_parts = [length.saturating_sub(std::mem::take(&mut self.spent)), self.own_parts[0]];
+        self.own_parts =
+            [length.saturating_sub(std::mem::take(&mut self.spent)), self.own_parts[0]];
     }
 
     pub(super) fn spend(&mut self, time: Duration) {

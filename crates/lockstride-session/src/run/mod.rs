@@ -1,7 +1,7 @@
 //! Running a match frame by frame.
 
-mod controls;
 mod budget;
+mod controls;
 mod files;
 mod inquiry;
 mod options;

@@ -27,13 +27,20 @@ fn each_event_and_notice_comes_once_whatever_the_frames_and_through_a_freeze() {
     rig.freeze(1, seconds(1));
     for (frame, length) in (0..200).zip([3, 16, 250, 40].into_iter().cycle()) {
         if frame < 100 {
-            rig[0].send(Order::Note { sender: 0, number: frame, padding: Vec::new().into() }).unwrap();
+            rig[0]
+                .send(Order::Note { sender: 0, number: frame, padding: Vec::new().into() })
+                .unwrap();
         }
         now += millis(length);
         let updated = rig.update(now);
         skipped += usize::from(updated == [0]);
         updated.into_iter().for_each(|peer| events[peer] += rig[peer].frame().events().len());
-        notices += rig[0].frame().notices().iter().filter(|it| matches!(it, Notice::CommandRan { .. })).count();
+        notices += rig[0]
+            .frame()
+            .notices()
+            .iter()
+            .filter(|it| matches!(it, Notice::CommandRan { .. }))
+            .count();
     }
     assert_eq!((events, notices, skipped), ([100, 100], 100, 14));
 }
