@@ -1,0 +1,160 @@
+//! A small game behind the ABI: a purse that commands fill and dice add to.
+
+use std::ptr::{null, null_mut};
+
+use lockstride_ffi::*;
+
+use crate::calls::{bytes, get, items, ok, sized, text};
+
+pub(crate) const FRAME_US: u64 = 50_000;
+/// The command that ends the match, with the gold as its outcome.
+pub(crate) const END: u8 = 0;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Purse {
+    pub(crate) gold: i64,
+    pub(crate) dice: i64,
+}
+
+impl Purse {
+    pub(crate) fn to_bytes(self) -> Vec<u8> {
+        [self.gold.to_le_bytes(), self.dice.to_le_bytes()].concat()
+    }
+
+    fn of(bytes: &[u8]) -> Option<Self> {
+        let (&[gold, dice], []) = bytes.as_chunks() else { return None };
+        Some(Self { gold: i64::from_le_bytes(gold), dice: i64::from_le_bytes(dice) })
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Peer {
+    pub(crate) session: LsSession,
+    pub(crate) purse: Purse,
+    pub(crate) setup: Vec<u8>,
+    /// Those of the start, then each change, with its name and settings.
+    pub(crate) players: Vec<(LsSeat, LsSeatStatus, String, Vec<u8>)>,
+    /// Each with its text. Their pointers are stale.
+    pub(crate) notices: Vec<(LsNotice, String)>,
+    pub(crate) report: Option<LsFile>,
+    pub(crate) spare_ticks: u32,
+    spare: Purse,
+}
+
+pub(crate) fn options() -> LsOptions {
+    options_of(1)
+}
+
+pub(crate) fn options_of(version: u32) -> LsOptions {
+    let options = get!(ls_options_create(c"purse".as_ptr(), version));
+    ok!(ls_options_set_text(options, LS_TEXT_REPORT_FOLDER, c"".as_ptr()));
+    ok!(ls_options_set(options, LS_OPTION_SEED, 3));
+    options
+}
+
+impl Peer {
+    pub(crate) fn open(options: LsOptions, how: LsOpen) -> Self {
+        Self::of(get!(ls_session_open(options, how, null())))
+    }
+
+    pub(crate) fn of(session: LsSession) -> Self {
+        Self { session, ..Self::default() }
+    }
+
+    pub(crate) fn info(&self) -> LsSessionInfo {
+        sized!(LsSessionInfo, ls_session_info(self.session))
+    }
+
+    pub(crate) fn send(&self, command: u8) {
+        ok!(ls_session_send(self.session, LS_NO_SEAT, &command, 1, null_mut()));
+    }
+
+    pub(crate) fn control(&self, control: LsControl, value: u64) {
+        ok!(ls_session_control(self.session, control, value));
+    }
+
+    pub(crate) fn heard(&self, kind: LsNoticeKind) -> Option<&(LsNotice, String)> {
+        self.notices.iter().find(|(notice, _)| notice.kind == kind)
+    }
+
+    /// Runs so many ticks of a solo match or a replay.
+    pub(crate) fn step(&mut self, ticks: u64) {
+        assert_eq!(self.frame(0), LS_OK);
+        for _ in 0..ticks {
+            self.control(LS_CONTROL_SINGLE_STEP, 0);
+            assert_eq!(self.frame(0), LS_OK);
+        }
+    }
+
+    pub(crate) fn frame(&mut self, now_us: u64) -> LsResult {
+        ok!(ls_session_begin_frame(self.session, now_us));
+        let mut request = LsRequest { size: size_of::<LsRequest>() as u32, ..Default::default() };
+        loop {
+            let result = unsafe { ls_session_next_request(self.session, &mut request) };
+            if request.kind == LS_REQUEST_NONE {
+                self.read_notices();
+                return result;
+            }
+            self.serve(&request);
+        }
+    }
+
+    fn read_notices(&mut self) {
+        for index in 0..self.info().notice_count {
+            let notice = sized!(LsNotice, ls_session_notice(self.session, index));
+            let said = text(notice.text) + str::from_utf8(&bytes(notice.bytes)).unwrap();
+            self.notices.push((notice, said));
+            if notice.kind == LS_NOTICE_DESYNC_REPORT {
+                self.report = Some(get!(ls_session_report(self.session, index)));
+            }
+        }
+    }
+
+    fn serve(&mut self, request: &LsRequest) {
+        let (session, given) = (self.session, bytes(request.bytes));
+        let purse = if request.is_spare == 0 { &mut self.purse } else { &mut self.spare };
+        let players = items(request.players, request.player_count).into_iter();
+        self.players
+            .extend(players.map(|it| (it.seat, it.status, text(it.name), bytes(it.settings))));
+        match request.kind {
+            LS_REQUEST_PREPARE => self.setup = given,
+            LS_REQUEST_START => *purse = Purse::default(),
+            LS_REQUEST_LOAD => match Purse::of(&given) {
+                Some(loaded) => *purse = loaded,
+                None => ok!(ls_session_fail(session, c"that is no purse".as_ptr())),
+            },
+            LS_REQUEST_STEP => {
+                self.spare_ticks += request.is_spare;
+                for command in items(request.commands, request.command_count) {
+                    match bytes(command.bytes)[0] {
+                        END => ok!(ls_session_finish(session, purse.to_bytes().as_ptr(), 8)),
+                        gold => purse.gold += i64::from(gold) * i64::from(command.seat + 1),
+                    }
+                }
+                let thrown: i64 = get!(ls_rng_range(request.rng, 1, 6));
+                purse.dice += thrown;
+            }
+            LS_REQUEST_SAVE => {
+                for half in purse.to_bytes().chunks(8) {
+                    ok!(ls_session_write(session, half.as_ptr(), 8));
+                }
+            }
+            LS_REQUEST_LIST => {
+                let listing = get!(ls_listing_create());
+                ok!(ls_listing_begin(listing, c"purse".as_ptr(), LS_GROUP_STRUCT));
+                for (name, value) in [c"gold", c"dice"].into_iter().zip(given.chunks(8)) {
+                    ok!(ls_listing_value(
+                        listing,
+                        name.as_ptr(),
+                        LS_TYPE_I64,
+                        value.as_ptr().cast()
+                    ));
+                }
+                ok!(ls_listing_end(listing));
+                ok!(ls_session_provide_listing(session, listing));
+                ok!(ls_destroy(listing));
+            }
+            kind => panic!("request {kind}"),
+        }
+    }
+}

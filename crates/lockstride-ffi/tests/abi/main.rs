@@ -1,0 +1,19 @@
+//! The ABI as a C program uses it.
+//!
+//! Safety: every pointer here is null on purpose, or a live local's, or was lent by the call before.
+
+#![allow(
+    unsafe_code,
+    clippy::undocumented_unsafe_blocks,
+    reason = "one argument, stated above, holds for every call"
+)]
+
+mod calls;
+mod files;
+mod game;
+mod lifetime;
+mod matches;
+mod maths;
+mod misuse;
+mod table;
+mod world;
