@@ -2,6 +2,8 @@
 //! outside its own folder.
 
 #[cfg(test)]
+mod excerpts;
+#[cfg(test)]
 mod tests;
 
 macro_rules! pages {

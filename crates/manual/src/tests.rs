@@ -3,15 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-/// Its blocks are excerpts of `tutorial/`, which has a test of that.
-const CHECKED_ELSEWHERE: &str = "docs/tutorial.md";
+use crate::excerpts::blocks;
 
-fn root() -> PathBuf {
+pub(crate) fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
 /// Each page's path from the top of the checkout, and its text.
-fn pages() -> Vec<(String, String)> {
+pub(crate) fn pages() -> Vec<(String, String)> {
     let names = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
     let paths = names.map(|name| format!("docs/{}", name.display())).chain(["README.md".into()]);
     let read = |path: String| (path.clone(), fs::read_to_string(root().join(path)).unwrap());
@@ -33,8 +32,9 @@ fn anchors(text: &str) -> Vec<String> {
 #[test]
 fn every_page_with_rust_code_is_compiled() {
     for (path, text) in pages() {
-        let is_checked = super::COMPILED.contains(&path.as_str()) || path == CHECKED_ELSEWHERE;
-        assert!(is_checked || !text.contains("```rust"), "add {path} to crates/manual/src/lib.rs");
+        let is_checked = super::COMPILED.contains(&path.as_str())
+            || blocks(&text).iter().all(|it| it.source.is_some() || !it.language.starts_with("rust"));
+        assert!(is_checked, "add {path} to crates/manual/src/lib.rs, or say whence its code is quoted");
     }
 }
 
