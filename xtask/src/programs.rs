@@ -25,11 +25,23 @@ pub(crate) fn debug(package: &str, program: &str) -> Result<PathBuf> {
 
 /// Builds a package in the dev profile, and gives the folder of its programs and libraries.
 pub(crate) fn debug_folder(package: &str) -> Result<PathBuf> {
-    // CI has run `cargo test`. One package alone has other features, and would be compiled anew.
-    let selection =
-        if env::var_os("CI").is_some() { &["--all-targets"][..] } else { &["--package", package] };
+    let selection = if is_all_built() { &["--all-targets"][..] } else { &["--package", package] };
     shell::cargo().args(["build", "--quiet"]).args(selection).run()?;
     Ok(shell::target_dir().join("debug"))
+}
+
+/// Runs one of a package's integration tests, whose name no other package's has.
+pub(crate) fn test_passes(package: &str, test: &str) -> Result<bool> {
+    let selection = if is_all_built() { &[][..] } else { &["--package", package] };
+    let output =
+        shell::cargo().args(["test", "--quiet", "--test", test]).args(selection).capture()?;
+    eprint!("{}", String::from_utf8_lossy(&output.stdout));
+    Ok(output.status.success())
+}
+
+/// CI has run `cargo test`. One package alone has other features, and would be compiled anew.
+fn is_all_built() -> bool {
+    env::var_os("CI").is_some()
 }
 
 fn executable(folder: PathBuf, program: &str) -> PathBuf {

@@ -33,8 +33,13 @@ fn anchors(text: &str) -> Vec<String> {
 fn every_page_with_rust_code_is_compiled() {
     for (path, text) in pages() {
         let is_checked = super::COMPILED.contains(&path.as_str())
-            || blocks(&text).iter().all(|it| it.source.is_some() || !it.language.starts_with("rust"));
-        assert!(is_checked, "add {path} to crates/manual/src/lib.rs, or say whence its code is quoted");
+            || blocks(&text)
+                .iter()
+                .all(|it| it.source.is_some() || !it.language.starts_with("rust"));
+        assert!(
+            is_checked,
+            "add {path} to crates/manual/src/lib.rs, or say whence its code is quoted"
+        );
     }
 }
 

@@ -6,7 +6,7 @@ mod generated;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use crate::Verdict;
+use crate::{Verdict, programs};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,6 +23,8 @@ enum Part {
     Generated,
     /// A C program plays a match with no leak, and the C manual's code runs
     C,
+    /// Two headless Bevy apps play one match, and their entities follow the units
+    Bevy,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -35,6 +37,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         let has_passed = match part {
             Part::Generated => generated::check()?,
             Part::C => c::check()?,
+            Part::Bevy => programs::test_passes("lockstride-bevy", "bevy")?,
         };
         if !report(&format!("all of {part:?}"), has_passed) {
             verdict = Verdict::Failed;
