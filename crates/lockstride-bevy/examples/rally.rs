@@ -1,7 +1,7 @@
 //! A headless Bevy app, in which a squad marches round a wall to where it is sent.
 //!
 //! `cargo run -p lockstride-bevy --example rally` prints the march.
-#![allow(clippy::disallowed_types, reason = "floats are for drawing")]
+#![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "floats are for drawing")]
 
 use std::time::Duration;
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use bevy_app::{App, Plugin, PreUpdate};
 use bevy_ecs::prelude::*;
-use lockstride::{Blend, Fx, Id, Vec2, state::Ids};
+use lockstride::{Blend, Fx, Id, Ids, Vec2};
 
 use crate::{ActiveSession, BevyGame, LockstridePlugin, LockstrideSystems};
 pub use table::Mirror;

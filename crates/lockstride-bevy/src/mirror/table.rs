@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bevy_ecs::prelude::*;
-use lockstride::{Blend, Id, Vec2, game_loop::Smoothing, state::Ids};
+use lockstride::{Blend, Id, Ids, Smoothing, Vec2};
 
 use super::{Mirrored, Position};
 use crate::session::Moment;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_app::prelude::*;
 use bevy_ecs::prelude::*;
 use lockstride::world::Unit;
-use lockstride::{Replay, Session, Vec2, game_loop::Smoothing};
+use lockstride::{Replay, Session, Smoothing, Vec2};
 use lockstride_bevy::{
     ActiveSession, LockstridePlugin, Mirror, MirrorPlugin, Mirrored, Position, SendCommand,
 };

@@ -98,7 +98,7 @@ impl Player {
     }
 
     /// Each unit has one entity, at its place between the two states, and there is no other.
-    fn check<T: 'static>(&mut self, units: fn(&Yard) -> Vec<(Id<T>, Vec2)>) {
+    fn check<T: 'static>(&mut self, units: impl Fn(&Yard) -> Vec<(Id<T>, Vec2)>) {
         let entities = self.mirrored::<T>();
         let world = self.app.world();
         let frame = world.get_resource::<ActiveSession<Yard>>().map(|session| session.frame());
