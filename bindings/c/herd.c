@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "try.h"
+
 #define WIDTH 64
 #define HEIGHT 40
 #define PEN_RADIUS (8 * LS_FX_ONE)

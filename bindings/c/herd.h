@@ -36,13 +36,4 @@ LsResult herd_send_whistle(LsSession session);
 
 void herd_free(Herd *herd);
 
-// Returns from a function with the result of a call that fails.
-#define TRY(call)                  \
-  do {                             \
-    LsResult try_result = (call);  \
-    if (try_result != LS_OK) {     \
-      return try_result;           \
-    }                              \
-  } while (0)
-
 #endif

@@ -1,5 +1,9 @@
-// Plays Herd between a host and a guest on this machine's network, corrupts the guest on the way,
-// and plays the recording back. It exits with 0 only if all went as it should.
+// Plays Herd between a host and a guest, corrupts the guest on the way, and plays the recording
+// back. It exits with 0 only if all went as it should.
+//
+//   herd network FILE    over this machine's sockets, in real time
+//   herd wire FILE       over a transport of its own, in virtual time
+//   herd forget-a-world  leaks on purpose, to show that a leak check finds something
 
 #define _POSIX_C_SOURCE 200809L
 
@@ -10,11 +14,21 @@
 #include <time.h>
 
 #include "herd.h"
+#include "wire.h"
 
-#define PATIENCE_US (240 * UINT64_C(1000000))
+#define FRAME_US 15000
+#define PATIENCE_US 120000000
+
+// The time since the start, and whether frames wait for it.
+typedef struct Clock {
+  int is_real;
+  uint64_t origin_us;
+  uint64_t now_us;
+} Clock;
 
 typedef struct Peer {
   LsSession session;
+  LsTransport transport;  // 0 on the network.
   LsSessionInfo info;
   Herd herd;
   int has_marched;
@@ -36,7 +50,7 @@ static void must(LsResult result) {
   }
 }
 
-static uint64_t now_us(void) {
+static uint64_t real_time_us(void) {
   struct timespec now;
   expect(clock_gettime(CLOCK_MONOTONIC, &now) == 0, "a clock");
   return (uint64_t)now.tv_sec * 1000000 + (uint64_t)now.tv_nsec / 1000;
@@ -53,9 +67,9 @@ static void read_notices(Peer *peer) {
   }
 }
 
-static void frame(Peer *peer) {
+static void frame(Peer *peer, const Clock *clock) {
   LsRequest request = {.size = sizeof request};
-  must(ls_session_begin_frame(peer->session, now_us()));
+  must(ls_session_begin_frame(peer->session, clock->now_us));
   do {
     must(ls_session_next_request(peer->session, &request));
     if (herd_serve(&peer->herd, peer->session, &request) != LS_OK) {
@@ -78,10 +92,13 @@ static void frame(Peer *peer) {
   }
 }
 
-static void pause_until_next_frame(uint64_t deadline) {
-  struct timespec pause = {.tv_nsec = 15 * 1000 * 1000};
-  nanosleep(&pause, NULL);
-  expect(now_us() < deadline, "an end within four minutes");
+static void wait_for_frame(Clock *clock) {
+  if (clock->is_real) {
+    struct timespec pause = {.tv_nsec = FRAME_US * 1000};
+    nanosleep(&pause, NULL);
+  }
+  clock->now_us = clock->is_real ? real_time_us() - clock->origin_us : clock->now_us + FRAME_US;
+  expect(clock->now_us < PATIENCE_US, "an end within two minutes");
 }
 
 static LsOptions make_options(const char *name) {
@@ -93,37 +110,49 @@ static LsOptions make_options(const char *name) {
 }
 
 static void open_peer(Peer *peer, LsOptions options, LsOpen how, const char *target) {
+  if (peer->transport != 0) {
+    must(ls_options_set_transport(options, peer->transport));
+  }
   must(ls_session_open(options, how, target, &peer->session));
   must(ls_destroy(options));
-  frame(peer);
 }
 
 static void close_peer(Peer *peer) {
   must(ls_destroy(peer->session));
+  if (peer->transport != 0) {
+    must(ls_destroy(peer->transport));
+  }
   herd_free(&peer->herd);
 }
 
 // Gives the final hash.
-static uint64_t play(const char *recording, uint64_t deadline) {
+static uint64_t play(const char *recording, Clock *clock) {
   Peer host = {0}, guest = {0};
+  if (!clock->is_real) {
+    must(ls_transport_create(&host.transport));
+    must(ls_transport_create(&guest.transport));
+  }
   LsOptions options = make_options("Host");
   must(herd_set_setup(options));
   must(ls_options_set(options, LS_OPTION_SEED, 7));
-  must(ls_options_set(options, LS_OPTION_DROP_TIMEOUT_MS, PATIENCE_US / 1000));
   must(ls_options_set_text(options, LS_TEXT_RECORD, recording));
   open_peer(&host, options, LS_OPEN_HOST, "127.0.0.1:0");
   while (host.info.status != LS_STATUS_LOBBY) {
-    pause_until_next_frame(deadline);
-    frame(&host);
+    wait_for_frame(clock);
+    frame(&host, clock);
   }
   open_peer(&guest, make_options("Guest"), LS_OPEN_JOIN, host.info.invite);
 
   int is_corrupted = 0, has_whistled = 0;
   LsStats stats = {.size = sizeof stats};
   while (!host.info.is_over || !guest.info.is_over) {
-    pause_until_next_frame(deadline);
-    frame(&host);
-    frame(&guest);
+    wait_for_frame(clock);
+    frame(&host, clock);
+    frame(&guest, clock);
+    if (!clock->is_real) {
+      must(wire_carry(host.transport, guest.transport));
+      must(wire_carry(guest.transport, host.transport));
+    }
     must(ls_session_stats(guest.session, &stats));
     if (!is_corrupted && guest.info.tick >= 30) {
       guest.herd.state.score[1] += 1000;
@@ -148,7 +177,7 @@ static uint64_t play(const char *recording, uint64_t deadline) {
 }
 
 // Gives the final hash.
-static uint64_t play_back(const char *recording, uint64_t deadline) {
+static uint64_t play_back(const char *recording, Clock *clock) {
   Peer viewer = {0};
   LsFile file = 0;
   LsOptions options = make_options("");
@@ -158,14 +187,13 @@ static uint64_t play_back(const char *recording, uint64_t deadline) {
   open_peer(&viewer, options, LS_OPEN_REPLAY, NULL);
   must(ls_session_control(viewer.session, LS_CONTROL_PLAY_TO, UINT64_MAX));
   while (!viewer.info.is_over) {
-    pause_until_next_frame(deadline);
-    frame(&viewer);
+    wait_for_frame(clock);
+    frame(&viewer, clock);
   }
   close_peer(&viewer);
   return viewer.info.hash;
 }
 
-// For showing that a leak check finds something.
 static void forget_a_world(void) {
   LsMap map = 0;
   LsWorld world = 0;
@@ -175,15 +203,16 @@ static void forget_a_world(void) {
 }
 
 int main(int argc, char **argv) {
-  expect(argc == 2, "one argument: the path of a new recording, or --forget-a-world");
   expect(ls_abi_version() >= LS_ABI_VERSION, "a library that is as new as its header");
-  if (strcmp(argv[1], "--forget-a-world") == 0) {
+  const char *mode = argc > 1 ? argv[1] : "";
+  if (strcmp(mode, "forget-a-world") == 0) {
     forget_a_world();
     return EXIT_SUCCESS;
   }
-  uint64_t deadline = now_us() + PATIENCE_US;
-  uint64_t hash = play(argv[1], deadline);
-  expect(play_back(argv[1], deadline) == hash, "the same hash from the recording");
+  Clock clock = {.is_real = strcmp(mode, "network") == 0, .origin_us = real_time_us()};
+  expect(argc == 3 && (clock.is_real || strcmp(mode, "wire") == 0), "network or wire, and a file");
+  uint64_t hash = play(argv[2], &clock);
+  expect(play_back(argv[2], &clock) == hash, "the same hash from the recording");
   expect(ls_handle_count() == 0, "no handle to be left");
   must(ls_destroy_all());
   return EXIT_SUCCESS;

@@ -13,7 +13,7 @@ use crate::shell::{self, Run};
 const STRICT: [&str; 7] =
     ["-Wall", "-Wextra", "-Werror", "-pedantic", "-Wshadow", "-Wconversion", "-g"];
 const INCLUDE: &str = "crates/lockstride-ffi/include";
-const SAMPLE: [&str; 2] = ["bindings/c/herd.c", "bindings/c/main.c"];
+const SAMPLE: [&str; 3] = ["bindings/c/herd.c", "bindings/c/wire.c", "bindings/c/main.c"];
 /// What valgrind exits with when it has found something. No program here does.
 const FOUND: i32 = 99;
 
@@ -25,7 +25,8 @@ pub(super) fn check() -> Result<bool> {
     }
     let libraries = programs::debug_folder("lockstride-ffi")?;
     let folder = tempfile::tempdir()?;
-    let (sample, manual) = (folder.path().join("herd"), folder.path().join("manual"));
+    let [sample, sanitized, manual] =
+        ["herd", "sanitized", "manual"].map(|it| folder.path().join(it));
 
     let header = format!("{INCLUDE}/lockstride.h");
     let parses = |compiler, language, standard| {
@@ -34,16 +35,23 @@ pub(super) fn check() -> Result<bool> {
     let mut has_passed = report("the header is C99", parses("gcc", "c", "-std=c99")?);
     has_passed &= report("the header is C++11", parses("g++", "c++", "-std=c++11")?);
 
-    let mut build = compile_c(&sample);
-    build.args(SAMPLE).arg("-L").arg(&libraries).arg("-llockstride_ffi");
-    build.arg(format!("-Wl,-rpath,{}", libraries.display()));
-    if !report("the sample compiles, and gcc's analyser finds nothing", succeeds(&mut build)?) {
+    let build_sample = |program: &Path, flags: &[&str]| {
+        let mut build = compile_c(program);
+        build.args(flags).args(SAMPLE).arg("-L").arg(&libraries).arg("-llockstride_ffi");
+        succeeds(build.arg(format!("-Wl,-rpath,{}", libraries.display())))
+    };
+    let is_built = build_sample(&sample, &[])? && build_sample(&sanitized, &["-fsanitize=leak"])?;
+    if !report("the sample compiles, and gcc's analyser finds nothing", is_built) {
         return Ok(false);
     }
-    let played = valgrind(&sample).arg(folder.path().join("match.lockstride")).capture()?;
-    print!("{}", String::from_utf8_lossy(&played.stdout));
-    has_passed &= report("it plays a match with no leak or bad access", played.status.success());
-    let leaked = valgrind(&sample).arg("--forget-a-world").output()?;
+    let plays =
+        |mut program: Command, mode| succeeds(program.arg(mode).arg(folder.path().join(mode)));
+    let is_clean = plays(valgrind(&sample), "wire")?;
+    has_passed &= report("it plays on its own transport, and valgrind finds nothing", is_clean);
+    // Under valgrind a TLS handshake can outlast the network's time-outs.
+    let is_clean = plays(Command::new(&sanitized), "network")?;
+    has_passed &= report("it plays on the network, and LeakSanitizer finds nothing", is_clean);
+    let leaked = valgrind(&sample).arg("forget-a-world").output()?;
     let is_found = leaked.status.code() == Some(FOUND)
         && String::from_utf8_lossy(&leaked.stderr).contains("ls_world_create");
     has_passed &= report("valgrind finds a world that it forgets on purpose", is_found);
@@ -77,7 +85,9 @@ fn valgrind(program: &Path) -> Command {
 }
 
 fn succeeds(command: &mut Command) -> Result<bool> {
-    Ok(command.capture()?.status.success())
+    let output = command.capture()?;
+    eprint!("{}", String::from_utf8_lossy(&output.stdout));
+    Ok(output.status.success())
 }
 
 /// Writes the page's blocks of C, one after the other, into a file.
