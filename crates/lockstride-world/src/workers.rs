@@ -7,7 +7,27 @@ use std::sync::Arc;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Workers {
     #[cfg(feature = "threads")]
-    helpers: Option<Arc<rayon_core::ThreadPool>>,
+    helpers: Option<Arc<Helpers>>,
+}
+
+/// Fields are dropped in order: the pool tells its threads to end, and then they are waited for.
+#[cfg(feature = "threads")]
+#[derive(Debug)]
+struct Helpers {
+    pool: rayon_core::ThreadPool,
+    _threads: Threads,
+}
+
+/// None outlives this, so that a library that holds a world can be unloaded.
+#[cfg(feature = "threads")]
+#[derive(Debug, Default)]
+struct Threads(Vec<std::thread::JoinHandle<()>>);
+
+#[cfg(feature = "threads")]
+impl Drop for Threads {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|thread| drop(thread.join()));
+    }
 }
 
 #[cfg(feature = "threads")]
@@ -16,20 +36,26 @@ impl Workers {
 
     /// Does without helpers where the system won't start them.
     pub(crate) fn new(count: usize) -> Self {
+        let mut threads = Threads::default();
         let builder = rayon_core::ThreadPoolBuilder::new()
             .num_threads(count.clamp(1, Self::MOST) - 1)
-            .thread_name(|index| format!("lockstride-world-{index}"));
-        Self { helpers: (count > 1).then(|| builder.build().ok()).flatten().map(Arc::new) }
+            .spawn_handler(|helper| {
+                let name = format!("lockstride-world-{}", helper.index());
+                threads.0.push(std::thread::Builder::new().name(name).spawn(|| helper.run())?);
+                Ok(())
+            });
+        let pool = (count > 1).then(|| builder.build().ok()).flatten();
+        Self { helpers: pool.map(|pool| Arc::new(Helpers { pool, _threads: threads })) }
     }
 
     pub(crate) fn count(&self) -> usize {
-        1 + self.helpers.as_ref().map_or(0, |pool| pool.current_num_threads())
+        1 + self.helpers.as_ref().map_or(0, |helpers| helpers.pool.current_num_threads())
     }
 
     pub(crate) fn run<J: Send>(&self, mut jobs: impl Iterator<Item = J>, work: impl Fn(J) + Sync) {
-        let Some(pool) = &self.helpers else { return jobs.for_each(work) };
+        let Some(helpers) = &self.helpers else { return jobs.for_each(work) };
         let (own, work) = (jobs.next(), &work);
-        pool.in_place_scope(|scope| {
+        helpers.pool.in_place_scope(|scope| {
             jobs.for_each(|job| scope.spawn(move |_| work(job)));
             own.map(work);
         });
