@@ -203,7 +203,7 @@ impl Session {
             local_seats: from_seats(played.source().local_seats()),
             seat_count: seat_count as u32,
             notice_count: played.notices().len() as u32,
-            has_state: context.is_some().into(),
+            has_state: self.has_state.into(),
             needs_spare: played.has_chores().into(),
             has_outcome: outcome.is_some().into(),
             outcome: outcome.unwrap_or_default().into(),

@@ -35,6 +35,8 @@ pub(crate) struct Session {
     stage: Stage,
     /// The kind of request that the game is carrying out.
     asked: LsRequestKind,
+    /// Whether the game has carried out a start or a load.
+    has_state: bool,
     now: Duration,
     #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     alpha: f32,
@@ -63,6 +65,7 @@ impl Session {
             played,
             stage: Stage::BetweenFrames,
             asked: LS_REQUEST_NONE,
+            has_state: false,
             now: Duration::ZERO,
             alpha: 0.0,
             arrays: requests::Arrays::default(),

@@ -204,6 +204,7 @@ impl Session {
         if self.stage == Stage::BetweenFrames {
             return Err(Failure::sequence("no frame has begun: call ls_session_begin_frame"));
         }
+        self.has_state |= matches!(self.asked, LS_REQUEST_START | LS_REQUEST_LOAD);
         self.take_back_rng();
         self.loans.release();
         self.seats = None;

@@ -114,4 +114,5 @@ fn an_older_save_is_refused_accepted_or_migrated() {
     let mut peer = Peer::open(migrating, LS_OPEN_SOLO);
     assert_eq!([peer.frame(0), peer.frame(1)], [LS_ERROR_STATE; 2]);
     assert_eq!(text(peer.info().error_message), "that is no purse");
+    assert_eq!(peer.info().has_state, 0);
 }

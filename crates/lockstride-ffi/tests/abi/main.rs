@@ -8,6 +8,7 @@
     reason = "one argument, stated above, holds for every call"
 )]
 
+mod allocations;
 mod calls;
 mod files;
 mod game;

@@ -229,3 +229,36 @@ fn a_fog_remembers_and_both_it_and_a_world_list_their_fields() {
     let texels: Vec<u8> = list!(ls_fog_texels(fog));
     assert_eq!([texels[6 * 16 + 12], texels[16 + 1], texels[6 * 16 + 6]], values);
 }
+
+#[test]
+fn no_point_range_or_foreign_world_causes_a_panic() {
+    let _handles = share();
+    let (world, units) = world_with(&[(1, 1), (15, 7)]);
+    let edges = [i64::MIN, -1, 0, 3 << 16, 1 << 31, i64::MAX];
+    let points = edges.map(|x| edges.map(|y| LsVec2 { x, y }));
+    let fog = get!(ls_fog_create(world, 0, 0, 1));
+    for (&from, &to) in
+        points.as_flattened().iter().zip(points.as_flattened().iter().cycle().skip(7))
+    {
+        for range in edges {
+            let _: Vec<LsUnit> = list!(ls_world_units_in_circle(world, from, range, null()));
+            let _: Vec<LsUnit> = list!(ls_world_nearest_enemies(world, 255, range, null(), 0));
+            let _: Vec<LsVec2> = list!(ls_world_find_path(world, from, to, range, null_mut()));
+            ok!(ls_world_nearest(world, from, range, null(), &mut 0));
+            ok!(ls_world_can_walk(world, from, to, range, &mut 0));
+            ok!(ls_world_connected(world, from, to, range, &mut 0));
+        }
+        let _: Vec<LsUnit> = list!(ls_world_units_in_box(world, from, to, null()));
+        sized!(LsHit, ls_world_ray(world, from, to, null()));
+        ok!(ls_fog_at(fog, &from, 1, &mut 0));
+        (LS_ORDER_MOVE..=LS_ORDER_IMPULSE).for_each(|it| order(world, it, &units, to, to.x as u64));
+        ok!(ls_world_step(world, &SPAN));
+    }
+    ok!(ls_world_set_area(world, i32::MIN, i32::MIN, i32::MAX, i32::MAX, 0, null_mut()));
+    ok!(ls_world_step(world, &SPAN));
+    for side in [1, 300] {
+        let other = get!(ls_world_create(get!(ls_map_create(side, side, null())), null()));
+        spawn(other, SPEC, &[(0, 0), (299, 299), (0, 299), (299, 0)]);
+        ok!(ls_fog_update(fog, other));
+    }
+}
