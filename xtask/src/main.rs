@@ -13,6 +13,8 @@ mod packages;
 mod programs;
 mod shell;
 mod sim;
+mod toolchain;
+mod web;
 mod world;
 
 use std::process::ExitCode;
@@ -47,6 +49,8 @@ enum Task {
     Packages,
     /// Install the programs and use the crates from outside the checkout, as a user would
     InstallCheck(packages::install::Args),
+    /// Build Archers for browsers, into a folder for `lockstride relay --web`
+    Web(web::Args),
     /// Check paths against known lengths, and crowds in every scene and variant
     World(world::Args),
     /// Play random matches with random faults, and check agreement, exactly-once and progress
@@ -74,6 +78,7 @@ fn main() -> ExitCode {
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Packages => packages::run(),
         Task::InstallCheck(args) => packages::install::run(&args),
+        Task::Web(args) => web::run(&args),
         Task::World(args) => world::run(&args),
         Task::Sim(args) => sim::run(&args),
     };

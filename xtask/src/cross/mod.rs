@@ -2,7 +2,6 @@
 //! type-checks the pure-Rust crates for the targets that can't run here.
 
 mod results;
-mod toolchain;
 
 use std::fs;
 use std::process::Command;
@@ -11,9 +10,9 @@ use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 
 use self::results::{Pins, Results};
-use self::toolchain::{AARCH64, MACOS, WASM32, WINDOWS};
 use crate::Verdict;
 use crate::shell::{self, Run};
+use crate::toolchain::{self, AARCH64, MACOS, WASM32, WINDOWS};
 
 /// Library crates that build C, which would need each target's own C compiler.
 const NOT_PURE_RUST: &[&str] = &["lockstride-net"];

@@ -1,0 +1,48 @@
+//! Archers in a browser: what `page/page.js` calls to start the same window as on the desktop.
+
+#![cfg(target_family = "wasm")]
+
+use archers_window::{App, Launch, Observer, Options};
+use eframe::{WebGlContextOption, WebOptions, WebRunner};
+use js_sys::Function;
+use lockstride::net::RelayUrl;
+use wasm_bindgen::prelude::*;
+use web_sys::{HtmlCanvasElement, Url};
+
+/// Runs the game in `canvas`. `link` is the page's address; `probe` is told the window's state.
+///
+/// # Errors
+/// If the browser can't draw it.
+#[wasm_bindgen]
+pub async fn start(
+    canvas: HtmlCanvasElement,
+    link: String,
+    probe: Option<Function>,
+) -> Result<(), JsValue> {
+    let options = Options { probe: probe.map(observer), ..options(&link)? };
+    let web_options =
+        WebOptions { webgl_context_option: WebGlContextOption::WebGl2, ..WebOptions::default() };
+    let make: eframe::AppCreator = Box::new(|creation| Ok(Box::new(App::new(creation, options))));
+    WebRunner::new().start(canvas, web_options, make).await
+}
+
+/// A relay shows the page at its own URL, and with a room that is an invite.
+fn options(link: &str) -> Result<Options, JsValue> {
+    let (query, url) = (Url::new(link)?.search_params(), link.parse::<RelayUrl>().ok());
+    let launch = match url.as_ref().filter(|url| url.room().is_some()).map(RelayUrl::to_string) {
+        Some(invite) if query.has("watch") => Launch::Watch(invite),
+        Some(invite) => Launch::Join(invite),
+        None => Launch::Menu,
+    };
+    Ok(Options {
+        launch,
+        name: query.get("name"),
+        relay: url.map(|url| url.with_room("").to_string()),
+        autopilot: query.has("autopilot"),
+        ..Options::default()
+    })
+}
+
+fn observer(probe: Function) -> Observer {
+    Box::new(move |report| drop(probe.call1(&JsValue::NULL, &report.into())))
+}
