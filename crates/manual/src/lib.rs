@@ -21,6 +21,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    browser: "docs/browser.md",
     desyncs: "docs/desyncs.md",
     determinism: "docs/determinism.md",
     game_loop: "docs/loop.md",

@@ -1,20 +1,17 @@
 //! A window that is stopped in a match with a bot, as a sleeping machine's is: it must keep drawing
 //! while it catches up, and end with the bot's hash.
 
-use std::process::Command;
 use std::thread::sleep;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde_json::Value;
-use tempfile::TempDir;
 
 use super::desktop::Desktop;
+use super::room::{Room, TICK_RATE};
 use crate::archers::card::Card;
-use crate::child::Running;
 use crate::programs;
 
-const TICK_RATE: u64 = 20;
 /// The match has this long to start before the stop, and to run after it.
 const SPARE_SECONDS: u64 = 8;
 
@@ -34,19 +31,8 @@ pub(super) fn run(&Args { units, stop }: &Args) -> Result<Card> {
     let mut card =
         Card::new(format!("catch-up: {units} units, and SIGSTOP for the window for {stop} s"));
     let archers = programs::debug("archers", "archers")?;
-    let folder = TempDir::new()?;
-    let mut relay = Command::new(programs::debug("lockstride-cli", "lockstride")?);
-    relay.args(["relay", "--json", "--listen", "127.0.0.1:0", "--state"]).arg(folder.path());
-    let mut relay = Running::start("relay", &mut relay)?;
-    let invite = format!("{}/room/e2e", relay.report()?["url"].as_str().context("no URL")?);
-    let ticks = (stop + SPARE_SECONDS) * TICK_RATE;
-    let mut bot = Command::new(&archers);
-    bot.args(["bot", &invite, "--json", "--reports"]).arg(folder.path());
-    bot.args(["--units", &units.to_string(), "--ticks", &ticks.to_string()]);
-    let mut bot = Running::start("bot", &mut bot)?;
-    bot.wait_for("waiting in the room")?;
-
-    let mut desktop = Desktop::open(&archers, &["--autopilot", "join", &invite])?;
+    let mut room = Room::open(units, (stop + SPARE_SECONDS) * TICK_RATE, None)?;
+    let mut desktop = Desktop::open(&archers, &["--autopilot", "join", &room.invite])?;
     let is_playing =
         |it: &Value| it["status"] == "playing" || it["tick"].as_u64() > Some(TICK_RATE);
     let before = desktop.until("a running match", is_playing)?;
@@ -56,7 +42,7 @@ pub(super) fn run(&Args { units, stop }: &Args) -> Result<Card> {
     let after = desktop.until("the match's end", |it| it["status"] == "finished")?;
     card.holds(
         "the same final hash as the bot",
-        after["agreed"] == true && after["hash"] == bot.report()?["hash"],
+        after["agreed"] == true && after["hash"] == room.bot.report()?["hash"],
     );
 
     // The frame that was stopped says nothing of catching up.

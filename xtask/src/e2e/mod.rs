@@ -2,8 +2,12 @@
 
 #![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "figures are floats")]
 
+mod browser;
 mod catch_up;
+mod chromium;
 mod desktop;
+mod room;
+mod tcp_only;
 mod window;
 
 use anyhow::Result;
@@ -18,6 +22,8 @@ pub(crate) struct Args {
     cases: Vec<Case>,
     #[command(flatten)]
     catch_up: catch_up::Args,
+    #[command(flatten)]
+    browser: browser::Args,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -26,6 +32,12 @@ enum Case {
     Window,
     /// Stop the window in a match with a bot, and time its frames while it catches up
     CatchUp,
+    /// Have Chromium play a bot over WebTransport, and hide and freeze its tab
+    Webtransport,
+    /// The same without UDP, so that it falls back to WebSocket
+    Websocket,
+    /// Check the page's words when it can't run or can't join
+    PageFailures,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -35,6 +47,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         let card = match case {
             Case::Window => window::run(),
             Case::CatchUp => catch_up::run(&args.catch_up),
+            Case::Webtransport => browser::webtransport(&args.browser),
+            Case::Websocket => browser::websocket(&args.browser),
+            Case::PageFailures => browser::page_failures(&args.browser),
         };
         misses += card?.print();
     }
