@@ -25,6 +25,7 @@ pub(crate) enum Look {
     Health { level: u16 },
     Tree { variant: u16 },
     Ruin { variant: u16 },
+    Tuft { variant: u16 },
     Wall { is_cracked: bool },
     Rubble,
     Ring,
@@ -43,7 +44,7 @@ impl Look {
     pub(crate) const LEVELS: u16 = 12;
     pub(crate) const VARIANTS: u16 = 6;
 
-    const FALLEN: u16 = 3 * Self::FACINGS * Self::POSES;
+    pub(crate) const FALLEN: u16 = 3 * Self::FACINGS * Self::POSES;
     const ARROWS: u16 = Self::FALLEN + 3 * Self::FALLEN_FACINGS * 2;
     const HEALTH: u16 = Self::ARROWS + Self::DIRECTIONS;
     const TREES: u16 = Self::HEALTH + Self::LEVELS;
@@ -53,6 +54,7 @@ impl Look {
     pub(crate) fn all() -> Vec<Self> {
         let mut all = vec![Self::Rubble, Self::Ring, Self::Puff, Self::Dot];
         all.extend([false, true].map(|is_cracked| Self::Wall { is_cracked }));
+        all.extend([0, 1].map(|variant| Self::Tuft { variant }));
         for kind in Kind::SOLDIERS {
             for facing in 0..Self::FACINGS {
                 all.extend((0..Self::POSES).map(|pose| Self::Soldier { kind, facing, pose }));
@@ -89,6 +91,7 @@ impl Look {
             Self::Ring => Self::OTHERS + 3,
             Self::Puff => Self::OTHERS + 4,
             Self::Dot => Self::OTHERS + 5,
+            Self::Tuft { variant } => Self::OTHERS + 6 + variant,
         }
     }
 
@@ -99,6 +102,7 @@ impl Look {
             Self::Soldier { .. } => (2.6, [0.0, -0.6]),
             Self::Fallen { .. } | Self::Rubble => (2.8, [0.0, -0.2]),
             Self::Tree { .. } => (3.4, [0.45, -0.95]),
+            Self::Tuft { .. } => (1.6, [0.05, -0.15]),
             Self::Ruin { .. } => (2.5, [0.0, -0.65]),
             Self::Wall { .. } => (3.4, [0.0, -0.7]),
             Self::Arrow { .. } | Self::Health { .. } | Self::Ring | Self::Puff | Self::Dot => {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A team colour. They are after Okabe and Ito's palette, which colour-blind players can tell apart.
+/// A team colour. Players with any of the three kinds of colour blindness can tell all eight apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "the names say it all")]
 pub enum Colour {
@@ -13,7 +13,7 @@ pub enum Colour {
     Pink,
     Sky,
     Black,
-    Teal,
+    Purple,
 }
 
 impl Colour {
@@ -26,25 +26,25 @@ impl Colour {
         Self::Pink,
         Self::Sky,
         Self::Black,
-        Self::Teal,
+        Self::Purple,
     ];
 
     /// Its name, with a capital.
     pub fn name(self) -> &'static str {
-        ["Blue", "Red", "Yellow", "White", "Pink", "Sky", "Black", "Teal"][self as usize]
+        ["Blue", "Red", "Yellow", "White", "Pink", "Sky", "Black", "Purple"][self as usize]
     }
 
     /// Its red, green and blue, in sRGB.
     pub fn rgb(self) -> [u8; 3] {
         match self {
             Self::Blue => [20, 100, 230],
-            Self::Red => [226, 72, 16],
+            Self::Red => [212, 48, 22],
             Self::Yellow => [250, 226, 50],
             Self::White => [246, 246, 246],
-            Self::Pink => [214, 116, 170],
+            Self::Pink => [214, 104, 160],
             Self::Sky => [110, 198, 255],
             Self::Black => [40, 38, 46],
-            Self::Teal => [0, 128, 112],
+            Self::Purple => [90, 30, 140],
         }
     }
 

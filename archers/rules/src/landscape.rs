@@ -3,6 +3,9 @@
 use lockstride::Rng;
 use lockstride::world::map::{Map, MapError};
 
+/// Nothing is blocked within so many cells of the middle.
+const CLEARING: u32 = 20;
+
 /// A built-in map.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Landscape {
@@ -49,15 +52,15 @@ impl Landscape {
         })
     }
 
-    /// Whether what blocks this cell of the map of `side` cells is a river.
+    /// Whether a river runs over this cell of the map of `side` cells. Where it is open, that is a ford.
     pub fn is_water(self, side: u32, x: u32, y: u32) -> bool {
         let [across, along] = from_middle(side, x, y);
-        self == Self::Fords && is_river(across, along)
+        self == Self::Fords && along >= CLEARING - 6 && is_river(across, along)
     }
 
     /// For the cell that is `x` and `y` from the middle.
     fn is_blocked(self, [x, y]: [u32; 2]) -> bool {
-        let is_central = x * x + y * y < 20 * 20;
+        let is_central = x * x + y * y < CLEARING * CLEARING;
         // Woods thin out towards the axes, where the quarters meet.
         let is_wooded = |least: u32| {
             3 * noise(1, x, y, 14) + noise(2, x, y, 5)
@@ -66,7 +69,7 @@ impl Landscape {
         match self {
             _ if is_central => false,
             Self::Meadow => is_wooded(168),
-            Self::Fords => is_river(x, y) || is_wooded(200),
+            Self::Fords => is_river(x, y) && y % 40 < 30 || is_wooded(200),
             Self::Ruins => is_ruin(3, x, y) || is_ruin(4, y, x),
         }
     }
@@ -80,9 +83,9 @@ fn from_middle(side: u32, x: u32, y: u32) -> [u32; 2] {
     [x.unsigned_abs() / 2, y.unsigned_abs() / 2]
 }
 
+/// With its fords, which are the last 10 cells of every 40.
 fn is_river(across: u32, along: u32) -> bool {
-    let is_ford = along % 40 >= 30;
-    !is_ford && across.abs_diff(3 + noise(5, along, 0, 10) / 24) <= 2
+    across.abs_diff(3 + noise(5, along, 0, 10) / 24) <= 2
 }
 
 /// Walls run round yards of 24 cells. A third are gone, and the rest have a breach.

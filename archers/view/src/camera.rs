@@ -52,7 +52,10 @@ impl Camera {
         self.closest = CLOSEST.min(Composer::MAX_ZOOM / pixels_per_point);
         if let Some(armies) = self.framed {
             self.lens.centre = armies.center().into();
-            self.lens.zoom = zoom_to_fit(armies.size(), rect.size() - MARGIN).min(CLOSEST_AT_FIRST);
+            // Long lines may run off the top and the bottom, so that their soldiers are large enough to see.
+            let size =
+                vec2(armies.width(), armies.width().clamp(0.56 * armies.height(), armies.height()));
+            self.lens.zoom = zoom_to_fit(size, rect.size() - MARGIN).min(CLOSEST_AT_FIRST);
         }
         self.confine();
     }

@@ -22,6 +22,8 @@ const SUN_ON_SCREEN: Point = [-0.55, -0.45, 0.7];
 /// Where the shadow of something a cell high falls.
 const SHADOW: [f32; 2] = [0.45, 0.14];
 const SHADOW_COVER: f32 = 0.36;
+/// In cells.
+const OUTLINE: f32 = 0.03;
 /// Samples along a pixel's side.
 const FINE: usize = 2;
 
@@ -40,18 +42,27 @@ pub(super) struct Canvas {
     touched: [[usize; 2]; 2],
     framing: Framing,
     pub(super) casts_shadows: bool,
+    /// Whether limbs get a dark line round them, which parts a figure from its neighbours in a crowd.
+    pub(super) has_outline: bool,
 }
 
 impl Canvas {
     pub(super) fn new(pixels: usize) -> Self {
         let (side, framing) = (pixels * FINE, Framing { side: 1.0, middle: [0.0; 2] });
         let samples = vec![EMPTY; side * side];
-        Self { side, samples, touched: [[side, 0]; 2], framing, casts_shadows: true }
+        Self {
+            side,
+            samples,
+            touched: [[side, 0]; 2],
+            framing,
+            casts_shadows: true,
+            has_outline: false,
+        }
     }
 
     /// Starts a model.
     pub(super) fn frame(&mut self, framing: Framing) {
-        (self.framing, self.casts_shadows) = (framing, true);
+        (self.framing, self.casts_shadows, self.has_outline) = (framing, true, false);
     }
 
     /// Puts the model on `sheet` with its top left at a pixel, and leaves the canvas empty.
@@ -93,11 +104,20 @@ impl Canvas {
                 darken(sample)
             });
         }
-        self.sweep(ends.map(|it| self.project(it)), radii, |sample, normal, nearness| {
+        let ends = ends.map(|it| self.project(it));
+        if self.has_outline {
+            // A little wider and well behind, so that it shows only round the whole.
+            let (width, behind) = (OUTLINE * self.scale(), 0.3 * self.scale());
+            self.sweep(ends, radii.map(|it| it + width.min(it / 2.0)), |sample, _, nearness| {
+                if nearness - behind > sample.nearness {
+                    *sample = shaded(material, 0.16, nearness - behind);
+                }
+            });
+        }
+        self.sweep(ends, radii, |sample, normal, nearness| {
             if nearness > sample.nearness {
                 let lit = dot(normal, SUN_ON_SCREEN).max(0.0);
-                // A dark rim parts a figure from its neighbours.
-                let light = (0.45 + 0.58 * lit) * (0.6 + 0.4 * ramp(0.1, 0.55, normal[2]));
+                let light = (0.4 + 0.62 * lit) * (0.75 + 0.25 * ramp(0.1, 0.55, normal[2]));
                 *sample = shaded(material, light, nearness);
             }
         });

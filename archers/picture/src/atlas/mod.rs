@@ -26,6 +26,8 @@ impl Atlas {
     pub const TILE: usize = 96;
     /// The squares along the sheet's side.
     pub const COLUMNS: usize = 21;
+    /// The first so many squares are living soldiers.
+    pub const SOLDIERS: u16 = Look::FALLEN;
     /// What the red channel's tint is multiplied by.
     pub const GLOW: f32 = 1.2;
     /// The colour of the green channel.
@@ -51,6 +53,7 @@ impl Atlas {
                 Look::Tree { variant } => props::tree(&mut canvas, variant),
                 Look::Ruin { variant } => props::ruin(&mut canvas, variant),
                 Look::Wall { is_cracked } => props::wall(&mut canvas, is_cracked),
+                Look::Tuft { variant } => props::tuft(&mut canvas, variant),
                 Look::Rubble => props::rubble(&mut canvas),
                 Look::Ring => props::ring(&mut canvas),
                 Look::Puff => props::puff(&mut canvas),

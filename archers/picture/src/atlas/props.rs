@@ -98,14 +98,26 @@ pub(super) fn tree(canvas: &mut Canvas, variant: u16) {
     }
 }
 
+/// Tall grass; the second has stones in it. Both are too low to be taken for obstacles.
+pub(super) fn tuft(canvas: &mut Canvas, variant: u16) {
+    for blade in 0..26 {
+        let [x, y, height] = [1, 2, 3].map(|salt| speckle(salt, blade, variant.into()) - 0.5);
+        let (root, tip) = ([x * 0.6, y * 0.5, 0.0], [x * 1.1, y * 0.7, 0.3 + 0.25 * height]);
+        canvas.limb([root, tip], [0.035, 0.012], [0.9 + 0.4 * height, 0.0, 0.1]);
+        if variant == 1 && blade < 4 {
+            canvas.column([x * 0.9, y * 0.8, 0.0], 5, [0.2, 0.12], 0.16, STONE, |_| 0.9);
+        }
+    }
+}
+
 pub(super) fn arrow(canvas: &mut Canvas, direction: u16) {
     let (down, right) = (f32::from(direction) / f32::from(Look::DIRECTIONS) * TAU).sin_cos();
     canvas.paint(|x, y| {
         let (along, across) = (x * right + y * down, (y * right - x * down).abs());
         match along {
             0.26..0.46 if across < (0.46 - along) * 0.4 => [0.0, 1.0, 0.0, 1.0],
-            -0.44..-0.24 if across < 0.065 => [0.5, 0.5, 0.0, 1.0],
-            -0.44..0.3 if across < 0.028 => [0.0, 0.62, 0.4, 1.0],
+            -0.44..-0.24 if across < 0.02 - (along + 0.24) * 0.25 => [0.5, 0.36, 0.0, 1.0],
+            -0.44..0.3 if across < 0.024 => [0.0, 0.55, 0.45, 1.0],
             -0.44..0.3 if across < 0.045 => [0.0, 0.0, 0.1, 0.6],
             _ => [0.0; 4],
         }
@@ -142,7 +154,7 @@ pub(super) fn puff(canvas: &mut Canvas) {
 /// A soldier from afar: lit from above, on its shadow.
 pub(super) fn dot(canvas: &mut Canvas) {
     canvas.paint(|x, y| match (x.hypot(y + 0.05), (x - 0.05).hypot(y - 0.06)) {
-        (..0.38, _) => [0.85 - 0.4 * y, 0.0, 0.0, 1.0],
+        (..0.38, _) => [0.74 - 0.7 * y, 0.0, 0.0, 1.0],
         (_, ..0.41) => [0.0, 0.0, 0.0, 0.6],
         _ => [0.0; 4],
     });

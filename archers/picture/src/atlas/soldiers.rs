@@ -14,7 +14,7 @@ const PALE_TEAM: Material = [0.88, 0.16, 0.0];
 const STEEL: Material = [0.08, 0.84, 0.0];
 const SKIN: Material = [0.0, 0.36, 0.66];
 const WOOD: Material = [0.0, 0.14, 0.68];
-const HIDE: Material = [0.0, 0.05, 0.42];
+const HIDE: Material = [0.0, 0.06, 0.5];
 const DARK: Material = [0.0, 0.1, 0.14];
 
 pub(super) fn alive(canvas: &mut Canvas, kind: Kind, facing: u16, pose: u16) {
@@ -50,6 +50,7 @@ struct Figure<'a> {
 
 impl Figure<'_> {
     fn draw(&mut self, kind: Kind) {
+        self.canvas.has_outline = true;
         match kind {
             Kind::Archer => self.archer(),
             Kind::Pikeman => self.pikeman(),
@@ -60,9 +61,10 @@ impl Figure<'_> {
     /// Slim and hooded, with a bow and a quiver.
     fn archer(&mut self) {
         self.legs(HIDE);
-        self.limb([0.0, 0.0, 0.42], [0.0, 0.0, 0.7], [0.21, 0.18], PALE_TEAM);
-        self.limb([-0.02, 0.0, 0.95], [-0.12, 0.0, 1.08], [0.16, 0.06], PALE_TEAM);
-        self.ball([0.09, 0.0, 0.92], 0.115, SKIN);
+        self.limb([0.0, 0.0, 0.46], [0.0, 0.0, 0.68], [0.16, 0.17], TEAM);
+        self.ball([0.0, 0.0, 0.45], 0.168, HIDE);
+        self.ball([0.04, 0.0, 0.93], 0.125, SKIN);
+        self.limb([-0.02, 0.0, 1.0], [-0.16, 0.0, 1.1], [0.125, 0.04], PALE_TEAM);
         self.limb([-0.2, -0.04, 0.5], [-0.24, 0.12, 0.88], [0.065; 2], HIDE);
         let (grip, hand) = match self.blow {
             Some(loosed) => ([0.48, -0.06, 0.84], [0.02 + 0.2 * loosed, 0.14, 0.78]),
@@ -74,19 +76,19 @@ impl Figure<'_> {
             let bend = along * along;
             [grip[0] - 0.2 * bend, grip[1] + 0.14 * along, grip[2] + 0.46 * along]
         });
-        stave.windows(2).for_each(|it| self.limb(it[0], it[1], [0.036; 2], WOOD));
+        stave.windows(2).for_each(|it| self.limb(it[0], it[1], [0.036; 2], [0.0, 0.3, 0.66]));
         let nock = if self.blow == Some(0.0) { hand } else { stave[0] };
         self.limb(stave[0], nock, [0.011; 2], STEEL);
         self.limb(nock, stave[4], [0.011; 2], STEEL);
     }
 
-    /// Stout, with a kettle hat, a shield and a pike that is twice his height.
+    /// Stout, with a helmet, a shield and a pike that is twice his height.
     fn pikeman(&mut self) {
         self.legs(DARK);
-        self.limb([0.0, 0.0, 0.45], [0.0, 0.0, 0.7], [0.24, 0.23], TEAM);
-        self.ball([0.05, 0.0, 0.92], 0.12, SKIN);
-        self.limb([0.0, -0.06, 1.03], [0.0, 0.06, 1.03], [0.125; 2], STEEL);
-        self.limb([0.2, -0.22, 0.66], [0.2, -0.2, 0.42], [0.17, 0.11], TEAM);
+        self.limb([0.0, 0.0, 0.45], [0.0, 0.0, 0.7], [0.17, 0.2], TEAM);
+        self.ball([0.05, 0.0, 0.93], 0.12, SKIN);
+        self.limb([-0.01, 0.0, 1.02], [-0.01, 0.0, 1.12], [0.135, 0.05], STEEL);
+        self.limb([0.2, -0.22, 0.66], [0.2, -0.2, 0.42], [0.15, 0.09], PALE_TEAM);
         self.ball([0.33, -0.26, 0.62], 0.055, STEEL);
         let (butt, tip, hand) = match self.blow {
             Some(thrust) => {
@@ -105,7 +107,10 @@ impl Figure<'_> {
             let swing = 0.24 * self.stride * (forwards * right).signum();
             self.limb([forwards, right, 0.5], [forwards + swing, right, 0.05], [0.085, 0.05], DARK);
         }
-        self.limb([-0.33, 0.0, 0.64], [0.28, 0.0, 0.64], [0.29; 2], TEAM);
+        self.limb([-0.42, 0.0, 0.68], [0.34, 0.0, 0.68], [0.21; 2], HIDE);
+        for side in [-0.05, 0.05] {
+            self.limb([-0.34, side, 0.66], [0.14, side, 0.64], [0.235; 2], TEAM);
+        }
         self.limb([0.42, 0.0, 0.76], [0.64, 0.0, 1.06], [0.17, 0.115], HIDE);
         self.limb([0.66, 0.0, 1.08], [0.9, 0.0, 0.9], [0.115, 0.07], HIDE);
         self.limb([0.36, 0.0, 0.95], [0.58, 0.0, 1.19], [0.05; 2], DARK);
@@ -113,10 +118,10 @@ impl Figure<'_> {
         for side in [-1.0, 1.0] {
             self.limb([0.0, 0.2 * side, 0.92], [0.1, 0.3 * side, 0.55], [0.08, 0.06], STEEL);
         }
-        self.limb([-0.04, 0.0, 1.0], [-0.02, 0.0, 1.2], [0.16, 0.19], STEEL);
+        self.limb([-0.04, 0.0, 1.0], [-0.02, 0.0, 1.2], [0.15, 0.18], TEAM);
         self.ball([0.0, 0.0, 1.45], 0.13, STEEL);
         self.limb([0.0, 0.0, 1.6], [-0.18, 0.0, 1.57], [0.06, 0.08], TEAM);
-        self.limb([0.1, -0.24, 1.18], [0.1, -0.26, 0.98], [0.16, 0.08], TEAM);
+        self.limb([0.1, -0.24, 1.18], [0.1, -0.26, 0.98], [0.15, 0.07], STEEL);
         match self.blow {
             Some(thrust) => {
                 self.pole([0.25 * thrust - 0.5, 0.25, 1.1], [0.25 * thrust + 0.95, 0.14, 0.92])

@@ -33,7 +33,7 @@ pub(super) fn draw(scene: &Scene, lens: Lens, layers: &mut Layers) {
             let climb = 4.0 * ARC * length * (2.0 * left - 1.0);
             let direction =
                 nearest_of(Look::DIRECTIONS, bearing([way[0], way[1] * Lens::TILT - climb]));
-            Look::Arrow { direction }.at(at, 0.8 * lens.zoom + 4.0, [255; 4])
+            Look::Arrow { direction }.at(at, 0.7 * lens.zoom + 4.0, [255; 4])
         });
     }
 }

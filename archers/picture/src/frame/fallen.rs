@@ -60,7 +60,7 @@ impl Fallen {
             layers.below.push(match kind {
                 Kind::Keep | Kind::Wall => Look::Rubble.at(foot, zoom, colour),
                 _ if zoom < FIGURES_FROM => Look::Dot.at(foot, zoom.max(1.5), colour),
-                _ => Look::Fallen { kind, facing, is_down }.at(foot, zoom, colour),
+                _ => Look::Fallen { kind, facing, is_down }.at(foot, 0.85 * zoom, colour),
             });
             if age < DUST {
                 let (spread, width) = (age / DUST, (3.0 * kind.traits().radius.to_f32()).min(2.2));

@@ -11,8 +11,8 @@ use crate::noise::hash;
 use crate::sprite::Look;
 use crate::{Lens, Scene};
 
-/// From so many pixels a cell, wounded and selected soldiers show their health.
-const HEALTH_FROM: f32 = 14.0;
+/// From so many pixels a cell, wounded soldiers show their health.
+const HEALTH_FROM: f32 = 17.0;
 /// Slower than this, in cells a second, a soldier is only being jostled.
 const WALKING: f32 = 0.7;
 const TURNS_PER_SECOND: f64 = 1.5;
@@ -69,7 +69,8 @@ impl Units {
             let Some(unit) = battle.unit(id).filter(|unit| scene.shows(unit)) else { continue };
             while selected.next_if(|it| it.index() < id.index()).is_some() {}
             let is_selected = selected.peek() == Some(&&id);
-            let (foot, colour) = (lens.to_screen(scene.place(id, at)), colours[unit.seat.index()]);
+            let (foot, colour) =
+                (lens.to_screen(scene.place(id, at)), weathered(colours[unit.seat.index()], id));
             if !unit.kind.is_soldier() {
                 pass.building(&unit, foot, colour, is_selected);
             } else if lens.zoom < FIGURES_FROM {
@@ -91,9 +92,7 @@ impl Pass<'_> {
             Kind::Pikeman => (1.2, 0),
             _ => (1.6, 8),
         };
-        let paleness = paleness + if is_selected { 120 } else { 0 };
-        let pale = |it: u8| it + ((u16::from(255 - it) * paleness) >> 8) as u8;
-        let colour = [pale(colour[0]), pale(colour[1]), pale(colour[2]), 255];
+        let colour = paler(colour, paleness + if is_selected { 120 } else { 0 });
         self.layers.below.push(Look::Dot.at(foot, (cells * self.lens.zoom).max(1.2) + 0.6, colour));
     }
 
@@ -137,17 +136,20 @@ impl Pass<'_> {
         is_selected: bool,
     ) {
         let (zoom, is_knight) = (self.lens.zoom, unit.kind == Kind::Knight);
-        self.layers.stand(foot, look.at(foot, zoom, with_alpha(colour, 255)));
+        // Smaller than life from near, where a crowd would hide its own soldiers, and larger from afar.
+        let size = 0.8 * zoom + 2.0;
+        self.layers
+            .stand(foot, look.at(foot, size, paler(colour, if is_selected { 64 } else { 0 })));
         if is_selected {
             // Larger from afar, where it would vanish under the figures.
             let side =
-                zoom * if is_knight { 1.4 } else { 0.95 } + (HEALTH_FROM - zoom).max(0.0) * 0.4;
+                zoom * if is_knight { 1.25 } else { 0.85 } + (HEALTH_FROM - zoom).max(0.0) * 0.4;
             self.layers.below.push(Look::Ring.at(foot, side, SELECTED));
         }
         if zoom >= HEALTH_FROM {
             self.health(
                 unit,
-                [foot[0], foot[1] - zoom * if is_knight { 1.6 } else { 1.2 }],
+                [foot[0], foot[1] - size * if is_knight { 1.65 } else { 1.25 }],
                 0.7 * zoom,
                 is_selected,
             );
@@ -173,11 +175,11 @@ impl Pass<'_> {
         }
     }
 
-    /// A bar for a unit that is wounded, or selected and near. Its length tells, and not only its colour.
+    /// A bar for a unit that is wounded, or a selected keep. Its length tells, and not only its colour.
     #[inline]
     fn health(&mut self, unit: &UnitView, at: [f32; 2], side: f32, is_selected: bool) {
         let share = unit.health.to_f32() / unit.kind.traits().health.to_f32();
-        if share < 1.0 || is_selected && side >= HEALTH_FROM * 1.5 {
+        if share < 1.0 || is_selected && unit.kind == Kind::Keep {
             let level = ((share * f32::from(Look::LEVELS)) as u16).min(Look::LEVELS - 1);
             let colour = match share {
                 ..0.3 => [255, 96, 72, 255],
@@ -187,4 +189,19 @@ impl Pass<'_> {
             self.layers.above.push(Look::Health { level }.at(at, side, colour));
         }
     }
+}
+
+/// Towards white, by so many 256ths.
+#[inline]
+fn paler([red, green, blue]: [u8; 3], by: u16) -> [u8; 4] {
+    let pale = |it: u8| it + ((u16::from(255 - it) * by) >> 8) as u8;
+    [pale(red), pale(green), pale(blue), 255]
+}
+
+/// Some coats are darker than others, which gives a mass its grain.
+#[inline]
+fn weathered([red, green, blue]: [u8; 3], id: UnitId) -> [u8; 3] {
+    let light = 256 - (id.index().wrapping_mul(0x9E37_79B1) >> 27) * 3 / 2;
+    let dim = |it: u8| ((u32::from(it) * light) >> 8) as u8;
+    [dim(red), dim(green), dim(blue)]
 }

@@ -10,6 +10,8 @@ const SMALLEST_RUIN: usize = 6;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Cover {
     Open,
+    /// Water that can be waded.
+    Ford,
     Water,
     Wood,
     Ruin,
@@ -70,9 +72,15 @@ impl<T: Copy> Grid<T> {
 pub(super) fn survey(map: &Map, landscape: Option<Landscape>) -> Grid<Cover> {
     let size = [map.width() as i32, map.height() as i32];
     let mut covers = Grid::from_fn(size, |x, y| match landscape {
+        Some(it) if it.is_water(map.width(), x as u32, y as u32) => {
+            if map.is_open(x, y) {
+                Cover::Ford
+            } else {
+                Cover::Water
+            }
+        }
         _ if map.is_open(x, y) => Cover::Open,
         Some(Landscape::Ruins) => Cover::Ruin,
-        Some(it) if it.is_water(map.width(), x as u32, y as u32) => Cover::Water,
         Some(_) => Cover::Wood,
         // For now: it marks the cells that no clump has taken yet.
         None => Cover::Water,

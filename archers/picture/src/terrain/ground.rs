@@ -11,6 +11,8 @@ use crate::noise::{hills, speckle, tiled_hills};
 
 const EARTH: [f32; 3] = [0.56, 0.48, 0.35];
 const SAND: [f32; 3] = [0.68, 0.63, 0.47];
+const SHALLOWS: [f32; 3] = [0.42, 0.58, 0.54];
+const CRAG: [f32; 3] = [0.5, 0.48, 0.46];
 const UNDERGROWTH: [f32; 3] = [0.14, 0.25, 0.13];
 const STONE: [f32; 3] = [0.7, 0.67, 0.6];
 /// Sunlit slopes are warmer, and shaded ones cooler.
@@ -21,8 +23,10 @@ pub(super) struct Ground {
     pub(super) surface: Surface,
     pub(super) landscape: Option<Landscape>,
     blocked: Grid<u8>,
-    /// How much water or rock is around.
+    /// How much deep water or rock is around.
     body: Grid<u8>,
+    /// How much of a river is around, with its fords; none on a map without one.
+    river: Option<Grid<u8>>,
     /// The keeps, from each of which a road leads to the middle.
     sites: Vec<[f32; 2]>,
 }
@@ -37,7 +41,9 @@ impl Ground {
             None => Surface::Rock,
         };
         let (blocked, body) = (covers.density(|it| it != Cover::Open), covers.density(is_body));
-        Self { covers, surface, landscape, blocked, body, sites }
+        let river = (surface == Surface::Water)
+            .then(|| covers.density(|it| matches!(it, Cover::Ford | Cover::Water)));
+        Self { covers, surface, landscape, blocked, body, river, sites }
     }
 
     /// About `scale` pixels to a cell. Alpha is over a half where there is water or rock.
@@ -48,18 +54,18 @@ impl Ground {
         let place = |x: usize, y: usize| ((x as f32 + 0.5) * step[0], (y as f32 + 0.5) * step[1]);
         // The row above, from one pixel left of the edge, for slopes.
         let mut above: Vec<_> =
-            (0..size[0]).map(|x| height(place(x, 0).0, -0.5 * step[1])).collect();
+            (0..size[0]).map(|x| self.height(place(x, 0).0, -0.5 * step[1])).collect();
         let mut left = 0.0;
         Image::from_fn(size, |column, row| {
             let (x, y) = place(column, row);
             if column == 0 {
-                left = height(x - step[0], y);
+                left = self.height(x - step[0], y);
             }
-            let here = height(x, y);
+            let here = self.height(x, y);
             let slope = (here - left) / step[0] + 0.5 * (here - above[column]) / step[1];
             (left, above[column]) = (here, here);
             let colour = self.colour(x, y, here);
-            let light = (slope * 0.62).clamp(-0.3, 0.26) - self.shade(x, y);
+            let light = (slope * 0.62).clamp(-0.42, 0.32) - self.shade(x, y);
             let lit = |it: usize| byte(colour[it] * (1.0 + light * SUNLIGHT[it]));
             [lit(0), lit(1), lit(2), byte(self.body(x, y))]
         })
@@ -78,14 +84,38 @@ impl Ground {
         let mut colour = mix(grass, EARTH, bare * 0.85);
         if self.blocked.sample(x, y, f32::from) > 0.0 {
             let share = |cover| self.covers.sample(x, y, |it| f32::from(u8::from(it == cover)));
-            let shore = if self.surface == Surface::Water { SAND } else { EARTH };
-            let body = self.body.sample(x, y, f32::from) / 255.0;
-            let is_inland = if self.surface == Surface::Rock { ramp(0.6, 1.0, body) } else { 0.0 };
-            colour = mix(colour, shore, ramp(0.0, 0.36, body + fine * body) * (1.0 - is_inland));
+            if let Some(river) = &self.river {
+                let wet = river.sample(x, y, f32::from) / 255.0 * (1.0 + 0.5 * fine);
+                let bed =
+                    mix(SAND, SHALLOWS, ramp(0.38, 0.62, wet + 0.25 * hills(6, x * 1.3, y * 1.3)));
+                colour = mix(colour, bed, ramp(0.0, 0.34, wet));
+            } else {
+                let rock = self.body.sample(x, y, f32::from) / 255.0;
+                let moss = 0.6 * ramp(0.0, 0.5, broad + fine * 0.5);
+                let stone = mix(CRAG, UNDERGROWTH, moss);
+                colour = mix(mix(colour, EARTH, ramp(0.0, 0.4, rock)), stone, ramp(0.4, 0.8, rock));
+            }
             colour = mix(colour, UNDERGROWTH.map(|it| it * (1.0 + fine)), share(Cover::Wood));
             colour = mix(colour, STONE, ramp(0.4, 0.8, share(Cover::Ruin)));
         }
         colour
+    }
+
+    /// Only for the light: the rules know no height.
+    fn height(&self, x: f32, y: f32) -> f32 {
+        let land = 7.0 * hills(1, x / 46.0, y / 46.0)
+            + 1.9 * hills(2, x / 17.0, y / 17.0)
+            + 0.3 * hills(3, x / 5.0, y / 5.0);
+        let rock = if self.surface == Surface::Rock {
+            self.body.sample(x, y, f32::from) / 255.0
+        } else {
+            0.0
+        };
+        if rock == 0.0 {
+            return land;
+        }
+        let ridges = |salt, cells: f32| (0.3 - hills(salt, x / cells, y / cells).abs()) * cells;
+        land + rock * (0.4 * ridges(7, 14.0) + 0.25 * ridges(8, 5.0))
     }
 
     /// How worn the ground is by the way from a keep.
@@ -106,9 +136,11 @@ impl Ground {
 
     /// What trees, ruins and cliffs take from the light east of them.
     fn shade(&self, x: f32, y: f32) -> f32 {
-        let is_tall = |it| f32::from(u8::from(!matches!(it, Cover::Open | Cover::Water)));
+        let is_tall =
+            |it| f32::from(u8::from(!matches!(it, Cover::Open | Cover::Ford | Cover::Water)));
         let near = (self.blocked.sample(x - 0.8, y - 0.3, f32::from)) / 255.0;
-        if near == 0.0 || self.surface == Surface::Water && self.body.sample(x, y, f32::from) > 0.0
+        if near == 0.0
+            || self.river.as_ref().is_some_and(|it| it.sample(x - 0.8, y - 0.3, f32::from) > 0.0)
         {
             return 0.0;
         }
@@ -142,13 +174,6 @@ pub fn grain() -> Image {
         let has_flower = speckle(2, column / 2, row / 2) > 0.996 - 0.014 * octave(4);
         [byte(grass), byte(ripples), 255 * u8::from(has_flower), 255]
     })
-}
-
-/// Only for the light: the rules know no height.
-fn height(x: f32, y: f32) -> f32 {
-    7.0 * hills(1, x / 46.0, y / 46.0)
-        + 1.7 * hills(2, x / 17.0, y / 17.0)
-        + 0.26 * hills(3, x / 5.0, y / 5.0)
 }
 
 fn is_body(cover: Cover) -> bool {

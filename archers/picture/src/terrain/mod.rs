@@ -34,7 +34,7 @@ pub enum Surface {
     Rock,
 }
 
-/// A tree, or a piece of a ruin.
+/// A tree, a tuft of grass or a piece of a ruin.
 #[derive(Clone, Copy)]
 pub(crate) struct Prop {
     pub(crate) at: [f32; 2],
@@ -111,7 +111,12 @@ fn prop(ground: &Ground, x: i32, y: i32) -> Option<Prop> {
     };
     let patch = |salt, cells: f32| hills(salt, middle[0] / cells, middle[1] / cells);
     let odds = match covers.at(x, y) {
-        Cover::Open | Cover::Water => return None,
+        Cover::Open if chance(1) < 0.012 * ramp(0.0, 0.5, patch(15, 11.0)) + 0.001 => {
+            let (look, colour) =
+                (Look::Tuft { variant: hash(3, x, y) as u16 % 2 }, [112, 140, 62, 255]);
+            return Some(Prop { at: middle, look, size: 0.7 + 0.5 * chance(2), colour });
+        }
+        Cover::Open | Cover::Ford | Cover::Water => return None,
         Cover::Wood => [1.0, 0.9, 0.6, 0.5, 0.4][neighbours(1, Cover::Wood)],
         Cover::Rock if neighbours(3, Cover::Rock) + neighbours(1, Cover::Rock) < 8 => return None,
         Cover::Rock => 0.3 * ramp(0.1, 0.4, patch(11, 15.0)),

@@ -69,14 +69,19 @@ impl Objects {
         let ground = |surface: &str| {
             link(gl, &format!("#define {surface}\n{}", include_str!("ground.glsl")))
         };
-        let (tile, columns, glow) = (Atlas::TILE, Atlas::COLUMNS, Atlas::GLOW);
-        let vec3 = |[red, green, blue]: [f32; 3]| format!("vec3({red:?}, {green:?}, {blue:?})");
-        let sprites = format!(
-            "const float TILE = {tile}.0, COLUMNS = {columns}.0, GLOW = {glow:?};\nconst vec3 STEEL = {}, LEATHER = {};\n{}",
-            vec3(Atlas::STEEL),
-            vec3(Atlas::LEATHER),
-            include_str!("sprites.glsl"),
+        let floats = [
+            ("TILE", Atlas::TILE as f32),
+            ("COLUMNS", Atlas::COLUMNS as f32),
+            ("SOLDIERS", Atlas::SOLDIERS.into()),
+            ("GLOW", Atlas::GLOW),
+        ];
+        let floats = floats.map(|(name, value)| format!("const float {name} = {value:?};\n"));
+        let colours = [("STEEL", Atlas::STEEL), ("LEATHER", Atlas::LEATHER)].map(
+            |(name, [red, green, blue])| {
+                format!("const vec3 {name} = vec3({red:?}, {green:?}, {blue:?});\n")
+            },
         );
+        let sprites = floats.concat() + &colours.concat() + include_str!("sprites.glsl");
         let objects = Self {
             grounds: [ground("PLAIN")?, ground("WATER")?, ground("ROCK")?],
             sprites: link(gl, &sprites)?,

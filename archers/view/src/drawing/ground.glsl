@@ -39,10 +39,9 @@ void main() {
 #ifdef WATER
     float ripple = texture(u_grain, v_cell / vec2(13.0, 6.5) + u_scene.w * vec2(0.012, 0.02)).g;
     float waves = ripple + grain.g - 1.0;
-    vec3 water = mix(vec3(0.38, 0.58, 0.56), vec3(0.13, 0.33, 0.43), smoothstep(0.5, 0.95, edge));
+    vec3 water = mix(vec3(0.33, 0.54, 0.55), vec3(0.14, 0.35, 0.45), smoothstep(0.45, 0.95, edge));
     water += 0.05 * waves + 0.2 * smoothstep(0.25, 0.5, waves);
-    water += 0.26 * (1.0 - smoothstep(0.5, 0.6 + 0.14 * waves, edge));
-    colour = mix(colour * (1.0 - 0.3 * smoothstep(0.3, 0.5, edge)), water, body);
+    colour = mix(colour, water, 0.3 * body + 0.7 * smoothstep(0.3, 0.62, edge));
 #endif
 
 #ifdef ROCK
@@ -51,7 +50,7 @@ void main() {
     float cracks = texture(u_grain, v_cell / vec2(9.0, 40.0)).g;
     float inland = min(edge, ahead);
     vec3 stone = vec3(0.6, 0.57, 0.52) * (0.55 + 0.5 * grain.r + 0.4 * grain.g);
-    vec3 top = mix(stone * 1.12, mix(stone, colour, 0.45) * 0.66, smoothstep(0.6, 1.0, inland));
+    vec3 top = mix(stone * 1.1, colour * (0.75 + 0.4 * grain.g), smoothstep(0.55, 0.85, inland));
     vec3 cliff = vec3(0.4, 0.35, 0.31) * (0.25 + 0.9 * cracks + 0.7 * ahead);
     vec3 rock = mix(cliff, top, smoothstep(0.5 - blur, 0.5 + blur, ahead));
     colour = mix(colour * (1.0 - 0.4 * smoothstep(0.25, 0.5, edge)), rock, body);

@@ -2,7 +2,7 @@
 
 mod gl;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use archers_picture::{Atlas, Composer, Image, Scene, Terrain};
 use archers_rules::Side;
@@ -16,9 +16,10 @@ use lockstride::world::{UnitId, Visibility};
 use self::gl::{Job, Renderer};
 use crate::camera::Camera;
 
+pub(crate) static ATLAS: LazyLock<Atlas> = LazyLock::new(Atlas::draw);
+
 /// What all battlefields of a window share. It lives as long as egui does.
 struct Shared {
-    atlas: Atlas,
     sheet: TextureHandle,
     grain: TextureHandle,
     renderer: Renderer,
@@ -45,10 +46,6 @@ impl Drawing {
             composer: Composer::default(),
             fog: None,
         }
-    }
-
-    pub(crate) fn atlas(&self) -> &Atlas {
-        &self.shared.atlas
     }
 
     pub(crate) fn paint(&mut self, ui: &Ui, scene: &Scene, camera: &Camera, selected: &[UnitId]) {
@@ -107,11 +104,10 @@ impl Shared {
         ctx.data(|data| data.get_temp(id)).unwrap_or_else(|| {
             let options = TextureOptions::LINEAR.with_mipmap_mode(Some(TextureFilter::Nearest));
             let repeating = TextureOptions { wrap_mode: TextureWrapMode::Repeat, ..options };
-            let atlas = Atlas::draw();
+
             let shared = Arc::new(Self {
-                sheet: upload(ctx, atlas.image(), options),
+                sheet: upload(ctx, ATLAS.image(), options),
                 grain: upload(ctx, &archers_picture::grain(), repeating),
-                atlas,
                 renderer: Renderer::default(),
             });
             ctx.data_mut(|data| data.insert_temp(id, Arc::clone(&shared)));

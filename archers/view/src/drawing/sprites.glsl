@@ -9,6 +9,7 @@ in vec2 a_tile_and_side;
 in vec4 a_colour;
 flat out vec3 v_corner_and_level;
 flat out vec4 v_colour;
+flat out vec3 v_leather;
 
 void main() {
     vec2 share = (a_at + u_view.xy) / u_view.zw;
@@ -19,7 +20,10 @@ void main() {
     // Below level 5, the squares of the atlas would run into each other.
     float level = clamp(log2(TILE / side) - 0.2, 0.0, 5.0);
     v_corner_and_level = vec3(a_tile_and_side.x - row * COLUMNS, row, level);
-    v_colour = vec4(a_colour.rgb * GLOW, a_colour.a);
+    // From afar, a soldier's outline and leather would muddy its team's colour.
+    float far = step(a_tile_and_side.x + 0.5, SOLDIERS) * clamp((level - 0.5) / 1.5, 0.0, 1.0);
+    v_colour = vec4(a_colour.rgb * GLOW * (1.0 + 0.45 * far), a_colour.a);
+    v_leather = mix(LEATHER, v_colour.rgb, 0.6 * far);
 }
 
 #else
@@ -27,12 +31,14 @@ void main() {
 uniform sampler2D u_sheet;
 flat in vec3 v_corner_and_level;
 flat in vec4 v_colour;
+flat in vec3 v_leather;
 out vec4 f_colour;
 
 void main() {
     vec2 at = (v_corner_and_level.xy + gl_PointCoord) / COLUMNS;
     vec4 parts = textureLod(u_sheet, at, v_corner_and_level.z);
-    f_colour = vec4(parts.r * v_colour.rgb + parts.g * STEEL + parts.b * LEATHER, parts.a) * v_colour.a;
+    vec3 colour = parts.r * v_colour.rgb + parts.g * STEEL + parts.b * v_leather;
+    f_colour = vec4(colour, parts.a) * v_colour.a;
 }
 
 #endif

@@ -15,7 +15,7 @@ use eframe::egui::{
 use self::minimap::Minimap;
 use crate::camera::Camera;
 use crate::controls::{Action, Controls};
-use crate::drawing::{Drawing, paint_whole, upload};
+use crate::drawing::{ATLAS, Drawing, paint_whole, upload};
 
 /// In points: between a panel and the field's edge, and within a panel.
 const MARGIN: f32 = 10.0;
@@ -76,7 +76,7 @@ impl Hud {
 impl Pen<'_, '_> {
     fn panel(&mut self, rect: Rect) {
         let (fill, edge) =
-            (Color32::from_rgba_unmultiplied(18, 21, 26, 228), Color32::from_white_alpha(30));
+            (Color32::from_rgba_unmultiplied(18, 21, 26, 242), Color32::from_white_alpha(30));
         self.ui.painter().rect(rect, 7, fill, (1.0, edge), StrokeKind::Inside);
         self.panels.push(rect);
     }
@@ -123,8 +123,7 @@ impl Pen<'_, '_> {
         let known = self.portraits.iter().position(|it| (it.0, it.1) == (kind, colour));
         let index = known.unwrap_or_else(|| {
             let options = TextureOptions::LINEAR.with_mipmap_mode(Some(TextureFilter::Linear));
-            let texture =
-                upload(self.ui.ctx(), &self.drawing.atlas().portrait(kind, colour), options);
+            let texture = upload(self.ui.ctx(), &ATLAS.portrait(kind, colour), options);
             self.portraits.push((kind, colour, texture));
             self.portraits.len() - 1
         });

@@ -1,0 +1,136 @@
+//! The orders that the mouse, the keys and the buttons give.
+
+use archers_rules::{Kind, Order};
+use eframe::egui::{Event, Key, Modifiers, pos2};
+use lockstride::{Vec2, fx};
+
+use crate::desk::{Desk, ENEMY, OWN, at, squad};
+
+fn ready() -> Desk {
+    let mut desk = Desk::new(squad());
+    desk.select_army();
+    desk
+}
+
+fn is_near(point: Vec2, x: i32, y: i32) -> bool {
+    point.is_within(fx!(0.6), at(x, y))
+}
+
+#[test]
+fn a_right_click_shows_its_marker_at_once_and_then_moves_the_selected() {
+    let mut desk = Desk::new(squad());
+    desk.click(desk.chest(OWN, Kind::Knight));
+    desk.right_click(desk.place(at(44, 32)));
+    let with_marker = desk.shapes;
+    desk.wait();
+    assert!(with_marker > desk.shapes && desk.session.tick() == 0);
+    assert!(matches!(desk.orders[..], [Order::Move { queued: false, .. }]));
+    desk.run(100);
+    assert!(is_near(desk.all(OWN, Kind::Knight)[0].at, 44, 32));
+    assert!(is_near(desk.all(OWN, Kind::Archer)[0].at, 34, 20));
+}
+
+#[test]
+fn a_right_click_on_an_enemy_attacks_it_unless_the_fog_hides_it() {
+    let mut desk = ready();
+    desk.right_click(desk.chest(ENEMY, Kind::Pikeman));
+    let enemy = desk.all(ENEMY, Kind::Pikeman)[0].id;
+    assert!(matches!(desk.orders[..], [Order::Attack { target, .. }] if target == enemy));
+
+    let mut desk = Desk::new(squad().fog(true));
+    desk.select_army();
+    desk.right_click(desk.chest(ENEMY, Kind::Pikeman));
+    assert!(matches!(desk.orders[..], [Order::Move { .. }]));
+}
+
+#[test]
+fn a_attacks_on_the_way_shift_queues_and_the_mode_then_ends() {
+    let mut desk = ready();
+    desk.key(Key::A);
+    desk.modifiers = Modifiers::SHIFT;
+    desk.click(desk.place(at(44, 20)));
+    desk.modifiers = Modifiers::NONE;
+    desk.click(desk.place(at(50, 30)));
+    desk.click(desk.place(at(50, 20)));
+    let [
+        Order::AttackMove { queued: true, .. },
+        Order::AttackMove { ref units, to, queued: false },
+    ] = desk.orders[..]
+    else {
+        panic!("{:?}", desk.orders)
+    };
+    assert!(units.len() == 4 && is_near(to, 50, 30));
+}
+
+#[test]
+fn escape_cancels_a_mode_and_is_otherwise_left_for_the_menu() {
+    let mut desk = ready();
+    desk.key(Key::A);
+    desk.key(Key::Escape);
+    assert!(!desk.has_escape);
+    desk.key(Key::Escape);
+    assert!(desk.has_escape);
+    desk.click(desk.place(at(50, 30)));
+    assert_eq!(desk.orders, []);
+}
+
+#[test]
+fn keys_stop_hold_and_train_but_not_while_a_text_field_has_the_focus() {
+    let mut desk = ready();
+    let type_keys =
+        |desk: &mut Desk| [Key::S, Key::H, Key::E].into_iter().for_each(|key| desk.key(key));
+    desk.chat = Some(String::new());
+    desk.wait();
+    type_keys(&mut desk);
+    desk.frame([Event::Text("she".into())]);
+    assert_eq!((desk.chat.take().as_deref(), desk.orders.len()), (Some("she"), 0));
+    desk.wait();
+    type_keys(&mut desk);
+    assert!(matches!(
+        desk.orders[..],
+        [Order::Stop { .. }, Order::Hold { .. }, Order::Train { kind: Kind::Knight, .. }]
+    ));
+}
+
+#[test]
+fn the_first_card_trains_archers() {
+    let mut desk = Desk::new(squad());
+    desk.frame([Event::PointerMoved(pos2(990.0, 620.0))]);
+    desk.click(pos2(990.0, 620.0));
+    desk.run(60);
+    assert_eq!(desk.ids(Kind::Archer).len(), 13);
+}
+
+#[test]
+fn a_wall_is_built_by_a_drag_and_pulled_down_by_delete() {
+    let mut desk = Desk::new(squad());
+    desk.key(Key::B);
+    desk.drag_on_map(at(69, 21), at(69, 27));
+    assert_eq!(desk.orders, [], "no own unit is near");
+    desk.drag_on_map(at(43, 21), at(43, 27));
+    desk.run(2);
+    assert_eq!(desk.ids(Kind::Wall).len(), 4);
+    desk.drag_on_map(at(41, 24), at(46, 30));
+    desk.key(Key::Delete);
+    desk.run(2);
+    assert_eq!(desk.ids(Kind::Wall).len(), 2);
+}
+
+#[test]
+fn the_minimap_takes_orders_and_moves_the_camera() {
+    let mut desk = ready();
+    // The map is 142 points wide there, so this is a quarter of the way along it.
+    let quarter = pos2(51.5, 633.0);
+    desk.frame([Event::PointerMoved(quarter)]);
+    desk.right_click(quarter);
+    desk.key(Key::A);
+    desk.click(quarter);
+    assert!(
+        matches!(desk.orders[..], [Order::Move { to, .. }, Order::AttackMove { .. }] if is_near(to, 24, 24)),
+        "{:?}",
+        desk.orders
+    );
+    assert!(desk.place(at(24, 24)).x < 400.0);
+    desk.click(quarter);
+    assert!(desk.place(at(24, 24)).distance(pos2(640.0, 360.0)) < 10.0);
+}
