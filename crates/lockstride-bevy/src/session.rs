@@ -76,12 +76,12 @@ impl<G: BevyGame> ActiveSession<G> {
     /// Updates the session, and gives its error if that is new.
     pub(crate) fn advance(&mut self, now: Duration) -> Option<SessionError> {
         let session = &mut self.session;
-        let (tick, had_failed) = (session.tick(), session.error().is_some());
-        let was_swapped = self.left_at != Some((tick, session.hash()));
+        let had_failed = session.error().is_some();
+        let was_swapped = self.left_at != Some((session.tick(), session.hash()));
         let error = session.update(now).err();
         let has_loaded =
             session.frame().notices().iter().any(|notice| matches!(notice, Notice::Loaded { .. }));
-        if was_swapped || has_loaded || session.tick() < tick {
+        if was_swapped || has_loaded {
             self.history = History::new();
         }
         self.left_at = Some((session.tick(), session.hash()));
