@@ -3,6 +3,7 @@
 //! `cargo run -p lockstride-bevy --example rally` prints the march.
 #![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "floats are for drawing")]
 
+use std::process::ExitCode;
 use std::time::Duration;
 
 use bevy_app::{ScheduleRunnerPlugin, prelude::*};
@@ -57,8 +58,9 @@ impl Game for Rally {
     }
 }
 
-fn main() -> AppExit {
-    app().add_plugins(ScheduleRunnerPlugin::run_loop(Duration::from_millis(16))).run()
+fn main() -> ExitCode {
+    let exit = app().add_plugins(ScheduleRunnerPlugin::run_loop(Duration::from_millis(16))).run();
+    if exit.is_success() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn app() -> App {

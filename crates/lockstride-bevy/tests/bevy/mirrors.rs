@@ -44,7 +44,7 @@ fn a_unit_is_drawn_between_ticks_as_the_smoothing_says() {
 fn a_unit_in_a_reused_slot_has_a_new_entity_and_slides_from_nowhere() {
     let mut player = Player::solo();
     player.obey([plant(1), plant(2), enlist(5, 5)]);
-    player.frame(TICK * 5);
+    player.frame(TICK);
     let (flags, walkers) = (player.mirrored::<Flag>(), player.mirrored::<Unit>());
 
     player.obey([Order::Uproot(flags[0].0), plant(3), Order::Dismiss, enlist(6, 5)]);
@@ -147,7 +147,7 @@ fn entities_follow_a_replay_that_seeks_both_ways() {
     let mut recorded = Player::with(Session::builder().record(&path).solo(map()).unwrap());
     for colour in 0..7 {
         recorded.obey([plant(colour), enlist(3 + i32::from(colour), 3)]);
-        (0..20).for_each(|_| recorded.frame(TICK * 5));
+        (0..100).for_each(|_| recorded.frame(TICK));
     }
     drop(recorded);
 
