@@ -75,7 +75,8 @@ fn section(ui: &mut Ui, title: &str) {
 
 fn show_state(ui: &mut Ui, session: &Session<Battle>) {
     let stats = session.stats();
-    widgets::caption(ui, "Lockstride engine");
+    let carrier = stats.carrier.map(|name| format!(" · {name}")).unwrap_or_default();
+    widgets::caption(ui, &format!("Lockstride{carrier}"));
     ui.horizontal(|ui| {
         ui.label(format!("Tick {}", words::count(session.tick())));
         widgets::from_right(ui, |ui| {

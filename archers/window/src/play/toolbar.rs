@@ -1,4 +1,4 @@
-//! The match's clock, pause and speed, and the buttons for the panel and the menu.
+//! Pause and speed, and the buttons for the panel and the menu.
 
 use eframe::egui::{Align2, Button, Key, Label, Rect, Ui, vec2};
 use lockstride::Status;
@@ -6,7 +6,7 @@ use lockstride::Status;
 use super::Play;
 use crate::home::Home;
 use crate::venue::Venue;
-use crate::{theme, widgets, words};
+use crate::{theme, widgets};
 
 const SPEEDS: [u32; 7] = [25, 50, 100, 150, 200, 400, 800];
 
@@ -16,8 +16,6 @@ impl Play {
             theme::glass().show(ui, |ui| {
                 ui.spacing_mut().item_spacing.x = 4.0;
                 ui.horizontal(|ui| {
-                    let now = self.venue.session().current().map_or(0, |it| it.now().as_secs());
-                    ui.add_sized(vec2(48.0, 28.0), Label::new(words::clock(now)));
                     self.show_tempo(ui, home);
                     let panel = widgets::named(
                         ui,
