@@ -18,7 +18,6 @@ pub(crate) struct Home {
     pub(crate) relay: Option<String>,
     pub(crate) autopilot: bool,
     pub(crate) smoothing: Smoothing,
-    pub(crate) shows_panel: bool,
     /// What last went wrong, as a sentence.
     pub(crate) problem: Option<String>,
     /// None if the stored profile must stay as it is, as when a newer game wrote it.
@@ -44,7 +43,6 @@ impl Home {
             relay,
             autopilot,
             smoothing: Smoothing::default(),
-            shows_panel: true,
             problem: None,
             opening: None,
         }

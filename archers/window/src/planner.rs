@@ -10,7 +10,7 @@ use crate::platform::{self, NamedMap, Wanted};
 use crate::{theme, widgets, words};
 
 const ARMY_SIZES: [u32; 5] = [1000, 4000, 10_000, 30_000, 100_000];
-const PREVIEW_SIDE: f32 = 168.0;
+const PREVIEW_SIDE: f32 = 152.0;
 
 pub(crate) struct Planner {
     /// None for the file's map.

@@ -91,7 +91,7 @@ pub(crate) fn status(status: Status, players: &[Player]) -> Option<String> {
         Status::Waiting { seats, .. } if seats.is_empty() => "Waiting for the relay…".into(),
         Status::Waiting { seats, .. } => format!("Waiting for {}…", names(players, seats)),
         Status::Paused { by, .. } => format!("Paused by {}", name(players, by)),
-        Status::Reconnecting => "The relay is gone. Reconnecting… Your orders will wait.".into(),
+        Status::Reconnecting => "Reconnecting… Your orders will wait.".into(),
         Status::ReplayEnded { complete: false, .. } => {
             "The recording was cut off here, and the match went on.".into()
         }

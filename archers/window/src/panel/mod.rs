@@ -123,7 +123,7 @@ fn show_plots(ui: &mut Ui, history: &History, is_networked: bool) {
         ),
         (time("Round trip", "To the relay and back.", theme::GOOD, 100.0), &history.round_trip_ms),
         (
-            time("Command", "From sending a command until it runs here.", theme::GOOD, 200.0),
+            time("Command", "From sending the last command until it ran.", theme::GOOD, 200.0),
             &history.latency_ms,
         ),
         (

@@ -45,7 +45,7 @@ impl Report {
             }
             _ => "Nothing told the sides apart, so the lowest seat's state was kept",
         };
-        widgets::page(ui, "desync report", field, 560.0, |ui| {
+        widgets::page(ui, "desync report", field.with_max_y(field.bottom() - 160.0), 560.0, |ui| {
             ui.heading(format!("Desync at tick {}", words::count(self.desync.tick())));
             ui.label(format!("{why}. The peer of {repaired} loaded it, and the match went on."));
             theme::well().show(ui, |ui| {

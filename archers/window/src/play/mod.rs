@@ -42,6 +42,7 @@ pub(crate) struct Play {
     chat: Chat,
     lobby: Lobby,
     timeline: Timeline,
+    shows_panel: bool,
     shows_menu: bool,
     /// The ending that the player has closed, to look at the field.
     seen_ending: Option<dialogues::Ending>,
@@ -75,6 +76,8 @@ impl Play {
             _ => None,
         };
         Self {
+            // A replay has no network, so the panel has little to show.
+            shows_panel: !matches!(venue, Venue::Replay(..)),
             venue,
             commander: Commander::new(random_seed()),
             report,
@@ -153,7 +156,7 @@ impl Play {
         if let Some(problem) = home.problem.take() {
             self.chat.warn(problem);
         }
-        let wish = home
+        let wish = self
             .shows_panel
             .then(|| panel::show(ui, &mut self.venue, &self.history, &self.roster, home));
         if let Venue::Replay(session, replay) = &mut self.venue {

@@ -20,7 +20,7 @@ impl Play {
         }
         let Self { venue, roster, chat, history, report: shown, .. } = self;
         let others = match &*venue {
-            Venue::Skirmish(skirmish) => &skirmish.reports[..],
+            Venue::Skirmish(skirmish) => &skirmish.notices[..],
             _ => &[],
         };
         for notice in venue.session().frame().notices().iter().chain(others) {

@@ -20,9 +20,9 @@ impl Play {
                     let panel = widgets::named(
                         ui,
                         "Engine",
-                        Button::new("Engine").selected(home.shows_panel),
+                        Button::new("Engine").selected(self.shows_panel),
                     );
-                    home.shows_panel ^=
+                    self.shows_panel ^=
                         panel.on_hover_text("F2").clicked() | widgets::hotkey(ui, &[Key::F2]);
                     self.shows_menu |= widgets::button(ui, "Menu").on_hover_text("Esc").clicked();
                 });

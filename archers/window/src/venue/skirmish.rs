@@ -61,8 +61,8 @@ pub(crate) struct Skirmish {
     bots: Commander,
     /// The fault that lasts, and until when.
     fault: Option<(Fault, Duration)>,
-    /// The desync reports that the second peer has made in this frame.
-    pub(crate) reports: Vec<Notice>,
+    /// What only the second peer knows of this frame: its desync reports and its latencies.
+    pub(crate) notices: Vec<Notice>,
 }
 
 impl Conditions {
@@ -113,7 +113,7 @@ impl Skirmish {
             unseated,
             bots,
             fault: None,
-            reports: Vec::new(),
+            notices: Vec::new(),
         })
     }
 
@@ -160,7 +160,7 @@ impl Skirmish {
     }
 
     pub(super) fn update(&mut self, now: Duration) {
-        self.reports.clear();
+        self.notices.clear();
         if let Some((Fault::KillRelay, _)) =
             self.fault.take_if(|(_, until)| *until <= self.rig.now())
         {
@@ -169,8 +169,13 @@ impl Skirmish {
         if self.rig.update(now).contains(&BOTS) {
             let session = &mut self.rig[BOTS];
             let notices = session.frame().notices().iter();
-            self.reports
-                .extend(notices.filter(|it| matches!(it, Notice::DesyncReport { .. })).cloned());
+            self.notices.extend(
+                notices
+                    .filter(|it| {
+                        matches!(it, Notice::DesyncReport { .. } | Notice::CommandRan { .. })
+                    })
+                    .cloned(),
+            );
             self.bots.play_bots(session, None);
         }
         if self.session().status() == Status::Lobby {
