@@ -61,6 +61,10 @@ impl Game for Battle {
     type Event = Event;
     type Outcome = Outcome;
 
+    fn check(setup: &Setup) -> Result<(), SetupError> {
+        deploy::check_limits(setup)
+    }
+
     fn start(start: &Start<Self>) -> Result<Self, SetupError> {
         let mut battle = Self {
             world: World::with_limits(&start.setup().map, start.setup().path_limits()),

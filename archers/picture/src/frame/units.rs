@@ -139,7 +139,7 @@ impl Pass<'_> {
         // Smaller than life from near, where a crowd would hide its own soldiers, and larger from afar.
         let size = 0.8 * zoom + 2.0;
         self.layers
-            .stand(foot, look.at(foot, size, paler(colour, if is_selected { 64 } else { 0 })));
+            .stand(foot, look.at(foot, size, paler(colour, if is_selected { 92 } else { 0 })));
         if is_selected {
             // Larger from afar, where it would vanish under the figures.
             let side =

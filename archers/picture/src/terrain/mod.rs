@@ -111,7 +111,7 @@ fn prop(ground: &Ground, x: i32, y: i32) -> Option<Prop> {
     };
     let patch = |salt, cells: f32| hills(salt, middle[0] / cells, middle[1] / cells);
     let odds = match covers.at(x, y) {
-        Cover::Open if chance(1) < 0.012 * ramp(0.0, 0.5, patch(15, 11.0)) + 0.001 => {
+        Cover::Open if chance(1) < 0.013 && chance(4) < 0.1 + ramp(0.0, 0.5, patch(15, 11.0)) => {
             let (look, colour) =
                 (Look::Tuft { variant: hash(3, x, y) as u16 % 2 }, [112, 140, 62, 255]);
             return Some(Prop { at: middle, look, size: 0.7 + 0.5 * chance(2), colour });

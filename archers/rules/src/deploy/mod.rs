@@ -34,18 +34,26 @@ const MAX_PLACED: usize = 5000;
 const FOG_SQUARE: u8 = 2;
 const STARTING_GOLD: Fx = fx!(200);
 
+/// What holds for any map and seats, and is quick to check.
+pub(crate) fn check_limits(setup: &Setup) -> Result<(), SetupError> {
+    let counts = [
+        (setup.soldiers as usize, "in the armies", Setup::MAX_SOLDIERS as usize),
+        (setup.placed.len(), "placed by hand", MAX_PLACED),
+    ];
+    match counts.into_iter().find(|(count, _, most)| count > most) {
+        Some((count, how, most)) => {
+            Err(SetupError::new(format!("{count} soldiers are {how}, and the limit is {most}")))
+        }
+        None => Ok(()),
+    }
+}
+
 /// Checks a setup, and gives the region to fight in.
 pub(crate) fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> {
     let refuse = |reason: String| Err(SetupError::new(reason));
     let wanted = u64::from(setup.soldiers) + setup.placed.len() as u64;
     if seats == 0 {
         return refuse("a battle needs a player".into());
-    }
-    if setup.placed.len() > MAX_PLACED {
-        let placed = setup.placed.len();
-        return refuse(format!(
-            "{placed} soldiers are placed by hand, and the limit is {MAX_PLACED}"
-        ));
     }
     if let Some((seat, kind, _)) =
         setup.placed.iter().find(|(seat, kind, _)| seat.number() >= seats || !kind.is_soldier())
@@ -65,7 +73,7 @@ pub(crate) fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> 
             "{wanted} units don't fit: this map has room for {most} with {seats} players"
         ));
     }
-    Ok(region)
+    check_limits(setup).map(|()| region)
 }
 
 pub(crate) fn deploy(

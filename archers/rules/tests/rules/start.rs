@@ -1,9 +1,9 @@
 //! Maps, and setting out the armies on them.
 
-use archers_rules::{Kind, Landscape, Order, Setup};
+use archers_rules::{Battle, Kind, Landscape, Order, Setup};
 use lockstride::state::snapshot;
 use lockstride::world::map::Map;
-use lockstride::{Rng, Seat, Session, fx};
+use lockstride::{Game, Rng, Seat, Session, fx};
 
 use crate::field::{EAST, Field, WEST, at, plain};
 
@@ -57,6 +57,8 @@ fn a_setup_that_makes_no_sense_is_refused() {
     assert!(error(Setup::new(solid, 0)).contains("no room for 2 players"));
     assert!(error(plain().place(Seat::new(2), Kind::Archer, at(1, 1))).contains("seat 2"));
     assert!(error(plain().place(WEST, Kind::Keep, at(1, 1))).contains("Keep"));
+    let horde = Setup::new(plain().map().clone(), u32::MAX);
+    assert!(Battle::check(&horde).unwrap_err().to_string().contains("the limit is 2000000"));
 }
 
 #[test]

@@ -37,6 +37,9 @@ impl Controls {
     pub(crate) fn paint(&mut self, ui: &Ui, scene: &Scene, camera: &Camera) {
         let painter = ui.painter();
         self.paint_routes(painter, scene, camera);
+        if let Some(rally) = &self.rally {
+            flag(painter, camera.to_screen(rally.point.to_f32()), GOLDEN);
+        }
         self.markers.retain(|marker| self.now - marker.since < LIFE);
         for marker in &self.markers {
             marker.paint(painter, camera, ((self.now - marker.since) / LIFE) as f32);
@@ -87,12 +90,7 @@ impl Controls {
             }
             let points: Vec<_> = goals.iter().map(|goal| camera.to_screen(goal.to_f32())).collect();
             painter.line(points.clone(), Stroke::new(1.5, PEACEFUL.gamma_multiply(0.5)));
-            for foot in points {
-                let top = foot - vec2(0.0, 18.0);
-                painter.line_segment([foot, top], (1.5, PEACEFUL));
-                let cloth = vec![top, top + vec2(11.0, 4.0), top + vec2(0.0, 8.0)];
-                painter.add(Shape::convex_polygon(cloth, PEACEFUL, Stroke::NONE));
-            }
+            points.into_iter().for_each(|foot| flag(painter, foot, PEACEFUL));
             drawn.push(goals);
         }
     }
@@ -153,4 +151,11 @@ fn cross(painter: &Painter, at: Pos2, half: Vec2, stroke: Stroke) {
     for way in [half, vec2(half.x, -half.y)] {
         painter.line_segment([at - way, at + way], stroke);
     }
+}
+
+fn flag(painter: &Painter, foot: Pos2, colour: Color32) {
+    let top = foot - vec2(0.0, 18.0);
+    painter.line_segment([foot, top], (1.5, colour));
+    let cloth = vec![top, top + vec2(11.0, 4.0), top + vec2(0.0, 8.0)];
+    painter.add(Shape::convex_polygon(cloth, colour, Stroke::NONE));
 }

@@ -4,16 +4,18 @@ mod keys;
 mod markers;
 mod picking;
 mod pointer;
+mod rally;
 mod selection;
 
 use archers_picture::{Company, Scene};
 use archers_rules::{Kind, Order, Selection, UnitView};
 use eframe::egui::{Pos2, Ui};
-use lockstride::Vec2;
 use lockstride::world::UnitId;
+use lockstride::{Fx, Vec2};
 
 use self::markers::{Marker, Sign};
 use self::pointer::{Click, Drag};
+use self::rally::Rally;
 use self::selection::Selected;
 use crate::camera::Camera;
 
@@ -67,6 +69,7 @@ pub(crate) struct Controls {
     has_ordered: bool,
     /// Where the pointer is, if the field has it.
     hover: Option<Pos2>,
+    rally: Option<Rally>,
     markers: Vec<Marker>,
     orders: Vec<Order>,
     /// egui's time, in seconds.
@@ -84,6 +87,7 @@ impl Controls {
     ) {
         self.now = ui.input(|input| input.time);
         self.selected.update(scene);
+        self.orders.extend(self.rally.as_mut().and_then(|rally| rally.order(scene)));
         let is_blocked = !ui.is_enabled() || ui.memory(|memory| memory.top_modal_layer().is_some());
         // Escape takes the focus from a text field before the frame begins.
         let is_typing = is_blocked || ui.ctx().text_edit_focused();
@@ -135,6 +139,10 @@ impl Controls {
 
     pub(crate) fn shows_help(&self) -> bool {
         self.shows_help
+    }
+
+    pub(crate) fn has_only_keep(&self) -> bool {
+        matches!(self.companies(), [only] if only.kind == Kind::Keep)
     }
 
     pub(crate) fn has_ordered(&self) -> bool {
@@ -216,7 +224,14 @@ impl Controls {
 
     /// Sends the selected soldiers to a point or at the `enemy` there. In [`Mode::Attack`] they fight on
     /// the way, and that mode ends unless the order is `queued`.
+    ///
+    /// With only the keep selected, its recruits go there from now on; to the keep itself, they stay.
     pub(crate) fn send(&mut self, scene: &Scene, to: Vec2, enemy: Option<UnitView>, queued: bool) {
+        if let Some(side) = scene.side().filter(|_| self.has_only_keep()) {
+            let is_home = side.site().is_within(Kind::Keep.traits().radius + Fx::ONE, to);
+            self.rally = (!is_home).then(|| Rally::new(scene, to));
+            self.markers.push(Marker { sign: Sign::Move, at: to.to_f32(), since: self.now });
+        }
         if !self.can(Action::Begin(Mode::Attack), scene) {
             return;
         }

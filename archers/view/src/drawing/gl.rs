@@ -117,7 +117,7 @@ impl Objects {
             gl.draw_arrays(glow::TRIANGLES, 0, 3);
 
             gl.enable(glow::BLEND);
-            if !ShaderVersion::get(gl).is_embedded() {
+            if !gl.version().is_embedded {
                 gl.enable(glow::PROGRAM_POINT_SIZE);
             }
             gl.viewport(view.left_px - OVERSCAN, view.from_bottom_px - OVERSCAN, width, height);

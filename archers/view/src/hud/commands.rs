@@ -1,7 +1,7 @@
 //! The panels along the bottom: the selection and the control groups, and the buttons that give orders.
 
 use archers_rules::Kind;
-use eframe::egui::{Align2, Color32, Key, Rect, Vec2, pos2, vec2};
+use eframe::egui::{Align2, Key, Rect, Vec2, pos2, vec2};
 
 use super::{FAINT, GOLD, MARGIN, PADDING, Pen, TEXT, grouped};
 use crate::controls::{Action, BATCH, Mode};
@@ -112,7 +112,7 @@ fn selection(pen: &mut Pen, left: f32) -> f32 {
         );
         let bar =
             Rect::from_center_size(card.center_bottom() - vec2(0.0, 6.0), vec2(CARD.x - 14.0, 4.0));
-        pen.bar(bar, company.health, Color32::from_rgb(150, 226, 130));
+        pen.bar(bar, company.health);
     }
     panel.top() - GAP
 }
@@ -140,6 +140,7 @@ fn advice(pen: &mut Pen, buttons: Rect) {
     let advice = match pen.controls.mode() {
         Mode::Attack => "Click where to attack. Shift queues, Esc cancels.",
         Mode::Build => "Drag a wall near your units, away from enemies.",
+        Mode::Select if pen.controls.has_only_keep() => "Right-click where recruits are to gather.",
         Mode::Select if pen.controls.has_ordered() => return,
         Mode::Select if pen.controls.selected().is_empty() => {
             "Drag a box round your soldiers to select them."

@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Rect, Vec2, pos2, vec2};
 use super::{FAINT, GOLD, Pen, TEXT};
 
 const COLUMN: f32 = 390.0;
-const KEYS: f32 = 140.0;
+const KEYS: f32 = 150.0;
 const LINE: f32 = 20.0;
 const BORDER: f32 = 20.0;
 const GOAL: &str = "Bring down every other keep. Archers beat pikemen, pikemen beat knights, and knights beat archers.";
@@ -34,6 +34,7 @@ const COLUMNS: [&[(&str, &str)]; 2] = [
         ("Shift", "queues the order"),
         ("S, H", "stops, holds the ground"),
         ("Q, W, E", "trains archers, pikemen, knights"),
+        ("Keep, right-click", "sets where its recruits gather"),
         ("B, then drag", "builds a wall; Delete pulls it down"),
         ("", ""),
         ("Match", ""),
@@ -45,7 +46,7 @@ const COLUMNS: [&[(&str, &str)]; 2] = [
 ];
 
 pub(super) fn show(pen: &mut Pen) {
-    let size = vec2(2.0 * COLUMN, LINE * (COLUMNS[0].len() + 2) as f32) + Vec2::splat(2.0 * BORDER);
+    let size = vec2(2.0 * COLUMN, LINE * (COLUMNS[1].len() + 2) as f32) + Vec2::splat(2.0 * BORDER);
     let panel = Rect::from_center_size(pen.area.center() - vec2(0.0, LINE), size);
     pen.panel(panel);
     let inside = panel.shrink(BORDER);

@@ -130,8 +130,13 @@ impl Pen<'_, '_> {
         paint_whole(self.ui.painter(), &self.portraits[index].2, rect);
     }
 
-    /// Filled from the left by `share`.
-    fn bar(&self, rect: Rect, share: f32, colour: Color32) {
+    /// Shows a `share` of full health.
+    fn bar(&self, rect: Rect, share: f32) {
+        let colour = if share > 0.3 {
+            Color32::from_rgb(150, 226, 130)
+        } else {
+            Color32::from_rgb(255, 110, 80)
+        };
         self.ui.painter().rect_filled(rect, 2, Color32::from_white_alpha(24));
         self.ui.painter().rect_filled(
             rect.with_max_x(rect.left() + rect.width() * share.clamp(0.0, 1.0)),

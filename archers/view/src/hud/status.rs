@@ -72,11 +72,7 @@ pub(super) fn show(pen: &mut Pen) {
             Some(keep) if scene.shows(&keep) => {
                 pen.text(label, Align2::LEFT_CENTER, "keep", 11.0, FAINT);
                 let bar = Rect::from_x_y_ranges(label.x + 30.0..=inside.right(), y - 3.0..=y + 3.0);
-                pen.bar(
-                    bar,
-                    keep.health.to_f32() / Kind::Keep.traits().health.to_f32(),
-                    tint(colour),
-                );
+                pen.bar(bar, keep.health.to_f32() / Kind::Keep.traits().health.to_f32());
             }
             Some(_) => {}
         }

@@ -134,3 +134,17 @@ fn the_minimap_takes_orders_and_moves_the_camera() {
     desk.click(quarter);
     assert!(desk.place(at(24, 24)).distance(pos2(640.0, 360.0)) < 10.0);
 }
+
+#[test]
+fn recruits_go_to_the_rally_point_and_the_rest_stay() {
+    let mut desk = Desk::new(squad());
+    desk.key(Key::Home);
+    desk.click(desk.chest(OWN, Kind::Keep));
+    let point = desk.battle().sides()[0].site() + at(6, 12);
+    desk.right_click(desk.place(point));
+    desk.key(Key::W);
+    (0..12).for_each(|_| desk.run(20));
+    let recruits = desk.all(OWN, Kind::Pikeman);
+    assert!(recruits.len() == 10 && recruits.iter().all(|it| it.at.is_within(fx!(4), point)));
+    assert!(is_near(desk.all(OWN, Kind::Archer)[0].at, 34, 20));
+}
