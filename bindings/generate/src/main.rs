@@ -10,7 +10,7 @@ type Fallible<T = ()> = Result<T, Box<dyn Error>>;
 
 const LINKED_STATICALLY: &str = "(UNITY_IOS || UNITY_TVOS || UNITY_VISIONOS) && !UNITY_EDITOR";
 
-/// csbindgen takes only literals that fit an `i64`.
+/// csbindgen takes only literals that fit an `i64`, and have no sign.
 const UNSUPPORTED_CONSTANTS: &str = "namespace Lockstride.Native
 {
     internal static unsafe partial class NativeMethods
@@ -26,7 +26,17 @@ fn main() -> Fallible {
         return Err("usage: generate-bindings SOURCE_FOLDER HEADER EXTERNS".into());
     };
     write_header(source, header)?;
-    write_externs(source, externs)
+    write_externs(source, externs)?;
+    check_constants(&fs::read_to_string(header)?, &fs::read_to_string(externs)?)
+}
+
+/// csbindgen skips a constant that it can't read, without a word.
+fn check_constants(header: &str, externs: &str) -> Fallible {
+    let names = header.lines().filter_map(|line| line.strip_prefix("#define ")?.split_once(' '));
+    match names.map(|(name, _)| name).find(|name| !externs.contains(&format!(" {name} = "))) {
+        Some(name) => Err(format!("C# lacks {name}: add it to UNSUPPORTED_CONSTANTS").into()),
+        None => Ok(()),
+    }
 }
 
 fn write_header(source: &Path, to: &Path) -> Fallible {

@@ -1,5 +1,7 @@
 //! Where a session stands, and who sits in its seats.
 
+#![allow(clippy::disallowed_types, reason = "the one float is for drawing")]
+
 use std::ffi::c_char;
 
 use lockstride::{SeatView, Status};
@@ -57,7 +59,6 @@ pub struct LsSessionInfo {
     /// The hash of all states up to this one. Peers at the same tick have the same.
     pub hash: u64,
     /// How far to draw from the previous state (0) towards the newest (1).
-    #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     pub alpha: f32,
     /// Its player's own seat, and none of those that it has added or adopted.
     pub seat: LsSeat,
