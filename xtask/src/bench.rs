@@ -45,6 +45,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         if let Some(maps) = &args.maps {
             command.arg("--maps").arg(path::absolute(maps)?);
         }
+        if area == "csharp" {
+            crate::unity::prepare_bench(&mut command)?;
+        }
         let output = command.capture()?;
         match output.status.code() {
             Some(0) => {}

@@ -14,6 +14,7 @@ mod programs;
 mod shell;
 mod sim;
 mod toolchain;
+mod unity;
 mod web;
 mod world;
 
@@ -55,6 +56,8 @@ enum Task {
     World(world::Args),
     /// Play random matches with random faults, and check agreement, exactly-once and progress
     Sim(sim::Args),
+    /// Build the native library into the Unity package
+    Unity(unity::Args),
 }
 
 /// How a task ended that ran to its end.
@@ -81,6 +84,7 @@ fn main() -> ExitCode {
         Task::Web(args) => web::run(&args),
         Task::World(args) => world::run(&args),
         Task::Sim(args) => sim::run(&args),
+        Task::Unity(args) => unity::run(&args),
     };
     match verdict {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,

@@ -23,6 +23,8 @@ enum Part {
     Generated,
     /// A C program plays a match with no leak, and the C manual's code runs
     C,
+    /// The C# is linted and tested on .NET and on Mono, and the two play a match through a relay
+    Csharp,
     /// Two headless Bevy apps play one match, and their entities follow the units
     Bevy,
 }
@@ -37,6 +39,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         let has_passed = match part {
             Part::Generated => generated::check()?,
             Part::C => c::check()?,
+            Part::Csharp => crate::unity::check()?,
             Part::Bevy => programs::test_passes("lockstride-bevy", "bevy")?,
         };
         if !report(&format!("all of {part:?}"), has_passed) {
@@ -47,7 +50,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
 }
 
 /// Prints what became of a check, and passes that on.
-fn report(check: &str, has_passed: bool) -> bool {
+pub(crate) fn report(check: &str, has_passed: bool) -> bool {
     println!("{}  {check}", if has_passed { "ok    " } else { "FAILED" });
     has_passed
 }

@@ -1,0 +1,112 @@
+// Replays and saves, the golden one among them.
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+
+namespace Lockstride.Tests
+{
+    internal static class Files
+    {
+        private const string Golden = "bindings/unity/Dotnet~/Tests/Games/toy-format-1.lockstride";
+        private const int GoldenTicks = 60;
+        private const ulong GoldenHash = 14372879291340028305;
+
+        [Test]
+        private static void TheGoldenReplayPlaysAndIsWhatIsRecordedToday()
+        {
+            using var table = new Table();
+            string path = Path.Combine(Runner.Scratch, "today.lockstride");
+            Session<Toy> solo = table.Solo(new SessionOptions { Seats = 2, Seed = 11, Name = "Åsa", Settings = new Toy.Paint { Colour = 5 }, RecordTo = path });
+            for (int tick = 0; tick < GoldenTicks; tick++)
+            {
+                table.Until(() => solo.Tick == tick && solo.Current != null);
+                if (tick % 7 == 3 || tick == GoldenTicks - 1)
+                {
+                    solo.Send(tick == GoldenTicks - 1 ? new Toy.End() : new Toy.Add { Amount = 30 - tick });
+                }
+            }
+            table.Until(() => solo.Status.IsOver);
+            solo.Leave();
+            Assert.Equal(GoldenHash, solo.Hash, "today's hash");
+            foreach (string file in new[] { path, Golden })
+            {
+                Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, Replay.Read(file)));
+                table.Until(() => replay.Status.Kind == StatusKind.ReplayEnded);
+                Assert.Equal((GoldenHash, GoldenTicks, true, 5u), (replay.Hash, replay.Tick, replay.Status.IsComplete, ((Toy.Paint)replay.Outcome!).Colour));
+            }
+        }
+
+        [Test]
+        private static void AReplaySeeksAndEmitsAgain()
+        {
+            using var table = new Table();
+            Replay file = Replay.FromBytes(File.ReadAllBytes(Golden));
+            Assert.Equal(("toy", 1, 0, GoldenTicks, true), (file.Game, file.Version, file.FirstTick, file.LastTick, file.IsComplete));
+            Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, file));
+            var events = new List<Emitted>();
+            bool HasEnded()
+            {
+                events.AddRange(replay.Events);
+                return replay.Status.Kind == StatusKind.ReplayEnded;
+            }
+            table.Until(HasEnded);
+            Assert.Equal((8, "bang #1", 5, Playback.Live), (events.Count, events[0].Event, events[0].Tick, events[0].Playback));
+            replay.Seek(50);
+            table.Frame();
+            table.Until(HasEnded);
+            Assert.Items(events.Skip(8).Where(emitted => emitted.Playback == Playback.Live).Select(emitted => emitted.Event), "bang #8");
+            Assert.Equal(GoldenHash, replay.Hash);
+        }
+
+        [Test]
+        private static void ASaveIsPlayedOnAloneOrHosted()
+        {
+            using var table = new Table();
+            Session<Toy> first = table.Solo(new SessionOptions { MoreSeats = { new SeatClaim("bot") } });
+            table.Play(first, 1);
+            first.Send(new Toy.Add { Amount = 4 }, seat: 1);
+            table.Play(first, 1);
+            string path = Path.Combine(Runner.Scratch, "sävé.lockstride");
+            first.Save().WriteNew(path);
+            Assert.Throws<LockstrideException>("", () => first.Save().WriteNew(path));
+
+            Session<Toy> second = table.Add(Session.Solo(Toy.Rules, null, new SessionOptions { Load = Replay.Read(path) }));
+            Session<Toy> host = table.Host(new SessionOptions { Load = Replay.FromBytes(first.Save().ToBytes()) });
+            Session<Toy> guest = table.Join();
+            table.Until(() => second.Tick > 10 && guest.Tick > 10);
+            Assert.Items(second.Current!.Scores.Concat(guest.Current!.Scores), 0, 4, 0, 4);
+            Assert.Equal(0, guest.Current.Objects.Count);
+            table.Finish(guest, host);
+        }
+
+        [Test]
+        private static void AnOlderVersionIsRefusedUnlessItIsAcceptedOrMigrated()
+        {
+            using var table = new Table();
+            Replay old = Replay.Read(Golden);
+            Assert.Throws<LockstrideException>("version", () => Session.Replay(Toy.NewRules(2), old));
+            Assert.Throws<LockstrideException>("version", () => Session.Replay(Toy.NewRules(2).Migrate(1), old));
+            Assert.Throws<LockstrideException>("march", () => Session.Replay(March.Rules, old));
+            Session<Toy> replay = table.Add(Session.Replay(Toy.NewRules(2).Accept(1), old));
+            table.Play(replay, 20);
+            Replay save = replay.Save();
+            long total = replay.Current!.Total;
+            table.Until(() => replay.Status.IsOver);
+            Assert.Equal((GoldenHash, 0, 1), (replay.Hash, replay.Current!.Bonus, save.Version));
+
+            Assert.Throws<LockstrideException>("version", () => Session.Solo(Toy.NewRules(2), null, new SessionOptions { Load = save }));
+            Session<Toy> migrated = table.Add(Session.Solo(Toy.NewRules(2).Migrate(1), null, new SessionOptions { Load = save }));
+            table.Until(() => migrated.Tick == 30);
+            Assert.Equal((total, 10, 2), (migrated.Current!.Total, migrated.Current.Bonus, migrated.Save().Version));
+        }
+
+        [Test]
+        private static void AFileThatIsMissingOrDamagedIsNamed()
+        {
+            Assert.Equal(ErrorKind.File, Assert.Throws<LockstrideException>("nowhere.lockstride", () => Replay.Read("nowhere.lockstride")).Kind);
+            byte[] bytes = File.ReadAllBytes(Golden);
+            bytes[40] ^= 1;
+            Assert.Throws<LockstrideException>("damaged", () => Replay.FromBytes(bytes));
+        }
+    }
+}

@@ -1,0 +1,181 @@
+// Matches between sessions: the lobby, commands, controls, rejoining and desyncs.
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+
+namespace Lockstride.Tests
+{
+    internal static class Matches
+    {
+        [Test]
+        private static void ALobbyLeadsToAMatchThatEndsAlike()
+        {
+            foreach (Pacing pacing in new[] { Pacing.Realtime, Pacing.Strict })
+            {
+                using var table = new Table();
+                Session<Toy> host = table.Host(new SessionOptions { Name = "Åsa", Pacing = pacing, StartAt = 0, Settings = new Toy.Paint { Colour = 7 } });
+                Session<Toy> guest = table.Join(new SessionOptions { Name = "Bo", IsReady = false });
+                table.Until(() => guest.Setup is Toy.Yard && host.Seats.Count(seat => seat.IsTaken) == 2);
+                Assert.Equal((StatusKind.Lobby, 1, true, false), (guest.Status.Kind, guest.Seat, guest.Seats[0].IsOwner, host.Seats[1].IsReady));
+                Assert.Equal(("Åsa", 7u), (guest.Seats[0].Name, ((Toy.Paint)guest.Seats[0].Settings!).Colour));
+
+                guest.Start();
+                guest.SetPlayer(1, "弓", new Toy.Paint { Colour = 9 });
+                host.SetSetup(new Toy.Yard { Map = Map.FromCells(20, 16, (x, y) => true) });
+                table.Until(() => table.Notices<Notice.Denied>(guest).Any() && ((Toy.Yard)guest.Setup!).Map.Width == 20);
+                guest.SetReady(true);
+                table.Until(() => host.Seats[1].IsReady);
+                host.Start();
+                table.Play(guest, 1);
+
+                long id = guest.Send(new Toy.Add { Amount = 5 });
+                host.Send(new Toy.Add { Amount = -2 });
+                table.Play(host, 40);
+                Assert.Items(host.Current!.Scores, -2, 5);
+                Assert.Items(host.Current.Log, "Åsa", "弓");
+                Assert.Items(table.Notices<Notice.CommandRan>(guest).Select(ran => ran.Id), id);
+                Assert.That(host.Seats[1].Stats?.IsPresent == true && guest.Stats.BytesUp > 0 && guest.Stats.SnapshotBytes > 0, "there are statistics");
+                Assert.Equal(pacing == Pacing.Strict, guest.Stats.TicksPerTurn > 1);
+                table.Finish(guest, host);
+                Assert.Equal(9u, ((Toy.Paint)host.Outcome!).Colour);
+            }
+        }
+
+        [Test]
+        private static void ChatPauseAndSpeedReachEveryone()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 5);
+            guest.Chat("gl <hf>");
+            guest.Chat("to myself", SeatSet.Of(1));
+            host.SendMessage(new byte[] { 1, 2 }, SeatSet.Of(1));
+            guest.Pause();
+            table.Until(() => host.Status.Kind == StatusKind.Paused && table.Notices<Notice.Message>(guest).Any());
+            Assert.Equal(1, host.Status.PausedBy);
+            Assert.Items(table.Notices<Notice.Chat>(host).Select(chat => (chat.From, chat.Text)), (1, "gl <hf>"));
+            Assert.Items(table.Notices<Notice.Message>(guest).Single().Bytes, (byte)1, (byte)2);
+            host.SetSpeed(200);
+            host.Resume();
+            table.Play(guest, 20);
+            Assert.Equal(200, guest.Stats.SpeedPercent);
+            Assert.Throws<LockstrideException>("speed", () => host.SetSpeed(1));
+            guest.Resign(1);
+            table.Until(() => host.Current!.Log.Contains("1 is Resigned") && table.Notices<Notice.SeatChanged>(host).Any());
+        }
+
+        [Test]
+        private static void AStrictMatchNamesWhomItWaitsFor()
+        {
+            using var table = new Table();
+            Session<Toy> host = table.Host(new SessionOptions { Pacing = Pacing.Strict });
+            using Session<Toy> guest = table.Join();
+            table.Play(guest, 5);
+            table.Freeze(guest);
+            table.Until(() => host.Status.WaitingFor.Contains(1));
+            Assert.Items(host.Status.WaitingFor, 1);
+        }
+
+        [Test]
+        private static void ACrashedPlayerRejoinsAndASpectatorWatches()
+        {
+            using var table = new Table();
+            Session<Toy> host = table.Host(new SessionOptions { Password = "sesame" });
+            using Session<Toy> crashed = table.Join(new SessionOptions { Password = "sesame" });
+            table.Play(crashed, 5);
+            crashed.Send(new Toy.Add { Amount = 3 });
+            table.Play(crashed, 5);
+            table.Freeze(crashed);
+            table.Play(host, 20);
+            Session<Toy> guest = table.Join(new SessionOptions { SeatToken = crashed.SeatToken });
+            Session<Toy> watcher = table.Add(Session.Watch(Toy.Rules, "", table.Connected(new SessionOptions { Password = "sesame" })));
+            table.Until(() => guest.Status.Kind == StatusKind.Playing && watcher.Status.Kind == StatusKind.Playing);
+            Assert.Equal((3, 1, null), (guest.Current!.Total, guest.Stats.Loads, watcher.Seat));
+            Assert.Throws<LockstrideException>("seat", () => watcher.Send(new Toy.End()));
+            table.Finish(guest, host, watcher);
+        }
+
+        [Test]
+        private static void RefusalsAreThrownOnceAndNamed()
+        {
+            using var table = new Table();
+            table.Host(new SessionOptions { Password = "sesame" });
+            Session<Toy> guest = table.Join();
+            LockstrideException error = Assert.Throws<LockstrideException>("password", () => table.Until(() => false));
+            table.Frame();
+            Assert.Equal((error, ErrorKind.Refused, StatusKind.Ended), (guest.Error, error.Kind, guest.Status.Kind));
+            table.Add(Session.Join(Toy.NewRules(2), "", table.Connected(new SessionOptions { Password = "sesame" })));
+            Assert.Throws<LockstrideException>("version", () => table.Until(() => false));
+            Assert.Throws<LockstrideException>("seats", () => table.Solo(new SessionOptions { Seats = 300 }));
+            Assert.Throws<LockstrideException>("", () => table.Solo(new SessionOptions { Name = "a\0b" }));
+            Assert.Throws<LockstrideException>("", () => Session.Join(Toy.Rules, "not an invite"));
+        }
+
+        [Test]
+        private static void BadCommandsAndSettingsAreDroppedAlikeEverywhere()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(new SessionOptions { Seats = 3 }), table.Join());
+            // The same game, but for what its ids mean: no class, one that is no command, and Add.
+            Rules<Toy> forged = new Rules<Toy>("toy", 1, () => new Toy()).Register(1, () => new Toy.Yard()).Register(2, () => new Toy.Paint())
+                .Register(99, () => new Forgery<bool>()).Register(300, () => new Forgery<byte>()).Register(3, () => new Forgery<int>());
+            Session<Toy> forger = table.Add(Session.Join(forged, "", table.Connected(new SessionOptions { Settings = new Forgery<bool>() })));
+            table.Play(forger, 1);
+            forger.Send(new Forgery<bool>());
+            forger.Send(new Forgery<byte> { First = 1 });
+            forger.Send(new Forgery<int> { First = 2002 });
+            forger.Send(new Forgery<int> { First = ulong.MaxValue });
+            forger.Send(new Forgery<int> { First = 2, Excess = true });
+            forger.Send(new Forgery<int> { First = 8 });
+            table.Frame();
+            forger.Leave();
+            table.Play(host, 20);
+            Assert.Equal((4, null), (host.Current!.Total, host.Seats[2].Settings));
+            table.Finish(host, guest);
+        }
+
+        [Test]
+        private static void ADesyncIsReportedByFieldAndRepaired()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(host, 25);
+            // The lowest seat would win a tie, if its ticks gave the same state when they are run again.
+            host.Current!.Scores[1] = 42;
+            host.Current.Mood = Mood.Cross;
+            host.Current.Paints[1].Colour = 3;
+            World corrupt = host.Current.World;
+            var units = new List<UnitId>();
+            corrupt.Units(units);
+            corrupt.Teleport(units[1], new Vec2(12, 12));
+            table.Until(() => table.Notices<Notice.DesyncReport>(host).Any() && host.Stats.Repairs == 1);
+            Notice.DesyncReport report = table.Notices<Notice.DesyncReport>(host).Single();
+            string found = string.Join("\n", report.Report.Differences);
+            Assert.Holds(found, "scores[1]  0  42");
+            Assert.Holds(found, "mood  Calm  Cross");
+            Assert.Holds(found, "paints[1].Paint.colour  0  3");
+            Assert.Holds(found, "world.units.x[1]");
+            Assert.That(File.Exists(report.File) && Replay.Read(report.File!).Differences.Count == report.Report.Differences.Count, "the report is stored");
+            Assert.Items(table.Notices<Notice.Desync>(guest).Single().Seats, 0);
+            Assert.Throws<System.ObjectDisposedException>("World", () => corrupt.Units(units));
+            table.Finish(host, guest);
+        }
+
+        private sealed class Forgery<TKind> : Command<Toy>
+        {
+            internal ulong First;
+            internal bool Excess;
+
+            public override void Describe(Fields fields)
+            {
+                fields.Field("first", ref First);
+                if (First == 2)
+                {
+                    fields.Field("excess", ref Excess);
+                }
+            }
+
+            public override void Process(Toy game, int seat, Tick tick) { }
+        }
+    }
+}

@@ -1,0 +1,119 @@
+// A session's options, as the library takes them.
+#nullable enable
+using System;
+using static Lockstride.Native.NativeMethods;
+
+namespace Lockstride.Native
+{
+    internal sealed unsafe class NativeOptions : IDisposable
+    {
+        private readonly Handle handle;
+
+        internal NativeOptions(string game, int version)
+        {
+            ulong made;
+            fixed (byte* name = Interop.CText(game))
+            {
+                Interop.Check(ls_options_create(name, (uint)version, &made));
+            }
+            handle = new Handle(nameof(SessionOptions), made);
+        }
+
+        public void Dispose() => handle.Dispose();
+
+        internal void Apply(SessionOptions options, Fields fields)
+        {
+            Set(LS_OPTION_SEATS, options.Seats);
+            Set(LS_OPTION_START_AT, options.StartAt);
+            Set(LS_OPTION_SEED, (long?)options.Seed);
+            Set(LS_OPTION_PACING, (long?)options.Pacing);
+            Set(LS_OPTION_TICK_RATE, options.TickRate);
+            Set(LS_OPTION_TICKS_PER_TURN, options.TicksPerTurn);
+            Set(LS_OPTION_SLOW_MACHINE, (long?)options.SlowMachine);
+            Set(LS_OPTION_LOWEST_TICK_RATE, options.LowestTickRate);
+            Set(LS_OPTION_DROP_TIMEOUT_MS, options.DropTimeout);
+            Set(LS_OPTION_LATE_JOIN, options.LateJoin);
+            Set(LS_OPTION_SPECTATORS, options.Spectators);
+            Set(LS_OPTION_SPECTATOR_DELAY_MS, options.SpectatorDelay);
+            Set(LS_OPTION_EVEN_LATENCY, options.EvenLatency);
+            Set(LS_OPTION_PLAYERS_MAY_PAUSE, options.PlayersMayPause);
+            Set(LS_OPTION_SNAPSHOT_INTERVAL, options.SnapshotInterval);
+            Set(LS_TEXT_NAME, options.Name);
+            Set(LS_OPTION_SEAT, options.Seat);
+            Set(LS_TEXT_PASSWORD, options.Password);
+            Set(LS_TEXT_SEAT_TOKEN, options.SeatToken);
+            Set(LS_OPTION_READY, options.IsReady);
+            Set(LS_OPTION_RECONNECT_TIMEOUT_MS, options.ReconnectTimeout);
+            Set(LS_TEXT_RECORD, options.RecordTo);
+            Set(LS_OPTION_KEYFRAMES, options.Keyframes);
+            Set(LS_OPTION_SNAPSHOT_MEMORY, options.SnapshotMemory);
+            Set(LS_TEXT_REPORT_FOLDER, options.ReportFolder);
+            Set(LS_TEXT_BUILD_NAME, options.BuildName);
+            Set(LS_TEXT_ADVERTISE, options.Advertise);
+            Set(LS_BYTES_SETTINGS, fields.Checked(options.Settings));
+            if (options.RelayKeys != null)
+            {
+                Set(LS_BYTES_RELAY_KEYS, options.RelayKeys);
+            }
+            foreach (SeatClaim claim in options.MoreSeats)
+            {
+                byte[] settings = fields.Checked(claim.Settings);
+                fixed (byte* name = Interop.CText(claim.Name), data = settings)
+                {
+                    handle.Check(ls_options_add_seat(handle.Value, Interop.Seat(claim.Seat), name, data, (nuint)settings.Length));
+                }
+            }
+            if (options.Load != null)
+            {
+                using Handle file = options.Load.Open();
+                handle.Check(ls_options_set_file(handle.Value, file.Value));
+            }
+        }
+
+        internal void Set(uint option, Span<byte> value)
+        {
+            fixed (byte* data = value)
+            {
+                handle.Check(ls_options_set_bytes(handle.Value, option, data, (nuint)value.Length));
+            }
+        }
+
+        internal Handle Open(uint how, string target, Carrier? carrier)
+        {
+            if (carrier != null)
+            {
+                handle.Check(ls_options_set_transport(handle.Value, carrier.Handle.Value));
+            }
+            ulong session;
+            fixed (byte* text = Interop.CText(target))
+            {
+                handle.Check(ls_session_open(handle.Value, how, text, &session));
+            }
+            return new Handle(nameof(Session), session);
+        }
+
+        private void Set(uint option, long? value)
+        {
+            if (value is long number)
+            {
+                handle.Check(ls_options_set(handle.Value, option, (ulong)number));
+            }
+        }
+
+        private void Set(uint option, bool? value) =>
+            Set(option, value is bool flag ? Interop.Flag(flag) : (long?)null);
+
+        private void Set(uint option, TimeSpan? value) => Set(option, value?.Ticks / TimeSpan.TicksPerMillisecond);
+
+        private void Set(uint option, string? value)
+        {
+            if (value != null)
+            {
+                fixed (byte* text = Interop.CText(value))
+                {
+                    handle.Check(ls_options_set_text(handle.Value, option, text));
+                }
+            }
+        }
+    }
+}

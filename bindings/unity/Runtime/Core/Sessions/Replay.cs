@@ -1,0 +1,138 @@
+// A replay, a save or a desync report, in memory.
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Runtime.InteropServices;
+using Lockstride.Native;
+using static Lockstride.Native.NativeMethods;
+
+namespace Lockstride
+{
+    /// <summary>
+    /// A replay, a save or a desync report, which share one format. One that was cut off plays up to its last whole
+    /// chunk, and one that is damaged is refused.
+    /// </summary>
+    public sealed unsafe class Replay
+    {
+        private readonly byte[] bytes;
+
+        private Replay(Handle file)
+        {
+            var info = new LsFileInfo { size = (uint)sizeof(LsFileInfo) };
+            file.Check(ls_file_info(file.Value, &info));
+            (bytes, Game, Version, TickRate) = (Interop.Bytes(info.bytes).ToArray(), Interop.Text(info.game), (int)info.version, (int)info.tick_rate);
+            (FirstTick, LastTick, IsComplete, IsSave) = ((long)info.first_tick, (long)info.last_tick, info.is_complete != 0, info.kind == LS_FILE_SAVE);
+            string[] names = new string[info.seat_count];
+            for (int seat = 0; seat < names.Length; seat++)
+            {
+                byte* name;
+                file.Check(ls_file_name(file.Value, seat, &name));
+                names[seat] = Interop.Text(name);
+            }
+            (Names, Differences) = (names, info.kind == LS_FILE_REPORT ? ReadDifferences(file) : Array.Empty<Difference>());
+        }
+
+        /// <summary>The name of the game that wrote it.</summary>
+        public string Game { get; }
+
+        /// <summary>That game's version.</summary>
+        public int Version { get; }
+
+        /// <summary>The match's ticks a second.</summary>
+        public int TickRate { get; }
+
+        /// <summary>
+        /// How many ticks its first state has run: more than 0 if its writer joined late or loaded a save.
+        /// </summary>
+        public long FirstTick { get; }
+
+        /// <summary>How many ticks its last state has run.</summary>
+        public long LastTick { get; }
+
+        /// <summary>Whether it was closed properly, and not cut off.</summary>
+        public bool IsComplete { get; }
+
+        /// <summary>Whether it is a save, for <see cref="SessionOptions.Load"/>.</summary>
+        public bool IsSave { get; }
+
+        /// <summary>The name of each seat's player.</summary>
+        public IReadOnlyList<string> Names { get; }
+
+        /// <summary>For a desync report: the first 200 fields that differ, in the order of the state.</summary>
+        public IReadOnlyList<Difference> Differences { get; }
+
+        /// <summary>Reads a file of up to 2,000 MiB.</summary>
+        public static Replay Read(string path)
+        {
+            Interop.RequireLibrary();
+            ulong file;
+            fixed (byte* text = Interop.CText(path))
+            {
+                Interop.Check(ls_file_read(text, &file));
+            }
+            return Take(file);
+        }
+
+        /// <summary>Reads one from its bytes, which may come from anyone.</summary>
+        public static Replay FromBytes(ReadOnlySpan<byte> bytes) => Take(Parse(bytes));
+
+        /// <summary>Its bytes, for storing it elsewhere than on a disk.</summary>
+        public byte[] ToBytes() => (byte[])bytes.Clone();
+
+        /// <summary>
+        /// Writes it to a new file. If there is one already, that is an error, and it stays as it is.
+        /// </summary>
+        public void WriteNew(string path)
+        {
+            using Handle file = Open();
+            fixed (byte* text = Interop.CText(path))
+            {
+                file.Check(ls_file_write_new(file.Value, text));
+            }
+        }
+
+        /// <summary>
+        /// Copies a file out of the library and destroys it there, so that a Replay needs no disposing.
+        /// </summary>
+        internal static Replay Take(ulong made)
+        {
+            using var file = new Handle(nameof(Replay), made);
+            return new Replay(file);
+        }
+
+        internal Handle Open() => new Handle(nameof(Replay), Parse(bytes));
+
+        internal (byte[] Setup, byte[] State) Contents()
+        {
+            using Handle file = Open();
+            LsBytes setup, state;
+            file.Check(ls_file_contents(file.Value, &setup, &state));
+            return (Interop.Bytes(setup).ToArray(), Interop.Bytes(state).ToArray());
+        }
+
+        private static ulong Parse(ReadOnlySpan<byte> bytes)
+        {
+            Interop.RequireLibrary();
+            ulong file;
+            fixed (byte* data = &MemoryMarshal.GetReference(bytes))
+            {
+                Interop.Check(ls_file_from_bytes(data, (nuint)bytes.Length, &file));
+            }
+            return file;
+        }
+
+        private static Difference[] ReadDifferences(Handle file)
+        {
+            var desync = new LsDesync { size = (uint)sizeof(LsDesync) };
+            // A report that was cut off may lack its findings.
+            var differences = new Difference[ls_file_desync(file.Value, &desync) == LS_OK ? desync.difference_count : 0];
+            for (uint index = 0; index < differences.Length; index++)
+            {
+                var found = new LsDifference { size = (uint)sizeof(LsDifference) };
+                file.Check(ls_file_difference(file.Value, index, &found));
+                differences[index] = new Difference(found);
+            }
+            return differences;
+        }
+    }
+}

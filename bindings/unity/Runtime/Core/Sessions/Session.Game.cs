@@ -1,0 +1,183 @@
+// A session's side towards its game: the requests of a frame, the state, commands and saves.
+#nullable enable
+using System;
+using System.Runtime.ExceptionServices;
+using Lockstride.Native;
+using static Lockstride.Native.NativeMethods;
+
+namespace Lockstride
+{
+    /// <summary>A <see cref="Session"/> of one game, with its state.</summary>
+    public sealed unsafe class Session<TGame> : Session where TGame : Game
+    {
+        private ExceptionDispatchInfo? viewFailure;
+        private bool isSampled = true, isLastStepDrawn = true;
+
+        /// <summary>The ticks before this one have emitted their events, and don't again after a repair.</summary>
+        private long nextEventTick;
+
+        internal Session(Handle handle, Simulation<TGame> simulation, Carrier? carrier) : base(handle, simulation.Fields, carrier) =>
+            Simulation = simulation;
+
+        /// <summary>
+        /// Gives the view, within <see cref="Session.Update"/>, each state that it should draw from or towards: the
+        /// newest, and first the one before it if that has not been given. Copy what is to be drawn; change nothing,
+        /// and send nothing.
+        /// </summary>
+        public event Action<TGame>? Sampled;
+
+        /// <summary>
+        /// The newest state; null until the match has started here, and after the rules have thrown. Only read it. A
+        /// load replaces it and disposes of its world, so keep neither from one frame to the next.
+        /// </summary>
+        public TGame? Current => Simulation.Current;
+
+        /// <inheritdoc/>
+        public override IState? Setup => Simulation.Setup;
+
+        internal Simulation<TGame> Simulation { get; }
+
+        /// <summary>
+        /// Sends a command. Unless this throws, it runs exactly once, on the same tick on every peer, if the match and
+        /// this session's part in it last. What runs is a copy, so the object can be reused.
+        /// </summary>
+        /// <param name="command">What to do.</param>
+        /// <param name="seat">One of this session's seats; by default its player's own.</param>
+        /// <returns>The id by which <see cref="Notice.CommandRan"/> names it.</returns>
+        public long Send(Command<TGame> command, int? seat = null)
+        {
+            ulong session = Idle(), sequence;
+            byte[] bytes = Fields.Checked(command ?? throw new ArgumentNullException(nameof(command)));
+            fixed (byte* data = bytes)
+            {
+                Check(ls_session_send(session, Interop.Seat(seat), data, (nuint)bytes.Length, &sequence));
+            }
+            return (long)sequence;
+        }
+
+        /// <inheritdoc/>
+        public override Replay Save()
+        {
+            ulong session = Idle(), file;
+            Span<byte> state = Simulation.Save();
+            fixed (byte* data = state)
+            {
+                Check(ls_session_save(session, data, (nuint)state.Length, &file));
+            }
+            return Lockstride.Replay.Take(file);
+        }
+
+        private protected override void CarryOut(in LsRequest request)
+        {
+            bool isSpare = request.is_spare != 0;
+            switch (request.kind)
+            {
+                case LS_REQUEST_PREPARE:
+                    Simulation.Prepare(Interop.Bytes(request.bytes));
+                    break;
+                case LS_REQUEST_START:
+                    Simulation.Start(request);
+                    (isSampled, HasJumped) = (false, true);
+                    break;
+                case LS_REQUEST_LOAD:
+                    Simulation.Load(Interop.Bytes(request.bytes), isSpare);
+                    (isSampled, HasJumped) = isSpare ? (isSampled, HasJumped) : (false, true);
+                    break;
+                case LS_REQUEST_STEP when isSpare:
+                    Step(request);
+                    break;
+                case LS_REQUEST_STEP:
+                    StepInView(request);
+                    break;
+                case LS_REQUEST_SAVE:
+                    Span<byte> state = Simulation.Save(isSpare);
+                    fixed (byte* data = state)
+                    {
+                        Check(ls_session_write(Handle.Value, data, (nuint)state.Length));
+                    }
+                    break;
+                case LS_REQUEST_LIST:
+                    using (var listing = new Listing())
+                    {
+                        Simulation.List(Interop.Bytes(request.bytes), listing);
+                        Check(ls_session_provide_listing(Handle.Value, listing.Handle.Value));
+                    }
+                    break;
+            }
+        }
+
+        private protected override void DropState(bool isSpare) => Simulation.Drop(isSpare);
+
+        private protected override ExceptionDispatchInfo? EndFrame()
+        {
+            if (!isLastStepDrawn)
+            {
+                // The state before it was never sampled, so there is nothing to draw from.
+                Simulation.KeepPositions();
+                (isLastStepDrawn, HasJumped) = (true, true);
+            }
+            Sample();
+            ExceptionDispatchInfo? failure = viewFailure;
+            viewFailure = null;
+            return failure;
+        }
+
+        private protected override byte[] Encode(IState setup) => EncodeSetup(Simulation.Rules, setup);
+
+        private protected override void ForgetEvents() => nextEventTick = 0;
+
+        private protected override void DisposeOfState() => Simulation.Dispose();
+
+        private void StepInView(in LsRequest request)
+        {
+            isLastStepDrawn = request.is_drawn != 0;
+            if (isLastStepDrawn)
+            {
+                Tick = (long)request.tick;
+                Sample();
+                Simulation.KeepPositions();
+            }
+            isSampled = false;
+            Step(request);
+            if (Simulation.Tick.Number >= nextEventTick)
+            {
+                nextEventTick = Simulation.Tick.Number + 1;
+                foreach (object happening in Simulation.Tick.Events)
+                {
+                    Events.Items.Add(new Emitted(Simulation.Tick.Number, (Playback)request.playback, happening));
+                }
+            }
+        }
+
+        private void Step(in LsRequest request)
+        {
+            Simulation.Step(request);
+            if (Simulation.Tick.IsLast)
+            {
+                Span<byte> outcome = Fields.Write(Simulation.Tick.Outcome);
+                fixed (byte* data = outcome)
+                {
+                    Check(ls_session_finish(Handle.Value, data, (nuint)outcome.Length));
+                }
+            }
+        }
+
+        // A fault of the view's is no reason to stop the match, so it waits for the end of the frame.
+        private void Sample()
+        {
+            if (isSampled || Current == null)
+            {
+                return;
+            }
+            try
+            {
+                Sampled?.Invoke(Current);
+            }
+            catch (Exception error)
+            {
+                viewFailure ??= ExceptionDispatchInfo.Capture(error);
+            }
+            (isSampled, HasJumped) = (true, false);
+        }
+    }
+}

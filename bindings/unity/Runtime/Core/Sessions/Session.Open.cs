@@ -1,0 +1,119 @@
+// Opening a session: where it plays.
+#nullable enable
+using System;
+using Lockstride.Native;
+using static Lockstride.Native.NativeMethods;
+
+namespace Lockstride
+{
+    public abstract partial class Session
+    {
+        /// <summary>Plays on this machine alone. A command runs on the next tick.</summary>
+        public static Session<TGame> Solo<TGame>(Rules<TGame> rules, IState? setup = null, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_SOLO, "", setup, options);
+
+        /// <summary>
+        /// Runs a relay in this process, at <c>host:port</c>; port 0 is any. Guests need the <see cref="Invite"/>.
+        /// </summary>
+        public static Session<TGame> Host<TGame>(Rules<TGame> rules, string address, IState? setup = null, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_HOST, address, setup, options);
+
+        /// <summary>
+        /// Runs a relay within its own updates, on a game's own network. Guests join by a transport, with the empty
+        /// text as the invite.
+        /// </summary>
+        public static Session<TGame> HostOn<TGame>(Rules<TGame> rules, IListener listener, IState? setup = null, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_HOST, "", setup, options, listener ?? throw new ArgumentNullException(nameof(listener)));
+
+        /// <summary>Makes a room on a relay elsewhere.</summary>
+        public static Session<TGame> Create<TGame>(Rules<TGame> rules, string invite, IState? setup = null, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_CREATE, invite, setup, options);
+
+        /// <summary>Takes a seat in a room, which it makes if it isn't there.</summary>
+        public static Session<TGame> JoinOrCreate<TGame>(Rules<TGame> rules, string invite, IState? setup = null, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_JOIN_OR_CREATE, invite, setup, options);
+
+        /// <summary>Takes a seat in a room.</summary>
+        public static Session<TGame> Join<TGame>(Rules<TGame> rules, string invite, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_JOIN, invite, null, options);
+
+        /// <summary>Watches a match, without a seat.</summary>
+        public static Session<TGame> Watch<TGame>(Rules<TGame> rules, string invite, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_WATCH, invite, null, options);
+
+        /// <summary>
+        /// Plays a replay or a desync report, and checks each tick's hash. It can pause, step, seek, change its speed
+        /// and save.
+        /// </summary>
+        public static Session<TGame> Replay<TGame>(Rules<TGame> rules, Replay replay) where TGame : Game =>
+            Open(rules, LS_OPEN_REPLAY, "", null, new SessionOptions { Load = replay ?? throw new ArgumentNullException(nameof(replay)) });
+
+        /// <summary>A setup's bytes, once it is known that the game takes them.</summary>
+        private protected static byte[] EncodeSetup<TGame>(Rules<TGame> rules, IState? setup) where TGame : Game
+        {
+            using var trial = new Simulation<TGame>(rules, rules.Version);
+            try
+            {
+                byte[] bytes = trial.Fields.Write(setup).ToArray();
+                trial.Prepare(bytes);
+                return bytes;
+            }
+            catch (Exception error)
+            {
+                throw LockstrideException.Of(ErrorKind.Setup, "can't use the setup", error);
+            }
+        }
+
+        private static Session<TGame> Open<TGame>(Rules<TGame> rules, uint how, string target, IState? setup, SessionOptions? options, IListener? listener = null)
+            where TGame : Game
+        {
+            Interop.RequireLibrary();
+            options ??= new SessionOptions();
+            if (options.Transport != null && how is LS_OPEN_SOLO or LS_OPEN_HOST)
+            {
+                throw new ArgumentException("a Transport is a guest's; to host on a game's own network, use HostOn", nameof(options));
+            }
+            Replay? file = options.Load?.Game == rules.Name ? options.Load : null;
+            int version = how == LS_OPEN_REPLAY && file != null && rules.Accepts(file.Version) ? file.Version : rules.Version;
+            var simulation = new Simulation<TGame>(rules, version);
+            using var native = new NativeOptions(rules.Name, version);
+            native.Apply(options, simulation.Fields);
+            if (how != LS_OPEN_REPLAY && file != null && rules.Migrates(file.Version))
+            {
+                Migrate(rules, file, native);
+            }
+            else if (options.Load == null && how is not (LS_OPEN_JOIN or LS_OPEN_WATCH))
+            {
+                native.Set(LS_BYTES_SETUP, EncodeSetup(rules, setup));
+            }
+            Carrier? carrier = Carrier.For(options.Transport, listener);
+            try
+            {
+                return new Session<TGame>(native.Open(how, target, carrier), simulation, carrier);
+            }
+            catch
+            {
+                carrier?.Dispose();
+                throw;
+            }
+        }
+
+        private static void Migrate<TGame>(Rules<TGame> rules, Replay save, NativeOptions native) where TGame : Game
+        {
+            (byte[] setup, byte[] state) = save.Contents();
+            using var old = new Simulation<TGame>(rules, save.Version);
+            try
+            {
+                old.Prepare(setup);
+                old.Load(state, isSpare: false);
+                Fields today = rules.NewFields(rules.Version);
+                native.Set(LS_BYTES_SETUP, today.Write(old.Setup));
+                native.Set(LS_BYTES_MIGRATED_STATE, today.WriteState(old.Current!));
+            }
+            catch (Exception error)
+            {
+                throw LockstrideException.Of(ErrorKind.State, $"can't migrate the save of version {save.Version}", error);
+            }
+        }
+    }
+}

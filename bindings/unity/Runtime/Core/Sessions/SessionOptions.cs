@@ -1,0 +1,161 @@
+// How a session is to play.
+#nullable enable
+using System;
+using System.Collections.Generic;
+using Lockstride.Native;
+
+namespace Lockstride
+{
+    /// <summary>
+    /// How a session is to play; null is the default. Those from <see cref="Seats"/> to <see cref="SnapshotInterval"/>
+    /// are the match's, and count only for the session that makes the room. One that is out of range is refused by name
+    /// when it opens.
+    /// </summary>
+    public sealed class SessionOptions
+    {
+        private const int MostKeyBytes = 512;
+
+        /// <summary>
+        /// How many seats the match has, from 1 to 64. By default it has 2, and a solo match those that the session
+        /// takes.
+        /// </summary>
+        public int? Seats { get; set; }
+
+        /// <summary>
+        /// The match starts by itself once this many seats are taken and ready; all of them by default. With 0 it waits
+        /// for the owner.
+        /// </summary>
+        public int? StartAt { get; set; }
+
+        /// <summary>The seed of all the match's randomness; random by default.</summary>
+        public ulong? Seed { get; set; }
+
+        /// <summary>When a turn is sealed; realtime by default.</summary>
+        public Pacing? Pacing { get; set; }
+
+        /// <summary>Ticks a second, from 1 to 240; 20 by default.</summary>
+        public int? TickRate { get; set; }
+
+        /// <summary>
+        /// Fixes the length of a turn, from 1 to 240 ticks. By default a strict turn follows the worst round trip.
+        /// </summary>
+        public int? TicksPerTurn { get; set; }
+
+        /// <summary>
+        /// By default a slow machine falls behind in realtime pacing, and lowers the tick rate to as little as a half
+        /// in strict pacing.
+        /// </summary>
+        public SlowMachine? SlowMachine { get; set; }
+
+        /// <summary>
+        /// Has a slow machine lower the tick rate instead, no further than this, at the same game speed.
+        /// </summary>
+        public int? LowestTickRate { get; set; }
+
+        /// <summary>
+        /// How long a player may be silent, or hold up a strict turn: from 1 s to 10 minutes; 30 s by default.
+        /// </summary>
+        public TimeSpan? DropTimeout { get; set; }
+
+        /// <summary>Whether a newcomer may take a free seat after the start; not by default.</summary>
+        public bool? LateJoin { get; set; }
+
+        /// <summary>Whether spectators may watch; they may by default.</summary>
+        public bool? Spectators { get; set; }
+
+        /// <summary>Keeps spectators this far behind the players, up to 5 minutes.</summary>
+        public TimeSpan? SpectatorDelay { get; set; }
+
+        /// <summary>
+        /// Whether, in realtime pacing, near players' commands are held back to be as late as the farthest player's;
+        /// not by default.
+        /// </summary>
+        public bool? EvenLatency { get; set; }
+
+        /// <summary>Whether players other than the owner may pause and resume; they may by default.</summary>
+        public bool? PlayersMayPause { get; set; }
+
+        /// <summary>Saves and hashes the state only on every so many ticks, from 1 (the default) to 600.</summary>
+        public int? SnapshotInterval { get; set; }
+
+        /// <summary>The player's name: up to 64 bytes, without control characters.</summary>
+        public string? Name { get; set; }
+
+        /// <summary>The seat to take; the lowest free one by default.</summary>
+        public int? Seat { get; set; }
+
+        /// <summary>The room's password, up to 64 bytes: to set when making it, or to give when entering.</summary>
+        public string? Password { get; set; }
+
+        /// <summary>Takes the place of an earlier session, by its <see cref="Session.SeatToken"/>.</summary>
+        public string? SeatToken { get; set; }
+
+        /// <summary>Whether it agrees to start without <see cref="Session.SetReady"/>; it does by default.</summary>
+        public bool? IsReady { get; set; }
+
+        /// <summary>
+        /// How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
+        /// </summary>
+        public TimeSpan? ReconnectTimeout { get; set; }
+
+        /// <summary>The path of a new file to record the match into. A crash loses two seconds of it at most.</summary>
+        public string? RecordTo { get; set; }
+
+        /// <summary>
+        /// Whether a recording holds the whole state every 600 ticks, to seek by; it does by default.
+        /// </summary>
+        public bool? Keyframes { get; set; }
+
+        /// <summary>How many bytes the snapshots since the last agreed one may take; 64 MiB by default.</summary>
+        public long? SnapshotMemory { get; set; }
+
+        /// <summary>
+        /// The folder for desync reports; empty for none. By default it is in the user's folder for such files.
+        /// </summary>
+        public string? ReportFolder { get; set; }
+
+        /// <summary>The game's own name for this build, for its replays and desync reports: up to 128 bytes.</summary>
+        public string? BuildName { get; set; }
+
+        /// <summary>
+        /// For a host: the <c>host</c> or <c>host:port</c> to put in the invite, where guests can't use the listening
+        /// address.
+        /// </summary>
+        public string? Advertise { get; set; }
+
+        /// <summary>
+        /// What the player has chosen, such as a colour or a faction: of any registered class, up to 256 bytes.
+        /// </summary>
+        public IState? Settings { get; set; }
+
+        /// <summary>More seats to take, for bots or other players at this machine.</summary>
+        public IList<SeatClaim> MoreSeats { get; } = new List<SeatClaim>();
+
+        /// <summary>
+        /// A save for a new match to go on from, with its own setup, seats and tick rate. Each player asks for their
+        /// old seat.
+        /// </summary>
+        public Replay? Load { get; set; }
+
+        /// <summary>
+        /// A game's own way to the relay, in place of the network. The invite is then the room's name.
+        /// </summary>
+        public ITransport? Transport { get; set; }
+
+        /// <summary>
+        /// For a host: one that comes back at the same address with the same keys and its seat token gets its match
+        /// back.
+        /// </summary>
+        public byte[]? RelayKeys { get; set; }
+
+        /// <summary>Makes keys for <see cref="RelayKeys"/>, to store where guests can't get them.</summary>
+        public static unsafe byte[] NewRelayKeys()
+        {
+            Interop.RequireLibrary();
+            byte* keys = stackalloc byte[MostKeyBytes];
+            nuint count;
+            Interop.Check(NativeMethods.ls_relay_keys_generate(keys, MostKeyBytes, &count));
+            return new Span<byte>(keys, (int)count).ToArray();
+        }
+    }
+}

@@ -1,0 +1,154 @@
+// Carries out a session's requests on a game's own classes.
+#nullable enable
+using System;
+using Lockstride.Native;
+
+namespace Lockstride
+{
+    /// <summary>
+    /// Any of its methods may throw whatever the game's code does. A state that is half read is then freed.
+    /// </summary>
+    internal sealed unsafe class Simulation<TGame> : IDisposable where TGame : Game
+    {
+        private readonly Owner setupOwner = new Owner();
+        private Held? live, spare;
+
+        internal Simulation(Rules<TGame> rules, int version) => (Rules, Fields) = (rules, rules.NewFields(version));
+
+        internal Rules<TGame> Rules { get; }
+
+        internal Fields Fields { get; }
+
+        internal Tick Tick { get; } = new Tick();
+
+        internal IState? Setup { get; private set; }
+
+        internal TGame? Current => live?.Game;
+
+        public void Dispose()
+        {
+            Drop(isSpare: false);
+            Drop(isSpare: true);
+            setupOwner.Dispose();
+        }
+
+        internal void Prepare(ReadOnlySpan<byte> bytes)
+        {
+            using Owner.Scope scope = setupOwner.Enter();
+            IState? setup = Fields.Read<IState>(bytes);
+            // A blank state refuses a setup of the wrong class while there is still a lobby to say so in.
+            Blank(setup).Owner.Dispose();
+            Setup = setup;
+        }
+
+        internal void Start(in LsRequest request)
+        {
+            var start = new Start(request.seed, (int)request.span.rate);
+            Replace(ref live, Blank(Setup));
+            using Owner.Scope scope = live!.Owner.Enter();
+            ReadPlayers(request, start.Players);
+            live.Game.Start(start);
+        }
+
+        internal void Load(ReadOnlySpan<byte> bytes, bool isSpare) =>
+            Replace(ref isSpare ? ref spare : ref live, Read(bytes, null));
+
+        /// <summary>The bytes last until the next use of the fields.</summary>
+        internal Span<byte> Save(bool isSpare = false) => Fields.WriteState(Chosen(isSpare).Game);
+
+        internal void List(ReadOnlySpan<byte> bytes, Listing listing) => Read(bytes, listing).Owner.Dispose();
+
+        internal void Step(in LsRequest request)
+        {
+            Held held = Chosen(request.is_spare != 0);
+            using Owner.Scope scope = held.Owner.Enter();
+            BeginTick(request);
+            for (nuint index = 0; index < request.command_count; index++)
+            {
+                LsCommand command = request.commands[index];
+                Fields.ReadOrNull<Command<TGame>>(Interop.Bytes(command.bytes))?.Process(held.Game, command.seat, Tick);
+            }
+            held.Game.Step(Tick);
+            ulong* words = request.rng->words;
+            (words[0], words[1], words[2], words[3]) = Tick.Rng.Words;
+        }
+
+        internal void KeepPositions() => live?.Owner.KeepPositions();
+
+        internal void Drop(bool isSpare) => Replace(ref isSpare ? ref spare : ref live, null);
+
+        private static void Replace(ref Held? place, Held? next)
+        {
+            place?.Owner.Dispose();
+            place = next;
+        }
+
+        private Held Chosen(bool isSpare) => (isSpare ? spare : live)
+            ?? throw new LockstrideException(ErrorKind.NotStarted, "there is no state: the match has not started, or its rules have failed");
+
+        private Held Blank(IState? setup)
+        {
+            var owner = new Owner();
+            using Owner.Scope scope = owner.Enter();
+            try
+            {
+                return new Held(Rules.NewGame(setup, Fields.Version), owner);
+            }
+            catch
+            {
+                owner.Dispose();
+                throw;
+            }
+        }
+
+        private Held Read(ReadOnlySpan<byte> bytes, Listing? listing)
+        {
+            Held held = Blank(Setup);
+            using Owner.Scope scope = held.Owner.Enter();
+            try
+            {
+                Fields.ReadState(bytes, held.Game, listing);
+                return held;
+            }
+            catch
+            {
+                held.Owner.Dispose();
+                throw;
+            }
+        }
+
+        private void BeginTick(in LsRequest request)
+        {
+            Tick.Clear();
+            Tick.Number = (long)request.tick;
+            Tick.Span = new TickSpan(request.span.second, request.span.tick_in_second, request.span.rate);
+            ulong* words = request.rng->words;
+            Tick.Rng.Words = (words[0], words[1], words[2], words[3]);
+            for (nuint seat = 0; seat < request.seat_count; seat++)
+            {
+                Tick.Statuses.Add((SeatStatus)request.seat_statuses[seat]);
+            }
+            ReadPlayers(request, Tick.SeatChanges);
+        }
+
+        private void ReadPlayers(in LsRequest request, ListView<Player> players)
+        {
+            for (nuint index = 0; index < request.player_count; index++)
+            {
+                LsPlayer player = request.players[index];
+                IState? settings = Fields.ReadOrNull<IState>(Interop.Bytes(player.settings));
+                players.Items.Add(new Player(player.seat, (SeatStatus)player.status, Interop.Text(player.name), settings));
+            }
+        }
+
+        /// <summary>A state, and the owner of its native parts.</summary>
+        private sealed class Held
+        {
+            internal Held(TGame game, Owner owner) => (Game, Owner) = (game, owner);
+
+            internal TGame Game { get; }
+
+            internal Owner Owner { get; }
+        }
+    }
+}

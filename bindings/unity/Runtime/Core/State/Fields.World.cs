@@ -1,0 +1,69 @@
+// The fields that the native library stores and checks: maps, worlds and what teams see.
+#nullable enable
+using System;
+
+namespace Lockstride
+{
+    public sealed partial class Fields
+    {
+        /// <summary>A map. It never changes, so it belongs in the setup.</summary>
+        public void Field(string name, ref Map value)
+        {
+            byte[] stored = IsReading ? Array.Empty<byte>() : (value ?? throw Malformed(name, "it is null")).Stored;
+            Field(name, ref stored);
+            try
+            {
+                value = IsReading ? Map.Load(stored) : value;
+            }
+            catch (LockstrideException error)
+            {
+                throw Malformed(name, error.Message);
+            }
+        }
+
+        /// <summary>
+        /// A world, which is stored without the map that it was made with. Reading makes a new one, and checks all of
+        /// it.
+        /// </summary>
+        public void Field(string name, ref World value, Map map)
+        {
+            if (!IsReading)
+            {
+                WriteBlock((value ?? throw Malformed(name, "it is null")).Save());
+                GC.KeepAlive(value);
+                return;
+            }
+            Span<byte> saved = ReadBlock(name);
+            listing?.AddWorld(name, saved);
+            try
+            {
+                value = World.Load(map, saved);
+            }
+            catch (LockstrideException error)
+            {
+                Require(false, $"{name}: {error.Message}");
+            }
+        }
+
+        /// <summary>What a team sees. Reading makes a new one.</summary>
+        public void Field(string name, ref Visibility value)
+        {
+            if (!IsReading)
+            {
+                WriteBlock((value ?? throw Malformed(name, "it is null")).Save());
+                GC.KeepAlive(value);
+                return;
+            }
+            Span<byte> saved = ReadBlock(name);
+            listing?.AddVisibility(name, saved);
+            try
+            {
+                value = Visibility.Load(saved);
+            }
+            catch (LockstrideException error)
+            {
+                Require(false, $"{name}: {error.Message}");
+            }
+        }
+    }
+}

@@ -1,0 +1,172 @@
+// One pass over a description, which writes, reads or lists: its beginning, its end and its errors.
+// The layout is a stored format, which docs/unity.md specifies.
+#nullable enable
+using System;
+using System.IO;
+
+namespace Lockstride
+{
+    /// <summary>
+    /// Is given the fields of an <see cref="IState"/>. It takes no float, as their arithmetic differs between machines.
+    /// Only the order of the fields is stored; their names are for errors and desync reports.
+    /// </summary>
+    public sealed partial class Fields
+    {
+        private const int Format = 1;
+        private const int MaxDepth = 32;
+
+        private readonly Tape tape = new Tape();
+        private readonly Classes classes;
+        private readonly string?[] path = new string?[MaxDepth];
+        private int depth;
+
+        /// <summary>Is told every value that is read.</summary>
+        private Listing? listing;
+
+        internal Fields(Classes classes, int version) => (this.classes, Version) = (classes, version);
+
+        /// <summary>Whether the fields are being filled from bytes, after which a cache may need rebuilding.</summary>
+        public bool IsReading { get; private set; }
+
+        /// <summary>
+        /// The version of the game that these bytes belong to, which is older than today's only for a file that
+        /// <see cref="Rules{TGame}.Accept"/> or <see cref="Rules{TGame}.Migrate"/> lets in. Leave out the fields that
+        /// it lacked.
+        /// </summary>
+        public int Version { get; }
+
+        /// <summary>
+        /// While reading, refuses the bytes unless the condition holds: they may come from any player. A command that
+        /// is refused is dropped, alike on every peer.
+        /// </summary>
+        public void Require(bool condition, string reason)
+        {
+            // A state that has gone wrong is just what a listing is for.
+            if (!condition && IsReading && listing == null)
+            {
+                throw Malformed(null, reason);
+            }
+        }
+
+        /// <summary>A game's state as bytes, which last until the next pass.</summary>
+        internal Span<byte> WriteState(IState state)
+        {
+            BeginWriting();
+            state.Describe(this);
+            return tape.Written;
+        }
+
+        internal void ReadState(ReadOnlySpan<byte> bytes, IState state, Listing? listing = null)
+        {
+            BeginReading(bytes, listing);
+            state.Describe(this);
+            EndReading();
+        }
+
+        /// <summary>A registered object as bytes, which last until the next pass. Null takes none.</summary>
+        internal Span<byte> Write(IState? value)
+        {
+            if (value == null)
+            {
+                return default;
+            }
+            BeginWriting();
+            Object(Item, ref value);
+            return tape.Written;
+        }
+
+        /// <summary>
+        /// The bytes of an object that is about to be sent, once it is known that other peers can read them.
+        /// </summary>
+        internal byte[] Checked(IState? value)
+        {
+            try
+            {
+                byte[] bytes = Write(value).ToArray();
+                Read<IState>(bytes);
+                return bytes;
+            }
+            catch (Exception error)
+            {
+                throw LockstrideException.Of(ErrorKind.Invalid, $"can't send this {value?.GetType().Name}", error);
+            }
+        }
+
+        internal T? Read<T>(ReadOnlySpan<byte> bytes) where T : class, IState
+        {
+            T? value = null;
+            if (bytes.Length > 0)
+            {
+                BeginReading(bytes, null);
+                Object(Item, ref value);
+                EndReading();
+            }
+            return value;
+        }
+
+        /// <summary>Null for bytes that are no T, which they then are on every peer.</summary>
+        internal T? ReadOrNull<T>(ReadOnlySpan<byte> bytes) where T : class, IState
+        {
+            try
+            {
+                return Read<T>(bytes);
+            }
+            catch (Exception error) when (error is not OutOfMemoryException)
+            {
+                return null;
+            }
+        }
+
+        private void BeginWriting()
+        {
+            (IsReading, depth, listing) = (false, 0, null);
+            tape.BeginWriting();
+            tape.Write(Format);
+        }
+
+        private void BeginReading(ReadOnlySpan<byte> bytes, Listing? listing)
+        {
+            (IsReading, depth, this.listing) = (true, 0, listing);
+            tape.BeginReading(bytes);
+            ulong format = Bits("format", 0, ulong.MaxValue);
+            if (format != Format)
+            {
+                throw new InvalidDataException($"the bytes have format {format}, and this build reads {Format}");
+            }
+        }
+
+        private void EndReading()
+        {
+            if (tape.Remaining > 0)
+            {
+                throw new InvalidDataException($"{tape.Remaining} bytes are left over: Describe must read just what it wrote");
+            }
+        }
+
+        private void Enter(string? name)
+        {
+            if (depth == MaxDepth)
+            {
+                throw Malformed(name, $"it is nested more than {MaxDepth} deep; for objects that refer to each other, store ids");
+            }
+            path[depth++] = name;
+        }
+
+        private void Leave()
+        {
+            depth--;
+            listing?.End();
+        }
+
+        private InvalidDataException Malformed(string? name, string reason)
+        {
+            string place = "";
+            for (int level = 0; level <= depth; level++)
+            {
+                string? step = level < depth ? path[level] : name;
+                place += place == "" || string.IsNullOrEmpty(step) ? step : "." + step;
+            }
+            return new InvalidDataException(place == "" ? reason : $"{place}: {reason}");
+        }
+    }
+}

@@ -1,0 +1,140 @@
+// The sync test: finds nondeterminism on one machine, before any player does.
+#nullable enable
+using System;
+using System.Collections.Generic;
+using Lockstride.Native;
+
+namespace Lockstride
+{
+    /// <summary>
+    /// Runs twin simulations on the same commands, and restores one from its snapshot before every tick. They part if a
+    /// tick depends on anything but the described state: a field that is left out, a static, a clock, or a hash order.
+    /// </summary>
+    public sealed class SyncTest<TGame> where TGame : Game
+    {
+        private const int MostDifferences = 20;
+
+        private readonly Rules<TGame> rules;
+        private readonly IState? setup;
+
+        /// <summary>A test of these rules on this setup.</summary>
+        public SyncTest(Rules<TGame> rules, IState? setup = null) => (this.rules, this.setup) = (rules, setup);
+
+        /// <summary>How many ticks to run, unless the match ends sooner; 300 by default.</summary>
+        public int Ticks { get; set; } = 300;
+
+        /// <summary>How many seats there are, all of them played; 2 by default.</summary>
+        public int Seats { get; set; } = 2;
+
+        /// <summary>The match's seed; 0 by default.</summary>
+        public ulong Seed { get; set; }
+
+        /// <summary>Ticks a second; 20 by default.</summary>
+        public int TickRate { get; set; } = 20;
+
+        /// <summary>Gives the commands for each tick, from its number and the state before it.</summary>
+        public Func<long, TGame, IEnumerable<(int Seat, Command<TGame> Command)>>? Script { get; set; }
+
+        /// <summary>Runs the twins, and gives their final hash.</summary>
+        /// <exception cref="LockstrideException">With the first tick, phase and fields that differ.</exception>
+        public ulong Run()
+        {
+            using Twin straight = new Twin(this), restored = new Twin(this);
+            straight.Session.Update(0);
+            restored.Session.Update(0);
+            Compare(straight, restored, "from the start");
+            for (long tick = 0; tick < Ticks && !straight.Session.Status.IsOver; tick++)
+            {
+                foreach ((int seat, Command<TGame> command) in Script?.Invoke(tick, straight.Session.Current!) ?? Array.Empty<(int, Command<TGame>)>())
+                {
+                    straight.Session.Send(command, seat);
+                    restored.Session.Send(command, seat);
+                }
+                restored.Restore();
+                straight.Step();
+                restored.Step();
+                Compare(straight, restored, $"after tick {tick}");
+            }
+            return straight.Session.Hash;
+        }
+
+        private void Compare(Twin straight, Twin restored, string when)
+        {
+            if (straight.Session.Hash == restored.Session.Hash)
+            {
+                return;
+            }
+            int phase = 0;
+            while (phase < straight.Phases.Count && phase < restored.Phases.Count && straight.Phases[phase] == restored.Phases[phase])
+            {
+                phase++;
+            }
+            string where = phase < straight.Phases.Count ? $", first in its phase \"{straight.Phases[phase].Name}\"" : "";
+            using Listing left = new Listing(), right = new Listing();
+            straight.List(left);
+            restored.List(right);
+            List<Difference> differences = left.Differences(right, MostDifferences);
+            string what = differences.Count > 0 ? string.Join("\n  ", differences) : "the random numbers that were drawn, or the outcome";
+            throw new LockstrideException(ErrorKind.Mismatch, $"{rules.Name} fails its sync test: the twins differ {when}{where}:\n  {what}");
+        }
+
+        private sealed class Twin : IDisposable
+        {
+            private readonly byte[] setup;
+
+            internal Twin(SyncTest<TGame> test)
+            {
+                var options = new SessionOptions { Seats = test.Seats, Seed = test.Seed, TickRate = test.TickRate };
+                for (int seat = 1; seat < Math.Min(test.Seats, SeatSet.MostSeats); seat++)
+                {
+                    options.MoreSeats.Add(new SeatClaim(""));
+                }
+                Session = Lockstride.Session.Solo(test.rules, test.setup, options);
+                setup = Simulation.Fields.Write(test.setup).ToArray();
+                Simulation.Tick.PhaseEnded = name => Phases.Add((name, Hash(Simulation.Save()), Simulation.Tick.Rng.Words));
+            }
+
+            internal Session<TGame> Session { get; }
+
+            internal List<(string Name, ulong Hash, (ulong, ulong, ulong, ulong) Rng)> Phases { get; } = new();
+
+            private Simulation<TGame> Simulation => Session.Simulation;
+
+            public void Dispose() => Session.Dispose();
+
+            /// <summary>Reads the setup anew too, as a peer that joins late does.</summary>
+            internal void Restore()
+            {
+                try
+                {
+                    byte[] state = Simulation.Save().ToArray();
+                    Simulation.Prepare(setup);
+                    Simulation.Load(state, isSpare: false);
+                }
+                catch (Exception error)
+                {
+                    throw LockstrideException.Of(ErrorKind.State, $"can't load the state of tick {Session.Tick}", error);
+                }
+            }
+
+            internal void Step()
+            {
+                Phases.Clear();
+                Session.SingleStep();
+                Session.Update(0);
+            }
+
+            internal void List(Listing listing) => Simulation.List(Simulation.Save().ToArray(), listing);
+
+            private static unsafe ulong Hash(Span<byte> bytes)
+            {
+                ulong hash;
+                fixed (byte* data = bytes)
+                {
+                    Interop.Check(NativeMethods.ls_hash(data, (nuint)bytes.Length, &hash));
+                }
+                return hash;
+            }
+        }
+    }
+}

@@ -1,0 +1,52 @@
+// Where a game's transport reports what has happened.
+#nullable enable
+using System;
+
+namespace Lockstride
+{
+    /// <summary>Is told, during <see cref="ITransport.Poll"/>, what has happened to a guest's connection.</summary>
+    public sealed class TransportInbox
+    {
+        private readonly Carrier carrier;
+
+        internal TransportInbox(Carrier carrier) => this.carrier = carrier;
+
+        /// <summary>Messages can now be sent.</summary>
+        public void Connected() => carrier.Opened(carrier.GuestConnection, 0);
+
+        /// <summary>
+        /// A message has come. If it is too long for its channel, or 32 MiB wait already, the connection is closed.
+        /// </summary>
+        public void Received(Channel channel, ReadOnlySpan<byte> message) =>
+            carrier.Received(carrier.GuestConnection, channel, message);
+
+        /// <summary>
+        /// The connection could not be made, or has ended. A session in a match tries again, unless the reason is
+        /// permanent.
+        /// </summary>
+        public void Closed(string reason, bool isPermanent = false) =>
+            carrier.Closed(carrier.GuestConnection, reason, isPermanent);
+    }
+
+    /// <summary>Is told, during <see cref="IListener.Poll"/>, what has happened to a host's connections.</summary>
+    public sealed class ListenerInbox
+    {
+        private readonly Carrier carrier;
+
+        internal ListenerInbox(Carrier carrier) => this.carrier = carrier;
+
+        /// <summary>A guest has connected.</summary>
+        /// <param name="connection">A number below 2^63 that no earlier connection had.</param>
+        /// <param name="address">
+        /// For the limits per address: any number that a stranger can't change at will, such as a Steam id.
+        /// </param>
+        public void Connected(ulong connection, ulong address) => carrier.Opened(connection, address);
+
+        /// <inheritdoc cref="TransportInbox.Received"/>
+        public void Received(ulong connection, Channel channel, ReadOnlySpan<byte> message) =>
+            carrier.Received(connection, channel, message);
+
+        /// <summary>A connection has ended.</summary>
+        public void Closed(ulong connection) => carrier.Closed(connection, "the guest has gone", isPermanent: false);
+    }
+}

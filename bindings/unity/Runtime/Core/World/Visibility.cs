@@ -1,0 +1,104 @@
+// What a team sees, for fog of war.
+#nullable enable
+using System;
+using Lockstride.Native;
+using static Lockstride.Native.NativeMethods;
+
+namespace Lockstride
+{
+    /// <summary>
+    /// The squares of a map that one team and its allies see now, and those that they have ever seen. It belongs in the
+    /// state if the rules use it. One that the rules make is disposed of with that state; dispose of any other
+    /// yourself.
+    /// </summary>
+    public sealed unsafe class Visibility : IDisposable
+    {
+        private readonly Handle handle;
+
+        /// <summary>Nothing is seen yet.</summary>
+        /// <param name="world">The world, for its size.</param>
+        /// <param name="team">Whose eyes count, with its allies'.</param>
+        /// <param name="square">The cells along a square's side, from 1 to 255. Larger ones cost less.</param>
+        /// <param name="wallsBlock">
+        /// Whether walls hide what is behind them from units that don't fly, at several times the cost.
+        /// </param>
+        public Visibility(World world, int team, int square = 1, bool wallsBlock = false)
+            : this(Create(world, team, square, wallsBlock)) { }
+
+        private Visibility(ulong made)
+        {
+            handle = Owner.Adopt(nameof(Visibility), made);
+            uint columns, rows;
+            handle.Check(ls_fog_size(made, &columns, &rows));
+            (Columns, Rows) = ((int)columns, (int)rows);
+        }
+
+        /// <summary>The squares across.</summary>
+        public int Columns { get; }
+
+        /// <summary>The squares down.</summary>
+        public int Rows { get; }
+
+        /// <summary>Works out what is visible now, and adds it to what has been explored.</summary>
+        public void Update(World world)
+        {
+            handle.Check(ls_fog_update(handle.Value, world.Id));
+            GC.KeepAlive(world);
+        }
+
+        /// <summary>Whether a point was in sight at the last update.</summary>
+        public bool IsVisible(Vec2 point) => At(point) == LS_FOG_VISIBLE;
+
+        /// <summary>Whether a point has been in sight at any update.</summary>
+        public bool IsExplored(Vec2 point) => At(point) != LS_FOG_HIDDEN;
+
+        /// <summary>
+        /// Gives a byte for each square, row by row, as for a texture: 0 if never seen, 128 if explored, 255 if
+        /// visible.
+        /// </summary>
+        public void ReadTexels(Span<byte> texels)
+        {
+            nuint count;
+            fixed (byte* data = texels)
+            {
+                handle.Check(ls_fog_texels(handle.Value, data, (nuint)texels.Length, &count));
+            }
+        }
+
+        /// <summary>Frees its memory.</summary>
+        public void Dispose() => handle.Dispose();
+
+        internal static Visibility Load(Span<byte> saved)
+        {
+            ulong made;
+            fixed (byte* data = saved)
+            {
+                Interop.Check(ls_fog_load(data, (nuint)saved.Length, &made));
+            }
+            return new Visibility(made);
+        }
+
+        /// <summary>The bytes last until the next save, while this is kept alive.</summary>
+        internal Span<byte> Save()
+        {
+            LsBytes saved;
+            handle.Check(ls_fog_save(handle.Value, &saved));
+            return Interop.Bytes(saved);
+        }
+
+        private static ulong Create(World world, int team, int square, bool wallsBlock)
+        {
+            ulong made;
+            Interop.Check(ls_fog_create(world.Id, World.TeamNumber(team), (uint)Math.Clamp(square, 1, byte.MaxValue), Interop.Flag(wallsBlock), &made));
+            GC.KeepAlive(world);
+            return made;
+        }
+
+        private byte At(Vec2 point)
+        {
+            byte value;
+            handle.Check(ls_fog_at(handle.Value, (LsVec2*)&point, 1, &value));
+            return value;
+        }
+    }
+}

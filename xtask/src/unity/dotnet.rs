@@ -1,0 +1,102 @@
+//! Builds the C# tests, and starts them on .NET or on Mono.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::conda;
+use crate::shell::{self, Run};
+
+/// Later ones would fetch .NET Standard's reference assemblies from NuGet.
+const SDK: &str = "8.0.408";
+
+#[derive(Clone, Copy)]
+pub(super) enum Runtime {
+    Net,
+    Mono,
+}
+
+/// One assembly, which both runtimes run.
+pub(super) struct TestProgram {
+    dotnet: PathBuf,
+    library_path: OsString,
+}
+
+impl TestProgram {
+    /// Compiles all the C#, which lints it too. It will load the native library in that folder.
+    pub(super) fn build(library_folder: PathBuf) -> Result<Self> {
+        // Debian's smaller Mono packages lack the .NET Standard facade.
+        if !shell::is_on_path("mono") || !shell::is_on_path("mcs") {
+            shell::apt_install(&["mono-devel"])?;
+        }
+        let dotnet = find_dotnet().context("this needs the .NET 8 SDK: install it first")?;
+        let inherited = env::var_os(LIBRARY_PATH).map(|path| env::split_paths(&path).collect());
+        let library_path =
+            env::join_paths([vec![library_folder], inherited.unwrap_or_default()].concat())?;
+        let program = Self { dotnet, library_path };
+        Command::new(&program.dotnet)
+            .args(["build", "--nologo", "--verbosity=quiet", "--disable-build-servers"])
+            .args(["-maxcpucount:1", "--artifacts-path"])
+            .arg(artifacts())
+            .arg(super::package().join("Dotnet~/Tests"))
+            .envs(program.environment())
+            .env("DOTNET_CLI_HOME", shell::cache_dir()?.join("dotnet-home"))
+            .run()?;
+        Ok(program)
+    }
+
+    pub(super) fn path(&self) -> PathBuf {
+        artifacts().join("bin/Lockstride.Tests/debug/Lockstride.Tests.dll")
+    }
+
+    /// Starts it at the top of the checkout.
+    pub(super) fn on(&self, runtime: Runtime) -> Command {
+        let mut command = Command::new(match runtime {
+            Runtime::Net => &self.dotnet,
+            Runtime::Mono => Path::new("mono"),
+        });
+        command.arg(self.path()).envs(self.environment()).current_dir(shell::root());
+        command
+    }
+
+    /// Where the native library is, and that nothing may reach out or linger.
+    pub(super) fn environment(&self) -> impl Iterator<Item = (&'static str, OsString)> {
+        let switches = [
+            ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
+            ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true"),
+            ("DOTNET_GENERATE_ASPNET_CERTIFICATE", "false"),
+            ("DOTNET_NOLOGO", "1"),
+            ("DOTNET_EnableDiagnostics", "0"),
+            ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1"),
+            // The compiler doesn't run for long enough to gain from a profile.
+            ("DOTNET_TieredPGO", "0"),
+        ];
+        let switches = switches.into_iter().map(|(name, value)| (name, value.into()));
+        switches.chain([(LIBRARY_PATH, self.library_path.clone())])
+    }
+}
+
+const LIBRARY_PATH: &str = if cfg!(windows) {
+    "PATH"
+} else if cfg!(target_os = "macos") {
+    "DYLD_LIBRARY_PATH"
+} else {
+    "LD_LIBRARY_PATH"
+};
+
+fn artifacts() -> PathBuf {
+    shell::target_dir().join("dotnet")
+}
+
+fn find_dotnet() -> Result<PathBuf> {
+    if shell::is_on_path("dotnet")
+        && Command::new("dotnet").arg("--version").capture()?.stdout.starts_with(b"8.")
+    {
+        return Ok("dotnet".into());
+    }
+    let prefix = conda::prefix(&format!("dotnet-{SDK}"), &[format!("dotnet-sdk={SDK}")])?;
+    Ok(prefix.join("lib/dotnet/dotnet"))
+}
