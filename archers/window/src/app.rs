@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use eframe::egui::{Context, Ui};
+use eframe::egui::{Context, Ui, UiBuilder};
 use web_time::Instant;
 
+use crate::backdrop::Backdrop;
 use crate::home::Home;
 use crate::menu::Menu;
 use crate::platform::{Opened, Storage};
@@ -19,6 +20,7 @@ const HIDDEN_FRAME: Duration = Duration::from_millis(25);
 /// Archers, as an application for eframe.
 pub struct App {
     home: Home,
+    backdrop: Backdrop,
     menu: Menu,
     /// The menu is on while there is none.
     play: Option<Play>,
@@ -35,11 +37,22 @@ pub(crate) enum Go {
 impl App {
     /// Sets the theme, and starts what the options say.
     pub fn new(creation: &eframe::CreationContext, options: Options) -> Self {
-        theme::apply(&creation.egui_ctx);
+        Self::with_storage(&creation.egui_ctx, options, Storage::of_user())
+    }
+
+    fn with_storage(context: &Context, options: Options, storage: Storage) -> Self {
+        theme::apply(context);
         let Options { launch, name, relay, autopilot, probe } = options;
-        let home = Home::new(Storage::of_user(), name, relay, autopilot);
+        let home = Home::new(storage, name, relay, autopilot);
         let (menu, probe) = (Menu::new(&home), probe.map(Probe::new));
-        let mut app = Self { home, menu, play: None, probe, started: Instant::now() };
+        let mut app = Self {
+            home,
+            backdrop: Backdrop::new(),
+            menu,
+            play: None,
+            probe,
+            started: Instant::now(),
+        };
         let plan = match launch {
             Launch::Menu => return app,
             Launch::Skirmish => app.menu.skirmish(),
@@ -107,9 +120,14 @@ impl eframe::App for App {
         if let Some(file) = ui.input(|input| input.raw.dropped_files.first().cloned()) {
             self.home.open_dropped(file);
         }
+        if self.play.as_ref().is_none_or(Play::is_gathering) {
+            self.backdrop.show(&mut ui.new_child(UiBuilder::new()), self.started.elapsed());
+        } else {
+            self.backdrop.end();
+        }
         let go = match &mut self.play {
             Some(play) => play.show(ui, &mut self.home),
-            None => self.menu.show(ui, &mut self.home, self.started.elapsed()),
+            None => self.menu.show(ui, &mut self.home),
         };
         if let Some(go) = go {
             self.go(go);
@@ -119,5 +137,55 @@ impl eframe::App for App {
 
     fn clear_color(&self, _: &eframe::egui::Visuals) -> [f32; 4] {
         theme::INK.to_normalized_gamma_f32()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::{Path, PathBuf};
+    use std::sync::Arc;
+
+    use eframe::App as _;
+    use eframe::egui::{DroppedFile, RawInput};
+
+    use super::*;
+
+    #[derive(Debug)]
+    struct Dropped(PathBuf);
+
+    impl DroppedFile for Dropped {
+        fn path(&self) -> &Path {
+            &self.0
+        }
+
+        fn bytes(&self) -> Result<Vec<u8>, String> {
+            Err("a desktop reads the path".into())
+        }
+    }
+
+    /// Drops a file on the menu, and gives the page that opens and the complaint.
+    fn drop_file(name: &str, content: &str) -> (&'static str, Option<String>) {
+        let (folder, context) = (tempfile::tempdir().unwrap(), Context::default());
+        let path = folder.path().join(name);
+        std::fs::write(&path, content).unwrap();
+        let mut app = App::with_storage(&context, Options::default(), Storage::at(folder.path()));
+        let mut frame = eframe::Frame::_new_kittest();
+        let input =
+            RawInput { dropped_files: vec![Arc::new(Dropped(path))], ..RawInput::default() };
+        context.run_ui(input, |ui| app.ui(ui, &mut frame)).textures_delta.clear();
+        while app.home.is_opening() {
+            std::thread::yield_now();
+            app.logic(&context, &mut frame);
+        }
+        (app.menu.page_name(), app.home.problem.take())
+    }
+
+    #[test]
+    fn a_dropped_map_is_offered_and_a_bad_file_is_refused_in_words() {
+        let map = |rows| format!("type octile\nheight 2\nwidth 2\nmap\n{rows}");
+        assert_eq!(drop_file("yard.map", &map("..\n..\n")), ("Custom skirmish", None));
+        let (page, problem) = drop_file("yard.map", &map("..\n.x\n"));
+        assert!(page == "menu" && problem.unwrap().contains("yard.map, line 6: unknown letter"));
+        assert!(drop_file("a.lockstride", "notes").1.unwrap().contains("not a Lockstride file"));
     }
 }

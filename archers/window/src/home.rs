@@ -65,11 +65,15 @@ impl Home {
     }
 
     pub(crate) fn show_problem(&self, ui: &mut Ui) {
-        if self.opening.is_some() {
+        if self.is_opening() {
             ui.weak("Reading the file…");
         } else if let Some(problem) = &self.problem {
             ui.colored_label(theme::BAD, problem);
         }
+    }
+
+    pub(crate) fn is_opening(&self) -> bool {
+        self.opening.is_some()
     }
 
     pub(crate) fn open(&mut self, file: Pending<Result<Opened, String>>) {

@@ -8,6 +8,7 @@
 )]
 
 mod app;
+mod backdrop;
 mod commander;
 mod home;
 mod menu;

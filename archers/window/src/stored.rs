@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 const VERSION: u32 = 1;
 
 /// How the player appears to others.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub(crate) name: String,
     pub(crate) colour: Option<Colour>,
@@ -37,12 +37,6 @@ struct Versioned<T> {
     version: u32,
     #[serde(flatten)]
     content: T,
-}
-
-impl Default for Profile {
-    fn default() -> Self {
-        Self { name: "Player".into(), colour: None }
-    }
 }
 
 impl Profile {

@@ -54,10 +54,13 @@ pub(crate) fn age(seconds: u64) -> String {
 /// What a seat is called, whether or not its player gave a name.
 pub(crate) fn name(players: &[Player], seat: Seat) -> String {
     match players.get(seat.index()) {
-        Some(player) if !player.name.trim().is_empty() => player.name.clone(),
         Some(player) if player.status == SeatStatus::Open && !player.is_taken => bot_name(seat),
-        _ => format!("Player {}", seat.index() + 1),
+        player => name_or_number(player.map_or("", |player| &player.name), seat.index()),
     }
+}
+
+pub(crate) fn name_or_number(name: &str, index: usize) -> String {
+    if name.trim().is_empty() { format!("Player {}", index + 1) } else { name.into() }
 }
 
 pub(crate) fn bot_name(seat: Seat) -> String {

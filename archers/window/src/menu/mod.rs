@@ -1,17 +1,13 @@
 //! The menu: its column of choices, and which page is open beside it.
 
-mod backdrop;
 mod hosting;
 mod pages;
 mod replays;
-
-use std::time::Duration;
 
 use eframe::egui::{
     Align2, Button, Color32, Key, Mesh, Rect, RichText, Ui, UiBuilder, ViewportCommand, vec2,
 };
 
-use self::backdrop::Backdrop;
 use self::hosting::Hosting;
 use self::replays::Replays;
 use crate::app::Go;
@@ -27,7 +23,6 @@ const PAGE_WIDTH: f32 = 720.0;
 
 pub(crate) struct Menu {
     page: Option<Page>,
-    backdrop: Backdrop,
     planner: Planner,
     arrangement: Arrangement,
     hosting: Hosting,
@@ -63,7 +58,6 @@ impl Menu {
     pub(crate) fn new(home: &Home) -> Self {
         Self {
             page: None,
-            backdrop: Backdrop::new(),
             planner: Planner::default(),
             arrangement: Arrangement::default(),
             hosting: Hosting::new(home),
@@ -75,7 +69,8 @@ impl Menu {
 
     /// For when a match starts or ends. What the player has chosen and typed stays.
     pub(crate) fn reset(&mut self, home: &Home) {
-        (self.backdrop, self.orphan) = (Backdrop::new(), None);
+        // Its own lock would hide the ticket.
+        self.orphan = None;
         self.orphan = Orphan::find(&home.storage);
         self.replays.refresh();
     }
@@ -101,9 +96,8 @@ impl Menu {
         self.page = self.page.filter(|&page| page == Page::Host).or(Some(Page::Skirmish));
     }
 
-    pub(crate) fn show(&mut self, ui: &mut Ui, home: &mut Home, now: Duration) -> Option<Go> {
+    pub(crate) fn show(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Go> {
         let screen = ui.max_rect();
-        ui.scope(|ui| self.backdrop.show(ui, &mut home.field, now));
         shade(ui, screen);
         let (column, rest) =
             screen.split_left_right_at_x(screen.left() + COLUMN_WIDTH + 2.0 * MARGIN);

@@ -65,7 +65,7 @@ impl<T> Pending<T> {
 fn summary(replay: &Replay) -> String {
     let (first, last) = replay.ticks().into_inner();
     let length = crate::words::clock((last - first) / u64::from(replay.tick_rate().max(1)));
-    let names: Vec<_> =
-        replay.names().map(|name| if name.is_empty() { "a bot" } else { name }).collect();
+    let name = |(index, name): (usize, &str)| crate::words::name_or_number(name, index);
+    let names: Vec<_> = replay.names().enumerate().map(name).collect();
     format!("{length}   {}", names.join(" v "))
 }

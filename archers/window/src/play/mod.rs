@@ -27,8 +27,8 @@ use crate::home::Home;
 use crate::panel::{self, History, Report};
 use crate::platform::NamedMap;
 use crate::venue::{Arrangement, Opening, Skirmish, Venue, random_seed};
-use crate::widgets;
 use crate::words::Player;
+use crate::{theme, widgets};
 
 pub(crate) struct Play {
     pub(crate) venue: Venue,
@@ -102,6 +102,11 @@ impl Play {
         }
     }
 
+    /// Whether it is in a lobby or on its way into a match, with no battle of its own to show.
+    pub(crate) fn is_gathering(&self) -> bool {
+        matches!(self.venue, Venue::Online(_)) && self.venue.session().current().is_none()
+    }
+
     /// Whether going to another screen would cost the player a match.
     pub(crate) fn is_live(&self) -> bool {
         !self.venue.session().status().is_over() && !matches!(self.venue, Venue::Replay(..))
@@ -131,6 +136,9 @@ impl Play {
     }
 
     pub(crate) fn show(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Go> {
+        if self.is_gathering() {
+            ui.painter().rect_filled(ui.max_rect(), 0, theme::INK.gamma_multiply(0.5));
+        }
         let session = self.venue.session();
         if session.current().is_some() && session.setup().is_some() {
             self.show_match(ui, home)

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use archers_rules::{Battle, Setup};
 use lockstride::net::RelayUrl;
-use lockstride::{Pacing, Refusal, SeatToken, Session, SessionBuilder, SessionError};
+use lockstride::{Pacing, Refusal, SeatToken, Session, SessionBuilder, SessionError, Status};
 
 use super::{new_recording, recorded};
 use crate::home::Home;
@@ -79,7 +79,8 @@ impl Online {
     pub(super) fn rejoin(orphan: Orphan, home: &mut Home) -> Result<Self, SessionError> {
         let Orphan { ticket: Ticket { invite, token, mut hosted }, slot } = orphan;
         let (builder, recording) = builder(home);
-        let builder = builder.seat_token(token.parse()?);
+        let token = token.parse()?;
+        let builder = builder.seat_token(token);
         let session = match &mut hosted {
             // The guests hand the match back. Only a lobby starts again from this setup.
             Some(hosted) => {
@@ -88,7 +89,9 @@ impl Online {
             }
             None => builder.join(&invite)?,
         };
-        Ok(Self::new(session, recording, Some(slot), hosted))
+        let mut online = Self::new(session, recording, Some(slot), hosted);
+        online.stored_token = Some(token);
+        Ok(online)
     }
 
     fn new(
@@ -104,15 +107,14 @@ impl Online {
         self.hosted.as_ref()
     }
 
-    /// Whether it has failed in a way that leaves its seat to come back to.
+    /// Whether it is out of the room in a way that leaves its seat to come back to.
     pub(crate) fn can_rejoin(&self) -> bool {
         use SessionError::{Lost, Refused, Unreachable};
-        self.slot.is_some()
-            && self.session.seat_token().is_some()
-            && matches!(
-                self.session.error(),
-                Some(Lost(_) | Unreachable(_) | Refused(Refusal::NoDonor))
-            )
+        let is_out = match self.session.error() {
+            Some(error) => matches!(error, Lost(_) | Unreachable(_) | Refused(Refusal::NoDonor)),
+            None => self.session.status() == Status::Connecting,
+        };
+        is_out && self.slot.is_some() && self.stored_token.is_some()
     }
 
     pub(super) fn update(&mut self, now: Duration) {

@@ -1,4 +1,4 @@
-//! The battle between bots that goes on behind the menu.
+//! The battle between bots that goes on behind the menu and the lobby.
 
 use std::time::Duration;
 
@@ -14,21 +14,32 @@ const SOLDIERS: u32 = 6000;
 /// The next map follows after this many.
 const TICKS: u64 = 2400;
 
-pub(super) struct Backdrop {
+pub(crate) struct Backdrop {
     session: Option<Session<Battle>>,
     bot: Commander,
     battles: usize,
+    field: Battlefield,
 }
 
 impl Backdrop {
-    pub(super) fn new() -> Self {
-        Self { session: None, bot: Commander::new(random_seed()), battles: 0 }
+    pub(crate) fn new() -> Self {
+        Self {
+            session: None,
+            bot: Commander::new(random_seed()),
+            battles: 0,
+            field: Battlefield::default(),
+        }
     }
 
-    pub(super) fn show(&mut self, ui: &mut Ui, field: &mut Battlefield, now: Duration) {
+    /// Frees the battle. The next one starts when it is shown again.
+    pub(crate) fn end(&mut self) {
+        self.session = None;
+    }
+
+    pub(crate) fn show(&mut self, ui: &mut Ui, now: Duration) {
         if self.session.as_ref().is_none_or(|session| session.outcome().is_some()) {
             self.session = self.next_battle();
-            field.reset();
+            self.field.reset();
         }
         let Some(session) = &mut self.session else { return };
         self.bot.play_bots(session, None);
@@ -38,7 +49,7 @@ impl Backdrop {
         };
         let events: Vec<_> = frame.events().copied().collect();
         let (blend, tick, colours) = (frame.blend(), frame.tick(), &Colour::ALL);
-        field.show_backdrop(
+        self.field.show_backdrop(
             ui,
             &Scene { setup, previous, current, blend, tick, seat: None, colours, events: &events },
         );
