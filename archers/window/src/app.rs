@@ -55,15 +55,11 @@ impl App {
         };
         let plan = match launch {
             Launch::Menu => return app,
-            Launch::Skirmish => app.menu.skirmish(),
-            Launch::Join(invite) => Ok(app.menu.join(invite)),
-            Launch::Watch(invite) => Ok(Plan::Watch(invite)),
-            Launch::Replay(replay) => Ok(Plan::Replay(replay)),
+            Launch::Join(invite) => app.menu.join(invite),
+            Launch::Watch(invite) => Plan::Watch(invite),
+            Launch::Replay(replay) => Plan::Replay(replay),
         };
-        match plan {
-            Ok(plan) => app.go(Go::Play(plan)),
-            Err(problem) => app.home.complain(problem),
-        }
+        app.go(Go::Play(plan));
         app
     }
 

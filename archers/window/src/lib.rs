@@ -33,8 +33,6 @@ pub enum Launch {
     /// The menu.
     #[default]
     Menu,
-    /// A skirmish against a bot.
-    Skirmish,
     /// The room of this invite, as a player. After a crash that is the same seat again.
     Join(String),
     /// The room of this invite, as a spectator.

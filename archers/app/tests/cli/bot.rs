@@ -47,7 +47,7 @@ fn a_bot_plays_the_rooms_match_to_the_same_hash() {
 
 #[test]
 fn a_wrong_url_or_a_relay_that_has_gone_is_refused() {
-    assert_refused(&mut archers("bot nonsense --room a"), &["URL"]);
+    assert_refused(&mut archers("bot nonsense --room a"), &["\"nonsense\" is not an invite"]);
     let (_, invite) = host();
     assert_refused(archers("bot --room a").arg(invite), &["can't reach the relay"]);
 }

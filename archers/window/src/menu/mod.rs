@@ -79,7 +79,7 @@ impl Menu {
         self.page.map_or("menu", Page::title)
     }
 
-    pub(crate) fn skirmish(&mut self) -> Result<Plan, String> {
+    fn skirmish(&mut self) -> Result<Plan, String> {
         let opening = Opening::Fresh { setup: self.planner.setup()?, seats: self.planner.seats() };
         Ok(Plan::Skirmish(opening, self.arrangement))
     }
