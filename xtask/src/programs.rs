@@ -10,7 +10,9 @@ use crate::shell::{self, Run};
 /// Builds the programs for release, and gives the path of one. The game has no window here, which
 /// would double the time that the build takes.
 pub(crate) fn release(program: &str) -> Result<PathBuf> {
-    let packages = ["archers", "lockstride-cli", "lockstride-scenes"].map(|it| format!("-p{it}"));
+    let packages = ["archers", "cross-check", "lockstride-cli", "lockstride-scenes"];
+    // All at once, as each alone would have other features, and compile the engine anew.
+    let packages = packages.map(|name| format!("--package={name}"));
     shell::cargo()
         .args(["build", "--quiet", "--release", "--no-default-features"])
         .args(packages)

@@ -46,6 +46,9 @@ pub(crate) fn apt_install(packages: &[&str]) -> Result<()> {
         is_on_path("apt-get") && Command::new("id").arg("-u").capture()?.stdout == b"0\n",
         "this needs the Debian packages {names}, or your system's equivalents: install them first"
     );
+    // Tasks run side by side, and apt fails where it would have to wait.
+    let lock = fs::File::create(cache_dir()?.join("apt.lock"))?;
+    lock.lock()?;
     eprintln!("installing {names}");
     Command::new("apt-get").args(["update", "-qq"]).run()?;
     Command::new("apt-get")

@@ -10,12 +10,16 @@ use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 
 use self::results::{Pins, Results};
-use crate::Verdict;
+use crate::{Verdict, programs};
 use crate::shell::{self, Run};
 use crate::toolchain::{self, AARCH64, MACOS, WASM32, WINDOWS};
 
-/// Library crates that build C, which would need each target's own C compiler.
-const NOT_PURE_RUST: &[&str] = &["lockstride-net"];
+/// Library crates that build C, which would need each target's own C compiler, or that need a newer
+/// Rust than the one with these targets.
+const NOT_CHECKED: &[&str] = &["lockstride-net", "lockstride-ffi", "lockstride-bevy"];
+
+/// The package, and its program.
+const WORKLOADS: &str = "cross-check";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -81,15 +85,11 @@ impl Target {
         let mut runs = Vec::new();
         match self {
             Self::Native => {
-                for (profile, build) in [("dev", "debug"), ("release", "release")] {
+                let debug = programs::debug(WORKLOADS, WORKLOADS)?;
+                for (build, program) in [("debug", debug), ("release", programs::release(WORKLOADS)?)] {
                     let name = format!("{} {build}", std::env::consts::ARCH);
                     for kernel in [native_kernel()?, "scalar"] {
-                        runs.push(run_once(
-                            &name,
-                            kernel,
-                            shell::cargo(),
-                            &["--profile", profile],
-                        )?);
+                        runs.push(run_once(&name, kernel, Command::new(&program))?);
                     }
                 }
             }
@@ -100,7 +100,7 @@ impl Target {
                     let setting = |name| format!("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_{name}");
                     cargo.env(setting("LINKER"), toolchain::ARM_LINKER);
                     cargo.env(setting("RUNNER"), toolchain::ARM_RUNNER);
-                    runs.push(run_once("aarch64 under qemu", kernel, cargo, &["--release"])?);
+                    runs.push(run_once("aarch64 under qemu", kernel, workloads(cargo))?);
                 }
             }
             Self::Wasm32 => {
@@ -111,7 +111,7 @@ impl Target {
                         "CARGO_TARGET_WASM32_UNKNOWN_UNKNOWN_RUNNER",
                         "node crates/cross-check/run-wasm.mjs",
                     );
-                    runs.push(run_once("wasm32 under node", kernel, cargo, &["--release"])?);
+                    runs.push(run_once("wasm32 under node", kernel, workloads(cargo))?);
                 }
             }
             Self::Windows | Self::Macos => {}
@@ -140,15 +140,19 @@ impl Target {
     }
 }
 
-fn run_once(target: &str, kernel: &str, mut cargo: Command, profile: &[&str]) -> Result<Results> {
+fn workloads(mut cargo: Command) -> Command {
+    cargo.args(["run", "--quiet", "--release", "--package", WORKLOADS]);
+    cargo
+}
+
+fn run_once(target: &str, kernel: &str, mut command: Command) -> Result<Results> {
     eprintln!("== running on {target}, {kernel}");
-    cargo.args(["run", "--quiet", "--package", "cross-check"]).args(profile);
     if kernel == "scalar" {
-        cargo.env("LOCKSTRIDE_SIMD", "scalar");
+        command.env("LOCKSTRIDE_SIMD", "scalar");
     } else {
-        cargo.env_remove("LOCKSTRIDE_SIMD");
+        command.env_remove("LOCKSTRIDE_SIMD");
     }
-    let output = cargo.capture()?;
+    let output = command.capture()?;
     let printed = String::from_utf8_lossy(&output.stdout);
     Ok(Results::new(target, kernel, &printed, output.status.success()))
 }
@@ -174,7 +178,7 @@ fn pure_rust_selections() -> Result<Vec<Vec<String>>> {
         if name == "lockstride" {
             let facade = ["--package=lockstride", "--no-default-features", "--features=world"];
             selections.push(facade.map(String::from).into());
-        } else if entry.path().join("src/lib.rs").is_file() && !NOT_PURE_RUST.contains(&&*name) {
+        } else if entry.path().join("src/lib.rs").is_file() && !NOT_CHECKED.contains(&&*name) {
             selections[0].push(format!("--package={name}"));
         }
     }
