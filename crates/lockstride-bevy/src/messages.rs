@@ -43,7 +43,8 @@ pub struct SendFailed<G: BevyGame> {
     pub error: SendError,
 }
 
-/// A tick has emitted an event. Every peer gets every event, once.
+/// A tick has emitted an event. A peer gets those of each tick that it runs, whichever player they
+/// concern; it skips ticks when it loads a snapshot.
 #[derive(Message, Clone)]
 #[non_exhaustive]
 pub struct GameEvent<G: BevyGame> {

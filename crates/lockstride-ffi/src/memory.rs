@@ -88,7 +88,8 @@ pub(crate) unsafe fn fill<T>(
 }
 
 /// The size of a struct that starts with it. Every struct still has its first size, so none may be
-/// smaller than `T`.
+/// smaller than `T`. One that grows must go on taking that size, and its new fields must begin
+/// there: the padding before it holds any bytes.
 unsafe fn stated_size<T>(what: &str, pointer: *const T) -> Fallible<usize> {
     check(what, pointer, 1)?;
     let size = pointer.cast::<u32>().read() as usize;

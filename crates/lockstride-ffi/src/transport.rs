@@ -96,7 +96,8 @@ pub extern "C" fn ls_transport_opened(
     call(transport, |transport: &mut Transport| transport.report(connection, Item::Open(address)))
 }
 
-/// Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`.
+/// Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`:
+/// report a stream's message again after that frame, or close its connection.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_transport_received(
     transport: LsTransport,
@@ -157,7 +158,10 @@ impl Transport {
         let events = &mut self.shared.lock().events;
         if connection >> 63 != 0 {
             return Err(Failure::argument("a connection's number must be below 2^63"));
-        } else if events.is_full() {
+        }
+        // The end of a connection whose message was refused must still get in.
+        let is_message = matches!(event, Item::Message(..));
+        if events.is_full() && (is_message || events.bytes >= 2 * MAX_QUEUED_BYTES) {
             return Err(Failure::new(LS_ERROR_FULL, "32 MiB wait for the session's next frame"));
         }
         events.push(connection, event);

@@ -76,7 +76,7 @@ impl<'a, G: Game> Tick<'a, G> {
         self.context.rng()
     }
 
-    /// Tells the view of something. Every peer's view gets it once, in
+    /// Tells the view of something. Every peer that runs this tick gets it, in
     /// [`Frame::events`](crate::Frame::events), so an event for one player should name its seat.
     pub fn emit(&mut self, event: G::Event) {
         self.events.push(event);

@@ -152,7 +152,8 @@ pub unsafe extern "C" fn ls_session_send_message(
 }
 
 /// Makes a save of the newest state, whose bytes the game gives as it would for `LS_REQUEST_SAVE`.
-/// It works in a replay, and after an error too, as when the host has quit.
+/// It works in a replay, and after an error too, as when the host has quit, but not after a step
+/// that the game has failed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_save(
     session: LsSession,

@@ -37,6 +37,8 @@ pub(crate) struct Session {
     asked: LsRequestKind,
     /// Whether the game has carried out a start or a load.
     has_state: bool,
+    /// Heeded with the next request, as heeding it frees what the failed one has lent.
+    has_failed_chore: bool,
     now: Duration,
     #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     alpha: f32,
@@ -66,6 +68,7 @@ impl Session {
             stage: Stage::BetweenFrames,
             asked: LS_REQUEST_NONE,
             has_state: false,
+            has_failed_chore: false,
             now: Duration::ZERO,
             alpha: 0.0,
             arrays: requests::Arrays::default(),

@@ -25,7 +25,7 @@ pub const LS_REQUEST_PREPARE: LsRequestKind = 1;
 /// Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
 pub const LS_REQUEST_START: LsRequestKind = 2;
 /// Replace the state, if there is one, with that in `bytes`. It may come from another player or a
-/// file, so check it.
+/// file, so check it, and keep the old state if you refuse it.
 pub const LS_REQUEST_LOAD: LsRequestKind = 3;
 /// Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
 /// may depend on nothing but the setup, the state and the request, without its `playback` and
@@ -206,6 +206,9 @@ impl Session {
         }
         self.has_state |= matches!(self.asked, LS_REQUEST_START | LS_REQUEST_LOAD);
         self.take_back_rng();
+        if std::mem::take(&mut self.has_failed_chore) {
+            self.played.fail_chore();
+        }
         self.loans.release();
         self.seats = None;
         let Self { played, arrays, loans, stage, .. } = self;
@@ -252,7 +255,7 @@ impl Session {
     fn fail(&mut self, reason: &str) {
         match std::mem::replace(&mut self.asked, LS_REQUEST_NONE) {
             LS_REQUEST_LIST => {}
-            _ if self.stage == Stage::Chores => self.played.fail_chore(),
+            _ if self.stage == Stage::Chores => self.has_failed_chore = true,
             LS_REQUEST_PREPARE | LS_REQUEST_START => {
                 self.played.fail(SessionError::Setup(reason.into()))
             }

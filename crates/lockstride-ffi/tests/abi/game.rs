@@ -37,7 +37,9 @@ pub(crate) struct Peer {
     /// Each with its text. Their pointers are stale.
     pub(crate) notices: Vec<(LsNotice, String)>,
     pub(crate) report: Option<LsFile>,
+    pub(crate) ticks: u64,
     pub(crate) spare_ticks: u32,
+    pub(crate) refuses_loads: bool,
     spare: Purse,
 }
 
@@ -119,11 +121,12 @@ impl Peer {
         match request.kind {
             LS_REQUEST_PREPARE => self.setup = given,
             LS_REQUEST_START => *purse = Purse::default(),
-            LS_REQUEST_LOAD => match Purse::of(&given) {
+            LS_REQUEST_LOAD => match Purse::of(&given).filter(|_| !self.refuses_loads) {
                 Some(loaded) => *purse = loaded,
                 None => ok!(ls_session_fail(session, c"that is no purse".as_ptr())),
             },
             LS_REQUEST_STEP => {
+                self.ticks += u64::from(request.is_spare == 0);
                 self.spare_ticks += request.is_spare;
                 for command in items(request.commands, request.command_count) {
                     match bytes(command.bytes)[0] {

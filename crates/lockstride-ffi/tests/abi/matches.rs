@@ -156,3 +156,15 @@ fn a_desync_is_decided_on_the_spare_state_named_by_field_and_repaired() {
     finish(&mut table, &[0, 1]);
     assert_eq!(table.peers[0].info().needs_spare, 0);
 }
+
+#[test]
+fn a_peer_that_refuses_its_repair_can_save_the_state_that_it_had() {
+    let _handles = share();
+    let mut table = Table::playing(options());
+    (table.peers[1].purse.gold, table.peers[1].refuses_loads) = (99, true);
+    table.run_until(|peers| peers[1].info().status == LS_STATUS_ENDED);
+    let peer = &table.peers[1];
+    let state = peer.purse.to_bytes();
+    let save = get!(ls_session_save(peer.session, state.as_ptr(), state.len()));
+    assert_eq!(sized!(LsFileInfo, ls_file_info(save)).last_tick, peer.ticks);
+}

@@ -135,6 +135,33 @@ fn a_call_out_of_order_is_refused_and_the_session_goes_on() {
 }
 
 #[test]
+fn half_a_tick_is_not_saved() {
+    let _handles = share();
+    let mut peer = Peer::open(options(), LS_OPEN_SOLO);
+    peer.step(1);
+    peer.control(LS_CONTROL_SINGLE_STEP, 0);
+    ok!(ls_session_begin_frame(peer.session, 0));
+    let mut request = sized!(LsRequest, ls_session_next_request(peer.session));
+    ok!(ls_session_fail(peer.session, c"out of dice".as_ptr()));
+    refused!(ls_session_next_request(peer.session, &mut request), LS_ERROR_STATE, "out of dice");
+    refused!(ls_session_save(peer.session, null(), 0, &mut 0), LS_ERROR_STATE, "halfway");
+}
+
+/// A struct that grows must still take these sizes from programs that were built with them.
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn the_structs_have_the_sizes_of_the_first_abi() {
+    macro_rules! sizes {
+        ($($type:ident: $size:literal),*) => { $(assert_eq!(size_of::<$type>(), $size, stringify!($type));)* };
+    }
+    sizes! {
+        LsFileInfo: 72, LsChatLine: 32, LsDesync: 80, LsDifference: 32, LsSessionInfo: 152, LsSeatView: 88,
+        LsNotice: 88, LsRequest: 128, LsStats: 96, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
+        LsFilter: 32, LsHit: 40, LsUnitSpec: 40, LsPath: 16, LsCommand: 24, LsPlayer: 32
+    }
+}
+
+#[test]
 fn a_transport_serves_one_session_and_holds_only_so_much() {
     let _handles = share();
     let (options, transport) = (options(), get!(ls_transport_create()));
@@ -147,6 +174,7 @@ fn a_transport_serves_one_session_and_holds_only_so_much() {
     };
     refused!(receive(LS_CHANNEL_DATAGRAM), LS_ERROR_ARGUMENT, "limit is 1100");
     assert_eq!((0..300).filter(|_| receive(LS_CHANNEL_STREAM) == LS_OK).count(), 256);
+    ok!(ls_transport_closed(transport, 1, c"it floods".as_ptr(), 0));
     ok!(ls_destroy(first.session));
 
     let mut second = Peer::open(options, LS_OPEN_JOIN);

@@ -17,6 +17,9 @@ impl Match {
 
     /// A save of the current state, from its snapshot.
     pub fn save(&self, snapshot: &[u8]) -> Result<Replay, SessionError> {
+        if self.is_torn {
+            return Err(SessionError::State("the last tick failed halfway, so there is no state to save".into()));
+        }
         let (mut draft, context) = self
             .draft(FileKind::Save)
             .zip(self.context.as_ref())

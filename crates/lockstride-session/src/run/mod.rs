@@ -70,6 +70,10 @@ pub struct Match {
     start: Option<MatchStart>,
     context: Option<Context>,
     hash: u64,
+    /// Those two as they were before the last start or load, which the game may refuse.
+    replaced: (Option<Context>, u64),
+    /// The game has failed within a tick, so its state is none that a match could go on from.
+    is_torn: bool,
     ring: Ring,
     /// Whether the ring's newest state is the current one.
     is_snapshot_current: bool,
@@ -142,6 +146,8 @@ impl Match {
             start: None,
             context: None,
             hash: 0,
+            replaced: (None, 0),
+            is_torn: false,
             ring: Ring::new(options.ring_bytes),
             is_snapshot_current: false,
             asked: Asked::Nothing,
@@ -191,6 +197,12 @@ impl Match {
 
     /// The game could not carry out a request, so the match can't go on here.
     pub fn fail(&mut self, error: SessionError) {
+        match std::mem::replace(&mut self.asked, Asked::Nothing) {
+            // The game still has its old state, which can then be saved.
+            Asked::Start | Asked::Load { .. } => (self.context, self.hash) = std::mem::take(&mut self.replaced),
+            Asked::Step(_) => self.is_torn = true,
+            _ => {}
+        }
         // A state that won't load may be its donor's fault, and another try may go better.
         self.source.leave(matches!(error, SessionError::State(_)));
         self.error.get_or_insert(error);

@@ -154,7 +154,8 @@ impl Match {
             return self.load(state.to_vec());
         }
         self.ring.take();
-        (self.context, self.hash, self.start) = (Some(Context::new(&start)), 0, Some(start));
+        self.replace_context(Context::new(&start), 0);
+        self.start = Some(start);
         Ok(Asked::Start)
     }
 
@@ -168,9 +169,14 @@ impl Match {
             Soundness::Unchallenged => self.ring.sound().or(Some(0)),
         };
         self.ring.load(State { tick, hash, snapshot });
-        (self.context, self.hash, self.is_snapshot_current) = (Some(context), hash, true);
+        self.replace_context(context, hash);
+        self.is_snapshot_current = true;
         (self.rerun, self.stats.snapshot_bytes) = (None, self.newest_bytes());
         Ok(Asked::Load { offset, sound_until })
+    }
+
+    fn replace_context(&mut self, context: Context, hash: u64) {
+        self.replaced = (self.context.replace(context), std::mem::replace(&mut self.hash, hash));
     }
 
     fn next_tick(&mut self) -> Result<Asked, SessionError> {
