@@ -98,9 +98,9 @@ impl Look {
     #[inline]
     pub(crate) fn framing(self) -> Framing {
         let (side, middle) = match self {
-            Self::Soldier { kind: Kind::Archer, .. } => (1.8, [0.08, -0.45]),
-            Self::Soldier { .. } => (2.6, [0.0, -0.6]),
-            Self::Fallen { .. } | Self::Rubble => (2.8, [0.0, -0.2]),
+            Self::Soldier { kind: Kind::Archer, .. } => (2.0, [0.06, -0.5]),
+            Self::Soldier { .. } => (2.7, [0.0, -0.68]),
+            Self::Fallen { .. } | Self::Rubble => (3.0, [0.0, -0.35]),
             Self::Tree { .. } => (3.4, [0.45, -0.95]),
             Self::Tuft { .. } => (1.6, [0.05, -0.15]),
             Self::Ruin { .. } => (2.5, [0.0, -0.65]),

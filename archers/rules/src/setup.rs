@@ -53,6 +53,11 @@ impl Setup {
         self.soldiers
     }
 
+    /// How many more soldiers are placed by hand.
+    pub fn placed(&self) -> usize {
+        self.placed.len()
+    }
+
     /// Whether it has fog of war.
     pub fn has_fog(&self) -> bool {
         self.has_fog

@@ -106,6 +106,7 @@ fn time_frames(war: &mut War, report: &mut Report) -> Result<()> {
 }
 
 /// The bytes of the largest order for the 5,000 soldiers in a square, among squares all over the army.
+/// It grows as the dead thin out the ids, and at this size passes 2 KB after about two minutes.
 fn largest_order(war: &mut War) -> Result<usize> {
     let (mut army, mut rng, mut largest) = (war.army(), Rng::new(2), 0);
     for _ in 0..24 {

@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn each_look_has_a_square_of_its_own_and_fits_in_it() {
-        let (atlas, mut seen) = (Atlas::draw(), BTreeSet::new());
+        let (atlas, mut seen, mut cut) = (Atlas::draw(), BTreeSet::new(), Vec::new());
         for look in Look::all() {
             let [left, top] = corner(look.tile());
             let square = Image::from_fn([Atlas::TILE; 2], |x, y| atlas.0.at(left + x, top + y));
@@ -141,8 +141,9 @@ mod tests {
             let last = Atlas::TILE - 1;
             let border = (0..=last).flat_map(|it| [[it, 0], [it, last], [0, it], [last, it]]);
             // A shadow's tip may be cut off, but no solid part.
-            assert!(border.map(|[x, y]| square.at(x, y)[3]).all(|it| it < 128), "{look:?} is cut");
+            cut.extend(border.map(|[x, y]| square.at(x, y)[3]).any(|it| it >= 128).then_some(look));
             assert!(seen.insert(square.pixels), "{look:?} is like another");
         }
+        assert_eq!(cut, []);
     }
 }

@@ -14,7 +14,7 @@ const SAND: [f32; 3] = [0.68, 0.63, 0.47];
 const SHALLOWS: [f32; 3] = [0.42, 0.58, 0.54];
 const CRAG: [f32; 3] = [0.5, 0.48, 0.46];
 const UNDERGROWTH: [f32; 3] = [0.14, 0.25, 0.13];
-const STONE: [f32; 3] = [0.7, 0.67, 0.6];
+const STONE: [f32; 3] = [0.26, 0.25, 0.24];
 /// Sunlit slopes are warmer, and shaded ones cooler.
 const SUNLIGHT: [f32; 3] = [1.1, 0.92, 0.62];
 

@@ -162,8 +162,8 @@ fn card_in(panel: Rect, column: usize) -> Rect {
 /// A card's picture, sized so that the kinds stand on one line.
 fn figure(pen: &mut Pen, card: Rect, kind: Kind) {
     let (side, drop) = match kind {
-        Kind::Archer => (54.0, 39.0),
-        Kind::Pikeman | Kind::Knight => (72.0, 35.0),
+        Kind::Archer => (60.0, 38.0),
+        Kind::Pikeman | Kind::Knight => (74.0, 33.0),
         Kind::Keep | Kind::Wall => (52.0, 34.0),
     };
     pen.portrait(
