@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use archers_rules::{Battle, Command, Order, bot};
+use archers_rules::{Battle, Command, Order, Setup, bot};
 use lockstride::{Rng, Seat, SendError, Session, Status};
 
 /// A bot thinks once in so many milliseconds of game time.
 const BOT_PERIOD_MS: u64 = 1000;
+/// An autopilot gives no order this near a match's tick limit, so that all of its orders run.
+const QUIET_TICKS: u64 = 100;
 
 pub(crate) struct Commander {
     rng: Rng,
@@ -39,7 +41,9 @@ impl Commander {
 
     /// Lets a bot play each of the session's seats but the `human`'s.
     pub(crate) fn play_bots(&mut self, session: &mut Session<Battle>, human: Option<Seat>) {
-        if session.status() != Status::Playing {
+        let limit = session.setup().and_then(Setup::tick_limit).filter(|_| human.is_none());
+        let is_ending = limit.is_some_and(|limit| session.tick() + QUIET_TICKS > limit);
+        if session.status() != Status::Playing || is_ending {
             return;
         }
         for seat in session.local_seats().iter().filter(|&seat| Some(seat) != human) {

@@ -22,7 +22,7 @@ const FROZEN: Duration = Duration::from_secs(4);
 /// The window's state, without what is long, and the page's words if they cover it.
 const REPORT: &str = "({
     ...JSON.parse(document.querySelector('canvas')?.dataset.report ?? '{}'),
-    soldiers: null, catch_up: null, buttons: null,
+    soldiers: null, catch_up: null, buttons: null, born: performance.timeOrigin,
     words: document.querySelector('main:not([hidden])')?.innerText,
 })";
 
@@ -60,6 +60,21 @@ pub(super) fn websocket(args: &Args) -> Result<Card> {
     be_away(&mut chromium, &mut card, || network.cut())?;
     card.holds("it has reconnected", room.metric("connections_opened_total")? > opened);
     finish(&mut chromium, &mut card, room)?;
+    Ok(card)
+}
+
+pub(super) fn reload(args: &Args) -> Result<Card> {
+    let mut card = Card::new("reload: the page is loaded anew in a match");
+    let (mut chromium, room) = args.start()?;
+    chromium.open(&format!("{}?autopilot&probe", room.invite))?;
+    let before = reach(&mut chromium, TICK_RATE)?;
+    chromium.call("Page.reload", json!({}))?;
+    let is_back = |it: &Value| {
+        it["born"] != before["born"] && (tick(it) > tick(&before) || it["error"].is_string())
+    };
+    let after = chromium.until("the match", REPORT, is_back)?;
+    card.holds("it is back in the match", after["error"].is_null());
+    card.holds("in the same seat", after["seat"].is_u64() && after["seat"] == before["seat"]);
     Ok(card)
 }
 

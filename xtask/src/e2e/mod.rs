@@ -36,6 +36,8 @@ enum Case {
     Webtransport,
     /// The same without UDP, so that it falls back to WebSocket
     Websocket,
+    /// Reload the page in a match
+    Reload,
     /// Check the page's words when it can't run or can't join
     PageFailures,
 }
@@ -49,6 +51,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
             Case::CatchUp => catch_up::run(&args.catch_up),
             Case::Webtransport => browser::webtransport(&args.browser),
             Case::Websocket => browser::websocket(&args.browser),
+            Case::Reload => browser::reload(&args.browser),
             Case::PageFailures => browser::page_failures(&args.browser),
         };
         misses += card?.print();
