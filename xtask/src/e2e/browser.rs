@@ -1,6 +1,7 @@
 //! The game in Chromium, from a relay's link: it plays a native bot over each carrier, and comes
 //! back from being hidden and frozen.
 
+use std::cell::OnceCell;
 use std::env;
 use std::path::PathBuf;
 use std::thread::sleep;
@@ -35,6 +36,8 @@ pub(super) struct Args {
     /// Keep a picture of the page in each case, in this folder
     #[arg(long, value_name = "DIR")]
     screenshots: Option<PathBuf>,
+    #[arg(skip)]
+    built: OnceCell<PathBuf>,
 }
 
 pub(super) fn webtransport(args: &Args) -> Result<Card> {
@@ -104,8 +107,11 @@ impl Args {
     fn start(&self) -> Result<(Chromium, Room)> {
         // In CI the one build serves for clippy too.
         let quick = web::Args { quick: true, lint: env::var_os("CI").is_some(), out: None };
-        let game = self.web.clone().map_or_else(|| web::build(&quick), Ok)?;
-        let room = Room::open(UNITS, TICKS, Some(&game))?;
+        let game = match self.web.as_ref().or(self.built.get()) {
+            Some(game) => game,
+            None => web::build(&quick).map(|game| self.built.get_or_init(|| game))?,
+        };
+        let room = Room::open(UNITS, TICKS, Some(game))?;
         Ok((Chromium::start()?, room))
     }
 
