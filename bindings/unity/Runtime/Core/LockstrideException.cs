@@ -67,7 +67,8 @@ namespace Lockstride
     /// </summary>
     public sealed class LockstrideException : Exception
     {
-        internal LockstrideException(ErrorKind kind, string message, Exception? cause = null, Refusal refusal = Refusal.None)
+        internal LockstrideException(ErrorKind kind, string message, Exception? cause = null,
+            Refusal refusal = Refusal.None)
             : base(message, cause) => (Kind, Refusal) = (kind, refusal);
 
         /// <summary>What kind of thing has gone wrong.</summary>
@@ -77,10 +78,13 @@ namespace Lockstride
         public Refusal Refusal { get; }
 
         /// <summary>For an exception from a game's code or its description.</summary>
-        internal static LockstrideException Of(ErrorKind kind, string failure, Exception cause)
+        internal static LockstrideException Of(ErrorKind kind, string failure, Exception cause) =>
+            new LockstrideException(kind, Words(failure, cause), cause);
+
+        internal static string Words(string failure, Exception cause)
         {
             string type = cause is InvalidDataException or LockstrideException ? "" : cause.GetType().Name + ": ";
-            return new LockstrideException(kind, $"{failure}: {type}{cause.Message}", cause);
+            return $"{failure}: {type}{cause.Message}";
         }
     }
 }

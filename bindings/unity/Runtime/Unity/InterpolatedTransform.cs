@@ -53,7 +53,9 @@ namespace Lockstride.Unity
             var alpha = (Fx)session.Alpha;
             Vec2 at = previous.Lerp(current, alpha);
             Vector3 old = transform.localPosition;
-            transform.localPosition = is2D ? new Vector3(at.X.ToFloat(), at.Y.ToFloat(), old.z) : new Vector3(at.X.ToFloat(), old.y, at.Y.ToFloat());
+            transform.localPosition = is2D
+                ? new Vector3(at.X.ToFloat(), at.Y.ToFloat(), old.z)
+                : new Vector3(at.X.ToFloat(), old.y, at.Y.ToFloat());
             if (previousFacing is Angle from && currentFacing is Angle to)
             {
                 float degrees = from.Lerp(to, alpha).ToDegrees().ToFloat();

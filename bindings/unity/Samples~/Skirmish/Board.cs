@@ -11,7 +11,8 @@ namespace Lockstride.Samples
         private static readonly Color[] SeatColours = { new Color(0.2f, 0.5f, 1f), new Color(1f, 0.6f, 0.1f) };
 
         private readonly Transform root = new GameObject("Board").transform;
-        private readonly Dictionary<UnitId, InterpolatedTransform> pieces = new Dictionary<UnitId, InterpolatedTransform>();
+        private readonly Dictionary<UnitId, InterpolatedTransform> pieces =
+            new Dictionary<UnitId, InterpolatedTransform>();
         private readonly List<UnitId> units = new List<UnitId>();
         private readonly List<UnitId> gone = new List<UnitId>();
         private bool hasWalls;
@@ -22,7 +23,8 @@ namespace Lockstride.Samples
             Camera camera = Camera.main;
             camera.orthographic = true;
             camera.orthographicSize = Field.Size / 2f;
-            camera.transform.SetPositionAndRotation(new Vector3(Field.Size / 2f, 20, Field.Size / 2f), Quaternion.Euler(90, 0, 0));
+            camera.transform.SetPositionAndRotation(new Vector3(Field.Size / 2f, 20, Field.Size / 2f),
+                Quaternion.Euler(90, 0, 0));
         }
 
         /// <summary>The point of the map under a point of the GUI, whose y runs down.</summary>

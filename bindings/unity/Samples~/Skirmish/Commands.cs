@@ -14,7 +14,8 @@ namespace Lockstride.Samples
         {
             if (game.World.Count + game.Objects.Count < Skirmish.MostUnits)
             {
-                game.Objects.Add(new Training { Seat = seat, At = At, Done = Timer.Once(tick.Now, GameTime.FromMillis(500)) });
+                game.Objects.Add(
+                    new Training { Seat = seat, At = At, Done = Timer.Once(tick.Now, GameTime.FromMillis(500)) });
             }
         }
     }

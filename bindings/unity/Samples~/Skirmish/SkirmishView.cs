@@ -54,7 +54,8 @@ namespace Lockstride.Samples
             }
             if (GUILayout.Button("Host for two"))
             {
-                Open(() => Session.Host(Skirmish.Rules, Address, new Field(), new SessionOptions { Seats = 2, Pacing = Pacing.Strict }));
+                var options = new SessionOptions { Seats = 2, Pacing = Pacing.Strict };
+                Open(() => Session.Host(Skirmish.Rules, Address, new Field(), options));
             }
             invite = GUILayout.TextField(invite);
             if (GUILayout.Button("Join with this invite"))
@@ -97,7 +98,8 @@ namespace Lockstride.Samples
             {
                 dragStart = pointer;
             }
-            else if (input.type == EventType.MouseUp && input.button == 0 && dragStart is Vec2 corner && playing.Seat is int seat)
+            else if (input.type == EventType.MouseUp && input.button == 0 && dragStart is Vec2 corner
+                && playing.Seat is int seat)
             {
                 world.UnitsInBox(corner, pointer, Filter.OfTeam(seat).Touching(), selected);
                 dragStart = null;

@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.Linq;
+using System.Threading;
 
 namespace Lockstride.Tests
 {
@@ -19,9 +20,11 @@ namespace Lockstride.Tests
                 Toy.Hook = (at, game) => world = game.World;
                 Toy.Hook += (at, game) => _ = at == place ? throw cause : 0;
                 Session<Toy> session = table.Solo();
-                LockstrideException error = Assert.Throws<LockstrideException>("InvalidOperationException: no arrows", () => table.Play(session, 5));
+                LockstrideException error = Assert.Throws<LockstrideException>("InvalidOperationException: no arrows",
+                    () => table.Play(session, 5));
                 table.Frame();
-                Assert.Equal((cause, error, StatusKind.Ended, null), (error.InnerException, session.Error, session.Status.Kind, session.Current));
+                Assert.Equal((cause, error, StatusKind.Ended, null),
+                    (error.InnerException, session.Error, session.Status.Kind, session.Current));
                 Assert.Throws<ObjectDisposedException>("World", () => world!.Step(default));
                 Assert.Throws<LockstrideException>("", () => session.Save());
             }
@@ -32,10 +35,12 @@ namespace Lockstride.Tests
         {
             using var table = new Table();
             string path = Path.Combine(Runner.Scratch, "crash.lockstride");
-            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join(new SessionOptions { RecordTo = path }));
+            (Session<Toy> host, Session<Toy> guest) =
+                (table.Host(), table.Join(new SessionOptions { RecordTo = path }));
             table.Play(guest, 12);
             string? token = guest.SeatToken;
-            Toy.Hook = (at, game) => _ = at == "step" && game == guest.Current ? throw new InvalidOperationException("oops") : 0;
+            Toy.Hook = (at, game) =>
+                _ = at == "step" && game == guest.Current ? throw new InvalidOperationException("oops") : 0;
             Assert.Throws<LockstrideException>("tick 12", () => table.Play(guest, 5));
             table.Freeze(guest);
             guest.Dispose();
@@ -76,13 +81,15 @@ namespace Lockstride.Tests
             using var table = new Table();
             Session<Toy> session = table.Solo();
             table.Play(session, 1);
-            Assert.Throws<LockstrideException>("the amount is too large", () => session.Send(new Toy.Add { Amount = 1001 }));
+            Assert.Throws<LockstrideException>("the amount is too large", () =>
+                session.Send(new Toy.Add { Amount = 1001 }));
             Assert.Throws<LockstrideException>("seat", () => session.Send(new Toy.Add(), seat: 1));
             Assert.Throws<ArgumentOutOfRangeException>("", () => session.Update(double.NaN));
             Assert.Throws<LockstrideException>("must be a Yard", () => Session.Solo(Toy.Rules));
             Assert.Throws<InvalidOperationException>("can't change", () => Toy.Rules.Register(77, () => new Rng(1)));
             int refusals = 0;
-            Toy.Hook = (at, game) => refusals += new Action[] { () => session.Update(9), () => session.Send(new Toy.End()), session.Pause, session.Dispose }
+            Toy.Hook = (at, game) => refusals += new Action[] { () =>
+                session.Update(9), () => session.Send(new Toy.End()), session.Pause, session.Dispose }
                 .Count(call => Assert.Throws<InvalidOperationException>("inside", call) != null);
             table.Play(session, 1);
             Assert.That(refusals >= 4, "the rules can't reach the session");
@@ -103,7 +110,8 @@ namespace Lockstride.Tests
             {
                 Ticks = 40,
                 Seed = seed,
-                Script = (tick, game) => new (int, Command<Toy>)[] { ((int)tick % 2, new Toy.Add { Amount = (int)tick }) },
+                Script = (tick, game) =>
+                    new (int, Command<Toy>)[] { ((int)tick % 2, new Toy.Add { Amount = (int)tick }) },
             }.Run();
             Assert.That(Run(1) == Run(1) && Run(1) != Run(2), "the hash follows the seed");
 
@@ -115,11 +123,41 @@ namespace Lockstride.Tests
                     game.Scores[0]++;
                 }
             };
-            string message = Assert.Throws<LockstrideException>("after tick 3, first in its phase \"mischief\"", () => Run(1)).Message;
+            string message = Assert.Throws<LockstrideException>("after tick 3, first in its phase \"mischief\"", () =>
+                Run(1)).Message;
             Assert.Holds(message, "scores[0]  3  2");
         }
 
         [Test]
         private static void ASteadyFrameMakesNoGarbage() => Assert.Equal(0, Bench.Garbage(30), "the garbage");
+
+        [Test]
+        private static void NoKindOfFieldMakesGarbageAsItIsSaved()
+        {
+            using Session<Toy> session = Session.Solo(Toy.Rules, new Toy.Yard());
+            session.Update(0);
+            session.Send(new Toy.Add { Amount = 1 });
+            long before = 0;
+            for (int frame = 1; frame <= 40; frame++)
+            {
+                before = frame == 20 ? GC.GetAllocatedBytesForCurrentThread() : before;
+                session.Update(frame * 0.051);
+            }
+            long garbage = GC.GetAllocatedBytesForCurrentThread() - before;
+            Assert.Equal((0, 40), (garbage, session.Tick));
+        }
+
+        [Test]
+        private static void WhatIsForgottenIsFreedByItsFinalizer()
+        {
+            ulong before = Runner.HandleCount();
+            // On a thread of its own, as Mono takes whatever is left on a stack for a reference.
+            var thread = new Thread(() => Session.Solo(Toy.Rules, new Toy.Yard()).Update(0));
+            thread.Start();
+            thread.Join();
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+            Assert.Equal(before, Runner.HandleCount(), "the number of handles");
+        }
     }
 }

@@ -16,7 +16,14 @@ namespace Lockstride.Tests
         {
             using var table = new Table();
             string path = Path.Combine(Runner.Scratch, "today.lockstride");
-            Session<Toy> solo = table.Solo(new SessionOptions { Seats = 2, Seed = 11, Name = "Åsa", Settings = new Toy.Paint { Colour = 5 }, RecordTo = path });
+            Session<Toy> solo = table.Solo(new SessionOptions
+            {
+                Seats = 2,
+                Seed = 11,
+                Name = "Åsa",
+                Settings = new Toy.Paint { Colour = 5 },
+                RecordTo = path,
+            });
             for (int tick = 0; tick < GoldenTicks; tick++)
             {
                 table.Until(() => solo.Tick == tick && solo.Current != null);
@@ -32,7 +39,8 @@ namespace Lockstride.Tests
             {
                 Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, Replay.Read(file)));
                 table.Until(() => replay.Status.Kind == StatusKind.ReplayEnded);
-                Assert.Equal((GoldenHash, GoldenTicks, true, 5u), (replay.Hash, replay.Tick, replay.Status.IsComplete, ((Toy.Paint)replay.Outcome!).Colour));
+                Assert.Equal((GoldenHash, GoldenTicks, true, 5u),
+                    (replay.Hash, replay.Tick, replay.Status.IsComplete, ((Toy.Paint)replay.Outcome!).Colour));
             }
         }
 
@@ -41,7 +49,8 @@ namespace Lockstride.Tests
         {
             using var table = new Table();
             Replay file = Replay.FromBytes(File.ReadAllBytes(Golden));
-            Assert.Equal(("toy", 1, 0, GoldenTicks, true), (file.Game, file.Version, file.FirstTick, file.LastTick, file.IsComplete));
+            Assert.Equal(("toy", 1, 0, GoldenTicks, true),
+                (file.Game, file.Version, file.FirstTick, file.LastTick, file.IsComplete));
             Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, file));
             var events = new List<Emitted>();
             bool HasEnded()
@@ -50,12 +59,18 @@ namespace Lockstride.Tests
                 return replay.Status.Kind == StatusKind.ReplayEnded;
             }
             table.Until(HasEnded);
-            Assert.Equal((8, "bang #1", 5, Playback.Live), (events.Count, events[0].Event, events[0].Tick, events[0].Playback));
+            Assert.Equal((8, "bang #1", 5, Playback.Live),
+                (events.Count, events[0].Event, events[0].Tick, events[0].Playback));
             replay.Seek(50);
             table.Frame();
             table.Until(HasEnded);
-            Assert.Items(events.Skip(8).Where(emitted => emitted.Playback == Playback.Live).Select(emitted => emitted.Event), "bang #8");
+            Assert.Items(events.Skip(8).Where(emitted => emitted.Playback == Playback.Live)
+                .Select(emitted => emitted.Event), "bang #8");
             Assert.Equal(GoldenHash, replay.Hash);
+            replay.Pause();
+            replay.PlayTo(7);
+            table.Until(() => replay.Tick == 7);
+            Assert.Equal(27, replay.Current!.Total);
         }
 
         [Test]
@@ -70,7 +85,8 @@ namespace Lockstride.Tests
             first.Save().WriteNew(path);
             Assert.Throws<LockstrideException>("", () => first.Save().WriteNew(path));
 
-            Session<Toy> second = table.Add(Session.Solo(Toy.Rules, null, new SessionOptions { Load = Replay.Read(path) }));
+            Session<Toy> second =
+                table.Add(Session.Solo(Toy.Rules, null, new SessionOptions { Load = Replay.Read(path) }));
             Session<Toy> host = table.Host(new SessionOptions { Load = Replay.FromBytes(first.Save().ToBytes()) });
             Session<Toy> guest = table.Join();
             table.Until(() => second.Tick > 10 && guest.Tick > 10);
@@ -94,8 +110,10 @@ namespace Lockstride.Tests
             table.Until(() => replay.Status.IsOver);
             Assert.Equal((GoldenHash, 0, 1), (replay.Hash, replay.Current!.Bonus, save.Version));
 
-            Assert.Throws<LockstrideException>("version", () => Session.Solo(Toy.NewRules(2), null, new SessionOptions { Load = save }));
-            Session<Toy> migrated = table.Add(Session.Solo(Toy.NewRules(2).Migrate(1), null, new SessionOptions { Load = save }));
+            Assert.Throws<LockstrideException>("version", () =>
+                Session.Solo(Toy.NewRules(2), null, new SessionOptions { Load = save }));
+            Session<Toy> migrated =
+                table.Add(Session.Solo(Toy.NewRules(2).Migrate(1), null, new SessionOptions { Load = save }));
             table.Until(() => migrated.Tick == 30);
             Assert.Equal((total, 10, 2), (migrated.Current!.Total, migrated.Current.Bonus, migrated.Save().Version));
         }
@@ -103,7 +121,8 @@ namespace Lockstride.Tests
         [Test]
         private static void AFileThatIsMissingOrDamagedIsNamed()
         {
-            Assert.Equal(ErrorKind.File, Assert.Throws<LockstrideException>("nowhere.lockstride", () => Replay.Read("nowhere.lockstride")).Kind);
+            Assert.Equal(ErrorKind.File,
+                Assert.Throws<LockstrideException>("nowhere.lockstride", () => Replay.Read("nowhere.lockstride")).Kind);
             byte[] bytes = File.ReadAllBytes(Golden);
             bytes[40] ^= 1;
             Assert.Throws<LockstrideException>("damaged", () => Replay.FromBytes(bytes));

@@ -13,7 +13,8 @@ namespace Lockstride.Tests
         private static void TheNumbersOfTheSpecificationReadAsItSays()
         {
             Shapes read = Read(1, 5, 2, 'h', 'i', 2 * 98304, 1, 2, 2, 7, 1, 0, 1, 1, 0, 2, 0, 0);
-            Assert.Equal((true, -3, "hi", new Vec2((Fx)1.5, -Fx.Epsilon)), (read.Flag, read.Number, read.Text, read.Point));
+            Assert.Equal((true, -3, "hi", new Vec2((Fx)1.5, -Fx.Epsilon)),
+                (read.Flag, read.Number, read.Text, read.Point));
             Assert.Items(read.Array, 1L, -4L);
             Assert.Equal((null, 1, 2), (read.Chain!.Next, read.Links.Count, read.Blanks.Count));
         }
@@ -32,7 +33,7 @@ namespace Lockstride.Tests
             Refused("nested more than 32 deep", new ulong[6].Concat(Enumerable.Repeat(1UL, 100_000)).ToArray());
             Refused("Links: an item is null", 0, 0, 0, 0, 0, 0, 0, 1, 0);
             Refused("1 bytes are left over", new ulong[10]);
-            // The text's length is read as the flag and the number, and its bytes as a number that isn't in its shortest form.
+            // The text's length is read as Number, and its bytes as a length that isn't in its shortest form.
             (bool no, string padded) = (false, "\u0080\0");
             Assert.Throws<LockstrideException>("Text: its number is", () => Load(fields =>
             {
@@ -42,13 +43,33 @@ namespace Lockstride.Tests
         }
 
         [Test]
+        private static void ADamagedWorldOrMapIsRefusedByField()
+        {
+            byte[] junk = { 1, 2, 3 };
+            Rules<Forger> rules = new Rules<Forger>("toy", 1, () => new Forger(fields => fields.Field("", ref junk)));
+            rules.Register(1, () => new Toy.Yard());
+            using Session<Forger> forger = Session.Solo(rules, new Toy.Yard());
+            forger.Update(0);
+            using Session<Toy> reader = Session.Solo(Toy.Rules, null, new SessionOptions { Load = forger.Save() });
+            Assert.Throws<LockstrideException>("can't load the state: world: ", () => reader.Update(0));
+
+            Rules<Forger> mapless = new Rules<Forger>("toy", 1, () => new Forger(fields => { }));
+            mapless.Register(1, () => new Forger(fields => fields.Field("", ref junk)));
+            using Session<Forger> other = Session.Solo(mapless, new Forger(fields => fields.Field("", ref junk)));
+            other.Update(0);
+            using Session<Toy> second = Session.Solo(Toy.Rules, null, new SessionOptions { Load = other.Save() });
+            Assert.Throws<LockstrideException>("can't read the setup: map: ", () => second.Update(0));
+        }
+
+        [Test]
         private static void RandomBytesAreReadOrRefused()
         {
             var rng = new Rng(5);
             int read = 0;
             for (int round = 0; round < 400; round++)
             {
-                ulong[] numbers = new ulong[rng.Range(9, 12)].Select(_ => rng.Odds(3, 4) ? 0 : rng.NextUInt64() >> (rng.Odds(1, 2) ? 63 : rng.Range(0, 63))).ToArray();
+                ulong[] numbers = new ulong[rng.Range(9, 12)].Select(_ =>
+                    rng.Odds(3, 4) ? 0 : rng.NextUInt64() >> (rng.Odds(1, 2) ? 63 : rng.Range(0, 63))).ToArray();
                 try
                 {
                     Read(numbers);
@@ -56,7 +77,8 @@ namespace Lockstride.Tests
                 }
                 catch (LockstrideException error)
                 {
-                    Assert.That(error.Kind == ErrorKind.State && error.InnerException is System.IO.InvalidDataException, "it is refused cleanly: " + error);
+                    Assert.That(error.Kind == ErrorKind.State && error.InnerException is System.IO.InvalidDataException,
+                        "it is refused cleanly: " + error);
                 }
             }
             Assert.That(read > 10 && read < 390, $"some were read and some refused: {read} were read");
@@ -68,13 +90,18 @@ namespace Lockstride.Tests
             string nothing = null!, broken = "\ud800";
             (Link? cycle, IState? stranger) = (new Link(), new Toy.Paint());
             cycle.Next = cycle;
-            Assert.Throws<LockstrideException>("name: it is null", () => Load(fields => fields.Field("name", ref nothing)));
-            Assert.Throws<LockstrideException>("name: it is not valid Unicode", () => Load(fields => fields.Field("name", ref broken)));
-            Assert.Throws<LockstrideException>("speeds: Values takes no Single", () => Load(fields => fields.Values("speeds", new List<float>())));
+            Assert.Throws<LockstrideException>("name: it is null", () =>
+                Load(fields => fields.Field("name", ref nothing)));
+            Assert.Throws<LockstrideException>("name: it is not valid Unicode", () =>
+                Load(fields => fields.Field("name", ref broken)));
+            Assert.Throws<LockstrideException>("speeds: Values takes no Single", () =>
+                Load(fields => fields.Values("speeds", new List<float>())));
             Assert.Throws<LockstrideException>("store ids", () => Load(fields => fields.Object("cycle", ref cycle)));
-            Assert.Throws<LockstrideException>("the class Paint is not registered", () => Load(fields => fields.Object("paint", ref stranger)));
+            Assert.Throws<LockstrideException>("the class Paint is not registered", () =>
+                Load(fields => fields.Object("paint", ref stranger)));
             Assert.Throws<ArgumentException>("both have the id 2", () => Toy.NewRules(1).Register(2, () => new Link()));
-            Assert.Throws<ArgumentException>("registered twice", () => Toy.NewRules(1).Register(9, () => new Toy.Paint()));
+            Assert.Throws<ArgumentException>("registered twice", () =>
+                Toy.NewRules(1).Register(9, () => new Toy.Paint()));
         }
 
         private static void Refused(string words, params ulong[] numbers) =>
@@ -86,7 +113,8 @@ namespace Lockstride.Tests
         /// <summary>Saves whatever the description writes, and loads that as another game of the same name.</summary>
         private static Shapes Load(Description description)
         {
-            using Session<Forger> forger = Session.Solo(new Rules<Forger>("shapes", 1, () => new Forger(description)).Register(1, () => new Link()));
+            using Session<Forger> forger = Session.Solo(new Rules<Forger>("shapes", 1, () => new Forger(description))
+                .Register(1, () => new Link()));
             forger.Update(0);
             Rules<Shapes> rules = new Rules<Shapes>("shapes", 1, () => new Shapes()).Register(1, () => new Link());
             using Session<Shapes> reader = Session.Solo(rules, null, new SessionOptions { Load = forger.Save() });

@@ -87,7 +87,7 @@ namespace Lockstride.Tests
         {
             var test = new SyncTest<Race>(Race.Rules)
             {
-                Script = (tick, game) => new (int, Command<Race>)[] { (0, new RunTo { Goal = new Vec2((int)tick % 9, 5) }) },
+                Script = (tick, game) => new (int, Command<Race>)[] { (0, new RunTo { Goal = new Vec2((int)tick, 5) }) },
             };
             ulong hash = test.Run();
             Assert.That(hash != new SyncTest<Race>(Race.Rules).Run(), "the script's commands ran");

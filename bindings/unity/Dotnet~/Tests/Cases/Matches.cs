@@ -13,16 +13,24 @@ namespace Lockstride.Tests
             foreach (Pacing pacing in new[] { Pacing.Realtime, Pacing.Strict })
             {
                 using var table = new Table();
-                Session<Toy> host = table.Host(new SessionOptions { Name = "Åsa", Pacing = pacing, StartAt = 0, Settings = new Toy.Paint { Colour = 7 } });
+                Session<Toy> host = table.Host(new SessionOptions
+                {
+                    Name = "Åsa",
+                    Pacing = pacing,
+                    StartAt = 0,
+                    Settings = new Toy.Paint { Colour = 7 },
+                });
                 Session<Toy> guest = table.Join(new SessionOptions { Name = "Bo", IsReady = false });
                 table.Until(() => guest.Setup is Toy.Yard && host.Seats.Count(seat => seat.IsTaken) == 2);
-                Assert.Equal((StatusKind.Lobby, 1, true, false), (guest.Status.Kind, guest.Seat, guest.Seats[0].IsOwner, host.Seats[1].IsReady));
+                Assert.Equal((StatusKind.Lobby, 1, true, false),
+                    (guest.Status.Kind, guest.Seat, guest.Seats[0].IsOwner, host.Seats[1].IsReady));
                 Assert.Equal(("Åsa", 7u), (guest.Seats[0].Name, ((Toy.Paint)guest.Seats[0].Settings!).Colour));
 
                 guest.Start();
                 guest.SetPlayer(1, "弓", new Toy.Paint { Colour = 9 });
                 host.SetSetup(new Toy.Yard { Map = Map.FromCells(20, 16, (x, y) => true) });
-                table.Until(() => table.Notices<Notice.Denied>(guest).Any() && ((Toy.Yard)guest.Setup!).Map.Width == 20);
+                table.Until(() =>
+                    table.Notices<Notice.Denied>(guest).Any() && ((Toy.Yard)guest.Setup!).Map.Width == 20);
                 guest.SetReady(true);
                 table.Until(() => host.Seats[1].IsReady);
                 host.Start();
@@ -34,7 +42,8 @@ namespace Lockstride.Tests
                 Assert.Items(host.Current!.Scores, -2, 5);
                 Assert.Items(host.Current.Log, "Åsa", "弓");
                 Assert.Items(table.Notices<Notice.CommandRan>(guest).Select(ran => ran.Id), id);
-                Assert.That(host.Seats[1].Stats?.IsPresent == true && guest.Stats.BytesUp > 0 && guest.Stats.SnapshotBytes > 0, "there are statistics");
+                Assert.That(host.Seats[1].Stats?.IsPresent == true && guest.Stats.BytesUp > 0
+                    && guest.Stats.SnapshotBytes > 0, "there are statistics");
                 Assert.Equal(pacing == Pacing.Strict, guest.Stats.TicksPerTurn > 1);
                 table.Finish(guest, host);
                 Assert.Equal(9u, ((Toy.Paint)host.Outcome!).Colour);
@@ -61,7 +70,8 @@ namespace Lockstride.Tests
             Assert.Equal(200, guest.Stats.SpeedPercent);
             Assert.Throws<LockstrideException>("speed", () => host.SetSpeed(1));
             guest.Resign(1);
-            table.Until(() => host.Current!.Log.Contains("1 is Resigned") && table.Notices<Notice.SeatChanged>(host).Any());
+            table.Until(() =>
+                host.Current!.Log.Contains("1 is Resigned") && table.Notices<Notice.SeatChanged>(host).Any());
         }
 
         [Test]
@@ -88,11 +98,61 @@ namespace Lockstride.Tests
             table.Freeze(crashed);
             table.Play(host, 20);
             Session<Toy> guest = table.Join(new SessionOptions { SeatToken = crashed.SeatToken });
-            Session<Toy> watcher = table.Add(Session.Watch(Toy.Rules, "", table.Connected(new SessionOptions { Password = "sesame" })));
+            Session<Toy> watcher =
+                table.Add(Session.Watch(Toy.Rules, "", table.Connected(new SessionOptions { Password = "sesame" })));
             table.Until(() => guest.Status.Kind == StatusKind.Playing && watcher.Status.Kind == StatusKind.Playing);
             Assert.Equal((3, 1, null), (guest.Current!.Total, guest.Stats.Loads, watcher.Seat));
             Assert.Throws<LockstrideException>("seat", () => watcher.Send(new Toy.End()));
             table.Finish(guest, host, watcher);
+        }
+
+        [Test]
+        private static void TheOwnerKicksOnePlayerAndAdoptsItsSeat()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 5);
+            host.Kick(1);
+            Assert.Equal(Refusal.Kicked, Assert.Throws<LockstrideException>("", () => table.Until(() => false))
+                .Refusal);
+            host.Adopt(1);
+            table.Until(() => host.LocalSeats.Contains(1) && host.Seats[1].Status == SeatStatus.Playing);
+            host.Send(new Toy.Add { Amount = 6 }, seat: 1);
+            table.Until(() => host.Current!.Scores[1] == 6);
+            Assert.Holds(table.Notices<Notice.SeatChanged>(host).First().ToString(), "kicked");
+        }
+
+        [Test]
+        private static void AHostThatDisconnectsGetsItsMatchBackWithItsKeys()
+        {
+            using var table = new Table();
+            byte[] keys = SessionOptions.NewRelayKeys();
+            (Session<Toy> host, Session<Toy> guest) =
+                (table.Host(new SessionOptions { RelayKeys = keys }), table.Join());
+            table.Play(host, 5);
+            host.Send(new Toy.Add { Amount = 8 });
+            table.Play(host, 20);
+            table.Freeze(host);
+            host.Disconnect();
+            table.Until(() => guest.Status.Kind == StatusKind.Reconnecting);
+            Session<Toy> back = table.Host(new SessionOptions { RelayKeys = keys, SeatToken = host.SeatToken });
+            table.Play(guest, 20);
+            table.Finish(guest, back);
+            Assert.Equal(8, back.Current!.Total);
+        }
+
+        [Test]
+        private static void AMessageThatIsTooLongEndsOnlyItsConnection()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 5);
+            ITransport rude = table.Connected().Transport!;
+            rude.Connect();
+            rude.Send(Channel.Datagram, new byte[1101]);
+            table.Frame();
+            Assert.Equal(1, table.Connections);
+            table.Finish(guest, host);
         }
 
         [Test]
@@ -117,9 +177,12 @@ namespace Lockstride.Tests
             using var table = new Table();
             (Session<Toy> host, Session<Toy> guest) = (table.Host(new SessionOptions { Seats = 3 }), table.Join());
             // The same game, but for what its ids mean: no class, one that is no command, and Add.
-            Rules<Toy> forged = new Rules<Toy>("toy", 1, () => new Toy()).Register(1, () => new Toy.Yard()).Register(2, () => new Toy.Paint())
-                .Register(99, () => new Forgery<bool>()).Register(300, () => new Forgery<byte>()).Register(3, () => new Forgery<int>());
-            Session<Toy> forger = table.Add(Session.Join(forged, "", table.Connected(new SessionOptions { Settings = new Forgery<bool>() })));
+            Rules<Toy> forged = new Rules<Toy>("toy", 1, () => new Toy()).Register(1, () => new Toy.Yard())
+                .Register(2, () => new Toy.Paint())
+                .Register(99, () => new Forgery<bool>()).Register(300, () => new Forgery<byte>())
+                    .Register(3, () => new Forgery<int>());
+            Session<Toy> forger = table.Add(
+                Session.Join(forged, "", table.Connected(new SessionOptions { Settings = new Forgery<bool>() })));
             table.Play(forger, 1);
             forger.Send(new Forgery<bool>());
             forger.Send(new Forgery<byte> { First = 1 });
@@ -155,7 +218,8 @@ namespace Lockstride.Tests
             Assert.Holds(found, "mood  Calm  Cross");
             Assert.Holds(found, "paints[1].Paint.colour  0  3");
             Assert.Holds(found, "world.units.x[1]");
-            Assert.That(File.Exists(report.File) && Replay.Read(report.File!).Differences.Count == report.Report.Differences.Count, "the report is stored");
+            Assert.That(File.Exists(report.File) && Replay.Read(report.File!)
+                .Differences.Count == report.Report.Differences.Count, "the report is stored");
             Assert.Items(table.Notices<Notice.Desync>(guest).Single().Seats, 0);
             Assert.Throws<System.ObjectDisposedException>("World", () => corrupt.Units(units));
             table.Finish(host, guest);

@@ -49,8 +49,10 @@ namespace Lockstride.Tests
             ["vec2.clamp"] = v => Both(P(v, 0).Clamp(P(v, 2), P(v, 4))),
             ["rng.stream"] = v => Draw(v[0], v[1], rng => ((long)rng.NextUInt64(), rng.Fork().NextUInt32())),
             ["rng.range"] = v => Draw(v[0], 0, rng => (rng.Range(v[1], v[2]), rng.Range((int)v[1], (int)v[2]))),
-            ["rng.fx"] = v => Draw(v[0], 0, rng => (rng.Range(F(v, 1), F(v, 2)).Raw, rng.Fraction().Raw + rng.Angle().Raw)),
-            ["rng.chance"] = v => Draw(v[0], 0, rng => (Bit(rng.Chance(F(v, 1))), Bit(rng.Odds((int)v[1] & 7, (int)v[2] & 7)))),
+            ["rng.fx"] = v =>
+                Draw(v[0], 0, rng => (rng.Range(F(v, 1), F(v, 2)).Raw, rng.Fraction().Raw + rng.Angle().Raw)),
+            ["rng.chance"] = v =>
+                Draw(v[0], 0, rng => (Bit(rng.Chance(F(v, 1))), Bit(rng.Odds((int)v[1] & 7, (int)v[2] & 7)))),
             ["rng.shuffle"] = v => Draw(v[0], 0, Shuffle),
             ["time.add_sub"] = v => Both(T(v, 0) + T(v, 1), T(v, 0) - T(v, 1)),
             ["time.millis_mul"] = v => Both(GameTime.FromMillis(v[0]), T(v, 0) * (int)v[1]),
@@ -62,22 +64,26 @@ namespace Lockstride.Tests
         [Test]
         private static void EveryLineGivesWhatRustGives()
         {
-            string[] lines = File.ReadAllLines("crates/lockstride-math/tests/math/vectors.txt").Where(line => line[0] != '#').ToArray();
+            string[] lines = File.ReadAllLines("crates/lockstride-math/tests/math/vectors.txt")
+                .Where(line => line[0] != '#').ToArray();
             long[] edges = Numbers(lines[0].Split(' ').Skip(1));
             bool takesEveryAngle = Environment.GetEnvironmentVariable("LOCKSTRIDE_EVERY_ANGLE") != null;
-            foreach (string line in lines.Skip(1).Where(line => takesEveryAngle || !line.StartsWith("angles 1 ", StringComparison.Ordinal)))
+            foreach (string line in lines.Skip(1)
+                .Where(line => takesEveryAngle || !line.StartsWith("angles 1 ", StringComparison.Ordinal)))
             {
                 string[] sides = line.Split(" = ");
                 Assert.Equal(sides[1], Compute(sides[0].Split(' '), edges), sides[0]);
             }
-            Assert.Equal(Operations.Count, lines.Count(line => line.StartsWith("sweep", StringComparison.Ordinal)), "the number of sweeps");
+            Assert.Equal(Operations.Count, lines.Count(line => line.StartsWith("sweep", StringComparison.Ordinal)),
+                "the number of sweeps");
         }
 
         [Test]
         private static void CastsRoundInsteadOfTruncating()
         {
             Assert.Items(new[] { (Fx)0.4, (Fx)0.4f, (Fx)0.4m }.Distinct(), Fx.FromRatio(2, 5));
-            Assert.Items(new[] { (Fx)double.NaN, (Fx)double.NegativeInfinity, (Fx)decimal.MaxValue }, Fx.Zero, Fx.MinValue, Fx.MaxValue);
+            Assert.Items(new[] { (Fx)double.NaN, (Fx)double.NegativeInfinity, (Fx)decimal.MaxValue }, Fx.Zero,
+                Fx.MinValue, Fx.MaxValue);
             Assert.Throws<FormatException>("\"1,5\" is not a decimal", () => Fx.Parse("1,5"));
         }
 

@@ -16,10 +16,12 @@ namespace Lockstride.Tests
         private static void TheDriverEndsItsSessionWithItsObjectOrBeforeAReload()
         {
             using var unity = new HeadlessUnity();
-            foreach (Action<SessionDriver> end in new Action<SessionDriver>[] { driver => UnityEngine.Object.Destroy(driver.gameObject), _ => AssemblyReloadEvents.Reload() })
+            foreach (Action<SessionDriver> end in new Action<SessionDriver>[] { driver =>
+                UnityEngine.Object.Destroy(driver.gameObject), _ => AssemblyReloadEvents.Reload() })
             {
                 SessionDriver driver = HeadlessUnity.Add<SessionDriver>();
-                Session<Toy> replaced = Session.Solo(Toy.Rules, new Toy.Yard()), session = Session.Solo(Toy.Rules, new Toy.Yard());
+                Session<Toy> replaced =
+                    Session.Solo(Toy.Rules, new Toy.Yard()), session = Session.Solo(Toy.Rules, new Toy.Yard());
                 driver.Drive(replaced);
                 driver.Drive(session);
                 Array.ForEach(new[] { 0, 0.06, 0.05 }, HeadlessUnity.Frame);
@@ -38,7 +40,8 @@ namespace Lockstride.Tests
             SessionDriver driver = HeadlessUnity.Add<SessionDriver>();
             int failures = 0;
             driver.Failed += error => failures++;
-            driver.Drive(Session.Solo(new Rules<Toy>("toy", 1, () => new Toy()).Register(1, () => new Toy.Yard()), new Toy.Yard()));
+            driver.Drive(Session.Solo(new Rules<Toy>("toy", 1, () => new Toy())
+                .Register(1, () => new Toy.Yard()), new Toy.Yard()));
             Array.ForEach(new[] { 0, 0.05, 0.05 }, HeadlessUnity.Frame);
             Assert.Equal(1, failures);
             Assert.Holds(driver.Session!.Error!.Message, "paints: the class Paint is not registered");
@@ -50,7 +53,8 @@ namespace Lockstride.Tests
             using var unity = new HeadlessUnity();
             Session<Toy> session = Session.Solo(Toy.NewRules(2), new Toy.Yard());
             HeadlessUnity.Add<SessionDriver>().Drive(session);
-            (InterpolatedTransform solid, InterpolatedTransform flat) = (HeadlessUnity.Add<InterpolatedTransform>(), HeadlessUnity.Add<InterpolatedTransform>());
+            (InterpolatedTransform solid, InterpolatedTransform flat) =
+                (HeadlessUnity.Add<InterpolatedTransform>(), HeadlessUnity.Add<InterpolatedTransform>());
             (solid.transform.localPosition, flat.Is2D) = (new Vector3(0, 7, 0), true);
             session.Sampled += game =>
             {
@@ -58,16 +62,20 @@ namespace Lockstride.Tests
                 flat.Sample(session, new Vec2(4 * game.Bonus, 1), Angle.FromDegrees(40 * game.Bonus), snap: true);
             };
             Array.ForEach(new[] { 0, 0.0625, 0.05 }, HeadlessUnity.Frame);
-            static (double, double, double) Rounded(Vector3 at) => (Math.Round(at.x, 1), Math.Round(at.y, 1), Math.Round(at.z, 1));
-            Assert.Equal(((5, 7, 1), (0, 40, 0)), (Rounded(solid.transform.localPosition), Rounded(solid.transform.localRotation.eulerAngles)));
-            Assert.Equal(((8, 1, 0), (0, 0, 80)), (Rounded(flat.transform.localPosition), Rounded(flat.transform.localRotation.eulerAngles)));
+            static (double, double, double) Rounded(Vector3 at) =>
+                (Math.Round(at.x, 1), Math.Round(at.y, 1), Math.Round(at.z, 1));
+            Assert.Equal(((5, 7, 1), (0, 40, 0)),
+                (Rounded(solid.transform.localPosition), Rounded(solid.transform.localRotation.eulerAngles)));
+            Assert.Equal(((8, 1, 0), (0, 0, 80)),
+                (Rounded(flat.transform.localPosition), Rounded(flat.transform.localRotation.eulerAngles)));
         }
 
         [Test]
         private static void TwoPlayersOfTheSampleCreateUnitsAndOrderThemAbout()
         {
             using var unity = new HeadlessUnity();
-            (SkirmishView host, SkirmishView guest) = (HeadlessUnity.Add<SkirmishView>(), HeadlessUnity.Add<SkirmishView>());
+            (SkirmishView host, SkirmishView guest) =
+                (HeadlessUnity.Add<SkirmishView>(), HeadlessUnity.Add<SkirmishView>());
             Assert.Holds(HeadlessUnity.Gui(guest, pressed: "Join with this invite", typed: "hello"), "hello");
             host.Address = "127.0.0.1:0";
             HeadlessUnity.Gui(host, pressed: "Host for two");
@@ -75,13 +83,21 @@ namespace Lockstride.Tests
             HeadlessUnity.Gui(guest, pressed: "Join with this invite", typed: GUIUtility.systemCopyBuffer);
             Session session = guest.GetComponent<SessionDriver>().Session!;
             Until(() => session.Tick > 0);
+            Assert.That(session.Stats.TicksPerTurn > 1, "the pacing is strict");
             host.GetComponent<SessionDriver>().Session!.SetSpeed(400);
 
             // The screen has ten pixels to a cell, and its y runs down.
             void Input(SkirmishView view, EventType type, int button, int x, int y) => HeadlessUnity.Gui(
-                view, new Event { type = type, button = button, keyCode = KeyCode.C, mousePosition = new Vector2(10 * x, 480 - 10 * y) });
+                view, new Event
+                {
+                    type = type,
+                    button = button,
+                    keyCode = KeyCode.C,
+                    mousePosition = new Vector2(10 * x, 480 - 10 * y),
+                });
             int PiecesNear(int x, int y) => HeadlessUnity.Components.OfType<InterpolatedTransform>()
-                .Count(piece => Math.Abs(piece.transform.localPosition.x - x) + Math.Abs(piece.transform.localPosition.z - y) < 0.6);
+                .Count(piece => Math.Abs(piece.transform.localPosition.x - x) + Math.Abs(
+                    piece.transform.localPosition.z - y) < 0.6);
             Input(host, EventType.KeyDown, 0, 10, 10);
             Input(guest, EventType.KeyDown, 0, 14, 10);
             Until(() => PiecesNear(10, 10) == 2 && PiecesNear(14, 10) == 2);
@@ -89,7 +105,8 @@ namespace Lockstride.Tests
             Input(guest, EventType.MouseUp, 0, 0, 0);
             Input(guest, EventType.MouseDown, 1, 14, 15);
             Until(() => PiecesNear(14, 15) == 2);
-            Assert.That(PiecesNear(10, 10) == 2 && session.Stats.Repairs == 0, "the other player's unit stays, on both screens");
+            Assert.That(PiecesNear(10, 10) == 2 && session.Stats.Repairs == 0,
+                "the other player's unit stays, on both screens");
 
             HeadlessUnity.Gui(host, pressed: "Leave");
             guest.GetComponent<SessionDriver>().Failed += error => { };

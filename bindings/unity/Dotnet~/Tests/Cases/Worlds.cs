@@ -12,14 +12,18 @@ namespace Lockstride.Tests
         private static void UnitsHaveTheirPropertiesUntilTheyAreRemoved()
         {
             using World world = Yard();
-            UnitId gone = world.Spawn(new Vec2(1, 1), Footman), hawk = world.Spawn(new Vec2(3, 2), Footman.Flying().WithTeam(99));
-            Assert.Equal((new Vec2(3, 2), Vec2.Zero, Fx.Half, 4, 63, Layers.Air), (world.Position(hawk), world.Velocity(hawk), world.Radius(hawk), world.Speed(hawk), world.Team(hawk), world.Layers(hawk)));
+            UnitId gone =
+                world.Spawn(new Vec2(1, 1), Footman), hawk = world.Spawn(new Vec2(3, 2), Footman.Flying().WithTeam(99));
+            Assert.Equal((new Vec2(3, 2), Vec2.Zero, Fx.Half, 4, 63, Layers.Air), (world.Position(hawk),
+                world.Velocity(hawk), world.Radius(hawk), world.Speed(hawk), world.Team(hawk), world.Layers(hawk)));
             world.SetSpeed(hawk, 100);
             world.SetTeam(hawk, 2);
             world.SetLayers(hawk, Layers.Ground | Layers.Air, Layers.None);
             world.Remove(gone);
-            Assert.Equal((30, 2, Layers.Ground | Layers.Air), (world.Speed(hawk), world.Team(hawk), world.Layers(hawk)));
-            Assert.Equal((false, null, null, Activity.None, 1, 2), (world.Contains(gone), world.Position(gone), world.Team(gone), world.Activity(gone), world.Count, world.SlotCount));
+            Assert.Equal((30, 2, Layers.Ground | Layers.Air),
+                (world.Speed(hawk), world.Team(hawk), world.Layers(hawk)));
+            Assert.Equal((false, null, null, Activity.None, 1, 2), (world.Contains(gone), world.Position(gone),
+                world.Team(gone), world.Activity(gone), world.Count, world.SlotCount));
 
             (UnitId[] slots, Vec2[] positions) = (new UnitId[2], new Vec2[2]);
             world.ReadUnits(slots);
@@ -34,7 +38,8 @@ namespace Lockstride.Tests
             using World world = Yard();
             world.SetThreads(2);
             UnitId leader = world.Spawn(new Vec2(2, 2), Footman), other = world.Spawn(new Vec2(2, 5), Footman);
-            (UnitId[] leaders, UnitId[] others, List<Vec2> goals) = (new[] { leader }, new[] { other }, new List<Vec2>());
+            (UnitId[] leaders, UnitId[] others, List<Vec2> goals) =
+                (new[] { leader }, new[] { other }, new List<Vec2>());
             world.OrderMove(leaders, new Vec2(14, 2));
             world.QueueMove(leaders, new Vec2(14, 6));
             world.Goals(leader, goals);
@@ -43,25 +48,29 @@ namespace Lockstride.Tests
             System.Action[] orders =
             {
                 () => world.OrderHold(others), () => world.OrderStop(others), () => world.OrderFollow(others, leader),
-                () => world.Pause(other), () => world.Chase(other, leader), () => world.Resume(other), () => world.Teleport(other, new Vec2(3, 3)),
+                () => world.Pause(other), () =>
+                    world.Chase(other, leader), () => world.Resume(other), () => world.Teleport(other, new Vec2(3, 3)),
             };
             foreach (System.Action order in orders)
             {
                 order();
                 seen.Add(world.Activity(other));
             }
-            Assert.Items(seen, Activity.Holding, Activity.Idle, Activity.Following, Activity.Paused, Activity.Chasing, Activity.Following, Activity.Idle);
+            Assert.Items(seen, Activity.Holding, Activity.Idle, Activity.Following, Activity.Paused, Activity.Chasing,
+                Activity.Following, Activity.Idle);
             world.Teleport(other, new Vec2(2, 14));
             world.Impulse(other, new Vec2(5, 0));
             Enumerable.Range(0, 240).ToList().ForEach(tick => world.Step(new TickSpan(tick, 20)));
-            Assert.That(world.IsResting(leader) && world.Position(leader)!.Value.IsWithin(new Vec2(14, 6), Fx.Half) && world.Position(other)!.Value.X > 2, "they have moved");
+            Assert.That(world.IsResting(leader) && world.Position(leader)!.Value.IsWithin(new Vec2(14, 6), Fx.Half)
+                && world.Position(other)!.Value.X > 2, "they have moved");
         }
 
         [Test]
         private static void QueriesFindWhatTheirFiltersPass()
         {
             using World world = Yard();
-            UnitId scout = world.Spawn(new Vec2(2, 2), Footman.WithSight(3)), near = world.Spawn(new Vec2(4, 2), Footman.WithTeam(1));
+            UnitId scout = world.Spawn(new Vec2(2, 2), Footman.WithSight(3)), near =
+                world.Spawn(new Vec2(4, 2), Footman.WithTeam(1));
             UnitId far = world.Spawn(new Vec2(12, 2), Footman.WithTeam(2).WithLayers(Layers.Air, Layers.None));
             var found = new List<UnitId>();
             world.UnitsInCircle(new Vec2(2, 2), (Fx)1.75, Filter.Any.Touching().Except(scout), found);
@@ -69,14 +78,16 @@ namespace Lockstride.Tests
             world.SetAllied(0, 1, true);
             world.UnitsInBox(new Vec2(16, 16), Vec2.Zero, Filter.AlliesOf(0), found);
             Assert.Items(found, scout, near);
-            Assert.Equal((true, far, null), (world.AreAllied(1, 0), world.Nearest(Vec2.Zero, 20, Filter.EnemiesOf(0)), world.Nearest(Vec2.Zero, 20, Filter.OfTeam(2).InLayers(Layers.Ground))));
+            Assert.Equal((true, far, null), (world.AreAllied(1, 0), world.Nearest(Vec2.Zero, 20, Filter.EnemiesOf(0)),
+                world.Nearest(Vec2.Zero, 20, Filter.OfTeam(2).InLayers(Layers.Ground))));
             var enemies = new UnitId[3];
             world.NearestEnemies(enemies, 20, ranges: new Fx[] { 5 });
             Assert.Items(enemies, default, far, near);
 
             Hit wall = world.Ray(new Vec2(6, 2), new Vec2(14, 2))!.Value;
             Assert.Equal((true, new Vec2(8, 2), (Fx)0.25), (wall.Unit.IsNone, wall.Point, wall.Fraction));
-            Assert.Equal((far, true, false), (world.Ray(new Vec2(6, 2), new Vec2(14, 2), overWalls: true)?.Unit, world.LineOfSight(scout, near, Filter.None), world.LineOfSight(scout, far, Filter.None)));
+            Assert.Equal((far, true, false), (world.Ray(new Vec2(6, 2), new Vec2(14, 2), overWalls: true)?.Unit,
+                world.LineOfSight(scout, near, Filter.None), world.LineOfSight(scout, far, Filter.None)));
 
             using var sight = new Visibility(world, 0, square: 2);
             world.SetSight(near, 0);
@@ -85,7 +96,8 @@ namespace Lockstride.Tests
             sight.Update(world);
             byte[] texels = new byte[sight.Columns * sight.Rows];
             sight.ReadTexels(texels);
-            Assert.Equal((false, true, 64, 128, 255, 0), (sight.IsVisible(new Vec2(2, 2)), sight.IsExplored(new Vec2(2, 2)), texels.Length, texels[9], texels[57], texels[7]));
+            Assert.Equal((false, true, 64, 128, 255, 0), (sight.IsVisible(new Vec2(2, 2)),
+                sight.IsExplored(new Vec2(2, 2)), texels.Length, texels[9], texels[57], texels[7]));
         }
 
         [Test]
@@ -93,9 +105,11 @@ namespace Lockstride.Tests
         {
             using World world = Yard();
             (Vec2 from, Vec2 to, List<Vec2> path) = (new Vec2(2, 2), new Vec2(14, 2), new List<Vec2>());
-            Assert.Equal((false, true, true), (world.CanWalk(from, to, Fx.Half), world.AreConnected(from, to, Fx.Half), world.FindPath(from, to, Fx.Half, path)));
+            Assert.Equal((false, true, true), (world.CanWalk(from, to, Fx.Half), world.AreConnected(from, to, Fx.Half),
+                world.FindPath(from, to, Fx.Half, path)));
             Assert.That(path.Count > 2 && path[0] == from && path[path.Count - 1] == to, "the path goes round");
-            Assert.Equal((true, true, false), (world.Block(8, 11, 9, 16), world.IsWall(8, 15), world.FindPath(from, to, Fx.Half, path)));
+            Assert.Equal((true, true, false),
+                (world.Block(8, 11, 9, 16), world.IsWall(8, 15), world.FindPath(from, to, Fx.Half, path)));
             Assert.Equal((true, true), (world.Open(8, 0, 9, 16), world.CanWalk(from, to, Fx.Half)));
             byte[] cells = new byte[256];
             world.ReadCells(cells);
@@ -136,7 +150,8 @@ namespace Lockstride.Tests
             table.Play(session, 4);
             session.Current!.World.BlendPositions(0.25f, drawn);
             Vec2 expected = seen[4].Lerp(seen[5], (Fx)0.25);
-            Assert.That(!seen[4].IsWithin(seen[5], (Fx)0.01) && expected.IsWithin(new Vec2((Fx)drawn[0], (Fx)drawn[1]), (Fx)0.001), "it is a quarter of the way");
+            Assert.That(!seen[4].IsWithin(seen[5], (Fx)0.01)
+                && expected.IsWithin(new Vec2((Fx)drawn[0], (Fx)drawn[1]), (Fx)0.001), "it is a quarter of the way");
         }
 
         private static World Yard() => new World(new Toy.Yard().Map);

@@ -26,7 +26,8 @@ namespace Lockstride.Tests
             foreach (int side in new[] { 0, 1 })
             {
                 UnitSpec spec = new UnitSpec((Fx)0.4, 3).WithTeam(side);
-                UnitId[] army = Enumerable.Range(0, Units / 2).Select(i => world.Spawn(new Vec2(10 + side * 186 + i / 100, 14 + i % 100), spec)).ToArray();
+                UnitId[] army = Enumerable.Range(0, Units / 2)
+                    .Select(i => world.Spawn(new Vec2(10 + side * 186 + i / 100, 14 + i % 100), spec)).ToArray();
                 world.OrderMove(army, new Vec2(220 - side * 184, 64));
             }
             return world;
@@ -86,7 +87,9 @@ namespace Lockstride.Tests
             {
                 game.World.Unpack(Units, game.found);
                 game.World.OrderMove(game.found, Goal);
-                game.Armies[seat] = new Army { Morale = game.Armies[seat].Morale, Orders = game.Armies[seat].Orders + 1 };
+                Army army = game.Armies[seat];
+                army.Orders++;
+                game.Armies[seat] = army;
             }
         }
 
@@ -114,7 +117,9 @@ namespace Lockstride.Tests
                 heading = heading.TurnTowards(tick.Rng.Angle(), Angle.FromDegrees(10));
                 at += new Vec2(tick.PerSecond(2), 0).Rotate(heading);
                 game.World.UnitsInCircle(at, 5, Filter.Any, game.found);
-                game.Armies[0] = new Army { Morale = game.Armies[0].Morale + ((Fx)game.found.Count).Sqrt(), Orders = game.Armies[0].Orders };
+                Army army = game.Armies[0];
+                army.Morale += ((Fx)game.found.Count).Sqrt();
+                game.Armies[0] = army;
             }
         }
     }

@@ -69,7 +69,8 @@ namespace Lockstride.Tests
             {
                 Log.Add(player.Name);
                 Paints.Add(player.Settings as Paint ?? new Paint());
-                units.Add(World.Spawn(new Vec2(start.Rng.Range(1, 6), 3), new UnitSpec(Fx.Half, 3).WithTeam(player.Seat)));
+                units.Add(
+                    World.Spawn(new Vec2(start.Rng.Range(1, 6), 3), new UnitSpec(Fx.Half, 3).WithTeam(player.Seat)));
             }
         }
 
@@ -119,7 +120,8 @@ namespace Lockstride.Tests
                 (game.Total, game.Mood, game.favourite) = (game.Total + Amount, (Mood)(Amount & 1), game.Paints[seat]);
                 game.Scores[seat] += Amount;
                 game.moods.Add(game.Mood);
-                game.scalars.LastFuse = game.Objects.Add(new Fuse { Timer = Timer.Once(tick.Now, GameTime.FromMillis(120)) });
+                game.scalars.LastFuse =
+                    game.Objects.Add(new Fuse { Timer = Timer.Once(tick.Now, GameTime.FromMillis(120)) });
                 game.World.OrderMove(game.units, new Vec2(tick.Rng.Range(0, 16), 4));
             }
         }
@@ -179,7 +181,8 @@ namespace Lockstride.Tests
             internal void Stir(Rng rng, Tick tick)
             {
                 u64 ^= rng.NextUInt64();
-                (flag, u8, u16, u32, i16) = (!flag, (byte)(u8 + u64), (ushort)(u16 + u64), (uint)(u32 + u64), (short)(i16 + (long)u64));
+                (flag, u8, u16, u32, i16) =
+                    (!flag, (byte)(u8 + u64), (ushort)(u16 + u64), (uint)(u32 + u64), (short)(i16 + (long)u64));
                 (fx, angle, time) = (fx - tick.PerSecond(7), angle + tick.Rng.Angle(), time + tick.Now);
                 point += Vec2.FromAngle(angle);
             }

@@ -19,7 +19,8 @@ namespace Lockstride.Tests
             That(EqualityComparer<T>.Default.Equals(expected, actual), $"{what} is {expected}: it is {actual}");
 
         internal static void Items<T>(IEnumerable<T> actual, params T[] expected) =>
-            That(actual.SequenceEqual(expected), $"the items are [{string.Join(", ", expected)}]: they are [{string.Join(", ", actual)}]");
+            That(actual.SequenceEqual(expected),
+                $"the items are [{string.Join(", ", expected)}]: they are [{string.Join(", ", actual)}]");
 
         internal static void Holds(string text, string part) =>
             That(text.Contains(part, StringComparison.Ordinal), $"\"{part}\" is in: {text}");

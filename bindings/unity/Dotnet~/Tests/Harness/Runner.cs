@@ -21,7 +21,8 @@ namespace Lockstride.Tests
         {
             MethodInfo[] tests = typeof(Runner).Assembly.GetTypes()
                 .SelectMany(type => type.GetMethods(BindingFlags.Static | BindingFlags.NonPublic))
-                .Where(method => method.IsDefined(typeof(TestAttribute)) && Name(method).Contains(filter, StringComparison.Ordinal))
+                .Where(method =>
+                    method.IsDefined(typeof(TestAttribute)) && Name(method).Contains(filter, StringComparison.Ordinal))
                 .OrderBy(Name, StringComparer.Ordinal)
                 .ToArray();
             int passed = tests.Count(Passes);
@@ -30,7 +31,7 @@ namespace Lockstride.Tests
         }
 
         [DllImport("lockstride_ffi", EntryPoint = "ls_handle_count")]
-        private static extern ulong HandleCount();
+        internal static extern ulong HandleCount();
 
         private static string Name(MethodInfo test) => $"{test.DeclaringType!.Name}.{test.Name}";
 
@@ -48,7 +49,8 @@ namespace Lockstride.Tests
             }
             catch (Exception error)
             {
-                Console.Error.WriteLine($"FAIL  {Name(test)}\n{(error is TargetInvocationException ? error.InnerException : error)}");
+                Console.Error.WriteLine(
+                    $"FAIL  {Name(test)}\n{(error is TargetInvocationException ? error.InnerException : error)}");
                 return false;
             }
             finally

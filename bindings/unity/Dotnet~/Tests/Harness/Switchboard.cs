@@ -10,6 +10,8 @@ namespace Lockstride.Tests
         private readonly Dictionary<ulong, Line> lines = new Dictionary<ulong, Line>();
         private ulong lastConnection;
 
+        internal int Connections => lines.Count;
+
         public void Poll(ListenerInbox inbox) => Deliver(arrivals, inbox);
 
         public void Send(ulong connection, Channel channel, ReadOnlySpan<byte> message)

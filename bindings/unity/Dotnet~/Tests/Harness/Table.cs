@@ -11,6 +11,8 @@ namespace Lockstride.Tests
         private readonly Dictionary<Session, List<Notice>> notices = new Dictionary<Session, List<Notice>>();
         private double now;
 
+        internal int Connections => board.Connections;
+
         internal T Add<T>(T session) where T : Session
         {
             notices.Add(session, new List<Notice>());
@@ -56,7 +58,8 @@ namespace Lockstride.Tests
         {
             for (double end = now + 60; !condition(); Frame())
             {
-                Assert.That(now < end, "it happened within a minute: " + string.Join(", ", notices.Keys.Select(session => session.Status)));
+                Assert.That(now < end, "it happened within a minute: " + string.Join(", ",
+                    notices.Keys.Select(session => session.Status)));
             }
         }
 
@@ -71,7 +74,8 @@ namespace Lockstride.Tests
         {
             sessions[0].Send(new Toy.End());
             Until(() => sessions.All(session => session.Status.Kind == StatusKind.Finished));
-            Assert.That(sessions.All(session => session.Status.IsAgreed && session.Hash == sessions[0].Hash), "all agree");
+            Assert.That(sessions.All(session => session.Status.IsAgreed && session.Hash == sessions[0].Hash),
+                "all agree");
         }
 
         public void Dispose()

@@ -39,7 +39,8 @@ namespace Lockstride.Tests
         /// </summary>
         internal static long Garbage(int frames)
         {
-            using Session<March> session = Session.HostOn(March.Rules, new Switchboard(), new March.Plain(), new SessionOptions { Seats = 1 });
+            using Session<March> session =
+                Session.HostOn(March.Rules, new Switchboard(), new March.Plain(), new SessionOptions { Seats = 1 });
             var positions = new Vec2[March.Units];
             float[] drawn = new float[2 * March.Units];
             long read = 0, before = 0, firstTick = 0;
@@ -59,7 +60,8 @@ namespace Lockstride.Tests
                 }
             }
             long garbage = GC.GetAllocatedBytesForCurrentThread() - before;
-            Assert.That(session.Tick - firstTick >= frames / 4 && drawn[0] > 0 && read > 0, "the match was played and drawn");
+            Assert.That(session.Tick - firstTick >= frames / 4 && drawn[0] > 0 && read > 0,
+                "the match was played and drawn");
             // A counter that moves only now and then would hide garbage.
             before = GC.GetAllocatedBytesForCurrentThread();
             GC.KeepAlive(new string('x', 1));

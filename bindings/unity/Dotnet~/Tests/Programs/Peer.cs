@@ -1,4 +1,4 @@
-// One player of the match between runtimes. It goes by ticks and notices, never by time, so a slow machine changes nothing.
+// One player of the match between runtimes. It goes by ticks and notices, so a slow machine changes nothing.
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
@@ -72,7 +72,11 @@ namespace Lockstride.Tests
             {
                 nextOrder = session.Tick + Stretch;
                 game.World.UnitsInBox(Vec2.Zero, new Vec2(256, 128), Filter.OfTeam(session.Seat!.Value), army);
-                session.Send(new March.Move { Units = game.World.Pack(army), Goal = new Vec2(128, 20 + (int)(session.Tick % 80)) });
+                session.Send(new March.Move
+                {
+                    Units = game.World.Pack(army),
+                    Goal = new Vec2(128, 20 + (int)(session.Tick % 80)),
+                });
             }
         }
 
@@ -106,10 +110,22 @@ namespace Lockstride.Tests
         private void Report(March game)
         {
             string runtime = Type.GetType("Mono.Runtime") == null ? "dotnet" : "mono";
-            Console.WriteLine(FormattableString.Invariant($@"{{""runtime"": ""{runtime}"", ""hash"": ""{session.Hash:x16}"", ""ticks"": {session.Tick},
-                ""agreed"": {(session.Status.IsAgreed ? "true" : "false")}, ""units"": {game.World.Count}, ""first_tick"": {firstTick},
-                ""orders"": [{game.Armies[0].Orders}, {game.Armies[1].Orders}], ""morale"": ""{game.Armies[1].Morale}"", ""desyncs"": {desyncs},
-                ""loads"": {session.Stats.Loads}, ""repairs"": {session.Stats.Repairs}, ""fields"": ""{string.Join(" ", fields)}""}}"));
+            (string Key, object Json)[] report =
+            {
+                ("runtime", $"\"{runtime}\""),
+                ("hash", $"\"{session.Hash:x16}\""),
+                ("agreed", session.Status.IsAgreed ? "true" : "false"),
+                ("first_tick", firstTick),
+                ("ticks", session.Tick),
+                ("units", game.World.Count),
+                ("orders", $"[{game.Armies[0].Orders}, {game.Armies[1].Orders}]"),
+                ("morale", $"\"{game.Armies[1].Morale}\""),
+                ("desyncs", desyncs),
+                ("loads", session.Stats.Loads),
+                ("repairs", session.Stats.Repairs),
+                ("fields", $"\"{string.Join(" ", fields)}\""),
+            };
+            Console.WriteLine("{" + string.Join(", ", report.Select(entry => $"\"{entry.Key}\": {entry.Json}")) + "}");
         }
     }
 }

@@ -20,10 +20,12 @@ namespace Lockstride.Tests
                     Bench.Serve();
                     return 0;
                 case "refresh":
-                    File.WriteAllText(Surface.ListingFile, string.Concat(Surface.Listing().Select(line => line + "\n")));
+                    File.WriteAllText(Surface.ListingFile,
+                        string.Concat(Surface.Listing().Select(line => line + "\n")));
                     return 0;
                 default:
-                    Console.Error.WriteLine("usage: test [FILTER] | peer steady|doomed|returning INVITE FOLDER | bench | refresh");
+                    Console.Error.WriteLine(
+                        "usage: test [FILTER] | peer steady|doomed|returning INVITE FOLDER | bench | refresh");
                     return 2;
             }
         }

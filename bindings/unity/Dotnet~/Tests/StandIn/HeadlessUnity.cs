@@ -18,7 +18,8 @@ namespace UnityEngine
             var holder = new GameObject(typeof(T).Name);
             foreach (RequireComponent need in typeof(T).GetCustomAttributes<RequireComponent>())
             {
-                typeof(GameObject).GetMethod(nameof(GameObject.AddComponent))!.MakeGenericMethod(need.Required).Invoke(holder, null);
+                typeof(GameObject).GetMethod(nameof(GameObject.AddComponent))!.MakeGenericMethod(need.Required)
+                    .Invoke(holder, null);
             }
             return holder.AddComponent<T>();
         }
@@ -38,9 +39,11 @@ namespace UnityEngine
         /// <summary>
         /// Gives one script's OnGUI an event, or a press of one of its buttons, and returns its labels.
         /// </summary>
-        internal static string Gui(MonoBehaviour script, Event? input = null, string? pressed = null, string? typed = null)
+        internal static string Gui(MonoBehaviour script, Event? input = null, string? pressed = null,
+            string? typed = null)
         {
-            (Event.current, GUILayout.Pressed, GUILayout.Typed) = (input ?? new Event { type = EventType.Repaint }, pressed, typed);
+            (Event.current, GUILayout.Pressed, GUILayout.Typed) =
+                (input ?? new Event { type = EventType.Repaint }, pressed, typed);
             GUILayout.Labels.Clear();
             Call(script, "OnGUI");
             return string.Join("\n", GUILayout.Labels);
@@ -48,8 +51,10 @@ namespace UnityEngine
 
         internal static void Destroy(GameObject target)
         {
-            Components.OfType<Transform>().Where(child => child.Parent == target.transform).ToList().ForEach(child => Destroy(child.gameObject));
-            Components.FindAll(component => component.gameObject == target).ForEach(component => Call(component, "OnDestroy"));
+            Components.OfType<Transform>().Where(child => child.Parent == target.transform).ToList()
+                .ForEach(child => Destroy(child.gameObject));
+            Components.FindAll(component => component.gameObject == target)
+                .ForEach(component => Call(component, "OnDestroy"));
             Components.RemoveAll(component => component.gameObject == target);
         }
 

@@ -32,7 +32,9 @@ namespace Lockstride
 
         /// <summary>The nearest value. It saturates.</summary>
         public static explicit operator Fx(decimal value) =>
-            TryParse(value.ToString(CultureInfo.InvariantCulture), out Fx near) ? near : value < 0 ? MinValue : MaxValue;
+            TryParse(value.ToString(CultureInfo.InvariantCulture), out Fx near)
+                ? near
+                : value < 0 ? MinValue : MaxValue;
 
         /// <summary>
         /// The value nearest to a decimal such as <c>-12.5</c>, <c>+.5</c> or <c>1_000</c>, in any culture.
@@ -88,7 +90,8 @@ namespace Lockstride
         public override string ToString()
         {
             ulong magnitude = Wide.Magnitude(Raw);
-            string digits = FormattableString.Invariant($"{magnitude / Steps}.{magnitude % Steps * StepIn16Digits:D16}");
+            string digits =
+                FormattableString.Invariant($"{magnitude / Steps}.{magnitude % Steps * StepIn16Digits:D16}");
             return (Raw < 0 ? "-" : "") + digits.TrimEnd('0').TrimEnd('.');
         }
     }

@@ -66,7 +66,8 @@ namespace Lockstride
 
         /// <summary>Seconds, to the nearest step.</summary>
         public Fx ToSeconds() =>
-            Fx.FromRaw((long)(Nanos / NanosPerSecond) << Fx.FractionBits) + Fx.FromRatio((long)(Nanos % NanosPerSecond), NanosPerSecond);
+            Fx.FromRaw((long)(Nanos / NanosPerSecond) << Fx.FractionBits)
+            + Fx.FromRatio((long)(Nanos % NanosPerSecond), NanosPerSecond);
 
         /// <inheritdoc/>
         public int CompareTo(GameTime other) => Nanos.CompareTo(other.Nanos);

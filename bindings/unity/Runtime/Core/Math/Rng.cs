@@ -80,7 +80,9 @@ namespace Lockstride
         /// <summary>One of the items, each equally likely.</summary>
         /// <exception cref="ArgumentException">There are none.</exception>
         public T Choose<T>(IReadOnlyList<T> items) =>
-            items.Count > 0 ? items[Range(0, items.Count)] : throw new ArgumentException("there is nothing to choose from", nameof(items));
+            items.Count > 0
+                ? items[Range(0, items.Count)]
+                : throw new ArgumentException("there is nothing to choose from", nameof(items));
 
         void IState.Describe(Fields fields)
         {

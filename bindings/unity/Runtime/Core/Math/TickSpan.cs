@@ -20,7 +20,8 @@ namespace Lockstride
         {
             if (tick < 0 || rate < 1 || rate > MaxRate)
             {
-                throw new ArgumentException($"tick {tick} at a rate of {rate}: ticks count from 0, at 1 to {MaxRate} a second");
+                throw new ArgumentException(
+                    $"tick {tick} at a rate of {rate}: ticks count from 0, at 1 to {MaxRate} a second");
             }
             this = new TickSpan((ulong)(tick / rate), (uint)(tick % rate), (uint)rate);
         }
@@ -65,6 +66,7 @@ namespace Lockstride
             amount / (uint)Rate * ticks + amount % (uint)Rate * ticks / (uint)Rate;
 
         private GameTime TimeAfter(uint ticks) =>
-            GameTime.Product(second, GameTime.NanosPerSecond) + GameTime.FromNanos(TotalAfter(ticks, GameTime.NanosPerSecond));
+            GameTime.Product(second, GameTime.NanosPerSecond)
+            + GameTime.FromNanos(TotalAfter(ticks, GameTime.NanosPerSecond));
     }
 }

@@ -1,7 +1,7 @@
 // Text, bytes and errors across the C ABI.
 //
-// Safety, for all the core's unsafe code: the library keeps no pointer that it is given, and checks every handle. What it
-// lends is copied before the next call on that handle, while the Handle is kept alive. Nothing here indexes a
+// Safety, for all the core's unsafe code: the library keeps no pointer that it is given, and checks every handle.
+// What it lends is copied before the next call on that handle, while the Handle is kept alive. Nothing here indexes a
 // ReadOnlySpan, or pins one other than by MemoryMarshal, as some Mono versions lack those methods.
 #nullable enable
 using System;
@@ -20,12 +20,14 @@ namespace Lockstride.Native
             {
                 if (ls_abi_version() < LS_ABI_VERSION)
                 {
-                    throw new LockstrideException(ErrorKind.Library, "Lockstride's native library is older than this package: " + Remedy);
+                    throw new LockstrideException(ErrorKind.Library,
+                        "Lockstride's native library is older than this package: " + Remedy);
                 }
             }
             catch (DllNotFoundException error)
             {
-                throw new LockstrideException(ErrorKind.Library, "Lockstride's native library for this platform is missing: " + Remedy, error);
+                throw new LockstrideException(ErrorKind.Library,
+                    "Lockstride's native library for this platform is missing: " + Remedy, error);
             }
         }
 
@@ -45,9 +47,10 @@ namespace Lockstride.Native
         };
 
         /// <summary>UTF-8 that ends with a NUL.</summary>
-        internal static byte[] CText(string text) => (text ?? throw new ArgumentNullException(nameof(text))).Contains('\0', StringComparison.Ordinal)
-            ? throw new LockstrideException(ErrorKind.Invalid, "a text holds a NUL character")
-            : Encoding.UTF8.GetBytes(text + "\0");
+        internal static byte[] CText(string text) =>
+            (text ?? throw new ArgumentNullException(nameof(text))).Contains('\0', StringComparison.Ordinal)
+                ? throw new LockstrideException(ErrorKind.Invalid, "a text holds a NUL character")
+                : Encoding.UTF8.GetBytes(text + "\0");
 
         /// <summary>The same for a text that is only shown, so that nothing is refused.</summary>
         internal static byte[] ShownText(string text) => CText(text.Replace('\0', '\uFFFD'));

@@ -60,7 +60,8 @@ namespace Lockstride.Native
                 byte[] settings = fields.Checked(claim.Settings);
                 fixed (byte* name = Interop.CText(claim.Name), data = settings)
                 {
-                    handle.Check(ls_options_add_seat(handle.Value, Interop.Seat(claim.Seat), name, data, (nuint)settings.Length));
+                    handle.Check(ls_options_add_seat(handle.Value, Interop.Seat(claim.Seat), name, data,
+                        (nuint)settings.Length));
                 }
             }
             if (options.Load != null)

@@ -34,7 +34,8 @@ namespace Lockstride
         {
             if (isPrepared)
             {
-                throw new InvalidOperationException("the Rules must make a new state each time, and gave the same one twice");
+                throw new InvalidOperationException(
+                    "the Rules must make a new state each time, and gave the same one twice");
             }
             (isPrepared, Version) = (true, version);
         }
@@ -53,7 +54,8 @@ namespace Lockstride
         internal sealed override void Prepare(IState? setup, int version)
         {
             base.Prepare(setup, version);
-            Setup = setup as TSetup ?? throw new InvalidDataException($"the setup must be a {typeof(TSetup).Name}, and is {setup?.GetType().Name ?? "missing"}");
+            Setup = setup as TSetup ?? throw new InvalidDataException(
+                $"the setup must be a {typeof(TSetup).Name}, and is {setup?.GetType().Name ?? "missing"}");
         }
     }
 }

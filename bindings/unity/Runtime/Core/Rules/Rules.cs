@@ -23,7 +23,9 @@ namespace Lockstride
         public Rules(string name, int version, Func<TGame> create)
         {
             Name = name ?? throw new ArgumentNullException(nameof(name));
-            Version = version >= 0 ? version : throw new ArgumentOutOfRangeException(nameof(version), "a version can't be negative");
+            Version = version >= 0
+                ? version
+                : throw new ArgumentOutOfRangeException(nameof(version), "a version can't be negative");
             this.create = create ?? throw new ArgumentNullException(nameof(create));
         }
 
@@ -63,7 +65,9 @@ namespace Lockstride
         public Rules<TGame> Migrate(int version)
         {
             RequireUnused();
-            migrated.Add(version >= 0 && version < Version ? version : throw new ArgumentOutOfRangeException(nameof(version), $"it must be older than {Version}"));
+            migrated.Add(version >= 0 && version < Version
+                ? version
+                : throw new ArgumentOutOfRangeException(nameof(version), $"it must be older than {Version}"));
             return this;
         }
 

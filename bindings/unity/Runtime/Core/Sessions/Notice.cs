@@ -75,7 +75,8 @@ namespace Lockstride
         public sealed class Message : Notice
         {
             internal Message(in LsNotice raw) =>
-                (From, To, Bytes) = (Interop.Seat(raw.seat), new SeatSet(raw.seats), Interop.Bytes(raw.bytes).ToArray());
+                (From, To, Bytes) =
+                    (Interop.Seat(raw.seat), new SeatSet(raw.seats), Interop.Bytes(raw.bytes).ToArray());
 
             /// <summary>The sender; null for a spectator.</summary>
             public int? From { get; }
@@ -140,7 +141,8 @@ namespace Lockstride
         public sealed class DesyncReport : Notice
         {
             internal DesyncReport(in LsNotice raw, Replay report) =>
-                (Tick, Report, File, FileError) = ((long)raw.tick, report, Interop.TextOrNull(raw.path), Interop.TextOrNull(raw.path_error));
+                (Tick, Report, File, FileError) =
+                    ((long)raw.tick, report, Interop.TextOrNull(raw.path), Interop.TextOrNull(raw.path_error));
 
             /// <summary>The first tick after which the states are known to differ.</summary>
             public long Tick { get; }

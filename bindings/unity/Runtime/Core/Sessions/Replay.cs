@@ -20,8 +20,10 @@ namespace Lockstride
         {
             var info = new LsFileInfo { size = (uint)sizeof(LsFileInfo) };
             file.Check(ls_file_info(file.Value, &info));
-            (bytes, Game, Version, TickRate) = (Interop.Bytes(info.bytes).ToArray(), Interop.Text(info.game), (int)info.version, (int)info.tick_rate);
-            (FirstTick, LastTick, IsComplete, IsSave) = ((long)info.first_tick, (long)info.last_tick, info.is_complete != 0, info.kind == LS_FILE_SAVE);
+            (bytes, Game, Version, TickRate) =
+                (Interop.Bytes(info.bytes).ToArray(), Interop.Text(info.game), (int)info.version, (int)info.tick_rate);
+            (FirstTick, LastTick, IsComplete, IsSave) =
+                ((long)info.first_tick, (long)info.last_tick, info.is_complete != 0, info.kind == LS_FILE_SAVE);
             string[] names = new string[info.seat_count];
             for (int seat = 0; seat < names.Length; seat++)
             {
@@ -29,7 +31,8 @@ namespace Lockstride
                 file.Check(ls_file_name(file.Value, seat, &name));
                 names[seat] = Interop.Text(name);
             }
-            (Names, Differences) = (names, info.kind == LS_FILE_REPORT ? ReadDifferences(file) : Array.Empty<Difference>());
+            (Names, Differences) =
+                (names, info.kind == LS_FILE_REPORT ? ReadDifferences(file) : Array.Empty<Difference>());
         }
 
         /// <summary>The name of the game that wrote it.</summary>
@@ -125,7 +128,8 @@ namespace Lockstride
         {
             var desync = new LsDesync { size = (uint)sizeof(LsDesync) };
             // A report that was cut off may lack its findings.
-            var differences = new Difference[ls_file_desync(file.Value, &desync) == LS_OK ? desync.difference_count : 0];
+            var differences =
+                new Difference[ls_file_desync(file.Value, &desync) == LS_OK ? desync.difference_count : 0];
             for (uint index = 0; index < differences.Length; index++)
             {
                 var found = new LsDifference { size = (uint)sizeof(LsDifference) };

@@ -27,7 +27,9 @@ namespace Lockstride
             ulong bits = 0;
             foreach (int seat in seats)
             {
-                bits |= (uint)seat < MostSeats ? 1UL << seat : throw new ArgumentOutOfRangeException(nameof(seats), seat, "a seat is from 0 to 63");
+                bits |= (uint)seat < MostSeats
+                    ? 1UL << seat
+                    : throw new ArgumentOutOfRangeException(nameof(seats), seat, "a seat is from 0 to 63");
             }
             return new SeatSet(bits);
         }

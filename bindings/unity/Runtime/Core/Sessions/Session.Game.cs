@@ -16,7 +16,8 @@ namespace Lockstride
         /// <summary>The ticks before this one have emitted their events, and don't again after a repair.</summary>
         private long nextEventTick;
 
-        internal Session(Handle handle, Simulation<TGame> simulation, Carrier? carrier) : base(handle, simulation.Fields, carrier) =>
+        internal Session(Handle handle, Simulation<TGame> simulation, Carrier? carrier)
+            : base(handle, simulation.Fields, carrier) =>
             Simulation = simulation;
 
         /// <summary>

@@ -9,28 +9,34 @@ namespace Lockstride
     public abstract partial class Session
     {
         /// <summary>Plays on this machine alone. A command runs on the next tick.</summary>
-        public static Session<TGame> Solo<TGame>(Rules<TGame> rules, IState? setup = null, SessionOptions? options = null)
+        public static Session<TGame> Solo<TGame>(Rules<TGame> rules, IState? setup = null,
+            SessionOptions? options = null)
             where TGame : Game => Open(rules, LS_OPEN_SOLO, "", setup, options);
 
         /// <summary>
         /// Runs a relay in this process, at <c>host:port</c>; port 0 is any. Guests need the <see cref="Invite"/>.
         /// </summary>
-        public static Session<TGame> Host<TGame>(Rules<TGame> rules, string address, IState? setup = null, SessionOptions? options = null)
+        public static Session<TGame> Host<TGame>(Rules<TGame> rules, string address, IState? setup = null,
+            SessionOptions? options = null)
             where TGame : Game => Open(rules, LS_OPEN_HOST, address, setup, options);
 
         /// <summary>
         /// Runs a relay within its own updates, on a game's own network. Guests join by a transport, with the empty
         /// text as the invite.
         /// </summary>
-        public static Session<TGame> HostOn<TGame>(Rules<TGame> rules, IListener listener, IState? setup = null, SessionOptions? options = null)
-            where TGame : Game => Open(rules, LS_OPEN_HOST, "", setup, options, listener ?? throw new ArgumentNullException(nameof(listener)));
+        public static Session<TGame> HostOn<TGame>(Rules<TGame> rules, IListener listener, IState? setup = null,
+            SessionOptions? options = null)
+            where TGame : Game =>
+            Open(rules, LS_OPEN_HOST, "", setup, options, listener ?? throw new ArgumentNullException(nameof(listener)));
 
         /// <summary>Makes a room on a relay elsewhere.</summary>
-        public static Session<TGame> Create<TGame>(Rules<TGame> rules, string invite, IState? setup = null, SessionOptions? options = null)
+        public static Session<TGame> Create<TGame>(Rules<TGame> rules, string invite, IState? setup = null,
+            SessionOptions? options = null)
             where TGame : Game => Open(rules, LS_OPEN_CREATE, invite, setup, options);
 
         /// <summary>Takes a seat in a room, which it makes if it isn't there.</summary>
-        public static Session<TGame> JoinOrCreate<TGame>(Rules<TGame> rules, string invite, IState? setup = null, SessionOptions? options = null)
+        public static Session<TGame> JoinOrCreate<TGame>(Rules<TGame> rules, string invite, IState? setup = null,
+            SessionOptions? options = null)
             where TGame : Game => Open(rules, LS_OPEN_JOIN_OR_CREATE, invite, setup, options);
 
         /// <summary>Takes a seat in a room.</summary>
@@ -46,7 +52,8 @@ namespace Lockstride
         /// and save.
         /// </summary>
         public static Session<TGame> Replay<TGame>(Rules<TGame> rules, Replay replay) where TGame : Game =>
-            Open(rules, LS_OPEN_REPLAY, "", null, new SessionOptions { Load = replay ?? throw new ArgumentNullException(nameof(replay)) });
+            Open(rules, LS_OPEN_REPLAY, "", null,
+                new SessionOptions { Load = replay ?? throw new ArgumentNullException(nameof(replay)) });
 
         /// <summary>A setup's bytes, once it is known that the game takes them.</summary>
         private protected static byte[] EncodeSetup<TGame>(Rules<TGame> rules, IState? setup) where TGame : Game
@@ -64,17 +71,21 @@ namespace Lockstride
             }
         }
 
-        private static Session<TGame> Open<TGame>(Rules<TGame> rules, uint how, string target, IState? setup, SessionOptions? options, IListener? listener = null)
+        private static Session<TGame> Open<TGame>(Rules<TGame> rules, uint how, string target, IState? setup,
+            SessionOptions? options, IListener? listener = null)
             where TGame : Game
         {
             Interop.RequireLibrary();
             options ??= new SessionOptions();
             if (options.Transport != null && how is LS_OPEN_SOLO or LS_OPEN_HOST)
             {
-                throw new ArgumentException("a Transport is a guest's; to host on a game's own network, use HostOn", nameof(options));
+                throw new ArgumentException("a Transport is a guest's; to host on a game's own network, use HostOn",
+                    nameof(options));
             }
             Replay? file = options.Load?.Game == rules.Name ? options.Load : null;
-            int version = how == LS_OPEN_REPLAY && file != null && rules.Accepts(file.Version) ? file.Version : rules.Version;
+            int version = how == LS_OPEN_REPLAY && file != null && rules.Accepts(file.Version)
+                ? file.Version
+                : rules.Version;
             var simulation = new Simulation<TGame>(rules, version);
             using var native = new NativeOptions(rules.Name, version);
             native.Apply(options, simulation.Fields);
@@ -112,7 +123,8 @@ namespace Lockstride
             }
             catch (Exception error)
             {
-                throw LockstrideException.Of(ErrorKind.State, $"can't migrate the save of version {save.Version}", error);
+                throw LockstrideException.Of(ErrorKind.State, $"can't migrate the save of version {save.Version}",
+                    error);
             }
         }
     }

@@ -202,7 +202,8 @@ namespace Lockstride
         /// The handle, for what can only be done between frames. The rules run on every peer, and again after a desync.
         /// </summary>
         private protected ulong Idle() => isInFrame
-            ? throw new InvalidOperationException("a session can't be used inside its own Update: not by the rules, a transport or a Sampled handler")
+            ? throw new InvalidOperationException(
+                "a session can't be used inside its own Update: not by the rules, a transport or a Sampled handler")
             : Handle.Value;
 
         private protected void Check(int result) => Handle.Check(result);
@@ -247,7 +248,7 @@ namespace Lockstride
             {
                 DropState(request.is_spare != 0);
             }
-            fixed (byte* reason = Interop.ShownText(LockstrideException.Of(ErrorKind.State, Failure(request), error).Message))
+            fixed (byte* reason = Interop.ShownText(LockstrideException.Words(Failure(request), error)))
             {
                 Check(ls_session_fail(Handle.Value, reason));
             }
@@ -265,15 +266,18 @@ namespace Lockstride
             }
             var info = new LsSessionInfo { size = (uint)sizeof(LsSessionInfo) };
             Check(ls_session_info(Handle.Value, &info));
-            (Status, Stats, Tick, Hash, Alpha) = (new Status(info), new Stats(stats), (long)info.tick, info.hash, info.alpha);
-            (Seat, LocalSeats, seatCount, areSeatsStale) = (Interop.Seat(info.seat), new SeatSet(info.local_seats), (int)info.seat_count, true);
+            (Status, Stats, Tick, Hash, Alpha) =
+                (new Status(info), new Stats(stats), (long)info.tick, info.hash, info.alpha);
+            (Seat, LocalSeats, seatCount, areSeatsStale) =
+                (Interop.Seat(info.seat), new SeatSet(info.local_seats), (int)info.seat_count, true);
             if (outcome.Changes(Interop.Bytes(info.outcome)))
             {
                 outcome.Value = Fields.ReadOrNull<IState>(Interop.Bytes(info.outcome));
             }
             if (info.error != LS_OK)
             {
-                Error ??= new LockstrideException(Interop.KindOf(info.error), Interop.Text(info.error_message), cause, (Refusal)info.refusal);
+                Error ??= new LockstrideException(Interop.KindOf(info.error), Interop.Text(info.error_message), cause,
+                    (Refusal)info.refusal);
             }
             return info;
         }

@@ -84,7 +84,8 @@ namespace Lockstride
         }
 
         private Held Chosen(bool isSpare) => (isSpare ? spare : live)
-            ?? throw new LockstrideException(ErrorKind.NotStarted, "there is no state: the match has not started, or its rules have failed");
+            ?? throw new LockstrideException(ErrorKind.NotStarted,
+                "there is no state: the match has not started, or its rules have failed");
 
         private Held Blank(IState? setup)
         {
@@ -137,7 +138,8 @@ namespace Lockstride
             {
                 LsPlayer player = request.players[index];
                 IState? settings = Fields.ReadOrNull<IState>(Interop.Bytes(player.settings));
-                players.Items.Add(new Player(player.seat, (SeatStatus)player.status, Interop.Text(player.name), settings));
+                players.Items.Add(
+                    new Player(player.seat, (SeatStatus)player.status, Interop.Text(player.name), settings));
             }
         }
 

@@ -60,7 +60,9 @@ namespace Lockstride
             ulong stored = Bits(name, (ulong)id, int.MaxValue);
             if (IsReading)
             {
-                value = stored == 0 ? null : classes.Create<T>(stored) ?? throw Malformed(name, $"no class of this kind has the id {stored}");
+                value = stored == 0
+                    ? null
+                    : classes.Create<T>(stored) ?? throw Malformed(name, $"no class of this kind has the id {stored}");
                 listing?.BeginVariant(name, value == null ? "null" : value.GetType().Name);
             }
             if (value != null)
@@ -98,16 +100,18 @@ namespace Lockstride
             Items(name, list, (Fields fields, ref T item) => fields.Field(Item, ref item));
 
         /// <summary>A list of objects of any registered classes, none of them null.</summary>
-        public void Objects<T>(string name, List<T> list) where T : class, IState => Items(name, list, (Fields fields, ref T item) =>
-        {
-            T? maybe = item;
-            fields.Object(Item, ref maybe);
-            item = maybe ?? throw fields.Malformed(null, "an item is null");
-        });
+        public void Objects<T>(string name, List<T> list) where T : class, IState =>
+            Items(name, list, (Fields fields, ref T item) =>
+            {
+                T? maybe = item;
+                fields.Object(Item, ref maybe);
+                item = maybe ?? throw fields.Malformed(null, "an item is null");
+            });
 
         private Describer<T> DescriberOf<T>(string name) where T : unmanaged => Value<T>.Describe ??= typeof(T).IsEnum
-            ? (Fields fields, ref T value) => fields.EnumField(Item, ref value)
-            : throw Malformed(name, $"Values takes no {typeof(T).Name}: use Fx for a float, and Structs for a struct of your own");
+            ? new Describer<T>((Fields fields, ref T value) => fields.EnumField(Item, ref value))
+            : throw Malformed(name,
+                $"Values takes no {typeof(T).Name}: use Fx for a float, and Structs for a struct of your own");
 
         // A list grows as its items are read, so that a false count costs no memory.
         private void Items<T>(string name, List<T> list, Describer<T> describe)

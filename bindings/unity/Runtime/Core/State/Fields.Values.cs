@@ -69,7 +69,8 @@ namespace Lockstride
         /// <summary>The id of a unit in a world.</summary>
         public void Field(string name, ref UnitId value)
         {
-            value = new UnitId((uint)Bits(name, (uint)value.Index, uint.MaxValue), (uint)Bits(name, value.Generation, uint.MaxValue));
+            value = new UnitId((uint)Bits(name, (uint)value.Index, uint.MaxValue),
+                (uint)Bits(name, value.Generation, uint.MaxValue));
             listing?.Add(name, LS_TYPE_UNIT, value);
         }
 
@@ -156,7 +157,9 @@ namespace Lockstride
                 tape.Write(value);
                 return value;
             }
-            return tape.TryRead(out value) && value <= most ? value : throw Malformed(name, "its number is missing, malformed or out of range");
+            return tape.TryRead(out value) && value <= most
+                ? value
+                : throw Malformed(name, "its number is missing, malformed or out of range");
         }
 
         /// <summary>
@@ -165,7 +168,9 @@ namespace Lockstride
         private int Count(string? name, int count)
         {
             ulong bits = Bits(name, (ulong)count, int.MaxValue);
-            return !IsReading || bits <= (ulong)tape.Remaining ? (int)bits : throw Malformed(name, "it is longer than the bytes that are left");
+            return !IsReading || bits <= (ulong)tape.Remaining
+                ? (int)bits
+                : throw Malformed(name, "it is longer than the bytes that are left");
         }
 
         private Span<byte> ReadBlock(string name) => tape.Take(Count(name, 0));

@@ -139,7 +139,8 @@ namespace Lockstride
         {
             if (tape.Remaining > 0)
             {
-                throw new InvalidDataException($"{tape.Remaining} bytes are left over: Describe must read just what it wrote");
+                throw new InvalidDataException(
+                    $"{tape.Remaining} bytes are left over: Describe must read just what it wrote");
             }
         }
 
@@ -147,7 +148,8 @@ namespace Lockstride
         {
             if (depth == MaxDepth)
             {
-                throw Malformed(name, $"it is nested more than {MaxDepth} deep; for objects that refer to each other, store ids");
+                throw Malformed(name,
+                    $"it is nested more than {MaxDepth} deep; for objects that refer to each other, store ids");
             }
             path[depth++] = name;
         }

@@ -45,7 +45,8 @@ namespace Lockstride
             Compare(straight, restored, "from the start");
             for (long tick = 0; tick < Ticks && !straight.Session.Status.IsOver; tick++)
             {
-                foreach ((int seat, Command<TGame> command) in Script?.Invoke(tick, straight.Session.Current!) ?? Array.Empty<(int, Command<TGame>)>())
+                var commands = Script?.Invoke(tick, straight.Session.Current!) ?? Array.Empty<(int, Command<TGame>)>();
+                foreach ((int seat, Command<TGame> command) in commands)
                 {
                     straight.Session.Send(command, seat);
                     restored.Session.Send(command, seat);
@@ -65,17 +66,23 @@ namespace Lockstride
                 return;
             }
             int phase = 0;
-            while (phase < straight.Phases.Count && phase < restored.Phases.Count && straight.Phases[phase] == restored.Phases[phase])
+            while (phase < straight.Phases.Count && phase < restored.Phases.Count
+                && straight.Phases[phase] == restored.Phases[phase])
             {
                 phase++;
             }
-            string where = phase < straight.Phases.Count ? $", first in its phase \"{straight.Phases[phase].Name}\"" : "";
+            string where = phase < straight.Phases.Count
+                ? $", first in its phase \"{straight.Phases[phase].Name}\""
+                : "";
             using Listing left = new Listing(), right = new Listing();
             straight.List(left);
             restored.List(right);
             List<Difference> differences = left.Differences(right, MostDifferences);
-            string what = differences.Count > 0 ? string.Join("\n  ", differences) : "the random numbers that were drawn, or the outcome";
-            throw new LockstrideException(ErrorKind.Mismatch, $"{rules.Name} fails its sync test: the twins differ {when}{where}:\n  {what}");
+            string what = differences.Count > 0
+                ? string.Join("\n  ", differences)
+                : "the random numbers that were drawn, or the outcome";
+            throw new LockstrideException(ErrorKind.Mismatch,
+                $"{rules.Name} fails its sync test: the twins differ {when}{where}:\n  {what}");
         }
 
         private sealed class Twin : IDisposable
@@ -91,7 +98,8 @@ namespace Lockstride
                 }
                 Session = Lockstride.Session.Solo(test.rules, test.setup, options);
                 setup = Simulation.Fields.Write(test.setup).ToArray();
-                Simulation.Tick.PhaseEnded = name => Phases.Add((name, Hash(Simulation.Save()), Simulation.Tick.Rng.Words));
+                Simulation.Tick.PhaseEnded = name =>
+                    Phases.Add((name, Hash(Simulation.Save()), Simulation.Tick.Rng.Words));
             }
 
             internal Session<TGame> Session { get; }
@@ -113,7 +121,8 @@ namespace Lockstride
                 }
                 catch (Exception error)
                 {
-                    throw LockstrideException.Of(ErrorKind.State, $"can't load the state of tick {Session.Tick}", error);
+                    throw LockstrideException.Of(ErrorKind.State, $"can't load the state of tick {Session.Tick}",
+                        error);
                 }
             }
 

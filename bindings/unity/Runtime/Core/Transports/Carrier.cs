@@ -56,8 +56,7 @@ namespace Lockstride
                 Closed(connection, "the other side sent too much", isPermanent: false);
             }
             broken.Clear();
-            var task = new LsTask { size = (uint)sizeof(LsTask) };
-            for (Handle.Check(ls_transport_poll(Handle.Value, &task)); task.kind != LS_TASK_NONE; Handle.Check(ls_transport_poll(Handle.Value, &task)))
+            for (LsTask task = NextTask(); task.kind != LS_TASK_NONE; task = NextTask())
             {
                 switch (task.kind)
                 {
@@ -76,15 +75,25 @@ namespace Lockstride
             }
         }
 
-        internal void Opened(ulong connection, ulong address) =>
-            Report(connection, ls_transport_opened(Handle.Value, connection, address));
+        internal void Opened(ulong connection, ulong address)
+        {
+            int result = ls_transport_opened(Handle.Value, connection, address);
+            if (result == LS_ERROR_FULL)
+            {
+                broken.Add(connection);
+                return;
+            }
+            Handle.Check(result);
+        }
 
         // What a stranger sends must not throw out of the game's frame.
         internal void Received(ulong connection, Channel channel, ReadOnlySpan<byte> message)
         {
+            var length = (nuint)message.Length;
             fixed (byte* data = &MemoryMarshal.GetReference(message))
             {
-                if (!broken.Contains(connection) && ls_transport_received(Handle.Value, connection, (uint)channel, data, (nuint)message.Length) != LS_OK)
+                if (!broken.Contains(connection)
+                    && ls_transport_received(Handle.Value, connection, (uint)channel, data, length) != LS_OK)
                 {
                     broken.Add(connection);
                 }
@@ -101,14 +110,11 @@ namespace Lockstride
             }
         }
 
-        private void Report(ulong connection, int result)
+        private LsTask NextTask()
         {
-            if (result == LS_ERROR_FULL)
-            {
-                broken.Add(connection);
-                return;
-            }
-            Handle.Check(result);
+            var task = new LsTask { size = (uint)sizeof(LsTask) };
+            Handle.Check(ls_transport_poll(Handle.Value, &task));
+            return task;
         }
 
         private void Close(ulong connection)

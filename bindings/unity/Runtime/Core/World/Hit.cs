@@ -8,7 +8,8 @@ namespace Lockstride
     public readonly struct Hit
     {
         internal Hit(in LsHit raw) => (Unit, Point, Fraction) =
-            (new UnitId((uint)raw.unit, (uint)(raw.unit >> 32)), new Vec2(Fx.FromRaw(raw.point.x), Fx.FromRaw(raw.point.y)), Fx.FromRaw(raw.fraction));
+            (new UnitId((uint)raw.unit, (uint)(raw.unit >> 32)),
+                new Vec2(Fx.FromRaw(raw.point.x), Fx.FromRaw(raw.point.y)), Fx.FromRaw(raw.fraction));
 
         /// <summary>The unit; none for a wall.</summary>
         public UnitId Unit { get; }

@@ -40,7 +40,8 @@ namespace Lockstride
             Interop.RequireLibrary();
             if (Math.Min(width, height) < 1 || Math.Max(width, height) > MostCellsASide)
             {
-                throw new LockstrideException(ErrorKind.Invalid, $"a map of {width} by {height} cells: each side must be from 1 to {MostCellsASide}");
+                throw new LockstrideException(ErrorKind.Invalid,
+                    $"a map of {width} by {height} cells: each side must be from 1 to {MostCellsASide}");
             }
             byte[] cells = new byte[width * height];
             for (int cell = 0; cell < cells.Length; cell++)

@@ -56,7 +56,8 @@ namespace Lockstride
         public UnitSpec WithLayers(Layers layers, Layers collidesWith)
         {
             LsUnitSpec spec = raw;
-            (spec.layers, spec.collides_with, spec.flags) = ((byte)layers, (byte)collidesWith, spec.flags | LS_UNIT_OWN_LAYERS);
+            (spec.layers, spec.collides_with, spec.flags) =
+                ((byte)layers, (byte)collidesWith, spec.flags | LS_UNIT_OWN_LAYERS);
             return new UnitSpec(spec);
         }
 

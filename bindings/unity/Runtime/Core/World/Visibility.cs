@@ -89,7 +89,8 @@ namespace Lockstride
         private static ulong Create(World world, int team, int square, bool wallsBlock)
         {
             ulong made;
-            Interop.Check(ls_fog_create(world.Id, World.TeamNumber(team), (uint)Math.Clamp(square, 1, byte.MaxValue), Interop.Flag(wallsBlock), &made));
+            Interop.Check(ls_fog_create(world.Id, World.TeamNumber(team), (uint)Math.Clamp(square, 1, byte.MaxValue),
+                Interop.Flag(wallsBlock), &made));
             GC.KeepAlive(world);
             return made;
         }

@@ -56,7 +56,8 @@ namespace Lockstride
             {
                 fixed (Vec2* points = somePoints)
                 {
-                    isDone = Took(ls_world_goals(Id, unit.Bits, (LsVec2*)points, (nuint)somePoints.Length, &count), count, ref somePoints, results);
+                    isDone = Took(ls_world_goals(Id, unit.Bits, (LsVec2*)points, (nuint)somePoints.Length, &count),
+                        count, ref somePoints, results);
                 }
             }
         }
@@ -85,8 +86,11 @@ namespace Lockstride
                 fixed (byte* packed = units.Packed)
                 fixed (UnitId* ids = someUnits)
                 {
-                    int result = ls_world_unpack_units(Id, packed, (nuint)units.Packed.Length, (ulong*)ids, (nuint)someUnits.Length, &count);
-                    isDone = result == LS_ERROR_DATA ? Took(LS_OK, 0, ref someUnits, results) : Took(result, count, ref someUnits, results);
+                    int result = ls_world_unpack_units(Id, packed, (nuint)units.Packed.Length, (ulong*)ids,
+                        (nuint)someUnits.Length, &count);
+                    isDone = result == LS_ERROR_DATA
+                        ? Took(LS_OK, 0, ref someUnits, results)
+                        : Took(result, count, ref someUnits, results);
                 }
             }
         }
@@ -95,7 +99,8 @@ namespace Lockstride
         {
             fixed (UnitId* ids = Gathered(units))
             {
-                handle.Check(ls_world_order(Id, order, (ulong*)ids, (nuint)units.Count, Interop.Raw(point), other.Bits));
+                handle.Check(
+                    ls_world_order(Id, order, (ulong*)ids, (nuint)units.Count, Interop.Raw(point), other.Bits));
             }
         }
 

@@ -1,4 +1,4 @@
-// Who is where, and which ways there are. No answer depends on anything but the state, and a tie goes to the lowest slot.
+// Who is where, and which ways there are. Answers depend only on the state; a tie goes to the lowest slot.
 #nullable enable
 using System;
 using System.Collections.Generic;
@@ -20,7 +20,8 @@ namespace Lockstride
             {
                 fixed (UnitId* ids = someUnits)
                 {
-                    int result = ls_world_units_in_circle(Id, Raw(centre), radius.Raw, &raw, (ulong*)ids, (nuint)someUnits.Length, &count);
+                    int result = ls_world_units_in_circle(Id, Raw(centre), radius.Raw, &raw, (ulong*)ids,
+                        (nuint)someUnits.Length, &count);
                     isDone = Took(result, count, ref someUnits, results);
                 }
             }
@@ -37,7 +38,8 @@ namespace Lockstride
             {
                 fixed (UnitId* ids = someUnits)
                 {
-                    int result = ls_world_units_in_box(Id, Raw(corner), Raw(opposite), &raw, (ulong*)ids, (nuint)someUnits.Length, &count);
+                    int result = ls_world_units_in_box(Id, Raw(corner), Raw(opposite), &raw, (ulong*)ids,
+                        (nuint)someUnits.Length, &count);
                     isDone = Took(result, count, ref someUnits, results);
                 }
             }
@@ -57,13 +59,15 @@ namespace Lockstride
         /// <param name="range">How far a slot looks that has no entry in <paramref name="ranges"/>.</param>
         /// <param name="layers">The layers to look in.</param>
         /// <param name="ranges">How far each slot looks. With a negative range it doesn't.</param>
-        public void NearestEnemies(Span<UnitId> enemies, Fx range, Layers layers = Lockstride.Layers.All, ReadOnlySpan<Fx> ranges = default)
+        public void NearestEnemies(Span<UnitId> enemies, Fx range, Layers layers = Lockstride.Layers.All,
+            ReadOnlySpan<Fx> ranges = default)
         {
             nuint count;
             fixed (Fx* each = &MemoryMarshal.GetReference(ranges))
             fixed (UnitId* ids = enemies)
             {
-                handle.Check(ls_world_nearest_enemies(Id, (byte)layers, range.Raw, (long*)each, (nuint)ranges.Length, (ulong*)ids, (nuint)enemies.Length, &count));
+                handle.Check(ls_world_nearest_enemies(Id, (byte)layers, range.Raw, (long*)each, (nuint)ranges.Length,
+                    (ulong*)ids, (nuint)enemies.Length, &count));
             }
         }
 
@@ -117,7 +121,8 @@ namespace Lockstride
             {
                 fixed (Vec2* points = somePoints)
                 {
-                    int result = ls_world_find_path(Id, Raw(from), Raw(to), radius.Raw, &path, (LsVec2*)points, (nuint)somePoints.Length, &count);
+                    int result = ls_world_find_path(Id, Raw(from), Raw(to), radius.Raw, &path, (LsVec2*)points,
+                        (nuint)somePoints.Length, &count);
                     isDone = Took(result, count, ref somePoints, results);
                 }
             }

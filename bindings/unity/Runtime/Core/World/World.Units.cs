@@ -26,7 +26,8 @@ namespace Lockstride
         {
             if (units.Length < positions.Length)
             {
-                throw new ArgumentException($"there is room for {units.Length} ids of {positions.Length}", nameof(units));
+                throw new ArgumentException($"there is room for {units.Length} ids of {positions.Length}",
+                    nameof(units));
             }
             LsUnitSpec raw = spec.ToNative();
             fixed (Vec2* points = &MemoryMarshal.GetReference(positions))
@@ -88,7 +89,8 @@ namespace Lockstride
             {
                 fixed (UnitId* ids = someUnits)
                 {
-                    isDone = Took(ls_world_units(Id, (ulong*)ids, (nuint)someUnits.Length, &count), count, ref someUnits, results);
+                    isDone = Took(ls_world_units(Id, (ulong*)ids, (nuint)someUnits.Length, &count), count,
+                        ref someUnits, results);
                 }
             }
             results.RemoveAll(unit => unit.IsNone);
@@ -124,7 +126,8 @@ namespace Lockstride
             nuint count;
             fixed (float* pairs = coordinates)
             {
-                handle.Check(ls_world_blend_positions(Id, alpha, (LsFloat2*)pairs, (nuint)(coordinates.Length / 2), &count));
+                handle.Check(
+                    ls_world_blend_positions(Id, alpha, (LsFloat2*)pairs, (nuint)(coordinates.Length / 2), &count));
             }
         }
 
