@@ -1,5 +1,7 @@
 //! The crowd's step from C#, with positions read back, against the same step from Rust; and the
 //! managed garbage of a steady frame. The C# half is `bindings/unity/Dotnet~/Tests/Programs/Bench.cs`.
+//!
+//! Both sides step a bare world: neither takes the snapshot that a session adds to each tick.
 
 use std::env;
 use std::ffi::{OsStr, OsString};

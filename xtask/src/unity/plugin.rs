@@ -4,7 +4,7 @@ use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::meta;
 use crate::shell::{self, Run};
@@ -65,6 +65,12 @@ pub(super) fn build(target: Option<&str>, is_debug: bool) -> Result<PathBuf> {
 
 fn identify(target: Option<&str>) -> Result<(&'static Platform, &'static str)> {
     let name = target.map_or(format!("{ARCH}-{OS}"), |triple| triple.replace("darwin", "macos"));
+    // A simulator's library would take the place of the device's.
+    let is_simulator = name.ends_with("-sim") || name == "x86_64-apple-ios";
+    ensure!(
+        !is_simulator,
+        "{name} is for a simulator, and the package holds only a device's library"
+    );
     let platform = PLATFORMS.iter().find(|platform| name.contains(platform.system));
     let processor = PROCESSORS.iter().find(|(rust, _)| name.starts_with(rust));
     platform.zip(processor.map(|(_, unity)| *unity)).with_context(|| {
@@ -120,6 +126,7 @@ mod tests {
         assert!(words.contains("Editor: Editor second: enabled: 0"));
         meta::check(package.path()).unwrap();
         assert_eq!(identify(Some("aarch64-apple-darwin")).unwrap().0.editor, Some("OSX"));
+        assert!(identify(Some("aarch64-apple-ios-sim")).is_err());
         assert!(identify(Some("wasm32-unknown-unknown")).is_err());
     }
 }

@@ -21,7 +21,7 @@ namespace Lockstride
         public T this[int index] => Items[index];
 
         /// <summary>For <c>foreach</c>.</summary>
-        public List<T>.Enumerator GetEnumerator() => Items.GetEnumerator();
+        public ListEnumerator<T> GetEnumerator() => new ListEnumerator<T>(Items);
 
         IEnumerator<T> IEnumerable<T>.GetEnumerator() => GetEnumerator();
 

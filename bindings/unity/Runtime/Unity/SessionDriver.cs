@@ -51,6 +51,10 @@ namespace Lockstride.Unity
 
         private void Update()
         {
+            if (Session is { IsDisposed: true })
+            {
+                Stop();
+            }
             try
             {
                 Session?.Update(Time.unscaledTimeAsDouble);

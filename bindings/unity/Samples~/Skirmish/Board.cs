@@ -8,6 +8,10 @@ namespace Lockstride.Samples
 {
     internal sealed class Board
     {
+        /// <summary>What CreatePrimitive needs, and a player's build would strip if nothing named it.</summary>
+        internal static readonly System.Type[] PrimitiveParts =
+            { typeof(MeshFilter), typeof(MeshRenderer), typeof(BoxCollider), typeof(SphereCollider) };
+
         private static readonly Color[] SeatColours = { new Color(0.2f, 0.5f, 1f), new Color(1f, 0.6f, 0.1f) };
 
         private readonly Transform root = new GameObject("Board").transform;

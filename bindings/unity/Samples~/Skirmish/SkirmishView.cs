@@ -70,9 +70,9 @@ namespace Lockstride.Samples
             try
             {
                 Session<Skirmish> opened = open();
+                Driver.Drive(opened);
                 Board fresh = new Board(transform);
                 opened.Sampled += game => fresh.Show(opened, game, selected);
-                Driver.Drive(opened);
                 selected.Clear();
                 (session, board, problem) = (opened, fresh, "");
             }

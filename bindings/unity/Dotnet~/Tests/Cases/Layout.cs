@@ -85,6 +85,19 @@ namespace Lockstride.Tests
         }
 
         [Test]
+        private static void ObjectsMayBeAddedWhileTheyAreGoneThrough()
+        {
+            var objects = new GameObjects<Toy>();
+            ObjectId first = objects.Add(new Toy.Fuse());
+            foreach (GameObject<Toy> fuse in objects)
+            {
+                fuse.Finish();
+                objects.Add(new Toy.Fuse());
+            }
+            Assert.Equal((2, null, objects[1]), (objects.Count, objects.Find(first), objects.Find(objects[1].Id)));
+        }
+
+        [Test]
         private static void WhatCannotBeStoredIsNamed()
         {
             string nothing = null!, broken = "\ud800";

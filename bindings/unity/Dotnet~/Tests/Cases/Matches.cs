@@ -225,6 +225,21 @@ namespace Lockstride.Tests
             table.Finish(host, guest);
         }
 
+        [Test]
+        private static void AStateThatIsRefusedIsListedOnlyThatFarAndIsNeverSaved()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 25);
+            guest.Current!.Total = Toy.RefusedTotal;
+            Assert.Throws<LockstrideException>("would load: the total is absurd", () => guest.Save());
+            table.Until(() => table.Notices<Notice.DesyncReport>(guest).Any());
+            IReadOnlyList<Difference> found = table.Notices<Notice.DesyncReport>(guest).Single().Report.Differences;
+            Assert.Equal($"total  0  {Toy.RefusedTotal}", found[0].ToString());
+            Assert.That(found.Any(difference => difference.Path == "mood"), "what follows the refusal was not read");
+            table.Finish(host, guest);
+        }
+
         private sealed class Forgery<TKind> : Command<Toy>
         {
             internal ulong First;

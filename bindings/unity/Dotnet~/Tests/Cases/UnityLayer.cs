@@ -16,8 +16,17 @@ namespace Lockstride.Tests
         private static void TheDriverEndsItsSessionWithItsObjectOrBeforeAReload()
         {
             using var unity = new HeadlessUnity();
-            foreach (Action<SessionDriver> end in new Action<SessionDriver>[] { driver =>
-                UnityEngine.Object.Destroy(driver.gameObject), _ => AssemblyReloadEvents.Reload() })
+            Action<SessionDriver>[] ends =
+            {
+                driver => UnityEngine.Object.Destroy(driver.gameObject),
+                driver => AssemblyReloadEvents.Reload(),
+                driver =>
+                {
+                    driver.Session!.Disconnect();
+                    HeadlessUnity.Frame(0);
+                },
+            };
+            foreach (Action<SessionDriver> end in ends)
             {
                 SessionDriver driver = HeadlessUnity.Add<SessionDriver>();
                 Session<Toy> replaced =

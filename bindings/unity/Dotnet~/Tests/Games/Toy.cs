@@ -8,6 +8,8 @@ namespace Lockstride.Tests
 
     internal sealed class Toy : Game<Toy.Yard>
     {
+        internal const long RefusedTotal = 1L << 40;
+
         internal static readonly Rules<Toy> Rules = NewRules(1);
 
         internal World World = null!;
@@ -43,6 +45,7 @@ namespace Lockstride.Tests
             Hook?.Invoke("describe", this);
             fields.Field("sight", ref sight);
             fields.Field("total", ref Total);
+            fields.Require(Total != RefusedTotal, "the total is absurd");
             fields.Enum("mood", ref Mood);
             fields.Values("log", Log);
             fields.Field("objects", Objects);

@@ -6,37 +6,45 @@ namespace Lockstride.Tests
 {
     internal sealed class Switchboard : IListener
     {
-        private readonly Queue<Action<ListenerInbox>> arrivals = new Queue<Action<ListenerInbox>>();
+        private readonly Mailbox arrivals = new Mailbox();
         private readonly Dictionary<ulong, Line> lines = new Dictionary<ulong, Line>();
         private ulong lastConnection;
 
+        private enum News { Connected, Message, Closed }
+
         internal int Connections => lines.Count;
 
-        public void Poll(ListenerInbox inbox) => Deliver(arrivals, inbox);
-
-        public void Send(ulong connection, Channel channel, ReadOnlySpan<byte> message)
+        public void Poll(ListenerInbox inbox)
         {
-            byte[] copy = message.ToArray();
-            lines.GetValueOrDefault(connection)?.Arrivals.Enqueue(inbox => inbox.Received(channel, copy));
+            while (arrivals.Take(out News news, out ulong connection, out Channel channel, out Span<byte> message))
+            {
+                switch (news)
+                {
+                    case News.Connected:
+                        inbox.Connected(connection, address: connection);
+                        break;
+                    case News.Message:
+                        inbox.Received(connection, channel, message);
+                        break;
+                    case News.Closed:
+                        inbox.Closed(connection);
+                        break;
+                }
+            }
         }
+
+        public void Send(ulong connection, Channel channel, ReadOnlySpan<byte> message) =>
+            lines.GetValueOrDefault(connection)?.Arrivals.Put(News.Message, connection, channel, message);
 
         public void Close(ulong connection)
         {
             if (lines.Remove(connection, out Line? line))
             {
-                line.Arrivals.Enqueue(inbox => inbox.Closed("the host has hung up"));
+                line.Arrivals.Put(News.Closed, connection);
             }
         }
 
         internal ITransport NewLine() => new Line(this);
-
-        private static void Deliver<T>(Queue<Action<T>> waiting, T inbox)
-        {
-            while (waiting.Count > 0)
-            {
-                waiting.Dequeue()(inbox);
-            }
-        }
 
         private sealed class Line : ITransport
         {
@@ -45,36 +53,78 @@ namespace Lockstride.Tests
 
             internal Line(Switchboard board) => this.board = board;
 
-            internal Queue<Action<TransportInbox>> Arrivals { get; } = new Queue<Action<TransportInbox>>();
+            internal Mailbox Arrivals { get; private set; } = new Mailbox();
 
             public void Connect()
             {
                 Close();
-                ulong opened = connection = ++board.lastConnection;
-                board.lines[opened] = this;
-                board.arrivals.Enqueue(inbox => inbox.Connected(opened, address: opened));
-                Arrivals.Clear();
-                Arrivals.Enqueue(inbox => inbox.Connected());
+                (connection, Arrivals) = (++board.lastConnection, new Mailbox());
+                board.lines[connection] = this;
+                board.arrivals.Put(News.Connected, connection);
+                Arrivals.Put(News.Connected, connection);
             }
 
-            public void Poll(TransportInbox inbox) => Deliver(Arrivals, inbox);
+            public void Poll(TransportInbox inbox)
+            {
+                while (Arrivals.Take(out News news, out _, out Channel channel, out Span<byte> message))
+                {
+                    switch (news)
+                    {
+                        case News.Connected:
+                            inbox.Connected();
+                            break;
+                        case News.Message:
+                            inbox.Received(channel, message);
+                            break;
+                        case News.Closed:
+                            inbox.Closed("the host has hung up");
+                            break;
+                    }
+                }
+            }
 
             public void Send(Channel channel, ReadOnlySpan<byte> message)
             {
-                (ulong from, byte[] copy) = (connection, message.ToArray());
-                if (board.lines.ContainsKey(from))
+                if (board.lines.ContainsKey(connection))
                 {
-                    board.arrivals.Enqueue(inbox => inbox.Received(from, channel, copy));
+                    board.arrivals.Put(News.Message, connection, channel, message);
                 }
             }
 
             public void Close()
             {
-                ulong closed = connection;
-                if (board.lines.Remove(closed))
+                if (board.lines.Remove(connection))
                 {
-                    board.arrivals.Enqueue(inbox => inbox.Closed(closed));
+                    board.arrivals.Put(News.Closed, connection);
                 }
+            }
+        }
+
+        /// <summary>A queue that reuses its memory, so that a session's own garbage can be measured.</summary>
+        private sealed class Mailbox
+        {
+            private readonly Queue<(News, ulong, Channel, int Start, int Length)> items = new(256);
+            private byte[] bytes = new byte[1 << 16];
+            private int used;
+
+            internal void Put(News news, ulong connection, Channel channel = default, ReadOnlySpan<byte> body = default)
+            {
+                used = items.Count == 0 ? 0 : used;
+                if (used + body.Length > bytes.Length)
+                {
+                    Array.Resize(ref bytes, 2 * (used + body.Length));
+                }
+                body.CopyTo(bytes.AsSpan(used));
+                items.Enqueue((news, connection, channel, used, body.Length));
+                used += body.Length;
+            }
+
+            internal bool Take(out News news, out ulong connection, out Channel channel, out Span<byte> body)
+            {
+                bool hasItem = items.TryDequeue(out var item);
+                (news, connection, channel, _, _) = item;
+                body = bytes.AsSpan(item.Start, item.Length);
+                return hasItem;
             }
         }
     }

@@ -35,32 +35,37 @@ namespace Lockstride.Tests
         }
 
         /// <summary>
-        /// The bytes that so many frames of a hosted match allocate, with all that a view reads, at 60 frames a second.
+        /// The bytes that so many frames of a host and its guest allocate, with all that a view reads, at 60 frames a second.
         /// </summary>
         internal static long Garbage(int frames)
         {
-            using Session<March> session =
-                Session.HostOn(March.Rules, new Switchboard(), new March.Plain(), new SessionOptions { Seats = 1 });
+            var board = new Switchboard();
+            using Session<March> host = Session.HostOn(March.Rules, board, new March.Plain());
+            using Session<March> guest = Session.Join(March.Rules, "", new SessionOptions { Transport = board.NewLine() });
+            Session<March>[] sessions = { host, guest };
             var positions = new Vec2[March.Units];
             float[] drawn = new float[2 * March.Units];
             long read = 0, before = 0, firstTick = 0;
-            session.Sampled += game => game.World.ReadPositions(positions);
+            guest.Sampled += game => game.World.ReadPositions(positions);
             for (int frame = -60; frame < frames; frame++)
             {
                 if (frame == 0)
                 {
-                    (before, firstTick) = (GC.GetAllocatedBytesForCurrentThread(), session.Tick);
+                    (before, firstTick) = (GC.GetAllocatedBytesForCurrentThread(), guest.Tick);
                 }
-                session.Update((frame + 60) / 60.0);
-                session.Current?.World.BlendPositions(session.Alpha, drawn);
-                read += session.Events.Count + session.Notices.Count + session.Stats.Loads + session.StatusText.Length;
-                foreach (SeatView seat in session.Seats)
+                foreach (Session<March> session in sessions)
                 {
-                    read += seat.Name.Length;
+                    session.Update((frame + 60) / 60.0);
+                    session.Current?.World.BlendPositions(session.Alpha, drawn);
+                    read += session.Events.Count + session.Notices.Count + session.Stats.Loads + (int)session.Status.Kind;
+                    foreach (SeatView seat in session.Seats)
+                    {
+                        read += seat.Name.Length;
+                    }
                 }
             }
             long garbage = GC.GetAllocatedBytesForCurrentThread() - before;
-            Assert.That(session.Tick - firstTick >= frames / 4 && drawn[0] > 0 && read > 0,
+            Assert.That(guest.Tick - firstTick >= frames / 4 && drawn[0] > 0 && read > 0,
                 "the match was played and drawn");
             // A counter that moves only now and then would hide garbage.
             before = GC.GetAllocatedBytesForCurrentThread();

@@ -35,7 +35,7 @@ namespace UnityEngine
         internal string Name { get; }
 
         public static GameObject CreatePrimitive(PrimitiveType type) =>
-            new GameObject(type.ToString()).AddComponent<Renderer>().gameObject;
+            new GameObject(type.ToString()).AddComponent<MeshRenderer>().gameObject;
 
         public T AddComponent<T>() where T : Component
         {
@@ -76,6 +76,14 @@ namespace UnityEngine
     {
         public Material material { get; set; } = new Material();
     }
+
+    public class MeshRenderer : Renderer { }
+
+    public sealed class MeshFilter : Component { }
+
+    public class BoxCollider : Component { }
+
+    public class SphereCollider : Component { }
 
     public class Material : Object
     {

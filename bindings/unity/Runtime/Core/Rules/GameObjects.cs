@@ -61,8 +61,8 @@ namespace Lockstride
             items.RemoveAll(item => item.IsFinished);
         }
 
-        /// <summary>For <c>foreach</c>, without garbage. To add objects on the way, go by index.</summary>
-        public List<GameObject<TGame>>.Enumerator GetEnumerator() => items.GetEnumerator();
+        /// <summary>For <c>foreach</c>, without garbage. It leaves out the objects that are added on the way.</summary>
+        public ListEnumerator<GameObject<TGame>> GetEnumerator() => new ListEnumerator<GameObject<TGame>>(items);
 
         IEnumerator<GameObject<TGame>> IEnumerable<GameObject<TGame>>.GetEnumerator() => GetEnumerator();
 

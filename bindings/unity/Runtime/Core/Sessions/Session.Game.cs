@@ -60,7 +60,7 @@ namespace Lockstride
         public override Replay Save()
         {
             ulong session = Idle(), file;
-            Span<byte> state = Simulation.Save();
+            byte[] state = Simulation.SaveChecked();
             fixed (byte* data = state)
             {
                 Check(ls_session_save(session, data, (nuint)state.Length, &file));

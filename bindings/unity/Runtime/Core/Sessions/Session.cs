@@ -83,6 +83,9 @@ namespace Lockstride
         /// <summary>Why it can't go on, if it can't.</summary>
         public LockstrideException? Error { get; private set; }
 
+        /// <summary>Whether it has been disposed of or disconnected.</summary>
+        public bool IsDisposed => Handle.IsDisposed;
+
         /// <summary>Its own figures.</summary>
         public Stats Stats { get; private set; }
 

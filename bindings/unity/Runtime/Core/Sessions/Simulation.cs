@@ -56,7 +56,34 @@ namespace Lockstride
         /// <summary>The bytes last until the next use of the fields.</summary>
         internal Span<byte> Save(bool isSpare = false) => Fields.WriteState(Chosen(isSpare).Game);
 
-        internal void List(ReadOnlySpan<byte> bytes, Listing listing) => Read(bytes, listing).Owner.Dispose();
+        /// <summary>A state that has gone wrong may be refused part of the way. Its fields up to there are listed.</summary>
+        internal void List(ReadOnlySpan<byte> bytes, Listing listing)
+        {
+            try
+            {
+                Read(bytes, listing).Owner.Dispose();
+            }
+            catch (Exception error) when (error is not OutOfMemoryException)
+            {
+                listing.EndAll();
+            }
+        }
+
+        /// <summary>The state's bytes, once it is known that they can be loaded.</summary>
+        internal byte[] SaveChecked()
+        {
+            Held held = Chosen(isSpare: false);
+            try
+            {
+                byte[] bytes = Fields.WriteState(held.Game).ToArray();
+                Read(bytes, null).Owner.Dispose();
+                return bytes;
+            }
+            catch (Exception error)
+            {
+                throw LockstrideException.Of(ErrorKind.State, "can't make a save that would load", error);
+            }
+        }
 
         internal void Step(in LsRequest request)
         {

@@ -1,6 +1,7 @@
 // The fields that hold other fields: nested values, objects of registered classes, and lists.
 #nullable enable
 using System.Collections.Generic;
+using System.IO;
 
 namespace Lockstride
 {
@@ -43,7 +44,7 @@ namespace Lockstride
         /// </summary>
         public void Field<T>(string name, T value) where T : class, IState
         {
-            IState present = value ?? throw Malformed(name, "it is null; for an object that may be, use Object");
+            IState present = value ?? throw Missing(name);
             BeginStruct(name);
             present.Describe(this);
             Leave();
@@ -78,12 +79,12 @@ namespace Lockstride
         /// <summary>A list of flags, numbers, vectors, angles, times, ids or enums.</summary>
         public void Values<T>(string name, List<T> list) where T : unmanaged => Items(name, list, DescriberOf<T>(name));
 
-        /// <summary>An array of the same. Reading makes a new one if the length differs.</summary>
+        /// <summary>An array of the same. Reading makes a new one.</summary>
         public void Values<T>(string name, ref T[] array) where T : unmanaged
         {
             Describer<T> describe = DescriberOf<T>(name);
             int count = BeginList(name, array?.Length ?? (IsReading ? 0 : throw Malformed(name, "it is null")));
-            array = array?.Length == count ? array : new T[count];
+            array = IsReading ? new T[count] : array!;
             for (int index = 0; index < count; index++)
             {
                 describe(this, ref array[index]);
@@ -95,7 +96,10 @@ namespace Lockstride
         public void Values(string name, List<string> list) =>
             Items(name, list, (Fields fields, ref string text) => fields.Field(Item, ref text));
 
-        /// <summary>A list of structs with fields of their own.</summary>
+        /// <summary>
+        /// A list of structs with fields of their own. Each is read into its default value, so one that holds a list or an
+        /// object must make it in its description: <c>units ??= new List&lt;UnitId&gt;();</c>.
+        /// </summary>
         public void Structs<T>(string name, List<T> list) where T : struct, IState =>
             Items(name, list, (Fields fields, ref T item) => fields.Field(Item, ref item));
 
@@ -116,7 +120,7 @@ namespace Lockstride
         // A list grows as its items are read, so that a false count costs no memory.
         private void Items<T>(string name, List<T> list, Describer<T> describe)
         {
-            int count = BeginList(name, (list ?? throw Malformed(name, "it is null")).Count);
+            int count = BeginList(name, (list ?? throw Missing(name)).Count);
             if (IsReading)
             {
                 list.Clear();
@@ -137,6 +141,10 @@ namespace Lockstride
             }
             Leave();
         }
+
+        private InvalidDataException Missing(string name) => Malformed(name, IsReading
+            ? "it is null, and is read in place: make it first, as with `??= new` in a struct's description"
+            : "it is null; only Object takes null");
 
         private int BeginList(string name, int count)
         {

@@ -41,7 +41,7 @@ namespace Lockstride
             }
             catch (LockstrideException error)
             {
-                Require(false, $"{name}: {error.Message}");
+                throw Malformed(name, error.Message);
             }
         }
 
@@ -62,7 +62,7 @@ namespace Lockstride
             }
             catch (LockstrideException error)
             {
-                Require(false, $"{name}: {error.Message}");
+                throw Malformed(name, error.Message);
             }
         }
     }

@@ -8,7 +8,8 @@ namespace Lockstride
 {
     /// <summary>
     /// Is given the fields of an <see cref="IState"/>. It takes no float, as their arithmetic differs between machines.
-    /// Only the order of the fields is stored; their names are for errors and desync reports.
+    /// Only the order of the fields is stored; their names are for errors and desync reports. Lists, and objects given to <c>Field</c>,
+    /// are read in place, so they must be their holder's own and never a shared one.
     /// </summary>
     public sealed partial class Fields
     {
@@ -41,8 +42,7 @@ namespace Lockstride
         /// </summary>
         public void Require(bool condition, string reason)
         {
-            // A state that has gone wrong is just what a listing is for.
-            if (!condition && IsReading && listing == null)
+            if (!condition && IsReading)
             {
                 throw Malformed(null, reason);
             }

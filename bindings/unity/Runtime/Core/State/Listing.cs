@@ -86,6 +86,14 @@ namespace Lockstride
             Handle.Check(ls_listing_end(Handle.Value));
         }
 
+        internal void EndAll()
+        {
+            while (groups.Count > 0)
+            {
+                End();
+            }
+        }
+
         internal List<Difference> Differences(Listing other, uint limit)
         {
             uint count;

@@ -1,4 +1,5 @@
 // Something that acts on every tick until it is finished.
+// Unity warns of a file that has the name of one of its own classes.
 #nullable enable
 
 namespace Lockstride
