@@ -62,6 +62,10 @@ async function run(canvas) {
   addEventListener("error", ({ error }) => {
     if (error instanceof WebAssembly.RuntimeError) fail(STOPPED, error);
   });
+  // These are the game's keys for help and for groups, not the browser's for help and for tabs.
+  canvas.addEventListener("keydown", (event) => {
+    if (event.key === "F1" || (event.altKey && event.code.startsWith("Digit"))) event.preventDefault();
+  });
   await game.start(canvas, location.href, probe(canvas));
   element("main").hidden = element("button").hidden;
   canvas.focus();

@@ -2,12 +2,18 @@
 
 #![cfg(target_family = "wasm")]
 
-use archers_window::{App, Launch, Observer, Options};
+use archers_window::{App, Follower, Launch, Observer, Options};
 use eframe::{WebGlContextOption, WebOptions, WebRunner};
 use js_sys::Function;
 use lockstride::net::RelayUrl;
 use wasm_bindgen::prelude::*;
-use web_sys::{HtmlCanvasElement, Url};
+use web_sys::{HtmlCanvasElement, Url, UrlSearchParams};
+
+#[wasm_bindgen]
+extern "C" {
+    #[wasm_bindgen(catch, js_namespace = history, js_name = replaceState)]
+    fn replace_state(state: JsValue, title: &str, link: &str) -> Result<(), JsValue>;
+}
 
 /// Runs the game in `canvas`. `link` is the page's address; `probe` is told the window's state.
 ///
@@ -34,12 +40,33 @@ fn options(link: &str) -> Result<Options, JsValue> {
         Some(invite) => Launch::Join(invite),
         None => Launch::Menu,
     };
+    let relay = url.map(|url| url.with_room("").to_string());
     Ok(Options {
         launch,
         name: query.get("name"),
-        relay: url.map(|url| url.with_room("").to_string()),
         autopilot: query.has("autopilot"),
+        follower: relay.clone().map(|relay| address_bar(relay, query)),
+        relay,
         ..Options::default()
+    })
+}
+
+/// Keeps the room's invite in the address bar, to be copied, and so that a reload returns to it.
+fn address_bar(relay: String, query: UrlSearchParams) -> Follower {
+    query.delete("name");
+    Box::new(move |launch| {
+        query.delete("watch");
+        if matches!(launch, Launch::Watch(_)) {
+            query.set("watch", "");
+        }
+        let query = String::from(query.to_string());
+        let mark = if query.is_empty() { "" } else { "?" };
+        let show = |link| replace_state(JsValue::NULL, "", &format!("{link}{mark}{query}"));
+        // A browser refuses another relay's invite there.
+        let _ = match &launch {
+            Launch::Join(invite) | Launch::Watch(invite) => show(invite).or_else(|_| show(&relay)),
+            _ => show(&relay),
+        };
     })
 }
 

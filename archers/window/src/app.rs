@@ -12,7 +12,7 @@ use crate::platform::{Opened, Storage};
 use crate::play::Play;
 use crate::probe::Probe;
 use crate::venue::{Plan, Venue};
-use crate::{Launch, Options, theme};
+use crate::{Follower, Launch, Options, theme};
 
 /// How often a hidden window still plays its part in a match.
 const HIDDEN_FRAME: Duration = Duration::from_millis(25);
@@ -25,6 +25,7 @@ pub struct App {
     /// The menu is on while there is none.
     play: Option<Play>,
     probe: Option<Probe>,
+    follower: Option<Follower>,
     started: Instant,
 }
 
@@ -42,7 +43,7 @@ impl App {
 
     fn with_storage(context: &Context, options: Options, storage: Storage) -> Self {
         theme::apply(context);
-        let Options { launch, name, relay, autopilot, probe } = options;
+        let Options { launch, name, relay, autopilot, probe, follower } = options;
         let home = Home::new(storage, name, relay, autopilot);
         let (menu, probe) = (Menu::new(&home), probe.map(Probe::new));
         let mut app = Self {
@@ -51,6 +52,7 @@ impl App {
             menu,
             play: None,
             probe,
+            follower,
             started: Instant::now(),
         };
         let plan = match launch {
@@ -68,11 +70,19 @@ impl App {
         let was_playing = self.play.take().is_some();
         self.home.problem = None;
         self.home.store_profile();
+        let is_watching = matches!(go, Go::Play(Plan::Watch(_)));
         if let Go::Play(plan) = go {
             match Venue::open(plan, &mut self.home) {
                 Ok(venue) => self.play = Some(Play::new(venue)),
                 Err(error) => self.home.complain(error),
             }
+        }
+        if let Some(follower) = &mut self.follower {
+            follower(match self.play.as_ref().and_then(|play| play.venue.session().invite()) {
+                Some(invite) if is_watching => Launch::Watch(invite.into()),
+                Some(invite) => Launch::Join(invite.into()),
+                None => Launch::Menu,
+            });
         }
         if was_playing || self.play.is_some() {
             self.home.field.reset();

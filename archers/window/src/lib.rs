@@ -44,6 +44,9 @@ pub enum Launch {
 /// Is given the window's state as one JSON object, a few times a second, for tests.
 pub type Observer = Box<dyn FnMut(&str)>;
 
+/// Is given what would bring a new window to where this one now is: a room, or the menu.
+pub type Follower = Box<dyn FnMut(Launch)>;
+
 /// How the window starts.
 #[derive(Default)]
 pub struct Options {
@@ -57,4 +60,6 @@ pub struct Options {
     pub autopilot: bool,
     /// Who is told what the window shows.
     pub probe: Option<Observer>,
+    /// Who is told when it enters or leaves a room.
+    pub follower: Option<Follower>,
 }

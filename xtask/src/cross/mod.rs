@@ -10,9 +10,9 @@ use anyhow::{Context, Result, bail};
 use clap::ValueEnum;
 
 use self::results::{Pins, Results};
-use crate::{Verdict, programs};
 use crate::shell::{self, Run};
 use crate::toolchain::{self, AARCH64, MACOS, WASM32, WINDOWS};
+use crate::{Verdict, programs};
 
 /// Library crates that build C, which would need each target's own C compiler, or that need a newer
 /// Rust than the one with these targets.
@@ -86,7 +86,9 @@ impl Target {
         match self {
             Self::Native => {
                 let debug = programs::debug(WORKLOADS, WORKLOADS)?;
-                for (build, program) in [("debug", debug), ("release", programs::release(WORKLOADS)?)] {
+                for (build, program) in
+                    [("debug", debug), ("release", programs::release(WORKLOADS)?)]
+                {
                     let name = format!("{} {build}", std::env::consts::ARCH);
                     for kernel in [native_kernel()?, "scalar"] {
                         runs.push(run_once(&name, kernel, Command::new(&program))?);

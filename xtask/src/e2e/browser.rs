@@ -69,13 +69,18 @@ pub(super) fn websocket(args: &Args) -> Result<Card> {
 pub(super) fn reload(args: &Args) -> Result<Card> {
     let mut card = Card::new("reload: the page is loaded anew in a match");
     let (mut chromium, room) = args.start()?;
-    chromium.open(&format!("{}?autopilot&probe", room.invite))?;
+    chromium.open(&format!("{}?autopilot&probe&name=Ada", room.invite))?;
     let before = reach(&mut chromium, TICK_RATE)?;
     chromium.call("Page.reload", json!({}))?;
     let is_back = |it: &Value| {
         it["born"] != before["born"] && (tick(it) > tick(&before) || it["error"].is_string())
     };
     let after = chromium.until("the match", REPORT, is_back)?;
+    let address = chromium.until("its address", "location.href", Value::is_string)?;
+    card.holds(
+        "its address is the invite, with no name",
+        address == format!("{}?autopilot=&probe=", room.invite),
+    );
     card.holds("it is back in the match", after["error"].is_null());
     card.holds("in the same seat", after["seat"].is_u64() && after["seat"] == before["seat"]);
     Ok(card)

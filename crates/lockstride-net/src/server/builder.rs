@@ -100,7 +100,8 @@ impl RelayServerBuilder {
         self
     }
 
-    /// Serves the files in this folder to browsers, and its `index.html` at every invite.
+    /// Serves the files in this folder to browsers, and its `index.html` at every invite. It
+    /// must not hold the relay's keys.
     ///
     /// Without a CA's certificate the URL starts with `http://`, and the relay serves only this
     /// machine, unless [unencrypted play is allowed](Self::allow_unencrypted).

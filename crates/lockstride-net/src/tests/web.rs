@@ -149,13 +149,23 @@ fn nothing_hidden_or_outside_the_folder_is_served() {
     fs::write(game.path().join(".env"), "secret").unwrap();
     fs::create_dir(game.path().join("sub")).unwrap();
     #[cfg(unix)]
-    std::os::unix::fs::symlink(outside.path(), game.path().join("link")).unwrap();
+    for (target, link) in [(outside.path(), "link"), (".env".as_ref(), "config")] {
+        std::os::unix::fs::symlink(target, game.path().join(link)).unwrap();
+    }
     let echo = EchoServer::with(builder(&game), ANY_PORT);
     let absolute = outside.path().display().to_string().replace(' ', "%20");
     let ups =
         ["/../", "/%2e%2e%2f", "/sub/../../", "/sub%5c..%5c..%5c"].map(|up| format!("{up}{name}"));
-    let others =
-        ["/.env", "/link", "/sub", "/sub/", "/index.html%00", "/%ff", &format!("/{absolute}")];
+    let others = [
+        "/.env",
+        "/link",
+        "/config",
+        "/sub",
+        "/sub/",
+        "/index.html%00",
+        "/%ff",
+        &format!("/{absolute}"),
+    ];
     for path in ups.iter().map(String::as_str).chain(others) {
         assert_eq!(status(&echo.get(path)), "404", "{path}");
     }

@@ -3,6 +3,7 @@
 //! Files are read as they are asked for, so a new build needs no restart, and on other threads, so
 //! a slow disk delays no turn.
 
+use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -62,12 +63,13 @@ impl WebFolder {
         }
     }
 
-    /// Opens an ordinary file, unless a link leads out of the folder to it.
+    /// Opens an ordinary file, unless a link leads to one that is hidden or outside the folder.
     fn find(&self, relative: &Path) -> Option<Found> {
         let root = self.0.canonicalize().ok()?;
         let path = root.join(relative).canonicalize().ok()?;
-        let file =
-            File::open(Some(path).filter(|it| it.starts_with(root) && it.is_file())?).ok()?;
+        let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+        let is_open_to_all = !path.strip_prefix(root).ok()?.iter().any(is_hidden);
+        let file = File::open(Some(path).filter(|it| is_open_to_all && it.is_file())?).ok()?;
         Some(Found { metadata: file.metadata().ok()?, file })
     }
 }
