@@ -67,7 +67,7 @@ impl App {
 
     fn go(&mut self, go: Go) {
         // The old match ends first, so that its port, its seat and its recording are free.
-        let was_playing = self.play.take().is_some();
+        self.play = None;
         self.home.problem = None;
         self.home.store_profile();
         let is_watching = matches!(go, Go::Play(Plan::Watch(_)));
@@ -84,10 +84,8 @@ impl App {
                 None => Launch::Menu,
             });
         }
-        if was_playing || self.play.is_some() {
-            self.home.field.reset();
-            self.menu.reset(&self.home);
-        }
+        self.home.field.reset();
+        self.menu.reset(&self.home);
     }
 
     fn take_file(&mut self, opened: Opened) {

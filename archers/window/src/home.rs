@@ -20,7 +20,7 @@ pub(crate) struct Home {
     pub(crate) smoothing: Smoothing,
     /// What last went wrong, as a sentence.
     pub(crate) problem: Option<String>,
-    /// None if the stored profile must stay as it is, as when a newer game wrote it.
+    /// None if the stored profile must stay as it is, because a newer game wrote it.
     stored_profile: Option<Profile>,
     opening: Option<Pending<Result<Opened, String>>>,
 }
@@ -32,11 +32,11 @@ impl Home {
         relay: Option<String>,
         autopilot: bool,
     ) -> Self {
-        let stored = storage.profile().map_or(Some(Profile::default()), |it| stored::read(&it));
-        let mut profile = stored.clone().unwrap_or_default();
+        let text = storage.profile().unwrap_or_default();
+        let mut profile: Profile = stored::read(&text).unwrap_or_default();
         profile.name = name.unwrap_or(profile.name);
         Self {
-            stored_profile: stored.map(|_| profile.clone()),
+            stored_profile: (!stored::is_newer(&text)).then(|| profile.clone()),
             profile,
             storage,
             field: Battlefield::default(),

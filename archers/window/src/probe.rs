@@ -37,6 +37,7 @@ pub(crate) struct Probe {
 /// A frame that has caught up or sought.
 #[derive(Serialize)]
 struct BusyFrame {
+    is_behind: bool,
     ticks: u64,
     update_ms: f64,
     /// Until the next frame, so with all drawing.
@@ -140,8 +141,10 @@ impl Probe {
         let is_behind =
             matches!(session.status(), Status::CatchingUp { .. } | Status::Seeking { .. });
         if is_behind || ticks > session.stats().tick_rate.into() {
-            self.last_busy =
-                Some((BusyFrame { ticks, update_ms: ms(update_time), frame_ms: 0.0 }, now));
+            self.last_busy = Some((
+                BusyFrame { is_behind, ticks, update_ms: ms(update_time), frame_ms: 0.0 },
+                now,
+            ));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use archers_rules::Colour;
 use lockstride::limits::MAX_NAME_BYTES;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
@@ -54,6 +54,26 @@ pub(crate) fn write(content: &impl Serialize) -> String {
 
 /// None if it is damaged, or a newer game's.
 pub(crate) fn read<T: DeserializeOwned>(text: &str) -> Option<T> {
-    let read: Versioned<T> = serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()?;
-    (read.version <= VERSION).then_some(read.content)
+    parse(text).filter(|read| read.version <= VERSION).map(|read| read.content)
+}
+
+pub(crate) fn is_newer(text: &str) -> bool {
+    parse::<IgnoredAny>(text).is_some_and(|read| read.version > VERSION)
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Option<Versioned<T>> {
+    serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_version_reads_and_a_newer_one_is_told_from_damage() {
+        let first = r#"{"version":1,"name":"Ann","colour":"Red"}"#;
+        assert_eq!(read(first), Some(Profile { name: "Ann".into(), colour: Some(Colour::Red) }));
+        let newer = r#"{"version":2,"name":["Ann"]}"#;
+        assert_eq!([first, newer, "", "{"].map(is_newer), [false, true, false, false]);
+    }
 }

@@ -8,7 +8,7 @@ use eframe::egui::{
 };
 
 use crate::probe::Probe;
-use crate::theme;
+use crate::{platform, theme};
 
 const LABEL_WIDTH: f32 = 76.0;
 
@@ -160,6 +160,9 @@ pub(crate) fn name_field(ui: &mut Ui, name: &mut String) -> Response {
 
 /// A button that copies `text`, and says for a moment that it has.
 pub(crate) fn copy_button(ui: &mut Ui, label: &str, text: &str) {
+    if !platform::can_copy() {
+        return note(ui, "Copy the invite from the address bar.");
+    }
     let (id, now) = (Id::unique(label), ui.input(|input| input.time));
     let is_fresh = ui.data(|data| data.get_temp::<f64>(id)).is_some_and(|at| now - at < 2.0);
     let button = Button::new(if is_fresh { "Copied" } else { label }).min_size(vec2(128.0, 0.0));

@@ -19,10 +19,10 @@ const SPARE_SECONDS: u64 = 8;
 #[group(id = "catch_up")]
 pub(super) struct Args {
     /// The soldiers of the match to catch up with
-    #[arg(long, value_name = "N", default_value_t = 10_000)]
+    #[arg(long, value_name = "N", default_value_t = 50_000)]
     units: u32,
     /// How long the window is stopped for
-    #[arg(long, value_name = "SECONDS", default_value_t = 5)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 8)]
     #[arg(value_parser = clap::value_parser!(u64).range(2..=25))]
     stop: u64,
 }
@@ -49,12 +49,17 @@ pub(super) fn run(&Args { units, stop }: &Args) -> Result<Card> {
     let number = |frame: &Value, key: &str| frame[key].as_f64().unwrap_or(f64::NAN);
     let earlier = before["catch_up"].as_array().map_or(0, Vec::len);
     let frames = after["catch_up"].as_array().into_iter().flatten().skip(earlier);
-    let frames: Vec<_> =
-        frames.filter(|it| number(it, "frame_ms") < (stop * 1000) as f64).collect();
+    let mut frames: Vec<_> = frames.collect();
+    let stopped = frames.iter().position(|it| number(it, "frame_ms") >= (stop * 1000) as f64);
+    stopped.map(|index| frames.remove(index));
     let column = |key| frames.iter().map(move |frame| number(frame, key));
     let (ticks_run, update_ms) = (column("ticks").sum::<f64>(), column("update_ms").sum::<f64>());
-    card.at_least("frames drawn while catching up", frames.len() as f64, 1.0);
-    card.note("ticks that they ran", ticks_run);
+    let behind = frames.iter().filter(|it| it["is_behind"] == true).count();
+    card.at_least("frames drawn while still behind", behind as f64, 1.0);
+    // A slower machine runs fewer in a frame, so its speed can't fail this.
+    let most = (stop * TICK_RATE * 3 / 4) as f64;
+    card.at_most("most ticks in one frame", column("ticks").fold(0.0, f64::max), most);
+    card.note("ticks in all such frames", ticks_run);
     card.note("a tick, ms", update_ms / ticks_run);
     card.note("the longest update, ms", column("update_ms").fold(0.0, f64::max));
     card.note("the longest frame, with drawing, ms", column("frame_ms").fold(0.0, f64::max));

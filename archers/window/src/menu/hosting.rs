@@ -15,6 +15,7 @@ pub(super) struct Hosting {
     advertised: String,
     relay: String,
     room: String,
+    pub(super) has_spectators: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,11 +32,17 @@ impl Hosting {
             port: 7000,
             advertised: String::new(),
             relay: home.relay.clone().unwrap_or_default(),
-            room: format!("field-{:06}", random_seed() % 1_000_000),
+            room: unguessable_room(),
+            has_spectators: true,
         }
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
+        let spectators = [(true, "Anyone with the invite"), (false, "Nobody")];
+        widgets::row(ui, "Watching", |ui| {
+            widgets::choice(ui, &mut self.has_spectators, spectators);
+            widgets::note(ui, "Spectators see through the fog.");
+        });
         let reaches = [
             (Reach::ThisMachine, "This machine only"),
             (Reach::OtherMachines, "Other machines too"),
@@ -64,7 +71,8 @@ impl Hosting {
         widgets::row(ui, "", |ui| widgets::note(ui, note));
     }
 
-    pub(super) fn site(&self) -> Result<Site, String> {
+    /// A room on a relay may outlast its maker, so the next one gets another name.
+    pub(super) fn take_site(&mut self) -> Result<Site, String> {
         let here =
             |address, advertised| Site::Here(Hosted { address, advertised, keys: Vec::new() });
         Ok(match self.reach {
@@ -75,8 +83,13 @@ impl Hosting {
             }
             Reach::Relay => {
                 let relay = self.relay.parse::<RelayUrl>().map_err(|error| error.to_string())?;
-                Site::Relay(relay.with_room(self.room.trim()))
+                let room = std::mem::replace(&mut self.room, unguessable_room());
+                Site::Relay(relay.with_room(room.trim()))
             }
         })
     }
+}
+
+fn unguessable_room() -> String {
+    format!("{:016x}", random_seed())
 }

@@ -48,8 +48,9 @@ impl Menu {
         self.hosting.show(ui);
         let setup = self.planner.setup().ok();
         self.show_foot(ui, home, "Open the lobby", setup.is_some()).then_some(())?;
-        let (site, seats) = (home.check(self.hosting.site())?, self.planner.seats());
-        Some(Plan::Host(Room { site, setup: setup?, seats, pacing: self.arrangement.pacing }))
+        let (site, seats) = (home.check(self.hosting.take_site())?, self.planner.seats());
+        let (pacing, has_spectators) = (self.arrangement.pacing, self.hosting.has_spectators);
+        Some(Plan::Host(Room { site, setup: setup?, seats, pacing, has_spectators }))
     }
 
     fn show_terms(&mut self, ui: &mut Ui, home: &mut Home) {

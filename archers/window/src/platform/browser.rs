@@ -19,8 +19,8 @@ pub(crate) const CAN_HOST: bool = false;
 
 const PROFILE: &str = "archers.profile";
 const TICKET: &str = "archers.ticket";
-const KEPT_REPLAYS: usize = 5;
-const MAX_RECORDING_BYTES: usize = 128 << 20;
+/// For a dropped file, for a recording, and for all earlier recordings together.
+const MAX_BYTES: usize = 128 << 20;
 
 pub(crate) struct Storage {
     /// The newest first.
@@ -28,7 +28,11 @@ pub(crate) struct Storage {
 }
 
 /// A ticket belongs to its tab: it outlasts a reload, and no other tab takes its seat.
-pub(crate) struct TicketSlot(web_sys::Storage);
+pub(crate) struct TicketSlot {
+    storage: web_sys::Storage,
+    /// Until it has stored one, the tab's ticket is an earlier match's.
+    is_filled: bool,
+}
 
 #[derive(Clone)]
 pub(crate) struct Recording {
@@ -44,6 +48,11 @@ pub(crate) fn host(
     Err(SessionError::Host("a browser can only make a room on a relay".into()))
 }
 
+/// Only a secure page may write to the clipboard.
+pub(crate) fn can_copy() -> bool {
+    web_sys::window().is_some_and(|window| window.is_secure_context())
+}
+
 /// A page has no paths, so this only says what to drop on it.
 pub(crate) fn file_field(ui: &mut Ui, _: &mut Home, _: &mut String, what: &str, _: Wanted) {
     widgets::note(ui, format!("Or drop {what} on this page."));
@@ -56,14 +65,22 @@ pub(crate) fn open_dropped(
     let (pending, finish) = Pending::new();
     wasm_bindgen_futures::spawn_local(async move {
         let name = file.path().display().to_string();
-        let opened = file.bytes_async().await.and_then(|bytes| match wanted {
+        let bytes = match file.web_file() {
+            Some(file) if file.size() > MAX_BYTES as f64 => {
+                Err("a page opens up to 128 MiB".into())
+            }
+            _ => file.bytes_async().await,
+        };
+        let opened = bytes.and_then(|bytes| match wanted {
             Wanted::Replay => {
                 Replay::from_bytes(bytes).map(Opened::Replay).map_err(|it| it.to_string())
             }
-            Wanted::Map => match Map::parse(&String::from_utf8_lossy(&bytes)) {
-                Ok(map) => Ok(Opened::Map(NamedMap { name: name.clone(), map })),
-                Err(error) => Err(error.to_string()),
-            },
+            Wanted::Map => {
+                match Map::parse(str::from_utf8(&bytes).map_err(|_| "this is no Moving AI map")?) {
+                    Ok(map) => Ok(Opened::Map(NamedMap { name: name.clone(), map })),
+                    Err(error) => Err(error.to_string()),
+                }
+            }
         });
         finish(opened.map_err(|error| format!("{name}: {error}")));
     });
@@ -86,18 +103,22 @@ impl Storage {
 
     pub(crate) fn new_ticket(&self) -> io::Result<TicketSlot> {
         let storage = web_sys::window().and_then(|window| window.session_storage().ok()?);
-        storage.map(TicketSlot).ok_or_else(no_storage)
+        storage.map(|storage| TicketSlot { storage, is_filled: false }).ok_or_else(no_storage)
     }
 
     pub(crate) fn orphaned_ticket(&self) -> Option<(String, TicketSlot)> {
         let slot = self.new_ticket().ok()?;
-        Some((slot.0.get_item(TICKET).ok()??, slot))
+        Some((slot.storage.get_item(TICKET).ok()??, TicketSlot { is_filled: true, ..slot }))
     }
 
     pub(crate) fn new_recording(&mut self) -> io::Result<Recording> {
         let recording = Recording { bytes: Arc::default(), started: Instant::now() };
-        self.recordings.retain(|it| it.with_bytes(|bytes| !bytes.is_empty()));
-        self.recordings.truncate(KEPT_REPLAYS - 1);
+        let mut total = 0;
+        self.recordings.retain(|it| {
+            let length = it.with_bytes(|bytes| bytes.len());
+            total += length;
+            length > 0 && total <= MAX_BYTES
+        });
         self.recordings.push_front(recording.clone());
         Ok(recording)
     }
@@ -115,18 +136,19 @@ impl Storage {
     }
 
     pub(crate) fn about_replays(&self) -> String {
-        format!("The last {KEPT_REPLAYS} matches are kept until this page is closed.")
+        "The newest 128 MiB of matches are kept until this page is closed.".into()
     }
 }
 
 impl TicketSlot {
     pub(crate) fn store(&mut self, text: &str) -> io::Result<()> {
-        self.0.set_item(TICKET, text).map_err(|_| no_storage())
+        self.is_filled = true;
+        self.storage.set_item(TICKET, text).map_err(|_| no_storage())
     }
 
     pub(crate) fn discard(self) {
         // One that stays is refused by its relay, and discarded then.
-        let _ = self.0.remove_item(TICKET);
+        let _ = self.is_filled.then(|| self.storage.remove_item(TICKET));
     }
 }
 
@@ -151,7 +173,7 @@ impl Recording {
 impl Write for Recording {
     fn write(&mut self, more: &[u8]) -> io::Result<usize> {
         self.with_bytes(|bytes| match bytes.len() + more.len() {
-            ..=MAX_RECORDING_BYTES => bytes.write(more),
+            ..=MAX_BYTES => bytes.write(more),
             _ => Err(io::Error::other("a page keeps up to 128 MiB of a match")),
         })
     }

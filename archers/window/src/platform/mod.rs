@@ -12,7 +12,9 @@ use lockstride::world::map::Map;
 
 #[cfg(not(target_family = "wasm"))]
 pub use system::open_window;
-pub(crate) use system::{CAN_HOST, Recording, Storage, TicketSlot, file_field, host, open_dropped};
+pub(crate) use system::{
+    CAN_HOST, Recording, Storage, TicketSlot, can_copy, file_field, host, open_dropped,
+};
 
 /// The result of work that goes on beside the frames.
 pub(crate) struct Pending<T>(Receiver<T>);

@@ -71,6 +71,7 @@ impl Lobby {
                     } else if self.planner.show(ui, home, roster.is_owner(), |_, _| ()) {
                         self.propose(session, home);
                     }
+                    session.setup().into_iter().for_each(|setup| show_oddities(ui, setup));
                     chat.show_whole(ui, session, 104.0);
                 });
             });
@@ -134,6 +135,17 @@ impl Lobby {
         };
         ui.add(Label::new(RichText::new(text).weak()).truncate());
         leaves.then_some(Go::Menu)
+    }
+}
+
+/// What another program may have put into a setup, and the planner has no line for.
+fn show_oddities(ui: &mut Ui, setup: &Setup) {
+    let limit =
+        setup.tick_limit().map(|it| format!("The match ends after {} ticks.", words::count(it)));
+    let placed = (setup.placed() > 0)
+        .then(|| format!("The owner has placed {} more soldiers.", setup.placed()));
+    for oddity in limit.into_iter().chain(placed) {
+        ui.colored_label(theme::GOLD, oddity);
     }
 }
 

@@ -18,6 +18,7 @@ pub(crate) struct Room {
     pub(crate) setup: Setup,
     pub(crate) seats: u8,
     pub(crate) pacing: Pacing,
+    pub(crate) has_spectators: bool,
 }
 
 pub(crate) enum Site {
@@ -55,10 +56,11 @@ impl Orphan {
 
 impl Online {
     pub(super) fn host(room: Room, home: &mut Home) -> Result<Self, SessionError> {
-        let Room { site, setup, seats, pacing } = room;
+        let Room { site, setup, seats, pacing, has_spectators } = room;
         let (builder, recording) = builder(home);
         // An owner is ready by starting the match.
-        let builder = builder.seats(seats).pacing(pacing).start_at(0).ready(true);
+        let builder =
+            builder.seats(seats).pacing(pacing).spectators(has_spectators).start_at(0).ready(true);
         let (session, hosted) = match site {
             Site::Here(mut hosted) => (platform::host(builder, &mut hosted, setup)?, Some(hosted)),
             Site::Relay(url) => (builder.create(url, setup)?, None),
@@ -109,9 +111,13 @@ impl Online {
 
     /// Whether it is out of the room in a way that leaves its seat to come back to.
     pub(crate) fn can_rejoin(&self) -> bool {
+        use Refusal::{Draining, Limit, NoDonor};
         use SessionError::{Lost, Refused, Unreachable};
         let is_out = match self.session.error() {
-            Some(error) => matches!(error, Lost(_) | Unreachable(_) | Refused(Refusal::NoDonor)),
+            Some(error) => matches!(
+                error,
+                Lost(_) | Unreachable(_) | Refused(NoDonor | Limit { .. } | Draining)
+            ),
             None => self.session.status() == Status::Connecting,
         };
         is_out && self.slot.is_some() && self.stored_token.is_some()

@@ -52,6 +52,10 @@ pub(crate) fn host(
     Ok(session)
 }
 
+pub(crate) fn can_copy() -> bool {
+    true
+}
+
 /// A field for a file's path, which opens it.
 pub(crate) fn file_field(
     ui: &mut Ui,
