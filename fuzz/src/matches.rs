@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use lockstride::{Audience, Pacing, Route, Seat, SeatToken, Session, SlowMachine};
 use lockstride_proto::{
-    Address, Channel, ConnectionId, Limits, ListenerEvent, MAX_DATAGRAM_BYTES,
-    MAX_STREAM_MESSAGE_BYTES, PeerOutput, Relay, RelayOutput, TransportError, TransportEvent,
+    Address, Channel, ConnectionId, ListenerEvent, MAX_DATAGRAM_BYTES, MAX_STREAM_MESSAGE_BYTES,
+    PeerOutput, Relay, RelayLimits, RelayOutput, TransportError, TransportEvent,
 };
 
 use crate::game::{Tally, glitch};
@@ -317,7 +317,7 @@ impl Machine<'_> {
 
 /// Its limits are low enough for a short script to reach.
 fn new_relay(life: u8) -> Relay {
-    let mut limits = Limits::default();
+    let mut limits = RelayLimits::default();
     (limits.rooms, limits.rooms_per_address, limits.spectators_per_room) = (3, 2, 2);
     (limits.password_tries_per_address, limits.turn_window_bytes) = (2, 4096);
     limits.command_bytes_per_second = 8192;

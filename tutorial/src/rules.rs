@@ -171,7 +171,7 @@ impl Towers {
                 continue;
             }
             let in_range =
-                self.creeps.iter_mut().filter(|(_, c)| c.at.is_within(RANGE, cell.centre()));
+                self.creeps.iter_mut().filter(|(_, c)| c.at.is_within(cell.centre(), RANGE));
             let Some((id, creep)) = in_range.max_by_key(|(_, creep)| creep.next_cell) else {
                 continue;
             };

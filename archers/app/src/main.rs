@@ -17,10 +17,11 @@ mod scenario;
 mod seat_file;
 mod window;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use lockstride::net::RelayUrl;
 
 use crate::window::Start;
@@ -51,6 +52,11 @@ enum Mode {
     Watch(window::Invite),
     /// Shows a recorded match, checks it, or goes to one of its ticks
     Replay(replay::Args),
+    /// Prints a script that completes these commands in a shell
+    Completions {
+        /// The shell that reads it
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The exit status for bad input or usage.
@@ -64,6 +70,7 @@ fn main() -> ExitCode {
         Some(Mode::Replay(args)) => replay::run(&args, &window),
         Some(Mode::Join(args)) => enter(args.invite, Start::Join, &window),
         Some(Mode::Watch(args)) => enter(args.invite, Start::Watch, &window),
+        Some(Mode::Completions { shell }) => print_completions(shell).map(|()| Vec::new()),
         None => window::open(Start::Menu, &window).map(|()| Vec::new()).or_else(|why| {
             eprintln!("Archers can't open its window, as {why}, so it runs `archers battle`.");
             battle::run(&battle::Args::parse_from(["battle"]))
@@ -80,6 +87,13 @@ fn main() -> ExitCode {
             ExitCode::from(BAD_INPUT)
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    // Into memory first, as the generator panics on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "archers", &mut script);
+    Ok(std::io::stdout().write_all(&script)?)
 }
 
 fn enter(invite: String, start: fn(String) -> Start, args: &window::Args) -> Result<Vec<String>> {

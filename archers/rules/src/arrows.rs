@@ -79,7 +79,7 @@ impl Battle {
             let Some((at, velocity)) = self.motion(victim) else { continue };
             // The victim walks on until the landing, so long ticks make no more misses.
             let reach = self.units.kind(victim).traits().radius + TOLERANCE;
-            if (at + velocity * left).is_within(reach, to) {
+            if (at + velocity * left).is_within(to, reach) {
                 self.hurt(victim, damage);
             }
         }

@@ -67,7 +67,7 @@ impl Game for Battle {
 
     fn start(start: &Start<Self>) -> Result<Self, SetupError> {
         let mut battle = Self {
-            world: World::with_limits(&start.setup().map, start.setup().path_limits()),
+            world: World::with_path_budget(&start.setup().map, start.setup().path_budget()),
             units: Units::default(),
             arrows: Arrows::default(),
             sides: Vec::new(),

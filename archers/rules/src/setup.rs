@@ -1,7 +1,7 @@
 //! What is fixed for a match.
 
 use lockstride::world::map::Map;
-use lockstride::world::nav::Limits;
+use lockstride::world::nav::PathBudget;
 use lockstride::{Seat, SetupError, Vec2};
 use serde::{Deserialize, Serialize};
 
@@ -74,8 +74,8 @@ impl Setup {
     }
 
     /// The largest armies cover so much ground that the default limits would keep them waiting for a way.
-    pub(crate) fn path_limits(&self) -> Limits {
-        let least = Limits::default();
+    pub(crate) fn path_budget(&self) -> PathBudget {
+        let least = PathBudget::default();
         least
             .with_nodes_per_tick(least.nodes_per_tick().max(self.soldiers / 8))
             .with_field_bytes(least.field_bytes().max(u64::from(self.soldiers) * 400))

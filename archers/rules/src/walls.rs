@@ -65,7 +65,7 @@ impl Battle {
         let enemies = Filter::ANY.enemies_of(team).layers(SOLDIERS);
         self.sides[seat.index()].walls < MAX_BLOCKS
             && (y0..y1).all(|y| (x0..x1).all(|x| !world.terrain().is_wall(x, y)))
-            && self.sides.iter().all(|side| !side.site.is_within(KEEPS_BEYOND, centre))
+            && self.sides.iter().all(|side| !side.site.is_within(centre, KEEPS_BEYOND))
             && world.nearest(centre, BUILDERS_WITHIN, Filter::ANY.team(team)).is_some()
             && world.nearest(centre, ENEMIES_BEYOND, enemies).is_none()
     }

@@ -33,7 +33,7 @@ fn generate() -> anyhow::Result<(Map, Vec<[Cell; 2]>)> {
         let (mut at, mut heading) = (centre(cell(&mut rng)), Vec2::from_angle(rng.angle()));
         for _ in 0..40 {
             let (x, y, half) = (at.x.to_int(), at.y.to_int(), rng.range(3..7));
-            terrain.block(x - half..x + half, y - half..y + half);
+            terrain.block([x - half, y - half, x + half, y + half]);
             heading = (heading * Fx::from_int(5) + Vec2::from_angle(rng.angle())).normalize();
             at += heading * Fx::from_int(4);
         }

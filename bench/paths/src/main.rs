@@ -102,7 +102,7 @@ fn edits(map: &Map, report: &mut Report) -> anyhow::Result<()> {
                 std::iter::repeat_with(|| [width, height].map(|side| rng.range(0..side as i32)))
                     .find(|&[x, y]| !terrain.is_wall(x, y))
                     .expect("the map has ground");
-            terrain.block(x..x + 3, y..y + 3);
+            terrain.block([x, y, x + 3, y + 3]);
             [Fx::HALF, Fx::ONE]
                 .map(|radius| terrain.connected(centre([x, y]), centre([x - 2, y]), radius))
         };

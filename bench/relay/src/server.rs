@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use lockstride_net::{RelayKeys, RelayServer, RelayUrl};
-use lockstride_proto::Limits;
+use lockstride_proto::RelayLimits;
 use serde::{Deserialize, Serialize};
 
 const ROLE_VARIABLE: &str = "BENCH_RELAY_SERVES";
@@ -48,7 +48,7 @@ pub(crate) fn run() -> ExitCode {
 
 fn serve() -> Result<()> {
     // Every peer comes from one address.
-    let mut limits = Limits::default();
+    let mut limits = RelayLimits::default();
     limits.connections_per_address = limits.connections;
     limits.rooms_per_address = limits.rooms;
     let builder = RelayServer::builder(RelayKeys::generate()).limits(limits);

@@ -22,7 +22,7 @@ pub enum Smoothing {
 ///
 /// let (previous, current) = ([0.0, 10.0], [4.0, 10.0]);
 /// assert_eq!(Blend::new(0.25).value(&previous, &current), [1.0, 10.0]);
-/// assert_eq!(Blend::with(Smoothing::Extrapolate, 0.25).value(&previous, &current), [5.0, 10.0]);
+/// assert_eq!(Blend::with_smoothing(Smoothing::Extrapolate, 0.25).value(&previous, &current), [5.0, 10.0]);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Blend {
@@ -32,11 +32,11 @@ pub struct Blend {
 impl Blend {
     /// Interpolation at `alpha`.
     pub fn new(alpha: f32) -> Self {
-        Self::with(Smoothing::default(), alpha)
+        Self::with_smoothing(Smoothing::default(), alpha)
     }
 
     /// `smoothing` at `alpha`, which is kept within 0 to 1.
-    pub fn with(smoothing: Smoothing, alpha: f32) -> Self {
+    pub fn with_smoothing(smoothing: Smoothing, alpha: f32) -> Self {
         let alpha = if alpha.is_nan() { 1.0 } else { alpha.clamp(0.0, 1.0) };
         let t = match smoothing {
             Smoothing::Interpolate => alpha,

@@ -41,6 +41,7 @@
 //! assert_eq!(ball.drawn_at, 12.0);
 //! ```
 
+#![warn(missing_debug_implementations)]
 #![allow(
     clippy::disallowed_types,
     clippy::float_arithmetic,

@@ -122,7 +122,7 @@ impl Angle {
 
     /// Whether `other` is at most `tolerance` away, either way round.
     #[inline]
-    pub const fn is_within(self, tolerance: Self, other: Self) -> bool {
+    pub const fn is_within(self, other: Self, tolerance: Self) -> bool {
         self.steps_to(other).unsigned_abs() <= tolerance.0.unsigned_abs() as u64
     }
 

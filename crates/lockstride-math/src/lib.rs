@@ -17,6 +17,7 @@
 //! assert_eq!(position.x, Fx::from_int(5));
 //! ```
 #![no_std]
+#![warn(missing_debug_implementations)]
 
 mod angle;
 mod clock;

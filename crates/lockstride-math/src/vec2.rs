@@ -128,7 +128,7 @@ impl Vec2 {
 
     /// Whether `other` is at most `range` away. Nothing is rounded, and no root is taken.
     #[inline]
-    pub fn is_within(self, range: Fx, other: Self) -> bool {
+    pub fn is_within(self, other: Self, range: Fx) -> bool {
         range >= Fx::ZERO && (other - self).exact_length_squared() <= range.wide_mul(range) as u128
     }
 
@@ -154,7 +154,7 @@ impl Vec2 {
     /// This vector, shortened to `limit` if it is longer. A negative limit counts as zero.
     #[inline]
     pub fn clamp_length(self, limit: Fx) -> Self {
-        if Self::ZERO.is_within(limit, self) { self } else { self.with_length(limit.max(Fx::ZERO)) }
+        if Self::ZERO.is_within(self, limit) { self } else { self.with_length(limit.max(Fx::ZERO)) }
     }
 
     /// The point `step` nearer to `goal`, or exactly `goal` once it is within reach.

@@ -20,7 +20,7 @@ mod token;
 mod transport;
 mod wire;
 
-pub use limits::Limits;
+pub use limits::RelayLimits;
 pub use options::{Identity, MAX_TICK_RATE, Pacing, RoomOptions, SlowMachine};
 pub use peer::{
     CommandId, Duty, MatchStart, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, Phase,

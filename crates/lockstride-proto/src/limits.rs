@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-/// What a relay allows. Start from [`Limits::default`] and change fields.
+/// What a relay allows. Start from [`RelayLimits::default`] and change fields.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Limits {
+pub struct RelayLimits {
     /// Seats in a room: 64, which is also the most that the protocol carries.
     pub players_per_room: u32,
     /// Spectators in a room: 256.
@@ -32,14 +32,14 @@ pub struct Limits {
     pub idle_time: Duration,
 }
 
-impl Limits {
+impl RelayLimits {
     /// The largest setup or snapshot that both this relay and its peers accept.
     pub(crate) fn blob_bytes(&self) -> u64 {
         self.snapshot_bytes.min(crate::MAX_BLOB_BYTES)
     }
 }
 
-impl Default for Limits {
+impl Default for RelayLimits {
     fn default() -> Self {
         Self {
             players_per_room: 64,

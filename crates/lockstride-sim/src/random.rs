@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lockstride::net::Limits;
+use lockstride::net::RelayLimits;
 use lockstride::testing::Link;
 use lockstride::{
     Pacing, Refusal, Replay, Rng, SeatStatus, Session, SessionBuilder, SessionError, SlowMachine,
@@ -116,7 +116,7 @@ fn lay_table(
     has_free_seat: bool,
     tape: Option<Tape>,
 ) -> Option<Table> {
-    let mut limits = Limits::default();
+    let mut limits = RelayLimits::default();
     if rng.odds(1, 4) {
         // A few seconds of turns, so that peers fall out of the window.
         limits.turn_window_bytes = 48 * 1024;

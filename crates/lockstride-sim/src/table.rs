@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lockstride::net::Limits;
+use lockstride::net::RelayLimits;
 use lockstride::testing::{Link, Rig};
 use lockstride::{
     Notice, Replay, Rng, Route, Seat, SeatToken, SendError, Session, SessionBuilder, SessionError,
@@ -95,11 +95,11 @@ impl Diary {
 impl Table {
     /// A relay, and nobody yet.
     pub fn new(seed: u64) -> Self {
-        Self::with_limits(seed, Limits::default())
+        Self::with_limits(seed, RelayLimits::default())
     }
 
     /// The same, with these limits.
-    pub fn with_limits(seed: u64, limits: Limits) -> Self {
+    pub fn with_limits(seed: u64, limits: RelayLimits) -> Self {
         let (rig, rng) = (Rig::with_limits(seed, limits), Rng::stream(seed, 1));
         Self {
             rig,

@@ -4,6 +4,8 @@
 //! and survive a [`snapshot`] exactly, down to the ids that they will give out next. When two
 //! states' hashes differ, [`diff`] on a [`Listing`] of each names the fields.
 
+#![warn(missing_debug_implementations)]
+
 #[cfg(target_endian = "big")]
 compile_error!("columns are written as they lie in memory, which must be little-endian");
 
@@ -26,4 +28,4 @@ pub use id::Id;
 pub use id_set::IdSet;
 pub use ids::Ids;
 pub use listing::{Difference, DifferenceKind, Listing, ListingBuilder, diff};
-pub use object::{Object, Scope, Status};
+pub use object::{Object, Progress, Scope};

@@ -11,18 +11,18 @@ use crate::{Arena, Id, Ids};
 /// carries them through snapshots.
 ///
 /// ```
-/// use lockstride_state::{Arena, Object, Scope, Status};
+/// use lockstride_state::{Arena, Object, Scope, Progress};
 ///
 /// struct Arrow { ticks_left: u32 }
 ///
 /// impl Object<i32> for Arrow {
-///     fn tick(&mut self, health: &mut i32, _: &mut Scope<Self>) -> Status {
+///     fn tick(&mut self, health: &mut i32, _: &mut Scope<Self>) -> Progress {
 ///         self.ticks_left -= 1;
 ///         if self.ticks_left > 0 {
-///             return Status::Running;
+///             return Progress::Running;
 ///         }
 ///         *health -= 10;
-///         Status::Finished
+///         Progress::Finished
 ///     }
 /// }
 ///
@@ -35,12 +35,12 @@ use crate::{Arena, Id, Ids};
 /// ```
 pub trait Object<Context: ?Sized>: Sized {
     /// Acts for one tick.
-    fn tick(&mut self, context: &mut Context, scope: &mut Scope<'_, Self>) -> Status;
+    fn tick(&mut self, context: &mut Context, scope: &mut Scope<'_, Self>) -> Progress;
 }
 
 /// Whether an [`Object`] wants another tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Status {
+pub enum Progress {
     /// It stays.
     Running,
     /// It leaves when this tick ends.
@@ -77,7 +77,7 @@ impl<T> Arena<T> {
             let (before, [Some(object), after @ ..]) = values.split_at_mut(index) else { continue };
             let Some(id) = ids.id_at(index as u32) else { continue };
             let mut scope = Scope { id, ids, before, after, changes: &mut changes };
-            if object.tick(context, &mut scope) == Status::Finished {
+            if object.tick(context, &mut scope) == Progress::Finished {
                 changes.removed.push(id);
             }
         }

@@ -19,9 +19,11 @@
 //!     world.step(clock.span());
 //!     clock.advance();
 //! }
-//! assert!(world.position(scout).is_some_and(|at| at.is_within(fx!(0.1), goal)));
+//! assert!(world.position(scout).is_some_and(|at| at.is_within(goal, fx!(0.1))));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+
+#![warn(missing_debug_implementations)]
 
 mod crowd;
 pub mod map;

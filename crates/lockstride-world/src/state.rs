@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::crowd::{Paces, Tuning};
 use crate::map::Map;
-use crate::nav::{Limits, Navigator, Terrain};
+use crate::nav::{Navigator, PathBudget, Terrain};
 use crate::orders::Book;
 use crate::scale::{CELL, Point};
 use crate::teams::Alliances;
@@ -60,7 +60,7 @@ impl From<Revision> for u32 {
 }
 
 impl State {
-    pub(crate) fn new(map: &Map, limits: Limits) -> Self {
+    pub(crate) fn new(map: &Map, limits: PathBudget) -> Self {
         let nav = Navigator::new(map, limits);
         Self {
             revision: Revision,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::crowd::{self, Workspace};
 use crate::map::Map;
-use crate::nav::{Limits, Terrain};
+use crate::nav::{PathBudget, Terrain};
 use crate::scale::{CELL, widen};
 use crate::state::State;
 use crate::workers::Workers;
@@ -44,11 +44,11 @@ pub struct World {
 impl World {
     /// An empty world.
     pub fn new(map: &Map) -> Self {
-        Self::with_limits(map, Limits::default())
+        Self::with_path_budget(map, PathBudget::default())
     }
 
     /// An empty world, with other bounds on the work and the memory for finding the way.
-    pub fn with_limits(map: &Map, limits: Limits) -> Self {
+    pub fn with_path_budget(map: &Map, limits: PathBudget) -> Self {
         Self {
             state: State::new(map, limits),
             detached: None,
@@ -114,7 +114,7 @@ impl World {
         self.state.nav.set_area(area, true)
     }
 
-    /// The nodes that the last tick spent on finding the way, which [`Limits`] bounds.
+    /// The nodes that the last tick spent on finding the way, which [`PathBudget`] bounds.
     pub fn path_work(&self) -> u32 {
         self.workspace.path_work
     }

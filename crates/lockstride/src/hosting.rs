@@ -4,7 +4,7 @@ use std::net::ToSocketAddrs;
 use std::time::Duration;
 
 use lockstride_net::{LocalTransport, RelayKeys, RelayServer};
-use lockstride_proto::{Channel, Limits, Transport, TransportEvent};
+use lockstride_proto::{Channel, RelayLimits, Transport, TransportEvent};
 use lockstride_session::{Host, SessionError};
 
 pub(crate) struct NetHost {
@@ -18,7 +18,7 @@ impl NetHost {
         address: &str,
         advertised: Option<String>,
         keys: Option<RelayKeys>,
-        limits: Limits,
+        limits: RelayLimits,
     ) -> Result<(Self, String), SessionError> {
         let resolved = address.to_socket_addrs().ok().and_then(|mut found| found.next());
         let resolved = resolved

@@ -62,6 +62,8 @@
 //! | `threads` | stepping a world on several threads |
 //! | `mint` | conversions from [`Vec2`] to mint's types |
 
+#![warn(missing_debug_implementations)]
+
 mod builder;
 mod game;
 #[cfg(all(feature = "net", not(target_family = "wasm")))]
@@ -121,7 +123,8 @@ pub mod net {
     #[cfg(all(feature = "net", not(target_family = "wasm")))]
     pub use lockstride_net::{KeysError, RelayKeys, TrustError};
     pub use lockstride_proto::{
-        Address, Channel, ConnectionId, Limits, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
-        MAX_STREAM_MESSAGE_BYTES, RelaySecret, Transport, TransportError, TransportEvent,
+        Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
+        MAX_STREAM_MESSAGE_BYTES, RelayLimits, RelaySecret, Transport, TransportError,
+        TransportEvent,
     };
 }

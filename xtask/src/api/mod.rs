@@ -15,8 +15,14 @@ use crate::Verdict;
 use crate::shell::{self, Run};
 
 /// The crates that a game may depend on.
-const PUBLIC_CRATES: [&str; 5] =
-    ["lockstride", "lockstride-loop", "lockstride-math", "lockstride-state", "lockstride-world"];
+const PUBLIC_CRATES: [&str; 6] = [
+    "lockstride",
+    "lockstride-bevy",
+    "lockstride-loop",
+    "lockstride-math",
+    "lockstride-state",
+    "lockstride-world",
+];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -82,10 +82,10 @@ impl Count {
             let velocity = battle.world().velocity(soldier.id).unwrap_or_default();
             let victim = soldier.target.and_then(|target| battle.unit(target));
             let fights =
-                victim.is_some_and(|it| soldier.at.is_within(soldier.kind.range(it.kind), it.at));
+                victim.is_some_and(|it| soldier.at.is_within(it.at, soldier.kind.range(it.kind)));
             count.alive += 1;
             count.moving += u64::from(velocity != Vec2::ZERO);
-            count.walking += u64::from(!velocity.is_within(WALKING_SPEED, Vec2::ZERO));
+            count.walking += u64::from(!velocity.is_within(Vec2::ZERO, WALKING_SPEED));
             count.fighting += u64::from(fights);
         }
         count

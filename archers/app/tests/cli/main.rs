@@ -49,3 +49,9 @@ fn assert_is_peer(peer: &Value, ticks: u64) {
     }
     assert!(number(&peer["latency_ms"]["p99"]) >= number(&peer["latency_ms"]["mean"]));
 }
+
+#[test]
+fn it_prints_completions_that_name_its_flags() {
+    let script = archers("completions zsh").assert().success().get_output().stdout.clone();
+    assert!(String::from_utf8(script).unwrap().contains("--pacing"));
+}

@@ -51,7 +51,7 @@ impl Battle {
             return self.units.drop_target(id);
         };
         let (kind, victim) = (self.units.kind(id), self.units.kind(target));
-        let is_in_range = from.is_within(kind.range(victim), at);
+        let is_in_range = from.is_within(at, kind.range(victim));
         if self.units.is_locked[slot(id)] {
             self.pursue(id, target, [from, at], is_in_range);
         }

@@ -68,7 +68,7 @@ impl Battle {
         let target = self.units.target[slot(id)];
         self.world.position(target).zip(self.world.position(id)).is_some_and(|(at, from)| {
             let victim = self.units.kind(target);
-            victim.is_soldier() && from.is_within(self.units.kind(id).range(victim), at)
+            victim.is_soldier() && from.is_within(at, self.units.kind(id).range(victim))
         })
     }
 
@@ -94,7 +94,7 @@ impl Battle {
         let is_holding = self.world.activity(id) == Some(Activity::Holding);
         let shoots = kind.traits().reload.is_some();
         if kind.damage_per_second(victim) == Fx::ZERO
-            || is_holding && !from.is_within(kind.range(victim), at)
+            || is_holding && !from.is_within(at, kind.range(victim))
             || !shoots && !self.has_clear_run(from, at, victim)
         {
             return false;
@@ -119,7 +119,7 @@ impl Battle {
         let traits = self.units.kind(id).traits();
         let can_charge = || {
             traits.reload.is_none()
-                && from.is_within(traits.alertness, at)
+                && from.is_within(at, traits.alertness)
                 && self.has_clear_run(from, at, self.units.kind(target))
         };
         if is_in_range && traits.reload.is_some() {
@@ -134,7 +134,7 @@ impl Battle {
     /// A building's own cells are no obstacle on the way to it.
     fn has_clear_run(&self, from: Vec2, to: Vec2, victim: Kind) -> bool {
         let wall = self.world.terrain().ray(from, to);
-        wall.is_none_or(|wall| !victim.is_soldier() && wall.is_within(victim.traits().radius, to))
+        wall.is_none_or(|wall| !victim.is_soldier() && wall.is_within(to, victim.traits().radius))
     }
 
     /// Most ticks have no enemy near any building, and so need no second search.

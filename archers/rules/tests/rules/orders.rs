@@ -21,7 +21,7 @@ fn ambush() -> Field {
 }
 
 fn knight_is_at(field: &Field, point: Vec2) -> bool {
-    field.one(WEST, Kind::Knight).at.is_within(fx!(0.5), point)
+    field.one(WEST, Kind::Knight).at.is_within(point, fx!(0.5))
 }
 
 /// The hash after West's order, while East's knight walks and East has a wall.
@@ -168,7 +168,7 @@ fn each_queued_order_keeps_its_own_manner() {
     let mut field = ambush();
     field.walk(WEST, there, false);
     field.charge(WEST, back, true);
-    assert!(field.run_until(12, |field| field.one(WEST, Kind::Knight).at.is_within(fx!(2), there)));
+    assert!(field.run_until(12, |field| field.one(WEST, Kind::Knight).at.is_within(there, fx!(2))));
     assert_eq!(field.wound(field.one(EAST, Kind::Archer).id), Fx::ZERO);
     assert!(field.run_until(20, |field| knight_is_at(field, back)));
     assert_eq!(field.side(EAST).losses(), 1);

@@ -228,7 +228,7 @@ impl Controls {
     /// With only the keep selected, its recruits go there from now on; to the keep itself, they stay.
     pub(crate) fn send(&mut self, scene: &Scene, to: Vec2, enemy: Option<UnitView>, queued: bool) {
         if let Some(side) = scene.side().filter(|_| self.has_only_keep()) {
-            let is_home = side.site().is_within(Kind::Keep.traits().radius + Fx::ONE, to);
+            let is_home = side.site().is_within(to, Kind::Keep.traits().radius + Fx::ONE);
             self.rally = (!is_home).then(|| Rally::new(scene, to));
             self.markers.push(Marker { sign: Sign::Move, at: to.to_f32(), since: self.now });
         }

@@ -13,7 +13,7 @@ fn ready() -> Desk {
 }
 
 fn is_near(point: Vec2, x: i32, y: i32) -> bool {
-    point.is_within(fx!(0.6), at(x, y))
+    point.is_within(at(x, y), fx!(0.6))
 }
 
 #[test]
@@ -145,6 +145,6 @@ fn recruits_go_to_the_rally_point_and_the_rest_stay() {
     desk.key(Key::W);
     (0..12).for_each(|_| desk.run(20));
     let recruits = desk.all(OWN, Kind::Pikeman);
-    assert!(recruits.len() == 10 && recruits.iter().all(|it| it.at.is_within(fx!(4), point)));
+    assert!(recruits.len() == 10 && recruits.iter().all(|it| it.at.is_within(point, fx!(4))));
     assert!(is_near(desk.all(OWN, Kind::Archer)[0].at, 34, 20));
 }

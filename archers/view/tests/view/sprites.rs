@@ -35,7 +35,7 @@ fn motion_is_interpolated_extrapolated_or_drawn_as_it_is() {
     (0..20).for_each(|_| drop(step(&mut session)));
     let scene = scene(&session, None);
     let drawn = |smoothing, alpha| {
-        let all = soldiers(&Scene { blend: Blend::with(smoothing, alpha), ..scene });
+        let all = soldiers(&Scene { blend: Blend::with_smoothing(smoothing, alpha), ..scene });
         all.iter().filter(|it| it.colour[2] > it.colour[0]).map(|it| it.at[0]).fold(0.0, f32::max)
     };
     let [before, now] =

@@ -192,7 +192,7 @@ impl Play {
         let Some((setup, (previous, current))) = frame.setup().zip(frame.states()) else {
             return;
         };
-        let (blend, tick) = (Blend::with(home.smoothing, frame.alpha()), frame.tick());
+        let (blend, tick) = (Blend::with_smoothing(home.smoothing, frame.alpha()), frame.tick());
         let (colours, events) = (&self.roster.colours, &std::mem::take(&mut self.events));
         let orders = home
             .field

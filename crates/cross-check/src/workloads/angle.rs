@@ -23,7 +23,7 @@ pub(super) fn run(digest: &mut Digest) {
         digest.add([Angle::from_turns(x), Angle::from_degrees(x), Angle::from_radians(x)]);
         digest.add([a.to_turns(), a.to_degrees(), a.to_radians()]);
         digest.add([Angle::atan2(y, x), a + b, a - b, -a, a * limit.raw()]);
-        digest.add((a.lerp(b, t), a.turn_towards(b, limit), a.is_within(limit, b)));
+        digest.add((a.lerp(b, t), a.turn_towards(b, limit), a.is_within(b, limit)));
         digest.add((a.to_radians_f32(), a.to_radians_f64(), a.to_string()));
     }
 }

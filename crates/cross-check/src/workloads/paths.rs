@@ -22,7 +22,7 @@ pub(super) fn run(digest: &mut Digest) {
             digest.add((terrain.can_walk(from, to, radius), terrain.connected(from, to, radius)));
         }
         let [x, y] = [(); 2].map(|()| rng.range(0..90));
-        terrain.block(x..x + 30, y..y + 3);
-        terrain.open(y..y + 9, x..x + 9);
+        terrain.block([x, y, x + 30, y + 3]);
+        terrain.open([y, x, y + 9, x + 9]);
     }
 }

@@ -74,7 +74,7 @@ impl<G: BevyGame, T: 'static> MirrorPlugin<G, T> {
             mirror.follow(current.as_ref(), turnover, |id| {
                 let to = position(current, id)?;
                 let from = previous.as_ref().contains(id).then(|| position(previous, id)).flatten();
-                let walked = |from: &Vec2| limit.is_none_or(|limit| from.is_within(limit, to));
+                let walked = |from: &Vec2| limit.is_none_or(|limit| from.is_within(to, limit));
                 Some((from.filter(walked).unwrap_or(to), to))
             });
         });
@@ -131,7 +131,7 @@ fn blend<G: BevyGame, T: 'static>(
     mut units: Query<(&Mirrored<T>, &mut Position)>,
 ) {
     let Some(session) = session else { return };
-    let blend = Blend::with(mirror.smoothing(), session.frame().alpha());
+    let blend = Blend::with_smoothing(mirror.smoothing(), session.frame().alpha());
     for (unit, mut position) in &mut units {
         if let Some(blended) = mirror.position(unit.id(), blend) {
             position.set_if_neq(blended);

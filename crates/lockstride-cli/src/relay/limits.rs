@@ -3,24 +3,24 @@
 use std::time::Duration;
 
 use clap::value_parser;
-use lockstride_proto::{Limits, MAX_BLOB_BYTES};
+use lockstride_proto::{MAX_BLOB_BYTES, RelayLimits};
 
 use super::units::{size_32, time};
 
-/// The defaults are shown here for `--help`; a test holds them to those of [`Limits`].
+/// The defaults are shown here for `--help`; a test holds them to those of [`RelayLimits`].
 #[derive(clap::Args)]
-#[command(next_help_heading = "Limits")]
+#[command(next_help_heading = "RelayLimits")]
 pub(super) struct Flags {
     /// Seats in a room.
     #[arg(long, env = "LOCKSTRIDE_PLAYERS_PER_ROOM", value_name = "N", default_value = "64")]
-    #[arg(value_parser = value_parser!(u32).range(1..=Limits::default().players_per_room.into()))]
+    #[arg(value_parser = value_parser!(u32).range(1..=RelayLimits::default().players_per_room.into()))]
     players_per_room: u32,
     /// Spectators in a room.
     #[arg(long, env = "LOCKSTRIDE_SPECTATORS_PER_ROOM", value_name = "N", default_value = "256")]
     spectators_per_room: u32,
     /// One command.
     #[arg(long, env = "LOCKSTRIDE_COMMAND_BYTES", value_name = "SIZE", default_value = "64KiB")]
-    #[arg(value_parser = |text: &str| size_32(text, Limits::default().command_bytes))]
+    #[arg(value_parser = |text: &str| size_32(text, RelayLimits::default().command_bytes))]
     command_bytes: u32,
     /// A player's commands in a second; more waits.
     #[arg(long, env = "LOCKSTRIDE_COMMAND_BYTES_PER_SECOND", value_name = "SIZE")]
@@ -60,7 +60,7 @@ pub(super) struct Flags {
     idle_time: Duration,
 }
 
-impl From<Flags> for Limits {
+impl From<Flags> for RelayLimits {
     fn from(flags: Flags) -> Self {
         let mut limits = Self::default();
         limits.players_per_room = flags.players_per_room;
@@ -90,19 +90,19 @@ mod tests {
 
     use super::*;
 
-    fn parse(flags: &[&str]) -> Limits {
+    fn parse(flags: &[&str]) -> RelayLimits {
         let command = Flags::augment_args(Command::new("relay").no_binary_name(true));
         Flags::from_arg_matches(&command.get_matches_from(flags)).unwrap().into()
     }
 
     #[test]
     fn the_flags_defaults_are_the_relays() {
-        assert_eq!(parse(&[]), Limits::default());
+        assert_eq!(parse(&[]), RelayLimits::default());
     }
 
     #[test]
     fn every_limit_is_set_by_the_flag_of_its_name() {
-        let defaults = format!("{:#?}", Limits::default());
+        let defaults = format!("{:#?}", RelayLimits::default());
         let names = defaults.lines().filter_map(|line| Some(line.trim().split_once(':')?.0));
         for name in names {
             let limits = format!("{:?}", parse(&[&format!("--{}=7", name.replace('_', "-"))]));

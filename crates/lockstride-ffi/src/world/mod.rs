@@ -10,7 +10,7 @@ mod ways;
 
 use lockstride::state::snapshot;
 use lockstride::world::map::Map;
-use lockstride::world::nav::{Limits, Pathfinder};
+use lockstride::world::nav::{PathBudget, Pathfinder};
 use lockstride::world::{UnitId, World};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -78,14 +78,14 @@ pub unsafe extern "C" fn ls_world_create(
         let chosen = (!budget.is_null()).then(|| read_sized("the LsPathBudget", budget));
         let LsPathBudget { nodes_per_tick, field_bytes, .. } =
             chosen.transpose()?.unwrap_or_default();
-        let mut limits = Limits::default();
+        let mut limits = PathBudget::default();
         if nodes_per_tick != 0 {
             limits = limits.with_nodes_per_tick(nodes_per_tick);
         }
         if field_bytes != 0 {
             limits = limits.with_field_bytes(field_bytes);
         }
-        Ok(Crowd::new(World::with_limits(&map_of(map)?, limits)))
+        Ok(Crowd::new(World::with_path_budget(&map_of(map)?, limits)))
     })
 }
 

@@ -16,7 +16,7 @@ fn steady_motion_is_drawn_a_tick_behind_by_default_and_on_time_when_extrapolated
             (previous, current) = (current, current + 50.0);
         }
         let alpha = timing.end_frame();
-        let drawn = |smoothing| Blend::with(smoothing, alpha).value(&previous, &current);
+        let drawn = |smoothing| Blend::with_smoothing(smoothing, alpha).value(&previous, &current);
         assert!((drawn(Smoothing::default()) - (now as f32 - 50.0)).abs() < 0.001);
         assert!((drawn(Smoothing::Extrapolate) - now as f32).abs() < 0.001);
         assert_eq!(drawn(Smoothing::Off), current);
@@ -32,7 +32,8 @@ fn both_ends_and_a_value_at_rest_are_exact() {
 
 #[test]
 fn an_alpha_out_of_range_cannot_throw_a_unit_away() {
-    let factors = [-3.0, 9.0, f32::NAN].map(|a| Blend::with(Smoothing::Extrapolate, a).factor());
+    let factors =
+        [-3.0, 9.0, f32::NAN].map(|a| Blend::with_smoothing(Smoothing::Extrapolate, a).factor());
     assert_eq!(factors, [1.0, 2.0, 2.0]);
 }
 
@@ -40,7 +41,7 @@ fn an_alpha_out_of_range_cannot_throw_a_unit_away() {
 fn units_that_appear_or_teleport_do_not_slide_and_the_dead_are_not_drawn() {
     let too_far = |from: &f32, to: &f32| (to - from).abs() > 2.0;
     for smoothing in EVERY_SMOOTHING {
-        let blend = Blend::with(smoothing, 0.5);
+        let blend = Blend::with_smoothing(smoothing, 0.5);
         assert_eq!(blend.unit(Motion::new(None, 40.0)), Some(40.0));
         assert_eq!(blend.unit(Motion::new(Some(1.0), 40.0).teleported_if(too_far)), Some(40.0));
         assert_eq!(blend.unit(Motion::Died(40.0)), None);
@@ -69,7 +70,8 @@ const TURNS: [(i32, i32, [f32; 2]); 4] = [
 fn check_turns<A: lockstride_loop::Interpolate<Drawn = f32>>(from_degrees: impl Fn(i32) -> A) {
     for (from, to, expected) in TURNS {
         for (smoothing, expected) in EVERY_SMOOTHING.into_iter().zip(expected) {
-            let drawn = Blend::with(smoothing, 0.75).value(&from_degrees(from), &from_degrees(to));
+            let drawn = Blend::with_smoothing(smoothing, 0.75)
+                .value(&from_degrees(from), &from_degrees(to));
             assert!((drawn.to_degrees() - expected).abs() < 0.001, "{from} to {to}: {drawn}");
         }
     }

@@ -101,8 +101,8 @@ fn turning_takes_the_shorter_way() {
     assert_eq!(degrees(135).lerp(degrees(-135), fx!(0.5)), Angle::HALF_TURN);
     assert_eq!(degrees(135).turn_towards(degrees(-135), degrees(45)), Angle::HALF_TURN);
     assert_eq!(degrees(10).turn_towards(degrees(-20), degrees(45)), degrees(-20));
-    assert!(degrees(179).is_within(degrees(3), degrees(-179)));
-    assert!(!degrees(179).is_within(degrees(1), degrees(-179)));
+    assert!(degrees(179).is_within(degrees(-179), degrees(3)));
+    assert!(!degrees(179).is_within(degrees(-179), degrees(1)));
 }
 
 #[test]

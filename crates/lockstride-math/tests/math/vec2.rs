@@ -89,9 +89,9 @@ fn walking_ends_exactly_on_the_goal() {
 #[test]
 fn a_range_includes_its_edge_and_nothing_beyond() {
     let target = Vec2::from_ints(3, 4);
-    assert!(Vec2::ZERO.is_within(fx!(5), target));
-    assert!(!Vec2::ZERO.is_within(fx!(5) - Fx::EPSILON, target));
-    assert!(!Vec2::ZERO.is_within(fx!(-5), target));
+    assert!(Vec2::ZERO.is_within(target, fx!(5)));
+    assert!(!Vec2::ZERO.is_within(target, fx!(5) - Fx::EPSILON));
+    assert!(!Vec2::ZERO.is_within(target, fx!(-5)));
 }
 
 #[cfg(feature = "mint")]

@@ -85,7 +85,7 @@ const OPERATIONS: &[Operation] = &[
     ("angle.sin_cos", 1, |v| both(angle(v, 0).sin(), angle(v, 0).cos())),
     ("angle.atan2", 2, |v| turns(Angle::atan2(fx(v, 0), fx(v, 1)), point(v, 0).angle())),
     ("angle.sub_mul", 2, |v| turns(angle(v, 0) - angle(v, 1), -angle(v, 0) * v[1] as i32)),
-    ("angle.is_within", 3, |v| [angle(v, 0).is_within(angle(v, 1), angle(v, 2)).into(), 0]),
+    ("angle.is_within", 3, |v| [angle(v, 0).is_within(angle(v, 2), angle(v, 1)).into(), 0]),
     ("angle.towards", 3, |v| {
         let (from, to) = (angle(v, 0), angle(v, 1));
         turns(from.lerp(to, fx(v, 2)), from.turn_towards(to, angle(v, 2)))
@@ -95,7 +95,7 @@ const OPERATIONS: &[Operation] = &[
     ("vec2.distance", 4, |v| {
         both(point(v, 0).distance(point(v, 2)), point(v, 0).distance_squared(point(v, 2)))
     }),
-    ("vec2.is_within", 5, |v| [point(v, 0).is_within(fx(v, 4), point(v, 2)).into(), 0]),
+    ("vec2.is_within", 5, |v| [point(v, 0).is_within(point(v, 2), fx(v, 4)).into(), 0]),
     ("vec2.scale", 4, |v| vector(point(v, 0) * fx(v, 2) - point(v, 0).abs() / fx(v, 3))),
     ("vec2.normalize", 2, |v| vector(point(v, 0).normalize())),
     ("vec2.with_length", 3, |v| vector(point(v, 0).with_length(fx(v, 2)))),

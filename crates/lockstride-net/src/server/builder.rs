@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use lockstride_proto::{Limits, Relay};
+use lockstride_proto::{Relay, RelayLimits};
 use rustls::pki_types::UnixTime;
 
 use super::certificate::{CaCertificate, Certificates, Source};
@@ -22,7 +22,7 @@ use crate::relay_url::{RelayUrl, UrlError, parse_authority};
 #[must_use]
 pub struct RelayServerBuilder {
     keys: RelayKeys,
-    limits: Limits,
+    limits: RelayLimits,
     advertised: Option<String>,
     certificate: Option<CaCertificate>,
     metrics_access: MetricsAccess,
@@ -64,7 +64,7 @@ impl RelayServerBuilder {
     pub(super) fn new(keys: RelayKeys) -> Self {
         Self {
             keys,
-            limits: Limits::default(),
+            limits: RelayLimits::default(),
             advertised: None,
             certificate: None,
             metrics_access: MetricsAccess::default(),
@@ -74,7 +74,7 @@ impl RelayServerBuilder {
     }
 
     /// Sets what the relay allows.
-    pub fn limits(mut self, limits: Limits) -> Self {
+    pub fn limits(mut self, limits: RelayLimits) -> Self {
         self.limits = limits;
         self
     }

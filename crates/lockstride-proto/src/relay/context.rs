@@ -5,7 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{RelayMetrics, RelaySecret};
-use crate::limits::Limits;
+use crate::limits::RelayLimits;
 use crate::refusal::Refusal;
 use crate::transport::{Channel, ConnectionId};
 use crate::wire::{self, Reply};
@@ -41,7 +41,7 @@ impl fmt::Display for RelayLog {
 pub(super) struct Context {
     pub(super) now: Duration,
     pub(super) secret: RelaySecret,
-    pub(super) limits: Limits,
+    pub(super) limits: RelayLimits,
     pub(super) metrics: RelayMetrics,
     pub(super) outputs: VecDeque<RelayOutput>,
     /// Connections that were closed, and that the relay has yet to forget.
@@ -50,7 +50,7 @@ pub(super) struct Context {
 }
 
 impl Context {
-    pub(super) fn new(secret: RelaySecret, entropy: [u8; 32], limits: Limits) -> Self {
+    pub(super) fn new(secret: RelaySecret, entropy: [u8; 32], limits: RelayLimits) -> Self {
         Self {
             now: Duration::ZERO,
             secret,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use crate::limits::Limits;
+use crate::limits::RelayLimits;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::Address;
 
@@ -26,7 +26,11 @@ struct Usage {
 }
 
 impl Gate {
-    pub(super) fn add_connection(&mut self, from: Address, limits: &Limits) -> Result<(), Refusal> {
+    pub(super) fn add_connection(
+        &mut self,
+        from: Address,
+        limits: &RelayLimits,
+    ) -> Result<(), Refusal> {
         Limited::Connections.check(self.connections + 1, limits.connections)?;
         let usage = self.addresses.entry(from).or_default();
         Limited::ConnectionsPerAddress
@@ -41,7 +45,7 @@ impl Gate {
         self.connections -= 1;
     }
 
-    pub(super) fn add_room(&mut self, maker: Address, limits: &Limits) -> Result<(), Refusal> {
+    pub(super) fn add_room(&mut self, maker: Address, limits: &RelayLimits) -> Result<(), Refusal> {
         Limited::Rooms.check(self.rooms + 1, limits.rooms)?;
         let usage = self.addresses.entry(maker).or_default();
         Limited::RoomsPerAddress.check(usage.rooms + 1, limits.rooms_per_address)?;
@@ -61,7 +65,7 @@ impl Gate {
         from: Address,
         is_right: bool,
         now: Duration,
-        limits: &Limits,
+        limits: &RelayLimits,
     ) -> Result<(), Refusal> {
         let usage = self.addresses.entry(from).or_default();
         if now >= usage.forgiven_at {

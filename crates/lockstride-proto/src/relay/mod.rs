@@ -25,7 +25,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use crate::bucket::Bucket;
-use crate::limits::Limits;
+use crate::limits::RelayLimits;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_STREAM_MESSAGE_BYTES,
@@ -84,7 +84,7 @@ enum Stage {
 impl Relay {
     /// `secret` stands behind turns and seat tokens, and must be the same after a restart.
     /// `entropy` must be random and new each time.
-    pub fn new(secret: RelaySecret, entropy: [u8; 32], limits: Limits) -> Self {
+    pub fn new(secret: RelaySecret, entropy: [u8; 32], limits: RelayLimits) -> Self {
         Self {
             context: Context::new(secret, entropy, limits),
             gate: Gate::default(),

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Audience, Channel, Claim, ConnectionId, Control, Identity, Limited, Limits, MAX_DATAGRAM_BYTES,
-    MAX_STREAM_MESSAGE_BYTES, Message, PROTOCOL_VERSION, Payload, Refusal, RoomOptions, Seat,
-    SendError,
+    Audience, Channel, Claim, ConnectionId, Control, Identity, Limited, MAX_DATAGRAM_BYTES,
+    MAX_STREAM_MESSAGE_BYTES, Message, PROTOCOL_VERSION, Payload, Refusal, RelayLimits,
+    RoomOptions, Seat, SendError,
 };
 
 use crate::client::order;
@@ -16,7 +16,7 @@ use crate::wire::{self, Hello, Input, Intent, Reply};
 const KIB: usize = 1024;
 
 /// The stated default with the limits that have it, then another value with those that have that.
-fn cases<T: Copy>(default: T, other: T, field: fn(&mut Limits) -> &mut T) -> [(T, Stage); 2] {
+fn cases<T: Copy>(default: T, other: T, field: fn(&mut RelayLimits) -> &mut T) -> [(T, Stage); 2] {
     [(default, Stage::new()), (other, Stage::with_limits(limits(|limits| *field(limits) = other)))]
 }
 

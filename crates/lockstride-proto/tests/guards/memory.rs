@@ -1,6 +1,6 @@
 //! What a relay holds is bounded, however old its match is and whatever its clients do.
 
-use lockstride_proto::{Channel, Claim, Control, Limits, Seat};
+use lockstride_proto::{Channel, Claim, Control, RelayLimits, Seat};
 
 use crate::client::order;
 use crate::stage::{PlayerId, Stage, limits, seats};
@@ -36,7 +36,7 @@ fn memory_does_not_grow_with_a_matchs_age() {
     };
     // By then the window and the verdicts are full, and every sequence number takes three bytes.
     let memory = assert_flat(memory_after, 25, 75);
-    assert!(memory < 2 * u64::from(Limits::default().turn_window_bytes), "{memory}");
+    assert!(memory < 2 * u64::from(RelayLimits::default().turn_window_bytes), "{memory}");
 }
 
 #[test]

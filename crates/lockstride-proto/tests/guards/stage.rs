@@ -5,8 +5,8 @@ use std::ops::{Index, IndexMut};
 use std::time::Duration;
 
 use lockstride_proto::{
-    Address, Channel, Claim, ConnectionId, Control, Limits, ListenerEvent, Opening,
-    PROTOCOL_VERSION, PeerConfig, PeerOutput, Relay, RelayOutput, RoomOptions, TransportError,
+    Address, Channel, Claim, ConnectionId, Control, ListenerEvent, Opening, PROTOCOL_VERSION,
+    PeerConfig, PeerOutput, Relay, RelayLimits, RelayOutput, RoomOptions, TransportError,
     TransportEvent,
 };
 
@@ -22,7 +22,7 @@ pub(crate) struct Stage {
     pub(crate) log: Vec<String>,
     /// Every message from now on, if this is set.
     pub(crate) transcript: Option<Vec<(Direction, Channel, Vec<u8>)>>,
-    limits: Limits,
+    limits: RelayLimits,
     clients: BTreeMap<ConnectionId, Client>,
     players: Vec<(Option<ConnectionId>, Player)>,
     connections: u64,
@@ -42,8 +42,8 @@ pub(crate) fn seats(seats: u8) -> RoomOptions {
     RoomOptions { seats, start_at: seats, ..RoomOptions::default() }
 }
 
-pub(crate) fn limits(change: impl FnOnce(&mut Limits)) -> Limits {
-    let mut limits = Limits::default();
+pub(crate) fn limits(change: impl FnOnce(&mut RelayLimits)) -> RelayLimits {
+    let mut limits = RelayLimits::default();
     change(&mut limits);
     limits
 }
@@ -84,10 +84,10 @@ impl Hello {
 
 impl Stage {
     pub(crate) fn new() -> Self {
-        Self::with_limits(Limits::default())
+        Self::with_limits(RelayLimits::default())
     }
 
-    pub(crate) fn with_limits(limits: Limits) -> Self {
+    pub(crate) fn with_limits(limits: RelayLimits) -> Self {
         Self {
             relay: Relay::new([1; 32].into(), [0; 32], limits.clone()),
             now: Duration::ZERO,

@@ -18,7 +18,9 @@ impl Match {
     /// A save of the current state, from its snapshot.
     pub fn save(&self, snapshot: &[u8]) -> Result<Replay, SessionError> {
         if self.is_torn {
-            return Err(SessionError::State("the last tick failed halfway, so there is no state to save".into()));
+            return Err(SessionError::State(
+                "the last tick failed halfway, so there is no state to save".into(),
+            ));
         }
         let (mut draft, context) = self
             .draft(FileKind::Save)

@@ -199,7 +199,9 @@ impl Match {
     pub fn fail(&mut self, error: SessionError) {
         match std::mem::replace(&mut self.asked, Asked::Nothing) {
             // The game still has its old state, which can then be saved.
-            Asked::Start | Asked::Load { .. } => (self.context, self.hash) = std::mem::take(&mut self.replaced),
+            Asked::Start | Asked::Load { .. } => {
+                (self.context, self.hash) = std::mem::take(&mut self.replaced)
+            }
             Asked::Step(_) => self.is_torn = true,
             _ => {}
         }

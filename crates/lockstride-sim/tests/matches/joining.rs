@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lockstride::net::Limits;
+use lockstride::net::RelayLimits;
 use lockstride::{Notice, Pacing, Refusal, Seat, SeatStatus, SendError, SessionError, Status};
 use lockstride_sim::{Setup, Table, link, millis, seconds};
 
@@ -191,7 +191,7 @@ fn a_snapshot_that_no_second_player_vouches_for_is_not_handed_on() {
 
 #[test]
 fn a_peer_behind_the_relays_window_takes_a_snapshot_and_one_within_it_does_not() {
-    let mut limits = Limits::default();
+    let mut limits = RelayLimits::default();
     limits.turn_window_bytes = 16 * 1024;
     let mut table = Table::with_limits(1, limits);
     table.start(&[link("rtt=40"); 2], Setup::default(), |builder| builder);

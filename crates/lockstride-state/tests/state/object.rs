@@ -1,6 +1,6 @@
 //! The order of game objects' calls, and when their changes take effect.
 
-use lockstride_state::{Arena, Id, Object, Scope, Status};
+use lockstride_state::{Arena, Id, Object, Progress, Scope};
 use serde::{Deserialize, Serialize};
 
 use crate::reread;
@@ -15,14 +15,14 @@ enum Thing {
 
 /// The context is the slots that were called.
 impl Object<Vec<u32>> for Thing {
-    fn tick(&mut self, calls: &mut Vec<u32>, scope: &mut Scope<'_, Self>) -> Status {
+    fn tick(&mut self, calls: &mut Vec<u32>, scope: &mut Scope<'_, Self>) -> Progress {
         calls.push(scope.id().index());
         assert_eq!(scope.get(scope.id()), None);
         match *self {
             Self::Fuse { ticks: 0 } | Self::Splitter { depth: 0 } => {}
             Self::Fuse { ref mut ticks } => {
                 *ticks -= 1;
-                return Status::Running;
+                return Progress::Running;
             }
             Self::Splitter { depth } => {
                 let child = scope.insert(Self::Splitter { depth: depth - 1 });
@@ -36,7 +36,7 @@ impl Object<Vec<u32>> for Thing {
             }
             Self::Extender { fuse } => *scope.get_mut(fuse).unwrap() = Self::Fuse { ticks: 9 },
         }
-        Status::Finished
+        Progress::Finished
     }
 }
 

@@ -5,12 +5,12 @@ use serde::{Deserialize, Serialize};
 /// Bounds on the work and the memory that go into paths and flow fields. They decide on which
 /// tick a way is known, so they are part of the state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Limits {
+pub struct PathBudget {
     nodes_per_tick: u32,
     field_bytes: u64,
 }
 
-impl Limits {
+impl PathBudget {
     /// Sets the work of one tick: at least 256, by default 16,384. A node is the work of adding
     /// one cell to a flow field; searches are charged at about the same rate.
     #[must_use]
@@ -40,7 +40,7 @@ impl Limits {
     }
 }
 
-impl Default for Limits {
+impl Default for PathBudget {
     fn default() -> Self {
         Self { nodes_per_tick: 16_384, field_bytes: 128 << 20 }
     }

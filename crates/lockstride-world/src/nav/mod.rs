@@ -34,7 +34,7 @@ mod terrain;
 #[cfg(test)]
 mod tests;
 
-pub use budget::Limits;
+pub use budget::PathBudget;
 pub use field::FlowField;
 pub(crate) use field::{FieldId, FieldView};
 pub(crate) use geometry::{Point, Size};

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::budget::{Budget, Limits};
+use super::budget::{Budget, PathBudget};
 use super::field::{FieldId, FieldView, Fields};
 use super::geometry::{Area, Point, Size, onto};
 use super::history::History;
@@ -18,7 +18,7 @@ use crate::map::Map;
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Navigator {
     map_digest: u64,
-    limits: Limits,
+    limits: PathBudget,
     budget: Budget,
     history: Shared<History>,
     fields: Fields,
@@ -28,7 +28,7 @@ pub(crate) struct Navigator {
 }
 
 impl Navigator {
-    pub(crate) fn new(map: &Map, limits: Limits) -> Self {
+    pub(crate) fn new(map: &Map, limits: PathBudget) -> Self {
         Self {
             map_digest: map.digest(),
             limits: limits.clamped(),

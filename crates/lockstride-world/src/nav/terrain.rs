@@ -1,7 +1,6 @@
 //! The walls as they stand now, and what follows from them.
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use lockstride_math::{Fx, Vec2};
@@ -24,7 +23,7 @@ const WAY_OUT_REACH: i32 = 128;
 /// use lockstride_world::{map::Map, nav::Terrain};
 ///
 /// let mut terrain = Terrain::new(&Map::from_fn(20, 10, |_, _| true)?);
-/// terrain.block(10..11, 0..8);
+/// terrain.block([10, 0, 11, 8]);
 /// let (west, east) = (Vec2::from_ints(2, 5), Vec2::from_ints(18, 5));
 /// assert_eq!(terrain.ray(west, east), Some(Vec2::from_ints(10, 5)));
 /// // The gap that is left is two cells wide.
@@ -65,14 +64,14 @@ impl Terrain {
         !self.open.get([x, y])
     }
 
-    /// Turns a rectangle of cells into wall.
-    pub fn block(&mut self, xs: Range<i32>, ys: Range<i32>) {
-        self.edit(Area { min: [xs.start, ys.start], end: [xs.end, ys.end] }, false, |_, _| {});
+    /// Turns the cells `x0 <= x < x1`, `y0 <= y < y1` into wall.
+    pub fn block(&mut self, [x0, y0, x1, y1]: [i32; 4]) {
+        self.edit(Area { min: [x0, y0], end: [x1, y1] }, false, |_, _| {});
     }
 
-    /// Turns a rectangle of cells into ground, as far as it lies on the map.
-    pub fn open(&mut self, xs: Range<i32>, ys: Range<i32>) {
-        self.edit(Area { min: [xs.start, ys.start], end: [xs.end, ys.end] }, true, |_, _| {});
+    /// Turns such cells into ground, as far as they lie on the map.
+    pub fn open(&mut self, [x0, y0, x1, y1]: [i32; 4]) {
+        self.edit(Area { min: [x0, y0], end: [x1, y1] }, true, |_, _| {});
     }
 
     /// Where the line from `from` to `to` first meets a wall. Touching a wall's corner counts.

@@ -31,7 +31,7 @@ fn speed_is_per_second_when_the_tick_rate_changes() {
         yard.clock.set_rate(rate).unwrap();
         yard.run(rate);
         yard.assert_near(unit, at(2 + 3 * second, 4), fx!(0.02));
-        assert!(yard.velocity(unit).unwrap().is_within(fx!(0.02), at(3, 0)));
+        assert!(yard.velocity(unit).unwrap().is_within(at(3, 0), fx!(0.02)));
     }
 }
 
@@ -47,7 +47,7 @@ fn a_group_keeps_its_shape_on_open_ground_and_stops_as_one() {
         let corner = yard.place(army[0]);
         let [rank, file] = [14, 210].map(|last| (yard.place(army[last]) - corner) / fx!(14));
         assert!(
-            rank.is_within(fx!(0.2), Vec2::X) && file.is_within(fx!(0.2), Vec2::Y),
+            rank.is_within(Vec2::X, fx!(0.2)) && file.is_within(Vec2::Y, fx!(0.2)),
             "{rank}, {file}"
         );
         for (place, &unit) in (0..).zip(&army) {
@@ -124,7 +124,7 @@ fn a_lone_unit_finds_its_way_round_a_short_rank_of_holders_or_enemies() {
             yard.order_move([walker], at(36, 10));
             yard.run(20 * rate);
             assert!(
-                yard.place(walker).is_within(fx!(0.1), at(36, 10)),
+                yard.place(walker).is_within(at(36, 10), fx!(0.1)),
                 "{count}, {spacing} apart, at {rate}"
             );
         }
@@ -266,7 +266,7 @@ fn thousands_spawned_on_one_spot_spread_out() {
     let units: Vec<_> = (0..2000).map(|_| yard.add(40, 40, SOLDIER)).collect();
     yard.run(400);
     let far =
-        units.iter().filter(|&&unit| !yard.place(unit).is_within(fx!(10), at(40, 40))).count();
+        units.iter().filter(|&&unit| !yard.place(unit).is_within(at(40, 40), fx!(10))).count();
     assert!(far > 1300, "only {far} have left the middle");
 }
 

@@ -19,7 +19,7 @@ fn waypoints_are_visited_in_order() {
             for (next, &unit) in visited.iter_mut().zip(&squad) {
                 let reach = fx!(0.5) + fx!(1) * lockstride_math::Fx::from_int(side - 1);
                 *next += usize::from(
-                    goals.get(*next).is_some_and(|&goal| yard.place(unit).is_within(reach, goal)),
+                    goals.get(*next).is_some_and(|&goal| yard.place(unit).is_within(goal, reach)),
                 );
             }
         }

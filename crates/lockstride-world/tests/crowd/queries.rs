@@ -121,7 +121,7 @@ fn a_ray_hits_the_unit_that_small_steps_along_it_would() {
         let end = hit.map_or(Fx::ONE, |hit| hit.fraction);
         for step in (0..512).map(|step| Fx::from_ratio(step, 512)).take_while(|&step| step < end) {
             let inside = |&id: &UnitId| {
-                yard.place(id).is_within(yard.radius(id).unwrap() - fx!(0.01), from.lerp(to, step))
+                yard.place(id).is_within(from.lerp(to, step), yard.radius(id).unwrap() - fx!(0.01))
             };
             assert!(!units.iter().any(inside), "the ray passed through a unit");
         }
@@ -142,10 +142,10 @@ fn walls_and_chosen_units_block_rays_and_sight() {
     let nobody = Filter::ANY.layers(Layers::NONE);
     let hit = yard.ray(at(4, 5), at(44, 5), Filter::ANY.except(viewer)).unwrap();
     assert!(
-        hit.unit == Some(screen) && hit.point.is_within(fx!(0.01), Vec2::new(fx!(9.6), fx!(5)))
+        hit.unit == Some(screen) && hit.point.is_within(Vec2::new(fx!(9.6), fx!(5)), fx!(0.01))
     );
     let hit = yard.ray(at(22, 5), at(44, 5), Filter::ANY).unwrap();
-    assert!(hit.unit.is_none() && hit.point.is_within(fx!(0.01), at(24, 5)));
+    assert!(hit.unit.is_none() && hit.point.is_within(at(24, 5), fx!(0.01)));
     assert_eq!(yard.ray_over_walls(at(22, 5), at(44, 5), Filter::ANY).unwrap().unit, Some(hidden));
     assert_eq!(yard.ray(at(4, 8), at(20, 8), Filter::ANY), None);
 

@@ -39,7 +39,7 @@ fn a_restore_in_the_middle_of_a_crush_gives_the_same_next_300_ticks() {
         twins.iter_mut().chain([&mut yard]).for_each(|yard| yard.run(1));
     }
     assert!(
-        yard.positions().all(|(_, spot)| spot.is_within(fx!(14), at(24, 16))),
+        yard.positions().all(|(_, spot)| spot.is_within(at(24, 16), fx!(14))),
         "that was no crush"
     );
     assert!(twins.iter().all(|twin| twin.bytes() == yard.bytes()));

@@ -5,7 +5,7 @@ use std::ops::{Deref, DerefMut};
 use lockstride_math::{Fx, GameClock, Rng, Vec2, fx};
 use lockstride_state::snapshot;
 use lockstride_world::map::Map;
-use lockstride_world::nav::Limits;
+use lockstride_world::nav::PathBudget;
 use lockstride_world::{Activity, Layers, Team, UnitId, UnitSpec, World};
 
 pub(crate) const SOLDIER: UnitSpec = UnitSpec::new(fx!(0.4), fx!(3));
@@ -41,7 +41,8 @@ impl Yard {
     pub(crate) fn busy(units: u32) -> Self {
         let room = |x, y| (x == 10 && y <= 10) || (y == 10 && x <= 10);
         let mut yard = Self::new(100, 80, |x, y| room(x, y) || (x == 70 && y % 20 > 4));
-        yard.world = World::with_limits(&yard.map, Limits::default().with_nodes_per_tick(1000));
+        yard.world =
+            World::with_path_budget(&yard.map, PathBudget::default().with_nodes_per_tick(1000));
         let mut rng = Rng::new(7);
         for _ in 0..units {
             let spot = at(64, 64) + Vec2::from_angle(rng.angle()) * (rng.fraction() * fx!(14));
@@ -51,7 +52,8 @@ impl Yard {
     }
 
     pub(crate) fn with_node_budget(mut self, nodes: u32) -> Self {
-        self.world = World::with_limits(&self.map, Limits::default().with_nodes_per_tick(nodes));
+        self.world =
+            World::with_path_budget(&self.map, PathBudget::default().with_nodes_per_tick(nodes));
         self
     }
 
@@ -90,7 +92,7 @@ impl Yard {
     #[track_caller]
     pub(crate) fn assert_near(&self, id: UnitId, spot: Vec2, range: Fx) {
         assert!(
-            self.place(id).is_within(range, spot),
+            self.place(id).is_within(spot, range),
             "{id} is at {}, not near {spot}",
             self.place(id)
         );

@@ -98,7 +98,7 @@ fn a_goal_against_a_wall_is_moved_off_it() {
 #[test]
 fn the_largest_map_is_crossed() {
     let mut terrain = oracle::terrain(4096, 4096, |_, _| true);
-    terrain.block(2048..2049, 0..4095);
+    terrain.block([2048, 0, 2049, 4095]);
     let [from, to] = [[0, 0], [4095, 0]].map(|cell| Square(1).centre(cell));
     let path = Pathfinder::new().shortest(&terrain, from, to, Fx::HALF).unwrap();
     let expected = (2047.0 + 2046.0) * 2f64.sqrt() + 2048.0 + 2049.0 + 2.0;

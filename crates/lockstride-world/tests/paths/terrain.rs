@@ -32,10 +32,10 @@ fn an_edit_leaves_a_clone_as_it_was() {
     let (west, east) = (Vec2::from_ints(2, 5), Vec2::from_ints(8, 5));
     assert!(terrain.connected(west, east, Fx::HALF));
     let before = terrain.clone();
-    terrain.block(5..6, -9..99);
+    terrain.block([5, -9, 6, 99]);
     assert!(terrain.is_wall(5, 5) && !terrain.connected(west, east, Fx::HALF));
     assert!(!before.is_wall(5, 5) && before.connected(west, east, Fx::HALF));
-    terrain.open(-9..99, -9..99);
+    terrain.open([-9, -9, 99, 99]);
     assert!(!terrain.is_wall(5, 5) && terrain.is_wall(10, 5) && terrain.is_wall(5, -1));
 }
 

@@ -7,7 +7,7 @@ mod plan;
 
 use std::time::Duration;
 
-use lockstride_proto::{Limits, Pacing, RelaySecret, Seat, SeatToken, SlowMachine};
+use lockstride_proto::{Pacing, RelayLimits, RelaySecret, Seat, SeatToken, SlowMachine};
 use lockstride_session::Stopwatch;
 
 use crate::{Game, simulation};
@@ -206,7 +206,7 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// The limits of the relay that it hosts, which has one room whatever they say.
-    pub fn relay_limits(mut self, limits: Limits) -> Self {
+    pub fn relay_limits(mut self, limits: RelayLimits) -> Self {
         self.plan.relay_limits = limits;
         self
     }

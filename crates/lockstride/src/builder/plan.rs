@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use lockstride_proto::{
-    Claim, Identity, Intent, Limits, Pacing, PeerConfig, RelaySecret, RoomOptions, RoomSpec,
+    Claim, Identity, Intent, Pacing, PeerConfig, RelayLimits, RelaySecret, RoomOptions, RoomSpec,
     SeatToken, SlowMachine,
 };
 use lockstride_session::{Carrier, Match, MatchOptions, Origin, Saved, SessionError};
@@ -28,7 +28,7 @@ pub struct Plan {
     pub is_ready: bool,
     pub reconnect_timeout: Duration,
     pub local: MatchOptions,
-    pub relay_limits: Limits,
+    pub relay_limits: RelayLimits,
     pub relay_secret: Option<RelaySecret>,
     #[cfg(all(feature = "net", not(target_family = "wasm")))]
     pub relay_keys: Option<lockstride_net::RelayKeys>,
@@ -51,7 +51,7 @@ impl Plan {
             is_ready: true,
             reconnect_timeout: Duration::from_secs(60),
             local: MatchOptions::new(identity),
-            relay_limits: Limits::default(),
+            relay_limits: RelayLimits::default(),
             relay_secret: None,
             #[cfg(all(feature = "net", not(target_family = "wasm")))]
             relay_keys: None,
@@ -121,7 +121,7 @@ impl Plan {
 
     /// A player's machine serves its own room, and none for strangers.
     #[cfg(not(target_family = "wasm"))]
-    fn limits(&self) -> Limits {
+    fn limits(&self) -> RelayLimits {
         let mut limits = self.relay_limits.clone();
         limits.rooms = 1;
         limits

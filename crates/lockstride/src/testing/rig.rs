@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lockstride_math::Rng;
 use lockstride_proto::sim::{Link, Network, SimListener};
-use lockstride_proto::{Limits, Relay, RelaySecret, SeatToken};
+use lockstride_proto::{Relay, RelayLimits, RelaySecret, SeatToken};
 use lockstride_session::{SessionError, Stopwatch, SystemStopwatch};
 
 use crate::{Game, Route, Session, SessionBuilder};
@@ -59,7 +59,7 @@ pub struct Rig<G: Game> {
     network: Network,
     relay: Option<(Relay, SimListener)>,
     secret: RelaySecret,
-    limits: Limits,
+    limits: RelayLimits,
     rng: Rng,
     frame_rate: u32,
     records_tick_times: bool,
@@ -97,11 +97,11 @@ struct Readings {
 impl<G: Game> Rig<G> {
     /// A running relay with the default limits, and no sessions.
     pub fn new(seed: u64) -> Self {
-        Self::with_limits(seed, Limits::default())
+        Self::with_limits(seed, RelayLimits::default())
     }
 
     /// The same, with these limits.
-    pub fn with_limits(seed: u64, limits: Limits) -> Self {
+    pub fn with_limits(seed: u64, limits: RelayLimits) -> Self {
         let mut rng = Rng::new(seed);
         let mut rig = Self {
             network: Network::new(rng.next_u64()),

@@ -6,7 +6,7 @@ use super::*;
 fn a_thousand_orders_to_unreachable_places_are_spread_over_ticks() {
     // Rooms of 15 x 15 without doors fill the right half.
     let map = Map::from_fn(256, 256, |x, y| x < 128 || (x % 16 != 0 && y % 16 != 0)).unwrap();
-    let mut nav = Navigator::new(&map, Limits::default().with_nodes_per_tick(4000));
+    let mut nav = Navigator::new(&map, PathBudget::default().with_nodes_per_tick(4000));
     let mut rng = Rng::new(1);
     let mut order = |_| {
         let (from, row) = ([rng.range(0..128), rng.range(0..256)], rng.range(0..256));
@@ -28,7 +28,7 @@ fn a_thousand_orders_to_unreachable_places_are_spread_over_ticks() {
 #[test]
 fn an_unreachable_goal_costs_no_search() {
     let map = Map::from_fn(512, 512, |x, y| x != 500 && (x % 4 != 2 || y % 4 != 2)).unwrap();
-    let mut nav = Navigator::new(&map, Limits::default());
+    let mut nav = Navigator::new(&map, PathBudget::default());
     let id = nav.request_path(centre([495, 100]), centre([510, 100]), small());
     assert!(settle(&mut nav) < 1000);
     assert_eq!(ready(&nav, id), [centre([499, 100])]);
@@ -36,7 +36,8 @@ fn an_unreachable_goal_costs_no_search() {
 
 #[test]
 fn a_field_grows_by_no_more_nodes_than_the_budget() {
-    let mut nav = Navigator::new(&open_map(100, 100), Limits::default().with_nodes_per_tick(500));
+    let mut nav =
+        Navigator::new(&open_map(100, 100), PathBudget::default().with_nodes_per_tick(500));
     let id = nav.request_field(centre([0, 0]), small(), centre([99, 99])).unwrap();
     let known = |nav: &Navigator| {
         (0..10_000).filter(|i| nav.field(id).sample(centre([i % 100, i / 100])).is_some()).count()
@@ -50,7 +51,7 @@ fn a_field_grows_by_no_more_nodes_than_the_budget() {
 
 #[test]
 fn a_field_grows_only_as_far_as_its_units_and_farther_on_demand() {
-    let mut nav = Navigator::new(&open_map(400, 400), Limits::default());
+    let mut nav = Navigator::new(&open_map(400, 400), PathBudget::default());
     let id = nav.request_field(centre([200, 200]), small(), centre([220, 200])).unwrap();
     assert!(settle(&mut nav) < 10_000);
     assert!(nav.field(id).sample(centre([225, 200])).is_some());
@@ -60,7 +61,7 @@ fn a_field_grows_only_as_far_as_its_units_and_farther_on_demand() {
 
 #[test]
 fn a_long_job_holds_up_neither_a_short_field_nor_a_path() {
-    let mut nav = Navigator::new(&open_map(600, 600), Limits::default());
+    let mut nav = Navigator::new(&open_map(600, 600), PathBudget::default());
     let long = nav.request_field(centre([0, 0]), small(), centre([599, 599])).unwrap();
     let short = nav.request_field(centre([50, 50]), small(), centre([60, 50])).unwrap();
     let path = nav.request_path(centre([9, 9]), centre([90, 30]), small());
@@ -73,7 +74,7 @@ fn a_long_job_holds_up_neither_a_short_field_nor_a_path() {
 #[test]
 fn a_field_is_shared_within_a_region_and_freed_by_its_last_user() {
     let map = Map::from_fn(40, 10, |x, _| x != 20).unwrap();
-    let mut nav = Navigator::new(&map, Limits::default());
+    let mut nav = Navigator::new(&map, PathBudget::default());
     let mut request = |size, x| nav.request_field(centre([35, 5]), size, centre([x, 5])).unwrap();
     let [first, second, cut_off, large] =
         [(small(), 25), (small(), 30), (small(), 5), (Size::of(ONE), 25)]
@@ -92,7 +93,7 @@ fn a_field_is_shared_within_a_region_and_freed_by_its_last_user() {
 fn more_fields_than_fit_are_all_served_in_rotation() {
     // A whole field takes about 115,000 bytes.
     for (limit, most) in [(400_000, 450_000), (0, 130_000)] {
-        let limits = Limits::default().with_field_bytes(limit);
+        let limits = PathBudget::default().with_field_bytes(limit);
         let (mut nav, from) = (Navigator::new(&open_map(128, 128), limits), centre([127, 127]));
         let ids: Vec<_> =
             (0..12).map(|x| nav.request_field(centre([x, 0]), small(), from).unwrap()).collect();
@@ -113,7 +114,7 @@ fn more_fields_than_fit_are_all_served_in_rotation() {
 
 #[test]
 fn released_paths_cost_nothing() {
-    let mut nav = Navigator::new(&open_map(64, 64), Limits::default());
+    let mut nav = Navigator::new(&open_map(64, 64), PathBudget::default());
     for _ in 0..1000 {
         let id = nav.request_path(centre([1, 1]), centre([60, 50]), small());
         nav.release_path(id);

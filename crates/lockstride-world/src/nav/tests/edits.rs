@@ -7,7 +7,7 @@ use super::*;
 /// A wall at x = 50 with gates at y = 10 and y = 90.
 fn two_gates() -> Navigator {
     let map = Map::from_fn(100, 100, |x, y| x != 50 || y == 10 || y == 90).unwrap();
-    Navigator::new(&map, Limits::default().with_nodes_per_tick(1000))
+    Navigator::new(&map, PathBudget::default().with_nodes_per_tick(1000))
 }
 
 const NEAR_GATE: [i32; 4] = [50, 10, 51, 11];
@@ -91,7 +91,7 @@ fn only_the_paths_that_an_edit_concerns_are_outdated() {
 fn a_path_that_is_cut_while_it_is_searched_is_outdated() {
     let is_open = |x, y| x % 4 != 2 || y == if x % 8 == 2 { 0 } else { 39 };
     let map = Map::from_fn(200, 40, is_open).unwrap();
-    let mut nav = Navigator::new(&map, Limits::default().with_nodes_per_tick(256));
+    let mut nav = Navigator::new(&map, PathBudget::default().with_nodes_per_tick(256));
     let id = nav.request_path(centre([0, 20]), centre([199, 20]), small());
     nav.work();
     assert_eq!(nav.path(id), Route::Pending);
@@ -105,7 +105,7 @@ fn after_any_edits_a_field_equals_one_made_anew() {
     for seed in 0..40 {
         let rng = &mut Rng::new(seed);
         let map = rough_map(rng, 90, 70);
-        let mut nav = Navigator::new(&map, Limits::default().with_nodes_per_tick(700));
+        let mut nav = Navigator::new(&map, PathBudget::default().with_nodes_per_tick(700));
         let (goal, size) = (random_point(rng, &map), Size::of(rng.range(1..ONE)));
         let id = nav.request_field(goal, size, random_point(rng, &map)).unwrap();
         for _ in 0..rng.range(1..30) {
@@ -115,7 +115,8 @@ fn after_any_edits_a_field_equals_one_made_anew() {
         settle(&mut nav);
         let target = nav.field(id).target().unwrap();
         let is_open = |x, y| !nav.terrain().is_wall(x as i32, y as i32);
-        let mut fresh = Navigator::new(&Map::from_fn(90, 70, is_open).unwrap(), Limits::default());
+        let mut fresh =
+            Navigator::new(&Map::from_fn(90, 70, is_open).unwrap(), PathBudget::default());
         let fresh_id = fresh.request_field(goal, size, target).unwrap();
         for _ in 0..100 {
             let point = random_point(rng, &map);

@@ -17,7 +17,7 @@ fn clearance(terrain: &Terrain, cell: Cell) -> u8 {
 #[test]
 fn clearance_follows_edits_and_leaves_clones_alone() {
     let (map, rng) = (open_map(70, 50), &mut Rng::new(1));
-    let mut nav = Navigator::new(&map, Limits::default());
+    let mut nav = Navigator::new(&map, PathBudget::default());
     let mut clones = Vec::new();
     let check = |terrain: &Terrain| {
         let expected = cells(&map).map(|cell| clearance(terrain, cell)).chain([0; 3]);
@@ -74,7 +74,7 @@ fn a_field_tells_exactly_where_its_target_is_in_sight() {
         let rng = &mut Rng::new(seed);
         let walls = 5 + seed as u32 * 5;
         let map = Map::from_fn(100, 70, |_, _| !rng.odds(walls, 1000)).unwrap();
-        let mut nav = Navigator::new(&map, Limits::default());
+        let mut nav = Navigator::new(&map, PathBudget::default());
         let goal = centre(random_point(rng, &map).map(|v| v >> 16));
         let id = nav.request_field(goal, small(), goal).unwrap();
         cells(&map).for_each(|cell| _ = nav.cover(id, centre(cell)));
@@ -93,7 +93,7 @@ fn a_field_tells_exactly_where_its_target_is_in_sight() {
 
 #[test]
 fn points_far_outside_the_map_and_units_that_fit_nowhere_do_no_harm() {
-    let mut nav = Navigator::new(&open_map(9, 9), Limits::default());
+    let mut nav = Navigator::new(&open_map(9, 9), PathBudget::default());
     let far = [[i32::MIN; 2], [i32::MAX; 2], [i32::MIN, i32::MAX], [-1, 0]];
     for (from, goal) in far.into_iter().flat_map(|from| far.map(|goal| (from, goal))) {
         for (size, fits) in [(small(), true), (Size::of(i32::MAX), false)] {

@@ -8,7 +8,7 @@ mod restore;
 use lockstride_math::Rng;
 
 use super::geometry::{Cell, ONE};
-use super::{FieldId, Limits, Navigator, PathId, Point, Route, Size};
+use super::{FieldId, Navigator, PathBudget, PathId, Point, Route, Size};
 use crate::map::Map;
 
 fn small() -> Size {
@@ -35,7 +35,7 @@ fn random_point(rng: &mut Rng, map: &Map) -> Point {
 /// About a third of it is blocks, which leave gates of many widths and some closed pockets.
 fn rough_map(rng: &mut Rng, width: u32, height: u32) -> Map {
     let open = open_map(width, height);
-    let mut nav = Navigator::new(&open, Limits::default());
+    let mut nav = Navigator::new(&open, PathBudget::default());
     for _ in 0..width * height / 70 {
         nav.set_area(random_area(rng, &open, 9), false);
     }

@@ -20,7 +20,7 @@ impl Player {
         let map = rough_map(&mut rng, 100, 80);
         let bytes = [0, 250_000, 1 << 30][seed as usize % 3];
         let limits =
-            Limits::default().with_nodes_per_tick(rng.range(256..2000)).with_field_bytes(bytes);
+            PathBudget::default().with_nodes_per_tick(rng.range(256..2000)).with_field_bytes(bytes);
         let nav = Navigator::new(&map, limits);
         (map, Self { nav, rng, fields: Vec::new(), paths: Vec::new() })
     }
@@ -83,7 +83,7 @@ fn work_that_a_clone_has_done_is_still_charged() {
 
 #[test]
 fn another_map_is_refused() {
-    let mut nav = Navigator::new(&open_map(8, 8), Limits::default());
+    let mut nav = Navigator::new(&open_map(8, 8), PathBudget::default());
     assert!(matches!(nav.attach(&open_map(8, 9)), Err(AttachError::OtherMap { .. })));
 }
 

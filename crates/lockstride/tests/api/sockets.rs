@@ -1,7 +1,5 @@
 //! Whole matches through the public interface, over real sockets on loopback and in real time.
 
-#![cfg(feature = "net")]
-
 use std::net::{Shutdown, TcpListener, TcpStream, UdpSocket};
 use std::sync::LazyLock;
 use std::time::Duration;

@@ -1,0 +1,7 @@
+//! The crate as a game uses it. Whole matches with faults are tested in lockstride-sim.
+
+mod desync_fields;
+#[cfg(feature = "net")]
+mod sockets;
+mod sync_test;
+mod versions;
