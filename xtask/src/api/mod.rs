@@ -55,8 +55,10 @@ fn document() -> Result<PathBuf> {
     let mut cargo = shell::cargo();
     cargo.args(["doc", "--locked", "--quiet", "--no-deps", "--lib", "--all-features"]);
     cargo.args(PUBLIC_CRATES.map(|name| format!("--package={name}")));
-    cargo.env("RUSTDOCFLAGS", "-D warnings").run()?;
-    Ok(shell::target_dir().join("doc"))
+    // Where CI's clippy has checked the dependencies already.
+    let target = shell::target_dir().join("lints");
+    cargo.arg("--target-dir").arg(&target).env("RUSTDOCFLAGS", "-D warnings").run()?;
+    Ok(target.join("doc"))
 }
 
 fn list(pages: &Path, name: &str) -> Result<String> {

@@ -29,7 +29,8 @@ pub(crate) fn edit(rng: &mut Rng, terrain: &mut Terrain) {
     let [x, y] = cell(rng, terrain);
     let [width, height] = *rng.choose(&[[30, 1], [1, 30], [4, 6], [2, 2]]).unwrap();
     let set = if rng.odds(1, 4) { Terrain::open } else { Terrain::block };
-    set(terrain, x - width / 2..x - width / 2 + width, y - height / 2..y - height / 2 + height);
+    let [left, top] = [x - width / 2, y - height / 2];
+    set(terrain, [left, top, left + width, top + height]);
 }
 
 pub(crate) fn cell(rng: &mut Rng, terrain: &Terrain) -> Cell {

@@ -15,6 +15,7 @@ type Opened = Result<Match, SessionError>;
 
 /// The options of [`SessionBuilder`](crate::SessionBuilder), which documents them.
 #[allow(missing_docs, reason = "each field is one of the builder's methods")]
+#[allow(missing_debug_implementations, reason = "it is hidden, and holds secrets")]
 pub struct Plan {
     pub room: RoomOptions,
     pub seats: Option<u8>,

@@ -232,16 +232,16 @@ fn a_host_that_quits_leaves_its_guests_a_save_to_play_on_from() {
 #[test]
 fn a_wrong_url_key_room_or_password_gives_one_error_that_names_it() {
     let (_host, invite) = host(builder().password("sesame").host(ANY_PORT, setup()));
-    let malformed = builder().join(&invite.replace("https", "ftp")).unwrap_err();
+    let malformed = builder().join(invite.replace("https", "ftp")).unwrap_err();
     assert!(matches!(malformed, SessionError::Invalid(_)));
     assert!(malformed.to_string().contains("https://"), "{malformed}");
 
     let (address, _) = invite.split_once("/key/").unwrap();
-    let wrong_key = error_of(builder().join(&format!("{address}/key/{}", "0".repeat(64))));
+    let wrong_key = error_of(builder().join(format!("{address}/key/{}", "0".repeat(64))));
     assert!(matches!(&wrong_key, SessionError::Unreachable(error) if error.is_permanent()));
     assert!(wrong_key.to_string().contains("key"), "{wrong_key}");
 
-    let wrong_room = error_of(builder().join(&format!("{invite}/room/elsewhere")));
+    let wrong_room = error_of(builder().join(format!("{invite}/room/elsewhere")));
     assert_eq!(wrong_room, SessionError::Refused(Refusal::NoSuchRoom));
     let wrong_password = error_of(builder().password("barley").join(&invite));
     assert_eq!(wrong_password, SessionError::Refused(Refusal::WrongPassword));
@@ -264,6 +264,6 @@ fn a_relay_that_is_not_there_gives_one_error_that_names_its_address() {
 #[test]
 fn a_guest_cannot_make_rooms_of_its_own_on_a_hosts_machine() {
     let (_host, invite) = host(builder().host(ANY_PORT, setup()));
-    let error = error_of(builder().create(&format!("{invite}/room/mine"), setup()));
+    let error = error_of(builder().create(format!("{invite}/room/mine"), setup()));
     assert!(matches!(error, SessionError::Refused(Refusal::Limit { .. })), "{error}");
 }
