@@ -33,7 +33,7 @@ const CHAPTERS: &[&str] = &[
     "world/orders",
     "world/queries",
     "world/ways",
-    "world/fog",
+    "world/visibility",
 ];
 
 pub(crate) fn files(source: &Path) -> impl Iterator<Item = PathBuf> {

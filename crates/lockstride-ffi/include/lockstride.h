@@ -639,8 +639,11 @@ LsResult ls_listing_text(LsListing listing, const char *name, const char *value)
 /// world that has gone so wrong that it would not load.
 LsResult ls_listing_world(LsListing listing, const char *name, const uint8_t *data, size_t len);
 
-/// Adds every field of a fog, from the bytes of `ls_fog_save`.
-LsResult ls_listing_fog(LsListing listing, const char *name, const uint8_t *data, size_t len);
+/// Adds every field of a fog, from the bytes of `ls_visibility_save`.
+LsResult ls_listing_visibility(LsListing listing,
+                               const char *name,
+                               const uint8_t *data,
+                               size_t len);
 
 /// Begins a group, up to 128 deep.
 LsResult ls_listing_begin(LsListing listing, const char *name, LsGroup group);
@@ -723,7 +726,8 @@ LsResult ls_transport_opened(LsTransport transport,
                              uint64_t connection,
                              uint64_t address);
 
-/// Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`.
+/// Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`:
+/// report a stream's message again after that frame, or close its connection.
 LsResult ls_transport_received(LsTransport transport,
                                uint64_t connection,
                                LsChannel channel,
@@ -999,7 +1003,7 @@ typedef uint32_t LsRequestKind;
 #define LS_REQUEST_START 2
 
 /// Replace the state, if there is one, with that in `bytes`. It may come from another player or a
-/// file, so check it.
+/// file, so check it, and keep the old state if you refuse it.
 #define LS_REQUEST_LOAD 3
 
 /// Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
@@ -1462,7 +1466,8 @@ LsResult ls_session_chat(LsSession session,
 LsResult ls_session_send_message(LsSession session, LsSeats to, const uint8_t *data, size_t len);
 
 /// Makes a save of the newest state, whose bytes the game gives as it would for `LS_REQUEST_SAVE`.
-/// It works in a replay, and after an error too, as when the host has quit.
+/// It works in a replay, and after an error too, as when the host has quit, but not after a step
+/// that the game has failed.
 LsResult ls_session_save(LsSession session, const uint8_t *state, size_t len, LsFile *save);
 
 /// Leaves the match for good, and keeps the handle. The commands that have been sent still run,
@@ -1999,42 +2004,45 @@ LsResult ls_world_find_path(LsWorld world,
 
 /// The squares of a map that one team and its allies see now, and those that they have ever seen.
 /// It belongs in a game's state if the rules use it.
-typedef LsHandle LsFog;
+typedef LsHandle LsVisibility;
 
 /// It has never been in sight.
-#define LS_FOG_HIDDEN 0
+#define LS_VISIBILITY_HIDDEN 0
 
 /// It has been in sight at some update, but not at the last.
-#define LS_FOG_EXPLORED 128
+#define LS_VISIBILITY_EXPLORED 128
 
 /// It was in sight at the last update.
-#define LS_FOG_VISIBLE 255
+#define LS_VISIBILITY_VISIBLE 255
 
 /// Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
 /// less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
-LsResult ls_fog_create(LsWorld world,
-                       uint32_t team,
-                       uint32_t square,
-                       LsBool walls_block,
-                       LsFog *fog);
+LsResult ls_visibility_create(LsWorld world,
+                              uint32_t team,
+                              uint32_t square,
+                              LsBool walls_block,
+                              LsVisibility *fog);
 
 /// Works out what is visible now, and adds it to what has been explored.
-LsResult ls_fog_update(LsFog fog, LsWorld world);
+LsResult ls_visibility_update(LsVisibility fog, LsWorld world);
 
-/// Gives one of `LS_FOG_*` for each of `count` points.
-LsResult ls_fog_at(LsFog fog, const struct LsVec2 *points, size_t count, uint8_t *values);
+/// Gives one of `LS_VISIBILITY_*` for each of `count` points.
+LsResult ls_visibility_at(LsVisibility fog,
+                          const struct LsVec2 *points,
+                          size_t count,
+                          uint8_t *values);
 
 /// Gives the number of squares across and down.
-LsResult ls_fog_size(LsFog fog, uint32_t *columns, uint32_t *rows);
+LsResult ls_visibility_size(LsVisibility fog, uint32_t *columns, uint32_t *rows);
 
-/// Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
-LsResult ls_fog_texels(LsFog fog, uint8_t *texels, size_t capacity, size_t *count);
+/// Gives one of `LS_VISIBILITY_*` for each square, row by row, as for a texture.
+LsResult ls_visibility_texels(LsVisibility fog, uint8_t *texels, size_t capacity, size_t *count);
 
-/// Lends a fog's exact state, until the next `ls_fog_save`.
-LsResult ls_fog_save(LsFog fog, struct LsBytes *bytes);
+/// Lends a fog's exact state, until the next `ls_visibility_save`.
+LsResult ls_visibility_save(LsVisibility fog, struct LsBytes *bytes);
 
-/// Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
-LsResult ls_fog_load(const uint8_t *data, size_t len, LsFog *fog);
+/// Makes a fog from the bytes of `ls_visibility_save`. They may come from anyone.
+LsResult ls_visibility_load(const uint8_t *data, size_t len, LsVisibility *fog);
 
 #ifdef __cplusplus
 }

@@ -114,9 +114,9 @@ pub unsafe extern "C" fn ls_listing_world(
     add(listing, name, |builder| Ok(builder.value(&decode::<World>("world", data, len)?)))
 }
 
-/// Adds every field of a fog, from the bytes of `ls_fog_save`.
+/// Adds every field of a fog, from the bytes of `ls_visibility_save`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_listing_fog(
+pub unsafe extern "C" fn ls_listing_visibility(
     listing: LsListing,
     name: *const c_char,
     data: *const u8,

@@ -1,11 +1,11 @@
 //! A world as a whole: making, stepping, copying and storing it, and changing its terrain.
 
-mod fog;
 mod map;
 mod orders;
 mod positions;
 mod queries;
 mod units;
+mod visibility;
 mod ways;
 
 use lockstride::state::snapshot;
@@ -20,12 +20,12 @@ use crate::handles::{Kind, ask, call, create, tell, with};
 use crate::math::read_span;
 use crate::memory::{array, read_sized, write_sized};
 use crate::{LsBool, LsBytes, LsHandle, LsSpan};
-pub use fog::*;
 pub use map::*;
 pub use orders::*;
 pub use positions::*;
 pub use queries::*;
 pub use units::*;
+pub use visibility::*;
 pub use ways::*;
 
 /// Units, which are discs, on a map. It walks them to their goals, keeps them out of each other and

@@ -16,9 +16,9 @@ fn a_handle_that_is_null_destroyed_made_up_or_of_another_kind_is_refused() {
     refused!(ls_world_step(u64::MAX, &SPAN), LS_ERROR_HANDLE, "never made");
     refused!(ls_session_leave(world), LS_ERROR_HANDLE, "is an LsWorld, and must be an LsSession");
     refused!(ls_session_disconnect(world), LS_ERROR_HANDLE, "must be an LsSession");
-    let (options, fog) = (options(), get!(ls_fog_create(world, 0, 1, 0)));
+    let (options, fog) = (options(), get!(ls_visibility_create(world, 0, 1, 0)));
     refused!(ls_options_set_file(options, options), LS_ERROR_HANDLE, "must be an LsFile");
-    refused!(ls_fog_update(fog, fog), LS_ERROR_HANDLE, "must be an LsWorld");
+    refused!(ls_visibility_update(fog, fog), LS_ERROR_HANDLE, "must be an LsWorld");
     ok!(ls_destroy(world));
     let (newer, _) = world_with(&[]);
     assert_ne!(newer, world);

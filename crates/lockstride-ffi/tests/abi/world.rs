@@ -208,25 +208,25 @@ fn a_fog_remembers_and_both_it_and_a_world_list_their_fields() {
     let _handles = share();
     let (world, _) = world_with(&[]);
     let scout = spawn(world, LsUnitSpec { sight: 2, ..SPEC }, &[(1, 1)]);
-    let fog = get!(ls_fog_create(world, 0, 1, 0));
+    let fog = get!(ls_visibility_create(world, 0, 1, 0));
     let [before, after] = [at(1, 1), at(12, 6)].map(|place| {
         order(world, LS_ORDER_TELEPORT, &scout, place, LS_NO_UNIT);
-        ok!(ls_fog_update(fog, world));
+        ok!(ls_visibility_update(fog, world));
         let (listing, state, seen) =
-            (get!(ls_listing_create()), saved(world), bytes(get!(ls_fog_save(fog))));
+            (get!(ls_listing_create()), saved(world), bytes(get!(ls_visibility_save(fog))));
         ok!(ls_listing_world(listing, c"world".as_ptr(), state.as_ptr(), state.len()));
-        ok!(ls_listing_fog(listing, c"fog".as_ptr(), seen.as_ptr(), seen.len()));
+        ok!(ls_listing_visibility(listing, c"fog".as_ptr(), seen.as_ptr(), seen.len()));
         listing
     });
     let count: u32 = get!(ls_listing_diff(before, after, 99));
     let path = |index| text(sized!(LsDifference, ls_listing_difference(before, index)).path);
     assert!(path(0) == "world.units.x[0]" && path(count - 1).starts_with("fog.explored"));
 
-    let seen = bytes(get!(ls_fog_save(fog)));
-    let (fog, mut values) = (get!(ls_fog_load(seen.as_ptr(), seen.len())), [1; 3]);
-    ok!(ls_fog_at(fog, [at(12, 6), at(1, 1), at(6, 6)].as_ptr(), 3, values.as_mut_ptr()));
-    assert_eq!(values, [LS_FOG_VISIBLE, LS_FOG_EXPLORED, LS_FOG_HIDDEN]);
-    let texels: Vec<u8> = list!(ls_fog_texels(fog));
+    let seen = bytes(get!(ls_visibility_save(fog)));
+    let (fog, mut values) = (get!(ls_visibility_load(seen.as_ptr(), seen.len())), [1; 3]);
+    ok!(ls_visibility_at(fog, [at(12, 6), at(1, 1), at(6, 6)].as_ptr(), 3, values.as_mut_ptr()));
+    assert_eq!(values, [LS_VISIBILITY_VISIBLE, LS_VISIBILITY_EXPLORED, LS_VISIBILITY_HIDDEN]);
+    let texels: Vec<u8> = list!(ls_visibility_texels(fog));
     assert_eq!([texels[6 * 16 + 12], texels[16 + 1], texels[6 * 16 + 6]], values);
 }
 
@@ -236,7 +236,7 @@ fn no_point_range_or_foreign_world_causes_a_panic() {
     let (world, units) = world_with(&[(1, 1), (15, 7)]);
     let edges = [i64::MIN, -1, 0, 3 << 16, 1 << 31, i64::MAX];
     let points = edges.map(|x| edges.map(|y| LsVec2 { x, y }));
-    let fog = get!(ls_fog_create(world, 0, 0, 1));
+    let fog = get!(ls_visibility_create(world, 0, 0, 1));
     for (&from, &to) in
         points.as_flattened().iter().zip(points.as_flattened().iter().cycle().skip(7))
     {
@@ -250,7 +250,7 @@ fn no_point_range_or_foreign_world_causes_a_panic() {
         }
         let _: Vec<LsUnit> = list!(ls_world_units_in_box(world, from, to, null()));
         sized!(LsHit, ls_world_ray(world, from, to, null()));
-        ok!(ls_fog_at(fog, &from, 1, &mut 0));
+        ok!(ls_visibility_at(fog, &from, 1, &mut 0));
         (LS_ORDER_MOVE..=LS_ORDER_IMPULSE).for_each(|it| order(world, it, &units, to, to.x as u64));
         ok!(ls_world_step(world, &SPAN));
     }
@@ -259,6 +259,6 @@ fn no_point_range_or_foreign_world_causes_a_panic() {
     for side in [1, 300] {
         let other = get!(ls_world_create(get!(ls_map_create(side, side, null())), null()));
         spawn(other, SPEC, &[(0, 0), (299, 299), (0, 299), (299, 0)]);
-        ok!(ls_fog_update(fog, other));
+        ok!(ls_visibility_update(fog, other));
     }
 }

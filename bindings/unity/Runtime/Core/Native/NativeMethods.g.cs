@@ -597,7 +597,7 @@ namespace Lockstride.Native
         internal const uint LS_REQUEST_START = 2;
         /// <summary>
         ///  Replace the state, if there is one, with that in `bytes`. It may come from another player or a
-        ///  file, so check it.
+        ///  file, so check it, and keep the old state if you refuse it.
         /// </summary>
         internal const uint LS_REQUEST_LOAD = 3;
         /// <summary>
@@ -930,15 +930,15 @@ namespace Lockstride.Native
         /// <summary>
         ///  It has never been in sight.
         /// </summary>
-        internal const byte LS_FOG_HIDDEN = 0;
+        internal const byte LS_VISIBILITY_HIDDEN = 0;
         /// <summary>
         ///  It has been in sight at some update, but not at the last.
         /// </summary>
-        internal const byte LS_FOG_EXPLORED = 128;
+        internal const byte LS_VISIBILITY_EXPLORED = 128;
         /// <summary>
         ///  It was in sight at the last update.
         /// </summary>
-        internal const byte LS_FOG_VISIBLE = 255;
+        internal const byte LS_VISIBILITY_VISIBLE = 255;
 
 
 
@@ -1252,10 +1252,10 @@ namespace Lockstride.Native
         internal static extern int ls_listing_world(ulong listing, byte* name, byte* data, nuint len);
 
         /// <summary>
-        ///  Adds every field of a fog, from the bytes of `ls_fog_save`.
+        ///  Adds every field of a fog, from the bytes of `ls_visibility_save`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_listing_fog", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_listing_fog(ulong listing, byte* name, byte* data, nuint len);
+        [DllImport(__DllName, EntryPoint = "ls_listing_visibility", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_visibility(ulong listing, byte* name, byte* data, nuint len);
 
         /// <summary>
         ///  Begins a group, up to 128 deep.
@@ -1316,7 +1316,8 @@ namespace Lockstride.Native
         internal static extern int ls_transport_opened(ulong transport, ulong connection, ulong address);
 
         /// <summary>
-        ///  Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`.
+        ///  Reports a message. While 32 MiB wait for the session's next frame, it is `LS_ERROR_FULL`:
+        ///  report a stream's message again after that frame, or close its connection.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_transport_received", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_transport_received(ulong transport, ulong connection, uint channel, byte* data, nuint len);
@@ -1529,7 +1530,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Makes a save of the newest state, whose bytes the game gives as it would for `LS_REQUEST_SAVE`.
-        ///  It works in a replay, and after an error too, as when the host has quit.
+        ///  It works in a replay, and after an error too, as when the host has quit, but not after a step
+        ///  that the game has failed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_save(ulong session, byte* state, nuint len, ulong* save);
@@ -1827,44 +1829,44 @@ namespace Lockstride.Native
         ///  Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
         ///  less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_create(ulong world, uint team, uint square, uint walls_block, ulong* fog);
+        [DllImport(__DllName, EntryPoint = "ls_visibility_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_create(ulong world, uint team, uint square, uint walls_block, ulong* fog);
 
         /// <summary>
         ///  Works out what is visible now, and adds it to what has been explored.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_update(ulong fog, ulong world);
+        [DllImport(__DllName, EntryPoint = "ls_visibility_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_update(ulong fog, ulong world);
 
         /// <summary>
-        ///  Gives one of `LS_FOG_*` for each of `count` points.
+        ///  Gives one of `LS_VISIBILITY_*` for each of `count` points.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_at(ulong fog, LsVec2* points, nuint count, byte* values);
+        [DllImport(__DllName, EntryPoint = "ls_visibility_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_at(ulong fog, LsVec2* points, nuint count, byte* values);
 
         /// <summary>
         ///  Gives the number of squares across and down.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_size(ulong fog, uint* columns, uint* rows);
+        [DllImport(__DllName, EntryPoint = "ls_visibility_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_size(ulong fog, uint* columns, uint* rows);
 
         /// <summary>
-        ///  Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
+        ///  Gives one of `LS_VISIBILITY_*` for each square, row by row, as for a texture.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_texels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_texels(ulong fog, byte* texels, nuint capacity, nuint* count);
+        [DllImport(__DllName, EntryPoint = "ls_visibility_texels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_texels(ulong fog, byte* texels, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Lends a fog's exact state, until the next `ls_fog_save`.
+        ///  Lends a fog's exact state, until the next `ls_visibility_save`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_save(ulong fog, LsBytes* bytes);
+        [DllImport(__DllName, EntryPoint = "ls_visibility_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_save(ulong fog, LsBytes* bytes);
 
         /// <summary>
-        ///  Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
+        ///  Makes a fog from the bytes of `ls_visibility_save`. They may come from anyone.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_fog_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_fog_load(byte* data, nuint len, ulong* fog);
+        [DllImport(__DllName, EntryPoint = "ls_visibility_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_load(byte* data, nuint len, ulong* fog);
 
 
     }

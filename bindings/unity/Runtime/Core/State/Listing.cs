@@ -62,7 +62,7 @@ namespace Lockstride
         {
             fixed (byte* label = Label(name), bytes = saved)
             {
-                Handle.Check(ls_listing_fog(Handle.Value, label, bytes, (nuint)saved.Length));
+                Handle.Check(ls_listing_visibility(Handle.Value, label, bytes, (nuint)saved.Length));
             }
         }
 

@@ -29,7 +29,7 @@ namespace Lockstride
         {
             handle = Owner.Adopt(nameof(Visibility), made);
             uint columns, rows;
-            handle.Check(ls_fog_size(made, &columns, &rows));
+            handle.Check(ls_visibility_size(made, &columns, &rows));
             (Columns, Rows) = ((int)columns, (int)rows);
         }
 
@@ -42,15 +42,15 @@ namespace Lockstride
         /// <summary>Works out what is visible now, and adds it to what has been explored.</summary>
         public void Update(World world)
         {
-            handle.Check(ls_fog_update(handle.Value, world.Id));
+            handle.Check(ls_visibility_update(handle.Value, world.Id));
             GC.KeepAlive(world);
         }
 
         /// <summary>Whether a point was in sight at the last update.</summary>
-        public bool IsVisible(Vec2 point) => At(point) == LS_FOG_VISIBLE;
+        public bool IsVisible(Vec2 point) => At(point) == LS_VISIBILITY_VISIBLE;
 
         /// <summary>Whether a point has been in sight at any update.</summary>
-        public bool IsExplored(Vec2 point) => At(point) != LS_FOG_HIDDEN;
+        public bool IsExplored(Vec2 point) => At(point) != LS_VISIBILITY_HIDDEN;
 
         /// <summary>
         /// Gives a byte for each square, row by row, as for a texture: 0 if never seen, 128 if explored, 255 if
@@ -61,7 +61,7 @@ namespace Lockstride
             nuint count;
             fixed (byte* data = texels)
             {
-                handle.Check(ls_fog_texels(handle.Value, data, (nuint)texels.Length, &count));
+                handle.Check(ls_visibility_texels(handle.Value, data, (nuint)texels.Length, &count));
             }
         }
 
@@ -73,7 +73,7 @@ namespace Lockstride
             ulong made;
             fixed (byte* data = saved)
             {
-                Interop.Check(ls_fog_load(data, (nuint)saved.Length, &made));
+                Interop.Check(ls_visibility_load(data, (nuint)saved.Length, &made));
             }
             return new Visibility(made);
         }
@@ -82,14 +82,14 @@ namespace Lockstride
         internal Span<byte> Save()
         {
             LsBytes saved;
-            handle.Check(ls_fog_save(handle.Value, &saved));
+            handle.Check(ls_visibility_save(handle.Value, &saved));
             return Interop.Bytes(saved);
         }
 
         private static ulong Create(World world, int team, int square, bool wallsBlock)
         {
             ulong made;
-            Interop.Check(ls_fog_create(world.Id, World.TeamNumber(team), (uint)Math.Clamp(square, 1, byte.MaxValue),
+            Interop.Check(ls_visibility_create(world.Id, World.TeamNumber(team), (uint)Math.Clamp(square, 1, byte.MaxValue),
                 Interop.Flag(wallsBlock), &made));
             GC.KeepAlive(world);
             return made;
@@ -98,7 +98,7 @@ namespace Lockstride
         private byte At(Vec2 point)
         {
             byte value;
-            handle.Check(ls_fog_at(handle.Value, (LsVec2*)&point, 1, &value));
+            handle.Check(ls_visibility_at(handle.Value, (LsVec2*)&point, 1, &value));
             return value;
         }
     }

@@ -11,24 +11,24 @@ use crate::{LsBool, LsBytes, LsHandle, LsVec2, LsWorld};
 
 /// The squares of a map that one team and its allies see now, and those that they have ever seen.
 /// It belongs in a game's state if the rules use it.
-pub type LsFog = LsHandle;
+pub type LsVisibility = LsHandle;
 
 /// It has never been in sight.
-pub const LS_FOG_HIDDEN: u8 = 0;
+pub const LS_VISIBILITY_HIDDEN: u8 = 0;
 /// It has been in sight at some update, but not at the last.
-pub const LS_FOG_EXPLORED: u8 = 128;
+pub const LS_VISIBILITY_EXPLORED: u8 = 128;
 /// It was in sight at the last update.
-pub const LS_FOG_VISIBLE: u8 = 255;
+pub const LS_VISIBILITY_VISIBLE: u8 = 255;
 
 /// Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
 /// less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_fog_create(
+pub unsafe extern "C" fn ls_visibility_create(
     world: LsWorld,
     team: u32,
     square: u32,
     walls_block: LsBool,
-    fog: *mut LsFog,
+    fog: *mut LsVisibility,
 ) -> LsResult {
     create(fog, || {
         let (team, square) = (to_team(team)?, narrow("a square's side", square)?);
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn ls_fog_create(
 
 /// Works out what is visible now, and adds it to what has been explored.
 #[unsafe(no_mangle)]
-pub extern "C" fn ls_fog_update(fog: LsFog, world: LsWorld) -> LsResult {
+pub extern "C" fn ls_visibility_update(fog: LsVisibility, world: LsWorld) -> LsResult {
     call(fog, |Fog { seen, .. }: &mut Fog| {
         with(world, |crowd: &mut Crowd| {
             seen.update(&crowd.world);
@@ -49,10 +49,10 @@ pub extern "C" fn ls_fog_update(fog: LsFog, world: LsWorld) -> LsResult {
     })
 }
 
-/// Gives one of `LS_FOG_*` for each of `count` points.
+/// Gives one of `LS_VISIBILITY_*` for each of `count` points.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_fog_at(
-    fog: LsFog,
+pub unsafe extern "C" fn ls_visibility_at(
+    fog: LsVisibility,
     points: *const LsVec2,
     count: usize,
     values: *mut u8,
@@ -61,9 +61,9 @@ pub unsafe extern "C" fn ls_fog_at(
         let points = array("the points", points, count)?;
         for (&point, place) in points.iter().zip(outputs("the values", values, count)?) {
             place.write(match point.into() {
-                point if seen.is_visible(point) => LS_FOG_VISIBLE,
-                point if seen.is_explored(point) => LS_FOG_EXPLORED,
-                _ => LS_FOG_HIDDEN,
+                point if seen.is_visible(point) => LS_VISIBILITY_VISIBLE,
+                point if seen.is_explored(point) => LS_VISIBILITY_EXPLORED,
+                _ => LS_VISIBILITY_HIDDEN,
             });
         }
         Ok(())
@@ -72,7 +72,11 @@ pub unsafe extern "C" fn ls_fog_at(
 
 /// Gives the number of squares across and down.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_fog_size(fog: LsFog, columns: *mut u32, rows: *mut u32) -> LsResult {
+pub unsafe extern "C" fn ls_visibility_size(
+    fog: LsVisibility,
+    columns: *mut u32,
+    rows: *mut u32,
+) -> LsResult {
     call(fog, |Fog { seen, .. }: &mut Fog| {
         output("the place for the columns", columns)?.write(seen.size()[0]);
         output("the place for the rows", rows)?.write(seen.size()[1]);
@@ -80,10 +84,10 @@ pub unsafe extern "C" fn ls_fog_size(fog: LsFog, columns: *mut u32, rows: *mut u
     })
 }
 
-/// Gives one of `LS_FOG_*` for each square, row by row, as for a texture.
+/// Gives one of `LS_VISIBILITY_*` for each square, row by row, as for a texture.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_fog_texels(
-    fog: LsFog,
+pub unsafe extern "C" fn ls_visibility_texels(
+    fog: LsVisibility,
     texels: *mut u8,
     capacity: usize,
     count: *mut usize,
@@ -94,15 +98,19 @@ pub unsafe extern "C" fn ls_fog_texels(
     })
 }
 
-/// Lends a fog's exact state, until the next `ls_fog_save`.
+/// Lends a fog's exact state, until the next `ls_visibility_save`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_fog_save(fog: LsFog, bytes: *mut LsBytes) -> LsResult {
+pub unsafe extern "C" fn ls_visibility_save(fog: LsVisibility, bytes: *mut LsBytes) -> LsResult {
     ask(fog, bytes, |Fog { seen, saved }: &mut Fog| encode(seen, saved))
 }
 
-/// Makes a fog from the bytes of `ls_fog_save`. They may come from anyone.
+/// Makes a fog from the bytes of `ls_visibility_save`. They may come from anyone.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_fog_load(data: *const u8, len: usize, fog: *mut LsFog) -> LsResult {
+pub unsafe extern "C" fn ls_visibility_load(
+    data: *const u8,
+    len: usize,
+    fog: *mut LsVisibility,
+) -> LsResult {
     create(fog, || decode("fog", data, len).map(Fog::new))
 }
 
@@ -112,7 +120,7 @@ struct Fog {
 }
 
 impl Kind for Fog {
-    const NAME: &str = "LsFog";
+    const NAME: &str = "LsVisibility";
 }
 
 impl Fog {
