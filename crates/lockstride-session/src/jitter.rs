@@ -27,8 +27,28 @@ const HEADROOM: Nanos = 6 * MILLISECOND;
 /// Lateness beyond this comes from a queue, whose tail is long, so a quarter of it is added too.
 const QUEUEING: Nanos = 50 * MILLISECOND;
 const MARGIN: Nanos = MILLISECOND;
+/// What comes during a longer frame says little of when it came.
+const LONGEST_UNSEEN: Duration = Duration::from_millis(20);
 /// This many late turns in a row show that the delay has grown.
 const STREAK: usize = 4;
+
+/// When a turn came, as far as a peer can tell that looks once a frame.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Arrival {
+    /// The last frame, unless that was long ago. Counting from then lets a tick run in the very frame
+    /// that first sees its turn.
+    at: Duration,
+    /// How much sooner still it may have come. That wait was this machine's own hitch, which no
+    /// buffer can hide, so it isn't held against the link.
+    unseen: Duration,
+}
+
+impl Arrival {
+    pub(crate) fn between(last_frame: Duration, now: Duration) -> Self {
+        let at = last_frame.max(now.saturating_sub(LONGEST_UNSEEN));
+        Self { at, unseen: at - last_frame }
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct JitterBuffer {
@@ -51,7 +71,8 @@ pub(crate) fn duration(time: Nanos) -> Duration {
 }
 
 impl JitterBuffer {
-    pub(crate) fn note_turn(&mut self, now: Duration, length: Duration, after_break: bool) {
+    pub(crate) fn note_turn(&mut self, arrival: Arrival, length: Duration, after_break: bool) {
+        let now = arrival.at;
         let transit = nanos(now) - self.timeline;
         self.timeline += nanos(length);
         if after_break {
@@ -65,7 +86,7 @@ impl JitterBuffer {
         self.quickest.push_back((now, transit));
         self.latest.truncate(STREAK - 1);
         self.latest.push_front(transit);
-        self.note_lateness(now, transit - self.quickest[0].1);
+        self.note_lateness(now, (transit - nanos(arrival.unseen) - self.quickest[0].1).max(0));
     }
 
     /// How long a turn that comes on time is held.

@@ -9,6 +9,7 @@ use lockstride_proto::{
 };
 use sync_wrapper::SyncWrapper;
 
+use crate::jitter::Arrival;
 use crate::playout::Playout;
 use crate::{Host, Notice, PeerStats, SeatView, SessionError, Source, Stats, Status};
 
@@ -16,8 +17,6 @@ use crate::{Host, Notice, PeerStats, SeatView, SessionError, Source, Stats, Stat
 const PROMPT_SENDS: u32 = 8;
 /// A longer frame is this machine's own freeze, and no stall.
 const LONGEST_STALLED_FRAME: Duration = Duration::from_millis(250);
-/// What comes during a longer frame says little of when it came.
-const LONGEST_UNSEEN: Duration = Duration::from_millis(20);
 /// After another's desync, this peer may be asked for its states for this long.
 const TESTIMONY_TIME: Duration = Duration::from_secs(10);
 /// A desync in the last ticks takes a while to settle, however short the drop time-out.
@@ -54,9 +53,8 @@ pub(crate) struct Online {
     carrier: SyncWrapper<Carrier>,
     playout: Playout,
     now: Duration,
-    /// What this frame takes in may have come as early as the last frame. Counting it from then
-    /// lets a tick run in the very frame that first sees its turn.
-    earliest_arrival: Duration,
+    /// Of what this frame takes in.
+    arrival: Arrival,
     finished_at: Option<Duration>,
     holds_states_until: Duration,
     has_ticked: bool,
@@ -73,7 +71,7 @@ impl Online {
             carrier: SyncWrapper::new(carrier),
             playout: Playout::new(),
             now: Duration::ZERO,
-            earliest_arrival: Duration::ZERO,
+            arrival: Arrival::default(),
             finished_at: None,
             holds_states_until: Duration::ZERO,
             has_ticked: false,
@@ -102,7 +100,7 @@ impl Online {
             match event {
                 PeerEvent::Turn { ticks, length, after_break } => {
                     self.stats.ticks_per_turn = ticks.into();
-                    self.playout.note_turn(self.earliest_arrival, length, after_break);
+                    self.playout.note_turn(self.arrival, length, after_break);
                 }
                 PeerEvent::CommandRan { id, latency } => {
                     self.notices.push(Notice::CommandRan { id, latency })
@@ -135,7 +133,7 @@ impl Source for Online {
         if std::mem::take(&mut self.is_stalled) {
             self.stats.stalled += now.saturating_sub(self.now).min(LONGEST_STALLED_FRAME);
         }
-        self.earliest_arrival = self.now.max(now.saturating_sub(LONGEST_UNSEEN));
+        self.arrival = Arrival::between(self.now, now);
         (self.now, self.sends_this_frame) = (self.now.max(now), 0);
         self.carrier.get_mut().serve(self.now);
         let transport = self.carrier.get_mut().transport();

@@ -5,7 +5,7 @@ use std::time::Duration;
 use lockstride_loop::{FixedStep, Speed};
 use lockstride_proto::{Peer, Tempo};
 
-use crate::jitter::{JitterBuffer, Nanos, duration, nanos};
+use crate::jitter::{Arrival, JitterBuffer, Nanos, duration, nanos};
 
 /// A peer that is further behind than this catches up at once; a nearer one runs a little faster.
 const CATCH_UP_FROM: Nanos = 300_000_000;
@@ -29,8 +29,8 @@ impl Playout {
         Self { timing, jitter: JitterBuffer::default(), is_rephasing: true }
     }
 
-    pub(crate) fn note_turn(&mut self, now: Duration, length: Duration, after_break: bool) {
-        self.jitter.note_turn(now, length, after_break);
+    pub(crate) fn note_turn(&mut self, arrival: Arrival, length: Duration, after_break: bool) {
+        self.jitter.note_turn(arrival, length, after_break);
         self.is_rephasing |= after_break;
     }
 

@@ -36,6 +36,18 @@ fn one_of_8_players_freezes_for_10_seconds_and_nobody_else_stalls() {
 }
 
 #[test]
+fn a_games_own_hitches_do_not_delay_its_commands_afterwards() {
+    let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
+    for _ in 0..6 {
+        table.rig.freeze(1, millis(400));
+        table.run_for(seconds(2));
+    }
+    let [steady, hitching] = [0, 1].map(|peer| latency(&mut table, peer, seconds(4)));
+    assert!(hitching < steady + millis(20), "{hitching:?} against {steady:?}");
+    assert_eq!(stalled(&table, 1), Duration::ZERO);
+}
+
+#[test]
 fn a_spectator_freezes_for_60_seconds_and_nobody_stalls() {
     let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
     table.frames_per_note = 60;
