@@ -76,4 +76,16 @@ mod tests {
         let newer = r#"{"version":2,"name":["Ann"]}"#;
         assert_eq!([first, newer, "", "{"].map(is_newer), [false, true, false, false]);
     }
+
+    #[test]
+    fn a_ticket_of_the_first_version_reads() {
+        let first = r#"{"version":1,"invite":"i","token":"t",
+            "hosted":{"address":"127.0.0.1:7","advertised":"","keys":[4,2]}}"#;
+        let hosted =
+            Hosted { address: "127.0.0.1:7".into(), advertised: "".into(), keys: vec![4, 2] };
+        assert_eq!(
+            read(first),
+            Some(Ticket { invite: "i".into(), token: "t".into(), hosted: Some(hosted) })
+        );
+    }
 }

@@ -121,7 +121,7 @@ typedef int32_t LsResult;
 /// The library has a bug. The handles that the call used can only be destroyed; others work on.
 #define LS_ERROR_PANIC 5
 
-/// The bytes are not a map, a world, a fog or a set of units, as was expected.
+/// The bytes are not a map, a world, a visibility or a set of units, as was expected.
 #define LS_ERROR_DATA 6
 
 /// A world holds all the units that it can, or a queue all that may wait.
@@ -639,7 +639,7 @@ LsResult ls_listing_text(LsListing listing, const char *name, const char *value)
 /// world that has gone so wrong that it would not load.
 LsResult ls_listing_world(LsListing listing, const char *name, const uint8_t *data, size_t len);
 
-/// Adds every field of a fog, from the bytes of `ls_visibility_save`.
+/// Adds every field of an `LsVisibility`, from the bytes of `ls_visibility_save`.
 LsResult ls_listing_visibility(LsListing listing,
                                const char *name,
                                const uint8_t *data,
@@ -1089,7 +1089,8 @@ typedef struct LsRequest {
 } LsRequest;
 
 /// Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
-/// back. Catching up takes at most about 30 ms of a frame, or one tick if that is longer.
+/// back. Catching up takes about 30 ms of a frame, or one tick if that is longer. Where the game's
+/// own part of a frame is long, it takes half as long as that, up to 250 ms.
 LsResult ls_session_begin_frame(LsSession session, uint64_t now_us);
 
 /// Takes the next request, and so says that the last one is done.
@@ -1999,7 +2000,7 @@ LsResult ls_world_find_path(LsWorld world,
                             size_t *count);
 
 // =================================================================================================
-// Fog of war.
+// What a team sees, for fog of war.
 // =================================================================================================
 
 /// The squares of a map that one team and its allies see now, and those that they have ever seen.
@@ -2015,34 +2016,39 @@ typedef LsHandle LsVisibility;
 /// It was in sight at the last update.
 #define LS_VISIBILITY_VISIBLE 255
 
-/// Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
+/// Makes one in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
 /// less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
 LsResult ls_visibility_create(LsWorld world,
                               uint32_t team,
                               uint32_t square,
                               LsBool walls_block,
-                              LsVisibility *fog);
+                              LsVisibility *visibility);
 
 /// Works out what is visible now, and adds it to what has been explored.
-LsResult ls_visibility_update(LsVisibility fog, LsWorld world);
+LsResult ls_visibility_update(LsVisibility visibility, LsWorld world);
 
 /// Gives one of `LS_VISIBILITY_*` for each of `count` points.
-LsResult ls_visibility_at(LsVisibility fog,
+LsResult ls_visibility_at(LsVisibility visibility,
                           const struct LsVec2 *points,
                           size_t count,
                           uint8_t *values);
 
 /// Gives the number of squares across and down.
-LsResult ls_visibility_size(LsVisibility fog, uint32_t *columns, uint32_t *rows);
+LsResult ls_visibility_size(LsVisibility visibility, uint32_t *columns, uint32_t *rows);
 
 /// Gives one of `LS_VISIBILITY_*` for each square, row by row, as for a texture.
-LsResult ls_visibility_texels(LsVisibility fog, uint8_t *texels, size_t capacity, size_t *count);
+LsResult ls_visibility_texels(LsVisibility visibility,
+                              uint8_t *texels,
+                              size_t capacity,
+                              size_t *count);
 
-/// Lends a fog's exact state, until the next `ls_visibility_save`.
-LsResult ls_visibility_save(LsVisibility fog, struct LsBytes *bytes);
+/// Lends its exact state, until the next `ls_visibility_save`. The bytes have no version of their own:
+/// they belong in a snapshot, whose file names the rules revision.
+LsResult ls_visibility_save(LsVisibility visibility,
+                            struct LsBytes *bytes);
 
-/// Makes a fog from the bytes of `ls_visibility_save`. They may come from anyone.
-LsResult ls_visibility_load(const uint8_t *data, size_t len, LsVisibility *fog);
+/// Makes one from the bytes of `ls_visibility_save`. They may come from anyone.
+LsResult ls_visibility_load(const uint8_t *data, size_t len, LsVisibility *visibility);
 
 #ifdef __cplusplus
 }

@@ -21,7 +21,7 @@ pub const LS_ERROR_SEQUENCE: LsResult = 3;
 pub const LS_ERROR_TOO_SMALL: LsResult = 4;
 /// The library has a bug. The handles that the call used can only be destroyed; others work on.
 pub const LS_ERROR_PANIC: LsResult = 5;
-/// The bytes are not a map, a world, a fog or a set of units, as was expected.
+/// The bytes are not a map, a world, a visibility or a set of units, as was expected.
 pub const LS_ERROR_DATA: LsResult = 6;
 /// A world holds all the units that it can, or a queue all that may wait.
 pub const LS_ERROR_FULL: LsResult = 7;

@@ -114,7 +114,7 @@ pub unsafe extern "C" fn ls_listing_world(
     add(listing, name, |builder| Ok(builder.value(&decode::<World>("world", data, len)?)))
 }
 
-/// Adds every field of a fog, from the bytes of `ls_visibility_save`.
+/// Adds every field of an `LsVisibility`, from the bytes of `ls_visibility_save`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_listing_visibility(
     listing: LsListing,
@@ -122,7 +122,7 @@ pub unsafe extern "C" fn ls_listing_visibility(
     data: *const u8,
     len: usize,
 ) -> LsResult {
-    add(listing, name, |builder| Ok(builder.value(&decode::<Visibility>("fog", data, len)?)))
+    add(listing, name, |builder| Ok(builder.value(&decode::<Visibility>("visibility", data, len)?)))
 }
 
 /// Begins a group, up to 128 deep.

@@ -4,6 +4,7 @@ use core::cmp::Ordering;
 
 /// What became of one unit between the previous state and the current one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Motion<T> {
     /// It is only in the current state.
     Appeared(T),

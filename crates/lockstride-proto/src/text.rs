@@ -14,6 +14,7 @@ pub struct InvalidValue(String);
 
 impl InvalidValue {
     /// Says what is wrong.
+    #[doc(hidden)]
     pub fn new(reason: impl Into<String>) -> Self {
         Self(reason.into())
     }

@@ -58,6 +58,7 @@ impl Host for ListenerHost {
     }
 }
 
+#[doc(hidden)]
 impl Transport for ListenerHost {
     fn connect(&mut self) {
         self.close();

@@ -90,12 +90,6 @@ impl<T> Column<T> {
     pub fn reserve(&mut self, additional: usize) {
         self.0.reserve(additional);
     }
-
-    /// The `Vec` inside, for its other methods.
-    #[inline]
-    pub fn as_mut_vec(&mut self) -> &mut Vec<T> {
-        &mut self.0
-    }
 }
 
 impl<T: Clone> Column<T> {

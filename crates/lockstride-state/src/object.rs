@@ -40,6 +40,7 @@ pub trait Object<Context: ?Sized>: Sized {
 
 /// Whether an [`Object`] wants another tick.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Progress {
     /// It stays.
     Running,

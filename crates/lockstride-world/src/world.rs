@@ -125,6 +125,7 @@ impl World {
     }
 
     /// Makes this world compute with the scalar reference, for comparing results. This isn't state.
+    #[doc(hidden)]
     pub fn use_scalar(&mut self) {
         self.simd = Simd::Scalar;
     }

@@ -1,4 +1,4 @@
-//! Fog of war.
+//! What a team sees, for fog of war.
 
 use lockstride::world::Visibility;
 
@@ -20,7 +20,7 @@ pub const LS_VISIBILITY_EXPLORED: u8 = 128;
 /// It was in sight at the last update.
 pub const LS_VISIBILITY_VISIBLE: u8 = 255;
 
-/// Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
+/// Makes one in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
 /// less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_visibility_create(
@@ -28,20 +28,20 @@ pub unsafe extern "C" fn ls_visibility_create(
     team: u32,
     square: u32,
     walls_block: LsBool,
-    fog: *mut LsVisibility,
+    visibility: *mut LsVisibility,
 ) -> LsResult {
-    create(fog, || {
+    create(visibility, || {
         let (team, square) = (to_team(team)?, narrow("a square's side", square)?);
         let seen =
             with(world, |crowd: &mut Crowd| Ok(Visibility::new(&crowd.world, team, square)))?;
-        Ok(Fog::new(if walls_block == 0 { seen } else { seen.blocked_by_walls() }))
+        Ok(Seen::new(if walls_block == 0 { seen } else { seen.blocked_by_walls() }))
     })
 }
 
 /// Works out what is visible now, and adds it to what has been explored.
 #[unsafe(no_mangle)]
-pub extern "C" fn ls_visibility_update(fog: LsVisibility, world: LsWorld) -> LsResult {
-    call(fog, |Fog { seen, .. }: &mut Fog| {
+pub extern "C" fn ls_visibility_update(visibility: LsVisibility, world: LsWorld) -> LsResult {
+    call(visibility, |Seen { seen, .. }: &mut Seen| {
         with(world, |crowd: &mut Crowd| {
             seen.update(&crowd.world);
             Ok(())
@@ -52,12 +52,12 @@ pub extern "C" fn ls_visibility_update(fog: LsVisibility, world: LsWorld) -> LsR
 /// Gives one of `LS_VISIBILITY_*` for each of `count` points.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_visibility_at(
-    fog: LsVisibility,
+    visibility: LsVisibility,
     points: *const LsVec2,
     count: usize,
     values: *mut u8,
 ) -> LsResult {
-    call(fog, |Fog { seen, .. }: &mut Fog| {
+    call(visibility, |Seen { seen, .. }: &mut Seen| {
         let points = array("the points", points, count)?;
         for (&point, place) in points.iter().zip(outputs("the values", values, count)?) {
             place.write(match point.into() {
@@ -73,11 +73,11 @@ pub unsafe extern "C" fn ls_visibility_at(
 /// Gives the number of squares across and down.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_visibility_size(
-    fog: LsVisibility,
+    visibility: LsVisibility,
     columns: *mut u32,
     rows: *mut u32,
 ) -> LsResult {
-    call(fog, |Fog { seen, .. }: &mut Fog| {
+    call(visibility, |Seen { seen, .. }: &mut Seen| {
         output("the place for the columns", columns)?.write(seen.size()[0]);
         output("the place for the rows", rows)?.write(seen.size()[1]);
         Ok(())
@@ -87,43 +87,47 @@ pub unsafe extern "C" fn ls_visibility_size(
 /// Gives one of `LS_VISIBILITY_*` for each square, row by row, as for a texture.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_visibility_texels(
-    fog: LsVisibility,
+    visibility: LsVisibility,
     texels: *mut u8,
     capacity: usize,
     count: *mut usize,
 ) -> LsResult {
-    call(fog, |Fog { seen, .. }: &mut Fog| {
+    call(visibility, |Seen { seen, .. }: &mut Seen| {
         let ([columns, rows], mut all) = (seen.size(), seen.texels());
         fill((texels, capacity, count), (0..columns * rows).map(|_| all.next().unwrap_or_default()))
     })
 }
 
-/// Lends a fog's exact state, until the next `ls_visibility_save`.
+/// Lends its exact state, until the next `ls_visibility_save`. The bytes have no version of their own:
+/// they belong in a snapshot, whose file names the rules revision.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn ls_visibility_save(fog: LsVisibility, bytes: *mut LsBytes) -> LsResult {
-    ask(fog, bytes, |Fog { seen, saved }: &mut Fog| encode(seen, saved))
+pub unsafe extern "C" fn ls_visibility_save(
+    visibility: LsVisibility,
+    bytes: *mut LsBytes,
+) -> LsResult {
+    ask(visibility, bytes, |Seen { seen, saved }: &mut Seen| encode(seen, saved))
 }
 
-/// Makes a fog from the bytes of `ls_visibility_save`. They may come from anyone.
+/// Makes one from the bytes of `ls_visibility_save`. They may come from anyone.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_visibility_load(
     data: *const u8,
     len: usize,
-    fog: *mut LsVisibility,
+    visibility: *mut LsVisibility,
 ) -> LsResult {
-    create(fog, || decode("fog", data, len).map(Fog::new))
+    create(visibility, || decode("visibility", data, len).map(Seen::new))
 }
 
-struct Fog {
+struct Seen {
     seen: Visibility,
     saved: Vec<u8>,
 }
 
-impl Kind for Fog {
+impl Kind for Seen {
     const NAME: &str = "LsVisibility";
 }
 
-impl Fog {
+impl Seen {
     fn new(seen: Visibility) -> Self {
         Self { seen, saved: Vec::new() }
     }

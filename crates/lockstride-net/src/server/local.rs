@@ -24,6 +24,7 @@ impl LocalTransport {
     }
 }
 
+#[doc(hidden)]
 impl Transport for LocalTransport {
     fn connect(&mut self) {
         let (line, far_end) = Line::new();

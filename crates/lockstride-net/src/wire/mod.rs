@@ -116,6 +116,7 @@ impl Fault {
     }
 }
 
+#[doc(hidden)]
 impl From<Fault> for TransportError {
     fn from(fault: Fault) -> Self {
         match fault {

@@ -24,6 +24,7 @@ const OUTVOTED_TRIES: u8 = 3;
 
 type Outcome = Result<(), InvalidValue>;
 
+#[doc(hidden)]
 impl From<Malformed> for InvalidValue {
     fn from(_: Malformed) -> Self {
         Self::new("a malformed message")

@@ -246,6 +246,7 @@ impl SimTransport {
     }
 }
 
+#[doc(hidden)]
 impl Transport for SimTransport {
     fn connect(&mut self) {
         let shared = &mut *self.network.lock();
@@ -312,6 +313,7 @@ impl SimListener {
     }
 }
 
+#[doc(hidden)]
 impl Listener for SimListener {
     fn poll(&mut self) -> Option<ListenerEvent> {
         let shared = &mut *self.network.lock();

@@ -38,7 +38,9 @@ impl Storage {
         } else if cfg!(target_os = "macos") {
             std::env::home_dir().map(|home| home.join("Library/Application Support"))
         } else {
-            variable("XDG_DATA_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/share")))
+            variable("XDG_DATA_HOME")
+                .filter(|folder| folder.is_absolute())
+                .or_else(|| Some(std::env::home_dir()?.join(".local/share")))
         };
         Self(variable("ARCHERS_HOME").or(base.map(|base| base.join("archers"))))
     }

@@ -73,7 +73,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const int LS_ERROR_PANIC = 5;
         /// <summary>
-        ///  The bytes are not a map, a world, a fog or a set of units, as was expected.
+        ///  The bytes are not a map, a world, a visibility or a set of units, as was expected.
         /// </summary>
         internal const int LS_ERROR_DATA = 6;
         /// <summary>
@@ -1252,7 +1252,7 @@ namespace Lockstride.Native
         internal static extern int ls_listing_world(ulong listing, byte* name, byte* data, nuint len);
 
         /// <summary>
-        ///  Adds every field of a fog, from the bytes of `ls_visibility_save`.
+        ///  Adds every field of an `LsVisibility`, from the bytes of `ls_visibility_save`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_listing_visibility", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_listing_visibility(ulong listing, byte* name, byte* data, nuint len);
@@ -1393,7 +1393,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
-        ///  back. Catching up takes at most about 30 ms of a frame, or one tick if that is longer.
+        ///  back. Catching up takes about 30 ms of a frame, or one tick if that is longer. Where the game's
+        ///  own part of a frame is long, it takes half as long as that, up to 250 ms.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_begin_frame", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_begin_frame(ulong session, ulong now_us);
@@ -1826,47 +1827,48 @@ namespace Lockstride.Native
         internal static extern int ls_world_find_path(ulong world, LsVec2 from, LsVec2 to, long radius, LsPath* path, LsVec2* points, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Makes a fog in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
+        ///  Makes one in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
         ///  less. If walls block, they hide what is behind them from units that don't fly, at several times the cost.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_visibility_create(ulong world, uint team, uint square, uint walls_block, ulong* fog);
+        internal static extern int ls_visibility_create(ulong world, uint team, uint square, uint walls_block, ulong* visibility);
 
         /// <summary>
         ///  Works out what is visible now, and adds it to what has been explored.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_visibility_update(ulong fog, ulong world);
+        internal static extern int ls_visibility_update(ulong visibility, ulong world);
 
         /// <summary>
         ///  Gives one of `LS_VISIBILITY_*` for each of `count` points.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_visibility_at(ulong fog, LsVec2* points, nuint count, byte* values);
+        internal static extern int ls_visibility_at(ulong visibility, LsVec2* points, nuint count, byte* values);
 
         /// <summary>
         ///  Gives the number of squares across and down.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_visibility_size(ulong fog, uint* columns, uint* rows);
+        internal static extern int ls_visibility_size(ulong visibility, uint* columns, uint* rows);
 
         /// <summary>
         ///  Gives one of `LS_VISIBILITY_*` for each square, row by row, as for a texture.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_texels", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_visibility_texels(ulong fog, byte* texels, nuint capacity, nuint* count);
+        internal static extern int ls_visibility_texels(ulong visibility, byte* texels, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Lends a fog's exact state, until the next `ls_visibility_save`.
+        ///  Lends its exact state, until the next `ls_visibility_save`. The bytes have no version of their own:
+        ///  they belong in a snapshot, whose file names the rules revision.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_visibility_save(ulong fog, LsBytes* bytes);
+        internal static extern int ls_visibility_save(ulong visibility, LsBytes* bytes);
 
         /// <summary>
-        ///  Makes a fog from the bytes of `ls_visibility_save`. They may come from anyone.
+        ///  Makes one from the bytes of `ls_visibility_save`. They may come from anyone.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_visibility_load(byte* data, nuint len, ulong* fog);
+        internal static extern int ls_visibility_load(byte* data, nuint len, ulong* visibility);
 
 
     }

@@ -1,0 +1,113 @@
+//! What a session tells its game of things outside the simulation.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lockstride_proto::{Audience, CommandId, Message, Payload, Seat, SeatSet, SeatStatus};
+use lockstride_replay::Replay;
+
+/// Something that has happened outside the simulation. Each is delivered once, and prints in words
+/// for a player.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Notice {
+    /// A line of chat, this session's own included. It holds no control characters.
+    #[non_exhaustive]
+    Chat {
+        /// The sender; none for a spectator.
+        from: Option<Seat>,
+        /// Whom it is for.
+        to: Audience,
+        /// What it says.
+        text: String,
+    },
+    /// A message of the game's own, this session's included.
+    #[non_exhaustive]
+    Message {
+        /// The sender; none for a spectator.
+        from: Option<Seat>,
+        /// Whom it is for.
+        to: Audience,
+        /// What it says.
+        bytes: Vec<u8>,
+    },
+    /// A seat's player has joined, resigned, left, or been dropped or kicked.
+    #[non_exhaustive]
+    SeatChanged {
+        /// Which seat.
+        seat: Seat,
+        /// What it is now.
+        status: SeatStatus,
+    },
+    /// One of this session's commands has run here.
+    #[non_exhaustive]
+    CommandRan {
+        /// What `send` returned for it.
+        id: CommandId,
+        /// How long after `send`.
+        latency: Duration,
+    },
+    /// A request, such as a kick or a start, was not carried out.
+    #[non_exhaustive]
+    Denied {
+        /// Why, in words for a player.
+        reason: String,
+    },
+    /// A peer has computed another state than the majority. It loads theirs and plays on.
+    #[non_exhaustive]
+    Desync {
+        /// The hashes differed by this tick.
+        tick: u64,
+        /// That peer's seats; empty if it is this session and it is a spectator.
+        seats: SeatSet,
+    },
+    /// This session was the one that diverged, and has found out where.
+    #[non_exhaustive]
+    DesyncReport {
+        /// The report. [`Replay::desync`] has its findings.
+        report: Replay,
+        /// Where it was written, if there is a folder for reports, or why it couldn't be.
+        file: Result<Option<PathBuf>, String>,
+    },
+    /// The recording has stopped, as on a full disk. The match goes on, and what was written plays.
+    #[non_exhaustive]
+    RecordingStopped {
+        /// Why, in words for a player.
+        reason: String,
+    },
+    /// The state was replaced by another player's or by a keyframe, as on a seek, so the view may
+    /// jump.
+    #[non_exhaustive]
+    Loaded {
+        /// The new state's tick.
+        tick: u64,
+    },
+}
+
+impl Notice {
+    pub(crate) fn of_message(message: Message) -> Option<Self> {
+        let Message { from, to, payload, .. } = message;
+        match payload {
+            Payload::Chat(text) => Some(Self::Chat { from, to, text }),
+            Payload::Data(bytes) => Some(Self::Message { from, to, bytes }),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn to_message(&self) -> Option<Message> {
+        match self {
+            Self::Chat { from, to, text } => {
+                Message::new(*from, *to, Payload::Chat(text.clone())).ok()
+            }
+            Self::Message { from, to, bytes } => {
+                Message::new(*from, *to, Payload::Data(bytes.clone())).ok()
+            }
+            _ => None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn denied(reason: impl ToString) -> Self {
+        Self::Denied { reason: reason.to_string() }
+    }
+}
