@@ -110,7 +110,13 @@ impl Probe {
                 .selected()
                 .binary_search_by_key(&unit.id.index(), |id| id.index())
                 .is_ok();
-            json!({ "id": unit.id.index(), "at": home.field.on_screen(unit.at).map(pixels), "selected": is_selected })
+            let battle = play.and_then(|play| play.venue.session().current());
+            json!({
+                "id": unit.id.index(),
+                "at": home.field.on_screen(unit.at).map(pixels),
+                "selected": is_selected,
+                "has_goal": battle.is_some_and(|it| it.world().goals(unit.id).next().is_some()),
+            })
         };
         let soldiers = play.and_then(|play| self.sample(play.venue.session())).unwrap_or_default();
         report["soldiers"] = soldiers.into_iter().map(place).collect();

@@ -24,8 +24,6 @@ const FIRST_PERIODS: usize = 8;
 const MAX_DEPTH: Nanos = 1000 * MILLISECOND;
 /// What is added for lateness that the link has not shown yet.
 const HEADROOM: Nanos = 6 * MILLISECOND;
-/// Lateness beyond this comes from a queue, whose tail is long, so a quarter of it is added too.
-const QUEUEING: Nanos = 50 * MILLISECOND;
 const MARGIN: Nanos = MILLISECOND;
 /// What comes during a longer frame says little of when it came.
 const LONGEST_UNSEEN: Duration = Duration::from_millis(20);
@@ -114,7 +112,7 @@ impl JitterBuffer {
         sorted.iter_mut().zip(&self.worst).for_each(|(to, from)| *to = *from);
         sorted.sort_unstable();
         let usual = sorted[PERIODS - 1].min(sorted[PERIODS - 1 - ACCIDENTS] + CHEAP);
-        let headroom = (usual / 2).min(HEADROOM) + (usual - QUEUEING).max(0) / 4;
+        let headroom = (usual / 2).min(HEADROOM);
         let least = if self.worst.len() < FIRST_PERIODS { FIRST_DEPTH.max(2 * usual) } else { 0 };
         self.depth = (usual + headroom).max(least).min(MAX_DEPTH);
     }

@@ -58,6 +58,9 @@ fn document() -> Result<PathBuf> {
     // Where CI's clippy has checked the dependencies already.
     let target = shell::target_dir().join("lints");
     cargo.arg("--target-dir").arg(&target).env("RUSTDOCFLAGS", "-D warnings").run()?;
+    // Its pages say where an item is from only if that crate's pages were there first.
+    fs::remove_dir_all(target.join("doc/lockstride"))?;
+    cargo.run()?;
     Ok(target.join("doc"))
 }
 

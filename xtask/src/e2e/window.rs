@@ -49,20 +49,30 @@ pub(super) fn run() -> Result<Card> {
     );
 
     let place = [from[0] - MARCH, f64::midpoint(from[1], to[1])];
-    let arrivals = |soldiers: &Soldiers, were_selected: bool| {
+    let arrivals = |soldiers: &Soldiers| {
         let is_there = |at: &Point| (at[0] - place[0]).hypot(at[1] - place[1]) < ARRIVED;
-        let ours = |id| before.contains_key(id) && selected.contains_key(id) == were_selected;
-        soldiers.iter().filter(|(id, at)| ours(id) && is_there(at)).count() as f64
+        soldiers.iter().filter(|(id, at)| selected.contains_key(id) && is_there(at)).count() as f64
     };
-    card.at_most("at the place before the order", arrivals(&before, true), 0.0);
+    card.at_most("at the place before the order", arrivals(&before), 0.0);
     desktop.click(place, "3")?;
     desktop.press("Resume")?;
+
+    // Told by their goals, as the march pushes some bystanders along.
+    let ordered = |report: &Value| {
+        let mut ordered = soldiers(report, |it| it["has_goal"] == true);
+        ordered.retain(|id, _| before.contains_key(id));
+        ordered
+    };
+    let report = desktop.until("the order", |it| !ordered(it).is_empty())?;
+    card.holds(
+        "the order is for those, and no others",
+        ordered(&report).keys().eq(selected.keys()),
+    );
+    card.note("at tick", report["tick"].as_f64().unwrap_or(f64::NAN));
     let most = (selected.len() as f64 * 0.9).ceil();
-    let report =
-        desktop.until("their arrival", |it| arrivals(&soldiers(it, |_| true), true) >= most)?;
+    let report = desktop.until("their arrival", |it| arrivals(&soldiers(it, |_| true)) >= most)?;
     let after = soldiers(&report, |_| true);
-    card.at_least("watched ones that arrived", arrivals(&after, true), most);
-    card.at_most("others that went there", arrivals(&after, false), 0.0);
+    card.at_least("watched ones that arrived", arrivals(&after), most);
     card.note("by tick", report["tick"].as_f64().unwrap_or(f64::NAN));
     Ok(card)
 }

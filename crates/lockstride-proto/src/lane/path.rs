@@ -16,6 +16,9 @@ const FULL_QUEUE: Duration = Duration::from_millis(600);
 const SETTLING: Duration = Duration::from_millis(600);
 /// One round trip this far above the floor stops a bulk transfer from growing.
 const BULK_QUEUE: Duration = Duration::from_millis(150);
+/// Less than the headers that a datagram takes.
+const TRIFLING_BYTES: u64 = 48;
+const TRIFLE_SPACING: Duration = Duration::from_millis(100);
 const FIRST_CALM: Duration = Duration::from_secs(65);
 const MAX_CALM: Duration = Duration::from_secs(120);
 /// Loss is an average over about this many datagrams.
@@ -133,6 +136,16 @@ impl Path {
             Thrift::Half => 100,
             Thrift::ThreeQuarters => 200,
         })
+    }
+
+    /// The same for these few bytes or many. On a narrow link a turn with no commands isn't worth a
+    /// header of its own, and the jitter buffer hides its wait for the next.
+    pub(super) fn spacing_for(&self, bytes: u64) -> Duration {
+        if self.thrift == Thrift::Echoes && bytes < TRIFLING_BYTES {
+            TRIFLE_SPACING
+        } else {
+            self.spacing()
+        }
     }
 
     pub(super) fn is_queueing(&self) -> bool {

@@ -80,9 +80,10 @@ impl Sender {
     ) {
         self.buffer.extend(prefix);
         self.buffer.extend(frame);
+        let waiting = self.acked + self.buffer.len() as u64 - self.fresh;
         let at = match urgency {
             Urgency::Idle => now + ACK_DELAY + path.spacing(),
-            Urgency::Steady => now.max(self.last_fresh_at + path.spacing()),
+            Urgency::Steady => now.max(self.last_fresh_at + path.spacing_for(waiting)),
             Urgency::Pressing => now,
         };
         let (earlier_at, earlier_urgency) = self.due.unwrap_or((at, urgency));
