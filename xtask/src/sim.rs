@@ -103,8 +103,9 @@ fn is_caught(bug: &Bug, target: &Path, args: &Args) -> Result<bool> {
 
 /// What cargo needs to load the workspace, relative to its top.
 fn source_files() -> Result<Vec<PathBuf>> {
-    let mut waiting =
-        ["Cargo.toml", "Cargo.lock", "archers", "crates", "xtask"].map(PathBuf::from).to_vec();
+    let mut waiting = ["Cargo.toml", "Cargo.lock", "archers", "crates", "tutorial", "xtask"]
+        .map(PathBuf::from)
+        .to_vec();
     let mut files = Vec::new();
     while let Some(path) = waiting.pop() {
         match fs::read_dir(shell::root().join(&path)) {

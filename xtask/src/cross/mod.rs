@@ -3,20 +3,24 @@
 
 mod results;
 
-use std::fs;
 use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ValueEnum;
 
 use self::results::{Pins, Results};
-use crate::shell::{self, Run};
+use crate::shell::Run;
 use crate::toolchain::{self, AARCH64, MACOS, WASM32, WINDOWS};
 use crate::{Verdict, programs};
 
-/// Library crates that build C, which would need each target's own C compiler, or that need a newer
-/// Rust than the one with these targets.
-const NOT_CHECKED: &[&str] = &["lockstride-net", "lockstride-ffi", "lockstride-bevy"];
+/// Every published crate but those with the network, which builds C and so would need each target's
+/// own C compiler, and the Bevy plugin, which needs a newer Rust than the one with these targets.
+const PURE_RUST: [&str; 4] = [
+    "--package=lockstride",
+    "--package=lockstride-scenes",
+    "--no-default-features",
+    "--features=lockstride/world,lockstride/threads,lockstride/mint",
+];
 
 /// The package, and its program.
 const WORKLOADS: &str = "cross-check";
@@ -130,13 +134,10 @@ impl Target {
             Self::Macos => MACOS,
         };
         eprintln!("== type-checking for {triple}");
-        let mut compiles = true;
-        for selection in pure_rust_selections()? {
-            let mut cargo = toolchain::cargo_for(triple)?;
-            // The release profile shares its build scripts and macros with the runs.
-            cargo.args(["check", "--quiet", "--release"]).args(selection);
-            compiles &= cargo.capture()?.status.success();
-        }
+        let mut cargo = toolchain::cargo_for(triple)?;
+        // The release profile shares its build scripts and macros with the runs.
+        cargo.args(["check", "--quiet", "--release"]).args(PURE_RUST);
+        let compiles = cargo.capture()?.status.success();
         println!("{triple:<32} {}", if compiles { "type-checks" } else { "DOES NOT COMPILE" });
         Ok((!compiles).then(|| format!("{triple}: the pure-Rust crates don't compile")))
     }
@@ -168,21 +169,4 @@ fn native_kernel() -> Result<&'static str> {
         return Ok("neon");
     }
     bail!("this processor has neither AVX2 nor NEON; name the targets other than `native`")
-}
-
-/// Cargo's arguments for the library crates with all their features, and for `lockstride` itself
-/// without its network.
-fn pure_rust_selections() -> Result<Vec<Vec<String>>> {
-    let mut selections = vec![vec!["--all-features".to_owned()]];
-    for entry in fs::read_dir(shell::root().join("crates")).context("cannot list crates/")? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if name == "lockstride" {
-            let facade = ["--package=lockstride", "--no-default-features", "--features=world"];
-            selections.push(facade.map(String::from).into());
-        } else if entry.path().join("src/lib.rs").is_file() && !NOT_CHECKED.contains(&&*name) {
-            selections[0].push(format!("--package={name}"));
-        }
-    }
-    Ok(selections)
 }
