@@ -11,6 +11,8 @@ const FLOOR_PERIOD: Duration = Duration::from_secs(10);
 const STANDING_QUEUE: Duration = Duration::from_millis(50);
 /// It takes so many round trips in a row to show one.
 const QUEUE_SAMPLES: usize = 5;
+/// Round trips differ by so much only because each end looks once a frame.
+const FRAME: Duration = Duration::from_millis(20);
 /// A queue this long that doesn't shrink has stopped growing only because it overflows.
 const FULL_QUEUE: Duration = Duration::from_millis(600);
 const SETTLING: Duration = Duration::from_millis(600);
@@ -51,6 +53,8 @@ pub(crate) struct Path {
     loss_ppm: u32,
     datagrams: u32,
     thrift: Thrift,
+    /// A queue has kept moving, whereas a longer route is one step.
+    is_narrow: bool,
     /// The queue when thrift last grew.
     queue_then: Duration,
     changed_at: Duration,
@@ -72,6 +76,7 @@ impl Path {
             loss_ppm: 0,
             datagrams: 0,
             thrift: Thrift::Nothing,
+            is_narrow: false,
             queue_then: Duration::ZERO,
             changed_at: now,
             calm: FIRST_CALM,
@@ -141,7 +146,7 @@ impl Path {
     /// The same for these few bytes or many. On a narrow link a turn with no commands isn't worth a
     /// header of its own, and the jitter buffer hides its wait for the next.
     pub(super) fn spacing_for(&self, bytes: u64) -> Duration {
-        if self.thrift == Thrift::Echoes && bytes < TRIFLING_BYTES {
+        if self.thrift == Thrift::Echoes && self.is_narrow && bytes < TRIFLING_BYTES {
             TRIFLE_SPACING
         } else {
             self.spacing()
@@ -185,6 +190,8 @@ impl Path {
         let queue = lowest.saturating_sub(self.floor());
         if queue > STANDING_QUEUE + (4 * self.mean_fall).min(FULL_QUEUE / 2) {
             self.calm_since = now;
+            let has_moved = |&age: &usize| self.sample(age).abs_diff(self.sample(age - 1)) > FRAME;
+            self.is_narrow |= (1..QUEUE_SAMPLES).filter(has_moved).count() > 1;
             // What was sent before the last step says nothing of that step.
             let settled_at = self.changed_at + self.sample(0) + SETTLING;
             if now < settled_at && self.thrift != Thrift::Nothing {
@@ -209,6 +216,7 @@ impl Path {
                 Thrift::Half => Thrift::Echoes,
                 _ => Thrift::Nothing,
             };
+            self.is_narrow &= self.thrift != Thrift::Nothing;
             // Each try that fails costs the player a hitch, so they get rarer.
             self.calm = (self.calm * 3).min(MAX_CALM);
             (self.queue_then, self.calm_since) = (Duration::ZERO, now);
