@@ -321,5 +321,5 @@ fn new_relay(life: u8) -> Relay {
     (limits.rooms, limits.rooms_per_address, limits.spectators_per_room) = (3, 2, 2);
     (limits.password_tries_per_address, limits.turn_window_bytes) = (2, 4096);
     limits.command_bytes_per_second = 8192;
-    Relay::new([1; 32].into(), [life; 32], limits)
+    Relay::new(lockstride_proto::RelaySecret::from_bytes([1; 32]), [life; 32], limits)
 }

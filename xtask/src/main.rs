@@ -32,8 +32,8 @@ enum Task {
     Armies(archers::armies::Args),
     /// Check latency, stalls and recovery in battles on simulated links
     Battles(archers::battles::Args),
-    /// Record Archers' golden replay and save anew
-    Golden,
+    /// Record the golden replay and save of a new version of Archers
+    Golden(archers::golden::Args),
     /// Check matches between a real relay and real bots, which are stopped and killed
     Processes(archers::processes::Args),
     /// Measure us against our peers, in release builds
@@ -72,7 +72,7 @@ fn main() -> ExitCode {
         Task::Api(args) => api::run(&args),
         Task::Armies(args) => archers::armies::run(&args),
         Task::Battles(args) => archers::battles::run(&args),
-        Task::Golden => archers::golden::run(),
+        Task::Golden(args) => archers::golden::run(&args),
         Task::Processes(args) => archers::processes::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Bindings(args) => bindings::run(&args),

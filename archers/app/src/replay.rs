@@ -102,7 +102,7 @@ fn arrive(session: &mut Session<Battle>, goal: u64, is_quiet: bool) -> Result<()
 
 fn named(path: &Path, error: &FileError) -> anyhow::Error {
     match error {
-        FileError::Io { error, .. } => anyhow!("{}: {error}", path.display()),
+        FileError::Io { cause, .. } => anyhow!("{}: {cause}", path.display()),
         _ => anyhow!("{}: {error}", path.display()),
     }
 }

@@ -17,7 +17,7 @@ use indicatif::ProgressBar;
 use lockstride_math::{Fx, Vec2};
 use lockstride_scenes::{Run, Scene, Trace};
 use lockstride_state::snapshot;
-use lockstride_world::Activity;
+use lockstride_world::{Activity, Simd};
 use serde::Serialize;
 
 use crate::output::spare_inputs;
@@ -93,7 +93,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             .filter(|&id| world.activity(id) == Some(Activity::Moving))
             .count(),
         ticks: scene.ticks,
-        simd: world.simd().name(),
+        simd: Simd::active().name(),
     };
     let mut out = io::stdout().lock();
     if args.json {

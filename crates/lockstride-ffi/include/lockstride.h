@@ -2042,10 +2042,8 @@ LsResult ls_visibility_texels(LsVisibility visibility,
                               size_t capacity,
                               size_t *count);
 
-/// Lends its exact state, until the next `ls_visibility_save`. The bytes have no version of their own:
-/// they belong in a snapshot, whose file names the rules revision.
-LsResult ls_visibility_save(LsVisibility visibility,
-                            struct LsBytes *bytes);
+/// Lends its exact state, until the next `ls_visibility_save`. The bytes start with their version.
+LsResult ls_visibility_save(LsVisibility visibility, struct LsBytes *bytes);
 
 /// Makes one from the bytes of `ls_visibility_save`. They may come from anyone.
 LsResult ls_visibility_load(const uint8_t *data, size_t len, LsVisibility *visibility);

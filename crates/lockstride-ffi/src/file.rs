@@ -276,7 +276,7 @@ impl LsDifference {
 pub(crate) fn read_save(file: &Replay) -> Fallible<Saved> {
     match file.kind() {
         FileKind::Save => Ok(Saved::read(file)?),
-        found => Err(FileError::WrongKind { found, wanted: FileKind::Save }.into()),
+        found => Err(FileError::not_a_save(found).into()),
     }
 }
 

@@ -111,6 +111,7 @@ impl GameClock {
     }
 
     /// How many ticks of the current game second have run.
+    #[doc(hidden)]
     #[inline]
     pub const fn tick_in_second(&self) -> u32 {
         self.tick_in_second

@@ -11,7 +11,7 @@ pub const MAX_FILE_BYTES: u64 = 2000 * 1024 * 1024;
 
 /// Reads a file's bytes. Anything else is refused by its first ones.
 pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
-    let failed = |error| FileError::Io { path: path.into(), error };
+    let failed = |error| FileError::io(path, error);
     let too_large = FileError::TooLarge { what: "file", limit: MAX_FILE_BYTES };
     let (mut file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
     (&mut file).take(64).read_to_end(&mut bytes).map_err(failed)?;
@@ -25,7 +25,7 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, FileError> {
 
 /// Writes a new file, and leaves none if that fails. An existing file is an error.
 pub fn write_new(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    let failed = |error| FileError::Io { path: path.into(), error };
+    let failed = |error| FileError::io(path, error);
     let mut file = create_new(path)?;
     file.write_all(bytes).and_then(|()| file.sync_all()).map_err(|error| {
         // The write's error says more than any from cleaning up.
@@ -39,7 +39,7 @@ fn create_new(path: &Path) -> Result<File, FileError> {
         if error.kind() == io::ErrorKind::AlreadyExists {
             error = io::Error::new(error.kind(), "the file exists, and none is ever replaced");
         }
-        FileError::Io { path: path.into(), error }
+        FileError::io(path, error)
     })
 }
 

@@ -1,7 +1,7 @@
 //! Why a file can't be read or written.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::FileKind;
 
@@ -14,6 +14,7 @@ pub enum FileError {
     NotLockstride,
     /// A later release has written it.
     #[error("the file has format {found}, and this program reads formats up to {newest}")]
+    #[non_exhaustive]
     NewerFormat {
         /// Its format's version.
         found: u32,
@@ -22,12 +23,14 @@ pub enum FileError {
     },
     /// It ends before its first state.
     #[error("the file is cut off at byte {at}")]
+    #[non_exhaustive]
     Incomplete {
         /// Its length in bytes.
         at: u64,
     },
     /// A checksum or a record is wrong.
     #[error("the file is damaged at byte {at}: {reason}")]
+    #[non_exhaustive]
     Damaged {
         /// The byte at which the bad part begins.
         at: u64,
@@ -36,6 +39,7 @@ pub enum FileError {
     },
     /// It is of another kind than was asked for.
     #[error("the file is a {found}, and no {wanted}")]
+    #[non_exhaustive]
     WrongKind {
         /// What it is.
         found: FileKind,
@@ -44,6 +48,7 @@ pub enum FileError {
     },
     /// It, or a part of it, is beyond a limit.
     #[error("the {what} is larger than the limit of {limit} bytes")]
+    #[non_exhaustive]
     TooLarge {
         /// The part.
         what: &'static str,
@@ -51,16 +56,27 @@ pub enum FileError {
         limit: u64,
     },
     /// The system can't read or write it.
-    #[error("{path:?}: {error}")]
+    #[error("{path:?}: {cause}")]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
         /// The system's error.
-        error: io::Error,
+        cause: io::Error,
     },
 }
 
 impl FileError {
+    #[doc(hidden)]
+    pub fn io(path: &Path, cause: io::Error) -> Self {
+        Self::Io { path: path.into(), cause }
+    }
+
+    #[doc(hidden)]
+    pub fn not_a_save(found: FileKind) -> Self {
+        Self::WrongKind { found, wanted: FileKind::Save }
+    }
+
     pub(crate) fn damaged(at: usize, reason: impl Into<String>) -> Self {
         Self::Damaged { at: at as u64, reason: reason.into() }
     }

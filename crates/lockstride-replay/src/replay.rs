@@ -13,6 +13,14 @@ use crate::{Desync, FileError, FileKind, Header, MatchFile, read_file, write_new
 ///
 /// A file that was cut off plays up to its last whole chunk. One that is damaged is refused. None of
 /// its texts holds a control character.
+///
+/// ```no_run
+/// # use lockstride_replay::Replay;
+/// let replay = Replay::read("match.lockstride")?;
+/// let names: Vec<_> = replay.names().collect();
+/// println!("{}, ticks {:?}, played by {}", replay.game(), replay.ticks(), names.join(", "));
+/// # Ok::<(), lockstride_replay::FileError>(())
+/// ```
 #[derive(Clone)]
 pub struct Replay(Arc<(Header, MatchFile)>);
 

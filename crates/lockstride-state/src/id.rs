@@ -46,12 +46,6 @@ impl<T> Id<T> {
         self.parts[1]
     }
 
-    /// The same id as another kind, for containers whose slots are kept in step.
-    #[inline]
-    pub const fn cast<U>(self) -> Id<U> {
-        Id::new(self.index(), self.generation())
-    }
-
     /// The id as one number, with the generation in its upper half.
     #[inline]
     pub const fn to_bits(self) -> u64 {

@@ -11,9 +11,10 @@ use crate::teams::Alliances;
 use crate::tiles::Tiles;
 use crate::units::{Units, flag};
 
-/// The revision of the world's rules and layout that new worlds use. A snapshot starts with it, and
-/// peers of one match must agree on it.
+/// The newest revision of the world's rules and layout that this build reads. A world's snapshot
+/// starts with its own, which is 1 for a world from [`World::new`](crate::World::new).
 pub const RULES_REVISION: u32 = 1;
+const FIRST_REVISION: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename = "World")]
@@ -45,7 +46,7 @@ impl TryFrom<u32> for Revision {
 
     fn try_from(revision: u32) -> Result<Self, String> {
         match revision {
-            RULES_REVISION => Ok(Self),
+            FIRST_REVISION => Ok(Self),
             _ => Err(format!(
                 "the world has rules revision {revision}; this build has {RULES_REVISION}"
             )),
@@ -55,7 +56,7 @@ impl TryFrom<u32> for Revision {
 
 impl From<Revision> for u32 {
     fn from(_: Revision) -> Self {
-        RULES_REVISION
+        FIRST_REVISION
     }
 }
 

@@ -119,11 +119,6 @@ impl World {
         self.workspace.path_work
     }
 
-    /// The instruction set that this world computes with.
-    pub fn simd(&self) -> Simd {
-        self.simd
-    }
-
     /// Makes this world compute with the scalar reference, for comparing results. This isn't state.
     #[doc(hidden)]
     pub fn use_scalar(&mut self) {

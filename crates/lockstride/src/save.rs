@@ -65,7 +65,7 @@ impl Save {
     fn checked(file: Replay) -> Result<Self, FileError> {
         match file.kind() {
             FileKind::Save => Ok(Self(file)),
-            found => Err(FileError::WrongKind { found, wanted: FileKind::Save }),
+            found => Err(FileError::not_a_save(found)),
         }
     }
 }

@@ -10,9 +10,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
-use crate::Verdict;
 use crate::shell::{self, Run};
+use crate::{Verdict, packages};
 
 /// The crates that a game may depend on.
 const PUBLIC_CRATES: [&str; 6] = [
@@ -32,10 +33,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
-    let pages = document()?;
+    let (pages, packages) = (document()?, packages::workspace()?);
     let mut verdict = Verdict::Passed;
     for name in PUBLIC_CRATES {
-        let listing = list(&pages, &name.replace('-', "_"))?;
+        let listing = features(&packages, name)? + &list(&pages, &name.replace('-', "_"))?;
         let file = shell::root().join("api").join(name).with_extension("txt");
         if args.write {
             fs::write(&file, &listing)
@@ -62,6 +63,17 @@ fn document() -> Result<PathBuf> {
     fs::remove_dir_all(target.join("doc/lockstride"))?;
     cargo.run()?;
     Ok(target.join("doc"))
+}
+
+/// A line for each of a crate's features, and for each that is on by default.
+fn features(packages: &[Value], name: &str) -> Result<String> {
+    let package = packages.iter().find(|package| package["name"] == name);
+    let features = package.and_then(|it| it["features"].as_object()).context("cargo metadata")?;
+    let defaults = features.get("default").and_then(Value::as_array).into_iter().flatten();
+    let defaults =
+        defaults.filter_map(Value::as_str).map(|it| format!("feature by default: {it}\n"));
+    let names = features.keys().filter(|it| *it != "default").map(|it| format!("feature: {it}\n"));
+    Ok(names.chain(defaults).collect())
 }
 
 fn list(pages: &Path, name: &str) -> Result<String> {

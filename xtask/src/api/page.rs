@@ -1,5 +1,8 @@
 //! Reads declarations out of rustdoc's HTML.
 
+/// The compiler's own, and those of bytemuck, with which a `Column` copies its values.
+const UNPROMISED_TRAITS: [&str; 3] = ["StructuralPartialEq", "NoUninit", "TransparentWrapper"];
+
 /// Every item's path and page, from `all.html`.
 pub(super) fn index(html: &str) -> Vec<(String, String)> {
     let lists = between(html, r#"<ul class="all-items">"#, "</ul>");
@@ -33,7 +36,7 @@ pub(super) fn members(html: &str) -> Vec<String> {
     lines.extend(headers("implementations", "h4"));
     let traits = ["trait-implementations", "foreign-impls", "implementors"];
     let traits = traits.into_iter().flat_map(|id| headers(id, "h3"));
-    lines.extend(traits.filter(|line| !line.contains("StructuralPartialEq")));
+    lines.extend(traits.filter(|line| !UNPROMISED_TRAITS.iter().any(|name| line.contains(name))));
     // Their bounds spell out private fields, which may change.
     let automatic = headers("synthetic-implementations", "h3");
     let automatic = automatic.iter().filter_map(|line| line.split(" where ").next());

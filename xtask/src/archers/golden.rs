@@ -1,4 +1,4 @@
-//! `cargo xtask golden`: records the files that pin Archers' rules anew.
+//! `cargo xtask golden`: records the files that pin a new version of Archers' rules.
 
 use std::fs;
 
@@ -12,16 +12,25 @@ use crate::{Verdict, shell};
 const BATTLE: &str = "--landscape fords --players 3 --units 300 --ticks 900 --fog \
     --link rtt=60 --fault kill:2@20+36";
 
-pub(crate) fn run() -> Result<Verdict> {
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The game's `VERSION`, which names the files
+    version: u32,
+}
+
+pub(crate) fn run(&Args { version }: &Args) -> Result<Verdict> {
+    let folder = shell::root().join("archers/rules/golden");
+    let [replay, save] = ["replay", "save"].map(|kind| format!("{kind}-{version}.lockstride"));
+    for name in [&replay, &save] {
+        ensure!(!folder.join(name).exists(), "{name} exists, and a golden file never changes");
+    }
     let program = programs::release("archers")?;
     let archers = Archers::new(&program)?;
-    let report = archers.battle(&words(&format!("{BATTLE} --record replay-1.lockstride")))?;
+    let report = archers.battle(&words(&format!("{BATTLE} --record {replay}")))?;
     ensure!(report["failures"] == serde_json::json!([]), "the battle failed its checks");
-    archers.replay("replay-1.lockstride --verify --seek 400 --save save-1.lockstride")?;
+    archers.replay(&format!("{replay} --verify --seek 400 --save {save}"))?;
 
-    let folder = shell::root().join("archers/rules/golden");
-    fs::create_dir_all(&folder)?;
-    for name in ["replay-1.lockstride", "save-1.lockstride"] {
+    for name in [&replay, &save] {
         let path = folder.join(name);
         let bytes = fs::copy(archers.path(name), &path)
             .with_context(|| format!("cannot write {}", path.display()))?;

@@ -32,7 +32,7 @@ pub(crate) fn run() -> Result<Verdict> {
 }
 
 /// The workspace's packages, as `cargo metadata` describes them.
-fn workspace() -> Result<Vec<Value>> {
+pub(crate) fn workspace() -> Result<Vec<Value>> {
     let output = shell::cargo().args(["metadata", "--format-version=1", "--no-deps"]).capture()?;
     let mut metadata: Value = serde_json::from_slice(&output.stdout).context("cargo metadata")?;
     Ok(serde_json::from_value(metadata["packages"].take())?)

@@ -13,6 +13,7 @@ use anyhow::{Result, bail};
 use archers_rules::{Battle, Outcome};
 use clap::value_parser;
 use lockstride::testing::{Link, Rig};
+use lockstride::world::Simd;
 use lockstride::{Rng, Seat, Session, SessionBuilder, Status};
 
 use self::fault::{Fault, Harm};
@@ -186,7 +187,7 @@ impl<'a> Arena<'a> {
                 Some(Outcome::Won(seat)) => Some(seat.number()),
                 _ => None,
             },
-            simd: battle.world().simd().name(),
+            simd: Simd::active().name(),
             tick_ms: Spread::of(&rig.tick_times(0)),
             snapshot_bytes: stats.snapshot_bytes,
             peak_memory_mb: report::peak_memory_mb(),

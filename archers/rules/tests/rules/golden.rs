@@ -1,7 +1,7 @@
 //! Files that an earlier build wrote. They pin the rules and the layout of the state.
 //!
-//! If one fails, matches that players have recorded no longer play. Before a release that is allowed,
-//! and `cargo xtask golden` records the files anew; after one, keep the old rules under their version.
+//! If one fails, matches that players have recorded no longer play. New rules are a new version,
+//! whose files `cargo xtask golden` records beside these.
 
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ fn replay() -> Session<Battle> {
 }
 
 fn arrive(session: &mut Session<Battle>) {
-    let hint = "the rules have changed; if that is meant, run `cargo xtask golden`";
+    let hint = "the rules have changed; keep the old ones under their version";
     while matches!(session.update(Duration::ZERO).expect(hint).status(), Status::Seeking { .. }) {}
 }
 

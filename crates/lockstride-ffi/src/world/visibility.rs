@@ -98,8 +98,7 @@ pub unsafe extern "C" fn ls_visibility_texels(
     })
 }
 
-/// Lends its exact state, until the next `ls_visibility_save`. The bytes have no version of their own:
-/// they belong in a snapshot, whose file names the rules revision.
+/// Lends its exact state, until the next `ls_visibility_save`. The bytes start with their version.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_visibility_save(
     visibility: LsVisibility,

@@ -131,7 +131,7 @@ impl RelayKeys {
 
     /// The secret behind turns and seat tokens, for a relay on a game's own transport.
     pub fn secret(&self) -> RelaySecret {
-        RelaySecret::from(self.secret)
+        RelaySecret::from_bytes(self.secret)
     }
 
     pub(crate) fn tls(&self) -> &KeyPair {

@@ -234,6 +234,7 @@ pub enum SendError {
     NoSeat,
     /// The command is larger than the relay takes.
     #[error("the command takes {bytes} bytes, and the limit is {limit}")]
+    #[non_exhaustive]
     TooLarge {
         /// Its size.
         bytes: u64,
@@ -248,6 +249,7 @@ pub enum SendError {
     NotConnected,
     /// Too many requests and messages have been sent lately.
     #[error("more than {per_second} messages and requests a second")]
+    #[non_exhaustive]
     TooOften {
         /// How many may be.
         per_second: u32,

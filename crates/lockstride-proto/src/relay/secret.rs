@@ -64,12 +64,6 @@ impl RelaySecret {
     }
 }
 
-impl From<[u8; 32]> for RelaySecret {
-    fn from(bytes: [u8; 32]) -> Self {
-        Self(bytes)
-    }
-}
-
 impl fmt::Debug for RelaySecret {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("RelaySecret").finish_non_exhaustive()

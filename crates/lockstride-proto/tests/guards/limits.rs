@@ -89,7 +89,10 @@ fn a_command_at_the_limit_runs_and_a_longer_one_is_refused_at_both_ends() {
         let (owner, client) = stage.start(seats(2));
         let (most, too_long) = (vec![7; limit as usize], vec![7; limit as usize + 1]);
         let refused = stage[owner].peer.send(Seat::new(0), too_long.clone());
-        assert_eq!(refused, Err(SendError::TooLarge { bytes: u64::from(limit) + 1, limit }));
+        let Err(SendError::TooLarge { bytes, limit: named, .. }) = refused else {
+            panic!("{refused:?}")
+        };
+        assert_eq!((bytes, named), (u64::from(limit) + 1, limit));
         stage.push(client, [Input::Order(order(1, 0, &most))]);
         stage.run_ms(1000);
         stage.push(client, [Input::Order(order(1, 1, &too_long))]);

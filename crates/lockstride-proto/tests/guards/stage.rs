@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use lockstride_proto::{
     Address, Channel, Claim, ConnectionId, Control, ListenerEvent, Opening, PROTOCOL_VERSION,
-    PeerConfig, PeerOutput, Relay, RelayLimits, RelayOutput, RoomOptions, TransportError,
-    TransportEvent,
+    PeerConfig, PeerOutput, Relay, RelayLimits, RelayOutput, RelaySecret, RoomOptions,
+    TransportError, TransportEvent,
 };
 
 use crate::client::Client;
@@ -89,7 +89,7 @@ impl Stage {
 
     pub(crate) fn with_limits(limits: RelayLimits) -> Self {
         Self {
-            relay: Relay::new([1; 32].into(), [0; 32], limits.clone()),
+            relay: Relay::new(RelaySecret::from_bytes([1; 32]), [0; 32], limits.clone()),
             now: Duration::ZERO,
             log: Vec::new(),
             transcript: None,
@@ -198,7 +198,11 @@ impl Stage {
 
     /// Kills the relay, and starts another with nothing but its secret.
     pub(crate) fn restart_relay(&mut self) {
-        self.relay = Relay::new([1; 32].into(), [self.connections as u8; 32], self.limits.clone());
+        self.relay = Relay::new(
+            RelaySecret::from_bytes([1; 32]),
+            [self.connections as u8; 32],
+            self.limits.clone(),
+        );
         let players = self.players.iter().filter_map(|(id, _)| *id);
         let all: Vec<_> = players.chain(self.clients.keys().copied()).collect();
         all.into_iter().for_each(|id| self.close(id));

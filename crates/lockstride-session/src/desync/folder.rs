@@ -23,7 +23,7 @@ pub(crate) fn store(folder: &Path, report: &Replay) -> Result<PathBuf, FileError
     let tick = report.desync().map_or(0, |desync| desync.tick());
     let path =
         folder.join(format!("{stem}{tick}-{:016x}{SUFFIX}", snapshot::hash(report.as_bytes())));
-    fs::create_dir_all(folder).map_err(|error| FileError::Io { path: folder.into(), error })?;
+    fs::create_dir_all(folder).map_err(|error| FileError::io(folder, error))?;
     // The name says what is in it, so the same desync needs no second file.
     if !fs::read(&path).is_ok_and(|bytes| bytes == report.as_bytes()) {
         report.write_new(&path)?;

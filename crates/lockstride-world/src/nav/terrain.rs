@@ -64,14 +64,14 @@ impl Terrain {
         !self.open.get([x, y])
     }
 
-    /// Turns the cells `x0 <= x < x1`, `y0 <= y < y1` into wall.
-    pub fn block(&mut self, [x0, y0, x1, y1]: [i32; 4]) {
-        self.edit(Area { min: [x0, y0], end: [x1, y1] }, false, |_, _| {});
+    /// Turns the cells `x0 <= x < x1`, `y0 <= y < y1` into wall, and says whether any was open.
+    pub fn block(&mut self, [x0, y0, x1, y1]: [i32; 4]) -> bool {
+        self.edit(Area { min: [x0, y0], end: [x1, y1] }, false, |_, _| {}).is_some()
     }
 
-    /// Turns such cells into ground, as far as they lie on the map.
-    pub fn open(&mut self, [x0, y0, x1, y1]: [i32; 4]) {
-        self.edit(Area { min: [x0, y0], end: [x1, y1] }, true, |_, _| {});
+    /// Turns such cells into ground, as far as they lie on the map, and says whether any was wall.
+    pub fn open(&mut self, [x0, y0, x1, y1]: [i32; 4]) -> bool {
+        self.edit(Area { min: [x0, y0], end: [x1, y1] }, true, |_, _| {}).is_some()
     }
 
     /// Where the line from `from` to `to` first meets a wall. Touching a wall's corner counts.

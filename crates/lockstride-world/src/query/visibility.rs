@@ -34,6 +34,7 @@ pub struct Visibility(Grid);
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 struct Grid {
+    format: Format,
     team: Team,
     /// Cells along a square's side.
     square: u8,
@@ -44,6 +45,11 @@ struct Grid {
     visible: Column<u64>,
     explored: Column<u64>,
 }
+
+/// The version of the stored form, which starts with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "u8", into = "u8")]
+struct Format;
 
 /// The units in one square that see alike.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,6 +68,7 @@ impl Visibility {
             [terrain.width(), terrain.height()].map(|it| it.div_ceil(square.into()) as u16);
         let visible = Column::from(vec![0; usize::from(columns).div_ceil(64) * usize::from(rows)]);
         Self(Grid {
+            format: Format,
             team,
             square,
             walls_block: false,
@@ -198,6 +205,21 @@ fn words(columns: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
                 & (u64::MAX >> (first + 64).saturating_sub(end)),
         )
     })
+}
+
+impl TryFrom<u8> for Format {
+    type Error = String;
+
+    fn try_from(format: u8) -> Result<Self, String> {
+        let refusal = || format!("a visibility grid has format {format}; this build reads 1");
+        (format == u8::from(Self)).then_some(Self).ok_or_else(refusal)
+    }
+}
+
+impl From<Format> for u8 {
+    fn from(_: Format) -> Self {
+        1
+    }
 }
 
 impl TryFrom<Grid> for Visibility {

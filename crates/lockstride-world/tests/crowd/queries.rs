@@ -203,3 +203,14 @@ fn explored_ground_stays_explored_and_walls_can_hide_what_is_behind() {
     fog.update(&yard);
     assert!(fog.is_visible(at(26, 20)) && fog.is_explored(at(20, 5)) && !fog.is_visible(at(20, 5)));
 }
+
+#[test]
+fn a_stored_visibility_starts_with_its_format_and_another_is_refused() {
+    let mut stored = [&[1, 3, 2, 0, 4, 1, 8, 0b10][..], &[0; 7], &[8, 0b11], &[0; 7]].concat();
+    let fog: Visibility = snapshot::read(&stored).unwrap();
+    assert!(fog.texels().eq([128, 255, 0, 0]));
+    assert_eq!(snapshot::to_vec(&fog).unwrap(), stored);
+    stored[0] = 2;
+    let refusal = snapshot::read::<Visibility>(&stored).unwrap_err().to_string();
+    assert!(refusal.contains("format 2"), "{refusal}");
+}

@@ -3,7 +3,7 @@
 use lockstride_math::fx;
 use lockstride_state::{Listing, diff, snapshot};
 use lockstride_world::map::Map;
-use lockstride_world::{Layers, RULES_REVISION, World};
+use lockstride_world::{Layers, World};
 
 use crate::yard::{FOE, SOLDIER, Yard, at};
 
@@ -126,7 +126,7 @@ fn any_number_of_threads_gives_the_same_bits() {
 #[test]
 fn a_snapshot_starts_with_the_rules_revision_and_another_is_refused() {
     let mut bytes = Yard::busy(3).bytes();
-    assert_eq!(u32::from(bytes[0]), RULES_REVISION);
+    assert_eq!(bytes[0], 1);
     bytes[0] += 1;
     let error = snapshot::read::<World>(&bytes).unwrap_err().to_string();
     assert!(error.contains("rules revision 2"), "{error}");

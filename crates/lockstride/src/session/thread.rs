@@ -20,6 +20,22 @@ type Job<G> = Box<dyn FnOnce(&mut Session<G>) -> Result<(), SendError> + Send>;
 
 /// A [`Session`] that runs on a thread of its own, so that a long tick never holds up a frame.
 /// Neither thread waits for the other, and the reader never sees half a view.
+///
+/// ```
+/// use lockstride::{Game, Session};
+///
+/// fn play<G: Game<Event: Send>>(session: Session<G>, draw: fn(u64, f32)) -> std::io::Result<()>
+/// where
+///     Session<G>: Send,
+/// {
+///     let mut thread = session.spawn(|session, tick: &mut u64| *tick = session.tick())?;
+///     while !thread.status().is_over() {
+///         let (&tick, alpha) = thread.latest();
+///         draw(tick, alpha);
+///     }
+///     Ok(())
+/// }
+/// ```
 pub struct SessionThread<G: Game, View> {
     views: FrameReader<Published<View>>,
     jobs: Option<SyncSender<Job<G>>>,

@@ -13,6 +13,14 @@ type Script<'a, G> = Box<dyn FnMut(u64, &G) -> Vec<(Seat, <G as Game>::Command)>
 /// `script` is given each tick's number and the state before it, and returns the commands to run,
 /// each with its seat. The test ends early if the match does. For other options, see [`SyncTest`].
 ///
+/// ```
+/// use lockstride::{Game, Seat, testing::sync_test};
+///
+/// fn check<G: Game>(setup: G::Setup, bot: impl Fn(&G) -> G::Command) {
+///     sync_test::<G>(setup, 1000, |_tick, state| vec![(Seat::new(0), bot(state))]);
+/// }
+/// ```
+///
 /// # Panics
 /// With the first tick, phase and field that differ, or with the fields that hold floats.
 #[track_caller]

@@ -92,7 +92,7 @@ fn open(path: PathBuf, wanted: Wanted) -> Pending<Result<Opened, String>> {
 
 fn read_replay(path: &Path) -> Result<Replay, String> {
     Replay::read(path).map_err(|error| match error {
-        FileError::Io { error, .. } => format!("{}: {error}", path.display()),
+        FileError::Io { cause, .. } => format!("{}: {cause}", path.display()),
         _ => format!("{}: {error}", path.display()),
     })
 }

@@ -9,7 +9,7 @@ namespace Lockstride.Tests
     {
         private const string Golden = "bindings/unity/Dotnet~/Tests/Games/toy-format-1.lockstride";
         private const int GoldenTicks = 60;
-        private const ulong GoldenHash = 14372879291340028305;
+        private const ulong GoldenHash = 13356610731267830792;
 
         [Test]
         private static void TheGoldenReplayPlaysAndIsWhatIsRecordedToday()

@@ -1858,8 +1858,7 @@ namespace Lockstride.Native
         internal static extern int ls_visibility_texels(ulong visibility, byte* texels, nuint capacity, nuint* count);
 
         /// <summary>
-        ///  Lends its exact state, until the next `ls_visibility_save`. The bytes have no version of their own:
-        ///  they belong in a snapshot, whose file names the rules revision.
+        ///  Lends its exact state, until the next `ls_visibility_save`. The bytes start with their version.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_visibility_save(ulong visibility, LsBytes* bytes);
