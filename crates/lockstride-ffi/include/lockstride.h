@@ -1090,7 +1090,7 @@ typedef struct LsRequest {
 
 /// Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
 /// back. Catching up takes about 30 ms of a frame, or one tick if that is longer. Where the game's
-/// own part of a frame is long, it takes half as long as that, up to 250 ms.
+/// own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
 LsResult ls_session_begin_frame(LsSession session, uint64_t now_us);
 
 /// Takes the next request, and so says that the last one is done.

@@ -113,7 +113,7 @@ pub struct LsRequest {
 
 /// Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
 /// back. Catching up takes about 30 ms of a frame, or one tick if that is longer. Where the game's
-/// own part of a frame is long, it takes half as long as that, up to 250 ms.
+/// own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_session_begin_frame(session: LsSession, now_us: u64) -> LsResult {
     call(session, |session: &mut Session| {

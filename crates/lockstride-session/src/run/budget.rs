@@ -7,7 +7,8 @@ const LEAST: Duration = Duration::from_millis(30);
 const MOST: Duration = Duration::from_millis(250);
 
 /// A game whose own part of a frame is long, as with slow drawing or in a hidden tab, has few
-/// frames. With a fixed budget it would fall behind for good, so ticks get half as long as that part.
+/// frames. With a fixed budget it would fall behind for good, so ticks get 1.5 times that part:
+/// about the share that they have at 60 frames a second.
 #[derive(Default)]
 pub(super) struct FrameBudget {
     began: Option<Duration>,
@@ -29,6 +30,30 @@ impl FrameBudget {
 
     /// Whether the frame stays within its budget if it spends this much more.
     pub(super) fn allows(&self, more: Duration) -> bool {
-        self.spent + more <= (self.own_parts[0].min(self.own_parts[1]) / 2).clamp(LEAST, MOST)
+        let own_part = self.own_parts[0].min(self.own_parts[1]).min(MOST);
+        self.spent + more <= (own_part * 3 / 2).clamp(LEAST, MOST)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_game_that_draws_slowly_gains_on_the_match_in_bounded_frames() {
+        let tick = Duration::from_millis(16);
+        for drawing in [5, 16, 33, 60, 150].map(Duration::from_millis) {
+            let (mut budget, mut now, mut ticks) = (FrameBudget::default(), Duration::ZERO, 0);
+            while now < Duration::from_secs(10) {
+                budget.begin_frame(now);
+                while budget.allows(tick) {
+                    budget.spend(tick);
+                    ticks += 1;
+                }
+                assert!(budget.spent <= MOST);
+                now += budget.spent + drawing;
+            }
+            assert!(ticks > 300, "{ticks} ticks while the match ran 200, drawing for {drawing:?}");
+        }
     }
 }

@@ -70,7 +70,7 @@ impl<G: Game> Session<G> {
 
     /// Runs the ticks that are due by `now`, the time since any fixed origin, and gives the frame to
     /// draw. Catching up takes about 30 ms of a call, or one tick if that is longer. Where the game's
-    /// own part of a frame is long, it takes half as long as that, up to 250 ms.
+    /// own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
     ///
     /// An error is final, and every later call gives it again. The last state is still there to
     /// [save](Self::save), and [`frame`](Self::frame) has it with this call's events and notices.

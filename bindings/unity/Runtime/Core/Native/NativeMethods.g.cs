@@ -1394,7 +1394,7 @@ namespace Lockstride.Native
         /// <summary>
         ///  Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
         ///  back. Catching up takes about 30 ms of a frame, or one tick if that is longer. Where the game's
-        ///  own part of a frame is long, it takes half as long as that, up to 250 ms.
+        ///  own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_begin_frame", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_begin_frame(ulong session, ulong now_us);
