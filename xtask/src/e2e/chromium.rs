@@ -123,18 +123,27 @@ impl Chromium {
         let (start, question) =
             (Instant::now(), json!({ "expression": expression, "returnByValue": true }));
         loop {
-            let value = self.call("Runtime.evaluate", question.clone())?["result"]["value"].take();
-            if is_reached(&value) {
-                return Ok(value);
+            // A question that a reload overtakes fails, and is put again to the new page.
+            let answer = self.ask("Runtime.evaluate", question.clone())?;
+            let value = &answer["result"]["result"]["value"];
+            if answer["error"].is_null() && is_reached(value) {
+                return Ok(value.clone());
             }
             let errors = &self.errors;
-            ensure!(start.elapsed() < PATIENCE, "waited in vain for {what}: {value} {errors:#?}");
+            ensure!(start.elapsed() < PATIENCE, "waited in vain for {what}: {answer} {errors:#?}");
             thread::sleep(POLL);
         }
     }
 
     /// Calls a method of the DevTools protocol, and gives its result.
     pub(super) fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+        let mut answer = self.ask(method, params)?;
+        ensure!(answer["error"].is_null(), "{method} failed: {}", answer["error"]);
+        Ok(answer["result"].take())
+    }
+
+    /// Gives the whole answer to a call, which has a result or an error.
+    fn ask(&mut self, method: &str, params: Value) -> Result<Value> {
         self.calls += 1;
         let mut call = json!({ "id": self.calls, "method": method, "params": params });
         if let Some(tab) = &self.tab {
@@ -145,7 +154,7 @@ impl Chromium {
         let start = Instant::now();
         loop {
             let message = self.messages.recv_timeout(PATIENCE.saturating_sub(start.elapsed()));
-            let mut message = message.with_context(|| {
+            let message = message.with_context(|| {
                 let log = fs::read_to_string(self.folder.path().join("log")).unwrap_or_default();
                 format!("Chromium didn't answer {method}; it said:\n{log}")
             })?;
@@ -155,8 +164,7 @@ impl Chromium {
             } else if message["method"] == "Runtime.consoleAPICalled" && event["type"] == "error" {
                 self.errors.push(event["args"].to_string());
             } else if message["id"] == self.calls {
-                ensure!(message["error"].is_null(), "{method} failed: {}", message["error"]);
-                return Ok(message["result"].take());
+                return Ok(message);
             }
         }
     }
