@@ -11,8 +11,9 @@ use crate::war::War;
 const ORDERED: usize = 5_000;
 const TARGET_BYTES: usize = 2_000;
 const MINUTES: u64 = 10;
-/// The game's two largest battles, and for how many minutes the target is checked in each. A random 5,000
-/// of 50,000 take 2.9 KB in any coding, so in the larger it holds only until the army has mixed.
+/// The game's two largest battles, and for how many minutes the target is checked in each. A
+/// random 5,000 of 50,000 take 2.9 KB in any coding, so in the larger it holds only until the army
+/// has mixed.
 const BATTLES: [(u32, usize); 2] = [(30_000, MINUTES as usize), (100_000, 1)];
 
 pub(crate) fn measure(report: &mut Report) -> Result<()> {

@@ -33,9 +33,8 @@ pub(super) fn run(&Args { units, stop }: &Args) -> Result<Card> {
     let archers = programs::debug("archers", "archers")?;
     let mut room = Room::open(units, (stop + SPARE_SECONDS) * TICK_RATE, None)?;
     let mut desktop = Desktop::open(&archers, &["--autopilot", "join", &room.invite])?;
-    let is_playing =
-        |it: &Value| it["status"] == "playing" || it["tick"].as_u64() > Some(TICK_RATE);
-    let before = desktop.until("a running match", is_playing)?;
+    // A match's first frames are long ones, which would widen the budget for ticks.
+    let before = desktop.until("a running match", |it| it["tick"].as_u64() > Some(TICK_RATE))?;
     desktop.game.signal("STOP")?;
     sleep(Duration::from_secs(stop));
     desktop.game.signal("CONT")?;
