@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::RULES_REVISION;
 use crate::crowd::{Paces, Tuning};
 use crate::map::Map;
 use crate::nav::{Navigator, PathBudget, Terrain};
@@ -11,9 +12,6 @@ use crate::teams::Alliances;
 use crate::tiles::Tiles;
 use crate::units::{Units, flag};
 
-/// The newest revision of the world's rules and layout that this build reads. A world's snapshot
-/// starts with its own, which is 1 for a world from [`World::new`](crate::World::new).
-pub const RULES_REVISION: u32 = 1;
 const FIRST_REVISION: u32 = 1;
 
 #[derive(Debug, Serialize, Deserialize)]
