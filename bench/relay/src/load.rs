@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, bail, ensure};
 use lockstride_net::{Carrier, Client, RelayUrl};
 use lockstride_proto::{
-    Blob, Claim, Duty, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, Phase, Progress,
+    Blob, Claim, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, PeerTask, Phase, Progress,
     RoomOptions, RoomSpec, Transport,
 };
 
@@ -167,8 +167,8 @@ impl Player {
         if let Some(error) = self.peer.error() {
             bail!("a peer has failed: {error:?}");
         }
-        while let Some(duty) = self.peer.next_duty() {
-            if let Duty::Start(_) = duty {
+        while let Some(task) = self.peer.next_task() {
+            if let PeerTask::Start(_) = task {
                 self.peer.note_progress(Progress::default());
             }
         }

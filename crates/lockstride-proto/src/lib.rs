@@ -7,6 +7,7 @@
 //! This crate is internal: only what `lockstride` re-exports of it is public.
 
 mod bucket;
+mod invariant;
 mod lane;
 mod limits;
 mod options;
@@ -20,12 +21,13 @@ mod token;
 mod transport;
 mod wire;
 
+pub use invariant::Violation;
 pub use limits::RelayLimits;
 pub use options::{Identity, MAX_TICK_RATE, Pacing, RoomOptions, SlowMachine};
 pub use peer::{
-    CommandId, Duty, MatchStart, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, Phase,
-    Progress, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomView, SendError, Summons, TickInput,
-    Traffic,
+    CommandId, ComparisonId, MatchStart, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput,
+    PeerTask, Phase, Progress, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomView, SendError,
+    TickInput, Traffic,
 };
 pub use refusal::{Limited, Refusal};
 pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, RelaySecret};
@@ -40,6 +42,6 @@ pub use transport::{
 };
 pub use wire::{
     Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Intent, MAX_BLOB_BYTES,
-    MAX_COMMAND_BYTES, MAX_TRAIL_BYTES, Message, Opening, PROTOCOL_VERSION, Payload, PlayerReport,
-    RoomSpec, Ruling, Tempo, Verdict, seat_claims,
+    MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Message, Mismatch, Opening, PROTOCOL_VERSION, Payload,
+    PlayerReport, RoomSpec, Tempo, Verdict, seat_claims,
 };

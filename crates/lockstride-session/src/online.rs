@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lockstride_loop::{FixedStep, FrameStats};
 use lockstride_proto::{
-    Blob, CommandId, Control, Duty, Peer, PeerError, PeerEvent, Phase, Progress, Refusal, Seat,
+    Blob, CommandId, Control, Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Refusal, Seat,
     SeatSet, SeatToken, SendError, TickInput, Transport,
 };
 use sync_wrapper::SyncWrapper;
@@ -144,8 +144,8 @@ impl Source for Online {
         self.playout.steer(self.now, &self.peer);
     }
 
-    fn next_duty(&mut self) -> Option<Duty> {
-        self.peer.next_duty()
+    fn next_task(&mut self) -> Option<PeerTask> {
+        self.peer.next_task()
     }
 
     fn peer(&mut self) -> Option<&mut Peer> {

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lockstride_loop::{FixedStep, FrameStats, Speed};
 use lockstride_proto::{
-    CommandId, Control, Duty, Progress, Seat, SeatInfo, SeatSet, SendError, TickInput,
+    CommandId, Control, PeerTask, Progress, Seat, SeatInfo, SeatSet, SendError, TickInput,
 };
 use lockstride_replay::{FileError, Replay, Segment, SegmentOrigin, TickReader};
 
@@ -30,7 +30,7 @@ pub(crate) struct Playing {
     rate: u32,
     speed_percent: u32,
     timing: FixedStep,
-    duties: VecDeque<Duty>,
+    duties: VecDeque<PeerTask>,
     notices: Vec<Notice>,
     error: Option<SessionError>,
 }
@@ -52,7 +52,7 @@ impl Playing {
             next_message: 0,
             seats: Vec::new(),
             speed_percent: 100,
-            duties: [Duty::Prepare(origin.blob().clone())].into(),
+            duties: [PeerTask::LoadSetup(origin.blob().clone())].into(),
             notices: Vec::new(),
             error: None,
         };
@@ -76,13 +76,15 @@ impl Playing {
     fn enter(&mut self, segment: usize, origin: (u64, SegmentOrigin)) -> Result<(), FileError> {
         let (file, (tick, origin)) = (self.replay.file(), origin);
         let (duty, seats, expected_hash) = match file.start(origin)? {
-            Some(record) => (Duty::Start(record.start.clone()), record.start.seats, record.hash),
+            Some(record) => {
+                (PeerTask::Start(record.start.clone()), record.start.seats, record.hash)
+            }
             None => {
                 let (keyframe, snapshot) = file.keyframe(origin)?;
-                (Duty::Load(join_state(keyframe.hash, &snapshot)), keyframe.seats, None)
+                (PeerTask::LoadState(join_state(keyframe.hash, &snapshot)), keyframe.seats, None)
             }
         };
-        self.duties.retain(|duty| matches!(duty, Duty::Prepare(_)));
+        self.duties.retain(|duty| matches!(duty, PeerTask::LoadSetup(_)));
         self.duties.push_back(duty);
         (self.segment, self.tick, self.reader, self.is_finished) = (segment, tick, None, false);
         (self.seats, self.expected_hash) = (seats, expected_hash);
@@ -116,7 +118,7 @@ impl Source for Playing {
         self.timing.begin_frame(now);
     }
 
-    fn next_duty(&mut self) -> Option<Duty> {
+    fn next_task(&mut self) -> Option<PeerTask> {
         // A seek that ends where a segment does stays before the gap until time moves on.
         let goes_on = self.is_seeking() || self.target.is_none() && self.timing.is_tick_due();
         let is_due = self.duties.is_empty() && self.is_segment_over() && !self.is_over();

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use lockstride_loop::{FixedStep, FrameStats, Speed};
 use lockstride_proto::{
-    Claim, CommandId, Control, Duty, MAX_COMMAND_BYTES, MatchStart, Progress, QUEUED_COMMAND_BYTES,
-    QUEUED_COMMANDS, RoomOptions, Seat, SeatInfo, SeatSet, SeatStatus, SendError, Tempo, TickInput,
-    seat_claims,
+    Claim, CommandId, Control, MAX_COMMAND_BYTES, MatchStart, PeerTask, Progress,
+    QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomOptions, Seat, SeatInfo, SeatSet, SeatStatus,
+    SendError, Tempo, TickInput, seat_claims,
 };
 
 use crate::{Notice, Origin, SeatView, SessionError, Source, Stats, Status};
@@ -22,7 +22,7 @@ pub(crate) struct Solo {
     now: Duration,
     progress: Progress,
     has_left: bool,
-    duties: VecDeque<Duty>,
+    duties: VecDeque<PeerTask>,
     notices: Vec<Notice>,
 }
 
@@ -69,7 +69,7 @@ impl Solo {
             now: Duration::ZERO,
             progress: Progress::default(),
             has_left: false,
-            duties: [Duty::Prepare(origin.blob().clone()), Duty::Start(start)].into(),
+            duties: [PeerTask::LoadSetup(origin.blob().clone()), PeerTask::Start(start)].into(),
             notices: Vec::new(),
         })
     }
@@ -95,7 +95,7 @@ impl Source for Solo {
         self.timing.begin_frame(now);
     }
 
-    fn next_duty(&mut self) -> Option<Duty> {
+    fn next_task(&mut self) -> Option<PeerTask> {
         self.duties.pop_front()
     }
 

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use lockstride_loop::{FixedStep, FrameStats};
 use lockstride_proto::{
-    Blob, CommandId, Control, Duty, Peer, Progress, Seat, SeatSet, SeatToken, SendError, TickInput,
+    Blob, CommandId, Control, Peer, PeerTask, Progress, Seat, SeatSet, SeatToken, SendError,
+    TickInput,
 };
 
 use crate::{Notice, SeatView, SessionError, Stats, Status};
@@ -24,7 +25,7 @@ pub trait Source: Send + Sync {
     fn begin_frame(&mut self, now: Duration);
 
     /// What the simulation has to do before its next tick.
-    fn next_duty(&mut self) -> Option<Duty>;
+    fn next_task(&mut self) -> Option<PeerTask>;
 
     /// What takes the answers to duties, in a match over a relay.
     fn peer(&mut self) -> Option<&mut Peer> {

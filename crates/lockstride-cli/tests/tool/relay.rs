@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 use lockstride_net::waiting::eventually;
 use lockstride_net::{Carrier, Client, RelayUrl};
 use lockstride_proto::{
-    Blob, Claim, Duty, Identity, Intent, Opening, Peer, PeerConfig, PeerError, Progress, Refusal,
-    RoomOptions, RoomSpec, Transport, TransportEvent,
+    Blob, Claim, Identity, Intent, Opening, Peer, PeerConfig, PeerError, PeerTask, Progress,
+    Refusal, RoomOptions, RoomSpec, Transport, TransportEvent,
 };
 use tempfile::tempdir;
 
@@ -109,8 +109,8 @@ impl Player {
 
     fn frame(&mut self) {
         self.peer.receive_from(self.origin.elapsed(), &mut self.client);
-        while let Some(duty) = self.peer.next_duty() {
-            if let Duty::Start(_) = duty {
+        while let Some(task) = self.peer.next_task() {
+            if let PeerTask::Start(_) = task {
                 self.peer.note_progress(Progress::default());
             }
         }

@@ -15,6 +15,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::invariant::Violation;
 use crate::transport::MAX_DATAGRAM_BYTES;
 use crate::wire;
 pub(crate) use path::Path;
@@ -132,6 +133,11 @@ impl Lane {
     /// When [`Lane::transmit`] next has something, given that it has nothing now.
     pub(crate) fn next_wake(&self) -> Duration {
         self.sender.next_wake(&self.path).map_or(self.header_due(), |at| at.min(self.header_due()))
+    }
+
+    pub(crate) fn check_invariants(&mut self) -> Result<(), Violation> {
+        self.sender.check_invariants()?;
+        self.receiver.check_invariants()
     }
 
     fn header_due(&self) -> Duration {

@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::{ACK_DELAY, Ack, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MAX_WINDOW_BYTES, Malformed};
+use crate::invariant;
+use crate::invariant::{Violation, Watermark};
+use crate::transport::MAX_DATAGRAM_BYTES;
 
 /// More pieces beyond a gap than this are dropped, and come again.
 const MAX_EARLY_PIECES: usize = 256;
@@ -27,6 +30,8 @@ pub(super) struct Receiver {
     ack_due: Option<Duration>,
     unacked_bytes: u64,
     unacked_datagrams: u32,
+    checked_in_order: Watermark,
+    checked_newest: Watermark,
 }
 
 impl Receiver {
@@ -96,6 +101,22 @@ impl Receiver {
         let held_ms =
             u8::try_from(now.saturating_sub(self.newest_at).as_millis()).unwrap_or(u8::MAX);
         Ack { newest: self.newest, missing: self.missing, held_ms, bytes: self.in_order }
+    }
+
+    pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {
+        self.checked_in_order.check("a lane's received bytes", self.in_order)?;
+        self.checked_newest.check("a lane's newest datagram", self.newest)?;
+        // The last datagram taken may have closed a gap a whole window wide.
+        let most = MAX_UNREAD_BYTES + MAX_WINDOW_BYTES as usize + MAX_DATAGRAM_BYTES;
+        invariant!(
+            self.unread.len() <= most && self.early.len() <= MAX_EARLY_PIECES,
+            "a lane holds too much of what it has received"
+        );
+        invariant!(
+            self.early.first_key_value().is_none_or(|(&offset, _)| offset > self.in_order),
+            "a lane holds back bytes that have no gap before them"
+        );
+        Ok(())
     }
 
     fn append(&mut self, offset: u64, payload: &[u8]) {

@@ -5,6 +5,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::{ACK_DELAY, Ack, MAX_PAYLOAD_BYTES, MAX_WINDOW_BYTES, Malformed, Path, Urgency};
+use crate::invariant;
+use crate::invariant::{Violation, Watermark};
 
 /// An echo this soon after a datagram is cheaper than a deeper jitter buffer.
 const ECHO_INTERVAL: Duration = Duration::from_millis(15);
@@ -49,6 +51,8 @@ pub(super) struct Sender {
     echo_at: Duration,
     window: u64,
     probes: u32,
+    checked_acked: Watermark,
+    checked_newest_acked: Watermark,
 }
 
 impl Sender {
@@ -67,6 +71,8 @@ impl Sender {
             echo_at: Duration::ZERO,
             window: FIRST_WINDOW_BYTES,
             probes: 0,
+            checked_acked: Watermark::default(),
+            checked_newest_acked: Watermark::default(),
         }
     }
 
@@ -162,6 +168,30 @@ impl Sender {
         }
         let needed = (self.last_number - self.newest_acked) as usize + 33;
         self.datagrams.drain(..self.datagrams.len().saturating_sub(needed));
+        Ok(())
+    }
+
+    pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {
+        self.checked_acked.check("a lane's acknowledged bytes", self.acked)?;
+        self.checked_newest_acked.check("a lane's acknowledged datagram", self.newest_acked)?;
+        let (acked, fresh) = (self.acked, self.fresh);
+        let pushed = acked + self.buffer.len() as u64;
+        invariant!(
+            acked <= fresh && fresh <= pushed && self.newest_acked <= self.last_number,
+            "a lane has {acked} bytes acknowledged, {fresh} sent and {pushed} pushed"
+        );
+        invariant!(fresh - acked <= MAX_WINDOW_BYTES, "a lane has sent beyond its window");
+        invariant!(self.due.is_some() == (fresh < pushed), "a lane's unsent bytes are not due");
+        invariant!(
+            self.pieces.len() <= MAX_PIECES && self.datagrams.len() <= MAX_REMEMBERED_DATAGRAMS,
+            "a lane remembers too much of what it has sent"
+        );
+        let mut end = acked;
+        for piece in &self.pieces {
+            invariant!(piece.range.start == end, "a lane's pieces have a gap at byte {end}");
+            end = piece.range.end;
+        }
+        invariant!(end == fresh, "a lane's pieces end at byte {end}, not at {fresh}");
         Ok(())
     }
 

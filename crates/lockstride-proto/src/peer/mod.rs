@@ -27,8 +27,8 @@ use journal::Journal;
 use outbox::Outbox;
 pub use outbox::{QUEUED_COMMAND_BYTES, QUEUED_COMMANDS};
 pub use types::{
-    CommandId, Duty, MatchStart, PeerConfig, PeerError, PeerEvent, PeerOutput, Phase, Progress,
-    RoomView, SendError, Summons, TickInput, Traffic,
+    CommandId, ComparisonId, MatchStart, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask,
+    Phase, Progress, RoomView, SendError, TickInput, Traffic,
 };
 
 /// A report goes out at least this often, also while no checkpoint passes.
@@ -39,7 +39,7 @@ const EVENTS_PER_FRAME: usize = 4096;
 /// A peer without I/O.
 ///
 /// Each frame, give it what its transport reports with [`Peer::handle`], call [`Peer::advance`],
-/// do its [duties](Peer::next_duty), run the [ticks](Peer::take_tick) that are due, call
+/// do its [duties](Peer::next_task), run the [ticks](Peer::take_tick) that are due, call
 /// [`Peer::flush`], and carry out its [outputs](Peer::poll_output).
 pub struct Peer {
     hello: Hello,
@@ -67,7 +67,7 @@ pub struct Peer {
     progress: Progress,
     report_at: Duration,
     news: News,
-    duties: VecDeque<Duty>,
+    duties: VecDeque<PeerTask>,
     events: VecDeque<PeerEvent>,
 }
 
@@ -176,14 +176,14 @@ impl Peer {
     }
 
     /// What the simulation has to do before its next tick.
-    pub fn next_duty(&mut self) -> Option<Duty> {
+    pub fn next_task(&mut self) -> Option<PeerTask> {
         if let Some(duty) = self.duties.pop_front() {
             return Some(duty);
         }
         let journal = self.journal.as_mut()?;
         loop {
             if journal.boundary().is_some_and(|ledger| self.blobs.is_wanted_at(ledger.turn)) {
-                return Some(Duty::Capture);
+                return Some(PeerTask::SaveState);
             }
             // A finished match has no more ticks to run, but its turns still pass.
             if !self.progress.finished || journal.take_tick().is_none() {
@@ -192,27 +192,27 @@ impl Peer {
         }
     }
 
-    /// Answers [`Duty::Capture`].
+    /// Answers [`PeerTask::SaveState`].
     pub fn provide_state(&mut self, state: &[u8]) {
         if let Some(ledger) = self.journal.as_ref().and_then(Journal::boundary) {
             self.blobs.capture(ledger, state, &mut self.connection);
         }
     }
 
-    /// Answers [`Duty::Rerun`].
+    /// Answers [`PeerTask::Rerun`].
     pub fn answer_rerun(&mut self, checkpoint: u64, repeats: bool) {
         self.connection.push(&Input::Rerun { checkpoint, repeats }, Urgency::Pressing);
     }
 
-    /// Answers [`Duty::Explain`], with up to [`MAX_TRAIL_BYTES`](crate::MAX_TRAIL_BYTES).
-    /// [`Duty::Conclude`] follows, unless this peer's part in the match ends first.
-    pub fn send_trail(&mut self, trail: Vec<u8>) {
+    /// Answers [`PeerTask::SendHashLog`], with up to [`MAX_HASH_LOG_BYTES`](crate::MAX_HASH_LOG_BYTES).
+    /// [`PeerTask::ReportDesync`] follows, unless this peer's part in the match ends first.
+    pub fn send_hash_log(&mut self, trail: Vec<u8>) {
         self.connection.request(&Request::Trail(trail.into()));
         self.awaits_evidence = true;
     }
 
-    /// Answers [`Duty::Testify`].
-    pub fn provide_evidence(&mut self, summons: Summons, evidence: Vec<u8>) {
+    /// Answers [`PeerTask::Compare`].
+    pub fn provide_comparison(&mut self, summons: ComparisonId, evidence: Vec<u8>) {
         self.blobs.testify(summons.0, evidence, &mut self.connection);
     }
 
@@ -369,6 +369,11 @@ impl Peer {
         self.connection.traffic()
     }
 
+    /// Checks all that must hold between any two calls. For tests, after every step.
+    pub fn check_invariants(&mut self) -> Result<(), crate::Violation> {
+        self.connection.lane().map_or(Ok(()), |lane| lane.check_invariants())
+    }
+
     fn is_following(&self) -> bool {
         self.connection.is_open() && matches!(self.feed, Subscription::Following { .. })
     }
@@ -408,7 +413,7 @@ impl Peer {
         let Some(lobby) = &self.lobby else { return };
         let wanted = lobby.charter.setup;
         if let Some(setup) = self.blobs.adopt_setup(wanted) {
-            self.duties.push_back(Duty::Prepare(setup));
+            self.duties.push_back(PeerTask::LoadSetup(setup));
         }
         if !self.blobs.has_setup(wanted) {
             return self.blobs.fetch(Wanted::Setup, &mut self.connection);
@@ -418,7 +423,7 @@ impl Peer {
             self.connection.request(self.announced.insert(announcement));
         }
         if let Some(genesis) = self.genesis.take() {
-            self.duties.push_back(Duty::Start(MatchStart::of(&genesis)));
+            self.duties.push_back(PeerTask::Start(MatchStart::of(&genesis)));
             self.journal = Some(Journal::new(*genesis));
         }
         match (&self.journal, self.feed) {

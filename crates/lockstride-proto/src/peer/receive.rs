@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::blobs::Downloaded;
 use super::journal::Journal;
-use super::{Duty, News, Peer, PeerError, PeerEvent, Subscription, Summons};
+use super::{ComparisonId, News, Peer, PeerError, PeerEvent, PeerTask, Subscription};
 use crate::lane::Malformed;
 use crate::refusal::{Limited, Refusal};
 use crate::seat::SeatSet;
@@ -206,22 +206,23 @@ impl Peer {
                 if let Some(ruling) = diverged.filter(|_| was != Subscription::Refused) {
                     self.conclude(None);
                     self.outvoted_tries = OUTVOTED_TRIES;
-                    self.assign(Duty::Explain(ruling))?;
+                    self.assign(PeerTask::SendHashLog(ruling))?;
                 }
             }
             Feed::Rerun { checkpoint, agreed } => {
-                self.duties.retain(|duty| !matches!(duty, Duty::Rerun { .. }));
-                self.assign(Duty::Rerun { checkpoint, agreed })?;
+                self.duties.retain(|duty| !matches!(duty, PeerTask::Rerun { .. }));
+                self.assign(PeerTask::Rerun { checkpoint, agreed })?;
             }
             Feed::Testify { blob, trail } => {
                 if self.blobs.want_evidence(blob) {
-                    self.assign(Duty::Testify(Summons(blob), trail.into_vec()))?;
+                    self.assign(PeerTask::Compare(ComparisonId(blob), trail.into_vec()))?;
                 }
             }
             Feed::Capture { blob, turn } => self.blobs.want_capture(blob, turn),
             Feed::Release(blob) => {
-                self.duties
-                    .retain(|duty| !matches!(duty, Duty::Testify(Summons(id), _) if *id == blob));
+                self.duties.retain(
+                    |duty| !matches!(duty, PeerTask::Compare(ComparisonId(id), _) if *id == blob),
+                );
                 self.blobs.release(blob);
             }
             Feed::Awaited(awaited) => self.news.awaited = awaited,
@@ -261,7 +262,7 @@ impl Peer {
         }
         (self.journal, self.feed) = (Some(Journal::new(ledger)), Subscription::None);
         self.outvoted_tries = 0;
-        self.duties.push_back(Duty::Load(state));
+        self.duties.push_back(PeerTask::LoadState(state));
         self.note_commands_run();
         Ok(())
     }
@@ -278,7 +279,7 @@ impl Peer {
         self.hello.claims = claims.collect();
     }
 
-    fn assign(&mut self, duty: Duty) -> Outcome {
+    fn assign(&mut self, duty: PeerTask) -> Outcome {
         self.duties.push_back(duty);
         ensure(self.duties.len() <= MAX_DUTIES, || "it asks for too much at once".into())
     }
@@ -286,7 +287,7 @@ impl Peer {
     fn conclude(&mut self, evidence: Option<Vec<u8>>) {
         self.blobs.stop_fetching(Wanted::Evidence);
         if std::mem::take(&mut self.awaits_evidence) {
-            self.duties.push_back(Duty::Conclude(evidence));
+            self.duties.push_back(PeerTask::ReportDesync(evidence));
         }
     }
 

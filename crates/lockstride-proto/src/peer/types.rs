@@ -11,7 +11,7 @@ use crate::text::InvalidValue;
 use crate::token::SeatToken;
 use crate::transport::{Channel, TransportError};
 use crate::wire::{
-    Blob, BlobId, Charter, Claim, Intent, Ledger, MemberId, Message, Roster, Ruling,
+    Blob, BlobId, Charter, Claim, Intent, Ledger, MemberId, Message, Mismatch, Roster,
 };
 
 /// How a peer enters a room.
@@ -50,15 +50,15 @@ pub enum PeerOutput {
 
 /// What a peer asks its simulation to do.
 #[derive(Clone, Debug)]
-pub enum Duty {
+pub enum PeerTask {
     /// Take this as the setup.
-    Prepare(Blob),
+    LoadSetup(Blob),
     /// Make the first state.
     Start(MatchStart),
     /// Replace the state with what another peer provided.
-    Load(Vec<u8>),
+    LoadState(Vec<u8>),
     /// Provide the state as it is now, for another peer.
-    Capture,
+    SaveState,
     /// Run the ticks from the agreed checkpoint to this one again, on a copy, and say whether the
     /// hash is the same. The match goes on meanwhile.
     Rerun {
@@ -68,16 +68,16 @@ pub enum Duty {
         agreed: Option<u64>,
     },
     /// Keep all that may explain this desync, and send a trail of hashes. A load follows.
-    Explain(Ruling),
+    SendHashLog(Mismatch),
     /// Hold the own states against another peer's trail, and provide the evidence.
-    Testify(Summons, Vec<u8>),
+    Compare(ComparisonId, Vec<u8>),
     /// Take a witness's answer to the trail, or go without.
-    Conclude(Option<Vec<u8>>),
+    ReportDesync(Option<Vec<u8>>),
 }
 
-/// Names a [`Duty::Testify`].
+/// Names a [`PeerTask::Compare`].
 #[derive(Clone, Copy, Debug)]
-pub struct Summons(pub(super) BlobId);
+pub struct ComparisonId(pub(super) BlobId);
 
 /// What a first state is made from, beside the setup.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use crate::bucket::Bucket;
 use crate::lane::{Lane, Path, Urgency};
 use crate::seat::SeatSet;
 use crate::transport::{Channel, ConnectionId};
-use crate::wire::{self, Control, Feed, Holder, MemberId, Reply, Ruling};
+use crate::wire::{self, Control, Feed, Holder, MemberId, Mismatch, Reply};
 
 /// A peer sends several times in this while, so one that hasn't is frozen or cut off.
 const PRESENCE: Duration = Duration::from_millis(1500);
@@ -171,7 +171,7 @@ impl Member {
         }
     }
 
-    pub(super) fn order_reload(&mut self, now: Duration, diverged: Option<Ruling>) {
+    pub(super) fn order_reload(&mut self, now: Duration, diverged: Option<Mismatch>) {
         self.start_reloading();
         self.stranded = diverged.is_none();
         self.feed(now, &Feed::Reload { diverged }, Urgency::Pressing);

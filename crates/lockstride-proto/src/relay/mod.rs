@@ -13,12 +13,12 @@ mod metrics;
 mod play;
 mod presence;
 mod queues;
-mod referee;
 mod room;
 mod sealer;
 mod seating;
 mod secret;
 mod transfers;
+mod vote;
 mod window;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -176,6 +176,16 @@ impl Relay {
             connections: self.connections.len() as u64,
             ..self.context.metrics.clone()
         }
+    }
+
+    /// Checks all that must hold between any two calls. For tests, after every step.
+    pub fn check_invariants(&mut self) -> Result<(), crate::Violation> {
+        for site in self.sites.values_mut() {
+            let Stage::Open(room) = &mut site.stage else { continue };
+            let mut lines = room.seating.members.values_mut().filter_map(|one| one.line.as_mut());
+            lines.try_for_each(|line| line.lane.check_invariants())?;
+        }
+        Ok(())
     }
 
     fn accept(&mut self, id: ConnectionId, address: Address) {

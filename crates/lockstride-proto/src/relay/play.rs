@@ -5,9 +5,9 @@ use std::time::Duration;
 use super::bulletin::Bulletins;
 use super::context::Context;
 use super::member::Member;
-use super::referee::{Finding, Referee, Standing};
 use super::sealer::{Hold, Sealer};
 use super::seating::Seating;
+use super::vote::{Finding, Standing, Votes};
 use super::window::Window;
 use super::{feeding, presence};
 use crate::lane::Urgency;
@@ -15,7 +15,7 @@ use crate::options::Pacing;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::wire::{
-    Action, Bar, Feed, Input, Ledger, MemberId, Order, Report, Ruling, checkpoint_of,
+    Action, Bar, Feed, Input, Ledger, MemberId, Mismatch, Order, Report, checkpoint_of,
 };
 
 /// Peers are told whom a strict turn waits for once it is this overdue.
@@ -32,7 +32,7 @@ const REPAIR_PERIOD: Duration = Duration::from_secs(300);
 
 pub(super) struct Play {
     sealer: Sealer,
-    referee: Referee,
+    votes: Votes,
     bulletins: Bulletins,
     waiting_for: SeatSet,
 }
@@ -61,7 +61,7 @@ impl Play {
             member.awaited = is_strict && member.seats.intersects(playing);
         }
         let bulletins = Bulletins::new(context.now);
-        Self { sealer, referee: Referee::default(), bulletins, waiting_for: SeatSet::EMPTY }
+        Self { sealer, votes: Votes::default(), bulletins, waiting_for: SeatSet::EMPTY }
     }
 
     pub(super) fn ledger(&self) -> &Ledger {
@@ -92,11 +92,11 @@ impl Play {
         match input {
             Input::Follow { turn, chain } if !member.follows() => {
                 if member.reloading {
-                    self.referee.withdraw(id);
+                    self.votes.withdraw(id);
                 }
                 feeding::start(now, member, &self.sealer.window, turn, &chain);
                 // The request or its answer may have gone with the last connection.
-                if let Some(finding) = self.referee.unanswered(id) {
+                if let Some(finding) = self.votes.unanswered(id) {
                     self.enforce(context, seating, &finding);
                 }
             }
@@ -109,9 +109,7 @@ impl Play {
                     line.closed = Some(turn.min(self.sealer.ledger.turn));
                 }
             }
-            Input::Rerun { checkpoint, repeats } => {
-                self.referee.note_rerun(id, checkpoint, repeats)
-            }
+            Input::Rerun { checkpoint, repeats } => self.votes.note_rerun(id, checkpoint, repeats),
             Input::Report(report) => self.take_report(context, seating, id, report),
         }
         Ok(())
@@ -154,7 +152,7 @@ impl Play {
         presence::review(context, seating, &mut self.sealer);
         let roster = &seating.roster;
         let voting = roster.seats_where(|record| presence::has_joined(record.info.status));
-        while let Some(findings) = self.referee.decide(now, &seating.members, voting) {
+        while let Some(findings) = self.votes.decide(now, &seating.members, voting) {
             findings.into_iter().for_each(|finding| self.enforce(context, seating, &finding));
         }
         let seal_at = self.seal_due_turns(context, seating);
@@ -217,8 +215,7 @@ impl Play {
             return member.order_reload(now, None);
         }
         let checkpoint = checkpoint_of(progress.tick);
-        if let Some(finding) = report.hash.and_then(|hash| self.referee.vote(id, checkpoint, hash))
-        {
+        if let Some(finding) = report.hash.and_then(|hash| self.votes.vote(id, checkpoint, hash)) {
             self.enforce(context, seating, &finding);
         }
     }
@@ -249,11 +246,11 @@ impl Play {
         member.strikes.push(now);
         member.feed(now, &desync, Urgency::Pressing);
         let (kept, verdict) = (decision.seats, decision.verdict);
-        member.order_reload(now, Some(Ruling { checkpoint, agreed, kept, verdict }));
+        member.order_reload(now, Some(Mismatch { checkpoint, agreed, kept, verdict }));
         // A spectator could name a tick that its delay still hides.
         let may_see = feeding::delay_for(member, self.ledger()).is_zero();
         member.witnesses = Some(kept).filter(|_| may_see);
-        self.referee.withdraw(finding.member);
+        self.votes.withdraw(finding.member);
         if member.strikes.len() > MAX_REPAIRS {
             seating.remove(context, finding.member, Some(Bar::Diverged));
         }

@@ -322,7 +322,7 @@ impl Room {
                     play.take_order(now, &self.seating, id, order)?;
                 }
             }
-            Request::Trail(trail) if trail.len() > wire::MAX_TRAIL_BYTES => {
+            Request::Trail(trail) if trail.len() > wire::MAX_HASH_LOG_BYTES => {
                 return Err(Refusal::Invalid(format!("a trail of {} bytes", trail.len())));
             }
             Request::Trail(trail) => {

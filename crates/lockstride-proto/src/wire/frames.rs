@@ -13,7 +13,7 @@ pub const CHECKPOINT_TICKS: u64 = 10;
 pub(crate) const SEAT_CREDIT_BYTES: u32 = 128 * 1024;
 
 /// The most that a peer that was wrong may tell a witness of its hashes.
-pub const MAX_TRAIL_BYTES: usize = 16 * 1024;
+pub const MAX_HASH_LOG_BYTES: usize = 16 * 1024;
 
 /// A final hash is filed under the next checkpoint, where a peer that played on will differ.
 pub(crate) fn checkpoint_of(tick: u64) -> u64 {
@@ -93,7 +93,7 @@ pub(crate) enum Feed {
     /// The turns that the peer asked for follow, and it may send orders.
     Following,
     /// No more turns come until the peer has taken a snapshot and follows from there.
-    Reload { diverged: Option<Ruling> },
+    Reload { diverged: Option<Mismatch> },
     /// The peer is to keep its state as it is before this turn, and offer it.
     Capture { blob: BlobId, turn: u64 },
     /// Strict pacing: whether turns wait for this peer.
@@ -121,7 +121,7 @@ pub(crate) enum Feed {
 
 /// Why a peer has to reload after a desync.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ruling {
+pub struct Mismatch {
     /// Where its hash was wrong.
     pub checkpoint: u64,
     /// The newest checkpoint at which it was right, since it last loaded.

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 pub use blob::{Blob, BlobInfo, MAX_BLOB_BYTES};
 pub(crate) use blob::{BlobId, MAX_PACKED_CHUNK_BYTES, unpack_chunk};
 pub(crate) use frames::{Action, Feed, Input, Order, Report, SEAT_CREDIT_BYTES, checkpoint_of};
-pub use frames::{CHECKPOINT_TICKS, MAX_TRAIL_BYTES, PlayerReport, Ruling, Verdict};
+pub use frames::{CHECKPOINT_TICKS, MAX_HASH_LOG_BYTES, Mismatch, PlayerReport, Verdict};
 pub use hello::{Claim, Intent, Opening, RoomSpec, seat_claims};
 pub(crate) use hello::{Hello, Visit};
 pub(crate) use ledger::{Charter, Ledger, Link, PastTurn};

@@ -1,6 +1,6 @@
 //! Lying about a hash harms only the liar, and explaining it costs the others little.
 
-use lockstride_proto::{ConnectionId, MAX_TRAIL_BYTES, Refusal, RoomOptions, Ruling, Verdict};
+use lockstride_proto::{ConnectionId, MAX_HASH_LOG_BYTES, Mismatch, Refusal, RoomOptions, Verdict};
 
 use crate::stage::{Stage, seats};
 use crate::wire::{Feed, Input, Reply, Request, Wanted};
@@ -12,7 +12,7 @@ fn lie(stage: &mut Stage, liar: ConnectionId, tick: u64) {
     stage.push(liar, [Input::Report { turns: tick, tick, tick_cost_us: 0, finished: false, hash }]);
 }
 
-fn ruling(stage: &Stage, client: ConnectionId) -> Option<Ruling> {
+fn ruling(stage: &Stage, client: ConnectionId) -> Option<Mismatch> {
     stage[client].feed.iter().find_map(|frame| match frame {
         Feed::Reload { diverged } => *diverged,
         _ => None,
@@ -86,7 +86,7 @@ fn only_a_ruling_gives_a_peer_a_witness_and_only_once() {
     let evidence = Reply::Chunk(lz4_flex::block::compress(b"evidence"));
     assert_eq!((stage[owner].inquiries, stage[spectator].replies.last()), (1, Some(&evidence)));
 
-    stage.request(spectator, &Request::Trail(vec![0; MAX_TRAIL_BYTES + 1]));
+    stage.request(spectator, &Request::Trail(vec![0; MAX_HASH_LOG_BYTES + 1]));
     assert!(stage[spectator].refusal().unwrap().to_string().contains("a trail of 16385 bytes"));
 }
 
@@ -117,7 +117,7 @@ fn spectators_cannot_bury_a_player_in_trails() {
     for _ in 0..25 {
         let spectator = stage.watch_from(client);
         lie(&mut stage, spectator, 10);
-        stage.request(spectator, &Request::Trail(vec![0; MAX_TRAIL_BYTES]));
+        stage.request(spectator, &Request::Trail(vec![0; MAX_HASH_LOG_BYTES]));
         stage.run_ms(350);
         stage.disconnect(spectator);
         stage.run_ms(50);

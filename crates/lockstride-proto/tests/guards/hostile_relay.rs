@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Blob, Channel, Control, PeerConfig, PeerError, PeerOutput, Phase, Ruling, Seat, SeatSet,
+    Blob, Channel, Control, Mismatch, PeerConfig, PeerError, PeerOutput, Phase, Seat, SeatSet,
     Transport, TransportEvent, Verdict,
 };
 
@@ -196,7 +196,7 @@ fn a_relay_that_acknowledges_nothing_cannot_have_commands_piled_up() {
 #[test]
 fn a_relay_cannot_have_the_state_copied_again_and_again_in_one_frame() {
     let (kept, verdict) = (SeatSet::EMPTY, Verdict::Majority);
-    let ruling = Ruling { checkpoint: 10, agreed: None, kept, verdict };
+    let ruling = Mismatch { checkpoint: 10, agreed: None, kept, verdict };
     for frames in [
         vec![Feed::Reload { diverged: Some(ruling) }],
         vec![Feed::Rerun { checkpoint: 10, agreed: None }],

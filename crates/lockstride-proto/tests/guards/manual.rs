@@ -1,8 +1,8 @@
 //! `docs/protocol.md` gives the real types and the real bytes.
 
 use lockstride_proto::{
-    Audience, Channel, Claim, Control, Identity, Limited, Message, Opening, Pacing, Payload,
-    PlayerReport, Refusal, RoomOptions, Ruling, Seat, SeatInfo, SeatStatus, SlowMachine, Tempo,
+    Audience, Channel, Claim, Control, Identity, Limited, Message, Mismatch, Opening, Pacing,
+    Payload, PlayerReport, Refusal, RoomOptions, Seat, SeatInfo, SeatStatus, SlowMachine, Tempo,
     Verdict,
 };
 use serde::de::value::Error;
@@ -109,7 +109,7 @@ fn every_type_has_its_fields_in_order_and_its_variants_by_number() {
     proofread! {
         Action Audience Bar Batch BlobInfo Change Charter Claim Control Feed Header Hello Identity
         Incarnation Input Intent Ledger Limited Link Lobby Message Opening Order Pacing Payload
-        PlayerReport Refusal Reply Request RoomOptions RoomSpec Roster Ruling SeatInfo SeatRecord
+        PlayerReport Refusal Reply Request RoomOptions RoomSpec Roster Mismatch SeatInfo SeatRecord
         SeatStatus SlowMachine Tempo Token Turn Verdict Wanted Welcome
     }
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Blob, Claim, Duty, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, Progress,
+    Blob, Claim, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, PeerTask, Progress,
     RoomOptions, RoomSpec,
 };
 
@@ -64,8 +64,8 @@ impl Player {
     pub(crate) fn frame(&mut self, now: Duration) {
         self.peer.advance(now);
         loop {
-            if let Some(duty) = self.peer.next_duty() {
-                self.carry_out(duty);
+            if let Some(task) = self.peer.next_task() {
+                self.carry_out(task);
             } else if let Some(input) = self.peer.take_tick() {
                 for (seat, command) in input.commands {
                     self.progress.hash = self.progress.hash.rotate_left(7) ^ command.len() as u64;
@@ -86,25 +86,25 @@ impl Player {
         self.events.extend(events.filter(|event| !is_routine(event)));
     }
 
-    fn carry_out(&mut self, duty: Duty) {
-        match duty {
-            Duty::Prepare(_) | Duty::Conclude(_) => {}
-            Duty::Explain(_) => self.inquiries += 1,
-            Duty::Rerun { checkpoint, .. } => {
+    fn carry_out(&mut self, task: PeerTask) {
+        match task {
+            PeerTask::LoadSetup(_) | PeerTask::ReportDesync(_) => {}
+            PeerTask::SendHashLog(_) => self.inquiries += 1,
+            PeerTask::Rerun { checkpoint, .. } => {
                 self.inquiries += 1;
                 self.peer.answer_rerun(checkpoint, true);
             }
-            Duty::Testify(summons, _) => {
+            PeerTask::Compare(summons, _) => {
                 self.inquiries += 1;
-                self.peer.provide_evidence(summons, b"evidence".into());
+                self.peer.provide_comparison(summons, b"evidence".into());
             }
-            Duty::Start(_) => self.peer.note_progress(self.progress),
-            Duty::Load(state) => {
+            PeerTask::Start(_) => self.peer.note_progress(self.progress),
+            PeerTask::LoadState(state) => {
                 let ((tick, hash), _) = postcard::take_from_bytes(&state).unwrap();
                 (self.progress.tick, self.progress.hash, self.loads) = (tick, hash, self.loads + 1);
                 self.peer.note_progress(self.progress);
             }
-            Duty::Capture => {
+            PeerTask::SaveState => {
                 let mut state = crate::wire::encode(&(self.progress.tick, self.progress.hash));
                 state.resize(state.len() + self.padding, 0);
                 self.captures += 1;

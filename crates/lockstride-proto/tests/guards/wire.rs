@@ -4,7 +4,7 @@
 //! the tests. The fuzzer uses it too.
 
 use lockstride_proto::{
-    Claim, Control, Identity, Message, Opening, PlayerReport, Refusal, RoomOptions, Ruling, Seat,
+    Claim, Control, Identity, Message, Mismatch, Opening, PlayerReport, Refusal, RoomOptions, Seat,
     SeatInfo, SeatSet, Tempo,
 };
 use serde::de::DeserializeOwned;
@@ -196,7 +196,7 @@ wire_types! {
     pub(crate) enum Feed {
         Turn { turn: Vec<u8>, tag: [u8; 8] },
         Following,
-        Reload { diverged: Option<Ruling> },
+        Reload { diverged: Option<Mismatch> },
         Capture { blob: u32, turn: u64 },
         Awaited(bool),
         Waiting(SeatSet),

@@ -1,6 +1,6 @@
 //! A peer's case: what it held when it was found wrong, on the way to a report.
 
-use lockstride_proto::{MatchStart, Ruling, SeatInfo, SeatSet};
+use lockstride_proto::{MatchStart, Mismatch, SeatInfo, SeatSet};
 use lockstride_replay::{
     Arrival, DesyncSide, Draft, FieldDifference, Findings, Keyframe, Machine, StartRecord,
 };
@@ -11,7 +11,7 @@ use crate::ring::Ring;
 use crate::{Context, Request};
 
 pub(crate) struct Case {
-    ruling: Ruling,
+    ruling: Mismatch,
     ring: Ring,
     own_seats: SeatSet,
     /// None until the witness has answered or been given up on.
@@ -22,7 +22,7 @@ pub(crate) struct Case {
 }
 
 impl Case {
-    pub(crate) fn new(ruling: Ruling, ring: Ring, own_seats: SeatSet) -> Self {
+    pub(crate) fn new(ruling: Mismatch, ring: Ring, own_seats: SeatSet) -> Self {
         Self { ruling, ring, own_seats, evidence: None, listings: [None, None], listings_asked: 0 }
     }
 

@@ -1,6 +1,6 @@
 //! What the two sides of a desync tell each other. The relay passes it on unread.
 
-use lockstride_proto::{MAX_TRAIL_BYTES, Ruling};
+use lockstride_proto::{MAX_HASH_LOG_BYTES, Mismatch};
 use lockstride_replay::Machine;
 use lockstride_state::snapshot;
 use serde::{Deserialize, Serialize};
@@ -9,7 +9,7 @@ use serde_bytes::ByteBuf;
 use crate::ring::Ring;
 
 /// A mark takes at most 17 bytes.
-const MAX_MARKS: usize = MAX_TRAIL_BYTES / 18;
+const MAX_MARKS: usize = MAX_HASH_LOG_BYTES / 18;
 
 /// One of the wrong peer's states. A trail is a list of them, oldest first.
 #[derive(Serialize, Deserialize)]
@@ -30,7 +30,7 @@ pub(super) struct Evidence {
 }
 
 /// The hashes from the last agreed one on.
-pub(crate) fn trail(ring: &Ring, ruling: &Ruling) -> Vec<u8> {
+pub(crate) fn trail(ring: &Ring, ruling: &Mismatch) -> Vec<u8> {
     let agreed = ruling.agreed.max(ring.sound());
     let since = agreed.and_then(|tick| ring.hashed_before(tick)).map_or(0, |(tick, _)| tick);
     let mark = |(tick, hash): (u64, u64)| Mark {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lockstride_proto::{Duty, Ruling};
+use lockstride_proto::{Mismatch, PeerTask};
 use lockstride_replay::{FileKind, Replay};
 
 use super::ticking::Soundness;
@@ -56,25 +56,28 @@ impl Match {
     }
 
     /// Does a duty that concerns a desync.
-    pub(super) fn inquire(&mut self, duty: Duty) {
+    pub(super) fn inquire(&mut self, duty: PeerTask) {
         match duty {
-            Duty::Rerun { checkpoint, agreed } => {
+            PeerTask::Rerun { checkpoint, agreed } => {
                 self.rerun = Rerun::new(&self.ring, (agreed, checkpoint), self.snapshot_interval());
                 self.allow_chores();
             }
-            Duty::Explain(ruling) => self.open_case(ruling),
-            Duty::Testify(summons, trail) => {
+            PeerTask::SendHashLog(ruling) => self.open_case(ruling),
+            PeerTask::Compare(summons, trail) => {
                 if let Some(peer) = self.source.peer() {
-                    peer.provide_evidence(
+                    peer.provide_comparison(
                         summons,
                         desync::testify(&self.ring, &trail, &self.machine),
                     );
                 }
             }
-            Duty::Conclude(evidence) => {
+            PeerTask::ReportDesync(evidence) => {
                 self.case.iter_mut().for_each(|case| case.conclude(evidence.as_deref()));
             }
-            Duty::Prepare(_) | Duty::Start(_) | Duty::Load(_) | Duty::Capture => {}
+            PeerTask::LoadSetup(_)
+            | PeerTask::Start(_)
+            | PeerTask::LoadState(_)
+            | PeerTask::SaveState => {}
         }
     }
 
@@ -92,7 +95,7 @@ impl Match {
         }
     }
 
-    fn open_case(&mut self, ruling: Ruling) {
+    fn open_case(&mut self, ruling: Mismatch) {
         self.close_case();
         self.stats.repairs += 1;
         // A second ruling before any load knows less than the first did.
@@ -102,7 +105,7 @@ impl Match {
         let (ring, seats) = (self.ring.take(), self.source.local_seats());
         (self.rerun, self.is_snapshot_current) = (None, false);
         if let Some(peer) = self.source.peer() {
-            peer.send_trail(desync::trail(&ring, &ruling));
+            peer.send_hash_log(desync::trail(&ring, &ruling));
         }
         self.case = Some(Case::new(ruling, ring, seats));
     }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride_loop::Playback;
-use lockstride_proto::{Duty, MatchStart, Progress};
+use lockstride_proto::{MatchStart, PeerTask, Progress};
 use lockstride_replay::Arrival;
 use lockstride_state::snapshot;
 
@@ -115,26 +115,26 @@ impl Match {
     }
 
     fn choose(&mut self) -> Result<Asked, SessionError> {
-        while let Some(duty) = self.source.next_duty() {
+        while let Some(duty) = self.source.next_task() {
             match duty {
-                Duty::Prepare(origin) => {
+                PeerTask::LoadSetup(origin) => {
                     Parts::of(self.origin.insert(origin))?;
                     return Ok(Asked::Prepare);
                 }
-                Duty::Start(start) => {
+                PeerTask::Start(start) => {
                     // A replay that seeks back to its first state makes it anew.
                     let is_replaced = self.context.is_some();
                     let asked = self.begin(start)?;
                     self.notices.extend(is_replaced.then(|| Notice::Loaded { tick: self.tick() }));
                     return Ok(asked);
                 }
-                Duty::Load(state) => {
+                PeerTask::LoadState(state) => {
                     let asked = self.load(state)?;
                     self.stats.loads += 1;
                     self.notices.push(Notice::Loaded { tick: self.tick() });
                     return Ok(asked);
                 }
-                Duty::Capture => {
+                PeerTask::SaveState => {
                     let state = self.ring.newest().filter(|_| self.is_snapshot_current);
                     let Some((state, peer)) = state.zip(self.source.peer()) else {
                         return Ok(Asked::Save(Purpose::Capture));

@@ -18,7 +18,7 @@ const MAX_OPEN_POLLS: usize = 128;
 const RERUN_TIME: Duration = Duration::from_secs(20);
 
 #[derive(Default)]
-pub(super) struct Referee {
+pub(super) struct Votes {
     polls: BTreeMap<u64, BTreeMap<MemberId, Hash>>,
     decisions: BTreeMap<u64, Decision>,
     tie: Option<Tie>,
@@ -53,7 +53,7 @@ pub(super) enum Standing {
     Tied,
 }
 
-impl Referee {
+impl Votes {
     /// Takes a hash. If its checkpoint is decided already, the finding comes at once.
     pub(super) fn vote(
         &mut self,
