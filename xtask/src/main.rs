@@ -15,12 +15,15 @@ mod shell;
 mod sim;
 mod toolchain;
 mod unity;
+mod verdict;
 mod web;
 mod world;
 
 use std::process::ExitCode;
 
 use clap::Parser;
+
+pub(crate) use self::verdict::Verdict;
 
 /// The project's own tasks. Exit status: 0 done, 1 a check failed, 2 the task could not run.
 #[derive(Parser)]
@@ -46,8 +49,8 @@ enum Task {
     E2e(e2e::Args),
     /// Fuzz the decoders, one target after another
     Fuzz(fuzz::Args),
-    /// Check the crates' dependencies on each other, their metadata and their licences
-    Packages,
+    /// Check how crates and modules depend on each other, and metadata and licences
+    Packages(packages::Args),
     /// Install the programs and use the crates from outside the checkout, as a user would
     InstallCheck(packages::install::Args),
     /// Build Archers for browsers, into a folder for `lockstride relay --web`
@@ -58,13 +61,6 @@ enum Task {
     Sim(sim::Args),
     /// Build the native library into the Unity package
     Unity(unity::Args),
-}
-
-/// How a task ended that ran to its end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Verdict {
-    Passed,
-    Failed,
 }
 
 fn main() -> ExitCode {
@@ -79,7 +75,7 @@ fn main() -> ExitCode {
         Task::Cross(args) => cross::run(&args),
         Task::E2e(args) => e2e::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
-        Task::Packages => packages::run(),
+        Task::Packages(args) => packages::run(&args),
         Task::InstallCheck(args) => packages::install::run(&args),
         Task::Web(args) => web::run(&args),
         Task::World(args) => world::run(&args),

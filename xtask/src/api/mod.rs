@@ -10,7 +10,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use cargo_metadata::Package;
 
 use crate::shell::{self, Run};
 use crate::{Verdict, packages};
@@ -33,7 +33,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
-    let (pages, packages) = (document()?, packages::workspace()?);
+    let (pages, packages) = (document()?, packages::workspace::packages()?);
     let mut verdict = Verdict::Passed;
     for name in PUBLIC_CRATES {
         let listing = features(&packages, name)? + &list(&pages, &name.replace('-', "_"))?;
@@ -66,12 +66,11 @@ fn document() -> Result<PathBuf> {
 }
 
 /// A line for each of a crate's features, and for each that is on by default.
-fn features(packages: &[Value], name: &str) -> Result<String> {
-    let package = packages.iter().find(|package| package["name"] == name);
-    let features = package.and_then(|it| it["features"].as_object()).context("cargo metadata")?;
-    let defaults = features.get("default").and_then(Value::as_array).into_iter().flatten();
-    let defaults =
-        defaults.filter_map(Value::as_str).map(|it| format!("feature by default: {it}\n"));
+fn features(packages: &[Package], name: &str) -> Result<String> {
+    let package = packages.iter().find(|package| package.name == name);
+    let features = &package.with_context(|| format!("there is no package {name}"))?.features;
+    let defaults = features.get("default").into_iter().flatten();
+    let defaults = defaults.map(|it| format!("feature by default: {it}\n"));
     let names = features.keys().filter(|it| *it != "default").map(|it| format!("feature: {it}\n"));
     Ok(names.chain(defaults).collect())
 }

@@ -4,15 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use anyhow::Result;
-use serde_json::Value;
+use cargo_metadata::{DependencyKind, Package};
 
-use super::{is_published, name};
+use super::workspace::is_published;
 use crate::shell;
 
 /// What each crate uses, by the names without `lockstride-`.
 type Graph<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
 
-pub(super) fn faults(packages: &[Value]) -> Result<Vec<String>> {
+pub(super) fn faults(packages: &[Package]) -> Result<Vec<String>> {
     let page = fs::read_to_string(shell::root().join("docs/architecture.md"))?;
     Ok(differences(&drawn(&page), &built(packages)))
 }
@@ -30,13 +30,13 @@ fn drawn(page: &str) -> Graph<'_> {
 }
 
 /// Of what is published, and of the sample game.
-fn built(packages: &[Value]) -> Graph<'_> {
-    let shown = packages.iter().filter(|it| is_published(it) || name(it).starts_with("archers"));
+fn built(packages: &[Package]) -> Graph<'_> {
+    let shown = packages.iter().filter(|it| is_published(it) || it.name.starts_with("archers"));
     shown
         .map(|package| {
-            let all = package["dependencies"].as_array().into_iter().flatten();
-            let ours = all.filter(|it| it["path"].is_string() && it["kind"] != "dev");
-            (short(name(package)), ours.map(|it| short(name(it))).collect())
+            let all = package.dependencies.iter();
+            let ours = all.filter(|it| it.path.is_some() && it.kind != DependencyKind::Development);
+            (short(&package.name), ours.map(|it| short(&it.name)).collect())
         })
         .collect()
 }

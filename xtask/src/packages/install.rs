@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{is_published, name, workspace};
+use super::workspace::{self, is_published};
 use crate::Verdict;
 use crate::child::Running;
 use crate::shell::{self, Run};
@@ -90,8 +90,8 @@ fn ensure_agreement(peers: &[Value]) -> Result<()> {
 }
 
 fn packaged(folder: &Path) -> Result<()> {
-    let packages = workspace()?;
-    let names: Vec<_> = packages.iter().filter(|it| is_published(it)).map(name).collect();
+    let packages = workspace::packages()?;
+    let names: Vec<_> = packages.iter().filter(|it| is_published(it)).map(|it| &it.name).collect();
     let selection = names.iter().map(|name| format!("--package={name}"));
     shell::cargo().args(["package", "--locked"]).args(selection).run()?;
 

@@ -1,14 +1,17 @@
-//! `cargo xtask packages`: how the crates depend on each other, their metadata and their licences.
+//! `cargo xtask packages`: how crates and modules depend on each other, metadata and licences.
 
+mod cycles;
 mod graph;
 pub(crate) mod install;
+pub(crate) mod workspace;
 
 use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use cargo_metadata::Package;
 
+use self::workspace::is_published;
 use crate::shell::{self, Run};
 use crate::{Verdict, conda};
 
@@ -17,57 +20,85 @@ const CARGO_DENY: &str = "0.19.0";
 /// What a game without the default features must not have to compile.
 const OPTIONAL: [&str; 4] = ["lockstride-net", "lockstride-world", "tokio", "rustls"];
 
-pub(crate) fn run() -> Result<Verdict> {
-    let packages = workspace()?;
-    let mut faults = graph::faults(&packages)?;
-    faults.extend(packages.iter().filter(|it| is_published(it)).flat_map(missing_metadata));
-    for package in ["lockstride", "lockstride-bevy"] {
-        faults.extend(needless_dependencies(package)?);
-    }
-    if !licences_are_allowed()? {
-        faults.push("cargo-deny has refused a dependency; see deny.toml".into());
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Run only these parts
+    #[arg(value_enum)]
+    parts: Vec<Part>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Part {
+    /// The crates use each other as docs/architecture.md says
+    Layers,
+    /// No modules import each other in a circle
+    Cycles,
+    /// Every published crate has its metadata and its licence texts
+    Metadata,
+    /// A game compiles nothing that its features don't ask for
+    Features,
+    /// Every dependency passes deny.toml
+    Licences,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Verdict> {
+    let packages = workspace::packages()?;
+    let all = <Part as clap::ValueEnum>::value_variants();
+    let mut faults = Vec::new();
+    for part in if args.parts.is_empty() { all } else { &args.parts } {
+        faults.extend(match part {
+            Part::Layers => graph::faults(&packages)?,
+            Part::Cycles => cycles::faults(&packages)?,
+            Part::Metadata => {
+                packages.iter().filter(|it| is_published(it)).flat_map(missing_metadata).collect()
+            }
+            Part::Features => needless_dependencies()?,
+            Part::Licences => refused_licences()?,
+        });
     }
     faults.iter().for_each(|fault| println!("{fault}"));
     Ok(if faults.is_empty() { Verdict::Passed } else { Verdict::Failed })
 }
 
-/// The workspace's packages, as `cargo metadata` describes them.
-pub(crate) fn workspace() -> Result<Vec<Value>> {
-    let output = shell::cargo().args(["metadata", "--format-version=1", "--no-deps"]).capture()?;
-    let mut metadata: Value = serde_json::from_slice(&output.stdout).context("cargo metadata")?;
-    Ok(serde_json::from_value(metadata["packages"].take())?)
+fn missing_metadata(package: &Package) -> Vec<String> {
+    let has_file = |name| package.manifest_path.with_file_name(name).is_file();
+    let wanted = [
+        ("description", package.description.is_some()),
+        ("license", package.license.is_some()),
+        ("readme", package.readme.is_some()),
+        ("rust-version", package.rust_version.is_some()),
+        ("keywords", !package.keywords.is_empty()),
+        ("categories", !package.categories.is_empty()),
+        ("LICENSE-APACHE", has_file("LICENSE-APACHE")),
+        ("LICENSE-MIT", has_file("LICENSE-MIT")),
+    ];
+    let missing = wanted.into_iter().filter(|(_, is_there)| !is_there);
+    missing.map(|(what, _)| format!("{} has no {what}", package.name)).collect()
 }
 
-fn name(package: &Value) -> &str {
-    package["name"].as_str().unwrap_or_default()
+fn needless_dependencies() -> Result<Vec<String>> {
+    let mut faults = Vec::new();
+    for package in ["lockstride", "lockstride-bevy"] {
+        let compiled = dependencies(package, "--no-default-features")?;
+        for name in OPTIONAL.into_iter().filter(|name| compiled.iter().any(|it| it == name)) {
+            faults.push(format!("{package} compiles {name} without its features"));
+        }
+    }
+    Ok(faults)
 }
 
-fn is_published(package: &Value) -> bool {
-    package["publish"].is_null()
-}
-
-fn missing_metadata(package: &Value) -> Vec<String> {
-    let keys = ["description", "license", "readme", "rust_version", "keywords", "categories"];
-    let is_unset = |key: &&str| package[key].is_null() || package[key] == serde_json::json!([]);
-    let manifest = PathBuf::from(package["manifest_path"].as_str().unwrap_or_default());
-    let texts = ["LICENSE-APACHE", "LICENSE-MIT"].into_iter();
-    let absent = texts.filter(|file| !manifest.with_file_name(file).is_file());
-    let missing = keys.into_iter().filter(is_unset).chain(absent);
-    missing.map(|what| format!("{} has no {what}", name(package))).collect()
-}
-
-fn needless_dependencies(package: &str) -> Result<Vec<String>> {
+/// What a build of this package alone compiles. `cargo metadata` would give the features of the
+/// whole workspace.
+fn dependencies(package: &str, features: &str) -> Result<Vec<String>> {
     let mut cargo = shell::cargo();
-    cargo.args(["tree", "--no-default-features", "--edges=no-dev", "--prefix=none", "-p", package]);
+    cargo.args(["tree", "--edges=no-dev", "--prefix=none", features, "--package", package]);
     let output = cargo.capture()?;
     ensure!(output.status.success(), "cannot list the dependencies of {package}");
     let tree = String::from_utf8_lossy(&output.stdout);
-    let is_compiled = |name: &&str| tree.lines().any(|line| line.split(' ').next() == Some(name));
-    let compiled = OPTIONAL.into_iter().filter(is_compiled);
-    Ok(compiled.map(|name| format!("{package} compiles {name} without its features")).collect())
+    Ok(tree.lines().filter_map(|line| line.split(' ').next()).map(String::from).collect())
 }
 
-fn licences_are_allowed() -> Result<bool> {
+fn refused_licences() -> Result<Vec<String>> {
     let program = if shell::is_on_path("cargo-deny") {
         PathBuf::from("cargo-deny")
     } else {
@@ -77,5 +108,8 @@ fn licences_are_allowed() -> Result<bool> {
     };
     let mut deny = Command::new(program);
     deny.current_dir(shell::root()).args(["--locked", "check", "licenses", "sources"]);
-    Ok(deny.status().context("cannot start cargo-deny")?.success())
+    if deny.status().context("cannot start cargo-deny")?.success() {
+        return Ok(Vec::new());
+    }
+    Ok(vec!["cargo-deny has refused a dependency; see deny.toml".into()])
 }

@@ -1,15 +1,20 @@
 //! What differs between the desktop and a browser: files, threads and hosting. Both halves have
 //! the same names.
 
-#[cfg_attr(target_family = "wasm", path = "browser.rs")]
-#[cfg_attr(not(target_family = "wasm"), path = "desktop/mod.rs")]
-mod system;
+#[cfg(target_family = "wasm")]
+mod browser;
+#[cfg(not(target_family = "wasm"))]
+mod desktop;
 
 use std::sync::mpsc::{Receiver, channel};
 
 use lockstride::Replay;
 use lockstride::world::map::Map;
 
+#[cfg(target_family = "wasm")]
+use browser as system;
+#[cfg(not(target_family = "wasm"))]
+use desktop as system;
 #[cfg(not(target_family = "wasm"))]
 pub use system::open_window;
 pub(crate) use system::{
