@@ -14,14 +14,18 @@ use crate::{Verdict, programs};
 
 /// The variants that the outside judge sees too. It is slow, so these are small ones, which between
 /// them use every rule.
-const SECOND_OPINIONS: [&str; 8] = [
+const SECOND_OPINIONS: [&str; 12] = [
     "build-few",
     "clash-few",
+    "doorstep-large",
     "foes-few",
     "gate-few",
+    "lane-seed2",
     "line-tinyfastrate10",
     "pen-few",
     "posts-hugefastrate60",
+    "rank-slanted30",
+    "shut_gate-rate10",
     "stack-turned270mirrored",
 ];
 
@@ -33,6 +37,9 @@ pub(crate) struct Args {
     /// A folder of scenes with their expect.json and a judge check.py, which all must pass
     #[arg(long, value_name = "DIR")]
     scenes: Option<PathBuf>,
+    /// Another folder of scenes with their expect.json, for the check.py of --scenes
+    #[arg(long, value_name = "DIR", requires = "scenes")]
+    towns: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -44,7 +51,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     match &args.scenes {
         Some(scenes) => {
             let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
-            passed &= ask_outside_judge(&path::absolute(scenes)?, scratch.path())?;
+            let towns = args.towns.as_ref().map(path::absolute).transpose()?;
+            passed &=
+                ask_outside_judge(&path::absolute(scenes)?, towns.as_deref(), scratch.path())?;
         }
         None => eprintln!("no --scenes: only our own judge is asked"),
     }
@@ -71,7 +80,7 @@ fn answer_queries(maps: &Path) -> Result<bool> {
     Ok(passed)
 }
 
-fn ask_outside_judge(scenes: &Path, scratch: &Path) -> Result<bool> {
+fn ask_outside_judge(scenes: &Path, towns: Option<&Path>, scratch: &Path) -> Result<bool> {
     let (judge, trace) = (scenes.join("check.py"), scratch.join("trace.csv"));
     ensure!(judge.is_file(), "--scenes: {} has no check.py", scenes.display());
     let check = |scene: &Path| {
@@ -83,8 +92,10 @@ fn ask_outside_judge(scenes: &Path, scratch: &Path) -> Result<bool> {
     };
     eprintln!("== the scenes, by check.py");
     let mut passed = true;
-    for scene in files(scenes, "toml")? {
-        passed &= check(&scene)?.0;
+    for folder in towns.into_iter().chain([scenes]) {
+        for scene in files(folder, "toml")? {
+            passed &= check(&scene)?.0;
+        }
     }
     eprintln!("== some variants, by check.py and by our judge");
     for name in SECOND_OPINIONS {

@@ -14,17 +14,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use indicatif::ProgressBar;
-use lockstride_math::{Fx, Vec2};
 use lockstride_scenes::{Run, Scene, Trace};
 use lockstride_state::snapshot;
 use lockstride_world::{Activity, Simd};
 use serde::Serialize;
 
 use crate::output::spare_inputs;
-use crate::picture::{Colour, PALETTE, Picture};
-
-/// A picture draws the tracks of about this many units at most, or it would show nothing else.
-const MOST_TRACKS: usize = 400;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -33,7 +28,7 @@ pub(crate) struct Args {
     /// Write every unit's position to this CSV file.
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Trace and draw the first tick, every Nth and the last.
+    /// Trace the first tick, every Nth and the last.
     #[arg(long, value_name = "N", default_value_t = Trace::LONGEST_GAP, value_parser = clap::value_parser!(u32).range(1..))]
     every: u32,
     /// Draw the tracks, and where the units end up, into this picture.
@@ -62,13 +57,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     let mut trace = args.trace.map(TraceFile::create).transpose()?;
     let mut run = Run::new(&scene);
-    let mut drawing = args.png.as_ref().map(|_| Drawing::new(&scene, &run));
+    let mut tracks = args.png.as_ref().map(|_| run.tracks());
     let (progress, mut busy) = (ProgressBar::new(scene.ticks.into()), Duration::ZERO);
     loop {
         if Trace::holds(run.tick(), args.every, scene.ticks) {
             trace.iter_mut().try_for_each(|trace| trace.sample(&run))?;
-            drawing.iter_mut().for_each(|drawing| drawing.sample(&run));
         }
+        tracks.iter_mut().for_each(|tracks| tracks.sample(&run.world));
         let started = Instant::now();
         if !run.step() {
             break;
@@ -77,8 +72,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         progress.inc(1);
     }
     progress.finish_and_clear();
-    if let Some((drawing, file)) = drawing.zip(args.png) {
-        drawing.finish(&run).save(&file)?;
+    if let Some((tracks, file)) = tracks.zip(args.png) {
+        tracks.finish(&run.world).save(&file)?;
     }
 
     let world = &run.world;
@@ -135,54 +130,5 @@ impl TraceFile {
             out.flush()
         };
         write().with_context(|| format!("can't write {}", self.path.display()))
-    }
-}
-
-struct Drawing {
-    picture: Picture,
-    /// Each unit's group's.
-    colours: Vec<Colour>,
-    /// The units whose tracks are drawn, and where each was last.
-    tracks: Vec<(usize, Vec2)>,
-}
-
-impl Drawing {
-    fn new(scene: &Scene, run: &Run<'_>) -> Self {
-        // Walls are drawn as they stand at the end.
-        let mut ending = run.world.clone();
-        for block in scene.blocks.iter().filter(|block| block.tick < scene.ticks) {
-            ending.block(block.area);
-        }
-        let terrain = ending.terrain();
-        let picture = Picture::new(terrain.width(), terrain.height(), |x, y| terrain.is_wall(x, y));
-
-        let starts: Vec<Vec2> = run.world.positions().map(|(_, at)| at).collect();
-        let (mut colours, mut tracks) = (Vec::new(), Vec::new());
-        for (group, &colour) in scene.groups.iter().zip(PALETTE.iter().cycle()) {
-            let units = colours.len()..colours.len() + group.count as usize;
-            colours.resize(units.end, colour);
-            // An odd stride doesn't pick the same few columns of every rank.
-            tracks.extend(
-                units.step_by((starts.len() / MOST_TRACKS) | 1).map(|unit| (unit, starts[unit])),
-            );
-        }
-        Self { picture, colours, tracks }
-    }
-
-    fn sample(&mut self, run: &Run<'_>) {
-        let (xs, ys) = run.world.raw_positions();
-        for (unit, last) in &mut self.tracks {
-            let at = Vec2::new(Fx::from_raw(xs[*unit].into()), Fx::from_raw(ys[*unit].into()));
-            self.picture.line(std::mem::replace(last, at), at, self.colours[*unit], 40);
-        }
-    }
-
-    fn finish(mut self, run: &Run<'_>) -> Picture {
-        for ((id, at), &colour) in run.world.positions().zip(&self.colours) {
-            let radius = run.world.radius(id).unwrap_or_default();
-            self.picture.dot(at, radius, colour.map(|channel| channel / 3));
-            self.picture.dot(at, radius - self.picture.cells(1), colour);
-        }
-        self.picture
     }
 }

@@ -4,7 +4,6 @@ mod crowd;
 mod inspect;
 mod output;
 mod path;
-mod picture;
 mod relay;
 
 use std::io::Write;

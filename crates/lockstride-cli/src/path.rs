@@ -14,12 +14,12 @@ use std::time::Instant;
 use anyhow::ensure;
 use indicatif::ProgressIterator;
 use lockstride_math::{Fx, Vec2};
+use lockstride_scenes::picture::{Colour, PALETTE, Picture};
 use lockstride_world::map::{Map, Query, Scenario};
 use lockstride_world::nav::{FlowField, Path, Pathfinder, Terrain};
 use serde::Serialize;
 
 use crate::output::spare_inputs;
-use crate::picture::{Colour, PALETTE, Picture};
 
 /// Scenario files round their lengths.
 const TOLERANCE: Fx = Fx::from_ratio(2, 100);
@@ -108,7 +108,11 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
 fn agrees(map: &Map, query: &Query, length: Option<Fx>) -> bool {
     match length {
         Some(length) => (length - query.length).abs() <= TOLERANCE,
-        None => [query.from, query.to].iter().any(|&[x, y]| !map.is_open(x, y)),
+        None => {
+            // Dragon Age's scenarios give cells that aren't connected the length 0.
+            let is_stated = query.length == Fx::ZERO && query.from != query.to;
+            is_stated || [query.from, query.to].iter().any(|&[x, y]| !map.is_open(x, y))
+        }
     }
 }
 

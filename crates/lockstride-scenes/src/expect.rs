@@ -20,6 +20,13 @@ pub struct Expect {
     pub inside: BTreeMap<usize, [i32; 2]>,
     /// A box that a group never leaves.
     pub within: BTreeMap<usize, [f64; 4]>,
+    /// A box that a group ends in.
+    pub ends_within: BTreeMap<usize, [f64; 4]>,
+    /// How far from its start a group's every unit may end.
+    pub home: BTreeMap<usize, f64>,
+    /// The side of a square that always holds all units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<f64>,
     /// Groups that don't move.
     pub still: Vec<usize>,
     /// How far 95% of the units may end up from their start.
@@ -31,6 +38,8 @@ pub struct Expect {
     pub rest: bool,
     /// Whether an army pushes against enemies to the end.
     pub pressed: bool,
+    /// Whether allies may slip through each other, so that overlap is judged only at rest.
+    pub slip: bool,
 }
 
 /// A scene with its rules.
@@ -48,6 +57,11 @@ impl Case {
     /// The repository's `scenes` folder.
     pub fn folder() -> PathBuf {
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../scenes")
+    }
+
+    /// The sets of scenes, by name and folder.
+    pub fn sets() -> [(&'static str, PathBuf); 2] {
+        [("armies", Self::folder()), ("towns", Self::folder().join("towns"))]
     }
 
     /// Reads the scenes that `expect.json` in `folder` names and that are `wanted`.
@@ -74,7 +88,7 @@ impl Case {
     /// A file can't be written.
     pub fn save(cases: &[Self], folder: &Path) -> Result<(), SceneError> {
         std::fs::create_dir_all(folder)
-            .map_err(|cause| SceneError::File { path: folder.into(), cause })?;
+            .map_err(|cause| SceneError::Write { path: folder.into(), cause })?;
         for case in cases {
             case.scene.save(&folder.join(format!("{}.toml", case.name)))?;
         }

@@ -10,15 +10,19 @@
 )]
 
 mod expect;
+mod geometry;
 mod judge;
+pub mod picture;
 mod run;
 mod scene;
 mod trace;
+mod tracks;
 mod variant;
 
 pub use expect::{Case, Expect};
 pub use judge::{Finding, Verdict, judge};
 pub use run::Run;
-pub use scene::{Block, Group, Scene, SceneError};
+pub use scene::{Block, Group, Order, Scene, SceneError};
 pub use trace::Trace;
+pub use tracks::Tracks;
 pub use variant::Variant;

@@ -1,15 +1,18 @@
 //! Plays a scene on a world.
 
-use lockstride_math::{Fx, GameClock, Vec2};
+use lockstride_math::{Fx, GameClock, Rng, Vec2};
 use lockstride_world::{Team, UnitId, UnitSpec, World};
 
-use crate::{Scene, Trace};
+use crate::{Order, Scene, Trace, Tracks};
 
 /// A scene being played.
 #[derive(Clone, Debug)]
 pub struct Run<'a> {
     scene: &'a Scene,
     clock: GameClock,
+    rng: Rng,
+    /// Each group's units.
+    groups: Vec<Vec<UnitId>>,
     /// The units' ids have the indices that the scene numbers them by.
     pub world: World,
 }
@@ -18,6 +21,7 @@ impl<'a> Run<'a> {
     /// Spawns the units and gives them their orders. Any beyond what a world holds are left out.
     pub fn new(scene: &'a Scene) -> Self {
         let mut world = World::new(&scene.map);
+        let mut groups = Vec::new();
         for group in &scene.groups {
             let spec = UnitSpec::new(Fx::from_f64(group.radius), Fx::from_f64(group.speed))
                 .team(Team::new(group.team));
@@ -25,12 +29,13 @@ impl<'a> Run<'a> {
                 .map_while(|unit| world.spawn(to_vec2(group.start(unit)), &spec).ok())
                 .collect();
             match group.goal {
-                Some(goal) => world.order_move(units, to_vec2(goal)),
-                None if group.hold => world.order_hold(units),
+                Some(goal) => world.order_move(units.iter().copied(), to_vec2(goal)),
+                None if group.hold => world.order_hold(units.iter().copied()),
                 None => {}
             }
+            groups.push(units);
         }
-        Self { scene, clock: GameClock::new(scene.rate), world }
+        Self { scene, clock: GameClock::new(scene.rate), rng: Rng::new(scene.seed), groups, world }
     }
 
     /// The ticks that have run.
@@ -44,12 +49,54 @@ impl<'a> Run<'a> {
         if tick == self.scene.ticks {
             return false;
         }
-        for block in self.scene.blocks.iter().filter(|block| block.tick == tick) {
-            self.world.block(block.area);
+        let scene = self.scene;
+        for block in &scene.blocks {
+            if block.tick == tick {
+                self.world.block(block.area);
+            } else if block.until == Some(tick) {
+                self.reopen(block.area);
+            }
+        }
+        for order in scene.orders.iter().filter(|order| order.is_due(tick)) {
+            self.give(order);
         }
         self.world.step(self.clock.span());
         self.clock.advance();
         true
+    }
+
+    fn give(&mut self, order: &Order) {
+        let mut goal = to_vec2(order.goal);
+        if self.tick() > order.tick {
+            let spread = Fx::from_f64(order.spread);
+            goal += Vec2::new(self.rng.range(-spread..=spread), self.rng.range(-spread..=spread));
+        }
+        let units = order.groups.iter().flat_map(|&group| &self.groups[group]);
+        self.world.order_move(units.copied(), goal);
+    }
+
+    /// Opens an area, but for the map's own walls and the blocks that still stand.
+    fn reopen(&mut self, [x0, y0, x1, y1]: [i32; 4]) {
+        let ([width, height], tick) = (self.scene.size(), self.tick());
+        let rows = y0.max(0)..y1.min(height);
+        let cells = rows.flat_map(|y| (x0.max(0)..x1.min(width)).map(move |x| [x, y]));
+        let is_open = |&[x, y]: &[i32; 2]| self.scene.is_open(tick, x, y);
+        if cells.clone().all(|cell| is_open(&cell)) {
+            self.world.open([x0, y0, x1, y1]);
+        } else {
+            for [x, y] in cells.filter(is_open) {
+                self.world.open([x, y, x + 1, y + 1]);
+            }
+        }
+    }
+
+    /// An empty drawing for this run, with a colour for each group.
+    pub fn tracks(&self) -> Tracks {
+        let groups = self.groups.iter().enumerate();
+        Tracks::new(
+            &self.world,
+            groups.flat_map(|(number, units)| units.iter().map(move |_| number)),
+        )
     }
 
     /// Each unit's position.
@@ -69,6 +116,6 @@ impl<'a> Run<'a> {
     }
 }
 
-fn to_vec2([x, y]: [f64; 2]) -> Vec2 {
+pub(crate) fn to_vec2([x, y]: [f64; 2]) -> Vec2 {
     Vec2::new(Fx::from_f64(x), Fx::from_f64(y))
 }

@@ -24,8 +24,12 @@ pub struct Scene {
     pub rate: u32,
     /// Ticks to run.
     pub ticks: u32,
+    /// What the random points of repeated orders follow from.
+    pub seed: u64,
     /// The units, in the order of their numbers.
     pub groups: Vec<Group>,
+    /// Orders, besides those that groups start with.
+    pub orders: Vec<Order>,
     /// Walls that appear.
     pub blocks: Vec<Block>,
 }
@@ -55,12 +59,31 @@ pub struct Group {
     pub hold: bool,
 }
 
+/// One order for all units of some groups.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Order {
+    /// When it is first given.
+    pub tick: u32,
+    /// The groups' numbers.
+    pub groups: Vec<usize>,
+    /// Where to.
+    pub goal: [f64; 2],
+    /// The ticks after which it is given again, to the end of the scene.
+    pub every: Option<u32>,
+    /// How far from `goal` it then points at most, on each axis.
+    #[serde(default)]
+    pub spread: f64,
+}
+
 /// Cells that turn into wall.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Block {
     /// When.
     pub tick: u32,
+    /// When they open again.
+    pub until: Option<u32>,
     /// The cells `x0 <= x < x1`, `y0 <= y < y1`, as `[x0, y0, x1, y1]`.
     pub area: [i32; 4],
 }
@@ -68,9 +91,17 @@ pub struct Block {
 /// Why a scene can't be used.
 #[derive(Debug, thiserror::Error)]
 pub enum SceneError {
-    /// A file can't be read or written.
+    /// A file can't be read.
     #[error("{}: {cause}", path.display())]
     File {
+        /// Which.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// A file can't be written.
+    #[error("can't write {}: {cause}", path.display())]
+    Write {
         /// Which.
         path: PathBuf,
         /// What the system said.
@@ -97,7 +128,11 @@ struct SceneFile {
     map: String,
     rate: Spanned<u32>,
     ticks: u32,
+    #[serde(default)]
+    seed: u64,
     group: Vec<Spanned<Group>>,
+    #[serde(default)]
+    order: Vec<Spanned<Order>>,
     #[serde(default)]
     block: Vec<Spanned<Block>>,
 }
@@ -134,20 +169,20 @@ impl Scene {
                 invalid(group.span().start, format!("group {number}: {problem}"))
             })?;
         }
+        for order in &file.order {
+            let checked = order.get_ref().check(file.group.len());
+            checked.map_err(|problem| invalid(order.span().start, problem))?;
+        }
         for block in &file.block {
-            let area @ [x0, y0, x1, y1] = block.get_ref().area;
-            if x0 >= x1 || y0 >= y1 {
-                let message = format!(
-                    "the area {area:?} is empty: it is [x0, y0, x1, y1] with x0 < x1 and y0 < y1"
-                );
-                return Err(invalid(block.span().start, message));
-            }
+            block.get_ref().check().map_err(|problem| invalid(block.span().start, problem))?;
         }
         Ok(Self {
             map,
             map_file,
             rate: file.rate.into_inner(),
             ticks: file.ticks,
+            seed: file.seed,
+            orders: file.order.into_iter().map(Spanned::into_inner).collect(),
             groups: file.group.into_iter().map(Spanned::into_inner).collect(),
             blocks: file.block.into_iter().map(Spanned::into_inner).collect(),
         })
@@ -169,6 +204,8 @@ impl Scene {
             map: map_path.file_name().unwrap_or_default().to_string_lossy().into(),
             rate: Spanned::new(0..0, self.rate),
             ticks: self.ticks,
+            seed: self.seed,
+            order: self.orders.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
             group: self.groups.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
             block: self.blocks.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
         };
@@ -183,9 +220,73 @@ impl Scene {
             .flat_map(|group| (0..group.count).map(move |unit| (group, group.start(unit))))
     }
 
+    /// The goal that a group is judged by: that of the last order that names it, or else its own.
+    pub fn goal_of(&self, group: usize) -> Option<[f64; 2]> {
+        let order = self.orders.iter().rfind(|order| order.groups.contains(&group));
+        order.map(|order| order.goal).or(self.groups[group].goal)
+    }
+
+    /// Whether a cell is ground at `tick`.
+    pub fn is_open(&self, tick: u32, x: i32, y: i32) -> bool {
+        let covers = |block: &Block| {
+            let [x0, y0, x1, y1] = block.area;
+            block.stands_at(tick) && (x0..x1).contains(&x) && (y0..y1).contains(&y)
+        };
+        self.map.is_open(x, y) && !self.blocks.iter().any(covers)
+    }
+
     /// The map's width and height.
     pub fn size(&self) -> [i32; 2] {
         [self.map.width() as i32, self.map.height() as i32]
+    }
+}
+
+impl Order {
+    /// Whether it is given at `tick`.
+    pub(crate) fn is_due(&self, tick: u32) -> bool {
+        let is_repeated = |every| (tick - self.tick).is_multiple_of(every);
+        tick == self.tick || (tick > self.tick && self.every.is_some_and(is_repeated))
+    }
+
+    fn check(&self, groups: usize) -> Result<(), String> {
+        if let Some(group) = self.groups.iter().find(|&&group| group >= groups) {
+            return Err(format!(
+                "there is no group {group}: the scene has {groups}, counted from 0"
+            ));
+        }
+        if !self.goal.iter().all(|it| it.is_finite()) {
+            return Err("the goal isn't a point".into());
+        }
+        within("spread", self.spread, 0.0, Map::MAX_SIDE.into())?;
+        match self.every {
+            Some(0) => Err("every is 0, and must be at least 1".into()),
+            None if self.spread > 0.0 => {
+                Err("spread needs every, as only repeats are spread".into())
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Block {
+    /// Whether its cells are wall at `tick`.
+    pub fn stands_at(&self, tick: u32) -> bool {
+        self.tick <= tick && self.until.is_none_or(|until| tick < until)
+    }
+
+    fn check(&self) -> Result<(), String> {
+        let area @ [x0, y0, x1, y1] = self.area;
+        if x0 >= x1 || y0 >= y1 {
+            return Err(format!(
+                "the area {area:?} is empty: it is [x0, y0, x1, y1] with x0 < x1 and y0 < y1"
+            ));
+        }
+        match self.until {
+            Some(until) if until <= self.tick => {
+                Err(format!("until is {until}, and must be after the block's tick, {}", self.tick))
+            }
+            _ => Ok(()),
+        }
     }
 }
 
@@ -202,10 +303,6 @@ impl Group {
     }
 
     fn check(&self, map: &Map) -> Result<(), String> {
-        let within = |name, value: f64, low: f64, high: f64| match (low..=high).contains(&value) {
-            true => Ok(()),
-            false => Err(format!("{name} is {value}, and must be from {low} to {high}")),
-        };
         within("count", self.count.into(), 1.0, World::MAX_UNITS.into())?;
         within("columns", self.columns.into(), 1.0, World::MAX_UNITS.into())?;
         within(
@@ -235,6 +332,14 @@ impl Group {
     }
 }
 
+fn within(name: &str, value: f64, low: f64, high: f64) -> Result<(), String> {
+    if (low..=high).contains(&value) {
+        Ok(())
+    } else {
+        Err(format!("{name} is {value}, and must be from {low} to {high}"))
+    }
+}
+
 pub(crate) fn read_text(path: &Path) -> Result<String, SceneError> {
     let read = || {
         let mut text = String::new();
@@ -252,5 +357,5 @@ pub(crate) fn read_text(path: &Path) -> Result<String, SceneError> {
 
 pub(crate) fn write_text(path: &Path, text: std::io::Result<String>) -> Result<(), SceneError> {
     text.and_then(|text| std::fs::write(path, text))
-        .map_err(|cause| SceneError::File { path: path.into(), cause })
+        .map_err(|cause| SceneError::Write { path: path.into(), cause })
 }

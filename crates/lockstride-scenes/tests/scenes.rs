@@ -1,10 +1,13 @@
 //! The scenes, a few of their variants, and the judge itself. The binary runs every variant.
 #![expect(clippy::disallowed_types, reason = "traces are in floats")]
 
-use lockstride_scenes::{Case, Run, Trace, Variant, judge};
+use std::path::PathBuf;
+
+use lockstride_scenes::{Block, Case, Run, Trace, Variant, judge};
 
 fn case(name: &str, variant: &str) -> Case {
-    let case = Case::load(&Case::folder(), |it| it == name).unwrap().pop().unwrap();
+    let load = |(_, folder): (_, PathBuf)| Case::load(&folder, |it| it == name).unwrap().pop();
+    let case = Case::sets().into_iter().find_map(load).unwrap();
     Variant::ALL.iter().find(|it| it.name() == variant).unwrap().of(&case).unwrap()
 }
 
@@ -33,6 +36,19 @@ scenes! {
     units_walk_round_holders: "posts" "hugefastrate60",
     a_stack_spreads_out: "stack" "plain",
     hostile_armies_hold_each_other: "clash" "few",
+    walkers_round_corners_where_allies_stand: "corner" "plain",
+    squads_walk_round_ranks: "rank" "plain",
+    an_army_takes_the_free_gate_when_the_near_one_is_held: "held_gate" "plain",
+    an_army_uses_a_second_gate_when_the_queue_is_long: "queue" "plain",
+    workers_pass_one_gate_both_ways: "two_way" "plain",
+    allies_pass_in_a_lane_one_unit_wide: "lane" "plain",
+    idle_allies_step_aside_and_go_back: "street" "plain",
+    a_building_puts_units_out_on_their_own_side: "site" "plain",
+    squads_sent_onto_a_building_stop_at_their_own_side: "doorstep" "plain",
+    fast_units_pass_slow_ones: "overtake" "plain",
+    villagers_cross_a_dense_village: "village" "plain",
+    clicking_again_costs_no_time: "clicks" "plain",
+    an_order_outlasts_a_shut_gate: "shut_gate" "plain",
 }
 
 #[test]
@@ -76,4 +92,62 @@ fn the_judge_catches_units_that_get_out() {
         trace.samples[1].1[0] = [90.0, 30.0];
         assert_eq!(judge(&scene, &expect, &trace).value(rule), Some(1.0));
     }
+}
+
+#[test]
+fn the_judge_measures_where_groups_end_and_how_far_apart_they_get() {
+    let Case { mut scene, mut expect, .. } = case("doorstep", "plain");
+    scene.ticks = 14;
+    expect.ends_within.insert(0, [3.0, 19.0, 5.5, 21.0]);
+    expect.home.insert(0, 1.0);
+    expect.span = Some(31.0);
+    let starts: Vec<_> = scene.units().map(|(_, at)| at).collect();
+    let mut trace = Trace { samples: [0, 7, 14].map(|tick| (tick, starts.clone())).into() };
+    let findings = |trace: &Trace| {
+        let findings = judge(&scene, &expect, trace).findings;
+        ["group 0 ends elsewhere", "group 0 from its posts", "span"].map(|rule| {
+            findings.iter().find(|it| it.rule == rule).map(|it| (it.value, it.holds)).unwrap()
+        })
+    };
+    assert_eq!(findings(&trace), [(0.0, true), (0.0, true), (31.0, true)]);
+    trace.samples[2].1[0][0] -= 1.5;
+    assert_eq!(findings(&trace), [(1.0, false), (1.5, false), (32.5, false)]);
+}
+
+#[test]
+fn a_block_that_ends_leaves_the_walls_and_other_blocks_under_it() {
+    let mut scene = case("shut_gate", "plain").scene;
+    scene.ticks = 4;
+    scene.blocks = vec![
+        Block { tick: 0, until: Some(2), area: [29, 17, 32, 22] },
+        Block { tick: 1, until: None, area: [30, 21, 31, 22] },
+    ];
+    let mut run = Run::new(&scene);
+    let gate = |run: &Run| [18, 19, 20, 21].map(|y| run.world.terrain().is_wall(30, y));
+    run.step();
+    run.step();
+    assert_eq!(gate(&run), [true; 4]);
+    run.step();
+    assert_eq!(gate(&run), [true, false, false, true]);
+}
+
+#[test]
+fn a_repeated_order_points_near_its_goal_as_the_seed_says() {
+    let goals = |seed| {
+        let mut scene = case("clicks", "plain").scene;
+        (scene.ticks, scene.seed) = (20, seed);
+        let (mut run, mut goals) = (Run::new(&scene), Vec::new());
+        while run.step() {
+            let unit = run.world.ids().iter().next().unwrap();
+            goals.push(run.world.goals(unit).next().unwrap().to_f64());
+        }
+        goals.dedup();
+        goals
+    };
+    let first = goals(1);
+    assert_eq!((first.len(), first[0]), (4, [500.0, 30.0]));
+    let is_near = |[x, y]: &[f64; 2]| (499.0..=501.0).contains(x) && (29.0..=31.0).contains(y);
+    assert!(first.iter().all(is_near), "{first:?}");
+    assert_eq!(first, goals(1));
+    assert_ne!(first, goals(2));
 }

@@ -90,6 +90,14 @@ fn a_bad_scene_is_refused_with_its_line_and_the_cause() {
         ("radius = 0.4", "radius = nan", "radius is NaN"),
         ("count = 12", "count = 4000000000", "at most 2097152 units"),
         ("count = 12", "count = 400", "off the 16 x 8 map"),
+        (
+            "4.0]",
+            "4.0]\n[[order]]\ntick = 0\ngroups = [1]\ngoal = [1, 1]",
+            ":14: there is no group 1",
+        ),
+        ("4.0]", "4.0]\n[[order]]\ntick = 0\ngroups = [0]\ngoal = [1, 1]\nevery = 0", "every is 0"),
+        ("4.0]", "4.0]\n[[order]]\nformation = 'box'", "unknown field `formation`"),
+        ("4.0]", "4.0]\n[[block]]\ntick = 5\nuntil = 5\narea = [0, 0, 1, 1]", "until is 5"),
         ("yard.map", "lost.map", "lost.map"),
     ] {
         let message = refusal(&mut crowd(&folder(&SCENE.replace(from, to))));

@@ -61,6 +61,16 @@ fn a_wrong_length_or_a_missing_path_fails_and_is_named() {
 }
 
 #[test]
+fn a_length_of_zero_between_two_cells_means_no_path() {
+    let folder = Folder::new();
+    folder.write_scenario(&["0 0 6 0 0"]);
+    let report = folder.json("a.map --scen a.scen", 0);
+    assert_eq!((&report["lengths"], &report["mismatches"]), (&json!([null]), &json!(0)));
+    folder.write_scenario(&["1 0 3 0 0"]);
+    assert_eq!(folder.json("a.map --scen a.scen", 1)["mismatches"], 1);
+}
+
+#[test]
 fn one_query_respects_the_radius() {
     let folder = Folder::new();
     assert_eq!(folder.json("a.map --from 0,0 --to 3,0 --radius 1", 0)["lengths"], json!([null]));

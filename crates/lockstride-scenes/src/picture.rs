@@ -4,25 +4,26 @@ use std::fs::File;
 use std::io::BufWriter;
 use std::path::Path;
 
-use anyhow::Context;
 use lockstride_math::{Fx, Vec2};
 
+use crate::SceneError;
+
 /// Red, green and blue.
-pub(crate) type Colour = [u8; 3];
+pub type Colour = [u8; 3];
 
 /// Colours that stand out on the map and that colour-blind readers can tell apart (Okabe and Ito).
-pub(crate) const PALETTE: [Colour; 6] =
+pub const PALETTE: [Colour; 6] =
     [[0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0], [86, 180, 233]];
 
 const GROUND: Colour = [246, 243, 235];
-const WALL: Colour = [62, 66, 76];
+pub(crate) const WALL: Colour = [62, 66, 76];
 
 /// A small map is enlarged until its longer side has about this many pixels.
-const SIDE_PIXELS: u32 = 1200;
-const MAX_SCALE: u32 = 24;
+const SIDE_PIXELS: u32 = 1500;
+const MAX_SCALE: u32 = 48;
 
 /// A canvas over a map. Positions are in cells; what falls outside is left out.
-pub(crate) struct Picture {
+pub struct Picture {
     size: [i32; 2],
     /// Pixels along a cell.
     scale: i32,
@@ -30,7 +31,8 @@ pub(crate) struct Picture {
 }
 
 impl Picture {
-    pub(crate) fn new(width: u32, height: u32, is_wall: impl Fn(i32, i32) -> bool) -> Self {
+    /// Ground and walls, for a map of this size in cells.
+    pub fn new(width: u32, height: u32, is_wall: impl Fn(i32, i32) -> bool) -> Self {
         let scale = (SIDE_PIXELS / width.max(height)).clamp(1, MAX_SCALE) as i32;
         let size = [width, height].map(|cells| cells as i32 * scale);
         let pixels = (0..size[1])
@@ -42,7 +44,7 @@ impl Picture {
 
     /// Draws a line one pixel wide, without its last pixel, so that joined lines blend evenly.
     /// An `opacity` of 255 hides what is below.
-    pub(crate) fn line(&mut self, from: Vec2, to: Vec2, colour: Colour, opacity: u8) {
+    pub fn line(&mut self, from: Vec2, to: Vec2, colour: Colour, opacity: u8) {
         let (from, to) = (self.pixel(from), self.pixel(to));
         let steps = (to[0] - from[0]).abs().max((to[1] - from[1]).abs());
         for step in 0..steps {
@@ -53,7 +55,7 @@ impl Picture {
     }
 
     /// Draws a disc, of one pixel at least.
-    pub(crate) fn dot(&mut self, centre: Vec2, radius: Fx, colour: Colour) {
+    pub fn dot(&mut self, centre: Vec2, radius: Fx, colour: Colour) {
         let [x, y] = self.pixel(centre);
         let radius = radius * Fx::from_int(self.scale);
         let (reach, squared) = (radius.to_int(), (radius * radius).to_int());
@@ -64,13 +66,52 @@ impl Picture {
         }
     }
 
+    /// Draws the outline of a disc.
+    pub fn ring(&mut self, centre: Vec2, radius: Fx, colour: Colour, opacity: u8) {
+        let [x, y] = self.pixel(centre);
+        let reach = (radius * Fx::from_int(self.scale)).to_int();
+        let outline = reach * (reach - 1)..reach * (reach + 1);
+        for dy in -reach..=reach {
+            for dx in (-reach..=reach).filter(|dx| outline.contains(&(dx * dx + dy * dy))) {
+                self.blend([x + dx, y + dy], colour, opacity);
+            }
+        }
+    }
+
+    /// Tints a cell.
+    pub fn shade(&mut self, [x, y]: [i32; 2], colour: Colour, opacity: u8) {
+        for row in y * self.scale..(y + 1) * self.scale {
+            for column in x * self.scale..(x + 1) * self.scale {
+                self.blend([column, row], colour, opacity);
+            }
+        }
+    }
+
+    /// Draws the cells' edges where there is room for them, and every tenth more strongly.
+    pub fn grid(&mut self) {
+        let strength = |pixel: i32, scale: i32| match pixel {
+            _ if pixel % (10 * scale) == 0 && scale >= 4 => 45,
+            _ if pixel % scale == 0 && scale >= 12 => 14,
+            _ => 0,
+        };
+        for y in 0..self.size[1] {
+            for x in 0..self.size[0] {
+                self.blend([x, y], WALL, strength(x, self.scale).max(strength(y, self.scale)));
+            }
+        }
+    }
+
     /// The length in cells that covers so many pixels.
-    pub(crate) fn cells(&self, pixels: i32) -> Fx {
+    pub fn cells(&self, pixels: i32) -> Fx {
         Fx::from_ratio(pixels.into(), self.scale.into())
     }
 
-    pub(crate) fn save(&self, path: &Path) -> anyhow::Result<()> {
-        let write = || -> anyhow::Result<()> {
+    /// Writes the picture as PNG.
+    ///
+    /// # Errors
+    /// The file can't be written.
+    pub fn save(&self, path: &Path) -> Result<(), SceneError> {
+        let write = || -> std::io::Result<()> {
             let file = BufWriter::new(File::create(path)?);
             let mut encoder = png::Encoder::new(file, self.size[0] as u32, self.size[1] as u32);
             encoder.set_color(png::ColorType::Rgb);
@@ -78,7 +119,7 @@ impl Picture {
             writer.write_image_data(self.pixels.as_flattened())?;
             Ok(writer.finish()?)
         };
-        write().with_context(|| format!("can't write {}", path.display()))
+        write().map_err(|cause| SceneError::Write { path: path.into(), cause })
     }
 
     /// Clamped to just outside the picture, which bounds the length of a line.

@@ -1,11 +1,9 @@
 //! Judges a trace by the rules and the limits that `scenes/README.md` lists.
 
-mod geometry;
-
 use std::fmt;
 use std::ops::Range;
 
-use self::geometry::{deepest_overlaps, distance, region, wall_depth};
+use crate::geometry::{deepest_overlaps, distance, region, wall_depth};
 use crate::{Expect, Scene, Trace};
 
 // Overlaps are shares of the two radii's sum.
@@ -22,6 +20,8 @@ const AT_REST: f64 = 0.99;
 /// To get out from under a new building.
 const GRACE_TICKS: u32 = 60;
 const REST_TICKS: u32 = 100;
+/// A verdict with more findings lists a group's only where they fail.
+const MOST_LISTED: usize = 30;
 
 /// One rule, applied.
 #[derive(Clone, Debug)]
@@ -63,7 +63,11 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (index, Finding { rule, value, holds }) in self.findings.iter().enumerate() {
+        let is_long = self.findings.len() > MOST_LISTED;
+        let is_listed = |it: &&Finding| !(is_long && it.holds && it.rule.starts_with("group"));
+        for (index, Finding { rule, value, holds }) in
+            self.findings.iter().filter(is_listed).enumerate()
+        {
             let (separator, failure) =
                 (if index == 0 { "" } else { "; " }, if *holds { "" } else { " FAILS" });
             write!(formatter, "{separator}{rule} {}{failure}", (value * 1000.0).round() / 1000.0)?;
@@ -95,6 +99,7 @@ pub fn judge(scene: &Scene, expect: &Expect, trace: &Trace) -> Verdict {
         judge.movement(&mut verdict);
         judge.outcome(&mut verdict);
         judge.confinement(&mut verdict);
+        judge.whereabouts(&mut verdict);
     }
     verdict
 }
@@ -118,20 +123,19 @@ impl Judge<'_> {
 
         let (mut overlaps, mut depth) = (Vec::new(), 0.0_f64);
         for (tick, points) in samples.iter().filter(|(tick, _)| self.is_calm(*tick)) {
-            overlaps.extend(deepest_overlaps(points, radii));
-            let is_open = |x, y| {
-                let mut built =
-                    scene.blocks.iter().filter(|block| block.tick <= *tick).map(|block| block.area);
-                scene.map.is_open(x, y)
-                    && !built.any(|[x0, y0, x1, y1]| (x0..x1).contains(&x) && (y0..y1).contains(&y))
-            };
+            if !self.expect.slip {
+                overlaps.extend(deepest_overlaps(points, radii));
+            }
+            let is_open = |x, y| scene.is_open(*tick, x, y);
             depth = depth.max(largest(
                 points.iter().zip(radii).map(|(&at, &radius)| wall_depth(is_open, at, radius)),
             ));
         }
         let limit = if self.expect.pressed { OVERLAP_P99_PRESSED } else { OVERLAP_P99 };
-        verdict.add("overlap p99", percentile(&mut overlaps, 99), [0.0, limit]);
-        verdict.add("overlap max", largest(overlaps), [0.0, OVERLAP_MAX]);
+        if !self.expect.slip {
+            verdict.add("overlap p99", percentile(&mut overlaps, 99), [0.0, limit]);
+            verdict.add("overlap max", largest(overlaps), [0.0, OVERLAP_MAX]);
+        }
         verdict.add("wall depth", depth, [0.0, WALL_DEPTH]);
 
         let calm =
@@ -149,10 +153,12 @@ impl Judge<'_> {
     /// The rules for how it ends.
     fn outcome(&self, verdict: &mut Verdict) {
         let Self { scene, expect, samples, first, last, radii } = self;
-        let goal_of = |group: usize| scene.groups[group].goal.unwrap_or([f64::NAN; 2]);
+        let goal_of = |group: usize| scene.goal_of(group).unwrap_or([f64::NAN; 2]);
         for &group in &expect.arrive {
             let goal = goal_of(group);
-            let sharing = scene.groups.iter().filter(|other| other.goal == Some(goal));
+            let sharing = (0..scene.groups.len())
+                .filter(|&other| goal_of(other) == goal)
+                .map(|other| &scene.groups[other]);
             let packed = (sharing.map(|it| f64::from(it.count) * it.radius.powi(2)).sum::<f64>()
                 / 0.9)
                 .sqrt();
@@ -212,16 +218,37 @@ impl Judge<'_> {
                 [0.0; 2],
             );
         }
-        for (&group, &[x0, y0, x1, y1]) in &self.expect.within {
-            let inside = |[x, y]: [f64; 2]| (x0..=x1).contains(&x) && (y0..=y1).contains(&y);
-            verdict.add("broke through", strays(group, &inside), [0.0; 2]);
+        for (&group, &area) in &self.expect.within {
+            verdict.add("broke through", strays(group, &|at| is_in(area, at)), [0.0; 2]);
         }
         for &group in &self.expect.still {
-            let moved = largest(
-                self.members(group).map(|unit| distance(self.first[unit], self.last[unit])),
-            );
-            verdict.add("holders moved", moved, [0.0, 0.01]);
+            verdict.add("holders moved", self.farthest_from_start(group), [0.0, 0.01]);
         }
+    }
+
+    /// The rules for where groups end, and how far apart units get.
+    fn whereabouts(&self, verdict: &mut Verdict) {
+        for (&group, &area) in &self.expect.ends_within {
+            let out = self.members(group).filter(|&unit| !is_in(area, self.last[unit])).count();
+            verdict.add(format!("group {group} ends elsewhere"), out as f64, [0.0; 2]);
+        }
+        for (&group, &limit) in &self.expect.home {
+            let away = self.farthest_from_start(group);
+            verdict.add(format!("group {group} from its posts"), away, [0.0, limit]);
+        }
+        if let Some(limit) = self.expect.span {
+            let spans = self.samples.iter().flat_map(|(_, points)| {
+                [0, 1].map(|axis| {
+                    let along = || points.iter().map(|at| at[axis]);
+                    along().fold(f64::MIN, f64::max) - along().fold(f64::MAX, f64::min)
+                })
+            });
+            verdict.add("span", largest(spans), [0.0, limit]);
+        }
+    }
+
+    fn farthest_from_start(&self, group: usize) -> f64 {
+        largest(self.members(group).map(|unit| distance(self.first[unit], self.last[unit])))
     }
 
     fn is_calm(&self, tick: u32) -> bool {
@@ -233,6 +260,10 @@ impl Judge<'_> {
         let start = self.scene.groups[..group].iter().map(|it| it.count as usize).sum();
         start..start + self.scene.groups[group].count as usize
     }
+}
+
+fn is_in([x0, y0, x1, y1]: [f64; 4], [x, y]: [f64; 2]) -> bool {
+    (x0..=x1).contains(&x) && (y0..=y1).contains(&y)
 }
 
 fn largest(values: impl IntoIterator<Item = f64>) -> f64 {

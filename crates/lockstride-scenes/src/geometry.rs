@@ -1,15 +1,15 @@
-//! The judge's measurements. They share no code with the world that they judge.
+//! The judges' measurements. They share no code with the world that they judge.
 
 use std::collections::BTreeSet;
 
 use lockstride_world::map::Map;
 
-pub(super) fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
+pub(crate) fn distance(a: [f64; 2], b: [f64; 2]) -> f64 {
     ((a[0] - b[0]).powi(2) + (a[1] - b[1]).powi(2)).sqrt()
 }
 
 /// Each disc's deepest overlap with another, as a share of their radii's sum.
-pub(super) fn deepest_overlaps(points: &[[f64; 2]], radii: &[f64]) -> Vec<f64> {
+pub(crate) fn deepest_overlaps(points: &[[f64; 2]], radii: &[f64]) -> Vec<f64> {
     let size = 2.0 * radii.iter().copied().fold(0.0, f64::max);
     // A cell's number goes up by one along a row, and by `ROW` down a column.
     const ROW: i64 = 1 << 24;
@@ -33,7 +33,7 @@ pub(super) fn deepest_overlaps(points: &[[f64; 2]], radii: &[f64]) -> Vec<f64> {
 }
 
 /// How far a disc reaches into a wall, as a share of its radius.
-pub(super) fn wall_depth(is_open: impl Fn(i32, i32) -> bool, [x, y]: [f64; 2], radius: f64) -> f64 {
+pub(crate) fn wall_depth(is_open: impl Fn(i32, i32) -> bool, [x, y]: [f64; 2], radius: f64) -> f64 {
     let cells = |at: f64| (at - radius).floor() as i32..(at + radius).floor() as i32 + 1;
     let mut clearance = radius;
     for column in cells(x) {
@@ -49,7 +49,7 @@ pub(super) fn wall_depth(is_open: impl Fn(i32, i32) -> bool, [x, y]: [f64; 2], r
 }
 
 /// The open cells that can be reached from `start` across edges.
-pub(super) fn region(map: &Map, start: [i32; 2]) -> BTreeSet<[i32; 2]> {
+pub(crate) fn region(map: &Map, start: [i32; 2]) -> BTreeSet<[i32; 2]> {
     let (mut seen, mut open) = (BTreeSet::from([start]), vec![start]);
     while let Some([x, y]) = open.pop() {
         let neighbours = [[x + 1, y], [x - 1, y], [x, y + 1], [x, y - 1]];
