@@ -12,7 +12,8 @@ pub(crate) fn root() -> PathBuf {
 /// Each page's path from the top of the checkout, and its text.
 pub(crate) fn pages() -> Vec<(String, String)> {
     let names = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().file_name());
-    let paths = names.map(|name| format!("docs/{}", name.display())).chain(["README.md".into()]);
+    let paths = names.map(|name| format!("docs/{}", name.display()));
+    let paths = paths.chain(["README.md", "CHANGELOG.md"].map(String::from));
     let read = |path: String| (path.clone(), fs::read_to_string(root().join(path)).unwrap());
     paths.filter(|path| path.ends_with(".md")).map(read).collect()
 }
@@ -62,9 +63,12 @@ fn every_link_leads_to_a_file_and_a_heading() {
 }
 
 #[test]
-fn the_readme_links_to_every_page() {
-    let readme = fs::read_to_string(root().join("README.md")).unwrap();
-    for (path, _) in pages().into_iter().filter(|(path, _)| path != "README.md") {
-        assert!(links(&readme).any(|link| link == path), "the README doesn't link to {path}");
+fn the_index_links_to_every_page() {
+    let index = fs::read_to_string(root().join("docs/README.md")).unwrap();
+    for (path, _) in pages() {
+        let Some(name) = path.strip_prefix("docs/").filter(|&name| name != "README.md") else {
+            continue;
+        };
+        assert!(links(&index).any(|link| link == name), "docs/README.md doesn't link to {name}");
     }
 }

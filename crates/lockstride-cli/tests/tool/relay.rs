@@ -177,8 +177,9 @@ fn every_flag_has_the_environment_variable_of_its_name_and_a_line_in_the_manual(
     let flags = help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next());
     let flags: Vec<&str> = flags.collect();
     assert!(flags.len() >= 21, "{help}");
-    let manual = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/relay.md");
-    let manual = std::fs::read_to_string(manual).unwrap();
+    let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
+    let pages = ["relay-reference.md", "limits.md"];
+    let manual = pages.map(|page| std::fs::read_to_string(docs.join(page)).unwrap()).concat();
     for flag in flags {
         let variable = format!("LOCKSTRIDE_{}=", flag.to_uppercase().replace('-', "_"));
         assert!(help.contains(&variable), "{variable}");

@@ -1,5 +1,5 @@
 // One pass over a description, which writes, reads or lists: its beginning, its end and its errors.
-// The layout is a stored format, which docs/unity.md specifies.
+// The layout is a stored format, which docs/layouts.md specifies.
 #nullable enable
 using System;
 using System.IO;
