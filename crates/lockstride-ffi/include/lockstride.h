@@ -1098,6 +1098,9 @@ LsResult ls_session_begin_frame(LsSession session, uint64_t now_us);
 /// The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
 /// returns why, in this frame and in every later one. The game's last state is still there to draw
 /// and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
+//
+// Make and load a match's worlds within its requests, on the thread that took them. They then
+// follow the rules revision of the match, which in a replay is that of its file.
 LsResult ls_session_next_request(LsSession session, struct LsRequest *request);
 
 /// Answers `LS_REQUEST_SAVE`: appends to the snapshot. Call it as often as suits the state.

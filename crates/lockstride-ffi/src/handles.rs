@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::error::{Failure, Fallible, LS_ERROR_HANDLE, LS_ERROR_PANIC, LS_OK, LsResult, guard};
 use crate::memory::{optional_output, output};
+use crate::revision;
 
 /// Names something that the library has made, until `ls_destroy`. It is checked on every use, and
 /// its number is never given again. 0 is the null handle.
@@ -57,6 +58,7 @@ pub(crate) unsafe fn create<T: Kind>(
 ) -> LsResult {
     guard(|| {
         let out = output("the place for the handle", out)?.write(0);
+        let _revision = revision::enter();
         let entry = Arc::new(Slot(Mutex::new(Some(make()?))));
         let mut table = table();
         table.last += 1;
@@ -111,6 +113,7 @@ pub(crate) fn with<T: Kind, R>(
         let message = format!("a bug has broken this {}: it can only be destroyed", T::NAME);
         Failure::new(LS_ERROR_PANIC, message)
     })?;
+    let _revision = revision::enter();
     body(value.as_mut().ok_or_else(|| missing(T::NAME, handle))?)
 }
 

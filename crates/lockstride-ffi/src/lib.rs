@@ -26,6 +26,7 @@ mod math;
 mod memory;
 mod options;
 mod random;
+mod revision;
 mod session;
 mod transport;
 mod types;

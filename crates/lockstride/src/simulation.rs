@@ -18,6 +18,7 @@ pub(crate) struct Simulation<G: Game> {
     /// For running ticks again after a desync.
     pub(crate) spare: Option<G>,
     options: Options<G>,
+    rules_revision: u32,
     commands: Vec<(Seat, G::Command)>,
     emitted: Vec<G::Event>,
     /// For a test: the last tick's phases, if they are wanted.
@@ -36,7 +37,7 @@ type Configure<G> = Box<dyn Fn(&mut G) + Send + Sync>;
 type Tamper<G> = Box<dyn FnOnce(&mut G) + Send + Sync>;
 
 impl<G: Game> Simulation<G> {
-    pub(crate) fn new(options: Options<G>) -> Self {
+    pub(crate) fn new(options: Options<G>, rules_revision: u32) -> Self {
         Self {
             setup: None,
             current: None,
@@ -45,6 +46,7 @@ impl<G: Game> Simulation<G> {
             is_previous_stale: true,
             spare: None,
             options,
+            rules_revision,
             commands: Vec::new(),
             emitted: Vec::new(),
             phases: None,
@@ -55,6 +57,16 @@ impl<G: Game> Simulation<G> {
     /// The state one tick before the current one, or else the current one.
     pub(crate) fn previous(&self) -> Option<&G> {
         if self.is_previous_stale { self.current.as_ref() } else { self.previous.as_ref() }
+    }
+
+    /// Has the worlds that the game makes or reads follow the match's revision, until the result is
+    /// dropped. Every call into the game is made under it.
+    #[must_use]
+    pub(crate) fn enter_revision(&self) -> impl Sized + use<G> {
+        #[cfg(feature = "world")]
+        return lockstride_world::RevisionScope::enter(self.rules_revision);
+        #[cfg(not(feature = "world"))]
+        self.rules_revision
     }
 
     pub(crate) fn carry_out(&mut self, request: Request<'_>) -> Result<(), SessionError> {
@@ -84,12 +96,14 @@ impl<G: Game> Simulation<G> {
     }
 
     pub(crate) fn save(&self, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
+        let _revision = self.enter_revision();
         let game = self.current.as_ref().ok_or_else(SessionError::not_started)?;
         snapshot::write(game, buffer)
             .map_err(|error| SessionError::State(format!("can't save the state: {error}")))
     }
 
     pub(crate) fn load(&mut self, state: &[u8]) -> Result<(), SessionError> {
+        let _revision = self.enter_revision();
         let failed =
             |reason: String| SessionError::State(format!("can't load the state: {reason}"));
         let mut game: G = snapshot::read(state).map_err(|error| failed(error.to_string()))?;

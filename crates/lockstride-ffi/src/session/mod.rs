@@ -16,6 +16,7 @@ use crate::LsHandle;
 use crate::error::{Failure, Fallible};
 use crate::handles::Kind;
 use crate::memory::Loans;
+use crate::revision::RequestRevision;
 pub use controls::*;
 pub use info::*;
 pub use notices::*;
@@ -35,6 +36,8 @@ pub(crate) struct Session {
     stage: Stage,
     /// The kind of request that the game is carrying out.
     asked: LsRequestKind,
+    /// Held while a request is out.
+    revision: Option<RequestRevision>,
     /// Whether the game has carried out a start or a load.
     has_state: bool,
     /// Heeded with the next request, as heeding it frees what the failed one has lent.
@@ -67,6 +70,7 @@ impl Session {
             played,
             stage: Stage::BetweenFrames,
             asked: LS_REQUEST_NONE,
+            revision: None,
             has_state: false,
             has_failed_chore: false,
             now: Duration::ZERO,

@@ -11,6 +11,7 @@ use super::{Session, Stage};
 use crate::error::{Failure, Fallible, LsResult};
 use crate::handles::call;
 use crate::memory::{Lent, Loans, array, text, write_sized};
+use crate::revision::RequestRevision;
 use crate::types::{from_seat, from_seat_status};
 use crate::{LsBool, LsBytes, LsListing, LsRng, LsSeat, LsSeatStatus, LsSession, LsSpan, listing};
 
@@ -129,6 +130,9 @@ pub extern "C" fn ls_session_begin_frame(session: LsSession, now_us: u64) -> LsR
 /// The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
 /// returns why, in this frame and in every later one. The game's last state is still there to draw
 /// and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
+///
+/// Make and load a match's worlds within its requests, on the thread that took them. They then
+/// follow the rules revision of the match, which in a replay is that of its file.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_next_request(
     session: LsSession,
@@ -225,6 +229,7 @@ impl Session {
             });
         }
         self.asked = next.map_or(LS_REQUEST_NONE, |request| request.kind);
+        self.revision = next.map(|_| RequestRevision::begin(self.played.rules_revision()));
         next.map_or_else(|| self.end_frame(), Ok)
     }
 

@@ -123,10 +123,12 @@ impl Match {
     }
 
     /// A match from a file, whose game the caller has checked.
-    pub fn replay(replay: Replay, options: MatchOptions) -> Result<Self, SessionError> {
+    pub fn replay(replay: Replay, mut options: MatchOptions) -> Result<Self, SessionError> {
         if options.record.is_some() {
             return Err(SessionError::Invalid("a replay can't be recorded: copy its file".into()));
         }
+        // Its states are of the file's revision, and so is any save that is made of them.
+        options.identity.rules_revision = replay.header().identity.rules_revision;
         Self::new(Box::new(Playing::new(replay)?), OwnSeat::default(), None, options)
     }
 
@@ -225,6 +227,11 @@ impl Match {
     /// The same, to act on.
     pub fn source_mut(&mut self) -> &mut dyn Source {
         self.source.as_mut()
+    }
+
+    /// The revision of the rules that the game must run under: a replay's own, or else the newest.
+    pub fn rules_revision(&self) -> u32 {
+        self.options.identity.rules_revision
     }
 
     /// The engine's part of the state, once there is one.

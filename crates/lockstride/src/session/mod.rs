@@ -59,8 +59,8 @@ impl<G: Game> Session<G> {
 
     pub(crate) fn new(played: Match, options: Options<G>) -> Self {
         Self {
+            simulation: Simulation::new(options, played.rules_revision()),
             played,
-            simulation: Simulation::new(options),
             outcome: None,
             alpha: None,
             now: Duration::ZERO,
@@ -75,6 +75,7 @@ impl<G: Game> Session<G> {
     /// An error is final, and every later call gives it again. The last state is still there to
     /// [save](Self::save), and [`frame`](Self::frame) has it with this call's events and notices.
     pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
+        let _revision = self.simulation.enter_revision();
         self.simulation.events.clear();
         self.played.begin_frame(now);
         while let Some(request) = self.played.next_request() {

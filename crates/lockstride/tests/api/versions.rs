@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lockstride::{Game, OldSave, Replay, Save, Session, SetupError, Start, Tick};
+use lockstride::{Game, OldSave, RULES_REVISION, Replay, Save, Session, SetupError, Start, Tick};
 use serde::{Deserialize, Serialize};
 
 /// Version 2 changed only the menus. Version 4 hasn't been thought of.
@@ -106,12 +106,15 @@ fn another_game_or_version_is_refused_by_name() {
 fn another_rules_revision_is_refused_by_name() {
     let (_, replay) = save::<1>();
     let (file, mut header) = (replay.file(), replay.header().clone());
-    header.identity.rules_revision = 2;
+    header.identity.rules_revision = RULES_REVISION + 1;
     let mut draft = lockstride_replay::Draft::new(&header, &file.setup().unwrap());
     let (keyframe, snapshot) = file.keyframe(file.segments()[0].origin_before(0).1).unwrap();
     draft.keyframe(&keyframe, &snapshot);
     let bytes = draft.into_bytes().unwrap();
-    let refusal = "the save has rules revision 2, and this game has revision 1";
+    let refusal = format!(
+        "the save has rules revision {}, and this game has revision {RULES_REVISION}",
+        RULES_REVISION + 1
+    );
     assert_eq!(
         resume::<Farm<1>>(&Save::from_bytes(bytes.clone()).unwrap()).err().unwrap(),
         refusal

@@ -1405,6 +1405,9 @@ namespace Lockstride.Native
         ///  The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
         ///  returns why, in this frame and in every later one. The game's last state is still there to draw
         ///  and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
+        ///
+        ///  Make and load a match's worlds within its requests, on the thread that took them. They then
+        ///  follow the rules revision of the match, which in a replay is that of its file.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_next_request", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_next_request(ulong session, LsRequest* request);
