@@ -27,7 +27,7 @@ const CHAPTERS: &[&str] = &[
     "session/stats",
     "session/controls",
     "world/map",
-    "world/mod",
+    "world/whole",
     "world/units",
     "world/positions",
     "world/orders",

@@ -2,7 +2,7 @@
 
 use lockstride::world::map::Map;
 
-use super::{decode, encode, unreadable};
+use super::codec::{decode, encode, unreadable};
 use crate::error::{Failure, LsResult};
 use crate::handles::{Kind, ask, call, create};
 use crate::memory::{array, fill, output};

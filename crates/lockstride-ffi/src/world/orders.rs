@@ -3,7 +3,9 @@
 use lockstride::IdSet;
 use lockstride::world::Unit;
 
-use super::{Crowd, decode, encode, fill_units, read_units, to_unit};
+use super::codec::{decode, encode};
+use super::crowd::Crowd;
+use super::{fill_units, read_units, to_unit};
 use crate::error::{Failure, LsResult};
 use crate::handles::{ask, call};
 use crate::memory::fill;

@@ -2,9 +2,8 @@
 
 #![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "floats are for drawing")]
 
-use lockstride::world::UnitId;
-
-use super::{Crowd, from_unit};
+use super::crowd::Crowd;
+use super::from_unit;
 use crate::handles::call;
 use crate::memory::fill;
 use crate::{LS_FX_ONE, LsResult, LsUnit, LsVec2, LsWorld};
@@ -100,6 +99,3 @@ pub unsafe extern "C" fn ls_world_blend_positions(
         fill((positions, capacity, count), all)
     })
 }
-
-/// Each slot's unit and position, as they were.
-pub(super) type Kept = Vec<(Option<UnitId>, [i32; 2])>;

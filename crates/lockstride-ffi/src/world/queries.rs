@@ -3,7 +3,8 @@
 use lockstride::Fx;
 use lockstride::world::{Filter, UnitId};
 
-use super::{Crowd, from_unit, to_layers, to_team, to_unit};
+use super::crowd::{Crowd, to_team};
+use super::{from_unit, to_layers, to_unit};
 use crate::error::{Failure, Fallible, LsResult};
 use crate::handles::{ask, call};
 use crate::memory::{array, fill, read_sized, write_sized};

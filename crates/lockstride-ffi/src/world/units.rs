@@ -1,9 +1,9 @@
 //! Adding and removing units, and reading and changing their properties, many at a time.
 
 use lockstride::Fx;
-use lockstride::world::{Activity, Layers, Team, UnitId, UnitSpec, World};
+use lockstride::world::{Activity, Layers, UnitId, UnitSpec, World};
 
-use super::Crowd;
+use super::crowd::{Crowd, to_team};
 use crate::error::{Failure, Fallible, LS_ERROR_FULL, LsResult};
 use crate::handles::call;
 use crate::memory::{array, outputs, read_sized};
@@ -260,12 +260,6 @@ pub(super) unsafe fn read_units<'a>(
     count: usize,
 ) -> Fallible<impl Iterator<Item = UnitId> + 'a> {
     Ok(array("the units", units, count)?.iter().copied().map(to_unit))
-}
-
-pub(super) fn to_team(number: impl Into<i64>) -> Fallible<Team> {
-    let number = number.into();
-    let team = u8::try_from(number).ok().filter(|&it| it < Team::COUNT).map(Team::new);
-    team.ok_or_else(|| Failure::argument(format!("the team is {number}, and must be from 0 to 63")))
 }
 
 pub(super) fn to_layers(bits: LsLayers) -> Fallible<Layers> {

@@ -2,7 +2,8 @@
 
 use lockstride::world::Visibility;
 
-use super::{Crowd, decode, encode, to_team};
+use super::codec::{decode, encode};
+use super::crowd::{Crowd, to_team};
 use crate::error::LsResult;
 use crate::handles::{Kind, ask, call, create, with};
 use crate::memory::{array, fill, output, outputs};

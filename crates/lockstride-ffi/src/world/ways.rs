@@ -2,7 +2,8 @@
 
 use lockstride::Fx;
 
-use super::{Crowd, by_rows};
+use super::by_rows;
+use super::crowd::Crowd;
 use crate::error::LsResult;
 use crate::handles::{ask, call};
 use crate::memory::{fill, write_sized};
