@@ -81,6 +81,7 @@ fn watch(mut session: Session<Tally>, target: u8) {
 fn run(session: &mut Session<Tally>, frames: std::ops::Range<u32>) {
     for frame in frames {
         plain(session.update(Duration::from_millis(100) * frame));
+        session.check_invariants().unwrap();
         std::hint::black_box((session.status(), session.seats(), session.stats()));
     }
 }

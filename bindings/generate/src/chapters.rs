@@ -22,6 +22,7 @@ const CHAPTERS: &[&str] = &[
     "options/mod",
     "options/open",
     "session/requests",
+    "session/frame",
     "session/info",
     "session/notices",
     "session/stats",

@@ -985,7 +985,7 @@ typedef uint32_t LsOpen;
 LsResult ls_session_open(LsOptions options, LsOpen how, const char *target, LsSession *session);
 
 // =================================================================================================
-// A frame: what a session asks of its game, and the game's answers.
+// What a session asks of its game.
 // =================================================================================================
 
 /// What a session needs its game to do: one of `LS_REQUEST_*`. A kind that a game doesn't know is
@@ -1088,6 +1088,10 @@ typedef struct LsRequest {
   LsBool is_drawn;
 } LsRequest;
 
+// =================================================================================================
+// A frame: taking a session's requests, and answering them.
+// =================================================================================================
+
 /// Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
 /// back. Catching up takes about 30 ms of a frame, or one tick if that is longer. Where the game's
 /// own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
@@ -1098,9 +1102,9 @@ LsResult ls_session_begin_frame(LsSession session, uint64_t now_us);
 /// The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
 /// returns why, in this frame and in every later one. The game's last state is still there to draw
 /// and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
-//
-// Make and load a match's worlds within its requests, on the thread that took them. They then
-// follow the rules revision of the match, which in a replay is that of its file.
+///
+/// Make and load a match's worlds within its requests, on the thread that took them. They then
+/// follow the rules revision of the match, which in a replay is that of its file.
 LsResult ls_session_next_request(LsSession session, struct LsRequest *request);
 
 /// Answers `LS_REQUEST_SAVE`: appends to the snapshot. Call it as often as suits the state.

@@ -1,9 +1,9 @@
 //! The container: a signature and a version, then records in compressed, checksummed chunks.
 
-use lockstride_proto::MAX_BLOB_BYTES;
 use lockstride_state::snapshot;
 
-use crate::FileError;
+use crate::error::FileError;
+use crate::limits::MAX_RECORD_BYTES;
 
 /// The version of the format that this program writes.
 pub const FORMAT_VERSION: u32 = 1;
@@ -55,7 +55,7 @@ impl Kind {
         let limit = match self {
             Self::Header | Self::Start | Self::Keyframe => 64 * 1024,
             Self::Messages | Self::Desync => CHUNK_BYTES as u64,
-            Self::End | Self::Setup | Self::Snapshot | Self::Ticks => MAX_BLOB_BYTES,
+            Self::End | Self::Setup | Self::Snapshot | Self::Ticks => MAX_RECORD_BYTES,
         };
         let what = self.name();
         if bytes as u64 <= limit { Ok(()) } else { Err(FileError::TooLarge { what, limit }) }
@@ -175,7 +175,9 @@ impl<'a> Scanner<'a> {
     }
 
     pub(crate) fn next_record(&mut self) -> Result<Place, FileError> {
-        let (start, mut kind, mut length) = (self.at, None, 0);
+        let start = self.at;
+        let mut first_kind = None;
+        let mut length = 0;
         loop {
             let at = self.at;
             let chunk = Chunk::take(self.bytes, &mut self.at)?;
@@ -183,8 +185,10 @@ impl<'a> Scanner<'a> {
             if chunk.checksum != self.checksum.to_le_bytes() {
                 return Err(FileError::damaged(at, "a chunk doesn't match its checksum"));
             }
-            let kind = Kind::of(chunk.kind).filter(|found| kind.get_or_insert(*found) == found);
-            let kind = kind.ok_or_else(|| FileError::damaged(at, "a chunk is of no known kind"))?;
+            let kind = match Kind::of(chunk.kind) {
+                Some(kind) if *first_kind.get_or_insert(kind) == kind => kind,
+                _ => return Err(FileError::damaged(at, "a chunk is of no known kind")),
+            };
             length += chunk.length;
             kind.check_size(length)?;
             if !chunk.goes_on {
@@ -194,10 +198,10 @@ impl<'a> Scanner<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<(), FileError> {
-        match self.at == self.bytes.len() {
-            true => Ok(()),
-            false => Err(FileError::damaged(self.at, "bytes follow its end")),
+        if self.at != self.bytes.len() {
+            return Err(FileError::damaged(self.at, "bytes follow its end"));
         }
+        Ok(())
     }
 }
 

@@ -1,25 +1,33 @@
 //! A file in the making: records that are yet to be packed.
 
-use lockstride_proto::{Message, TickInput};
 use serde::Serialize;
 use serde_bytes::Bytes;
 
 use crate::container::{Kind, Packer};
-use crate::ticks::{append, append_tick};
-use crate::{FileError, Findings, Header, Keyframe, StartRecord};
+use crate::error::FileError;
+use crate::findings::Findings;
+use crate::limits::MAX_MESSAGES;
+use crate::records::{Header, Keyframe, MessageRecord, StartRecord};
+use crate::ticks::{TickRecord, append};
 
-/// A file keeps this many messages, and drops later ones.
-pub(crate) const MAX_MESSAGES: usize = 50_000;
 /// A run of ticks or messages ends once it holds this much.
 const RUN_BYTES: usize = 512 * 1024;
 
 /// A file in the making. After the header comes a start or a keyframe, and last the end.
 pub struct Draft {
     records: Vec<(Kind, Vec<u8>)>,
-    /// The open run of ticks: its first, how many, and their bytes.
-    ticks: (u64, u32, Vec<u8>),
-    messages: (u32, Vec<u8>),
-    message_count: usize,
+    /// The number of the first of the open run's ticks.
+    first_tick: u64,
+    ticks: Run,
+    messages: Run,
+    message_total: usize,
+}
+
+/// Items that will become one record.
+#[derive(Default)]
+struct Run {
+    count: u32,
+    bytes: Vec<u8>,
 }
 
 impl Draft {
@@ -27,9 +35,10 @@ impl Draft {
     pub fn new(header: &Header, setup: &[u8]) -> Self {
         let mut draft = Self {
             records: Vec::new(),
-            ticks: Default::default(),
-            messages: Default::default(),
-            message_count: 0,
+            first_tick: 0,
+            ticks: Run::default(),
+            messages: Run::default(),
+            message_total: 0,
         };
         draft.add(Kind::Header, header);
         draft.records.push((Kind::Setup, setup.to_vec()));
@@ -47,32 +56,32 @@ impl Draft {
         self.records.push((Kind::Snapshot, snapshot.to_vec()));
     }
 
-    /// Adds the tick after the last tick or state, with the hash after it if there is one.
-    pub fn tick(&mut self, input: &TickInput, hash: Option<u64>) {
-        let (first, count, bytes) = &mut self.ticks;
-        if *count == 0 {
-            *first = input.tick;
+    /// Adds the tick after the last tick or state.
+    pub fn tick(&mut self, tick: &TickRecord) {
+        if self.ticks.count == 0 {
+            self.first_tick = tick.tick;
         }
-        *count += 1;
-        append_tick(input, hash, bytes);
-        if bytes.len() >= RUN_BYTES {
+        self.ticks.count += 1;
+        tick.write(&mut self.ticks.bytes);
+        if self.ticks.bytes.len() >= RUN_BYTES {
             self.end_runs();
         }
     }
 
     /// How many ticks the open run has.
     pub fn open_ticks(&self) -> u32 {
-        self.ticks.1
+        self.ticks.count
     }
 
-    /// Adds a message that came when so many ticks had run.
-    pub fn message(&mut self, tick: u64, message: &Message) {
-        if self.message_count < MAX_MESSAGES {
-            self.message_count += 1;
-            self.messages.0 += 1;
-            append(&(tick, message), &mut self.messages.1);
+    /// Adds a message, unless the file has as many as it may.
+    pub fn message(&mut self, message: &MessageRecord) {
+        if self.message_total == MAX_MESSAGES {
+            return;
         }
-        if self.messages.1.len() >= RUN_BYTES {
+        self.message_total += 1;
+        self.messages.count += 1;
+        append(message, &mut self.messages.bytes);
+        if self.messages.bytes.len() >= RUN_BYTES {
             self.end_runs();
         }
     }
@@ -80,8 +89,9 @@ impl Draft {
     /// Adds what was found out about a desync, with the kept and the repaired state if it has them.
     pub fn desync(&mut self, findings: &Findings, states: Option<[&[u8]; 2]>) {
         self.add(Kind::Desync, findings);
-        self.records
-            .extend(states.into_iter().flatten().map(|state| (Kind::Snapshot, state.to_vec())));
+        for state in states.into_iter().flatten() {
+            self.records.push((Kind::Snapshot, state.to_vec()));
+        }
     }
 
     /// Closes the file, with how the match ended if it did.
@@ -117,11 +127,13 @@ impl Draft {
     }
 
     fn end_runs(&mut self) {
-        if let (first, count @ 1.., items) = std::mem::take(&mut self.ticks) {
-            self.add_run(Kind::Ticks, &(first, count), &items);
+        let ticks = std::mem::take(&mut self.ticks);
+        if ticks.count > 0 {
+            self.add_run(Kind::Ticks, &(self.first_tick, ticks.count), &ticks.bytes);
         }
-        if let (count @ 1.., items) = std::mem::take(&mut self.messages) {
-            self.add_run(Kind::Messages, &count, &items);
+        let messages = std::mem::take(&mut self.messages);
+        if messages.count > 0 {
+            self.add_run(Kind::Messages, &messages.count, &messages.bytes);
         }
     }
 }

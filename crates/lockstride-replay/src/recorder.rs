@@ -9,10 +9,11 @@ use std::thread::JoinHandle;
 use sync_wrapper::SyncWrapper;
 
 use crate::container::{Kind, Packer};
+use crate::limits::MAX_RECORD_BYTES;
 use crate::{Draft, FileError, MAX_FILE_BYTES};
 
 /// A setup and a snapshot at their limits may wait for the disk, and no more.
-const MAX_WAITING_BYTES: u64 = 2 * lockstride_proto::MAX_BLOB_BYTES + 1024 * 1024;
+const MAX_WAITING_BYTES: u64 = 2 * MAX_RECORD_BYTES + 1024 * 1024;
 
 type Records = Vec<(Kind, Vec<u8>)>;
 

@@ -1,14 +1,17 @@
-//! The small records. The order of their fields and variants is the stored format.
+//! The records of a match. The order of their fields and variants is the stored format.
+//!
+//! They belong to the file alone, so the protocol's types can change and these don't. A seat is its
+//! number, and a set of seats has bit N for seat N.
 
 use std::fmt;
 
-use lockstride_proto::{
-    Identity, InvalidValue, MAX_SEATS, MAX_TICK_RATE, MatchStart, SeatInfo, check_text, ensure,
-};
 use serde::{Deserialize, Serialize};
 
-/// No match comes near this many ticks, and sums below it can't overflow.
-pub(crate) const MAX_TICKS: u64 = 1 << 48;
+use crate::limits::{
+    Checked, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SEATS, MAX_SETTINGS_BYTES, MAX_TICKS,
+    check_rate, check_size, check_text,
+};
+
 const MAX_MACHINE_BYTES: usize = 256;
 
 /// What a file was written as. Any of them can be played.
@@ -37,7 +40,7 @@ impl fmt::Display for FileKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Header {
     /// The game that wrote it.
-    pub identity: Identity,
+    pub identity: IdentityRecord,
     /// What it was written as.
     pub kind: FileKind,
     /// The match's own tick rate, whatever a slow machine made of it.
@@ -46,6 +49,17 @@ pub struct Header {
     pub snapshot_interval: u32,
     /// Where it was written.
     pub machine: Machine,
+}
+
+/// The rules that a file's states follow.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct IdentityRecord {
+    /// The game's name.
+    pub game: String,
+    /// The game's own version.
+    pub version: u32,
+    /// The revision of the engine's rules.
+    pub rules_revision: u32,
 }
 
 /// What ran a simulation. It is reported, and never compared.
@@ -57,11 +71,40 @@ pub struct Machine {
     pub build: String,
 }
 
-/// What a first state is made from.
+/// One seat.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SeatRecord {
+    /// Who plays it.
+    pub status: StatusRecord,
+    /// Its player's name.
+    pub name: String,
+    /// The game's settings for it; empty for the game's default.
+    #[serde(with = "serde_bytes")]
+    pub settings: Vec<u8>,
+}
+
+/// Who plays a seat.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[allow(missing_docs, reason = "they are those of `SeatStatus`")]
+pub enum StatusRecord {
+    #[default]
+    Open,
+    Playing,
+    Resigned,
+    Left,
+    Dropped,
+    Kicked,
+}
+
+/// What a first state is made from, beside the setup.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct StartRecord {
-    /// The seed, the tick rate and the seats.
-    pub start: MatchStart,
+    /// The seed of the match's randomness.
+    pub seed: u64,
+    /// Ticks a second.
+    pub tick_rate: u32,
+    /// Every seat.
+    pub seats: Vec<SeatRecord>,
     /// The first state's hash; none in a report of first states that differ.
     pub hash: Option<u64>,
 }
@@ -74,7 +117,7 @@ pub struct Keyframe {
     /// The chained hash up to it.
     pub hash: u64,
     /// Every seat as it stood.
-    pub seats: Vec<SeatInfo>,
+    pub seats: Vec<SeatRecord>,
     /// How the writer came by it.
     pub arrival: Arrival,
 }
@@ -91,47 +134,88 @@ pub enum Arrival {
     },
 }
 
-/// What reading checks of a record beyond its layout.
-pub(crate) trait Checked {
-    fn check(&self) -> Result<(), InvalidValue>;
+/// A message between peers, outside the simulation.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MessageRecord {
+    /// How many ticks had run when it came.
+    pub tick: u64,
+    /// The sender's seat; none for a spectator.
+    pub from: Option<u8>,
+    /// The seats that it was for; none if it was for everyone.
+    pub to: Option<u64>,
+    /// What it said.
+    pub body: MessageBody,
+}
+
+/// What a message said.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum MessageBody {
+    /// A line of chat.
+    Chat(String),
+    /// Bytes of the game's own.
+    Data(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
 impl Checked for Header {
-    fn check(&self) -> Result<(), InvalidValue> {
+    fn check(&self) -> Result<(), String> {
         self.identity.check()?;
         check_rate(self.tick_rate)?;
-        ensure(self.snapshot_interval > 0, || "the snapshot interval is 0".into())?;
+        if self.snapshot_interval == 0 {
+            return Err("the snapshot interval is 0".into());
+        }
         self.machine.check()
+    }
+}
+
+impl Checked for IdentityRecord {
+    fn check(&self) -> Result<(), String> {
+        check_text("the game's name", &self.game, MAX_NAME_BYTES)
     }
 }
 
 impl Machine {
     /// Refuses a text that is too long or has control characters.
-    pub fn check(&self) -> Result<(), InvalidValue> {
+    pub fn check(&self) -> Result<(), String> {
         check_text("the platform", &self.platform, MAX_MACHINE_BYTES)?;
         check_text("the build", &self.build, MAX_MACHINE_BYTES)
     }
 }
 
-impl Checked for StartRecord {
-    fn check(&self) -> Result<(), InvalidValue> {
-        check_rate(self.start.rate).and(check_seats(&self.start.seats))
+impl Checked for SeatRecord {
+    fn check(&self) -> Result<(), String> {
+        check_text("the player's name", &self.name, MAX_NAME_BYTES)?;
+        check_size("the seat's settings", &self.settings, MAX_SETTINGS_BYTES)
     }
 }
 
-impl Checked for Keyframe {
-    fn check(&self) -> Result<(), InvalidValue> {
-        ensure(self.tick < MAX_TICKS, || format!("it is of tick {}", self.tick))?;
+impl Checked for StartRecord {
+    fn check(&self) -> Result<(), String> {
+        check_rate(self.tick_rate)?;
         check_seats(&self.seats)
     }
 }
 
-pub(crate) fn check_rate(rate: u32) -> Result<(), InvalidValue> {
-    ensure((1..=MAX_TICK_RATE).contains(&rate), || format!("the tick rate is {rate}"))
+impl Checked for Keyframe {
+    fn check(&self) -> Result<(), String> {
+        if self.tick >= MAX_TICKS {
+            return Err(format!("it is of tick {}", self.tick));
+        }
+        check_seats(&self.seats)
+    }
 }
 
-fn check_seats(seats: &[SeatInfo]) -> Result<(), InvalidValue> {
-    let count = seats.len();
-    ensure((1..=MAX_SEATS.into()).contains(&count), || format!("it has {count} seats"))?;
-    seats.iter().try_for_each(SeatInfo::check)
+impl Checked for MessageRecord {
+    fn check(&self) -> Result<(), String> {
+        match &self.body {
+            MessageBody::Chat(text) => check_text("the chat line", text, MAX_MESSAGE_BYTES),
+            MessageBody::Data(bytes) => check_size("the message", bytes, MAX_MESSAGE_BYTES),
+        }
+    }
+}
+
+fn check_seats(seats: &[SeatRecord]) -> Result<(), String> {
+    if !(1..=MAX_SEATS).contains(&seats.len()) {
+        return Err(format!("it has {} seats", seats.len()));
+    }
+    seats.iter().try_for_each(SeatRecord::check)
 }

@@ -1,16 +1,12 @@
 //! The format, record by record.
 
-use lockstride_proto::{
-    Audience, Identity, MatchStart, Message, Payload, Seat, SeatInfo, SeatSet, TickInput, Verdict,
-};
-
 use super::*;
 use crate::container::{Kind, Packer};
 
 const GOLDEN: &[u8] = include_bytes!("../golden/format-1.lockstride");
 
-fn seats() -> Vec<SeatInfo> {
-    vec![SeatInfo { name: "Red".into(), settings: vec![3], ..SeatInfo::default() }]
+fn seats() -> Vec<SeatRecord> {
+    vec![SeatRecord { name: "Red".into(), settings: vec![3], ..SeatRecord::default() }]
 }
 
 fn machine() -> Machine {
@@ -18,7 +14,7 @@ fn machine() -> Machine {
 }
 
 fn header() -> Header {
-    let identity = Identity { game: "duel".into(), version: 3, rules_revision: 1 };
+    let identity = IdentityRecord { game: "duel".into(), version: 3, rules_revision: 1 };
     Header {
         identity,
         kind: FileKind::Report,
@@ -29,13 +25,16 @@ fn header() -> Header {
 }
 
 fn start() -> StartRecord {
-    StartRecord { start: MatchStart { seed: 9, rate: 20, seats: seats() }, hash: Some(5) }
+    StartRecord { seed: 9, tick_rate: 20, seats: seats(), hash: Some(5) }
 }
 
-fn input(tick: u64) -> TickInput {
-    let seats =
-        seats().into_iter().map(|info| (Seat::new(0), info)).filter(|_| tick == 1).collect();
-    TickInput { tick, rate: 20, seats, commands: vec![(Seat::new(0), vec![tick as u8; 3])] }
+fn tick(tick: u64, hash: Option<u64>) -> TickRecord {
+    let seats = seats().into_iter().map(|seat| (0, seat)).filter(|_| tick == 1).collect();
+    TickRecord { tick, tick_rate: 20, seats, commands: vec![(0, vec![tick as u8; 3])], hash }
+}
+
+fn chat() -> MessageRecord {
+    MessageRecord { tick: 3, from: None, to: None, body: MessageBody::Chat("gg".into()) }
 }
 
 fn keyframe(tick: u64, arrival: Arrival) -> Keyframe {
@@ -43,15 +42,13 @@ fn keyframe(tick: u64, arrival: Arrival) -> Keyframe {
 }
 
 fn findings() -> Findings {
-    let side = |seats: &[u8]| {
-        DesyncSide::new(seats.iter().map(|&n| Seat::new(n)).collect::<SeatSet>(), machine())
-    };
+    let side = |seats| SideRecord { seats, machine: machine() };
     Findings {
-        verdict: Verdict::Repeated,
+        verdict: VerdictRecord::Repeated,
         last_equal: Some(10),
         first_different: 11,
         compared: Some(11),
-        sides: [side(&[0, 2]), side(&[1])],
+        sides: [side(0b101), side(0b010)],
         differences: vec![FieldDifference::new("units.x[317]", "12.5", "12.25")],
         has_more: false,
     }
@@ -61,12 +58,12 @@ fn findings() -> Findings {
 fn sample() -> Vec<u8> {
     let mut draft = Draft::new(&header(), b"setup");
     draft.start(&start());
-    (0..2).for_each(|tick| draft.tick(&input(tick), Some(tick)));
+    (0..2).for_each(|number| draft.tick(&tick(number, Some(number))));
     draft.keyframe(&keyframe(2, Arrival::Played), b"played");
-    (2..6).for_each(|tick| draft.tick(&input(tick), None));
-    draft.message(3, &Message::new(None, Audience::Everyone, Payload::Chat("gg".into())).unwrap());
+    (2..6).for_each(|number| draft.tick(&tick(number, None)));
+    draft.message(&chat());
     draft.keyframe(&keyframe(10, Arrival::Loaded { sound_until: Some(4) }), b"loaded");
-    draft.tick(&input(10), None);
+    draft.tick(&tick(10, None));
     draft.desync(&findings(), Some([b"kept", b"repaired"]));
     draft.end(Some(b"won"));
     draft.into_bytes().unwrap()
@@ -74,22 +71,18 @@ fn sample() -> Vec<u8> {
 
 #[test]
 fn a_file_of_format_1_reads_whole() {
-    let replay = Replay::from_bytes(GOLDEN).unwrap();
-    let (file, segments) = (replay.file(), replay.file().segments());
-    assert_eq!((replay.header(), &file.setup().unwrap()[..]), (&header(), &b"setup"[..]));
+    let file = MatchFile::open(GOLDEN.into()).unwrap();
+    let segments = file.segments();
+    assert_eq!((file.header(), &file.setup().unwrap()[..]), (Some(&header()), &b"setup"[..]));
     assert_eq!(segments.iter().map(Segment::span).collect::<Vec<_>>(), [(0, 4), (10, 11)]);
-    assert_eq!(file.start(segments[0].origin_before(1).1).unwrap(), Some(start()));
-    let played = file.keyframe(segments[0].origin_before(3).1).unwrap();
+    assert_eq!(file.start(segments[0].entry_before(1)).unwrap(), Some(start()));
+    let played = file.keyframe(segments[0].entry_before(3)).unwrap();
     assert_eq!(played, (keyframe(2, Arrival::Played), b"played".to_vec()));
     let mut ticks = file.ticks_from(&segments[0], 1).unwrap().unwrap();
-    assert_eq!(ticks.next_tick().unwrap(), (input(1), Some(1)));
+    assert_eq!(ticks.next_tick().unwrap(), tick(1, Some(1)));
     assert!(file.ticks_from(&segments[0], 4).unwrap().is_none());
-    assert!(replay.chat().map(|line| (line.tick, line.text)).eq([(3, "gg")]));
-    assert_eq!(replay.desync().unwrap().findings(), &findings());
-    assert_eq!(
-        replay.desync().unwrap().to_string(),
-        "tick 10  units.x[317]  12.5 (peers 0, 2)  12.25 (peer 1)"
-    );
+    assert_eq!(file.messages(), [chat()]);
+    assert_eq!(file.findings(), Some(&findings()));
     assert_eq!(file.desync_state(Side::Repaired).unwrap().unwrap(), b"repaired");
     assert_eq!(file.outcome(), Some(&b"won"[..]));
 }
@@ -112,14 +105,14 @@ fn a_record_of_several_chunks_reads_back_and_is_compressed() {
     draft.start(&start());
     let bytes = draft.into_bytes().unwrap();
     assert!(bytes.len() < 50_000);
-    assert_eq!(Replay::from_bytes(bytes).unwrap().file().setup().unwrap(), setup);
+    assert_eq!(MatchFile::open(bytes).unwrap().setup().unwrap(), setup);
 }
 
 #[test]
 fn a_newer_format_is_refused_by_name() {
     let mut bytes = sample();
     bytes[12] = 9;
-    let error = Replay::from_bytes(bytes).unwrap_err().to_string();
+    let error = MatchFile::open(bytes).err().unwrap().to_string();
     assert_eq!(error, "the file has format 9, and this program reads formats up to 1");
 }
 
@@ -129,7 +122,7 @@ fn records_that_are_whole_but_make_no_sense_are_damage() {
         let mut draft = Draft::new(&header(), b"");
         add(&mut draft);
         draft.end(None);
-        Replay::from_bytes(draft.into_bytes().unwrap()).unwrap_err().to_string()
+        MatchFile::open(draft.into_bytes().unwrap()).err().unwrap().to_string()
     };
     let after_start = |add: &dyn Fn(&mut Draft)| {
         damage(&|draft| {
@@ -139,7 +132,7 @@ fn records_that_are_whole_but_make_no_sense_are_damage() {
     };
     assert!(damage(&|_| {}).ends_with("the end is malformed: it is out of place"));
     assert!(
-        after_start(&|draft| draft.tick(&input(1), None))
+        after_start(&|draft| draft.tick(&tick(1, None)))
             .ends_with("it doesn't follow the tick before")
     );
     assert!(

@@ -1,23 +1,41 @@
 //! A run of ticks: the number of the first, how many there are, and each one's input and hash.
 
-use lockstride_proto::{InvalidValue, MAX_SEATS, QUEUED_COMMANDS, SeatInfo, TickInput, ensure};
-use serde::{Deserialize, Serialize};
-use serde_bytes::Bytes;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_bytes::{ByteBuf, Bytes};
 
-use crate::FileError;
 use crate::container::Place;
-use crate::records::check_rate;
+use crate::error::FileError;
+use crate::limits::{Checked, MAX_COMMANDS, MAX_SEATS, check_rate};
+use crate::records::SeatRecord;
 
-const MAX_COMMANDS: usize = MAX_SEATS as usize * QUEUED_COMMANDS;
+/// One tick. A seat is its number.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TickRecord {
+    /// Its number. A run stores only that of its first tick.
+    pub tick: u64,
+    /// Ticks a second from this tick on.
+    pub tick_rate: u32,
+    /// The seats whose status changes with it.
+    pub seats: Vec<(u8, SeatRecord)>,
+    /// The commands, in the order in which they run.
+    pub commands: Vec<(u8, Vec<u8>)>,
+    /// The hash after it, if that state was hashed.
+    pub hash: Option<u64>,
+}
+
+impl TickRecord {
+    pub(crate) fn write(&self, bytes: &mut Vec<u8>) {
+        append(&(self.tick_rate, &self.seats, self.commands.len()), bytes);
+        for (seat, command) in &self.commands {
+            append(&(seat, Bytes::new(command)), bytes);
+        }
+        append(&self.hash.map(u64::to_le_bytes), bytes);
+    }
+}
 
 pub(crate) fn append(value: &impl Serialize, bytes: &mut Vec<u8>) {
     lockstride_state::snapshot::write(value, bytes).expect("records are plain data");
-}
-
-pub(crate) fn append_tick(input: &TickInput, hash: Option<u64>, bytes: &mut Vec<u8>) {
-    append(&(input.rate, &input.seats, input.commands.len()), bytes);
-    input.commands.iter().for_each(|(seat, command)| append(&(seat, Bytes::new(command)), bytes));
-    append(&hash.map(u64::to_le_bytes), bytes);
 }
 
 /// Reads a run of ticks one by one, so that its lists never take much more memory than its bytes.
@@ -33,7 +51,8 @@ impl TickReader {
     pub(crate) fn new(place: Place, content: Vec<u8>) -> Result<Self, FileError> {
         let mut reader = Self { place, content, at: 0, next: 0, end: 0 };
         let (first, count): (u64, u32) = reader.take().map_err(|error| place.damaged(error))?;
-        (reader.next, reader.end) = (first, first.saturating_add(count.into()));
+        reader.next = first;
+        reader.end = first.saturating_add(count.into());
         Ok(reader)
     }
 
@@ -42,35 +61,40 @@ impl TickReader {
         self.next..self.end
     }
 
-    /// The next tick's input, and the hash after it if there was one.
-    pub fn next_tick(&mut self) -> Result<(TickInput, Option<u64>), FileError> {
+    /// The next tick.
+    pub fn next_tick(&mut self) -> Result<TickRecord, FileError> {
         self.read_tick().map_err(|error| self.place.damaged(error))
     }
 
-    fn read_tick(&mut self) -> Result<(TickInput, Option<u64>), InvalidValue> {
-        let mut input = TickInput { tick: self.next, rate: self.take()?, ..TickInput::default() };
-        check_rate(input.rate)?;
-        for _ in 0..self.take_count("seats", MAX_SEATS.into())? {
-            let (seat, info): (_, SeatInfo) = self.take()?;
-            info.check()?;
-            input.seats.push((seat, info));
+    fn read_tick(&mut self) -> Result<TickRecord, String> {
+        let mut record =
+            TickRecord { tick: self.next, tick_rate: self.take()?, ..TickRecord::default() };
+        check_rate(record.tick_rate)?;
+        for _ in 0..self.take_count("seats", MAX_SEATS)? {
+            let (number, seat): (u8, SeatRecord) = self.take()?;
+            seat.check()?;
+            record.seats.push((number, seat));
         }
         for _ in 0..self.take_count("commands", MAX_COMMANDS)? {
-            let (seat, command): (_, serde_bytes::ByteBuf) = self.take()?;
-            input.commands.push((seat, command.into_vec()));
+            let (seat, command): (u8, ByteBuf) = self.take()?;
+            record.commands.push((seat, command.into_vec()));
         }
+        record.hash = self.take::<Option<[u8; 8]>>()?.map(u64::from_le_bytes);
         self.next += 1;
-        Ok((input, self.take::<Option<[u8; 8]>>()?.map(u64::from_le_bytes)))
+        Ok(record)
     }
 
-    fn take_count(&mut self, what: &str, most: usize) -> Result<usize, InvalidValue> {
+    fn take_count(&mut self, what: &str, most: usize) -> Result<usize, String> {
         let count = self.take()?;
-        ensure(count <= most, || format!("a tick has {count} {what}")).map(|()| count)
+        if count > most {
+            return Err(format!("a tick has {count} {what}"));
+        }
+        Ok(count)
     }
 
-    fn take<T: for<'a> Deserialize<'a>>(&mut self) -> Result<T, InvalidValue> {
+    fn take<T: DeserializeOwned>(&mut self) -> Result<T, String> {
         let (value, rest) = postcard::take_from_bytes(&self.content[self.at..])
-            .map_err(|error| InvalidValue::new(error.to_string()))?;
+            .map_err(|error| error.to_string())?;
         self.at = self.content.len() - rest.len();
         Ok(value)
     }

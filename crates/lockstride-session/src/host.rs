@@ -1,12 +1,35 @@
-//! A relay inside a game's own process.
+//! How a session reaches its relay, and a relay inside a game's own process.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use lockstride_proto::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, Relay, Transport, TransportError,
-    TransportEvent,
+    TransportEvent, Violation,
 };
+
+/// How a session reaches its relay.
+pub enum Carrier {
+    /// The relay is elsewhere.
+    Remote(Box<dyn Transport>),
+    /// The relay is in this process.
+    Hosted(Box<dyn Host>),
+}
+
+impl Carrier {
+    pub(crate) fn transport(&mut self) -> &mut dyn Transport {
+        match self {
+            Self::Remote(transport) => transport.as_mut(),
+            Self::Hosted(host) => host.as_mut(),
+        }
+    }
+
+    pub(crate) fn serve(&mut self, now: Duration) {
+        if let Self::Hosted(host) = self {
+            host.serve(now);
+        }
+    }
+}
 
 /// A relay in this process, which is also its own peer's transport to it.
 pub trait Host: Transport {
@@ -15,6 +38,11 @@ pub trait Host: Transport {
 
     /// Tells the guests that it is going for good.
     fn quit(&mut self, now: Duration);
+
+    /// Checks the relay's invariants, unless it has a thread of its own.
+    fn check_invariants(&mut self) -> Result<(), Violation> {
+        Ok(())
+    }
 }
 
 /// A relay on a game's own [`Listener`]. It needs no thread: it works in the session's frames.
@@ -55,6 +83,10 @@ impl Host for ListenerHost {
     fn quit(&mut self, now: Duration) {
         self.relay.quit(now);
         self.serve(now);
+    }
+
+    fn check_invariants(&mut self) -> Result<(), Violation> {
+        self.relay.check_invariants()
     }
 }
 

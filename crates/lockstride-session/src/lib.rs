@@ -1,41 +1,50 @@
 //! A match over opaque bytes: pacing, snapshots and hashes, rejoining, desyncs, recording and playback.
 //!
 //! [`Match`] knows none of a game's types. It hands out [`Request`]s, which an adapter for one
-//! language carries out.
+//! language carries out. `docs/architecture.md` draws its state machines.
+//!
+//! | module | job |
+//! | --- | --- |
+//! | `run` | the frame: which request comes next |
+//! | `source` | which ticks run, and when: alone, from a relay or from a file |
+//! | `timeline` | one state of the game, with its tick and hash |
+//! | `ring` | the latest snapshots and inputs |
+//! | `desync` | rerunning ticks to break a tied vote, and finding what differs |
+//! | `files` | recordings, saves and reports |
 //!
 //! This crate is internal: only what `lockstride` re-exports of it is public.
 
 mod context;
 mod desync;
 mod error;
+mod files;
 mod host;
-mod jitter;
 mod notice;
-mod online;
+mod options;
 mod origin;
-mod playback;
-mod playout;
-mod recording;
+mod request;
 mod ring;
 mod run;
-mod saved;
-mod solo;
+mod snapshot;
 mod source;
 mod stats;
 mod status;
 mod stopwatch;
+mod timeline;
 mod words;
 
 pub use context::Context;
-pub use desync::default_report_folder;
 pub use error::SessionError;
-pub use host::{Host, ListenerHost};
+pub use files::{
+    ChatLine, Desync, DesyncSide, Replay, Saved, check_game, default_report_folder, other_version,
+};
+pub use host::{Carrier, Host, ListenerHost};
 pub use notice::Notice;
-pub use online::Carrier;
+pub use options::{MatchOptions, RecordTo};
 pub use origin::Origin;
-pub use run::{Match, MatchOptions, RecordTo, Request, Step};
-pub use saved::{Saved, check_game, other_version};
-pub use source::{Seek, Source};
+pub use request::{Request, StateId, Step};
+pub use run::Match;
+pub use source::Seek;
 pub use stats::{PeerStats, SeatView, Stats};
 pub use status::Status;
 pub use stopwatch::{Stopwatch, SystemStopwatch};

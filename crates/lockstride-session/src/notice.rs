@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use lockstride_proto::{Audience, CommandId, Message, Payload, Seat, SeatSet, SeatStatus};
-use lockstride_replay::Replay;
+use lockstride_replay::{MessageBody, MessageRecord};
+
+use crate::files::{Replay, convert};
 
 /// Something that has happened outside the simulation. Each is delivered once, and prints in words
 /// for a player.
@@ -94,16 +96,27 @@ impl Notice {
         }
     }
 
-    pub(crate) fn to_message(&self) -> Option<Message> {
-        match self {
-            Self::Chat { from, to, text } => {
-                Message::new(*from, *to, Payload::Chat(text.clone())).ok()
-            }
-            Self::Message { from, to, bytes } => {
-                Message::new(*from, *to, Payload::Data(bytes.clone())).ok()
-            }
-            _ => None,
+    pub(crate) fn of_record(record: &MessageRecord) -> Self {
+        let (from, to) = (record.from.map(Seat::new), convert::read_audience(record.to));
+        match record.body.clone() {
+            MessageBody::Chat(text) => Self::Chat { from, to, text },
+            MessageBody::Data(bytes) => Self::Message { from, to, bytes },
         }
+    }
+
+    /// As a file stores it, if it is a message that came when so many ticks had run.
+    pub(crate) fn to_record(&self, tick: u64) -> Option<MessageRecord> {
+        let (from, to, body) = match self {
+            Self::Chat { from, to, text } => (from, to, MessageBody::Chat(text.clone())),
+            Self::Message { from, to, bytes } => (from, to, MessageBody::Data(bytes.clone())),
+            _ => return None,
+        };
+        Some(MessageRecord {
+            tick,
+            from: from.map(Seat::number),
+            to: convert::store_audience(*to),
+            body,
+        })
     }
 
     #[doc(hidden)]

@@ -4,7 +4,9 @@ use lockstride_proto::{Blob, MAX_BLOB_BYTES, Opening, RoomOptions, RoomSpec};
 use lockstride_state::snapshot;
 use serde::{Deserialize, Serialize};
 
-use crate::{Context, SessionError};
+use crate::context::Context;
+use crate::error::SessionError;
+use crate::snapshot::join_state;
 
 /// A match's setup as it is sent to joiners, with where game time starts.
 #[derive(Clone, Debug)]
@@ -16,31 +18,38 @@ pub struct Origin {
 
 /// The blob's content.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Parts<'a> {
+struct Parts<'a> {
     #[serde(with = "serde_bytes")]
-    pub(crate) setup: &'a [u8],
+    setup: &'a [u8],
     #[serde(borrow, with = "serde_bytes")]
-    pub(crate) state: Option<&'a [u8]>,
+    state: Option<&'a [u8]>,
 }
 
-impl<'a> Parts<'a> {
-    pub(crate) fn of(blob: &'a Blob) -> Result<Self, SessionError> {
-        snapshot::read(blob.bytes())
-            .map_err(|error| SessionError::Setup(format!("the setup is damaged: {error}")))
+/// An origin's blob as a peer gets it, once it is known to read. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Setup(Blob);
+
+impl Setup {
+    pub(crate) fn read(blob: Blob) -> Result<Self, SessionError> {
+        match snapshot::read::<Parts<'_>>(blob.bytes()) {
+            Ok(_) => Ok(Self(blob)),
+            Err(error) => Err(SessionError::Setup(format!("the setup is damaged: {error}"))),
+        }
     }
-}
 
-/// A state as it passes between peers: its chained hash, then its snapshot.
-pub(crate) fn join_state(hash: u64, snapshot: &[u8]) -> Vec<u8> {
-    [&hash.to_le_bytes()[..], snapshot].concat()
-}
+    /// The game's own setup.
+    pub(crate) fn game(&self) -> &[u8] {
+        self.parts().setup
+    }
 
-pub(crate) fn split_state(mut state: Vec<u8>) -> Result<(u64, Vec<u8>), SessionError> {
-    let hash =
-        state.first_chunk().ok_or_else(|| SessionError::State("the snapshot is empty".into()))?;
-    let hash = u64::from_le_bytes(*hash);
-    state.drain(..size_of::<u64>());
-    Ok((hash, state))
+    /// The state that the match resumes, if it does.
+    pub(crate) fn saved_state(&self) -> Option<&[u8]> {
+        self.parts().state
+    }
+
+    fn parts(&self) -> Parts<'_> {
+        snapshot::read(self.0.bytes()).expect("it has been read before")
+    }
 }
 
 impl Origin {

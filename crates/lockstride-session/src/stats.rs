@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lockstride_proto::{PlayerReport, Seat, SeatInfo, SeatSet, SeatStatus};
+use lockstride_proto::{PlayerReport, Seat, SeatInfo, SeatStatus};
 
 /// One seat, for a lobby or a list of players.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,21 +29,20 @@ pub struct SeatView<Settings> {
 }
 
 impl SeatView<Vec<u8>> {
-    /// From the seats that are taken, local and ready.
-    pub(crate) fn new(seat: Seat, info: &SeatInfo, sets: [SeatSet; 3]) -> Self {
-        let SeatInfo { status, name, settings } = info.clone();
-        let [is_taken, is_local, is_ready] = sets.map(|set| set.contains(seat));
-        Self {
-            seat,
-            status,
-            name,
-            settings,
-            is_taken,
-            is_local,
-            is_ready,
+    /// One for each of a match's seats, as yet neither taken nor ready.
+    pub(crate) fn list<'a>(seats: impl IntoIterator<Item = &'a SeatInfo>) -> Vec<Self> {
+        let view = |(info, number): (&SeatInfo, u8)| Self {
+            seat: Seat::new(number),
+            status: info.status,
+            name: info.name.clone(),
+            settings: info.settings.clone(),
+            is_taken: false,
+            is_local: false,
+            is_ready: false,
             is_owner: false,
             stats: None,
-        }
+        };
+        seats.into_iter().zip(0..=u8::MAX).map(view).collect()
     }
 }
 

@@ -1,12 +1,15 @@
-//! What a game implements, and what its first state is made from.
+//! What a game implements, and what it is given to start from and for each tick.
 
 use std::fmt;
 
-use lockstride_math::Rng;
-use lockstride_proto::{Seat, SeatInfo, SeatStatus};
+use lockstride_math::{Fx, GameTime, Rng, TickSpan};
+use lockstride_proto::{Seat, SeatStatus};
+use lockstride_session::Context;
 use lockstride_state::snapshot;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+
+use crate::{OldSave, Player, SetupError};
 
 /// A game's rules and its whole state.
 ///
@@ -46,7 +49,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     fn start(start: &Start<Self>) -> Result<Self, SetupError>;
 
     /// Runs one tick.
-    fn step(&mut self, tick: &mut crate::Tick<Self>);
+    fn step(&mut self, tick: &mut Tick<Self>);
 
     /// Finishes a state that was read from a snapshot: gives it back what it shares with the
     /// setup, as with `World::attach`, and refuses one that `step` could not run safely.
@@ -63,7 +66,7 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
 
     /// Makes today's setup and state from a save of an older version that it doesn't
     /// [accept](Game::accepts). With none, the save is refused by name.
-    fn migrate(_old: &crate::OldSave<'_>) -> Result<Option<(Self::Setup, Self)>, SetupError> {
+    fn migrate(_old: &OldSave<'_>) -> Result<Option<(Self::Setup, Self)>, SetupError> {
         Ok(None)
     }
 }
@@ -111,68 +114,98 @@ impl<G: Game> fmt::Debug for Start<'_, G> {
     }
 }
 
-/// A seat as the rules see it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Player<Settings> {
-    /// Which seat.
-    pub seat: Seat,
-    /// Who plays it.
-    pub status: SeatStatus,
-    /// Its player's name. It holds no control characters.
-    pub name: String,
-    /// What its player chose.
-    pub settings: Settings,
+/// The phases that a tick has named, each with a hash of the state after it.
+pub(crate) type Phases = Vec<(&'static str, Option<u64>)>;
+
+/// One tick's input, and its ways out. It is the same on every peer.
+pub struct Tick<'a, G: Game> {
+    pub(crate) setup: &'a G::Setup,
+    pub(crate) commands: &'a [(Seat, G::Command)],
+    pub(crate) seat_changes: &'a [Player<G::SeatSettings>],
+    pub(crate) span: TickSpan,
+    pub(crate) context: &'a mut Context,
+    pub(crate) events: &'a mut Vec<G::Event>,
+    pub(crate) phases: Option<&'a mut Phases>,
+    pub(crate) outcome: Option<G::Outcome>,
 }
 
-impl<Settings: DeserializeOwned + Default> Player<Settings> {
-    pub(crate) fn of(seat: Seat, info: &SeatInfo) -> Self {
-        Self {
-            seat,
-            status: info.status,
-            name: info.name.clone(),
-            settings: read_settings(&info.settings),
+impl<'a, G: Game> Tick<'a, G> {
+    /// The commands to run, each with the seat that sent it. One seat's are in the order sent, and
+    /// the seat that goes first rotates from turn to turn.
+    pub fn commands(&self) -> impl ExactSizeIterator<Item = (Seat, &'a G::Command)> + use<'a, G> {
+        self.commands.iter().map(|(seat, command)| (*seat, command))
+    }
+
+    /// The seats whose player has joined, come back, resigned, left, or been dropped or kicked with
+    /// this tick. Apply them after the commands, which a seat sent before it resigned.
+    pub fn seat_changes(&self) -> &'a [Player<G::SeatSettings>] {
+        self.seat_changes
+    }
+
+    /// Who plays a seat now. To hand a leaver's seat to a bot, play every seat here that isn't
+    /// [`SeatStatus::Playing`].
+    pub fn seat_status(&self, seat: Seat) -> SeatStatus {
+        self.context.seats().get(seat.index()).copied().unwrap_or_default()
+    }
+
+    /// The setup.
+    pub fn setup(&self) -> &'a G::Setup {
+        self.setup
+    }
+
+    /// This tick's number, from 0. The tick rate may change, so measure time by [`Tick::now`].
+    pub fn number(&self) -> u64 {
+        self.context.clock().tick()
+    }
+
+    /// The game time at which this tick begins.
+    pub fn now(&self) -> GameTime {
+        self.span.start()
+    }
+
+    /// The game time that this tick covers, for timers, rates and `World::step`.
+    pub fn span(&self) -> TickSpan {
+        self.span
+    }
+
+    /// This tick's share of an amount per second. The shares of a second add up to it exactly.
+    pub fn per_second(&self, amount: Fx) -> Fx {
+        self.span.per_second(amount)
+    }
+
+    /// Whether a whole multiple of `period` has come in this tick, for a rule that runs every so often.
+    pub fn every(&self, period: GameTime) -> bool {
+        self.span.every(period) > 0
+    }
+
+    /// The match's random numbers.
+    pub fn rng(&mut self) -> &mut Rng {
+        self.context.rng()
+    }
+
+    /// Tells the view of something. Every peer that runs this tick gets it, in
+    /// [`Frame::events`](crate::Frame::events), so an event for one player should name its seat.
+    pub fn emit(&mut self, event: G::Event) {
+        self.events.push(event);
+    }
+
+    /// Names the part of the step that has just run, such as `"movement"`, so that the tools in
+    /// [`testing`](crate::testing) can say in which part two runs differ first. In play it does nothing.
+    pub fn end_phase(&mut self, name: &'static str, state: &G) {
+        if let Some(phases) = &mut self.phases {
+            let bytes = snapshot::to_vec(&(self.context.rng(), state));
+            phases.push((name, bytes.ok().map(|bytes| snapshot::hash(&bytes))));
         }
     }
-}
 
-pub(crate) fn read_settings<Settings: DeserializeOwned + Default>(bytes: &[u8]) -> Settings {
-    snapshot::read(bytes).unwrap_or_default()
-}
-
-/// Why a game can't start from a setup or go on from a snapshot, in words for a player.
-///
-/// Any error converts to it with `?`. For that, it can't be an `Error` itself, but it converts to a boxed one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SetupError(String);
-
-impl SetupError {
-    /// Says what is wrong.
-    pub fn new(reason: impl Into<String>) -> Self {
-        Self(reason.into())
+    /// Ends the match after this tick. If it is called again, the first outcome stands.
+    pub fn finish(&mut self, outcome: G::Outcome) {
+        self.outcome.get_or_insert(outcome);
     }
 }
 
-impl<E: std::error::Error> From<E> for SetupError {
-    fn from(error: E) -> Self {
-        Self(error.to_string())
-    }
-}
-
-impl From<SetupError> for Box<dyn std::error::Error + Send + Sync> {
-    fn from(error: SetupError) -> Self {
-        error.0.into()
-    }
-}
-
-impl From<SetupError> for Box<dyn std::error::Error> {
-    fn from(error: SetupError) -> Self {
-        error.0.into()
-    }
-}
-
-impl fmt::Display for SetupError {
+impl<G: Game> fmt::Debug for Tick<'_, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(f)
+        f.debug_struct("Tick").field("number", &self.number()).finish_non_exhaustive()
     }
 }

@@ -69,18 +69,20 @@ mod game;
 #[cfg(all(feature = "net", not(target_family = "wasm")))]
 mod hosting;
 pub mod limits;
+mod old_save;
+mod player;
 mod route;
 mod save;
 mod session;
+mod setup_error;
 mod simulation;
 pub mod testing;
-mod tick;
 mod versions;
 
 #[doc(hidden)]
 pub use builder::Plan;
 pub use builder::{SavedMatch, SeatClaim, SessionBuilder};
-pub use game::{Game, Player, SetupError, Start};
+pub use game::{Game, Start, Tick};
 pub use lockstride_loop as game_loop;
 pub use lockstride_loop::{Blend, Emitted, Motion, Playback, Smoothing};
 pub use lockstride_math as math;
@@ -89,19 +91,22 @@ pub use lockstride_proto::{
     Audience, CommandId, InvalidValue, Limited, Pacing, Refusal, Seat, SeatSet, SeatStatus,
     SeatToken, SendError, SlowMachine,
 };
-pub use lockstride_replay::{ChatLine, FileError, FileKind, Replay};
-pub use lockstride_session::{Notice, PeerStats, SeatView, SessionError, Stats, Status};
+pub use lockstride_replay::{FileError, FileKind};
+pub use lockstride_session::{
+    ChatLine, Notice, PeerStats, Replay, SeatView, SessionError, Stats, Status,
+};
 pub use lockstride_state as state;
 pub use lockstride_state::{Arena, Column, Id, IdSet, Ids};
 #[cfg(feature = "world")]
 pub use lockstride_world as world;
+pub use old_save::OldSave;
+pub use player::Player;
 pub use route::{IntoRoute, Route};
 pub use save::Save;
 #[cfg(not(target_family = "wasm"))]
 pub use session::SessionThread;
 pub use session::{Frame, Session};
-pub use tick::Tick;
-pub use versions::OldSave;
+pub use setup_error::SetupError;
 
 /// The newest revision of the engine's own rules and stored layouts. Peers must agree on it, and a
 /// file may have this one or an older one.
@@ -113,7 +118,8 @@ const _: () = assert!(RULES_REVISION == world::RULES_REVISION);
 /// What a desync report has found: see [`Replay::desync`].
 pub mod desync {
     pub use lockstride_proto::Verdict;
-    pub use lockstride_replay::{Desync, DesyncSide, FieldDifference, Side};
+    pub use lockstride_replay::{FieldDifference, Side};
+    pub use lockstride_session::{Desync, DesyncSide};
 }
 
 /// Relays and transports: for a game that brings its own transport, or tunes the relay that it hosts.

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use lockstride_replay::{FileError, FileKind, Replay};
+use lockstride_replay::{FileError, FileKind};
+use lockstride_session::Replay;
 
 /// All that a match can be resumed from: its setup, its seats and its state at one tick.
 ///

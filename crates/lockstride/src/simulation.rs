@@ -2,10 +2,10 @@
 
 use lockstride_loop::EventQueue;
 use lockstride_proto::{MatchStart, Seat};
-use lockstride_session::{Request, SessionError, Step};
+use lockstride_session::{Request, SessionError, StateId, Step};
 use lockstride_state::{Listing, snapshot};
 
-use crate::tick::Phases;
+use crate::game::Phases;
 use crate::{Game, Player, Start, Tick};
 
 pub(crate) struct Simulation<G: Game> {
@@ -70,56 +70,13 @@ impl<G: Game> Simulation<G> {
     }
 
     pub(crate) fn carry_out(&mut self, request: Request<'_>) -> Result<(), SessionError> {
-        let Request::Step(step) = request else { return self.serve(request) };
-        let (tick, playback) = (step.input.tick, step.playback);
-        self.is_previous_stale = !(step.is_drawn && self.options.keeps_previous);
-        if !self.is_previous_stale {
-            self.previous.clone_from(&self.current);
-        }
-        self.step(step)?;
-        for (_, tamper) in self.tampering.extract_if(.., |(at, _)| *at == tick) {
-            self.current.as_mut().map(tamper);
-        }
-        self.events.record(tick, playback, self.emitted.drain(..));
-        Ok(())
-    }
-
-    /// The same on the spare state, which nobody sees.
-    pub(crate) fn do_chore(&mut self, request: Request<'_>) -> Result<(), SessionError> {
-        let was_previous_stale = self.is_previous_stale;
-        std::mem::swap(&mut self.current, &mut self.spare);
-        let result = self.serve(request);
-        std::mem::swap(&mut self.current, &mut self.spare);
-        self.is_previous_stale = was_previous_stale;
-        self.emitted.clear();
-        result
-    }
-
-    pub(crate) fn save(&self, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
-        let _revision = self.enter_revision();
-        let game = self.current.as_ref().ok_or_else(SessionError::not_started)?;
-        snapshot::write(game, buffer)
-            .map_err(|error| SessionError::State(format!("can't save the state: {error}")))
-    }
-
-    pub(crate) fn load(&mut self, state: &[u8]) -> Result<(), SessionError> {
-        let _revision = self.enter_revision();
-        let failed =
-            |reason: String| SessionError::State(format!("can't load the state: {reason}"));
-        let mut game: G = snapshot::read(state).map_err(|error| failed(error.to_string()))?;
-        game.restore(self.setup.as_ref().ok_or_else(SessionError::not_started)?)
-            .map_err(|error| failed(error.to_string()))?;
-        self.adopt(game);
-        Ok(())
-    }
-
-    fn serve(&mut self, request: Request<'_>) -> Result<(), SessionError> {
         match request {
             Request::Prepare(setup) => self.setup = Some(read_setup::<G>(setup)?),
-            Request::Start(start) => self.start(start)?,
-            Request::Load(state) => self.load(state)?,
-            Request::Step(step) => self.step(step)?,
-            Request::Save(buffer) => self.save(buffer)?,
+            Request::Start(id, start) => self.start(id, start)?,
+            Request::Load(id, state) => self.load(id, state)?,
+            Request::Step(StateId::Main, step) => self.step_in_view(step)?,
+            Request::Step(StateId::Spare, step) => self.step(StateId::Spare, step)?,
+            Request::Save(id, buffer) => self.save(id, buffer)?,
             // Without `restore`, which may well refuse a state that has gone wrong.
             Request::List(state, listing) => {
                 *listing = snapshot::read::<G>(state).and_then(|game| Listing::of(&game)).ok();
@@ -128,14 +85,41 @@ impl<G: Game> Simulation<G> {
         Ok(())
     }
 
-    fn adopt(&mut self, mut game: G) {
+    pub(crate) fn save(&self, id: StateId, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
+        let _revision = self.enter_revision();
+        let game = match id {
+            StateId::Main => &self.current,
+            StateId::Spare => &self.spare,
+        };
+        snapshot::write(game.as_ref().ok_or_else(SessionError::not_started)?, buffer)
+            .map_err(|error| SessionError::State(format!("can't save the state: {error}")))
+    }
+
+    pub(crate) fn load(&mut self, id: StateId, state: &[u8]) -> Result<(), SessionError> {
+        let _revision = self.enter_revision();
+        let failed =
+            |reason: String| SessionError::State(format!("can't load the state: {reason}"));
+        let mut game: G = snapshot::read(state).map_err(|error| failed(error.to_string()))?;
+        game.restore(self.setup.as_ref().ok_or_else(SessionError::not_started)?)
+            .map_err(|error| failed(error.to_string()))?;
+        self.adopt(id, game);
+        Ok(())
+    }
+
+    fn adopt(&mut self, id: StateId, mut game: G) {
         if let Some(configure) = &self.options.configure {
             configure(&mut game);
         }
-        (self.current, self.is_previous_stale) = (Some(game), true);
+        match id {
+            StateId::Main => {
+                self.current = Some(game);
+                self.is_previous_stale = true;
+            }
+            StateId::Spare => self.spare = Some(game),
+        }
     }
 
-    fn start(&mut self, start: &MatchStart) -> Result<(), SessionError> {
+    fn start(&mut self, id: StateId, start: &MatchStart) -> Result<(), SessionError> {
         let seats = (0..=u8::MAX).map(Seat::new).zip(&start.seats);
         let start = Start {
             setup: self.setup.as_ref().ok_or_else(SessionError::not_started)?,
@@ -144,23 +128,49 @@ impl<G: Game> Simulation<G> {
             tick_rate: start.rate,
         };
         let game = G::start(&start).map_err(|error| SessionError::Setup(error.to_string()))?;
-        self.adopt(game);
+        self.adopt(id, game);
         Ok(())
     }
 
-    fn step(&mut self, step: Step<'_>) -> Result<(), SessionError> {
+    /// Steps the main state, and keeps what the view needs: the state before, and the events.
+    fn step_in_view(&mut self, step: Step<'_>) -> Result<(), SessionError> {
+        let (tick, playback) = (step.input.tick, step.playback);
+        self.is_previous_stale = !(step.is_drawn && self.options.keeps_previous);
+        if !self.is_previous_stale {
+            self.previous.clone_from(&self.current);
+        }
+        self.step(StateId::Main, step)?;
+        if let Some(game) = &mut self.current {
+            for (_, tamper) in self.tampering.extract_if(.., |(at, _)| *at == tick) {
+                tamper(game);
+            }
+        }
+        self.events.record(tick, playback, self.emitted.drain(..));
+        Ok(())
+    }
+
+    /// Leaves the tick's events in `emitted`.
+    fn step(&mut self, id: StateId, step: Step<'_>) -> Result<(), SessionError> {
         let Step { input, context, .. } = step;
-        let (game, setup) =
-            self.current.as_mut().zip(self.setup.as_ref()).ok_or_else(SessionError::not_started)?;
-        // Bytes that are no command are the same on every peer, and every peer skips them.
-        let decoded = input
-            .commands
-            .iter()
-            .filter_map(|(seat, bytes)| Some((*seat, snapshot::read(bytes).ok()?)));
-        self.commands.extend(decoded);
+        let game = match id {
+            StateId::Main => &mut self.current,
+            StateId::Spare => &mut self.spare,
+        };
+        let (Some(game), Some(setup)) = (game, &self.setup) else {
+            return Err(SessionError::not_started());
+        };
+        for (seat, bytes) in &input.commands {
+            // Bytes that are no command are the same on every peer, and every peer skips them.
+            if let Ok(command) = snapshot::read(bytes) {
+                self.commands.push((*seat, command));
+            }
+        }
         let changes: Vec<_> =
             input.seats.iter().map(|(seat, info)| Player::of(*seat, info)).collect();
-        self.phases.iter_mut().for_each(Vec::clear);
+        self.emitted.clear();
+        if let Some(phases) = &mut self.phases {
+            phases.clear();
+        }
         let mut tick = Tick {
             setup,
             commands: &self.commands,
@@ -172,11 +182,13 @@ impl<G: Game> Simulation<G> {
             outcome: None,
         };
         game.step(&mut tick);
-        let outcome = tick.outcome.map(|outcome| snapshot::to_vec(&outcome)).transpose();
+        let outcome = tick.outcome;
         self.commands.clear();
-        let outcome = outcome
-            .map_err(|error| SessionError::State(format!("can't save the outcome: {error}")))?;
-        outcome.into_iter().for_each(|outcome| context.finish(outcome));
+        if let Some(outcome) = outcome {
+            let bytes = snapshot::to_vec(&outcome)
+                .map_err(|error| SessionError::State(format!("can't save the outcome: {error}")))?;
+            context.finish(bytes);
+        }
         Ok(())
     }
 }

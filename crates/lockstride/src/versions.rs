@@ -1,37 +1,10 @@
 //! Files of other versions: which ones a game takes as they are, migrates, or refuses by name.
 
 use lockstride_proto::Identity;
-use lockstride_replay::Replay;
 use lockstride_session::{Saved, SessionError, check_game, other_version};
 use lockstride_state::snapshot;
-use serde::de::DeserializeOwned;
 
-use crate::{Game, Save, SetupError};
-
-/// A save that an older version of a game wrote, for [`Game::migrate`].
-#[derive(Clone, Copy, Debug)]
-pub struct OldSave<'a> {
-    version: u32,
-    setup: &'a [u8],
-    state: &'a [u8],
-}
-
-impl OldSave<'_> {
-    /// The version that wrote it.
-    pub fn version(&self) -> u32 {
-        self.version
-    }
-
-    /// Reads its setup, as a type with the layout of that version's.
-    pub fn setup<T: DeserializeOwned>(&self) -> Result<T, SetupError> {
-        Ok(snapshot::read(self.setup)?)
-    }
-
-    /// Reads its state, as a type with the layout of that version's.
-    pub fn state<T: DeserializeOwned>(&self) -> Result<T, SetupError> {
-        Ok(snapshot::read(self.state)?)
-    }
-}
+use crate::{Game, OldSave, Replay, Save, SetupError};
 
 /// Refuses a file that the game can't play as it is.
 pub(crate) fn check_playable<G: Game>(file: &Replay, own: &Identity) -> Result<(), SessionError> {

@@ -1,8 +1,9 @@
 //! What there is to say of a file, for people and as JSON. The reader has refused every text with a
 //! control character.
 
-use lockstride_proto::{Payload, SeatInfo, Verdict};
-use lockstride_replay::{Desync, FileError, MatchFile, Segment, Side};
+use lockstride_proto::Verdict;
+use lockstride_replay::{FileError, MatchFile, MessageBody, SeatRecord, Segment, Side};
+use lockstride_session::Desync;
 use serde_json::{Value, json};
 
 pub(super) const SIDES: [Side; 2] = [Side::Kept, Side::Repaired];
@@ -19,17 +20,14 @@ pub(super) fn rows(file: &MatchFile, problem: Option<&FileError>) -> Vec<(&'stat
         rows.push(("written on", format!("{}, {}", header.machine.platform, header.machine.build)));
         let ((first, last), rate) = (file.span(), header.tick_rate);
         rows.push(("ticks", format!("{first} to {last}, at {rate} a second")));
-        let gaps = file
-            .segments()
-            .windows(2)
-            .map(|pair| format!("{} to {}", pair[0].span().1, pair[1].span().0));
+        let gaps = file.gaps().map(|gap| format!("{} to {}", gap.start, gap.end));
         rows.extend(
             gaps.take(20)
                 .map(|gap| ("skips", format!("{gap}, where its writer loaded another's state"))),
         );
         rows.push(("keyframes", keyframes(file).to_string()));
     }
-    let seat = |(number, seat): (usize, &SeatInfo)| {
+    let seat = |(number, seat): (usize, &SeatRecord)| {
         (
             "seat",
             format!("{number}  {:?}  {}", seat.name, format!("{:?}", seat.status).to_lowercase()),
@@ -39,13 +37,13 @@ pub(super) fn rows(file: &MatchFile, problem: Option<&FileError>) -> Vec<(&'stat
     rows.extend((chat_lines(file) > 0).then(|| ("chat", format!("{} lines", chat_lines(file)))));
     rows.extend(file.outcome().map(|_| ("outcome", "the match was played to its end".into())));
     rows.push(("complete", problem.map_or("yes".into(), |problem| format!("no: {problem}"))));
-    rows.extend(file.desync().into_iter().flat_map(desync_rows));
+    rows.extend(Desync::of(file).iter().flat_map(desync_rows));
     rows
 }
 
 pub(super) fn text(file: &MatchFile, problem: Option<&FileError>) -> String {
     let rows = rows(file, problem).into_iter().map(|(name, value)| format!("{name:<11} {value}\n"));
-    rows.chain(file.desync().map(|desync| format!("\n{desync}\n"))).collect()
+    rows.chain(Desync::of(file).map(|desync| format!("\n{desync}\n"))).collect()
 }
 
 pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
@@ -66,7 +64,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
         "complete": file.is_complete(),
         "problem": problem.map(ToString::to_string),
     });
-    if let Some(desync) = file.desync() {
+    if let Some(desync) = &Desync::of(file) {
         object["desync"] = desync_json(desync);
     }
     object
@@ -118,8 +116,5 @@ fn keyframes(file: &MatchFile) -> usize {
 }
 
 fn chat_lines(file: &MatchFile) -> usize {
-    file.messages()
-        .iter()
-        .filter(|(_, message)| matches!(message.payload, Payload::Chat(_)))
-        .count()
+    file.messages().iter().filter(|message| matches!(message.body, MessageBody::Chat(_))).count()
 }

@@ -1,6 +1,7 @@
 //! A file's description as a web page that stands alone.
 
-use lockstride_replay::{Desync, FileError, MatchFile};
+use lockstride_replay::{FileError, MatchFile};
+use lockstride_session::Desync;
 
 use super::facts::{self, SIDES};
 
@@ -28,7 +29,7 @@ pub(super) fn html(file: &MatchFile, problem: Option<&FileError>) -> String {
     let rows = facts::rows(file, problem).into_iter();
     let rows: String =
         rows.map(|(name, value)| format!("<tr><th>{name}<td>{}\n", escape(&value))).collect();
-    let desync = file.desync().map(differences).unwrap_or_default();
+    let desync = Desync::of(file).as_ref().map(differences).unwrap_or_default();
     format!(
         "{HEAD}<title>{title}</title>\n<h1>{title}</h1>\n{desync}<table>\n{rows}</table>\n</html>\n"
     )

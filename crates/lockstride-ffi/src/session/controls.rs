@@ -60,7 +60,7 @@ pub unsafe extern "C" fn ls_session_send(
     tell(session, sequence, |session: &mut Session| {
         let (played, command) = (session.between_frames()?, array("the command", command, len)?);
         let seat = to_optional_seat(seat)?.map_or_else(|| played.acting_seat(), Ok)?;
-        Ok(played.source_mut().send(seat, command.into())?.sequence())
+        Ok(played.send(seat, command.into())?.sequence())
     })
 }
 
@@ -74,14 +74,14 @@ pub extern "C" fn ls_session_control(
     call(session, |session: &mut Session| {
         let played = session.between_frames()?;
         match control {
-            LS_CONTROL_SET_READY => played.source_mut().set_ready(value != 0),
+            LS_CONTROL_SET_READY => played.set_ready(value != 0),
             LS_CONTROL_START => played.control(Control::Start)?,
             LS_CONTROL_KICK => played.control(Control::Kick(to_seat(value)?))?,
             LS_CONTROL_ADOPT => played.control(Control::Adopt(to_seat(value)?))?,
-            LS_CONTROL_RESIGN => played.source_mut().resign(to_seat(value)?)?,
+            LS_CONTROL_RESIGN => played.resign(to_seat(value)?)?,
             LS_CONTROL_PAUSE => played.control(Control::Pause(true))?,
             LS_CONTROL_RESUME => played.control(Control::Pause(false))?,
-            LS_CONTROL_SINGLE_STEP => played.source_mut().single_step()?,
+            LS_CONTROL_SINGLE_STEP => played.single_step()?,
             LS_CONTROL_SEEK => played.seek(value, Seek::ByKeyframes)?,
             LS_CONTROL_PLAY_TO => played.seek(value, Seek::ByEveryTick)?,
             LS_CONTROL_SET_SPEED => played.control(Control::Speed(narrow("the speed", value)?))?,
@@ -119,7 +119,7 @@ pub unsafe extern "C" fn ls_session_set_setup(
 ) -> LsResult {
     call(session, |session: &mut Session| {
         let origin = Origin::new(array("the setup", setup, len)?, None)?;
-        Ok(session.between_frames()?.source_mut().set_setup(origin.blob().clone())?)
+        Ok(session.between_frames()?.set_setup(&origin)?)
     })
 }
 

@@ -169,8 +169,7 @@ pub unsafe extern "C" fn ls_session_seat(
 ) -> LsResult {
     call(session, |Session { played, seats, loans, .. }: &mut Session| {
         write_sized("the LsSeatView", view, || {
-            let (seat, seats) =
-                (to_seat(seat)?, seats.get_or_insert_with(|| played.source().seats()));
+            let (seat, seats) = (to_seat(seat)?, seats.get_or_insert_with(|| played.seats()));
             let view = seats.get(seat.index()).map(|view| describe(view, loans));
             view.ok_or_else(|| Failure::argument(format!("the session knows of no {seat}")))
         })
@@ -194,18 +193,17 @@ impl Session {
         let Self { played, loans, .. } = self;
         let (context, error) = (played.context(), played.error());
         let outcome = context.and_then(|context| context.outcome());
-        let seat_count =
-            context.map_or_else(|| played.source().seats().len(), |it| it.seats().len());
+        let seat_count = context.map_or_else(|| played.seats().len(), |it| it.seats().len());
         LsSessionInfo {
             tick: played.tick(),
             hash: played.hash(),
             alpha: self.alpha,
             seat: from_seat(played.seat()),
-            local_seats: from_seats(played.source().local_seats()),
+            local_seats: from_seats(played.local_seats()),
             seat_count: seat_count as u32,
             notice_count: played.notices().len() as u32,
             has_state: self.has_state.into(),
-            needs_spare: played.has_chores().into(),
+            needs_spare: played.needs_spare().into(),
             has_outcome: outcome.is_some().into(),
             outcome: outcome.unwrap_or_default().into(),
             invite: self.invite.as_ptr(),

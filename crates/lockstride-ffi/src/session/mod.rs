@@ -1,6 +1,8 @@
 //! A session: one machine's part in a match.
 
+mod arrays;
 mod controls;
+mod frame;
 mod info;
 mod notices;
 mod requests;
@@ -9,7 +11,7 @@ mod stats;
 use std::ffi::CString;
 use std::time::Duration;
 
-use lockstride::SeatView;
+use lockstride::{SeatView, SessionError};
 use lockstride_session::Match;
 
 use crate::LsHandle;
@@ -18,6 +20,7 @@ use crate::handles::Kind;
 use crate::memory::Loans;
 use crate::revision::RequestRevision;
 pub use controls::*;
+pub use frame::*;
 pub use info::*;
 pub use notices::*;
 pub use requests::*;
@@ -33,30 +36,28 @@ pub type LsSession = LsHandle;
 pub(crate) struct Session {
     played: Match,
     invite: CString,
-    stage: Stage,
-    /// The kind of request that the game is carrying out.
-    asked: LsRequestKind,
-    /// Held while a request is out.
-    revision: Option<RequestRevision>,
+    exchange: Exchange,
     /// Whether the game has carried out a start or a load.
     has_state: bool,
-    /// Heeded with the next request, as heeding it frees what the failed one has lent.
-    has_failed_chore: bool,
     now: Duration,
     #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     alpha: f32,
-    arrays: requests::Arrays,
+    arrays: arrays::Arrays,
     loans: Loans,
     /// Made once for all the calls that ask for one seat each.
     seats: Option<Vec<SeatView<Vec<u8>>>>,
     leaves_on_drop: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    BetweenFrames,
-    Requests,
-    Chores,
+/// How the request stands that the game took last.
+enum Exchange {
+    None,
+    Out {
+        kind: LsRequestKind,
+        _revision: RequestRevision,
+    },
+    /// The match hears of it when the next is taken, as that frees what this one has lent.
+    Failed(SessionError),
 }
 
 impl Kind for Session {
@@ -68,14 +69,11 @@ impl Session {
         Self {
             invite: CString::new(played.invite().unwrap_or_default()).unwrap_or_default(),
             played,
-            stage: Stage::BetweenFrames,
-            asked: LS_REQUEST_NONE,
-            revision: None,
+            exchange: Exchange::None,
             has_state: false,
-            has_failed_chore: false,
             now: Duration::ZERO,
             alpha: 0.0,
-            arrays: requests::Arrays::default(),
+            arrays: arrays::Arrays::default(),
             loans: Loans::default(),
             seats: None,
             leaves_on_drop: true,
@@ -84,7 +82,7 @@ impl Session {
 
     /// The match, to act on. A tick must not: it runs on every peer, and again after a desync.
     fn between_frames(&mut self) -> Fallible<&mut Match> {
-        if self.stage != Stage::BetweenFrames {
+        if !self.played.is_between_frames() {
             return Err(Failure::sequence(
                 "the frame has not ended: take its requests until there is none",
             ));
@@ -96,6 +94,9 @@ impl Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        if let Exchange::Failed(error) = std::mem::replace(&mut self.exchange, Exchange::None) {
+            self.played.fail_request(error);
+        }
         if self.leaves_on_drop {
             self.played.leave();
         }

@@ -55,7 +55,7 @@ pub unsafe extern "C" fn ls_session_stats(session: LsSession, stats: *mut LsStat
                 round_trip_us: micros(own.round_trip),
                 jitter_buffer_us: micros(own.jitter_buffer),
                 tick_cost_us: micros(own.tick_cost),
-                frame_time_us: micros(played.source().frame_stats().mean_frame_time()),
+                frame_time_us: micros(played.frame_stats().mean_frame_time()),
                 stalled_us: micros(own.stalled),
                 snapshot_bytes: own.snapshot_bytes,
                 bytes_up: own.bytes_up,

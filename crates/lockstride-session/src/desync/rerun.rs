@@ -1,107 +1,99 @@
-//! Running the ticks since the last agreed state again, on a spare copy, to see if they repeat.
+//! Running the ticks since the last agreed state again, on a spare timeline, to see if they repeat.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use lockstride_loop::Playback;
 use lockstride_proto::TickInput;
-use lockstride_state::snapshot;
 
+use crate::error::SessionError;
+use crate::request::{Request, StateId};
 use crate::ring::Ring;
-use crate::{Context, Request, Step};
+use crate::snapshot::Snapshot;
+use crate::timeline::{Done, LoadFrom, Timeline};
 
-pub(crate) struct Rerun {
-    pub(crate) checkpoint: u64,
-    /// How many more ticks it may run in this frame.
-    pub(crate) ticks_allowed: u32,
-    snapshot_interval: u32,
+/// A rerun takes about this much of each frame, or one tick.
+const TIME_PER_FRAME: Duration = Duration::from_millis(6);
+const MAX_TICKS_PER_FRAME: u128 = 20;
+
+pub(super) struct Rerun {
+    pub(super) checkpoint: u64,
     expected_hash: u64,
-    hash: u64,
-    context: Context,
-    /// The first state's game part; later, each state that is hashed.
-    buffer: Vec<u8>,
+    timeline: Timeline,
+    /// The state to begin from, until the timeline has been given it.
+    base: Option<Snapshot>,
     inputs: VecDeque<TickInput>,
-    stage: Stage,
+    /// How many more ticks it may run in this frame.
+    ticks_allowed: u32,
+    /// The last snapshot's, for the next.
+    buffer: Vec<u8>,
 }
 
-/// What the spare copy was last asked for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Stage {
-    Fresh,
-    Load,
-    Step,
-    Save,
-    /// Nothing, as the frame has had its share.
-    Rest,
+pub(super) enum RerunProgress {
+    /// A request is out.
+    Working,
+    /// The frame has had its share.
+    Resting,
+    Ended {
+        repeats: bool,
+    },
 }
 
 impl Rerun {
     /// None if the ring no longer leads to the checkpoint.
-    pub(crate) fn new(
-        ring: &Ring,
-        (agreed, checkpoint): (Option<u64>, u64),
-        snapshot_interval: u32,
-    ) -> Option<Self> {
+    pub(super) fn new(ring: &Ring, agreed: Option<u64>, checkpoint: u64) -> Option<Self> {
         let base = ring.state_before(agreed.max(ring.sound()))?;
         let (end, expected_hash) = ring.hashed_before(checkpoint)?;
-        let (context, game) = Context::split(&base.snapshot).ok().filter(|_| base.tick <= end)?;
-        Some(Self {
+        (base.tick <= end).then(|| Self {
             checkpoint,
-            ticks_allowed: 0,
-            snapshot_interval,
             expected_hash,
-            hash: base.hash,
-            context,
-            buffer: game.to_vec(),
+            timeline: Timeline::new(StateId::Spare),
+            base: Some(base.clone()),
             inputs: ring.inputs(base.tick, end).cloned().collect(),
-            stage: Stage::Fresh,
+            ticks_allowed: 0,
+            buffer: Vec::new(),
         })
     }
 
-    /// Finishes what was last asked for. At the end, says whether the hash has repeated.
-    pub(crate) fn advance(&mut self) -> Option<bool> {
-        match self.stage {
-            Stage::Fresh => {
-                self.stage = Stage::Load;
-                return None;
-            }
-            Stage::Load | Stage::Rest => {}
-            Stage::Step => {
-                self.inputs.pop_front();
-                self.context.end_tick();
-                if self.context.is_hashed(self.snapshot_interval) {
-                    self.stage = Stage::Save;
-                    self.buffer.clear();
-                    self.context.write(&mut self.buffer);
-                    return None;
-                }
-            }
-            Stage::Save => self.hash = snapshot::chain(self.hash, snapshot::hash(&self.buffer)),
-        }
-        let input = self.inputs.front_mut().filter(|_| self.context.outcome().is_none());
-        let Some(input) = input else { return Some(self.hash == self.expected_hash) };
-        self.stage = Stage::Rest;
-        if let Some(left) = self.ticks_allowed.checked_sub(1) {
-            (self.ticks_allowed, self.stage) = (left, Stage::Step);
-            return self.context.begin_tick(input).err().map(|_| false);
-        }
-        None
+    pub(super) fn allow_ticks(&mut self, tick_cost: Duration) {
+        let ticks = TIME_PER_FRAME.as_nanos() / tick_cost.as_nanos().max(1);
+        self.ticks_allowed = ticks.clamp(1, MAX_TICKS_PER_FRAME) as u32;
     }
 
-    pub(crate) fn is_resting(&self) -> bool {
-        self.stage == Stage::Rest
+    /// Finishes the last request, and begins the next.
+    pub(super) fn advance(&mut self, snapshot_interval: u32) -> RerunProgress {
+        self.try_advance(snapshot_interval).unwrap_or(RerunProgress::Ended { repeats: false })
     }
 
-    pub(crate) fn request(&mut self) -> Option<Request<'_>> {
-        match self.stage {
-            Stage::Fresh | Stage::Rest => None,
-            Stage::Load => Some(Request::Load(&self.buffer)),
-            Stage::Step => Some(Request::Step(Step {
-                input: self.inputs.front()?,
-                context: &mut self.context,
-                playback: Playback::Seeking,
-                is_drawn: false,
-            })),
-            Stage::Save => Some(Request::Save(&mut self.buffer)),
+    pub(super) fn request(&mut self) -> Option<Request<'_>> {
+        self.timeline.request()
+    }
+
+    fn try_advance(&mut self, snapshot_interval: u32) -> Result<RerunProgress, SessionError> {
+        if let Some(base) = self.base.take() {
+            self.timeline.load(base.hash, base.bytes, LoadFrom::Match)?;
+            return Ok(RerunProgress::Working);
         }
+        let done = self.timeline.finish(snapshot_interval, || std::mem::take(&mut self.buffer));
+        if let Some(Done::Loaded(snapshot) | Done::Stepped(_, Some(snapshot))) = done {
+            self.buffer = snapshot.bytes;
+            self.buffer.clear();
+        }
+        if self.timeline.is_busy() {
+            return Ok(RerunProgress::Working);
+        }
+        if self.inputs.is_empty() || self.timeline.outcome().is_some() {
+            return Ok(RerunProgress::Ended {
+                repeats: self.timeline.hash() == self.expected_hash,
+            });
+        }
+        if self.ticks_allowed > 0
+            && let Some(input) = self.inputs.pop_front()
+        {
+            self.ticks_allowed -= 1;
+            self.timeline.step(input, Playback::Seeking, false)?;
+            return Ok(RerunProgress::Working);
+        }
+        Ok(RerunProgress::Resting)
     }
 }

@@ -2,15 +2,66 @@
 
 use std::time::Duration;
 
+use crate::stopwatch::Stopwatch;
+
 /// Short enough that a window keeps answering while it catches up.
 const LEAST: Duration = Duration::from_millis(30);
 const MOST: Duration = Duration::from_millis(250);
+/// The tick cost is an average over about this many ticks.
+const COST_MEMORY: u32 = 8;
+
+/// Times the main timeline's ticks, and says when a frame has had enough of them.
+pub(super) struct TickBudget {
+    stopwatch: Box<dyn Stopwatch>,
+    frame: FrameBudget,
+    tick_cost: Duration,
+    is_frame_full: bool,
+}
+
+impl TickBudget {
+    pub(super) fn new(stopwatch: Box<dyn Stopwatch>) -> Self {
+        Self {
+            stopwatch,
+            frame: FrameBudget::default(),
+            tick_cost: Duration::ZERO,
+            is_frame_full: false,
+        }
+    }
+
+    pub(super) fn begin_frame(&mut self, now: Duration) {
+        self.frame.begin_frame(now);
+        self.is_frame_full = false;
+    }
+
+    /// A tick is the frame's last unless another is due and there is time for both.
+    pub(super) fn begin_tick(&mut self, has_more: bool) {
+        self.is_frame_full = !has_more || !self.frame.allows(2 * self.tick_cost);
+        self.stopwatch.start();
+    }
+
+    pub(super) fn end_tick(&mut self) {
+        let cost = self.stopwatch.stop();
+        self.frame.spend(cost);
+        // One long tick, as when the process was suspended within it, doesn't make a slow machine.
+        let counted = cost.min(4 * self.tick_cost + Duration::from_millis(50));
+        self.tick_cost = (self.tick_cost * (COST_MEMORY - 1) + counted) / COST_MEMORY;
+        self.is_frame_full |= !self.frame.allows(Duration::ZERO);
+    }
+
+    pub(super) fn is_frame_full(&self) -> bool {
+        self.is_frame_full
+    }
+
+    pub(super) fn tick_cost(&self) -> Duration {
+        self.tick_cost
+    }
+}
 
 /// A game whose own part of a frame is long, as with slow drawing or in a hidden tab, has few
 /// frames. With a fixed budget it would fall behind for good, so ticks get 1.5 times that part:
 /// about the share that they have at 60 frames a second.
 #[derive(Default)]
-pub(super) struct FrameBudget {
+struct FrameBudget {
     began: Option<Duration>,
     /// The game's own part of the last two frames. The shorter counts, as one may be a freeze.
     own_parts: [Duration; 2],
@@ -18,18 +69,19 @@ pub(super) struct FrameBudget {
 }
 
 impl FrameBudget {
-    pub(super) fn begin_frame(&mut self, now: Duration) {
-        let length = now.saturating_sub(self.began.replace(now).unwrap_or(now));
-        self.own_parts =
-            [length.saturating_sub(std::mem::take(&mut self.spent)), self.own_parts[0]];
+    fn begin_frame(&mut self, now: Duration) {
+        let length = now.saturating_sub(self.began.unwrap_or(now));
+        self.own_parts = [length.saturating_sub(self.spent), self.own_parts[0]];
+        self.began = Some(now);
+        self.spent = Duration::ZERO;
     }
 
-    pub(super) fn spend(&mut self, time: Duration) {
+    fn spend(&mut self, time: Duration) {
         self.spent += time;
     }
 
     /// Whether the frame stays within its budget if it spends this much more.
-    pub(super) fn allows(&self, more: Duration) -> bool {
+    fn allows(&self, more: Duration) -> bool {
         let own_part = self.own_parts[0].min(self.own_parts[1]).min(MOST);
         self.spent + more <= (own_part * 3 / 2).clamp(LEAST, MOST)
     }

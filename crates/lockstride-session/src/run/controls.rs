@@ -1,32 +1,55 @@
-//! What a player does in a match beside its frames, and the seat that it does so for.
+//! What a player does in a match beside its frames, and what each kind of source makes of that.
 
-use lockstride_proto::{Audience, Control, Message, Payload, Seat, SeatToken, SendError, Tempo};
+use lockstride_proto::{
+    Audience, CommandId, Control, Message, Payload, Seat, SeatToken, SendError, Tempo,
+};
 
 use super::Match;
-use crate::Seek;
+use crate::origin::Origin;
+use crate::source::{Seek, Source};
 
 impl Match {
     /// The player's own seat, and none of those that it has added or adopted.
     pub fn seat(&self) -> Option<Seat> {
-        self.own_seat.among(self.source.local_seats())
+        self.own_seat.among(self.local_seats())
     }
 
     /// The same, or why there is none to send a command for.
     pub fn acting_seat(&self) -> Result<Seat, SendError> {
-        let has_started = self.context.is_some();
+        let has_started = self.context().is_some();
         self.seat().ok_or(if has_started { SendError::NoSeat } else { SendError::NotStarted })
     }
 
     /// What a new process needs to take this one's place.
     pub fn seat_token(&self) -> Option<SeatToken> {
+        let Source::Online(online) = &self.source else { return None };
         // With one seat there is no doubt, and the token stays as it was first stored.
-        let has_several = self.source.local_seats().iter().nth(1).is_some();
-        Some(self.source.token()?.with_seat(self.seat().filter(|_| has_several)))
+        let own_seat = if self.local_seats().len() > 1 { self.seat() } else { None };
+        Some(online.token()?.with_seat(own_seat))
     }
 
     /// What others need to join or watch, if the room is on a network relay.
     pub fn invite(&self) -> Option<&str> {
-        self.invite.as_deref()
+        let Source::Online(online) = &self.source else { return None };
+        online.invite()
+    }
+
+    /// Queues a command.
+    pub fn send(&mut self, seat: Seat, command: Vec<u8>) -> Result<CommandId, SendError> {
+        match &mut self.source {
+            Source::Solo(solo) => solo.send(seat, command),
+            Source::Online(online) => online.send_with(|peer| peer.send(seat, command)),
+            Source::Replay(_) => Err(SendError::NoSeat),
+        }
+    }
+
+    /// Gives up a seat, after the commands already sent for it.
+    pub fn resign(&mut self, seat: Seat) -> Result<(), SendError> {
+        match &mut self.source {
+            Source::Solo(solo) => solo.resign(seat),
+            Source::Online(online) => online.send_with(|peer| peer.resign(seat)),
+            Source::Replay(_) => Err(SendError::NoSeat),
+        }
     }
 
     /// Asks for something outside the simulation.
@@ -35,7 +58,12 @@ impl Match {
             Tempo::check_speed(percent)?;
         }
         self.check_alive()?;
-        self.source.control(control)
+        match &mut self.source {
+            Source::Solo(solo) => solo.control(control),
+            Source::Online(online) => online.send_with(|peer| peer.control(control))?,
+            Source::Replay(replaying) => replaying.control(control),
+        }
+        Ok(())
     }
 
     /// Sends a line of chat, or a message of the game's own.
@@ -43,10 +71,43 @@ impl Match {
         self.control(Control::Say(Message::new(self.seat(), to, payload)?))
     }
 
+    /// In the lobby: replaces the setup.
+    pub fn set_setup(&mut self, origin: &Origin) -> Result<(), SendError> {
+        let Source::Online(online) = &mut self.source else {
+            return Err(SendError::Invalid("this match has no lobby".into()));
+        };
+        online.send_with(|peer| peer.set_setup(origin.blob().clone()))
+    }
+
+    /// In the lobby: agrees to start, or takes that back.
+    pub fn set_ready(&mut self, ready: bool) {
+        if let Some(peer) = self.source.peer() {
+            peer.set_ready(ready);
+        }
+    }
+
+    /// Runs one tick and pauses.
+    pub fn single_step(&mut self) -> Result<(), SendError> {
+        match &mut self.source {
+            Source::Solo(solo) => solo.single_step(),
+            Source::Replay(replaying) => replaying.single_step(),
+            Source::Online(_) => {
+                return Err(SendError::Invalid(
+                    "a match with other players can't be stepped".into(),
+                ));
+            }
+        }
+        Ok(())
+    }
+
     /// In a replay: goes to the state that has run so many ticks.
     pub fn seek(&mut self, tick: u64, way: Seek) -> Result<(), SendError> {
         self.check_alive()?;
-        self.source.seek(tick, way)
+        let Source::Replay(replaying) = &mut self.source else {
+            return Err(SendError::Invalid("only a replay can seek".into()));
+        };
+        replaying.seek(tick, way);
+        Ok(())
     }
 
     fn check_alive(&self) -> Result<(), SendError> {

@@ -2,102 +2,61 @@
 
 mod budget;
 mod controls;
-mod files;
-mod inquiry;
-mod options;
 mod own_seat;
-mod ticking;
+mod play;
 
 use std::time::Duration;
 
-use lockstride_loop::Playback;
-use lockstride_proto::{Blob, Claim, MatchStart, Peer, PeerConfig, RoomOptions, TickInput};
-use lockstride_replay::{Machine, Replay};
-use lockstride_state::Listing;
+use lockstride_loop::{AlphaClock, FrameStats};
+use lockstride_proto::{Claim, Peer, PeerConfig, RoomOptions, SeatSet, Violation, invariant};
 
-use crate::desync::{Case, Rerun};
-use crate::online::Online;
-use crate::playback::Playing;
-use crate::recording::Recording;
-use crate::ring::Ring;
-use crate::solo::Solo;
-use crate::{Carrier, Context, Notice, Origin, SessionError, Source, Stats, Status};
-use budget::FrameBudget;
-pub use options::{MatchOptions, RecordTo};
+use crate::context::Context;
+use crate::error::SessionError;
+use crate::files::Replay;
+use crate::host::Carrier;
+use crate::notice::Notice;
+use crate::options::MatchOptions;
+use crate::origin::Origin;
+use crate::request::Request;
+use crate::source::{Online, Replaying, Solo, Source};
+use crate::stats::{SeatView, Stats};
+use crate::status::Status;
 use own_seat::OwnSeat;
-use ticking::{Asked, Soundness};
-
-/// What a match needs its game to do. Asking for the next request says that it is done.
-pub enum Request<'a> {
-    /// Read this setup, and keep it.
-    Prepare(&'a [u8]),
-    /// Make the first state.
-    Start(&'a MatchStart),
-    /// Replace the state with these bytes.
-    Load(&'a [u8]),
-    /// Run one tick.
-    Step(Step<'a>),
-    /// Append the state to this buffer.
-    Save(&'a mut Vec<u8>),
-    /// List the fields of the state in these bytes, if they can be read. No state changes.
-    List(&'a [u8], &'a mut Option<Listing>),
-}
-
-/// One tick to run.
-pub struct Step<'a> {
-    /// Its commands, and the seats whose status changes with it.
-    pub input: &'a TickInput,
-    /// The engine's part of the state.
-    pub context: &'a mut Context,
-    /// How it comes to run.
-    pub playback: Playback,
-    /// It is this frame's last, so the state before it is worth keeping to draw from.
-    pub is_drawn: bool,
-}
+use play::{Play, Work};
 
 /// A match over opaque bytes.
 ///
-/// Each frame is [`Match::begin_frame`], every [`Match::next_request`], every [`Match::next_chore`],
-/// and then [`Match::end_frame`].
+/// Each frame is [`Match::begin_frame`], then [`Match::next_request`] until there is none, and then
+/// [`Match::end_frame`].
 pub struct Match {
-    source: Box<dyn Source>,
-    options: MatchOptions,
-    machine: Machine,
-    own_seat: OwnSeat,
-    invite: Option<String>,
-    origin: Option<Blob>,
-    /// What the first state was made from, unless it was loaded.
-    start: Option<MatchStart>,
-    context: Option<Context>,
-    hash: u64,
-    /// Those two as they were before the last start or load, which the game may refuse.
-    replaced: (Option<Context>, u64),
-    /// The game has failed within a tick, so its state is none that a match could go on from.
-    is_torn: bool,
-    ring: Ring,
-    /// Whether the ring's newest state is the current one.
-    is_snapshot_current: bool,
-
-    asked: Asked,
-    /// The input of the tick that is running, and the buffer of the state that is being saved.
-    input: TickInput,
-    buffer: Vec<u8>,
-    now: Duration,
-    tick_cost: Duration,
-    budget: FrameBudget,
-    is_frame_full: bool,
-
-    recording: Option<Recording>,
-    soundness: Soundness,
-    rerun: Option<Rerun>,
-    case: Option<Case>,
-
-    /// The figures that don't come from the source.
-    stats: Stats,
+    source: Source,
+    play: Play,
+    phase: Phase,
+    /// It is final: no tick runs once there is one.
     error: Option<SessionError>,
+    own_seat: OwnSeat,
     notices: Vec<Notice>,
 }
 
+/// How far a frame has come, and so whose request is out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    BetweenFrames,
+    /// No request has been taken yet.
+    Opening,
+    /// The game is reading a setup.
+    Preparing,
+    /// It is working on the main timeline.
+    Playing,
+    /// It is working on a desync's rerun.
+    Rerunning,
+    /// It is listing a state for a desync's report.
+    Reporting,
+    /// There are no more requests.
+    Closing,
+}
+
+/// Making one.
 impl Match {
     /// A match on this machine alone.
     pub fn solo(
@@ -107,8 +66,8 @@ impl Match {
         origin: &Origin,
         options: MatchOptions,
     ) -> Result<Self, SessionError> {
-        let source = Box::new(Solo::new(room, claims, seed, origin)?);
-        Self::new(source, OwnSeat::of(claims, None), None, options)
+        let solo = Solo::new(room, claims, seed, origin)?;
+        Self::new(Source::Solo(Box::new(solo)), OwnSeat::of(claims, None), options)
     }
 
     /// A match over a relay.
@@ -119,7 +78,8 @@ impl Match {
         options: MatchOptions,
     ) -> Result<Self, SessionError> {
         let own_seat = OwnSeat::of(&config.claims, config.token);
-        Self::new(Box::new(Online::new(Peer::new(config)?, carrier)), own_seat, invite, options)
+        let online = Online::new(Peer::new(config)?, carrier, invite);
+        Self::new(Source::Online(Box::new(online)), own_seat, options)
     }
 
     /// A match from a file, whose game the caller has checked.
@@ -129,55 +89,58 @@ impl Match {
         }
         // Its states are of the file's revision, and so is any save that is made of them.
         options.identity.rules_revision = replay.header().identity.rules_revision;
-        Self::new(Box::new(Playing::new(replay)?), OwnSeat::default(), None, options)
+        Self::new(Source::Replay(Box::new(Replaying::new(replay)?)), OwnSeat::default(), options)
     }
 
-    fn new(
-        source: Box<dyn Source>,
-        own_seat: OwnSeat,
-        invite: Option<String>,
-        mut options: MatchOptions,
-    ) -> Result<Self, SessionError> {
-        options.identity.check()?;
+    fn new(source: Source, own_seat: OwnSeat, options: MatchOptions) -> Result<Self, SessionError> {
+        let play = Play::new(options)?;
         Ok(Self {
             source,
-            machine: options.machine()?,
-            own_seat,
-            invite,
-            origin: None,
-            start: None,
-            context: None,
-            hash: 0,
-            replaced: (None, 0),
-            is_torn: false,
-            ring: Ring::new(options.ring_bytes),
-            is_snapshot_current: false,
-            asked: Asked::Nothing,
-            input: TickInput::default(),
-            buffer: Vec::new(),
-            now: Duration::ZERO,
-            tick_cost: Duration::ZERO,
-            budget: FrameBudget::default(),
-            is_frame_full: false,
-            recording: options.open_recording()?,
-            soundness: Soundness::Unchallenged,
-            rerun: None,
-            case: None,
-            stats: Stats::default(),
+            play,
+            phase: Phase::BetweenFrames,
             error: None,
+            own_seat,
             notices: Vec::new(),
-            options,
         })
     }
+}
 
+/// A frame.
+impl Match {
     /// Starts a frame at `now`, the time since any fixed origin.
     pub fn begin_frame(&mut self, now: Duration) {
         self.notices.clear();
-        (self.now, self.is_frame_full) = (now, false);
-        self.budget.begin_frame(now);
-        self.allow_chores();
+        self.play.begin_frame(now);
         if self.error.is_none() {
             self.source.begin_frame(now);
+        }
+        self.enter(Phase::Opening);
+    }
+
+    /// Says that the last request is done, and gives the next thing for the game to do in this frame.
+    pub fn next_request(&mut self) -> Option<Request<'_>> {
+        let next = self.next_phase();
+        self.enter(next);
+        self.request()
+    }
+
+    /// What [`Match::next_request`] gave last, for an adapter that can't hold on to it.
+    pub fn request(&mut self) -> Option<Request<'_>> {
+        match self.phase {
+            Phase::BetweenFrames | Phase::Opening | Phase::Closing => None,
+            Phase::Preparing => self.play.setup().map(Request::Prepare),
+            Phase::Playing => self.play.timeline.request(),
+            Phase::Rerunning => self.play.desyncs.rerun_request(),
+            Phase::Reporting => self.play.desyncs.report_request(),
+        }
+    }
+
+    /// The game could not carry out the request. The match goes on if that only served to explain a desync.
+    pub fn fail_request(&mut self, error: SessionError) {
+        match self.phase {
+            Phase::Rerunning => self.play.desyncs.end_rerun(false, &mut self.source),
+            Phase::Reporting => {}
+            _ => self.fail(error),
         }
     }
 
@@ -188,65 +151,131 @@ impl Match {
             self.error = self.source.error();
         }
         if self.error.is_some() || self.source.is_cut_off() {
-            self.rerun = None;
-            self.close_case();
+            self.play.give_up_on_desyncs(&self.source, &mut self.notices);
         }
-        self.record_frame();
-        if self.context.is_some() {
+        let is_over = matches!(self.status(), Status::Finished { .. } | Status::Ended);
+        self.play.end_frame(is_over, &mut self.notices);
+        if self.context().is_some() {
             self.own_seat.settle(self.source.local_seats());
         }
+        self.enter(Phase::BetweenFrames);
     }
 
-    /// The game could not carry out a request, so the match can't go on here.
+    /// The match can't go on here.
     pub fn fail(&mut self, error: SessionError) {
-        match std::mem::replace(&mut self.asked, Asked::Nothing) {
-            // The game still has its old state, which can then be saved.
-            Asked::Start | Asked::Load { .. } => {
-                (self.context, self.hash) = std::mem::take(&mut self.replaced)
-            }
-            Asked::Step(_) => self.is_torn = true,
-            _ => {}
-        }
+        self.play.timeline.abandon();
         // A state that won't load may be its donor's fault, and another try may go better.
-        self.source.leave(matches!(error, SessionError::State(_)));
-        self.error.get_or_insert(error);
+        let keeps_seat = matches!(error, SessionError::State(_));
+        self.source.leave(keeps_seat);
+        if self.error.is_none() {
+            tracing::debug!(%error, "the match has ended here");
+            self.error = Some(error);
+        }
     }
 
     /// Leaves for good, and closes what it writes.
     pub fn leave(&mut self) {
         self.fail(SessionError::Left);
-        self.close_case();
-        self.close_recording();
+        self.play.close_files(&self.source, &mut self.notices);
     }
 
-    /// What decides the ticks, and takes commands and controls.
-    pub fn source(&self) -> &dyn Source {
-        self.source.as_ref()
+    /// Play comes first, then a rerun's share of the frame, then a report.
+    fn next_phase(&mut self) -> Phase {
+        let Self { source, play, notices, .. } = self;
+        match self.phase {
+            Phase::BetweenFrames | Phase::Closing => return self.phase,
+            Phase::Opening | Phase::Preparing | Phase::Playing if self.error.is_none() => {
+                match play.advance(source, notices) {
+                    Ok(Work::Setup) => return Phase::Preparing,
+                    Ok(Work::Timeline) => return Phase::Playing,
+                    Ok(Work::None) => {}
+                    Err(error) => self.fail(error),
+                }
+            }
+            _ => {}
+        }
+        let Self { source, play, notices, .. } = self;
+        if self.phase != Phase::Reporting && play.desyncs.advance_rerun(source) {
+            Phase::Rerunning
+        } else if play.advance_report(source, notices) {
+            Phase::Reporting
+        } else {
+            Phase::Closing
+        }
     }
 
-    /// The same, to act on.
-    pub fn source_mut(&mut self) -> &mut dyn Source {
-        self.source.as_mut()
+    fn enter(&mut self, next: Phase) {
+        if next != self.phase {
+            tracing::trace!(from = ?self.phase, to = ?next, "frame");
+        }
+        self.phase = next;
+        debug_assert_eq!(self.check_own_invariants(), Ok(()));
+    }
+
+    /// Checks what must hold between any two calls, of this match, its peer and a relay within it.
+    pub fn check_invariants(&mut self) -> Result<(), Violation> {
+        self.check_own_invariants()?;
+        match &mut self.source {
+            Source::Online(online) => online.check_protocol_invariants(),
+            Source::Solo(_) | Source::Replay(_) => Ok(()),
+        }
+    }
+
+    /// These are cheap, so a build with debug assertions checks them after every request.
+    fn check_own_invariants(&self) -> Result<(), Violation> {
+        let Self { phase, play, .. } = self;
+        let is_busy = play.timeline.is_busy();
+        // A game that panics leaves its request out until the next frame opens.
+        invariant!(
+            !is_busy || matches!(phase, Phase::Playing | Phase::Opening),
+            "the main timeline has a request out while the frame is {phase:?}"
+        );
+        invariant!(
+            !play.timeline.is_torn() || self.error.is_some(),
+            "the match goes on from half a tick"
+        );
+        invariant!(
+            play.desyncs.is_idle() || matches!(self.source, Source::Online(_)),
+            "a match without peers is explaining a desync"
+        );
+        self.source.check_invariants()?;
+        if self.error.is_none() {
+            play.check_invariants()?;
+        }
+        Ok(())
+    }
+}
+
+/// How it stands.
+impl Match {
+    /// Whether the last frame has ended.
+    pub fn is_between_frames(&self) -> bool {
+        self.phase == Phase::BetweenFrames
+    }
+
+    /// Whether the game still needs its spare state.
+    pub fn needs_spare(&self) -> bool {
+        self.play.desyncs.is_rerunning()
     }
 
     /// The revision of the rules that the game must run under: a replay's own, or else the newest.
     pub fn rules_revision(&self) -> u32 {
-        self.options.identity.rules_revision
+        self.play.files.rules_revision()
     }
 
     /// The engine's part of the state, once there is one.
     pub fn context(&self) -> Option<&Context> {
-        self.context.as_ref()
+        self.play.timeline.context()
     }
 
     /// How many ticks the state has run.
     pub fn tick(&self) -> u64 {
-        self.context.as_ref().map_or(0, |context| context.clock().tick())
+        self.play.timeline.tick()
     }
 
     /// The chained hash of the states so far.
     pub fn hash(&self) -> u64 {
-        self.hash
+        self.play.timeline.hash()
     }
 
     /// What has happened in this frame.
@@ -261,33 +290,61 @@ impl Match {
 
     /// What it is doing.
     pub fn status(&self) -> Status {
+        if self.error.is_some() {
+            return Status::Ended;
+        }
         match self.source.status() {
-            _ if self.error.is_some() => Status::Ended,
             // The other side's state may still be on its way.
-            Status::Finished { .. } if self.case.is_some() => Status::Finishing,
+            Status::Finished { .. } if self.play.desyncs.is_reporting() => Status::Finishing,
             status => status,
         }
     }
 
-    /// Its figures.
-    pub fn stats(&self) -> Stats {
-        let Stats { snapshot_bytes, ticks_run, loads, repairs, .. } = self.stats;
-        let tick_cost = self.tick_cost;
-        Stats { tick_cost, snapshot_bytes, ticks_run, loads, repairs, ..self.source.stats() }
+    /// Every seat; none before the room is known.
+    pub fn seats(&self) -> Vec<SeatView<Vec<u8>>> {
+        self.source.seats()
     }
 
-    fn snapshot_interval(&self) -> u32 {
-        self.source.cadence().map_or(1, |(_, interval)| interval)
+    /// The seats that this machine holds.
+    pub fn local_seats(&self) -> SeatSet {
+        self.source.local_seats()
+    }
+
+    /// Its figures.
+    pub fn stats(&self) -> Stats {
+        self.play.add_stats(self.source.stats())
+    }
+
+    /// How its frames have been timed.
+    pub fn frame_stats(&self) -> &FrameStats {
+        self.source.pace().timing.stats()
+    }
+
+    /// After a frame: what says how far to draw between its two states.
+    pub fn alpha_clock(&mut self) -> AlphaClock {
+        self.source.pace_mut().timing.alpha_clock()
+    }
+
+    /// The engine's part of a snapshot of the current state. The game's follows it.
+    pub fn begin_snapshot(&self) -> Vec<u8> {
+        let mut snapshot = Vec::new();
+        if let Some(context) = self.context() {
+            context.write(&mut snapshot);
+        }
+        snapshot
+    }
+
+    /// A save of the current state, from its snapshot.
+    pub fn save(&self, snapshot: &[u8]) -> Result<Replay, SessionError> {
+        self.play.files.save(&self.play.timeline, snapshot, &self.source)
     }
 }
 
 impl Drop for Match {
     fn drop(&mut self) {
-        self.close_case();
-        // After a panic the recording stays as a crash leaves it, with all that was played.
-        match std::thread::panicking() {
-            true => drop(self.recording.as_mut().map(|recording| recording.flush(Duration::MAX))),
-            false => self.close_recording(),
+        if std::thread::panicking() {
+            self.play.files.abandon_recording();
         }
+        self.play.close_files(&self.source, &mut self.notices);
     }
 }

@@ -18,8 +18,10 @@ impl OwnSeat {
 
     /// Claims without a number get the lowest free seats in their order, so the first has the lowest.
     pub(super) fn among(self, held: SeatSet) -> Option<Seat> {
-        let unnumbered = || held.iter().find(|&seat| !self.others.contains(seat));
-        self.known.filter(|&seat| held.contains(seat)).or_else(unnumbered).or(held.first())
+        match self.known {
+            Some(seat) if held.contains(seat) => Some(seat),
+            _ => held.iter().find(|&seat| !self.others.contains(seat)).or(held.first()),
+        }
     }
 
     /// It stays the same from now on, whatever seats are adopted.

@@ -78,12 +78,9 @@ impl<G: Game> SessionBuilder<G> {
 
     pub(crate) fn origin(setup: &G::Setup) -> Result<Origin, SessionError> {
         G::check(setup).map_err(|error| SessionError::Setup(error.to_string()))?;
-        let setup = snapshot::to_vec(setup);
-        Origin::new(
-            &setup
-                .map_err(|error| SessionError::Setup(format!("can't write the setup: {error}")))?,
-            None,
-        )
+        let bytes = snapshot::to_vec(setup)
+            .map_err(|error| SessionError::Setup(format!("can't write the setup: {error}")))?;
+        Origin::new(&bytes, None)
     }
 
     /// Opens a session that claims seats.

@@ -62,7 +62,8 @@ impl Plan {
 
     /// Takes a save's number of seats and its tick rate.
     pub fn fit(&mut self, saved: &Saved) {
-        (self.seats, self.room.tick_rate) = (Some(saved.seats()), saved.tick_rate());
+        self.seats = Some(saved.seats());
+        self.room.tick_rate = saved.tick_rate();
     }
 
     /// Plays on this machine alone.
@@ -70,7 +71,6 @@ impl Plan {
         let numbered = self.claims.iter().filter_map(|claim| Some(claim.seat?.index() + 1));
         let claimed = numbered.fold(self.claims.len(), usize::max);
         self.seats.get_or_insert(u8::try_from(claimed).unwrap_or(u8::MAX));
-        // The standard library's hash keys are random, and need no dependency on any target.
         let seed = self.seed.unwrap_or_else(random_seed);
         Match::solo(self.room_options(), &self.claims, seed, origin, self.local)
     }

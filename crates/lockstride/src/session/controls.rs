@@ -5,13 +5,14 @@ use lockstride_session::Seek;
 
 use crate::{Game, SeatClaim, Session, SessionBuilder};
 
-/// Requests to the relay, which a solo match and a replay carry out themselves where they apply. One that it doesn't carry out comes back as a
-/// [`Notice::Denied`](crate::Notice::Denied). Together they are limited to 10 a second, or 40 at once.
+/// Requests to the relay, which a solo match and a replay carry out themselves where they apply.
+/// One that isn't carried out comes back as a [`Notice::Denied`](crate::Notice::Denied). Together
+/// they are limited to 10 a second, or 40 at once.
 impl<G: Game> Session<G> {
     /// In the lobby: agrees to start, or takes that back. After it has been false once, a new setup
     /// makes it false again.
     pub fn set_ready(&mut self, ready: bool) {
-        self.played.source_mut().set_ready(ready);
+        self.played.set_ready(ready);
     }
 
     /// In the lobby: changes the name and the settings of one of this session's seats.
@@ -30,7 +31,7 @@ impl<G: Game> Session<G> {
     pub fn set_setup(&mut self, setup: &G::Setup) -> Result<(), SendError> {
         let origin = SessionBuilder::<G>::origin(setup)
             .map_err(|error| SendError::Invalid(error.to_string()))?;
-        self.played.source_mut().set_setup(origin.blob().clone())
+        self.played.set_setup(&origin)
     }
 
     /// The owner: starts the match with the seats that are taken, if the others are all ready.
@@ -52,7 +53,7 @@ impl<G: Game> Session<G> {
     /// Gives up one of this session's seats, after the commands already sent for it. The session
     /// goes on watching.
     pub fn resign(&mut self, seat: Seat) -> Result<(), SendError> {
-        self.played.source_mut().resign(seat)
+        self.played.resign(seat)
     }
 
     /// Pauses the match, on the same tick for everyone.
@@ -67,7 +68,7 @@ impl<G: Game> Session<G> {
 
     /// In a solo match or a replay: pauses, and has the next [`update`](Self::update) run one tick.
     pub fn single_step(&mut self) -> Result<(), SendError> {
-        self.played.source_mut().single_step()
+        self.played.single_step()
     }
 
     /// In a replay: goes to the state that has run so many ticks, or to the nearest that it has, from

@@ -1,10 +1,59 @@
-//! What one update gives to draw.
+//! One update, and what it gives to draw.
+
+use std::time::Duration;
 
 use lockstride_loop::{Blend, Emitted};
 use lockstride_proto::Seat;
-use lockstride_session::{Notice, Status};
+use lockstride_session::{Notice, SessionError, Status};
+use lockstride_state::snapshot;
 
 use crate::{Game, Session};
+
+impl<G: Game> Session<G> {
+    /// Runs the ticks that are due by `now`, the time since any fixed origin, and gives the frame to
+    /// draw. Catching up takes about 30 ms of a call, or one tick if that is longer. Where the game's
+    /// own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
+    ///
+    /// An error is final, and every later call gives it again. The last state is still there to
+    /// [save](Self::save), and [`frame`](Self::frame) has it with this call's events and notices.
+    pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
+        let _revision = self.simulation.enter_revision();
+        self.simulation.events.clear();
+        self.played.begin_frame(now);
+        while let Some(request) = self.played.next_request() {
+            if let Err(error) = self.simulation.carry_out(request) {
+                self.played.fail_request(error);
+            }
+        }
+        if !self.played.needs_spare() {
+            self.simulation.spare = None;
+        }
+        self.read_outcome();
+        self.played.end_frame();
+        self.alpha = Some(self.played.alpha_clock());
+        self.now = now;
+        match self.played.error() {
+            Some(error) => Err(error.clone()),
+            None => Ok(self.frame()),
+        }
+    }
+
+    /// The frame that the last [`update`](Self::update) made, with the same events and notices.
+    pub fn frame(&self) -> Frame<'_, G> {
+        Frame { session: self }
+    }
+
+    /// A repair can take an outcome back or replace it.
+    fn read_outcome(&mut self) {
+        let bytes = self.played.context().and_then(|context| context.outcome());
+        match bytes.map(snapshot::read).transpose() {
+            Ok(outcome) => self.outcome = outcome,
+            Err(error) => {
+                self.played.fail(SessionError::State(format!("can't read the outcome: {error}")))
+            }
+        }
+    }
+}
 
 /// What one [`Session::update`] gives to draw.
 pub struct Frame<'a, G: Game> {

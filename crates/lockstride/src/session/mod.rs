@@ -8,11 +8,11 @@ mod thread;
 use std::time::Duration;
 
 use lockstride_loop::{AlphaClock, FrameStats};
-use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError};
-use lockstride_session::{Match, SeatView, SessionError, Stats, Status};
+use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError, Violation};
+use lockstride_session::{Match, SeatView, SessionError, StateId, Stats, Status};
 use lockstride_state::snapshot;
 
-use crate::game::read_settings;
+use crate::player::read_settings;
 use crate::simulation::{Options, Simulation};
 use crate::{Game, Save, SessionBuilder};
 pub use frame::Frame;
@@ -40,8 +40,6 @@ pub use thread::SessionThread;
 ///     Ok(())
 /// }
 /// ```
-///
-/// It is `Send` and `Sync` if the game's types are.
 pub struct Session<G: Game> {
     played: Match,
     pub(crate) simulation: Simulation<G>,
@@ -66,38 +64,6 @@ impl<G: Game> Session<G> {
             now: Duration::ZERO,
             leaves_on_drop: true,
         }
-    }
-
-    /// Runs the ticks that are due by `now`, the time since any fixed origin, and gives the frame to
-    /// draw. Catching up takes about 30 ms of a call, or one tick if that is longer. Where the game's
-    /// own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
-    ///
-    /// An error is final, and every later call gives it again. The last state is still there to
-    /// [save](Self::save), and [`frame`](Self::frame) has it with this call's events and notices.
-    pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
-        let _revision = self.simulation.enter_revision();
-        self.simulation.events.clear();
-        self.played.begin_frame(now);
-        while let Some(request) = self.played.next_request() {
-            if let Err(error) = self.simulation.carry_out(request) {
-                self.played.fail(error);
-            }
-        }
-        while let Some(chore) = self.played.next_chore() {
-            if self.simulation.do_chore(chore).is_err() {
-                self.played.fail_chore();
-            }
-        }
-        self.simulation.spare.take_if(|_| !self.played.has_chores());
-        self.read_outcome();
-        self.played.end_frame();
-        (self.alpha, self.now) = (Some(self.played.source_mut().timing().alpha_clock()), now);
-        self.played.error().cloned().map_or(Ok(self.frame()), Err)
-    }
-
-    /// The frame that the last [`update`](Self::update) made, with the same events and notices.
-    pub fn frame(&self) -> Frame<'_, G> {
-        Frame { session: self }
     }
 
     /// Sends a command for this session's own seat.
@@ -125,7 +91,7 @@ impl<G: Game> Session<G> {
         snapshot::read::<G::Command>(&bytes).map_err(|error| {
             SendError::Invalid(format!("the command doesn't read back: {error}"))
         })?;
-        self.played.source_mut().send(seat, bytes)
+        self.played.send(seat, bytes)
     }
 
     /// The newest state; none until the match has started here.
@@ -171,12 +137,12 @@ impl<G: Game> Session<G> {
 
     /// All the seats that this session holds.
     pub fn local_seats(&self) -> SeatSet {
-        self.played.source().local_seats()
+        self.played.local_seats()
     }
 
     /// Every seat, for a lobby or a list of players; none until the room is known.
     pub fn seats(&self) -> Vec<SeatView<G::SeatSettings>> {
-        let seats = self.played.source().seats().into_iter();
+        let seats = self.played.seats().into_iter();
         seats.map(|seat| seat.map(|settings| read_settings(&settings))).collect()
     }
 
@@ -187,7 +153,7 @@ impl<G: Game> Session<G> {
 
     /// How its frames have been timed.
     pub fn frame_stats(&self) -> &FrameStats {
-        self.played.source().frame_stats()
+        self.played.frame_stats()
     }
 
     /// What others need to join or watch, if the room is on a network relay.
@@ -208,7 +174,7 @@ impl<G: Game> Session<G> {
 
     pub(crate) fn snapshot(&self) -> Result<Vec<u8>, SessionError> {
         let mut snapshot = self.played.begin_snapshot();
-        self.simulation.save(&mut snapshot).map(|()| snapshot)
+        self.simulation.save(StateId::Main, &mut snapshot).map(|()| snapshot)
     }
 
     /// Leaves the match for good. The commands that have been sent still run, unless the relay is
@@ -222,15 +188,10 @@ impl<G: Game> Session<G> {
         self.leaves_on_drop = false;
     }
 
-    /// A repair can take an outcome back or replace it.
-    fn read_outcome(&mut self) {
-        let bytes = self.played.context().and_then(|context| context.outcome());
-        match bytes.map(snapshot::read).transpose() {
-            Ok(outcome) => self.outcome = outcome,
-            Err(error) => {
-                self.played.fail(SessionError::State(format!("can't read the outcome: {error}")))
-            }
-        }
+    /// Checks what must hold of the engine between any two calls. For tests and fuzzers.
+    #[doc(hidden)]
+    pub fn check_invariants(&mut self) -> Result<(), Violation> {
+        self.played.check_invariants()
     }
 }
 

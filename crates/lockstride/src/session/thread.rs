@@ -174,14 +174,21 @@ impl<G: Game, View> Worker<G, View> {
             // An error shows in the status, and stays in the session.
             drop(self.session.update(origin + clock.now()));
             let session = &mut self.session;
-            session.simulation.events.drain().for_each(|event| drop(self.events.try_send(event)));
+            // What nobody takes is dropped once the queues are full.
+            for event in session.simulation.events.drain() {
+                drop(self.events.try_send(event));
+            }
             let notices = session.frame().notices();
-            notices.iter().for_each(|notice| drop(self.notices.try_send(notice.clone())));
+            for notice in notices {
+                drop(self.notices.try_send(notice.clone()));
+            }
             let now = Some((session.tick(), session.hash(), session.status()));
             if now != shown || !notices.is_empty() || session.current().is_none() {
                 let published = self.views.stale_mut();
                 make_view(session, &mut published.view);
-                (published.status, published.alpha, shown) = (session.status(), session.alpha, now);
+                published.status = session.status();
+                published.alpha = session.alpha;
+                shown = now;
                 self.views.publish();
             }
             let first = match self.jobs.recv_timeout(UPDATE_INTERVAL) {

@@ -1,6 +1,7 @@
 //! Tools for a game's own tests: a check for determinism, whole matches over a simulated network,
 //! and desync reports as regression tests.
 
+mod meter;
 mod reproduce;
 mod rig;
 mod sync;

@@ -54,8 +54,10 @@ pub fn reproduce<G: Game>(report: &Replay) -> Result<Reproduction, SyncError> {
             found.divergence = found.divergence.or_else(|| twins.compare(Some(tick)).err());
         }
         for result in [twins.straight.snapshot()?, twins.restored.snapshot()?] {
-            let sides = found.sides.iter_mut().flatten().zip(states.iter().flatten());
-            sides.for_each(|(is_given, state)| *is_given |= *state == result);
+            if let (Some(is_given), Some([kept, repaired])) = (&mut found.sides, &states) {
+                is_given[Side::Kept as usize] |= *kept == result;
+                is_given[Side::Repaired as usize] |= *repaired == result;
+            }
         }
     }
     Ok(found)

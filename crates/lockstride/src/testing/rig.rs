@@ -2,14 +2,14 @@
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use lockstride_math::Rng;
 use lockstride_proto::sim::{Link, Network, SimListener};
-use lockstride_proto::{Relay, RelayLimits, RelaySecret, SeatToken};
-use lockstride_session::{SessionError, Stopwatch, SystemStopwatch};
+use lockstride_proto::{Relay, RelayLimits, RelaySecret, SeatToken, Violation};
+use lockstride_session::SessionError;
 
+use super::meter::Meter;
 use crate::{Game, Route, Session, SessionBuilder};
 
 const ROOM: &str = "rig";
@@ -22,6 +22,8 @@ const LONGEST_FRAME: Duration = Duration::from_secs(1);
 ///
 /// A game can also drive it from its own frames, with [`update`](Self::update), to let people feel
 /// a bad link or a fault.
+///
+/// It checks the engine's own invariants after every step, and panics if one is broken.
 ///
 /// Its sessions write desync reports to no folder, unless they are given one.
 ///
@@ -79,19 +81,6 @@ struct Machine<G: Game> {
     frozen_until: Duration,
     clock_ppm: u32,
     meter: Meter,
-}
-
-/// A stopwatch that reports a virtual cost, and the real one too only in real time.
-#[derive(Clone, Default)]
-struct Meter(Arc<Mutex<Readings>>);
-
-#[derive(Default)]
-struct Readings {
-    tick_cost: Duration,
-    frame_cost: Duration,
-    is_real_time: bool,
-    stopwatch: SystemStopwatch,
-    real_costs: Option<Vec<Duration>>,
 }
 
 impl<G: Game> Rig<G> {
@@ -333,6 +322,7 @@ impl<G: Game> Rig<G> {
             }
             if let Some((relay, listener)) = &mut self.relay {
                 relay.serve(self.network.now(), listener);
+                assert_holds(relay.check_invariants());
             }
         }
     }
@@ -370,6 +360,7 @@ impl<G: Game> Machine<G> {
         if let Some(session) = &mut self.session {
             // An error stays in the session.
             drop(session.update(now * self.clock_ppm / MILLION));
+            assert_holds(session.check_invariants());
         }
     }
 
@@ -381,26 +372,9 @@ impl<G: Game> Machine<G> {
     }
 }
 
-impl Meter {
-    fn lock(&self) -> MutexGuard<'_, Readings> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Stopwatch for Meter {
-    fn start(&mut self) {
-        let readings = &mut *self.lock();
-        if readings.is_real_time || readings.real_costs.is_some() {
-            readings.stopwatch.start();
-        }
-    }
-
-    fn stop(&mut self) -> Duration {
-        let readings = &mut *self.lock();
-        let real = readings.stopwatch.stop();
-        readings.real_costs.iter_mut().for_each(|costs| costs.push(real));
-        readings.frame_cost += readings.tick_cost;
-        readings.tick_cost + if readings.is_real_time { real } else { Duration::ZERO }
+fn assert_holds(invariants: Result<(), Violation>) {
+    if let Err(violation) = invariants {
+        panic!("Lockstride has a bug: {violation}");
     }
 }
 

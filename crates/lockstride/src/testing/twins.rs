@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use lockstride_session::SessionError;
+use lockstride_session::{SessionError, StateId};
 use lockstride_state::{Listing, diff};
 
 use crate::{Game, Session};
@@ -68,8 +68,8 @@ impl<G: Game> Twins<G> {
     /// Runs one tick on both.
     pub(super) fn step(&mut self) -> Result<(), SyncError> {
         self.snapshot.clear();
-        self.restored.simulation.save(&mut self.snapshot)?;
-        if let Err(error) = self.restored.simulation.load(&self.snapshot) {
+        self.restored.simulation.save(StateId::Main, &mut self.snapshot)?;
+        if let Err(error) = self.restored.simulation.load(StateId::Main, &self.snapshot) {
             // A listing names the attribute that left a gap, where the reader only runs out of bytes.
             return Err(listing(&self.restored).err().unwrap_or(error.into()));
         }

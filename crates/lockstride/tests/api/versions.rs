@@ -108,7 +108,7 @@ fn another_rules_revision_is_refused_by_name() {
     let (file, mut header) = (replay.file(), replay.header().clone());
     header.identity.rules_revision = RULES_REVISION + 1;
     let mut draft = lockstride_replay::Draft::new(&header, &file.setup().unwrap());
-    let (keyframe, snapshot) = file.keyframe(file.segments()[0].origin_before(0).1).unwrap();
+    let (keyframe, snapshot) = file.keyframe(file.segments()[0].first_entry()).unwrap();
     draft.keyframe(&keyframe, &snapshot);
     let bytes = draft.into_bytes().unwrap();
     let refusal = format!(

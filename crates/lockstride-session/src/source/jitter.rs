@@ -1,4 +1,4 @@
-//! The jitter buffer: how long after its place in the match's timeline a turn can be counted on.
+//! The jitter buffer: how long after its place in the match's schedule a turn can be counted on.
 //!
 //! A turn's *transit* is its arrival here less the length of all turns before it. That is the
 //! link's delay plus the offset between the two clocks, so following it corrects drift as well.
@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 /// Times are signed nanoseconds here, as the two clocks have unrelated origins.
-pub(crate) type Nanos = i128;
+pub(super) type Nanos = i128;
 
 const MILLISECOND: Nanos = 1_000_000;
 /// The quickest transit within this while stands for the link's own delay.
@@ -32,7 +32,7 @@ const STREAK: usize = 4;
 
 /// When a turn came, as far as a peer can tell that looks once a frame.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Arrival {
+pub(super) struct Arrival {
     /// The last frame, unless that was long ago. Counting from then lets a tick run in the very frame
     /// that first sees its turn.
     at: Duration,
@@ -42,16 +42,16 @@ pub(crate) struct Arrival {
 }
 
 impl Arrival {
-    pub(crate) fn between(last_frame: Duration, now: Duration) -> Self {
+    pub(super) fn between(last_frame: Duration, now: Duration) -> Self {
         let at = last_frame.max(now.saturating_sub(LONGEST_UNSEEN));
         Self { at, unseen: at - last_frame }
     }
 }
 
 #[derive(Default)]
-pub(crate) struct JitterBuffer {
+pub(super) struct JitterBuffer {
     /// The length of all turns so far.
-    timeline: Nanos,
+    elapsed: Nanos,
     /// The last period's arrivals that no later one has undercut, with their transits.
     quickest: VecDeque<(Duration, Nanos)>,
     latest: VecDeque<Nanos>,
@@ -60,19 +60,19 @@ pub(crate) struct JitterBuffer {
     depth: Nanos,
 }
 
-pub(crate) fn nanos(time: Duration) -> Nanos {
+pub(super) fn nanos(time: Duration) -> Nanos {
     time.as_nanos() as Nanos
 }
 
-pub(crate) fn duration(time: Nanos) -> Duration {
+pub(super) fn duration(time: Nanos) -> Duration {
     Duration::from_nanos(time.clamp(0, u64::MAX.into()) as u64)
 }
 
 impl JitterBuffer {
-    pub(crate) fn note_turn(&mut self, arrival: Arrival, length: Duration, after_break: bool) {
+    pub(super) fn note_turn(&mut self, arrival: Arrival, length: Duration, after_break: bool) {
         let now = arrival.at;
-        let transit = nanos(now) - self.timeline;
-        self.timeline += nanos(length);
+        let transit = nanos(now) - self.elapsed;
+        self.elapsed += nanos(length);
         if after_break {
             self.quickest.clear();
             self.latest.clear();
@@ -88,15 +88,15 @@ impl JitterBuffer {
     }
 
     /// How long a turn that comes on time is held.
-    pub(crate) fn depth(&self) -> Duration {
+    pub(super) fn depth(&self) -> Duration {
         duration(self.depth)
     }
 
     /// How long ago a tick should have begun, if turns worth `ready` have come from it on.
-    pub(crate) fn overdue(&self, now: Duration, ready: Duration) -> Option<Nanos> {
+    pub(super) fn overdue(&self, now: Duration, ready: Duration) -> Option<Nanos> {
         let (&(_, quickest), &lately) = (self.quickest.front()?, self.latest.iter().min()?);
         let transit = (quickest + self.depth).max(lately) + MARGIN;
-        Some(nanos(now) - (self.timeline - nanos(ready) + transit))
+        Some(nanos(now) - (self.elapsed - nanos(ready) + transit))
     }
 
     fn note_lateness(&mut self, now: Duration, lateness: Nanos) {
@@ -109,7 +109,9 @@ impl JitterBuffer {
         }
         self.worst[0] = lateness;
         let mut sorted = [0; PERIODS];
-        sorted.iter_mut().zip(&self.worst).for_each(|(to, from)| *to = *from);
+        for (place, &worst) in sorted.iter_mut().zip(&self.worst) {
+            *place = worst;
+        }
         sorted.sort_unstable();
         let usual = sorted[PERIODS - 1].min(sorted[PERIODS - 1 - ACCIDENTS] + CHEAP);
         let headroom = (usual / 2).min(HEADROOM);

@@ -3,8 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use lockstride_replay::{FileError, Replay, state_folder};
+use lockstride_replay::{FileError, state_folder};
 use lockstride_state::snapshot;
+
+use super::replay::Replay;
 
 const MAX_REPORTS: usize = 20;
 const PREFIX: &str = "desync-";
@@ -17,7 +19,7 @@ pub fn default_report_folder() -> Option<PathBuf> {
 }
 
 /// Writes a report under a name of its own, and removes the game's oldest beyond the bound.
-pub(crate) fn store(folder: &Path, report: &Replay) -> Result<PathBuf, FileError> {
+pub(super) fn store(folder: &Path, report: &Replay) -> Result<PathBuf, FileError> {
     let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
     let stem = format!("{PREFIX}{}-", report.game().chars().map(plain).collect::<String>());
     let tick = report.desync().map_or(0, |desync| desync.tick());

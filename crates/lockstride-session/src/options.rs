@@ -4,10 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use lockstride_proto::{Identity, check_text};
-use lockstride_replay::{Machine, NewFile};
+use lockstride_replay::Machine;
 use sync_wrapper::SyncWrapper;
 
-use crate::recording::Recording;
 use crate::{SessionError, Stopwatch, SystemStopwatch, default_report_folder};
 
 const MAX_BUILD_BYTES: usize = 128;
@@ -59,24 +58,12 @@ impl MatchOptions {
         }
     }
 
-    pub(super) fn machine(&self) -> Result<Machine, SessionError> {
+    pub(crate) fn machine(&self) -> Result<Machine, SessionError> {
         check_text("the build's name", &self.build, MAX_BUILD_BYTES)?;
         let engine =
             concat!("lockstride ", env!("CARGO_PKG_VERSION"), ", ", env!("LOCKSTRIDE_COMPILER"));
         let build =
             if self.build.is_empty() { engine.into() } else { format!("{}, {engine}", self.build) };
         Ok(Machine { platform: env!("LOCKSTRIDE_TARGET").into(), build })
-    }
-
-    pub(super) fn open_recording(&mut self) -> Result<Option<Recording>, SessionError> {
-        let sink = match self.record.take() {
-            None => return Ok(None),
-            Some(RecordTo::Writer(writer)) => writer.into_inner(),
-            Some(RecordTo::File(path)) => Box::new(
-                NewFile::create(&path)
-                    .map_err(|error| SessionError::Recording(error.to_string()))?,
-            ),
-        };
-        Recording::new(sink, self.has_keyframes).map(Some)
     }
 }

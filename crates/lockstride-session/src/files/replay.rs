@@ -5,9 +5,13 @@ use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
 
-use lockstride_proto::{Audience, Payload, Seat};
+use lockstride_proto::{Audience, Seat};
+use lockstride_replay::{
+    FileError, FileKind, Header, MatchFile, MessageBody, read_file, write_new,
+};
 
-use crate::{Desync, FileError, FileKind, Header, MatchFile, read_file, write_new};
+use super::convert;
+use super::desync::Desync;
 
 /// A replay, a desync report or a save, to describe or to play back. Clones share it.
 ///
@@ -15,14 +19,20 @@ use crate::{Desync, FileError, FileKind, Header, MatchFile, read_file, write_new
 /// its texts holds a control character.
 ///
 /// ```no_run
-/// # use lockstride_replay::Replay;
+/// # use lockstride_session::Replay;
 /// let replay = Replay::read("match.lockstride")?;
 /// let names: Vec<_> = replay.names().collect();
 /// println!("{}, ticks {:?}, played by {}", replay.game(), replay.ticks(), names.join(", "));
 /// # Ok::<(), lockstride_replay::FileError>(())
 /// ```
 #[derive(Clone)]
-pub struct Replay(Arc<(Header, MatchFile)>);
+pub struct Replay(Arc<Opened>);
+
+struct Opened {
+    file: MatchFile,
+    header: Header,
+    desync: Option<Desync>,
+}
 
 /// A line of a replay's chat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +58,7 @@ impl Replay {
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, FileError> {
         let file = MatchFile::open(bytes.into())?;
         let header = file.header().ok_or(FileError::NotLockstride)?.clone();
-        Ok(Self(Arc::new((header, file))))
+        Ok(Self(Arc::new(Opened { header, desync: Desync::of(&file), file })))
     }
 
     /// The bytes of its file.
@@ -96,7 +106,7 @@ impl Replay {
     /// Where its writer loaded another peer's state: from how many ticks the state before had run, to
     /// how many that one had. Playback takes such a state on trust, even where no tick is missing.
     pub fn gaps(&self) -> impl Iterator<Item = Range<u64>> {
-        self.file().segments().windows(2).map(|pair| pair[0].span().1..pair[1].span().0)
+        self.file().gaps()
     }
 
     /// Whether it was closed properly, and not cut off.
@@ -106,25 +116,26 @@ impl Replay {
 
     /// The chat that its writer heard.
     pub fn chat(&self) -> impl Iterator<Item = ChatLine<'_>> {
-        self.file().messages().iter().filter_map(|(tick, message)| {
-            let Payload::Chat(text) = &message.payload else { return None };
-            Some(ChatLine { tick: *tick, from: message.from, to: message.to, text })
+        self.file().messages().iter().filter_map(|message| {
+            let MessageBody::Chat(text) = &message.body else { return None };
+            let (from, to) = (message.from.map(Seat::new), convert::read_audience(message.to));
+            Some(ChatLine { tick: message.tick, from, to, text })
         })
     }
 
     /// What it says, if it is a desync report.
     pub fn desync(&self) -> Option<&Desync> {
-        self.file().desync()
+        self.0.desync.as_ref()
     }
 
     #[doc(hidden)]
     pub fn header(&self) -> &Header {
-        &self.0.0
+        &self.0.header
     }
 
     #[doc(hidden)]
     pub fn file(&self) -> &MatchFile {
-        &self.0.1
+        &self.0.file
     }
 }
 
@@ -143,5 +154,21 @@ impl fmt::Debug for Replay {
             .field("game", &self.game())
             .field("ticks", &self.ticks())
             .finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_format_1_is_described() {
+        let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("../lockstride-replay/golden");
+        let replay = Replay::read(golden.join("format-1.lockstride")).unwrap();
+        assert!(replay.chat().map(|line| (line.tick, line.text)).eq([(3, "gg")]));
+        assert_eq!(
+            replay.desync().unwrap().to_string(),
+            "tick 10  units.x[317]  12.5 (peers 0, 2)  12.25 (peer 1)"
+        );
     }
 }

@@ -1,9 +1,11 @@
 //! Which files a game may play, and what a match is resumed from.
 
 use lockstride_proto::Identity;
-use lockstride_replay::Replay;
 
-use crate::{Context, Origin, SessionError};
+use super::replay::Replay;
+use crate::context::Context;
+use crate::error::SessionError;
+use crate::origin::Origin;
 
 /// Refuses a file of another game, or of a rules revision that this build lacks.
 pub fn check_game(file: &Replay, identity: &Identity) -> Result<(), SessionError> {
@@ -42,7 +44,7 @@ impl Saved {
     /// From a file that is a save.
     pub fn read(save: &Replay) -> Result<Self, SessionError> {
         let file = save.file();
-        let (keyframe, snapshot) = file.keyframe(file.segments()[0].origin_before(0).1)?;
+        let (keyframe, snapshot) = file.keyframe(file.segments()[0].first_entry())?;
         let offset = snapshot.len() - Context::split(&snapshot)?.1.len();
         let (seats, tick_rate) = (save.names().len() as u8, save.tick_rate());
         Ok(Self { setup: file.setup()?, hash: keyframe.hash, snapshot, offset, seats, tick_rate })

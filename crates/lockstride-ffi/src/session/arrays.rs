@@ -1,0 +1,96 @@
+//! A match's request as C sees it, and the arrays that it points to.
+
+use lockstride::{Playback, Rng, Seat};
+use lockstride_proto::SeatInfo;
+use lockstride_session::{Request, StateId, Step};
+
+use super::requests::*;
+use crate::memory::{Lent, Loans};
+use crate::types::{from_seat, from_seat_status};
+use crate::{LsRng, LsSeatStatus, LsSpan};
+
+/// What a request points to. Their memory is reused.
+#[derive(Default)]
+pub(super) struct Arrays {
+    pub(super) rng: Lent<LsRng>,
+    commands: Lent<LsCommand>,
+    players: Lent<LsPlayer>,
+    statuses: Lent<LsSeatStatus>,
+}
+
+impl Arrays {
+    pub(super) fn describe(&mut self, request: Request<'_>, loans: &mut Loans) -> LsRequest {
+        let is_spare = request.state() == Some(StateId::Spare);
+        let with_bytes =
+            |kind, bytes: &[u8]| LsRequest { kind, bytes: bytes.into(), ..LsRequest::default() };
+        let described = match request {
+            Request::Prepare(setup) => with_bytes(LS_REQUEST_PREPARE, setup),
+            Request::Load(_, state) => with_bytes(LS_REQUEST_LOAD, state),
+            Request::Save(..) => with_bytes(LS_REQUEST_SAVE, &[]),
+            Request::List(state, _) => with_bytes(LS_REQUEST_LIST, state),
+            Request::Start(_, start) => {
+                let seats = (0..=u8::MAX).map(Seat::new).zip(&start.seats);
+                LsRequest {
+                    kind: LS_REQUEST_START,
+                    seed: start.seed,
+                    span: LsSpan { rate: start.rate, ..LsSpan::default() },
+                    ..self.with_players(seats, &Rng::stream(start.seed, u64::MAX), loans)
+                }
+            }
+            Request::Step(_, step) => self.describe_step(step, loans),
+        };
+        LsRequest { is_spare: is_spare.into(), ..described }
+    }
+
+    fn describe_step(&mut self, step: Step<'_>, loans: &mut Loans) -> LsRequest {
+        let Step { input, context, playback, is_drawn } = step;
+        let commands = input.commands.iter();
+        let commands = commands
+            .map(|(seat, bytes)| LsCommand { bytes: bytes[..].into(), seat: from_seat(*seat) });
+        let (commands, command_count) = self.commands.refill(commands);
+        let (seat_statuses, seat_count) =
+            self.statuses.refill(context.seats().iter().copied().map(from_seat_status));
+        let clock = context.clock().clone();
+        let changes = input.seats.iter().map(|(seat, info)| (*seat, info));
+        LsRequest {
+            kind: LS_REQUEST_STEP,
+            playback: match playback {
+                Playback::Live => LS_PLAYBACK_LIVE,
+                Playback::CatchingUp => LS_PLAYBACK_CATCHING_UP,
+                _ => LS_PLAYBACK_SEEKING,
+            },
+            is_drawn: is_drawn.into(),
+            tick: clock.tick(),
+            span: LsSpan {
+                second: clock.now().as_secs(),
+                tick_in_second: clock.tick_in_second(),
+                rate: clock.rate(),
+            },
+            commands,
+            command_count,
+            seat_statuses,
+            seat_count,
+            ..self.with_players(changes, context.rng(), loans)
+        }
+    }
+
+    fn with_players<'a>(
+        &mut self,
+        seats: impl Iterator<Item = (Seat, &'a SeatInfo)>,
+        rng: &Rng,
+        loans: &mut Loans,
+    ) -> LsRequest {
+        let (players, player_count) = self.players.refill(seats.map(|(seat, info)| LsPlayer {
+            seat: from_seat(seat),
+            status: from_seat_status(info.status),
+            name: loans.text(&info.name),
+            settings: info.settings[..].into(),
+        }));
+        LsRequest {
+            players,
+            player_count,
+            rng: self.rng.refill([rng.into()]).0,
+            ..LsRequest::default()
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! A report in the making: what this peer held when it was outvoted, and what it learns afterwards.
+
+use lockstride_proto::{MatchStart, Mismatch, SeatSet};
+use lockstride_replay::limits::MAX_DIFFERENCES;
+use lockstride_replay::{
+    Arrival, Draft, FieldDifference, Findings, Keyframe, Machine, SeatRecord, SideRecord,
+};
+use lockstride_state::{Listing, diff};
+
+use super::comparison::Comparison;
+use crate::context::Context;
+use crate::files::convert;
+use crate::request::Request;
+use crate::ring::Ring;
+
+/// It can be written at any stage, with what is known by then.
+pub(crate) struct PendingReport {
+    mismatch: Mismatch,
+    ring: Ring,
+    own_seats: SeatSet,
+    stage: Stage,
+}
+
+/// A listing is none where the game couldn't read the state.
+enum Stage {
+    AwaitingComparison,
+    Compared(Comparison),
+    ListingKept { comparison: Comparison, kept: Option<Listing> },
+    ListingOwn { comparison: Comparison, kept: Option<Listing>, own: Option<Listing> },
+    Complete { comparison: Comparison, listings: Option<[Listing; 2]> },
+}
+
+impl PendingReport {
+    pub(super) fn new(mismatch: Mismatch, ring: Ring, own_seats: SeatSet) -> Self {
+        Self { mismatch, ring, own_seats, stage: Stage::AwaitingComparison }
+    }
+
+    pub(super) fn take_comparison(&mut self, bytes: Option<&[u8]>) {
+        let comparison = bytes.and_then(|bytes| Comparison::read(bytes, &self.ring));
+        self.enter(Stage::Compared(comparison.unwrap_or_default()));
+    }
+
+    /// Finishes the last request, and says whether the report is complete.
+    pub(super) fn advance(&mut self) -> bool {
+        let next = match std::mem::replace(&mut self.stage, Stage::AwaitingComparison) {
+            Stage::AwaitingComparison => return false,
+            Stage::Compared(comparison) if comparison.state.is_some() => {
+                Stage::ListingKept { comparison, kept: None }
+            }
+            Stage::Compared(comparison) => Stage::Complete { comparison, listings: None },
+            Stage::ListingKept { comparison, kept } => {
+                Stage::ListingOwn { comparison, kept, own: None }
+            }
+            Stage::ListingOwn { comparison, kept, own } => {
+                Stage::Complete { comparison, listings: kept.zip(own).map(Into::into) }
+            }
+            complete @ Stage::Complete { .. } => complete,
+        };
+        self.enter(next);
+        matches!(self.stage, Stage::Complete { .. })
+    }
+
+    fn enter(&mut self, next: Stage) {
+        let name = match next {
+            Stage::AwaitingComparison => "awaiting the comparison",
+            Stage::Compared(_) => "compared",
+            Stage::ListingKept { .. } => "listing the kept state",
+            Stage::ListingOwn { .. } => "listing the own state",
+            Stage::Complete { .. } => "complete",
+        };
+        tracing::debug!(checkpoint = self.mismatch.checkpoint, to = name, "desync report");
+        self.stage = next;
+    }
+
+    pub(super) fn request(&mut self) -> Option<Request<'_>> {
+        let (snapshot, listing) = match &mut self.stage {
+            Stage::ListingKept { comparison, kept } => (comparison.states(&self.ring)?[0], kept),
+            Stage::ListingOwn { comparison, own, .. } => (comparison.states(&self.ring)?[1], own),
+            _ => return None,
+        };
+        let game = Context::split(snapshot).map_or(&[][..], |(_, game)| game);
+        Some(Request::List(game, listing))
+    }
+
+    /// Adds the last agreed state, the ticks since and the findings to a file. `start` is what this
+    /// process made its first state from.
+    pub(crate) fn write(
+        &self,
+        draft: &mut Draft,
+        machine: &Machine,
+        seats: Vec<SeatRecord>,
+        start: Option<&MatchStart>,
+    ) {
+        let findings = self.findings(machine);
+        let Some(base) = self.ring.state_before(findings.last_equal) else { return };
+        match start {
+            // The first states may differ, so whoever plays the report makes its own.
+            Some(start) if base.tick == 0 && findings.last_equal.is_none() => {
+                draft.start(&convert::store_start(start, None));
+            }
+            _ => {
+                let arrival = Arrival::Loaded { sound_until: None };
+                draft.keyframe(
+                    &Keyframe { tick: base.tick, hash: base.hash, seats, arrival },
+                    &base.bytes,
+                );
+            }
+        }
+        let end = findings.compared.unwrap_or(findings.first_different);
+        for input in self.ring.inputs(base.tick, end) {
+            // The hashes that were wrong are left out, so that the report plays on any machine.
+            let is_agreed = Some(input.tick + 1) <= findings.last_equal;
+            let hash = if is_agreed { self.ring.hash_at(input.tick + 1) } else { None };
+            draft.tick(&convert::store_tick(input, hash));
+        }
+        draft.desync(&findings, self.states());
+    }
+
+    fn comparison(&self) -> Option<&Comparison> {
+        match &self.stage {
+            Stage::AwaitingComparison => None,
+            Stage::Compared(comparison)
+            | Stage::ListingKept { comparison, .. }
+            | Stage::ListingOwn { comparison, .. }
+            | Stage::Complete { comparison, .. } => Some(comparison),
+        }
+    }
+
+    fn states(&self) -> Option<[&[u8]; 2]> {
+        self.comparison()?.states(&self.ring)
+    }
+
+    fn findings(&self, machine: &Machine) -> Findings {
+        let unanswered = Comparison::default();
+        let comparison = self.comparison().unwrap_or(&unanswered);
+        // A checkpoint speaks only for the last state that was hashed before it.
+        let hashed_before = |tick| Some(self.ring.hashed_before(tick)?.0);
+        let first_different =
+            comparison.first_different.or(hashed_before(self.mismatch.checkpoint)).unwrap_or(0);
+        let last_equal = [comparison.last_equal, self.mismatch.agreed, self.ring.sound()]
+            .into_iter()
+            .filter_map(|tick| hashed_before(tick?))
+            .filter(|&tick| tick < first_different)
+            .max();
+        let mut differences = self.differences();
+        let has_more = differences.len() > MAX_DIFFERENCES;
+        differences.truncate(MAX_DIFFERENCES);
+        let side = |seats, machine: &Machine| SideRecord {
+            seats: convert::store_seats(seats),
+            machine: machine.clone(),
+        };
+        Findings {
+            verdict: convert::store_verdict(self.mismatch.verdict),
+            last_equal,
+            first_different,
+            compared: comparison.state.as_ref().map(|&(tick, _)| tick),
+            sides: [side(self.mismatch.kept, &comparison.machine), side(self.own_seats, machine)],
+            differences,
+            has_more,
+        }
+    }
+
+    /// The game's fields that differ, then the engine's.
+    fn differences(&self) -> Vec<FieldDifference> {
+        let mut found = Vec::new();
+        if let Stage::Complete { listings: Some([kept, own]), .. } = &self.stage {
+            found.extend(differences_between(kept, own, ""));
+        }
+        if let Some(states) = self.states()
+            && let [Some(kept), Some(own)] = states.map(list_context)
+        {
+            found.extend(differences_between(&kept, &own, "(engine)."));
+        }
+        found
+    }
+}
+
+fn list_context(snapshot: &[u8]) -> Option<Listing> {
+    let (context, _) = Context::split(snapshot).ok()?;
+    Listing::of(&context).ok()
+}
+
+/// One more than a report lists at most, which shows that there are more.
+fn differences_between(kept: &Listing, own: &Listing, prefix: &str) -> Vec<FieldDifference> {
+    let mut found = Vec::new();
+    for field in diff(kept, own, MAX_DIFFERENCES + 1) {
+        let path = if field.path().is_empty() { "(state)" } else { field.path() };
+        found.push(FieldDifference::new(&format!("{prefix}{path}"), field.left(), field.right()));
+    }
+    found
+}

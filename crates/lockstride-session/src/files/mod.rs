@@ -1,0 +1,16 @@
+//! Replays, saves and desync reports, as a game sees them and as a match writes them.
+//! `lockstride-replay` has their bytes.
+
+pub(crate) mod convert;
+mod desync;
+mod folder;
+mod recording;
+mod replay;
+mod saved;
+mod writer;
+
+pub use desync::{Desync, DesyncSide};
+pub use folder::default_report_folder;
+pub use replay::{ChatLine, Replay};
+pub use saved::{Saved, check_game, other_version};
+pub(crate) use writer::Writer;

@@ -1,0 +1,278 @@
+//! Playing on the main timeline: what it does next, and who hears of what it has done.
+
+use std::time::Duration;
+
+use lockstride_loop::Playback;
+use lockstride_proto::{MatchStart, PeerTask, Progress, TickInput, Violation, invariant};
+use lockstride_replay::Arrival;
+
+use super::budget::TickBudget;
+use crate::desync::Desyncs;
+use crate::error::SessionError;
+use crate::files::Writer;
+use crate::notice::Notice;
+use crate::options::MatchOptions;
+use crate::origin::Setup;
+use crate::request::StateId;
+use crate::ring::Ring;
+use crate::snapshot::{Snapshot, join_state, split_state};
+use crate::source::Source;
+use crate::stats::Stats;
+use crate::timeline::{Done, LoadFrom, Timeline};
+
+pub(super) struct Play {
+    pub(super) timeline: Timeline,
+    pub(super) desyncs: Desyncs,
+    pub(super) files: Writer,
+    setup: Option<Setup>,
+    ring: Ring,
+    budget: TickBudget,
+    ticks_run: u64,
+    loads: u32,
+    snapshot_bytes: u64,
+}
+
+/// What the game has to work on.
+pub(super) enum Work {
+    /// Nothing more in this frame.
+    None,
+    Setup,
+    Timeline,
+}
+
+impl Play {
+    pub(super) fn new(mut options: MatchOptions) -> Result<Self, SessionError> {
+        Ok(Self {
+            timeline: Timeline::new(StateId::Main),
+            desyncs: Desyncs::default(),
+            files: Writer::new(&mut options)?,
+            setup: None,
+            ring: Ring::new(options.ring_bytes),
+            budget: TickBudget::new(options.stopwatch),
+            ticks_run: 0,
+            loads: 0,
+            snapshot_bytes: 0,
+        })
+    }
+
+    pub(super) fn begin_frame(&mut self, now: Duration) {
+        self.budget.begin_frame(now);
+        self.desyncs.allow_rerun(self.budget.tick_cost());
+        self.files.begin_frame(now);
+    }
+
+    /// Finishes the last request, and begins the next: the source's tasks first, then a tick.
+    pub(super) fn advance(
+        &mut self,
+        source: &mut Source,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Work, SessionError> {
+        if let Some(done) = self.timeline.finish(source.snapshot_interval(), || self.ring.buffer())
+        {
+            self.pass_on(done, source);
+        }
+        while !self.timeline.is_busy() {
+            match source.next_task() {
+                Some(PeerTask::LoadSetup(blob)) => {
+                    let setup = Setup::read(blob)?;
+                    self.files.note_setup(setup.clone());
+                    self.setup = Some(setup);
+                    return Ok(Work::Setup);
+                }
+                Some(PeerTask::Start(start)) => self.start(start, notices)?,
+                Some(PeerTask::LoadState(state)) => {
+                    let (hash, bytes) = split_state(state)?;
+                    self.timeline.load(hash, bytes, LoadFrom::Match)?;
+                    self.loads += 1;
+                    notices.push(Notice::Loaded { tick: self.timeline.tick() });
+                }
+                Some(PeerTask::SaveState) => match self.current_snapshot() {
+                    Some(snapshot) => donate(snapshot, source),
+                    None => self.timeline.save()?,
+                },
+                Some(PeerTask::Rerun { checkpoint, agreed }) => {
+                    self.desyncs.begin_rerun(&self.ring, agreed, checkpoint);
+                    self.desyncs.allow_rerun(self.budget.tick_cost());
+                }
+                Some(PeerTask::SendHashLog(mismatch)) => {
+                    self.write_report(source, notices);
+                    self.desyncs.begin_report(mismatch, self.ring.take(), source);
+                }
+                Some(PeerTask::Compare(id, hash_log)) => {
+                    let comparison =
+                        crate::desync::compare(&self.ring, &hash_log, self.files.machine());
+                    if let Some(peer) = source.peer() {
+                        peer.provide_comparison(id, comparison);
+                    }
+                }
+                Some(PeerTask::ReportDesync(comparison)) => {
+                    self.desyncs.take_comparison(comparison.as_deref());
+                }
+                None => return self.begin_tick(source, notices),
+            }
+        }
+        Ok(Work::Timeline)
+    }
+
+    /// Says whether the game has a state to list. Writes the report once it is complete.
+    pub(super) fn advance_report(&mut self, source: &Source, notices: &mut Vec<Notice>) -> bool {
+        if self.desyncs.advance_report() {
+            self.write_report(source, notices);
+        }
+        self.desyncs.report_request().is_some()
+    }
+
+    pub(super) fn end_frame(&mut self, is_over: bool, notices: &mut Vec<Notice>) {
+        self.files.end_frame(self.timeline.tick(), notices);
+        if is_over {
+            self.files.close_recording(self.timeline.outcome(), notices);
+        }
+    }
+
+    /// Nothing more will come from other peers, so a report makes do with what is known.
+    pub(super) fn give_up_on_desyncs(&mut self, source: &Source, notices: &mut Vec<Notice>) {
+        self.desyncs.cancel_rerun();
+        self.write_report(source, notices);
+    }
+
+    pub(super) fn close_files(&mut self, source: &Source, notices: &mut Vec<Notice>) {
+        self.write_report(source, notices);
+        self.files.close_recording(self.timeline.outcome(), notices);
+    }
+
+    /// The game's setup, once it has come.
+    pub(super) fn setup(&self) -> Option<&[u8]> {
+        self.setup.as_ref().map(Setup::game)
+    }
+
+    /// Adds the figures that a source doesn't know.
+    pub(super) fn add_stats(&self, stats: Stats) -> Stats {
+        Stats {
+            tick_cost: self.budget.tick_cost(),
+            snapshot_bytes: self.snapshot_bytes,
+            ticks_run: self.ticks_run,
+            loads: self.loads,
+            repairs: self.desyncs.repairs(),
+            ..stats
+        }
+    }
+
+    pub(super) fn check_invariants(&self) -> Result<(), Violation> {
+        self.files.check_invariants()?;
+        // The ring may have given up its newest state for the buffer that is being filled.
+        if self.timeline.is_busy() {
+            return Ok(());
+        }
+        self.ring.check_invariants()?;
+        let (tick, hash) = (self.timeline.tick(), self.timeline.hash());
+        if let Some(reached) = self.ring.reached() {
+            invariant!(
+                reached == tick,
+                "the ring leads to state {reached}, and the timeline is at {tick}"
+            );
+        }
+        if let Some(newest) = self.ring.newest() {
+            invariant!(
+                newest.hash == hash,
+                "the hash isn't that of the newest snapshot, of state {}",
+                newest.tick
+            );
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, start: MatchStart, notices: &mut Vec<Notice>) -> Result<(), SessionError> {
+        // A replay that seeks back to its first state makes it anew.
+        let replaces_state = self.timeline.context().is_some();
+        match self.setup.as_ref().and_then(Setup::saved_state) {
+            Some(state) => {
+                let (hash, bytes) = split_state(state.to_vec())?;
+                self.timeline.load(hash, bytes, LoadFrom::Save)?;
+            }
+            None => {
+                self.ring.take();
+                self.timeline.start(start);
+            }
+        }
+        if replaces_state {
+            notices.push(Notice::Loaded { tick: self.timeline.tick() });
+        }
+        Ok(())
+    }
+
+    fn begin_tick(
+        &mut self,
+        source: &mut Source,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Work, SessionError> {
+        if self.budget.is_frame_full() || self.timeline.context().is_none() {
+            return Ok(Work::None);
+        }
+        let Some(due) = source.take_due_tick() else { return Ok(Work::None) };
+        self.budget.begin_tick(due.has_more);
+        self.timeline.step(due.input, due.playback, self.budget.is_frame_full())?;
+        if due.playback != Playback::Seeking {
+            for (seat, info) in self.timeline.input().iter().flat_map(|input| &input.seats) {
+                notices.push(Notice::SeatChanged { seat: *seat, status: info.status });
+            }
+        }
+        Ok(Work::Timeline)
+    }
+
+    /// Gives what the timeline has done to the recording, the ring and the source.
+    fn pass_on(&mut self, done: Done, source: &mut Source) {
+        match done {
+            Done::Started(start, first) => {
+                self.files.record_start(start, &first, source);
+                self.snapshot_bytes = first.bytes.len() as u64;
+                self.ring.push(first);
+            }
+            Done::Loaded(snapshot) => {
+                let sound_until = self.desyncs.note_load(&self.ring);
+                self.files.record_keyframe(&snapshot, Arrival::Loaded { sound_until }, source);
+                self.snapshot_bytes = snapshot.bytes.len() as u64;
+                self.ring.load(snapshot);
+            }
+            Done::Stepped(input, snapshot) => self.end_tick(input, snapshot, source),
+            Done::Saved(snapshot) => return donate(&snapshot, source),
+        }
+        source.note_progress(Progress {
+            tick: self.timeline.tick(),
+            hash: self.timeline.hash(),
+            finished: self.timeline.outcome().is_some(),
+            tick_cost: self.budget.tick_cost(),
+        });
+    }
+
+    fn end_tick(&mut self, input: TickInput, snapshot: Option<Snapshot>, source: &Source) {
+        self.files.record_tick(&input, snapshot.as_ref(), source);
+        if let Some(snapshot) = snapshot {
+            self.snapshot_bytes = snapshot.bytes.len() as u64;
+            self.ring.push(snapshot);
+        }
+        self.ring.push_input(input);
+        if let Some(settled) = source.settled_tick() {
+            self.ring.settle(settled);
+        }
+        self.budget.end_tick();
+        self.ticks_run += 1;
+    }
+
+    fn current_snapshot(&self) -> Option<&Snapshot> {
+        self.ring.newest().filter(|newest| newest.tick == self.timeline.tick())
+    }
+
+    /// Writes the report that is in the making, if there is one, with what is known by now.
+    fn write_report(&mut self, source: &Source, notices: &mut Vec<Notice>) {
+        if let Some(report) = self.desyncs.take_report() {
+            notices.push(self.files.write_report(&report, source));
+        }
+    }
+}
+
+/// Gives the current state to a state transfer.
+fn donate(snapshot: &Snapshot, source: &mut Source) {
+    if let Some(peer) = source.peer() {
+        peer.provide_state(&join_state(snapshot.hash, &snapshot.bytes));
+    }
+}

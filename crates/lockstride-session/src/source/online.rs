@@ -1,0 +1,323 @@
+//! A match over a relay: a peer, its transport and its playout.
+
+use std::time::Duration;
+
+use lockstride_proto::{
+    Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Refusal, RoomOptions, Seat, SeatSet,
+    SeatToken, TickInput, Violation,
+};
+use sync_wrapper::SyncWrapper;
+
+use super::jitter::Arrival;
+use super::pace::Pace;
+use super::playout::{Playout, wait_for_turn};
+use crate::error::SessionError;
+use crate::host::Carrier;
+use crate::notice::Notice;
+use crate::stats::{PeerStats, SeatView, Stats};
+use crate::status::Status;
+
+/// So many commands of one frame leave in datagrams of their own. More share the next frame's.
+const PROMPT_SENDS: u32 = 8;
+/// A longer frame is this machine's own freeze, and no stall.
+const LONGEST_STALLED_FRAME: Duration = Duration::from_millis(250);
+/// After another's desync, this peer may be asked to compare its states for this long.
+const COMPARISON_TIME: Duration = Duration::from_secs(10);
+/// A desync in the last ticks takes a while to settle, however short the drop time-out.
+const END_PATIENCE: Duration = Duration::from_secs(30);
+/// A peer with more than this much to run says that it is catching up.
+const FAR_BEHIND: Duration = Duration::from_millis(500);
+
+pub(crate) struct Online {
+    pub(super) pace: Pace,
+    flow: Flow,
+    peer: Peer,
+    /// Wrapped, so that a session is `Sync` though a game's transport isn't.
+    carrier: SyncWrapper<Carrier>,
+    invite: Option<String>,
+    playout: Playout,
+    now: Duration,
+    /// Of what this frame takes in.
+    arrival: Arrival,
+    holds_states_until: Duration,
+    sends_this_frame: u32,
+    stats: Stats,
+    notices: Vec<Notice>,
+}
+
+/// How the ticks come. The connection and the lobby are the peer's own states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Flow {
+    BeforeFirstTick,
+    Flowing,
+    /// In this frame a tick was due, and its turn had not come.
+    Stalled,
+    /// The state has an outcome. A resync can take that back.
+    Finished {
+        at: Duration,
+    },
+}
+
+enum FlowEvent {
+    FrameBegan,
+    TickTaken,
+    TurnMissed,
+    Progressed { is_finished: bool },
+}
+
+impl Online {
+    pub(crate) fn new(peer: Peer, carrier: Carrier, invite: Option<String>) -> Self {
+        Self {
+            pace: Pace::networked(),
+            flow: Flow::BeforeFirstTick,
+            peer,
+            carrier: SyncWrapper::new(carrier),
+            invite,
+            playout: Playout::new(),
+            now: Duration::ZERO,
+            arrival: Arrival::default(),
+            holds_states_until: Duration::ZERO,
+            sends_this_frame: 0,
+            stats: Stats::default(),
+            notices: Vec::new(),
+        }
+    }
+
+    fn note(&mut self, event: FlowEvent) {
+        let next = match (self.flow, event) {
+            (Flow::BeforeFirstTick, FlowEvent::TickTaken) => Flow::Flowing,
+            (Flow::Flowing, FlowEvent::TurnMissed) => Flow::Stalled,
+            (Flow::Stalled, FlowEvent::FrameBegan) => Flow::Flowing,
+            (Flow::Finished { .. }, FlowEvent::Progressed { is_finished: false }) => Flow::Flowing,
+            (Flow::Finished { .. }, _) => return,
+            (_, FlowEvent::Progressed { is_finished: true }) => Flow::Finished { at: self.now },
+            _ => return,
+        };
+        tracing::trace!(from = ?self.flow, to = ?next, "online");
+        self.flow = next;
+    }
+
+    pub(super) fn begin_frame(&mut self, now: Duration) {
+        if self.flow == Flow::Stalled {
+            self.stats.stalled += now.saturating_sub(self.now).min(LONGEST_STALLED_FRAME);
+        }
+        self.note(FlowEvent::FrameBegan);
+        self.arrival = Arrival::between(self.now, now);
+        self.now = self.now.max(now);
+        self.sends_this_frame = 0;
+        self.carrier.get_mut().serve(self.now);
+        let transport = self.carrier.get_mut().transport();
+        self.peer.receive_from(self.now, transport);
+        self.stats.carrier = transport.carrier_name();
+        self.take_events();
+        self.pace.timing.begin_frame(now);
+        self.playout.steer(self.now, &self.peer, &mut self.pace);
+    }
+
+    pub(super) fn next_task(&mut self) -> Option<PeerTask> {
+        self.peer.next_task()
+    }
+
+    pub(super) fn take_tick(&mut self) -> Option<TickInput> {
+        let input = self.peer.take_tick();
+        self.pace.note_tempo(self.peer.tempo());
+        if input.is_some() {
+            self.note(FlowEvent::TickTaken);
+        } else {
+            wait_for_turn(&mut self.pace);
+            if self.expects_turns() {
+                self.note(FlowEvent::TurnMissed);
+            }
+        }
+        input
+    }
+
+    pub(super) fn has_tick(&self) -> bool {
+        self.peer.ticks_ready() > 0
+    }
+
+    pub(super) fn note_progress(&mut self, progress: Progress) {
+        self.note(FlowEvent::Progressed { is_finished: progress.finished });
+        self.peer.note_progress(progress);
+    }
+
+    pub(super) fn end_frame(&mut self, notices: &mut Vec<Notice>) {
+        // A state that was made or loaded in this frame can follow at once.
+        self.peer.advance(self.now);
+        self.flush();
+        self.take_events();
+        notices.append(&mut self.notices);
+    }
+
+    /// Has the peer queue something, which leaves at once unless this frame has sent much.
+    pub(crate) fn send_with<T>(&mut self, queue: impl FnOnce(&mut Peer) -> T) -> T {
+        let result = queue(&mut self.peer);
+        self.sends_this_frame += 1;
+        if self.sends_this_frame <= PROMPT_SENDS {
+            self.flush();
+        }
+        result
+    }
+
+    pub(super) fn leave(&mut self, keeps_seat: bool) {
+        if keeps_seat {
+            self.peer.disconnect();
+        } else {
+            self.peer.leave();
+        }
+        self.flush();
+        if let Carrier::Hosted(host) = self.carrier.get_mut() {
+            host.quit(self.now);
+        }
+    }
+
+    pub(super) fn peer(&mut self) -> &mut Peer {
+        &mut self.peer
+    }
+
+    pub(crate) fn check_protocol_invariants(&mut self) -> Result<(), Violation> {
+        self.peer.check_invariants()?;
+        match self.carrier.get_mut() {
+            Carrier::Hosted(host) => host.check_invariants(),
+            Carrier::Remote(_) => Ok(()),
+        }
+    }
+
+    fn flush(&mut self) {
+        self.peer.send_to(self.carrier.get_mut().transport());
+        self.carrier.get_mut().serve(self.now);
+    }
+
+    fn take_events(&mut self) {
+        self.pace.note_tempo(self.peer.tempo());
+        while let Some(event) = self.peer.poll_event() {
+            match event {
+                PeerEvent::Turn { ticks, length, after_break } => {
+                    self.stats.ticks_per_turn = ticks.into();
+                    self.playout.note_turn(self.arrival, length, after_break);
+                }
+                PeerEvent::CommandRan { id, latency } => {
+                    self.notices.push(Notice::CommandRan { id, latency });
+                }
+                PeerEvent::Message(message) => self.notices.extend(Notice::of_message(message)),
+                PeerEvent::Denied(reason) => self.notices.push(Notice::Denied { reason }),
+                PeerEvent::Desync { tick, seats } => {
+                    self.holds_states_until = self.now + COMPARISON_TIME;
+                    self.notices.push(Notice::Desync { tick, seats });
+                }
+            }
+        }
+    }
+}
+
+/// How it stands.
+impl Online {
+    pub(super) fn status(&self) -> Status {
+        let ready = self.peer.ticks_ready();
+        match (self.peer.phase(), self.flow) {
+            (Phase::Loading { bytes, total }, _) => Status::Loading { bytes, total },
+            (_, Flow::Finished { at }) => self.status_since_finishing(at),
+            _ if ready > 0 && self.pace.timing.time_owed() > FAR_BEHIND => {
+                Status::CatchingUp { ticks: ready }
+            }
+            (Phase::Connecting, _) => Status::Connecting,
+            (Phase::Lobby, _) => Status::Lobby,
+            (Phase::Reconnecting, _) => Status::Reconnecting,
+            (Phase::Running, flow) => match self.paused_by() {
+                Some(by) => Status::Paused { by },
+                None if flow == Flow::Flowing => Status::Playing,
+                None => Status::Waiting { seats: self.peer.waiting_for() },
+            },
+        }
+    }
+
+    /// The turns that have come are run first, as the match may end within them. Once it has
+    /// ended, the relay's going is no failure.
+    pub(super) fn error(&self) -> Option<SessionError> {
+        let error = self.peer.error()?;
+        let is_relay_gone = matches!(
+            error,
+            PeerError::Lost(_) | PeerError::Refused(Refusal::HostQuit | Refusal::MatchGone)
+        );
+        if is_relay_gone && (matches!(self.flow, Flow::Finished { .. }) || self.has_tick()) {
+            return None;
+        }
+        Some(SessionError::of_peer(error))
+    }
+
+    pub(super) fn is_cut_off(&self) -> bool {
+        self.peer.error().is_some()
+    }
+
+    pub(super) fn settled_tick(&self) -> Option<u64> {
+        if self.now < self.holds_states_until { None } else { self.peer.settled_tick() }
+    }
+
+    pub(super) fn seats(&self) -> Vec<SeatView<Vec<u8>>> {
+        let Some(room) = self.peer.room() else { return Vec::new() };
+        let (taken, mine) = (room.taken(), room.mine());
+        let mut views = SeatView::list(room.seats());
+        for view in &mut views {
+            let seat = view.seat;
+            view.is_taken = taken.contains(seat);
+            view.is_local = mine.contains(seat);
+            view.is_ready = room.ready().contains(seat);
+            view.is_owner = room.owner() == seat;
+            let report = self.peer.players().iter().find(|report| report.seats.contains(seat));
+            view.stats = report.map(PeerStats::of);
+        }
+        views
+    }
+
+    pub(super) fn local_seats(&self) -> SeatSet {
+        self.peer.room().map_or(SeatSet::EMPTY, |room| room.mine())
+    }
+
+    pub(super) fn options(&self) -> Option<&RoomOptions> {
+        self.peer.room().map(|room| room.options())
+    }
+
+    pub(crate) fn token(&self) -> Option<SeatToken> {
+        self.peer.token()
+    }
+
+    pub(crate) fn invite(&self) -> Option<&str> {
+        self.invite.as_deref()
+    }
+
+    pub(super) fn stats(&self) -> Stats {
+        let traffic = self.peer.traffic();
+        let jitter_buffer =
+            if self.peer.is_awaited() { Duration::ZERO } else { self.playout.jitter.depth() };
+        Stats {
+            round_trip: traffic.round_trip,
+            jitter_buffer,
+            bytes_up: traffic.bytes_up,
+            bytes_down: traffic.bytes_down,
+            ..self.stats
+        }
+    }
+
+    fn status_since_finishing(&self, at: Duration) -> Status {
+        let drop_timeout = self.options().map_or(Duration::ZERO, RoomOptions::drop_timeout);
+        if self.peer.is_end_agreed() {
+            Status::Finished { agreed: true }
+        } else if self.is_cut_off() || self.now - at >= drop_timeout.max(END_PATIENCE) {
+            // No word on the others' hashes is to be expected any more.
+            Status::Finished { agreed: false }
+        } else {
+            Status::Finishing
+        }
+    }
+
+    fn expects_turns(&self) -> bool {
+        matches!(self.peer.phase(), Phase::Running | Phase::Reconnecting)
+            && !self.is_cut_off()
+            && self.paused_by().is_none()
+    }
+
+    /// A pause begins here once the ticks before it have run.
+    fn paused_by(&self) -> Option<Seat> {
+        if self.has_tick() { None } else { self.pace.paused_by() }
+    }
+}
