@@ -47,7 +47,7 @@ impl<const IS_FIXED: bool> Game for Hospital<IS_FIXED> {
 
     fn step(&mut self, tick: &mut Tick<Self>) {
         let hit = &mut self.health[tick.rng().range(0..60_u32) as usize];
-        *hit = hit.saturating_sub(5);
+        *hit = hit.saturating_sub(1 + (tick.number() % 40) as u32);
         tick.end_phase("fighting", self);
 
         if tick.number() >= 100 && tick.number().is_multiple_of(20) {
