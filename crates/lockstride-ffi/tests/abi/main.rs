@@ -16,5 +16,6 @@ mod lifetime;
 mod matches;
 mod maths;
 mod misuse;
+mod revisions;
 mod table;
 mod world;

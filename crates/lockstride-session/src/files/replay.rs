@@ -156,19 +156,3 @@ impl fmt::Debug for Replay {
             .finish_non_exhaustive()
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_of_format_1_is_described() {
-        let golden = Path::new(env!("CARGO_MANIFEST_DIR")).join("../lockstride-replay/golden");
-        let replay = Replay::read(golden.join("format-1.lockstride")).unwrap();
-        assert!(replay.chat().map(|line| (line.tick, line.text)).eq([(3, "gg")]));
-        assert_eq!(
-            replay.desync().unwrap().to_string(),
-            "tick 10  units.x[317]  12.5 (peers 0, 2)  12.25 (peer 1)"
-        );
-    }
-}

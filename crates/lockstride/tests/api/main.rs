@@ -1,6 +1,8 @@
 //! The crate as a game uses it. Whole matches with faults are tested in lockstride-sim.
 
 mod desync_fields;
+#[cfg(feature = "world")]
+mod revisions;
 #[cfg(feature = "net")]
 mod sockets;
 mod sync_test;
