@@ -104,12 +104,28 @@ impl<T: Clone> Column<T> {
     }
 }
 
+impl<T: Element> Column<T> {
+    /// The first `len` values, or all if there are fewer, to serialise as a column of their own.
+    #[doc(hidden)]
+    pub fn head(&self, len: usize) -> impl Serialize + '_ {
+        Head(&self[..len.min(self.len())])
+    }
+}
+
 impl<T: Element> Serialize for Column<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Head(self).serialize(serializer)
+    }
+}
+
+struct Head<'a, T>(&'a [T]);
+
+impl<T: Element> Serialize for Head<'_, T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
             self.0.serialize(serializer)
         } else {
-            Bulk(self).serialize(serializer)
+            Bulk(self.0).serialize(serializer)
         }
     }
 }

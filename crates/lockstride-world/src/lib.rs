@@ -25,30 +25,34 @@
 
 #![warn(missing_debug_implementations)]
 
-mod crowd;
+mod activity;
+mod bodies;
+mod broadphase;
+mod error;
+mod formation;
 pub mod map;
+mod movement;
 pub mod nav;
-mod orders;
 mod query;
-mod restore;
 mod revision;
-mod roster;
+mod revision1;
 mod scale;
+mod shared;
 mod simd;
 mod spec;
-mod state;
+mod target;
 mod teams;
 mod tiles;
-mod units;
+mod walls;
 mod workers;
 mod world;
 
-pub use orders::Activity;
+pub use activity::{Activity, Report, ReportKind};
+pub use error::{AttachError, SpawnError, SpeedError};
 pub use query::{Filter, Hit, Visibility};
-pub use restore::AttachError;
 pub use revision::{RULES_REVISION, RevisionScope};
-pub use roster::SpawnError;
 pub use simd::Simd;
 pub use spec::{Layers, Unit, UnitId, UnitSpec};
+pub use target::Target;
 pub use teams::Team;
 pub use world::World;

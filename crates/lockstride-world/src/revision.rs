@@ -3,9 +3,21 @@
 use std::cell::Cell;
 use std::marker::PhantomData;
 
+use serde::{Serialize, Serializer};
+
 /// The revision of the world's rules and layout that [`World::new`](crate::World::new) gives. A
 /// world's snapshot starts with its own.
-pub const RULES_REVISION: u32 = 1;
+pub const RULES_REVISION: u32 = 2;
+
+/// The first field of a world's state. It is read before the state, to tell which one follows.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Stamp<const REVISION: u32>;
+
+impl<const REVISION: u32> Serialize for Stamp<REVISION> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u32(REVISION)
+    }
+}
 
 thread_local! {
     static IN_FORCE: Cell<u32> = const { Cell::new(RULES_REVISION) };

@@ -14,6 +14,9 @@ pub(crate) use crate::nav::Point;
 
 pub(crate) const CELL: i32 = 1 << 16;
 
+/// An index that refers to nothing.
+pub(crate) const NONE: u32 = u32::MAX;
+
 /// Shifts from each coarser scale to that of positions.
 pub(crate) const DISTANCE_SHIFT: i32 = 4;
 pub(crate) const RADIUS_SHIFT: i32 = 6;
@@ -54,6 +57,11 @@ pub(crate) fn distance_squared(a: Point, b: Point) -> i64 {
 pub(crate) fn length(vector: Point) -> i64 {
     let nearest = to_vec2(vector).length().raw();
     nearest - i64::from(nearest * nearest > distance_squared(vector, [0; 2]))
+}
+
+#[inline]
+pub(crate) fn distance(a: Point, b: Point) -> i64 {
+    length([a[0] - b[0], a[1] - b[1]])
 }
 
 #[inline]

@@ -8,6 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::Team;
 
+/// The most units that a world holds.
+pub(crate) const MAX_UNITS: u32 = 1 << 21;
+
+/// The most goals that a unit keeps after its present one.
+pub(crate) const MAX_WAYPOINTS: usize = 64;
+
 /// What a [`UnitId`] names.
 #[derive(Debug)]
 pub enum Unit {}
@@ -48,7 +54,8 @@ impl UnitSpec {
     pub const MAX_SPEED: Fx = Fx::from_int(30);
 
     /// A ground unit of team 0 that sees 8 cells far. The radius is in cells and the speed in cells
-    /// a second; both are clamped to their limits and rounded down to 1/1024.
+    /// a second; both are rounded down to 1/1024. [`World::spawn`](crate::World::spawn) refuses one
+    /// that is out of range.
     pub const fn new(radius: Fx, speed: Fx) -> Self {
         let (layers, mask) = (Layers::GROUND, Layers::GROUND);
         Self { radius, speed, team: Team::new(0), layers, mask, flying: false, sight: 8 }

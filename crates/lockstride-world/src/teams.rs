@@ -3,9 +3,7 @@
 use lockstride_state::Column;
 use serde::{Deserialize, Serialize};
 
-use crate::World;
-
-/// One of 64 teams. Teams are enemies until they are [allied](World::set_allied).
+/// One of 64 teams. Teams are enemies until they are [allied](crate::World::set_allied).
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -39,24 +37,6 @@ impl From<Team> for u8 {
     }
 }
 
-impl World {
-    /// Makes two teams allies or enemies, from the next step on. An ally's ally is no ally, and a
-    /// team is always its own.
-    pub fn set_allied(&mut self, a: Team, b: Team, allied: bool) {
-        if a != b {
-            for (team, other) in [(a, b), (b, a)] {
-                let allies = &mut self.state.alliances.0[usize::from(team.0)];
-                *allies = *allies & !(1 << other.0) | u64::from(allied) << other.0;
-            }
-        }
-    }
-
-    /// Whether two teams are allies.
-    pub fn are_allied(&self, a: Team, b: Team) -> bool {
-        self.state.alliances.of(a.0) >> b.0 & 1 == 1
-    }
-}
-
 /// Each team's allies, one bit for each.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Alliances(Column<u64>);
@@ -69,6 +49,15 @@ impl Alliances {
     #[inline]
     pub(crate) fn of(&self, team: u8) -> u64 {
         self.0[usize::from(team)]
+    }
+
+    pub(crate) fn set(&mut self, a: Team, b: Team, allied: bool) {
+        if a != b {
+            for (team, other) in [(a, b), (b, a)] {
+                let allies = &mut self.0[usize::from(team.0)];
+                *allies = *allies & !(1 << other.0) | u64::from(allied) << other.0;
+            }
+        }
     }
 
     /// Whether any two different teams are allies.

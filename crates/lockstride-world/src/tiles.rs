@@ -5,14 +5,21 @@
 
 use std::ops::RangeInclusive;
 
-use crate::scale::Point;
-use crate::units::{NONE, Units, flag};
+use crate::scale::{NONE, Point};
 
 /// From a position to its tile.
 pub(crate) const TILE_SHIFT: i32 = 19;
 
 /// Bins with more units than this aren't searched for teams that have left.
 const RECOUNT_LIMIT: usize = 256;
+
+/// What tiles need to know of the units in them.
+pub(crate) trait Tiled {
+    fn position(&self, slot: usize) -> Point;
+    fn team(&self, slot: usize) -> u8;
+    fn is_awake(&self, slot: usize) -> bool;
+    fn toggle_awake(&mut self, slot: usize);
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Tiles {
@@ -67,7 +74,7 @@ impl Tiles {
         span(1).flat_map(move |y| columns.clone().filter_map(move |x| self.bin([x, y])))
     }
 
-    pub(crate) fn insert(&mut self, units: &Units, slot: usize) {
+    pub(crate) fn insert(&mut self, units: &impl Tiled, slot: usize) {
         let tile = units.position(slot).map(|it| it >> TILE_SHIFT);
         let index = self.index(tile);
         if self.directory[index] == NONE {
@@ -83,18 +90,18 @@ impl Tiles {
         self.places[slot] = [self.directory[index], bin.slots.len() as u32];
         bin.tile = tile;
         bin.slots.push(slot as u32);
-        bin.teams |= 1 << units.team[slot];
-        bin.sleepers += u32::from(!units.has(slot, flag::AWAKE));
+        bin.teams |= 1 << units.team(slot);
+        bin.sleepers += u32::from(!units.is_awake(slot));
     }
 
-    pub(crate) fn remove(&mut self, units: &Units, slot: usize) {
+    pub(crate) fn remove(&mut self, units: &impl Tiled, slot: usize) {
         let [number, place] = self.places[slot];
         let bin = &mut self.bins[number as usize];
         bin.slots.swap_remove(place as usize);
         if let Some(&moved) = bin.slots.get(place as usize) {
             self.places[moved as usize][1] = place;
         }
-        bin.sleepers -= u32::from(!units.has(slot, flag::AWAKE));
+        bin.sleepers -= u32::from(!units.is_awake(slot));
         if bin.slots.is_empty() {
             bin.teams = 0;
             let tile = bin.tile;
@@ -102,22 +109,22 @@ impl Tiles {
             self.directory[index] = NONE;
             self.free.push(number);
         } else if bin.teams.count_ones() > 1 && bin.slots.len() <= RECOUNT_LIMIT {
-            let team = units.team[slot];
-            if bin.slots.iter().all(|&other| units.team[other as usize] != team) {
+            let team = units.team(slot);
+            if bin.slots.iter().all(|&other| units.team(other as usize) != team) {
                 bin.teams &= !(1 << team);
             }
         }
     }
 
     /// Files a unit under the position and the team that it has now.
-    pub(crate) fn refile(&mut self, units: &Units, slot: usize) {
+    pub(crate) fn refile(&mut self, units: &impl Tiled, slot: usize) {
         self.remove(units, slot);
         self.insert(units, slot);
     }
 
-    pub(crate) fn set_awake(&mut self, units: &mut Units, slot: usize, awake: bool) {
-        if units.has(slot, flag::AWAKE) != awake {
-            units.flags[slot] ^= flag::AWAKE;
+    pub(crate) fn set_awake(&mut self, units: &mut impl Tiled, slot: usize, awake: bool) {
+        if units.is_awake(slot) != awake {
+            units.toggle_awake(slot);
             let sleepers = &mut self.bins[self.places[slot][0] as usize].sleepers;
             *sleepers = if awake { *sleepers - 1 } else { *sleepers + 1 };
         }

@@ -110,7 +110,7 @@ pub use setup_error::SetupError;
 
 /// The newest revision of the engine's own rules and stored layouts. Peers must agree on it, and a
 /// file may have this one or an older one.
-pub const RULES_REVISION: u32 = 1;
+pub const RULES_REVISION: u32 = 2;
 
 #[cfg(feature = "world")]
 const _: () = assert!(RULES_REVISION == world::RULES_REVISION);

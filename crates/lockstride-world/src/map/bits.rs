@@ -89,6 +89,20 @@ impl BitGrid {
         &mut self.words[(y + 1) as usize * self.stride..][..self.stride]
     }
 
+    /// Gives the bits `xs` of row `y` the value `bit`, as far as they lie in the grid.
+    #[inline]
+    pub(crate) fn fill(&mut self, y: i32, xs: Range<i32>, bit: bool) {
+        let xs = xs.start.max(0)..xs.end.min(self.width);
+        if xs.is_empty() || !(0..self.height).contains(&y) {
+            return;
+        }
+        let row = self.row_mut(y);
+        for word in Self::words_of(xs.clone()) {
+            let (bits, mask) = (&mut row[word as usize], Self::mask(word, xs.clone()));
+            *bits = if bit { *bits | mask } else { *bits & !mask };
+        }
+    }
+
     /// The first x in `xs` where row `y` has the value `bit`. `xs` lies within the row.
     #[inline]
     pub(crate) fn first(&self, y: i32, xs: Range<i32>, bit: bool) -> Option<i32> {

@@ -35,7 +35,7 @@ impl PathBudget {
         self.field_bytes
     }
 
-    pub(super) fn clamped(self) -> Self {
+    pub(crate) fn clamped(self) -> Self {
         self.with_nodes_per_tick(self.nodes_per_tick).with_field_bytes(self.field_bytes)
     }
 }
@@ -48,24 +48,24 @@ impl Default for PathBudget {
 
 /// The nodes that may still be spent. A step that can't be split may overdraw it; the debt is
 /// paid before any more work is done.
-#[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub(super) struct Budget(i32);
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Budget(i32);
 
 impl Budget {
-    pub(super) fn left(self) -> u32 {
+    pub(crate) fn left(self) -> u32 {
         self.0.max(0) as u32
     }
 
-    pub(super) fn grant(&mut self, nodes: u32) {
+    pub(crate) fn grant(&mut self, nodes: u32) {
         self.0 = self.0.saturating_add_unsigned(nodes);
     }
 
-    pub(super) fn spend(&mut self, nodes: u32) {
+    pub(crate) fn spend(&mut self, nodes: u32) {
         self.0 = self.0.saturating_sub_unsigned(nodes);
     }
 
     /// Ends the tick: a debt is carried over, savings are not.
-    pub(super) fn forfeit(&mut self) -> u32 {
+    pub(crate) fn forfeit(&mut self) -> u32 {
         let left = self.left();
         self.spend(left);
         left

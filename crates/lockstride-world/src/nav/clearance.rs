@@ -16,33 +16,32 @@ const SPARE_BYTES: usize = 3;
 /// A world is cloned every tick for drawing, so the bytes are usually shared when an edit comes.
 /// Instead of copying them all, the edit goes to the buffer from before the previous edit, which
 /// by then has usually been let go.
-pub(super) struct Clearance {
+pub(crate) struct Clearance {
     cells: Arc<Vec<u8>>,
     /// An earlier buffer, and the area outside which it equals `cells`.
     spare: Option<(Arc<Vec<u8>>, Area)>,
 }
 
 impl Clearance {
-    pub(super) fn new(open: &BitGrid) -> Self {
+    pub(crate) fn new(open: &BitGrid) -> Self {
         let mut cells = vec![0; Area::of(open).count() + SPARE_BYTES];
         measure(open, Area::of(open), &mut cells);
         Self { cells: Arc::new(cells), spare: None }
     }
 
     #[inline]
-    pub(super) fn cells(&self) -> &[u8] {
+    pub(crate) fn cells(&self) -> &[u8] {
         &self.cells
     }
 
-    pub(super) fn update(&mut self, open: &BitGrid, changed: Area) {
+    pub(crate) fn update(&mut self, open: &BitGrid, changed: Area) {
         let changed = changed.grown(MAX, MAX).within(open);
         if Arc::get_mut(&mut self.cells).is_none() {
             let own = self.caught_up_spare(open.width()).unwrap_or_else(|| self.cells.to_vec());
             self.spare = Some((std::mem::replace(&mut self.cells, Arc::new(own)), changed));
         }
         if let Some((_, behind)) = &mut self.spare {
-            behind.min = [0, 1].map(|axis| behind.min[axis].min(changed.min[axis]));
-            behind.end = [0, 1].map(|axis| behind.end[axis].max(changed.end[axis]));
+            *behind = behind.with(changed);
         }
         measure(open, changed, Arc::make_mut(&mut self.cells).as_mut_slice());
     }

@@ -11,10 +11,10 @@ use crate::map::BitGrid;
 pub(crate) type Point = [i32; 2];
 
 /// A cell of the map, or a node of a [`Size`].
-pub(super) type Cell = [i32; 2];
+pub(crate) type Cell = [i32; 2];
 
 /// One cell in a [`Point`].
-pub(super) const ONE: i32 = 1 << 16;
+pub(crate) const ONE: i32 = 1 << 16;
 
 /// The side of the smallest square of cells that holds a unit. Units of one size share their ways.
 ///
@@ -26,7 +26,7 @@ pub(super) const ONE: i32 = 1 << 16;
 pub(crate) struct Size(u8);
 
 impl Size {
-    pub(super) const MAX: usize = 16;
+    pub(crate) const MAX: usize = 16;
 
     /// The size for a radius with 16 fractional bits. One over 8 counts as 8.
     pub(crate) fn of(radius: i32) -> Self {
@@ -34,23 +34,23 @@ impl Size {
     }
 
     #[inline]
-    pub(super) fn cells(self) -> i32 {
+    pub(crate) fn cells(self) -> i32 {
         self.0.into()
     }
 
     /// The largest radius of this size.
     #[inline]
-    pub(super) fn radius(self) -> i32 {
+    pub(crate) fn radius(self) -> i32 {
         self.cells() * (ONE / 2)
     }
 
     /// The node whose centre is nearest.
     #[inline]
-    pub(super) fn node(self, point: Point) -> Cell {
+    pub(crate) fn node(self, point: Point) -> Cell {
         point.map(|value| value.saturating_sub(self.radius() - ONE / 2) >> 16)
     }
 
-    pub(super) fn centre(self, node: Cell) -> Point {
+    pub(crate) fn centre(self, node: Cell) -> Point {
         node.map(|value| value * ONE + self.radius())
     }
 }
@@ -71,79 +71,104 @@ impl From<Size> for u8 {
 }
 
 /// A rectangle of cells.
-#[derive(Clone, Copy)]
-pub(super) struct Area {
-    pub(super) min: Cell,
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Area {
+    pub(crate) min: Cell,
     /// The first column and row beyond it.
-    pub(super) end: Cell,
+    pub(crate) end: Cell,
 }
 
 impl Area {
-    pub(super) fn of(grid: &BitGrid) -> Self {
+    pub(crate) fn of(grid: &BitGrid) -> Self {
         Self { min: [0, 0], end: [grid.width(), grid.height()] }
     }
 
-    pub(super) fn xs(self) -> Range<i32> {
+    pub(crate) fn xs(self) -> Range<i32> {
         self.min[0]..self.end[0]
     }
 
-    pub(super) fn ys(self) -> Range<i32> {
+    pub(crate) fn ys(self) -> Range<i32> {
         self.min[1]..self.end[1]
     }
 
-    pub(super) fn count(self) -> usize {
+    /// The area that holds one cell.
+    pub(crate) fn at(cell: Cell) -> Self {
+        Self { min: cell, end: cell.map(|v| v + 1) }
+    }
+
+    /// The least area that holds both.
+    pub(crate) fn with(self, other: Self) -> Self {
+        Self {
+            min: [0, 1].map(|axis| self.min[axis].min(other.min[axis])),
+            end: [0, 1].map(|axis| self.end[axis].max(other.end[axis])),
+        }
+    }
+
+    pub(crate) fn contains(self, [x, y]: Cell) -> bool {
+        self.xs().contains(&x) && self.ys().contains(&y)
+    }
+
+    pub(crate) fn meets(self, other: Self) -> bool {
+        (0..2).all(|axis| self.min[axis] < other.end[axis] && other.min[axis] < self.end[axis])
+    }
+
+    pub(crate) fn size(self) -> [i32; 2] {
+        [0, 1].map(|axis| self.end[axis] - self.min[axis])
+    }
+
+    pub(crate) fn count(self) -> usize {
         self.xs().len() * self.ys().len()
     }
 
-    pub(super) fn cells(self) -> impl Iterator<Item = Cell> {
+    pub(crate) fn cells(self) -> impl Iterator<Item = Cell> {
         self.ys().flat_map(move |y| self.xs().map(move |x| [x, y]))
     }
 
     /// With `before` more cells to the left and above, and `after` to the right and below.
-    pub(super) fn grown(self, before: i32, after: i32) -> Self {
+    pub(crate) fn grown(self, before: i32, after: i32) -> Self {
         Self { min: self.min.map(|v| v - before), end: self.end.map(|v| v + after) }
     }
 
-    pub(super) fn within(self, grid: &BitGrid) -> Self {
+    pub(crate) fn within(self, grid: &BitGrid) -> Self {
         let clamp = |[x, y]: Cell| [x.clamp(0, grid.width()), y.clamp(0, grid.height())];
         Self { min: clamp(self.min), end: clamp(self.end) }
     }
 
     /// The cell of this area that is nearest to `cell`. The area is not empty.
-    pub(super) fn nearest(self, cell: Cell) -> Cell {
+    pub(crate) fn nearest(self, cell: Cell) -> Cell {
         [0, 1].map(|axis| cell[axis].clamp(self.min[axis], self.end[axis] - 1))
     }
 }
 
 /// The nearest point of the map. Differences of such points and their products can't overflow.
-pub(super) fn onto(grid: &BitGrid, [x, y]: Point) -> Point {
+pub(crate) fn onto(grid: &BitGrid, [x, y]: Point) -> Point {
     [x.clamp(0, grid.width() * ONE - 1), y.clamp(0, grid.height() * ONE - 1)]
 }
 
-pub(super) fn cell_of(point: Point) -> Cell {
+pub(crate) fn cell_of(point: Point) -> Cell {
     point.map(|value| value >> 16)
 }
 
-pub(super) fn offset(from: Point, to: Point) -> [i64; 2] {
+pub(crate) fn offset(from: Point, to: Point) -> [i64; 2] {
     [0, 1].map(|axis| i64::from(to[axis]) - i64::from(from[axis]))
 }
 
-pub(super) fn distance_squared(from: Point, to: Point) -> i64 {
+pub(crate) fn distance_squared(from: Point, to: Point) -> i64 {
     let [x, y] = offset(from, to);
     x * x + y * y
 }
 
 #[inline]
-pub(super) fn narrow(value: Fx) -> i32 {
+pub(crate) fn narrow(value: Fx) -> i32 {
     value.raw().clamp(i32::MIN.into(), i32::MAX.into()) as i32
 }
 
 #[inline]
-pub(super) fn to_point(position: Vec2) -> Point {
+pub(crate) fn to_point(position: Vec2) -> Point {
     [narrow(position.x), narrow(position.y)]
 }
 
 #[inline]
-pub(super) fn to_position([x, y]: Point) -> Vec2 {
+pub(crate) fn to_position([x, y]: Point) -> Vec2 {
     Vec2::new(Fx::from_raw(x.into()), Fx::from_raw(y.into()))
 }

@@ -29,7 +29,7 @@ const FIRST_SLOTS: usize = 2048;
 
 /// A search in progress. Its buffers serve one search after another.
 #[derive(Default)]
-pub(super) struct JumpSearch {
+pub(crate) struct JumpSearch {
     goal: Cell,
     points: Vec<JumpPoint>,
     /// A hash table by cell with linear probing: indices into `points` plus one, or 0.
@@ -38,10 +38,10 @@ pub(super) struct JumpSearch {
     /// `points`, so that the newest of equal ones comes first.
     queue: BinaryHeap<Reverse<u64>>,
     /// The work done so far, in nodes.
-    pub(super) cost: u32,
+    pub(crate) cost: u32,
 }
 
-pub(super) enum Progress {
+pub(crate) enum Progress {
     Searching,
     /// The start, every turn and the goal; nothing if there is no path.
     Done(Vec<Cell>),
@@ -58,7 +58,7 @@ struct JumpPoint {
 
 impl JumpSearch {
     /// Both ends have room.
-    pub(super) fn begin(&mut self, start: Cell, goal: Cell) {
+    pub(crate) fn begin(&mut self, start: Cell, goal: Cell) {
         (self.goal, self.cost) = (goal, 0);
         self.points.clear();
         self.queue.clear();
@@ -68,7 +68,7 @@ impl JumpSearch {
     }
 
     /// Expands one jump point.
-    pub(super) fn step(&mut self, room: &Room) -> Progress {
+    pub(crate) fn step(&mut self, room: &Room) -> Progress {
         let Some(Reverse(entry)) = self.queue.pop() else { return Progress::Done(Vec::new()) };
         let index = (!entry & INDEX_MASK) as u32;
         self.cost = self.cost.saturating_add(EXPAND_COST);
@@ -240,7 +240,7 @@ impl JumpSearch {
 }
 
 /// The length of the shortest way on open ground, with 32 fractional bits.
-pub(super) fn octile(from: Cell, to: Cell) -> u64 {
+pub(crate) fn octile(from: Cell, to: Cell) -> u64 {
     let [x, y] = [0, 1].map(|axis| u64::from(from[axis].abs_diff(to[axis])));
     x.abs_diff(y) * STRAIGHT + x.min(y) * DIAGONAL
 }

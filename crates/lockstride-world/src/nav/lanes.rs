@@ -5,7 +5,7 @@ use crate::map::BitGrid;
 /// The rows of a grid as one string of bits, in which the clear bits that end a row also stop a
 /// jump backwards off the start of the next.
 #[derive(Clone, Copy)]
-pub(super) struct Lanes<'a> {
+pub(crate) struct Lanes<'a> {
     /// The same words, shifted by a row each: equally long, so one check covers all three.
     above: &'a [u64],
     own: &'a [u64],
@@ -15,7 +15,7 @@ pub(super) struct Lanes<'a> {
 
 impl<'a> Lanes<'a> {
     #[inline(always)]
-    pub(super) fn of(grid: &'a BitGrid) -> Self {
+    pub(crate) fn of(grid: &'a BitGrid) -> Self {
         let (words, stride) = grid.words();
         let count = words.len() - 2 * stride;
         let from_row = |row: usize| &words[row * stride..][..count];
@@ -29,7 +29,7 @@ impl<'a> Lanes<'a> {
 
     /// `x` and `y` may lie one beyond the grid.
     #[inline(always)]
-    pub(super) fn is_set(self, y: i32, x: i32) -> bool {
+    pub(crate) fn is_set(self, y: i32, x: i32) -> bool {
         let bit = (y * self.row_bits + x) as u32;
         self.own.get(bit as usize / 64).is_some_and(|word| word >> (bit % 64) & 1 == 1)
     }
@@ -37,7 +37,7 @@ impl<'a> Lanes<'a> {
     /// The steps along row `y` from `x` to the first wall (`false`), or to the first node past the
     /// end of a wall in a neighbouring row (`true`).
     #[inline(always)]
-    pub(super) fn scan<const SIGN: i32>(self, y: i32, x: i32) -> (i32, bool) {
+    pub(crate) fn scan<const SIGN: i32>(self, y: i32, x: i32) -> (i32, bool) {
         let start = (y * self.row_bits + x) as u32;
         let mut word = start as usize / 64;
         let mut ahead = if SIGN > 0 { !1 << (start % 64) } else { (1 << (start % 64)) - 1 };

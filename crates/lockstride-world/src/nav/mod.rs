@@ -1,44 +1,20 @@
 //! Finding the way: terrain as it stands, regions, paths and flow fields.
 
-// How the rest of the world uses this module. Positions are `Point`s: cells with 16 fractional bits.
-//
-// - `Navigator` is a field of the world. Its clones share all derived data. It serialises only its
-//   state; after deserialising, `attach(&map)` checks that state and rebuilds the rest.
-// - Walls: `terrain()` to read them, `set_area` to change them.
-// - Groups: `request_field` and `release_field`. Each tick, take `field(id)` once and `sample` it
-//   for each unit. A field grows only on demand: where a sample is `None`, call `cover`, and if
-//   that is false, request another field from where the unit stands.
-// - Single units: `request_path` and `release_path`; `path(id)` tells how it stands.
-// - `work()` once a tick, after the requests.
-//
-// The state never holds the content of a field or a search, only what determines it: the version
-// of the terrain, the target, and the nodes of budget paid so far. Whatever has been computed
-// beyond that, by this world or by a clone, stays unseen until it is paid for.
-
-mod budget;
+pub(crate) mod budget;
 mod clearance;
-mod field;
-mod geometry;
-mod history;
-mod jump;
+pub(crate) mod field;
+pub(crate) mod geometry;
+pub(crate) mod jump;
 mod lanes;
-mod navigator;
-mod pathfinder;
-mod paths;
-mod ray;
-mod regions;
-mod room;
-mod shared;
-mod smooth;
-mod terrain;
-#[cfg(test)]
-mod tests;
+pub(crate) mod pathfinder;
+pub(crate) mod ray;
+pub(crate) mod regions;
+pub(crate) mod room;
+pub(crate) mod smooth;
+pub(crate) mod terrain;
 
 pub use budget::PathBudget;
 pub use field::FlowField;
-pub(crate) use field::{FieldId, FieldView};
 pub(crate) use geometry::{Point, Size};
-pub(crate) use navigator::Navigator;
 pub use pathfinder::{Path, Pathfinder};
-pub(crate) use paths::{PathId, Route};
 pub use terrain::Terrain;

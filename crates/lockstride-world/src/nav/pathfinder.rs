@@ -131,6 +131,6 @@ impl Path {
 }
 
 /// A path of nodes with its true ends added.
-pub(super) fn waypoints(from: Point, turns: &[Cell], target: Point, size: Size) -> Vec<Point> {
+pub(crate) fn waypoints(from: Point, turns: &[Cell], target: Point, size: Size) -> Vec<Point> {
     [from].into_iter().chain(turns.iter().map(|&node| size.centre(node))).chain([target]).collect()
 }

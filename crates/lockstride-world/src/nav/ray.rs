@@ -5,26 +5,26 @@ use crate::map::BitGrid;
 
 /// An exact share of a way, from 0 to 1.
 #[derive(Clone, Copy)]
-pub(super) struct Share {
-    pub(super) part: i64,
-    pub(super) whole: i64,
+pub(crate) struct Share {
+    pub(crate) part: i64,
+    pub(crate) whole: i64,
 }
 
 impl Share {
-    pub(super) fn between(self, from: Point, to: Point) -> Point {
+    pub(crate) fn between(self, from: Point, to: Point) -> Point {
         let way = offset(from, to);
         [0, 1].map(|axis| (i64::from(from[axis]) + way[axis] * self.part / self.whole) as i32)
     }
 }
 
 /// The [`entry`], out of 65,536.
-pub(super) fn first_wall(open: &BitGrid, from: Point, to: Point) -> Option<u32> {
+pub(crate) fn first_wall(open: &BitGrid, from: Point, to: Point) -> Option<u32> {
     entry(open, from, to).map(|share| ((share.part << 16) / share.whole) as u32)
 }
 
 /// The share of the way from `from` to `to` at which a point enters a wall. Passing exactly
 /// through a corner counts as entering both cells beside it.
-pub(super) fn entry(open: &BitGrid, from: Point, to: Point) -> Option<Share> {
+pub(crate) fn entry(open: &BitGrid, from: Point, to: Point) -> Option<Share> {
     let (mut cell, last) = (cell_of(from), cell_of(to));
     if !open.get(cell) {
         return Some(Share { part: 0, whole: 1 });
@@ -53,7 +53,7 @@ pub(super) fn entry(open: &BitGrid, from: Point, to: Point) -> Option<Share> {
 }
 
 /// Whether a disc can slide from `from` to `to`. It may touch walls, but not overlap them.
-pub(super) fn disc_passes(open: &BitGrid, from: Point, to: Point, radius: i32) -> bool {
+pub(crate) fn disc_passes(open: &BitGrid, from: Point, to: Point, radius: i32) -> bool {
     if radius <= 0 {
         return first_wall(open, from, to).is_none();
     }
@@ -88,7 +88,7 @@ pub(super) fn disc_passes(open: &BitGrid, from: Point, to: Point, radius: i32) -
 }
 
 /// Whether a disc that slides between two points of the map overlaps `area` on the way.
-pub(super) fn disc_hits(area: Area, from: Point, to: Point, radius: i32) -> bool {
+pub(crate) fn disc_hits(area: Area, from: Point, to: Point, radius: i32) -> bool {
     let (min, max) = (area.min.map(|v| v * ONE), area.end.map(|v| v * ONE));
     let gap = [0, 1].map(|axis| {
         (min[axis] - from[axis].max(to[axis])).max(from[axis].min(to[axis]) - max[axis])

@@ -10,7 +10,7 @@ use super::geometry::{Area, Cell, Point, Size, distance_squared};
 use crate::map::BitGrid;
 
 #[derive(Clone)]
-pub(super) struct Regions {
+pub(crate) struct Regions {
     /// The number of chunks in a row.
     across: usize,
     chunks: Vec<Arc<Chunk>>,
@@ -18,7 +18,7 @@ pub(super) struct Regions {
 }
 
 impl Regions {
-    pub(super) fn new(room: &BitGrid) -> Self {
+    pub(crate) fn new(room: &BitGrid) -> Self {
         let all = chunks_of(Area::of(room));
         let chunks = all.cells().map(|at| Arc::new(Chunk::new(room.block(at)))).collect();
         let mut regions = Self { across: all.xs().len(), chunks, joined: OnceLock::new() };
@@ -26,7 +26,7 @@ impl Regions {
         regions
     }
 
-    pub(super) fn update(&mut self, room: &BitGrid, changed: Area) {
+    pub(crate) fn update(&mut self, room: &BitGrid, changed: Area) {
         let changed = chunks_of(changed);
         let linked = changed.grown(1, 0).cells().filter(|&[x, y]| x >= 0 && y >= 0);
         let before: Vec<_> =
@@ -44,13 +44,13 @@ impl Regions {
         }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.joined().region.is_empty()
     }
 
     /// The region of a node that has room. The numbers hold until the next edit.
     #[inline]
-    pub(super) fn of(&self, [x, y]: Cell) -> u32 {
+    pub(crate) fn of(&self, [x, y]: Cell) -> u32 {
         let (index, joined) = (self.index([x >> 6, y >> 6]), self.joined());
         let chunk = &self.chunks[index];
         let part = if chunk.parts == 1 { 0 } else { chunk.part(x as u32 % 64, y as usize % 64) };
@@ -59,7 +59,7 @@ impl Regions {
 
     /// The node of `member`'s region that is nearest to `goal`, a point of the map, and what
     /// finding it cost in nodes.
-    pub(super) fn nearest(&self, member: Cell, goal: Point, size: Size) -> (Cell, u32) {
+    pub(crate) fn nearest(&self, member: Cell, goal: Point, size: Size) -> (Cell, u32) {
         let (region, joined, aim) = (self.of(member), self.joined(), size.node(goal));
         let rank = |node: Cell| (distance_squared(goal, size.centre(node)), node);
         let regions_in = |index: usize| {
@@ -93,6 +93,19 @@ impl Regions {
             cost += chunk.part_of_run.len() / 4;
         }
         (best.1, cost as u32)
+    }
+
+    /// The number of nodes in each region.
+    pub(crate) fn sizes(&self) -> Vec<u32> {
+        let joined = self.joined();
+        let mut sizes = vec![0; joined.region.len()];
+        for (chunk, &first) in self.chunks.iter().zip(&joined.first_part) {
+            for (run, &part) in chunk.rows.into_iter().flat_map(runs).zip(&chunk.part_of_run) {
+                sizes[joined.region[first as usize + usize::from(part)] as usize] +=
+                    run.count_ones();
+            }
+        }
+        sizes
     }
 
     fn index(&self, [x, y]: Cell) -> usize {

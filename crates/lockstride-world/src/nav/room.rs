@@ -8,15 +8,15 @@ use crate::map::BitGrid;
 
 /// The nodes of a size whose squares hold no wall.
 #[derive(Clone)]
-pub(super) struct Room {
-    pub(super) size: Size,
-    pub(super) rows: Arc<BitGrid>,
+pub(crate) struct Room {
+    pub(crate) size: Size,
+    pub(crate) rows: Arc<BitGrid>,
     /// The same bits transposed, for scanning up and down.
-    pub(super) columns: Arc<BitGrid>,
+    pub(crate) columns: Arc<BitGrid>,
 }
 
 impl Room {
-    pub(super) fn new(open: &BitGrid, size: Size) -> Self {
+    pub(crate) fn new(open: &BitGrid, size: Size) -> Self {
         let (width, height) = (open.width(), open.height());
         let (rows, columns) = (BitGrid::clear(width, height), BitGrid::clear(height, width));
         let mut room = Self { size, rows: Arc::new(rows), columns: Arc::new(columns) };
@@ -24,8 +24,15 @@ impl Room {
         room
     }
 
+    /// The room of a unit that fills one node.
+    pub(crate) fn of_nodes(rows: BitGrid) -> Self {
+        let (all, mut columns) = (Area::of(&rows), BitGrid::clear(rows.height(), rows.width()));
+        columns.transpose_from(&rows, all.xs(), all.ys());
+        Self { size: Size::of(1), rows: Arc::new(rows), columns: Arc::new(columns) }
+    }
+
     /// Follows a change of the cells in `changed`, and gives the nodes that it may have changed.
-    pub(super) fn update(&mut self, open: &BitGrid, changed: Area) -> Area {
+    pub(crate) fn update(&mut self, open: &BitGrid, changed: Area) -> Area {
         let side = self.size.cells();
         let nodes = changed.grown(side - 1, 0).within(open);
         let rows = Arc::make_mut(&mut self.rows);
@@ -44,7 +51,7 @@ impl Room {
     }
 
     /// The nearest node with room that can be seen from `point` close by.
-    pub(super) fn nearest_in_sight(&self, open: &BitGrid, point: Point) -> Option<Cell> {
+    pub(crate) fn nearest_in_sight(&self, open: &BitGrid, point: Point) -> Option<Cell> {
         if !open.get(cell_of(point)) {
             return None;
         }
@@ -64,7 +71,7 @@ impl Room {
     }
 
     /// The nearest node with room, through walls too, at most `reach` nodes away along each axis.
-    pub(super) fn nearest(&self, point: Point, reach: i32) -> Option<Cell> {
+    pub(crate) fn nearest(&self, point: Point, reach: i32) -> Option<Cell> {
         let (rows, point) = (&*self.rows, onto(&self.rows, point));
         let [x, middle] = Area::of(rows).nearest(self.size.node(point));
         let mut best = (i64::MAX, None);
@@ -86,7 +93,7 @@ impl Room {
 
     /// Where a unit that is sent to `goal` and can get as far as `node` comes to stand: the goal
     /// itself if it belongs to that node, moved off the walls as far as `radius` needs.
-    pub(super) fn standpoint(&self, open: &BitGrid, node: Cell, goal: Point, radius: i32) -> Point {
+    pub(crate) fn standpoint(&self, open: &BitGrid, node: Cell, goal: Point, radius: i32) -> Point {
         let centre = self.size.centre(node);
         [goal, [centre[0], goal[1]], [goal[0], centre[1]]]
             .into_iter()

@@ -13,7 +13,7 @@ const LOOKAHEAD: usize = 16;
 /// How closely the farthest point along a leg is found.
 const PRECISION: i64 = ONE as i64 / 2;
 
-pub(super) struct Smoother {
+pub(crate) struct Smoother {
     radius: i32,
     /// What is left of this pass, with the next point last.
     ahead: Vec<Point>,
@@ -21,18 +21,18 @@ pub(super) struct Smoother {
     behind: Vec<Point>,
     passes_left: u8,
     /// The work done so far, in nodes.
-    pub(super) cost: u32,
+    pub(crate) cost: u32,
 }
 
 impl Smoother {
-    pub(super) fn new(mut points: Vec<Point>, radius: i32) -> Self {
+    pub(crate) fn new(mut points: Vec<Point>, radius: i32) -> Self {
         points.dedup();
         points.reverse();
         Self { radius, ahead: points, behind: Vec::new(), passes_left: 2, cost: 0 }
     }
 
     /// Places one waypoint. After the last, gives them all, both ends included.
-    pub(super) fn step(&mut self, open: &BitGrid) -> Option<Vec<Point>> {
+    pub(crate) fn step(&mut self, open: &BitGrid) -> Option<Vec<Point>> {
         let Some(mut farthest) = self.ahead.pop() else {
             self.passes_left -= 1;
             self.ahead = std::mem::take(&mut self.behind);

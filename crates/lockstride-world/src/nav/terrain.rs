@@ -105,6 +105,11 @@ impl Terrain {
         self.clearance.cells()
     }
 
+    /// The largest position on the map.
+    pub(crate) fn last_point(&self) -> Point {
+        [self.width(), self.height()].map(|cells| ((cells as i32) << 16) - 1)
+    }
+
     /// The share of the way, out of 65,536, at which a point enters a wall.
     pub(crate) fn first_wall(&self, from: Point, to: Point) -> Option<u32> {
         ray::first_wall(&self.open, from, to)
@@ -125,7 +130,7 @@ impl Terrain {
         self.locate(point, size).map(|node| self.layer(size).regions.of(node))
     }
 
-    pub(super) fn from_bits(open: Arc<BitGrid>) -> Self {
+    pub(crate) fn from_bits(open: Arc<BitGrid>) -> Self {
         Self {
             clearance: Clearance::new(&open),
             open,
@@ -134,16 +139,16 @@ impl Terrain {
         }
     }
 
-    pub(super) fn tile_pool(&self) -> &TilePool {
+    pub(crate) fn tile_pool(&self) -> &TilePool {
         &self.tile_pool
     }
 
-    pub(super) fn bits(&self) -> &Arc<BitGrid> {
+    pub(crate) fn bits(&self) -> &Arc<BitGrid> {
         &self.open
     }
 
     #[inline]
-    pub(super) fn layer(&self, size: Size) -> &Layer {
+    pub(crate) fn layer(&self, size: Size) -> &Layer {
         self.layers[size.cells() as usize - 1].get_or_init(|| {
             let room = Room::new(&self.open, size);
             Layer { regions: Regions::new(&room.rows), room }
@@ -152,7 +157,7 @@ impl Terrain {
 
     /// The node that a unit at `point` sets out from.
     #[inline]
-    pub(super) fn locate(&self, point: Point, size: Size) -> Option<Cell> {
+    pub(crate) fn locate(&self, point: Point, size: Size) -> Option<Cell> {
         self.locate_within(point, size, Map::MAX_SIDE as i32)
     }
 
@@ -169,7 +174,7 @@ impl Terrain {
     }
 
     /// How near to `goal` a unit at `from` can get; `None` if it fits nowhere.
-    pub(super) fn plan(&self, from: Point, goal: Point, radius: i32) -> Option<Plan> {
+    pub(crate) fn plan(&self, from: Point, goal: Point, radius: i32) -> Option<Plan> {
         let size = Size::of(radius);
         let (Layer { room, regions }, goal) = (self.layer(size), onto(&self.open, goal));
         let (start, aim) = (self.locate(from, size)?, size.node(goal));
@@ -180,7 +185,7 @@ impl Terrain {
 
     /// Sets the cells of `area`, telling `flipped` the place and the bits of each word that
     /// changes. Gives the area within the map, if anything changed.
-    pub(super) fn edit(
+    pub(crate) fn edit(
         &mut self,
         area: Area,
         open: bool,
@@ -220,7 +225,7 @@ fn shortened(from: Vec2, to: Vec2) -> Vec2 {
 }
 
 /// A single wall cell: what a deserialised world stands on until it is given its map.
-pub(super) fn placeholder() -> Terrain {
+pub(crate) fn placeholder() -> Terrain {
     Terrain::from_bits(Arc::new(BitGrid::clear(1, 1)))
 }
 
@@ -232,16 +237,16 @@ impl fmt::Debug for Terrain {
 
 /// The terrain as units of one size find it.
 #[derive(Clone)]
-pub(super) struct Layer {
-    pub(super) room: Room,
-    pub(super) regions: Regions,
+pub(crate) struct Layer {
+    pub(crate) room: Room,
+    pub(crate) regions: Regions,
 }
 
 /// The two ends of a way that is known to exist.
-pub(super) struct Plan {
-    pub(super) start: Cell,
+pub(crate) struct Plan {
+    pub(crate) start: Cell,
     /// The goal, or the nearest spot to it that can be reached.
-    pub(super) target: Point,
+    pub(crate) target: Point,
     /// What finding the target cost, in nodes.
-    pub(super) cost: u32,
+    pub(crate) cost: u32,
 }

@@ -2,12 +2,12 @@
 
 use lockstride_math::{Fx, Vec2};
 
-use super::{Filter, Sieve, to_point};
+use super::filter::{Filter, Sieve, to_point};
+use crate::bodies::Bodies;
+use crate::scale::NONE;
 use crate::scale::{OFFSET_SHIFT, Point, distance_squared};
 use crate::simd::{Backend, Kernel, LANES, Lanes, pack};
-use crate::state::State;
 use crate::tiles::{Bin, TILE_SHIFT};
-use crate::units::NONE;
 use crate::{Layers, Team, UnitId, World};
 
 /// From a position in a search to its tile.
@@ -20,10 +20,13 @@ impl World {
     ///
     /// Positions and the range are rounded down to 1/64 cell, and a tie goes to the lowest index.
     pub fn nearest(&self, point: Vec2, range: Fx, filter: Filter) -> Option<UnitId> {
-        let state = &self.state;
-        let slot =
-            state.nearest(rounded(to_point(point)), to_range(range)?, Sieve::new(state, filter))?;
-        Some(state.units.id(slot))
+        let bodies = &self.bodies();
+        let slot = bodies.nearest(
+            rounded(to_point(point)),
+            to_range(range)?,
+            Sieve::new(bodies, filter),
+        )?;
+        Some(bodies.id(slot))
     }
 
     /// The [`nearest`](Self::nearest) enemy of a unit, among those in any of `layers`.
@@ -59,12 +62,12 @@ impl World {
         mut range: impl FnMut(UnitId) -> Option<Fx>,
         found: &mut Vec<UnitId>,
     ) {
-        let state = &self.state;
+        let bodies = &self.bodies();
         found.clear();
-        found.resize(state.units.ids.slot_count(), UnitId::NONE);
+        found.resize(bodies.ids.slot_count(), UnitId::NONE);
         // Until a unit's entry is known, its generation holds the range plus one.
         let mut longest = 0;
-        for id in state.units.ids.iter() {
+        for id in bodies.ids.iter() {
             let Some(range) = range(id).and_then(to_range) else { continue };
             if range > LONGEST_BATCHED {
                 let range = Fx::from_raw(i64::from(range) << OFFSET_SHIFT);
@@ -76,7 +79,7 @@ impl World {
             }
         }
         self.simd.run(Batch {
-            state,
+            bodies,
             layers,
             longest,
             found,
@@ -128,7 +131,7 @@ fn ring_gap_squared(ring: i32) -> i64 {
     i64::from((ring - 1).max(0) << TO_TILE).pow(2)
 }
 
-impl State {
+impl Bodies<'_> {
     fn nearest(&self, at: Point, range: i32, sieve: Sieve) -> Option<usize> {
         let (centre, last) = (at.map(|it| it >> TO_TILE), self.tiles.last());
         let rings = (0..2).map(|axis| centre[axis].max(last[axis] - centre[axis])).max()?;
@@ -140,8 +143,7 @@ impl State {
             for bin in ring(centre, number, last).filter_map(|tile| self.tiles.bin(tile)) {
                 if gap_squared([at; 2], tile_box(bin.tile)) <= best.0 {
                     for slot in sieve.sift(self, bin) {
-                        best = best
-                            .min((distance_squared(at, rounded(self.units.position(slot))), slot));
+                        best = best.min((distance_squared(at, rounded(self.position(slot))), slot));
                     }
                 }
             }
@@ -152,7 +154,7 @@ impl State {
 
 /// Searches for the units of one team in one tile at a time, outwards ring by ring.
 struct Batch<'a> {
-    state: &'a State,
+    bodies: &'a Bodies<'a>,
     layers: Layers,
     longest: i32,
     found: &'a mut [UnitId],
@@ -174,11 +176,11 @@ struct Seekers {
 impl Kernel for Batch<'_> {
     #[inline(always)]
     fn run<B: Backend>(mut self) {
-        let state = self.state;
-        for bin in state.tiles.bins() {
+        let bodies = self.bodies;
+        for bin in bodies.tiles.bins() {
             let [low, high] = tile_box(bin.tile);
             let [low, high] = [low.map(|it| it - self.longest), high.map(|it| it + self.longest)];
-            let around = state
+            let around = bodies
                 .tiles
                 .bins_in(low.map(|it| it << OFFSET_SHIFT), high.map(|it| it << OFFSET_SHIFT));
             let present = around.fold(0, |teams, bin| teams | bin.teams);
@@ -186,7 +188,7 @@ impl Kernel for Batch<'_> {
             while teams != 0 {
                 let team = Team::new(teams.trailing_zeros() as u8);
                 teams &= teams - 1;
-                if present & !state.alliances.of(team.number()) != 0 {
+                if present & !bodies.alliances.of(team.number()) != 0 {
                     self.search::<B>(bin, team);
                 }
             }
@@ -197,16 +199,16 @@ impl Kernel for Batch<'_> {
 impl Batch<'_> {
     #[inline(always)]
     fn search<B: Backend>(&mut self, home: &Bin, team: Team) {
-        let state = self.state;
-        let Some(bounds) = self.seekers.collect(state, home, team, self.found) else { return };
-        let sieve = Sieve::new(state, Filter::ANY.enemies_of(team).layers(self.layers));
+        let bodies = self.bodies;
+        let Some(bounds) = self.seekers.collect(bodies, home, team, self.found) else { return };
+        let sieve = Sieve::new(bodies, Filter::ANY.enemies_of(team).layers(self.layers));
         let mut worst = self.seekers.worst();
         for number in 0.. {
             if ring_gap_squared(number) > worst {
                 break;
             }
-            for tile in ring(home.tile, number, state.tiles.last()) {
-                let Some(bin) = state.tiles.bin(tile).filter(|bin| bin.teams & sieve.teams != 0)
+            for tile in ring(home.tile, number, bodies.tiles.last()) {
+                let Some(bin) = bodies.tiles.bin(tile).filter(|bin| bin.teams & sieve.teams != 0)
                 else {
                     continue;
                 };
@@ -214,8 +216,8 @@ impl Batch<'_> {
                     continue;
                 }
                 self.enemies.clear();
-                for slot in sieve.sift(state, bin) {
-                    let at = rounded(state.units.position(slot));
+                for slot in sieve.sift(bodies, bin) {
+                    let at = rounded(bodies.position(slot));
                     if gap_squared(bounds, [at; 2]) <= worst {
                         self.enemies.push([pack(at[0], at[1]), slot as i32]);
                     }
@@ -225,7 +227,7 @@ impl Batch<'_> {
             }
         }
         for (&slot, &nearest) in self.seekers.slots.iter().zip(&self.seekers.nearest) {
-            self.found[slot] = state.units.id(nearest as usize);
+            self.found[slot] = bodies.id(nearest as usize);
         }
     }
 }
@@ -235,7 +237,7 @@ impl Seekers {
     #[inline]
     fn collect(
         &mut self,
-        state: &State,
+        bodies: &Bodies<'_>,
         bin: &Bin,
         team: Team,
         found: &[UnitId],
@@ -247,11 +249,9 @@ impl Seekers {
         let [mut low, mut high] = [[i32::MAX; 2], [0; 2]];
         for slot in bin.slots.iter().map(|&slot| slot as usize) {
             let entry = found[slot];
-            if entry.index() == NONE
-                && entry.generation() > 0
-                && state.units.team[slot] == team.number()
+            if entry.index() == NONE && entry.generation() > 0 && bodies.team[slot] == team.number()
             {
-                let at = rounded(state.units.position(slot));
+                let at = rounded(bodies.position(slot));
                 (low, high) = (
                     [0, 1].map(|axis| low[axis].min(at[axis])),
                     [0, 1].map(|axis| high[axis].max(at[axis])),

@@ -2,9 +2,9 @@
 
 use lockstride_math::{Fx, Vec2};
 
-use super::{Filter, Sieve, to_point};
+use super::filter::{Filter, Sieve, to_point};
+use crate::bodies::Bodies;
 use crate::scale::{CELL, Point, to_vec2, widen};
-use crate::state::State;
 use crate::tiles::TILE_SHIFT;
 use crate::{UnitId, World};
 
@@ -36,30 +36,31 @@ impl World {
     /// Whether no wall lies between two units' centres, nor any third unit that passes `blockers`.
     /// For walls alone, `Filter::ANY.layers(Layers::NONE)` passes none.
     pub fn line_of_sight(&self, viewer: UnitId, target: UnitId, blockers: Filter) -> bool {
-        let state = &self.state;
+        let bodies = &self.bodies();
         let (Some(viewer), Some(target)) = (self.slot(viewer), self.slot(target)) else {
             return false;
         };
-        let (from, to) = (state.units.position(viewer), state.units.position(target));
+        let (from, to) = (bodies.position(viewer), bodies.position(target));
         self.terrain().first_wall(from, to).is_none()
-            && state
-                .first_unit(from, to, CELL, Sieve::new(state, blockers), &[viewer, target])
+            && bodies
+                .first_unit(from, to, CELL, Sieve::new(bodies, blockers), &[viewer, target])
                 .is_none()
     }
 
     fn cast(&self, from: Vec2, to: Vec2, filter: Filter, wall: Option<i32>) -> Option<Hit> {
-        let (state, from, to) = (&self.state, to_point(from), to_point(to));
-        let unit = state.first_unit(from, to, wall.unwrap_or(CELL), Sieve::new(state, filter), &[]);
+        let (bodies, from, to) = (&self.bodies(), to_point(from), to_point(to));
+        let unit =
+            bodies.first_unit(from, to, wall.unwrap_or(CELL), Sieve::new(bodies, filter), &[]);
         let fraction = unit.map(|(fraction, _)| fraction).or(wall)?;
         Some(Hit {
-            unit: unit.map(|(_, slot)| state.units.id(slot)),
+            unit: unit.map(|(_, slot)| bodies.id(slot)),
             point: to_vec2(along(from, to, fraction)),
             fraction: Fx::from_raw(fraction.into()),
         })
     }
 }
 
-impl State {
+impl Bodies<'_> {
     /// The fraction at which the line first meets a unit, up to `limit`, and that unit's slot.
     fn first_unit(
         &self,
@@ -85,10 +86,10 @@ impl State {
             let low = [0, 1].map(|axis| a[axis].min(b[axis]) - reach);
             let high = [0, 1].map(|axis| a[axis].max(b[axis]) + reach);
             for slot in self.tiles.bins_in(low, high).flat_map(|bin| sieve.sift(self, bin)) {
-                let at = self.units.position(slot);
+                let at = self.position(slot);
                 if (0..2).all(|axis| (low[axis]..=high[axis]).contains(&at[axis]))
                     && !skip.contains(&slot)
-                    && let Some(fraction) = entry(from, to, at, widen(self.units.radius[slot]))
+                    && let Some(fraction) = entry(from, to, at, widen(self.radius[slot]))
                 {
                     best = best.min((fraction, slot));
                 }

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::nav::Terrain;
 use crate::scale::{CELL, Point};
-use crate::units::flag;
 use crate::{Team, World};
 
 /// The squares of the map that one team and its allies see now, and those that they have ever seen.
@@ -88,22 +87,22 @@ impl Visibility {
 
     /// Works out what is visible now, and adds it to what has been explored.
     pub fn update(&mut self, world: &World) {
-        let (grid, state) = (&mut self.0, &world.state);
-        let (units, allies) = (&state.units, state.alliances.of(grid.team.number()));
+        let (grid, bodies) = (&mut self.0, &world.bodies());
+        let allies = bodies.alliances.of(grid.team.number());
         let side = i32::from(grid.square) * CELL;
         grid.visible.fill(0);
         let mut eyes = Vec::new();
-        for bin in state.tiles.bins().filter(|bin| bin.teams & allies != 0) {
+        for bin in bodies.tiles.bins().filter(|bin| bin.teams & allies != 0) {
             let slots = bin.slots.iter().map(|&slot| slot as usize);
             eyes.clear();
             eyes.extend(
                 slots
-                    .filter(|&slot| allies >> units.team[slot] & 1 == 1 && units.sight[slot] > 0)
+                    .filter(|&slot| allies >> bodies.team[slot] & 1 == 1 && bodies.sight[slot] > 0)
                     .map(|slot| Eye {
-                        row: units.y[slot] / side,
-                        column: units.x[slot] / side,
-                        over_walls: !grid.walls_block || units.has(slot, flag::FLYING),
-                        sight: units.sight[slot],
+                        row: bodies.y[slot] / side,
+                        column: bodies.x[slot] / side,
+                        over_walls: !grid.walls_block || bodies.flies(slot),
+                        sight: bodies.sight[slot],
                     }),
             );
             eyes.sort_unstable();

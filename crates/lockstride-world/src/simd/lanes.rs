@@ -112,9 +112,24 @@ impl<B: Backend> Lanes<B> {
 
     #[inline(always)]
     pub(crate) fn store_u16(self, column: &mut [u16], at: usize) {
-        for (narrow, value) in column[at..at + LANES].iter_mut().zip(self.to_array()) {
-            *narrow = value as u16;
+        self.store_narrow(column, at, |it| it as u16);
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_narrow<T>(self, column: &mut [T], at: usize, narrow: impl Fn(i32) -> T) {
+        for (stored, value) in column[at..at + LANES].iter_mut().zip(self.to_array()) {
+            *stored = narrow(value);
         }
+    }
+
+    /// The same bits as the eight values from `at` on.
+    #[inline(always)]
+    pub(crate) fn load_bits(column: &[u32], at: usize) -> Self {
+        let mut values = [0; LANES];
+        for (value, &bits) in values.iter_mut().zip(&column[at..at + LANES]) {
+            *value = bits as i32;
+        }
+        Self(B::from_array(values))
     }
 
     #[inline(always)]

@@ -17,11 +17,17 @@ mod scalar;
 mod simd128;
 #[cfg(test)]
 mod tests;
+mod vectors;
 
 use std::fmt;
 use std::sync::OnceLock;
 
 pub(crate) use lanes::{Backend, LANES, Lanes, pack, set_bits};
+pub(crate) use vectors::{normalise, rotate};
+
+/// A kernel takes so many vectors through one stage before the next. Done a vector at a time, its
+/// work would be a chain too long for the processor to overlap with the next one.
+pub(crate) const STAGE: usize = 8;
 
 /// An instruction set that the kernels run on. All give the same results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

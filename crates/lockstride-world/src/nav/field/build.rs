@@ -5,20 +5,21 @@ use std::sync::{Arc, Mutex, PoisonError};
 use serde::{Deserialize, Serialize};
 
 use super::march::{LEVEL, Marcher};
-use super::pool::TilePool;
-use super::tiles::{STEP, Tiles};
+use super::tiles::{STEP, TilePool, Tiles};
 use crate::map::BitGrid;
 use crate::nav::geometry::{Area, Cell, Point, Size, distance_squared};
-use crate::nav::history::Version;
 use crate::nav::terrain::Terrain;
+
+/// Counts the words of cells that edits have changed.
+pub(crate) type Version = u64;
 
 /// An edit of more nodes is taken to touch a field if it is near enough, without looking at each.
 const MOST_NODES_CHECKED: usize = 1024;
 
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Build {
-    pub(super) version: Version,
-    pub(super) target: Point,
+pub(crate) struct Build {
+    pub(crate) version: Version,
+    pub(crate) target: Point,
     /// The nodes of budget that it has had.
     paid: u32,
     /// The reach up to which the edits since `version` make no difference.
@@ -44,7 +45,7 @@ struct Content {
 
 impl Build {
     /// Also gives the cost of setting up, in nodes.
-    pub(super) fn new(
+    pub(crate) fn new(
         terrain: &Terrain,
         version: Version,
         target: Point,
@@ -57,7 +58,7 @@ impl Build {
     }
 
     /// Makes the content, as far as it is paid for. The target's node has room.
-    pub(super) fn attach(&mut self, size: Size, room: &Arc<BitGrid>, pool: &TilePool) -> u32 {
+    pub(crate) fn attach(&mut self, size: Size, room: &Arc<BitGrid>, pool: &TilePool) -> u32 {
         let tiles = Tiles::new(room, pool);
         let (marcher, cost) = Marcher::new(Arc::clone(room), size.node(self.target), &tiles);
         let bytes = marcher.bytes(0);
@@ -68,39 +69,39 @@ impl Build {
     }
 
     #[inline]
-    pub(super) fn tiles(&self) -> Option<&Tiles> {
+    pub(crate) fn tiles(&self) -> Option<&Tiles> {
         self.grown.content.as_ref().map(|content| &content.tiles)
     }
 
     /// Every node nearer to the target than this is known, and no other.
     #[inline]
-    pub(super) fn reach(&self) -> u32 {
+    pub(crate) fn reach(&self) -> u32 {
         self.grown.levels * LEVEL
     }
 
-    pub(super) fn is_whole(&self) -> bool {
+    pub(crate) fn is_whole(&self) -> bool {
         self.grown.whole
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.grown.bytes
     }
 
-    pub(super) fn is_outdated(&self) -> bool {
+    pub(crate) fn is_outdated(&self) -> bool {
         self.reach() >= self.valid_to
     }
 
-    pub(super) fn outdate(&mut self) {
+    pub(crate) fn outdate(&mut self) {
         self.valid_to = 0;
     }
 
     /// Whether the field reaches `margin` farther than `node`.
-    pub(super) fn covers(&self, node: Cell, margin: u32) -> bool {
+    pub(crate) fn covers(&self, node: Cell, margin: u32) -> bool {
         self.tiles().is_some_and(|tiles| tiles.distance(node) < self.reach().saturating_sub(margin))
     }
 
     /// Grows a level at a time until it is `enough`, whole or out of `nodes`. Gives the nodes spent.
-    pub(super) fn grow(&mut self, nodes: u32, enough: impl Fn(&Self) -> bool) -> u32 {
+    pub(crate) fn grow(&mut self, nodes: u32, enough: impl Fn(&Self) -> bool) -> u32 {
         let Some(content) = self.grown.content.clone() else { return 0 };
         let mut marcher = content.marcher.lock().unwrap_or_else(PoisonError::into_inner);
         let (before, limit) = (self.paid, self.paid.saturating_add(nodes));
@@ -119,7 +120,7 @@ impl Build {
     }
 
     /// Notes that the room of the nodes within `near`, but not on its rim, may have changed.
-    pub(super) fn edited(&mut self, near: Area, size: Size) {
+    pub(crate) fn edited(&mut self, near: Area, size: Size) {
         let source = size.node(self.target);
         let least = distance_squared(source, near.nearest(source)).isqrt() as u32 * STEP;
         let untouched = least < self.reach()

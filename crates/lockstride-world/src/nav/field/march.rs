@@ -16,7 +16,7 @@ use crate::map::BitGrid;
 use crate::nav::geometry::Cell;
 
 /// The distance that one level adds.
-pub(super) const LEVEL: u32 = 2 * STEP;
+pub(crate) const LEVEL: u32 = 2 * STEP;
 
 /// A field ends at four million cells, before its distances overflow.
 const MAX_LEVELS: usize = 2_000_000;
@@ -33,12 +33,12 @@ const RING_BYTES: u64 = 16 << 10;
 
 /// The totals when every node nearer than the end of a level has been taken.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Level {
-    pub(super) cost: u32,
-    pub(super) tiles: u32,
+pub(crate) struct Level {
+    pub(crate) cost: u32,
+    pub(crate) tiles: u32,
 }
 
-pub(super) struct Marcher {
+pub(crate) struct Marcher {
     ground: Ground,
     ring: Ring,
     /// The bucket that is being emptied, counted from distance 0.
@@ -49,7 +49,7 @@ pub(super) struct Marcher {
 
 impl Marcher {
     /// `source` has room. Also gives the cost of setting up, in nodes.
-    pub(super) fn new(room: Arc<BitGrid>, source: Cell, tiles: &Tiles) -> (Self, u32) {
+    pub(crate) fn new(room: Arc<BitGrid>, source: Cell, tiles: &Tiles) -> (Self, u32) {
         let (sight, cost) = Sight::new(&room, source);
         let cost = cost + Tiles::count(&room) / 16;
         let mut ground = Ground { room, sight, made: 0 };
@@ -62,12 +62,12 @@ impl Marcher {
     }
 
     /// The most that a field of `room` can hold, its sight aside.
-    pub(super) fn most_bytes(room: &BitGrid) -> u64 {
+    pub(crate) fn most_bytes(room: &BitGrid) -> u64 {
         u64::from(Tiles::count(room)) * 2 * Tile::BYTES + RING_BYTES
     }
 
     /// The memory held once `levels` are finished, the same on every platform.
-    pub(super) fn bytes(&self, levels: usize) -> u64 {
+    pub(crate) fn bytes(&self, levels: usize) -> u64 {
         let tiles = self.levels[..levels].last().map_or(1, |level| level.tiles);
         let slots = u64::from(Tiles::count(&self.ground.room)) * SLOT_BYTES;
         u64::from(tiles) * Tile::BYTES
@@ -78,12 +78,12 @@ impl Marcher {
     }
 
     /// Whether the field is whole after so many levels.
-    pub(super) fn ends_after(&self, levels: usize) -> bool {
+    pub(crate) fn ends_after(&self, levels: usize) -> bool {
         self.ring.occupied == 0 && levels == self.levels.len()
     }
 
     /// The totals of level `index`, if they cost no more than `limit`. Works as far as needed.
-    pub(super) fn level(&mut self, tiles: &Tiles, index: usize, limit: u32) -> Option<Level> {
+    pub(crate) fn level(&mut self, tiles: &Tiles, index: usize, limit: u32) -> Option<Level> {
         while self.levels.len() <= index && self.ring.occupied != 0 && self.cost() <= limit {
             self.empty_bucket(tiles, limit);
         }

@@ -10,11 +10,11 @@ use crate::nav::geometry::Cell;
 const RANGE: i32 = 256;
 
 /// The runs of nodes in sight, ordered by row.
-pub(super) struct Sight(Vec<(i32, Range<i32>)>);
+pub(crate) struct Sight(Vec<(i32, Range<i32>)>);
 
 impl Sight {
     /// Also gives the cost in nodes.
-    pub(super) fn new(room: &BitGrid, [x, y]: Cell) -> (Self, u32) {
+    pub(crate) fn new(room: &BitGrid, [x, y]: Cell) -> (Self, u32) {
         let xs = (x - RANGE).max(0)..(x + RANGE + 1).min(room.width());
         let left = room.last(y, xs.start..x, false).map_or(xs.start, |wall| wall + 1);
         let right = room.first(y, x..xs.end, false).unwrap_or(xs.end);
@@ -26,12 +26,12 @@ impl Sight {
         (Self(caster.runs), caster.cost)
     }
 
-    pub(super) fn runs_in(&self, ys: Range<i32>) -> &[(i32, Range<i32>)] {
+    pub(crate) fn runs_in(&self, ys: Range<i32>) -> &[(i32, Range<i32>)] {
         let index = |y| self.0.partition_point(|run| run.0 < y);
         &self.0[index(ys.start)..index(ys.end)]
     }
 
-    pub(super) fn bytes(&self) -> u64 {
+    pub(crate) fn bytes(&self) -> u64 {
         self.0.len() as u64 * 12
     }
 }

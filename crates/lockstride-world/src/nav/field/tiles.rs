@@ -4,44 +4,43 @@
 //! clones of a world share the tiles while one of them adds more, hence the atomics: each reads
 //! only the nodes within its own reach, which it learnt under the marcher's lock.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU16, AtomicU32, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::pool::TilePool;
 use super::sight::Sight;
 use crate::map::BitGrid;
 use crate::nav::geometry::Cell;
 
 /// One cell of distance.
-pub(super) const STEP: u32 = 1024;
+pub(crate) const STEP: u32 = 1024;
 
 /// Nodes whose distances differ by less than this are taken in any order.
-pub(super) const BUCKET: u32 = STEP / 16;
+pub(crate) const BUCKET: u32 = STEP / 16;
 
 /// The distance of a node with room that the field has not come to.
-pub(super) const UNSEEN: u32 = u32::MAX;
+pub(crate) const UNSEEN: u32 = u32::MAX;
 
 /// The distance of a node without room.
-pub(super) const NO_ROOM: u32 = u32::MAX - 1;
+pub(crate) const NO_ROOM: u32 = u32::MAX - 1;
 
 /// The length of a direction.
-pub(super) const UNIT: i64 = 1 << 14;
+pub(crate) const UNIT: i64 = 1 << 14;
 
-pub(super) const SIDE: i32 = 32;
-pub(super) const NODES: usize = (SIDE * SIDE) as usize;
+pub(crate) const SIDE: i32 = 32;
+pub(crate) const NODES: usize = (SIDE * SIDE) as usize;
 
-pub(super) struct Tile {
-    pub(super) distance: [AtomicU32; NODES],
+pub(crate) struct Tile {
+    pub(crate) distance: [AtomicU32; NODES],
     /// Indices into [`DIRECTIONS`].
-    pub(super) heading: [AtomicU16; NODES],
+    pub(crate) heading: [AtomicU16; NODES],
     /// A bit for each node that has the target in sight.
-    pub(super) in_sight: [u32; SIDE as usize],
+    pub(crate) in_sight: [u32; SIDE as usize],
 }
 
 impl Tile {
-    pub(super) const BYTES: u64 = 6 * NODES as u64 + 4 * SIDE as u64;
+    pub(crate) const BYTES: u64 = 6 * NODES as u64 + 4 * SIDE as u64;
 
-    pub(super) const fn without_room() -> Self {
+    pub(crate) const fn without_room() -> Self {
         Self {
             distance: [const { AtomicU32::new(NO_ROOM) }; NODES],
             heading: [const { AtomicU16::new(0) }; NODES],
@@ -67,15 +66,15 @@ impl Tile {
     }
 
     #[inline]
-    pub(super) fn index([x, y]: Cell) -> usize {
+    pub(crate) fn index([x, y]: Cell) -> usize {
         ((y & (SIDE - 1)) * SIDE + (x & (SIDE - 1))) as usize
     }
 }
 
 /// A node's slot times [`NODES`], plus its index in the tile.
-pub(super) type Address = u32;
+pub(crate) type Address = u32;
 
-pub(super) struct Tiles {
+pub(crate) struct Tiles {
     /// A row of slots holds 2 to this power.
     row_shift: u32,
     slots: Box<[OnceLock<Box<Tile>>]>,
@@ -83,55 +82,55 @@ pub(super) struct Tiles {
 }
 
 impl Tiles {
-    pub(super) fn new(room: &BitGrid, pool: &TilePool) -> Self {
+    pub(crate) fn new(room: &BitGrid, pool: &TilePool) -> Self {
         let slots = (0..Self::count(room)).map(|_| OnceLock::new()).collect();
         Self { row_shift: row_shift(room), slots, pool: pool.clone() }
     }
 
     /// A new tile for the slot of `node`.
-    pub(super) fn make(&self, room: &BitGrid, sight: &Sight, node: Cell) -> Box<Tile> {
+    pub(crate) fn make(&self, room: &BitGrid, sight: &Sight, node: Cell) -> Box<Tile> {
         let mut tile = self.pool.take();
         tile.reset(room, sight, node);
         tile
     }
 
     /// The number of slots.
-    pub(super) fn count(room: &BitGrid) -> u32 {
+    pub(crate) fn count(room: &BitGrid) -> u32 {
         (room.height() as u32).div_ceil(SIDE as u32) << row_shift(room)
     }
 
     /// For a node outside the slots, only the index in the tile is right.
     #[inline]
-    pub(super) fn address(&self, node @ [x, y]: Cell) -> Address {
+    pub(crate) fn address(&self, node @ [x, y]: Cell) -> Address {
         let slot = (y >> SIDE.ilog2() << self.row_shift) | x >> SIDE.ilog2();
         (slot as u32) << NODES.ilog2() | Tile::index(node) as u32
     }
 
     #[inline]
-    pub(super) fn cell(&self, address: Address) -> Cell {
+    pub(crate) fn cell(&self, address: Address) -> Cell {
         let (slot, index) = ((address / NODES as u32) as i32, (address % NODES as u32) as i32);
         let (column, row) = (slot & ((1 << self.row_shift) - 1), slot >> self.row_shift);
         [column * SIDE + index % SIDE, row * SIDE + index / SIDE]
     }
 
     #[inline]
-    pub(super) fn holding(&self, address: Address) -> Option<&Tile> {
+    pub(crate) fn holding(&self, address: Address) -> Option<&Tile> {
         self.slots.get(address as usize / NODES)?.get().map(Box::as_ref)
     }
 
     #[inline]
-    pub(super) fn slot(&self, [x, y]: Cell) -> Option<&OnceLock<Box<Tile>>> {
+    pub(crate) fn slot(&self, [x, y]: Cell) -> Option<&OnceLock<Box<Tile>>> {
         let (column, row) = (x as u32 / SIDE as u32, u32::from(y as u16) / SIDE as u32);
         let in_row = column >> self.row_shift == 0;
         self.slots.get((row << self.row_shift | column) as usize).filter(|_| in_row)
     }
 
     #[inline]
-    pub(super) fn tile(&self, node: Cell) -> Option<&Tile> {
+    pub(crate) fn tile(&self, node: Cell) -> Option<&Tile> {
         self.slot(node)?.get().map(Box::as_ref)
     }
 
-    pub(super) fn distance(&self, node: Cell) -> u32 {
+    pub(crate) fn distance(&self, node: Cell) -> u32 {
         self.tile(node).map_or(UNSEEN, |tile| tile.distance[Tile::index(node)].load(Relaxed))
     }
 }
@@ -149,7 +148,7 @@ fn row_shift(room: &BitGrid) -> u32 {
 /// How much farther from the target a node's neighbour on the other axis is than the one that it
 /// is solved from, plus one [`BUCKET`]. From a step on, that neighbour makes no difference.
 #[inline(always)]
-pub(super) fn lag(solved_from: u32, other: u32) -> u32 {
+pub(crate) fn lag(solved_from: u32, other: u32) -> u32 {
     (other.min(solved_from + STEP) + BUCKET).saturating_sub(solved_from)
 }
 
@@ -161,7 +160,7 @@ const fn slopes(lag: u32, one: i64) -> [i64; 2] {
 }
 
 /// For each [`lag`], how much farther a node is than the neighbour that it is solved from.
-pub(super) static RISES: [u16; (STEP + BUCKET) as usize + 1] = {
+pub(crate) static RISES: [u16; (STEP + BUCKET) as usize + 1] = {
     let mut rises = [0; _];
     let mut lag = 0;
     while lag <= STEP + BUCKET {
@@ -177,12 +176,12 @@ const HEADING_LAGS: u32 = STEP / 256;
 /// Names a direction. `main` is towards the neighbour that the node is solved from: 0 to 3 for
 /// +x, -x, +y and -y. Heading 0 is no direction.
 #[inline(always)]
-pub(super) fn heading(lag: u32, main: u16, side_negative: bool) -> u16 {
+pub(crate) fn heading(lag: u32, main: u16, side_negative: bool) -> u16 {
     ((lag + HEADING_LAGS * 3 / 2) / HEADING_LAGS) as u16 * 8 + main * 2 + u16::from(side_negative)
 }
 
 /// The unit vector of each heading. The two slopes make one already: that is the equation.
-pub(super) static DIRECTIONS: [[i16; 2]; 4096] = {
+pub(crate) static DIRECTIONS: [[i16; 2]; 4096] = {
     let mut directions = [[0; 2]; _];
     let mut index = 8;
     while index < 8 * ((STEP + BUCKET) / HEADING_LAGS + 2) as usize {
@@ -194,3 +193,29 @@ pub(super) static DIRECTIONS: [[i16; 2]; 4096] = {
     }
     directions
 };
+
+const MOST_TILES: usize = (4 << 20) / Tile::BYTES as usize;
+
+/// Tiles of dropped fields, kept for the next ones: fresh memory would cost a page fault a tile.
+/// Clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct TilePool(Arc<Mutex<Spare>>);
+
+type Spare = Vec<Box<Tile>>;
+
+impl TilePool {
+    /// A tile with anything in it.
+    pub(crate) fn take(&self) -> Box<Tile> {
+        self.lock().pop().unwrap_or_else(|| Box::new(Tile::without_room()))
+    }
+
+    pub(crate) fn give(&self, tiles: impl Iterator<Item = Box<Tile>>) {
+        let mut spare = self.lock();
+        let room = MOST_TILES - spare.len();
+        spare.extend(tiles.take(room));
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Spare> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

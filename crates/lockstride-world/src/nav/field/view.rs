@@ -19,7 +19,7 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
-    pub(super) const CELL: u32 = 256;
+    pub(crate) const CELL: u32 = 256;
 }
 
 /// A flow field as it stands on this tick.
@@ -46,7 +46,7 @@ impl<'a> FieldView<'a> {
     }
 
     #[inline]
-    pub(super) fn new(terrain: &'a Terrain, size: Size, build: Option<&'a Build>) -> Self {
+    pub(crate) fn new(terrain: &'a Terrain, size: Size, build: Option<&'a Build>) -> Self {
         let (tiles, reach) = build.map_or((None, 0), |build| (build.tiles(), build.reach()));
         Self { terrain, size, tiles, reach, target: build.map(|build| build.target) }
     }

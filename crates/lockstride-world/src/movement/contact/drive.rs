@@ -1,0 +1,142 @@
+//! A unit's new velocity.
+//!
+//! Among others a unit keeps its momentum and drives only weakly, so that a crowd flows like a liquid
+//! under low pressure instead of piling up like sand.
+
+use super::block::{Block, Vector};
+use super::tuning::{
+    DODGE_ANGLE, DODGING_GAIN, FLOW_GAIN, FREE_GAIN, FRICTION, GIVE, LOOSE_GAIN, PRESSED_GAIN,
+    SHAKE, SIDESTEP_ANGLE, TURN_ANGLE,
+};
+use crate::movement::traffic::touch;
+use crate::movement::units::{FASTEST_STEP, Guide, LONGEST_STEP, flag};
+use crate::scale::{DIRECTION_SHIFT, DISTANCE_SHIFT, RADIUS_SHIFT};
+use crate::simd::{Backend, Lanes, rotate};
+
+/// A wedged unit tries another direction after 2 to the power of this many steps.
+const SHAKE_SHIFT: i32 = 4;
+/// The least that an idle unit moves, in 1/16,384 cell a step. Slower, its braking would round to
+/// nothing and it would creep for ever.
+const SLOWEST_DRIFT: i32 = 10;
+
+/// The tick, and the ticks in a second.
+#[derive(Clone, Copy)]
+pub(super) struct Time {
+    pub(super) ticks: u32,
+    pub(super) rate: u32,
+}
+
+/// The new velocity of the units from `slot` on, before it is restrained.
+#[inline(always)]
+pub(super) fn accelerate<B: Backend>(block: &Block<B>, slot: usize, time: Time) -> Vector<B> {
+    let Block { velocity: [vx, vy], flags, step, steps, .. } = *block;
+    let (mut want, mut gain) = intent(block);
+    let knocked = flags.has(flag::KNOCKED);
+    if knocked.any() {
+        // It stops in about a quarter of a second.
+        let braking = Lanes::splat(4 * 256).div(steps.max(1) * time.rate as i32).max(1).min(256);
+        (want, gain) = ([!knocked & want[0], !knocked & want[1]], knocked.select(braking, gain));
+    }
+    let mut velocity = [
+        vx + ((want[0] - vx) * gain).round_shift(8) + block.push[0],
+        vy + ((want[1] - vy) * gain).round_shift(8) + block.push[1],
+    ];
+
+    // Discs form an arch over a narrow gate, which would stand long if nothing shook it.
+    let wedged = flags.has(flag::WEDGED);
+    if wedged.any() {
+        let period = ((steps * time.ticks as i32) >> SHAKE_SHIFT) * 0x1e37_79b1;
+        let noise = (Lanes::<B>::from([0, 1, 2, 3, 4, 5, 6, 7]) + slot as i32 + period).scramble();
+        let strength = wedged & (step >> RADIUS_SHIFT).dot(SHAKE) >> 10;
+        velocity = [
+            velocity[0] + noise.dot(strength).round_shift(9),
+            velocity[1] + noise.dot(strength << 16).round_shift(9),
+        ];
+    }
+    velocity
+}
+
+/// The velocity that each unit wants, and how much of the way to it the unit goes.
+#[inline(always)]
+fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
+    let Block { velocity, flags, radius, step, touches, deepest, direction, turn, .. } = *block;
+    let (left, right) = (touches.has(touch::LEFT), touches.has(touch::RIGHT));
+    let remaining = block.distance.min(1 << 20) << DISTANCE_SHIFT;
+    let (stands, is_exact) = (direction.eq(0), block.guide.eq(Guide::Detour as i32));
+
+    // It presses on less the deeper it is into whoever is ahead.
+    let give = (radius.dot(GIVE) >> 8).max(1);
+    let throttle = (Lanes::splat(256) - (deepest << 8).div(give)).max(0);
+    let speed = (step.min(remaining) * throttle) >> 8;
+
+    let headway = (along(velocity, direction).max(0).min(step) << 7).div(step.max(1));
+    let mut hindered = deepest.gt(0).select(PRESSED_GAIN, LOOSE_GAIN)
+        + (headway.dot(headway).dot(FLOW_GAIN) >> 14);
+
+    // It bears right among oncoming allies, and to the open side of one who is in its way.
+    let mut way = [direction.low(), direction.high()];
+    if (touches.has(touch::OBSTACLE | touch::ONCOMING) | turn.gt(0)).any() {
+        let has_obstacle = touches.has(touch::OBSTACLE);
+        let dodges = has_obstacle & remaining.gt(radius << RADIUS_SHIFT) & (left ^ right);
+        let sidestep = touches.has(touch::ONCOMING) & SIDESTEP_ANGLE;
+        let bearing = (turn.dot(TURN_ANGLE) >> 8).max(sidestep);
+        let dodge = !is_exact & left.select(DODGE_ANGLE, -DODGE_ANGLE);
+        way = rotate(direction, dodges.select(dodge, bearing));
+        let turning = hindered + (turn.dot(FLOW_GAIN) >> 8);
+        hindered = (dodges | (has_obstacle & is_exact)).select(DODGING_GAIN, turning);
+    }
+    let gain = (left | right).select(stands.select(PRESSED_GAIN, hindered), FREE_GAIN);
+    // A group sets out as one, and a unit lands exactly.
+    let at_once =
+        (flags.has(flag::FRESH) & deepest.lt(give >> 1)) | (!stands & remaining.lt(step + 1));
+    (
+        [
+            (way[0] * speed).round_shift(DIRECTION_SHIFT),
+            (way[1] * speed).round_shift(DIRECTION_SHIFT),
+        ],
+        at_once.select(256, gain),
+    )
+}
+
+/// The part of a velocity, within `FASTEST_STEP`, that is in a direction.
+#[inline(always)]
+pub(super) fn along<B: Backend>([x, y]: Vector<B>, direction: Lanes<B>) -> Lanes<B> {
+    (x >> 2).pack(y >> 2).dot(direction) >> (DIRECTION_SHIFT - 2)
+}
+
+/// The velocity bounded from above and from below, and the mask of units that a knock still carries.
+#[inline(always)]
+pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
+    let Block { velocity: [vx, vy], flags, radius, step, touches, direction, .. } = *block;
+    let knocked = flags.has(flag::KNOCKED);
+    let mut velocity = [vx.within(FASTEST_STEP), vy.within(FASTEST_STEP)];
+
+    // An enemy that walks against it stops it, and drives it back only out of a deep overlap.
+    let resists = touches.has(touch::OPPOSED) & !knocked & block.deepest.lt(radius >> 2);
+    if resists.any() {
+        let back = resists & (along(velocity, direction).min(0) >> 2);
+        velocity = [
+            velocity[0] - (direction.low() * back).round_shift(DIRECTION_SHIFT - 2),
+            velocity[1] - (direction.high() * back).round_shift(DIRECTION_SHIFT - 2),
+        ];
+    }
+    let [vx, vy] = [velocity[0].within(FASTEST_STEP), velocity[1].within(FASTEST_STEP)];
+    let pair = vx.round_shift(2).pack(vy.round_shift(2));
+    let squared = pair.dot(pair);
+
+    // Pushes carry a unit little faster than it walks, unless it is knocked, or stands in a heap.
+    let (stands, flung) = (direction.eq(0), (radius << RADIUS_SHIFT).min(LONGEST_STEP));
+    let crushed = touches.has(touch::CRUSHED) & (step + (step >> 2) + (step >> 3)).min(flung >> 1);
+    let limit = knocked.select(flung, (step + (step >> 3)).max(crushed)) >> 2;
+    let too_fast = squared.gt(limit.dot(limit));
+    velocity = [vx, vy];
+    if too_fast.any() {
+        let scale = too_fast.select((limit << 9).div(squared.sqrt().max(1)), 512);
+        velocity = [(vx * scale).round_shift(9), (vy * scale).round_shift(9)];
+    }
+
+    let least = stands & ((step >> 2).dot(FRICTION) >> 8).max(SLOWEST_DRIFT).min(limit >> 1);
+    let moves = !squared.lt(least.dot(least));
+    let slow = (step >> 5).max(radius >> 4);
+    ([moves & velocity[0], moves & velocity[1]], squared.gt(slow.dot(slow)))
+}

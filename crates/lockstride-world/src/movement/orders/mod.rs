@@ -1,0 +1,8 @@
+//! What units have been told to do.
+
+mod book;
+mod commands;
+mod goal;
+
+pub(super) use book::{Book, Errand, Task};
+pub(super) use goal::{Goal, Purpose};

@@ -1,0 +1,150 @@
+//! Where a way to a goal ends, and the way there, as far as walls decide.
+
+use super::ground::{Body, Walls};
+use super::lattice::{Lattice, samples};
+use crate::movement::orders::{Goal, Purpose};
+use crate::nav::geometry::{Area, Cell, onto};
+use crate::nav::jump::JumpSearch;
+use crate::scale::{CELL, Point, distance, distance_squared};
+
+/// A unit that is sent onto a wall stops at its own side of it, unless that is so much farther from
+/// the goal than another side.
+const OWN_SIDE: i32 = 12 * CELL;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct End {
+    pub(crate) point: Point,
+    /// False if walls cut the goal off, and this is only the nearest spot in reach.
+    pub(crate) reaches: bool,
+    /// The nodes of the start and of the end, unless the unit flies or fits nowhere.
+    nodes: Option<[Cell; 2]>,
+}
+
+impl Walls {
+    /// Where a unit at `from` comes to stand.
+    pub(crate) fn end(&self, body: Body, from: Point, goal: &Goal, cost: &mut u32) -> End {
+        let aim = onto(self.terrain.bits(), goal.nearest(from));
+        if body.flies {
+            return End { point: aim, reaches: true, nodes: None };
+        }
+        *cost = cost.saturating_add(16);
+        let lattice = self.lattice(body.class);
+        let Some(start) = self.locate(body, from) else {
+            return End { point: from, reaches: false, nodes: None };
+        };
+        let region = lattice.region(start);
+        let (node, reaches) = match self.node_in_sight(body, aim) {
+            Some(node) if lattice.region(node) == region => (node, true),
+            Some(_) => (lattice.nearest_in_region(start, aim, cost), false),
+            None => {
+                let nearest = lattice.nearest_in_region(start, aim, cost);
+                let node = own_side(&lattice, from, aim, nearest).unwrap_or(nearest);
+                let line = [lattice.frame.centre(node), aim];
+                let mut between = samples(&line, lattice.frame.pitch() / 2)
+                    .filter_map(|(_, at)| lattice.region(lattice.frame.node(at)));
+                (node, between.all(|other| Some(other) == region))
+            }
+        };
+        let point = self.standpoint(body, node, aim);
+        let end = End { point, reaches, nodes: Some([start, node]) };
+        if goal.holds(point, 0) && goal.has_range() {
+            End { reaches: true, ..end }
+        } else if goal.purpose == Purpose::Approach {
+            self.other_side(body, start, goal, cost).unwrap_or(End { reaches: false, ..end })
+        } else {
+            end
+        }
+    }
+
+    /// The way from `from` to its `end`, with both.
+    pub(super) fn way(
+        &self,
+        body: Body,
+        from: Point,
+        end: &End,
+        search: &mut JumpSearch,
+        cost: &mut u32,
+    ) -> Vec<Point> {
+        match end.nodes {
+            Some([start, last]) if !self.passes(body, from, end.point) => {
+                self.lattice(body.class).way((from, start), (end.point, last), search, cost)
+            }
+            _ => vec![from, end.point],
+        }
+    }
+
+    /// The spot nearest to `goal` that a unit gets to from `node` without a turn.
+    pub(super) fn standpoint(&self, body: Body, node: Cell, goal: Point) -> Point {
+        let centre = body.class.frame().centre(node);
+        let fits = |at| self.terrain.disc_passes(centre, at, Body::snug(body.radius));
+        let reach = CELL + body.radius;
+        let goal = [0, 1].map(|axis| goal[axis].clamp(centre[axis] - reach, centre[axis] + reach));
+        if fits(goal) {
+            return goal;
+        }
+        let slide = |mut good: Point, mut bad: Point| {
+            for _ in 0..12 {
+                let middle = [0, 1].map(|axis| good[axis].midpoint(bad[axis]));
+                *(if fits(middle) { &mut good } else { &mut bad }) = middle;
+            }
+            good
+        };
+        let along = |axis: usize| {
+            let mut side = centre;
+            side[axis] = goal[axis];
+            let side = slide(centre, side);
+            let mut across = goal;
+            across[axis] = side[axis];
+            slide(side, across)
+        };
+        let spots = [slide(centre, goal), along(0), along(1)];
+        spots.into_iter().min_by_key(|&spot| distance_squared(spot, goal)).unwrap_or(centre)
+    }
+
+    /// The nearest end in range of a target whose near side can't be reached.
+    fn other_side(&self, body: Body, start: Cell, goal: &Goal, cost: &mut u32) -> Option<End> {
+        let lattice = self.lattice(body.class);
+        let (frame, region) = (lattice.frame, lattice.region(start));
+        let mut rim = rim(&lattice, goal, frame.pitch(), cost);
+        rim.retain(|&node| lattice.region(node) == region);
+        rim.sort_by_key(|&node| distance_squared(frame.centre(node), frame.centre(start)));
+        rim.into_iter().find_map(|node| {
+            *cost = cost.saturating_add(64);
+            let point = self.standpoint(body, node, goal.nearest(frame.centre(node)));
+            goal.holds(point, 0).then_some(End { point, reaches: true, nodes: Some([start, node]) })
+        })
+    }
+}
+
+/// The nodes with room that are in range of a goal, or within `slack` of being so.
+pub(super) fn rim(lattice: &Lattice<'_>, goal: &Goal, slack: i32, cost: &mut u32) -> Vec<Cell> {
+    let (frame, reach) = (lattice.frame, goal.range + slack);
+    let corners = [goal.low.map(|it| it - reach), goal.high.map(|it| it + reach)];
+    let [low, high] = corners.map(|it| Area::at(frame.node(it)));
+    let nodes = low.with(high).within(&lattice.room.rows);
+    *cost = cost.saturating_add(nodes.count() as u32 / 4);
+    nodes
+        .cells()
+        .filter(|&node| lattice.has_room(node) && goal.holds(frame.centre(node), slack))
+        .collect()
+}
+
+/// The node nearest to `goal`, which is in a wall, on the side of that wall that faces `from`.
+fn own_side(lattice: &Lattice<'_>, from: Point, goal: Point, nearest: Cell) -> Option<Cell> {
+    let (frame, region) = (lattice.frame, lattice.region(nearest));
+    let farthest = distance(frame.centre(nearest), goal) + i64::from(OWN_SIDE);
+    let line = [goal, from];
+    let mut node = samples(&line, frame.pitch() / 2)
+        .take_while(|&(_, at)| distance(at, goal) <= farthest)
+        .map(|(_, at)| frame.node(at))
+        .find(|&node| lattice.region(node) == region)?;
+    let gap = |node: Cell| distance_squared(frame.centre(node), goal);
+    loop {
+        let [x, y] = node;
+        let sides = [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]];
+        match sides.into_iter().filter(|&side| lattice.has_room(side)).min_by_key(|&it| gap(it)) {
+            Some(side) if gap(side) < gap(node) => node = side,
+            _ => return Some(node),
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! Where a unit comes out that a wall was built on.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::ground::{Body, Walls};
+use super::lattice::Lattice;
+use crate::movement::state::State;
+use crate::nav::geometry::{Area, Cell};
+use crate::scale::{CELL, Point};
+
+/// Ground that a new wall cuts off is a pocket if the rest is over this many times as large.
+const POCKET: u32 = 4;
+
+impl State {
+    /// Sends the units that have lost their room in `cells` out, by ground that was open `before`.
+    pub(super) fn evict_from(&mut self, before: &Walls, cells: Area, covered: &[usize]) {
+        let mut by_class = BTreeMap::<_, Vec<usize>>::new();
+        for &slot in covered {
+            by_class.entry(Body::of(&self.units, slot).class).or_default().push(slot);
+        }
+        for (class, slots) in by_class {
+            let (old, new) = (before.lattice(class), self.ground.walls.lattice(class));
+            let reach = 2 * class.radius() / CELL + 2;
+            let cells = cells.grown(reach, reach);
+            let [min, end] =
+                [cells.min, cells.end].map(|it| old.frame.node(it.map(|it| it * CELL)));
+            let window = Area { min, end }.within(&new.room.rows);
+            let exits = nearest_exits(&old, &new, window);
+            let found = slots.into_iter().filter_map(|slot| {
+                let (body, at) = (Body::of(&self.units, slot), self.settled_position(slot));
+                let node = before.node_in_sight(body, at).filter(|&node| window.contains(node))?;
+                let is_clear = !self.terrain().is_wall(at[0] >> 16, at[1] >> 16);
+                if new.has_room(node) && is_clear && !self.exits.contains_key(&(slot as u32)) {
+                    // The wall only nudges it.
+                    return None;
+                }
+                let exit = if new.has_room(node) { node } else { exits[index(window, node)]? };
+                Some((slot, self.ground.walls.standpoint(body, exit, at)))
+            });
+            for (slot, exit) in found.collect::<Vec<_>>() {
+                self.evict(slot, exit);
+            }
+        }
+    }
+
+    /// The nearest spot where a unit has room, for one that has no side of its own.
+    pub(in crate::movement) fn way_out(&self, slot: usize) -> Option<Point> {
+        let (body, at) = (Body::of(&self.units, slot), self.units.position(slot));
+        let walls = &self.ground.walls;
+        walls.locate(body, at).map(|node| walls.standpoint(body, node, at))
+    }
+}
+
+fn index(window: Area, [x, y]: Cell) -> usize {
+    ((y - window.min[1]) * window.size()[0] + x - window.min[0]) as usize
+}
+
+/// For each node of `window` that has lost its room, the nearest that still has some, by the ground
+/// that is lost. One in a pocket is taken only where no other can be reached.
+fn nearest_exits(old: &Lattice<'_>, new: &Lattice<'_>, window: Area) -> Vec<Option<Cell>> {
+    let is_lost = |&node: &Cell| window.contains(node) && old.has_room(node) && !new.has_room(node);
+    let sides = |[x, y]: Cell| [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]].into_iter();
+    let doors: Vec<_> = (window.cells())
+        .filter_map(|node| Some((node, old.region(node)?, new.region(node)?)))
+        .filter(|&(node, ..)| sides(node).any(|side| is_lost(&side)))
+        .collect();
+    let is_split = doors.windows(2).any(|pair| pair[0].2 != pair[1].2);
+    let sizes = if is_split { new.regions.sizes() } else { Vec::new() };
+    let size = |region: u32| sizes.get(region as usize).copied().unwrap_or(1);
+    let mut largest = BTreeMap::new();
+    for &(_, was, is) in &doors {
+        let largest = largest.entry(was).or_insert(0);
+        *largest = size(is).max(*largest);
+    }
+
+    let mut exits = vec![None; window.count()];
+    for in_pockets in [false, true] {
+        let first = doors.iter().filter(|it| (size(it.2) * POCKET < largest[&it.1]) == in_pockets);
+        let mut queue: VecDeque<_> = first.map(|&(door, ..)| (door, door)).collect();
+        while let Some((node, door)) = queue.pop_front() {
+            for side in sides(node).filter(is_lost) {
+                if exits[index(window, side)].is_none() {
+                    exits[index(window, side)] = Some(door);
+                    queue.push_back((side, door));
+                }
+            }
+        }
+    }
+    exits
+}

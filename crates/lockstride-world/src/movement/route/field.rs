@@ -1,0 +1,196 @@
+//! A flow field over a window of a lattice, by fast marching in integers.
+//!
+//! Nodes are taken in order of distance from a ring of narrow buckets. A node is solved once, when
+//! its nearest neighbour is taken: by then its nearest neighbour on the other axis has been solved
+//! too. Every node but a seed has a neighbour that is nearer, so following a field always ends.
+
+use super::lattice::{Frame, samples};
+use crate::map::BitGrid;
+use crate::nav::geometry::{Area, Cell};
+use crate::scale::{CELL, Point, distance_squared};
+
+/// The distance from one node to the next.
+pub(super) const STEP: u32 = 256;
+/// Nodes whose distances differ by less than this are taken in any order.
+const BUCKET: u32 = STEP / 16;
+/// The ring spans more than a step.
+const BUCKETS: usize = 32;
+
+const UNSEEN: u32 = u32::MAX - 1;
+const NO_ROOM: u32 = u32::MAX;
+
+/// How far ahead a unit aims, in cells. It looks again long before it is there.
+const AHEAD: i32 = 8;
+
+/// By how much a node is farther than the nearer of two neighbours, given their difference `d`: the
+/// root of `r² + (r - d)² = STEP²`, which is the eikonal equation on a grid.
+static RISES: [u16; STEP as usize + 1] = {
+    let (mut rises, mut d) = ([0; STEP as usize + 1], 0);
+    while d <= STEP {
+        rises[d as usize] = (d + (2 * STEP * STEP - d * d).isqrt()).div_ceil(2) as u16;
+        d += 1;
+    }
+    rises
+};
+
+pub(super) struct Field {
+    /// Its first node is on a border without room, which spares the checks at the edges.
+    frame: Frame,
+    size: [i32; 2],
+    distances: Vec<u32>,
+}
+
+/// The way on from one position.
+#[derive(Clone, Copy)]
+pub(super) struct Flow {
+    pub(super) aim: Point,
+    /// To the nearest seed, in [`STEP`]s a node.
+    pub(super) distance: u32,
+}
+
+impl Field {
+    /// The field over `window` of `room`, to `seeds`. `bars` are nodes of the window, row by row,
+    /// that count as having no room.
+    pub(super) fn march(
+        frame: Frame,
+        room: &BitGrid,
+        window: Area,
+        bars: &[u32],
+        seeds: impl Iterator<Item = Cell>,
+    ) -> Self {
+        let (inner, outer) = (window.size(), window.grown(1, 1));
+        let distances = vec![NO_ROOM; outer.count()];
+        let mut field = Self { frame: frame.from(outer.min), size: outer.size(), distances };
+        let index =
+            |[x, y]: Cell| ((y - outer.min[1]) * outer.size()[0] + x - outer.min[0]) as usize;
+        for y in window.ys() {
+            let mut x = window.min[0];
+            while let Some(first) = room.first(y, x..window.end[0], true) {
+                x = room.first(y, first..window.end[0], false).unwrap_or(window.end[0]);
+                field.distances[index([first, y])..index([x, y])].fill(UNSEEN);
+            }
+        }
+        for &bar in bars {
+            let [x, y] = [bar as i32 % inner[0], bar as i32 / inner[0]];
+            field.distances[index([window.min[0] + x, window.min[1] + y])] = NO_ROOM;
+        }
+        let seeds = seeds.filter(|&seed| window.contains(seed) && room.get(seed));
+        field.spread(seeds.map(|seed| index(seed) as u32).collect());
+        field
+    }
+
+    fn spread(&mut self, seeds: Vec<u32>) {
+        let (distances, row) = (&mut self.distances[..], self.size[0] as usize);
+        seeds.iter().for_each(|&seed| distances[seed as usize] = 0);
+        let mut ring: [Vec<u32>; BUCKETS] = Default::default();
+        let mut waiting = seeds.len();
+        ring[0] = seeds;
+        for number in 0.. {
+            if waiting == 0 {
+                break;
+            }
+            let mut bucket = std::mem::take(&mut ring[number % BUCKETS]);
+            waiting -= bucket.len();
+            for node in bucket.drain(..).map(|node| node as usize) {
+                let own = distances[node];
+                let sides = [(node - 1, row), (node + 1, row), (node - row, 1), (node + row, 1)];
+                for (next, across) in sides {
+                    if distances[next] == UNSEEN {
+                        let other = distances[next - across].min(distances[next + across]);
+                        let rise = RISES[own.abs_diff(other).min(STEP) as usize];
+                        distances[next] = own.min(other) + u32::from(rise);
+                        let due = ((distances[next] / BUCKET) as usize).max(number + 1);
+                        ring[due % BUCKETS].push(next as u32);
+                        waiting += 1;
+                    }
+                }
+            }
+            ring[number % BUCKETS] = bucket;
+        }
+    }
+
+    /// None where the field doesn't reach.
+    #[inline]
+    pub(super) fn flow(&self, at: Point) -> Option<Flow> {
+        let own = self.frame.node(at);
+        let node = if self.distance(own).is_some() { own } else { self.beside(at, own)? };
+        let (index, row) = (self.index(node), self.size[0] as usize);
+        let [above, level, below] =
+            [index - row, index, index + row].map(|it| &self.distances[it - 1..][..3]);
+        let distance = level[1];
+        let slope = |before: u32, after: u32| {
+            let drop = distance.saturating_sub(before.min(after)).min(2 * STEP) as i32;
+            if before < after { -drop } else { drop }
+        };
+        let mut down = [slope(level[0], level[2]), slope(above[1], below[1])];
+        let is_open = [above, level, below].iter().all(|row| row.iter().all(|&it| it < UNSEEN));
+        if is_open && node == own {
+            let aim = [0, 1].map(|axis| at[axis] + down[axis] * (AHEAD * CELL / STEP as i32));
+            return Some(Flow { aim, distance });
+        }
+        // Where two ways part at a corner, it takes one of them.
+        if self.distance([node[0] + down[0].signum(), node[1] + down[1].signum()]).is_none() {
+            down[usize::from(down[0].abs() >= down[1].abs())] = 0;
+        }
+        // Beside a wall it keeps to the line of nodes, and so meets a narrow gate in the middle.
+        let (centre, pitch) = (self.frame.centre(node), self.frame.pitch());
+        let ahead = |axis: usize| centre[axis] - at[axis] + down[axis] * (pitch / STEP as i32);
+        Some(Flow { aim: [0, 1].map(|axis| at[axis] + ahead(axis) * AHEAD), distance })
+    }
+
+    /// The nodes from `at` down to a seed, as points, after `at` itself.
+    pub(super) fn trace(&self, at: Point) -> Option<Vec<Point>> {
+        let own = self.frame.node(at);
+        let mut node = if self.distance(own).is_some() { own } else { self.beside(at, own)? };
+        let mut points = vec![at];
+        loop {
+            let ([x, y], here) = (node, self.distance(node)?);
+            // The steepest of the eight steps. A diagonal one is 181/128 long, and needs both sides.
+            let steps = Area::at(node).grown(1, 1).cells().filter_map(|next| {
+                let drop = here.checked_sub(self.distance(next)?).filter(|&drop| drop > 0)?;
+                self.distance([x, next[1]]).and(self.distance([next[0], y]))?;
+                Some((drop * if next[0] == x || next[1] == y { 181 } else { 128 }, next))
+            });
+            let Some((_, next)) = steps.max() else { return Some(points) };
+            points.push(self.frame.centre(next));
+            node = next;
+        }
+    }
+
+    /// Whether the field reaches every node on a line, after the first.
+    pub(super) fn is_clear(&self, from: Point, to: Point) -> bool {
+        samples(&[from, to], self.frame.pitch() / 2)
+            .skip(2)
+            .all(|(_, at)| self.distance(self.frame.node(at)).is_some())
+    }
+
+    /// A distance of the field at the scale of positions.
+    pub(super) fn span(&self, distance: u32) -> i64 {
+        i64::from(distance) * i64::from(self.frame.pitch() / STEP as i32)
+    }
+
+    #[inline]
+    fn index(&self, [x, y]: Cell) -> usize {
+        (y * self.size[0] + x) as usize
+    }
+
+    #[inline]
+    fn distance(&self, node: Cell) -> Option<u32> {
+        let inside = (0..2).all(|axis| (node[axis] as u32) < self.size[axis] as u32);
+        let distance = if inside { self.distances[self.index(node)] } else { NO_ROOM };
+        (distance < UNSEEN).then_some(distance)
+    }
+
+    /// For a position whose own node has no room, the nearest one beside it that the field reaches.
+    #[cold]
+    fn beside(&self, at: Point, own: Cell) -> Option<Cell> {
+        let inside = (0..2).all(|axis| (1..self.size[axis] - 1).contains(&own[axis]));
+        if !inside || self.distances[self.index(own)] == UNSEEN {
+            return None;
+        }
+        let has_room = |&node: &Cell| self.distances[self.index(node)] != NO_ROOM;
+        let nodes = Area::at(own).grown(1, 1).cells().filter(has_room);
+        let nearest = nodes.min_by_key(|&node| distance_squared(at, self.frame.centre(node)))?;
+        self.distance(nearest).map(|_| nearest)
+    }
+}

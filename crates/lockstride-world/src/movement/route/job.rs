@@ -1,0 +1,23 @@
+//! What the planner has in hand while it answers one unit.
+
+use super::ground::Body;
+use crate::movement::orders::Goal;
+use crate::nav::jump::JumpSearch;
+use crate::scale::Point;
+
+/// One unit's request, while it is answered.
+pub(super) struct Job<'a> {
+    pub(super) slot: usize,
+    pub(super) at: Point,
+    pub(super) body: Body,
+    pub(super) goal: Goal,
+    pub(super) search: &'a mut JumpSearch,
+    /// The work so far, in nodes.
+    pub(super) cost: u32,
+}
+
+impl Job<'_> {
+    pub(super) fn charge(&mut self, nodes: usize) {
+        self.cost = self.cost.saturating_add(nodes as u32);
+    }
+}

@@ -1,0 +1,77 @@
+//! One tick: the layers in turn.
+
+use super::contact::{Event, Stepper};
+use super::orders::Goal;
+use super::route::Planner;
+use super::state::State;
+use super::units::flag;
+use crate::simd::Simd;
+use crate::workers::Workers;
+
+/// Buffers that a tick fills and no later tick reads.
+#[derive(Default)]
+pub(crate) struct Workspace {
+    planner: Planner,
+    stepper: Stepper,
+}
+
+/// Gives the nodes spent on finding the way.
+pub(crate) fn tick(
+    state: &mut State,
+    Workspace { planner, stepper }: &mut Workspace,
+    workers: &Workers,
+    simd: Simd,
+    rate: u32,
+) -> u32 {
+    state.reports.clear();
+    state.set_rate(rate);
+    state.advance_evictions();
+    state.sweep_waits();
+    let path_work = planner.work(state);
+    for number in 0.. {
+        if !stepper.step(state, number, workers, simd) {
+            break;
+        }
+        stepper.events().for_each(|(slot, event)| decide(state, slot, event));
+    }
+    // They take part from the next tick on, so that the steps of this one are as it began.
+    stepper.pushed().for_each(|slot| state.stir(slot));
+    state.reports.sort_by_key(|report| report.unit.index());
+    state.ticks = state.ticks.wrapping_add(1);
+    path_work
+}
+
+fn decide(state: &mut State, slot: usize, event: Event) {
+    match event {
+        Event::ChangedTile => state.tiles.refile(&state.units, slot),
+        Event::Rested if state.units.walks(slot) => {}
+        Event::Rested => state.tiles.set_awake(&mut state.units, slot, false),
+        Event::InWall => {
+            if let Some(exit) = state.way_out(slot).filter(|&it| it != state.units.position(slot)) {
+                state.evict(slot, exit);
+            }
+        }
+        // An earlier event may have ended its walk.
+        _ if !state.units.walks(slot) => {}
+        _ => match state.goal(slot) {
+            Some(goal) => decide_on_the_way(state, slot, &goal, event),
+            None => state.lose_target(slot),
+        },
+    }
+}
+
+fn decide_on_the_way(state: &mut State, slot: usize, goal: &Goal, event: Event) {
+    let touches = match event {
+        Event::Stalled(touches) => return state.escalate(slot, goal, touches),
+        Event::Bumped => return state.bump(slot, goal),
+        Event::Disordered => return state.close_ranks(slot, goal),
+        Event::Near(touches) => touches,
+        _ => 0,
+    };
+    state.review(slot, goal);
+    // One that is still stepping aside isn't back at its post.
+    let is_yielding = state.units.has(slot, flag::DISPLACED) && state.units.turn[slot] > 0;
+    if !is_yielding && state.is_near_enough(slot, goal, touches, 0) {
+        state.arrive(slot, goal);
+    }
+}

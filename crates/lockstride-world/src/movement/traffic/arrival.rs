@@ -1,0 +1,143 @@
+//! When a unit is near enough to its goal, and what it does then.
+
+use super::surroundings::touch;
+use super::waits::Cause;
+use crate::movement::orders::{Errand, Goal, Purpose, Task};
+use crate::movement::route::Body;
+use crate::movement::state::State;
+use crate::movement::units::{Guide, Need, flag, note};
+use crate::scale::{CELL, is_within, packed_radius};
+use crate::{Report, ReportKind};
+
+/// For how many quarters of a second a unit waits at a way that was shut before it set out.
+const BRIEF_WAIT: u32 = 30 * 4;
+/// How far beyond the disc that its arrived mates would fill a unit may stop against them, and how
+/// much farther for each level of a stall, as walls may leave them less room. In 256ths.
+const LOOSENESS: i64 = 28;
+const LOOSER: i64 = 10;
+/// From this level on, it stops against them wherever they can have spread to.
+const RESIGNS: u16 = 14;
+
+impl State {
+    /// Whether a unit whose stall is at `level` is as near to its goal as it needs to be, or can get.
+    pub(in crate::movement) fn is_near_enough(
+        &self,
+        slot: usize,
+        goal: &Goal,
+        touches: i32,
+        level: u16,
+    ) -> bool {
+        let (units, at) = (&self.units, self.units.position(slot));
+        let meets = |bits| touches & bits != 0;
+        if goal.purpose == Purpose::Approach && goal.holds(at, 0) {
+            return level > 0 || !units.has(slot, flag::SLIPPING);
+        }
+        let Some(remaining) = self.remaining(slot) else { return false };
+        let radius = i64::from(units.reach(slot));
+        let is_direct = units.guide(slot) == Guide::Direct;
+        if is_direct && remaining <= i64::from(units.step[slot] / 4).max(radius / 64) {
+            return true;
+        }
+        if level >= 3 && remaining <= 4 * radius && !meets(touch::BARRIER) {
+            return true;
+        }
+        let Some(order) = self.present_order(slot).filter(|_| !self.goes_alone(slot)) else {
+            // Its post has been taken.
+            return meets(touch::STANDING_ALLY | touch::BARRIER) && remaining <= 2 * radius;
+        };
+        let in_formation = units.offset(slot) != [0; 2];
+        if units.knows(slot, note::QUEUED) && !goal.has_range() {
+            let passing = i64::from(order.passing);
+            return remaining <= if in_formation { radius } else { passing.max(radius) }
+                || level >= 2 && remaining <= 2 * passing + 4 * radius + i64::from(CELL);
+        }
+        if meets(touch::AHEAD) && order.tally.area > units.area(slot) && remaining <= 2 * radius {
+            return true;
+        }
+        let filled = i64::from(packed_radius(order.tally.area));
+        if meets(touch::ARRIVED_MATE) {
+            let loosely = |it: i64| it + it * (LOOSENESS + LOOSER * i64::from(level)) / 256;
+            let arrived = i64::from(packed_radius(order.tally.arrived_area));
+            return level >= RESIGNS && (units.knows(slot, note::SHORT) || remaining <= 4 * filled)
+                || if in_formation {
+                    is_within(at, goal.centre(), loosely(filled).min(1 << 30) as i32)
+                } else {
+                    remaining <= loosely(arrived) + radius
+                };
+        }
+        // Others, with orders of their own, have filled the ground at its goal.
+        let is_cut_off = units.knows(slot, note::SHORT) && level >= 8;
+        let room = filled + if is_cut_off { 32 * radius } else { i64::from(CELL) };
+        level >= 3 && meets(touch::STANDING_ALLY) && remaining <= room
+    }
+
+    /// A unit is at the end of its way.
+    pub(in crate::movement) fn arrive(&mut self, slot: usize, goal: &Goal) {
+        let (at, body) = (self.units.position(slot), Body::of(&self.units, slot));
+        let is_short = self.units.knows(slot, note::SHORT);
+        match goal.purpose {
+            Purpose::Return => return self.settle(slot),
+            Purpose::Move if !is_short => return self.finish(slot, ReportKind::Arrived),
+            Purpose::Approach if goal.holds(at, 0) => {
+                return self.finish(slot, ReportKind::Arrived);
+            }
+            Purpose::Move | Purpose::Approach | Purpose::Escort => {}
+        }
+        let walls = &self.ground.walls;
+        if goal.has_range() && walls.passes(body, at, goal.edge(at)) {
+            return self.pursue(slot);
+        }
+        // The walls, or its target, may have moved since its way was planned.
+        let end = walls.end(body, at, goal, &mut 0);
+        let is_elsewhere = !is_within(at, end.point, body.radius) && goal.purpose != Purpose::Move;
+        if end.reaches && (is_short || is_elsewhere) {
+            self.units.note_way(slot, true);
+            return self.units.set_need(slot, Need::Way);
+        }
+        self.units.note_way(slot, end.reaches);
+        let until = if goal.purpose == Purpose::Escort || self.units.knows(slot, note::WAS_OPEN) {
+            None
+        } else if self.ground.unedited().is_some_and(|it| it.end(body, at, goal, &mut 0).reaches) {
+            Some(self.in_quarters(BRIEF_WAIT))
+        } else {
+            return self.finish(slot, ReportKind::Blocked);
+        };
+        self.wait_behind_mate_or(slot, Cause::Walls { end: end.point, until });
+    }
+
+    /// A unit's prey, leader or target has been removed.
+    pub(in crate::movement) fn lose_target(&mut self, slot: usize) {
+        if self.units.has(slot, flag::CHASING) {
+            self.resume(slot);
+        } else if self.present_order(slot).is_some_and(|order| order.approaches()) {
+            self.finish(slot, ReportKind::Blocked);
+        } else {
+            self.order_stop(slot);
+        }
+    }
+
+    /// A unit that was pushed from its post takes where it stands for that.
+    pub(super) fn settle(&mut self, slot: usize) {
+        self.drop_way(slot);
+        self.units.set(slot, flag::DISPLACED, false);
+        self.halt(slot);
+    }
+
+    /// Ends a unit's present goal. It goes on to its next, or stops and reports `ending`.
+    pub(super) fn finish(&mut self, slot: usize, ending: ReportKind) {
+        let Some(order) = self.present_order(slot) else { return };
+        let kind = if let [next, later @ ..] = &order.errand.waypoints[..] {
+            let errand = Errand { task: Task::Move(*next), waypoints: later.into() };
+            let order = self.book.find(self.units.team[slot], errand, order.passing);
+            self.drop_way(slot);
+            self.start(slot, order);
+            ReportKind::PassedWaypoint
+        } else {
+            self.drop_way(slot);
+            self.book.finish(&mut self.units, slot);
+            self.halt(slot);
+            ending
+        };
+        self.reports.push(Report { unit: self.units.id(slot), kind });
+    }
+}

@@ -1,0 +1,129 @@
+//! A unit that has no way stands still, keeps its order, and goes on when there is one.
+
+use super::waits::{Cause, Wait};
+use crate::movement::state::State;
+use crate::movement::units::{Guide, Need, flag, note};
+use crate::{Report, ReportKind};
+
+/// The first and the longest pause between two looks, in quarters of a second.
+const FIRST_PAUSE: u8 = 2;
+const LONGEST_PAUSE: u8 = 8;
+
+impl State {
+    pub(crate) fn is_blocked(&self, slot: usize) -> bool {
+        self.units.has(slot, flag::BLOCKED)
+    }
+
+    /// Blocks a unit that has found that it has no way. One that watches already goes on doing so.
+    pub(in crate::movement) fn wait(&mut self, slot: usize, cause: Cause) {
+        if self.waits.cause(slot).is_none() {
+            let due = self.in_quarters(FIRST_PAUSE.into());
+            self.begin_wait(slot, Wait::Watching { cause, due, pause: FIRST_PAUSE });
+        }
+    }
+
+    pub(in crate::movement) fn wait_behind(&mut self, slot: usize, mate: usize) {
+        if let Some(watcher) = self.waits.watcher(mate as u32) {
+            self.begin_wait(slot, Wait::Behind(watcher));
+        }
+    }
+
+    pub(in crate::movement) fn wait_behind_mate_or(&mut self, slot: usize, cause: Cause) {
+        match self.mate_to_wait_behind(slot) {
+            Some(mate) => self.wait_behind(slot, mate),
+            None => self.wait(slot, cause),
+        }
+    }
+
+    pub(super) fn mate_to_wait_behind(&self, slot: usize) -> Option<usize> {
+        self.neighbours(slot).filter(|&mate| self.can_wait_behind(slot, mate)).min()
+    }
+
+    /// Whether what blocks `mate` would block the unit too, if the two stood side by side.
+    pub(in crate::movement) fn can_wait_behind(&self, slot: usize, mate: usize) -> bool {
+        let units = &self.units;
+        let is_alike = |watcher: usize| {
+            watcher != slot
+                && units.radius[watcher] <= units.radius[slot]
+                && match self.waits.cause(watcher) {
+                    Some(Cause::Units) => true,
+                    Some(Cause::Walls { .. }) => {
+                        units.knows(slot, note::SHORT) || !units.knows(watcher, note::SHORT)
+                    }
+                    Some(Cause::Jam) | None => false,
+                }
+        };
+        units.has(mate, flag::BLOCKED)
+            && units.party(mate) == units.party(slot)
+            && units.team[mate] == units.team[slot]
+            && self.waits.watcher(mate as u32).is_some_and(|watcher| is_alike(watcher as usize))
+    }
+
+    fn begin_wait(&mut self, slot: usize, wait: Wait) {
+        if self.units.has(slot, flag::DISPLACED) {
+            return self.settle(slot);
+        }
+        if self.waits.0.insert(slot as u32, wait).is_none() {
+            self.units.set(slot, flag::BLOCKED, true);
+            self.units.set_need(slot, Need::Nothing);
+            self.halt(slot);
+            self.reports.push(Report { unit: self.units.id(slot), kind: ReportKind::Blocked });
+        }
+    }
+
+    pub(in crate::movement) fn stop_waiting(&mut self, slot: usize) {
+        if self.is_blocked(slot) {
+            self.waits.0.remove(&(slot as u32));
+            self.units.set(slot, flag::BLOCKED, false);
+            self.units.forget_stall(slot);
+            self.units.set_need(slot, Need::Nothing);
+            self.stir(slot);
+        }
+    }
+
+    /// Has a blocked unit go on.
+    pub(in crate::movement) fn release(&mut self, slot: usize) {
+        if !self.is_blocked(slot) {
+            return;
+        }
+        self.stop_waiting(slot);
+        // It may have been pushed from its way, or have been at the end of one that fell short.
+        if self.units.knows(slot, note::SHORT) || self.units.guide(slot) != Guide::Leg {
+            self.drop_path(slot);
+            self.take_up_way(slot);
+        }
+    }
+
+    /// Has the watchers look that are due to, and lets those go on whose watcher has.
+    pub(in crate::movement) fn sweep_waits(&mut self) {
+        if !self.ticks.is_multiple_of(self.rate.div_ceil(4)) {
+            return;
+        }
+        let (mut freed, mut expired) = (Vec::new(), Vec::new());
+        for (slot, wait) in self.waits.0.iter().map(|(&it, &wait)| (it, wait)).collect::<Vec<_>>() {
+            let party = |slot: u32| self.units.party(slot as usize);
+            let Some(watcher) = self.waits.watcher(slot).filter(|&it| party(it) == party(slot))
+            else {
+                freed.push(slot as usize);
+                continue;
+            };
+            if let Some(Cause::Walls { until: Some(tick), .. }) = self.waits.cause(watcher as usize)
+                && self.has_come(tick)
+            {
+                expired.push(slot as usize);
+            }
+            let next = match wait {
+                Wait::Behind(mate) if mate != watcher => Wait::Behind(watcher),
+                Wait::Watching { cause, due, pause } if self.has_come(due) => {
+                    self.units.set_need(slot as usize, Need::Retry);
+                    let pause = pause.saturating_mul(2).min(LONGEST_PAUSE);
+                    Wait::Watching { cause, due: self.in_quarters(pause.into()), pause }
+                }
+                _ => continue,
+            };
+            self.waits.0.insert(slot, next);
+        }
+        freed.into_iter().for_each(|slot| self.release(slot));
+        expired.into_iter().for_each(|slot| self.finish(slot, ReportKind::Blocked));
+    }
+}

@@ -1,0 +1,69 @@
+//! Who is blocked, and by what.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::scale::Point;
+
+/// By slot, every unit with the flag `BLOCKED`.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Waits(pub(super) BTreeMap<u32, Wait>);
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(super) enum Wait {
+    /// It has found that it has no way, and looks again at the tick `due`. The pause before that,
+    /// in quarters of a second, grows.
+    Watching { cause: Cause, due: u32, pause: u8 },
+    /// It waits for as long as the mate in this slot does, so that one look serves a whole army.
+    Behind(u32),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Cause {
+    /// Units that won't move bar every way, or fill the room at its target.
+    Units,
+    /// Walls cut the goal off, and `end` is as near as it gets. The order ends at the tick `until`.
+    Walls { end: Point, until: Option<u32> },
+    /// It has a way, and has long got nowhere on it.
+    Jam,
+}
+
+impl Waits {
+    /// What a unit watches for.
+    pub(crate) fn cause(&self, slot: usize) -> Option<Cause> {
+        match self.0.get(&(slot as u32))? {
+            Wait::Watching { cause, .. } => Some(*cause),
+            Wait::Behind(_) => None,
+        }
+    }
+
+    /// The unit that watches for this one. None if it has stopped.
+    pub(super) fn watcher(&self, mut slot: u32) -> Option<u32> {
+        // A chain grows only when one watcher joins another, and each sweep shortens it again.
+        for _ in 0..16 {
+            match self.0.get(&slot)? {
+                Wait::Watching { .. } => return Some(slot),
+                Wait::Behind(mate) => slot = *mate,
+            }
+        }
+        None
+    }
+
+    /// Has all look again at once.
+    pub(crate) fn hurry(&mut self, now: u32) {
+        for wait in self.0.values_mut() {
+            if let Wait::Watching { due, .. } = wait {
+                *due = now;
+            }
+        }
+    }
+
+    /// The slot of each, with the point that it stores.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (u32, Point)> {
+        self.0.iter().map(|(&slot, wait)| match wait {
+            Wait::Watching { cause: Cause::Walls { end, .. }, .. } => (slot, *end),
+            _ => (slot, [0; 2]),
+        })
+    }
+}

@@ -1,0 +1,137 @@
+//! Telling units what to do.
+
+use lockstride_math::{Fx, Vec2};
+
+use super::rules::{Rules, either};
+use crate::scale::to_vec2;
+use crate::{Activity, Target, UnitId, World, spec};
+
+impl World {
+    /// The most waypoints that a unit keeps after its present goal.
+    pub const MAX_WAYPOINTS: usize = spec::MAX_WAYPOINTS;
+
+    /// Sends units to `goal`, or to the nearest spot that they can reach, in place of all that they
+    /// were doing. They keep their shape while the ground is open, and gather round the goal.
+    ///
+    /// One call for a group is much cheaper than one for each unit, as the group shares its search.
+    pub fn order_move(&mut self, units: impl IntoIterator<Item = UnitId>, goal: Vec2) {
+        let (slots, goal) = (self.slots_of(units), self.onto_map(goal));
+        either!(&mut self.rules, state => state.order_move(&slots, goal));
+    }
+
+    /// Adds `goal` after the goals that units already have. Those that have none go there now, and
+    /// those that have [`MAX_WAYPOINTS`](Self::MAX_WAYPOINTS) ignore it.
+    pub fn queue_move(&mut self, units: impl IntoIterator<Item = UnitId>, goal: Vec2) {
+        let (slots, goal) = (self.slots_of(units), self.onto_map(goal));
+        either!(&mut self.rules, state => state.queue_move(&slots, goal));
+    }
+
+    /// Has units keep up with `leader`, around walls too, until it is removed or they get another order.
+    pub fn order_follow(&mut self, units: impl IntoIterator<Item = UnitId>, leader: UnitId) {
+        let Some(leader_slot) = self.slot(leader) else { return };
+        let mut slots = self.slots_of(units);
+        slots.retain(|&slot| slot != leader_slot);
+        either!(&mut self.rules, state => state.order_follow(&slots, leader));
+    }
+
+    /// Has units walk until the gap between their discs and `target` is at most `range` cells,
+    /// spreading round it. Each then [arrives](crate::ReportKind::Arrived). Those that find no
+    /// room there are [blocked](Self::is_blocked) until there is some.
+    ///
+    /// ```
+    /// # use lockstride_math::{GameClock, Vec2, fx};
+    /// # use lockstride_world::{ReportKind, UnitSpec, World, map::Map};
+    /// # let mut world = World::new(&Map::from_fn(32, 32, |_, _| true)?);
+    /// # let mut clock = GameClock::new(20);
+    /// let mine = [20, 10, 23, 13];
+    /// world.block(mine);
+    /// let worker = world.spawn(Vec2::from_ints(4, 11), &UnitSpec::new(fx!(0.3), fx!(2)))?;
+    /// world.approach([worker], mine, fx!(0.25));
+    /// while world.reports().is_empty() {
+    ///     world.step(clock.span());
+    ///     clock.advance();
+    /// }
+    /// assert_eq!(world.reports()[0].kind, ReportKind::Arrived);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn approach(
+        &mut self,
+        units: impl IntoIterator<Item = UnitId>,
+        target: impl Into<Target>,
+        range: Fx,
+    ) {
+        let slots = self.slots_of(units);
+        // No match that was stored with revision 1 can have given this order.
+        if let Rules::Second(state) = &mut self.rules {
+            state.approach(&slots, target.into(), range);
+        }
+    }
+
+    /// Stops units, and drops their orders.
+    pub fn order_stop(&mut self, units: impl IntoIterator<Item = UnitId>) {
+        for slot in self.slots_of(units) {
+            either!(&mut self.rules, state => state.order_stop(slot));
+        }
+    }
+
+    /// Stops units, drops their orders, and lets nobody push them until they get another.
+    pub fn order_hold(&mut self, units: impl IntoIterator<Item = UnitId>) {
+        for slot in self.slots_of(units) {
+            either!(&mut self.rules, state => state.order_hold(slot));
+        }
+    }
+
+    /// Has a unit stand, to shoot for instance, and keep its order until it [resumes](Self::resume).
+    pub fn pause(&mut self, id: UnitId) {
+        let Some(slot) = self.slot(id) else { return };
+        either!(&mut self.rules, state => state.pause(slot));
+    }
+
+    /// Has a unit run at `prey`, round walls too, and stay in touch with it, and keep its order until it
+    /// [resumes](Self::resume), which it does by itself when the prey is removed.
+    ///
+    /// Those that chase one prey surround it. Units that hold ignore this.
+    pub fn chase(&mut self, id: UnitId, prey: UnitId) {
+        let Some(slot) = self.slot(id) else { return };
+        if id != prey && self.contains(prey) {
+            either!(&mut self.rules, state => state.chase(slot, prey));
+        }
+    }
+
+    /// Ends a [`pause`](Self::pause) or a [`chase`](Self::chase). The unit takes up its order.
+    pub fn resume(&mut self, id: UnitId) {
+        let Some(slot) = self.slot(id) else { return };
+        either!(&mut self.rules, state => state.resume(slot));
+    }
+
+    /// What a unit is doing.
+    #[inline]
+    pub fn activity(&self, id: UnitId) -> Option<Activity> {
+        let slot = self.slot(id)?;
+        Some(either!(&self.rules, state => state.activity(slot)))
+    }
+
+    /// Whether a unit has been [reported blocked](crate::ReportKind::Blocked) and waits, with its
+    /// order, for a way to open. It then goes on by itself.
+    pub fn is_blocked(&self, id: UnitId) -> bool {
+        match &self.rules {
+            Rules::First(_) => false,
+            Rules::Second(state) => self.slot(id).is_some_and(|slot| state.is_blocked(slot)),
+        }
+    }
+
+    /// The goal that a unit has yet to reach, then its waypoints.
+    pub fn goals(&self, id: UnitId) -> impl Iterator<Item = Vec2> + '_ {
+        let goals = self.slot(id).map(|slot| either!(&self.rules, state => state.goals(slot)));
+        let (present, waypoints) = goals.unwrap_or_default();
+        present.into_iter().chain(waypoints.iter().copied()).map(to_vec2)
+    }
+
+    /// The slots of those `units` that exist, each once and in order.
+    fn slots_of(&self, units: impl IntoIterator<Item = UnitId>) -> Vec<usize> {
+        let mut slots: Vec<_> = units.into_iter().filter_map(|id| self.slot(id)).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        slots
+    }
+}
