@@ -29,9 +29,13 @@ const SECOND_OPINIONS: [&str; 12] = [
     "stack-turned270mirrored",
 ];
 
+/// A map, and two cells whose way takes a long search, which a click must not start anew.
+const HARD_TRIP: (&str, [&str; 4]) = ("Aftershock.map", ["20", "413", "118", "54"]);
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// A folder of Moving AI maps: every query of each MAP.scen must get its length
+    /// A folder of Moving AI maps: every query of each MAP.scen must get its length, and
+    /// units that are clicked again and again must get along
     #[arg(long, value_name = "DIR")]
     maps: Option<PathBuf>,
     /// A folder of scenes with their expect.json and a judge check.py, which all must pass
@@ -45,8 +49,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let mut passed = true;
     match &args.maps {
-        Some(maps) => passed &= answer_queries(&path::absolute(maps)?)?,
-        None => eprintln!("no --maps: paths are not checked"),
+        Some(maps) => {
+            let maps = path::absolute(maps)?;
+            passed &= answer_queries(&maps)? & click_again(&maps)?;
+        }
+        None => eprintln!("no --maps: paths and repeated clicks are not checked"),
     }
     match &args.scenes {
         Some(scenes) => {
@@ -59,10 +66,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     }
     eprintln!("== every scene in every variant");
     let (variants_pass, verdicts) = outcome(&mut our_judge()?)?;
-    verdicts
-        .lines()
-        .filter(|it| it.contains("FAILS") || !it.contains(':'))
-        .for_each(|it| println!("{it}"));
+    print_failures("", &verdicts);
     Ok(if passed && variants_pass { Verdict::Passed } else { Verdict::Failed })
 }
 
@@ -78,6 +82,28 @@ fn answer_queries(maps: &Path) -> Result<bool> {
         passed &= queries > 0 && report["mismatches"] == 0;
     }
     Ok(passed)
+}
+
+fn click_again(maps: &Path) -> Result<bool> {
+    eprintln!("== repeated clicks");
+    let mut passed = true;
+    for map in files(maps, "map")? {
+        let mut command = our_judge()?;
+        command.arg("--clicks").arg(&map);
+        if map.ends_with(HARD_TRIP.0) {
+            command.args(HARD_TRIP.1);
+        }
+        let (holds, trips) = outcome(&mut command)?;
+        print_failures(&format!("{}: ", stem(&map)), &trips);
+        passed &= holds;
+    }
+    Ok(passed)
+}
+
+/// Prints the lines of our judge that fail, and its last, which counts them.
+fn print_failures(prefix: &str, lines: &str) {
+    let is_shown = |line: &&str| line.contains("FAILS") || !line.contains(':');
+    lines.lines().filter(is_shown).for_each(|line| println!("{prefix}{line}"));
 }
 
 fn ask_outside_judge(scenes: &Path, towns: Option<&Path>, scratch: &Path) -> Result<bool> {

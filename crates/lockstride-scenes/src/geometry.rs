@@ -59,3 +59,18 @@ pub(crate) fn region(map: &Map, start: [i32; 2]) -> BTreeSet<[i32; 2]> {
     }
     seen
 }
+
+/// The point of the cells `[x0, y0, x1, y1]` that is nearest to a point.
+pub(crate) fn nearest_in_area([x, y]: [f64; 2], area: [i32; 4]) -> [f64; 2] {
+    let [x0, y0, x1, y1] = area.map(f64::from);
+    [x.clamp(x0, x1), y.clamp(y0, y1)]
+}
+
+pub(crate) fn distance_to_area(at: [f64; 2], area: [i32; 4]) -> f64 {
+    distance(at, nearest_in_area(at, area))
+}
+
+/// The radius of the circle that discs fill, given the sum of their squared radii.
+pub(crate) fn packed_radius(squares: f64) -> f64 {
+    (squares / 0.9).sqrt()
+}

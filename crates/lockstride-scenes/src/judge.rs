@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use crate::geometry::{deepest_overlaps, distance, region, wall_depth};
+use crate::geometry::{deepest_overlaps, distance, packed_radius, region, wall_depth};
 use crate::{Expect, Scene, Trace};
 
 // Overlaps are shares of the two radii's sum.
@@ -159,9 +159,8 @@ impl Judge<'_> {
             let sharing = (0..scene.groups.len())
                 .filter(|&other| goal_of(other) == goal)
                 .map(|other| &scene.groups[other]);
-            let packed = (sharing.map(|it| f64::from(it.count) * it.radius.powi(2)).sum::<f64>()
-                / 0.9)
-                .sqrt();
+            let packed =
+                packed_radius(sharing.map(|it| f64::from(it.count) * it.radius.powi(2)).sum());
             let share = mean(self.members(group), |unit| {
                 f64::from(distance(last[unit], goal) <= 1.5 * packed + 2.0)
             });

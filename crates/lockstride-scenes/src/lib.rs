@@ -1,4 +1,4 @@
-//! Crowd scenes: their format, a runner, a judge and generated variants.
+//! Crowd scenes: their format, a runner, a judge, generated variants and random towns.
 //!
 //! The tests, `lockstride crowd` and the benchmark share this. `scenes/README.md` describes the format.
 //!
@@ -9,20 +9,26 @@
     reason = "scenes are written and judged in floats; the simulation gets them as Fx"
 )]
 
+mod case;
+mod clicks;
 mod expect;
 mod geometry;
 mod judge;
 pub mod picture;
 mod run;
 mod scene;
+mod town;
 mod trace;
 mod tracks;
 mod variant;
 
-pub use expect::{Case, Expect};
+pub use case::Case;
+pub use clicks::{Progress, Trip};
+pub use expect::Expect;
 pub use judge::{Finding, Verdict, judge};
 pub use run::Run;
 pub use scene::{Block, Group, Order, Scene, SceneError};
+pub use town::{Fault, Town, draw_town, judge_town};
 pub use trace::Trace;
 pub use tracks::Tracks;
 pub use variant::Variant;

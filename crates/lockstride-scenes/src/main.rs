@@ -1,21 +1,31 @@
 //! Runs and judges every scene in every variant: `cargo run --release -p lockstride-scenes`.
 
+use std::collections::BTreeMap;
 use std::error::Error;
+use std::io::{Write, stdout};
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Mutex;
-use std::thread;
+use std::str::FromStr;
+use std::sync::{Mutex, PoisonError};
+use std::{panic, thread};
 
-use lockstride_scenes::{Case, Run, SceneError, Variant};
+use lockstride_scenes::{Case, Run, SceneError, Town, Trip, Variant, draw_town, judge_town};
+use lockstride_world::map::{Map, Scenario};
 
 const USAGE: &str = "usage: lockstride-scenes [WORD...]
        lockstride-scenes --png DIR [WORD...]
        lockstride-scenes --write DIR [WORD...]
+       lockstride-scenes --towns COUNT [--from SEED]
+       lockstride-scenes --town SEED [--png FILE]
+       lockstride-scenes --clicks MAP [X0 Y0 X1 Y1]
 
 Judges the scenes in every variant, or those with any WORD in SET/SCENE-VARIANT, such as `choke-`,
 `-plain` or `towns/`. The word `towns+plain` asks for both parts.
   --png    also draws their tracks into DIR
-  --write  saves them in DIR for `lockstride crowd` instead";
+  --write  saves them in DIR for `lockstride crowd` instead
+  --towns  judges random towns, and lists those that fail
+  --town   prints one of them, judges it and draws its tracks
+  --clicks compares one click with many, on long ways of MAP.scen and between two given cells";
 
 type Failure = Box<dyn Error + Send + Sync>;
 
@@ -25,6 +35,11 @@ fn main() -> ExitCode {
     let passed = match args[..] {
         ["--write", folder, ref words @ ..] => write_scenes(words, folder.as_ref()),
         ["--png", folder, ref words @ ..] => judge_scenes(words, Some(folder.as_ref())),
+        ["--towns", count] => judge_towns(count, "0"),
+        ["--towns", count, "--from", first] => judge_towns(count, first),
+        ["--town", seed] => show_town(seed, None),
+        ["--town", seed, "--png", file] => show_town(seed, Some(file.as_ref())),
+        ["--clicks", map, ref cells @ ..] => judge_clicks(map.as_ref(), cells),
         [flag, ..] if flag.starts_with("--") => Err(USAGE.into()),
         _ => judge_scenes(&args, None),
     };
@@ -50,7 +65,7 @@ fn judge_scenes(words: &[&str], pictures: Option<&Path>) -> Result<bool, Failure
     }
     let passed = count_in_parallel(cases.iter(), |case| {
         let verdict = case.check();
-        println!("{}: {verdict}", case.name);
+        writeln!(stdout(), "{}: {verdict}", case.name)?;
         if let Some(folder) = pictures {
             let mut run = Run::new(&case.scene);
             let mut tracks = run.tracks();
@@ -61,7 +76,7 @@ fn judge_scenes(words: &[&str], pictures: Option<&Path>) -> Result<bool, Failure
         }
         Ok(verdict.passed())
     })?;
-    println!("{passed} of {} scenes pass", cases.len());
+    writeln!(stdout(), "{passed} of {} scenes pass", cases.len())?;
     Ok(passed == cases.len())
 }
 
@@ -81,6 +96,64 @@ fn cases(words: &[&str]) -> Result<Vec<Case>, Failure> {
         return Err(format!("no scene matches\n{USAGE}").into());
     }
     Ok(cases)
+}
+
+fn judge_towns(count: &str, first: &str) -> Result<bool, Failure> {
+    let (count, first): (u64, u64) = (number(count)?, number(first)?);
+    let causes = Mutex::new(BTreeMap::<_, u64>::new());
+    let passed = count_in_parallel((0..count).map(|it| first.wrapping_add(it)), |seed| {
+        let (cause, text) = match panic::catch_unwind(|| judge_town(&Town::random(seed))) {
+            Ok(Ok(())) => return Ok(true),
+            Ok(Err(fault)) => (fault.cause, fault.to_string()),
+            Err(_) => ("panicked", "panicked".into()),
+        };
+        writeln!(stdout(), "town {seed}: {text}")?;
+        *causes.lock().unwrap_or_else(PoisonError::into_inner).entry(cause).or_default() += 1;
+        Ok(false)
+    })?;
+    for (cause, towns) in causes.into_inner()? {
+        writeln!(stdout(), "{towns} x {cause}")?;
+    }
+    writeln!(stdout(), "{passed} of {count} towns pass")?;
+    Ok(passed as u64 == count)
+}
+
+fn show_town(seed: &str, picture: Option<&Path>) -> Result<bool, Failure> {
+    let town = Town::random(number(seed)?);
+    let (log, drawn, verdict) = draw_town(&town);
+    writeln!(stdout(), "{town}\n{log}")?;
+    picture.map(|file| drawn.save(file)).transpose()?;
+    match &verdict {
+        Ok(()) => writeln!(stdout(), "it passes")?,
+        Err(fault) => writeln!(stdout(), "{fault}")?,
+    }
+    Ok(verdict.is_ok())
+}
+
+fn judge_clicks(file: &Path, cells: &[&str]) -> Result<bool, Failure> {
+    let map = Map::load(file)?;
+    let mut trips =
+        Trip::among(&map, Scenario::load(file.with_added_extension("scen"), &map)?.queries());
+    match cells.iter().map(|it| number::<u16>(it).map(i32::from)).collect::<Result<Vec<_>, _>>()?[..]
+    {
+        [] => {}
+        [x0, y0, x1, y1] => trips.extend(Trip::between([x0, y0], [x1, y1])),
+        _ => return Err(USAGE.into()),
+    }
+    if trips.is_empty() {
+        return Err(format!("{} has no query that is long enough", file.display()).into());
+    }
+    let passed = count_in_parallel(trips.iter(), |trip| {
+        let progress = trip.measure(&map);
+        writeln!(stdout(), "{progress}")?;
+        Ok(progress.passed())
+    })?;
+    writeln!(stdout(), "{passed} of {} trips pass", trips.len())?;
+    Ok(passed == trips.len())
+}
+
+fn number<T: FromStr>(text: &str) -> Result<T, Failure> {
+    text.parse().map_err(|_| format!("`{text}` is not a whole number in range\n{USAGE}").into())
 }
 
 /// Checks each item, on every core, and counts those that pass.

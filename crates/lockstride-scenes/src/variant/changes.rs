@@ -94,7 +94,6 @@ pub(super) fn magnify(case: &mut Case, times: i32) -> Option<()> {
     case.expect.spread = case.expect.spread.map(|it| it * factor);
     case.expect.span = case.expect.span.map(|it| it * factor);
     case.expect.home.values_mut().for_each(|it| *it *= factor);
-    case.scene.orders.iter_mut().for_each(|order| order.spread *= factor);
     stretch(case, factor);
     let size = case.scene.size().map(|it| it * times);
     remap(case, size, |cell| cell.map(|it| it / times), |at| at.map(|it| it * factor))

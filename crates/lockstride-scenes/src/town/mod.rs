@@ -1,0 +1,11 @@
+//! Random towns with random orders, and what must hold in every one of them.
+
+mod errand;
+mod generate;
+mod oracle;
+mod plan;
+mod play;
+mod trial;
+
+pub use plan::Town;
+pub use trial::{Fault, draw_town, judge_town};
