@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, ensure};
+use etcetera::base_strategy::{BaseStrategy, Xdg};
 
 /// The top of the checkout.
 pub(crate) fn root() -> &'static Path {
@@ -27,9 +28,7 @@ pub(crate) fn cargo() -> Command {
 
 /// Where tasks keep the tools that they install, so that every checkout reuses them.
 pub(crate) fn cache_dir() -> Result<PathBuf> {
-    let named = env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let cache = named.or_else(|| Some(env::home_dir()?.join(".cache")));
-    let folder = cache.context("there is no home folder; set XDG_CACHE_HOME")?.join("lockstride");
+    let folder = Xdg::new()?.cache_dir().join("lockstride");
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     Ok(folder)
 }

@@ -24,7 +24,7 @@ impl SeatFile {
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             read => drop(read.with_context(|| format!("can't read {}", path.display()))?),
         }
-        let text = String::from_utf8_lossy(&bytes);
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let token = (!text.trim().is_empty()).then(|| text.parse::<SeatToken>()).transpose();
         let token = token.with_context(|| format!("{} is no seat file", path.display()))?;
         let file = Self { path: path.into(), token };

@@ -4,6 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
+
 use crate::FileError;
 
 /// The largest file that is read or written: five hours of 100,000 units with keyframes.
@@ -86,13 +88,12 @@ impl Drop for NewFile {
 
 /// Where Lockstride keeps a user's files unless told otherwise; none without a home, as in a browser.
 pub fn state_folder() -> Option<PathBuf> {
-    let variable = |name| std::env::var_os(name).map(PathBuf::from).filter(|to| to.is_absolute());
+    let folders = choose_native_strategy().ok()?;
     let base = if cfg!(windows) {
-        variable("LOCALAPPDATA")?
-    } else if cfg!(target_os = "macos") {
-        std::env::home_dir()?.join("Library/Application Support")
+        // That is %LOCALAPPDATA%. The data folder would roam to the user's other machines.
+        folders.cache_dir()
     } else {
-        variable("XDG_STATE_HOME").or_else(|| Some(std::env::home_dir()?.join(".local/state")))?
+        folders.state_dir().unwrap_or_else(|| folders.data_dir())
     };
     Some(base.join("lockstride"))
 }

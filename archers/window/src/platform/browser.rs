@@ -75,12 +75,10 @@ pub(crate) fn open_dropped(
             Wanted::Replay => {
                 Replay::from_bytes(bytes).map(Opened::Replay).map_err(|it| it.to_string())
             }
-            Wanted::Map => {
-                match Map::parse(str::from_utf8(&bytes).map_err(|_| "this is no Moving AI map")?) {
-                    Ok(map) => Ok(Opened::Map(NamedMap { name: name.clone(), map })),
-                    Err(error) => Err(error.to_string()),
-                }
-            }
+            Wanted::Map => match Map::parse(&encoding_rs::UTF_8.decode(&bytes).0) {
+                Ok(map) => Ok(Opened::Map(NamedMap { name: name.clone(), map })),
+                Err(error) => Err(error.to_string()),
+            },
         });
         finish(opened.map_err(|error| format!("{name}: {error}")));
     });

@@ -2,16 +2,21 @@
 
 use std::time::Duration;
 
-const SIZES: &[(&str, u64)] = &[("B", 1), ("KiB", 1 << 10), ("MiB", 1 << 20), ("GiB", 1 << 30)];
-const TIMES_MS: &[(&str, u64)] = &[("s", 1000), ("ms", 1), ("m", 60_000), ("h", 3_600_000)];
+use bytesize::ByteSize;
+
+/// Not `KB` and its kin, which are 1,000 bytes to some and 1,024 to others.
+const SIZE_UNITS: [&str; 4] = ["B", "KiB", "MiB", "GiB"];
+const TIME_UNITS: [&str; 4] = ["s", "ms", "m", "h"];
 
 /// Longer than anything should be waited for, and far from overflowing a clock.
 const MAX_TIME: Duration = Duration::from_secs(8760 * 60 * 60);
 
 /// A size in bytes, of at least one.
 fn size(text: &str) -> Result<u64, String> {
-    match scaled(text, SIZES)? {
+    match with_unit(text, SIZE_UNITS)?.parse::<ByteSize>()?.as_u64() {
         0 => Err("the least is 1 byte".into()),
+        // `ByteSize` saturates.
+        u64::MAX => Err("the number is too large".into()),
         bytes => Ok(bytes),
     }
 }
@@ -22,22 +27,20 @@ pub(super) fn size_32(text: &str, most: u32) -> Result<u32, String> {
 }
 
 pub(super) fn time(text: &str) -> Result<Duration, String> {
-    let time = Duration::from_millis(scaled(text, TIMES_MS)?);
+    let time = humantime::parse_duration(&with_unit(text, TIME_UNITS)?);
+    let time = time.map_err(|error| error.to_string())?;
     if time > MAX_TIME { Err("the most is 8760h".into()) } else { Ok(time) }
 }
 
-/// Reads a whole number and a unit. A bare number is in the first of `units`.
-fn scaled(text: &str, units: &[(&str, u64)]) -> Result<u64, String> {
-    let text = text.trim();
-    let (digits, unit) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-    let unit = if unit.is_empty() { units[0].0 } else { unit.trim() };
-    let found = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit));
-    let Some((_, scale)) = found.filter(|_| !digits.is_empty()) else {
-        let names: Vec<&str> = units.iter().map(|(name, _)| *name).collect();
-        return Err(format!("expected a whole number, then one of {}", names.join(", ")));
-    };
-    let value = digits.parse::<u64>().ok().and_then(|number| number.checked_mul(*scale));
-    value.ok_or_else(|| "the number is too large".into())
+/// Holds a flag to the units that the manual gives. A bare number gets the first.
+fn with_unit(text: &str, units: [&str; 4]) -> Result<String, String> {
+    // To humantime, `M` is a month.
+    let text = text.trim().to_ascii_lowercase();
+    match text.trim_start_matches(|c: char| c.is_ascii_digit()).trim_start() {
+        "" => Ok(text + units[0]),
+        unit if units.iter().any(|known| known.eq_ignore_ascii_case(unit)) => Ok(text),
+        _ => Err(format!("expected a whole number, then one of {}", units.join(", "))),
+    }
 }
 
 #[cfg(test)]
@@ -49,6 +52,7 @@ mod tests {
         assert_eq!(["9", "64KiB", " 2 mib "].map(size), [Ok(9), Ok(65_536), Ok(2 << 20)]);
         let millis = ["0", "9", "250ms", "2m", "1 h"].map(|text| time(text).unwrap().as_millis());
         assert_eq!(millis, [0, 9000, 250, 120_000, 3_600_000]);
+        assert_eq!(time("2M"), time("2m"));
     }
 
     #[test]

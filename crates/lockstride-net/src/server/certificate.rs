@@ -189,8 +189,10 @@ fn read_pem<T>(
 ) -> Result<T, String> {
     let shown = path.display();
     let text = std::fs::read(path).map_err(|error| format!("{shown}: {error}"))?;
-    // Editors and mail add a byte order mark, indentation and trailing blanks.
-    let text = String::from_utf8_lossy(&text).replace('\u{feff}', "");
+    let (text, ..) = encoding_rs::UTF_8.decode(&text);
+    // Editors and mail add indentation and trailing blanks. A chain that was joined from several
+    // files has their byte order marks inside it.
+    let text = text.replace('\u{feff}', "");
     let lines: Vec<&str> = text.split(['\n', '\r']).map(str::trim).collect();
     parse(lines.join("\n").as_bytes()).map_err(|error| match error {
         pem::Error::NoItemsFound => format!("{shown} holds no {what} in PEM format"),

@@ -97,11 +97,6 @@ fn read(path: &Path) -> Result<String, Problem> {
     {
         return Err(Problem::TooLarge(MAX_FILE_MIB));
     }
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return Ok(String::from_utf8_lossy(&bytes).into_owned()),
-    };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    Ok(String::from_utf16_lossy(&units))
+    // A byte order mark overrides the encoding.
+    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

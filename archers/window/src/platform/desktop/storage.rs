@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use archers_rules::Battle;
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use lockstride::SessionBuilder;
 
 use super::{beside, file_name, open, read_replay};
@@ -32,17 +33,13 @@ pub(crate) struct Recording(PathBuf);
 impl Storage {
     /// `ARCHERS_HOME`, or else `archers` in the user's folder for such files.
     pub(crate) fn of_user() -> Self {
-        let variable = |name| std::env::var_os(name).filter(|it| !it.is_empty()).map(PathBuf::from);
-        let base = if cfg!(windows) {
-            variable("LOCALAPPDATA")
-        } else if cfg!(target_os = "macos") {
-            std::env::home_dir().map(|home| home.join("Library/Application Support"))
-        } else {
-            variable("XDG_DATA_HOME")
-                .filter(|folder| folder.is_absolute())
-                .or_else(|| Some(std::env::home_dir()?.join(".local/share")))
-        };
-        Self(variable("ARCHERS_HOME").or(base.map(|base| base.join("archers"))))
+        if let Some(named) = std::env::var_os("ARCHERS_HOME").filter(|it| !it.is_empty()) {
+            return Self(Some(named.into()));
+        }
+        let Ok(folders) = choose_native_strategy() else { return Self(None) };
+        // The cache folder is %LOCALAPPDATA%. The data folder would roam to other machines.
+        let base = if cfg!(windows) { folders.cache_dir() } else { folders.data_dir() };
+        Self(Some(base.join("archers")))
     }
 
     #[cfg(test)]
@@ -188,7 +185,9 @@ fn age(path: &Path) -> Duration {
 }
 
 fn read_text(file: &File) -> Option<String> {
-    io::read_to_string(file.take(MAX_TEXT_BYTES)).ok()
+    let mut bytes = Vec::new();
+    file.take(MAX_TEXT_BYTES).read_to_end(&mut bytes).ok()?;
+    Some(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
 #[cfg(test)]
