@@ -51,3 +51,8 @@ pub(crate) fn ramp(low: f32, high: f32, value: f32) -> f32 {
     let share = ((value - low) / (high - low)).clamp(0.0, 1.0);
     share * share * (3.0 - 2.0 * share)
 }
+
+#[inline]
+pub(crate) fn with_alpha([red, green, blue]: [u8; 3], alpha: u8) -> [u8; 4] {
+    [red, green, blue, alpha]
+}

@@ -2,10 +2,10 @@
 
 use lockstride::world::map::Map;
 use lockstride::world::nav::PathBudget;
-use lockstride::{Seat, SetupError, Vec2};
+use lockstride::{Seat, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::{Kind, deploy};
+use crate::Kind;
 
 /// The map, the size of the armies and the options of a match.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -66,11 +66,6 @@ impl Setup {
     /// How many ticks the match runs, if that is fixed.
     pub fn tick_limit(&self) -> Option<u64> {
         self.ticks
-    }
-
-    /// Says why a match of so many seats can't start from this, without starting it.
-    pub fn check(&self, seats: u8) -> Result<(), SetupError> {
-        deploy::survey(self, seats).map(drop)
     }
 
     /// The largest armies cover so much ground that the default limits would keep them waiting for a way.

@@ -6,13 +6,14 @@ use eframe::egui::{Context, Ui, UiBuilder};
 use web_time::Instant;
 
 use crate::backdrop::Backdrop;
+use crate::go::Go;
 use crate::home::Home;
 use crate::menu::Menu;
 use crate::platform::{Opened, Storage};
 use crate::play::Play;
 use crate::probe::Probe;
 use crate::venue::{Plan, Venue};
-use crate::{Follower, Launch, Options, theme};
+use crate::{Follower, Launch, Options, buttons, theme};
 
 /// How often a hidden window still plays its part in a match.
 const HIDDEN_FRAME: Duration = Duration::from_millis(25);
@@ -27,12 +28,6 @@ pub struct App {
     probe: Option<Probe>,
     follower: Option<Follower>,
     started: Instant,
-}
-
-/// Where a screen sends the player.
-pub(crate) enum Go {
-    Menu,
-    Play(Plan),
 }
 
 impl App {
@@ -92,7 +87,7 @@ impl App {
         match (opened, &mut self.play) {
             (Opened::Map(map), Some(play)) => play.take_map(map, &mut self.home),
             (Opened::Map(map), None) => self.menu.take_map(map),
-            (Opened::Replay(_), Some(play)) if play.is_live() => {
+            (Opened::Replay(_), Some(play)) if play.venue.is_live() => {
                 self.home.complain("leave the match to watch a replay");
             }
             (Opened::Replay(replay), _) => self.go(Go::Play(Plan::Replay(replay))),
@@ -120,7 +115,7 @@ impl eframe::App for App {
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         theme::fit(ui.ctx());
-        Probe::forget_buttons(ui.ctx());
+        buttons::forget_all(ui.ctx());
         if let Some(file) = ui.input(|input| input.raw.dropped_files.first().cloned()) {
             self.home.open_dropped(file);
         }

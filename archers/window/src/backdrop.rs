@@ -8,7 +8,7 @@ use eframe::egui::Ui;
 use lockstride::Session;
 
 use crate::commander::Commander;
-use crate::venue::random_seed;
+use crate::seed::random_seed;
 
 const SOLDIERS: u32 = 6000;
 /// The next map follows after this many.

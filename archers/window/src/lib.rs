@@ -9,14 +9,21 @@
 
 mod app;
 mod backdrop;
+mod buttons;
 mod commander;
+mod file_field;
+mod go;
 mod home;
 mod menu;
+#[cfg(not(target_family = "wasm"))]
+mod native;
 mod panel;
 mod planner;
 mod platform;
 mod play;
 mod probe;
+mod roster;
+mod seed;
 mod stored;
 mod theme;
 mod venue;
@@ -25,7 +32,7 @@ mod words;
 
 pub use app::App;
 #[cfg(not(target_family = "wasm"))]
-pub use platform::open_window;
+pub use native::open_window;
 
 /// What the window shows first.
 #[derive(Default)]

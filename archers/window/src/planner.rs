@@ -6,8 +6,8 @@ use eframe::egui::{Label, RichText, Ui};
 use lockstride::world::map::Map;
 
 use crate::home::Home;
-use crate::platform::{self, NamedMap, Wanted};
-use crate::{theme, widgets, words};
+use crate::platform::{NamedMap, Wanted};
+use crate::{file_field, theme, widgets, words};
 
 const ARMY_SIZES: [u32; 5] = [1000, 4000, 10_000, 30_000, 100_000];
 const PREVIEW_SIDE: f32 = 152.0;
@@ -113,7 +113,7 @@ impl Planner {
         if ui.is_enabled() {
             let hint = "a Moving AI .map file";
             widgets::row(ui, "", |ui| {
-                platform::file_field(ui, home, &mut self.path, hint, Wanted::Map)
+                file_field::show(ui, home, &mut self.path, hint, Wanted::Map)
             });
         }
         let sizes = ARMY_SIZES.map(|size| (size, words::count(size)));

@@ -4,23 +4,19 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use archers_rules::{Battle, UnitView};
-use eframe::egui::{Context, Id, Pos2, Rect, Ui};
+use eframe::egui::{Context, Pos2};
 use lockstride::{Session, Status};
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::Observer;
 use crate::home::Home;
 use crate::play::Play;
+use crate::{Observer, buttons};
 
 const PERIOD: Duration = Duration::from_millis(200);
 /// The report lists a sample of the player's soldiers, by their indexes, of about this size.
 const SAMPLE: u32 = 400;
 const MAX_BUSY_FRAMES: usize = 2000;
-
-/// Where this frame's buttons and fields are, by name.
-#[derive(Clone, Default)]
-struct Buttons(BTreeMap<String, Rect>);
 
 pub(crate) struct Probe {
     observer: Observer,
@@ -57,21 +53,6 @@ impl Probe {
         }
     }
 
-    pub(crate) fn forget_buttons(context: &Context) {
-        context.data_mut(|data| data.insert_temp(Id::NULL, Buttons::default()));
-    }
-
-    pub(crate) fn note_button(ui: &Ui, name: &str, rect: Rect) {
-        if ui.is_enabled() && ui.is_visible() {
-            ui.data_mut(|data| {
-                data.get_temp_mut_or_default::<Buttons>(Id::NULL)
-                    .0
-                    .entry(name.into())
-                    .or_insert(rect);
-            });
-        }
-    }
-
     /// Looks at the frame that began at `now`, and whose update took `update_time`.
     pub(crate) fn observe(
         &mut self,
@@ -94,9 +75,10 @@ impl Probe {
         let pixels = |point: Pos2| {
             [point.x, point.y].map(|it| (it * context.pixels_per_point()).round() as i32)
         };
-        let Buttons(buttons) = context.data(|data| data.get_temp(Id::NULL)).unwrap_or_default();
-        let buttons: BTreeMap<_, _> =
-            buttons.into_iter().map(|(name, rect)| (name, pixels(rect.center()))).collect();
+        let buttons: BTreeMap<_, _> = buttons::places(context)
+            .into_iter()
+            .map(|(name, rect)| (name, pixels(rect.center())))
+            .collect();
         let mut report = play.map_or_else(|| json!({}), describe);
         report["screen"] = screen.into();
         report["frames"] = self.frames.into();

@@ -7,15 +7,14 @@ use eframe::egui::{
     TextEdit, Ui, Vec2, vec2,
 };
 
-use crate::probe::Probe;
-use crate::{platform, theme};
+use crate::{buttons, platform, theme};
 
 const LABEL_WIDTH: f32 = 76.0;
 
 /// Adds a button, and tells the probe where it is.
 pub(crate) fn named(ui: &mut Ui, name: &str, button: Button) -> Response {
     let response = ui.add(button);
-    Probe::note_button(ui, name, response.rect);
+    buttons::note(ui, name, response.rect);
     response
 }
 
@@ -73,7 +72,7 @@ pub(crate) fn from_right<T>(ui: &mut Ui, add: impl FnOnce(&mut Ui) -> T) -> T {
 pub(crate) fn field(ui: &mut Ui, text: &mut String, hint: &str, most_letters: usize) -> Response {
     let edit = TextEdit::singleline(text).hint_text(hint.to_owned()).char_limit(most_letters);
     let response = ui.add(edit.margin(Margin::symmetric(8, 5)).desired_width(ui.available_width()));
-    Probe::note_button(ui, hint, response.rect);
+    buttons::note(ui, hint, response.rect);
     response
 }
 
@@ -86,6 +85,12 @@ pub(crate) fn caption(ui: &mut Ui, text: &str) {
     ui.label(
         RichText::new(text.to_uppercase()).small().extra_letter_spacing(1.5).color(theme::GOLD),
     );
+}
+
+/// A caption with a gap above it.
+pub(crate) fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(7.0);
+    caption(ui, title);
 }
 
 pub(crate) fn note(ui: &mut Ui, text: impl Into<String>) {
@@ -103,7 +108,7 @@ pub(crate) fn palette(ui: &mut Ui, chosen: Colour, taken: &[Colour]) -> Option<C
     for colour in Colour::ALL {
         let is_free = colour == chosen || !taken.contains(&colour);
         let (rect, response) = ui.allocate_exact_size(Vec2::splat(26.0), Sense::click());
-        Probe::note_button(ui, colour.name(), rect);
+        buttons::note(ui, colour.name(), rect);
         let radius = if is_free { 9.0 } else { 3.5 };
         ui.painter().circle(rect.center(), radius, tint(colour), (1.0, theme::LINE));
         if colour == chosen || is_free && response.hovered() {

@@ -4,8 +4,8 @@ use core::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::integer::{divide_rounded, shift_rounded};
-use crate::{Fx, Vec2};
+use crate::Fx;
+use crate::integer::{divide_rounded, magnitudes_in_31_bits, shift_rounded};
 
 /// A direction or a rotation, in steps of 2⁻³² of a turn, from the x axis towards the y axis.
 ///
@@ -108,7 +108,7 @@ impl Angle {
     /// The direction of (`x`, `y`), within 10⁻⁸ radians; exact on the axes and diagonals, and zero
     /// for (0, 0).
     pub const fn atan2(y: Fx, x: Fx) -> Self {
-        let (across, up) = Vec2::new(x, y).magnitudes_in_31_bits();
+        let (across, up) = magnitudes_in_31_bits(x.raw(), y.raw());
         let mut steps = if up <= across {
             first_octant(up, across)
         } else {

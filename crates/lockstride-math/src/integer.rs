@@ -37,3 +37,11 @@ pub(crate) const fn divide_rounded(numerator: i128, divisor: i64) -> i128 {
         if biased >> 64 == 0 { (biased as u64 / by) as u128 } else { biased / by as u128 };
     if (numerator < 0) != (divisor < 0) { -(quotient as i128) } else { quotient as i128 }
 }
+
+/// |x| and |y|, shifted alike until the larger has exactly 31 bits.
+#[inline]
+pub(crate) const fn magnitudes_in_31_bits(x: i64, y: i64) -> (u64, u64) {
+    let (x, y) = (x.unsigned_abs(), y.unsigned_abs());
+    let spare = (x | y | 1).leading_zeros();
+    (x << spare >> 33, y << spare >> 33)
+}

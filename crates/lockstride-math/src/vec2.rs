@@ -5,7 +5,7 @@ use core::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::angle::SINE_BITS;
-use crate::integer::divide_rounded;
+use crate::integer::{divide_rounded, magnitudes_in_31_bits};
 use crate::sqrt::sqrt_rounded;
 use crate::{Angle, Fx};
 
@@ -142,7 +142,7 @@ impl Vec2 {
     #[inline]
     pub const fn with_length(self, length: Fx) -> Self {
         // At 31 bits, the shortest vector's length is as precise as the longest's.
-        let (x, y) = self.magnitudes_in_31_bits();
+        let (x, y) = magnitudes_in_31_bits(self.x.raw(), self.y.raw());
         let norm = sqrt_rounded((x * x + y * y) as u128) as i64;
         let (x, y) = (x as i64 * self.x.raw().signum(), y as i64 * self.y.raw().signum());
         Self::new(
@@ -202,14 +202,6 @@ impl Vec2 {
     #[inline]
     pub const fn clamp(self, low: Self, high: Self) -> Self {
         self.max(low).min(high)
-    }
-
-    /// |x| and |y|, shifted alike until the larger has exactly 31 bits.
-    #[inline]
-    pub(crate) const fn magnitudes_in_31_bits(self) -> (u64, u64) {
-        let (x, y) = (self.x.raw().unsigned_abs(), self.y.raw().unsigned_abs());
-        let spare = (x | y | 1).leading_zeros();
-        (x << spare >> 33, y << spare >> 33)
     }
 
     #[inline]

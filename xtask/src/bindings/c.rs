@@ -6,9 +6,9 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::report;
 use crate::programs;
 use crate::shell::{self, Run};
+use crate::verdict::report;
 
 const STRICT: [&str; 7] =
     ["-Wall", "-Wextra", "-Werror", "-pedantic", "-Wshadow", "-Wconversion", "-g"];

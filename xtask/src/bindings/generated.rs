@@ -5,8 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::report;
 use crate::shell::{self, Run};
+use crate::verdict::report;
 
 const FILES: [&str; 2] = [
     "crates/lockstride-ffi/include/lockstride.h",

@@ -6,6 +6,7 @@ mod generated;
 use anyhow::Result;
 use clap::ValueEnum;
 
+use crate::verdict::report;
 use crate::{Verdict, programs};
 
 #[derive(clap::Args)]
@@ -47,10 +48,4 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         }
     }
     Ok(verdict)
-}
-
-/// Prints what became of a check, and passes that on.
-pub(crate) fn report(check: &str, has_passed: bool) -> bool {
-    println!("{}  {check}", if has_passed { "ok    " } else { "FAILED" });
-    has_passed
 }

@@ -9,17 +9,18 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::dotnet::{Runtime, TestProgram};
+use super::package;
 use crate::child::Running;
 use crate::shell::Run;
-use crate::{bindings, programs};
+use crate::{programs, verdict};
 
 /// The field that the returning peer corrupts, as its C# names it.
 const PLANTED: &str = "Armies[1].Morale";
 
 pub(crate) fn check() -> Result<bool> {
-    super::meta::check(&super::package())?;
+    super::meta::check(&package::folder())?;
     let lockstride = programs::debug("lockstride-cli", "lockstride")?;
-    let program = TestProgram::build(programs::debug_folder(super::LIBRARY_PACKAGE)?)?;
+    let program = TestProgram::build(programs::debug_folder(package::LIBRARY_CRATE)?)?;
     let mut claims = Vec::new();
     for (runtime, claim) in
         [(Runtime::Net, "the C# tests pass on .NET"), (Runtime::Mono, "the C# tests pass on Mono")]
@@ -27,7 +28,7 @@ pub(crate) fn check() -> Result<bool> {
         claims.push((claim, program.on(runtime).arg("test").capture()?.status.success()));
     }
     claims.extend(play_match(&program, &lockstride)?);
-    Ok(claims.into_iter().filter(|(claim, holds)| !bindings::report(claim, *holds)).count() == 0)
+    Ok(claims.into_iter().filter(|(claim, holds)| !verdict::report(claim, *holds)).count() == 0)
 }
 
 /// Each peer's part is in `Peer.cs`.

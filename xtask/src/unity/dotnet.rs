@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
+use super::package;
 use crate::conda;
 use crate::shell::{self, Run};
 
@@ -41,7 +42,7 @@ impl TestProgram {
             .args(["build", "--nologo", "--verbosity=quiet", "--disable-build-servers"])
             .args(["-maxcpucount:1", "--artifacts-path"])
             .arg(artifacts())
-            .arg(super::package().join("Dotnet~/Tests"))
+            .arg(package::folder().join("Dotnet~/Tests"))
             .envs(program.environment())
             .env("DOTNET_CLI_HOME", shell::cache_dir()?.join("dotnet-home"))
             .run()?;

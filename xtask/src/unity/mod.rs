@@ -4,19 +4,17 @@
 mod checks;
 mod dotnet;
 mod meta;
+mod package;
 mod plugin;
 
-use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
 
-use crate::shell::{self, Run};
+use crate::shell::Run;
 use crate::{Verdict, programs};
 pub(crate) use checks::check;
 use dotnet::{Runtime, TestProgram};
-
-const LIBRARY_PACKAGE: &str = "lockstride-ffi";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -33,8 +31,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
     if args.refresh {
-        meta::add_missing(&package())?;
-        let program = TestProgram::build(programs::debug_folder(LIBRARY_PACKAGE)?)?;
+        meta::add_missing(&package::folder())?;
+        let program = TestProgram::build(programs::debug_folder(package::LIBRARY_CRATE)?)?;
         program.on(Runtime::Net).arg("refresh").run()?;
     } else if args.targets.is_empty() {
         plugin::install(None, args.debug)?;
@@ -51,8 +49,4 @@ pub(crate) fn prepare_bench(area: &mut Command) -> Result<()> {
     area.envs(program.environment()).env("BENCH_CSHARP_PROGRAM", program.path());
     area.env("BENCH_CSHARP_DOTNET", program.on(Runtime::Net).get_program());
     Ok(())
-}
-
-fn package() -> PathBuf {
-    shell::root().join("bindings/unity")
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::meta;
+use super::{meta, package};
 use crate::shell::{self, Run};
 
 /// One of Unity's platforms.
@@ -46,14 +46,14 @@ const PROCESSORS: [(&str, &str); 3] =
 pub(super) fn install(target: Option<&str>, is_debug: bool) -> Result<()> {
     let found = identify(target)?;
     let built = build(target, is_debug)?;
-    println!("{}", place(&super::package(), &built, found)?.display());
+    println!("{}", place(&package::folder(), &built, found)?.display());
     Ok(())
 }
 
 /// Gives the folder that the library is in.
 pub(super) fn build(target: Option<&str>, is_debug: bool) -> Result<PathBuf> {
     let mut cargo = shell::cargo();
-    cargo.args(["rustc", "--lib", "--package", super::LIBRARY_PACKAGE]);
+    cargo.args(["rustc", "--lib", "--package", package::LIBRARY_CRATE]);
     // iOS links plugins into the game.
     let is_static = target.is_some_and(|target| target.contains("ios"));
     cargo.arg(if is_static { "--crate-type=staticlib" } else { "--crate-type=cdylib" });

@@ -3,8 +3,9 @@
 use archers_rules::Arrow;
 use lockstride::Vec2;
 
+use super::bearing::{bearing, nearest_of};
+use super::detail::{FIGURES_FROM, REACH};
 use super::layers::Layers;
-use super::{FIGURES_FROM, REACH, bearing, nearest_of};
 use crate::scene::seconds;
 use crate::sprite::Look;
 use crate::{Lens, Scene};

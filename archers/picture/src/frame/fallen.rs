@@ -5,8 +5,9 @@ use std::collections::VecDeque;
 use archers_rules::{Event, Kind};
 use lockstride::{GameTime, Playback, Seat};
 
+use super::detail::{FIGURES_FROM, REACH};
 use super::layers::Layers;
-use super::{FIGURES_FROM, REACH, with_alpha};
+use crate::image::with_alpha;
 use crate::noise::hash;
 use crate::scene::seconds;
 use crate::sprite::Look;

@@ -4,9 +4,11 @@ use archers_rules::{Kind, UnitView};
 use lockstride::Seat;
 use lockstride::world::UnitId;
 
+use super::bearing::{bearing, nearest_of};
+use super::detail::{FIGURES_FROM, REACH};
 use super::layers::Layers;
-use super::{FIGURES_FROM, REACH, bearing, nearest_of, with_alpha};
 use crate::atlas::keep_sprites;
+use crate::image::with_alpha;
 use crate::noise::hash;
 use crate::sprite::Look;
 use crate::{Lens, Scene};

@@ -3,7 +3,6 @@
 use archers_rules::Landscape;
 use lockstride::world::map::Map;
 
-use super::Surface;
 use super::cover::{Cover, Grid, survey};
 use crate::Image;
 use crate::image::{byte, mix, ramp};
@@ -17,6 +16,17 @@ const UNDERGROWTH: [f32; 3] = [0.14, 0.25, 0.13];
 const STONE: [f32; 3] = [0.26, 0.25, 0.24];
 /// Sunlit slopes are warmer, and shaded ones cooler.
 const SUNLIGHT: [f32; 3] = [1.1, 0.92, 0.62];
+
+/// What the alpha of the ground's image marks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Surface {
+    /// Nothing.
+    Plain,
+    /// Rivers.
+    Water,
+    /// High ground with cliffs.
+    Rock,
+}
 
 pub(super) struct Ground {
     pub(super) covers: Grid<Cover>,

@@ -8,7 +8,7 @@ use lockstride::world::map::Map;
 
 use self::cover::Cover;
 use self::ground::Ground;
-pub use self::ground::grain;
+pub use self::ground::{Surface, grain};
 use crate::Image;
 use crate::image::{byte, mix, ramp};
 use crate::lens::Bounds;
@@ -22,17 +22,6 @@ const MAX_SIDE: f32 = 2048.0;
 const OVERVIEW_SIDE: f32 = 256.0;
 /// More roads than these would be all road.
 const MAX_ROADS: usize = 8;
-
-/// What the alpha of the ground's image marks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Surface {
-    /// Nothing.
-    Plain,
-    /// Rivers.
-    Water,
-    /// High ground with cliffs.
-    Rock,
-}
 
 /// A tree, a tuft of grass or a piece of a ruin.
 #[derive(Clone, Copy)]

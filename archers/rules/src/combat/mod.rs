@@ -1,21 +1,15 @@
 //! Fighting: striking and shooting at the targets that units have chosen, and dying.
 
+mod scratch;
+mod shooting;
 mod targets;
 
 use lockstride::world::UnitId;
 use lockstride::{Fx, Tick, TickSpan};
 
+pub(crate) use self::scratch::Scratch;
 use crate::Battle;
 use crate::units::slot;
-
-/// Buffers that a tick fills and no later tick reads.
-#[derive(Debug, Default)]
-pub(crate) struct Scratch {
-    /// Units to remove once all have had their blow, so that no order among them matters.
-    pub(crate) fallen: Vec<UnitId>,
-    seekers: Vec<UnitId>,
-    found: Vec<UnitId>,
-}
 
 impl Battle {
     pub(crate) fn fight(&mut self, span: TickSpan) {

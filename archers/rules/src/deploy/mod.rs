@@ -34,6 +34,13 @@ const MAX_PLACED: usize = 5000;
 const FOG_SQUARE: u8 = 2;
 const STARTING_GOLD: Fx = fx!(200);
 
+impl Setup {
+    /// Says why a match of so many seats can't start from this, without starting it.
+    pub fn check(&self, seats: u8) -> Result<(), SetupError> {
+        survey(self, seats).map(drop)
+    }
+}
+
 /// What holds for any map and seats, and is quick to check.
 pub(crate) fn check_limits(setup: &Setup) -> Result<(), SetupError> {
     let counts = [
@@ -49,7 +56,7 @@ pub(crate) fn check_limits(setup: &Setup) -> Result<(), SetupError> {
 }
 
 /// Checks a setup, and gives the region to fight in.
-pub(crate) fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> {
+fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> {
     let refuse = |reason: String| Err(SetupError::new(reason));
     let wanted = u64::from(setup.soldiers) + setup.placed.len() as u64;
     if seats == 0 {

@@ -1,13 +1,10 @@
 //! What the keys mean.
 
 use archers_rules::Kind;
-use eframe::egui::{Event, InputState, Key, Modifiers, vec2};
+use eframe::egui::{Event, InputState, Key, Modifiers};
 
 use super::{Action, Mode};
-use crate::camera::Camera;
 
-/// In points a second.
-pub(super) const PAN_SPEED: f32 = 900.0;
 const DIGITS: [Key; 10] = {
     use Key::{Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9};
     [Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9]
@@ -52,19 +49,4 @@ pub(super) fn action_of(event: &Event) -> Option<(Action, bool)> {
 
 pub(super) fn take_escape(input: &mut InputState) -> bool {
     input.consume_key(Modifiers::NONE, Key::Escape)
-}
-
-/// Pans and zooms for the keys that are down.
-pub(super) fn steer(input: &InputState, camera: &mut Camera) {
-    let is_down = |key| f32::from(u8::from(input.key_down(key) || input.key_pressed(key)));
-    let axis = |less, more| (is_down(more) - is_down(less)) * passed(input);
-    camera.pan(
-        vec2(axis(Key::ArrowLeft, Key::ArrowRight), axis(Key::ArrowUp, Key::ArrowDown)) * PAN_SPEED,
-    );
-    camera.zoom((2.0 * axis(Key::PageDown, Key::PageUp)).exp(), camera.rect().center());
-}
-
-/// The seconds since the last frame, but no leap after a stall.
-pub(super) fn passed(input: &InputState) -> f32 {
-    input.stable_dt.min(0.1)
 }

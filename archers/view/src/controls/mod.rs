@@ -1,11 +1,15 @@
 //! What the player has selected and is about to do, and the orders that come of it.
 
+mod action;
+mod gesture;
 mod keys;
 mod markers;
+mod overlay;
 mod picking;
 mod pointer;
 mod rally;
 mod selection;
+mod steering;
 
 use archers_picture::{Company, Scene};
 use archers_rules::{Kind, Order, Selection, UnitView};
@@ -13,8 +17,9 @@ use eframe::egui::{Pos2, Ui};
 use lockstride::world::UnitId;
 use lockstride::{Fx, Vec2};
 
+pub(crate) use self::action::{Action, Mode};
+use self::gesture::{Click, Drag};
 use self::markers::{Marker, Sign};
-use self::pointer::{Click, Drag};
 use self::rally::Rally;
 use self::selection::Selected;
 use crate::camera::Camera;
@@ -25,34 +30,6 @@ pub(crate) const BATCH: u32 = 10;
 const MOST_PURSUERS: usize = 24;
 /// The seconds within which a second click or key press makes a double one.
 const DOUBLE: f64 = 0.35;
-
-/// What a key or a button does.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Action {
-    /// A batch, or with Shift as many as the gold allows.
-    Train(Kind),
-    Begin(Mode),
-    Stop,
-    Hold,
-    Demolish,
-    SelectArmy,
-    /// Keeps only this kind selected, or with Shift all but it.
-    Narrow(Kind),
-    RecallGroup(usize),
-    SetGroup(usize),
-    ExtendGroup(usize),
-    GoHome,
-    ToggleHelp,
-}
-
-/// What the left button does.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) enum Mode {
-    #[default]
-    Select,
-    Attack,
-    Build,
-}
 
 #[derive(Default)]
 pub(crate) struct Controls {
@@ -107,10 +84,10 @@ impl Controls {
             .input(|input| input.pointer.hover_pos())
             .filter(|&at| self.drag.is_some() || is_field(at));
         if !is_blocked {
-            ui.input(|input| pointer::steer(input, self.hover, camera));
+            ui.input(|input| steering::by_pointer(input, self.hover, camera));
         }
         if has_keys {
-            ui.input(|input| keys::steer(input, camera));
+            ui.input(|input| steering::by_keys(input, camera));
             if (self.shows_help || self.mode != Mode::Select) && ui.input_mut(keys::take_escape) {
                 (self.shows_help, self.mode, self.drag) = (false, Mode::Select, None);
             }

@@ -2,34 +2,16 @@
 
 use archers_picture::Scene;
 use archers_rules::Order;
-use eframe::egui::{Event, InputState, PointerButton, Pos2, Rect, vec2};
+use eframe::egui::{Event, PointerButton, Pos2, Rect};
 use lockstride::{Fx, Vec2};
 
-use super::keys::{PAN_SPEED, passed};
+use super::gesture::{Click, Drag};
 use super::markers::Sign;
 use super::{Controls, DOUBLE, Mode, picking};
 use crate::camera::Camera;
 
 /// A drag of fewer points is a click.
 const SLOP: f32 = 5.0;
-/// The pointer pans within so many points of the window's edge.
-const EDGE: f32 = 4.0;
-/// The wheel's points that zoom by a factor of e.
-const WHEEL: f32 = 220.0;
-
-/// A button that is down. Its start is on the map, so the camera may move meanwhile.
-#[derive(Clone, Copy)]
-pub(super) enum Drag {
-    Box { from: [f32; 2] },
-    Wall { from: Vec2 },
-    Pan { button: PointerButton, last: Pos2 },
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Click {
-    at: Pos2,
-    time: f64,
-}
 
 impl Controls {
     pub(super) fn on_pointer(
@@ -137,20 +119,4 @@ pub(super) fn plan_wall(scene: &Scene, from: Vec2, to: Vec2) -> (Vec2, Vec<(Vec2
         (centre, is_allowed)
     });
     (to, blocks.collect())
-}
-
-/// Zooms by the wheel or a pinch where the field has the pointer, and pans at the window's edges.
-pub(super) fn steer(input: &InputState, hover: Option<Pos2>, camera: &mut Camera) {
-    if let Some(pivot) = hover {
-        camera.zoom((input.smooth_scroll_delta().y / WHEEL).exp() * input.zoom_delta(), pivot);
-    }
-    let window = input.content_rect();
-    if let Some(at) = input.pointer.hover_pos().filter(|&at| input.focused && window.contains(at)) {
-        let push = |at: f32, least: f32, most: f32| {
-            f32::from(i8::from(at > most - EDGE) - i8::from(at < least + EDGE))
-        };
-        let way =
-            vec2(push(at.x, window.min.x, window.max.x), push(at.y, window.min.y, window.max.y));
-        camera.pan(way * PAN_SPEED * passed(input));
-    }
 }

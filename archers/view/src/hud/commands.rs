@@ -3,7 +3,7 @@
 use archers_rules::Kind;
 use eframe::egui::{Align2, Key, Rect, Vec2, pos2, vec2};
 
-use super::{FAINT, GOLD, MARGIN, PADDING, Pen, TEXT, grouped};
+use super::pen::{FAINT, GOLD, MARGIN, PADDING, Pen, TEXT, grouped};
 use crate::controls::{Action, BATCH, Mode};
 
 const CARD: Vec2 = vec2(74.0, 78.0);

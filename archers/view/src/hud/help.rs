@@ -2,7 +2,7 @@
 
 use eframe::egui::{Align2, Rect, Vec2, pos2, vec2};
 
-use super::{FAINT, GOLD, Pen, TEXT};
+use super::pen::{FAINT, GOLD, Pen, TEXT};
 
 const COLUMN: f32 = 390.0;
 const KEYS: f32 = 150.0;

@@ -5,7 +5,7 @@ use eframe::egui::{
     pos2,
 };
 
-use super::{PADDING, Pen};
+use super::pen::{PADDING, Pen};
 use crate::controls::Mode;
 use crate::drawing::{paint_whole, upload};
 

@@ -4,7 +4,7 @@ use archers_rules::Kind;
 use eframe::egui::{Align2, Color32, Rect, Vec2, pos2, vec2};
 use lockstride::Seat;
 
-use super::{FAINT, GOLD, PADDING, Pen, TEXT, grouped};
+use super::pen::{FAINT, GOLD, PADDING, Pen, TEXT, grouped};
 use crate::controls::Action;
 use crate::tint;
 

@@ -5,8 +5,9 @@ use lockstride::net::RelayUrl;
 
 use crate::home::Home;
 use crate::platform::CAN_HOST;
+use crate::seed::random_seed;
 use crate::stored::Hosted;
-use crate::venue::{Site, random_seed};
+use crate::venue::Site;
 use crate::widgets;
 
 pub(super) struct Hosting {

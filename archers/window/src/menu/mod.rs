@@ -10,7 +10,7 @@ use eframe::egui::{
 
 use self::hosting::Hosting;
 use self::replays::Replays;
-use crate::app::Go;
+use crate::go::Go;
 use crate::home::Home;
 use crate::planner::Planner;
 use crate::platform::{CAN_HOST, NamedMap};

@@ -3,15 +3,15 @@
 use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
 use crate::home::Home;
-use crate::platform::{self, Listed, Pending, Wanted};
-use crate::{theme, widgets, words};
+use crate::platform::{Listed, Pending, Recording, Wanted};
+use crate::{file_field, theme, widgets, words};
 
 const LIST_HEIGHT: f32 = 320.0;
 
 #[derive(Default)]
 pub(super) struct Replays {
-    listing: Option<Pending<Vec<Listed>>>,
-    listed: Option<Vec<Listed>>,
+    listing: Option<Pending<Vec<Listed<Recording>>>>,
+    listed: Option<Vec<Listed<Recording>>>,
     path: String,
 }
 
@@ -36,12 +36,12 @@ impl Replays {
             });
         });
         widgets::note(ui, home.storage.about_replays());
-        platform::file_field(ui, home, &mut self.path, "a .lockstride file", Wanted::Replay);
+        file_field::show(ui, home, &mut self.path, "a .lockstride file", Wanted::Replay);
         home.show_problem(ui);
     }
 }
 
-fn show_line(ui: &mut Ui, home: &mut Home, listed: &Listed) {
+fn show_line(ui: &mut Ui, home: &mut Home, listed: &Listed<Recording>) {
     widgets::from_right(ui, |ui| {
         ui.add_space(10.0);
         if listed.summary.is_ok() && widgets::button(ui, "Play").clicked() {

@@ -4,15 +4,13 @@ use eframe::egui::emath::Numeric;
 use eframe::egui::{Button, Slider, Ui};
 use lockstride::Pacing;
 
-use super::section;
-use crate::probe::Probe;
 use crate::venue::{Arrangement, Fault, Skirmish};
-use crate::widgets;
+use crate::{buttons, widgets};
 
 /// Gives the arrangement to go on with, if that needs a new room.
 pub(super) fn show(ui: &mut Ui, skirmish: &mut Skirmish) -> Option<Arrangement> {
     let mut wanted = skirmish.arrangement();
-    section(ui, "The network");
+    widgets::section(ui, "The network");
     slider(ui, "Delay", &mut wanted.conditions.round_trip_ms, 600, " ms");
     slider(ui, "Jitter", &mut wanted.conditions.jitter_ms, 100, " ms");
     slider(ui, "Loss", &mut wanted.conditions.loss_percent, 30, "%");
@@ -21,7 +19,7 @@ pub(super) fn show(ui: &mut Ui, skirmish: &mut Skirmish) -> Option<Arrangement> 
         widgets::row(ui, "Pacing", |ui| choose_pacing(ui, &mut wanted.pacing));
         widgets::row(ui, "Bots", |ui| choose_peers(ui, &mut wanted.has_second_peer));
     });
-    section(ui, "Break it");
+    widgets::section(ui, "Break it");
     show_faults(ui, skirmish);
     (wanted != skirmish.arrangement()).then_some(wanted)
 }
@@ -44,7 +42,7 @@ fn slider<N: Numeric + Default>(ui: &mut Ui, label: &str, value: &mut N, most: N
     widgets::row(ui, label, |ui| {
         ui.spacing_mut().slider_width = ui.available_width() - 52.0;
         let slider = ui.add(Slider::new(value, N::default()..=most).show_value(false));
-        Probe::note_button(ui, label, slider.rect);
+        buttons::note(ui, label, slider.rect);
         widgets::from_right(ui, |ui| ui.label(format!("{}{unit}", value.to_f64())));
     });
 }

@@ -14,7 +14,7 @@ use lockstride::{SeatStatus, Session};
 
 use self::plot::Plot;
 use crate::home::Home;
-use crate::play::Roster;
+use crate::roster::Roster;
 use crate::venue::{Arrangement, Venue};
 use crate::words::Player;
 use crate::{theme, widgets, words};
@@ -48,10 +48,10 @@ pub(crate) fn show(
                 show_state(ui, venue.session());
                 show_plots(ui, history, is_networked);
                 if is_networked {
-                    section(ui, "Each player's lag");
+                    widgets::section(ui, "Each player's lag");
                     roster.players.iter().for_each(|player| show_lag(ui, player, history, roster));
                 }
-                section(ui, "Motion between ticks");
+                widgets::section(ui, "Motion between ticks");
                 let ways = [
                     (Smoothing::Interpolate, "Interpolate"),
                     (Smoothing::Extrapolate, "Extrapolate"),
@@ -66,11 +66,6 @@ pub(crate) fn show(
             scrolled.inner
         });
     panel.inner
-}
-
-fn section(ui: &mut Ui, title: &str) {
-    ui.add_space(7.0);
-    widgets::caption(ui, title);
 }
 
 fn show_state(ui: &mut Ui, session: &Session<Battle>) {

@@ -6,7 +6,7 @@ use eframe::egui::{Grid, Label, Rect, RichText, ScrollArea, Ui};
 use lockstride::Replay;
 use lockstride::desync::{Desync, Side, Verdict};
 
-use crate::play::Roster;
+use crate::roster::Roster;
 use crate::{theme, widgets, words};
 
 pub(crate) struct Report {

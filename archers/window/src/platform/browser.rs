@@ -5,15 +5,13 @@ use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use archers_rules::{Battle, Setup};
-use eframe::egui::{DroppedFileHandle, Ui};
+use eframe::egui::DroppedFileHandle;
 use lockstride::world::map::Map;
 use lockstride::{Replay, Session, SessionBuilder, SessionError};
 use web_time::Instant;
 
-use super::{Listed, NamedMap, Opened, Pending, Wanted, summary};
-use crate::home::Home;
+use super::files::{Listed, NamedMap, Opened, Pending, Wanted, summary};
 use crate::stored::Hosted;
-use crate::widgets;
 
 pub(crate) const CAN_HOST: bool = false;
 
@@ -51,11 +49,6 @@ pub(crate) fn host(
 /// Only a secure page may write to the clipboard.
 pub(crate) fn can_copy() -> bool {
     web_sys::window().is_some_and(|window| window.is_secure_context())
-}
-
-/// A page has no paths, so this only says what to drop on it.
-pub(crate) fn file_field(ui: &mut Ui, _: &mut Home, _: &mut String, what: &str, _: Wanted) {
-    widgets::note(ui, format!("Or drop {what} on this page."));
 }
 
 pub(crate) fn open_dropped(
@@ -121,7 +114,7 @@ impl Storage {
         Ok(recording)
     }
 
-    pub(crate) fn replays(&self) -> Pending<Vec<Listed>> {
+    pub(crate) fn replays(&self) -> Pending<Vec<Listed<Recording>>> {
         let list = |recording: &Recording| {
             Some(Listed {
                 recording: recording.clone(),

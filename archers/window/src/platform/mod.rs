@@ -5,74 +5,15 @@
 mod browser;
 #[cfg(not(target_family = "wasm"))]
 mod desktop;
-
-use std::sync::mpsc::{Receiver, channel};
-
-use lockstride::Replay;
-use lockstride::world::map::Map;
+mod files;
 
 #[cfg(target_family = "wasm")]
-use browser as system;
+use self::browser as system;
 #[cfg(not(target_family = "wasm"))]
-use desktop as system;
+use self::desktop as system;
 #[cfg(not(target_family = "wasm"))]
-pub use system::open_window;
-pub(crate) use system::{
-    CAN_HOST, Recording, Storage, TicketSlot, can_copy, file_field, host, open_dropped,
+pub(crate) use self::desktop::open_typed;
+pub(crate) use self::files::{Listed, NamedMap, Opened, Pending, Wanted};
+pub(crate) use self::system::{
+    CAN_HOST, Recording, Storage, TicketSlot, can_copy, host, open_dropped,
 };
-
-/// The result of work that goes on beside the frames.
-pub(crate) struct Pending<T>(Receiver<T>);
-
-/// What a file is read as.
-#[derive(Clone, Copy)]
-pub(crate) enum Wanted {
-    Map,
-    Replay,
-}
-
-/// A file that has been read.
-pub(crate) enum Opened {
-    Map(NamedMap),
-    Replay(Replay),
-}
-
-pub(crate) struct NamedMap {
-    pub(crate) name: String,
-    pub(crate) map: Map,
-}
-
-/// A recorded match, for the list of replays.
-pub(crate) struct Listed {
-    pub(crate) recording: Recording,
-    pub(crate) name: String,
-    pub(crate) age_seconds: u64,
-    /// Who played and how long, or why it can't be read.
-    pub(crate) summary: Result<String, String>,
-}
-
-impl<T> Pending<T> {
-    /// Gives the function to hand the result to, too.
-    fn new() -> (Self, impl FnOnce(T)) {
-        let (sender, receiver) = channel();
-        (Self(receiver), move |result| drop(sender.send(result)))
-    }
-
-    /// The result, once.
-    pub(crate) fn take(&self) -> Option<T> {
-        self.0.try_recv().ok()
-    }
-
-    #[cfg(test)]
-    pub(crate) fn wait(self) -> T {
-        self.0.recv().unwrap()
-    }
-}
-
-fn summary(replay: &Replay) -> String {
-    let (first, last) = replay.ticks().into_inner();
-    let length = crate::words::clock((last - first) / u64::from(replay.tick_rate().max(1)));
-    let name = |(index, name): (usize, &str)| crate::words::name_or_number(name, index);
-    let names: Vec<_> = replay.names().enumerate().map(name).collect();
-    format!("{length}   {}", names.join(" v "))
-}

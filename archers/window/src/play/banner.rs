@@ -6,7 +6,7 @@ use std::time::Duration;
 use eframe::egui::{Align2, Label, ProgressBar, Rect, RichText, Ui};
 use lockstride::Status;
 
-use crate::app::Go;
+use crate::go::Go;
 use crate::words::{self, Player};
 use crate::{theme, widgets};
 

@@ -7,7 +7,7 @@ use archers_rules::{Battle, Colour};
 use eframe::egui::{Align2, Color32, Key, Label, Rect, Response, RichText, ScrollArea, Ui};
 use lockstride::{Audience, Seat, Session};
 
-use super::Roster;
+use crate::roster::Roster;
 use crate::{theme, widgets, words};
 
 const KEPT_LINES: usize = 200;

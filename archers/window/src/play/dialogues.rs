@@ -4,82 +4,61 @@ use archers_rules::Outcome;
 use eframe::egui::{Align, Button, Grid, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use lockstride::{Seat, Status};
 
-use super::Play;
-use crate::app::Go;
+use crate::go::Go;
 use crate::home::Home;
+use crate::roster::Roster;
 use crate::venue::{Arrangement, Opening, Plan, Venue};
 use crate::{theme, widgets, words};
 
+#[derive(Default)]
+pub(super) struct Dialogues {
+    pub(super) shows_menu: bool,
+    /// The ending that the player has closed, to look at the field.
+    seen_ending: Option<Ending>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Ending {
+enum Ending {
     /// The player's keep has fallen, and others fight on.
     Fallen,
     Over(Outcome),
 }
 
-impl Play {
-    pub(super) fn show_dialogue(&mut self, ui: &Ui, home: &mut Home) -> Option<Go> {
-        if self.venue.session().error().is_some() {
-            self.show_error(ui, home)
-        } else if let Some(ending) = self.ending().filter(|&it| Some(it) != self.seen_ending) {
+impl Dialogues {
+    pub(super) fn show(
+        &mut self,
+        ui: &Ui,
+        venue: &mut Venue,
+        roster: &Roster,
+        home: &mut Home,
+    ) -> Option<Go> {
+        if venue.session().error().is_some() {
+            show_error(ui, venue, home)
+        } else if let Some(ending) = ending(venue).filter(|&it| Some(it) != self.seen_ending) {
             // Escape closes the ending, and opens no menu.
             if std::mem::take(&mut self.shows_menu) {
                 self.seen_ending = Some(ending);
             }
-            widgets::dialogue(ui, "ending", 520.0, |ui| self.show_ending(ui, ending, home))
+            widgets::dialogue(ui, "ending", 520.0, |ui| {
+                self.show_ending(ui, ending, venue, roster, home)
+            })
         } else if self.shows_menu {
-            widgets::dialogue(ui, "game menu", 280.0, |ui| self.show_menu(ui, home))
+            widgets::dialogue(ui, "game menu", 280.0, |ui| self.show_menu(ui, venue, roster, home))
         } else {
             None
         }
     }
 
-    pub(super) fn show_error(&mut self, ui: &Ui, home: &mut Home) -> Option<Go> {
-        let session = self.venue.session();
-        let error = session.error()?;
-        widgets::dialogue(ui, "error", 480.0, |ui| {
-            ui.heading(match &self.venue {
-                Venue::Replay(..) => "The replay can't go on",
-                _ if session.current().is_some() => "The match can't go on",
-                _ => "No match",
-            });
-            ui.colored_label(theme::BAD, words::sentence(error));
-            words::advice(error).map(|advice| ui.label(advice));
-            if matches!(&self.venue, Venue::Online(online) if online.can_rejoin()) {
-                ui.label("The menu offers to rejoin.");
-            }
-            home.show_problem(ui);
-            ui.add_space(6.0);
-            widgets::from_right(ui, |ui| {
-                if widgets::main_button(ui, "Back to the menu").clicked() {
-                    return Some(Go::Menu);
-                }
-                let seat = session.seat().filter(|_| session.current().is_some())?;
-                let save = widgets::button(ui, "Play on against bots")
-                    .clicked()
-                    .then(|| home.check(session.save()))??;
-                Some(Go::Play(Plan::Skirmish(
-                    Opening::Saved { save, seat },
-                    Arrangement::default(),
-                )))
-            })
-        })
-    }
-
-    fn ending(&self) -> Option<Ending> {
-        let session = self.venue.session();
-        if matches!(self.venue, Venue::Replay(..)) {
-            return None;
-        }
-        session.outcome().map(|&outcome| Ending::Over(outcome)).or_else(|| {
-            let side = session.current()?.sides().get(session.seat()?.index())?;
-            side.keep().is_none().then_some(Ending::Fallen)
-        })
-    }
-
-    fn show_ending(&mut self, ui: &mut Ui, ending: Ending, home: &mut Home) -> Option<Go> {
-        let session = self.venue.session();
-        let last = |seat| format!("{} has the last keep standing.", self.roster.name(seat));
+    fn show_ending(
+        &mut self,
+        ui: &mut Ui,
+        ending: Ending,
+        venue: &Venue,
+        roster: &Roster,
+        home: &mut Home,
+    ) -> Option<Go> {
+        let session = venue.session();
+        let last = |seat| format!("{} has the last keep standing.", roster.name(seat));
         let (title, colour, text) = match (ending, session.seat()) {
             (Ending::Fallen, _) => {
                 ("DEFEAT", theme::BAD, "Your keep has fallen. The others fight on.".into())
@@ -97,7 +76,7 @@ impl Play {
         });
         ui.add_space(6.0);
         theme::well().show(ui, |ui| {
-            ScrollArea::vertical().max_height(260.0).show(ui, |ui| self.show_scores(ui))
+            ScrollArea::vertical().max_height(260.0).show(ui, |ui| show_scores(ui, venue, roster))
         });
         let (ticks, hash) = (words::count(session.tick()), session.hash());
         match session.status() {
@@ -116,7 +95,7 @@ impl Play {
         ui.add_space(6.0);
         widgets::from_right(ui, |ui| {
             let mut go = widgets::main_button(ui, "Back to the menu").clicked().then_some(Go::Menu);
-            if let Venue::Skirmish(skirmish) = &self.venue
+            if let Venue::Skirmish(skirmish) = venue
                 && widgets::button(ui, "Play again").clicked()
             {
                 go = Some(Go::Play(Plan::Skirmish(
@@ -124,7 +103,7 @@ impl Play {
                     skirmish.arrangement(),
                 )));
             }
-            if let Some(recording) = self.venue.recording().filter(|_| !self.is_live())
+            if let Some(recording) = venue.recording().filter(|_| !venue.is_live())
                 && widgets::button(ui, "Replay").clicked()
             {
                 home.open(recording.open());
@@ -136,45 +115,25 @@ impl Play {
         })
     }
 
-    fn show_scores(&self, ui: &mut Ui) {
-        let sides = self.venue.session().current().map_or(&[][..], |battle| battle.sides());
-        ui.spacing_mut().interact_size.y = 20.0;
-        Grid::new("scores").min_col_width(78.0).show(ui, |ui| {
-            ["Player", "Keep", "Soldiers", "Lost"]
-                .into_iter()
-                .for_each(|title| widgets::caption(ui, title));
-            ui.end_row();
-            for (seat, side) in (0..=u8::MAX).map(Seat::new).zip(sides) {
-                ui.allocate_ui_with_layout(
-                    vec2(236.0, 20.0),
-                    Layout::left_to_right(Align::Center),
-                    |ui| {
-                        ui.set_width(236.0);
-                        widgets::swatch(ui, self.roster.colour(seat));
-                        ui.add(Label::new(self.roster.name(seat)).truncate());
-                    },
-                );
-                ui.label(if side.keep().is_some() { "stands" } else { "fallen" });
-                ui.label(words::count(side.soldiers()));
-                ui.label(words::count(side.losses()));
-                ui.end_row();
-            }
-        });
-    }
-
-    fn show_menu(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Go> {
+    fn show_menu(
+        &mut self,
+        ui: &mut Ui,
+        venue: &mut Venue,
+        roster: &Roster,
+        home: &mut Home,
+    ) -> Option<Go> {
         let wide = |ui: &mut Ui, text| widgets::named(ui, text, Button::new(text)).clicked();
         let buttons = ui.vertical_centered_justified(|ui| {
             ui.heading("Menu");
             ui.spacing_mut().interact_size.y = 36.0;
             self.shows_menu = !widgets::main_button(ui, "Back to the field").clicked();
-            if let Some(invite) = self.venue.session().invite() {
+            if let Some(invite) = venue.session().invite() {
                 widgets::copy_button(ui, "Copy the invite", invite);
             }
-            if let Some(seat) = self.playing_seat()
+            if let Some(seat) = roster.playing_seat(venue.session())
                 && wide(ui, "Resign")
             {
-                let session = self.venue.session_mut();
+                let session = venue.session_mut();
                 // A resignation takes a tick to count.
                 if matches!(session.status(), Status::Paused { .. }) {
                     home.check(session.resume());
@@ -182,8 +141,8 @@ impl Play {
                 self.shows_menu = home.check(session.resign(seat)).is_none();
             }
             let leaves = wide(ui, "Leave");
-            if matches!(&self.venue, Venue::Online(online) if online.hosted().is_some())
-                && self.is_live()
+            if matches!(venue, Venue::Online(online) if online.hosted().is_some())
+                && venue.is_live()
             {
                 widgets::note(ui, "You are the host: leaving ends the match for everyone.");
             }
@@ -191,4 +150,70 @@ impl Play {
         });
         buttons.inner
     }
+}
+
+pub(super) fn show_error(ui: &Ui, venue: &Venue, home: &mut Home) -> Option<Go> {
+    let session = venue.session();
+    let error = session.error()?;
+    widgets::dialogue(ui, "error", 480.0, |ui| {
+        ui.heading(match venue {
+            Venue::Replay(..) => "The replay can't go on",
+            _ if session.current().is_some() => "The match can't go on",
+            _ => "No match",
+        });
+        ui.colored_label(theme::BAD, words::sentence(error));
+        words::advice(error).map(|advice| ui.label(advice));
+        if matches!(venue, Venue::Online(online) if online.can_rejoin()) {
+            ui.label("The menu offers to rejoin.");
+        }
+        home.show_problem(ui);
+        ui.add_space(6.0);
+        widgets::from_right(ui, |ui| {
+            if widgets::main_button(ui, "Back to the menu").clicked() {
+                return Some(Go::Menu);
+            }
+            let seat = session.seat().filter(|_| session.current().is_some())?;
+            let save = widgets::button(ui, "Play on against bots")
+                .clicked()
+                .then(|| home.check(session.save()))??;
+            Some(Go::Play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
+        })
+    })
+}
+
+fn ending(venue: &Venue) -> Option<Ending> {
+    let session = venue.session();
+    if matches!(venue, Venue::Replay(..)) {
+        return None;
+    }
+    session.outcome().map(|&outcome| Ending::Over(outcome)).or_else(|| {
+        let side = session.current()?.sides().get(session.seat()?.index())?;
+        side.keep().is_none().then_some(Ending::Fallen)
+    })
+}
+
+fn show_scores(ui: &mut Ui, venue: &Venue, roster: &Roster) {
+    let sides = venue.session().current().map_or(&[][..], |battle| battle.sides());
+    ui.spacing_mut().interact_size.y = 20.0;
+    Grid::new("scores").min_col_width(78.0).show(ui, |ui| {
+        ["Player", "Keep", "Soldiers", "Lost"]
+            .into_iter()
+            .for_each(|title| widgets::caption(ui, title));
+        ui.end_row();
+        for (seat, side) in (0..=u8::MAX).map(Seat::new).zip(sides) {
+            ui.allocate_ui_with_layout(
+                vec2(236.0, 20.0),
+                Layout::left_to_right(Align::Center),
+                |ui| {
+                    ui.set_width(236.0);
+                    widgets::swatch(ui, roster.colour(seat));
+                    ui.add(Label::new(roster.name(seat)).truncate());
+                },
+            );
+            ui.label(if side.keep().is_some() { "stands" } else { "fallen" });
+            ui.label(words::count(side.soldiers()));
+            ui.label(words::count(side.losses()));
+            ui.end_row();
+        }
+    });
 }

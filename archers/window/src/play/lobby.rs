@@ -4,12 +4,12 @@ use archers_rules::{Battle, Setup};
 use eframe::egui::{Align, Button, Label, Layout, RichText, ScrollArea, Ui};
 use lockstride::{SeatSet, Session};
 
-use super::Roster;
 use super::chat::Chat;
-use crate::app::Go;
+use crate::go::Go;
 use crate::home::Home;
 use crate::planner::Planner;
 use crate::platform::NamedMap;
+use crate::roster::Roster;
 use crate::words::{self, Player};
 use crate::{theme, widgets};
 

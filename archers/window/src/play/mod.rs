@@ -15,19 +15,22 @@ use std::time::Duration;
 use archers_rules::{Colour, Event};
 use archers_view::Scene;
 use eframe::egui::{CentralPanel, Key, Ui};
-use lockstride::{Blend, Emitted, Seat, SeatStatus, Status};
+use lockstride::{Blend, Emitted, Status};
 
 use self::banner::Banner;
 use self::chat::Chat;
+use self::dialogues::Dialogues;
 use self::lobby::Lobby;
 use self::timeline::Timeline;
-use crate::app::Go;
+use self::toolbar::Switches;
 use crate::commander::Commander;
+use crate::go::Go;
 use crate::home::Home;
 use crate::panel::{self, History, Report};
 use crate::platform::NamedMap;
-use crate::venue::{Arrangement, Opening, Skirmish, Venue, random_seed};
-use crate::words::Player;
+use crate::roster::Roster;
+use crate::seed::random_seed;
+use crate::venue::{Arrangement, Opening, Skirmish, Venue};
 use crate::{theme, widgets};
 
 pub(crate) struct Play {
@@ -42,31 +45,8 @@ pub(crate) struct Play {
     chat: Chat,
     lobby: Lobby,
     timeline: Timeline,
+    dialogues: Dialogues,
     shows_panel: bool,
-    shows_menu: bool,
-    /// The ending that the player has closed, to look at the field.
-    seen_ending: Option<dialogues::Ending>,
-}
-
-/// Who plays, as of this frame.
-#[derive(Default)]
-pub(crate) struct Roster {
-    pub(crate) players: Vec<Player>,
-    pub(crate) colours: Vec<Colour>,
-}
-
-impl Roster {
-    pub(crate) fn name(&self, seat: Seat) -> String {
-        crate::words::name(&self.players, seat)
-    }
-
-    pub(crate) fn colour(&self, seat: Seat) -> Colour {
-        self.colours.get(seat.index()).copied().unwrap_or(Colour::White)
-    }
-
-    fn is_owner(&self) -> bool {
-        self.players.iter().any(|player| player.is_owner && player.is_local)
-    }
 }
 
 impl Play {
@@ -88,8 +68,7 @@ impl Play {
             chat: Chat::default(),
             lobby: Lobby::default(),
             timeline: Timeline::default(),
-            shows_menu: false,
-            seen_ending: None,
+            dialogues: Dialogues::default(),
         }
     }
 
@@ -105,11 +84,6 @@ impl Play {
     /// Whether it is in a lobby or on its way into a match, with no battle of its own to show.
     pub(crate) fn is_gathering(&self) -> bool {
         matches!(self.venue, Venue::Online(_)) && self.venue.session().current().is_none()
-    }
-
-    /// Whether going to another screen would cost the player a match.
-    pub(crate) fn is_live(&self) -> bool {
-        !self.venue.session().status().is_over() && !matches!(self.venue, Venue::Replay(..))
     }
 
     pub(crate) fn take_map(&mut self, map: NamedMap, home: &mut Home) {
@@ -143,7 +117,7 @@ impl Play {
         if session.current().is_some() && session.setup().is_some() {
             self.show_match(ui, home)
         } else if session.error().is_some() {
-            self.show_error(ui, home)
+            dialogues::show_error(ui, &self.venue, home)
         } else if let Venue::Online(online) = &self.venue
             && self.is_in_lobby()
         {
@@ -172,15 +146,19 @@ impl Play {
         }
         let field = ui.available_rect_before_wrap();
         CentralPanel::no_frame().show(ui, |ui| self.show_field(ui, home));
-        self.show_toolbar(ui, field, home);
+        let switches = Switches {
+            shows_panel: &mut self.shows_panel,
+            shows_menu: &mut self.dialogues.shows_menu,
+        };
+        toolbar::show(ui, field, &mut self.venue, &self.roster, switches, home);
         self.banner.show(ui, field, matches!(self.venue, Venue::Replay(..)));
         self.report.take_if(|report| !report.show(ui, field, &self.roster));
         let may_talk = !matches!(self.venue, Venue::Replay(..));
         self.chat.show_over(ui, field, may_talk.then(|| self.venue.session_mut()));
         if widgets::hotkey(ui, &[Key::Escape]) && self.report.take().is_none() {
-            self.shows_menu = !self.shows_menu;
+            self.dialogues.shows_menu = !self.dialogues.shows_menu;
         }
-        go = go.or(self.show_dialogue(ui, home));
+        go = go.or(self.dialogues.show(ui, &mut self.venue, &self.roster, home));
         if let Some(arrangement) = wish.flatten() {
             self.rearrange(arrangement, home);
         }
@@ -188,7 +166,8 @@ impl Play {
     }
 
     fn show_field(&mut self, ui: &mut Ui, home: &mut Home) {
-        let (seat, frame) = (self.playing_seat(), self.venue.session().frame());
+        let seat = self.roster.playing_seat(self.venue.session());
+        let frame = self.venue.session().frame();
         let Some((setup, (previous, current))) = frame.setup().zip(frame.states()) else {
             return;
         };
@@ -200,18 +179,6 @@ impl Play {
         for (seat, order) in seat.into_iter().cycle().zip(orders) {
             home.check(self.commander.send(self.venue.session_mut(), seat, order));
         }
-    }
-
-    /// The player's seat, for as long as it can give orders.
-    fn playing_seat(&self) -> Option<Seat> {
-        let session = self.venue.session();
-        let has_resigned = |seat: &Seat| {
-            self.roster
-                .players
-                .get(seat.index())
-                .is_some_and(|it| it.status == SeatStatus::Resigned)
-        };
-        session.seat().filter(|seat| !has_resigned(seat) && session.outcome().is_none())
     }
 
     /// A room's pacing and peers are fixed, so the skirmish goes on from a save, in a new room.

@@ -2,8 +2,9 @@
 
 use lockstride::{Notice, SeatStatus};
 
-use super::{Play, Roster};
+use super::Play;
 use crate::panel::Report;
+use crate::roster::Roster;
 use crate::venue::Venue;
 use crate::words;
 

@@ -1,7 +1,7 @@
 //! Skirmishes on virtual time, without a display.
 
 use archers_rules::{Landscape, Setup};
-use lockstride::Pacing;
+use lockstride::{Pacing, Seat};
 use tempfile::TempDir;
 
 use super::*;
@@ -119,6 +119,6 @@ fn a_match_is_recorded_and_can_be_played_on_from_any_seat() {
     let plan = Plan::Skirmish(opening, Arrangement::default());
     game.play = Play::new(Venue::open(plan, &mut game.home).unwrap());
     game.run_to(100);
-    assert_eq!(game.play.playing_seat(), Some(Seat::new(2)));
+    assert_eq!(game.play.roster.playing_seat(game.play.venue.session()), Some(Seat::new(2)));
     assert!(game.commands_run()[0] > 0);
 }

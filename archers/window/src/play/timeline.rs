@@ -4,12 +4,11 @@ use archers_rules::Battle;
 use eframe::egui::{ComboBox, Frame, Key, Panel, Rect, Sense, Ui, pos2, remap_clamp, vec2};
 use lockstride::{Replay, Seat, Session};
 
-use super::Roster;
-use crate::app::Go;
+use crate::go::Go;
 use crate::home::Home;
-use crate::probe::Probe;
+use crate::roster::Roster;
 use crate::venue::{Arrangement, Opening, Plan};
-use crate::{theme, widgets, words};
+use crate::{buttons, theme, widgets, words};
 
 #[derive(Default)]
 pub(super) struct Timeline {
@@ -84,7 +83,7 @@ fn show_track(ui: &mut Ui, replay: &Replay, tick: u64, held: Option<u64>) -> Opt
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), 28.0), Sense::click_and_drag());
     let rail = Rect::from_center_size(rect.center(), vec2(rect.width() - 16.0, 6.0));
-    Probe::note_button(ui, "Timeline", rail);
+    buttons::note(ui, "Timeline", rail);
     let (first, last) = replay.ticks().into_inner();
     let ticks = first as f64..=last.max(first + 1) as f64;
     let width = f64::from(rail.left())..=f64::from(rail.right());

@@ -1,9 +1,9 @@
 //! Where a match runs: in this process, on a relay, or from a file.
 
 mod online;
+mod recording;
 mod skirmish;
 
-use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use archers_rules::Battle;
@@ -72,32 +72,16 @@ impl Venue {
         }
     }
 
+    /// Whether going to another screen would cost the player a match.
+    pub(crate) fn is_live(&self) -> bool {
+        !self.session().status().is_over() && !matches!(self, Self::Replay(..))
+    }
+
     pub(crate) fn recording(&self) -> Option<&Recording> {
         match self {
             Self::Skirmish(skirmish) => skirmish.recording.as_ref(),
             Self::Online(online) => online.recording.as_ref(),
             Self::Replay(..) => None,
         }
-    }
-}
-
-pub(crate) fn random_seed() -> u64 {
-    // In a browser the standard library's keys are always the same, so the time is mixed in.
-    RandomState::new().hash_one(web_time::SystemTime::now())
-}
-
-/// A match that can't be recorded is played all the same.
-fn new_recording(home: &mut Home) -> Option<Recording> {
-    let recording = home.storage.new_recording();
-    home.check(recording.map_err(|error| format!("this match is not recorded: {error}")))
-}
-
-fn recorded(
-    builder: lockstride::SessionBuilder<Battle>,
-    recording: Option<&Recording>,
-) -> lockstride::SessionBuilder<Battle> {
-    match recording {
-        Some(recording) => recording.attach(builder),
-        None => builder,
     }
 }

@@ -6,7 +6,7 @@ use archers_rules::{Battle, Setup};
 use lockstride::net::RelayUrl;
 use lockstride::{Pacing, Refusal, SeatToken, Session, SessionBuilder, SessionError, Status};
 
-use super::{new_recording, recorded};
+use super::recording::{new_recording, recorded};
 use crate::home::Home;
 use crate::planner::Planner;
 use crate::platform::{self, Recording, Storage, TicketSlot};

@@ -9,10 +9,11 @@ use lockstride::{
     Status,
 };
 
-use super::{new_recording, random_seed, recorded};
+use super::recording::{new_recording, recorded};
 use crate::commander::Commander;
 use crate::home::Home;
 use crate::platform::Recording;
+use crate::seed::random_seed;
 use crate::words;
 
 /// The rig's peers.

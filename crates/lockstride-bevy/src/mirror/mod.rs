@@ -1,5 +1,6 @@
-//! The plugin that gives each unit an entity, and those entities' components.
+//! The plugin that gives each unit an entity.
 
+mod components;
 mod table;
 
 use std::any::type_name;
@@ -11,6 +12,7 @@ use bevy_ecs::prelude::*;
 use lockstride::{Blend, Fx, Id, Ids, Vec2};
 
 use crate::{ActiveSession, BevyGame, LockstridePlugin, LockstrideSystems};
+pub use components::{Mirrored, Position};
 pub use table::Mirror;
 use table::Turnover;
 
@@ -27,30 +29,6 @@ pub struct MirrorPlugin<G, T: 'static> {
 
 /// Brings a mirror up to a previous and a current state.
 type Read<G, T> = dyn Fn(&G, &G, Option<Fx>, &mut Mirror<T>, &mut Turnover<T>) + Send + Sync;
-
-/// Says which unit an entity shows.
-#[derive(Component)]
-#[component(immutable)]
-pub struct Mirrored<T: 'static>(Id<T>);
-
-impl<T> Mirrored<T> {
-    /// The unit's id, to look it up in the state or to name it in a command.
-    pub fn id(&self) -> Id<T> {
-        self.0
-    }
-}
-
-/// Where to draw a unit in this frame, in the game's own coordinates. It counts as changed only in
-/// frames in which the unit has moved.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-#[allow(clippy::disallowed_types, reason = "it is for drawing")]
-pub struct Position {
-    /// The first coordinate.
-    pub x: f32,
-    /// The second coordinate.
-    pub y: f32,
-}
 
 impl<G: BevyGame, T: 'static> MirrorPlugin<G, T> {
     /// Mirrors the container that `units` picks from the state: an `Arena`, a `World`, or anything
@@ -143,11 +121,5 @@ impl<G, T> fmt::Debug for MirrorPlugin<G, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("MirrorPlugin");
         fields.field("teleport_distance", &self.teleport_distance).finish_non_exhaustive()
-    }
-}
-
-impl<T> fmt::Debug for Mirrored<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Mirrored").field(&self.0).finish()
     }
 }

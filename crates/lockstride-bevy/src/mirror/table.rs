@@ -111,7 +111,7 @@ impl<T> Turnover<T> {
             // The game may have despawned it first.
             world.try_despawn(entity).ok();
         }
-        let bundles = self.new.iter().map(|&(id, position)| (Mirrored(id), position));
+        let bundles = self.new.iter().map(|&(id, position)| (Mirrored::new(id), position));
         let entities: Vec<Entity> = world.spawn_batch(bundles).collect();
         let mut mirror = world.resource_mut::<Mirror<T>>();
         for ((id, _), entity) in self.new.into_iter().zip(entities) {

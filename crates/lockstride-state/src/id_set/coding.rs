@@ -14,10 +14,18 @@
 //! the unary part is 8 zeros and gamma `q - 7`, so that one wide gap stays cheap. With no shifts,
 //! this takes the room of a bitmap.
 
-use super::Members;
+use std::ops::Range;
 
 const ESCAPE: u64 = 8;
 const MAX_SHIFT: u32 = 31;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Members {
+    /// Ascending slots. No run is empty or touches the next.
+    pub(super) runs: Vec<Range<u32>>,
+    /// The newest member's generation. Whatever reuses a member's slot is newer still.
+    pub(super) newest: u32,
+}
 
 pub(super) fn encode(Members { runs, newest }: &Members) -> Vec<u8> {
     let Some(first) = runs.first() else { return Vec::new() };

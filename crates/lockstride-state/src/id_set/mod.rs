@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use self::coding::Members;
 use crate::bytes::{Bytes, Parse};
 use crate::{Id, Ids};
 
@@ -33,14 +34,6 @@ use crate::{Id, Ids};
 pub struct IdSet<T> {
     members: Members,
     kind: PhantomData<fn() -> T>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-struct Members {
-    /// Ascending slots. No run is empty or touches the next.
-    runs: Vec<Range<u32>>,
-    /// The newest member's generation. Whatever reuses a member's slot is newer still.
-    newest: u32,
 }
 
 impl<T> IdSet<T> {

@@ -1,15 +1,15 @@
 //! Makes a listing one value at a time.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::Serialize;
 
 use super::Listing;
-use super::node::{Node, Tree, UNNAMED, Value};
+use super::node::Value;
+use super::writer::Writer;
 use crate::Element;
 use crate::column::Bulk;
-use crate::snapshot::{Error, ErrorKind, MAX_DEPTH};
+use crate::snapshot::Error;
 
 /// Makes a [`Listing`] field by field. It starts inside the state's own struct.
 ///
@@ -28,13 +28,16 @@ use crate::snapshot::{Error, ErrorKind, MAX_DEPTH};
 /// ```
 pub struct ListingBuilder(Result<Writer, Error>);
 
-impl ListingBuilder {
-    pub(super) fn new() -> Self {
-        let mut builder = Self(Ok(Writer::default()));
+impl Listing {
+    /// Starts a listing of a state that serde doesn't know, such as one in another language.
+    pub fn builder() -> ListingBuilder {
+        let mut builder = ListingBuilder(Ok(Writer::default()));
         builder.begin_struct();
         builder
     }
+}
 
+impl ListingBuilder {
     /// Names the next value. Each value in a struct needs a name, and no other may have one.
     pub fn field(&mut self, name: &str) -> &mut Self {
         self.step(|writer| writer.name_next(name))
@@ -82,7 +85,7 @@ impl ListingBuilder {
     pub fn finish(self) -> Result<Listing, Error> {
         let mut writer = self.0?;
         writer.end()?;
-        writer.finish()
+        writer.finish().map(Listing)
     }
 
     fn step(&mut self, step: impl FnOnce(&mut Writer) -> Result<(), Error>) -> &mut Self {
@@ -97,77 +100,5 @@ impl fmt::Debug for ListingBuilder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let error = self.0.as_ref().err();
         formatter.debug_struct("ListingBuilder").field("error", &error).finish_non_exhaustive()
-    }
-}
-
-/// Appends nodes, for the builder and for serde alike.
-#[derive(Default)]
-pub(super) struct Writer {
-    pub(super) tree: Tree,
-    name_numbers: BTreeMap<Box<str>, u32>,
-    /// The indices of the nodes that are begun and not yet ended.
-    open: Vec<usize>,
-    next_name: u32,
-}
-
-impl Writer {
-    pub(super) fn name_next(&mut self, name: &str) -> Result<(), Error> {
-        self.expect_no_name()?;
-        self.next_name = self.number(name);
-        Ok(())
-    }
-
-    pub(super) fn add(&mut self, value: Value) {
-        let name = std::mem::replace(&mut self.next_name, UNNAMED);
-        self.tree.nodes.push(Node { name, descendants: 0, value });
-    }
-
-    pub(super) fn begin(&mut self, value: Value) -> Result<(), Error> {
-        if self.open.len() == MAX_DEPTH {
-            return Err(ErrorKind::TooDeep.into());
-        }
-        self.open.push(self.tree.nodes.len());
-        self.add(value);
-        Ok(())
-    }
-
-    pub(super) fn begin_variant(&mut self, name: &str) -> Result<(), Error> {
-        let name = self.number(name);
-        self.begin(Value::Variant(name))
-    }
-
-    pub(super) fn end(&mut self) -> Result<(), Error> {
-        self.expect_no_name()?;
-        if let Some(index) = self.open.pop() {
-            self.tree.nodes[index].descendants =
-                u32::try_from(self.tree.nodes.len() - index - 1)
-                    .map_err(|_| Error::invalid("a listing holds at most 2^32 values"))?;
-        }
-        Ok(())
-    }
-
-    pub(super) fn finish(self) -> Result<Listing, Error> {
-        if !self.open.is_empty() {
-            return Err(Error::invalid("a `begin` has no matching `end`"));
-        }
-        Listing::checked(self.tree)
-    }
-
-    fn expect_no_name(&self) -> Result<(), Error> {
-        match self.next_name {
-            UNNAMED => Ok(()),
-            name => {
-                Err(Error::invalid(format_args!("field `{}` has no value", self.tree.name(name))))
-            }
-        }
-    }
-
-    fn number(&mut self, name: &str) -> u32 {
-        self.name_numbers.get(name).copied().unwrap_or_else(|| {
-            self.tree.names.push(name.to_owned());
-            let number = self.tree.names.len() as u32;
-            self.name_numbers.insert(name.into(), number);
-            number
-        })
     }
 }

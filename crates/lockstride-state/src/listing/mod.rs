@@ -5,6 +5,7 @@ mod diff;
 mod node;
 mod serializer;
 mod show;
+mod writer;
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -13,6 +14,7 @@ use serde::Serialize;
 
 pub use builder::ListingBuilder;
 pub use diff::{Difference, DifferenceKind, diff};
+pub(crate) use writer::tree_of;
 
 use crate::snapshot::{self, Error};
 use node::{Place, Tree, Value};
@@ -45,20 +47,13 @@ const VERSION: u8 = 1;
 
 impl Listing {
     /// The longest name of a field or a variant, in bytes.
-    pub const MAX_NAME_BYTES: usize = 256;
+    pub const MAX_NAME_BYTES: usize = node::MAX_NAME_BYTES;
     /// The most paths that [`floats`](Self::floats) gives.
     pub const MAX_FLOATS: usize = 1000;
 
     /// Lists whatever a snapshot of `state` holds.
     pub fn of<T: Serialize + ?Sized>(state: &T) -> Result<Self, Error> {
-        let mut writer = builder::Writer::default();
-        state.serialize(&mut writer)?;
-        writer.finish()
-    }
-
-    /// Starts a listing of a state that serde doesn't know, such as one in another language.
-    pub fn builder() -> ListingBuilder {
-        ListingBuilder::new()
+        tree_of(state).map(Self)
     }
 
     /// The listing in its stored format.

@@ -5,12 +5,13 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Listing;
 use crate::bytes::{Bytes, Parse};
 use crate::snapshot::{Error, ErrorKind, MAX_DEPTH};
 
+pub(super) const MAX_NAME_BYTES: usize = 256;
+
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Tree {
+pub(crate) struct Tree {
     /// Each name of a field or a variant, once. Nodes count them from 1.
     pub(super) names: Vec<String>,
     pub(super) nodes: Vec<Node>,
@@ -92,7 +93,7 @@ impl Tree {
 
     /// Establishes all that the rest of the module relies on.
     pub(super) fn check(&self) -> Result<(), Error> {
-        let limit = Listing::MAX_NAME_BYTES;
+        let limit = MAX_NAME_BYTES;
         if self.names.iter().any(|name| name.len() > limit) {
             return Err(Error::invalid(format_args!("a name is longer than {limit} bytes")));
         }

@@ -2,8 +2,8 @@
 
 use serde::ser::{self, Serialize, Serializer};
 
-use super::builder::Writer;
 use super::node::{Block, Layout, Node, Value};
+use super::writer::Writer;
 use crate::snapshot::{Error, ErrorKind};
 
 type Result<T = ()> = std::result::Result<T, Error>;

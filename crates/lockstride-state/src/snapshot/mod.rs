@@ -12,20 +12,16 @@
 //! ```
 
 mod error;
+mod limits;
 mod reader;
 
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
 pub use error::{Error, ErrorKind};
+pub use limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
 
-use crate::Listing;
-
-/// How deep [`read`] lets values nest. Each struct, enum, option and collection is a level.
-pub const MAX_DEPTH: usize = 128;
-
-/// How many items that take no bytes, such as those of a `Vec<()>`, [`read`] accepts in all.
-pub const MAX_EMPTY_ITEMS: usize = 65_536;
+use crate::listing::tree_of;
 
 /// Appends `value` to `buffer`, which allocates nothing once the buffer has grown to fit. After an
 /// error the buffer holds what it held before.
@@ -38,7 +34,7 @@ pub fn write<T: Serialize + ?Sized>(value: &T, buffer: &mut Vec<u8>) -> Result<(
             return ErrorKind::Unsupported(what).into();
         }
         // postcard drops a type's own message, which a listing keeps, with its path.
-        Listing::of(value).err().unwrap_or_else(|| Error::invalid(error))
+        tree_of(value).err().unwrap_or_else(|| Error::invalid(error))
     })
 }
 

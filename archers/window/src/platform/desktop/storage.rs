@@ -10,8 +10,8 @@ use archers_rules::Battle;
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use lockstride::SessionBuilder;
 
-use super::{beside, file_name, open, read_replay};
-use crate::platform::{Listed, Opened, Pending, Wanted, summary};
+use super::reading::{beside, file_name, open, read_replay};
+use crate::platform::files::{Listed, Opened, Pending, Wanted, summary};
 
 /// So many recordings stay. One that has been renamed is the player's, and stays too.
 const KEPT_REPLAYS: usize = 50;
@@ -98,7 +98,7 @@ impl Storage {
     }
 
     /// The newest first.
-    pub(crate) fn replays(&self) -> Pending<Vec<Listed>> {
+    pub(crate) fn replays(&self) -> Pending<Vec<Listed<Recording>>> {
         let folder = self.0.as_ref().map(|it| it.join("replays"));
         beside(move || {
             let mut paths: Vec<_> = folder.iter().flat_map(|it| files(it, "lockstride")).collect();

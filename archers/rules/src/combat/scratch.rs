@@ -1,0 +1,12 @@
+//! Memory that the fighting reuses from tick to tick.
+
+use lockstride::world::UnitId;
+
+/// Buffers that a tick fills and no later tick reads.
+#[derive(Debug, Default)]
+pub(crate) struct Scratch {
+    /// Units to remove once all have had their blow, so that no order among them matters.
+    pub(crate) fallen: Vec<UnitId>,
+    pub(super) seekers: Vec<UnitId>,
+    pub(super) found: Vec<UnitId>,
+}

@@ -1,0 +1,31 @@
+//! What the player can ask for, by a key or by a button.
+
+use archers_rules::Kind;
+
+/// What a key or a button does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Action {
+    /// A batch, or with Shift as many as the gold allows.
+    Train(Kind),
+    Begin(Mode),
+    Stop,
+    Hold,
+    Demolish,
+    SelectArmy,
+    /// Keeps only this kind selected, or with Shift all but it.
+    Narrow(Kind),
+    RecallGroup(usize),
+    SetGroup(usize),
+    ExtendGroup(usize),
+    GoHome,
+    ToggleHelp,
+}
+
+/// What the left button does.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Mode {
+    #[default]
+    Select,
+    Attack,
+    Build,
+}

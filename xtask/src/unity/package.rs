@@ -1,0 +1,11 @@
+//! Where the Unity package and its native library come from.
+
+use std::path::PathBuf;
+
+use crate::shell;
+
+pub(super) const LIBRARY_CRATE: &str = "lockstride-ffi";
+
+pub(super) fn folder() -> PathBuf {
+    shell::root().join("bindings/unity")
+}
