@@ -4,15 +4,13 @@ use futures_util::FutureExt;
 use web_transport_proto::{ConnectRequest, ConnectResponse, Settings};
 
 use crate::pipe::Pipe;
-use crate::server::http::Request;
+use crate::server::http::bare::read_request;
 use crate::wire::framing::Deframer;
-use crate::wire::{tagged, websocket};
+use crate::wire::tagged;
 
 /// Reads the start of a TCP connection.
-pub fn http_request(mut bytes: &[u8]) {
-    if let Some(Ok(head)) = websocket::read_head(&mut bytes).now_or_never() {
-        Request::parse(&head.text);
-    }
+pub fn http_request(bytes: &[u8]) {
+    read_request(bytes, &mut Vec::new()).now_or_never();
 }
 
 /// Reads the start of each QUIC stream that opens a WebTransport session.

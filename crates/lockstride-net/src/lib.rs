@@ -34,7 +34,7 @@ mod pipe;
 mod relay_url;
 #[cfg(not(target_family = "wasm"))]
 mod server;
-#[cfg(test)]
+#[cfg(all(test, feature = "web"))]
 mod tests;
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]

@@ -20,6 +20,9 @@ const CARGO_DENY: &str = "0.19.0";
 /// What a game without the default features must not have to compile.
 const OPTIONAL: [&str; 4] = ["lockstride-net", "lockstride-world", "tokio", "rustls"];
 
+/// What only a relay that stands alone may compile, and no game, whatever its features.
+const WEB_SERVER: [&str; 2] = ["hyper", "tower-http"];
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Run only these parts
@@ -83,6 +86,17 @@ fn needless_dependencies() -> Result<Vec<String>> {
         for name in OPTIONAL.into_iter().filter(|name| compiled.iter().any(|it| it == name)) {
             faults.push(format!("{package} compiles {name} without its features"));
         }
+    }
+    for package in ["lockstride", "lockstride-bevy", "lockstride-ffi", "archers"] {
+        let compiled = dependencies(package, "--all-features")?;
+        for name in WEB_SERVER.into_iter().filter(|name| compiled.iter().any(|it| it == name)) {
+            faults.push(format!("{package} compiles {name}, which a game that hosts doesn't need"));
+        }
+    }
+    // Or the list has gone stale, and the check above can't fail.
+    let relay = dependencies("lockstride-cli", "--all-features")?;
+    for name in WEB_SERVER.into_iter().filter(|name| !relay.iter().any(|it| it == name)) {
+        faults.push(format!("the relay no longer compiles {name}: name its web server here"));
     }
     Ok(faults)
 }

@@ -90,6 +90,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let _log = log::start(args.log).context("can't start the log")?;
 
     let mut builder = RelayServer::builder(RelayKeys::load_or_create(&state)?)
+        .web_server()
         .allow_unencrypted(args.allow_unencrypted)
         .limits(args.limits.into())
         .metrics_access(args.metrics_from.into());

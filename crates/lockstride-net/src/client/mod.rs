@@ -56,6 +56,17 @@ impl Client {
         self
     }
 
+    /// Trusts the CAs in this PEM text beside the system's, where the URL pins no key. A browser
+    /// decides that for itself, and has no such method.
+    ///
+    /// # Errors
+    /// If the text holds no certificate, or a malformed one.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn trust(mut self, pem: &[u8]) -> Result<Self, TrustError> {
+        self.dialer.trust(pem)?;
+        Ok(self)
+    }
+
     /// What the latest connection that was made runs over.
     pub fn carrier(&self) -> Option<Carrier> {
         *self.carrier.lock().unwrap_or_else(PoisonError::into_inner)

@@ -1,21 +1,19 @@
 //! A relay's settings, and starting it.
 
-use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use lockstride_proto::{Relay, RelayLimits};
 use rustls::pki_types::UnixTime;
 
 use super::certificate::{CaCertificate, Certificates, Source};
-use super::http::WebFolder;
+use super::http::HttpServer;
 use super::hub::Service;
 use super::sockets::{Sockets, reachable_at};
 use super::thread::Setup;
-use super::{MetricsAccess, RelayKeys, RelayServer};
+use super::{MetricsAccess, RelayKeys, RelayServer, ServerError};
 use crate::crypto::random;
-use crate::relay_url::{RelayUrl, UrlError, parse_authority};
+use crate::relay_url::{RelayUrl, parse_authority};
 
 /// The settings of a relay that is yet to start. [`RelayServer::builder`] makes one.
 #[derive(Clone, Debug)]
@@ -26,49 +24,26 @@ pub struct RelayServerBuilder {
     advertised: Option<String>,
     certificate: Option<CaCertificate>,
     metrics_access: MetricsAccess,
-    web: Option<PathBuf>,
+    http: HttpServer,
     allows_unencrypted: bool,
 }
 
-/// Why a relay could not start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum ServerError {
-    /// The address is in use, is not this machine's, or is not allowed.
-    #[error("can't listen on {address}: {cause}")]
-    Listen {
-        /// What was asked for.
-        address: SocketAddr,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// What was to be advertised is not `HOST` or `HOST:PORT`.
-    #[error("can't advertise that address: {0}")]
-    Advertised(UrlError),
-    /// A CA's certificate or its key is missing, damaged, or not for this relay.
-    #[error("can't use the certificate: {0}")]
-    Certificate(String),
-    /// The folder to serve is missing, or holds no page.
-    #[error("can't serve the game: {0}")]
-    Web(String),
-    /// A game was to be served to other machines, with neither a CA's certificate nor leave to do
-    /// without.
-    #[error("browsers on other machines don't accept a self-made certificate")]
-    Unencrypted,
-    /// The system refused a thread or another resource.
-    #[error("can't start the relay: {0}")]
-    System(io::Error),
+impl RelayServer {
+    /// Prepares a relay. With the same keys and address, it has the same URL as last time.
+    pub fn builder(keys: RelayKeys) -> RelayServerBuilder {
+        RelayServerBuilder::new(keys)
+    }
 }
 
 impl RelayServerBuilder {
-    pub(super) fn new(keys: RelayKeys) -> Self {
+    fn new(keys: RelayKeys) -> Self {
         Self {
             keys,
             limits: RelayLimits::default(),
             advertised: None,
             certificate: None,
             metrics_access: MetricsAccess::default(),
-            web: None,
+            http: HttpServer::Bare,
             allows_unencrypted: false,
         }
     }
@@ -100,13 +75,25 @@ impl RelayServerBuilder {
         self
     }
 
+    /// Answers on TCP as a web server does, for the health checks, scrapers and proxies of a relay
+    /// that stands alone. Otherwise it answers only `GET` in HTTP/1.1, which is all that players
+    /// send.
+    #[cfg(feature = "web")]
+    pub fn web_server(mut self) -> Self {
+        if matches!(self.http, HttpServer::Bare) {
+            self.http = HttpServer::Web(None);
+        }
+        self
+    }
+
     /// Serves the files in this folder to browsers, and its `index.html` at every invite. It
-    /// must not hold the relay's keys.
+    /// must not hold the relay's keys. This includes [`web_server`](Self::web_server).
     ///
     /// Without a CA's certificate the URL starts with `http://`, and the relay serves only this
     /// machine, unless [unencrypted play is allowed](Self::allow_unencrypted).
-    pub fn web(mut self, folder: impl Into<PathBuf>) -> Self {
-        self.web = Some(folder.into());
+    #[cfg(feature = "web")]
+    pub fn web(mut self, folder: impl Into<std::path::PathBuf>) -> Self {
+        self.http = HttpServer::Web(Some(super::http::WebFolder::new(folder.into())));
         self
     }
 
@@ -138,13 +125,13 @@ impl RelayServerBuilder {
             Some(files) => (Source::Ca(files), None),
             None => (Source::Own(self.keys.clone()), Some(self.keys.pin())),
         };
-        let is_http = pin.is_some() && (self.web.is_some() || self.allows_unencrypted);
+        let is_http = pin.is_some() && (self.http.has_game() || self.allows_unencrypted);
         let url_at = |own_port| RelayUrl::new(host.clone(), port.unwrap_or(own_port), pin, is_http);
         let is_local = address.ip().is_loopback() && url_at(address.port()).is_loopback();
         if is_http && !is_local && !self.allows_unencrypted {
             return Err(ServerError::Unencrypted);
         }
-        let web = self.web.map(WebFolder::open).transpose().map_err(ServerError::Web)?;
+        self.http.check().map_err(ServerError::Web)?;
         let certificates = Arc::new(Certificates::new(source, &host, UnixTime::now())?);
         let sockets =
             Sockets::bind(address).map_err(|cause| ServerError::Listen { address, cause })?;
@@ -153,7 +140,7 @@ impl RelayServerBuilder {
         let url = url_at(address.port());
         let setup = Setup {
             url: url.clone(),
-            web,
+            http: self.http,
             sockets,
             certificates,
             service,
@@ -161,7 +148,7 @@ impl RelayServerBuilder {
             idle_time: self.limits.idle_time,
             metrics_access: self.metrics_access,
         };
-        let (requests, thread) = setup.spawn().map_err(ServerError::System)?;
-        Ok(RelayServer { url, address, requests, thread: Some(thread) })
+        let (messages, thread) = setup.spawn().map_err(ServerError::System)?;
+        Ok(RelayServer::new(url, address, messages, thread))
     }
 }

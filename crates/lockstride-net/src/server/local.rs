@@ -9,18 +9,18 @@ use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::mpsc::error::SendError;
 
 use super::hub::Hub;
-use super::thread::Request;
+use super::message::ThreadMessage;
 use crate::line::{FarEnd, Line};
 
 /// A [`Transport`] to a [`RelayServer`](super::RelayServer) in this process, for a host's own peer.
 pub struct LocalTransport {
-    requests: UnboundedSender<Request>,
+    messages: UnboundedSender<ThreadMessage>,
     line: Option<Line>,
 }
 
 impl LocalTransport {
-    pub(super) fn new(requests: UnboundedSender<Request>) -> Self {
-        Self { requests, line: None }
+    pub(super) fn new(messages: UnboundedSender<ThreadMessage>) -> Self {
+        Self { messages, line: None }
     }
 }
 
@@ -29,8 +29,8 @@ impl Transport for LocalTransport {
     fn connect(&mut self) {
         let (line, far_end) = Line::new();
         self.line = Some(line);
-        if let Err(SendError(Request::Connect(far_end))) =
-            self.requests.send(Request::Connect(far_end))
+        if let Err(SendError(ThreadMessage::Connect(far_end))) =
+            self.messages.send(ThreadMessage::Connect(far_end))
         {
             far_end.fail(TransportError::permanent("the relay in this process has stopped"));
         }

@@ -1,89 +1,24 @@
-//! A relay on the network, running on a thread of its own: the handle that controls it.
+//! A relay on the network, running on a thread of its own.
 
 mod builder;
 pub(crate) mod certificate;
+mod error;
 pub(crate) mod gate;
+mod handle;
 pub(crate) mod http;
 pub(crate) mod hub;
 mod keys;
 mod local;
+mod message;
 mod metrics;
 mod quic;
 mod sockets;
 mod thread;
 
-use std::net::SocketAddr;
-use std::sync::mpsc;
-use std::thread::JoinHandle;
-
-use lockstride_proto::RelayMetrics;
-use tokio::sync::mpsc::UnboundedSender;
-
-pub use self::builder::{RelayServerBuilder, ServerError};
+pub use self::builder::RelayServerBuilder;
 pub use self::certificate::CaCertificate;
+pub use self::error::ServerError;
+pub use self::handle::RelayServer;
 pub use self::http::MetricsAccess;
 pub use self::keys::{KeysError, RelayKeys};
 pub use self::local::LocalTransport;
-use self::thread::Request;
-use crate::RelayUrl;
-
-/// A running relay: WebTransport on UDP and WebSocket on TCP, on one port number.
-///
-/// Dropping it stops the relay. That waits up to a second for the stream messages already sent to
-/// arrive, and returns once the port is free.
-#[derive(Debug)]
-pub struct RelayServer {
-    url: RelayUrl,
-    address: SocketAddr,
-    requests: UnboundedSender<Request>,
-    thread: Option<JoinHandle<()>>,
-}
-
-impl RelayServer {
-    /// Prepares a relay. With the same keys and address, it has the same URL as last time.
-    pub fn builder(keys: RelayKeys) -> RelayServerBuilder {
-        RelayServerBuilder::new(keys)
-    }
-
-    /// What clients connect to. [`RelayUrl::with_room`] makes an invite of it.
-    pub fn url(&self) -> &RelayUrl {
-        &self.url
-    }
-
-    /// The address that it listens on, with the port that the system chose for port 0.
-    pub fn address(&self) -> SocketAddr {
-        self.address
-    }
-
-    /// A transport for a peer in this process, which uses no socket.
-    pub fn local_transport(&self) -> LocalTransport {
-        LocalTransport::new(self.requests.clone())
-    }
-
-    /// Refuses new rooms from now on and closes the lobbies, but lets running matches end.
-    pub fn drain(&self) {
-        let _ = self.requests.send(Request::Drain);
-    }
-
-    /// Stops the relay, and tells the guests that it won't come back. After a mere drop, they wait
-    /// for it to restart.
-    pub fn quit(self) {
-        let _ = self.requests.send(Request::Quit);
-    }
-
-    /// What it holds and has done, or `None` if its thread has failed. It waits for that thread.
-    pub fn metrics(&self) -> Option<RelayMetrics> {
-        let (reply, answer) = mpsc::channel();
-        self.requests.send(Request::Metrics(reply)).ok()?;
-        answer.recv().ok()
-    }
-}
-
-impl Drop for RelayServer {
-    fn drop(&mut self) {
-        let _ = self.requests.send(Request::Stop);
-        if let Some(thread) = self.thread.take() {
-            let _ = thread.join();
-        }
-    }
-}

@@ -69,6 +69,6 @@ pub(super) async fn accept_all(endpoint: &Endpoint, hub: &Rc<Hub>) {
 
 async fn serve(incoming: Incoming, pass: Pass, hub: Rc<Hub>) {
     let from = incoming.remote_address();
-    let handshake = async { webtransport::accept(incoming.await?).await.map(Some) };
+    let handshake = async { Ok(Some(webtransport::accept(incoming.await?).await?.into())) };
     hub.serve(from, pass, Box::pin(handshake)).await;
 }

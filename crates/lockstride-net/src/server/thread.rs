@@ -6,7 +6,6 @@ use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use lockstride_proto::RelayMetrics;
 use quinn::Endpoint;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
@@ -14,12 +13,12 @@ use tokio::task::{LocalSet, spawn_local};
 use tokio::time::timeout;
 
 use super::certificate::Certificates;
-use super::http::{self, Site, WebFolder};
+use super::http::{HttpServer, Site};
 use super::hub::{Hub, Service};
+use super::message::ThreadMessage;
 use super::sockets::Sockets;
 use super::{MetricsAccess, RelayKeys, local, quic};
 use crate::RelayUrl;
-use crate::line::FarEnd;
 use crate::wire::{websocket, webtransport};
 
 /// How long a stopping relay waits for its last stream messages to arrive.
@@ -31,18 +30,9 @@ const GOODBYE_TIME: Duration = Duration::from_millis(20);
 /// How many threads may read the files that browsers ask for.
 const FILE_THREADS: usize = 2;
 
-/// What the process that runs a relay asks of its thread. Nothing from the network comes this way.
-pub(super) enum Request {
-    Connect(FarEnd),
-    Drain,
-    Metrics(mpsc::Sender<RelayMetrics>),
-    Stop,
-    Quit,
-}
-
 pub(super) struct Setup {
     pub(super) url: RelayUrl,
-    pub(super) web: Option<WebFolder>,
+    pub(super) http: HttpServer,
     pub(super) sockets: Sockets,
     pub(super) certificates: Arc<Certificates>,
     pub(super) service: Box<dyn Service>,
@@ -52,8 +42,8 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    pub(super) fn spawn(self) -> io::Result<(UnboundedSender<Request>, JoinHandle<()>)> {
-        let (requests, inbox) = unbounded_channel();
+    pub(super) fn spawn(self) -> io::Result<(UnboundedSender<ThreadMessage>, JoinHandle<()>)> {
+        let (messages, inbox) = unbounded_channel();
         let (started, outcome) = mpsc::channel();
         // The runtime is made and dropped on the thread, as the caller may be inside another one.
         let thread = thread::Builder::new().name("lockstride-relay".into()).spawn(move || {
@@ -61,10 +51,14 @@ impl Setup {
             let _ = started.send(result);
         })?;
         outcome.recv().map_err(io::Error::other)??;
-        Ok((requests, thread))
+        Ok((messages, thread))
     }
 
-    fn run(self, requests: UnboundedReceiver<Request>, started: impl FnOnce()) -> io::Result<()> {
+    fn run(
+        self,
+        messages: UnboundedReceiver<ThreadMessage>,
+        started: impl FnOnce(),
+    ) -> io::Result<()> {
         let mut runtime = tokio::runtime::Builder::new_current_thread();
         let runtime = runtime.max_blocking_threads(FILE_THREADS).enable_all().build()?;
         LocalSet::new().block_on(&runtime, async {
@@ -78,11 +72,10 @@ impl Setup {
                 metrics_access: self.metrics_access,
                 url: self.url,
                 certificates: self.certificates,
-                web: self.web.map(Arc::new),
-                downloads: http::download_gate(),
             };
             started();
-            serve(listener, &endpoint, site, requests).await;
+            let tcp = self.http.accept_all(listener, site);
+            serve(&hub, tcp, &endpoint, messages).await;
 
             let _ = timeout(FLUSH_TIME, hub.close_all()).await;
             endpoint.close(webtransport::H3_NO_ERROR, b"");
@@ -94,31 +87,30 @@ impl Setup {
 
 /// Runs until it is asked to stop.
 async fn serve(
-    listener: TcpListener,
+    hub: &Rc<Hub>,
+    tcp: impl Future<Output = ()>,
     endpoint: &Endpoint,
-    site: Site,
-    requests: UnboundedReceiver<Request>,
+    messages: UnboundedReceiver<ThreadMessage>,
 ) {
-    let hub = site.hub.clone();
     tokio::select! {
         biased;
         () = hub.keep_time() => {}
-        () = answer(requests, &hub) => {}
-        () = quic::accept_all(endpoint, &hub) => {}
-        () = http::accept_all(listener, Rc::new(site)) => {}
+        () = answer(messages, hub) => {}
+        () = quic::accept_all(endpoint, hub) => {}
+        () = tcp => {}
     }
 }
 
-async fn answer(mut requests: UnboundedReceiver<Request>, hub: &Rc<Hub>) {
-    while let Some(request) = requests.recv().await {
-        match request {
-            Request::Connect(line) => drop(spawn_local(local::serve(line, hub.clone()))),
-            Request::Drain => hub.drain(),
-            Request::Metrics(reply) => drop(reply.send(hub.metrics())),
-            Request::Stop | Request::Quit => {
+async fn answer(mut messages: UnboundedReceiver<ThreadMessage>, hub: &Rc<Hub>) {
+    while let Some(message) = messages.recv().await {
+        match message {
+            ThreadMessage::Connect(line) => drop(spawn_local(local::serve(line, hub.clone()))),
+            ThreadMessage::Drain => hub.drain(),
+            ThreadMessage::Metrics(reply) => drop(reply.send(hub.metrics())),
+            ThreadMessage::Stop | ThreadMessage::Quit => {
                 // The host's own peer may have sent its last words just before this.
                 tokio::task::yield_now().await;
-                if matches!(request, Request::Quit) {
+                if matches!(message, ThreadMessage::Quit) {
                     hub.quit();
                 }
                 return;

@@ -48,6 +48,15 @@ impl EchoServer {
         Self::with(RelayServer::builder(RelayKeys::generate()), ANY_PORT)
     }
 
+    pub(super) fn standing_alone() -> Self {
+        Self::with(RelayServer::builder(RelayKeys::generate()).web_server(), ANY_PORT)
+    }
+
+    /// One with each of the two HTTP servers.
+    pub(super) fn of_each_kind() -> [Self; 2] {
+        [Self::start(), Self::standing_alone()]
+    }
+
     pub(super) fn with(builder: RelayServerBuilder, address: SocketAddr) -> Self {
         let echo = Box::<Echo>::default();
         let seen = echo.seen.clone();

@@ -17,6 +17,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::time::Duration;
 
 use lockstride_proto::{Channel, Transport, TransportError, TransportEvent};
+use proptest::test_runner::{Config, RngSeed};
 
 use crate::waiting::eventually;
 use crate::{Carrier, Client, RelayUrl};
@@ -71,6 +72,10 @@ fn until_closed(transport: &mut dyn Transport) -> (Vec<Vec<u8>>, TransportError)
 fn assert_echoes(transport: &mut dyn Transport) {
     transport.send(Channel::Stream, b"hello");
     assert_eq!(next_message(transport), (Channel::Stream, b"hello".to_vec()));
+}
+
+fn seeded() -> Config {
+    Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 fn block_on<T>(future: impl Future<Output = T>) -> T {

@@ -4,7 +4,6 @@ use std::convert::Infallible;
 
 use lockstride_proto::{Channel, MAX_STREAM_MESSAGE_BYTES};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use tokio_tungstenite::tungstenite::Message;
 
 use super::block_on;
@@ -66,7 +65,6 @@ fn websocket_messages_are_as_the_manual_gives_them() {
     pipe.close();
     let expected = [vec![0, 0xcc], vec![1, 2, 0, 0, 0, 0xaa, 0xbb], vec![]];
     assert_eq!(websocket_messages(&pipe, |_| {}), expected);
-    assert_eq!(websocket::accept_key(b"dGhlIHNhbXBsZSBub25jZQ=="), "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=");
 }
 
 #[test]
@@ -90,11 +88,7 @@ fn a_length_over_the_limit_is_refused_from_its_header() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(super::seeded())]
 
     #[test]
     fn messages_survive_being_cut_anywhere(

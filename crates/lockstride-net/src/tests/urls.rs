@@ -1,7 +1,6 @@
 //! Reading and writing relays' URLs.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use crate::{RelayUrl, UrlError};
 
@@ -74,11 +73,7 @@ fn an_error_names_what_is_wrong() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(super::seeded())]
 
     #[test]
     fn any_room_survives_an_invite_that_a_shell_leaves_alone(room in "(?s).{1,40}") {

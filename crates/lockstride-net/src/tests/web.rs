@@ -11,7 +11,7 @@ use super::echo::EchoServer;
 use super::pages::WITHOUT_TLS;
 use super::{ANY_PORT, CARRIERS, assert_echoes, client, eventually, refusal};
 use crate::relay_url::hex;
-use crate::server::http::MAX_DOWNLOADS_PER_ADDRESS;
+use crate::server::http::web::MAX_DOWNLOADS_PER_ADDRESS;
 use crate::{Client, RelayKeys, RelayServer, RelayServerBuilder, ServerError};
 
 pub(super) const PAGE: &str = "<title>A game</title>";
@@ -35,7 +35,8 @@ fn status(response: &str) -> &str {
 }
 
 fn header<'a>(response: &'a str, name: &str) -> Option<&'a str> {
-    response.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(": "))
+    let mut headers = response.lines().filter_map(|line| line.split_once(": "));
+    headers.find(|(found, _)| found.eq_ignore_ascii_case(name)).map(|(_, value)| value)
 }
 
 fn body(response: &str) -> &str {
@@ -82,13 +83,14 @@ fn an_address_without_the_key_leads_to_the_whole_link_and_a_cut_one_says_so() {
 
 #[test]
 fn only_who_knows_the_key_gets_the_certificates_hashes() {
-    let echo = EchoServer::start();
-    let hashes = echo.get(&format!("/connect/1/certificates/{}", pin(&echo)));
-    let quoted: Vec<_> = body(&hashes).split('"').skip(1).step_by(2).map(str::len).collect();
-    assert!(body(&hashes).starts_with("{\"sha256\":[") && quoted == [6, 64, 64], "{hashes}");
-    let refused = echo.get(&format!("/connect/1/certificates/{}", "0".repeat(64)));
-    assert_eq!(status(&refused), "404");
-    assert_eq!(header(&refused, "Access-Control-Allow-Origin"), Some("*"));
+    for echo in EchoServer::of_each_kind() {
+        let hashes = echo.get(&format!("/connect/1/certificates/{}", pin(&echo)));
+        let quoted: Vec<_> = body(&hashes).split('"').skip(1).step_by(2).map(str::len).collect();
+        assert!(body(&hashes).starts_with("{\"sha256\":[") && quoted == [6, 64, 64], "{hashes}");
+        let refused = echo.get(&format!("/connect/1/certificates/{}", "0".repeat(64)));
+        assert_eq!(status(&refused), "404");
+        assert_eq!(header(&refused, "Access-Control-Allow-Origin"), Some("*"));
+    }
 }
 
 #[test]
@@ -122,6 +124,28 @@ fn a_file_comes_whole_with_its_type_and_again_only_when_it_has_changed() {
     assert_eq!((status(&again), body(&again)), ("304", ""));
     fs::write(&file, "newer").unwrap();
     assert_eq!(body(&ask("GET", &known)), "newer");
+}
+
+#[test]
+fn a_file_is_checked_on_every_load_and_only_by_its_tag() {
+    let game = game();
+    fs::write(game.path().join("a.js"), "whole").unwrap();
+    let echo = EchoServer::with(builder(&game), ANY_PORT);
+    let ask = |header: &str| echo.exchange(&format!("GET /a.js HTTP/1.1\r\n{header}\r\n\r\n"));
+    let whole = ask("Range: bytes=1-2");
+    assert_eq!((status(&whole), body(&whole)), ("200", "whole"));
+    assert_eq!(header(&whole, "Accept-Ranges"), None);
+    assert_eq!(header(&whole, "Content-Type"), Some("text/javascript; charset=utf-8"));
+    assert_eq!(ask("If-Modified-Since: Fri, 31 Dec 9999 23:59:59 GMT"), whole);
+
+    let known = ask(&format!("If-None-Match: {}", header(&whole, "ETag").unwrap()));
+    for answer in [whole, known] {
+        assert_eq!(header(&answer, "Cache-Control"), Some("no-cache"));
+        assert_eq!(header(&answer, "Vary"), Some("Accept-Encoding"));
+        assert_eq!(header(&answer, "X-Content-Type-Options"), Some("nosniff"));
+        let policy = header(&answer, "Content-Security-Policy").unwrap();
+        assert!(policy.contains("frame-ancestors 'self'"));
+    }
 }
 
 #[test]
@@ -169,6 +193,31 @@ fn nothing_hidden_or_outside_the_folder_is_served() {
     for path in ups.iter().map(String::as_str).chain(others) {
         assert_eq!(status(&echo.get(path)), "404", "{path}");
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_packed_copy_that_links_out_of_the_folder_is_not_sent() {
+    let (game, outside) = (game(), tempfile::tempdir().unwrap());
+    fs::write(game.path().join("a.js"), "plain").unwrap();
+    fs::write(outside.path().join("secret"), "secret").unwrap();
+    std::os::unix::fs::symlink(outside.path().join("secret"), game.path().join("a.js.gz")).unwrap();
+    let echo = EchoServer::with(builder(&game), ANY_PORT);
+    let answer = echo.exchange("GET /a.js HTTP/1.1\r\nAccept-Encoding: gzip\r\n\r\n");
+    assert_eq!(body(&answer), "plain");
+}
+
+#[test]
+fn a_download_may_outlast_a_handshake() {
+    const BYTES: u64 = 32 << 20;
+    let game = game();
+    File::create(game.path().join("large")).unwrap().set_len(BYTES).unwrap();
+    let echo = EchoServer::with(builder(&game), ANY_PORT);
+    let (mut slow, _) = begin(&echo, "GET /large HTTP/1.1\r\n\r\n");
+    // The relay closes this one when a handshake's time is up.
+    let mut silent = TcpStream::connect(echo.server.address()).unwrap();
+    assert_eq!(silent.read(&mut [0]).unwrap(), 0);
+    assert!(std::io::copy(&mut slow, &mut std::io::sink()).unwrap() > BYTES);
 }
 
 #[test]

@@ -28,3 +28,15 @@ impl Wire {
         first(give_up(outgoing, tokio::time::sleep), carry).await
     }
 }
+
+impl From<webtransport::Session> for Wire {
+    fn from(session: webtransport::Session) -> Self {
+        Self::WebTransport(Box::new(session))
+    }
+}
+
+impl From<websocket::Socket> for Wire {
+    fn from(socket: websocket::Socket) -> Self {
+        Self::WebSocket(Box::new(socket))
+    }
+}

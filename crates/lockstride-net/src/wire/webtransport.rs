@@ -11,7 +11,7 @@ use web_transport_proto::{
 };
 
 use super::framing::{Deframer, frame};
-use super::{CONNECT_PATH, Fault, Inbox, Wire};
+use super::{CONNECT_PATH, Fault, Inbox};
 use crate::pipe::{DATAGRAM_BACKLOG_BYTES, Pipe};
 
 /// The name of HTTP/3 in TLS.
@@ -58,7 +58,7 @@ pub(crate) fn transport_config(streams: u8) -> quinn::TransportConfig {
 }
 
 /// Opens a session as a client.
-pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<Wire, Fault> {
+pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<Session, Fault> {
     let connection = ClosesOnDrop(connection);
     let control = exchange_settings(&connection.0).await?;
 
@@ -78,7 +78,7 @@ pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<W
 }
 
 /// Opens a session as the server.
-pub(crate) async fn accept(connection: Connection) -> Result<Wire, Fault> {
+pub(crate) async fn accept(connection: Connection) -> Result<Session, Fault> {
     let connection = ClosesOnDrop(connection);
     let control = exchange_settings(&connection.0).await?;
 
@@ -102,9 +102,9 @@ pub(crate) async fn accept(connection: Connection) -> Result<Wire, Fault> {
 }
 
 impl Session {
-    fn open(self) -> Wire {
+    fn open(self) -> Self {
         self.connection.0.set_receive_window(WINDOW_BYTES.into());
-        Wire::WebTransport(Box::new(self))
+        self
     }
 
     /// Only the stream's reader reports a lost connection, as messages may be waiting before it.

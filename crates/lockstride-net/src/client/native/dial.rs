@@ -14,7 +14,7 @@ use tokio::net::{TcpStream, lookup_host};
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 use tokio_rustls::TlsConnector;
 
-use super::trust::Verifier;
+use super::trust::{TrustError, Verifier, parse_roots};
 use crate::client::target::{TIME_LIMIT, Target, UDP_PATIENCE, timed_out};
 use crate::wire::{Fault, Wire, websocket, webtransport};
 use crate::{Carrier, RelayUrl};
@@ -38,7 +38,7 @@ const MAX_ADDRESSES_PER_FAMILY: usize = 2;
 /// What this process's sockets need to know beside the target.
 #[derive(Clone, Default)]
 pub(crate) struct Dialer {
-    pub(super) extra_roots: Vec<TrustAnchor<'static>>,
+    extra_roots: Vec<TrustAnchor<'static>>,
 }
 
 struct Attempt<'a> {
@@ -50,6 +50,11 @@ struct Attempt<'a> {
 }
 
 impl Dialer {
+    pub(crate) fn trust(&mut self, pem: &[u8]) -> Result<(), TrustError> {
+        self.extra_roots.extend(parse_roots(pem)?);
+        Ok(())
+    }
+
     /// Makes one attempt.
     pub(crate) async fn dial(&self, target: &Target) -> Result<Wire, TransportError> {
         let Target { url, only, previous } = target;
@@ -132,7 +137,7 @@ impl Attempt<'_> {
         });
         let connection = connection.await?.ok_or(Fault::Closed)?;
         self.udp_answered.store(true, Ordering::Relaxed);
-        webtransport::connect(connection, &self.url.authority()).await
+        webtransport::connect(connection, &self.url.authority()).await.map(Wire::from)
     }
 
     /// Connects by TCP at once, but goes no further while UDP has its turn.
@@ -156,7 +161,7 @@ impl Attempt<'_> {
         let tls = connector.connect(name, tcp).await.map_err(|error| {
             Fault::Broken(format!("the TLS handshake failed: {}", Fault::broken(error)))
         })?;
-        websocket::connect(Box::new(tls), &self.url.authority()).await
+        websocket::connect(Box::new(tls), &self.url.authority()).await.map(Wire::from)
     }
 
     /// Tries the host's addresses side by side, and takes the first that succeeds.

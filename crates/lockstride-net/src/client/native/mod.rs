@@ -12,7 +12,6 @@ use lockstride_proto::TransportError;
 use self::background::Background;
 pub(super) use self::dial::Dialer;
 pub use self::trust::TrustError;
-use super::Client;
 use crate::line::FarEnd;
 
 /// Runs a client's connections on the shared thread. Dropping it waits for the latest to end.
@@ -24,18 +23,6 @@ pub(super) struct Tasks {
 }
 
 const DROP_WAIT: Duration = Duration::from_millis(500);
-
-impl Client {
-    /// Trusts the CAs in this PEM text beside the system's, where the URL pins no key. A browser
-    /// decides that for itself, and has no such method.
-    ///
-    /// # Errors
-    /// If the text holds no certificate, or a malformed one.
-    pub fn trust(mut self, pem: &[u8]) -> Result<Self, TrustError> {
-        self.dialer.extra_roots.extend(trust::parse_roots(pem)?);
-        Ok(self)
-    }
-}
 
 impl Tasks {
     pub(super) fn spawn<F>(&mut self, line: FarEnd, run: impl FnOnce(FarEnd) -> F)

@@ -1,88 +1,94 @@
 //! The relay's TCP side: one HTTP request a connection, for a WebSocket, a page or a file.
+//!
+//! [`routes`] decides what a request gets. One of two servers reads it and sends that.
 
-mod folder;
+mod access;
+pub(crate) mod bare;
 mod page;
-mod request;
 mod routes;
+#[cfg(feature = "web")]
+pub(crate) mod web;
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::SocketAddr;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::spawn_local;
-use tokio_rustls::TlsAcceptor;
 
-pub(crate) use self::folder::WebFolder;
-use self::page::Page;
-pub(crate) use self::request::Request;
-use self::routes::Route;
-use super::certificate::Certificates;
-use super::gate::Gate;
-use super::hub::Hub;
-use crate::RelayUrl;
-use crate::wire::websocket::{self, Duplex, read_head};
+pub use self::access::MetricsAccess;
+use self::routes::Caller;
+pub(super) use self::routes::Site;
+#[cfg(feature = "web")]
+pub(super) use self::web::WebFolder;
+use crate::wire::websocket::{self, Duplex, Socket};
 use crate::wire::{Fault, Wire};
-
-/// Who may read `/metrics`, which is served on the port that players use.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum MetricsAccess {
-    /// This machine.
-    #[default]
-    Loopback,
-    /// This machine and private networks.
-    Private,
-    /// Any address.
-    Anyone,
-}
-
-/// What answers the requests.
-pub(super) struct Site {
-    pub(super) hub: Rc<Hub>,
-    pub(super) tls: TlsAcceptor,
-    pub(super) metrics_access: MetricsAccess,
-    pub(super) url: RelayUrl,
-    pub(super) certificates: Arc<Certificates>,
-    pub(super) web: Option<Arc<WebFolder>>,
-    /// Downloads are counted apart, so that they can't keep players out.
-    pub(super) downloads: Gate,
-}
-
-const MAX_DOWNLOADS: usize = 256;
-pub(crate) const MAX_DOWNLOADS_PER_ADDRESS: usize = 32;
 
 /// The first byte of TLS. No HTTP request starts with it.
 const TLS_HANDSHAKE: u8 = 0x16;
 
-impl MetricsAccess {
-    pub(crate) fn allows(self, ip: IpAddr) -> bool {
-        let ip = ip.to_canonical();
-        let private = match ip {
-            IpAddr::V4(v4) => v4.is_private(),
-            IpAddr::V6(v6) => v6.is_unique_local(),
-        };
+/// What speaks HTTP for a relay.
+#[derive(Clone, Debug)]
+pub(super) enum HttpServer {
+    /// For a game that hosts.
+    Bare,
+    /// For a relay that stands alone, perhaps with a game for browsers.
+    #[cfg(feature = "web")]
+    Web(Option<WebFolder>),
+}
+
+impl HttpServer {
+    pub(super) fn has_game(&self) -> bool {
         match self {
-            Self::Loopback => ip.is_loopback(),
-            Self::Private => ip.is_loopback() || private,
-            Self::Anyone => true,
+            Self::Bare => false,
+            #[cfg(feature = "web")]
+            Self::Web(folder) => folder.is_some(),
+        }
+    }
+
+    /// Says why its game can't be served.
+    pub(super) fn check(&self) -> Result<(), String> {
+        match self {
+            #[cfg(feature = "web")]
+            Self::Web(Some(folder)) => folder.check(),
+            _ => Ok(()),
+        }
+    }
+
+    /// It never returns.
+    pub(super) async fn accept_all(self, listener: TcpListener, site: Site) {
+        let site = Rc::new(site);
+        match self {
+            Self::Bare => accept_with(listener, site, bare::answer).await,
+            #[cfg(feature = "web")]
+            Self::Web(folder) => {
+                let server = web::WebServer::new(folder);
+                let answer =
+                    async move |site, stream, caller| server.answer(site, stream, caller).await;
+                accept_with(listener, site, answer).await;
+            }
         }
     }
 }
 
-pub(super) fn download_gate() -> Gate {
-    Gate::new(MAX_DOWNLOADS, MAX_DOWNLOADS_PER_ADDRESS)
-}
-
-pub(super) async fn accept_all(listener: TcpListener, site: Rc<Site>) {
+/// `answer` answers a connection's request, and returns the WebSocket if it was for one.
+async fn accept_with<A>(listener: TcpListener, site: Rc<Site>, answer: A)
+where
+    A: AsyncFn(Rc<Site>, Box<dyn Duplex>, Caller) -> Result<Option<Socket>, Fault>
+        + Clone
+        + 'static,
+{
     loop {
         match listener.accept().await {
             Ok((tcp, from)) => {
                 let Some(pass) = site.hub.gate().enter(Some(from.ip().into())) else { continue };
-                let site = site.clone();
+                let (site, answer) = (site.clone(), answer.clone());
                 spawn_local(async move {
-                    site.hub.serve(from, pass, Box::pin(site.handshake(tcp, from))).await;
+                    let handshake = async {
+                        let (stream, caller) = open(&site, tcp, from).await?;
+                        Ok(answer(site.clone(), stream, caller).await?.map(Wire::from))
+                    };
+                    site.hub.serve(from, pass, Box::pin(handshake)).await;
                 });
                 // Turns are sealed between handshakes, however many are waiting.
                 tokio::task::yield_now().await;
@@ -97,43 +103,21 @@ pub(super) async fn accept_all(listener: TcpListener, site: Rc<Site>) {
     }
 }
 
-impl Site {
-    /// Answers a connection's request, and returns the WebSocket if it was for one.
-    async fn handshake(&self, tcp: TcpStream, from: SocketAddr) -> Result<Option<Wire>, Fault> {
-        websocket::tune(&tcp);
-        let mut first = [0];
-        tcp.peek(&mut first).await.map_err(Fault::broken)?;
-        // Health checks and scrapers needn't deal with a self-made certificate.
-        let has_tls = first == [TLS_HANDSHAKE];
-        let mut stream: Box<dyn Duplex> = match has_tls {
-            true => Box::new(self.tls.accept(tcp).await.map_err(Fault::broken)?),
-            false => Box::new(tcp),
-        };
-        let head = read_head(&mut stream).await.map_err(Fault::broken)?;
-        let Some(request) = Request::parse(&head.text) else {
-            let page = Page::text("400 Bad Request", "That is not an HTTP request.");
-            return page.send(&mut stream, false).await.map(|()| None).map_err(Fault::broken);
-        };
-        let page = match self.route(&request, from.ip(), has_tls) {
-            Route::WebSocket { key } => {
-                return websocket::accept(stream, key, head.beyond).await.map(Some);
-            }
-            Route::Page(page) => page,
-            Route::File(download) => match self.downloads.enter(Some(from.ip().into())) {
-                // It may take longer than a handshake.
-                Some(pass) => {
-                    spawn_local(async move {
-                        if let Err(error) = download.send(&mut stream).await {
-                            tracing::debug!(%from, "a download failed: {error}");
-                        }
-                        drop(pass);
-                    });
-                    return Ok(None);
-                }
-                None => Page::text("503 Service Unavailable", "The relay is busy. Try again.")
-                    .with("Retry-After", "5"),
-            },
-        };
-        page.send(&mut stream, request.is_head()).await.map(|()| None).map_err(Fault::broken)
-    }
+/// Starts TLS if the caller does. Health checks and scrapers needn't deal with a self-made
+/// certificate.
+async fn open(
+    site: &Site,
+    tcp: TcpStream,
+    from: SocketAddr,
+) -> Result<(Box<dyn Duplex>, Caller), Fault> {
+    websocket::tune(&tcp);
+    let mut first = [0];
+    tcp.peek(&mut first).await.map_err(Fault::broken)?;
+    let has_tls = first == [TLS_HANDSHAKE];
+    let stream: Box<dyn Duplex> = if has_tls {
+        Box::new(site.tls.accept(tcp).await.map_err(Fault::broken)?)
+    } else {
+        Box::new(tcp)
+    };
+    Ok((stream, Caller { ip: from.ip(), has_tls }))
 }

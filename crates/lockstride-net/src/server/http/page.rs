@@ -1,62 +1,47 @@
-//! An HTTP response: its head, and a body that is short enough to hold.
+//! Responses whose body is short enough to hold, and the headers that every response has.
 
-use std::io;
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
+use http::{Response, StatusCode};
 
-use tokio::io::AsyncWriteExt;
+/// The most bytes of a request's line and headers.
+pub(super) const MAX_HEAD_BYTES: u64 = 16 * 1024;
 
-use crate::wire::websocket::Duplex;
+/// An invite is a secret, so it is no referrer. The policy is what any game can live with; a page
+/// can add a stricter one.
+const COMMON_HEADERS: [(HeaderName, &str); 4] = [
+    (header::CONNECTION, "close"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::REFERRER_POLICY, "no-referrer"),
+    (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'self'; object-src 'none'; base-uri 'self'"),
+];
 
-pub(super) const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+pub(super) type Page = Response<String>;
 
-/// In every response. An invite is a secret, so it is no referrer. The policy is what any game can
-/// live with; a page can add a stricter one.
-const COMMON_HEADERS: &str = "Connection: close\r\n\
-    X-Content-Type-Options: nosniff\r\n\
-    Referrer-Policy: no-referrer\r\n\
-    Content-Security-Policy: frame-ancestors 'self'; object-src 'none'; base-uri 'self'\r\n";
-
-pub(super) struct Page {
-    head: String,
-    body: String,
+pub(super) fn add_common_headers(headers: &mut HeaderMap) {
+    headers.extend(COMMON_HEADERS.map(|(name, value)| (name, HeaderValue::from_static(value))));
 }
 
-impl Page {
-    /// A head alone, to which the caller adds what it says of the body.
-    pub(super) fn head(status: &str) -> Self {
-        Self { head: format!("HTTP/1.1 {status}\r\n{COMMON_HEADERS}"), body: String::new() }
-    }
+pub(super) fn new(status: StatusCode, content_type: &'static str, body: String) -> Page {
+    let length = body.len();
+    let mut page = Page::new(body);
+    *page.status_mut() = status;
+    let headers = page.headers_mut();
+    add_common_headers(headers);
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    headers.insert(header::CONTENT_LENGTH, length.into());
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    page
+}
 
-    pub(super) fn new(status: &str, content_type: &str, body: String) -> Self {
-        let page = Self::head(status)
-            .with("Content-Type", content_type)
-            .with("Content-Length", &body.len().to_string())
-            .with("Cache-Control", "no-store");
-        Self { body, ..page }
-    }
+pub(super) fn text(status: StatusCode, line: &str) -> Page {
+    new(status, "text/plain; charset=utf-8", format!("{line}\n"))
+}
 
-    pub(super) fn text(status: &str, line: &str) -> Self {
-        Self::new(status, PLAIN_TEXT, format!("{line}\n"))
-    }
+pub(super) fn not_found() -> Page {
+    text(StatusCode::NOT_FOUND, "There is no such page.")
+}
 
-    pub(super) fn not_found() -> Self {
-        Self::text("404 Not Found", "There is no such page.")
-    }
-
-    pub(super) fn redirect(to: &str) -> Self {
-        Self::text("307 Temporary Redirect", to).with("Location", to)
-    }
-
-    pub(super) fn with(mut self, header: &str, value: &str) -> Self {
-        self.head += &format!("{header}: {value}\r\n");
-        self
-    }
-
-    pub(super) fn to_bytes(&self, head_only: bool) -> Vec<u8> {
-        format!("{}\r\n{}", self.head, if head_only { "" } else { &self.body }).into()
-    }
-
-    pub(super) async fn send(&self, stream: &mut impl Duplex, head_only: bool) -> io::Result<()> {
-        stream.write_all(&self.to_bytes(head_only)).await?;
-        stream.shutdown().await
-    }
+pub(super) fn with(mut page: Page, name: HeaderName, value: &'static str) -> Page {
+    page.headers_mut().insert(name, HeaderValue::from_static(value));
+    page
 }

@@ -1,61 +1,74 @@
-//! What each path answers.
+//! What each of the relay's own paths answers.
 
 use std::net::IpAddr;
+use std::rc::Rc;
 use std::sync::Arc;
 
+use http::header::ACCESS_CONTROL_ALLOW_ORIGIN;
+use http::{Method, Request, StatusCode};
 use rustls::pki_types::UnixTime;
+use tokio_rustls::TlsAcceptor;
+use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
 
-use super::folder::{Download, INDEX_PATH, WebFolder};
-use super::page::Page;
-use super::{Request, Site};
+use super::MetricsAccess;
+use super::page::{self, Page};
 use crate::RelayUrl;
 use crate::relay_url::{KeyPin, hex};
+use crate::server::certificate::Certificates;
+use crate::server::hub::Hub;
 use crate::server::metrics;
 use crate::wire::{CERTIFICATES_PATH, CONNECT_PATH};
 
-pub(super) enum Route<'a> {
-    WebSocket { key: &'a [u8] },
-    Page(Page),
-    File(Download),
+/// What the answers are made of.
+pub(in crate::server) struct Site {
+    pub(in crate::server) hub: Rc<Hub>,
+    pub(in crate::server) tls: TlsAcceptor,
+    pub(in crate::server) metrics_access: MetricsAccess,
+    pub(in crate::server) url: RelayUrl,
+    pub(in crate::server) certificates: Arc<Certificates>,
+}
+
+/// Who has sent a request.
+#[derive(Clone, Copy)]
+pub(super) struct Caller {
+    pub(super) ip: IpAddr,
+    pub(super) has_tls: bool,
 }
 
 impl Site {
-    pub(super) fn route<'a>(
-        &self,
-        request: &Request<'a>,
-        from: IpAddr,
-        has_tls: bool,
-    ) -> Route<'a> {
-        if !matches!(request.method, "GET" | "HEAD") {
-            return Route::Page(Page::text("501 Not Implemented", "Only GET and HEAD are served."));
+    /// None if the path is left to a game. After a page with the status 101, the connection is a
+    /// WebSocket.
+    pub(super) fn route(&self, request: &Request<()>, caller: Caller) -> Option<Page> {
+        if !matches!(*request.method(), Method::GET | Method::HEAD) {
+            return Some(page::text(StatusCode::NOT_IMPLEMENTED, "Only GET and HEAD are served."));
         }
-        Route::Page(match request.path {
-            CONNECT_PATH => match request.websocket_key.filter(|_| !request.is_head()) {
-                Some(key) if has_tls || self.url.is_http() => return Route::WebSocket { key },
-                Some(_) => Page::text("403 Forbidden", "Players must use TLS."),
-                None => Page::text("400 Bad Request", "This path takes WebSocket version 13."),
-            },
+        Some(match request.uri().path() {
+            CONNECT_PATH => self.websocket(request, caller),
             "/healthz" if self.hub.is_draining() => {
-                Page::text("503 Service Unavailable", "draining")
+                page::text(StatusCode::SERVICE_UNAVAILABLE, "draining")
             }
-            "/healthz" => Page::text("200 OK", "ok"),
-            "/metrics" if self.metrics_access.allows(from) => {
-                Page::new("200 OK", metrics::CONTENT_TYPE, metrics::render(&self.hub))
+            "/healthz" => page::text(StatusCode::OK, "ok"),
+            "/metrics" if self.metrics_access.allows(caller.ip) => {
+                page::new(StatusCode::OK, metrics::CONTENT_TYPE, metrics::render(&self.hub))
             }
-            "/metrics" => Page::text("403 Forbidden", "Metrics are not open to this address."),
+            "/metrics" => {
+                page::text(StatusCode::FORBIDDEN, "Metrics are not open to this address.")
+            }
             // A page from anywhere may ask, and must be able to read a refusal too.
             path if path.starts_with("/connect/") => {
-                self.certificate_hashes(path).with("Access-Control-Allow-Origin", "*")
+                page::with(self.certificate_hashes(path), ACCESS_CONTROL_ALLOW_ORIGIN, "*")
             }
-            path => match &self.web {
-                Some(folder) => return self.game(folder, request, has_tls),
-                None if is_invite(path) => Page::text(
-                    "200 OK",
-                    "This is a Lockstride relay. Paste its URL into your game.",
-                ),
-                None => Page::not_found(),
-            },
+            path if path.starts_with('/') => return None,
+            _ => page::text(StatusCode::BAD_REQUEST, "That is not a path."),
         })
+    }
+
+    fn websocket(&self, request: &Request<()>, caller: Caller) -> Page {
+        match create_response_with_body(request, String::new) {
+            Ok(upgrade) if caller.has_tls || self.url.is_http() => upgrade,
+            Ok(_) => page::text(StatusCode::FORBIDDEN, "Players must use TLS."),
+            Err(_) => page::text(StatusCode::BAD_REQUEST, "This path takes WebSocket version 13."),
+        }
     }
 
     /// The path holds the pin, so that a site without the invite can't enter a player's own relay.
@@ -63,38 +76,24 @@ impl Site {
         let own_path =
             self.url.pin().map(|KeyPin(pin)| format!("{CERTIFICATES_PATH}{}", hex(&pin)));
         if own_path.as_deref() != Some(path) {
-            return Page::not_found();
+            return page::not_found();
         }
         let hashes = self.certificates.hashes_at(UnixTime::now());
         let quoted: Vec<_> = hashes.iter().map(|hash| format!("\"{}\"", hex(hash))).collect();
-        Page::new("200 OK", "application/json", format!("{{\"sha256\":[{}]}}\n", quoted.join(",")))
-    }
-
-    /// A game's page is only ever shown at a whole URL of this relay, so that it can join by its
-    /// own address, and the address bar holds an invite.
-    fn game<'a>(&self, folder: &Arc<WebFolder>, request: &Request<'a>, has_tls: bool) -> Route<'a> {
-        let (origin, Request { path, query, .. }) = (self.url.origin(), request);
-        if has_tls == self.url.is_http() {
-            return Route::Page(Page::redirect(&format!("{origin}{path}{query}")));
-        }
-        if !is_invite(path) && *path != INDEX_PATH {
-            return Route::File(folder.download(path, request));
-        }
-        let path = if *path == INDEX_PATH { "/" } else { path };
-        Route::Page(match self.url.pin() {
-            Some(KeyPin(pin)) if !path.starts_with("/key/") => {
-                let room = path.trim_end_matches('/');
-                Page::redirect(&format!("/key/{}{room}{query}", hex(&pin)))
-            }
-            _ if path != request.path => Page::redirect(&format!("{path}{query}")),
-            _ => match format!("{origin}{path}").parse::<RelayUrl>() {
-                Ok(_) => return Route::File(folder.download(INDEX_PATH, request)),
-                Err(error) => Page::text("404 Not Found", &format!("This link is broken: {error}")),
-            },
-        })
+        let json = format!("{{\"sha256\":[{}]}}\n", quoted.join(","));
+        page::new(StatusCode::OK, "application/json", json)
     }
 }
 
-fn is_invite(path: &str) -> bool {
+/// What a path that is left to a game answers where there is none.
+pub(super) fn without_game(path: &str) -> Page {
+    if is_invite(path) {
+        page::text(StatusCode::OK, "This is a Lockstride relay. Paste its URL into your game.")
+    } else {
+        page::not_found()
+    }
+}
+
+pub(super) fn is_invite(path: &str) -> bool {
     path == "/" || path.starts_with("/key/") || path.starts_with("/room/")
 }

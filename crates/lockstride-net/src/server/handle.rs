@@ -1,0 +1,77 @@
+//! The handle that controls a running relay.
+
+use std::net::SocketAddr;
+use std::sync::mpsc;
+use std::thread::JoinHandle;
+
+use lockstride_proto::RelayMetrics;
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::LocalTransport;
+use super::message::ThreadMessage;
+use crate::RelayUrl;
+
+/// A running relay: WebTransport on UDP and WebSocket on TCP, on one port number.
+///
+/// Dropping it stops the relay. That waits up to a second for the stream messages already sent to
+/// arrive, and returns once the port is free.
+#[derive(Debug)]
+pub struct RelayServer {
+    url: RelayUrl,
+    address: SocketAddr,
+    messages: UnboundedSender<ThreadMessage>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl RelayServer {
+    pub(super) fn new(
+        url: RelayUrl,
+        address: SocketAddr,
+        messages: UnboundedSender<ThreadMessage>,
+        thread: JoinHandle<()>,
+    ) -> Self {
+        Self { url, address, messages, thread: Some(thread) }
+    }
+
+    /// What clients connect to. [`RelayUrl::with_room`] makes an invite of it.
+    pub fn url(&self) -> &RelayUrl {
+        &self.url
+    }
+
+    /// The address that it listens on, with the port that the system chose for port 0.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// A transport for a peer in this process, which uses no socket.
+    pub fn local_transport(&self) -> LocalTransport {
+        LocalTransport::new(self.messages.clone())
+    }
+
+    /// Refuses new rooms from now on and closes the lobbies, but lets running matches end.
+    pub fn drain(&self) {
+        let _ = self.messages.send(ThreadMessage::Drain);
+    }
+
+    /// Stops the relay, and tells the guests that it won't come back. After a mere drop, they wait
+    /// for it to restart.
+    pub fn quit(self) {
+        let _ = self.messages.send(ThreadMessage::Quit);
+    }
+
+    /// What it holds and has done, or `None` if its thread has failed. It waits for that thread.
+    pub fn metrics(&self) -> Option<RelayMetrics> {
+        let (reply, answer) = mpsc::channel();
+        self.messages.send(ThreadMessage::Metrics(reply)).ok()?;
+        answer.recv().ok()
+    }
+}
+
+impl Drop for RelayServer {
+    fn drop(&mut self) {
+        let _ = self.messages.send(ThreadMessage::Stop);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
+    }
+}
