@@ -12,7 +12,7 @@ use crate::game::{Tally, glitch};
 use crate::line::{Line, Socket};
 use crate::script::{Script, edited};
 use crate::text::assert_plain;
-use crate::wire::{self, Feed};
+use crate::wire::{self, RelayFrame};
 
 const MACHINES: usize = 4;
 const FRAME: Duration = Duration::from_millis(50);
@@ -76,6 +76,7 @@ impl<'a> Table<'a> {
         table.run(script.byte() % 16);
         while !script.0.is_empty() && table.frames < MAX_FRAMES {
             table.step(&mut script);
+            table.relay.check_invariants().unwrap();
         }
         table.frames = 0;
         table.run(4);
@@ -110,7 +111,7 @@ impl<'a> Table<'a> {
             }
             12 if self.hostile == Hostile::Relay => machine.line.blob_edits = Some(script.run()),
             13 if self.hostile == Hostile::Relay => {
-                let turn = Feed::Turn { turn: script.run().to_vec(), tag: [0; 8] };
+                let turn = RelayFrame::Turn { turn: script.run().to_vec(), tag: [0; 8] };
                 self.forge(at, wire::encode(&turn), value);
             }
             _ => self.forge(at, script.run().to_vec(), value),
@@ -163,6 +164,7 @@ impl<'a> Table<'a> {
                 }
             }
             self.relay.advance(self.now);
+            self.relay.check_invariants().unwrap();
             assert!(self.relay.next_wake().is_none_or(|wake| wake > self.now), "the relay spins");
             self.carry_down();
         }

@@ -9,31 +9,72 @@ use anyhow::{Context, Result, ensure};
 use crate::Verdict;
 use crate::shell::{self, Run};
 
-/// A change to a copy of the relay's source, and the promise that it must be seen to break.
-struct Bug {
-    name: &'static str,
+/// A change to a copy of the source.
+struct Edit {
     file: &'static str,
-    sound: &'static str,
-    broken: &'static str,
-    failure: &'static str,
+    from: &'static str,
+    to: &'static str,
 }
 
-const BUGS: [Bug; 2] = [
+struct Bug {
+    name: &'static str,
+    edit: Edit,
+    caught_by: Check,
+}
+
+enum Check {
+    /// This promise is broken at a match's end, even with the invariants off.
+    Promise(&'static str),
+    /// An invariant with these words is broken. With the invariants off, every match passes.
+    OnlyInvariant(&'static str),
+}
+
+const BUGS: [Bug; 4] = [
     Bug {
         name: "no de-duplication of commands",
-        file: "crates/lockstride-proto/src/relay/queues.rs",
-        sound: "if order.sequence < queue.next_sequence {",
-        broken: "if false && order.sequence < queue.next_sequence {",
-        failure: "exactly-once",
+        edit: Edit {
+            file: "crates/lockstride-proto/src/relay/queues.rs",
+            from: "if input.sequence < queue.next_sequence {",
+            to: "if false && input.sequence < queue.next_sequence {",
+        },
+        caught_by: Check::Promise("exactly-once"),
     },
     Bug {
         name: "no check of a peer's epoch",
-        file: "crates/lockstride-proto/src/relay/window.rs",
-        sound: "link.chain == *chain",
-        broken: "link.chain == *chain || true",
-        failure: "agreement",
+        edit: Edit {
+            file: "crates/lockstride-proto/src/relay/window.rs",
+            from: "link.chain == *chain",
+            to: "link.chain == *chain || true",
+        },
+        caught_by: Check::Promise("agreement"),
+    },
+    Bug {
+        name: "a peer never forgets a turn",
+        edit: Edit {
+            file: "crates/lockstride-proto/src/peer/turns.rs",
+            from: "&& let Some(oldest) = self.tail.pop_front()",
+            to: "&& let Some(oldest) = self.tail.pop_front_if(|_| false)",
+        },
+        caught_by: Check::OnlyInvariant("for a rebuild"),
+    },
+    Bug {
+        name: "a donor keeps its states when its connection is lost",
+        edit: Edit {
+            file: "crates/lockstride-proto/src/peer/donations.rs",
+            from: "self.0.clear();",
+            to: "",
+        },
+        caught_by: Check::OnlyInvariant("outlived its connection"),
     },
 ];
+
+/// Lets a variable switch the invariants off, in the copy alone.
+const NO_INVARIANTS: &str = "LOCKSTRIDE_NO_INVARIANTS";
+const SWITCH: Edit = Edit {
+    file: "crates/lockstride-proto/src/invariant.rs",
+    from: "if !holds {",
+    to: r#"if !holds && std::env::var_os("LOCKSTRIDE_NO_INVARIANTS").is_none() {"#,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -71,34 +112,65 @@ fn simulator(source: &Path, target: &Path, args: &Args) -> Result<Command> {
 }
 
 fn is_caught(bug: &Bug, target: &Path, args: &Args) -> Result<bool> {
-    let sound = fs::read_to_string(shell::root().join(bug.file))?;
-    ensure!(sound.matches(bug.sound).count() == 1, "{} no longer has `{}`", bug.file, bug.sound);
     // With the checkout's own target folder, cargo would take the broken build for the sound one.
-    let (source, target) = (target.join("planted/source"), &target.join("planted/target"));
-    for file in source_files()? {
-        let content = match file == Path::new(bug.file) {
-            true => sound.replace(bug.sound, bug.broken).into_bytes(),
-            false => fs::read(shell::root().join(&file))?,
-        };
-        write_if_changed(&source.join(file), &content)?;
-    }
-    let mut command = simulator(&source, target, args)?;
-    let output = command.output().context("can't run the simulator")?;
-    let lines = String::from_utf8_lossy(&output.stdout);
-    let mut failures = lines.lines().filter(|line| line.contains(&format!(": {}: ", bug.failure)));
-    let first = failures.next();
-    match first {
-        Some(first) => {
-            println!(
-                "{}: caught in {} of {} matches, as by {first}",
-                bug.name,
-                failures.count() + 1,
-                args.seeds
-            );
+    let (source, target) = (target.join("planted/source"), target.join("planted/target"));
+    copy_source(&source, &[&bug.edit, &SWITCH])?;
+    let mut simulator = simulator(&source, &target, args)?;
+    let (name, seeds) = (bug.name, args.seeds);
+    let caught = match bug.caught_by {
+        Check::Promise(promise) => {
+            failures(simulator.env(NO_INVARIANTS, "1"), &format!(": {promise}: "))?
         }
-        None => println!("{}: NOT caught in {} matches", bug.name, args.seeds),
+        Check::OnlyInvariant(words) => {
+            let caught = failures(&mut simulator, words)?;
+            if let Some(other) = failures(simulator.env(NO_INVARIANTS, "1"), "")?.first() {
+                println!("{name}: NOT for an invariant alone, as without them {other}");
+                return Ok(false);
+            }
+            caught
+        }
+    };
+    match caught.first() {
+        Some(first) => {
+            println!("{name}: caught in {} of {seeds} matches, as by {first}", caught.len())
+        }
+        None => println!("{name}: NOT caught in {seeds} matches"),
     }
-    Ok(first.is_some())
+    Ok(!caught.is_empty())
+}
+
+/// Runs the simulator, and gives the first line of each failure that has these words.
+fn failures(simulator: &mut Command, words: &str) -> Result<Vec<String>> {
+    let output = simulator.output().context("can't run the simulator")?;
+    ensure!(
+        matches!(output.status.code(), Some(0 | 1)),
+        "the simulator ended with {}",
+        output.status
+    );
+    let text = String::from_utf8_lossy(&output.stdout);
+    let lines = text.lines().filter(|line| line.starts_with("seed ") && line.contains(words));
+    Ok(lines.map(String::from).collect())
+}
+
+fn copy_source(to: &Path, edits: &[&Edit]) -> Result<()> {
+    for file in source_files()? {
+        let content = match edits.iter().find(|edit| file == Path::new(edit.file)) {
+            Some(edit) => edit.apply()?.into_bytes(),
+            None => fs::read(shell::root().join(&file))?,
+        };
+        write_if_changed(&to.join(file), &content)?;
+    }
+    Ok(())
+}
+
+impl Edit {
+    /// The file's text, changed.
+    fn apply(&self) -> Result<String> {
+        let Self { file, from, to } = self;
+        let text = fs::read_to_string(shell::root().join(file))?;
+        ensure!(text.matches(from).count() == 1, "{file} no longer has `{from}` once");
+        Ok(text.replace(from, to))
+    }
 }
 
 /// What cargo needs to load the workspace, relative to its top.
@@ -127,4 +199,16 @@ fn write_if_changed(path: &Path, content: &[u8]) -> Result<()> {
         fs::write(path, content).with_context(|| format!("can't write {}", path.display()))?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_bug_can_still_be_planted() {
+        for edit in BUGS.iter().map(|bug| &bug.edit).chain([&SWITCH]) {
+            edit.apply().unwrap();
+        }
+    }
 }

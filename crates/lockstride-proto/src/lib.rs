@@ -4,9 +4,13 @@
 //! game's types, open no socket and read no clock, so a whole match with faults runs on the
 //! simulated network in [`sim`], from a seed.
 //!
+//! `docs/protocol.md` gives the bytes and draws the state machines. To read the code, start with
+//! `wire` for what is said, then `peer` or `relay`: the top of each lists its parts.
+//!
 //! This crate is internal: only what `lockstride` re-exports of it is public.
 
 mod bucket;
+mod ids;
 mod invariant;
 mod lane;
 mod limits;
@@ -16,6 +20,7 @@ mod refusal;
 mod relay;
 mod seat;
 pub mod sim;
+mod state;
 mod text;
 mod token;
 mod transport;

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::ids::{MemberId, RoomId};
 use crate::seat::Seat;
 use crate::text::InvalidValue;
-use crate::wire::{MemberId, RoomId};
 
 const PREFIX: &str = "lockstride-seat-";
 const FORMAT_VERSION: &str = "1";

@@ -1,7 +1,8 @@
 //! Whole matches with faults, on virtual time, through the public API alone.
 //!
 //! [`Tally`] is a game that only notes what reaches it. A [`Table`] plays it and checks the engine's
-//! promises, and [`play_random`] makes up a match and its faults from a seed.
+//! promises, and [`play_random`] makes up a match and its faults from a seed. The rig below it
+//! checks the engine's invariants after every step.
 
 mod checks;
 mod faults;

@@ -1,7 +1,8 @@
 //! Plays the random matches of a range of seeds: `lockstride-sim FIRST COUNT`. One alone is told in
 //! full. `cargo xtask sim` runs it.
 
-use std::panic::catch_unwind;
+use std::any::Any;
+use std::panic::{self, catch_unwind};
 use std::process::ExitCode;
 
 use lockstride_sim::{Summary, play_random};
@@ -14,6 +15,10 @@ fn main() -> ExitCode {
         eprintln!("usage: lockstride-sim FIRST COUNT");
         return ExitCode::from(2);
     };
+    if count > 1 {
+        // A panic is told with its seed below.
+        panic::set_hook(Box::new(|_| {}));
+    }
     let (mut total, mut failures) = (Summary::default(), 0);
     for seed in first..first.saturating_add(count) {
         let played = catch_unwind(|| {
@@ -23,24 +28,32 @@ fn main() -> ExitCode {
                 }
             })
         });
-        match played.map(|result| result.map_err(|failure| failure.to_string())) {
+        let failure = match played {
             Ok(Ok(summary)) => {
                 total.faults += summary.faults;
                 total.commands += summary.commands;
                 total.loads += summary.loads;
+                continue;
             }
-            failed => {
-                failures += 1;
-                let failure = failed.ok().and_then(Result::err).unwrap_or("a panic".into());
-                let is_shown = failures <= MOST_FAILURES_SHOWN;
-                let shown = if is_shown { &failure } else { failure.lines().next().unwrap_or("") };
-                println!("seed {seed}: {shown}");
-            }
-        }
+            Ok(Err(failure)) => failure.to_string(),
+            Err(panic) => format!("a panic: {}", message_of(&*panic)),
+        };
+        failures += 1;
+        let is_shown = failures <= MOST_FAILURES_SHOWN;
+        let shown = if is_shown { &failure } else { failure.lines().next().unwrap_or("") };
+        println!("seed {seed}: {shown}");
     }
     let Summary { faults, commands, loads, .. } = total;
     println!(
         "{count} matches, {failures} failed; {faults} faults, {commands} commands, {loads} snapshots loaded"
     );
     ExitCode::from(u8::from(failures > 0))
+}
+
+/// The rig panics with the invariant that a step has broken.
+fn message_of(panic: &(dyn Any + Send)) -> &str {
+    match panic.downcast_ref::<String>() {
+        Some(message) => message,
+        None => panic.downcast_ref::<&str>().unwrap_or(&"no message"),
+    }
 }

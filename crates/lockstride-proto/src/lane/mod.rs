@@ -4,6 +4,7 @@
 //! frames in the following datagrams until they are acknowledged, so that a loss costs one
 //! datagram's interval. Large frames are split, sent once, and resent when lost.
 
+mod format;
 mod path;
 mod receiver;
 mod sender;
@@ -12,64 +13,23 @@ mod tests;
 
 use std::time::Duration;
 
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use crate::invariant::Violation;
 use crate::transport::MAX_DATAGRAM_BYTES;
 use crate::wire;
+use format::Header;
+pub(crate) use format::Malformed;
 pub(crate) use path::Path;
 use receiver::Receiver;
 use sender::Sender;
+pub(crate) use sender::Urgency;
 
-/// The longest frame: a turn at its byte limit, with a largest command and a whole roster.
-const MAX_FRAME_BYTES: usize = 160 * 1024;
-/// How far a sender may run ahead of what has arrived in order.
-const MAX_WINDOW_BYTES: u64 = 128 * 1024;
-/// A header takes less than this.
-const MAX_HEADER_BYTES: usize = 60;
-const MAX_PAYLOAD_BYTES: u64 = (MAX_DATAGRAM_BYTES - MAX_HEADER_BYTES) as u64;
-/// How long an acknowledgement or an idle frame waits for a datagram to share.
-const ACK_DELAY: Duration = Duration::from_millis(90);
 /// Each end sends at least this often, so that silence means trouble.
 const KEEP_ALIVE: Duration = Duration::from_millis(250);
 
-/// How soon and how surely a frame is to arrive.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Urgency {
-    /// It rides with the next datagram.
-    Idle,
-    /// One of a steady flow: sent at once unless the link is narrow, and echoed if it is lossy.
-    Steady,
-    /// Nothing may follow it for a while: sent at once, and echoed.
-    Pressing,
-}
-
-/// The other end has sent something that no honest lane does.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Malformed;
-
-/// Starts every datagram. If there is a payload, its offset and its bytes follow.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Header {
-    /// Counts from 1.
-    number: u64,
-    ack: Ack,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Ack {
-    /// The highest datagram number received; 0 for none.
-    newest: u64,
-    /// Bit i is set if datagram `newest - 1 - i` has not come.
-    missing: u32,
-    /// How long ago `newest` came; 255 for that or longer.
-    held_ms: u8,
-    /// How many bytes have come in order.
-    bytes: u64,
-}
-
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Lane {
     sender: Sender,
     receiver: Receiver,
@@ -116,10 +76,11 @@ impl Lane {
 
     /// The next datagram to send, if one is due.
     pub(crate) fn transmit(&mut self, now: Duration) -> Option<Vec<u8>> {
-        let range = self
-            .sender
-            .due_range(now, &self.path)
-            .or_else(|| (now >= self.header_due()).then(|| self.sender.filler(now, &self.path)))?;
+        let range = match self.sender.due_range(now, &self.path) {
+            Some(range) => range,
+            None if now >= self.header_due() => self.sender.filler(now, &self.path),
+            None => return None,
+        };
         let number = self.sender.record(now, range.clone());
         let mut datagram = wire::encode(&Header { number, ack: self.receiver.ack(now) });
         if !range.is_empty() {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use super::format::MAX_PAYLOAD_BYTES;
+
 const SAMPLES: usize = 12;
 const JITTER_MEMORY: usize = 64;
 const UNKNOWN_ROUND_TRIP: Duration = Duration::from_millis(150);
@@ -39,7 +41,7 @@ enum Thrift {
     ThreeQuarters,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Path {
     recent: [Duration; SAMPLES],
     samples: usize,
@@ -119,7 +121,7 @@ impl Path {
 
     /// The most that an echo carries.
     pub(super) fn echo_bytes(&self) -> u64 {
-        if self.is_lossy() { super::MAX_PAYLOAD_BYTES } else { 256 }
+        if self.is_lossy() { MAX_PAYLOAD_BYTES } else { 256 }
     }
 
     /// How many bytes already sent ride along with the next ones.

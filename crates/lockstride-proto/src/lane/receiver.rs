@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::{ACK_DELAY, Ack, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MAX_WINDOW_BYTES, Malformed};
+use super::format::{
+    ACK_DELAY, ACK_SPAN, Ack, MAX_FRAME_BYTES, MAX_PAYLOAD_BYTES, MAX_WINDOW_BYTES, Malformed,
+};
 use crate::invariant;
 use crate::invariant::{Violation, Watermark};
 use crate::transport::MAX_DATAGRAM_BYTES;
@@ -17,7 +19,7 @@ const PROMPT_ACK_BYTES: u64 = MAX_PAYLOAD_BYTES;
 /// Or after this many datagrams, well within the 32 that it can describe.
 const PROMPT_ACK_DATAGRAMS: u32 = 12;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Receiver {
     /// Bytes that have come in order. Frames before `read` have been taken.
     unread: Vec<u8>,
@@ -128,7 +130,7 @@ impl Receiver {
 
     fn note_number(&mut self, now: Duration, number: u64) {
         if number > self.newest {
-            let step = (number - self.newest).min(33);
+            let step = (number - self.newest).min(ACK_SPAN);
             let skipped = (1u64 << (step - 1)) - 1;
             self.missing = ((u64::from(self.missing) << step) | skipped) as u32;
             (self.newest, self.newest_at) = (number, now);

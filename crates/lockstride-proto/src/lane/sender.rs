@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
-use super::{ACK_DELAY, Ack, MAX_PAYLOAD_BYTES, MAX_WINDOW_BYTES, Malformed, Path, Urgency};
+use super::format::{ACK_DELAY, ACK_SPAN, Ack, MAX_PAYLOAD_BYTES, MAX_WINDOW_BYTES, Malformed};
+use super::path::Path;
 use crate::invariant;
 use crate::invariant::{Violation, Watermark};
 
@@ -17,13 +18,24 @@ const MAX_PIECES: usize = 192;
 const MAX_REMEMBERED_DATAGRAMS: usize = 512;
 /// A datagram counts for the loss rate once this many later ones are known of, so that
 /// reordering isn't taken for loss.
-const LOSS_VERDICT_AGE: u64 = 8;
+const LOSS_COUNTING_AGE: u64 = 8;
 /// So little is repeated until it is acknowledged, however often it has gone, against bursts.
 const CHEAP_BYTES: u64 = 96;
 const MAX_PROBE_DOUBLINGS: u32 = 3;
 
+/// How soon and how surely a frame is to arrive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Urgency {
+    /// It rides with the next datagram.
+    Idle,
+    /// One of a steady flow: sent at once unless the link is narrow, and echoed if it is lossy.
+    Steady,
+    /// Nothing may follow it for a while: sent at once, and echoed.
+    Pressing,
+}
+
 /// The bytes that one datagram carried for the first time.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Piece {
     range: Range<u64>,
     delivered: bool,
@@ -32,7 +44,7 @@ struct Piece {
     last_sent: Duration,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Sender {
     /// Everything from `acked` on.
     buffer: VecDeque<u8>,
@@ -166,7 +178,7 @@ impl Sender {
         if !self.pieces.is_empty() {
             self.mark_delivered(ack);
         }
-        let needed = (self.last_number - self.newest_acked) as usize + 33;
+        let needed = (self.last_number - self.newest_acked) as usize + ACK_SPAN as usize;
         self.datagrams.drain(..self.datagrams.len().saturating_sub(needed));
         Ok(())
     }
@@ -202,7 +214,8 @@ impl Sender {
             let held = Duration::from_millis(ack.held_ms.into());
             path.note_round_trip(now, now.saturating_sub(*sent).saturating_sub(held));
         }
-        let ages = LOSS_VERDICT_AGE..(LOSS_VERDICT_AGE + ack.newest - self.newest_acked).min(33);
+        let ages =
+            LOSS_COUNTING_AGE..(LOSS_COUNTING_AGE + ack.newest - self.newest_acked).min(ACK_SPAN);
         for age in ages.take_while(|&age| age < ack.newest) {
             path.note_datagram(ack.missing & (1 << (age - 1)) != 0);
         }
@@ -229,7 +242,7 @@ impl Sender {
 
     fn mark_delivered(&mut self, ack: Ack) {
         let arrived = |&age: &u64| age == 0 || ack.missing & (1 << (age - 1)) == 0;
-        for age in (0..ack.newest.min(33)).filter(arrived) {
+        for age in (0..ack.newest.min(ACK_SPAN)).filter(arrived) {
             let Some((_, range)) = self.datagram(ack.newest - age).cloned() else { break };
             if range.end > self.acked {
                 let carried = self.pieces.iter_mut().filter(|piece| covers(&range, &piece.range));

@@ -2,6 +2,7 @@
 
 use serde_bytes::ByteBuf;
 
+use super::format::*;
 use super::*;
 use crate::sim::{Network, SimListener, SimTransport};
 use crate::transport::{Channel, ConnectionId, Listener, ListenerEvent, Transport, TransportEvent};

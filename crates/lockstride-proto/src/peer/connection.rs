@@ -3,10 +3,13 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{PeerError, PeerOutput, Traffic};
+use super::types::{PeerError, PeerOutput, Traffic};
+use crate::invariant;
+use crate::invariant::Violation;
 use crate::lane::{Lane, Urgency};
+use crate::state::State;
 use crate::transport::{Channel, TransportError};
-use crate::wire::{self, Hello, Input, Request};
+use crate::wire::{self, Hello, PeerFrame, PeerMessage};
 
 /// An open connection is given up after this much silence, plus two round trips.
 const SILENCE: Duration = Duration::from_millis(1500);
@@ -22,10 +25,10 @@ const RETRY_DELAY: Duration = Duration::from_millis(200);
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
 pub(super) struct Connection {
-    state: State,
+    stage: Stage,
     now: Duration,
     last_frame: Option<Duration>,
-    /// How long it has been in this state without a word from the relay.
+    /// How long it has been in this stage without a word from the relay.
     silence: Duration,
     /// How long it has been since it was last open, and how long that may get.
     outage: Duration,
@@ -37,18 +40,50 @@ pub(super) struct Connection {
     unsent_bytes: usize,
 }
 
-enum State {
-    Resting { time: Duration },
+/// The lane exists before the welcome, as the relay's datagrams can overtake that.
+enum Stage {
+    /// There is no connection, and the next try comes after this delay.
+    Waiting(Duration),
+    /// The transport is making one.
     Connecting,
+    /// The hello has gone.
     Greeting(Box<Lane>),
+    /// The relay has lost the room, and this peer has handed back what it knows.
+    Rebuilding(Box<Lane>),
+    /// The relay has let this peer in.
     Open(Box<Lane>),
+    /// There will be no other try.
     Ended(PeerError),
+}
+
+enum Event {
+    DelayOver,
+    Connected,
+    Rebuilding,
+    Welcomed,
+    Lost(TransportError),
+    Ended(PeerError),
+}
+
+impl State for Stage {
+    const MACHINE: &str = "connection";
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Waiting(_) => "Waiting",
+            Self::Connecting => "Connecting",
+            Self::Greeting(_) => "Greeting",
+            Self::Rebuilding(_) => "Rebuilding",
+            Self::Open(_) => "Open",
+            Self::Ended(_) => "Ended",
+        }
+    }
 }
 
 impl Connection {
     pub(super) fn new(has_token: bool, reconnect_timeout: Duration) -> Self {
         Self {
-            state: State::Resting { time: Duration::ZERO },
+            stage: Stage::Waiting(Duration::ZERO),
             now: Duration::ZERO,
             last_frame: None,
             silence: Duration::ZERO,
@@ -63,6 +98,114 @@ impl Connection {
         }
     }
 
+    /// Every transition. Says whether there was one for this event.
+    fn on(&mut self, event: Event) -> bool {
+        let (next, cause) = match (&self.stage, event) {
+            (Stage::Ended(_), _) | (Stage::Waiting(_), Event::Lost(_)) => return false,
+            (Stage::Waiting(_), Event::DelayOver) => (Stage::Connecting, "it is time to try"),
+            (Stage::Connecting, Event::Connected) => {
+                (Stage::Greeting(Box::new(Lane::new(self.now))), "the transport has connected")
+            }
+            (Stage::Greeting(lane), Event::Rebuilding) => {
+                (Stage::Rebuilding(lane.clone()), "the relay has lost the room")
+            }
+            (Stage::Greeting(lane) | Stage::Rebuilding(lane), Event::Welcomed) => {
+                (Stage::Open(lane.clone()), "the welcome has come")
+            }
+            (Stage::Open(_), Event::Lost(error)) if !error.is_permanent() => {
+                (Stage::Waiting(Duration::ZERO), "the connection is lost")
+            }
+            (_, Event::Lost(error)) if !error.is_permanent() && self.outage < self.patience => {
+                (Stage::Waiting(RETRY_DELAY), "a try has failed")
+            }
+            (_, Event::Lost(error)) if self.was_open => {
+                (Stage::Ended(PeerError::Lost(error)), "the relay didn't come back")
+            }
+            (_, Event::Lost(error)) => {
+                (Stage::Ended(PeerError::Unreachable(error)), "the relay can't be reached")
+            }
+            (_, Event::Ended(error)) => (Stage::Ended(error), "this peer's part is over"),
+            _ => return false,
+        };
+        match next {
+            Stage::Connecting => self.outputs.push_back(PeerOutput::Connect),
+            Stage::Waiting(_) | Stage::Ended(_) => self.outputs.push_back(PeerOutput::Close),
+            Stage::Open(_) => self.was_open = true,
+            Stage::Greeting(_) | Stage::Rebuilding(_) => {}
+        }
+        self.stage.enter(next, cause);
+        self.silence = Duration::ZERO;
+        true
+    }
+
+    /// Starts a try that is due, or gives up on a relay that is silent.
+    pub(super) fn advance(&mut self, now: Duration) {
+        self.set_time(now);
+        let last = self.last_frame.replace(self.now).unwrap_or(self.now);
+        let elapsed = (self.now - last).min(LONGEST_FRAME);
+        self.silence += elapsed;
+        self.outage += elapsed;
+        if let Stage::Open(lane) = &self.stage {
+            self.outage = Duration::ZERO;
+            self.traffic.round_trip = lane.path().round_trip().unwrap_or_default();
+        }
+        if self.silence < self.longest_silence() {
+            return;
+        }
+        if !self.on(Event::DelayOver) {
+            self.lose(TransportError::new("the relay doesn't answer"));
+        }
+    }
+
+    fn longest_silence(&self) -> Duration {
+        match &self.stage {
+            Stage::Waiting(delay) => *delay,
+            Stage::Connecting => CONNECT_TIME,
+            Stage::Greeting(_) | Stage::Rebuilding(_) => {
+                let is_last_try = self.outage >= self.patience;
+                let growing = FIRST_GREETING_TIME + self.outage / 4;
+                if is_last_try { GREETING_TIME } else { growing.min(GREETING_TIME) }
+            }
+            Stage::Open(lane) if lane.backlog() > MAX_BACKLOG_BYTES => Duration::ZERO,
+            Stage::Open(lane) => SILENCE + 2 * lane.path().high_round_trip().min(SILENCE),
+            Stage::Ended(_) => Duration::MAX,
+        }
+    }
+
+    /// Says hello, if a connection was being made.
+    pub(super) fn greet(&mut self, hello: &Hello) {
+        if self.on(Event::Connected) {
+            self.output(Channel::Stream, hello.encode());
+        }
+    }
+
+    /// The relay asks for the room back. True the first time that it does on this connection.
+    pub(super) fn note_rebuilding(&mut self) -> bool {
+        self.renew_patience();
+        self.on(Event::Rebuilding)
+    }
+
+    /// The relay has let this peer in.
+    pub(super) fn open(&mut self) {
+        self.renew_patience();
+        self.on(Event::Welcomed);
+    }
+
+    /// Tries again, unless that is pointless or has been tried for too long.
+    pub(super) fn lose(&mut self, error: TransportError) {
+        self.on(Event::Lost(error));
+    }
+
+    pub(super) fn end(&mut self, error: PeerError) {
+        self.on(Event::Ended(error));
+    }
+
+    /// The relay has shown that it knows this peer, so it is worth waiting for.
+    fn renew_patience(&mut self) {
+        self.outage = Duration::ZERO;
+        self.patience = self.reconnect_timeout;
+    }
+
     /// The latest time given, so it never runs backwards.
     pub(super) fn now(&self) -> Duration {
         self.now
@@ -73,7 +216,7 @@ impl Connection {
     }
 
     pub(super) fn is_open(&self) -> bool {
-        matches!(self.state, State::Open(_))
+        matches!(self.stage, Stage::Open(_))
     }
 
     pub(super) fn was_open(&self) -> bool {
@@ -81,8 +224,8 @@ impl Connection {
     }
 
     pub(super) fn error(&self) -> Option<&PeerError> {
-        match &self.state {
-            State::Ended(error) => Some(error),
+        match &self.stage {
+            Stage::Ended(error) => Some(error),
             _ => None,
         }
     }
@@ -91,77 +234,16 @@ impl Connection {
         self.traffic
     }
 
-    pub(super) fn poll_output(&mut self) -> Option<PeerOutput> {
-        let output = self.outputs.pop_front()?;
-        if let PeerOutput::Send(_, message) = &output {
-            self.unsent_bytes -= message.len();
-        }
-        Some(output)
-    }
-
     /// The bytes that wait for the transport.
     pub(super) fn unsent_bytes(&self) -> usize {
         self.unsent_bytes
     }
 
     pub(super) fn lane(&mut self) -> Option<&mut Lane> {
-        match &mut self.state {
-            State::Greeting(lane) | State::Open(lane) => Some(lane),
+        match &mut self.stage {
+            Stage::Greeting(lane) | Stage::Rebuilding(lane) | Stage::Open(lane) => Some(lane),
             _ => None,
         }
-    }
-
-    pub(super) fn advance(&mut self, now: Duration) {
-        self.set_time(now);
-        let last = self.last_frame.replace(self.now).unwrap_or(self.now);
-        let elapsed = (self.now - last).min(LONGEST_FRAME);
-        self.silence += elapsed;
-        self.outage += elapsed;
-        let limit = match &self.state {
-            State::Ended(_) => return,
-            State::Resting { time } if self.silence >= *time => {
-                self.outputs.push_back(PeerOutput::Connect);
-                return self.enter(State::Connecting);
-            }
-            State::Resting { .. } => return,
-            State::Connecting => CONNECT_TIME,
-            State::Greeting(_) if self.outage >= self.patience => GREETING_TIME,
-            State::Greeting(_) => (FIRST_GREETING_TIME + self.outage / 4).min(GREETING_TIME),
-            State::Open(lane) if lane.backlog() > MAX_BACKLOG_BYTES => Duration::ZERO,
-            State::Open(lane) => {
-                self.outage = Duration::ZERO;
-                self.traffic.round_trip = lane.path().round_trip().unwrap_or_default();
-                SILENCE + 2 * lane.path().high_round_trip().min(SILENCE)
-            }
-        };
-        if self.silence >= limit {
-            self.lose(TransportError::new("the relay doesn't answer"));
-        }
-    }
-
-    /// Says hello, if a connection was being made.
-    pub(super) fn greet(&mut self, hello: &Hello) {
-        if matches!(self.state, State::Connecting) {
-            self.enter(State::Greeting(Box::new(Lane::new(self.now))));
-            self.send(Channel::Stream, hello.encode());
-        }
-    }
-
-    /// The relay has let this peer in. False if it wasn't waiting for that.
-    pub(super) fn open(&mut self) -> bool {
-        let (state, is_opened) = match std::mem::replace(&mut self.state, State::Connecting) {
-            State::Greeting(lane) => (State::Open(lane), true),
-            other => (other, false),
-        };
-        self.state = state;
-        self.was_open = true;
-        self.renew_patience();
-        is_opened
-    }
-
-    /// The relay has shown that it knows this peer, so it is worth waiting for.
-    pub(super) fn renew_patience(&mut self) {
-        (self.outage, self.patience) = (Duration::ZERO, self.reconnect_timeout);
     }
 
     pub(super) fn hear(&mut self, message: &[u8]) {
@@ -169,56 +251,51 @@ impl Connection {
         self.traffic.bytes_down += message.len() as u64;
     }
 
-    /// Tries again, unless that is pointless or has been tried for too long.
-    pub(super) fn lose(&mut self, error: TransportError) {
-        if matches!(self.state, State::Ended(_) | State::Resting { .. }) {
-            return;
-        }
-        if error.is_permanent() || !self.is_open() && self.outage >= self.patience {
-            return self.end(match self.was_open {
-                true => PeerError::Lost(error),
-                false => PeerError::Unreachable(error),
-            });
-        }
-        let time = if self.is_open() { Duration::ZERO } else { RETRY_DELAY };
-        self.outputs.push_back(PeerOutput::Close);
-        self.enter(State::Resting { time });
-    }
-
-    pub(super) fn end(&mut self, error: PeerError) {
-        if self.error().is_none() {
-            self.outputs.push_back(PeerOutput::Close);
-            self.enter(State::Ended(error));
-        }
-    }
-
-    pub(super) fn request(&mut self, request: &Request) {
+    /// Sends a message on the stream, or drops it if no hello has gone before it.
+    pub(super) fn send(&mut self, message: &PeerMessage) {
         if self.lane().is_some() {
-            self.send(Channel::Stream, wire::encode(request));
+            self.output(Channel::Stream, wire::encode(message));
         }
     }
 
-    pub(super) fn push(&mut self, input: &Input, urgency: Urgency) {
-        if let State::Open(lane) = &mut self.state {
-            lane.push(self.now, input, urgency);
+    /// Queues a frame on the lane, or drops it if the connection is not open.
+    pub(super) fn push(&mut self, frame: &PeerFrame, urgency: Urgency) {
+        if let Stage::Open(lane) = &mut self.stage {
+            lane.push(self.now, frame, urgency);
         }
     }
 
+    /// Sends the datagrams that are due.
     pub(super) fn transmit(&mut self) {
-        while let State::Open(lane) = &mut self.state
+        while let Stage::Open(lane) = &mut self.stage
             && let Some(datagram) = lane.transmit(self.now)
         {
-            self.send(Channel::Datagram, datagram);
+            self.output(Channel::Datagram, datagram);
         }
     }
 
-    fn send(&mut self, channel: Channel, message: Vec<u8>) {
+    pub(super) fn poll_output(&mut self) -> Option<PeerOutput> {
+        let output = self.outputs.pop_front()?;
+        self.unsent_bytes -= bytes_of(&output);
+        Some(output)
+    }
+
+    fn output(&mut self, channel: Channel, message: Vec<u8>) {
         self.traffic.bytes_up += message.len() as u64;
         self.unsent_bytes += message.len();
         self.outputs.push_back(PeerOutput::Send(channel, message));
     }
 
-    fn enter(&mut self, state: State) {
-        (self.state, self.silence) = (state, Duration::ZERO);
+    pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {
+        let unsent: usize = self.outputs.iter().map(bytes_of).sum();
+        invariant!(unsent == self.unsent_bytes, "a peer's unsent bytes are miscounted");
+        self.lane().map_or(Ok(()), Lane::check_invariants)
+    }
+}
+
+fn bytes_of(output: &PeerOutput) -> usize {
+    match output {
+        PeerOutput::Send(_, message) => message.len(),
+        PeerOutput::Connect | PeerOutput::Close => 0,
     }
 }

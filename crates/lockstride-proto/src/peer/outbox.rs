@@ -1,12 +1,14 @@
-//! A peer's own orders, from `send` until every seat has the turn that carries them. Until then a
+//! A peer's own inputs, from `send` until every seat has the turn that carries them. Until then a
 //! restarted relay may lose that turn, and they have to be sent again.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
-use super::{CommandId, SendError};
+use super::types::{CommandId, SendError};
+use crate::invariant;
+use crate::invariant::Violation;
 use crate::seat::{Seat, SeatSet};
-use crate::wire::{Action, Holder, Ledger, Order, SEAT_CREDIT_BYTES};
+use crate::wire::{Action, Holder, Input, Ledger, SEAT_CREDIT_BYTES};
 
 /// How many of a seat's commands may wait for a turn.
 pub const QUEUED_COMMANDS: usize = 4096;
@@ -17,26 +19,27 @@ const KEPT_BYTES: u64 = 4 * 1024 * 1024;
 
 #[derive(Default)]
 pub(super) struct Outbox {
-    seats: BTreeMap<Seat, Orders>,
+    seats: BTreeMap<Seat, SeatQueue>,
 }
 
-/// One seat's orders, oldest first: sealed, then on their way, then unsent.
+/// One seat's inputs, oldest first: sealed, then on their way, then unsent.
 #[derive(Default)]
-struct Orders {
+struct SeatQueue {
     entries: VecDeque<Entry>,
+    /// How many of the oldest entries are sealed, have been sent, and have run here.
     sealed: usize,
     sent: usize,
-    /// The oldest entries have run here.
     run: usize,
     next_sequence: u64,
     has_resigned: bool,
     sealed_cost: u64,
-    credit_used: u32,
     unsealed_cost: u64,
+    /// What the entries that are sent and not yet sealed take at the relay.
+    credit_used: u32,
 }
 
 struct Entry {
-    order: Order,
+    input: Input,
     sent_at: Duration,
     /// A count of turns that includes the one that carries it, once it is sealed.
     sealed_by: u64,
@@ -45,7 +48,7 @@ struct Entry {
 impl Entry {
     /// Sealed entries count their bookkeeping too, as nothing else bounds their number.
     fn kept_cost(&self) -> u64 {
-        u64::from(self.order.action.cost()) + size_of::<Self>() as u64
+        u64::from(self.input.action.cost()) + size_of::<Self>() as u64
     }
 }
 
@@ -57,76 +60,76 @@ impl Outbox {
         turn: u64,
         action: Action,
     ) -> Result<CommandId, SendError> {
-        let orders = self.seats.entry(seat).or_default();
-        if orders.has_resigned {
+        let queue = self.seats.entry(seat).or_default();
+        if queue.has_resigned {
             return Err(SendError::NotPlaying(seat));
         }
-        let cost = orders.unsealed_cost + u64::from(action.cost());
-        let is_full = orders.entries.len() - orders.sealed >= QUEUED_COMMANDS
+        let cost = queue.unsealed_cost + u64::from(action.cost());
+        let is_full = queue.entries.len() - queue.sealed >= QUEUED_COMMANDS
             || cost > QUEUED_COMMAND_BYTES.into();
-        orders.has_resigned = action == Action::Resign;
-        if is_full && !orders.has_resigned {
-            return Err(SendError::QueueFull);
+        match action {
+            Action::Resign => queue.has_resigned = true,
+            Action::Command(_) if is_full => return Err(SendError::QueueFull),
+            Action::Command(_) => {}
         }
-        let order = Order { seat, sequence: orders.next_sequence, turn, action };
-        orders.entries.push_back(Entry { order, sent_at: now, sealed_by: 0 });
-        (orders.unsealed_cost, orders.next_sequence) = (cost, orders.next_sequence + 1);
-        Ok(CommandId::new(seat, orders.next_sequence - 1))
+        let sequence = queue.next_sequence;
+        let input = Input { seat, sequence, turn, action };
+        queue.entries.push_back(Entry { input, sent_at: now, sealed_by: 0 });
+        queue.unsealed_cost = cost;
+        queue.next_sequence += 1;
+        Ok(CommandId::new(seat, sequence))
     }
 
-    /// The next order for one of these seats that the relay has room for.
-    pub(super) fn next_to_send(&mut self, held: SeatSet) -> Option<Order> {
-        self.seats.iter_mut().filter(|(seat, _)| held.contains(**seat)).find_map(|(_, orders)| {
-            let order = &orders.entries.get(orders.sent)?.order;
-            let credit = orders.credit_used + order.action.credit();
-            (credit <= SEAT_CREDIT_BYTES).then(|| {
-                (orders.sent, orders.credit_used) = (orders.sent + 1, credit);
-                order.clone()
-            })
-        })
+    /// The next input for one of these seats that the relay has room for.
+    pub(super) fn next_to_send(&mut self, held: SeatSet) -> Option<Input> {
+        let mut queues = self.seats.iter_mut().filter(|(seat, _)| held.contains(**seat));
+        queues.find_map(|(_, queue)| queue.next_to_send())
     }
 
-    /// The seats that have orders waiting.
+    /// The seats that have inputs waiting.
     pub(super) fn unsealed_seats(&self) -> impl Iterator<Item = Seat> {
         self.seats
             .iter()
-            .filter(|(_, orders)| orders.sealed < orders.entries.len())
+            .filter(|(_, queue)| queue.sealed < queue.entries.len())
             .map(|(&seat, _)| seat)
     }
 
-    /// Notes which orders the newest turn has sealed.
+    /// Notes which inputs the newest turn has sealed.
     pub(super) fn note_sealed(&mut self, ledger: &Ledger, me: Holder) {
-        for (&seat, orders) in &mut self.seats {
-            let next = next_sequence(ledger, seat, me);
-            while let Some(entry) = orders.entries.get_mut(orders.sealed)
-                && entry.order.sequence < next
+        for (&seat, queue) in &mut self.seats {
+            let next = ledger.next_sequence(seat, me);
+            while let Some(entry) = queue.entries.get_mut(queue.sealed)
+                && entry.input.sequence < next
             {
-                let cost = entry.order.action.cost();
+                let cost = entry.input.action.cost();
                 entry.sealed_by = ledger.turn;
-                orders.sealed_cost += entry.kept_cost();
-                orders.unsealed_cost -= u64::from(cost);
-                if orders.sealed < orders.sent {
-                    orders.credit_used -= entry.order.action.credit();
+                queue.sealed_cost += entry.kept_cost();
+                queue.unsealed_cost -= u64::from(cost);
+                if queue.sealed < queue.sent {
+                    queue.credit_used -= entry.input.action.credit();
                 }
-                orders.sealed += 1;
-                orders.sent = orders.sent.max(orders.sealed);
+                queue.sealed += 1;
+                queue.sent = queue.sent.max(queue.sealed);
             }
         }
     }
 
-    /// Whether every order that this ledger doesn't hold is still here to be sent again.
-    pub(super) fn can_follow(&self, ledger: &Ledger, me: Holder) -> bool {
-        self.seats.iter().all(|(&seat, orders)| {
-            orders.next_sequence - orders.entries.len() as u64 <= next_sequence(ledger, seat, me)
+    /// Whether every input that this ledger doesn't hold is still here to be sent again.
+    pub(super) fn can_resume_from(&self, ledger: &Ledger, me: Holder) -> bool {
+        self.seats.iter().all(|(&seat, queue)| {
+            queue.next_sequence - queue.entries.len() as u64 <= ledger.next_sequence(seat, me)
         })
     }
 
     /// Counts as unsent all that this ledger doesn't hold, whatever another history did.
     pub(super) fn start_over(&mut self, ledger: &Ledger, me: Holder) {
-        for orders in self.seats.values_mut() {
-            (orders.sealed, orders.sent, orders.sealed_cost, orders.credit_used) = (0, 0, 0, 0);
-            orders.unsealed_cost =
-                orders.entries.iter().map(|entry| u64::from(entry.order.action.cost())).sum();
+        for queue in self.seats.values_mut() {
+            queue.sealed = 0;
+            queue.sent = 0;
+            queue.sealed_cost = 0;
+            queue.credit_used = 0;
+            queue.unsealed_cost =
+                queue.entries.iter().map(|entry| u64::from(entry.input.action.cost())).sum();
         }
         self.note_sealed(ledger, me);
     }
@@ -138,27 +141,68 @@ impl Outbox {
         me: Holder,
         mut report: impl FnMut(CommandId, Duration),
     ) {
-        for (&seat, orders) in &mut self.seats {
-            let next = next_sequence(ledger, seat, me);
+        for (&seat, queue) in &mut self.seats {
+            let next = ledger.next_sequence(seat, me);
             for entry in
-                orders.entries.range(orders.run..).take_while(|entry| entry.order.sequence < next)
+                queue.entries.range(queue.run..).take_while(|entry| entry.input.sequence < next)
             {
-                orders.run += 1;
-                if entry.order.action != Action::Resign {
-                    report(CommandId::new(seat, entry.order.sequence), entry.sent_at);
+                queue.run += 1;
+                if entry.input.action != Action::Resign {
+                    report(CommandId::new(seat, entry.input.sequence), entry.sent_at);
                 }
             }
-            orders.release(0);
+            queue.release(0);
         }
     }
 
     /// Every seat has received this many turns.
     pub(super) fn note_stable(&mut self, turns: u64) {
-        self.seats.values_mut().for_each(|orders| orders.release(turns));
+        self.seats.values_mut().for_each(|queue| queue.release(turns));
+    }
+
+    pub(super) fn check_invariants(&self) -> Result<(), Violation> {
+        self.seats.iter().try_for_each(|(&seat, queue)| queue.check_invariants(seat))
     }
 }
 
-impl Orders {
+impl SeatQueue {
+    fn next_to_send(&mut self) -> Option<Input> {
+        let input = &self.entries.get(self.sent)?.input;
+        let credit = self.credit_used + input.action.credit();
+        if credit > SEAT_CREDIT_BYTES {
+            return None;
+        }
+        self.sent += 1;
+        self.credit_used = credit;
+        Some(input.clone())
+    }
+
+    fn check_invariants(&self, seat: Seat) -> Result<(), Violation> {
+        let Self { entries, sealed, sent, run, .. } = self;
+        let count = entries.len();
+        invariant!(
+            sealed <= sent && *sent <= count && *run <= count,
+            "of {seat}'s {count} inputs, {sent} are sent, {sealed} sealed and {run} run"
+        );
+        let sequences = entries.iter().map(|entry| entry.input.sequence);
+        invariant!(
+            sequences.eq(self.next_sequence - count as u64..self.next_sequence),
+            "{seat}'s inputs are not numbered in a row"
+        );
+        let credit: u32 = entries.range(sealed..sent).map(|one| one.input.action.credit()).sum();
+        invariant!(credit <= SEAT_CREDIT_BYTES, "{seat} has sent {credit} unsealed bytes");
+        let sealed_cost: u64 = entries.range(..sealed).map(Entry::kept_cost).sum();
+        let unsealed_cost: u64 =
+            entries.range(sealed..).map(|one| u64::from(one.input.action.cost())).sum();
+        invariant!(
+            (credit, sealed_cost, unsealed_cost)
+                == (self.credit_used, self.sealed_cost, self.unsealed_cost),
+            "the bytes of {seat}'s inputs are miscounted"
+        );
+        Ok(())
+    }
+
+    /// Forgets the inputs that have run here and that no rebuild can ask for again.
     fn release(&mut self, stable_turns: u64) {
         while self.sealed.min(self.run) > 0
             && let Some(entry) = self.entries.pop_front_if(|entry| {
@@ -166,12 +210,9 @@ impl Orders {
             })
         {
             self.sealed_cost -= entry.kept_cost();
-            (self.sealed, self.sent, self.run) = (self.sealed - 1, self.sent - 1, self.run - 1);
+            self.sealed -= 1;
+            self.sent -= 1;
+            self.run -= 1;
         }
     }
-}
-
-/// The ledger's count for a seat speaks of this process only while it holds the seat.
-fn next_sequence(ledger: &Ledger, seat: Seat, me: Holder) -> u64 {
-    if ledger.roster.holder(seat) == Some(me) { ledger.sequences[seat.index()] } else { 0 }
 }

@@ -4,15 +4,14 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::ids::MemberId;
 use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatInfo, SeatSet};
 use crate::text::InvalidValue;
 use crate::token::SeatToken;
 use crate::transport::{Channel, TransportError};
-use crate::wire::{
-    Blob, BlobId, Charter, Claim, Intent, Ledger, MemberId, Message, Mismatch, Roster,
-};
+use crate::wire::{Blob, BlobId, Claim, Intent, Ledger, Message, Mismatch, RoomInfo, Roster};
 
 /// How a peer enters a room.
 #[derive(Clone, Debug)]
@@ -57,7 +56,7 @@ pub enum PeerTask {
     Start(MatchStart),
     /// Replace the state with what another peer provided.
     LoadState(Vec<u8>),
-    /// Provide the state as it is now, for another peer.
+    /// Give the state as it is now to [`Peer::provide_state`](crate::Peer::provide_state).
     SaveState,
     /// Run the ticks from the agreed checkpoint to this one again, on a copy, and say whether the
     /// hash is the same. The match goes on meanwhile.
@@ -67,11 +66,12 @@ pub enum PeerTask {
         /// None if none has been agreed since the last start or load.
         agreed: Option<u64>,
     },
-    /// Keep all that may explain this desync, and send a trail of hashes. A load follows.
+    /// This peer has lost a vote. Keep all that may explain the desync, and send the hashes since
+    /// the last agreed one. [`PeerTask::LoadState`] follows.
     SendHashLog(Mismatch),
-    /// Hold the own states against another peer's trail, and provide the evidence.
+    /// Hold the own states against another peer's hash log, and provide the comparison.
     Compare(ComparisonId, Vec<u8>),
-    /// Take a witness's answer to the trail, or go without.
+    /// Report the desync, with the comparison that answers the hash log if one could be had.
     ReportDesync(Option<Vec<u8>>),
 }
 
@@ -91,9 +91,9 @@ pub struct MatchStart {
 }
 
 impl MatchStart {
-    pub(super) fn of(genesis: &Ledger) -> Self {
-        let seats = genesis.roster.seats.iter().map(|record| record.info.clone()).collect();
-        Self { seed: genesis.charter.seed, rate: genesis.tempo.rate, seats }
+    pub(super) fn of(first: &Ledger) -> Self {
+        let seats = first.roster.seats.iter().map(|record| record.info.clone()).collect();
+        Self { seed: first.room.seed, rate: first.tempo.rate, seats }
     }
 }
 
@@ -170,7 +170,7 @@ pub enum PeerEvent {
     Message(Message),
     /// The relay didn't carry out a control, for this reason.
     Denied(String),
-    /// These seats' peer had another hash than the majority by this tick, and reloads.
+    /// These seats' peer had another hash than the majority by this tick, and resyncs.
     Desync {
         /// The checkpoint.
         tick: u64,
@@ -186,7 +186,7 @@ pub enum Phase {
     Connecting,
     /// The match has not started.
     Lobby,
-    /// It waits for a setup or a snapshot.
+    /// It waits for a setup or a state.
     Loading {
         /// How much has come.
         bytes: u64,
@@ -287,7 +287,7 @@ pub struct Traffic {
 /// A room as a peer knows it.
 #[derive(Clone, Copy, Debug)]
 pub struct RoomView<'a> {
-    pub(super) charter: &'a Charter,
+    pub(super) room: &'a RoomInfo,
     pub(super) roster: &'a Roster,
     pub(super) ready: SeatSet,
     pub(super) me: MemberId,
@@ -296,7 +296,7 @@ pub struct RoomView<'a> {
 impl<'a> RoomView<'a> {
     /// Its options.
     pub fn options(&self) -> &'a RoomOptions {
-        &self.charter.options
+        &self.room.options
     }
 
     /// Every seat, in order.
@@ -306,7 +306,7 @@ impl<'a> RoomView<'a> {
 
     /// The seats that a peer holds.
     pub fn taken(&self) -> SeatSet {
-        self.roster.seats_where(|record| record.holder.is_some())
+        self.roster.taken_seats()
     }
 
     /// The seats that this peer holds.

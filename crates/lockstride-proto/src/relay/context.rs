@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::time::Duration;
 
-use super::{RelayMetrics, RelaySecret};
+use super::gate::Gate;
+use super::metrics::RelayMetrics;
+use super::secret::RelaySecret;
 use crate::limits::RelayLimits;
 use crate::refusal::Refusal;
 use crate::transport::{Channel, ConnectionId};
-use crate::wire::{self, Reply};
+use crate::wire::{self, RelayMessage};
 
 /// What a relay asks its server to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,6 +44,7 @@ pub(super) struct Context {
     pub(super) now: Duration,
     pub(super) secret: RelaySecret,
     pub(super) limits: RelayLimits,
+    pub(super) gate: Gate,
     pub(super) metrics: RelayMetrics,
     pub(super) outputs: VecDeque<RelayOutput>,
     /// Connections that were closed, and that the relay has yet to forget.
@@ -55,6 +58,7 @@ impl Context {
             now: Duration::ZERO,
             secret,
             limits,
+            gate: Gate::default(),
             metrics: RelayMetrics::default(),
             outputs: VecDeque::new(),
             closed: Vec::new(),
@@ -78,15 +82,15 @@ impl Context {
         self.outputs.push_back(RelayOutput::Send { to, channel, message });
     }
 
-    pub(super) fn reply(&mut self, to: ConnectionId, reply: &Reply) {
-        self.send(to, Channel::Stream, wire::encode(reply));
+    pub(super) fn send_message(&mut self, to: ConnectionId, message: &RelayMessage) {
+        self.send(to, Channel::Stream, wire::encode(message));
     }
 
     pub(super) fn refuse(&mut self, connection: ConnectionId, refusal: Refusal) {
         self.metrics.refusals += 1;
         let line = format!("connection {connection} refused: {refusal}");
         self.outputs.push_back(RelayOutput::Log(RelayLog(line)));
-        self.reply(connection, &Reply::Refused(refusal));
+        self.send_message(connection, &RelayMessage::Refused(refusal));
         self.close(connection);
     }
 

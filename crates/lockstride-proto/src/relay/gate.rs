@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use crate::invariant;
+use crate::invariant::Violation;
 use crate::limits::RelayLimits;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::Address;
@@ -86,5 +88,37 @@ impl Gate {
     pub(super) fn sweep(&mut self, now: Duration) {
         self.addresses
             .retain(|_, usage| usage.connections + usage.rooms > 0 || now < usage.forgiven_at);
+    }
+
+    /// Holds the counts against the address of each connection, and of each room's maker.
+    pub(super) fn check_invariants(
+        &self,
+        connections: &[Address],
+        rooms: &[Address],
+        limits: &RelayLimits,
+    ) -> Result<(), Violation> {
+        invariant!(
+            (self.connections, self.rooms) == (connections.len() as u64, rooms.len() as u64),
+            "a relay's connections or rooms are miscounted"
+        );
+        invariant!(
+            self.connections <= limits.connections.into() && self.rooms <= limits.rooms.into(),
+            "a relay has {} connections and {} rooms",
+            self.connections,
+            self.rooms
+        );
+        let mut counts = BTreeMap::<Address, (u64, u64)>::new();
+        connections.iter().for_each(|&address| counts.entry(address).or_default().0 += 1);
+        rooms.iter().for_each(|&address| counts.entry(address).or_default().1 += 1);
+        for (address, usage) in &self.addresses {
+            invariant!(
+                (usage.connections, usage.rooms)
+                    == counts.get(address).copied().unwrap_or_default()
+                    && usage.connections <= limits.connections_per_address.into()
+                    && usage.rooms <= limits.rooms_per_address.into(),
+                "an address is miscounted, or is beyond its limits"
+            );
+        }
+        Ok(())
     }
 }

@@ -49,7 +49,7 @@ impl Governor {
         tempo: &mut Tempo,
         strain: Strain,
     ) -> u8 {
-        let options = &ledger.charter.options;
+        let options = &ledger.room.options;
         let mut rate = options.tick_rate;
         match options.slow_machine {
             SlowMachine::FallsBehind => {}
@@ -98,9 +98,11 @@ impl Governor {
         let needed = covering((strain.round_trip + STRICT_MARGIN).min(LONGEST_STRICT_TURN));
         let mut ticks = covering(self.strict_turn);
         if turn > 0 && needed >= ticks {
-            (ticks, self.too_long_since) = (needed, None);
+            ticks = needed;
+            self.too_long_since = None;
         } else if now - *self.too_long_since.get_or_insert(now) >= SHRINK_AFTER {
-            (ticks, self.too_long_since) = (ticks - 1, Some(now));
+            ticks -= 1;
+            self.too_long_since = Some(now);
         }
         self.strict_turn = tempo.duration_of(ticks);
         ticks

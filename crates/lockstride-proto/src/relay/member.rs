@@ -1,14 +1,18 @@
-//! What a room knows of each of its peers.
+//! What a room knows of one of its peers. Two machines run side by side: [`Feed`] says whether its
+//! state fits the turns, and [`Attendance`] whether the match counts on it.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::context::Context;
-use crate::bucket::Bucket;
-use crate::lane::{Lane, Path, Urgency};
+use super::line::Line;
+use crate::ids::MemberId;
+use crate::invariant;
+use crate::invariant::Violation;
+use crate::lane::{Path, Urgency};
 use crate::seat::SeatSet;
-use crate::transport::{Channel, ConnectionId};
-use crate::wire::{self, Control, Feed, Holder, MemberId, Mismatch, Reply};
+use crate::state::State;
+use crate::wire::{Holder, Mismatch, RelayFrame, RelayMessage};
 
 /// A peer sends several times in this while, so one that hasn't is frozen or cut off.
 const PRESENCE: Duration = Duration::from_millis(1500);
@@ -16,31 +20,81 @@ const PRESENCE: Duration = Duration::from_millis(1500);
 pub(super) type Members = BTreeMap<MemberId, Member>;
 
 pub(super) struct Member {
+    /// These two are copies from the roster, which `Seating` keeps. A spectator has no seats.
     pub(super) holder: Holder,
-    /// A copy from the roster. Empty for a spectator.
     pub(super) seats: SeatSet,
-    pub(super) line: Option<Line>,
+    line: Option<Line>,
     pub(super) heard_at: Duration,
-    /// It holds the room's setup.
-    pub(super) has_setup: bool,
-    pub(super) ready: bool,
-    /// It has no state that it can play on from.
-    pub(super) reloading: bool,
-    /// It is reloading, but has a sound state that the window doesn't lead on from.
-    pub(super) stranded: bool,
+    pub(super) readiness: Readiness,
+    feed: Feed,
+    attendance: Attendance,
+    pub(super) progress: Progress,
     /// Since when it has kept up with the turns, if it does.
     pub(super) near_since: Option<Duration>,
-    /// It has been silent, or has held up a turn, for the drop time-out.
-    pub(super) away: bool,
+    /// The seats that were right, from its losing a vote until it sends its hash log.
+    pub(super) reference_seats: Option<SeatSet>,
+    /// When it has lost votes, lately.
+    pub(super) lost_votes: Vec<Duration>,
+}
+
+/// What a peer has last said on this connection of the room's setup.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Readiness {
+    NoSetup,
+    HasSetup,
+    /// It holds the setup, and agrees to start with it.
+    Ready,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Feed {
+    /// It has a state or is making the first, and has yet to ask for turns on this connection.
+    Unsubscribed,
+    /// It gets turns, and its inputs and reports count.
+    Subscribed(Subscription),
+    /// It has no state that it can play on from.
+    Resyncing,
+    /// It resyncs, but has a sound state that the window of turns doesn't lead on from.
+    Stranded,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Subscription {
+    pub(super) next_turn: u64,
+    /// Strict pacing: the newest turn for which it has sent all its inputs.
+    pub(super) inputs_done: Option<u64>,
+    /// Whether it has last been told that it is awaited.
+    pub(super) told_awaited: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Attendance {
+    Attending,
+    /// Strict pacing: it attends, and turns wait for it.
+    Awaited,
+    /// It has been silent, or has held up a turn, for the drop time-out. It keeps its seats.
+    Dropped,
     /// It has said goodbye, and its last commands are yet to be sealed.
-    pub(super) leaving: bool,
-    /// Strict pacing: turns wait for it.
-    pub(super) awaited: bool,
-    pub(super) progress: Progress,
-    /// The seats that may testify against its trail, from a ruling against it until it sends one.
-    pub(super) witnesses: Option<SeatSet>,
-    /// When it was found to have diverged, lately.
-    pub(super) strikes: Vec<Duration>,
+    Leaving,
+}
+
+/// All that moves a member's machines.
+#[derive(Clone, Copy)]
+pub(super) enum Event {
+    Connected,
+    ConnectionLost,
+    /// It has asked for the turns from this one on, and its state fits them.
+    Subscribed(u64),
+    /// It is a new process, or asks for a state.
+    NeedsState,
+    /// Its state is sound, but the turns that follow from it are gone, or are too many.
+    OutOfReach,
+    LostVote,
+    /// Whether strict turns are to wait for it.
+    Awaited(bool),
+    TimedOut,
+    CaughtUp,
+    Left,
 }
 
 /// What a peer last reported.
@@ -50,7 +104,7 @@ pub(super) struct Progress {
     pub(super) turns: u64,
     pub(super) tick: u64,
     pub(super) ticks_behind: u64,
-    /// How far behind it was when it last took a snapshot; none before its first report since.
+    /// How far behind it was when it last loaded a state; none before its first report since.
     pub(super) behind_after_load: Option<u64>,
     pub(super) tick_cost_us: u32,
     pub(super) finished: bool,
@@ -58,64 +112,137 @@ pub(super) struct Progress {
     pub(super) agreed: Option<u64>,
 }
 
-/// A member's connection, with all that starts afresh on a new one.
-pub(super) struct Line {
-    pub(super) connection: ConnectionId,
-    pub(super) lane: Lane,
-    pub(super) controls: Bucket,
-    /// The next turn to send it, while it follows.
-    pub(super) next_turn: Option<u64>,
-    /// Strict pacing: the newest turn for which it has sent all its orders.
-    pub(super) closed: Option<u64>,
-    pub(super) told_awaited: bool,
-    /// Since the last bulletin.
-    pub(super) bytes_up: u64,
-    pub(super) bytes_down: u64,
-}
+impl State for Feed {
+    const MACHINE: &str = "feed";
 
-impl Line {
-    pub(super) fn new(connection: ConnectionId, now: Duration) -> Self {
-        Self {
-            connection,
-            lane: Lane::new(now),
-            controls: Bucket::new(Control::PER_SECOND, 2 * Control::BURST),
-            next_turn: None,
-            closed: None,
-            told_awaited: false,
-            bytes_up: 0,
-            bytes_down: 0,
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Unsubscribed => "Unsubscribed",
+            Self::Subscribed(_) => "Subscribed",
+            Self::Resyncing => "Resyncing",
+            Self::Stranded => "Stranded",
         }
     }
+}
 
-    /// Sends what the lane has due, and says when it next has something.
-    pub(super) fn transmit(&mut self, context: &mut Context) -> Duration {
-        while let Some(datagram) = self.lane.transmit(context.now) {
-            self.bytes_down += datagram.len() as u64;
-            context.send(self.connection, Channel::Datagram, datagram);
+impl State for Attendance {
+    const MACHINE: &str = "attendance";
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Attending => "Attending",
+            Self::Awaited => "Awaited",
+            Self::Dropped => "Dropped",
+            Self::Leaving => "Leaving",
         }
-        self.lane.next_wake()
+    }
+}
+
+impl Readiness {
+    pub(super) fn of(has_setup: bool, is_ready: bool) -> Self {
+        match (has_setup, is_ready) {
+            (false, _) => Self::NoSetup,
+            (true, false) => Self::HasSetup,
+            (true, true) => Self::Ready,
+        }
+    }
+}
+
+impl Feed {
+    /// Every transition, with its cause.
+    fn after(self, event: Event) -> Option<(Self, &'static str)> {
+        Some(match (self, event) {
+            (Self::Subscribed(_), Event::Connected | Event::ConnectionLost) => {
+                (Self::Unsubscribed, "its connection has ended")
+            }
+            (Self::Stranded, Event::Connected) => (Self::Resyncing, "it has a new connection"),
+            (_, Event::Subscribed(next_turn)) => (
+                Self::Subscribed(Subscription {
+                    next_turn,
+                    inputs_done: None,
+                    told_awaited: false,
+                }),
+                "its state fits the turns",
+            ),
+            (Self::Unsubscribed | Self::Subscribed(_), Event::NeedsState) => {
+                (Self::Resyncing, "it needs a state")
+            }
+            (_, Event::OutOfReach) => (Self::Stranded, "the turns don't lead on from its state"),
+            (_, Event::LostVote) => (Self::Resyncing, "its hash has lost a vote"),
+            _ => return None,
+        })
+    }
+}
+
+impl Attendance {
+    /// Every transition, with its cause.
+    fn after(self, event: Event) -> Option<(Self, &'static str)> {
+        Some(match (self, event) {
+            (Self::Attending, Event::Awaited(true)) => (Self::Awaited, "it keeps up"),
+            (Self::Awaited, Event::Awaited(false)) => (Self::Attending, "it is excused"),
+            (Self::Awaited, Event::NeedsState | Event::OutOfReach | Event::LostVote) => {
+                (Self::Attending, "it resyncs")
+            }
+            (Self::Attending | Self::Awaited, Event::TimedOut) => {
+                (Self::Dropped, "the drop time-out has passed")
+            }
+            (Self::Dropped, Event::CaughtUp) => (Self::Attending, "it has caught up"),
+            (_, Event::Left) => (Self::Leaving, "it says goodbye"),
+            _ => return None,
+        })
     }
 }
 
 impl Member {
-    pub(super) fn new(holder: Holder, heard_at: Duration) -> Self {
+    pub(super) fn new(holder: Holder, seats: SeatSet, heard_at: Duration) -> Self {
         Self {
             holder,
-            seats: SeatSet::EMPTY,
+            seats,
             line: None,
             heard_at,
-            has_setup: false,
-            ready: false,
-            reloading: false,
-            stranded: false,
-            near_since: None,
-            away: false,
-            leaving: false,
-            awaited: false,
+            readiness: Readiness::NoSetup,
+            feed: Feed::Unsubscribed,
+            attendance: Attendance::Attending,
             progress: Progress::default(),
-            witnesses: None,
-            strikes: Vec::new(),
+            near_since: None,
+            reference_seats: None,
+            lost_votes: Vec::new(),
         }
+    }
+
+    /// The one way in which `feed` and `attendance` change.
+    pub(super) fn on(&mut self, event: Event) {
+        if matches!(event, Event::NeedsState | Event::OutOfReach | Event::LostVote) {
+            // All else that it has reported was of the state that it gives up.
+            let Progress { turns, tick_cost_us, .. } = self.progress;
+            self.progress = Progress { turns, tick_cost_us, ..Progress::default() };
+        }
+        let _span = tracing::debug_span!("member", id = %self.id(), seats = ?self.seats).entered();
+        if let Some((next, cause)) = self.feed.after(event) {
+            self.feed.enter(next, cause);
+        }
+        if let Some((next, cause)) = self.attendance.after(event) {
+            self.attendance.enter(next, cause);
+        }
+    }
+
+    /// Gives back the connection that this one replaces.
+    pub(super) fn connect(&mut self, line: Line, now: Duration) -> Option<Line> {
+        self.heard_at = now;
+        self.readiness = Readiness::NoSetup;
+        self.on(Event::Connected);
+        self.line.replace(line)
+    }
+
+    pub(super) fn connection_lost(&mut self) {
+        self.line = None;
+        self.on(Event::ConnectionLost);
+    }
+
+    /// Has it fetch another state: for this mismatch, or else as the turns are out of its reach.
+    pub(super) fn order_resync(&mut self, now: Duration, mismatch: Option<Mismatch>) {
+        self.on(if mismatch.is_some() { Event::LostVote } else { Event::OutOfReach });
+        self.push(now, &RelayFrame::Resync { mismatch }, Urgency::Pressing);
     }
 
     pub(super) fn id(&self) -> MemberId {
@@ -126,54 +253,104 @@ impl Member {
         !self.seats.is_empty()
     }
 
+    pub(super) fn feed(&self) -> Feed {
+        self.feed
+    }
+
+    pub(super) fn attendance(&self) -> Attendance {
+        self.attendance
+    }
+
+    /// Neither dropped nor leaving.
+    pub(super) fn attends(&self) -> bool {
+        matches!(self.attendance, Attendance::Attending | Attendance::Awaited)
+    }
+
+    /// Whether it has a state to play on from, as far as the relay knows.
+    pub(super) fn has_state(&self) -> bool {
+        matches!(self.feed, Feed::Unsubscribed | Feed::Subscribed(_))
+    }
+
+    pub(super) fn is_subscribed(&self) -> bool {
+        matches!(self.feed, Feed::Subscribed(_))
+    }
+
+    /// Connected, and heard from lately.
     pub(super) fn is_present(&self, now: Duration) -> bool {
         self.line.is_some() && now - self.heard_at < PRESENCE
     }
 
-    pub(super) fn follows(&self) -> bool {
-        self.line.as_ref().is_some_and(|line| line.next_turn.is_some())
-    }
-
     /// A player that is here and running the match.
     pub(super) fn is_active(&self, now: Duration) -> bool {
-        self.is_player() && self.follows() && self.is_present(now)
+        self.is_player() && self.is_subscribed() && self.is_present(now)
+    }
+
+    pub(super) fn inputs_done(&self) -> Option<u64> {
+        match self.feed {
+            Feed::Subscribed(subscription) => subscription.inputs_done,
+            _ => None,
+        }
+    }
+
+    /// Its subscription, with the line that it is on.
+    pub(super) fn subscription_mut(&mut self) -> Option<(&mut Subscription, &mut Line)> {
+        match (&mut self.feed, &mut self.line) {
+            (Feed::Subscribed(subscription), Some(line)) => Some((subscription, line)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn line(&self) -> Option<&Line> {
+        self.line.as_ref()
+    }
+
+    pub(super) fn line_mut(&mut self) -> Option<&mut Line> {
+        self.line.as_mut()
     }
 
     pub(super) fn path(&self) -> Option<&Path> {
-        self.line.as_ref().map(|line| line.lane.path())
+        Some(self.line()?.lane.path())
     }
 
     pub(super) fn round_trip(&self) -> Duration {
         self.path().and_then(Path::round_trip).unwrap_or_default()
     }
 
-    pub(super) fn reply(&mut self, context: &mut Context, reply: &Reply) {
+    /// Sends a message on the stream, if it is connected.
+    pub(super) fn send(&mut self, context: &mut Context, message: &RelayMessage) {
         if let Some(line) = &mut self.line {
-            let message = wire::encode(reply);
-            line.bytes_down += message.len() as u64;
-            context.send(line.connection, Channel::Stream, message);
+            line.send(context, message);
         }
     }
 
-    pub(super) fn feed(&mut self, now: Duration, feed: &Feed, urgency: Urgency) {
+    /// Queues a frame on the lane, if it is connected.
+    pub(super) fn push(&mut self, now: Duration, frame: &RelayFrame, urgency: Urgency) {
         if let Some(line) = &mut self.line {
-            line.lane.push(now, feed, urgency);
+            line.lane.push(now, frame, urgency);
         }
     }
 
-    /// Nothing waits for it, and no turns go to it, until it follows from a snapshot.
-    pub(super) fn start_reloading(&mut self) {
-        (self.reloading, self.awaited) = (true, false);
-        let Progress { turns, tick_cost_us, .. } = self.progress;
-        self.progress = Progress { turns, tick_cost_us, ..Progress::default() };
-        if let Some(line) = &mut self.line {
-            (line.next_turn, line.closed) = (None, None);
+    /// `sealed`: how many turns there are.
+    pub(super) fn check_invariants(&mut self, sealed: u64) -> Result<(), Violation> {
+        let seats = self.seats;
+        invariant!(self.progress.turns <= sealed, "the peer of {seats} has unsealed turns");
+        if let Feed::Subscribed(Subscription { next_turn, inputs_done, .. }) = self.feed {
+            invariant!(self.line.is_some(), "the peer of {seats} is subscribed, but not connected");
+            invariant!(
+                next_turn <= sealed && inputs_done <= Some(sealed),
+                "the peer of {seats} is ahead of the relay"
+            );
         }
-    }
-
-    pub(super) fn order_reload(&mut self, now: Duration, diverged: Option<Mismatch>) {
-        self.start_reloading();
-        self.stranded = diverged.is_none();
-        self.feed(now, &Feed::Reload { diverged }, Urgency::Pressing);
+        invariant!(
+            self.attendance != Attendance::Awaited || (self.is_player() && self.has_state()),
+            "turns wait for the peer of {seats}, which can't answer"
+        );
+        match &mut self.line {
+            Some(line) => line.lane.check_invariants(),
+            None => {
+                invariant!(self.is_player(), "a spectator has outlived its connection");
+                Ok(())
+            }
+        }
     }
 }

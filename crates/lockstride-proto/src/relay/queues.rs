@@ -1,12 +1,14 @@
-//! Each seat's orders that wait for a turn, and how a turn is filled from them.
+//! Each seat's inputs that wait for a turn, and how a turn is filled from them.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::bucket::Bucket;
+use crate::invariant;
+use crate::invariant::Violation;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet};
-use crate::wire::{Action, Batch, Holder, Ledger, Order, Roster, SEAT_CREDIT_BYTES};
+use crate::wire::{Action, Batch, Holder, Input, Ledger, Roster, SEAT_CREDIT_BYTES};
 
 /// A turn takes no further command once it holds this much.
 const TURN_BYTES: u32 = 16 * 1024;
@@ -17,9 +19,10 @@ pub(super) struct Queues {
 
 struct Queue {
     holder: Option<Holder>,
-    /// Orders below this number have been taken already.
+    /// Inputs below this number have been taken already.
     next_sequence: u64,
-    orders: VecDeque<(Duration, Order)>,
+    /// Each with the time from which it may be sealed.
+    inputs: VecDeque<(Duration, Input)>,
     credit: u32,
     rate: Bucket,
 }
@@ -29,50 +32,49 @@ impl Queues {
         let queue = |(seat, _)| Queue {
             holder: ledger.roster.holder(seat),
             next_sequence: ledger.sequences[seat.index()],
-            orders: VecDeque::new(),
+            inputs: VecDeque::new(),
             credit: 0,
             rate: Bucket::new(bytes_per_second, bytes_per_second.max(1)),
         };
         Self { seats: ledger.roster.iter().map(queue).collect() }
     }
 
-    /// Drops the orders of any process that no longer holds its seat.
+    /// Drops the inputs of any process that no longer holds its seat.
     pub(super) fn follow_roster(&mut self, roster: &Roster, ledger: &Ledger) {
         for ((seat, record), queue) in roster.iter().zip(&mut self.seats) {
             if queue.holder != record.holder {
-                let is_sealed_holder = ledger.roster.holder(seat) == record.holder;
-                queue.next_sequence =
-                    if is_sealed_holder { ledger.sequences[seat.index()] } else { 0 };
-                (queue.holder, queue.credit) = (record.holder, 0);
-                queue.orders.clear();
+                queue.holder = record.holder;
+                queue.next_sequence = record.holder.map_or(0, |it| ledger.next_sequence(seat, it));
+                queue.credit = 0;
+                queue.inputs.clear();
             }
         }
     }
 
-    /// Queues an order, to be sealed no sooner than `from`.
+    /// Queues an input, to be sealed no sooner than `from`.
     pub(super) fn add(
         &mut self,
         sender: Holder,
-        order: Order,
+        input: Input,
         from: Duration,
     ) -> Result<(), Refusal> {
-        let queue = self.seats.get_mut(order.seat.index());
+        let queue = self.seats.get_mut(input.seat.index());
         let Some(queue) = queue.filter(|queue| queue.holder == Some(sender)) else { return Ok(()) };
         // A peer that reconnects sends again all that it hasn't seen sealed.
-        if order.sequence < queue.next_sequence {
+        if input.sequence < queue.next_sequence {
             return Ok(());
         }
-        if queue.credit + order.action.credit() > SEAT_CREDIT_BYTES || order.sequence == u64::MAX {
+        if queue.credit + input.action.credit() > SEAT_CREDIT_BYTES || input.sequence == u64::MAX {
             return Err(Refusal::Invalid("more unsealed commands than a seat may have".into()));
         }
-        queue.credit += order.action.credit();
-        queue.next_sequence = order.sequence + 1;
-        queue.orders.push_back((from, order));
+        queue.credit += input.action.credit();
+        queue.next_sequence = input.sequence + 1;
+        queue.inputs.push_back((from, input));
         Ok(())
     }
 
     pub(super) fn is_empty(&self, seat: Seat) -> bool {
-        self.seats[seat.index()].orders.is_empty()
+        self.seats[seat.index()].inputs.is_empty()
     }
 
     /// Fills a turn from these seats, and says which of them resign in it. The seat that has had
@@ -98,23 +100,40 @@ impl Queues {
             && let Some(share) =
                 shares.iter_mut().filter(|share| share.is_open).min_by_key(|share| share.cost)
         {
-            let Some(order) = self.seats[share.batch.seat.index()].take(now, turn) else {
+            let Some(input) = self.seats[share.batch.seat.index()].take(now, turn) else {
                 share.is_open = false;
                 continue;
             };
-            share.cost += order.action.cost();
-            total += order.action.cost();
-            share.batch.next_sequence = order.sequence + 1;
-            match order.action {
+            share.cost += input.action.cost();
+            total += input.action.cost();
+            share.batch.next_sequence = input.sequence + 1;
+            match input.action {
                 Action::Command(bytes) => share.batch.commands.push(bytes),
                 Action::Resign => {
-                    resigned.insert(order.seat);
+                    resigned.insert(input.seat);
                     share.is_open = false;
                 }
             }
         }
         let used = shares.into_iter().filter(|share| share.cost > 0);
         (used.map(|share| share.batch).collect(), resigned)
+    }
+
+    pub(super) fn check_invariants(&self, ledger: &Ledger) -> Result<(), Violation> {
+        for ((seat, _), queue) in ledger.roster.iter().zip(&self.seats) {
+            let credit: u32 = queue.inputs.iter().map(|(_, input)| input.action.credit()).sum();
+            invariant!(
+                credit == queue.credit && credit <= SEAT_CREDIT_BYTES,
+                "{seat}'s waiting inputs take {credit} bytes, and are counted as {}",
+                queue.credit
+            );
+            let mut next = queue.holder.map_or(0, |holder| ledger.next_sequence(seat, holder));
+            for (_, input) in &queue.inputs {
+                invariant!(input.sequence >= next, "{seat}'s input {} waits twice", input.sequence);
+                next = input.sequence + 1;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -126,11 +145,11 @@ struct Share {
 }
 
 impl Queue {
-    fn take(&mut self, now: Duration, turn: u64) -> Option<Order> {
-        let (_, order) = self.orders.pop_front_if(|(from, order)| {
-            now >= *from && turn >= order.turn && self.rate.spend(now, order.action.cost())
+    fn take(&mut self, now: Duration, turn: u64) -> Option<Input> {
+        let (_, input) = self.inputs.pop_front_if(|(from, input)| {
+            now >= *from && turn >= input.turn && self.rate.spend(now, input.action.cost())
         })?;
-        self.credit -= order.action.credit();
-        Some(order)
+        self.credit -= input.action.credit();
+        Some(input)
     }
 }

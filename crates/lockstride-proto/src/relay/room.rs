@@ -1,21 +1,28 @@
-//! A room: its members and their connections, from the lobby to the end of the match.
+//! A room, from the lobby to the end of the match: it lets members in, and hands what they send to
+//! the part that it is for.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::context::Context;
-use super::member::{Line, Member, Members};
+use super::controls::{Controls, Effect};
+use super::line::Line;
+use super::member::{Attendance, Event, Feed, Member, Readiness};
 use super::play::Play;
+use super::sealer::Sealer;
 use super::seating::Seating;
 use super::transfers::Transfers;
 use super::window::Window;
-use crate::options::Identity;
-use crate::refusal::{Limited, Refusal};
-use crate::seat::SeatSet;
+use crate::ids::MemberId;
+use crate::invariant;
+use crate::invariant::Violation;
+use crate::lane::Malformed;
+use crate::refusal::Refusal;
+use crate::state::State;
 use crate::transport::{Channel, ConnectionId};
 use crate::wire::{
-    self, Bar, Charter, Hello, Holder, Incarnation, Ledger, Lobby, MemberId, Reply, Request,
-    RoomId, Roster, Welcome,
+    self, BlobKind, Control, Hello, Ledger, Lobby, PeerMessage, RelayMessage, Removal, RoomInfo,
+    Welcome,
 };
 
 /// The lobby is sent at most this often, however often it changes.
@@ -26,26 +33,40 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const MAX_LANE_BACKLOG: usize = 512 * 1024;
 
 pub(super) struct Room {
-    pub(super) charter: Charter,
-    pub(super) seating: Seating,
-    pub(super) transfers: Transfers,
-    pub(super) play: Option<Play>,
+    info: RoomInfo,
+    stage: Stage,
+    seating: Seating,
+    transfers: Transfers,
     connections: BTreeMap<ConnectionId, MemberId>,
-    lobby_due: Option<Duration>,
+    /// When it last had a connection.
     occupied_at: Duration,
 }
 
-impl Room {
-    pub(super) fn new(charter: Charter, now: Duration) -> Self {
-        Self {
-            seating: Seating::new(Roster::new(charter.options.seats), false, now),
-            charter,
-            transfers: Transfers::default(),
-            play: None,
-            connections: BTreeMap::new(),
-            lobby_due: None,
-            occupied_at: now,
+/// Before these, a room that the relay had lost is a `Rebuild`.
+enum Stage {
+    /// `news_at`: when to send the lobby, if it has changed.
+    Lobby {
+        news_at: Option<Duration>,
+    },
+    Playing(Box<Play>),
+}
+
+impl State for Stage {
+    const MACHINE: &str = "room";
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Lobby { .. } => "Lobby",
+            Self::Playing(_) => "Playing",
         }
+    }
+}
+
+/// How a room begins, starts its match, and ends.
+impl Room {
+    pub(super) fn new(info: RoomInfo, now: Duration) -> Self {
+        let seating = Seating::empty(info.options.seats);
+        Self::with(info, Stage::Lobby { news_at: None }, seating, now)
     }
 
     /// The room that a ledger describes, with all its players silent `since` then.
@@ -55,141 +76,46 @@ impl Room {
         window: Window,
         since: Duration,
     ) -> Self {
+        Stage::trace("Rebuilding", "Playing", "a ledger is handed back");
         context.metrics.rebuilds += 1;
-        context.log(&ledger.charter.name, format!("rebuilt with {} turns", ledger.turn));
-        let mut room = Self::new(ledger.charter.clone(), context.now);
-        room.seating = Seating::new(ledger.roster.clone(), true, since);
-        room.play = Some(Play::resume(context, ledger, window, &mut room.seating));
-        room
+        context.log(&ledger.room.name, format!("rebuilt with {} turns", ledger.turn));
+        let info = ledger.room.clone();
+        let mut seating = Seating::rebuild(ledger.roster.clone(), since);
+        let play = Play::new(context.now, Sealer::resume(context, ledger, window), &mut seating);
+        Self::with(info, Stage::Playing(Box::new(play)), seating, context.now)
     }
 
-    pub(super) fn id(&self) -> RoomId {
-        self.charter.room
+    fn with(info: RoomInfo, stage: Stage, seating: Seating, occupied_at: Duration) -> Self {
+        let (transfers, connections) = (Transfers::default(), BTreeMap::new());
+        Self { info, stage, seating, transfers, connections, occupied_at }
     }
 
-    pub(super) fn name(&self) -> &str {
-        &self.charter.name
-    }
-
-    pub(super) fn password(&self) -> Option<[u8; 16]> {
-        self.charter.password
-    }
-
-    pub(super) fn has_started(&self) -> bool {
-        self.play.is_some()
-    }
-
-    pub(super) fn is_being_played(&self) -> bool {
-        let plays_on = |member: &Member| !member.away && !member.progress.finished;
-        self.has_started() && self.seating.players().any(plays_on)
-    }
-
-    pub(super) fn check_identity(&self, peer: &Identity) -> Result<(), Refusal> {
-        let room = &self.charter.identity;
-        if room.game != peer.game {
-            Err(Refusal::Game { room: room.game.clone(), peer: peer.game.clone() })
-        } else if room.version != peer.version {
-            Err(Refusal::Version { room: room.version, peer: peer.version })
-        } else if room.rules_revision != peer.rules_revision {
-            Err(Refusal::RulesRevision { room: room.rules_revision, peer: peer.rules_revision })
-        } else {
-            Ok(())
-        }
-    }
-
-    pub(super) fn admit(
-        &mut self,
-        context: &mut Context,
-        connection: ConnectionId,
-        hello: Hello,
-    ) -> Result<(), Refusal> {
-        let id = hello.visit.map_or_else(|| MemberId(context.random()), |visit| visit.token.member);
-        if let Some(bar) = self.seating.roster.bar_on(id) {
-            return Err(bar.refusal());
-        }
-        let known = self.seating.members.get(&id);
-        if known.is_some_and(|member| member.leaving) {
-            return Err(Refusal::Left);
-        }
-        let known = known.map(|member| member.holder.incarnation);
-        let generation = known.map_or(0, |known| known.generation);
-        let resumed = hello.visit.and_then(|visit| visit.incarnation);
-        let incarnation = match resumed {
-            Some(resumed) if resumed.generation < generation => return Err(Refusal::Replaced),
-            Some(resumed) => resumed,
-            None => {
-                Incarnation { generation: generation.saturating_add(1), nonce: context.random() }
-            }
-        };
-        let holder = Holder { member: id, incarnation };
-        match known {
-            Some(_) => self.seating.reincarnate(holder),
-            None => self.seat_newcomer(context, holder, &hello)?,
-        }
-        self.connect(context, connection, holder, known != Some(incarnation));
-        Ok(())
-    }
-
-    pub(super) fn disconnect(&mut self, context: &mut Context, connection: ConnectionId) {
-        let Some(id) = self.connections.remove(&connection) else { return };
-        let Some(member) = self.seating.members.get_mut(&id) else { return };
-        member.line = None;
-        self.transfers.forget(id);
-        // Only a seat in a running match is worth keeping for a return.
-        let is_player = member.is_player();
-        if !is_player || self.play.is_none() {
-            self.seating.remove(context, id, None);
-        }
-        if is_player {
-            self.touch_lobby(context.now);
-        }
-    }
-
-    pub(super) fn receive(
-        &mut self,
-        context: &mut Context,
-        connection: ConnectionId,
-        channel: Channel,
-        message: &[u8],
-    ) -> Result<(), Refusal> {
-        let Some(&id) = self.connections.get(&connection) else { return Ok(()) };
-        let Some(member) = self.seating.members.get_mut(&id) else { return Ok(()) };
-        let Some(line) = &mut member.line else { return Ok(()) };
-        member.heard_at = context.now;
-        line.bytes_up += message.len() as u64;
-        let malformed = || Refusal::Invalid("a malformed message".into());
-        if channel == Channel::Stream {
-            return self.serve(context, id, wire::decode(message).ok_or_else(malformed)?);
-        }
-        line.lane.receive(context.now, message).map_err(|_| malformed())?;
-        while let Some(line) = self.seating.line(id)
-            && let Some(input) = line.lane.next_frame().map_err(|_| malformed())?
-        {
-            if let Some(play) = &mut self.play {
-                play.take_input(context, &mut self.seating, id, input)?;
-            }
-        }
-        Ok(())
+    fn start(&mut self, context: &mut Context, cause: &'static str) {
+        self.seating.start();
+        let mut ledger = Ledger::new(self.info.clone(), self.seating.roster().clone());
+        context.secret.sign(&mut ledger);
+        let peers = self.seating.players().count();
+        context.log(&self.info.name, format!("started with {peers} peers"));
+        self.seating.tell_all(context, &RelayMessage::Start(Box::new(ledger.clone())));
+        let play = Play::new(context.now, Sealer::start(context, ledger), &mut self.seating);
+        self.stage.enter(Stage::Playing(Box::new(play)), cause);
     }
 
     /// Does all that is due, and says when to come back; never, if the room is finished with.
     pub(super) fn advance(&mut self, context: &mut Context) -> Option<Duration> {
         let now = context.now;
         if self.has_lost_its_state(now) {
-            context.log(self.name(), "no player holds the newest state".into());
-            self.connections.keys().for_each(|&connection| context.close(connection));
+            context.log(&self.info.name, "no player holds the newest state".into());
+            self.connections().for_each(|connection| context.close(connection));
             return None;
         }
-        let mut wake = now + POLL_INTERVAL;
-        let is_explaining =
-            self.seating.players().any(|player| self.transfers.has_case(player.id()));
-        match &mut self.play {
-            Some(play) => wake = wake.min(play.advance(context, &mut self.seating, is_explaining)),
-            None => wake = wake.min(self.advance_lobby(context)),
-        }
-        let head = self.play.as_ref().map(Play::ledger);
-        self.transfers.advance(context, &mut self.seating.members, &self.charter, head);
-        for line in self.seating.members.values_mut().filter_map(|member| member.line.as_mut()) {
+        let mut wake = self.advance_stage(context).min(now + POLL_INTERVAL);
+        let ledger = match &self.stage {
+            Stage::Lobby { .. } => None,
+            Stage::Playing(play) => Some(play.sealer.ledger()),
+        };
+        self.transfers.advance(context, &mut self.seating.members, &self.info, ledger);
+        for line in self.seating.members.values_mut().filter_map(Member::line_mut) {
             wake = wake.min(line.transmit(context));
             if line.lane.backlog() > MAX_LANE_BACKLOG {
                 context.close(line.connection);
@@ -199,176 +125,258 @@ impl Room {
             self.occupied_at = now;
             return Some(wake);
         }
-        let awaits_return =
-            self.is_being_played() || self.seating.players().any(|player| player.away);
+        let awaits_return = self.is_being_played() || self.seating.players().any(is_dropped);
         (awaits_return && now - self.occupied_at < context.limits.idle_time).then_some(wake)
     }
 
-    pub(super) fn touch_lobby(&mut self, now: Duration) {
-        self.lobby_due.get_or_insert(now + LOBBY_INTERVAL);
-    }
-
-    /// The seats whose peers hold the setup and are ready.
-    pub(super) fn ready_seats(&self) -> SeatSet {
-        let ready = self.seating.players().filter(|member| member.has_setup && member.ready);
-        ready.flat_map(|member| member.seats.iter()).collect()
-    }
-
-    pub(super) fn start(&mut self, context: &mut Context) {
-        self.seating.start();
-        let mut ledger = Ledger::new(self.charter.clone(), self.seating.roster.clone());
-        context.secret.sign(&mut ledger);
-        context.log(self.name(), format!("started with {} peers", self.seating.players().count()));
-        broadcast(context, &mut self.seating.members, &Reply::Start(Box::new(ledger.clone())));
-        self.play = Some(Play::start(context, ledger, &mut self.seating));
+    fn advance_stage(&mut self, context: &mut Context) -> Duration {
+        let news_at = match &mut self.stage {
+            Stage::Lobby { news_at } => news_at,
+            Stage::Playing(play) => {
+                let is_comparing =
+                    self.seating.players().any(|it| self.transfers.is_comparing_for(it.id()));
+                return play.advance(context, &mut self.seating, is_comparing);
+            }
+        };
+        let taken = self.seating.roster().taken_seats();
+        let wanted = usize::from(self.info.options.start_at);
+        if wanted > 0 && taken.len() >= wanted && self.seating.ready_seats() == taken {
+            self.start(context, "enough players are ready");
+            return context.now;
+        }
+        match *news_at {
+            Some(at) if context.now < at => return at,
+            Some(_) => {
+                *news_at = None;
+                let lobby = RelayMessage::Lobby(Box::new(self.lobby()));
+                self.seating.tell_all(context, &lobby);
+            }
+            None => {}
+        }
+        Duration::MAX
     }
 
     /// Whether the only states left are ones that the turns don't lead on from. The room is then
     /// given up, and its peers rebuild it from the best of those, as after a restart.
     fn has_lost_its_state(&self, now: Duration) -> bool {
-        self.seating.players().all(|member| member.reloading || member.leaving)
-            && self.seating.players().any(|member| member.stranded && member.is_present(now))
+        let keeps_state = |it: &Member| it.has_state() && it.attendance() != Attendance::Leaving;
+        let is_stranded = |it: &Member| it.feed() == Feed::Stranded && it.is_present(now);
+        !self.seating.players().any(keeps_state) && self.seating.players().any(is_stranded)
     }
+}
 
-    fn seat_newcomer(
-        &mut self,
-        context: &Context,
-        holder: Holder,
-        hello: &Hello,
-    ) -> Result<(), Refusal> {
-        let options = &self.charter.options;
-        if !hello.claims.is_empty() {
-            if self.has_started() && !options.late_join {
-                return Err(Refusal::AlreadyStarted);
-            }
-        } else if options.spectators {
-            let watching = self.seating.members.len() - self.seating.players().count();
-            Limited::Spectators.check(watching as u64 + 1, context.limits.spectators_per_room)?;
-        } else {
-            return Err(Refusal::NoSpectators);
-        }
-        self.seating.add(holder, &hello.claims, context.now)
-    }
-
-    fn connect(
+/// Members that come and go, and what they send.
+impl Room {
+    pub(super) fn admit(
         &mut self,
         context: &mut Context,
         connection: ConnectionId,
-        holder: Holder,
-        is_new_process: bool,
-    ) {
-        let (now, started) = (context.now, self.has_started());
-        let token = context.secret.token(self.id(), holder.member);
-        let welcome =
-            Welcome { token, incarnation: holder.incarnation, lobby: self.lobby(), started };
-        let Some(member) = self.seating.members.get_mut(&holder.member) else { return };
-        if let Some(older) = member.line.replace(Line::new(connection, now)) {
-            self.connections.remove(&older.connection);
-            match is_new_process {
-                true => context.refuse(older.connection, Refusal::Replaced),
-                false => context.close(older.connection),
-            }
-        }
-        (member.heard_at, member.has_setup, member.stranded) = (now, false, false);
-        if is_new_process && started {
-            member.start_reloading();
-        }
-        member.reply(context, &Reply::Welcome(Box::new(welcome)));
-        let place = member.seats.first().map_or("a spectator".into(), |seat| seat.to_string());
-        context.log(&self.charter.name, format!("connection {connection} is {place}"));
-        if member.is_player() {
-            self.touch_lobby(now);
-        }
-        self.connections.insert(connection, holder.member);
-        self.transfers.forget(holder.member);
-    }
-
-    fn serve(
-        &mut self,
-        context: &mut Context,
-        id: MemberId,
-        request: Request,
+        hello: &Hello,
     ) -> Result<(), Refusal> {
         let now = context.now;
-        let members = &mut self.seating.members;
-        let Some(member) = members.get_mut(&id) else { return Ok(()) };
-        let is_limited = matches!(request, Request::Control(_) | Request::Fetch { .. });
-        if is_limited && member.line.as_mut().is_some_and(|line| !line.controls.spend(now, 1)) {
-            let limit = wire::Control::PER_SECOND.into();
-            return Err(Refusal::Limit { what: Limited::Messages, limit });
+        let started = self.has_started();
+        let (holder, is_new_process) = self.seating.admit(context, &self.info.options, hello)?;
+        let token = context.secret.token(self.info.id, holder.member);
+        let welcome =
+            Welcome { token, incarnation: holder.incarnation, lobby: self.lobby(), started };
+
+        let member = self.seating.members.get_mut(&holder.member).expect("it was just admitted");
+        if let Some(older) = member.connect(Line::new(connection, now), now) {
+            self.connections.remove(&older.connection);
+            if is_new_process {
+                context.refuse(older.connection, Refusal::Replaced);
+            } else {
+                context.close(older.connection);
+            }
         }
-        match request {
-            Request::Control(control) => self.obey(context, id, control),
-            Request::Ready { setup, ready } => {
-                let was = (member.has_setup, member.ready);
-                (member.has_setup, member.ready) = (setup == self.charter.setup.digest, ready);
-                if member.is_player() && was != (member.has_setup, member.ready) {
-                    self.touch_lobby(now);
-                }
+        if is_new_process && started {
+            member.on(Event::NeedsState);
+        }
+        member.send(context, &RelayMessage::Welcome(Box::new(welcome)));
+        let place = member.seats.first().map_or("a spectator".into(), |seat| seat.to_string());
+        context.log(&self.info.name, format!("connection {connection} is {place}"));
+        if member.is_player() {
+            self.note_lobby_changed(now);
+        }
+        self.connections.insert(connection, holder.member);
+        // A peer may be back before its old connection is seen to have ended.
+        self.transfers.connection_lost(holder.member);
+        Ok(())
+    }
+
+    pub(super) fn connection_lost(&mut self, context: &Context, connection: ConnectionId) {
+        let Some(id) = self.connections.remove(&connection) else { return };
+        let Some(member) = self.seating.members.get_mut(&id) else { return };
+        member.connection_lost();
+        self.transfers.connection_lost(id);
+        // Only a seat in a running match is kept for a return.
+        if !member.is_player() {
+            self.seating.remove(id);
+        } else if !self.has_started() {
+            self.seating.remove(id);
+            self.note_lobby_changed(context.now);
+        }
+    }
+
+    pub(super) fn receive(
+        &mut self,
+        context: &mut Context,
+        connection: ConnectionId,
+        channel: Channel,
+        bytes: &[u8],
+    ) -> Result<(), Refusal> {
+        let Some(&id) = self.connections.get(&connection) else { return Ok(()) };
+        let Some(member) = self.seating.members.get_mut(&id) else { return Ok(()) };
+        member.heard_at = context.now;
+        let Some(line) = member.line_mut() else { return Ok(()) };
+        line.bytes_up += bytes.len() as u64;
+        if channel == Channel::Stream {
+            let message = wire::decode(bytes).ok_or(Malformed)?;
+            if matches!(message, PeerMessage::Control(_) | PeerMessage::Fetch { .. }) {
+                line.spend_control(context.now)?;
             }
-            Request::Fetch { wanted, damaged } => {
-                if wanted == wire::Wanted::Snapshot && self.play.is_some() {
-                    member.start_reloading();
-                }
-                self.transfers.fetch(id, wanted, damaged, now);
+            return self.take_message(context, id, message);
+        }
+        line.lane.receive(context.now, bytes)?;
+        // A frame may get its own sender removed.
+        while let Some(line) = self.seating.members.get_mut(&id).and_then(Member::line_mut)
+            && let Some(frame) = line.lane.next_frame()?
+        {
+            if let Stage::Playing(play) = &mut self.stage {
+                play.take_frame(context, &mut self.seating, id, frame)?;
             }
-            Request::Got { blob, chunks } => self.transfers.got(members, id, (blob, chunks), now),
-            Request::Offer(blob, info) => self.transfers.offer(id, blob, info),
-            Request::Chunk { blob, index, packed } => {
-                self.transfers.forward(context, members, id, (blob, index), packed)?;
-            }
-            Request::Order(order) => {
-                if let Some(play) = &mut self.play {
-                    play.take_order(now, &self.seating, id, order)?;
-                }
-            }
-            Request::Trail(trail) if trail.len() > wire::MAX_HASH_LOG_BYTES => {
-                return Err(Refusal::Invalid(format!("a trail of {} bytes", trail.len())));
-            }
-            Request::Trail(trail) => {
-                if let Some(witnesses) = member.witnesses.take() {
-                    self.transfers.open_case(now, members, (id, witnesses), trail);
-                }
-            }
-            Request::Leave => self.leave(context, id),
-            // Late answers to a gathering that has ended.
-            Request::Ledger(_) | Request::PastTurn(_) | Request::HandedBack => {}
         }
         Ok(())
     }
 
-    fn leave(&mut self, context: &mut Context, id: MemberId) {
-        let Some(member) = self.seating.members.get_mut(&id) else { return };
-        if let Some(line) = &member.line {
-            context.close(line.connection);
+    fn take_message(
+        &mut self,
+        context: &mut Context,
+        id: MemberId,
+        message: PeerMessage,
+    ) -> Result<(), Refusal> {
+        let now = context.now;
+        let started = self.has_started();
+        let members = &mut self.seating.members;
+        let Some(member) = members.get_mut(&id) else { return Ok(()) };
+        match message {
+            PeerMessage::Control(control) => self.take_control(context, id, control),
+            PeerMessage::Ready { setup, ready } => {
+                let before = member.readiness;
+                member.readiness = Readiness::of(setup == self.info.setup.digest, ready);
+                if member.is_player() && member.readiness != before {
+                    self.note_lobby_changed(now);
+                }
+            }
+            PeerMessage::Fetch { kind, damaged } => {
+                if kind == BlobKind::State && started {
+                    member.on(Event::NeedsState);
+                }
+                self.transfers.fetch(now, id, kind, damaged);
+            }
+            PeerMessage::ChunkAck { blob, chunks } => {
+                self.transfers.take_ack(now, members, id, blob, chunks);
+            }
+            PeerMessage::Offer(blob, info) => self.transfers.take_offer(id, blob, info),
+            PeerMessage::Chunk { blob, index, packed } => {
+                self.transfers.forward_chunk(context, members, id, blob, index, packed)?;
+            }
+            PeerMessage::HashLog(log) => self.transfers.take_hash_log(now, members, id, log)?,
+            PeerMessage::Input(input) => {
+                if let Stage::Playing(play) = &mut self.stage {
+                    play.take_input(now, &self.seating, id, input)?;
+                }
+            }
+            PeerMessage::Leave => {
+                member.on(Event::Left);
+                if let Some(line) = member.line() {
+                    context.close(line.connection);
+                }
+                // In a match, it goes once its last commands are sealed.
+                if !started && member.is_player() {
+                    self.seating.remove_for_good(context, id, Removal::Left);
+                    self.note_lobby_changed(now);
+                }
+            }
+            // Late answers to a rebuild that has ended.
+            PeerMessage::Ledger(_) | PeerMessage::PastTurn(_) | PeerMessage::HandedBack => {}
         }
-        (member.leaving, member.awaited) = (true, false);
-        if self.play.is_none() && member.is_player() {
-            self.seating.remove(context, id, Some(Bar::Left));
-            self.touch_lobby(context.now);
+        Ok(())
+    }
+
+    fn take_control(&mut self, context: &mut Context, sender: MemberId, control: Control) {
+        let sealer = match &mut self.stage {
+            Stage::Lobby { .. } => None,
+            Stage::Playing(play) => Some(&mut play.sealer),
+        };
+        let Self { info, seating, .. } = self;
+        match (Controls { context, info, seating, sealer, sender }).carry_out(control) {
+            Ok(Effect::None) => {}
+            Ok(Effect::LobbyChanged) => self.note_lobby_changed(context.now),
+            Ok(Effect::SetupChanged) => {
+                self.transfers.restart_downloads(context.now);
+                self.note_lobby_changed(context.now);
+            }
+            Ok(Effect::Start) => self.start(context, "the owner starts it"),
+            Err(reason) => {
+                if let Some(member) = self.seating.members.get_mut(&sender) {
+                    member.send(context, &RelayMessage::Denied(reason.to_string()));
+                }
+            }
         }
     }
 
-    fn advance_lobby(&mut self, context: &mut Context) -> Duration {
-        let taken = self.seating.taken_seats();
-        let wanted = usize::from(self.charter.options.start_at);
-        if wanted > 0 && taken.iter().count() >= wanted && self.ready_seats() == taken {
-            self.start(context);
-            return context.now;
+    fn note_lobby_changed(&mut self, now: Duration) {
+        if let Stage::Lobby { news_at } = &mut self.stage {
+            news_at.get_or_insert(now + LOBBY_INTERVAL);
         }
-        if self.lobby_due.take_if(|due| context.now >= *due).is_some() {
-            let lobby = Reply::Lobby(Box::new(self.lobby()));
-            broadcast(context, &mut self.seating.members, &lobby);
-        }
-        self.lobby_due.unwrap_or(Duration::MAX)
     }
 
     fn lobby(&self) -> Lobby {
-        let roster = self.seating.roster.clone();
-        Lobby { charter: self.charter.clone(), roster, ready: self.ready_seats() }
+        let roster = self.seating.roster().clone();
+        Lobby { room: self.info.clone(), roster, ready: self.seating.ready_seats() }
+    }
+
+    pub(super) fn info(&self) -> &RoomInfo {
+        &self.info
+    }
+
+    pub(super) fn connections(&self) -> impl Iterator<Item = ConnectionId> {
+        self.connections.keys().copied()
+    }
+
+    pub(super) fn has_started(&self) -> bool {
+        matches!(self.stage, Stage::Playing(_))
+    }
+
+    pub(super) fn is_being_played(&self) -> bool {
+        self.has_started()
+            && self.seating.players().any(|it| !is_dropped(it) && !it.progress.finished)
+    }
+
+    pub(super) fn check_invariants(&mut self, context: &Context) -> Result<(), Violation> {
+        self.seating.check_invariants(self.has_started())?;
+        let spectators = self.seating.spectator_count();
+        invariant!(
+            spectators <= context.limits.spectators_per_room as usize,
+            "a room has {spectators} spectators"
+        );
+        let mut sealed = 0;
+        if let Stage::Playing(play) = &mut self.stage {
+            invariant!(play.sealer.ledger().room == self.info, "a match's terms have changed");
+            play.check_invariants()?;
+            sealed = play.sealer.ledger().turn;
+        }
+        let mut lines = BTreeMap::new();
+        for member in self.seating.members.values_mut() {
+            member.check_invariants(sealed)?;
+            lines.extend(member.line().map(|line| (line.connection, member.id())));
+        }
+        invariant!(lines == self.connections, "a room's connections are not those of its members");
+        self.transfers.check_invariants(&self.seating.members)
     }
 }
 
-fn broadcast(context: &mut Context, members: &mut Members, reply: &Reply) {
-    members.values_mut().for_each(|member| member.reply(context, reply));
+fn is_dropped(member: &Member) -> bool {
+    member.attendance() == Attendance::Dropped
 }

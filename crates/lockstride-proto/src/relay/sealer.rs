@@ -4,12 +4,16 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::governor::{Governor, Strain};
-use super::member::Member;
+use super::member::{Attendance, Member};
 use super::queues::Queues;
 use super::seating::Seating;
 use super::window::Window;
-use crate::seat::{SeatSet, SeatStatus};
-use crate::wire::{self, Change, Ledger, Link, Tempo, Turn};
+use crate::invariant;
+use crate::invariant::{Violation, Watermark};
+use crate::options::Pacing;
+use crate::refusal::Refusal;
+use crate::seat::{Seat, SeatSet, SeatStatus};
+use crate::wire::{self, Action, Change, Input, Ledger, Link, Roster, Tempo, Turn};
 
 /// The clock stops when even the foremost player is this far behind, beyond its round trip.
 const MAX_LEAD: Duration = Duration::from_secs(3);
@@ -17,60 +21,145 @@ const MAX_LEAD: Duration = Duration::from_secs(3);
 const START_PATIENCE: Duration = Duration::from_secs(10);
 /// Later than this, the clock starts afresh instead of sealing all the turns that it missed.
 const MAX_LATENESS: Duration = Duration::from_secs(1);
+/// The most that evening out latency holds a command back.
+const MAX_HOLD_BACK: Duration = Duration::from_millis(500);
 
 pub(super) struct Sealer {
-    pub(super) ledger: Ledger,
-    pub(super) window: Window,
-    pub(super) queues: Queues,
-    /// The speed and the pause as the players want them.
-    pub(super) wanted: Tempo,
+    /// After the newest turn.
+    ledger: Ledger,
+    window: Window,
+    queues: Queues,
+    /// These two are as the players want them. The next turn carries them.
+    speed_percent: u32,
+    paused_by: Option<Seat>,
     /// When the last turn was sealed, or the match started or resumed.
-    pub(super) since: Duration,
+    since: Duration,
     /// How long the last turn lasts.
-    pub(super) length: Duration,
+    length: Duration,
     governor: Governor,
-    /// When the next turn is due by the clock; none while the clock stands still.
-    due: Option<Duration>,
+    clock: Clock,
     /// The epoch that the next turn announces.
     new_epoch: Option<u32>,
+    checked_tick: Watermark,
+    checked_epoch: Watermark,
+}
+
+#[derive(Clone, Copy)]
+enum Clock {
+    /// The next turn comes after a break.
+    Stopped,
+    Running {
+        due: Duration,
+    },
 }
 
 /// Why no turn can be sealed now.
 pub(super) enum Hold {
     Until(Duration),
-    /// Strict pacing: these seats' orders are missing.
-    Orders(SeatSet),
+    /// Strict pacing: these seats' inputs are missing, and the turn is so late.
+    Inputs {
+        missing: SeatSet,
+        overdue: Duration,
+    },
     /// The match is paused, or has nobody to play it.
     Idle,
 }
 
 impl Sealer {
-    pub(super) fn new(
-        context: &Context,
-        ledger: Ledger,
-        window: Window,
-        new_epoch: Option<u32>,
-    ) -> Self {
+    pub(super) fn start(context: &Context, ledger: Ledger) -> Self {
+        let window = Window::new(&ledger, context.limits.turn_window_bytes);
+        Self::new(context, ledger, window, None)
+    }
+
+    /// Goes on in a new epoch from what the peers handed back.
+    pub(super) fn resume(context: &Context, ledger: Ledger, window: Window) -> Self {
+        let epoch = ledger.epoch.saturating_add(1);
+        Self::new(context, ledger, window, Some(epoch))
+    }
+
+    fn new(context: &Context, ledger: Ledger, window: Window, new_epoch: Option<u32>) -> Self {
         Self {
             queues: Queues::new(&ledger, context.limits.command_bytes_per_second),
-            wanted: ledger.tempo,
+            speed_percent: ledger.tempo.speed_percent,
+            paused_by: ledger.tempo.paused_by,
             ledger,
             window,
             since: context.now,
             length: Duration::ZERO,
             governor: Governor::new(),
-            due: None,
+            clock: Clock::Stopped,
             new_epoch,
+            checked_tick: Watermark::default(),
+            checked_epoch: Watermark::default(),
         }
     }
 
+    pub(super) fn ledger(&self) -> &Ledger {
+        &self.ledger
+    }
+
+    pub(super) fn window(&self) -> &Window {
+        &self.window
+    }
+
+    pub(super) fn turn_length(&self) -> Duration {
+        self.length
+    }
+
+    /// A pause takes hold once a turn has told the peers of it.
     pub(super) fn is_paused(&self) -> bool {
-        self.ledger.tempo.paused_by.is_some() && self.wanted.paused_by.is_some()
+        self.ledger.tempo.paused_by.is_some() && self.paused_by.is_some()
+    }
+
+    pub(super) fn set_paused(&mut self, by: Option<Seat>, now: Duration) {
+        if self.is_paused() {
+            // The time-out for a strict turn doesn't count the pause.
+            self.since = now;
+        }
+        self.paused_by = by;
+    }
+
+    pub(super) fn set_speed(&mut self, percent: u32) {
+        self.speed_percent = percent;
     }
 
     /// How long this peer's state would take to reach the newest turn at the match's speed.
     pub(super) fn lag_of(&self, member: &Member) -> Duration {
         self.ledger.tempo.duration_of(self.ledger.tick.saturating_sub(member.progress.tick))
+    }
+
+    /// Drops the inputs of any process that no longer holds its seat.
+    pub(super) fn follow_roster(&mut self, roster: &Roster) {
+        self.queues.follow_roster(roster, &self.ledger);
+    }
+
+    pub(super) fn has_inputs_of(&self, seat: Seat) -> bool {
+        !self.queues.is_empty(seat)
+    }
+
+    /// Queues an input for a turn, unless it has been taken before or is for another's seat.
+    pub(super) fn take_input(
+        &mut self,
+        now: Duration,
+        seating: &Seating,
+        sender: &Member,
+        mut input: Input,
+    ) -> Result<(), Refusal> {
+        let room = &self.ledger.room;
+        if let Action::Command(bytes) = &input.action
+            && bytes.len() > room.command_bytes as usize
+        {
+            return Err(Refusal::Invalid(format!("a command of {} bytes", bytes.len())));
+        }
+        let mut from = now;
+        if room.options.even_latency && room.options.pacing == Pacing::Realtime {
+            let active = seating.players().filter(|player| player.is_active(now));
+            let worst = active.map(Member::round_trip).max().unwrap_or_default();
+            from += worst.saturating_sub(sender.round_trip()).min(MAX_HOLD_BACK);
+        }
+        input.turn = input.turn.min(self.ledger.turn + 1);
+        self.follow_roster(seating.roster());
+        self.queues.add(sender.holder, input, from)
     }
 
     /// Seals the next turn if it is due.
@@ -80,68 +169,87 @@ impl Sealer {
         seating: &mut Seating,
     ) -> Result<(), Hold> {
         let now = context.now;
-        let awaits_any = seating.players().any(|member| member.awaited);
-        if self.is_paused() || !awaits_any && !self.is_anyone_ready(now, seating) {
-            self.due = None;
+        let awaits_any = seating.players().any(is_awaited);
+        if self.is_paused() || (!awaits_any && !self.is_anyone_ready(now, seating)) {
+            self.clock = Clock::Stopped;
             return Err(Hold::Idle);
         }
-        let due = if awaits_any {
-            let closed = |member: &Member| member.line.as_ref().and_then(|line| line.closed);
-            let open = seating
-                .players()
-                .filter(|member| member.awaited && closed(member) < Some(self.ledger.turn));
-            let missing: SeatSet = open.flat_map(|member| member.seats.iter()).collect();
-            if !missing.is_empty() {
-                return Err(Hold::Orders(missing));
+        // A turn that is a little late counts from when it was due, so that the clock keeps time.
+        let mut starts_at = now;
+        let mut after_break = matches!(self.clock, Clock::Stopped);
+        if awaits_any {
+            self.wait_for_inputs(now, seating)?;
+        } else if let Clock::Running { due } = self.clock {
+            wait_until(now, due)?;
+            context.metrics.turn_lateness.record(now - due);
+            if now - due < MAX_LATENESS {
+                starts_at = due;
+            } else {
+                after_break = true;
             }
-            // Peers set the pace, but can't make the relay spin.
-            wait_until(now, self.since + self.length / 4)?;
-            self.due.map(|_| now)
-        } else {
-            wait_until(now, self.due.unwrap_or(now))?;
-            self.due.inspect(|&due| context.metrics.turn_lateness.record(now - due))
-        };
-        let due = due.filter(|&due| now - due < MAX_LATENESS);
-        self.seal(context, seating, due.is_none());
-        (self.since, self.due) = (now, Some(due.unwrap_or(now) + self.length));
+        }
+        self.seal(context, seating, after_break);
+        self.since = now;
+        self.clock = Clock::Running { due: starts_at + self.length };
         Ok(())
+    }
+
+    fn wait_for_inputs(&self, now: Duration, seating: &Seating) -> Result<(), Hold> {
+        let mut missing = SeatSet::EMPTY;
+        for member in seating.players() {
+            if is_awaited(member) && member.inputs_done() < Some(self.ledger.turn) {
+                missing.extend(member.seats.iter());
+            }
+        }
+        if !missing.is_empty() {
+            let overdue = (now - self.since).saturating_sub(self.length);
+            return Err(Hold::Inputs { missing, overdue });
+        }
+        // Peers set the pace, but can't make the relay spin.
+        wait_until(now, self.since + self.length / 4)
     }
 
     fn is_anyone_ready(&self, now: Duration, seating: &Seating) -> bool {
         let is_starting = self.ledger.turn == 0 && now - self.since < START_PATIENCE;
-        if is_starting && seating.players().any(|member| member.line.is_some() && !member.follows())
-        {
+        let is_loading = |member: &Member| member.line().is_some() && !member.is_subscribed();
+        if is_starting && seating.players().any(is_loading) {
             return false;
         }
         seating.players().any(|member| {
             let lead = MAX_LEAD + member.round_trip() + self.length;
-            member.follows() && !member.progress.finished && self.lag_of(member) < lead
+            member.is_subscribed() && !member.progress.finished && self.lag_of(member) < lead
         })
     }
 
     fn seal(&mut self, context: &mut Context, seating: &mut Seating, after_break: bool) {
         let now = context.now;
-        let ledger = &mut self.ledger;
-        let Tempo { speed_percent, paused_by, .. } = self.wanted;
-        let mut tempo = Tempo { speed_percent, paused_by, ..ledger.tempo };
+        self.follow_roster(seating.roster());
+        let Self { ledger, speed_percent, paused_by, .. } = self;
+        let mut tempo =
+            Tempo { speed_percent: *speed_percent, paused_by: *paused_by, ..ledger.tempo };
         let ticks = self.governor.plan(now, ledger, &mut tempo, strain(now, seating));
 
         // A seat's commands start in the turn after the one that tells the game of its player.
-        self.queues.follow_roster(&seating.roster, ledger);
         let told = ledger.roster.seats_with(SeatStatus::Playing);
-        let playing = seating.roster.seats_with(SeatStatus::Playing);
+        let playing = seating.roster().seats_with(SeatStatus::Playing);
         let open = playing.iter().filter(|&seat| told.contains(seat)).collect();
         let (batches, resigned) = self.queues.fill(now, ledger.turn, open);
-        seating.set_status(resigned, SeatStatus::Resigned, |_| true);
+        seating.resign(resigned);
 
-        let epoch = self.new_epoch.take();
         let mut changes = Vec::new();
-        changes.extend(epoch.map(|number| Change::Epoch { number, turns_kept: ledger.turn }));
-        changes.extend(after_break.then_some(Change::Break));
-        changes.extend((tempo != ledger.tempo).then_some(Change::Tempo(tempo)));
-        changes.extend(ledger.roster.changes_to(&seating.roster));
+        if let Some(number) = self.new_epoch.take() {
+            changes.push(Change::Epoch { number, turns_kept: ledger.turn });
+        }
+        if after_break {
+            changes.push(Change::Break);
+        }
+        if tempo != ledger.tempo {
+            changes.push(Change::Tempo(tempo));
+        }
+        changes.extend(Change::between(&ledger.roster, seating.roster()));
 
         let turn = Turn { ticks, changes, batches };
+        debug_assert_eq!(ledger.check_turn(&turn), Ok(()), "peers would refuse this turn");
         let bytes = wire::encode(&turn);
         ledger.apply(&turn, Link { chain: ledger.link.chain_after(&bytes), tag: [0; 8] });
         context.secret.sign(ledger);
@@ -151,6 +259,20 @@ impl Sealer {
         context.metrics.commands_sealed +=
             turn.batches.iter().map(|batch| batch.commands.len() as u64).sum::<u64>();
     }
+
+    pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {
+        let ledger = &self.ledger;
+        self.checked_tick.check("a match's tick", ledger.tick)?;
+        self.checked_epoch.check("a match's epoch", ledger.epoch.into())?;
+        let soundness = ledger.check();
+        invariant!(soundness.is_ok(), "peers would refuse the relay's ledger: {soundness:?}");
+        self.window.check_invariants(ledger)?;
+        self.queues.check_invariants(ledger)
+    }
+}
+
+fn is_awaited(member: &Member) -> bool {
+    member.attendance() == Attendance::Awaited
 }
 
 fn wait_until(now: Duration, due: Duration) -> Result<(), Hold> {
@@ -158,14 +280,14 @@ fn wait_until(now: Duration, due: Duration) -> Result<(), Hold> {
 }
 
 fn strain(now: Duration, seating: &Seating) -> Strain {
-    let active =
-        seating.players().filter(|member| member.is_active(now) && !member.progress.finished);
-    active.fold(Strain::default(), |worst, member| {
-        let path = member.path().filter(|path| path.round_trip().is_some());
-        let round_trip = path.map(|path| path.high_round_trip() + path.echo_allowance());
-        Strain {
-            round_trip: worst.round_trip.max(round_trip.unwrap_or_default()),
-            tick_cost_us: worst.tick_cost_us.max(member.progress.tick_cost_us),
+    let mut worst = Strain::default();
+    for member in seating.players().filter(|it| it.is_active(now) && !it.progress.finished) {
+        worst.tick_cost_us = worst.tick_cost_us.max(member.progress.tick_cost_us);
+        if let Some(path) = member.path()
+            && path.round_trip().is_some()
+        {
+            worst.round_trip = worst.round_trip.max(path.high_round_trip() + path.echo_allowance());
         }
-    })
+    }
+    worst
 }

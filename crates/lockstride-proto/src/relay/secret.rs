@@ -4,8 +4,9 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::ids::{MemberId, RoomId};
 use crate::token::SeatToken;
-use crate::wire::{self, Ledger, MemberId, RoomId};
+use crate::wire::{self, Ledger};
 
 /// The key behind turns and seat tokens. It is separate from the TLS key, and no peer gets it.
 #[derive(Clone)]

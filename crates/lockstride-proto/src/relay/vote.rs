@@ -1,27 +1,65 @@
-//! Comparing hashes: the majority of the players' peers decides who is right. In a tie, each side
+//! Voting on hashes: the majority of the players' peers decides who is right. In a tie, each side
 //! runs its ticks again, and one whose result doesn't repeat loses.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::member::{Member, Members};
+use super::member::Member;
+use super::policy;
+use super::seating::Seating;
+use crate::ids::MemberId;
+use crate::invariant;
+use crate::invariant::Violation;
 use crate::seat::SeatSet;
-use crate::wire::{MemberId, Verdict};
+use crate::state::State;
+use crate::wire::Verdict;
 
 type Hash = [u8; 8];
+/// The voters, by the hash that they have.
+type Sides<'a> = BTreeMap<Hash, Vec<&'a Member>>;
 
 /// More checkpoints than a spectator's longest delay spans at 20 Hz.
 const MAX_DECISIONS: usize = 1024;
 /// Hashes are chained, so a checkpoint that is given up is covered by the next.
-const MAX_OPEN_POLLS: usize = 128;
-/// How long a tie waits for the peers' second runs.
+const MAX_OPEN_VOTES: usize = 128;
+/// How long a tie waits for the peers' reruns.
 const RERUN_TIME: Duration = Duration::from_secs(20);
 
+/// Both by checkpoint. Votes are decided in order, so only the oldest open one can be tied.
 #[derive(Default)]
 pub(super) struct Votes {
-    polls: BTreeMap<u64, BTreeMap<MemberId, Hash>>,
-    decisions: BTreeMap<u64, Decision>,
-    tie: Option<Tie>,
+    open: BTreeMap<u64, Vote>,
+    decided: BTreeMap<u64, Decision>,
+}
+
+#[derive(Default)]
+struct Vote {
+    /// Everyone's, also of those whose hash is judged but doesn't count.
+    hashes: BTreeMap<MemberId, Hash>,
+    stage: Stage,
+}
+
+#[derive(Default)]
+enum Stage {
+    /// There is no time-out, as that would let a quick liar outvote slow honest peers.
+    #[default]
+    Counting,
+    Tied(Tie),
+    Decided(Decision),
+    /// Too many voters have missed it. The next checkpoint covers it.
+    Skipped,
+}
+
+struct Tie {
+    ends_at: Duration,
+    reruns: BTreeMap<MemberId, Rerun>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rerun {
+    Asked,
+    Repeated,
+    Differed,
 }
 
 /// The hash that is right at a checkpoint, who had it, and why.
@@ -32,15 +70,8 @@ pub(super) struct Decision {
     pub(super) verdict: Verdict,
 }
 
-struct Tie {
-    checkpoint: u64,
-    ends_at: Duration,
-    /// Whether each peer's result repeated, once it has said.
-    answers: BTreeMap<MemberId, Option<bool>>,
-}
-
-/// What the referee has to say to one peer about a checkpoint.
-pub(super) struct Finding {
+/// What a vote means for one peer.
+pub(super) struct Outcome {
     pub(super) member: MemberId,
     pub(super) checkpoint: u64,
     pub(super) standing: Standing,
@@ -53,140 +84,194 @@ pub(super) enum Standing {
     Tied,
 }
 
+impl State for Stage {
+    const MACHINE: &str = "vote";
+
+    fn name(&self) -> &'static str {
+        match self {
+            Self::Counting => "Counting",
+            Self::Tied(_) => "Tied",
+            Self::Decided(_) => "Decided",
+            Self::Skipped => "Skipped",
+        }
+    }
+}
+
 impl Votes {
-    /// Takes a hash. If its checkpoint is decided already, the finding comes at once.
-    pub(super) fn vote(
+    /// Takes a hash. If its checkpoint is decided already, the outcome comes at once.
+    pub(super) fn cast(
         &mut self,
         member: MemberId,
         checkpoint: u64,
         hash: Hash,
-    ) -> Option<Finding> {
-        if let Some(decision) = self.decisions.get(&checkpoint) {
+    ) -> Option<Outcome> {
+        if let Some(decision) = self.decided.get(&checkpoint) {
             return Some(decision.judge(member, checkpoint, hash));
         }
-        let is_open = self.decisions.last_key_value().is_none_or(|(&last, _)| checkpoint > last)
-            && self.tie.as_ref().is_none_or(|tie| checkpoint >= tie.checkpoint);
-        if is_open {
-            self.polls.entry(checkpoint).or_default().entry(member).or_insert(hash);
+        let tied_at = self.tie().map(|(checkpoint, _)| checkpoint);
+        if Some(checkpoint) > self.last_decided() && Some(checkpoint) >= tied_at {
+            self.open.entry(checkpoint).or_default().hashes.entry(member).or_insert(hash);
         }
-        if self.polls.len() > MAX_OPEN_POLLS {
+        if self.open.len() > MAX_OPEN_VOTES {
             // A tie that is being broken keeps its place.
-            match self.tie {
-                Some(_) => self.polls.pop_last(),
-                None => self.polls.pop_first(),
+            match tied_at {
+                Some(_) => self.open.pop_last(),
+                None => self.open.pop_first(),
             };
         }
         None
     }
 
     pub(super) fn note_rerun(&mut self, member: MemberId, checkpoint: u64, repeats: bool) {
-        let tie = self.tie.as_mut().filter(|tie| tie.checkpoint == checkpoint);
-        if let Some(answer) = tie.and_then(|tie| tie.answers.get_mut(&member)) {
-            answer.get_or_insert(repeats);
+        if let Some(Vote { stage: Stage::Tied(tie), .. }) = self.open.get_mut(&checkpoint)
+            && let Some(rerun @ Rerun::Asked) = tie.reruns.get_mut(&member)
+        {
+            *rerun = if repeats { Rerun::Repeated } else { Rerun::Differed };
         }
     }
 
-    /// The request for a second run that this peer has yet to answer, if there is one.
-    pub(super) fn unanswered(&self, member: MemberId) -> Option<Finding> {
-        let tie = self.tie.as_ref().filter(|tie| tie.answers.get(&member) == Some(&None))?;
-        Some(Finding { member, checkpoint: tie.checkpoint, standing: Standing::Tied })
+    /// The call for a rerun that this peer has yet to answer, if there is one.
+    pub(super) fn unanswered(&self, member: MemberId) -> Option<Outcome> {
+        let (checkpoint, tie) = self.tie()?;
+        let is_asked = tie.reruns.get(&member) == Some(&Rerun::Asked);
+        is_asked.then_some(Outcome { member, checkpoint, standing: Standing::Tied })
     }
 
     /// Forgets the open votes of a peer whose state is no more.
     pub(super) fn withdraw(&mut self, member: MemberId) {
-        for votes in self.polls.values_mut() {
-            votes.remove(&member);
+        for vote in self.open.values_mut() {
+            vote.hashes.remove(&member);
         }
     }
 
-    /// Takes the oldest open checkpoint a step on, if the peers of the `voting` seats have said
-    /// enough. Votes have no time-out, as that would let a quick liar outvote slow honest peers.
-    pub(super) fn decide(
-        &mut self,
-        now: Duration,
-        members: &Members,
-        voting: SeatSet,
-    ) -> Option<Vec<Finding>> {
-        for votes in self.polls.values_mut().filter(|votes| votes.len() > members.len()) {
-            votes.retain(|id, _| members.contains_key(id));
+    /// Takes the oldest open vote a step on. None if it has to wait.
+    pub(super) fn advance(&mut self, now: Duration, seating: &Seating) -> Option<Vec<Outcome>> {
+        let members = &seating.members;
+        for vote in self.open.values_mut().filter(|vote| vote.hashes.len() > members.len()) {
+            vote.hashes.retain(|id, _| members.contains_key(id));
         }
-        let (&checkpoint, votes) = self.polls.first_key_value()?;
-        let voters = members.values().filter(|member| {
-            member.seats.intersects(voting) && !member.reloading && !member.away && !member.leaving
-        });
-        let mut sides = BTreeMap::<Hash, Vec<&Member>>::new();
-        let (mut outstanding, mut missed) = (0, 0);
-        for voter in voters {
-            match votes.get(&voter.id()) {
-                Some(hash) => sides.entry(*hash).or_default().push(voter),
+        let mut oldest = self.open.first_entry()?;
+        let checkpoint = *oldest.key();
+        let vote = oldest.get_mut();
+        let (next, cause) = vote.next_stage(now, checkpoint, seating)?;
+        vote.stage.enter(next, cause);
+
+        let mut outcomes = Vec::new();
+        match &vote.stage {
+            Stage::Counting => {}
+            Stage::Tied(tie) => {
+                for &member in tie.reruns.keys() {
+                    outcomes.push(Outcome { member, checkpoint, standing: Standing::Tied });
+                }
+            }
+            &Stage::Decided(decision) => {
+                for (member, hash) in oldest.remove().hashes {
+                    outcomes.push(decision.judge(member, checkpoint, hash));
+                }
+                self.decided.insert(checkpoint, decision);
+                if self.decided.len() > MAX_DECISIONS {
+                    self.decided.pop_first();
+                }
+            }
+            Stage::Skipped => drop(oldest.remove()),
+        }
+        Some(outcomes)
+    }
+
+    fn tie(&self) -> Option<(u64, &Tie)> {
+        match self.open.first_key_value()? {
+            (&checkpoint, Vote { stage: Stage::Tied(tie), .. }) => Some((checkpoint, tie)),
+            _ => None,
+        }
+    }
+
+    fn last_decided(&self) -> Option<u64> {
+        self.decided.last_key_value().map(|(&checkpoint, _)| checkpoint)
+    }
+
+    pub(super) fn check_invariants(&self) -> Result<(), Violation> {
+        let (open, decided) = (self.open.len(), self.decided.len());
+        invariant!(
+            open <= MAX_OPEN_VOTES && decided <= MAX_DECISIONS,
+            "a room keeps {open} open votes and {decided} decided ones"
+        );
+        invariant!(
+            self.open.keys().next().is_none_or(|&oldest| Some(oldest) > self.last_decided()),
+            "a vote is open before one that is decided"
+        );
+        let counting = self.open.values().filter(|it| matches!(it.stage, Stage::Counting)).count();
+        invariant!(
+            counting + usize::from(self.tie().is_some()) == open,
+            "a vote has gone ahead of an older one"
+        );
+        Ok(())
+    }
+}
+
+impl Vote {
+    /// Every transition, with its cause. None while the voters have not said enough.
+    fn next_stage(
+        &self,
+        now: Duration,
+        checkpoint: u64,
+        seating: &Seating,
+    ) -> Option<(Stage, &'static str)> {
+        let mut sides = Sides::new();
+        let (mut cast, mut outstanding, mut missed) = (0, 0, 0);
+        for voter in seating.members.values().filter(|it| policy::may_vote(it, seating.roster())) {
+            if let Some(&hash) = self.hashes.get(&voter.id()) {
+                sides.entry(hash).or_default().push(voter);
+                cast += 1;
+            } else if voter.progress.tick >= checkpoint {
                 // It passed the checkpoint while it had no connection, or loaded a later state.
-                None if voter.progress.tick >= checkpoint => missed += 1,
-                None => outstanding += usize::from(!voter.progress.finished),
+                missed += 1;
+            } else if !voter.progress.finished {
+                outstanding += 1;
             }
         }
-        let support = sides.values().map(Vec::len);
-        let (most, cast) = (support.clone().max().unwrap_or(0), support.sum::<usize>());
-        if 2 * most <= cast + outstanding + missed {
+        let largest = sides.values().map(Vec::len).max().unwrap_or(0);
+        if 2 * largest <= cast + outstanding + missed {
             if outstanding > 0 {
                 return None;
             }
-            // The next checkpoint covers this one, unless the match ends here for someone.
-            let ends_here =
-                |one: &&Member| one.progress.finished && one.progress.tick <= checkpoint;
-            if missed > 0 && !sides.values().flatten().any(ends_here) {
-                return Some(self.close(checkpoint, None));
+            let is_last_for = |it: &&Member| it.progress.finished && it.progress.tick <= checkpoint;
+            if missed > 0 && !sides.values().flatten().any(is_last_for) {
+                return Some((Stage::Skipped, "voters have missed it, and there is no majority"));
             }
         }
-        sides.retain(|_, side| side.len() == most);
 
-        let mut verdict = Verdict::Majority;
-        if sides.len() > 1 {
-            let Some(tie) = self.tie.as_ref().filter(|tie| tie.checkpoint == checkpoint) else {
-                return Some(self.open_tie(now, checkpoint, sides.values().flatten().copied()));
-            };
-            verdict = tie.narrow(now, &mut sides)?;
-        }
-        let seats_of = |side: &[&Member]| side.iter().flat_map(|one| one.seats.iter()).collect();
-        let decisions =
-            sides.iter().map(|(&hash, side)| Decision { hash, seats: seats_of(side), verdict });
-        let decision = decisions.min_by_key(|decision| decision.seats.first());
-        Some(self.close(checkpoint, decision))
-    }
-
-    fn open_tie<'a>(
-        &mut self,
-        now: Duration,
-        checkpoint: u64,
-        tied: impl Iterator<Item = &'a Member>,
-    ) -> Vec<Finding> {
-        let answers = tied.map(|member| (member.id(), None)).collect();
-        let tie = self.tie.insert(Tie { checkpoint, ends_at: now + RERUN_TIME, answers });
-        let ask = |&member| Finding { member, checkpoint, standing: Standing::Tied };
-        tie.answers.keys().map(ask).collect()
-    }
-
-    fn close(&mut self, checkpoint: u64, decision: Option<Decision>) -> Vec<Finding> {
-        let votes = self.polls.remove(&checkpoint).unwrap_or_default();
-        self.tie = None;
-        let Some(decision) = decision else { return Vec::new() };
-        self.decisions.insert(checkpoint, decision);
-        if self.decisions.len() > MAX_DECISIONS {
-            self.decisions.pop_first();
-        }
-        votes.into_iter().map(|(member, hash)| decision.judge(member, checkpoint, hash)).collect()
+        sides.retain(|_, side| side.len() == largest);
+        let (verdict, cause) = match &self.stage {
+            _ if sides.len() <= 1 => (Verdict::Majority, "one side is the largest"),
+            Stage::Tied(tie) => (tie.narrow(now, &mut sides)?, "the reruns are over"),
+            _ => {
+                let reruns = sides.values().flatten().map(|it| (it.id(), Rerun::Asked)).collect();
+                let tie = Tie { ends_at: now + RERUN_TIME, reruns };
+                return Some((Stage::Tied(tie), "no side is the largest"));
+            }
+        };
+        let decisions = sides.iter().map(|(&hash, side)| {
+            let seats = side.iter().flat_map(|voter| voter.seats.iter()).collect();
+            Decision { hash, seats, verdict }
+        });
+        Some(match decisions.min_by_key(|decision| decision.seats.first()) {
+            Some(decision) => (Stage::Decided(decision), cause),
+            None => (Stage::Skipped, "no voter is left"),
+        })
     }
 }
 
 impl Tie {
     /// Drops the sides that didn't repeat, unless none did. None while answers may still come.
-    fn narrow(&self, now: Duration, sides: &mut BTreeMap<Hash, Vec<&Member>>) -> Option<Verdict> {
-        let says = |side: &[&Member], answer| {
-            side.iter().any(|member| self.answers.get(&member.id()) == Some(&answer))
+    fn narrow(&self, now: Duration, sides: &mut Sides<'_>) -> Option<Verdict> {
+        let has = |side: &[&Member], rerun| {
+            side.iter().any(|member| self.reruns.get(&member.id()) == Some(&rerun))
         };
-        if now < self.ends_at && sides.values().any(|side| says(side, None)) {
+        if now < self.ends_at && sides.values().any(|side| has(side, Rerun::Asked)) {
             return None;
         }
-        let has_failed = |side: &[&Member]| says(side, Some(false)) && !says(side, Some(true));
+        let has_failed =
+            |side: &[&Member]| has(side, Rerun::Differed) && !has(side, Rerun::Repeated);
         if !sides.values().all(|side| has_failed(side)) {
             sides.retain(|_, side| !has_failed(side));
         }
@@ -195,8 +280,8 @@ impl Tie {
 }
 
 impl Decision {
-    fn judge(self, member: MemberId, checkpoint: u64, hash: Hash) -> Finding {
+    fn judge(self, member: MemberId, checkpoint: u64, hash: Hash) -> Outcome {
         let standing = if hash == self.hash { Standing::Right } else { Standing::Wrong(self) };
-        Finding { member, checkpoint, standing }
+        Outcome { member, checkpoint, standing }
     }
 }

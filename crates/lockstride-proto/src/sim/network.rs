@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use lockstride_math::Rng;
 
-use super::Link;
+use super::link::Link;
 use super::wire::Wire;
 use crate::transport::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, Transport, TransportError,

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use lockstride_math::Rng;
 
-use super::Link;
+use super::link::Link;
 use crate::transport::Channel;
 
 const HEADER_BYTES: u64 = 60;

@@ -1,4 +1,4 @@
-//! Blobs: setups and snapshots, which travel from peer to peer in compressed chunks.
+//! Blobs: setups, states and comparisons, which travel from peer to peer in compressed chunks.
 
 use std::sync::Arc;
 
@@ -12,12 +12,21 @@ const CHUNK_BYTES: usize = 16 * 1024;
 /// LZ4 grows what it can't compress by less than this.
 pub(crate) const MAX_PACKED_CHUNK_BYTES: usize = CHUNK_BYTES + 256;
 
-/// Names a blob within a room: the setup, or one of the snapshots that the relay asked for.
+/// Names a blob within a room: the setup, or something that the relay asked a peer to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct BlobId(pub(crate) u32);
 
 impl BlobId {
     pub(crate) const SETUP: Self = Self(0);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum BlobKind {
+    Setup,
+    /// A ledger, and the state that goes with it.
+    State,
+    /// What a reference peer has made of the receiver's hash log.
+    Comparison,
 }
 
 /// What a blob is known by before it has come.

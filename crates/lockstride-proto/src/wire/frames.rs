@@ -3,16 +3,19 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::BlobId;
+use super::blob::BlobId;
 use crate::seat::{Seat, SeatSet};
 
 /// Peers report their hash after every tick count that this divides, and at the match's end.
 pub const CHECKPOINT_TICKS: u64 = 10;
 
+/// The largest command.
+pub const MAX_COMMAND_BYTES: u32 = 64 * 1024;
+
 /// How much a seat may have sent that is not yet sealed, by [`Action::credit`].
 pub(crate) const SEAT_CREDIT_BYTES: u32 = 128 * 1024;
 
-/// The most that a peer that was wrong may tell a witness of its hashes.
+/// The most that a peer may send of its hashes after a mismatch.
 pub const MAX_HASH_LOG_BYTES: usize = 16 * 1024;
 
 /// A final hash is filed under the next checkpoint, where a peer that played on will differ.
@@ -22,27 +25,28 @@ pub(crate) fn checkpoint_of(tick: u64) -> u64 {
 
 /// From a peer to the relay.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Input {
+pub(crate) enum PeerFrame {
     /// Asks for the turns from this one on. `chain` says which history leads up to it.
-    Follow {
+    Subscribe {
         turn: u64,
         chain: [u8; 32],
     },
-    Order(Order),
-    /// Strict pacing: the peer has sent all its orders for this turn.
-    Close {
+    Input(Input),
+    /// Strict pacing: the peer has sent all its inputs for this turn.
+    InputsDone {
         turn: u64,
     },
     Report(Report),
-    /// Answers [`Feed::Rerun`].
+    /// Answers [`RelayFrame::Rerun`].
     Rerun {
         checkpoint: u64,
         repeats: bool,
     },
 }
 
+/// One thing that a seat does in the simulation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Order {
+pub(crate) struct Input {
     pub(crate) seat: Seat,
     /// Counts up for each seat and incarnation. The relay takes each number once.
     pub(crate) sequence: u64,
@@ -87,39 +91,60 @@ pub(crate) struct Report {
 
 /// From the relay to a peer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Feed {
+pub(crate) enum RelayFrame {
     /// The next turn, with the tag of the ledger after it.
-    Turn { turn: ByteBuf, tag: [u8; 8] },
-    /// The turns that the peer asked for follow, and it may send orders.
-    Following,
-    /// No more turns come until the peer has taken a snapshot and follows from there.
-    Reload { diverged: Option<Mismatch> },
+    Turn {
+        turn: ByteBuf,
+        tag: [u8; 8],
+    },
+    /// The turns that the peer asked for follow, and it may send inputs.
+    Subscribed,
+    /// No more turns come until the peer has fetched a state and subscribes from there.
+    Resync {
+        mismatch: Option<Mismatch>,
+    },
     /// The peer is to keep its state as it is before this turn, and offer it.
-    Capture { blob: BlobId, turn: u64 },
+    SaveState {
+        blob: BlobId,
+        turn: u64,
+    },
     /// Strict pacing: whether turns wait for this peer.
     Awaited(bool),
     /// The next turn is overdue because of these seats.
     Waiting(SeatSet),
     /// These seats' peer had another hash than the majority at this checkpoint.
-    Desync { tick: u64, seats: SeatSet },
-    Bulletin {
-        /// Every seat has received this many turns.
-        stable_turns: u64,
-        /// Every player that is present has the same hash at this checkpoint.
-        agreed_tick: Option<u64>,
-        /// Up to this checkpoint no desync can come to light that this peer's states would explain.
-        settled_tick: Option<u64>,
-        players: Vec<PlayerReport>,
+    Desync {
+        tick: u64,
+        seats: SeatSet,
     },
-    /// This capture or evidence is no longer needed.
+    Status(Status),
+    /// This state or comparison is no longer needed.
     Release(BlobId),
     /// The vote on a checkpoint is tied. The peer is to run its ticks again from the one agreed.
-    Rerun { checkpoint: u64, agreed: Option<u64> },
-    /// The peer is to hold its own states against another's trail of hashes, and offer the result.
-    Testify { blob: BlobId, trail: ByteBuf },
+    Rerun {
+        checkpoint: u64,
+        agreed: Option<u64>,
+    },
+    /// The peer is to hold its own states against another's hash log, and offer the result.
+    Compare {
+        blob: BlobId,
+        hash_log: ByteBuf,
+    },
 }
 
-/// Why a peer has to reload after a desync.
+/// What every peer hears once a second.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Status {
+    /// Every seat has received this many turns.
+    pub(crate) stable_turns: u64,
+    /// Every player that is present has the same hash at this checkpoint.
+    pub(crate) agreed_tick: Option<u64>,
+    /// Up to this checkpoint no desync can come to light that this peer's states would explain.
+    pub(crate) settled_tick: Option<u64>,
+    pub(crate) players: Vec<PlayerReport>,
+}
+
+/// How a peer has lost a vote, and so has to resync.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mismatch {
     /// Where its hash was wrong.

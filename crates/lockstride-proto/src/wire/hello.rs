@@ -2,12 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Blob, BlobInfo, Incarnation, PROTOCOL_VERSION, decode, encode};
+use super::blob::{Blob, BlobInfo};
+use super::codec::{decode, encode};
+use super::roster::Incarnation;
 use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
 use crate::seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_player, check_size, check_text, ensure};
 use crate::token::SeatToken;
+
+/// The version of the wire format.
+pub const PROTOCOL_VERSION: u32 = 1;
 
 /// Where game time stands when a match starts: at 0, unless it resumes a save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,17 +3,22 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlobInfo, Change, Opening, RoomId, Roster, Tempo, Turn};
+use super::blob::BlobInfo;
+use super::hello::Opening;
+use super::roster::{Holder, Roster};
+use super::turn::{Change, Tempo, Turn};
+use crate::ids::RoomId;
 use crate::options::{Identity, MAX_TICKS_PER_TURN, RoomOptions};
+use crate::seat::Seat;
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
 
 /// No match comes near this many turns or ticks, and sums below it can't overflow.
 const MAX_COUNT: u64 = 1 << 48;
 
-/// What is fixed for a match.
+/// What a room is. Once its match has started, none of it changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Charter {
-    pub(crate) room: RoomId,
+pub(crate) struct RoomInfo {
+    pub(crate) id: RoomId,
     pub(crate) name: String,
     pub(crate) identity: Identity,
     pub(crate) options: RoomOptions,
@@ -25,7 +30,7 @@ pub(crate) struct Charter {
     pub(crate) password: Option<[u8; 16]>,
 }
 
-impl Charter {
+impl RoomInfo {
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         check_text("the room's name", &self.name, MAX_NAME_BYTES)?;
         self.identity.check()?;
@@ -64,7 +69,7 @@ pub(crate) struct PastTurn {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Ledger {
-    pub(crate) charter: Charter,
+    pub(crate) room: RoomInfo,
     pub(crate) roster: Roster,
     pub(crate) tempo: Tempo,
     /// How often the match has been rebuilt.
@@ -80,16 +85,16 @@ pub(crate) struct Ledger {
 }
 
 impl Ledger {
-    pub(crate) fn new(charter: Charter, roster: Roster) -> Self {
-        let Opening { tick, rate, tick_in_second } = charter.opening;
+    pub(crate) fn new(room: RoomInfo, roster: Roster) -> Self {
+        let Opening { tick, rate, tick_in_second } = room.opening;
         let sequences = vec![0; roster.seats.len()];
         let (tempo, link) = (Tempo::new(rate), Link::default());
-        Self { charter, roster, tempo, epoch: 0, turn: 0, tick, tick_in_second, sequences, link }
+        Self { room, roster, tempo, epoch: 0, turn: 0, tick, tick_in_second, sequences, link }
     }
 
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
-        self.charter.check()?;
-        self.roster.check(self.charter.options.seats)?;
+        self.room.check()?;
+        self.roster.check(self.room.options.seats)?;
         self.tempo.check()?;
         let sound = self.sequences.len() == self.roster.seats.len()
             && self.turn.max(self.tick) < MAX_COUNT
@@ -97,9 +102,15 @@ impl Ledger {
         ensure(sound, || "the ledger's counters are out of range".into())
     }
 
+    /// The sequence number after this process's last sealed input for a seat. The ledger counts
+    /// only for the seat's holder: any other process would start from 0.
+    pub(crate) fn next_sequence(&self, seat: Seat, process: Holder) -> u64 {
+        if self.roster.holder(seat) == Some(process) { self.sequences[seat.index()] } else { 0 }
+    }
+
     /// Says whether [`Ledger::apply`] may be given this turn.
     pub(crate) fn check_turn(&self, turn: &Turn) -> Result<(), InvalidValue> {
-        let has = |seat: crate::Seat| {
+        let has = |seat: Seat| {
             ensure(seat.index() < self.sequences.len(), || format!("a turn names {seat}"))
         };
         ensure((1..=MAX_TICKS_PER_TURN).contains(&turn.ticks), || {
@@ -117,7 +128,7 @@ impl Ledger {
                 })),
             Change::Seat(seat, record) => has(*seat).and(record.info.check()),
             Change::Owner(seat) => has(*seat),
-            Change::Break | Change::Barred(..) => Ok(()),
+            Change::Break | Change::Removed(..) => Ok(()),
         })
     }
 
@@ -134,7 +145,7 @@ impl Ledger {
                     self.roster.seats[seat.index()] = record.clone();
                 }
                 Change::Owner(seat) => self.roster.owner = *seat,
-                Change::Barred(member, bar) => self.roster.bar(*member, *bar),
+                Change::Removed(member, why) => self.roster.note_removal(*member, *why),
             }
         }
         for batch in &turn.batches {

@@ -3,15 +3,20 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{BlobId, BlobInfo, Charter, Claim, Incarnation, Ledger, Order, PastTurn, Roster};
+use super::blob::{BlobId, BlobInfo, BlobKind};
+use super::frames::Input;
+use super::hello::Claim;
+use super::ledger::{Ledger, PastTurn, RoomInfo};
+use super::roster::{Incarnation, Roster};
+use crate::options::Identity;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet};
-use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, check_size, check_text};
+use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, check_size, check_text, ensure};
 use crate::token::SeatToken;
 
 /// From a peer to the relay.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Request {
+pub(crate) enum PeerMessage {
     Control(Control),
     /// The peer holds the setup with this digest, and has or hasn't agreed to start with it.
     Ready {
@@ -20,38 +25,30 @@ pub(crate) enum Request {
     },
     /// `damaged`: the last one didn't match its digest, so its donor is to be passed over.
     Fetch {
-        wanted: Wanted,
+        kind: BlobKind,
         damaged: bool,
     },
     /// The peer has this many chunks of its download.
-    Got {
+    ChunkAck {
         blob: BlobId,
         chunks: u64,
     },
-    /// The peer has captured a snapshot.
+    /// The peer has the state or the comparison that it was asked for.
     Offer(BlobId, BlobInfo),
     Chunk {
         blob: BlobId,
         index: u64,
         packed: ByteBuf,
     },
-    /// To a gathering relay: the newest ledger, then the turns before it, newest first.
+    /// To a rebuilding relay: the newest ledger, then the turns before it, newest first.
     Ledger(Box<Ledger>),
     PastTurn(PastTurn),
     HandedBack,
     /// Sent here as well as on the lane just before leaving, when there is no time to repeat it.
-    Order(Order),
+    Input(Input),
     Leave,
-    /// After a ruling against it: the peer's hashes, for a witness. The relay doesn't read them.
-    Trail(ByteBuf),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Wanted {
-    Setup,
-    Snapshot,
-    /// What a witness has made of this peer's trail.
-    Evidence,
+    /// After a mismatch: the peer's hashes, for a reference peer. The relay doesn't read them.
+    HashLog(ByteBuf),
 }
 
 /// What a player does outside the simulation. These are limited in rate.
@@ -83,11 +80,11 @@ impl Control {
 
 /// From the relay to a peer.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Reply {
+pub(crate) enum RelayMessage {
     /// The connection's last message. It stays the first variant in every protocol version.
     Refused(Refusal),
     /// The relay has lost the room, and asks for it back. Repeated until the welcome.
-    Gathering,
+    Rebuilding,
     Welcome(Box<Welcome>),
     Lobby(Box<Lobby>),
     /// The match starts from this ledger.
@@ -96,15 +93,15 @@ pub(crate) enum Reply {
     Denied(String),
     Message(Message),
     /// To a donor: send this chunk.
-    Read {
+    ReadChunk {
         blob: BlobId,
         index: u64,
     },
     /// A download starts, in place of any earlier one.
-    Download(Wanted, BlobId, BlobInfo),
+    Download(BlobKind, BlobId, BlobInfo),
     Chunk(ByteBuf),
-    /// The evidence that was asked for is not to be had.
-    NoEvidence,
+    /// The comparison that was asked for is not to be had.
+    NoComparison,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,15 +115,17 @@ pub(crate) struct Welcome {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Lobby {
-    pub(crate) charter: Charter,
+    pub(crate) room: RoomInfo,
     pub(crate) roster: Roster,
     pub(crate) ready: SeatSet,
 }
 
 impl Lobby {
-    pub(crate) fn check(&self) -> Result<(), InvalidValue> {
-        self.charter.check()?;
-        self.roster.check(self.charter.options.seats)
+    /// Refuses one that is out of bounds, or that plays another game than this.
+    pub(crate) fn check(&self, game: &Identity) -> Result<(), InvalidValue> {
+        self.room.check()?;
+        self.roster.check(self.room.options.seats)?;
+        ensure(self.room.identity == *game, || "the room plays another game".into())
     }
 }
 

@@ -2,20 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Change;
+use crate::ids::MemberId;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
 
 /// How many departed members a roster remembers.
-const MAX_BARRED: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct RoomId(pub(crate) [u8; 16]);
-
-/// One peer's membership of a room. It outlives connections and, by the seat token, processes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct MemberId(pub(crate) [u8; 8]);
+const MAX_REMOVED: usize = 64;
 
 /// One process's time as a member. Each numbers its commands from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,14 +34,14 @@ pub(crate) struct SeatRecord {
 
 /// Why a member may not come back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Bar {
+pub(crate) enum Removal {
     Left,
     Kicked,
     Replaced,
     Diverged,
 }
 
-impl Bar {
+impl Removal {
     pub(crate) fn refusal(self) -> Refusal {
         match self {
             Self::Left => Refusal::Left,
@@ -71,18 +64,18 @@ impl Bar {
 pub(crate) struct Roster {
     pub(crate) seats: Vec<SeatRecord>,
     pub(crate) owner: Seat,
-    pub(crate) barred: Vec<(MemberId, Bar)>,
+    pub(crate) removed: Vec<(MemberId, Removal)>,
 }
 
 impl Roster {
     pub(crate) fn new(seats: u8) -> Self {
         let seats = vec![SeatRecord::default(); seats.into()];
-        Self { seats, owner: Seat::new(0), barred: Vec::new() }
+        Self { seats, owner: Seat::new(0), removed: Vec::new() }
     }
 
     pub(crate) fn check(&self, seats: u8) -> Result<(), InvalidValue> {
         let fits = self.seats.len() == usize::from(seats) && self.owner.number() < seats;
-        ensure(fits && self.barred.len() <= MAX_BARRED, || {
+        ensure(fits && self.removed.len() <= MAX_REMOVED, || {
             "the roster doesn't fit the room".into()
         })?;
         self.seats.iter().try_for_each(|record| record.info.check())
@@ -100,6 +93,10 @@ impl Roster {
         self.seats_where(|record| record.holder.is_some_and(|holder| holder.member == member))
     }
 
+    pub(crate) fn taken_seats(&self) -> SeatSet {
+        self.seats_where(|record| record.holder.is_some())
+    }
+
     pub(crate) fn seats_with(&self, status: SeatStatus) -> SeatSet {
         self.seats_where(|record| record.info.status == status)
     }
@@ -108,24 +105,19 @@ impl Roster {
         self.seats.get(seat.index())?.holder
     }
 
-    pub(crate) fn bar_on(&self, member: MemberId) -> Option<Bar> {
-        self.barred.iter().find(|(barred, _)| *barred == member).map(|&(_, bar)| bar)
+    /// The seat must be one of the room's.
+    pub(crate) fn status(&self, seat: Seat) -> SeatStatus {
+        self.seats[seat.index()].info.status
     }
 
-    /// What a turn has to carry to make this roster into that one.
-    pub(crate) fn changes_to<'a>(&'a self, new: &'a Self) -> impl Iterator<Item = Change> + 'a {
-        let seats = new.iter().filter(|(seat, record)| self.seats[seat.index()] != **record);
-        let bars = new.barred.iter().filter(|entry| !self.barred.contains(entry));
-        seats
-            .map(|(seat, record)| Change::Seat(seat, record.clone()))
-            .chain((self.owner != new.owner).then_some(Change::Owner(new.owner)))
-            .chain(bars.map(|&(member, bar)| Change::Barred(member, bar)))
+    pub(crate) fn removal_of(&self, member: MemberId) -> Option<Removal> {
+        self.removed.iter().find(|(removed, _)| *removed == member).map(|&(_, why)| why)
     }
 
-    pub(crate) fn bar(&mut self, member: MemberId, bar: Bar) {
-        if self.barred.len() >= MAX_BARRED {
-            self.barred.remove(0);
+    pub(crate) fn note_removal(&mut self, member: MemberId, why: Removal) {
+        if self.removed.len() >= MAX_REMOVED {
+            self.removed.remove(0);
         }
-        self.barred.push((member, bar));
+        self.removed.push((member, why));
     }
 }

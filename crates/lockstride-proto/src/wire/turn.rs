@@ -6,7 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::{Bar, MemberId, SeatRecord};
+use super::roster::{Removal, Roster, SeatRecord};
+use crate::ids::MemberId;
 use crate::options::{MAX_TICK_RATE, check_range};
 use crate::seat::Seat;
 use crate::text::InvalidValue;
@@ -53,7 +54,28 @@ pub(crate) enum Change {
     Tempo(Tempo),
     Seat(Seat, SeatRecord),
     Owner(Seat),
-    Barred(MemberId, Bar),
+    Removed(MemberId, Removal),
+}
+
+impl Change {
+    /// What a turn has to carry to make the old roster into the new one.
+    pub(crate) fn between(old: &Roster, new: &Roster) -> Vec<Self> {
+        let mut changes = Vec::new();
+        for (seat, record) in new.iter() {
+            if old.seats[seat.index()] != *record {
+                changes.push(Self::Seat(seat, record.clone()));
+            }
+        }
+        if old.owner != new.owner {
+            changes.push(Self::Owner(new.owner));
+        }
+        for &(member, why) in &new.removed {
+            if !old.removed.contains(&(member, why)) {
+                changes.push(Self::Removed(member, why));
+            }
+        }
+        changes
+    }
 }
 
 /// How fast a match runs.

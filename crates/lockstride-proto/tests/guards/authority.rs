@@ -4,9 +4,9 @@ use lockstride_proto::{
     Audience, Claim, Control, Message, Payload, PeerEvent, Refusal, RoomOptions, Seat, SeatStatus,
 };
 
-use crate::client::order;
+use crate::client::input;
 use crate::stage::{PlayerId, Stage, seats};
-use crate::wire::{self, Action, BlobInfo, Hello, Input, Order, Reply, Request};
+use crate::wire::{self, Action, BlobInfo, Hello, Input, PeerFrame, PeerMessage, RelayMessage};
 
 fn chat(from: Option<u8>, to: Audience, text: &str) -> Control {
     Control::Say(Message::new(from.map(Seat::new), to, Payload::Chat(text.into())).unwrap())
@@ -62,18 +62,18 @@ fn a_taken_seat_cannot_be_claimed_even_while_its_player_is_away() {
 }
 
 #[test]
-fn orders_for_another_seat_do_nothing_from_a_player_or_a_spectator() {
+fn inputs_for_another_seat_do_nothing_from_a_player_or_a_spectator() {
     let mut stage = Stage::new();
     let (owner, player) = stage.start(seats(2));
     let spectator = stage.watch_from(player);
     for cheat in [player, spectator] {
-        let resign = Order { action: Action::Resign, ..order(0, 9, b"") };
-        for forged in [order(0, 0, b"forged"), order(200, 0, b"no such seat"), resign] {
-            stage.request(cheat, &Request::Order(forged.clone()));
-            stage.push(cheat, [Input::Order(forged)]);
+        let resign = Input { action: Action::Resign, ..input(0, 9, b"") };
+        for forged in [input(0, 0, b"forged"), input(200, 0, b"no such seat"), resign] {
+            stage.request(cheat, &PeerMessage::Input(forged.clone()));
+            stage.push(cheat, [PeerFrame::Input(forged)]);
         }
     }
-    stage.push(player, [Input::Order(order(1, 0, b"own"))]);
+    stage.push(player, [PeerFrame::Input(input(1, 0, b"own"))]);
     stage[owner].peer.send(Seat::new(0), b"real".into()).unwrap();
     stage.run_ms(300);
     stage[owner].commands.sort();
@@ -82,12 +82,12 @@ fn orders_for_another_seat_do_nothing_from_a_player_or_a_spectator() {
 }
 
 #[test]
-fn an_order_that_is_sent_again_runs_once() {
+fn an_input_that_is_sent_again_runs_once() {
     let mut stage = Stage::new();
     let (owner, client) = stage.start(seats(2));
     for _ in 0..3 {
-        stage.push(client, [Input::Order(order(1, 0, b"once"))]);
-        stage.request(client, &Request::Order(order(1, 0, b"once")));
+        stage.push(client, [PeerFrame::Input(input(1, 0, b"once"))]);
+        stage.request(client, &PeerMessage::Input(input(1, 0, b"once")));
         stage.run_ms(200);
     }
     assert_eq!(stage[owner].commands, [(1, b"once".into())]);
@@ -169,7 +169,8 @@ fn chat_carries_its_true_sender_and_reaches_only_its_audience() {
     stage.run_ms(100);
     let whisper = Message::new(Some(Seat::new(1)), to_owner, Payload::Chat("I give up".into()));
     assert_eq!(stage[owner].events, [PeerEvent::Message(whisper.unwrap())]);
-    let is_from_player = |reply: &Reply| matches!(reply, Reply::Message(it) if it.from.is_some());
+    let is_from_player =
+        |reply: &RelayMessage| matches!(reply, RelayMessage::Message(it) if it.from.is_some());
     assert!(!stage[spectator].replies.iter().any(is_from_player));
 }
 

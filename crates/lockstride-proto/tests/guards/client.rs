@@ -3,15 +3,15 @@
 use lockstride_proto::{Channel, Refusal, Seat};
 
 use crate::wire::{
-    self, Action, Change, Feed, Input, LaneWriter, Ledger, Link, Order, Reply, Request, Token,
-    Turn, Welcome,
+    self, Action, Change, Input, LaneWriter, Ledger, Link, PeerFrame, PeerMessage, RelayFrame,
+    RelayMessage, Token, Turn, Welcome,
 };
 
 #[derive(Default)]
 pub(crate) struct Client {
-    pub(crate) replies: Vec<Reply>,
+    pub(crate) replies: Vec<RelayMessage>,
     /// Every frame but the turns.
-    pub(crate) feed: Vec<Feed>,
+    pub(crate) feed: Vec<RelayFrame>,
     /// Each turn with the link before it.
     pub(crate) turns: Vec<(Link, Vec<u8>)>,
     pub(crate) ledger: Option<Ledger>,
@@ -30,7 +30,7 @@ impl Client {
             _ if self.is_deaf => {}
             Channel::Stream => {
                 let reply = wire::decode(message).expect("a reply as the manual gives it");
-                if let Reply::Start(genesis) = &reply {
+                if let RelayMessage::Start(genesis) = &reply {
                     self.ledger = Some((**genesis).clone());
                 }
                 self.replies.push(reply);
@@ -41,7 +41,7 @@ impl Client {
 
     pub(crate) fn welcome(&self) -> Option<&Welcome> {
         self.replies.iter().find_map(|reply| match reply {
-            Reply::Welcome(welcome) => Some(&**welcome),
+            RelayMessage::Welcome(welcome) => Some(&**welcome),
             _ => None,
         })
     }
@@ -53,31 +53,32 @@ impl Client {
     /// Why the relay has closed the connection, if it has and said why.
     pub(crate) fn refusal(&self) -> Option<Refusal> {
         match self.replies.last() {
-            Some(Reply::Refused(refusal)) if self.is_closed => Some(refusal.clone()),
+            Some(RelayMessage::Refused(refusal)) if self.is_closed => Some(refusal.clone()),
             _ => None,
         }
     }
 
     pub(crate) fn denials(&self) -> Vec<&str> {
         let reasons = self.replies.iter().filter_map(|reply| match reply {
-            Reply::Denied(reason) => Some(reason.as_str()),
+            RelayMessage::Denied(reason) => Some(reason.as_str()),
             _ => None,
         });
         reasons.collect()
     }
 
     /// The frame that asks for the turns after its ledger.
-    pub(crate) fn follow(&self) -> Input {
+    pub(crate) fn subscribe(&self) -> PeerFrame {
         let ledger = self.ledger.as_ref().expect("the match has started");
-        Input::Follow { turn: ledger.turn, chain: ledger.link.chain }
+        PeerFrame::Subscribe { turn: ledger.turn, chain: ledger.link.chain }
     }
 
-    /// Its ledger and its turns, as a gathering relay wants them.
-    pub(crate) fn hand_back(&self) -> Vec<Request> {
-        let ledger = Request::Ledger(Box::new(self.ledger.clone().expect("the match has started")));
+    /// Its ledger and its turns, as a rebuilding relay wants them.
+    pub(crate) fn hand_back(&self) -> Vec<PeerMessage> {
+        let ledger =
+            PeerMessage::Ledger(Box::new(self.ledger.clone().expect("the match has started")));
         let turns = self.turns.iter().rev().cloned();
-        let turns = turns.map(|(before, turn)| Request::PastTurn { before, turn });
-        std::iter::once(ledger).chain(turns).chain([Request::HandedBack]).collect()
+        let turns = turns.map(|(before, turn)| PeerMessage::PastTurn { before, turn });
+        std::iter::once(ledger).chain(turns).chain([PeerMessage::HandedBack]).collect()
     }
 
     fn receive_datagram(&mut self, datagram: &[u8]) {
@@ -91,7 +92,7 @@ impl Client {
             let feed = wire::decode(frame).expect("a frame as the manual gives it");
             self.unread = rest.to_vec();
             match feed {
-                Feed::Turn { turn, tag } => self.apply(turn, tag),
+                RelayFrame::Turn { turn, tag } => self.apply(turn, tag),
                 other => self.feed.push(other),
             }
         }
@@ -112,10 +113,10 @@ impl Client {
                     ledger.roster.seats[seat.index()] = record;
                 }
                 Change::Owner(seat) => ledger.roster.owner = seat,
-                Change::Barred(member, bar) => {
-                    let barred = &mut ledger.roster.barred;
-                    barred.drain(..barred.len().saturating_sub(63));
-                    barred.push((member, bar));
+                Change::Removed(member, why) => {
+                    let removed = &mut ledger.roster.removed;
+                    removed.drain(..removed.len().saturating_sub(63));
+                    removed.push((member, why));
                 }
             }
         }
@@ -132,6 +133,6 @@ impl Client {
     }
 }
 
-pub(crate) fn order(seat: u8, sequence: u64, command: &[u8]) -> Order {
-    Order { seat: Seat::new(seat), sequence, turn: 0, action: Action::Command(command.to_vec()) }
+pub(crate) fn input(seat: u8, sequence: u64, command: &[u8]) -> Input {
+    Input { seat: Seat::new(seat), sequence, turn: 0, action: Action::Command(command.to_vec()) }
 }

@@ -10,8 +10,8 @@ use lockstride_proto::{
 use crate::player::{self, Player};
 use crate::stage::{Stage, seats};
 use crate::wire::{
-    self, Batch, BlobInfo, Change, Feed, Hello, LaneWriter, Reply, Request, SETUP_BLOB, Turn,
-    Wanted,
+    self, Batch, BlobInfo, BlobKind, Change, Hello, LaneWriter, PeerMessage, RelayFrame,
+    RelayMessage, SETUP_BLOB, Turn,
 };
 
 const CHUNK_BYTES: usize = 16 * 1024;
@@ -35,7 +35,7 @@ impl Victim {
         let client = stage.greet(&Hello::create(seats(1)));
         let info = BlobInfo::of(&setup);
         stage.control(client, Control::SetSetup(wire::decode(&wire::encode(&info)).unwrap()));
-        stage.request(client, &Request::Ready { setup: info.digest, ready: true });
+        stage.request(client, &PeerMessage::Ready { setup: info.digest, ready: true });
         stage.run_ms(50);
 
         let setup = has_setup.then(|| Blob::new(setup));
@@ -48,9 +48,9 @@ impl Victim {
         victim
     }
 
-    fn following() -> Self {
+    fn subscribed() -> Self {
         let mut victim = Self::new(true);
-        victim.feed([Feed::Following, turn(1, Vec::new(), Vec::new())]);
+        victim.feed([RelayFrame::Subscribed, turn(1, Vec::new(), Vec::new())]);
         victim.frame();
         assert_eq!(victim.player.progress.tick, 1);
         victim
@@ -60,11 +60,11 @@ impl Victim {
         Self::new(false)
     }
 
-    fn reply(&mut self, reply: &Reply) {
+    fn reply(&mut self, reply: &RelayMessage) {
         self.hear(Channel::Stream, wire::encode(reply));
     }
 
-    fn feed(&mut self, frames: impl IntoIterator<Item = Feed>) {
+    fn feed(&mut self, frames: impl IntoIterator<Item = RelayFrame>) {
         for datagram in self.lane.frames(frames.into_iter().map(|frame| wire::encode(&frame))) {
             self.hear(Channel::Datagram, datagram);
         }
@@ -92,8 +92,8 @@ impl Victim {
     }
 }
 
-fn turn(ticks: u8, changes: Vec<Change>, batches: Vec<Batch>) -> Feed {
-    Feed::Turn { turn: wire::encode(&Turn { ticks, changes, batches }), tag: [0; 8] }
+fn turn(ticks: u8, changes: Vec<Change>, batches: Vec<Batch>) -> RelayFrame {
+    RelayFrame::Turn { turn: wire::encode(&Turn { ticks, changes, batches }), tag: [0; 8] }
 }
 
 fn peak_memory(work: impl FnOnce()) -> u64 {
@@ -110,9 +110,9 @@ fn a_turn_that_could_not_be_run_is_refused_by_name() {
         (turn(1, vec![Change::Owner(Seat::new(200))], Vec::new()), "seat 200"),
         (turn(1, vec![Change::Tempo(stopped)], Vec::new()), "tick rate is 0"),
         (turn(1, vec![Change::Epoch { number: 1, turns_kept: 9 }], Vec::new()), "epoch"),
-        (Feed::Turn { turn: vec![1, 0xff, 0xff, 0xff, 0x7f], tag: [0; 8] }, "malformed"),
+        (RelayFrame::Turn { turn: vec![1, 0xff, 0xff, 0xff, 0x7f], tag: [0; 8] }, "malformed"),
     ] {
-        let mut victim = Victim::following();
+        let mut victim = Victim::subscribed();
         victim.feed([turn]);
         victim.frame();
         assert!(victim.complaint().contains(words), "{}", victim.complaint());
@@ -122,7 +122,7 @@ fn a_turn_that_could_not_be_run_is_refused_by_name() {
 
 #[test]
 fn turns_that_come_faster_than_they_run_are_bounded_in_memory() {
-    let mut victim = Victim::following();
+    let mut victim = Victim::subscribed();
     // An empty command takes one byte on the wire, and 24 in memory.
     let batch = Batch { seat: Seat::new(0), next_sequence: 0, commands: vec![Vec::new(); 131_000] };
     let heavy = turn(1, Vec::new(), vec![batch]);
@@ -136,22 +136,25 @@ fn a_downloads_stated_size_allocates_nothing_and_is_limited() {
     let info = |bytes| BlobInfo { digest: [0; 32], bytes };
     let mut victim = Victim::fetching_setup();
     assert!(
-        peak_memory(|| victim.reply(&Reply::Download(Wanted::Setup, SETUP_BLOB, info(256 * MIB))))
-            < 1024
+        peak_memory(|| victim.reply(&RelayMessage::Download(
+            BlobKind::Setup,
+            SETUP_BLOB,
+            info(256 * MIB)
+        ))) < 1024
     );
     assert_eq!(victim.player.peer.error(), None);
-    victim.reply(&Reply::Download(Wanted::Setup, SETUP_BLOB, info(256 * MIB + 1)));
+    victim.reply(&RelayMessage::Download(BlobKind::Setup, SETUP_BLOB, info(256 * MIB + 1)));
     assert!(victim.complaint().contains("the limit is 268435456"));
 }
 
 #[test]
 fn a_chunk_that_unpacks_beyond_its_size_is_not_unpacked() {
-    let bomb = Reply::Chunk(lz4_flex::block::compress(&vec![0; 2 * MIB as usize]));
+    let bomb = RelayMessage::Chunk(lz4_flex::block::compress(&vec![0; 2 * MIB as usize]));
     let mut victim = Victim::fetching_setup();
     let peak = peak_memory(|| {
         for _ in 0..8 {
-            victim.reply(&Reply::Download(
-                Wanted::Setup,
+            victim.reply(&RelayMessage::Download(
+                BlobKind::Setup,
                 SETUP_BLOB,
                 BlobInfo { digest: [0; 32], bytes: 4 * MIB },
             ));
@@ -164,8 +167,8 @@ fn a_chunk_that_unpacks_beyond_its_size_is_not_unpacked() {
 
 #[test]
 fn a_flood_of_reads_is_not_answered_in_full() {
-    let mut victim = Victim::following();
-    let read = Reply::Read { blob: SETUP_BLOB, index: 0 };
+    let mut victim = Victim::subscribed();
+    let read = RelayMessage::ReadChunk { blob: SETUP_BLOB, index: 0 };
     // As many as eight downloads can have open.
     (0..128).for_each(|_| victim.reply(&read));
     victim.frame();
@@ -177,12 +180,12 @@ fn a_flood_of_reads_is_not_answered_in_full() {
 
 #[test]
 fn a_relay_that_acknowledges_nothing_cannot_have_commands_piled_up() {
-    let mut victim = Victim::following();
+    let mut victim = Victim::subscribed();
     // Each of these would have every unsealed command sent again.
-    victim.feed([Feed::Following]);
+    victim.feed([RelayFrame::Subscribed]);
     assert_eq!(victim.complaint(), "turns came unasked");
 
-    let mut victim = Victim::following();
+    let mut victim = Victim::subscribed();
     let hangs_up_at = (1..1000).find(|&next_sequence| {
         victim.player.peer.send(Seat::new(0), vec![0; 60_000]).unwrap();
         victim.frame();
@@ -196,16 +199,16 @@ fn a_relay_that_acknowledges_nothing_cannot_have_commands_piled_up() {
 #[test]
 fn a_relay_cannot_have_the_state_copied_again_and_again_in_one_frame() {
     let (kept, verdict) = (SeatSet::EMPTY, Verdict::Majority);
-    let ruling = Mismatch { checkpoint: 10, agreed: None, kept, verdict };
+    let mismatch = Mismatch { checkpoint: 10, agreed: None, kept, verdict };
     for frames in [
-        vec![Feed::Reload { diverged: Some(ruling) }],
-        vec![Feed::Rerun { checkpoint: 10, agreed: None }],
-        vec![Feed::Testify { blob: 1, trail: Vec::new() }, Feed::Release(1)],
+        vec![RelayFrame::Resync { mismatch: Some(mismatch) }],
+        vec![RelayFrame::Rerun { checkpoint: 10, agreed: None }],
+        vec![RelayFrame::Compare { blob: 1, hash_log: Vec::new() }, RelayFrame::Release(1)],
     ] {
-        let mut victim = Victim::following();
+        let mut victim = Victim::subscribed();
         (0..200).for_each(|_| victim.feed(frames.clone()));
         victim.frame();
-        assert!(victim.player.inquiries <= 1, "{frames:?}");
+        assert!(victim.player.desync_tasks <= 1, "{frames:?}");
     }
 }
 
@@ -222,19 +225,19 @@ fn a_frame_ends_although_the_relay_never_stops_sending() {
             Some(TransportEvent::Message(Channel::Datagram, vec![1, 0, 0, 0, 0]))
         }
     }
-    let (mut victim, mut endless) = (Victim::following(), Endless(0));
+    let (mut victim, mut endless) = (Victim::subscribed(), Endless(0));
     victim.player.peer.receive_from(victim.now, &mut endless);
     assert!(endless.0 > 100);
 }
 
 #[test]
 fn a_relays_text_cannot_steer_a_terminal() {
-    let mut victim = Victim::following();
-    victim.reply(&Reply::Denied("\u{1b}[2J".into()));
+    let mut victim = Victim::subscribed();
+    victim.reply(&RelayMessage::Denied("\u{1b}[2J".into()));
     assert!(victim.complaint().contains("U+001B"));
 
-    let mut victim = Victim::following();
-    victim.reply(&Reply::Refused(lockstride_proto::Refusal::Invalid("\u{1b}[2J\n".into())));
+    let mut victim = Victim::subscribed();
+    victim.reply(&RelayMessage::Refused(lockstride_proto::Refusal::Invalid("\u{1b}[2J\n".into())));
     let Some(PeerError::Refused(refusal)) = victim.player.peer.error() else { panic!() };
     assert!(!refusal.to_string().contains(char::is_control));
 }

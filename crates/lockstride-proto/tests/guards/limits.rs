@@ -8,10 +8,10 @@ use lockstride_proto::{
     RoomOptions, Seat, SendError,
 };
 
-use crate::client::order;
+use crate::client::input;
 use crate::player;
 use crate::stage::{Stage, limits, seats};
-use crate::wire::{self, Hello, Input, Intent, Reply};
+use crate::wire::{self, Hello, Intent, PeerFrame, RelayMessage};
 
 const KIB: usize = 1024;
 
@@ -50,7 +50,7 @@ fn a_match_has_64_players_and_256_spectators_and_no_more() {
 
     stage[players[0]].peer.set_ready(true);
     stage.run_ms(200);
-    spectators.iter().for_each(|&spectator| stage.follow(spectator));
+    spectators.iter().for_each(|&spectator| stage.subscribe(spectator));
     for &player in &players {
         let seat = stage[player].peer.room().unwrap().mine().first().unwrap();
         stage[player].peer.send(seat, vec![seat.number()]).unwrap();
@@ -93,9 +93,9 @@ fn a_command_at_the_limit_runs_and_a_longer_one_is_refused_at_both_ends() {
             panic!("{refused:?}")
         };
         assert_eq!((bytes, named), (u64::from(limit) + 1, limit));
-        stage.push(client, [Input::Order(order(1, 0, &most))]);
+        stage.push(client, [PeerFrame::Input(input(1, 0, &most))]);
         stage.run_ms(1000);
-        stage.push(client, [Input::Order(order(1, 1, &too_long))]);
+        stage.push(client, [PeerFrame::Input(input(1, 1, &too_long))]);
         assert!(stage[client].refusal().unwrap().to_string().contains("a command of"));
         stage.run_ms(500);
         assert!(stage[owner].commands == [(1, most)]);
@@ -115,7 +115,7 @@ fn commands_beyond_the_rate_wait_and_delay_no_other_seat() {
         // A second's worth may go at once.
         let ran = stage[flooder].commands.len();
         assert!((3 * per_second..=4 * per_second + 1).contains(&ran), "{ran} ran at {rate}");
-        stage.push(other, [Input::Order(order(1, 0, b"prompt"))]);
+        stage.push(other, [PeerFrame::Input(input(1, 0, b"prompt"))]);
         stage.run_ms(100);
         assert!(stage[flooder].commands.contains(&(1, b"prompt".into())));
         stage.run_ms(3000);
@@ -331,5 +331,5 @@ fn a_spectator_cannot_have_the_lobby_sent_to_everyone_again_and_again() {
         stage.run_ms(100);
         stage.disconnect(spectator);
     }
-    assert!(!stage[owner].replies.iter().any(|reply| matches!(reply, Reply::Lobby(_))));
+    assert!(!stage[owner].replies.iter().any(|reply| matches!(reply, RelayMessage::Lobby(_))));
 }

@@ -107,9 +107,9 @@ fn every_type_has_its_fields_in_order_and_its_variants_by_number() {
         };
     }
     proofread! {
-        Action Audience Bar Batch BlobInfo Change Charter Claim Control Feed Header Hello Identity
-        Incarnation Input Intent Ledger Limited Link Lobby Message Opening Order Pacing Payload
-        PlayerReport Refusal Reply Request RoomOptions RoomSpec Roster Mismatch SeatInfo SeatRecord
-        SeatStatus SlowMachine Tempo Token Turn Verdict Wanted Welcome
+        Action Audience Removal Batch BlobInfo Change RoomInfo Claim Control RelayFrame Header Hello Identity
+        Incarnation PeerFrame Intent Ledger Limited Link Lobby Message Opening Input Pacing Payload
+        PlayerReport Refusal RelayMessage PeerMessage RoomOptions RoomSpec Roster Mismatch SeatInfo SeatRecord
+        SeatStatus SlowMachine Tempo Token Turn Verdict BlobKind Welcome
     }
 }

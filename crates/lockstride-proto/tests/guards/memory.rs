@@ -2,9 +2,9 @@
 
 use lockstride_proto::{Channel, Claim, Control, RelayLimits, Seat};
 
-use crate::client::order;
+use crate::client::input;
 use crate::stage::{PlayerId, Stage, limits, seats};
-use crate::wire::{self, Feed, Hello, Input};
+use crate::wire::{self, Hello, PeerFrame, RelayFrame};
 
 const KIB: u64 = 1024;
 
@@ -49,7 +49,7 @@ fn memory_does_not_grow_with_a_player_that_stops_reading() {
         assert!(stage[owner].progress.tick > 20 * seconds && !stage[deaf].is_closed);
         stage.relay_memory()
     };
-    // By then the referee's verdicts are full. The long run seals 60 MB.
+    // By then the decided votes are at their bound. The long run seals 60 MB.
     let memory = assert_flat(memory_after, 600, 1500);
     assert!(memory < 384 * KIB, "{memory}");
 }
@@ -62,9 +62,9 @@ fn a_player_behind_the_turn_window_is_told_to_take_a_snapshot() {
     play(&mut stage, owner, 3, 2000);
     let back = stage.greet(&Hello::again(&stage[slow]));
     stage[back].ledger = stage[slow].ledger.clone();
-    stage.follow(back);
+    stage.subscribe(back);
     stage.run_ms(50);
-    assert_eq!(stage[back].feed, [Feed::Reload { diverged: None }]);
+    assert_eq!(stage[back].feed, [RelayFrame::Resync { mismatch: None }]);
 }
 
 #[test]
@@ -74,7 +74,7 @@ fn a_client_that_asks_for_answers_and_reads_none_is_closed() {
     let deaf = stage.greet(&Hello::watch());
     stage[deaf].is_deaf = true;
     // Each is answered with a frame of three bytes.
-    let wrong = Input::Follow { turn: 0, chain: [9; 32] };
+    let wrong = PeerFrame::Subscribe { turn: 0, chain: [9; 32] };
     for _ in 0..40 {
         stage.push(deaf, vec![wrong.clone(); 5000]);
         stage.run_ms(100);
@@ -93,8 +93,9 @@ fn spectators_that_come_vote_and_go_leave_nothing_behind() {
         for _ in 0..visits {
             let spectator = stage.greet(&Hello::watch());
             let hash = Some([1; 8]);
-            let vote = Input::Report { turns: 0, tick: 10, tick_cost_us: 0, finished: false, hash };
-            stage.push(spectator, [stage[client].follow(), vote]);
+            let vote =
+                PeerFrame::Report { turns: 0, tick: 10, tick_cost_us: 0, finished: false, hash };
+            stage.push(spectator, [stage[client].subscribe(), vote]);
             stage.disconnect(spectator);
             stage.run_ms(50);
         }
@@ -104,17 +105,17 @@ fn spectators_that_come_vote_and_go_leave_nothing_behind() {
 }
 
 #[test]
-fn a_seats_waiting_orders_are_bounded_in_memory_however_small_they_are() {
+fn a_seats_waiting_inputs_are_bounded_in_memory_however_small_they_are() {
     for size in [0, 1000] {
         let mut stage = Stage::new();
         let client =
             stage.greet(&Hello { claims: vec![Claim::default(); 2], ..Hello::create(seats(2)) });
         stage.get_ready(client);
         stage.run_ms(100);
-        stage.follow(client);
+        stage.subscribe(client);
         let command = vec![0; size];
         let refused_at = (0..20_000).find(|&sequence| {
-            stage.push(client, [Input::Order(order(0, sequence, &command))]);
+            stage.push(client, [PeerFrame::Input(input(0, sequence, &command))]);
             stage[client].is_closed
         });
         assert!(refused_at > Some(100));

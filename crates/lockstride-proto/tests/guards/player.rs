@@ -21,8 +21,8 @@ pub(crate) struct Player {
     pub(crate) padding: usize,
     pub(crate) captures: u32,
     pub(crate) loads: u32,
-    /// How often it has been made to rerun, explain or testify, each of which copies a state.
-    pub(crate) inquiries: u32,
+    /// How often it has been made to rerun, send its hashes or compare: each copies a state.
+    pub(crate) desync_tasks: u32,
     pub(crate) is_frozen: bool,
 }
 
@@ -56,7 +56,7 @@ impl Player {
             padding: 0,
             captures: 0,
             loads: 0,
-            inquiries: 0,
+            desync_tasks: 0,
             is_frozen: false,
         }
     }
@@ -79,6 +79,7 @@ impl Player {
         }
         self.peer.advance(now);
         self.peer.flush();
+        self.peer.check_invariants().unwrap();
         let events = std::iter::from_fn(|| self.peer.poll_event());
         let is_routine = |event: &PeerEvent| {
             matches!(event, PeerEvent::Turn { .. } | PeerEvent::CommandRan { .. })
@@ -89,14 +90,14 @@ impl Player {
     fn carry_out(&mut self, task: PeerTask) {
         match task {
             PeerTask::LoadSetup(_) | PeerTask::ReportDesync(_) => {}
-            PeerTask::SendHashLog(_) => self.inquiries += 1,
+            PeerTask::SendHashLog(_) => self.desync_tasks += 1,
             PeerTask::Rerun { checkpoint, .. } => {
-                self.inquiries += 1;
+                self.desync_tasks += 1;
                 self.peer.answer_rerun(checkpoint, true);
             }
-            PeerTask::Compare(summons, _) => {
-                self.inquiries += 1;
-                self.peer.provide_comparison(summons, b"evidence".into());
+            PeerTask::Compare(id, _) => {
+                self.desync_tasks += 1;
+                self.peer.provide_comparison(id, b"comparison".into());
             }
             PeerTask::Start(_) => self.peer.note_progress(self.progress),
             PeerTask::LoadState(state) => {

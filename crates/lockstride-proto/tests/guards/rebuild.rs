@@ -2,15 +2,15 @@
 
 use lockstride_proto::{ConnectionId, Control, Refusal, RoomOptions, Seat};
 
-use crate::client::order;
+use crate::client::input;
 use crate::player;
 use crate::stage::{Stage, seats};
-use crate::wire::{self, Feed, Hello, Input, Reply, Request};
+use crate::wire::{self, Hello, PeerFrame, PeerMessage, RelayFrame, RelayMessage};
 
 /// Has the process that was on `old` come back and send these.
-fn hand_back(stage: &mut Stage, old: ConnectionId, requests: &[Request]) -> ConnectionId {
+fn hand_back(stage: &mut Stage, old: ConnectionId, requests: &[PeerMessage]) -> ConnectionId {
     let new = stage.greet(&Hello::again(&stage[old]));
-    assert_eq!(stage[new].replies, [Reply::Gathering]);
+    assert_eq!(stage[new].replies, [RelayMessage::Rebuilding]);
     requests.iter().for_each(|request| stage.request(new, request));
     new
 }
@@ -20,8 +20,8 @@ fn play_alone(stage: &mut Stage, hello: &Hello) -> ConnectionId {
     let client = stage.greet(hello);
     stage.get_ready(client);
     stage.run_ms(100);
-    stage.follow(client);
-    stage.push(client, [Input::Order(order(0, 0, b"build"))]);
+    stage.subscribe(client);
+    stage.push(client, [PeerFrame::Input(input(0, 0, b"build"))]);
     stage.run_ms(300);
     client
 }
@@ -64,7 +64,7 @@ fn a_changed_turn_is_passed_to_nobody() {
         let client = play_alone(&mut stage, &Hello::create(seats(1)));
         let mut history = stage[client].hand_back();
         for request in history.iter_mut().filter(|_| is_changed) {
-            if let Request::PastTurn { turn, .. } = request
+            if let PeerMessage::PastTurn { turn, .. } = request
                 && turn.ends_with(b"build")
             {
                 *turn.last_mut().unwrap() = b't';
@@ -76,13 +76,13 @@ fn a_changed_turn_is_passed_to_nobody() {
 
         let back = stage.greet(&Hello::watch());
         stage[back].ledger = stage[client].replies.iter().find_map(|reply| match reply {
-            Reply::Start(genesis) => Some((**genesis).clone()),
+            RelayMessage::Start(genesis) => Some((**genesis).clone()),
             _ => None,
         });
-        stage.follow(back);
+        stage.subscribe(back);
         stage.run_ms(100);
         if is_changed {
-            assert_eq!(stage[back].feed, [Feed::Reload { diverged: None }]);
+            assert_eq!(stage[back].feed, [RelayFrame::Resync { mismatch: None }]);
             assert_eq!(stage[back].turns, []);
         } else {
             assert!(stage[back].turns.starts_with(&stage[client].turns));
@@ -119,11 +119,11 @@ fn a_ledger_from_before_the_others_joined_waits_for_them() {
     cheats.iter().for_each(|&cheat| stage.get_ready(cheat));
     stage.run_ms(100);
     let old = stage[cheats[0]].hand_back();
-    cheats.iter().for_each(|&cheat| stage.follow(cheat));
+    cheats.iter().for_each(|&cheat| stage.subscribe(cheat));
     // Stands in for a snapshot: it takes the ledger from a player, and reports having caught up.
     let late = stage.greet(&Hello::join());
     stage[late].ledger = stage[cheats[0]].ledger.clone();
-    stage.follow(late);
+    stage.subscribe(late);
     stage.run_ms(500);
     let newest = stage[late].hand_back();
 
@@ -135,9 +135,9 @@ fn a_ledger_from_before_the_others_joined_waits_for_them() {
     let back = hand_back(&mut stage, late, &newest);
     stage.run_ms(3000);
     stage[back].ledger = stage[late].ledger.clone();
-    stage.follow(back);
+    stage.subscribe(back);
     stage.run_ms(100);
-    assert_eq!(stage[back].feed.first(), Some(&Feed::Following));
+    assert_eq!(stage[back].feed.first(), Some(&RelayFrame::Subscribed));
 }
 
 #[test]

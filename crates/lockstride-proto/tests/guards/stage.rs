@@ -12,7 +12,7 @@ use lockstride_proto::{
 
 use crate::client::Client;
 use crate::player::{self, Player, ROOM, SETUP};
-use crate::wire::{self, BlobInfo, Hello, Input, Intent, Request, RoomSpec, Token};
+use crate::wire::{self, BlobInfo, Hello, Intent, PeerFrame, PeerMessage, RoomSpec, Token};
 
 const FRAME: Duration = Duration::from_millis(50);
 
@@ -111,7 +111,7 @@ impl Stage {
         }
         self.get_ready(client);
         self.run_ms(200);
-        self.follow(client);
+        self.subscribe(client);
         self.run_ms(200);
         assert!(self[owner].progress.tick > 0 && !self[client].turns.is_empty());
         (owner, client)
@@ -151,15 +151,15 @@ impl Stage {
         self.handle(ListenerEvent::Message(id, channel, message));
     }
 
-    pub(crate) fn request(&mut self, id: ConnectionId, request: &Request) {
+    pub(crate) fn request(&mut self, id: ConnectionId, request: &PeerMessage) {
         self.send(id, Channel::Stream, wire::encode(request));
     }
 
     pub(crate) fn control(&mut self, id: ConnectionId, control: Control) {
-        self.request(id, &Request::Control(control));
+        self.request(id, &PeerMessage::Control(control));
     }
 
-    pub(crate) fn push(&mut self, id: ConnectionId, inputs: impl IntoIterator<Item = Input>) {
+    pub(crate) fn push(&mut self, id: ConnectionId, inputs: impl IntoIterator<Item = PeerFrame>) {
         let frames = inputs.into_iter().map(|input| wire::encode(&input));
         for datagram in self[id].lane.frames(frames) {
             self.send(id, Channel::Datagram, datagram);
@@ -167,18 +167,18 @@ impl Stage {
     }
 
     pub(crate) fn get_ready(&mut self, id: ConnectionId) {
-        self.request(id, &Request::Ready { setup: BlobInfo::of(SETUP).digest, ready: true });
+        self.request(id, &PeerMessage::Ready { setup: BlobInfo::of(SETUP).digest, ready: true });
     }
 
-    pub(crate) fn follow(&mut self, id: ConnectionId) {
-        self.push(id, [self[id].follow()]);
+    pub(crate) fn subscribe(&mut self, id: ConnectionId) {
+        self.push(id, [self[id].subscribe()]);
     }
 
-    /// A new spectator that follows from this client's ledger, as if it had fetched a snapshot.
+    /// A new spectator that subscribes from this client's ledger, as if it had fetched a snapshot.
     pub(crate) fn watch_from(&mut self, client: ConnectionId) -> ConnectionId {
         let spectator = self.greet(&Hello::watch());
         self[spectator].ledger = self[client].ledger.clone();
-        self.follow(spectator);
+        self.subscribe(spectator);
         spectator
     }
 
@@ -191,7 +191,9 @@ impl Stage {
             let signs: Vec<_> =
                 alive.map(|(&id, client)| (id, client.lane.datagram(&[]))).collect();
             signs.into_iter().for_each(|(id, sign)| self.send(id, Channel::Datagram, sign));
+            self.relay.check_invariants().unwrap();
             self.relay.advance(self.now);
+            self.relay.check_invariants().unwrap();
             self.deliver();
         }
     }

@@ -6,9 +6,9 @@ use lockstride_proto::{
 
 use crate::player::{self, SETUP};
 use crate::stage::{PlayerId, Stage, limits, seats};
-use crate::wire::{BlobInfo, Feed, Hello, Reply, Request, SETUP_BLOB, Wanted};
+use crate::wire::{BlobInfo, BlobKind, Hello, PeerMessage, RelayFrame, RelayMessage, SETUP_BLOB};
 
-const FETCH_SNAPSHOT: Request = Request::Fetch { wanted: Wanted::Snapshot, damaged: false };
+const FETCH_STATE: PeerMessage = PeerMessage::Fetch { kind: BlobKind::State, damaged: false };
 
 /// A match that one honest player plays alone, with snapshots of this size.
 fn play_alone(stage: &mut Stage, snapshot_bytes: usize) -> PlayerId {
@@ -24,7 +24,7 @@ fn joiner(stage: &mut Stage) -> PlayerId {
 }
 
 fn chunks(stage: &Stage, client: ConnectionId) -> usize {
-    stage[client].replies.iter().filter(|reply| matches!(reply, Reply::Chunk(_))).count()
+    stage[client].replies.iter().filter(|reply| matches!(reply, RelayMessage::Chunk(_))).count()
 }
 
 #[test]
@@ -32,14 +32,14 @@ fn a_download_runs_only_16_chunks_ahead_of_its_receiver_and_the_relay_keeps_none
     let mut stage = Stage::new();
     play_alone(&mut stage, 4 << 20);
     let receiver = stage.greet(&Hello::watch());
-    stage.request(receiver, &FETCH_SNAPSHOT);
+    stage.request(receiver, &FETCH_STATE);
     stage.run_ms(5000);
     assert_eq!(chunks(&stage, receiver), 16);
     // Claiming chunks that were never sent opens no window.
-    stage.request(receiver, &Request::Got { blob: 1, chunks: 200 });
+    stage.request(receiver, &PeerMessage::ChunkAck { blob: 1, chunks: 200 });
     stage.run_ms(500);
     assert_eq!(chunks(&stage, receiver), 16);
-    stage.request(receiver, &Request::Got { blob: 1, chunks: 10 });
+    stage.request(receiver, &PeerMessage::ChunkAck { blob: 1, chunks: 10 });
     stage.run_ms(500);
     assert_eq!(chunks(&stage, receiver), 26);
     stage.run_ms(60_000);
@@ -74,9 +74,9 @@ fn a_chunk_that_nobody_asked_for_is_dropped_and_a_long_one_ends_its_sender() {
     let donor = stage.greet(&Hello::create(seats(2)));
     let (receiver, stranger) = (stage.greet(&Hello::join()), stage.greet(&Hello::watch()));
     stage.get_ready(donor);
-    stage.request(receiver, &Request::Fetch { wanted: Wanted::Setup, damaged: false });
+    stage.request(receiver, &PeerMessage::Fetch { kind: BlobKind::Setup, damaged: false });
     stage.run_ms(100);
-    let chunk = |bytes| Request::Chunk { blob: SETUP_BLOB, index: 0, packed: vec![0; bytes] };
+    let chunk = |bytes| PeerMessage::Chunk { blob: SETUP_BLOB, index: 0, packed: vec![0; bytes] };
     stage.request(stranger, &chunk(10));
     assert_eq!(chunks(&stage, receiver), 0);
     (0..3).for_each(|_| stage.request(donor, &chunk(10)));
@@ -109,10 +109,12 @@ fn a_donor_that_stalls_or_sends_rubbish_is_replaced() {
         stage.get_ready(cheat);
         let guest = joiner(&mut stage);
         stage.run_ms(300);
-        assert!(stage[cheat].replies.contains(&Reply::Read { blob: SETUP_BLOB, index: 0 }));
+        assert!(
+            stage[cheat].replies.contains(&RelayMessage::ReadChunk { blob: SETUP_BLOB, index: 0 })
+        );
         stage.add_player(player::config(&seats(4)));
         for _ in 0..15 {
-            stage.request(cheat, &Request::Chunk { blob, index: 0, packed: rubbish.clone() });
+            stage.request(cheat, &PeerMessage::Chunk { blob, index: 0, packed: rubbish.clone() });
             stage.run_ms(1000);
         }
         assert_eq!(stage[guest].peer.room().unwrap().ready().iter().count(), 3, "blob {blob}");
@@ -129,15 +131,20 @@ fn two_honest_donors_outvote_one_that_offers_another_state() {
     for _ in 0..40 {
         stage.run_ms(50);
         for frame in std::mem::take(&mut stage[cheat].feed) {
-            if let Feed::Capture { blob, .. } = frame {
-                stage.request(cheat, &Request::Offer(blob, forged));
+            if let RelayFrame::SaveState { blob, .. } = frame {
+                stage.request(cheat, &PeerMessage::Offer(blob, forged));
                 offers += 1;
             }
         }
     }
     assert_eq!((offers, stage[guest].loads), (1, 1));
     assert_eq!(stage[guest].progress, stage[owner].progress);
-    assert!(!stage[cheat].replies.iter().any(|it| matches!(it, Reply::Read { blob: 1.., .. })));
+    assert!(
+        !stage[cheat]
+            .replies
+            .iter()
+            .any(|it| matches!(it, RelayMessage::ReadChunk { blob: 1.., .. }))
+    );
 }
 
 #[test]
@@ -146,7 +153,7 @@ fn spectators_cannot_keep_the_players_busy_with_snapshots() {
     let donor = play_alone(&mut stage, 0);
     for _ in 0..100 {
         let spectator = stage.greet(&Hello::watch());
-        stage.request(spectator, &FETCH_SNAPSHOT);
+        stage.request(spectator, &FETCH_STATE);
         stage.run_ms(100);
         stage.disconnect(spectator);
         stage.run_ms(50);
@@ -158,11 +165,11 @@ fn spectators_cannot_keep_the_players_busy_with_snapshots() {
 fn a_spectator_gets_no_turn_and_no_snapshot_before_its_delay() {
     let mut stage = Stage::new();
     let (_, player) = stage.start(RoomOptions { spectator_delay_ms: 10_000, ..seats(2) });
-    let (follower, fetcher) = (stage.watch_from(player), stage.greet(&Hello::watch()));
+    let (subscriber, fetcher) = (stage.watch_from(player), stage.greet(&Hello::watch()));
     stage.disconnect(player);
-    stage.request(fetcher, &FETCH_SNAPSHOT);
+    stage.request(fetcher, &FETCH_STATE);
     stage.run_ms(9900);
-    assert_eq!((stage[follower].turns.len(), chunks(&stage, fetcher)), (0, 0));
+    assert_eq!((stage[subscriber].turns.len(), chunks(&stage, fetcher)), (0, 0));
     stage.run_ms(1000);
-    assert!(!stage[follower].turns.is_empty() && chunks(&stage, fetcher) == 1);
+    assert!(!stage[subscriber].turns.is_empty() && chunks(&stage, fetcher) == 1);
 }

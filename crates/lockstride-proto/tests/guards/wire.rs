@@ -68,40 +68,40 @@ wire_types! {
         pub(crate) nonce: [u8; 4],
     }
 
-    pub(crate) enum Request {
+    pub(crate) enum PeerMessage {
         Control(Control),
         Ready { setup: [u8; 32], ready: bool },
-        Fetch { wanted: Wanted, damaged: bool },
-        Got { blob: u32, chunks: u64 },
+        Fetch { kind: BlobKind, damaged: bool },
+        ChunkAck { blob: u32, chunks: u64 },
         Offer(u32, BlobInfo),
         Chunk { blob: u32, index: u64, packed: Vec<u8> },
         Ledger(Box<Ledger>),
         PastTurn { before: Link, turn: Vec<u8> },
         HandedBack,
-        Order(Order),
+        Input(Input),
         Leave,
-        Trail(Vec<u8>),
+        HashLog(Vec<u8>),
     }
 
     #[derive(Copy)]
-    pub(crate) enum Wanted {
+    pub(crate) enum BlobKind {
         Setup,
-        Snapshot,
-        Evidence,
+        State,
+        Comparison,
     }
 
-    pub(crate) enum Reply {
+    pub(crate) enum RelayMessage {
         Refused(Refusal),
-        Gathering,
+        Rebuilding,
         Welcome(Box<Welcome>),
         Lobby(Box<Lobby>),
         Start(Box<Ledger>),
         Denied(String),
         Message(Message),
-        Read { blob: u32, index: u64 },
-        Download(Wanted, u32, BlobInfo),
+        ReadChunk { blob: u32, index: u64 },
+        Download(BlobKind, u32, BlobInfo),
         Chunk(Vec<u8>),
-        NoEvidence,
+        NoComparison,
     }
 
     pub(crate) struct Welcome {
@@ -112,13 +112,13 @@ wire_types! {
     }
 
     pub(crate) struct Lobby {
-        pub(crate) charter: Charter,
+        pub(crate) room: RoomInfo,
         pub(crate) roster: Roster,
         pub(crate) ready: SeatSet,
     }
 
-    pub(crate) struct Charter {
-        pub(crate) room: [u8; 16],
+    pub(crate) struct RoomInfo {
+        pub(crate) id: [u8; 16],
         pub(crate) name: String,
         pub(crate) identity: Identity,
         pub(crate) options: RoomOptions,
@@ -132,7 +132,7 @@ wire_types! {
     pub(crate) struct Roster {
         pub(crate) seats: Vec<SeatRecord>,
         pub(crate) owner: Seat,
-        pub(crate) barred: Vec<([u8; 8], Bar)>,
+        pub(crate) removed: Vec<([u8; 8], Removal)>,
     }
 
     pub(crate) struct SeatRecord {
@@ -140,7 +140,7 @@ wire_types! {
         pub(crate) info: SeatInfo,
     }
 
-    pub(crate) enum Bar {
+    pub(crate) enum Removal {
         Left,
         Kicked,
         Replaced,
@@ -148,7 +148,7 @@ wire_types! {
     }
 
     pub(crate) struct Ledger {
-        pub(crate) charter: Charter,
+        pub(crate) room: RoomInfo,
         pub(crate) roster: Roster,
         pub(crate) tempo: Tempo,
         pub(crate) epoch: u32,
@@ -173,15 +173,15 @@ wire_types! {
         pub(crate) bytes: u64,
     }
 
-    pub(crate) enum Input {
-        Follow { turn: u64, chain: [u8; 32] },
-        Order(Order),
-        Close { turn: u64 },
+    pub(crate) enum PeerFrame {
+        Subscribe { turn: u64, chain: [u8; 32] },
+        Input(Input),
+        InputsDone { turn: u64 },
         Report { turns: u64, tick: u64, tick_cost_us: u32, finished: bool, hash: Option<[u8; 8]> },
         Rerun { checkpoint: u64, repeats: bool },
     }
 
-    pub(crate) struct Order {
+    pub(crate) struct Input {
         pub(crate) seat: Seat,
         pub(crate) sequence: u64,
         pub(crate) turn: u64,
@@ -193,15 +193,15 @@ wire_types! {
         Resign,
     }
 
-    pub(crate) enum Feed {
+    pub(crate) enum RelayFrame {
         Turn { turn: Vec<u8>, tag: [u8; 8] },
-        Following,
-        Reload { diverged: Option<Mismatch> },
-        Capture { blob: u32, turn: u64 },
+        Subscribed,
+        Resync { mismatch: Option<Mismatch> },
+        SaveState { blob: u32, turn: u64 },
         Awaited(bool),
         Waiting(SeatSet),
         Desync { tick: u64, seats: SeatSet },
-        Bulletin {
+        Status {
             stable_turns: u64,
             agreed_tick: Option<u64>,
             settled_tick: Option<u64>,
@@ -209,7 +209,7 @@ wire_types! {
         },
         Release(u32),
         Rerun { checkpoint: u64, agreed: Option<u64> },
-        Testify { blob: u32, trail: Vec<u8> },
+        Compare { blob: u32, hash_log: Vec<u8> },
     }
 
     pub(crate) struct Turn {
@@ -230,7 +230,7 @@ wire_types! {
         Tempo(Tempo),
         Seat(Seat, SeatRecord),
         Owner(Seat),
-        Barred([u8; 8], Bar),
+        Removed([u8; 8], Removal),
     }
 }
 

@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use crate::ids::MemberId;
+use crate::invariant;
+use crate::invariant::{Violation, Watermark};
 use crate::refusal::Refusal;
 use crate::relay::context::Context;
 use crate::relay::member::Members;
-use crate::wire::{BlobId, BlobInfo, MemberId, Reply, Wanted};
+use crate::wire::{BlobId, BlobInfo, RelayMessage};
 
 /// At most 256 KiB of a download are between its donor and its receiver.
 const WINDOW_CHUNKS: u64 = 16;
@@ -13,6 +16,7 @@ const WINDOW_CHUNKS: u64 = 16;
 const DONOR_TIME: Duration = Duration::from_secs(12);
 const RECEIVER_TIME: Duration = Duration::from_secs(60);
 
+/// A blob that can be had.
 pub(super) struct Source {
     pub(super) blob: BlobId,
     pub(super) info: BlobInfo,
@@ -21,58 +25,68 @@ pub(super) struct Source {
 }
 
 pub(super) struct Download {
+    pub(super) blob: BlobId,
     donor: Option<MemberId>,
     /// Everyone who has supplied a part.
-    donors: Vec<MemberId>,
-    total: u64,
-    asked: u64,
+    suppliers: Vec<MemberId>,
+    /// Counts of chunks, each at most the next: that the receiver has, that have gone to it, that
+    /// a donor was asked for, and that there are.
+    acked: u64,
     forwarded: u64,
-    got: u64,
+    asked: u64,
+    total: u64,
     donor_heard_at: Duration,
     receiver_heard_at: Duration,
+    checked_acked: Watermark,
+}
+
+/// Whether a download can go on.
+#[derive(PartialEq, Eq)]
+pub(super) enum Supply {
+    Flowing,
+    NoHolderLeft,
 }
 
 impl Download {
-    pub(super) fn start(
-        context: &mut Context,
-        members: &mut Members,
-        (to, wanted): (MemberId, Wanted),
-        source: &Source,
-    ) -> Self {
-        if let Some(receiver) = members.get_mut(&to) {
-            receiver.reply(context, &Reply::Download(wanted, source.blob, source.info));
-        }
+    pub(super) fn new(now: Duration, source: &Source) -> Self {
         Self {
+            blob: source.blob,
             donor: None,
-            donors: Vec::new(),
-            total: source.info.chunks(),
-            asked: 0,
+            suppliers: Vec::new(),
+            acked: 0,
             forwarded: 0,
-            got: 0,
-            donor_heard_at: context.now,
-            receiver_heard_at: context.now,
+            asked: 0,
+            total: source.info.chunks(),
+            donor_heard_at: now,
+            receiver_heard_at: now,
+            checked_acked: Watermark::default(),
         }
     }
 
-    pub(super) fn donors(&self) -> impl Iterator<Item = MemberId> {
-        self.donors.iter().copied()
+    pub(super) fn donor(&self) -> Option<MemberId> {
+        self.donor
     }
 
-    pub(super) fn is_from(&self, donor: MemberId) -> bool {
-        self.donor == Some(donor)
+    pub(super) fn suppliers(&self) -> &[MemberId] {
+        &self.suppliers
     }
 
     pub(super) fn lose_donor(&mut self, id: MemberId) {
-        self.donor.take_if(|donor| *donor == id);
+        if self.donor == Some(id) {
+            self.donor = None;
+        }
     }
 
     /// Whether this is the chunk to forward next.
-    pub(super) fn take_chunk(&mut self, from: MemberId, index: u64) -> bool {
-        let is_next = self.is_from(from) && index == self.forwarded && self.forwarded < self.asked;
+    pub(super) fn take_chunk(&mut self, from: MemberId, blob: BlobId, index: u64) -> bool {
+        let is_next = self.donor == Some(from)
+            && self.blob == blob
+            && index == self.forwarded
+            && index < self.asked;
         if is_next {
             self.forwarded += 1;
-            if !self.donors.contains(&from) {
-                self.donors.push(from);
+            if !self.suppliers.contains(&from) {
+                self.suppliers.push(from);
             }
         }
         is_next
@@ -80,53 +94,71 @@ impl Download {
 
     /// The donor has served some download, so this one's turn will come.
     pub(super) fn note_work(&mut self, donor: MemberId, now: Duration) {
-        if self.is_from(donor) {
+        if self.donor == Some(donor) {
             self.donor_heard_at = now;
         }
     }
 
     /// Whether the receiver now has all of it, and found it whole.
-    pub(super) fn got(&mut self, chunks: u64, now: Duration) -> bool {
-        if chunks > self.got && chunks <= self.forwarded {
-            (self.got, self.receiver_heard_at) = (chunks, now);
+    pub(super) fn take_ack(&mut self, now: Duration, chunks: u64) -> bool {
+        if chunks > self.acked && chunks <= self.forwarded {
+            self.acked = chunks;
+            self.receiver_heard_at = now;
         }
-        self.got == self.total
+        self.acked == self.total
     }
 
-    /// Asks for what the window allows, from another holder if this one has failed. False if none
-    /// is left.
+    /// Asks for what the window allows, from another holder if this one has failed. A donor that
+    /// has stalled joins the `distrusted`.
     pub(super) fn advance(
         &mut self,
         context: &mut Context,
         members: &mut Members,
-        source: &Source,
+        holders: &[MemberId],
         distrusted: &mut Vec<MemberId>,
-    ) -> Result<bool, Refusal> {
+    ) -> Result<Supply, Refusal> {
         let now = context.now;
-        if self.got == self.forwarded {
+        // Neither end's time runs while it owes nothing.
+        if self.acked == self.forwarded {
             self.receiver_heard_at = now;
         } else if now - self.receiver_heard_at >= RECEIVER_TIME {
             return Err(Refusal::Invalid("a download that makes no progress".into()));
         }
         if self.forwarded == self.total {
-            return Ok(true);
+            return Ok(Supply::Flowing);
         }
         if self.forwarded == self.asked {
             self.donor_heard_at = now;
+        } else if let Some(donor) = self.donor
+            && now - self.donor_heard_at >= DONOR_TIME
+        {
+            distrusted.push(donor);
         }
-        distrusted.extend(self.donor.filter(|_| now - self.donor_heard_at >= DONOR_TIME));
         let is_fit = |id: &MemberId| {
             !distrusted.contains(id) && members.get(id).is_some_and(|member| member.is_present(now))
         };
         if !self.donor.as_ref().is_some_and(is_fit) {
-            self.donor = source.holders.iter().copied().find(is_fit);
-            (self.asked, self.donor_heard_at) = (self.forwarded, now);
+            // All holders have the same bytes, so the next goes on where the last one stopped.
+            self.donor = holders.iter().copied().find(is_fit);
+            self.asked = self.forwarded;
+            self.donor_heard_at = now;
         }
-        let Some(donor) = self.donor.and_then(|id| members.get_mut(&id)) else { return Ok(false) };
-        while self.asked < self.total.min(self.got + WINDOW_CHUNKS) {
-            donor.reply(context, &Reply::Read { blob: source.blob, index: self.asked });
+        let Some(donor) = self.donor.and_then(|id| members.get_mut(&id)) else {
+            return Ok(Supply::NoHolderLeft);
+        };
+        while self.asked < self.total.min(self.acked + WINDOW_CHUNKS) {
+            donor.send(context, &RelayMessage::ReadChunk { blob: self.blob, index: self.asked });
             self.asked += 1;
         }
-        Ok(true)
+        Ok(Supply::Flowing)
+    }
+
+    pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {
+        let Self { acked, forwarded, asked, total, .. } = *self;
+        invariant!(
+            acked <= forwarded && forwarded <= asked && asked <= total.min(acked + WINDOW_CHUNKS),
+            "of {total} chunks, {asked} are asked for, {forwarded} forwarded and {acked} acknowledged"
+        );
+        self.checked_acked.check("a download's acknowledged chunks", acked)
     }
 }

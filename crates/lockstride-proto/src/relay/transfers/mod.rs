@@ -1,9 +1,19 @@
-//! Passing setups and snapshots from peer to peer. The relay asks a donor for a chunk only when
-//! the receiver has room for it, so it never holds more than a window of any download.
+//! Passing setups, states and comparisons from peer to peer. The relay asks a donor for a chunk only
+//! when the receiver has room for it, so it never holds more than a window of any download.
+//!
+//! A state transfer goes so:
+//!
+//! 1. The receiver sends `Fetch`, and has a [`Fetch`] here until the transfer is over.
+//! 2. Up to three players are told to save their state at one turn: a capture. Each offers a digest.
+//! 3. Once the offers agree, the download reads chunks from one of those donors and forwards them.
+//! 4. The receiver checks the digest and acknowledges the last chunk, and the donors are released.
+//!
+//! [`Transfers::connection_lost`] tells what happens when a connection drops on the way.
 
 mod capture;
+mod comparison;
 mod download;
-mod evidence;
+mod fetch;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -12,171 +22,186 @@ use serde_bytes::ByteBuf;
 
 use super::context::Context;
 use super::member::{Member, Members};
+use super::policy;
+use crate::ids::MemberId;
+use crate::invariant;
+use crate::invariant::Violation;
 use crate::refusal::Refusal;
-use crate::seat::SeatSet;
 use crate::wire::{
-    BlobId, BlobInfo, Charter, Ledger, MAX_PACKED_CHUNK_BYTES, MemberId, Reply, Wanted,
+    BlobId, BlobInfo, BlobKind, Ledger, MAX_HASH_LOG_BYTES, MAX_PACKED_CHUNK_BYTES, RelayMessage,
+    RoomInfo,
 };
-use capture::Capture;
-use download::{Download, Source};
-use evidence::Cases;
+use capture::Captures;
+use comparison::Comparisons;
+use download::{Download, Source, Supply};
+use fetch::Fetch;
 
-/// Each capture costs up to three players a copy of their state.
-const MAX_CAPTURES: usize = 2;
-/// So that strangers can't keep the players copying.
-const SPECTATOR_CAPTURE_INTERVAL: Duration = Duration::from_secs(2);
-/// Bounds what waits for one donor's link. Both limits count players and spectators apart.
+/// Bounds what waits for one donor's link. Players and spectators count apart.
 const MAX_DOWNLOADS: usize = 4;
-/// How long a download waits when no peer is left that could serve it.
-const HOPELESS: Duration = Duration::from_secs(2);
-/// And, beyond the drop time-out, when one might yet.
-const PATIENCE: Duration = Duration::from_secs(15);
 
 #[derive(Default)]
 pub(super) struct Transfers {
-    captures: BTreeMap<BlobId, Capture>,
-    cases: Cases,
+    /// By receiver.
     fetches: BTreeMap<MemberId, Fetch>,
-    last_id: u32,
-    /// No capture is made for spectators before this.
-    next_spectator_capture: Duration,
+    captures: Captures,
+    comparisons: Comparisons,
+    blob_ids: BlobIds,
 }
 
-/// One peer's wish for a blob.
-struct Fetch {
-    wanted: Wanted,
-    /// Since when it has had no donor.
-    since: Duration,
-    blob: Option<BlobId>,
-    download: Option<Download>,
-    /// Donors that have failed it.
-    distrusted: Vec<MemberId>,
+#[derive(Default)]
+struct BlobIds {
+    last: u32,
 }
 
 impl Transfers {
-    pub(super) fn fetch(&mut self, id: MemberId, wanted: Wanted, damaged: bool, now: Duration) {
-        let mut distrusted = Vec::new();
-        if let Some(earlier) = self.fetches.remove(&id).filter(|_| damaged) {
-            distrusted = earlier.distrusted;
-            distrusted.extend(earlier.download.iter().flat_map(Download::donors));
+    /// A member's connection has ended, or a new one has replaced it. No part in a transfer
+    /// outlives a connection: the peer drops its side too, in `Membership::connection_lost`. A
+    /// player keeps its seats, and if it stays away `presence` drops it after the time-out.
+    pub(super) fn connection_lost(&mut self, id: MemberId) {
+        // It was receiving. The transfer is over, and the peer throws away the chunks that it has.
+        // The next `advance` releases the donors, unless another receiver shares their capture.
+        // The member is still `Resyncing`, so it has no vote and no turn waits for it. When it is
+        // back it sends `Fetch` again, and gets a newer state from the first chunk on.
+        self.fetches.remove(&id);
+
+        // It was asked for its state. Its offer no longer counts, and it is not read from again.
+        // The capture is settled among the other donors, or fails so that another is made.
+        self.captures.lose_donor(id);
+
+        // It was sending chunks. Each of its downloads goes on at the next chunk, from another
+        // donor that offered the same digest. With no such donor, a state transfer starts again
+        // from a new capture. With no player to ask at all, the receiver waits as long as
+        // `Fetch::check_patience` allows, and is then refused with `NoDonor`.
+        for download in self.downloads_mut() {
+            download.lose_donor(id);
         }
-        self.fetches
-            .insert(id, Fetch { wanted, since: now, blob: None, download: None, distrusted });
+
+        // It was to get a comparison, or to make one. The desync is reported without it.
+        self.comparisons.abandon(id);
+        self.comparisons.lose_reference(id);
     }
 
-    /// Has one of the witnesses answer this peer's trail.
-    pub(super) fn open_case(
+    /// Takes a peer's wish for a blob, in place of any earlier one.
+    pub(super) fn fetch(&mut self, now: Duration, id: MemberId, kind: BlobKind, damaged: bool) {
+        let mut fetch = Fetch::new(now, id, kind);
+        if damaged && let Some(earlier) = self.fetches.remove(&id) {
+            fetch.distrust_donors_of(earlier);
+        }
+        self.fetches.insert(id, fetch);
+    }
+
+    /// Has a peer that was right compare this hash log. It takes a lost vote for each.
+    pub(super) fn take_hash_log(
         &mut self,
         now: Duration,
-        members: &mut Members,
-        parties: (MemberId, SeatSet),
-        trail: ByteBuf,
-    ) {
-        let blob = self.next_id();
-        self.cases.open(now, members, parties, blob, trail);
-    }
-
-    /// Whether evidence is on its way to this peer.
-    pub(super) fn has_case(&self, id: MemberId) -> bool {
-        self.cases.is_open(id)
-    }
-
-    /// Starts every download again, as the setup has changed.
-    pub(super) fn restart(&mut self, now: Duration) {
-        for fetch in self.fetches.values_mut() {
-            (fetch.download, fetch.since) = (None, now);
-        }
-    }
-
-    /// The peer has lost its connection, and with it its download and its captures.
-    pub(super) fn forget(&mut self, id: MemberId) {
-        self.fetches.remove(&id);
-        self.captures.values_mut().for_each(|capture| capture.forget(id));
-        self.cases.forget(id);
-        let downloads = self.fetches.values_mut().filter_map(|fetch| fetch.download.as_mut());
-        downloads.for_each(|download| download.lose_donor(id));
-    }
-
-    pub(super) fn offer(&mut self, id: MemberId, blob: BlobId, info: BlobInfo) {
-        match self.captures.get_mut(&blob) {
-            _ if info.bytes == 0 => {}
-            Some(capture) => capture.offer(id, info),
-            None => self.cases.offer(id, blob, info),
-        }
-    }
-
-    pub(super) fn got(
-        &mut self,
         members: &mut Members,
         id: MemberId,
-        (blob, chunks): (BlobId, u64),
-        now: Duration,
-    ) {
-        let Some(fetch) = self.fetches.get_mut(&id).filter(|fetch| fetch.blob == Some(blob)) else {
-            return;
-        };
-        if fetch.download.as_mut().is_some_and(|download| download.got(chunks, now)) {
-            if fetch.wanted == Wanted::Evidence {
-                self.cases.close(now, members, id);
-            }
-            self.fetches.remove(&id);
+        hash_log: ByteBuf,
+    ) -> Result<(), Refusal> {
+        if hash_log.len() > MAX_HASH_LOG_BYTES {
+            return Err(Refusal::Invalid(format!("a trail of {} bytes", hash_log.len())));
+        }
+        if let Some(right) = members.get_mut(&id).and_then(|member| member.reference_seats.take()) {
+            self.comparisons.open(now, members, id, right, self.blob_ids.next(), hash_log);
+        }
+        Ok(())
+    }
+
+    /// Whether a comparison is on its way to this peer.
+    pub(super) fn is_comparing_for(&self, id: MemberId) -> bool {
+        self.comparisons.is_open(id)
+    }
+
+    /// The setup has changed.
+    pub(super) fn restart_downloads(&mut self, now: Duration) {
+        for fetch in self.fetches.values_mut() {
+            fetch.restart(now);
         }
     }
 
-    pub(super) fn forward(
+    pub(super) fn take_offer(&mut self, from: MemberId, blob: BlobId, info: BlobInfo) {
+        if info.bytes > 0 {
+            self.captures.take_offer(from, blob, info);
+            self.comparisons.take_offer(from, blob, info);
+        }
+    }
+
+    /// Passes a chunk on to each receiver that waits for it from this donor.
+    pub(super) fn forward_chunk(
         &mut self,
         context: &mut Context,
         members: &mut Members,
         donor: MemberId,
-        (blob, index): (BlobId, u64),
+        blob: BlobId,
+        index: u64,
         packed: ByteBuf,
     ) -> Result<(), Refusal> {
         if packed.len() > MAX_PACKED_CHUNK_BYTES {
             return Err(Refusal::Invalid(format!("a chunk of {} bytes", packed.len())));
         }
-        let (chunk, mut is_taken) = (Reply::Chunk(packed), false);
-        for (id, fetch) in self.fetches.iter_mut().filter(|(_, fetch)| fetch.blob == Some(blob)) {
-            if fetch.download.as_mut().is_some_and(|download| download.take_chunk(donor, index))
+        let chunk = RelayMessage::Chunk(packed);
+        let mut was_wanted = false;
+        for (id, fetch) in &mut self.fetches {
+            if fetch.download_mut().is_some_and(|download| download.take_chunk(donor, blob, index))
                 && let Some(receiver) = members.get_mut(id)
             {
-                receiver.reply(context, &chunk);
-                is_taken = true;
+                receiver.send(context, &chunk);
+                was_wanted = true;
             }
         }
-        let downloads = self.fetches.values_mut().filter_map(|fetch| fetch.download.as_mut());
-        downloads.filter(|_| is_taken).for_each(|download| download.note_work(donor, context.now));
+        if was_wanted {
+            for download in self.downloads_mut() {
+                download.note_work(donor, context.now);
+            }
+        }
         Ok(())
     }
 
+    pub(super) fn take_ack(
+        &mut self,
+        now: Duration,
+        members: &mut Members,
+        id: MemberId,
+        blob: BlobId,
+        chunks: u64,
+    ) {
+        let Some(fetch) = self.fetches.get_mut(&id) else { return };
+        let Some(download) = fetch.download_mut() else { return };
+        if download.blob == blob && download.take_ack(now, chunks) {
+            if fetch.kind == BlobKind::Comparison {
+                self.comparisons.close(now, members, id);
+            }
+            self.fetches.remove(&id);
+        }
+    }
+
+    /// Takes every transfer as far as it can go. `ledger` is none in the lobby.
     pub(super) fn advance(
         &mut self,
         context: &mut Context,
         members: &mut Members,
-        charter: &Charter,
+        room: &RoomInfo,
         ledger: Option<&Ledger>,
     ) {
         self.fetches.retain(|id, _| members.contains_key(id));
-        self.cases.review(context, members);
-        self.captures.retain(|&blob, capture| {
-            let is_used = self.fetches.values().any(|fetch| fetch.blob == Some(blob));
-            let keep = is_used && capture.review(context, members);
-            if !keep {
-                capture.release(context.now, members, blob);
-            }
-            keep
-        });
-        for id in self.fetches.keys().copied().collect::<Vec<_>>() {
+        self.comparisons.review(context, members);
+        let is_used = |blob| self.fetches.values().any(|fetch| fetch.blob() == Some(blob));
+        self.captures.review(context.now, members, is_used);
+
+        let receivers: Vec<MemberId> = self.fetches.keys().copied().collect();
+        for id in receivers {
+            // It is taken out while it is served, and put back only if it goes on.
             let Some(mut fetch) = self.fetches.remove(&id) else { continue };
-            if fetch.wanted == Wanted::Evidence && !self.cases.is_open(id) {
-                if let Some(member) = members.get_mut(&id) {
-                    member.reply(context, &Reply::NoEvidence);
+            if fetch.kind == BlobKind::Comparison && !self.comparisons.is_open(id) {
+                if let Some(receiver) = members.get_mut(&id) {
+                    receiver.send(context, &RelayMessage::NoComparison);
                 }
                 continue;
             }
-            match self.serve(context, members, (charter, ledger), id, &mut fetch) {
+            match self.serve(context, members, room, ledger, &mut fetch) {
                 Ok(()) => drop(self.fetches.insert(id, fetch)),
                 Err(refusal) => {
-                    if let Some(line) = members.get(&id).and_then(|member| member.line.as_ref()) {
+                    if let Some(line) = members.get(&id).and_then(Member::line) {
                         context.refuse(line.connection, refusal);
                     }
                 }
@@ -188,114 +213,106 @@ impl Transfers {
         &mut self,
         context: &mut Context,
         members: &mut Members,
-        (charter, ledger): (&Charter, Option<&Ledger>),
-        id: MemberId,
+        room: &RoomInfo,
+        ledger: Option<&Ledger>,
         fetch: &mut Fetch,
     ) -> Result<(), Refusal> {
         let now = context.now;
-        let is_player = members.get(&id).is_some_and(Member::is_player);
-        let source = match (fetch.wanted, ledger) {
-            (Wanted::Snapshot, Some(ledger)) => {
-                self.snapshot_source(context, members, ledger, id, fetch)?
+        let source = match fetch.kind {
+            BlobKind::Setup => {
+                fetch.assign(Some(BlobId::SETUP));
+                let holders = members.values().filter(|member| policy::may_donate_setup(member));
+                let holders = holders.map(Member::id).filter(|&id| id != fetch.receiver).collect();
+                Some(Source { blob: BlobId::SETUP, info: room.setup, holders })
             }
-            (Wanted::Snapshot, None) => return Err(Refusal::NoDonor),
-            (Wanted::Evidence, _) => {
-                let source = self.cases.source(id);
-                (fetch.blob, fetch.since) = (source.as_ref().map(|source| source.blob), now);
+            BlobKind::State => {
+                let ledger = ledger.ok_or(Refusal::NoDonor)?;
+                self.captures
+                    .source_for(context, members, ledger, fetch, || self.blob_ids.next())?
+            }
+            BlobKind::Comparison => {
+                let source = self.comparisons.source_for(fetch.receiver);
+                fetch.assign(source.as_ref().map(|source| source.blob));
+                // A comparison has time-outs of its own.
+                fetch.be_patient(now);
                 source
             }
-            (Wanted::Setup, _) => {
-                fetch.blob = Some(BlobId::SETUP);
-                let players = members.values().filter(|member| member.is_player());
-                let holders = players.filter(|member| member.has_setup && member.id() != id);
-                let holders = holders.map(Member::id).collect();
-                Some(Source { blob: BlobId::SETUP, info: charter.setup, holders })
-            }
         };
-        if let Some(mut source) = source {
-            let busy = self.fetches.iter().filter(|(other, fetch)| {
-                fetch.download.is_some()
-                    && members.get(other).map(Member::is_player) == Some(is_player)
-            });
-            if fetch.download.is_none() && busy.count() >= MAX_DOWNLOADS {
-                fetch.since = now;
-                return Ok(());
-            }
-            // The least busy donor first.
-            source.holders.sort_by_key(|&holder| {
-                let downloads = self.fetches.values().filter_map(|fetch| fetch.download.as_ref());
-                downloads.filter(|download| download.is_from(holder)).count()
-            });
-            let download = fetch.download.get_or_insert_with(|| {
-                Download::start(context, members, (id, fetch.wanted), &source)
-            });
-            if download.advance(context, members, &source, &mut fetch.distrusted)? {
-                fetch.since = now;
-            } else if fetch.wanted == Wanted::Snapshot {
-                (fetch.blob, fetch.download) = (None, None);
-            } else if fetch.wanted == Wanted::Evidence {
-                self.cases.close(now, members, id);
-            }
+        if let Some(source) = source {
+            self.download(context, members, fetch, source)?;
         }
-        let could_donate = |member: &Member| {
-            let has_it = fetch.wanted == Wanted::Setup || !member.reloading;
-            member.is_player() && has_it && !member.away && !member.leaving && member.id() != id
-        };
-        // A dropped player may yet come back, and one that has a state to lose waits for that.
-        let has_hope = members.values().any(could_donate)
-            || is_player && members.get(&id).is_some_and(|member| member.stranded);
-        let patience = if has_hope { charter.options.drop_timeout() + PATIENCE } else { HOPELESS };
-        if now - fetch.since >= patience { Err(Refusal::NoDonor) } else { Ok(()) }
+        fetch.check_patience(now, members, room)
     }
 
-    fn next_id(&mut self) -> BlobId {
-        self.last_id = self.last_id.checked_add(1).unwrap_or(1);
-        BlobId(self.last_id)
-    }
-
-    /// The snapshot that this peer is to download, once its digest is settled.
-    fn snapshot_source(
+    fn download(
         &mut self,
         context: &mut Context,
         members: &mut Members,
-        ledger: &Ledger,
-        id: MemberId,
         fetch: &mut Fetch,
-    ) -> Result<Option<Source>, Refusal> {
+        mut source: Source,
+    ) -> Result<(), Refusal> {
         let now = context.now;
-        let Some(member) = members.get(&id) else { return Ok(None) };
-        let (is_player, turns) = (member.is_player(), member.progress.turns);
-        if fetch.blob.is_none_or(|blob| !self.captures.contains_key(&blob)) {
-            fetch.download = None;
-            let alike =
-                || self.captures.iter().filter(|(_, capture)| capture.is_for_players == is_player);
-            let shared = alike()
-                .find(|(_, capture)| fetch.distrusted.is_empty() && capture.is_fresh(now, turns));
-            fetch.blob = shared.map(|(&blob, _)| blob);
-            let is_too_soon = !is_player && now < self.next_spectator_capture;
-            if fetch.blob.is_none() && (is_too_soon || alike().count() >= MAX_CAPTURES) {
-                fetch.since = now;
-            } else if fetch.blob.is_none() {
-                let blob = self.next_id();
-                let capture =
-                    Capture::ask(now, members, ledger, blob, is_player, &fetch.distrusted);
-                if let Some(capture) = capture {
-                    self.captures.insert(blob, capture);
-                    fetch.blob = Some(blob);
-                    if !is_player {
-                        self.next_spectator_capture = now + SPECTATOR_CAPTURE_INTERVAL;
-                    }
-                }
+        let is_player = members.get(&fetch.receiver).is_some_and(Member::is_player);
+        if fetch.download().is_none() && self.count_downloads(members, is_player) >= MAX_DOWNLOADS {
+            fetch.be_patient(now);
+            return Ok(());
+        }
+        // The least busy donor first.
+        source.holders.sort_by_key(|&holder| {
+            self.downloads().filter(|download| download.donor() == Some(holder)).count()
+        });
+        match (fetch.download_from(context, members, &source)?, fetch.kind) {
+            (Supply::Flowing, _) => fetch.be_patient(now),
+            // The setup stays the same, so it goes on when any player has it.
+            (Supply::NoHolderLeft, BlobKind::Setup) => {}
+            (Supply::NoHolderLeft, BlobKind::State) => fetch.assign(None),
+            (Supply::NoHolderLeft, BlobKind::Comparison) => {
+                self.comparisons.close(now, members, fetch.receiver);
             }
         }
-        let capture = fetch.blob.and_then(|blob| Some((blob, self.captures.get(&blob)?)));
-        let Some((blob, capture)) = capture else { return Ok(None) };
-        let Some(source) = capture.source(blob) else { return Ok(None) };
-        crate::Limited::SnapshotBytes.check(source.info.bytes, context.limits.blob_bytes())?;
-        if now < capture.visible_at {
-            fetch.since = now;
-            return Ok(None);
+        Ok(())
+    }
+
+    /// Those to players, or those to spectators.
+    fn count_downloads(&self, members: &Members, to_players: bool) -> usize {
+        let running = self.fetches.values().filter(|fetch| fetch.download().is_some());
+        let receivers = running.filter_map(|fetch| members.get(&fetch.receiver));
+        receivers.filter(|receiver| receiver.is_player() == to_players).count()
+    }
+
+    fn downloads(&self) -> impl Iterator<Item = &Download> {
+        self.fetches.values().filter_map(Fetch::download)
+    }
+
+    fn downloads_mut(&mut self) -> impl Iterator<Item = &mut Download> {
+        self.fetches.values_mut().filter_map(Fetch::download_mut)
+    }
+
+    pub(super) fn check_invariants(&mut self, members: &Members) -> Result<(), Violation> {
+        let involved = (self.fetches.keys().copied())
+            .chain(self.downloads().filter_map(Download::donor))
+            .chain(self.captures.donors())
+            .chain(self.comparisons.references());
+        for member in involved.filter_map(|id| members.get(&id)) {
+            invariant!(
+                member.line().is_some(),
+                "a transfer has outlived the connection of {}",
+                member.seats
+            );
         }
-        Ok(Some(source))
+        let downloads =
+            self.count_downloads(members, true).max(self.count_downloads(members, false));
+        invariant!(downloads <= MAX_DOWNLOADS, "a room has {downloads} downloads at once");
+        self.downloads_mut().try_for_each(Download::check_invariants)?;
+        self.captures.check_invariants()?;
+        self.comparisons.check_invariants(members)
+    }
+}
+
+impl BlobIds {
+    /// Never the setup's.
+    fn next(&mut self) -> BlobId {
+        self.last = self.last.checked_add(1).unwrap_or(1);
+        BlobId(self.last)
     }
 }

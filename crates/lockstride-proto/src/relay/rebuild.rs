@@ -1,15 +1,16 @@
 //! Rebuilding a match that the relay has lost, from what its peers hand back.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::context::Context;
 use super::room::Room;
 use super::window::Window;
+use crate::ids::{MemberId, RoomId};
 use crate::refusal::{Limited, Refusal};
-use crate::seat::{MAX_SEATS, SeatSet, SeatStatus};
+use crate::seat::{MAX_SEATS, SeatStatus};
 use crate::transport::{Address, ConnectionId};
-use crate::wire::{self, Hello, Ledger, MemberId, Reply, Request, RoomId};
+use crate::wire::{self, Hello, Ledger, PeerMessage, RelayMessage};
 
 /// How long a majority waits for the rest, who may hold later turns.
 const GRACE: Duration = Duration::from_secs(1);
@@ -17,48 +18,56 @@ const GRACE: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(10);
 const REMINDER_INTERVAL: Duration = Duration::from_millis(500);
 
-pub(super) struct Gathering {
+pub(super) struct Rebuild {
     room: RoomId,
     since: Duration,
     remind_at: Duration,
-    guests: BTreeMap<ConnectionId, Guest>,
+    guests: BTreeMap<ConnectionId, Waiting>,
+    /// The newest ledger that a player has handed back, with the turns before it.
     best: Option<(Ledger, Window)>,
 }
 
-struct Guest {
+/// A peer that has said hello, and is not yet in a room.
+pub(super) struct Guest {
+    pub(super) connection: ConnectionId,
+    pub(super) address: Address,
+    pub(super) hello: Hello,
+}
+
+struct Waiting {
+    guest: Guest,
     member: MemberId,
-    address: Address,
-    hello: Hello,
+    /// It is a player in the ledger that it gave.
     gave_ledger: bool,
     handed_back: bool,
 }
 
-impl Gathering {
+impl Rebuild {
     pub(super) fn new(room: RoomId, now: Duration) -> Self {
         let remind_at = now + REMINDER_INTERVAL;
         Self { room, since: now, remind_at, guests: BTreeMap::new(), best: None }
     }
 
-    pub(super) fn add(
-        &mut self,
-        context: &mut Context,
-        connection: ConnectionId,
-        address: Address,
-        hello: Hello,
-    ) -> Result<(), Refusal> {
-        let member = hello.visit.ok_or(Refusal::NoSuchRoom)?.token.member;
-        let older = self.guests.extract_if(.., |_, guest| guest.member == member);
-        older.for_each(|(older, _)| context.close(older));
+    pub(super) fn add(&mut self, context: &mut Context, guest: Guest) -> Result<(), Refusal> {
+        let connection = guest.connection;
+        let member = guest.hello.visit.ok_or(Refusal::NoSuchRoom)?.token.member;
+        for (older, _) in self.guests.extract_if(.., |_, waiting| waiting.member == member) {
+            context.close(older);
+        }
         let most = u64::from(MAX_SEATS) + u64::from(context.limits.spectators_per_room);
         Limited::Connections.check(self.guests.len() as u64 + 1, most)?;
-        let guest = Guest { member, address, hello, gave_ledger: false, handed_back: false };
-        self.guests.insert(connection, guest);
-        context.reply(connection, &Reply::Gathering);
+        let waiting = Waiting { guest, member, gave_ledger: false, handed_back: false };
+        self.guests.insert(connection, waiting);
+        context.send_message(connection, &RelayMessage::Rebuilding);
         Ok(())
     }
 
-    pub(super) fn disconnect(&mut self, connection: ConnectionId) {
+    pub(super) fn connection_lost(&mut self, connection: ConnectionId) {
         self.guests.remove(&connection);
+    }
+
+    pub(super) fn connections(&self) -> impl Iterator<Item = ConnectionId> {
+        self.guests.keys().copied()
     }
 
     pub(super) fn receive(
@@ -69,8 +78,8 @@ impl Gathering {
     ) -> Result<(), Refusal> {
         let Some(guest) = self.guests.get_mut(&connection) else { return Ok(()) };
         match wire::decode(message) {
-            Some(Request::Ledger(ledger)) => {
-                if ledger.charter.room != self.room || !context.secret.signed(&ledger) {
+            Some(PeerMessage::Ledger(ledger)) => {
+                if ledger.room.id != self.room || !context.secret.signed(&ledger) {
                     return Err(Refusal::Invalid("a ledger that this relay didn't sign".into()));
                 }
                 // Only a player is sure to hand over the state that goes with its ledger.
@@ -82,18 +91,18 @@ impl Gathering {
                     self.best = Some((*ledger, window));
                 }
             }
-            Some(Request::PastTurn(past)) => {
+            Some(PeerMessage::PastTurn(past)) => {
                 if let Some((_, window)) = &mut self.best {
                     window.prepend(past, context.now);
                 }
             }
-            Some(Request::HandedBack) => guest.handed_back = true,
+            Some(PeerMessage::HandedBack) => guest.handed_back = true,
             _ => return Err(Refusal::Invalid("a request before the welcome".into())),
         }
         Ok(())
     }
 
-    /// When to look again; none once the gathering is over.
+    /// When to look again; none once the wait is over.
     pub(super) fn advance(&mut self, context: &mut Context) -> Option<Duration> {
         let end = self.since + self.patience();
         if context.now >= end || self.guests.is_empty() {
@@ -101,20 +110,22 @@ impl Gathering {
         }
         if context.now >= self.remind_at {
             self.remind_at = context.now + REMINDER_INTERVAL;
-            self.guests.keys().for_each(|&guest| context.reply(guest, &Reply::Gathering));
+            self.guests
+                .keys()
+                .for_each(|&guest| context.send_message(guest, &RelayMessage::Rebuilding));
         }
         Some(end.min(self.remind_at))
     }
 
     /// The room, if it could be rebuilt, and those who wait to enter it.
-    pub(super) fn finish(
-        self,
-        context: &mut Context,
-    ) -> (Option<Room>, Vec<(ConnectionId, Address, Hello)>) {
-        let best = self.best.filter(|_| !self.guests.is_empty());
-        let room = best.map(|(ledger, window)| Room::rebuild(context, ledger, window, self.since));
-        let guests = self.guests.into_iter().map(|(id, guest)| (id, guest.address, guest.hello));
-        (room, guests.collect())
+    pub(super) fn finish(self, context: &mut Context) -> (Option<Room>, Vec<Guest>) {
+        let room = match self.best {
+            Some((ledger, window)) if !self.guests.is_empty() => {
+                Some(Room::rebuild(context, ledger, window, self.since))
+            }
+            _ => None,
+        };
+        (room, self.guests.into_values().map(|waiting| waiting.guest).collect())
     }
 
     /// Without a majority, the best ledger may be an old one that its holder would like to go back
@@ -122,21 +133,24 @@ impl Gathering {
     fn patience(&self) -> Duration {
         let Some((ledger, _)) = &self.best else { return PATIENCE };
         let roster = &ledger.roster;
-        let first_seat = |seat| roster.seats_of(roster.holder(seat)?.member).first();
         let playing = roster.seats_with(SeatStatus::Playing);
-        let players: SeatSet = playing.iter().filter_map(first_seat).collect();
-        let done = self.guests.values().filter(|guest| guest.handed_back);
-        let present = done.filter(|guest| roster.seats_of(guest.member).intersects(players));
-        let (present, witnesses) = present
-            .fold((0, 0), |(all, with), guest| (all + 1, with + usize::from(guest.gave_ledger)));
+        let players: BTreeSet<MemberId> =
+            playing.iter().filter_map(|seat| roster.holder(seat)).map(|it| it.member).collect();
+        let done =
+            || self.guests.values().filter(|it| it.handed_back && players.contains(&it.member));
+        let has_all = done().count() == players.len();
+        let has_majority = 2 * done().filter(|it| it.gave_ledger).count() > players.len();
         // An old ledger doesn't list those who have joined or come back since.
         let may_lack_players =
-            ledger.charter.options.late_join || !roster.seats_with(SeatStatus::Dropped).is_empty();
-        let grace = if may_lack_players { 2 * GRACE } else { GRACE };
-        match players.iter().count() {
-            players if present == players && players > 1 && !may_lack_players => Duration::ZERO,
-            players if present == players || 2 * witnesses > players => grace,
-            _ => ledger.charter.options.drop_timeout(),
+            ledger.room.options.late_join || !roster.seats_with(SeatStatus::Dropped).is_empty();
+        if !has_all && !has_majority {
+            ledger.room.options.drop_timeout()
+        } else if may_lack_players {
+            2 * GRACE
+        } else if has_all && players.len() > 1 {
+            Duration::ZERO
+        } else {
+            GRACE
         }
     }
 }

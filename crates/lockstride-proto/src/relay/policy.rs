@@ -1,0 +1,99 @@
+//! Who may do what. The rest of the relay asks here, so a new role or rule is added here.
+
+use std::time::Duration;
+
+use super::governor::is_overloaded;
+use super::member::{Attendance, Member, Readiness};
+use crate::options::{Pacing, RoomOptions, SlowMachine};
+use crate::seat::{Seat, SeatSet, SeatStatus};
+use crate::wire::{Audience, Ledger, Roster};
+
+/// Whether a seat's peer is in the match: it has caught up, and has not been dropped since.
+pub(super) fn has_joined(status: SeatStatus) -> bool {
+    matches!(status, SeatStatus::Playing | SeatStatus::Resigned)
+}
+
+/// Whose hash counts in a vote. A player that is cut off still counts until it is dropped, or the
+/// others could outvote it meanwhile.
+pub(super) fn may_vote(member: &Member, roster: &Roster) -> bool {
+    let is_in_match = member.seats.iter().any(|seat| has_joined(roster.status(seat)));
+    is_in_match && member.has_state() && member.attends()
+}
+
+/// Who is asked for its state. Never a spectator, as anyone can be one.
+pub(super) fn may_donate_state(member: &Member, now: Duration) -> bool {
+    member.is_active(now)
+}
+
+/// Who is asked for the setup.
+pub(super) fn may_donate_setup(member: &Member) -> bool {
+    member.is_player() && member.readiness != Readiness::NoSetup
+}
+
+/// Who is worth waiting for when nobody can donate now. Any player can come to hold the setup.
+pub(super) fn may_donate_later(member: &Member, needs_state: bool) -> bool {
+    member.is_player() && member.attends() && (member.has_state() || !needs_state)
+}
+
+/// Who may be the reference peer for a desync in which these seats were right.
+pub(super) fn may_compare(member: &Member, right: SeatSet, now: Duration) -> bool {
+    may_donate_state(member, now) && member.seats.intersects(right)
+}
+
+/// Who may have its hash log compared. A spectator could name a tick that its delay still hides.
+pub(super) fn may_ask_comparison(member: &Member, options: &RoomOptions) -> bool {
+    delay_for(member, options).is_zero()
+}
+
+/// How long after the players this member may see a turn or a state.
+pub(super) fn delay_for(member: &Member, options: &RoomOptions) -> Duration {
+    if member.is_player() { Duration::ZERO } else { options.spectator_delay() }
+}
+
+/// Who may act as the owner. A late joiner may sit down where the owner was, before ownership has
+/// passed on, and doesn't own the room by that.
+pub(super) fn is_owner(member: &Member, roster: &Roster, has_started: bool) -> bool {
+    member.seats.contains(roster.owner) && is_settled(roster, roster.owner, has_started)
+}
+
+/// Who may keep or inherit ownership, by this seat of its own.
+pub(super) fn may_own(member: &Member, seat: Seat, roster: &Roster, has_started: bool) -> bool {
+    is_settled(roster, seat, has_started) && member.attends()
+}
+
+fn is_settled(roster: &Roster, seat: Seat, has_started: bool) -> bool {
+    !has_started || has_joined(roster.status(seat))
+}
+
+/// Who may pause and resume, beside the owner.
+pub(super) fn may_pause(member: &Member, roster: &Roster, options: &RoomOptions) -> bool {
+    options.players_may_pause && is_playing(member, roster)
+}
+
+/// Whom a strict turn may wait for. It starts to once that peer has caught up.
+pub(super) fn may_be_awaited(member: &Member, roster: &Roster, ledger: &Ledger) -> bool {
+    let options = &ledger.room.options;
+    let is_left_behind = options.slow_machine == SlowMachine::FallsBehind
+        && is_overloaded(member.progress.tick_cost_us, &ledger.tempo);
+    options.pacing == Pacing::Strict
+        && is_playing(member, roster)
+        && !member.progress.finished
+        && !is_left_behind
+}
+
+/// Whose hashes the others keep their old states for, in case it turns out to differ.
+pub(super) fn may_yet_desync(member: &Member) -> bool {
+    member.is_player() && member.has_state() && member.attendance() != Attendance::Dropped
+}
+
+/// Who gets another's message. Spectators see the whole map, so players never hear from them.
+pub(super) fn may_hear(member: &Member, to: Audience, is_from_player: bool) -> bool {
+    match to {
+        Audience::Everyone => is_from_player || !member.is_player(),
+        Audience::Seats(seats) => is_from_player && member.seats.intersects(seats),
+    }
+}
+
+fn is_playing(member: &Member, roster: &Roster) -> bool {
+    member.seats.iter().any(|seat| roster.status(seat) == SeatStatus::Playing)
+}

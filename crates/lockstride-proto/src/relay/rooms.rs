@@ -1,0 +1,365 @@
+//! All of a relay's rooms: finding or making the one that a hello asks for, and waking each in time.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use tracing::span::EnteredSpan;
+
+use super::connections::Connections;
+use super::context::Context;
+use super::rebuild::{Guest, Rebuild};
+use super::room::Room;
+use crate::ids::RoomId;
+use crate::invariant;
+use crate::invariant::Violation;
+use crate::refusal::{Limited, Refusal};
+use crate::transport::{Address, Channel, ConnectionId};
+use crate::wire::{Hello, Intent, MAX_COMMAND_BYTES, RoomInfo, RoomSpec};
+
+/// Whatever a room asks for, this much time passes before it is advanced again.
+const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
+
+#[derive(Default)]
+pub(super) struct Rooms {
+    entries: BTreeMap<RoomId, Entry>,
+    names: BTreeMap<String, RoomId>,
+    /// Each room's `wake`, the earliest first.
+    schedule: BTreeSet<(Duration, RoomId)>,
+    refuses_new_rooms: bool,
+}
+
+struct Entry {
+    slot: Slot,
+    /// Whose limit it counts against.
+    maker: Address,
+    wake: Duration,
+}
+
+enum Slot {
+    /// A token has named a room that this relay doesn't have, and its peers hand it back.
+    Rebuilding(Box<Rebuild>),
+    Open(Box<Room>),
+}
+
+/// What a relay that shuts down ends at once.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Closing {
+    Lobbies,
+    Everything,
+}
+
+impl Rooms {
+    /// Leads a new connection to the room that its hello asks for.
+    pub(super) fn greet(
+        &mut self,
+        context: &mut Context,
+        connections: &mut Connections,
+        guest: Guest,
+    ) -> Result<(), Refusal> {
+        let id = self.find_or_make(context, &guest.hello, guest.address)?;
+        self.enter(context, connections, id, guest)
+    }
+
+    pub(super) fn receive(
+        &mut self,
+        context: &mut Context,
+        id: RoomId,
+        from: ConnectionId,
+        channel: Channel,
+        message: &[u8],
+    ) -> Result<(), Refusal> {
+        let _span = span(id);
+        match self.wake_at(id, context.now) {
+            Some(Slot::Open(room)) => room.receive(context, from, channel, message),
+            Some(Slot::Rebuilding(rebuild)) if channel == Channel::Stream => {
+                rebuild.receive(context, from, message)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn connection_lost(
+        &mut self,
+        context: &mut Context,
+        id: RoomId,
+        lost: ConnectionId,
+    ) {
+        let _span = span(id);
+        match self.wake_at(id, context.now) {
+            Some(Slot::Open(room)) => room.connection_lost(context, lost),
+            Some(Slot::Rebuilding(rebuild)) => rebuild.connection_lost(lost),
+            None => {}
+        }
+    }
+
+    pub(super) fn next_wake(&self) -> Option<Duration> {
+        self.schedule.first().map(|&(wake, _)| wake)
+    }
+
+    /// Advances the room that is most overdue. False if none is due.
+    pub(super) fn advance_one(
+        &mut self,
+        context: &mut Context,
+        connections: &mut Connections,
+    ) -> bool {
+        let now = context.now;
+        let Some(&(_, id)) = self.schedule.first().filter(|(wake, _)| *wake <= now) else {
+            return false;
+        };
+        let _span = span(id);
+        let wake = match &mut self.entries.get_mut(&id).expect("a scheduled room exists").slot {
+            Slot::Open(room) => room.advance(context),
+            Slot::Rebuilding(rebuild) => rebuild.advance(context),
+        };
+        if let Some(wake) = wake {
+            self.wake_at(id, if wake > now { wake } else { now + SHORTEST_SLEEP });
+        } else if let Some(Entry { slot: Slot::Rebuilding(rebuild), maker, .. }) =
+            self.remove(context, id)
+        {
+            self.open_rebuilt(context, connections, id, *rebuild, maker);
+        }
+        true
+    }
+
+    /// Refuses new rooms from now on.
+    pub(super) fn shut_down(
+        &mut self,
+        context: &mut Context,
+        connections: &Connections,
+        closing: Closing,
+    ) {
+        self.refuses_new_rooms = true;
+        let mut doomed = BTreeSet::new();
+        for (&id, entry) in &self.entries {
+            let is_lobby = matches!(&entry.slot, Slot::Open(room) if !room.has_started());
+            if is_lobby || closing == Closing::Everything {
+                doomed.insert(id);
+            }
+        }
+        let refusal = match closing {
+            Closing::Lobbies => Refusal::Draining,
+            Closing::Everything => Refusal::HostQuit,
+        };
+        for (id, connection) in connections.iter() {
+            if connection.room.is_some_and(|room| doomed.contains(&room)) {
+                context.refuse(id, refusal.clone());
+            }
+        }
+        for id in doomed {
+            self.remove(context, id);
+        }
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.entries.len()
+    }
+
+    pub(super) fn count_matches(&self) -> usize {
+        let is_live = |entry: &&Entry| match &entry.slot {
+            Slot::Open(room) => room.is_being_played(),
+            Slot::Rebuilding(_) => true,
+        };
+        self.entries.values().filter(is_live).count()
+    }
+
+    fn find_or_make(
+        &mut self,
+        context: &mut Context,
+        hello: &Hello,
+        address: Address,
+    ) -> Result<RoomId, Refusal> {
+        if let Some(visit) = hello.visit {
+            let id = visit.token.room;
+            if !context.secret.made_token(&visit.token) {
+                return Err(Refusal::WrongToken);
+            }
+            if !self.entries.contains_key(&id) {
+                let rebuild = Rebuild::new(id, context.now);
+                self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), address)?;
+            }
+            return Ok(id);
+        }
+        match (&hello.intent, self.names.get(&hello.room)) {
+            (Intent::Create(_), Some(_)) => Err(Refusal::RoomExists),
+            (_, Some(&id)) => Ok(id),
+            (Intent::Join, None) => Err(Refusal::NoSuchRoom),
+            (_, None) if self.refuses_new_rooms => Err(Refusal::Draining),
+            (Intent::Create(spec) | Intent::JoinOrCreate(spec), None) => {
+                let info = describe_room(context, hello, spec)?;
+                let id = info.id;
+                let room = Room::new(info, context.now);
+                self.add(context, id, Slot::Open(Box::new(room)), address)?;
+                context.log(&hello.room, format!("made for {:?}", hello.identity.game));
+                Ok(id)
+            }
+        }
+    }
+
+    fn enter(
+        &mut self,
+        context: &mut Context,
+        connections: &mut Connections,
+        id: RoomId,
+        guest: Guest,
+    ) -> Result<(), Refusal> {
+        let _span = span(id);
+        let connection = guest.connection;
+        match self.wake_at(id, context.now).ok_or(Refusal::NoSuchRoom)? {
+            Slot::Rebuilding(rebuild) => rebuild.add(context, guest)?,
+            Slot::Open(room) => {
+                check_entry(context, room.info(), &guest)?;
+                room.admit(context, connection, &guest.hello)?;
+            }
+        }
+        connections.assign(connection, id, context.now);
+        Ok(())
+    }
+
+    /// Opens the room that was handed back, and lets in everyone who waited for it.
+    fn open_rebuilt(
+        &mut self,
+        context: &mut Context,
+        connections: &mut Connections,
+        id: RoomId,
+        rebuild: Rebuild,
+        maker: Address,
+    ) {
+        let (room, guests) = rebuild.finish(context);
+        let opened = match room {
+            Some(room) => self.add(context, id, Slot::Open(Box::new(room)), maker),
+            None => Err(Refusal::MatchGone),
+        };
+        for guest in guests {
+            let connection = guest.connection;
+            let entered = opened.clone().and_then(|()| self.enter(context, connections, id, guest));
+            if let Err(refusal) = entered {
+                context.refuse(connection, refusal);
+            }
+        }
+    }
+
+    fn wake_at(&mut self, id: RoomId, wake: Duration) -> Option<&mut Slot> {
+        let entry = self.entries.get_mut(&id)?;
+        self.schedule.remove(&(entry.wake, id));
+        self.schedule.insert((wake, id));
+        entry.wake = wake;
+        Some(&mut entry.slot)
+    }
+
+    fn add(
+        &mut self,
+        context: &mut Context,
+        id: RoomId,
+        slot: Slot,
+        maker: Address,
+    ) -> Result<(), Refusal> {
+        context.gate.add_room(maker, &context.limits)?;
+        if let Slot::Open(room) = &slot {
+            // A rebuilt room may find its name taken, and is then reached only by tokens.
+            self.names.entry(room.info().name.clone()).or_insert(id);
+        }
+        self.entries.insert(id, Entry { slot, maker, wake: context.now });
+        self.schedule.insert((context.now, id));
+        Ok(())
+    }
+
+    fn remove(&mut self, context: &mut Context, id: RoomId) -> Option<Entry> {
+        let entry = self.entries.remove(&id)?;
+        self.schedule.remove(&(entry.wake, id));
+        context.gate.remove_room(entry.maker);
+        if let Slot::Open(room) = &entry.slot {
+            let name = &room.info().name;
+            context.log(name, "closed".into());
+            if self.names.get(name) == Some(&id) {
+                self.names.remove(name);
+            }
+        }
+        Some(entry)
+    }
+
+    pub(super) fn check_invariants(
+        &mut self,
+        context: &Context,
+        connections: &Connections,
+    ) -> Result<(), Violation> {
+        let addresses: Vec<_> = connections.iter().map(|(_, it)| it.address).collect();
+        let makers: Vec<_> = self.entries.values().map(|entry| entry.maker).collect();
+        context.gate.check_invariants(&addresses, &makers, &context.limits)?;
+        let wakes: BTreeSet<_> = self.entries.iter().map(|(&id, entry)| (entry.wake, id)).collect();
+        invariant!(wakes == self.schedule, "the schedule doesn't list each room once");
+        for (name, id) in &self.names {
+            let slot = self.entries.get(id).map(|entry| &entry.slot);
+            invariant!(
+                matches!(slot, Some(Slot::Open(room)) if room.info().name == *name),
+                "the name {name:?} leads to no such room"
+            );
+        }
+        let mut known = BTreeSet::new();
+        for (&id, entry) in &mut self.entries {
+            match &mut entry.slot {
+                Slot::Rebuilding(rebuild) => known.extend(rebuild.connections().map(|it| (it, id))),
+                Slot::Open(room) => {
+                    known.extend(room.connections().map(|it| (it, id)));
+                    room.check_invariants(context)?;
+                }
+            }
+        }
+        let routed = connections.iter().filter_map(|(id, connection)| Some((id, connection.room?)));
+        invariant!(routed.eq(known), "the relay and its rooms disagree on who is connected");
+        Ok(())
+    }
+}
+
+/// Says in the trace which room a transition belongs to.
+fn span(id: RoomId) -> EnteredSpan {
+    tracing::debug_span!("room", id = %id).entered()
+}
+
+fn describe_room(
+    context: &mut Context,
+    hello: &Hello,
+    spec: &RoomSpec,
+) -> Result<RoomInfo, Refusal> {
+    Limited::Players.check(spec.options.seats.into(), context.limits.players_per_room)?;
+    Limited::SnapshotBytes.check(spec.setup.bytes, context.limits.blob_bytes())?;
+    let id = RoomId(context.random());
+    let info = RoomInfo {
+        id,
+        name: hello.room.clone(),
+        identity: hello.identity.clone(),
+        options: spec.options.clone(),
+        seed: spec.seed.unwrap_or_else(|| u64::from_le_bytes(context.random())),
+        setup: spec.setup,
+        opening: spec.opening,
+        command_bytes: context.limits.command_bytes.min(MAX_COMMAND_BYTES),
+        password: hello.password.as_ref().map(|text| context.secret.password(id, text)),
+    };
+    info.check()?;
+    Ok(info)
+}
+
+/// Who may enter: a peer of the same game that knows the password.
+fn check_entry(context: &mut Context, info: &RoomInfo, guest: &Guest) -> Result<(), Refusal> {
+    let (room, peer) = (&info.identity, &guest.hello.identity);
+    if room.game != peer.game {
+        return Err(Refusal::Game { room: room.game.clone(), peer: peer.game.clone() });
+    }
+    if room.version != peer.version {
+        return Err(Refusal::Version { room: room.version, peer: peer.version });
+    }
+    if room.rules_revision != peer.rules_revision {
+        return Err(Refusal::RulesRevision {
+            room: room.rules_revision,
+            peer: peer.rules_revision,
+        });
+    }
+    // A token shows that its holder once knew the password.
+    if let Some(expected) = &info.password
+        && guest.hello.visit.is_none()
+    {
+        let given = guest.hello.password.as_deref().unwrap_or_default();
+        let is_right = context.secret.is_password(info.id, given, expected);
+        context.gate.try_password(guest.address, is_right, context.now, &context.limits)?;
+    }
+    Ok(())
+}
