@@ -287,6 +287,7 @@ impl Machine<'_> {
             Err(error) => assert_plain(&error.to_string()),
         }
         self.has_glitch = glitch(false);
+        session.check_invariants().unwrap();
         session.seats().iter().for_each(|seat| assert_plain(&seat.name));
         std::hint::black_box((session.status(), session.stats(), session.seat()));
         self.token = session.seat_token().or(self.token);

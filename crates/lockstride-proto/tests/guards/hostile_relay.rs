@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lockstride_proto::{
     Blob, Channel, Control, Mismatch, PeerConfig, PeerError, PeerOutput, Phase, Seat, SeatSet,
-    Transport, TransportEvent, Verdict,
+    Transport, TransportError, TransportEvent, Verdict,
 };
 
 use crate::player::{self, Player};
@@ -209,6 +209,37 @@ fn a_relay_cannot_have_the_state_copied_again_and_again_in_one_frame() {
         (0..200).for_each(|_| victim.feed(frames.clone()));
         victim.frame();
         assert!(victim.player.desync_tasks <= 1, "{frames:?}");
+    }
+}
+
+#[test]
+fn a_match_starts_once_and_is_not_rebuilt_after_the_welcome() {
+    let mut stage = Stage::new();
+    let (_, client) = stage.start(seats(2));
+    let start = RelayMessage::Start(Box::new(stage[client].ledger.clone().unwrap()));
+    for message in [start, RelayMessage::Rebuilding] {
+        let mut victim = Victim::subscribed();
+        victim.reply(&message);
+        assert!(victim.complaint().contains("a second time"), "{}", victim.complaint());
+    }
+}
+
+/// A relay that is rebuilding a match refuses for good whoever sends it an offer.
+#[test]
+fn a_state_that_a_lost_connection_asked_for_is_not_offered_on_the_next() {
+    for is_lost in [false, true] {
+        let mut victim = Victim::subscribed();
+        victim.feed([RelayFrame::SaveState { blob: 1, turn: 2 }, turn(1, Vec::new(), Vec::new())]);
+        if is_lost {
+            let (peer, now) = (&mut victim.player.peer, victim.now);
+            peer.handle(now, TransportEvent::Closed(TransportError::new("cut")));
+            peer.advance(now);
+            peer.handle(now, TransportEvent::Connected);
+            victim.reply(&RelayMessage::Rebuilding);
+        }
+        victim.frame();
+        assert_eq!(victim.player.peer.error(), None);
+        assert_eq!((victim.player.progress.tick, victim.player.captures), (2, u32::from(!is_lost)));
     }
 }
 

@@ -34,7 +34,7 @@ fn memory_does_not_grow_with_a_matchs_age() {
         assert!(stage[owner].progress.tick > 1200 * minutes);
         stage.relay_memory()
     };
-    // By then the window and the verdicts are full, and every sequence number takes three bytes.
+    // By then the window and the decided votes are full, and every sequence number takes three bytes.
     let memory = assert_flat(memory_after, 25, 75);
     assert!(memory < 2 * u64::from(RelayLimits::default().turn_window_bytes), "{memory}");
 }

@@ -161,6 +161,44 @@ fn a_donor_that_fails_is_replaced() {
     }
 }
 
+/// While the last player fetches a state, cuts a peer off for longer than a connection survives.
+/// Gives how much of the state had come at each frame from then on.
+fn cut_off_during_transfer(players: usize, cut: usize) -> Vec<u64> {
+    const LINK: &str = "rtt=40,kbps=1000";
+    let (mut table, receiver) = (large(players, 400_000, LINK), players - 1);
+    table.kill(receiver);
+    table.rejoin(receiver);
+    table.wait_until(|table| is_downloading(table, receiver));
+    let mut received = Vec::new();
+    let mut note_bytes = |table: &Table| {
+        let status = table.session(receiver).status();
+        if let Status::Loading { bytes, .. } = status {
+            received.push(bytes);
+        }
+        status == Status::Playing
+    };
+    table.rig.set_link(cut, link("loss=100"));
+    table.run_until(seconds(3), &mut note_bytes);
+    table.rig.set_link(cut, link(LINK));
+    table.wait_until(&mut note_bytes);
+    table.finish();
+    received
+}
+
+#[test]
+fn a_transfer_starts_again_when_its_receiver_or_its_only_donor_is_cut_off() {
+    for cut in [0, 1] {
+        assert!(!cut_off_during_transfer(2, cut).is_sorted(), "peer {cut}");
+    }
+}
+
+#[test]
+fn a_transfer_goes_on_where_it_was_when_one_of_two_donors_is_cut_off() {
+    for cut in [0, 1] {
+        assert!(cut_off_during_transfer(3, cut).is_sorted(), "peer {cut}");
+    }
+}
+
 #[test]
 fn with_no_donor_the_joiner_is_told_so() {
     let mut table = large(2, 400_000, "rtt=40,kbps=2000");
