@@ -32,6 +32,7 @@ const CHAPTERS: &[&str] = &[
     "world/units",
     "world/positions",
     "world/orders",
+    "world/reports",
     "world/queries",
     "world/ways",
     "world/visibility",

@@ -41,7 +41,7 @@ extern "C" {
 
 /// The level of the ABI that this header describes. It rises when something is added. Nothing is
 /// ever changed or removed, so a library of this level or a higher one will do.
-#define LS_ABI_VERSION 1
+#define LS_ABI_VERSION 2
 
 /// 0 for false; anything else is true. The library gives 0 or 1.
 typedef uint32_t LsBool;
@@ -1630,9 +1630,9 @@ typedef struct LsUnitSpec {
   uint32_t size;
   /// From 0 to 63.
   uint32_t team;
-  /// In cells. It is clamped to between 1/8 and 4, and rounded down to 1/1024.
+  /// In cells, from 1/8 to 4. It is rounded down to 1/1024.
   LsFx radius;
-  /// In cells a second. It is clamped to between 0 and 30, and rounded down to 1/1024.
+  /// In cells a second, from 0 to 30. It is rounded down to 1/1024.
   LsFx speed;
   /// Any of `LS_UNIT_*`.
   uint32_t flags;
@@ -1653,7 +1653,7 @@ typedef uint32_t LsProperty;
 /// To get: its radius, as an `LsFx`.
 #define LS_PROPERTY_RADIUS 2
 
-/// To get or set: how fast it walks, as an `LsFx`.
+/// To get or set: how fast it walks, as an `LsFx` from 0 to 30.
 #define LS_PROPERTY_SPEED 3
 
 /// To get or set: its team. A change stops it.
@@ -1670,6 +1670,9 @@ typedef uint32_t LsProperty;
 
 /// To set: how many cells far it sees, from 0 to 255.
 #define LS_PROPERTY_SIGHT 8
+
+/// To get: 1 if it has been reported blocked, and keeps its order until a way opens.
+#define LS_PROPERTY_IS_BLOCKED 9
 
 /// There is no such unit.
 #define LS_ACTIVITY_NONE 0
@@ -1702,7 +1705,8 @@ typedef uint32_t LsVector;
 #define LS_VECTOR_VELOCITY 2
 
 /// Adds a unit at each position, or none if the world would then hold more than 2,097,152. Those
-/// that land on others or on a wall move clear over the next ticks. `units` may be null.
+/// that land on others or on a wall move clear over the next ticks. `units` may be null. A radius or
+/// speed out of range is `LS_ERROR_ARGUMENT`.
 LsResult ls_world_spawn(LsWorld world,
                         const struct LsUnitSpec *spec,
                         const struct LsVec2 *positions,
@@ -1806,8 +1810,8 @@ typedef uint32_t LsOrder;
 /// Stand, to shoot for instance, and keep the order until they resume.
 #define LS_ORDER_PAUSE 6
 
-/// Run straight at the other unit, and keep the order until they resume or it is removed. This
-/// searches for no path, so it suits prey in sight. Units that hold ignore it.
+/// Run at the other unit, round walls too, and keep the order until they resume or it is removed.
+/// Units that hold ignore it.
 #define LS_ORDER_CHASE 7
 
 /// End a pause or a chase, and take up the order.
@@ -1826,6 +1830,24 @@ LsResult ls_world_order(LsWorld world,
                         size_t count,
                         struct LsVec2 point,
                         LsUnit other);
+
+/// Has units walk until the gap between their discs and the target's is at most `range`, in place
+/// of all else. They spread round it, and each is then reported as `LS_REPORT_ARRIVED`.
+LsResult ls_world_approach(LsWorld world,
+                           const LsUnit *units,
+                           size_t count,
+                           LsUnit target,
+                           LsFx range);
+
+/// The same for the cells `x0 <= x < x1`, `y0 <= y < y1`, such as a building's.
+LsResult ls_world_approach_area(LsWorld world,
+                                const LsUnit *units,
+                                size_t count,
+                                int32_t x0,
+                                int32_t y0,
+                                int32_t x1,
+                                int32_t y1,
+                                LsFx range);
 
 /// As `LS_ORDER_CHASE`, with prey of its own for each of `count` units. Those whose prey doesn't
 /// exist go on as they were, so the results of `ls_world_nearest_enemies` can be passed as they are.
@@ -1857,6 +1879,39 @@ LsResult ls_world_unpack_units(LsWorld world,
                                LsUnit *units,
                                size_t capacity,
                                size_t *count);
+
+// =================================================================================================
+// What became of units' orders in the last step.
+// =================================================================================================
+
+/// What is reported of a unit: one of `LS_REPORT_*`. Ignore any other.
+typedef uint32_t LsReportKind;
+
+/// It has reached its last goal, or is as near to it as there is room, and is idle.
+#define LS_REPORT_ARRIVED 1
+
+/// It has passed a waypoint, and goes on to its next goal.
+#define LS_REPORT_PASSED_WAYPOINT 2
+
+/// It has no way to its goal. It waits for one while `LS_PROPERTY_IS_BLOCKED` is 1, and else is idle.
+#define LS_REPORT_BLOCKED 3
+
+/// One thing that happened to a unit's order.
+typedef struct LsUnitReport {
+  /// Which unit. It may have been removed since.
+  LsUnit unit;
+  /// What happened.
+  LsReportKind kind;
+  /// Always 0.
+  uint32_t reserved;
+} LsUnitReport;
+
+/// Gives the units that arrived, passed a waypoint or were blocked in the last step, by ascending
+/// slot. They are part of the state, so rules may read them before or after a save.
+LsResult ls_world_reports(LsWorld world,
+                          struct LsUnitReport *reports,
+                          size_t capacity,
+                          size_t *count);
 
 // =================================================================================================
 // Questions about who is where.

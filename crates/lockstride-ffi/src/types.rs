@@ -8,7 +8,7 @@ use crate::error::{Failure, Fallible};
 
 /// The level of the ABI that this header describes. It rises when something is added. Nothing is
 /// ever changed or removed, so a library of this level or a higher one will do.
-pub const LS_ABI_VERSION: u32 = 1;
+pub const LS_ABI_VERSION: u32 = 2;
 
 /// 0 for false; anything else is true. The library gives 0 or 1.
 pub type LsBool = u32;

@@ -1,7 +1,7 @@
 //! Telling units what to do, and naming many of them in a small command.
 
-use lockstride::IdSet;
 use lockstride::world::Unit;
+use lockstride::{Fx, IdSet};
 
 use super::codec::{decode, encode};
 use super::crowd::Crowd;
@@ -9,7 +9,7 @@ use super::{fill_units, read_units, to_unit};
 use crate::error::{Failure, LsResult};
 use crate::handles::{ask, call};
 use crate::memory::fill;
-use crate::{LsBytes, LsUnit, LsVec2, LsWorld};
+use crate::{LsBytes, LsFx, LsUnit, LsVec2, LsWorld};
 
 /// What to tell units: one of `LS_ORDER_*`.
 pub type LsOrder = u32;
@@ -26,8 +26,8 @@ pub const LS_ORDER_STOP: LsOrder = 4;
 pub const LS_ORDER_HOLD: LsOrder = 5;
 /// Stand, to shoot for instance, and keep the order until they resume.
 pub const LS_ORDER_PAUSE: LsOrder = 6;
-/// Run straight at the other unit, and keep the order until they resume or it is removed. This
-/// searches for no path, so it suits prey in sight. Units that hold ignore it.
+/// Run at the other unit, round walls too, and keep the order until they resume or it is removed.
+/// Units that hold ignore it.
 pub const LS_ORDER_CHASE: LsOrder = 7;
 /// End a pause or a chase, and take up the order.
 pub const LS_ORDER_RESUME: LsOrder = 8;
@@ -61,6 +61,40 @@ pub unsafe extern "C" fn ls_world_order(
             LS_ORDER_IMPULSE => units.for_each(|unit| world.impulse(unit, point)),
             _ => return Err(Failure::unknown("LS_ORDER", order)),
         }
+        Ok(())
+    })
+}
+
+/// Has units walk until the gap between their discs and the target's is at most `range`, in place
+/// of all else. They spread round it, and each is then reported as `LS_REPORT_ARRIVED`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_world_approach(
+    world: LsWorld,
+    units: *const LsUnit,
+    count: usize,
+    target: LsUnit,
+    range: LsFx,
+) -> LsResult {
+    call(world, |Crowd { world, .. }: &mut Crowd| {
+        world.approach(read_units(units, count)?, to_unit(target), Fx::from_raw(range));
+        Ok(())
+    })
+}
+
+/// The same for the cells `x0 <= x < x1`, `y0 <= y < y1`, such as a building's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_world_approach_area(
+    world: LsWorld,
+    units: *const LsUnit,
+    count: usize,
+    x0: i32,
+    y0: i32,
+    x1: i32,
+    y1: i32,
+    range: LsFx,
+) -> LsResult {
+    call(world, |Crowd { world, .. }: &mut Crowd| {
+        world.approach(read_units(units, count)?, [x0, y0, x1, y1], Fx::from_raw(range));
         Ok(())
     })
 }

@@ -40,9 +40,9 @@ pub struct LsUnitSpec {
     pub size: u32,
     /// From 0 to 63.
     pub team: u32,
-    /// In cells. It is clamped to between 1/8 and 4, and rounded down to 1/1024.
+    /// In cells, from 1/8 to 4. It is rounded down to 1/1024.
     pub radius: LsFx,
-    /// In cells a second. It is clamped to between 0 and 30, and rounded down to 1/1024.
+    /// In cells a second, from 0 to 30. It is rounded down to 1/1024.
     pub speed: LsFx,
     /// Any of `LS_UNIT_*`.
     pub flags: u32,
@@ -60,7 +60,7 @@ pub type LsProperty = u32;
 pub const LS_PROPERTY_EXISTS: LsProperty = 1;
 /// To get: its radius, as an `LsFx`.
 pub const LS_PROPERTY_RADIUS: LsProperty = 2;
-/// To get or set: how fast it walks, as an `LsFx`.
+/// To get or set: how fast it walks, as an `LsFx` from 0 to 30.
 pub const LS_PROPERTY_SPEED: LsProperty = 3;
 /// To get or set: its team. A change stops it.
 pub const LS_PROPERTY_TEAM: LsProperty = 4;
@@ -72,6 +72,8 @@ pub const LS_PROPERTY_ACTIVITY: LsProperty = 6;
 pub const LS_PROPERTY_IS_RESTING: LsProperty = 7;
 /// To set: how many cells far it sees, from 0 to 255.
 pub const LS_PROPERTY_SIGHT: LsProperty = 8;
+/// To get: 1 if it has been reported blocked, and keeps its order until a way opens.
+pub const LS_PROPERTY_IS_BLOCKED: LsProperty = 9;
 
 /// There is no such unit.
 pub const LS_ACTIVITY_NONE: i64 = 0;
@@ -96,7 +98,8 @@ pub const LS_VECTOR_POSITION: LsVector = 1;
 pub const LS_VECTOR_VELOCITY: LsVector = 2;
 
 /// Adds a unit at each position, or none if the world would then hold more than 2,097,152. Those
-/// that land on others or on a wall move clear over the next ticks. `units` may be null.
+/// that land on others or on a wall move clear over the next ticks. `units` may be null. A radius or
+/// speed out of range is `LS_ERROR_ARGUMENT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_world_spawn(
     world: LsWorld,
@@ -113,7 +116,7 @@ pub unsafe extern "C" fn ls_world_spawn(
         }
         let units = outputs("the units", units, if units.is_null() { 0 } else { count })?;
         for (index, &at) in array("the positions", positions, count)?.iter().enumerate() {
-            let unit = from_unit(world.spawn(at.into(), &spec).ok());
+            let unit = from_unit(Some(world.spawn(at.into(), &spec).map_err(Failure::argument)?));
             units.get_mut(index).map(|place| place.write(unit));
         }
         Ok(())
@@ -153,6 +156,7 @@ pub unsafe extern "C" fn ls_world_get(
             LS_PROPERTY_LAYERS => |world, unit| Some(world.layers(unit)?.bits().into()),
             LS_PROPERTY_ACTIVITY => |world, unit| world.activity(unit).map(from_activity),
             LS_PROPERTY_IS_RESTING => |world, unit| Some(world.is_resting(unit).into()),
+            LS_PROPERTY_IS_BLOCKED => |world, unit| Some(world.is_blocked(unit).into()),
             _ => return Err(Failure::unknown("LS_PROPERTY to get", property)),
         };
         for_each_unit(units, count, values, |unit| get(world, unit))
@@ -190,7 +194,11 @@ pub unsafe extern "C" fn ls_world_set(
     call(world, |Crowd { world, .. }: &mut Crowd| {
         let units = read_units(units, count)?;
         match property {
-            LS_PROPERTY_SPEED => units.for_each(|unit| world.set_speed(unit, Fx::from_raw(value))),
+            LS_PROPERTY_SPEED => {
+                for unit in units {
+                    world.try_set_speed(unit, Fx::from_raw(value)).map_err(Failure::argument)?;
+                }
+            }
             LS_PROPERTY_TEAM => {
                 let team = to_team(value)?;
                 units.for_each(|unit| world.set_team(unit, team));

@@ -49,6 +49,7 @@ fn frame(session: LsSession, world: LsWorld, now_us: u64) {
     let (info, mut drawn) =
         (sized!(LsSessionInfo, ls_session_info(session)), [LsFloat2::default(); 2]);
     sized!(LsStats, ls_session_stats(session));
+    ok!(ls_world_reports(world, [LsUnitReport::default(); 2].as_mut_ptr(), 2, &mut 0));
     ok!(ls_world_blend_positions(world, info.alpha, drawn.as_mut_ptr(), 2, &mut 0));
 }
 

@@ -150,7 +150,7 @@ fn half_a_tick_is_not_saved() {
 /// A struct that grows must still take these sizes from programs that were built with them.
 #[test]
 #[cfg(target_pointer_width = "64")]
-fn the_structs_have_the_sizes_of_the_first_abi() {
+fn the_structs_keep_the_sizes_that_they_came_with() {
     macro_rules! sizes {
         ($($type:ident: $size:literal),*) => { $(assert_eq!(size_of::<$type>(), $size, stringify!($type));)* };
     }
@@ -159,6 +159,7 @@ fn the_structs_have_the_sizes_of_the_first_abi() {
         LsNotice: 88, LsRequest: 128, LsStats: 96, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
         LsFilter: 32, LsHit: 40, LsUnitSpec: 40, LsPath: 16, LsCommand: 24, LsPlayer: 32
     }
+    sizes! { LsUnitReport: 16 }
 }
 
 #[test]

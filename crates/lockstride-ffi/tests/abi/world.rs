@@ -6,7 +6,7 @@ use lockstride::math::GameClock;
 use lockstride::state::snapshot;
 use lockstride::world::map::Map;
 use lockstride::world::{UnitSpec, World};
-use lockstride::{Fx, Vec2};
+use lockstride::{Fx, Vec2, fx};
 use lockstride_ffi::*;
 
 use crate::calls::{bytes, get, list, ok, refused, share, sized, text};
@@ -87,6 +87,56 @@ fn a_world_has_the_bytes_of_rusts_through_a_save_and_a_load() {
     let (state, open) = (saved(get!(ls_world_clone(world))), get!(ls_map_create(16, 8, null())));
     refused!(ls_world_load(open, state.as_ptr(), state.len(), &mut 0), LS_ERROR_DATA, "map");
     refused!(ls_world_load(map, state.as_ptr(), 50, &mut 0), LS_ERROR_DATA, "can't read the world");
+}
+
+/// Every report of so many steps.
+fn reports(world: LsWorld, steps: u32) -> Vec<(LsUnit, LsReportKind)> {
+    let step = |_| -> Vec<LsUnitReport> {
+        ok!(ls_world_step(world, &SPAN));
+        list!(ls_world_reports(world))
+    };
+    (0..steps).flat_map(step).map(|report| (report.unit, report.kind)).collect()
+}
+
+#[test]
+fn units_approach_a_unit_and_an_area_and_are_reported() {
+    let _handles = share();
+    let (world, units) = world_with(&[(1, 1), (1, 6), (14, 1)]);
+    ok!(ls_world_approach(world, &units[0], 1, units[2], 2 * LS_FX_ONE));
+    ok!(ls_world_approach_area(world, &units[1], 1, 6, 5, 7, 8, LS_FX_ONE));
+    assert_eq!(reports(world, 150), [(units[1], LS_REPORT_ARRIVED), (units[0], LS_REPORT_ARRIVED)]);
+    let positions: Vec<LsVec2> = list!(ls_world_positions(world));
+    let [hunter, worker, prey] = [0, 1, 2].map(|unit| Vec2::from(positions[unit]));
+    assert!((fx!(2)..=fx!(2.51)).contains(&hunter.distance(prey)), "{hunter}");
+    assert!((fx!(4.74)..=fx!(5.25)).contains(&worker.x), "{worker}");
+}
+
+#[test]
+fn a_waypoint_and_a_shut_way_are_reported() {
+    let _handles = share();
+    let (world, units) = world_with(&[(1, 1)]);
+    order(world, LS_ORDER_MOVE, &units, at(4, 6), LS_NO_UNIT);
+    order(world, LS_ORDER_QUEUE_MOVE, &units, at(14, 6), LS_NO_UNIT);
+    ok!(ls_world_set_area(world, 8, 5, 9, 8, 0, null_mut()));
+    let expected = [(units[0], LS_REPORT_PASSED_WAYPOINT), (units[0], LS_REPORT_BLOCKED)];
+    assert_eq!(reports(world, 300), expected);
+    assert_eq!(property(world, LS_PROPERTY_IS_BLOCKED, units[0]), 1);
+    ok!(ls_world_set_area(world, 8, 5, 9, 8, 1, null_mut()));
+    assert_eq!(reports(world, 150), [(units[0], LS_REPORT_ARRIVED)]);
+    assert_eq!(property(world, LS_PROPERTY_IS_BLOCKED, units[0]), 0);
+}
+
+#[test]
+fn a_radius_or_speed_out_of_range_is_refused_with_the_range_and_changes_nothing() {
+    let _handles = share();
+    let ((world, units), bad) = (world_with(&[(1, 1)]), LS_ERROR_ARGUMENT);
+    let (before, too_much) = (saved(world), 31 * LS_FX_ONE);
+    let (wide, fast) =
+        (LsUnitSpec { radius: too_much, ..SPEC }, LsUnitSpec { speed: too_much, ..SPEC });
+    refused!(ls_world_spawn(world, &wide, &at(3, 3), 1, null_mut()), bad, "0.125 to 4");
+    refused!(ls_world_spawn(world, &fast, &at(3, 3), 1, null_mut()), bad, "0 to 30");
+    refused!(ls_world_set(world, LS_PROPERTY_SPEED, units.as_ptr(), 1, -1), bad, "0 to 30");
+    assert_eq!(saved(world), before);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 // The world through C#: that each call reaches the right place with the right arguments.
+using System;
 using System.Collections.Generic;
 using System.Linq;
 
@@ -16,7 +17,7 @@ namespace Lockstride.Tests
                 world.Spawn(new Vec2(1, 1), Footman), hawk = world.Spawn(new Vec2(3, 2), Footman.Flying().WithTeam(99));
             Assert.Equal((new Vec2(3, 2), Vec2.Zero, Fx.Half, 4, 63, Layers.Air), (world.Position(hawk),
                 world.Velocity(hawk), world.Radius(hawk), world.Speed(hawk), world.Team(hawk), world.Layers(hawk)));
-            world.SetSpeed(hawk, 100);
+            world.SetSpeed(hawk, 30);
             world.SetTeam(hawk, 2);
             world.SetLayers(hawk, Layers.Ground | Layers.Air, Layers.None);
             world.Remove(gone);
@@ -45,13 +46,13 @@ namespace Lockstride.Tests
             world.Goals(leader, goals);
             Assert.Items(goals, new Vec2(14, 2), new Vec2(14, 6));
             var seen = new List<Activity>();
-            System.Action[] orders =
+            Action[] orders =
             {
                 () => world.OrderHold(others), () => world.OrderStop(others), () => world.OrderFollow(others, leader),
                 () => world.Pause(other), () =>
                     world.Chase(other, leader), () => world.Resume(other), () => world.Teleport(other, new Vec2(3, 3)),
             };
-            foreach (System.Action order in orders)
+            foreach (Action order in orders)
             {
                 order();
                 seen.Add(world.Activity(other));
@@ -63,6 +64,66 @@ namespace Lockstride.Tests
             Enumerable.Range(0, 240).ToList().ForEach(tick => world.Step(new TickSpan(tick, 20)));
             Assert.That(world.IsResting(leader) && world.Position(leader)!.Value.IsWithin(new Vec2(14, 6), Fx.Half)
                 && world.Position(other)!.Value.X > 2, "they have moved");
+        }
+
+        [Test]
+        private static void ARadiusOrSpeedOutOfRangeThrowsWithTheRange()
+        {
+            using World world = Yard();
+            UnitId unit = world.Spawn(new Vec2(1, 1), Footman);
+            Assert.Throws<LockstrideException>("0.125 to 4", () => world.Spawn(Vec2.Zero, new UnitSpec(5, 1)));
+            Assert.Throws<LockstrideException>("0 to 30", () => world.Spawn(Vec2.Zero, new UnitSpec(1, -1)));
+            LockstrideException error = Assert.Throws<LockstrideException>("0 to 30", () => world.SetSpeed(unit, 31));
+            Assert.Equal((ErrorKind.Invalid, 1, 4), (error.Kind, world.Count, world.Speed(unit)));
+        }
+
+        [Test]
+        private static void UnitsApproachAUnitAndAnAreaAndAreReported()
+        {
+            using World world = Yard();
+            UnitId hunter = world.Spawn(new Vec2(2, 2), Footman), worker = world.Spawn(new Vec2(1, 14), Footman);
+            UnitId prey = world.Spawn(new Vec2(14, 2), Footman.WithTeam(1));
+            world.Approach(new[] { hunter }, prey, 2);
+            world.Approach(new[] { worker }, 6, 13, 7, 16, 1);
+            Assert.Items(Reports(world, 200), (worker, UnitReportKind.Arrived), (hunter, UnitReportKind.Arrived));
+            (Vec2 at, Fx x) = (world.Position(hunter)!.Value, world.Position(worker)!.Value.X);
+            Assert.That(at.IsWithin(new Vec2(14, 2), (Fx)3.01) && !at.IsWithin(new Vec2(14, 2), (Fx)2.5)
+                && x > (Fx)4.49 && x < 5, "they have stopped at their ranges");
+        }
+
+        [Test]
+        private static void AWaypointAndAShutWayAreReported()
+        {
+            using World world = Yard();
+            UnitId[] units = { world.Spawn(new Vec2(2, 2), Footman) };
+            world.OrderMove(units, new Vec2(4, 13));
+            world.QueueMove(units, new Vec2(14, 13));
+            world.Block(8, 11, 9, 16);
+            Assert.Items(Reports(world, 300),
+                (units[0], UnitReportKind.PassedWaypoint), (units[0], UnitReportKind.Blocked));
+            Assert.That(world.IsBlocked(units[0]), "it is blocked");
+            world.Open(8, 11, 9, 16);
+            Assert.Items(Reports(world, 150), (units[0], UnitReportKind.Arrived));
+            Assert.That(!world.IsBlocked(units[0]), "it is blocked no longer");
+        }
+
+        [Test]
+        private static void HundredsOfReportsAreReadWithNoGarbage()
+        {
+            using World world = Yard();
+            (UnitId[] all, List<UnitReport> reports) = (new UnitId[200], new List<UnitReport>());
+            world.Spawn(new Vec2[all.Length], Footman.WithLayers(Layers.None, Layers.None), all);
+            long before = 0;
+            for (int tick = 0; tick < 5; tick++)
+            {
+                before = tick == 2 ? GC.GetAllocatedBytesForCurrentThread() : before;
+                world.Approach(all, 0, 0, 1, 1, 3);
+                world.Step(new TickSpan(tick, 20));
+                world.Reports(reports);
+                _ = world.IsBlocked(all[0]);
+            }
+            Assert.Equal(0, GC.GetAllocatedBytesForCurrentThread() - before, "the garbage");
+            Assert.Items(reports.Select(report => report.Unit), all);
         }
 
         [Test]
@@ -152,6 +213,20 @@ namespace Lockstride.Tests
             Vec2 expected = seen[4].Lerp(seen[5], (Fx)0.25);
             Assert.That(!seen[4].IsWithin(seen[5], (Fx)0.01)
                 && expected.IsWithin(new Vec2((Fx)drawn[0], (Fx)drawn[1]), (Fx)0.001), "it is a quarter of the way");
+        }
+
+        /// <summary>Every report of so many steps.</summary>
+        private static List<(UnitId, UnitReportKind)> Reports(World world, int steps)
+        {
+            (List<(UnitId, UnitReportKind)> all, List<UnitReport> last) =
+                (new List<(UnitId, UnitReportKind)>(), new List<UnitReport>());
+            for (int tick = 0; tick < steps; tick++)
+            {
+                world.Step(new TickSpan(tick, 20));
+                world.Reports(last);
+                all.AddRange(last.Select(report => (report.Unit, report.Kind)));
+            }
+            return all;
         }
 
         private static World Yard() => new World(new Toy.Yard().Map);

@@ -23,7 +23,7 @@ namespace Lockstride.Native
         ///  The level of the ABI that this header describes. It rises when something is added. Nothing is
         ///  ever changed or removed, so a library of this level or a higher one will do.
         /// </summary>
-        internal const uint LS_ABI_VERSION = 1;
+        internal const uint LS_ABI_VERSION = 2;
         /// <summary>
         ///  No peer has played it.
         /// </summary>
@@ -810,7 +810,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_PROPERTY_RADIUS = 2;
         /// <summary>
-        ///  To get or set: how fast it walks, as an `LsFx`.
+        ///  To get or set: how fast it walks, as an `LsFx` from 0 to 30.
         /// </summary>
         internal const uint LS_PROPERTY_SPEED = 3;
         /// <summary>
@@ -833,6 +833,10 @@ namespace Lockstride.Native
         ///  To set: how many cells far it sees, from 0 to 255.
         /// </summary>
         internal const uint LS_PROPERTY_SIGHT = 8;
+        /// <summary>
+        ///  To get: 1 if it has been reported blocked, and keeps its order until a way opens.
+        /// </summary>
+        internal const uint LS_PROPERTY_IS_BLOCKED = 9;
         /// <summary>
         ///  There is no such unit.
         /// </summary>
@@ -895,8 +899,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_ORDER_PAUSE = 6;
         /// <summary>
-        ///  Run straight at the other unit, and keep the order until they resume or it is removed. This
-        ///  searches for no path, so it suits prey in sight. Units that hold ignore it.
+        ///  Run at the other unit, round walls too, and keep the order until they resume or it is removed.
+        ///  Units that hold ignore it.
         /// </summary>
         internal const uint LS_ORDER_CHASE = 7;
         /// <summary>
@@ -911,6 +915,18 @@ namespace Lockstride.Native
         ///  Be knocked away, with the point as a velocity in cells a second. Units that hold ignore it.
         /// </summary>
         internal const uint LS_ORDER_IMPULSE = 10;
+        /// <summary>
+        ///  It has reached its last goal, or is as near to it as there is room, and is idle.
+        /// </summary>
+        internal const uint LS_REPORT_ARRIVED = 1;
+        /// <summary>
+        ///  It has passed a waypoint, and goes on to its next goal.
+        /// </summary>
+        internal const uint LS_REPORT_PASSED_WAYPOINT = 2;
+        /// <summary>
+        ///  It has no way to its goal. It waits for one while `LS_PROPERTY_IS_BLOCKED` is 1, and else is idle.
+        /// </summary>
+        internal const uint LS_REPORT_BLOCKED = 3;
         /// <summary>
         ///  Units of any team.
         /// </summary>
@@ -1656,7 +1672,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Adds a unit at each position, or none if the world would then hold more than 2,097,152. Those
-        ///  that land on others or on a wall move clear over the next ticks. `units` may be null.
+        ///  that land on others or on a wall move clear over the next ticks. `units` may be null. A radius or
+        ///  speed out of range is `LS_ERROR_ARGUMENT`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_spawn(ulong world, LsUnitSpec* spec, LsVec2* positions, nuint count, ulong* units);
@@ -1730,6 +1747,19 @@ namespace Lockstride.Native
         internal static extern int ls_world_order(ulong world, uint order, ulong* units, nuint count, LsVec2 point, ulong other);
 
         /// <summary>
+        ///  Has units walk until the gap between their discs and the target's is at most `range`, in place
+        ///  of all else. They spread round it, and each is then reported as `LS_REPORT_ARRIVED`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_approach", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_approach(ulong world, ulong* units, nuint count, ulong target, long range);
+
+        /// <summary>
+        ///  The same for the cells `x0 &lt;= x &lt; x1`, `y0 &lt;= y &lt; y1`, such as a building's.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_approach_area", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_approach_area(ulong world, ulong* units, nuint count, int x0, int y0, int x1, int y1, long range);
+
+        /// <summary>
         ///  As `LS_ORDER_CHASE`, with prey of its own for each of `count` units. Those whose prey doesn't
         ///  exist go on as they were, so the results of `ls_world_nearest_enemies` can be passed as they are.
         /// </summary>
@@ -1756,6 +1786,13 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_unpack_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_unpack_units(ulong world, byte* data, nuint len, ulong* units, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the units that arrived, passed a waypoint or were blocked in the last step, by ascending
+        ///  slot. They are part of the state, so rules may read them before or after a save.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_reports", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_reports(ulong world, LsUnitReport* reports, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Gives the units within `radius` of `centre`, by ascending slot.
@@ -2613,11 +2650,11 @@ namespace Lockstride.Native
         /// </summary>
         public uint team;
         /// <summary>
-        ///  In cells. It is clamped to between 1/8 and 4, and rounded down to 1/1024.
+        ///  In cells, from 1/8 to 4. It is rounded down to 1/1024.
         /// </summary>
         public long radius;
         /// <summary>
-        ///  In cells a second. It is clamped to between 0 and 30, and rounded down to 1/1024.
+        ///  In cells a second, from 0 to 30. It is rounded down to 1/1024.
         /// </summary>
         public long speed;
         /// <summary>
@@ -2652,6 +2689,26 @@ namespace Lockstride.Native
         ///  Down.
         /// </summary>
         public float y;
+    }
+
+    /// <summary>
+    ///  One thing that happened to a unit's order.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsUnitReport
+    {
+        /// <summary>
+        ///  Which unit. It may have been removed since.
+        /// </summary>
+        public ulong unit;
+        /// <summary>
+        ///  What happened.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>

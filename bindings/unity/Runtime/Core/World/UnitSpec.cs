@@ -26,8 +26,8 @@ namespace Lockstride
         private readonly LsUnitSpec raw;
 
         /// <summary>A ground unit of team 0 that sees 8 cells far.</summary>
-        /// <param name="radius">In cells. It is clamped to between 1/8 and 4.</param>
-        /// <param name="speed">In cells a second. It is clamped to between 0 and 30.</param>
+        /// <param name="radius">In cells, from 1/8 to 4.</param>
+        /// <param name="speed">In cells a second, from 0 to 30.</param>
         public UnitSpec(Fx radius, Fx speed) => raw = new LsUnitSpec { radius = radius.Raw, speed = speed.Raw };
 
         private UnitSpec(LsUnitSpec raw) => this.raw = raw;

@@ -23,6 +23,29 @@ namespace Lockstride
         public void OrderFollow(IReadOnlyList<UnitId> units, UnitId leader) =>
             Order(LS_ORDER_FOLLOW, units, other: leader);
 
+        /// <summary>
+        /// Has units walk until the gap between their discs and the target's is at most a range. They spread round it,
+        /// and each is then reported as <see cref="UnitReportKind.Arrived"/>.
+        /// </summary>
+        public void Approach(IReadOnlyList<UnitId> units, UnitId target, Fx range)
+        {
+            fixed (UnitId* ids = Gathered(units))
+            {
+                handle.Check(ls_world_approach(Id, (ulong*)ids, (nuint)units.Count, target.Bits, range.Raw));
+            }
+        }
+
+        /// <summary>
+        /// The same for the cells from (x0, y0) up to, but not including, (x1, y1), such as a building's.
+        /// </summary>
+        public void Approach(IReadOnlyList<UnitId> units, int x0, int y0, int x1, int y1, Fx range)
+        {
+            fixed (UnitId* ids = Gathered(units))
+            {
+                handle.Check(ls_world_approach_area(Id, (ulong*)ids, (nuint)units.Count, x0, y0, x1, y1, range.Raw));
+            }
+        }
+
         /// <summary>Stops units, and drops their orders.</summary>
         public void OrderStop(IReadOnlyList<UnitId> units) => Order(LS_ORDER_STOP, units);
 
@@ -33,7 +56,7 @@ namespace Lockstride
         public void Pause(UnitId unit) => Order(LS_ORDER_PAUSE, unit);
 
         /// <summary>
-        /// Has a unit run straight at its prey, and keep its order until it resumes or the prey is removed.
+        /// Has a unit run at its prey, round walls too, and keep its order until it resumes or the prey is removed.
         /// </summary>
         public void Chase(UnitId unit, UnitId prey) => Order(LS_ORDER_CHASE, unit, other: prey);
 
@@ -59,6 +82,33 @@ namespace Lockstride
                     isDone = Took(ls_world_goals(Id, unit.Bits, (LsVec2*)points, (nuint)somePoints.Length, &count),
                         count, ref somePoints, results);
                 }
+            }
+        }
+
+        /// <summary>
+        /// Fills the list with the units that arrived, passed a waypoint or were blocked in the last step, by ascending
+        /// slot. They are part of the state.
+        /// </summary>
+        public void Reports(List<UnitReport> results)
+        {
+            nuint count;
+            while (true)
+            {
+                fixed (LsUnitReport* reports = someReports)
+                {
+                    int result = ls_world_reports(Id, reports, (nuint)someReports.Length, &count);
+                    if (result != LS_ERROR_TOO_SMALL)
+                    {
+                        handle.Check(result);
+                        break;
+                    }
+                }
+                someReports = new LsUnitReport[2 * count];
+            }
+            results.Clear();
+            for (nuint index = 0; index < count; index++)
+            {
+                results.Add(new UnitReport(someReports[index]));
             }
         }
 

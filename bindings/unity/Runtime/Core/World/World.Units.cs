@@ -14,6 +14,7 @@ namespace Lockstride
         /// Adds a unit. One that lands on others or on a wall moves clear over the next ticks. A world holds up to
         /// 2,097,152.
         /// </summary>
+        /// <exception cref="LockstrideException">The radius or the speed is out of range.</exception>
         public UnitId Spawn(Vec2 at, UnitSpec spec)
         {
             UnitId unit;
@@ -22,6 +23,7 @@ namespace Lockstride
         }
 
         /// <summary>Adds a unit at each position, or none if they don't all fit, and gives their ids.</summary>
+        /// <exception cref="LockstrideException">The radius or the speed is out of range.</exception>
         public void Spawn(ReadOnlySpan<Vec2> positions, UnitSpec spec, Span<UnitId> units)
         {
             if (units.Length < positions.Length)
@@ -67,7 +69,11 @@ namespace Lockstride
         /// <summary>Whether a unit stands still with nothing pushing it, and so costs a step no work.</summary>
         public bool IsResting(UnitId unit) => Get(LS_PROPERTY_IS_RESTING, unit) != 0;
 
+        /// <summary>Whether a unit has been reported blocked, and keeps its order until a way opens.</summary>
+        public bool IsBlocked(UnitId unit) => Get(LS_PROPERTY_IS_BLOCKED, unit) != 0;
+
         /// <summary>Changes how fast a unit walks.</summary>
+        /// <exception cref="LockstrideException">The speed is not from 0 to 30.</exception>
         public void SetSpeed(UnitId unit, Fx speed) => Set(LS_PROPERTY_SPEED, unit, speed.Raw);
 
         /// <summary>Hands a unit to another team, which stops it.</summary>

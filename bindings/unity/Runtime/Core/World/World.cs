@@ -9,9 +9,9 @@ namespace Lockstride
 {
     /// <summary>
     /// Units, which are discs, on a map. It walks them to their goals, and keeps them out of each other and out of
-    /// walls, to the same bits on every machine. Lengths are in cells. Values out of range are clamped, and removed
-    /// units are ignored. A world that a game's rules make is disposed of with that state; dispose of any other
-    /// yourself.
+    /// walls, to the same bits on every machine. Lengths are in cells. A radius or speed out of range throws, other
+    /// values are clamped, and removed units are ignored. A world that a game's rules make is disposed of with that
+    /// state; dispose of any other yourself.
     /// </summary>
     public sealed unsafe partial class World : IDisposable
     {
@@ -20,6 +20,7 @@ namespace Lockstride
         private readonly Handle handle;
         private UnitId[] someUnits = new UnitId[64];
         private Vec2[] somePoints = new Vec2[64];
+        private LsUnitReport[] someReports = new LsUnitReport[64];
 
         /// <summary>An empty world.</summary>
         public World(Map map)
