@@ -12,7 +12,7 @@ namespace Lockstride.Tests
         private const ulong GoldenHash = 13356610731267830792;
 
         [Test]
-        private static void TheGoldenReplayPlaysAndIsWhatIsRecordedToday()
+        private static void TheGoldenReplayAndTodaysEachPlayByTheirOwnRules()
         {
             using var table = new Table();
             string path = Path.Combine(Runner.Scratch, "today.lockstride");
@@ -34,12 +34,12 @@ namespace Lockstride.Tests
             }
             table.Until(() => solo.Status.IsOver);
             solo.Leave();
-            Assert.Equal(GoldenHash, solo.Hash, "today's hash");
-            foreach (string file in new[] { path, Golden })
+            Assert.That(solo.Hash != GoldenHash, "the same match has newer rules today");
+            foreach ((string file, ulong? hash) in new (string, ulong?)[] { (path, solo.Hash), (Golden, GoldenHash) })
             {
                 Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, Replay.Read(file)));
                 table.Until(() => replay.Status.Kind == StatusKind.ReplayEnded);
-                Assert.Equal((GoldenHash, GoldenTicks, true, 5u),
+                Assert.Equal((hash, GoldenTicks, true, 5u),
                     (replay.Hash, replay.Tick, replay.Status.IsComplete, ((Toy.Paint)replay.Outcome!).Colour));
             }
         }
