@@ -35,7 +35,7 @@ namespace Lockstride.Tests
             table.Until(() => solo.Status.IsOver);
             solo.Leave();
             Assert.That(solo.Hash != GoldenHash, "the same match has newer rules today");
-            foreach ((string file, ulong? hash) in new (string, ulong?)[] { (path, solo.Hash), (Golden, GoldenHash) })
+            foreach ((string file, ulong hash) in new[] { (path, solo.Hash), (Golden, GoldenHash) })
             {
                 Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, Replay.Read(file)));
                 table.Until(() => replay.Status.Kind == StatusKind.ReplayEnded);
