@@ -85,7 +85,7 @@ impl ListingBuilder {
     pub fn finish(self) -> Result<Listing, Error> {
         let mut writer = self.0?;
         writer.end()?;
-        writer.finish().map(Listing)
+        Listing::checked(writer.finish()?)
     }
 
     fn step(&mut self, step: impl FnOnce(&mut Writer) -> Result<(), Error>) -> &mut Self {

@@ -47,13 +47,13 @@ const VERSION: u8 = 1;
 
 impl Listing {
     /// The longest name of a field or a variant, in bytes.
-    pub const MAX_NAME_BYTES: usize = node::MAX_NAME_BYTES;
+    pub const MAX_NAME_BYTES: usize = 256;
     /// The most paths that [`floats`](Self::floats) gives.
     pub const MAX_FLOATS: usize = 1000;
 
     /// Lists whatever a snapshot of `state` holds.
     pub fn of<T: Serialize + ?Sized>(state: &T) -> Result<Self, Error> {
-        tree_of(state).map(Self)
+        Self::checked(tree_of(state)?)
     }
 
     /// The listing in its stored format.
@@ -85,6 +85,10 @@ impl Listing {
     }
 
     fn checked(tree: Tree) -> Result<Self, Error> {
+        let limit = Self::MAX_NAME_BYTES;
+        if tree.names.iter().any(|name| name.len() > limit) {
+            return Err(Error::invalid(format_args!("a name is longer than {limit} bytes")));
+        }
         tree.check().map(|()| Self(tree))
     }
 }

@@ -8,8 +8,6 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use crate::bytes::{Bytes, Parse};
 use crate::snapshot::{Error, ErrorKind, MAX_DEPTH};
 
-pub(super) const MAX_NAME_BYTES: usize = 256;
-
 #[derive(Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Tree {
     /// Each name of a field or a variant, once. Nodes count them from 1.
@@ -93,10 +91,6 @@ impl Tree {
 
     /// Establishes all that the rest of the module relies on.
     pub(super) fn check(&self) -> Result<(), Error> {
-        let limit = MAX_NAME_BYTES;
-        if self.names.iter().any(|name| name.len() > limit) {
-            return Err(Error::invalid(format_args!("a name is longer than {limit} bytes")));
-        }
         let root = self.nodes.first().filter(|root| root.name == UNNAMED);
         require(
             root.is_some_and(|root| root.descendants as usize == self.nodes.len() - 1),

@@ -64,7 +64,6 @@ impl Writer {
         if !self.open.is_empty() {
             return Err(Error::invalid("a `begin` has no matching `end`"));
         }
-        self.tree.check()?;
         Ok(self.tree)
     }
 
