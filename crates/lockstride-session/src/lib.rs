@@ -19,6 +19,7 @@ mod desync;
 mod error;
 mod files;
 mod host;
+mod machine;
 mod notice;
 mod options;
 mod origin;

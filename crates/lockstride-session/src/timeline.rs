@@ -10,6 +10,7 @@ use lockstride_state::snapshot;
 
 use crate::context::Context;
 use crate::error::SessionError;
+use crate::machine::{StateMachine, machine};
 use crate::request::{Request, StateId, Step};
 use crate::snapshot::Snapshot;
 
@@ -25,8 +26,10 @@ struct Head {
     hash: u64,
 }
 
+#[derive(Default)]
 enum State {
     /// The game has no state yet.
+    #[default]
     Empty,
     /// `old` is what stands if the game refuses.
     Starting {
@@ -57,6 +60,8 @@ enum State {
     /// The game has failed within a tick, so its state is none that a match could go on from.
     Torn(Head),
 }
+
+machine!("Timeline", State: Empty, Starting, Loading, Ready, Stepping, Saving, Torn);
 
 /// Where a loaded state comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,8 +98,7 @@ impl Timeline {
     /// Begins to make the first state.
     pub(crate) fn start(&mut self, start: MatchStart) {
         let head = Head { context: Context::new(&start), hash: 0 };
-        let old = self.take_idle();
-        self.enter(State::Starting { head, old, start });
+        self.state.change(|idle| (State::Starting { head, old: idle.into_head(), start }, ()));
     }
 
     /// Begins to replace the state.
@@ -105,10 +109,10 @@ impl Timeline {
         from: LoadFrom,
     ) -> Result<(), SessionError> {
         let (context, game) = Context::split(&bytes)?;
-        let game_offset = bytes.len() - game.len();
-        let old = self.take_idle();
-        self.enter(State::Loading { head: Head { context, hash }, old, bytes, game_offset, from });
-        Ok(())
+        let (head, game_offset) = (Head { context, hash }, bytes.len() - game.len());
+        self.state.change(|idle| {
+            (State::Loading { head, old: idle.into_head(), bytes, game_offset, from }, Ok(()))
+        })
     }
 
     /// Begins a tick, unless the input doesn't fit the state.
@@ -118,20 +122,21 @@ impl Timeline {
         playback: Playback,
         is_drawn: bool,
     ) -> Result<(), SessionError> {
-        let mut head = self.take_idle().ok_or_else(SessionError::not_started)?;
-        let begun = head.context.begin_tick(&mut input);
-        self.enter(match begun {
-            Ok(()) => State::Stepping { head, input, playback, is_drawn },
-            Err(_) => State::Ready(head),
-        });
-        begun
+        self.state.change(|idle| match idle.into_head() {
+            Some(mut head) => match head.context.begin_tick(&mut input) {
+                Ok(()) => (State::Stepping { head, input, playback, is_drawn }, Ok(())),
+                Err(error) => (State::Ready(head), Err(error)),
+            },
+            None => (State::Empty, Err(SessionError::not_started())),
+        })
     }
 
     /// Begins to save the state without hashing it.
     pub(crate) fn save(&mut self) -> Result<(), SessionError> {
-        let head = self.take_idle().ok_or_else(SessionError::not_started)?;
-        self.enter(State::saving(head, Vec::new(), SaveAfter::Nothing));
-        Ok(())
+        self.state.change(|idle| match idle.into_head() {
+            Some(head) => (State::saving(head, Vec::new(), SaveAfter::Nothing), Ok(())),
+            None => (State::Empty, Err(SessionError::not_started())),
+        })
     }
 
     /// The game has carried out the request. Either another follows, or this says what is done.
@@ -141,10 +146,7 @@ impl Timeline {
         snapshot_interval: u32,
         buffer: impl FnOnce() -> Vec<u8>,
     ) -> Option<Done> {
-        if !self.is_busy() {
-            return None;
-        }
-        let (next, done) = match self.take() {
+        self.state.change(|state| match state {
             State::Starting { head, start, .. } => {
                 (State::saving(head, buffer(), SaveAfter::Start(start)), None)
             }
@@ -173,23 +175,23 @@ impl Timeline {
                 (State::Ready(head), Some(done))
             }
             idle @ (State::Empty | State::Ready(_) | State::Torn(_)) => (idle, None),
-        };
-        self.enter(next);
-        done
+        })
     }
 
     /// The game has not carried out the request, if one is out, and never will.
     pub(crate) fn abandon(&mut self) {
-        let next = match self.take() {
-            // The game still has its old state, which can then be saved.
-            State::Starting { old, .. } | State::Loading { old, .. } => {
-                old.map_or(State::Empty, State::Ready)
-            }
-            State::Stepping { head, .. } => State::Torn(head),
-            State::Saving { head, .. } => State::Ready(head),
-            idle @ (State::Empty | State::Ready(_) | State::Torn(_)) => idle,
-        };
-        self.enter(next);
+        self.state.change(|state| {
+            let next = match state {
+                // The game still has its old state, which can then be saved.
+                State::Starting { old, .. } | State::Loading { old, .. } => {
+                    old.map_or(State::Empty, State::Ready)
+                }
+                State::Stepping { head, .. } => State::Torn(head),
+                State::Saving { head, .. } => State::Ready(head),
+                idle @ (State::Empty | State::Ready(_) | State::Torn(_)) => idle,
+            };
+            (next, ())
+        });
     }
 
     /// The request that is out.
@@ -259,24 +261,6 @@ impl Timeline {
             | State::Torn(head) => Some(head),
         }
     }
-
-    fn take(&mut self) -> State {
-        std::mem::replace(&mut self.state, State::Empty)
-    }
-
-    /// Takes the head, to begin something new.
-    fn take_idle(&mut self) -> Option<Head> {
-        match self.take() {
-            State::Empty => None,
-            State::Ready(head) => Some(head),
-            other => unreachable!("a timeline that is {} can't begin anything", other.name()),
-        }
-    }
-
-    fn enter(&mut self, next: State) {
-        self.state = next;
-        tracing::trace!(id = ?self.id, tick = self.tick(), state = self.state.name(), "timeline");
-    }
 }
 
 impl State {
@@ -285,15 +269,12 @@ impl State {
         Self::Saving { head, bytes, after }
     }
 
-    fn name(&self) -> &'static str {
+    /// To begin something new from.
+    fn into_head(self) -> Option<Head> {
         match self {
-            Self::Empty => "empty",
-            Self::Starting { .. } => "starting",
-            Self::Loading { .. } => "loading",
-            Self::Ready(_) => "ready",
-            Self::Stepping { .. } => "stepping",
-            Self::Saving { .. } => "saving",
-            Self::Torn(_) => "torn",
+            Self::Empty => None,
+            Self::Ready(head) => Some(head),
+            other => unreachable!("a timeline that is {} can't begin anything", other.name()),
         }
     }
 }

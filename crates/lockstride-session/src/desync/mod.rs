@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use lockstride_proto::Mismatch;
 
+use crate::machine::{StateMachine, machine};
 use crate::request::Request;
 use crate::ring::Ring;
 use crate::source::Source;
@@ -36,6 +37,8 @@ enum Standing {
     /// A load will follow. The states up to this one were right, or none of them.
     Outvoted { sound_until: Option<u64> },
 }
+
+machine!("Standing", Standing: Trusted, Outvoted);
 
 /// A tied vote.
 impl Desyncs {
@@ -95,7 +98,8 @@ impl Desyncs {
         self.cancel_rerun();
         // A second mismatch before any load knows less than the first did.
         if let Standing::Trusted = self.standing {
-            self.enter(Standing::Outvoted { sound_until: mismatch.agreed.max(ring.sound()) });
+            self.standing
+                .enter(Standing::Outvoted { sound_until: mismatch.agreed.max(ring.sound()) });
         }
         if let Some(peer) = source.peer() {
             peer.send_hash_log(comparison::hash_log(&ring, &mismatch));
@@ -111,7 +115,7 @@ impl Desyncs {
             // What was never agreed may be wrong all the same, or of a history that wasn't kept.
             Standing::Trusted => ring.sound().or(Some(0)),
         };
-        self.enter(Standing::Trusted);
+        self.standing.enter(Standing::Trusted);
         sound_until
     }
 
@@ -146,10 +150,5 @@ impl Desyncs {
     /// How many votes it has lost.
     pub(crate) fn repairs(&self) -> u32 {
         self.repairs
-    }
-
-    fn enter(&mut self, next: Standing) {
-        tracing::debug!(from = ?self.standing, to = ?next, "standing");
-        self.standing = next;
     }
 }

@@ -10,6 +10,7 @@ use lockstride_state::{Listing, diff};
 use super::comparison::Comparison;
 use crate::context::Context;
 use crate::files::convert;
+use crate::machine::{StateMachine, machine};
 use crate::request::Request;
 use crate::ring::Ring;
 
@@ -22,13 +23,27 @@ pub(crate) struct PendingReport {
 }
 
 /// A listing is none where the game couldn't read the state.
+#[derive(Default)]
 enum Stage {
+    #[default]
     AwaitingComparison,
     Compared(Comparison),
-    ListingKept { comparison: Comparison, kept: Option<Listing> },
-    ListingOwn { comparison: Comparison, kept: Option<Listing>, own: Option<Listing> },
-    Complete { comparison: Comparison, listings: Option<[Listing; 2]> },
+    ListingKept {
+        comparison: Comparison,
+        kept: Option<Listing>,
+    },
+    ListingOwn {
+        comparison: Comparison,
+        kept: Option<Listing>,
+        own: Option<Listing>,
+    },
+    Complete {
+        comparison: Comparison,
+        listings: Option<[Listing; 2]>,
+    },
 }
+
+machine!("Report", Stage: AwaitingComparison, Compared, ListingKept, ListingOwn, Complete);
 
 impl PendingReport {
     pub(super) fn new(mismatch: Mismatch, ring: Ring, own_seats: SeatSet) -> Self {
@@ -37,39 +52,28 @@ impl PendingReport {
 
     pub(super) fn take_comparison(&mut self, bytes: Option<&[u8]>) {
         let comparison = bytes.and_then(|bytes| Comparison::read(bytes, &self.ring));
-        self.enter(Stage::Compared(comparison.unwrap_or_default()));
+        self.stage.enter(Stage::Compared(comparison.unwrap_or_default()));
     }
 
     /// Finishes the last request, and says whether the report is complete.
     pub(super) fn advance(&mut self) -> bool {
-        let next = match std::mem::replace(&mut self.stage, Stage::AwaitingComparison) {
-            Stage::AwaitingComparison => return false,
-            Stage::Compared(comparison) if comparison.state.is_some() => {
-                Stage::ListingKept { comparison, kept: None }
-            }
-            Stage::Compared(comparison) => Stage::Complete { comparison, listings: None },
-            Stage::ListingKept { comparison, kept } => {
-                Stage::ListingOwn { comparison, kept, own: None }
-            }
-            Stage::ListingOwn { comparison, kept, own } => {
-                Stage::Complete { comparison, listings: kept.zip(own).map(Into::into) }
-            }
-            complete @ Stage::Complete { .. } => complete,
-        };
-        self.enter(next);
+        self.stage.change(|stage| {
+            let next = match stage {
+                Stage::Compared(comparison) if comparison.state.is_some() => {
+                    Stage::ListingKept { comparison, kept: None }
+                }
+                Stage::Compared(comparison) => Stage::Complete { comparison, listings: None },
+                Stage::ListingKept { comparison, kept } => {
+                    Stage::ListingOwn { comparison, kept, own: None }
+                }
+                Stage::ListingOwn { comparison, kept, own } => {
+                    Stage::Complete { comparison, listings: kept.zip(own).map(Into::into) }
+                }
+                waiting @ (Stage::AwaitingComparison | Stage::Complete { .. }) => waiting,
+            };
+            (next, ())
+        });
         matches!(self.stage, Stage::Complete { .. })
-    }
-
-    fn enter(&mut self, next: Stage) {
-        let name = match next {
-            Stage::AwaitingComparison => "awaiting the comparison",
-            Stage::Compared(_) => "compared",
-            Stage::ListingKept { .. } => "listing the kept state",
-            Stage::ListingOwn { .. } => "listing the own state",
-            Stage::Complete { .. } => "complete",
-        };
-        tracing::debug!(checkpoint = self.mismatch.checkpoint, to = name, "desync report");
-        self.stage = next;
     }
 
     pub(super) fn request(&mut self) -> Option<Request<'_>> {

@@ -7,6 +7,8 @@ use std::time::Duration;
 use lockstride_proto::{Violation, invariant};
 use lockstride_replay::{Draft, MessageRecord, Recorder, TickRecord};
 
+use crate::machine::{StateMachine, machine};
+
 /// A crash loses at most this much real time or a second of game time, plus what is being written.
 const FLUSH_INTERVAL: Duration = Duration::from_secs(1);
 /// A seek runs at most this many ticks.
@@ -33,6 +35,8 @@ enum Stage {
     },
 }
 
+machine!("Recording", Stage: Waiting, Writing);
+
 impl Recording {
     pub(super) fn new(sink: Box<dyn Write + Send>, has_keyframes: bool) -> Result<Self, String> {
         Ok(Self {
@@ -53,8 +57,7 @@ impl Recording {
         for message in messages.drain(..) {
             draft.message(&MessageRecord { tick, ..message });
         }
-        tracing::debug!(tick, "the recording begins");
-        self.stage = Stage::Writing { draft, entry_tick: tick, is_flush_due: false };
+        self.stage.enter(Stage::Writing { draft, entry_tick: tick, is_flush_due: false });
     }
 
     /// Has a state of this tick added, which playback can begin at.

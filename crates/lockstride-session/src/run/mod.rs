@@ -14,6 +14,7 @@ use crate::context::Context;
 use crate::error::SessionError;
 use crate::files::Replay;
 use crate::host::Carrier;
+use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
 use crate::options::MatchOptions;
 use crate::origin::Origin;
@@ -55,6 +56,8 @@ enum Phase {
     /// There are no more requests.
     Closing,
 }
+
+machine!("Frame", Phase: BetweenFrames, Opening, Preparing, Playing, Rerunning, Reporting, Closing);
 
 /// Making one.
 impl Match {
@@ -205,10 +208,7 @@ impl Match {
     }
 
     fn enter(&mut self, next: Phase) {
-        if next != self.phase {
-            tracing::trace!(from = ?self.phase, to = ?next, "frame");
-        }
-        self.phase = next;
+        self.phase.enter(next);
         debug_assert_eq!(self.check_own_invariants(), Ok(()));
     }
 

@@ -13,6 +13,7 @@ use super::pace::Pace;
 use super::playout::{Playout, wait_for_turn};
 use crate::error::SessionError;
 use crate::host::Carrier;
+use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
 use crate::stats::{PeerStats, SeatView, Stats};
 use crate::status::Status;
@@ -58,6 +59,8 @@ enum Flow {
     },
 }
 
+machine!("Online", Flow: BeforeFirstTick, Flowing, Stalled, Finished);
+
 enum FlowEvent {
     FrameBegan,
     TickTaken,
@@ -93,8 +96,7 @@ impl Online {
             (_, FlowEvent::Progressed { is_finished: true }) => Flow::Finished { at: self.now },
             _ => return,
         };
-        tracing::trace!(from = ?self.flow, to = ?next, "online");
-        self.flow = next;
+        self.flow.enter(next);
     }
 
     pub(super) fn begin_frame(&mut self, now: Duration) {

@@ -10,6 +10,7 @@ use lockstride_replay::{Entry, FileError, Header, Segment, TickReader};
 use super::pace::Pace;
 use crate::error::SessionError;
 use crate::files::{Replay, convert};
+use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
 use crate::origin::Origin;
 use crate::snapshot::join_state;
@@ -67,6 +68,8 @@ enum Cursor {
     Finished,
 }
 
+machine!("Replay", Cursor: Entering, Reading, Finished);
+
 impl Replaying {
     pub(crate) fn new(replay: Replay) -> Result<Self, SessionError> {
         let origin = Origin::new(&replay.file().setup()?, None)?;
@@ -107,7 +110,7 @@ impl Replaying {
             }
         };
         self.position = Position { segment, tick: entry.tick };
-        self.enter(Cursor::Entering(task));
+        self.cursor.enter(Cursor::Entering(task));
         Ok(())
     }
 
@@ -125,7 +128,7 @@ impl Replaying {
         if self.error.is_some() || !matches!(self.cursor, Cursor::Entering(_)) {
             return None;
         }
-        match self.enter(Cursor::Reading(None)) {
+        match self.cursor.enter(Cursor::Reading(None)) {
             Cursor::Entering(task) => Some(task),
             Cursor::Reading(_) | Cursor::Finished => None,
         }
@@ -139,19 +142,8 @@ impl Replaying {
             self.fail(SessionError::Mismatch { tick: self.position.tick.saturating_sub(1) });
         }
         if progress.finished {
-            self.enter(Cursor::Finished);
+            self.cursor.enter(Cursor::Finished);
         }
-    }
-
-    /// Gives the cursor that it leaves.
-    fn enter(&mut self, next: Cursor) -> Cursor {
-        let name = match next {
-            Cursor::Entering(_) => "entering",
-            Cursor::Reading(_) => "reading",
-            Cursor::Finished => "finished",
-        };
-        tracing::trace!(position = ?self.position, to = name, "replay");
-        std::mem::replace(&mut self.cursor, next)
     }
 
     pub(super) fn begin_frame(&mut self, now: Duration) {

@@ -10,6 +10,7 @@ use lockstride_proto::{
 
 use super::pace::Pace;
 use crate::error::SessionError;
+use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
 use crate::origin::Origin;
 use crate::stats::SeatView;
@@ -39,6 +40,8 @@ enum Stage {
     Finished,
     Left,
 }
+
+machine!("Solo", Stage: Preparing, Starting, Playing, Finished, Left);
 
 #[derive(Default)]
 struct SoloSeat {
@@ -98,13 +101,13 @@ impl Solo {
             }
             Stage::Playing { .. } | Stage::Finished | Stage::Left => return None,
         };
-        self.enter(next);
+        self.stage.enter(next);
         Some(task)
     }
 
     pub(super) fn note_progress(&mut self, progress: Progress) {
         if progress.finished {
-            self.enter(Stage::Finished);
+            self.stage.enter(Stage::Finished);
         } else if let Stage::Playing { next_tick } = &mut self.stage {
             *next_tick = progress.tick;
         }
@@ -112,19 +115,7 @@ impl Solo {
     }
 
     pub(super) fn leave(&mut self) {
-        self.enter(Stage::Left);
-    }
-
-    fn enter(&mut self, next: Stage) {
-        let name = match next {
-            Stage::Preparing(..) => "preparing",
-            Stage::Starting(_) => "starting",
-            Stage::Playing { .. } => "playing",
-            Stage::Finished => "finished",
-            Stage::Left => "left",
-        };
-        tracing::trace!(to = name, "solo");
-        self.stage = next;
+        self.stage.enter(Stage::Left);
     }
 
     pub(super) fn begin_frame(&mut self, now: Duration) {
