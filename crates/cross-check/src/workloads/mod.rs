@@ -22,8 +22,9 @@ pub(crate) const ALL: &[Workload] = &[
     Workload { name: "state", run: state::run },
     Workload { name: "paths", run: paths::run },
     Workload { name: "crowd", run: crowd::run },
-    Workload { name: "battle", run: battle::run },
+    Workload { name: "battle", run: battle::recorded },
     Workload { name: "replay", run: replay::run },
+    Workload { name: "battle2", run: battle::live },
 ];
 
 /// Work that adds all its results to a digest. It runs under emulation too, so keep it to seconds.
