@@ -5,7 +5,6 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
 
 use lockstride::RULES_REVISION;
 use lockstride::world::RevisionScope;
@@ -18,15 +17,14 @@ pub(crate) struct RequestRevision {
 
 struct Entry {
     id: u64,
-    thread: ThreadId,
+    thread: u64,
     revision: u32,
 }
 
 impl RequestRevision {
     pub(crate) fn begin(revision: u32) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-        open_requests().push(Entry { id, thread: thread::current().id(), revision });
+        let id = unique_number();
+        open_requests().push(Entry { id, thread: this_thread(), revision });
         Self { id }
     }
 }
@@ -40,8 +38,25 @@ impl Drop for RequestRevision {
 /// Puts in force the revision of the newest request that this thread has out, or else the newest rules.
 pub(crate) fn enter() -> RevisionScope {
     let requests = open_requests();
-    let newest = requests.iter().rfind(|entry| entry.thread == thread::current().id());
+    let newest = requests.iter().rfind(|entry| entry.thread == this_thread());
     RevisionScope::enter(newest.map_or(RULES_REVISION, |entry| entry.revision))
+}
+
+/// The list keeps its memory from request to request. Each session gives that back as it goes, so a
+/// leak checker finds nothing once all are destroyed.
+pub(crate) fn release_memory() {
+    open_requests().shrink_to_fit();
+}
+
+/// Not `thread::current`, which allocates what a C program's main thread never frees.
+fn this_thread() -> u64 {
+    thread_local!(static THREAD: u64 = unique_number());
+    THREAD.with(|number| *number)
+}
+
+fn unique_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
 /// Oldest first; at most one for each session.

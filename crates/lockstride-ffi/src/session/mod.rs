@@ -18,7 +18,7 @@ use crate::LsHandle;
 use crate::error::{Failure, Fallible};
 use crate::handles::Kind;
 use crate::memory::Loans;
-use crate::revision::RequestRevision;
+use crate::revision::{self, RequestRevision};
 pub use controls::*;
 pub use frame::*;
 pub use info::*;
@@ -97,6 +97,7 @@ impl Drop for Session {
         if let Exchange::Failed(error) = std::mem::replace(&mut self.exchange, Exchange::None) {
             self.played.fail_request(error);
         }
+        revision::release_memory();
         if self.leaves_on_drop {
             self.played.leave();
         }
