@@ -1,56 +1,104 @@
-//! `docs/protocol.md` draws the state machines as they are. This is a program of its own, as it
-//! traces the whole process.
+//! `docs/protocol.md` and `docs/architecture.md` draw the state machines as they are. This is a
+//! program of its own, as it traces the whole process.
 
 use std::collections::BTreeSet;
+use std::fmt::Debug;
+use std::sync::Mutex;
 
-use lockstride_sim::{Tape, play_random};
-use tracing::Level;
+use lockstride::{Replay, Session};
+use lockstride_sim::{Setup, Tally, Tape, arrive, play_random, seconds};
+use tracing::field::{Field, Visit};
+use tracing::{Event, Subscriber};
+use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
 
-const MANUAL: &str = include_str!("../../../docs/protocol.md");
+const PAGES: [&str; 2] =
+    [include_str!("../../../docs/protocol.md"), include_str!("../../../docs/architecture.md")];
 
-/// A machine, and the states before and after.
-type Transition<'a> = (&'a str, &'a str, &'a str);
+static TRACED: Mutex<BTreeSet<Transition>> = Mutex::new(BTreeSet::new());
 
-fn drawn() -> BTreeSet<Transition<'static>> {
+#[derive(Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Transition {
+    machine: String,
+    from: String,
+    to: String,
+}
+
+fn drawn() -> BTreeSet<Transition> {
     let mut machine = "";
     let mut transitions = BTreeSet::new();
-    for line in MANUAL.lines() {
-        if let Some(title) = line.strip_prefix("title: ") {
+    for line in PAGES.iter().flat_map(|page| page.lines()) {
+        if line.starts_with("```") {
+            machine = "";
+        } else if let Some(title) = line.strip_prefix("title: ") {
             machine = title;
-        } else if let Some((from, rest)) = line.trim().split_once(" --> ") {
-            transitions.insert((machine, from, rest.split(':').next().unwrap()));
+        } else if let Some((from, rest)) = line.trim().split_once(" --> ")
+            && !machine.is_empty()
+        {
+            let to = rest.split(':').next().unwrap();
+            transitions.insert(Transition {
+                machine: machine.into(),
+                from: from.into(),
+                to: to.into(),
+            });
         }
     }
     transitions
 }
 
-fn traced(trace: &str) -> BTreeSet<Transition<'_>> {
-    fn field<'a>(line: &'a str, name: &str) -> &'a str {
-        line.split_once(&format!(" {name}=\"")).unwrap().1.split('"').next().unwrap()
+struct Collector;
+
+impl<S: Subscriber> Layer<S> for Collector {
+    fn on_event(&self, event: &Event<'_>, _: Context<'_, S>) {
+        if event.metadata().fields().field("machine").is_some() {
+            let mut transition = Transition::default();
+            event.record(&mut transition);
+            TRACED.lock().unwrap().insert(transition);
+        }
     }
-    let events = trace.lines().filter(|line| line.contains("lockstride_proto::state"));
-    events.map(|line| (field(line, "machine"), field(line, "from"), field(line, "to"))).collect()
+}
+
+impl Visit for Transition {
+    fn record_str(&mut self, field: &Field, value: &str) {
+        match field.name() {
+            "machine" => self.machine = value.into(),
+            "from" => self.from = value.into(),
+            "to" => self.to = value.into(),
+            _ => {}
+        }
+    }
+
+    fn record_debug(&mut self, _: &Field, _: &dyn Debug) {}
+}
+
+fn play_alone_and_watch() {
+    let tape = Tape::default();
+    let mut solo =
+        Session::<Tally>::builder().record_to(tape.clone()).solo(Setup::default()).unwrap();
+    for second in 0..3 {
+        solo.update(seconds(second)).unwrap();
+    }
+    drop(solo);
+    let replay = Replay::from_bytes(tape.bytes()).unwrap();
+    let mut viewer = Session::<Tally>::builder().replay(&replay).unwrap();
+    for tick in [u64::MAX, 0] {
+        viewer.seek(tick).unwrap();
+        arrive(&mut viewer).unwrap();
+    }
 }
 
 #[test]
 fn every_transition_of_random_matches_is_drawn_in_the_manual() {
-    let tape = Tape::default();
-    let writer = tape.clone();
-    let subscriber = tracing_subscriber::fmt()
-        .with_max_level(Level::DEBUG)
-        .with_ansi(false)
-        .with_writer(move || writer.clone())
-        .finish();
-    tracing::subscriber::set_global_default(subscriber).unwrap();
+    tracing::subscriber::set_global_default(tracing_subscriber::registry().with(Collector))
+        .unwrap();
     for seed in 0..40 {
         play_random(seed, |_| {}).unwrap();
     }
+    play_alone_and_watch();
 
-    let trace = String::from_utf8(tape.bytes()).unwrap();
-    let (drawn, traced) = (drawn(), traced(&trace));
+    let (drawn, traced) = (drawn(), TRACED.lock().unwrap());
     let missing: Vec<_> = traced.difference(&drawn).collect();
     assert!(missing.is_empty(), "not drawn: {missing:?}");
-    for (machine, ..) in drawn {
-        assert!(traced.iter().any(|seen| seen.0 == machine), "{machine} is never traced");
+    for Transition { machine, .. } in &drawn {
+        assert!(traced.iter().any(|seen| seen.machine == *machine), "{machine} is never traced");
     }
 }
