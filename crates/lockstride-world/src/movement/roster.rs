@@ -3,6 +3,7 @@
 use lockstride_math::{Fx, Vec2};
 
 use super::state::State;
+use super::traffic::Cause;
 use super::units::{FASTEST_STEP, LONGEST_STEP, flag};
 use crate::scale::{Point, RADIUS_SHIFT, to_vec2};
 use crate::{SpawnError, SpeedError, UnitId, UnitSpec};
@@ -50,6 +51,11 @@ impl State {
         units.speed[slot] = stored(speed);
         units.set(slot, flag::FIRM, units.speed[slot] == 0 || units.has(slot, flag::HOLDING));
         self.pace_again(slot, self.rate);
+        if self.units.speed[slot] == 0 && self.units.has(slot, flag::DISPLACED) {
+            self.settle(slot);
+        } else if matches!(self.waits.cause(slot), Some(Cause::Lame)) && speed > Fx::ZERO {
+            self.release(slot);
+        }
         self.stir(slot);
         Ok(())
     }
@@ -78,6 +84,7 @@ impl State {
         let step = step.clamp_length(limit);
         (units.vx[slot], units.vy[slot]) = (step.x.raw() as i32, step.y.raw() as i32);
         units.set(slot, flag::KNOCKED | flag::MOVED, true);
+        units.forget_stall(slot);
         self.stir(slot);
     }
 

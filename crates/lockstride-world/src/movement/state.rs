@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::orders::Book;
 use super::route::{Ground, Routes};
 use super::traffic::Waits;
-use super::units::{Units, flag};
+use super::units::{Need, Units, flag};
 use crate::Report;
 use crate::map::Map;
 use crate::nav::{PathBudget, Terrain};
@@ -84,6 +84,11 @@ impl State {
     /// Has a unit take part in the next step.
     pub(crate) fn stir(&mut self, slot: usize) {
         self.tiles.set_awake(&mut self.units, slot, true);
+        // The planner tells the game that such a unit is blocked.
+        let is_sent = self.units.has(slot, flag::ORDERED | flag::CHASING);
+        if is_sent && self.units.speed[slot] == 0 && !self.units.has(slot, flag::BLOCKED) {
+            self.units.set_need(slot, Need::Way);
+        }
     }
 
     /// Stops a unit dead.

@@ -1,9 +1,10 @@
 //! One tick: the layers in turn.
 
 use super::contact::{Event, Stepper};
-use super::orders::Goal;
+use super::orders::{Goal, Purpose};
 use super::route::Planner;
 use super::state::State;
+use super::traffic::touch;
 use super::units::flag;
 use crate::simd::Simd;
 use crate::workers::Workers;
@@ -32,7 +33,7 @@ pub(crate) fn tick(
         if !stepper.step(state, number, workers, simd) {
             break;
         }
-        stepper.events().for_each(|(slot, event)| decide(state, slot, event));
+        stepper.events().for_each(|(slot, event)| decide(state, slot, number, event));
     }
     // They take part from the next tick on, so that the steps of this one are as it began.
     stepper.pushed().for_each(|slot| state.stir(slot));
@@ -41,19 +42,26 @@ pub(crate) fn tick(
     path_work
 }
 
-fn decide(state: &mut State, slot: usize, event: Event) {
+fn decide(state: &mut State, slot: usize, number: u8, event: Event) {
     match event {
         Event::ChangedTile => state.tiles.refile(&state.units, slot),
         Event::Rested if state.units.walks(slot) => {}
         Event::Rested => state.tiles.set_awake(&mut state.units, slot, false),
-        Event::InWall => {
-            if let Some(exit) = state.way_out(slot).filter(|&it| it != state.units.position(slot)) {
-                state.evict(slot, exit);
-            }
-        }
+        Event::InWall => state.evict_anywhere(slot),
         // An earlier event may have ended its walk.
         _ if !state.units.walks(slot) => {}
         _ => match state.goal(slot) {
+            // One that approaches has arrived only if it is in range when the tick is over.
+            Some(goal)
+                if goal.purpose == Purpose::Approach
+                    && number + 1 < state.units.steps[slot]
+                    && goal.holds(state.units.position(slot), 0) =>
+            {
+                if matches!(event, Event::Stalled(_)) {
+                    state.units.set(slot, flag::SLIPPING, false);
+                }
+                state.review(slot, &goal);
+            }
             Some(goal) => decide_on_the_way(state, slot, &goal, event),
             None => state.lose_target(slot),
         },
@@ -63,7 +71,10 @@ fn decide(state: &mut State, slot: usize, event: Event) {
 fn decide_on_the_way(state: &mut State, slot: usize, goal: &Goal, event: Event) {
     let touches = match event {
         Event::Stalled(touches) => return state.escalate(slot, goal, touches),
-        Event::Bumped => return state.bump(slot, goal),
+        Event::Bumped(touches) => {
+            let is_at_barrier = touches & (touch::BARRIER | touch::OPPOSED) == touch::BARRIER;
+            return state.bump(slot, goal, is_at_barrier);
+        }
         Event::Disordered => return state.close_ranks(slot, goal),
         Event::Near(touches) => touches,
         _ => 0,

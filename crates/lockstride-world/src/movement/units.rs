@@ -210,8 +210,13 @@ columns! {
     offset_y: i16 = 0,
     /// How far it has come towards its aim since it last gained a whole radius, in 256ths of that.
     gained: i16 = 0,
-    /// How far it has tried to walk since then, in the same measure.
+    /// How far it has tried to walk since then, in the same measure. For one that stands, how far it
+/// could have walked while others that stand have pushed it about.
     tried: u16 = 0,
+    /// Where it lately was: the low bytes of x and y in quarters of a cell.
+    haunt: u16 = 0,
+    /// How many radii it has gained without getting away from there.
+    laps: u8 = 0,
     /// Whom it chases, or chased until it paused.
     prey: u32 = NONE,
 }
@@ -295,7 +300,7 @@ impl Units {
     }
 
     pub(crate) fn forget_stall(&mut self, slot: usize) {
-        (self.gained[slot], self.tried[slot]) = (0, 0);
+        (self.gained[slot], self.tried[slot], self.laps[slot]) = (0, 0, 0);
     }
 
     /// The same for *mates*: units with one order, or one prey. `NONE` for a unit with neither.

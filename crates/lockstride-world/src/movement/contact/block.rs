@@ -30,4 +30,6 @@ pub(super) struct Block<B> {
     /// The deepest overlap ahead.
     pub(super) deepest: Lanes<B>,
     pub(super) turn: Lanes<B>,
+    /// Its stall before this step.
+    pub(super) tried: Lanes<B>,
 }

@@ -8,7 +8,7 @@ use super::tuning::{
     DODGE_ANGLE, DODGING_GAIN, FLOW_GAIN, FREE_GAIN, FRICTION, GIVE, LOOSE_GAIN, PRESSED_GAIN,
     SHAKE, SIDESTEP_ANGLE, TURN_ANGLE,
 };
-use crate::movement::traffic::touch;
+use crate::movement::traffic::{LAST_LEVEL, LEVEL, touch};
 use crate::movement::units::{FASTEST_STEP, Guide, LONGEST_STEP, flag};
 use crate::scale::{DIRECTION_SHIFT, DISTANCE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Lanes, rotate};
@@ -18,6 +18,10 @@ const SHAKE_SHIFT: i32 = 4;
 /// The least that an idle unit moves, in 1/16,384 cell a step. Slower, its braking would round to
 /// nothing and it would creep for ever.
 const SLOWEST_DRIFT: i32 = 10;
+/// From the velocity of a unit that presses on an enemy to what it loses of that in a step.
+const GRIP_SHIFT: i32 = 4;
+/// From the square of a level of restlessness to the friction that it adds.
+const SETTLING_SHIFT: i32 = 7;
 
 /// The tick, and the ticks in a second.
 #[derive(Clone, Copy)]
@@ -80,10 +84,14 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
         let dodges = has_obstacle & remaining.gt(radius << RADIUS_SHIFT) & (left ^ right);
         let sidestep = touches.has(touch::ONCOMING) & SIDESTEP_ANGLE;
         let bearing = (turn.dot(TURN_ANGLE) >> 8).max(sidestep);
-        let dodge = !is_exact & left.select(DODGE_ANGLE, -DODGE_ANGLE);
+        // A wall may be on that side. Then it presses on, and so pushes or finds what stops it.
+        let dodge = !is_exact
+            & block.tried.lt(i32::from(LEVEL / 2))
+            & left.select(DODGE_ANGLE, -DODGE_ANGLE);
         way = rotate(direction, dodges.select(dodge, bearing));
         let turning = hindered + (turn.dot(FLOW_GAIN) >> 8);
-        hindered = (dodges | (has_obstacle & is_exact)).select(DODGING_GAIN, turning);
+        hindered = (dodges | (has_obstacle & is_exact) | touches.has(touch::SLOWER))
+            .select(DODGING_GAIN, turning);
     }
     let gain = (left | right).select(stands.select(PRESSED_GAIN, hindered), FREE_GAIN);
     // A group sets out as one, and a unit lands exactly.
@@ -112,12 +120,19 @@ pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
     let mut velocity = [vx.within(FASTEST_STEP), vy.within(FASTEST_STEP)];
 
     // An enemy that walks against it stops it, and drives it back only out of a deep overlap.
-    let resists = touches.has(touch::OPPOSED) & !knocked & block.deepest.lt(radius >> 2);
+    let resists =
+        touches.has(touch::OPPOSED) & !knocked & block.deepest.lt(radius.dot(GIVE + GIVE / 4) >> 8);
     if resists.any() {
         let back = resists & (along(velocity, direction).min(0) >> 2);
         velocity = [
             velocity[0] - (direction.low() * back).round_shift(DIRECTION_SHIFT - 2),
             velocity[1] - (direction.high() * back).round_shift(DIRECTION_SHIFT - 2),
+        ];
+        // Two fronts grip each other a little.
+        let grips = resists & block.deepest.gt(0);
+        velocity = [
+            velocity[0] - (grips & velocity[0].round_shift(GRIP_SHIFT)),
+            velocity[1] - (grips & velocity[1].round_shift(GRIP_SHIFT)),
         ];
     }
     let [vx, vy] = [velocity[0].within(FASTEST_STEP), velocity[1].within(FASTEST_STEP)];
@@ -135,8 +150,15 @@ pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
         velocity = [(vx * scale).round_shift(9), (vy * scale).round_shift(9)];
     }
 
-    let least = stands & ((step >> 2).dot(FRICTION) >> 8).max(SLOWEST_DRIFT).min(limit >> 1);
-    let moves = !squared.lt(least.dot(least));
+    // The longer those who stand have shoved each other, the more it takes to move them. So even a
+    // crowd that has too little room comes to rest.
+    let level = block.tried >> LEVEL.ilog2() as i32;
+    let friction = level
+        .lt(i32::from(LAST_LEVEL))
+        .select((level.dot(level) >> SETTLING_SHIFT) + FRICTION, 0x7fff);
+    let least =
+        stands & ((step >> 2).dot(friction) >> 8).max((limit >> 1).min(SLOWEST_DRIFT)).min(0x7fff);
+    let moves = !squared.lt(least.dot(least)) | knocked;
     let slow = (step >> 5).max(radius >> 4);
     ([moves & velocity[0], moves & velocity[1]], squared.gt(slow.dot(slow)))
 }

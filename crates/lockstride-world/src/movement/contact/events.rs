@@ -10,8 +10,8 @@ pub(crate) enum Event {
     Near(i32),
     /// Its stall has risen by a level. With whom it touches.
     Stalled(i32),
-    /// It has walked into a wall.
-    Bumped,
+    /// It has walked into a wall. With whom it touches.
+    Bumped(i32),
     /// It stands where it doesn't fit.
     InWall,
     /// It has been turned too far from its way to keep a place in a formation.

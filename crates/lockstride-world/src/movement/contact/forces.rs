@@ -114,7 +114,10 @@ impl Model for Forces<'_> {
 struct Meeting<B> {
     near: Lanes<B>,
     touching: Lanes<B>,
-    /// Those that both get.
+    /// Pairs that pass through each other, and so aren't near.
+    slipping: Lanes<B>,
+    /// Those that both get. One that slips has all who come head on do so too, and so a gate that
+    /// is used both ways stays open.
     touches: Lanes<B>,
     enemies: Lanes<B>,
     mates: Lanes<B>,
@@ -159,7 +162,7 @@ impl Forces<'_> {
         let (radii, tags, none) = (a.radius + b.radius, a.tags | b.tags, Lanes::splat(0));
         let gap = distance - radii;
         let (mut near, mut enemies, mut mates) = (gap.lt(radii >> 2), none, none);
-        let (mut crossing, mut oncoming, mut touches) = (none, none, none);
+        let (mut crossing, mut oncoming, mut slipping, mut sweeping) = (none, none, none, none);
         let (own, other) = (side(a, normal), side(b, none.sub_pairs(normal)));
         let locked = own.faces & other.faces;
         if !PLAIN {
@@ -177,17 +180,13 @@ impl Forces<'_> {
             if tags.has(flag::SLIPPING).any() {
                 let may_slip = (a.tags.has(flag::SLIPPING) & !own.stands)
                     | (b.tags.has(flag::SLIPPING) & !other.stands);
-                // A unit stops against its arrived mates.
-                let has_arrived = mates
-                    & (a.tags & b.tags).lacks(flag::ORDERED)
-                    & tags.lacks(flag::CLOSING)
-                    & a.radius.eq(b.radius);
                 let slips = near
                     & may_slip
-                    & !(enemies | has_arrived)
+                    & !enemies
                     & tags.lacks(flag::FIRM)
                     & (alignment.lt(CROSSING) | locked);
-                touches = slips & (gap.lt(0) | own.faces | other.faces) & touch::SLIPPED;
+                slipping = slips & (gap.lt(0) | own.faces | other.faces);
+                sweeping = slipping & !mates & alignment.lt(ONCOMING);
                 near = near & !slips;
             }
             crossing = near & !(enemies | own.stands | other.stands) & alignment.lt(CROSSING);
@@ -207,10 +206,11 @@ impl Forces<'_> {
             any_faster: !PLAIN && (a.turn ^ b.turn).has(0xff00).any(),
             near,
             touching: near & gap.lt(radii >> 4),
-            touches: touches
+            touches: (sweeping & touch::SLIPPED)
                 | (near & ((is_crushed & touch::CRUSHED) | (locked & !enemies & touch::LOCKED))),
+            slipping,
             enemies,
-            mates: near & mates,
+            mates: (near | slipping) & mates,
             crossing,
             oncoming,
             overlap,
@@ -228,8 +228,9 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     let side = Lanes::splat(touch::LEFT) - rightwards(own.unit.direction).dot(own.normal).gt(0);
     let (mut touches, mut hindered, mut share) = (meeting.touches, ahead, Lanes::splat(HALF));
     let (mut own_firm, mut other_firm) = (Lanes::splat(0), Lanes::splat(0));
-    let (mut away, mut turn) = (other.normal, Lanes::splat(0));
+    let (mut steps_aside, mut turn) = (Lanes::splat(0), Lanes::splat(0));
 
+    touches = touches | (meeting.slipping & own.unit.tags.has(flag::SLIPPING) & touch::SLIPPED);
     if meeting.any_unequal {
         // The lighter unit gives way more.
         let (own, other) = (mass(own.unit.radius), mass(other.unit.radius));
@@ -239,13 +240,14 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
         share = meeting.enemies.select(HALF, share);
         own_firm = meeting.enemies & stands_firm(own, other);
         other_firm = meeting.enemies & stands_firm(other, own);
-        let is_opposed = other.faces & touch::OPPOSED;
+        let is_opposed = !other.stands & touch::OPPOSED;
         touches = touches | (ahead & meeting.enemies & (is_opposed | touch::BARRIER));
     }
     if meeting.any_faster {
-        let (own, other) = ((own.unit.turn >> 8) & 0xff, (other.unit.turn >> 8) & 0xff);
-        touches =
-            touches | (ahead & !meeting.crossing & (own - (own >> 3)).gt(other) & touch::OBSTACLE);
+        let alongside =
+            meeting.near & !(meeting.crossing | meeting.enemies | own.stands | other.stands);
+        touches = touches | (alongside & overtakes(own, other) & (touch::OBSTACLE | touch::SLOWER));
+        steps_aside = alongside & overtakes(other, own);
     }
     if meeting.any_turn {
         let (own_turn, other_turn) = (own.unit.turn & 0xff, other.unit.turn & 0xff);
@@ -254,7 +256,8 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
             & (meeting.oncoming & (own_turn + TURN_STEP)).max(leads & (other_turn - TURN_LOSS));
         touches = touches
             | (ahead
-                & ((meeting.oncoming & touch::ONCOMING) | (meeting.crossing & touch::CROSSING)));
+                & ((meeting.oncoming & touch::ONCOMING)
+                    | (meeting.crossing & !meeting.mates & touch::CROSSING)));
     }
     if meeting.any_idle {
         let (tags, other_tags) = (own.unit.tags, other.unit.tags);
@@ -262,24 +265,40 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
         // However heavy, one that stands makes way for an ally that walks.
         share = share.max(yields & HALF).min(Lanes::splat(128) - (other_yields & HALF));
         // But it keeps its place at their target from a mate.
-        let at_target = meeting.mates & tags.has(flag::CLOSING);
-        own_firm = own_firm | tags.has(flag::FIRM) | (at_target & yields);
-        other_firm = other_firm | other_tags.has(flag::FIRM) | (at_target & other_yields);
+        let closes = meeting.mates & tags.has(flag::CLOSING);
+        let at_target = closes & (tags | other_tags).lacks(flag::BLOCKED);
+        // And one with an order keeps its place from one that only goes back to its post.
+        own_firm =
+            own_firm | tags.has(flag::FIRM) | (yields & (at_target | outranks(tags, other_tags)));
+        other_firm = other_firm
+            | other_tags.has(flag::FIRM)
+            | (other_yields & (at_target | outranks(other_tags, tags)));
         hindered = hindered | (own.stands & meeting.touching);
 
-        let is_settled = meeting.touching & meeting.mates & !at_target;
+        let is_larger = other.unit.radius.gt(own.unit.radius + (own.unit.radius >> 3));
+        let is_settled = (meeting.touching | meeting.slipping) & meeting.mates & !closes;
         let is_idle = other.stands | other_tags.has(flag::DISPLACED);
         let stander = other_firm.select(touch::BARRIER, touch::STANDING_ALLY);
         touches = touches
             | (ahead & ((is_idle & touch::OBSTACLE) | (other.stands & stander)))
             | (is_settled & other_tags.lacks(flag::ORDERED) & touch::ARRIVED_MATE)
-            | (meeting.mates & other_tags.has(flag::BLOCKED) & touch::BLOCKED_MATE);
+            | (meeting.near
+                & meeting.mates
+                & other_tags.has(flag::BLOCKED)
+                & !is_larger
+                & touch::BLOCKED_MATE);
         // Arrived mates are packed in. Other allies step aside, and aren't carried along.
         let is_waiting = tags.has(flag::ORDERED) & tags.lacks(flag::BLOCKED);
-        let steps_aside = meeting.near & yields & other.faces & (!meeting.mates | is_waiting);
-        if steps_aside.any() {
-            away = steps_aside.select(aside(other), away);
-        }
+        steps_aside = steps_aside
+            | (meeting.near
+                & yields
+                & other.faces
+                & !meeting.enemies
+                & (!meeting.mates | is_waiting));
+    }
+    let mut away = other.normal;
+    if (meeting.any_idle || meeting.any_faster) && steps_aside.any() {
+        away = steps_aside.select(aside(other), away);
     }
     share = !own_firm & share.max(other_firm & 128);
     let brake = meeting.closing.min(own.approach.max(0)).dot(BRAKING) >> 8;
@@ -287,8 +306,9 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     if meeting.any_idle {
         let (is_displaced, tags) = (own.unit.tags.has(flag::DISPLACED), other.unit.tags);
         let is_pushed = own.stands & strength.gt(0);
-        touches =
-            touches | (is_pushed & (tags.has(flag::MOVED) | !other.stands) & touch::DISTURBED);
+        touches = touches
+            | (is_pushed & tags.has(flag::MOVED) & touch::DISTURBED)
+            | (is_pushed & !other.stands & (touch::DISTURBED | touch::JOSTLED));
         // Only a unit with an order raises the alarm, which then dies out. So two that go back to
         // their posts can't keep each other from them.
         let passed_on = ((other.unit.turn & 0xff) - ALARM_LOSS).max(0);
@@ -305,12 +325,23 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     ]
 }
 
-/// Whether `own` takes none of the push between it and an enemy. Only a unit that walks into the
-/// other, or has been moved against it, gives way.
+/// Whether `own` takes none of the push between it and an enemy. One that stands gives way only if
+/// it has just been moved against the other.
 #[inline(always)]
 fn stands_firm<B: Backend>(own: &Side<B>, other: &Side<B>) -> Lanes<B> {
-    let is_still = own.stands & (!other.stands | own.unit.tags.lacks(flag::MOVED));
-    is_still | (!own.stands & !own.faces & other.faces)
+    own.stands & !(own.unit.tags.has(flag::MOVED) & (other.stands | own.approach.gt(0)))
+}
+
+#[inline(always)]
+fn outranks<B: Backend>(tags: Lanes<B>, walker: Lanes<B>) -> Lanes<B> {
+    tags.has(flag::ORDERED | flag::CLOSING) & walker.has(flag::DISPLACED)
+}
+
+/// Whether `other` is ahead of `own`, and slower by an eighth.
+#[inline(always)]
+fn overtakes<B: Backend>(own: &Side<B>, other: &Side<B>) -> Lanes<B> {
+    let (pace, other_pace) = ((own.unit.turn >> 8) & 0xff, (other.unit.turn >> 8) & 0xff);
+    own.faces & (pace - (pace >> 3)).gt(other_pace)
 }
 
 /// The normal of `walker`, with most of its forward part turned to the side that it leans to.

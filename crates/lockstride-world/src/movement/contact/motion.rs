@@ -92,6 +92,7 @@ impl<'a> Motion<'a> {
         let (mut flags, mut turn) = (units.flags.chunks_mut(share), units.turn.chunks_mut(share));
         let (mut gained, mut tried) =
             (units.gained.chunks_mut(share), units.tried.chunks_mut(share));
+        let (mut haunt, mut laps) = (units.haunt.chunks_mut(share), units.laps.chunks_mut(share));
         let own = contacts.chunks_mut(share).zip(crews.iter().zip(events)).enumerate();
         let jobs = own.map_while(move |(index, (contacts, (crew, events)))| {
             let [x, y, vx, vy, aim_x, aim_y] = wide.each_mut().map(Iterator::next);
@@ -104,7 +105,12 @@ impl<'a> Motion<'a> {
                 aim: [aim_x?, aim_y?],
                 flags: flags.next()?,
                 turn: turn.next()?,
-                stalls: Stalls { gained: gained.next()?, tried: tried.next()? },
+                stalls: Stalls {
+                    gained: gained.next()?,
+                    tried: tried.next()?,
+                    haunt: haunt.next()?,
+                    laps: laps.next()?,
+                },
                 contacts,
                 events,
             })
@@ -174,6 +180,7 @@ impl Motion<'_> {
             push: [push_x.round_shift(8), push_y.round_shift(8)],
             touches: takes_part & touches,
             deepest: pair & 0xffff,
+            tried: Lanes::load(self.stalls.tried, at),
             turn: (is_idle | !direction.eq(0)) & fading.max(pair.high()).min(255),
         }
     }
@@ -214,7 +221,7 @@ impl Motion<'_> {
         let Block { at, takes_part, flags, position: old, touches, turn, .. } = *block;
         let slot = self.first + at;
         for lane in set_bits(block.near_wall.bits()) {
-            self.avoid_walls(at + lane);
+            self.avoid_walls(at + lane, touches.to_array()[lane]);
         }
         let new = [Lanes::<B>::load(self.position[0], at), Lanes::<B>::load(self.position[1], at)];
         let change = (new[0] ^ old[0]) | (new[1] ^ old[1]);
@@ -244,6 +251,10 @@ impl Motion<'_> {
         }
 
         let moved = !change.eq(0);
+        let is_restless = takes_part & !walks & (moved | turn.gt(0));
+        if is_restless.any() {
+            self.stalls.count_unrest(block, is_restless);
+        }
         let slips = !block.direction.eq(0) & touches.has(touch::SLIPPED);
         let ended = (!block.sliding & i32::from(flag::KNOCKED))
             | i32::from(flag::MOVED | flag::WEDGED | flag::SLIPPING | flag::FRESH);
@@ -259,7 +270,7 @@ impl Motion<'_> {
 
     /// Checks a step of at most a radius, which therefore can't have crossed a wall.
     #[inline(never)]
-    fn avoid_walls(&mut self, at: usize) {
+    fn avoid_walls(&mut self, at: usize, touches: i32) {
         let (shared, slot) = (&self.shared, self.first + at);
         let to = [self.position[0][at], self.position[1][at]];
         let from = [to[0] - self.velocity[0][at], to[1] - self.velocity[1][at]];
@@ -282,7 +293,7 @@ impl Motion<'_> {
         }
         let [x, y] = [i64::from(direction as i16), i64::from(direction >> 16)];
         if x * i64::from(end[0] - to[0]) + y * i64::from(end[1] - to[1]) < 0 {
-            self.events.push(slot, Event::Bumped);
+            self.events.push(slot, Event::Bumped(touches));
         }
     }
 }

@@ -12,6 +12,11 @@ use crate::simd::{Backend, Lanes, set_bits};
 const RADIUS: i32 = 256;
 /// A unit that was carried back has to make up at most so much of it.
 const MOST_LOST: i32 = 3 * RADIUS;
+/// A unit that gains so many radii without getting so many from where it was gains nothing.
+const MOST_LAPS: i32 = 16;
+const HAUNT: i32 = 6;
+/// From a position to a quarter of a cell.
+const HAUNT_SHIFT: i32 = 14;
 /// The level of a stall from which a unit shakes itself free of idle allies.
 const THRONG: i32 = 5;
 
@@ -19,6 +24,8 @@ const THRONG: i32 = 5;
 pub(super) struct Stalls<'a> {
     pub(super) gained: &'a mut [i16],
     pub(super) tried: &'a mut [u16],
+    pub(super) haunt: &'a mut [u16],
+    pub(super) laps: &'a mut [u8],
 }
 
 impl Stalls<'_> {
@@ -33,24 +40,31 @@ impl Stalls<'_> {
         events: &mut Events,
     ) -> Lanes<B> {
         let Block { at, radius, step, touches, direction, distance, guide, .. } = *block;
-        // Lengths over the radius, in 256ths, from their two scales.
-        let radius_or_one = radius.max(1);
-        let forwards = (along(velocity, direction) << (8 - RADIUS_SHIFT)).div(radius_or_one);
-        let attempt = (step << (8 - RADIUS_SHIFT)).div(radius_or_one).max(1);
+        let forwards = in_radii(along(velocity, direction), radius);
+        let attempt = in_radii(step, radius).max(1);
         let heads = walks & !direction.eq(0);
 
-        let before = Lanes::<B>::load(self.tried, at);
+        // One that has been counted to the end while it stood can still stall when it walks on.
+        let before = (heads & block.tried.eq(i32::from(LAST_LEVEL * LEVEL)))
+            .select(i32::from(LAST_LEVEL / 2 * LEVEL), block.tried);
         let gained = (Lanes::<B>::load(self.gained, at) + forwards).max(-MOST_LOST);
         // A unit so slow that its steps round to nothing here still gains by walking them.
         let is_free =
             touches.lacks(touch::AHEAD) & along(velocity, direction).gt(step - (step >> 3));
-        let restarts = gained.gt(RADIUS - 1) | (is_free & attempt.lt(4)) | (walks & !heads);
-        let tried = !restarts & (before + (heads & attempt)).min(i32::from(LAST_LEVEL * LEVEL));
-        (!restarts & gained).store_narrow(self.gained, at, |it| it as i16);
+        let (has_gained, is_there) = (gained.gt(RADIUS - 1), walks & !heads);
+        let mut restarts = (is_there & touches.lacks(touch::AHEAD)) | (is_free & attempt.lt(4));
+        if has_gained.any() {
+            restarts = restarts | (has_gained & !self.circles(block, has_gained));
+        }
+        // One that is in range is counted as one that stands.
+        let is_jostled = is_there & !(velocity[0] | velocity[1]).eq(0);
+        let tried = !restarts
+            & (before + ((heads | is_jostled) & attempt)).min(i32::from(LAST_LEVEL * LEVEL));
+        (!(restarts | has_gained) & gained).store_narrow(self.gained, at, |it| it as i16);
         tried.store_u16(self.tried, at);
 
         let level = tried >> LEVEL.ilog2() as i32;
-        let stalled = level.gt(before >> LEVEL.ilog2() as i32);
+        let stalled = heads & level.gt(before >> LEVEL.ilog2() as i32);
         let reach = if_direct(guide, radius << (2 + RADIUS_SHIFT - DISTANCE_SHIFT));
         let is_close = distance.lt(reach.max(step >> (DISTANCE_SHIFT - 1)) + 1);
         let is_escort = guide.eq(Guide::Pursuit as i32) & !approaches(block.flags);
@@ -69,6 +83,37 @@ impl Stalls<'_> {
             & touches.lacks(touch::ARRIVED_MATE);
         heads & (in_arch | in_throng) & touches.lacks(touch::BARRIER)
     }
+
+    /// Counts a step of the units that stand and yet have moved, as if they had tried to walk it.
+    #[inline(always)]
+    pub(super) fn count_unrest<B: Backend>(&mut self, block: &Block<B>, stands: Lanes<B>) {
+        let Block { at, radius, step, touches, turn, .. } = *block;
+        let (before, is_pushed) =
+            (Lanes::<B>::load(self.tried, at), touches.has(touch::JOSTLED) | turn.gt(0));
+        let unrest = (before + in_radii(step, radius).max(1)).min(i32::from(LAST_LEVEL * LEVEL));
+        stands.select(!is_pushed & unrest, before).store_u16(self.tried, at);
+    }
+
+    /// The mask of those that keep gaining, and stay where they are: they go to and fro, or round.
+    #[inline(always)]
+    fn circles<B: Backend>(&mut self, block: &Block<B>, has_gained: Lanes<B>) -> Lanes<B> {
+        let Block { at, radius, position: [x, y], .. } = *block;
+        let (haunt, here) =
+            (Lanes::<B>::load(self.haunt, at), [x >> HAUNT_SHIFT, y >> HAUNT_SHIFT]);
+        let [dx, dy] = [((here[0] - haunt) << 24) >> 24, ((here[1] - (haunt >> 8)) << 24) >> 24];
+        let reach = radius.dot(HAUNT) >> (HAUNT_SHIFT - RADIUS_SHIFT);
+        let has_left = has_gained & dx.abs().max(dy.abs()).gt(reach);
+        has_left.select((here[0] & 0xff) | here[1] << 8, haunt).store_u16(self.haunt, at);
+        let laps = !has_left & (Lanes::<B>::load(self.laps, at) - has_gained).min(MOST_LAPS);
+        laps.store_narrow(self.laps, at, |it| it as u8);
+        laps.eq(MOST_LAPS)
+    }
+}
+
+/// A length at the scale of positions, in 256ths of a radius.
+#[inline(always)]
+fn in_radii<B: Backend>(length: Lanes<B>, radius: Lanes<B>) -> Lanes<B> {
+    (length << (8 - RADIUS_SHIFT)).div(radius.max(1))
 }
 
 #[inline(always)]

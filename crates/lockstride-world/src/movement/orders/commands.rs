@@ -85,6 +85,7 @@ impl State {
         self.stop_waiting(slot);
         self.units.set(slot, flag::CHASING | flag::DISPLACED, false);
         self.units.set(slot, flag::PAUSED, true);
+        self.units.forget_stall(slot);
         self.units.set_need(slot, Need::Nothing);
         self.halt(slot);
     }
@@ -128,6 +129,8 @@ impl State {
         }
         if self.units.has(slot, flag::ORDERED) {
             self.take_up_way(slot);
+        } else {
+            self.drop_way(slot);
         }
     }
 
@@ -188,8 +191,14 @@ impl State {
             Task::Move(goal) => Goal::point(Purpose::Move, goal, 0),
             // There must be room for all the followers on one side of their leader.
             Task::Follow(leader) => {
-                let room = packed_radius(order.tally.area) / 4 * 7;
-                around(Purpose::Escort, units.ids.index_of(leader)?, room)
+                let leader = units.ids.index_of(leader)?;
+                let loosely =
+                    around(Purpose::Escort, leader, packed_radius(order.tally.area) / 4 * 7);
+                let (at, there) = (units.position(slot), units.position(leader));
+                let is_behind_wall = !units.has(slot, flag::FLYING)
+                    && loosely.holds(at, 0)
+                    && self.terrain().first_wall(at, there).is_some();
+                if is_behind_wall { around(Purpose::Escort, leader, radius) } else { loosely }
             }
             Task::Approach { target: Target::Unit(id), range } => {
                 around(Purpose::Approach, units.ids.index_of(id)?, range)
@@ -276,7 +285,7 @@ impl State {
     fn send(&mut self, slots: &[usize], task: Task) {
         let errand = Errand::only(task);
         let has_it = |&slot: &usize| {
-            !self.units.has(slot, flag::PAUSED | flag::CHASING)
+            !self.units.has(slot, flag::PAUSED | flag::CHASING | flag::BLOCKED)
                 && self.present_order(slot).is_some_and(|order| order.errand == errand)
         };
         if slots.iter().all(has_it) {

@@ -4,5 +4,5 @@ mod book;
 mod commands;
 mod goal;
 
-pub(super) use book::{Book, Errand, Task};
+pub(super) use book::{Book, Errand, Order, Task};
 pub(super) use goal::{Goal, Purpose};

@@ -5,21 +5,25 @@ use super::job::Job;
 use super::lattice::length_of;
 use super::marching::{FEW, Plan};
 use super::obstacles::{Disc, Standing};
-use super::survey::{Bypass, Survey};
+use super::survey::{Bypass, Survey, Wanted};
 use crate::map::Map;
 use crate::movement::orders::Purpose;
 use crate::movement::state::State;
-use crate::movement::traffic::Cause;
+use crate::movement::traffic::{Cause, LEVEL};
 use crate::movement::units::{Guide, flag, note};
 use crate::scale::{CELL, Point, is_within, packed_radius};
 
-/// How many cells a unit of radius 0.5 looks to each side, until it finds a way. Larger units look
-/// farther.
-const LOOKS: [i32; 4] = [12, 48, 192, Map::MAX_SIDE as i32];
+/// How many cells a unit of radius 0.5 looks to each side, until it finds a way. Other units look
+/// in proportion.
+const LOOKS: [i32; 4] = [12, 48, 192, 2 * Map::MAX_SIDE as i32];
 /// A group is sent another way at most once in so many quarters of a second.
-pub(super) const REROUTE_PAUSE: u32 = 8;
+const REROUTE_PAUSE: u32 = 8;
+/// The pause is a quarter of a second longer for so many nodes that the last time took.
+const NODES_A_QUARTER: u32 = 8192;
+/// A unit with more mates than this leaves the wider looks to the turn of its group.
+const ARMY: u32 = 64;
 
-/// What a search round immovable units came to.
+/// What a search round the units that won't give way came to.
 enum Outcome {
     /// None is in the way.
     Clear,
@@ -27,43 +31,46 @@ enum Outcome {
     /// A mate that can be walked to is blocked already.
     Behind(usize),
     Barred,
+    /// It would take a wider look to tell.
+    Undecided,
 }
 
 impl Body {
-    /// The reach of a look in cells, and its finest lattice: about a quarter of the radius.
+    /// The reach of a look in cells, and its finest lattice: an eighth of a cell, or half that.
     fn look(self, number: usize) -> (i32, i32) {
-        let halves = (self.radius as u32).div_ceil(CELL as u32 / 2);
-        (LOOKS[number] * halves as i32, (3 - halves.ilog2() as i32).max(1))
+        let quarters = (self.radius as u32).div_ceil(CELL as u32 / 4) as i32;
+        let half = (LOOKS[number] * quarters / 2).min(Map::MAX_SIDE as i32);
+        (half, if quarters == 1 { 4 } else { 3 })
     }
 }
 
 impl State {
     pub(super) fn plan_detour(&mut self, job: &mut Job<'_>) {
-        let (slot, way) = (job.slot, self.way_ahead(job.slot, &job.goal));
-        job.charge(way.len());
-        let as_group = self.may_reroute_group(job);
-        let mut is_surrounded = false;
+        let (slot, as_group) = (job.slot, self.may_reroute_group(job));
         if !as_group {
-            // Allies that haven't stepped aside are walked round, if that is a short way.
-            let (look, walls) = (job.body.look(0), &self.ground.walls);
-            let obstacles = self.obstacles(job, look.0 * CELL, Standing::All);
-            if let Some(survey) = Survey::new(walls, job, &way, look, &obstacles) {
-                if let Some(bypass) = survey.bypass(job, CELL + 2 * job.body.radius) {
-                    return self.take_bypass(job, &way, bypass);
-                }
-                is_surrounded = survey.is_surrounded(walls, job);
-            }
+            self.close_ranks(slot, &job.goal);
         }
-        if is_surrounded && job.goal.holds(job.at, 2 * CELL + 8 * job.body.radius) {
-            return self.wait_behind_mate_or(slot, Cause::Units);
+        if job.goal.has_range() && !as_group && !self.is_way_current(slot, &job.goal) {
+            let (way, reaches) = self.way_round_walls(job, job.at);
+            self.go_by_path(job, &Plan { way: &way, reaches, obstacles: &[] });
         }
-        match self.search_round_immovables(job, &way) {
-            Outcome::Clear => {
-                self.release(slot);
-                // There is room at its target, and only its own side is in the way.
-                let is_last = as_group || !self.units.has(slot, flag::CLOSING);
-                self.units.flags[slot] |= if is_last { 0 } else { flag::SLIPPING };
-            }
+        let way = self.way_ahead(slot, &job.goal);
+        job.charge(way.len());
+        if !as_group && self.go_round_allies(job, &way) {
+            return;
+        }
+        let mut outcome = self.search_round(job, &way, Standing::Firm);
+        let is_in_crowd = || self.neighbours(slot).any(|it| self.stands_at_target_of(slot, it));
+        if matches!(outcome, Outcome::Behind(_) | Outcome::Barred)
+            && self.units.has(slot, flag::CLOSING)
+            && !is_in_crowd()
+        {
+            // It waits for a place among its mates, not on the way there.
+            outcome = self.search_round(job, &way, Standing::Immovable);
+        }
+        match outcome {
+            Outcome::Undecided => {}
+            Outcome::Clear => self.release(slot),
             Outcome::Found(bypass, obstacles) => {
                 if !(as_group && self.reroute_group(job, &way, &bypass, &obstacles)) {
                     self.take_bypass(job, &way, bypass);
@@ -72,15 +79,51 @@ impl State {
             Outcome::Behind(mate) => self.wait_behind(slot, mate),
             Outcome::Barred => self.wait(slot, Cause::Units),
         }
+        if as_group {
+            self.pause_rerouting(job);
+        }
+    }
+
+    /// Tries what is close by: a way round all who stand, allies too, and at a target a way in
+    /// through the mates there. False if that has settled nothing.
+    fn go_round_allies(&mut self, job: &mut Job<'_>, way: &[Point]) -> bool {
+        let (look, walls) = (job.body.look(0), &self.ground.walls);
+        let all = self.obstacles(job, look.0 * CELL, Standing::All);
+        let Some(survey) = Survey::new(walls, job, way, look, &all, Wanted::IfInTheWay) else {
+            self.release(job.slot);
+            return true;
+        };
+        if let Some(bypass) = survey.bypass(job, CELL + 2 * job.body.radius) {
+            self.take_bypass(job, way, bypass);
+            return true;
+        }
+        if job.goal.purpose != Purpose::Approach {
+            return false;
+        }
+        let Some(spots) = survey.room_at_target(job) else { return false };
+        let immovable = self.obstacles(job, look.0 * CELL, Standing::Immovable);
+        let survey = Survey::new(walls, job, way, look, &immovable, Wanted::Always);
+        let Some(bypass) = survey.and_then(|survey| survey.way_to_any(job, &spots)) else {
+            return false;
+        };
+        self.take_bypass(job, way, bypass);
+        self.units.set(job.slot, flag::SLIPPING, true);
+        true
     }
 
     /// Sees whether what blocked a unit is still there.
     pub(super) fn retry(&mut self, job: &mut Job<'_>) {
         let Job { slot, at, body, goal, .. } = *job;
         match self.waits.cause(slot) {
-            None => {}
-            Some(Cause::Units) => self.plan_detour(job),
+            Some(Cause::Lame) => {}
+            None | Some(Cause::Units) => self.plan_detour(job),
             Some(Cause::Jam) => self.release(slot),
+            Some(Cause::Crowd { target }) => {
+                let is_hemmed_in = self.neighbours(slot).any(|other| self.stands(other));
+                if !is_within(goal.centre(), target, body.radius) || !is_hemmed_in {
+                    self.release(slot);
+                }
+            }
             Some(Cause::Walls { end, .. }) => {
                 let walls = &self.ground.walls;
                 let now = walls.end(body, at, &goal, &mut job.cost);
@@ -93,24 +136,33 @@ impl State {
         }
     }
 
-    fn search_round_immovables(&self, job: &mut Job<'_>, way: &[Point]) -> Outcome {
+    fn search_round(&self, job: &mut Job<'_>, way: &[Point], which: Standing) -> Outcome {
+        let is_in_army =
+            self.present_order(job.slot).is_some_and(|order| order.tally.walkers > ARMY);
+        let waits_its_turn = is_in_army && self.is_with_group(job) && !self.may_reroute_group(job);
         for number in 0..LOOKS.len() {
+            if number > 0 && waits_its_turn {
+                return Outcome::Undecided;
+            }
             let look = job.body.look(number);
-            let half = look.0.min(Map::MAX_SIDE as i32);
-            let obstacles = self.obstacles(job, half * CELL, Standing::Immovable);
+            let half = look.0;
+            let obstacles = self.obstacles(job, half * CELL, which);
             let Some(survey) =
-                Survey::new(&self.ground.walls, job, way, (half, look.1), &obstacles)
+                Survey::new(&self.ground.walls, job, way, look, &obstacles, Wanted::IfInTheWay)
             else {
                 return Outcome::Clear;
             };
             let mut bypass = survey.bypass(job, i32::MAX);
             if bypass.is_none() {
+                let is_alike = which == Standing::Firm || !self.units.has(job.slot, flag::CLOSING);
                 if number == 0
+                    && is_alike
                     && let Some(mate) = self.blocked_mate(job, half * CELL, &survey)
                 {
                     return Outcome::Behind(mate);
                 }
-                if !survey.is_enclosed() {
+                let is_full = survey.room_at_target(job).is_some_and(|spots| spots.is_empty());
+                if !(survey.is_enclosed() || is_full && job.goal.holds(job.at, half * CELL / 2)) {
                     continue;
                 }
                 if self.units.knows(job.slot, note::QUEUED) {
@@ -129,20 +181,25 @@ impl State {
         mates.filter(|&mate| survey.reach(self.units.position(mate)).is_some()).min()
     }
 
-    /// Whether the unit has a group that may be sent another way now. At its goal it has none.
+    /// Whether the unit has a group that may be sent another way now.
     pub(super) fn may_reroute_group(&self, job: &Job<'_>) -> bool {
+        let until = self.present_order(job.slot).and_then(|order| order.rerouted_until);
+        self.is_with_group(job) && until.is_none_or(|tick| self.has_come(tick))
+    }
+
+    /// Whether the unit goes where its group does. At its goal it is on its own.
+    fn is_with_group(&self, job: &Job<'_>) -> bool {
         let Some(order) = self.present_order(job.slot) else { return false };
         order.tally.walkers as usize > FEW
-            && order.rerouted_until.is_none_or(|tick| self.has_come(tick))
             && !(self.goes_alone(job.slot) || job.body.flies)
             && !self.units.has(job.slot, flag::BLOCKED)
             && self.routes.path(job.slot).is_none()
             && !job.goal.holds(job.at, packed_radius(order.tally.area) + 2 * CELL)
     }
 
-    pub(super) fn pause_rerouting(&mut self, slot: usize) {
-        let until = self.in_quarters(REROUTE_PAUSE);
-        if let Some(order) = self.book.get_mut(self.units.order[slot]) {
+    pub(super) fn pause_rerouting(&mut self, job: &Job<'_>) {
+        let until = self.in_quarters(REROUTE_PAUSE + job.cost / NODES_A_QUARTER);
+        if let Some(order) = self.book.get_mut(self.units.order[job.slot]) {
             order.rerouted_until = Some(until);
         }
     }
@@ -154,10 +211,9 @@ impl State {
         bypass: &Bypass,
         obstacles: &[Disc],
     ) -> bool {
-        self.pause_rerouting(job.slot);
         let group = self.group_of(job);
         let mut obstacles = obstacles.to_vec();
-        obstacles.extend(self.obstacles(job, 2 * LOOKS[1] * CELL, Standing::Immovable));
+        obstacles.extend(self.obstacles(job, 2 * LOOKS[1] * CELL, Standing::Firm));
         let way = self.group_way(job, bypass.joined_to(way));
         let plan = Plan { way: &way, reaches: self.reaches(job.slot), obstacles: &obstacles };
         let is_laid = group.len() > FEW && self.lay_leg(job, &group, &plan);
@@ -173,19 +229,26 @@ impl State {
         let is_straight = matches!(self.units.guide(job.slot), Guide::Direct | Guide::Pursuit);
         if is_straight && job.goal.purpose == Purpose::Move && self.units.offset(job.slot) != [0; 2]
         {
-            let (walls, last) = (&self.ground.walls, way[way.len() - 1]);
-            let end = walls.end(job.body, last, &job.goal, &mut job.cost);
-            way.extend(walls.way(job.body, last, &end, job.search, &mut job.cost));
+            way.extend(self.way_round_walls(job, way[way.len() - 1]).0);
         }
         way
     }
 
     pub(super) fn take_bypass(&mut self, job: &Job<'_>, way: &[Point], bypass: Bypass) {
         let slot = job.slot;
+        let is_no_way = bypass.rejoins.is_none()
+            && length_of(&bypass.points) < i64::from(job.body.radius / 2 + CELL / 8);
+        if is_no_way && job.goal.has_range() && self.units.tried[slot] >= 4 * LEVEL {
+            // It has tried that spot, and doesn't quite fit.
+            return self.wait(slot, Cause::Crowd { target: job.goal.centre() });
+        }
         self.stop_waiting(slot);
         let is_on_leg = self.units.guide(slot) == Guide::Leg
             || self.routes.path(slot).is_some_and(|path| !path.is_whole);
-        if length_of(&bypass.points) > i64::from(4 * job.body.radius) && self.touches_enemy(slot) {
+        if length_of(&bypass.points) > i64::from(4 * job.body.radius)
+            && self.units.guide(slot) != Guide::Detour
+            && self.touches_enemy(slot)
+        {
             self.units.tried[slot] = 0;
         }
         if is_on_leg && bypass.rejoins.is_some() {

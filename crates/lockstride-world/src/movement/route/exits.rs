@@ -6,7 +6,7 @@ use super::ground::{Body, Walls};
 use super::lattice::Lattice;
 use crate::movement::state::State;
 use crate::nav::geometry::{Area, Cell};
-use crate::scale::{CELL, Point};
+use crate::scale::CELL;
 
 /// Ground that a new wall cuts off is a pocket if the rest is over this many times as large.
 const POCKET: u32 = 4;
@@ -38,16 +38,24 @@ impl State {
                 Some((slot, self.ground.walls.standpoint(body, exit, at)))
             });
             for (slot, exit) in found.collect::<Vec<_>>() {
-                self.evict(slot, exit);
+                self.evict(
+                    slot,
+                    exit,
+                    before.terrain.first_wall(self.units.position(slot), exit).is_some(),
+                );
             }
         }
     }
 
-    /// The nearest spot where a unit has room, for one that has no side of its own.
-    pub(in crate::movement) fn way_out(&self, slot: usize) -> Option<Point> {
+    /// Sends a unit that has no side of its own to the nearest spot where it has room, if there is any.
+    pub(in crate::movement) fn evict_anywhere(&mut self, slot: usize) {
         let (body, at) = (Body::of(&self.units, slot), self.units.position(slot));
         let walls = &self.ground.walls;
-        walls.locate(body, at).map(|node| walls.standpoint(body, node, at))
+        let exit = walls.locate(body, at).map(|node| walls.standpoint(body, node, at));
+        if let Some(exit) = exit.filter(|&exit| exit != at) {
+            let map = self.ground.unedited().unwrap_or(walls);
+            self.evict(slot, exit, map.terrain.first_wall(at, exit).is_some());
+        }
     }
 }
 

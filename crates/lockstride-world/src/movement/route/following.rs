@@ -6,10 +6,12 @@ use super::leg::Leg;
 use super::routes::Path;
 use crate::movement::orders::{Goal, Purpose};
 use crate::movement::state::State;
+use crate::movement::traffic::LEVEL;
 use crate::movement::units::{Guide, NO_LEG, Need, flag, note};
 use crate::nav::geometry::onto;
-use crate::scale::{CELL, Point, distance, is_within, length};
+use crate::scale::{CELL, Point, distance, is_within};
 use crate::shared::Shared;
+use crate::walls::push_out;
 
 /// What a unit on a leg finds when it looks at the field.
 pub(crate) struct Look {
@@ -41,7 +43,8 @@ impl State {
             Purpose::Approach if units.has(slot, flag::SLIPPING) => 0,
             // Rounding must not leave it just out of range.
             Purpose::Approach => goal.range - units.reach(slot) / 32 - goal.range / 1024,
-            _ => goal.range,
+            // One that others keep jostling out of range puts up with a little more, and so rests.
+            _ => goal.range + units.reach(slot) / 4 * i32::from(units.tried[slot] / LEVEL).min(3),
         };
         Some((goal.nearest(units.position(slot)), short))
     }
@@ -67,9 +70,10 @@ impl State {
     /// Moves a unit on along its way: to its next point, to its last straight run, or to asking for
     /// another.
     pub(in crate::movement) fn review(&mut self, slot: usize, goal: &Goal) {
+        let is_in_range = goal.has_range() && goal.holds(self.units.position(slot), 0);
         match self.units.guide(slot) {
             Guide::Direct | Guide::Pursuit => {}
-            _ if goal.has_range() && goal.holds(self.units.position(slot), 0) => self.pursue(slot),
+            _ if is_in_range && !self.units.has(slot, flag::SLIPPING) => self.pursue(slot),
             Guide::Leg => self.review_leg(slot, goal),
             Guide::Path | Guide::Detour => self.review_path(slot, goal),
         }
@@ -102,11 +106,13 @@ impl State {
         }
         let offset = self.units.offset(slot);
         let place = [spot[0] + offset[0], spot[1] + offset[1]];
-        let has_no_place = remaining <= length(offset) + i64::from(4 * CELL) && offset != [0; 2];
-        if may_be_in_sight && is_clear(place) {
-            self.head_for(slot, place);
-        } else if is_there || may_be_in_sight && has_no_place && is_clear(spot) {
-            self.units.break_ranks(slot);
+        if offset != [0; 2] && may_be_in_sight && is_clear(place) {
+            return self.head_for(slot, place);
+        }
+        // What lies between a unit and its place breaks the formation.
+        let homes = is_there || may_be_in_sight && is_clear(spot);
+        self.units.break_ranks(slot);
+        if homes {
             self.head_for(slot, spot);
         }
     }
@@ -124,7 +130,8 @@ impl State {
                             && distance(at, following) <= distance(point, following)
                     }
                     _ => {
-                        (is_within(at, point, 4 * body.radius + CELL) || units.tried[slot] > 512)
+                        (is_within(at, point, 4 * body.radius + CELL)
+                            || units.tried[slot] > LEVEL / 2)
                             && walls.passes(body, at, following)
                     }
                 })
@@ -172,8 +179,21 @@ impl State {
         }
     }
 
+    /// Has a unit leave out a point of its detour that an ally wants as well.
+    pub(in crate::movement) fn yield_point(&mut self, slot: usize) {
+        let (at, body) = (self.units.position(slot), Body::of(&self.units, slot));
+        if let Some(path) = self.routes.paths.get_mut(&(slot as u32))
+            && let [point, following, ..] = *path.ahead()
+            && is_within(at, point, 3 * body.radius)
+            && self.ground.walls.passes(body, at, following)
+        {
+            path.next += 1;
+            self.units.set_aim(slot, following);
+        }
+    }
+
     /// A unit has walked into a wall. It slides round a corner that it only clips.
-    pub(in crate::movement) fn bump(&mut self, slot: usize, goal: &Goal) {
+    pub(in crate::movement) fn bump(&mut self, slot: usize, goal: &Goal, is_at_barrier: bool) {
         let at = self.units.position(slot);
         let aim = match self.units.guide(slot) {
             Guide::Leg => {
@@ -185,8 +205,11 @@ impl State {
         };
         let reach = 2 * CELL + 2 * self.units.reach(slot);
         let ahead = Goal::point(Purpose::Move, at, reach).edge(aim);
-        if self.terrain().first_wall(at, ahead).is_some() {
-            self.lose_way(slot, goal);
+        match self.terrain().first_wall(at, ahead) {
+            None => {}
+            // It has stepped round somebody, and so off its line.
+            Some(_) if is_at_barrier => self.ask(slot, Need::Detour),
+            Some(_) => self.lose_way(slot, goal),
         }
     }
 
@@ -233,6 +256,20 @@ impl State {
         }
     }
 
+    /// Whether the way that a unit is on still leads to about where its goal is.
+    pub(super) fn is_way_current(&self, slot: usize, goal: &Goal) -> bool {
+        let at = self.units.position(slot);
+        let planned = match self.units.guide(slot) {
+            Guide::Direct | Guide::Pursuit => return true,
+            Guide::Leg => self.routes.leg(self.units.leg[slot]).map(|leg| leg.goal),
+            Guide::Path | Guide::Detour => self.routes.path(slot).map(|path| path.goal),
+        };
+        planned.is_some_and(|planned| {
+            is_within(goal.centre(), planned, CELL)
+                || goal.is_near(planned, at) && !goal.holds(at, 16 * CELL)
+        })
+    }
+
     /// Whether the way to `before` is also the way to `goal`, but for its last part.
     pub(in crate::movement) fn is_same_way(&self, slot: usize, before: &Goal, goal: &Goal) -> bool {
         let (ends, terrain) = ([before.centre(), goal.centre()], self.terrain());
@@ -244,6 +281,8 @@ impl State {
 
     /// A unit's goal has moved a little. One on a leg or a path finds that out when it matters.
     pub(in crate::movement) fn adjust_way(&mut self, slot: usize, goal: &Goal) {
+        // If it is still blocked, the game is told so for this order too.
+        self.release(slot);
         if matches!(self.units.guide(slot), Guide::Direct | Guide::Pursuit) {
             self.head_straight(slot, goal);
             self.ask(slot, Need::Way);
@@ -331,7 +370,16 @@ impl State {
         guide: Guide,
         is_whole: bool,
     ) {
-        let points = way[1.min(way.len() - 1)..].iter().map(|&it| onto(self.terrain().bits(), it));
+        let (terrain, body) = (self.terrain(), Body::of(&self.units, slot));
+        // The nodes along a slanted gap may have a little too little room.
+        let freed = |at: Point| {
+            if body.flies {
+                at
+            } else {
+                push_out(terrain, at, Body::snug(body.radius)).unwrap_or(at)
+            }
+        };
+        let points = way[1.min(way.len() - 1)..].iter().map(|&it| onto(terrain.bits(), freed(it)));
         let points = Shared::new(points.collect::<Vec<_>>());
         self.units.set_aim(slot, points[0]);
         self.routes

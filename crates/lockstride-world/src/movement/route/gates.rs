@@ -6,7 +6,8 @@ use super::job::Job;
 use super::lattice::{Lattice, length_of, samples};
 use super::marching::{FEW, Plan};
 use super::obstacles::{Disc, Standing};
-use super::survey::Survey;
+use super::survey::{Survey, Wanted};
+use crate::movement::orders::Order;
 use crate::movement::state::State;
 use crate::movement::units::flag;
 use crate::nav::geometry::{Area, Cell};
@@ -33,16 +34,23 @@ struct Gate {
 }
 
 impl State {
+    /// A group weighs its gates as one, and only now and then.
+    pub(in crate::movement) fn may_weigh_gates(&self, slot: usize) -> bool {
+        let is_due = |order: &Order| {
+            order.tally.walkers as usize <= FEW
+                || order.rerouted_until.is_none_or(|it| self.has_come(it))
+        };
+        !self.units.has(slot, flag::FLYING | flag::CHASING)
+            && (self.routes.path(slot).is_some() || self.present_order(slot).is_some_and(is_due))
+    }
+
     pub(super) fn weigh_gates(&mut self, job: &mut Job<'_>) {
-        let as_group = self.may_reroute_group(job);
-        let has_path = self.routes.path(job.slot).is_some();
-        let is_few =
-            self.present_order(job.slot).is_some_and(|it| it.tally.walkers as usize <= FEW);
-        if job.body.flies || !(as_group || has_path || is_few) {
+        if !self.may_weigh_gates(job.slot) {
             return;
         }
-        if as_group {
-            self.pause_rerouting(job.slot);
+        let as_group = self.may_reroute_group(job);
+        if self.routes.path(job.slot).is_none() {
+            self.pause_rerouting(job);
         }
         let (way, walls) = (self.way_ahead(job.slot, &job.goal), &self.ground.walls);
         let lattice = walls.lattice(job.body.class);
@@ -62,7 +70,7 @@ impl State {
         let radius = lattice.frame.pitch();
         obstacles
             .extend(gate.nodes.cells().map(|it| Disc { centre: lattice.frame.centre(it), radius }));
-        let survey = Survey::new(walls, job, &way, (half, 1), &obstacles);
+        let survey = Survey::new(walls, job, &way, (half, 1), &obstacles, Wanted::IfInTheWay);
         let Some(bypass) = survey.and_then(|survey| survey.bypass(job, 0)) else { return };
         let other_way = bypass.joined_to(&way);
         let other =

@@ -98,10 +98,9 @@ impl State {
         let mut reaches = leg.reaches;
         let is_ending = length_of(&way) < 4 * LOOKAHEAD * i64::from(leg.class.frame().pitch());
         if is_ending && leg.goal != job.goal.centre() {
-            let (walls, last) = (&self.ground.walls, way[way.len() - 1]);
-            let end = walls.end(job.body, last, &job.goal, &mut job.cost);
-            way.extend(walls.way(job.body, last, &end, job.search, &mut job.cost));
-            reaches = end.reaches;
+            let tail;
+            (tail, reaches) = self.way_round_walls(job, way[way.len() - 1]);
+            way.extend(tail);
         }
         let mut obstacles = leg.barred();
         if !obstacles.is_empty() {
@@ -145,14 +144,14 @@ impl State {
     pub(super) fn join_leg(&mut self, job: &mut Job<'_>, index: u16, group: &[usize]) {
         job.charge(group.len());
         let Some(leg) = self.routes.leg(index) else { return };
-        let (field, reaches) = (leg.field(), leg.reaches);
+        let (field, reaches, is_last) = (leg.field(), leg.reaches, leg.is_last());
         let span = |at| field.and_then(|field| Some(field.span(field.flow(at)?.distance)));
         let own = span(job.at).unwrap_or(0);
         // A wall may lie between two mates, with a quicker way on its far side.
         let suits = |&member: &usize| {
             let at = self.units.position(member);
             let most = own + 2 * distance(at, job.at) + i64::from(16 * CELL);
-            span(at).is_some_and(|span| leg.is_last() || span <= most)
+            span(at).is_some_and(|span| is_last || span <= most)
         };
         for member in group.iter().copied().filter(suits).collect::<Vec<_>>() {
             self.routes.set_leg(&mut self.units, member, index);
@@ -160,6 +159,9 @@ impl State {
                 continue;
             }
             self.units.note_way(member, reaches);
+            if !is_last {
+                self.units.break_ranks(member);
+            }
             let is_on_detour = self.units.guide(member) == Guide::Detour
                 && self.routes.path(member).is_some_and(|path| !path.is_whole);
             if !is_on_detour || member == job.slot {

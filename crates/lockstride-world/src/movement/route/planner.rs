@@ -4,9 +4,10 @@ use super::ground::Body;
 use super::job::Job;
 use super::marching::{FEW, Plan};
 use crate::movement::state::State;
+use crate::movement::traffic::{Cause, LEVEL};
 use crate::movement::units::{Guide, NO_LEG, Need, flag};
 use crate::nav::jump::JumpSearch;
-use crate::scale::{CELL, distance};
+use crate::scale::{CELL, Point, distance};
 
 /// How many of a group's units try the straight line for all.
 const PROBES: usize = 24;
@@ -66,6 +67,11 @@ impl Planner {
             self.askers.sort_unstable();
         }
         state.units.set_need(slot, Need::Nothing);
+        let is_sent = state.units.has(slot, flag::ORDERED | flag::CHASING);
+        if is_sent && state.units.speed[slot] == 0 && !state.units.has(slot, flag::PAUSED) {
+            state.wait(slot, Cause::Lame);
+            return 0;
+        }
         if !state.units.walks(slot) && need != Need::Retry {
             return 0;
         }
@@ -101,10 +107,15 @@ impl State {
         let Job { slot, at, goal, .. } = *job;
         let leg = self.routes.leg(self.units.leg[slot]).filter(|_| !self.goes_alone(slot));
         let is_on_leg = leg.is_some_and(|it| goal.is_near(it.goal, at) && it.flow(at).is_some());
+        let group = self.fellow_askers(job, askers);
+        // A field may not get a unit through a gap that it only just fits, as a path does.
+        let is_stuck = group.len() <= FEW
+            && self.units.tried[slot] >= 2 * LEVEL
+            && self.neighbours(slot).all(|it| !self.units.walks(it));
+        let is_on_leg = is_on_leg && !is_stuck;
         if is_on_leg && self.units.guide(slot) == Guide::Leg && self.go_on(job) {
             return;
         }
-        let group = self.fellow_askers(job, askers);
         let probes: Vec<_> = group.iter().copied().step_by(group.len().div_ceil(PROBES)).collect();
         if probes.into_iter().all(|probe| self.can_go_straight(job, probe)) {
             for member in group {
@@ -114,17 +125,22 @@ impl State {
             }
         } else if is_on_leg && self.go_on(job) {
             // The leg that it had is a start on the way to the new goal.
-        } else if let Some(leg) = self.find_leg(job, i64::MAX) {
+        } else if let Some(leg) = self.find_leg(job, i64::MAX).filter(|_| !is_stuck) {
             self.join_leg(job, leg, &group);
         } else {
-            let walls = &self.ground.walls;
-            let end = walls.end(job.body, at, &goal, &mut job.cost);
-            let way = walls.way(job.body, at, &end, job.search, &mut job.cost);
-            let plan = Plan { way: &way, reaches: end.reaches, obstacles: &[] };
+            let (way, reaches) = self.way_round_walls(job, at);
+            let plan = Plan { way: &way, reaches, obstacles: &[] };
             if group.len() <= FEW || !self.lay_leg(job, &group, &plan) {
                 self.go_by_path(job, &plan);
             }
         }
+    }
+
+    /// The way from `from` to the unit's goal, and whether it reaches that.
+    pub(super) fn way_round_walls(&self, job: &mut Job<'_>, from: Point) -> (Vec<Point>, bool) {
+        let walls = &self.ground.walls;
+        let end = walls.end(job.body, from, &job.goal, &mut job.cost);
+        (walls.way(job.body, from, &end, job.search, &mut job.cost), end.reaches)
     }
 
     pub(super) fn go_by_path(&mut self, job: &Job<'_>, plan: &Plan<'_>) {
@@ -151,7 +167,7 @@ impl State {
             job.charge(mates.len() / 8);
             group.extend(mates.iter().map(|it| it.1 as usize).filter(|&mate| {
                 self.units.need(mate) == Need::Way
-                    && !self.units.has(mate, flag::CHASING)
+                    && !self.goes_alone(mate)
                     && self.can_share_way(job, mate)
             }));
         }

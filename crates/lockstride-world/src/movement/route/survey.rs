@@ -1,21 +1,26 @@
 //! A close look at the ground round a unit, on a fine lattice, with those who stand on it.
 
 use super::ends::rim;
-use super::ground::{Walls, layer_of};
+use super::ground::{Body, Walls, layer_of};
 use super::job::Job;
 use super::lattice::{Frame, Lattice, samples};
 use super::obstacles::Disc;
 use super::raster::Raster;
+use crate::movement::orders::{Goal, Purpose};
+use crate::nav::Terrain;
 use crate::nav::geometry::{Area, Cell};
 use crate::nav::terrain::Layer;
-use crate::scale::{CELL, Point, distance_squared};
+use crate::scale::{CELL, Point, distance, distance_squared, is_within};
 
 /// A lattice is made coarser until it has no more nodes than this, or has the pitch of the walls'.
 const MOST_NODES: i64 = 1 << 21;
+/// Free ground among obstacles is only a gap up to this area.
+const LARGEST_GAP: i64 = (4 * CELL as i64).pow(2);
 
 pub(super) struct Survey<'a> {
     frame: Frame,
     layer: Layer,
+    terrain: &'a Terrain,
     obstacles: &'a [Disc],
     /// The unit's node, unless it is hemmed in.
     start: Option<Cell>,
@@ -29,6 +34,13 @@ pub(super) struct Survey<'a> {
     end: Option<Point>,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wanted {
+    /// Only if an obstacle is on the part of the way that lies in the window.
+    IfInTheWay,
+    Always,
+}
+
 /// A way round obstacles.
 pub(super) struct Bypass {
     /// From the unit on.
@@ -38,16 +50,16 @@ pub(super) struct Bypass {
 }
 
 impl<'a> Survey<'a> {
-    /// Looks `half` cells to each side, at up to 2 to the power of `finest` nodes a cell. None if
-    /// no obstacle is on the part of `way` that lies there.
+    /// Looks `half` cells to each side, at up to 2 to the power of `finest` nodes a cell.
     pub(super) fn new(
-        walls: &Walls,
+        walls: &'a Walls,
         job: &mut Job<'_>,
         way: &[Point],
         (half, finest): (i32, i32),
         obstacles: &'a [Disc],
+        wanted: Wanted,
     ) -> Option<Self> {
-        if obstacles.is_empty() {
+        if obstacles.is_empty() && wanted == Wanted::IfInTheWay {
             return None;
         }
         let (terrain, all) = (&walls.terrain, Area::of(walls.terrain.bits()));
@@ -63,8 +75,16 @@ impl<'a> Survey<'a> {
             .take_while(|&(_, at)| cells.contains(at.map(|it| it >> 16)))
             .collect();
         job.charge(units.cost as usize + stretch.len());
-        let first_hit =
-            1 + stretch.iter().skip(1).position(|&(_, at)| !units.bits.get(frame.node(at)))?;
+        let is_hit = |&(_, at): &(usize, Point)| !units.bits.get(frame.node(at));
+        // A way may just clear an obstacle that the unit is pressed against.
+        let is_touched =
+            |disc: &Disc| is_within(job.at, disc.centre, disc.radius + disc.radius / 3);
+        let first_hit = match stretch.iter().skip(1).position(is_hit) {
+            Some(index) => index + 1,
+            None if wanted == Wanted::Always => stretch.len(),
+            None if stretch.len() > 1 && obstacles.iter().any(is_touched) => 1,
+            None => return None,
+        };
 
         let mut room = units.bits;
         if !job.body.flies {
@@ -79,16 +99,22 @@ impl<'a> Survey<'a> {
         }
         job.charge((size[0] / 64 + 1) as usize * size[1] as usize * 2);
         let layer = layer_of(room);
-        let start = Lattice::new(frame, &layer).close_by(
-            job.at,
-            job.body.radius / frame.pitch() / 2 + 1,
-            |it| job.body.flies || terrain.first_wall(job.at, frame.centre(it)).is_none(),
-        );
+        // A unit may be pressed into a gap that is too narrow for it. It starts on its own side of that.
+        let (at, radius) = (job.at, job.body.radius);
+        let near: Vec<_> = obstacles
+            .iter()
+            .filter(|it| is_within(at, it.centre, it.radius + 2 * radius))
+            .collect();
+        let start = Lattice::new(frame, &layer).close_by(at, radius / frame.pitch() + 1, |node| {
+            let to = frame.centre(node);
+            near.iter().all(|disc| !disc.is_entered(at, to))
+                && (job.body.flies || terrain.first_wall(at, to).is_none())
+        });
         let [[left, top], [right, bottom]] = [(cells.min, all.min), (cells.end, all.end)]
             .map(|(own, map)| [own[0] != map[0], own[1] != map[1]]);
         let end = stretch.last().filter(|&&(next, _)| next == way.len()).map(|&(_, end)| end);
         let open_sides = [left, top, right, bottom];
-        Some(Self { frame, layer, obstacles, start, open_sides, stretch, first_hit, end })
+        Some(Self { frame, layer, terrain, obstacles, start, open_sides, stretch, first_hit, end })
     }
 
     fn lattice(&self) -> Lattice<'_> {
@@ -120,18 +146,17 @@ impl<'a> Survey<'a> {
     /// A way round the obstacles: to the old way's end, or back onto that way well beyond them.
     /// Where they cover the end, a spot beside them that is within `beside` of it will do.
     pub(super) fn bypass(&self, job: &mut Job<'_>, beside: i32) -> Option<Bypass> {
-        let start = self.start?;
+        if let Some(spots) = self.room_at_target(job) {
+            return self.way_to_any(job, &spots);
+        }
         let (target, rejoins) = match self.end {
-            Some(_) if job.goal.has_range() && self.is_in_range(job) => {
-                let node = self
-                    .places(job)
-                    .into_iter()
-                    .find(|&it| self.reach(self.frame.centre(it)).is_some())?;
-                ((self.frame.centre(node), node), None)
-            }
             Some(end) => match self.reach(end) {
                 Some(node) => ((end, node), None),
-                None if self.lattice().close_by(end, 1, |_| true).is_some() => return None,
+                None if job.goal.has_range()
+                    || self.lattice().close_by(end, 1, |_| true).is_some() =>
+                {
+                    return None;
+                }
                 None => (self.beside(job, end, beside)?, None),
             },
             None => {
@@ -142,29 +167,35 @@ impl<'a> Survey<'a> {
                     .find_map(|&(next, at)| Some(((at, self.reach(at)?), Some(next))))?
             }
         };
-        let points = self.lattice().way((job.at, start), target, job.search, &mut job.cost);
-        Some(Bypass { points, rejoins })
+        Some(self.way_to(job, target, rejoins))
     }
 
     /// A way to beside the old way's end, if that lies in a gap among the obstacles.
     pub(super) fn pass_by(&self, job: &mut Job<'_>) -> Option<Bypass> {
-        let (start, target) = (self.start?, self.beside(job, self.end?, i32::MAX)?);
-        let points = self.lattice().way((job.at, start), target, job.search, &mut job.cost);
-        Some(Bypass { points, rejoins: None })
+        let lattice = self.lattice();
+        let gap = lattice.region(lattice.close_by(self.end?, 1, |_| true)?)?;
+        let is_small = i64::from(lattice.regions.sizes()[gap as usize])
+            * i64::from(self.frame.pitch()).pow(2)
+            <= LARGEST_GAP;
+        let target = self.beside(job, self.end?, i32::MAX).filter(|_| is_small)?;
+        Some(self.way_to(job, target, None))
     }
 
-    /// Whether those who stand round the unit's target leave no place in range of it.
-    pub(super) fn is_surrounded(&self, walls: &Walls, job: &mut Job<'_>) -> bool {
-        let ground = walls.lattice(job.body.class);
-        let body = job.body;
-        let region = |at| walls.node_in_sight(body, at).and_then(|node| ground.region(node));
-        let own = region(job.at);
-        job.goal.has_range()
-            && self.is_in_range(job)
-            && self
-                .places(job)
-                .into_iter()
-                .all(|it| !body.flies && region(self.frame.centre(it)) != own)
+    /// The free spots in range of the unit's target, nearest first. None if its way doesn't end there.
+    pub(super) fn room_at_target(&self, job: &mut Job<'_>) -> Option<Vec<Point>> {
+        (job.goal.has_range() && self.is_in_range(job))
+            .then(|| self.places(job).into_iter().map(|node| self.frame.centre(node)).collect())
+    }
+
+    /// A way to the first of `spots` that can be reached.
+    pub(super) fn way_to_any(&self, job: &mut Job<'_>, spots: &[Point]) -> Option<Bypass> {
+        let target = spots.iter().find_map(|&spot| Some((spot, self.reach(spot)?)))?;
+        Some(self.way_to(job, target, None))
+    }
+
+    fn way_to(&self, job: &mut Job<'_>, target: (Point, Cell), rejoins: Option<usize>) -> Bypass {
+        let start = (job.at, self.start.unwrap_or(target.1));
+        Bypass { points: self.lattice().way(start, target, job.search, &mut job.cost), rejoins }
     }
 
     /// Whether the way ends in range of the goal.
@@ -175,15 +206,42 @@ impl<'a> Survey<'a> {
     /// The free nodes in range of the goal, nearest first.
     fn places(&self, job: &mut Job<'_>) -> Vec<Cell> {
         let (frame, goal) = (self.frame, job.goal);
+        let inner = Goal { range: goal.range - job.body.radius / 256, ..goal };
+        let is_in_wall = self.terrain.is_wall(goal.low[0] >> 16, goal.low[1] >> 16);
         let near: Vec<_> = (self.obstacles.iter())
-            .filter(|disc| goal.holds(disc.centre, disc.radius + frame.pitch()))
-            .map(|disc| Disc { radius: disc.radius - disc.radius / 32, ..*disc })
+            .filter(|disc| disc.centre != goal.low && goal.holds(disc.centre, disc.radius))
             .collect();
         // The band that is in range may be thinner than the lattice.
-        let mut places = rim(&self.lattice(), &goal, 3 * frame.pitch() / 2, &mut job.cost);
+        let is_thin = goal.range
+            < 2 * frame.pitch()
+                + self
+                    .obstacles
+                    .iter()
+                    .filter(|it| it.centre == goal.low)
+                    .map(|it| it.radius)
+                    .max()
+                    .unwrap_or(job.body.radius);
+        let mut places = rim(
+            &self.lattice(),
+            &goal,
+            if is_thin { 3 * frame.pitch() / 2 } else { 0 },
+            &mut job.cost,
+        );
         places.retain(|&node| {
             let at = frame.centre(node);
-            goal.holds(at, 0) || near.iter().all(|disc| !disc.holds(goal.edge(at)))
+            let edge = inner.edge(at);
+            let fits = || {
+                job.body.flies || self.terrain.disc_passes(edge, edge, Body::snug(job.body.radius))
+            };
+            // Only an approach can end across a wall from its target.
+            let is_in_sight = || {
+                job.body.flies
+                    || goal.purpose == Purpose::Approach
+                    || self.terrain.first_wall(at, goal.low).is_none()
+                    || is_in_wall
+            };
+            (goal.holds(at, 0) || near.iter().all(|disc| !disc.holds(edge)) && fits())
+                && is_in_sight()
         });
         job.charge(places.len());
         places.sort_by_key(|&node| distance_squared(frame.centre(node), job.at));
@@ -193,13 +251,24 @@ impl<'a> Survey<'a> {
     /// The spot in reach that is nearest to `end`, if there is no room to speak of between the two.
     fn beside(&self, job: &mut Job<'_>, end: Point, within: i32) -> Option<(Point, Cell)> {
         let (lattice, pitch) = (self.lattice(), self.frame.pitch());
-        let node = lattice.nearest_in_region(self.start?, end, &mut job.cost);
+        let (start, flies) = (self.start?, job.body.flies);
+        let is_in_sight =
+            |node: Cell| flies || self.terrain.first_wall(end, self.frame.centre(node)).is_none();
+        let mut node = lattice.nearest_in_region(start, end, &mut job.cost);
+        if !is_in_sight(node) {
+            let reach =
+                (distance(self.frame.centre(node), end) as i32 + 4 * CELL).min(16 * CELL) / pitch;
+            job.charge(reach.pow(2) as usize);
+            node = lattice.close_by(end, reach, |it| {
+                lattice.region(it) == lattice.region(start) && is_in_sight(it)
+            })?;
+        }
         let line = [self.frame.centre(node), end];
         let mut free = 0;
         let is_solid = samples(&line, pitch).all(|(_, at)| {
             free = if lattice.has_room(self.frame.node(at)) { free + pitch } else { 0 };
             free <= 2 * job.body.radius + CELL
         });
-        (is_solid && crate::scale::is_within(line[0], end, within)).then_some((line[0], node))
+        (is_solid && is_within(line[0], end, within)).then_some((line[0], node))
     }
 }

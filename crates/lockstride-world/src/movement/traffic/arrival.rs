@@ -2,11 +2,11 @@
 
 use super::surroundings::touch;
 use super::waits::Cause;
-use crate::movement::orders::{Errand, Goal, Purpose, Task};
+use crate::movement::orders::{Errand, Goal, Order, Purpose, Task};
 use crate::movement::route::Body;
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
-use crate::scale::{CELL, is_within, packed_radius};
+use crate::scale::{CELL, distance, is_within, packed_radius};
 use crate::{Report, ReportKind};
 
 /// For how many quarters of a second a unit waits at a way that was shut before it set out.
@@ -16,7 +16,7 @@ const BRIEF_WAIT: u32 = 30 * 4;
 const LOOSENESS: i64 = 28;
 const LOOSER: i64 = 10;
 /// From this level on, it stops against them wherever they can have spread to.
-const RESIGNS: u16 = 14;
+const RESIGNS: u16 = 10;
 
 impl State {
     /// Whether a unit whose stall is at `level` is as near to its goal as it needs to be, or can get.
@@ -35,30 +35,48 @@ impl State {
         let Some(remaining) = self.remaining(slot) else { return false };
         let radius = i64::from(units.reach(slot));
         let is_direct = units.guide(slot) == Guide::Direct;
-        if is_direct && remaining <= i64::from(units.step[slot] / 4).max(radius / 64) {
+        if goal.has_range() && !is_direct && !units.knows(slot, note::SHORT) {
+            return false;
+        }
+        let is_all_but_there = level >= 3 && remaining <= radius;
+        if is_all_but_there
+            || is_direct && remaining <= i64::from(units.step[slot] / 4).max(radius / 64)
+        {
             return true;
         }
-        if level >= 3 && remaining <= 4 * radius && !meets(touch::BARRIER) {
-            return true;
-        }
+
         let Some(order) = self.present_order(slot).filter(|_| !self.goes_alone(slot)) else {
-            // Its post has been taken.
-            return meets(touch::STANDING_ALLY | touch::BARRIER) && remaining <= 2 * radius;
+            // A nudge isn't worth going back for, and a post may have been taken.
+            let is_back = goal.purpose == Purpose::Return && remaining <= radius / 3;
+            return is_back || level >= 2 && remaining <= 2 * radius;
         };
+
         let in_formation = units.offset(slot) != [0; 2];
         if units.knows(slot, note::QUEUED) && !goal.has_range() {
             let passing = i64::from(order.passing);
+            let is_taken = meets(touch::STANDING_ALLY | touch::BARRIER)
+                || meets(touch::AHEAD) && order.tally.area > units.area(slot);
             return remaining <= if in_formation { radius } else { passing.max(radius) }
-                || level >= 2 && remaining <= 2 * passing + 4 * radius + i64::from(CELL);
-        }
-        if meets(touch::AHEAD) && order.tally.area > units.area(slot) && remaining <= 2 * radius {
-            return true;
+                || level >= 2 && is_taken && remaining <= 2 * passing + radius + i64::from(CELL);
         }
         let filled = i64::from(packed_radius(order.tally.area));
-        if meets(touch::ARRIVED_MATE) {
+        let is_gathered =
+            !in_formation || distance(at, goal.centre()) <= filled * 3 / 2 + i64::from(CELL);
+        let is_pressed = meets(touch::AHEAD) && order.tally.area > units.area(slot);
+        let is_kept_off = level >= 3 && !meets(touch::BARRIER);
+        if is_gathered
+            && (is_pressed && remaining <= 2 * radius || is_kept_off && remaining <= 4 * radius)
+        {
+            return true;
+        }
+        if meets(touch::ARRIVED_MATE) || level > 0 && self.is_among_arrived(slot, goal, touches) {
             let loosely = |it: i64| it + it * (LOOSENESS + LOOSER * i64::from(level)) / 256;
             let arrived = i64::from(packed_radius(order.tally.arrived_area));
-            return level >= RESIGNS && (units.knows(slot, note::SHORT) || remaining <= 4 * filled)
+            // At a wall they fill half a disc, and in a corner a quarter.
+            let is_at_wall =
+                units.knows(slot, note::SHORT) && (level >= 2 || remaining <= 2 * arrived);
+            return is_at_wall
+                || level >= RESIGNS && remaining <= 4 * filled
                 || if in_formation {
                     is_within(at, goal.centre(), loosely(filled).min(1 << 30) as i32)
                 } else {
@@ -69,6 +87,24 @@ impl State {
         let is_cut_off = units.knows(slot, note::SHORT) && level >= 8;
         let room = filled + if is_cut_off { 32 * radius } else { i64::from(CELL) };
         level >= 3 && meets(touch::STANDING_ALLY) && remaining <= room
+    }
+
+    /// Whether those who stand in front of a unit are the crowd that its mates make at their goal.
+    pub(super) fn is_among_arrived(&self, slot: usize, goal: &Goal, touches: i32) -> bool {
+        let is_in_crowd = |order: &Order| {
+            order.tally.arrived_area > 0
+                && (self.units.knows(slot, note::SHORT)
+                    || self
+                        .remaining(slot)
+                        .is_some_and(|it| it <= 4 * i64::from(packed_radius(order.tally.area))))
+        };
+        let has_arrived = |mate: usize| {
+            self.units.order[mate] == self.units.order[slot] && !self.units.has(mate, flag::ORDERED)
+        };
+        goal.purpose == Purpose::Move
+            && touches & (touch::ARRIVED_MATE | touch::STANDING_ALLY) != 0
+            && self.present_order(slot).is_some_and(is_in_crowd)
+            && (touches & touch::ARRIVED_MATE != 0 || self.neighbours(slot).any(has_arrived))
     }
 
     /// A unit is at the end of its way.
@@ -90,12 +126,17 @@ impl State {
         // The walls, or its target, may have moved since its way was planned.
         let end = walls.end(body, at, goal, &mut 0);
         let is_elsewhere = !is_within(at, end.point, body.radius) && goal.purpose != Purpose::Move;
+        if end.reaches && goal.purpose == Purpose::Move && !goal.holds(end.point, body.radius) {
+            return self.finish(slot, ReportKind::Arrived);
+        }
         if end.reaches && (is_short || is_elsewhere) {
             self.units.note_way(slot, true);
             return self.units.set_need(slot, Need::Way);
         }
         self.units.note_way(slot, end.reaches);
-        let until = if goal.purpose == Purpose::Escort || self.units.knows(slot, note::WAS_OPEN) {
+        // A unit may yet come within reach.
+        let is_after_unit = goal.has_range() && goal.low == goal.high;
+        let until = if is_after_unit || self.units.knows(slot, note::WAS_OPEN) {
             None
         } else if self.ground.unedited().is_some_and(|it| it.end(body, at, goal, &mut 0).reaches) {
             Some(self.in_quarters(BRIEF_WAIT))
@@ -117,7 +158,7 @@ impl State {
     }
 
     /// A unit that was pushed from its post takes where it stands for that.
-    pub(super) fn settle(&mut self, slot: usize) {
+    pub(in crate::movement) fn settle(&mut self, slot: usize) {
         self.drop_way(slot);
         self.units.set(slot, flag::DISPLACED, false);
         self.halt(slot);

@@ -11,8 +11,14 @@ impl State {
         self.exits.get(&(slot as u32)).copied().unwrap_or(self.units.position(slot))
     }
 
-    pub(in crate::movement) fn evict(&mut self, slot: usize, exit: Point) {
-        self.exits.insert(slot as u32, crate::nav::geometry::onto(self.terrain().bits(), exit));
+    /// A unit `jumps` where it would otherwise be seen to slide through an older wall.
+    pub(in crate::movement) fn evict(&mut self, slot: usize, exit: Point, jumps: bool) {
+        let exit = crate::nav::geometry::onto(self.terrain().bits(), exit);
+        if jumps {
+            [self.units.x[slot], self.units.y[slot]] = exit;
+            self.tiles.refile(&self.units, slot);
+        }
+        self.exits.insert(slot as u32, exit);
         self.units.set(slot, flag::EVICTED, true);
         self.halt(slot);
     }

@@ -10,7 +10,7 @@ use super::waits::Cause;
 use crate::movement::orders::{Goal, Purpose};
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag};
-use crate::scale::CELL;
+use crate::scale::{CELL, is_within, packed_radius};
 
 // Levels of a stall.
 /// It joins the wait of a blocked mate, and suspects a wall if nobody is in its way.
@@ -23,11 +23,15 @@ const BREAKS_RANKS: u16 = 5;
 const FEW_SLIP: u16 = 4;
 /// Any unit slips through allies that stand, or that it is locked with in a gate.
 const WEDGED_SLIP: u16 = 12;
+
+/// Any unit slips, in a jam where nobody moves.
 const ALL_SLIP: u16 = 40;
 const GIVES_UP: u16 = 56;
 
 /// An order for up to so many is one for few.
 const FEW: u32 = 8;
+/// A place is a gate to an army if a unit has no room there to pass one so many times as large.
+const GATE: i32 = 6;
 /// Two units pass each other where there are this many halves of their radii's sum of room.
 const ROOM_TO_PASS: i32 = 7;
 
@@ -36,11 +40,11 @@ impl State {
     pub(in crate::movement) fn escalate(&mut self, slot: usize, goal: &Goal, touches: i32) {
         let level = self.units.tried[slot] / LEVEL;
         let meets = |bits| touches & bits != 0;
-        if self.is_near_enough(slot, goal, touches, level) {
-            return self.arrive(slot, goal);
-        }
         if level >= GIVES_UP || goal.purpose == Purpose::Return && level > WEDGED_SLIP {
             return self.wait(slot, Cause::Jam);
+        }
+        if self.is_near_enough(slot, goal, touches, level) {
+            return self.arrive(slot, goal);
         }
         if level >= DOUBTS
             && meets(touch::BLOCKED_MATE)
@@ -48,27 +52,86 @@ impl State {
         {
             return self.wait_behind(slot, mate);
         }
+        if meets(touch::LOCKED) {
+            self.yield_point(slot);
+        }
+        if level >= FEW_SLIP
+            && meets(touch::STANDING_ALLY)
+            && self.is_at_back_of_followers(slot, goal, level)
+        {
+            return self.wait(slot, Cause::Crowd { target: goal.centre() });
+        }
         if level >= BREAKS_RANKS {
             self.close_ranks(slot, goal);
         }
+        let is_among_mates =
+            meets(touch::BLOCKED_MATE) || self.is_among_arrived(slot, goal, touches);
+        let touches = if is_among_mates { touches & !touch::STANDING_ALLY } else { touches };
         if self.should_slip(slot, goal, touches, level) {
             self.units.set(slot, flag::SLIPPING, true);
         }
         // A search that has found nothing is repeated less and less often.
-        let searches = level.is_power_of_two() || level.is_multiple_of(WEIGHS_AGAIN);
-        let is_slipping = self.units.has(slot, flag::SLIPPING);
-        let is_among_mates = meets(touch::ARRIVED_MATE | touch::BLOCKED_MATE);
-        if level >= DOUBTS && searches && self.is_walled(slot, goal, touches) {
+        let searches =
+            level <= WEIGHS || level.is_power_of_two() || level.is_multiple_of(WEIGHS_AGAIN);
+        // It may be pinched between a wall and somebody at its side.
+        let is_pinched =
+            || !meets(touch::AHEAD) && self.neighbours(slot).any(|other| self.stands(other));
+        if level >= DOUBTS && searches && is_pinched() {
+            self.ask(slot, Need::Detour);
+        } else if level >= DOUBTS && searches && self.is_walled(slot, goal, touches) {
             self.lose_way(slot, goal);
-        } else if meets(touch::BARRIER)
-            || meets(touch::STANDING_ALLY) && !is_slipping && !is_among_mates
-        {
-            if searches || level == DOUBTS + 1 {
+        } else if self.should_go_round(slot, touches, level) {
+            if searches {
                 self.ask(slot, Need::Detour);
             }
-        } else if level % WEIGHS_AGAIN == WEIGHS && meets(touch::AHEAD) && !is_among_mates {
+        } else if level % WEIGHS_AGAIN == WEIGHS
+            && meets(touch::AHEAD)
+            && !is_among_mates
+            && self.may_weigh_gates(slot)
+        {
             self.ask(slot, Need::OtherGate);
         }
+    }
+
+    fn should_go_round(&self, slot: usize, touches: i32, level: u16) -> bool {
+        if touches & touch::OPPOSED != 0 && !self.has_few_mates(slot) {
+            // Two armies that meet in the open flow round each other's flanks by themselves.
+            let width = GATE * self.units.reach(slot);
+            return level >= FEW_SLIP && self.is_narrow(slot, width);
+        }
+        touches & touch::BARRIER != 0
+            || touches & touch::STANDING_ALLY != 0 && !self.units.has(slot, flag::SLIPPING)
+    }
+
+    /// Whether a follower is kept from its leader only by the others, round a corner.
+    fn is_at_back_of_followers(&self, slot: usize, goal: &Goal, level: u16) -> bool {
+        let Some(order) = self.present_order(slot).filter(|_| !self.goes_alone(slot)) else {
+            return false;
+        };
+        let has_stopped =
+            |mate: usize| self.units.order[mate] == self.units.order[slot] && self.stands(mate);
+        goal.purpose == Purpose::Escort
+            && is_within(
+                self.units.position(slot),
+                goal.centre(),
+                (packed_radius(order.tally.area).min(1 << 24) / 2).saturating_mul(level.into()),
+            )
+            && self.neighbours(slot).any(has_stopped)
+    }
+
+    fn has_few_mates(&self, slot: usize) -> bool {
+        self.present_order(slot).is_none_or(|order| order.tally.walkers <= FEW)
+    }
+
+    /// Whether any ally within so many radii of a unit is getting on, so that its own turn may come.
+    fn is_near_flow(&self, slot: usize, radii: i32) -> bool {
+        let units = &self.units;
+        self.around(units.position(slot), radii * units.reach(slot)).any(|other| {
+            units.has(other, flag::ORDERED)
+                && units.walks(other)
+                && units.tried[other] < DOUBTS * LEVEL
+                && self.are_allies(slot, other)
+        })
     }
 
     /// Whether it is a wall that keeps a unit back: a gap that is too narrow, for instance.
@@ -76,14 +139,14 @@ impl State {
         let (units, at) = (&self.units, self.units.position(slot));
         let aim = match units.guide(slot) {
             Guide::Leg => {
-                return touches & touch::AHEAD == 0 && units.tried[slot] >= WEDGED_SLIP * LEVEL;
+                return touches & touch::AHEAD == 0;
             }
             Guide::Pursuit => goal.edge(at),
             _ => units.aim(slot),
         };
         let ahead = Goal::point(Purpose::Move, at, CELL + units.reach(slot)).edge(aim);
         // Another unit may have pressed it to a corner that it would otherwise clear.
-        let radius = if touches & touch::AHEAD == 0 { units.reach(slot) / 8 * 7 } else { 0 };
+        let radius = if touches & touch::AHEAD == 0 { units.reach(slot) / 64 * 63 } else { 0 };
         !units.has(slot, flag::FLYING) && !self.terrain().disc_passes(at, ahead, radius)
     }
 
@@ -92,14 +155,19 @@ impl State {
         if !meets(touch::CROSSING | touch::LOCKED | touch::STANDING_ALLY) {
             return false;
         }
-        let is_few = self.present_order(slot).is_none_or(|order| order.tally.walkers <= FEW);
-        let is_wedged = meets(touch::STANDING_ALLY)
-            || meets(touch::LOCKED)
-                && !meets(touch::ONCOMING)
-                && self.is_narrow(slot, self.units.reach(slot));
-        level >= ALL_SLIP
-            || level >= WEDGED_SLIP && is_wedged
-            || level >= FEW_SLIP && is_few && meets(touch::CROSSING | touch::LOCKED)
+        let is_alone = self.present_order(slot).is_some_and(|it| it.tally.walkers == 1)
+            || self.units.has(slot, flag::DISPLACED);
+        let is_in_arch = || {
+            meets(touch::LOCKED)
+                && self.is_narrow(slot, self.units.reach(slot))
+                && !self.is_near_flow(slot, 8)
+        };
+        level >= FEW_SLIP && meets(touch::CROSSING) && self.has_few_mates(slot)
+            || level >= FEW_SLIP && meets(touch::LOCKED) && is_alone
+            || level >= 2 * FEW_SLIP && meets(touch::LOCKED) && self.routes.path(slot).is_some()
+            || level >= 2 * FEW_SLIP && is_in_arch()
+            || level >= WEDGED_SLIP && meets(touch::STANDING_ALLY)
+            || level >= ALL_SLIP && !self.is_near_flow(slot, 48)
             || self.has_no_room_to_pass(slot, goal, meets(touch::BARRIER))
     }
 
@@ -119,17 +187,24 @@ impl State {
             let is_mate =
                 units.party(other) == units.party(slot) && units.party(slot) != crate::scale::NONE;
             // Their goals tell those who go the other way from those who only close in on one gate.
-            let opposes =
-                || self.goal(other).is_some_and(|it| dot(far, towards(there, it.centre())) < 0);
+            let opposes = || {
+                let has_turned_back =
+                    [slot, other].iter().any(|&it| units.guide(it) == Guide::Detour)
+                        && dot(near, towards(there, units.aim(other))) < 0;
+                has_turned_back
+                    || !is_mate
+                        && self
+                            .goal(other)
+                            .is_some_and(|it| dot(far, towards(there, it.centre())) < 0)
+            };
             let is_tight = self.is_narrow(slot, units.reach(other));
             self.are_allies(slot, other)
                 && !units.has(other, flag::FIRM)
-                && !is_mate
                 && dot(near, towards(at, there)) > 0
-                && if units.walks(other) {
+                && if units.walks(other) && !units.has(other, flag::DISPLACED) {
                     (is_tight || is_at_barrier) && opposes()
                 } else {
-                    is_tight
+                    is_tight && !is_mate
                 }
         })
     }

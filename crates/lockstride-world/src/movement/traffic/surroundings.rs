@@ -16,7 +16,7 @@ pub(crate) mod touch {
     pub(crate) const OBSTACLE: i32 = 1 << 2;
     /// It touches a mate that has arrived,
     pub(crate) const ARRIVED_MATE: i32 = 1 << 3;
-    /// or one that is blocked.
+    /// or one that is blocked, and no larger.
     pub(crate) const BLOCKED_MATE: i32 = 1 << 4;
     /// It stands, and is pushed by a unit that moves.
     pub(crate) const DISTURBED: i32 = 1 << 5;
@@ -24,16 +24,20 @@ pub(crate) mod touch {
     pub(crate) const CRUSHED: i32 = 1 << 6;
     /// Somebody ahead won't give way: an enemy, a holder, or a mate at their target.
     pub(crate) const BARRIER: i32 = 1 << 7;
-    /// An enemy ahead walks against it.
+    /// That is an enemy who walks.
     pub(crate) const OPPOSED: i32 = 1 << 8;
     /// An ally ahead is going the other way,
     pub(crate) const ONCOMING: i32 = 1 << 9;
-    /// or any way that is over 75° from its own.
+    /// or any way that is over 75° from its own. Neither is a mate.
     pub(crate) const CROSSING: i32 = 1 << 10;
     /// The unit and an ally are each ahead of the other.
     pub(crate) const LOCKED: i32 = 1 << 11;
     /// An ally ahead stands, and can be pushed.
     pub(crate) const STANDING_ALLY: i32 = 1 << 12;
+    /// An ally ahead goes the same way, but slower.
+    pub(crate) const SLOWER: i32 = 1 << 14;
+    /// It stands, and is pushed by a unit that walks.
+    pub(crate) const JOSTLED: i32 = 1 << 15;
     /// It is passing through an ally.
     pub(crate) const SLIPPED: i32 = 1 << 13;
 }

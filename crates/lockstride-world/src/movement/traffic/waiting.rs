@@ -3,11 +3,15 @@
 use super::waits::{Cause, Wait};
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
+use crate::scale::is_within;
 use crate::{Report, ReportKind};
 
 /// The first and the longest pause between two looks, in quarters of a second.
 const FIRST_PAUSE: u8 = 2;
 const LONGEST_PAUSE: u8 = 8;
+/// In each sweep one of those who wait behind a mate looks for itself, but none more often than
+/// once in so many sweeps. Enemies may have come between the two.
+const SHORTEST_ROUND: usize = 32;
 
 impl State {
     pub(crate) fn is_blocked(&self, slot: usize) -> bool {
@@ -24,7 +28,7 @@ impl State {
 
     pub(in crate::movement) fn wait_behind(&mut self, slot: usize, mate: usize) {
         if let Some(watcher) = self.waits.watcher(mate as u32) {
-            self.begin_wait(slot, Wait::Behind(watcher));
+            self.begin_wait(slot, Wait::Behind { mate: watcher, stood: self.units.position(slot) });
         }
     }
 
@@ -46,11 +50,11 @@ impl State {
             watcher != slot
                 && units.radius[watcher] <= units.radius[slot]
                 && match self.waits.cause(watcher) {
-                    Some(Cause::Units) => true,
+                    Some(Cause::Units | Cause::Crowd { .. }) => true,
                     Some(Cause::Walls { .. }) => {
                         units.knows(slot, note::SHORT) || !units.knows(watcher, note::SHORT)
                     }
-                    Some(Cause::Jam) | None => false,
+                    Some(Cause::Jam | Cause::Lame) | None => false,
                 }
         };
         units.has(mate, flag::BLOCKED)
@@ -65,6 +69,7 @@ impl State {
         }
         if self.waits.0.insert(slot as u32, wait).is_none() {
             self.units.set(slot, flag::BLOCKED, true);
+            self.units.forget_stall(slot);
             self.units.set_need(slot, Need::Nothing);
             self.halt(slot);
             self.reports.push(Report { unit: self.units.id(slot), kind: ReportKind::Blocked });
@@ -99,8 +104,12 @@ impl State {
         if !self.ticks.is_multiple_of(self.rate.div_ceil(4)) {
             return;
         }
+        let (sweep, round) =
+            (self.ticks / self.rate.div_ceil(4), self.waits.0.len().max(SHORTEST_ROUND));
         let (mut freed, mut expired) = (Vec::new(), Vec::new());
-        for (slot, wait) in self.waits.0.iter().map(|(&it, &wait)| (it, wait)).collect::<Vec<_>>() {
+        let waits: Vec<_> = self.waits.0.iter().map(|(&slot, &wait)| (slot, wait)).collect();
+        for (index, (slot, wait)) in waits.into_iter().enumerate() {
+            let is_its_turn = index == sweep as usize % round;
             let party = |slot: u32| self.units.party(slot as usize);
             let Some(watcher) = self.waits.watcher(slot).filter(|&it| party(it) == party(slot))
             else {
@@ -112,8 +121,20 @@ impl State {
             {
                 expired.push(slot as usize);
             }
+            let at = self.units.position(slot as usize);
             let next = match wait {
-                Wait::Behind(mate) if mate != watcher => Wait::Behind(watcher),
+                Wait::Behind { stood, .. }
+                    if matches!(self.waits.cause(watcher as usize), Some(Cause::Units))
+                        && (is_its_turn
+                            || !is_within(stood, at, 2 * self.units.reach(slot as usize))) =>
+                {
+                    self.units.set_need(slot as usize, Need::Retry);
+                    Wait::Behind { mate: watcher, stood: at }
+                }
+                Wait::Behind { mate, stood } if mate != watcher => {
+                    Wait::Behind { mate: watcher, stood }
+                }
+                Wait::Watching { cause: Cause::Lame, .. } => continue,
                 Wait::Watching { cause, due, pause } if self.has_come(due) => {
                     self.units.set_need(slot as usize, Need::Retry);
                     let pause = pause.saturating_mul(2).min(LONGEST_PAUSE);

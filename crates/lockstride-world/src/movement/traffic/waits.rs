@@ -16,7 +16,8 @@ pub(super) enum Wait {
     /// in quarters of a second, grows.
     Watching { cause: Cause, due: u32, pause: u8 },
     /// It waits for as long as the mate in this slot does, so that one look serves a whole army.
-    Behind(u32),
+    /// It looks for itself if it is pushed away from where it stood.
+    Behind { mate: u32, stood: Point },
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -27,6 +28,10 @@ pub(crate) enum Cause {
     Walls { end: Point, until: Option<u32> },
     /// It has a way, and has long got nowhere on it.
     Jam,
+    /// It is as near to its target as those round that let it get, while the target stays there.
+    Crowd { target: Point },
+    /// Its speed is 0.
+    Lame,
 }
 
 impl Waits {
@@ -34,7 +39,7 @@ impl Waits {
     pub(crate) fn cause(&self, slot: usize) -> Option<Cause> {
         match self.0.get(&(slot as u32))? {
             Wait::Watching { cause, .. } => Some(*cause),
-            Wait::Behind(_) => None,
+            Wait::Behind { .. } => None,
         }
     }
 
@@ -44,7 +49,7 @@ impl Waits {
         for _ in 0..16 {
             match self.0.get(&slot)? {
                 Wait::Watching { .. } => return Some(slot),
-                Wait::Behind(mate) => slot = *mate,
+                Wait::Behind { mate, .. } => slot = *mate,
             }
         }
         None
@@ -62,7 +67,11 @@ impl Waits {
     /// The slot of each, with the point that it stores.
     pub(crate) fn entries(&self) -> impl Iterator<Item = (u32, Point)> {
         self.0.iter().map(|(&slot, wait)| match wait {
-            Wait::Watching { cause: Cause::Walls { end, .. }, .. } => (slot, *end),
+            Wait::Watching {
+                cause: Cause::Walls { end, .. } | Cause::Crowd { target: end },
+                ..
+            }
+            | Wait::Behind { stood: end, .. } => (slot, *end),
             _ => (slot, [0; 2]),
         })
     }
