@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use lockstride_proto::{Channel, ConnectionId, PeerOutput, Transport, TransportEvent};
 
 use crate::script::edited;
-use crate::wire::{self, BlobInfo, LaneWriter, Lobby, RelayMessage, BlobKind};
+use crate::wire::{self, BlobInfo, BlobKind, LaneWriter, Lobby, RelayMessage};
 
 /// A session's end of a line. Clones share it.
 #[derive(Clone, Default)]
@@ -96,8 +96,10 @@ impl Line<'_> {
             lobby.room.setup = info;
             RelayMessage::Lobby(Box::new(lobby))
         });
-        let download =
-            [RelayMessage::Download(wanted, blob, info), RelayMessage::Chunk(lz4_flex::block::compress(bytes))];
+        let download = [
+            RelayMessage::Download(wanted, blob, info),
+            RelayMessage::Chunk(lz4_flex::block::compress(bytes)),
+        ];
         lobby.into_iter().chain(download).map(|reply| wire::encode(&reply)).collect()
     }
 }

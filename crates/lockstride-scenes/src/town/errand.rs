@@ -90,7 +90,12 @@ impl<'a> Errand<'a> {
                 lately.free_length(at, self.goal_from(at), radius) - self.reach(radius) <= slack
             } else {
                 let goal = self.goal_from(at);
-                self.shortfall_at(at, radius) <= slack && ground.is_in_sight(at, goal)
+                // A range holds through a wall, so one that has approached needn't see its target.
+                let approaches =
+                    matches!(self.command.aim, Aim::NearArea { .. } | Aim::NearUnit { .. });
+                let shortfall = self.shortfall_at(at, radius);
+                shortfall <= slack && ground.is_in_sight(at, goal)
+                    || approaches && shortfall <= LONE_SLACK
             }
         };
         way.is_some_and(|length| length <= slack * std::f64::consts::SQRT_2)

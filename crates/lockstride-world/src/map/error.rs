@@ -3,7 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::Map;
+pub(super) const MAX_SIDE: u32 = 4096;
+
+/// A width or a height, if a map may have it.
+pub(super) fn side(name: &'static str, cells: u64) -> Result<i32, Problem> {
+    if (1..=MAX_SIDE.into()).contains(&cells) {
+        Ok(cells as i32)
+    } else {
+        Err(Problem::Side { name, cells })
+    }
+}
 
 /// Why a map or a scenario was refused. Its message names the file and the line, where known.
 #[derive(Debug)]
@@ -44,7 +53,7 @@ pub(super) enum Problem {
     Io(io::Error),
     #[error("is larger than the limit of {0} MiB")]
     TooLarge(u64),
-    #[error("the {name} is {cells}, but must be from 1 to {}", Map::MAX_SIDE)]
+    #[error("the {name} is {cells}, but must be from 1 to {MAX_SIDE}")]
     Side { name: &'static str, cells: u64 },
     #[error("expected {expected}, found {found:?}")]
     Unexpected { expected: &'static str, found: String },

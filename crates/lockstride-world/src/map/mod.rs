@@ -14,7 +14,7 @@ use twox_hash::XxHash3_64;
 
 pub(crate) use bits::BitGrid;
 pub use error::MapError;
-use error::Problem;
+use error::side;
 pub use scenario::{Query, Scenario};
 
 /// A grid of open cells and walls, as it stands when a match starts.
@@ -35,6 +35,8 @@ pub struct Map {
     digest: u64,
     open: Arc<BitGrid>,
 }
+
+const _: () = assert!(Map::MAX_SIDE == error::MAX_SIDE);
 
 impl Map {
     /// The largest width and height.
@@ -141,13 +143,5 @@ impl<'de> Deserialize<'de> for Map {
         BitGrid::from_bytes(width, height, &rows)
             .map(Self::new)
             .ok_or_else(|| de::Error::custom("the map's cells don't match its size"))
-    }
-}
-
-fn side(name: &'static str, cells: u64) -> Result<i32, Problem> {
-    if (1..=Map::MAX_SIDE.into()).contains(&cells) {
-        Ok(cells as i32)
-    } else {
-        Err(Problem::Side { name, cells })
     }
 }

@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::error::{MapError, Problem};
-use super::{BitGrid, side};
+use super::bits::BitGrid;
+use super::error::{MapError, Problem, side};
 
 /// Holds the largest map even as UTF-16.
 const MAX_FILE_MIB: u64 = 64;

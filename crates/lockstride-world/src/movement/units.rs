@@ -211,7 +211,7 @@ columns! {
     /// How far it has come towards its aim since it last gained a whole radius, in 256ths of that.
     gained: i16 = 0,
     /// How far it has tried to walk since then, in the same measure. For one that stands, how far it
-/// could have walked while others that stand have pushed it about.
+    /// could have walked while others that stand have pushed it about.
     tried: u16 = 0,
     /// Where it lately was: the low bytes of x and y in quarters of a cell.
     haunt: u16 = 0,

@@ -97,7 +97,7 @@ impl Sieve {
         bin: &'a Bin,
     ) -> impl Iterator<Item = usize> + 'a {
         let slots = if bin.teams & self.teams == 0 { &[][..] } else { &bin.slots };
-        let (teams, layers) = (&bodies.team[..], &bodies.layers[..]);
+        let (teams, layers) = (bodies.team, bodies.layers);
         slots.iter().map(|&slot| slot as usize).filter(move |&slot| {
             self.teams >> teams[slot] & 1 == 1
                 && layers[slot] & self.layers != 0

@@ -8,8 +8,7 @@ use std::arch::asm;
 use std::arch::x86_64::*;
 use std::mem::transmute;
 
-use super::Kernel;
-use super::lanes::{Backend, LANES, per_register};
+use super::lanes::{Backend, Kernel, LANES, per_register};
 
 pub(super) fn is_available() -> bool {
     is_x86_feature_detected!("avx2")

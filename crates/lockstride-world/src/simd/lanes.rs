@@ -8,6 +8,14 @@ pub(crate) const LANES: usize = 8;
 #[derive(Clone, Copy)]
 pub(crate) struct Lanes<B>(B);
 
+/// Work that is generic over the instruction set.
+///
+/// `run`, and all that it calls with [`Lanes`], must be `#[inline(always)]` functions rather than
+/// closures: only code inlined into the dispatcher is compiled for the instruction set.
+pub(crate) trait Kernel {
+    fn run<B: Backend>(self);
+}
+
 /// One instruction set's registers and operations.
 pub(crate) trait Backend: Copy {
     fn from_array(values: [i32; LANES]) -> Self;

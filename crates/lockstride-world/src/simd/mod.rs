@@ -22,7 +22,7 @@ mod vectors;
 use std::fmt;
 use std::sync::OnceLock;
 
-pub(crate) use lanes::{Backend, LANES, Lanes, pack, set_bits};
+pub(crate) use lanes::{Backend, Kernel, LANES, Lanes, pack, set_bits};
 pub(crate) use vectors::{normalise, rotate};
 
 /// A kernel takes so many vectors through one stage before the next. Done a vector at a time, its
@@ -95,12 +95,4 @@ impl fmt::Display for Simd {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.pad(self.name())
     }
-}
-
-/// Work that is generic over the instruction set.
-///
-/// `run`, and all that it calls with [`Lanes`], must be `#[inline(always)]` functions rather than
-/// closures: only code inlined into the dispatcher is compiled for the instruction set.
-pub(crate) trait Kernel {
-    fn run<B: Backend>(self);
 }

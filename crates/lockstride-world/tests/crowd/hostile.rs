@@ -2,7 +2,9 @@
 
 use lockstride_math::{Fx, GameClock, Rng, Vec2, fx};
 use lockstride_state::snapshot;
-use lockstride_world::{Filter, Layers, SpawnError, Team, UnitId, UnitSpec, Visibility, World};
+use lockstride_world::{
+    Filter, Layers, RevisionScope, SpawnError, Team, UnitId, UnitSpec, Visibility, World,
+};
 
 use crate::yard::{SOLDIER, Yard, at};
 
@@ -10,26 +12,34 @@ const EXTREMES: [Fx; 6] = [Fx::MIN, fx!(-1), Fx::ZERO, Fx::EPSILON, fx!(4096), F
 
 #[test]
 fn absurd_arguments_leave_a_world_that_is_still_valid() {
-    for (width, height) in [(1, 1), (70, 40), (4096, 3)] {
+    let sizes = [(1, 1), (70, 40), (4096, 3)];
+    for (revision, (width, height)) in
+        [1, 2].into_iter().flat_map(|it| sizes.map(|size| (it, size)))
+    {
+        let _rules = RevisionScope::enter(revision);
         let (mut yard, mut rng) = (Yard::new(width, height, |x, y| x % 7 == y + 2), Rng::new(9));
         let (mut ids, mut found) = (vec![UnitId::NONE, UnitId::new(5, u32::MAX)], Vec::new());
         for _ in 0..60 {
             let [a, b, c, d] = [0; 4].map(|_| *rng.choose(&EXTREMES).unwrap());
             let [one, other] = [0; 2].map(|_| *rng.choose(&ids).unwrap());
             let (here, there) = (Vec2::new(a, b), Vec2::new(c, d));
-            ids.push(
-                yard.spawn(
-                    here,
-                    &UnitSpec::new(c, d).team(Team::new(rng.range(60..255))).sight(255),
-                )
-                .unwrap(),
+            let team = Team::new(rng.range(60..255));
+            let spec = |radius, speed| UnitSpec::new(radius, speed).team(team).sight(255);
+            let in_range = spec(
+                c.clamp(UnitSpec::MIN_RADIUS, UnitSpec::MAX_RADIUS),
+                d.clamp(Fx::ZERO, UnitSpec::MAX_SPEED),
             );
+            ids.push(
+                yard.spawn(here, &spec(c, d)).or_else(|_| yard.spawn(here, &in_range)).unwrap(),
+            );
+            yard.approach([one], other, a);
+            yard.approach(ids.iter().copied().step_by(3), [a, b, c, d].map(Fx::to_int), b);
             yard.order_move(ids.iter().copied().step_by(2).chain([one, one]), there);
             yard.queue_move([one, other], here);
             yard.order_follow([other], one);
             yard.chase(one, other);
             yard.impulse(other, here);
-            yard.set_speed(one, a);
+            _ = yard.try_set_speed(one, a);
             yard.block([a, b, c, d].map(Fx::to_int));
             yard.clock = GameClock::new(*rng.choose(&[1, 20, 1000]).unwrap());
             yard.run(1);
@@ -56,7 +66,8 @@ fn absurd_arguments_leave_a_world_that_is_still_valid() {
 }
 
 #[test]
-fn values_out_of_range_are_clamped() {
+fn a_replay_of_revision_1_has_values_out_of_range_clamped() {
+    let _rules = RevisionScope::enter(1);
     let mut yard = Yard::open(32, 32);
     let unit = yard.spawn(Vec2::splat(Fx::MIN), &UnitSpec::new(Fx::MAX, Fx::MAX).flying()).unwrap();
     assert_eq!(

@@ -6,7 +6,7 @@
 use super::block::{Block, Vector};
 use super::tuning::{
     DODGE_ANGLE, DODGING_GAIN, FLOW_GAIN, FREE_GAIN, FRICTION, GIVE, LOOSE_GAIN, PRESSED_GAIN,
-    SHAKE, SIDESTEP_ANGLE, TURN_ANGLE,
+    SHAKE, SHOVING_GAIN, SIDESTEP_ANGLE, TURN_ANGLE,
 };
 use crate::movement::traffic::{LAST_LEVEL, LEVEL, touch};
 use crate::movement::units::{FASTEST_STEP, Guide, LONGEST_STEP, flag};
@@ -89,11 +89,15 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
             & block.tried.lt(i32::from(LEVEL / 2))
             & left.select(DODGE_ANGLE, -DODGE_ANGLE);
         way = rotate(direction, dodges.select(dodge, bearing));
-        let turning = hindered + (turn.dot(FLOW_GAIN) >> 8);
+        let shoves = (touches & (touch::STANDING_ALLY | touch::ARRIVED_MATE | touch::BLOCKED_MATE))
+            .eq(touch::STANDING_ALLY);
+        let turning = hindered.max(shoves & SHOVING_GAIN) + (turn.dot(FLOW_GAIN) >> 8);
         hindered = (dodges | (has_obstacle & is_exact) | touches.has(touch::SLOWER))
             .select(DODGING_GAIN, turning);
     }
-    let gain = (left | right).select(stands.select(PRESSED_GAIN, hindered), FREE_GAIN);
+    // Those who stand coast only while they are well into each other.
+    let standing = deepest.gt(give >> 1).select(PRESSED_GAIN, SHOVING_GAIN);
+    let gain = (left | right).select(stands.select(standing, hindered), FREE_GAIN);
     // A group sets out as one, and a unit lands exactly.
     let at_once =
         (flags.has(flag::FRESH) & deepest.lt(give >> 1)) | (!stands & remaining.lt(step + 1));
@@ -112,6 +116,17 @@ pub(super) fn along<B: Backend>([x, y]: Vector<B>, direction: Lanes<B>) -> Lanes
     (x >> 2).pack(y >> 2).dot(direction) >> (DIRECTION_SHIFT - 2)
 }
 
+/// A velocity with `speed` in a direction taken out of it.
+#[inline(always)]
+fn without<B: Backend>([x, y]: Vector<B>, direction: Lanes<B>, speed: Lanes<B>) -> Vector<B> {
+    [
+        (x - (direction.low() * (speed >> 2)).round_shift(DIRECTION_SHIFT - 2))
+            .within(FASTEST_STEP),
+        (y - (direction.high() * (speed >> 2)).round_shift(DIRECTION_SHIFT - 2))
+            .within(FASTEST_STEP),
+    ]
+}
+
 /// The velocity bounded from above and from below, and the mask of units that a knock still carries.
 #[inline(always)]
 pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
@@ -123,11 +138,7 @@ pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
     let resists =
         touches.has(touch::OPPOSED) & !knocked & block.deepest.lt(radius.dot(GIVE + GIVE / 4) >> 8);
     if resists.any() {
-        let back = resists & (along(velocity, direction).min(0) >> 2);
-        velocity = [
-            velocity[0] - (direction.low() * back).round_shift(DIRECTION_SHIFT - 2),
-            velocity[1] - (direction.high() * back).round_shift(DIRECTION_SHIFT - 2),
-        ];
+        velocity = without(velocity, direction, resists & along(velocity, direction).min(0));
         // Two fronts grip each other a little.
         let grips = resists & block.deepest.gt(0);
         velocity = [
@@ -135,7 +146,12 @@ pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
             velocity[1] - (grips & velocity[1].round_shift(GRIP_SHIFT)),
         ];
     }
-    let [vx, vy] = [velocity[0].within(FASTEST_STEP), velocity[1].within(FASTEST_STEP)];
+    // And no pressure from behind drives it through one that won't give way.
+    let is_stopped = touches.has(touch::BARRIER) & block.deepest.gt(radius >> 1);
+    if is_stopped.any() {
+        velocity = without(velocity, direction, is_stopped & along(velocity, direction).max(0));
+    }
+    let [vx, vy] = velocity;
     let pair = vx.round_shift(2).pack(vy.round_shift(2));
     let squared = pair.dot(pair);
 
@@ -144,7 +160,6 @@ pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
     let crushed = touches.has(touch::CRUSHED) & (step + (step >> 2) + (step >> 3)).min(flung >> 1);
     let limit = knocked.select(flung, (step + (step >> 3)).max(crushed)) >> 2;
     let too_fast = squared.gt(limit.dot(limit));
-    velocity = [vx, vy];
     if too_fast.any() {
         let scale = too_fast.select((limit << 9).div(squared.sqrt().max(1)), 512);
         velocity = [(vx * scale).round_shift(9), (vy * scale).round_shift(9)];

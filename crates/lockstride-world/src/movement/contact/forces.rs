@@ -80,7 +80,8 @@ impl Model for Forces<'_> {
             // As it would be if its way in this tick were spread over as many steps as have been taken.
             let (own, taken) = (i32::from(units.steps[slot]), i32::from(self.number) + 1);
             velocity = pack(units.vx[slot] / 4 * own / taken, units.vy[slot] / 4 * own / taken);
-            direction = self.directions[slot];
+            // It may have arrived since its last step.
+            direction = if units.walks(slot) { self.directions[slot] } else { 0 };
         }
         let turn = i32::from(units.turn[slot]) | i32::from(units.speed[slot]) >> PACE_SHIFT << 8;
         Record {
@@ -266,13 +267,15 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
         share = share.max(yields & HALF).min(Lanes::splat(128) - (other_yields & HALF));
         // But it keeps its place at their target from a mate.
         let closes = meeting.mates & tags.has(flag::CLOSING);
-        let at_target = closes & (tags | other_tags).lacks(flag::BLOCKED);
+        let keeps_place = closes & tags.lacks(flag::BLOCKED) & stands_firm(own, other);
+        let other_keeps_place = closes & other_tags.lacks(flag::BLOCKED) & stands_firm(other, own);
         // And one with an order keeps its place from one that only goes back to its post.
         own_firm =
-            own_firm | tags.has(flag::FIRM) | (yields & (at_target | outranks(tags, other_tags)));
+            own_firm | tags.has(flag::FIRM) | keeps_place | (yields & outranks(tags, other_tags));
         other_firm = other_firm
             | other_tags.has(flag::FIRM)
-            | (other_yields & (at_target | outranks(other_tags, tags)));
+            | other_keeps_place
+            | (other_yields & outranks(other_tags, tags));
         hindered = hindered | (own.stands & meeting.touching);
 
         let is_larger = other.unit.radius.gt(own.unit.radius + (own.unit.radius >> 3));
@@ -325,8 +328,8 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     ]
 }
 
-/// Whether `own` takes none of the push between it and an enemy. One that stands gives way only if
-/// it has just been moved against the other.
+/// Whether `own` takes none of the push between it and an enemy, or a mate at their target. One that
+/// stands gives way only if it has just been moved against the other.
 #[inline(always)]
 fn stands_firm<B: Backend>(own: &Side<B>, other: &Side<B>) -> Lanes<B> {
     own.stands & !(own.unit.tags.has(flag::MOVED) & (other.stands | own.approach.gt(0)))

@@ -19,6 +19,8 @@ const HAUNT: i32 = 6;
 const HAUNT_SHIFT: i32 = 14;
 /// The level of a stall from which a unit shakes itself free of idle allies.
 const THRONG: i32 = 5;
+/// The level from which one that is in range is no longer jostled at all.
+const MOST_JOSTLED: u16 = 32;
 
 /// The columns of a job that hold its units' stalls.
 pub(super) struct Stalls<'a> {
@@ -46,26 +48,30 @@ impl Stalls<'_> {
 
         // One that has been counted to the end while it stood can still stall when it walks on.
         let before = (heads & block.tried.eq(i32::from(LAST_LEVEL * LEVEL)))
-            .select(i32::from(LAST_LEVEL / 2 * LEVEL), block.tried);
+            .select(i32::from(MOST_JOSTLED * LEVEL), block.tried);
         let gained = (Lanes::<B>::load(self.gained, at) + forwards).max(-MOST_LOST);
         // A unit so slow that its steps round to nothing here still gains by walking them.
         let is_free =
             touches.lacks(touch::AHEAD) & along(velocity, direction).gt(step - (step >> 3));
         let (has_gained, is_there) = (gained.gt(RADIUS - 1), walks & !heads);
-        let mut restarts = (is_there & touches.lacks(touch::AHEAD)) | (is_free & attempt.lt(4));
+        let mut restarts = is_free & attempt.lt(4);
         if has_gained.any() {
             restarts = restarts | (has_gained & !self.circles(block, has_gained));
         }
         // One that is in range is counted as one that stands.
         let is_jostled = is_there & !(velocity[0] | velocity[1]).eq(0);
-        let tried = !restarts
-            & (before + ((heads | is_jostled) & attempt)).min(i32::from(LAST_LEVEL * LEVEL));
+        let tried = !restarts & (before + ((heads | is_jostled) & attempt));
+        let is_over = tried
+            .gt(is_jostled.select(i32::from(MOST_JOSTLED * LEVEL), i32::from(LAST_LEVEL * LEVEL)));
+        let tried = is_over.select(i32::from(LAST_LEVEL * LEVEL), tried);
         (!(restarts | has_gained) & gained).store_narrow(self.gained, at, |it| it as i16);
         tried.store_u16(self.tried, at);
 
         let level = tried >> LEVEL.ilog2() as i32;
         let stalled = heads & level.gt(before >> LEVEL.ilog2() as i32);
-        let reach = if_direct(guide, radius << (2 + RADIUS_SHIFT - DISTANCE_SHIFT));
+        let is_pressed_in = approaches(block.flags) & touches.has(touch::AHEAD);
+        let reach = (guide.eq(Guide::Direct as i32) | is_pressed_in)
+            & radius << (2 + RADIUS_SHIFT - DISTANCE_SHIFT);
         let is_close = distance.lt(reach.max(step >> (DISTANCE_SHIFT - 1)) + 1);
         let is_escort = guide.eq(Guide::Pursuit as i32) & !approaches(block.flags);
         let near = walks & ((is_close & !is_escort) | touches.has(touch::ARRIVED_MATE));
@@ -114,11 +120,6 @@ impl Stalls<'_> {
 #[inline(always)]
 fn in_radii<B: Backend>(length: Lanes<B>, radius: Lanes<B>) -> Lanes<B> {
     (length << (8 - RADIUS_SHIFT)).div(radius.max(1))
-}
-
-#[inline(always)]
-fn if_direct<B: Backend>(guide: Lanes<B>, value: Lanes<B>) -> Lanes<B> {
-    guide.eq(Guide::Direct as i32) & value
 }
 
 #[inline(always)]

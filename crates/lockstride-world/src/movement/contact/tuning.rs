@@ -16,9 +16,11 @@ pub(super) const STEP_ASIDE: i32 = 224;
 pub(super) const FREE_GAIN: i32 = 128;
 /// when it steps round somebody,
 pub(super) const DODGING_GAIN: i32 = 64;
+/// when it makes its way through allies that stand, or stands among them,
+pub(super) const SHOVING_GAIN: i32 = 32;
 /// when somebody is near ahead,
 pub(super) const LOOSE_GAIN: i32 = 16;
-/// and when it presses on them, or wants to stand among others.
+/// and when it presses on them.
 pub(super) const PRESSED_GAIN: i32 = 5;
 /// What is added to the gain of a hindered unit that still moves at full speed, or at full turn.
 pub(super) const FLOW_GAIN: i32 = 20;

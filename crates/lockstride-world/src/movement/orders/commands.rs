@@ -187,6 +187,7 @@ impl State {
             return Some(Goal::point(Purpose::Return, post, 0));
         }
         let order = self.present_order(slot)?;
+        let depth = |range: i32| range.min(radius) / 2 + radius / 32 + range / 1024;
         Some(match order.errand.task {
             Task::Move(goal) => Goal::point(Purpose::Move, goal, 0),
             // There must be room for all the followers on one side of their leader.
@@ -200,14 +201,16 @@ impl State {
                     && self.terrain().first_wall(at, there).is_some();
                 if is_behind_wall { around(Purpose::Escort, leader, radius) } else { loosely }
             }
-            Task::Approach { target: Target::Unit(id), range } => {
-                around(Purpose::Approach, units.ids.index_of(id)?, range)
-            }
+            Task::Approach { target: Target::Unit(id), range } => Goal {
+                depth: depth(range),
+                ..around(Purpose::Approach, units.ids.index_of(id)?, range)
+            },
             Task::Approach { target: Target::Area([x0, y0, x1, y1]), range } => Goal {
                 purpose: Purpose::Approach,
                 low: [x0 * CELL, y0 * CELL],
                 high: [x1 * CELL, y1 * CELL],
                 range: radius + range,
+                depth: depth(range),
             },
         })
     }

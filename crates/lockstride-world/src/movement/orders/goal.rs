@@ -9,6 +9,8 @@ pub(crate) struct Goal {
     pub(crate) low: Point,
     pub(crate) high: Point,
     pub(crate) range: i32,
+    /// How far into that range it goes if it can, so that a nudge doesn't put it out again.
+    pub(crate) depth: i32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +27,7 @@ pub(crate) enum Purpose {
 
 impl Goal {
     pub(crate) fn point(purpose: Purpose, at: Point, range: i32) -> Self {
-        Self { purpose, low: at, high: at, range }
+        Self { purpose, low: at, high: at, range, depth: 0 }
     }
 
     pub(crate) fn has_range(&self) -> bool {

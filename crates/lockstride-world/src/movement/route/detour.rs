@@ -22,6 +22,7 @@ const REROUTE_PAUSE: u32 = 8;
 const NODES_A_QUARTER: u32 = 8192;
 /// A unit with more mates than this leaves the wider looks to the turn of its group.
 const ARMY: u32 = 64;
+const FOLLOWERS_SLACK: i32 = 2 * CELL;
 
 /// What a search round the units that won't give way came to.
 enum Outcome {
@@ -60,13 +61,26 @@ impl State {
             return;
         }
         let mut outcome = self.search_round(job, &way, Standing::Firm);
-        let is_in_crowd = || self.neighbours(slot).any(|it| self.stands_at_target_of(slot, it));
+        let is_in_crowd = || {
+            self.neighbours(slot)
+                .any(|it| self.stands_at_target_of(slot, it) && self.is_ahead_in_line(slot, it))
+        };
         if matches!(outcome, Outcome::Behind(_) | Outcome::Barred)
             && self.units.has(slot, flag::CLOSING)
             && !is_in_crowd()
         {
             // It waits for a place among its mates, not on the way there.
             outcome = self.search_round(job, &way, Standing::Immovable);
+        }
+        if matches!(outcome, Outcome::Barred)
+            && job.goal.purpose == Purpose::Escort
+            && !self.units.has(slot, flag::CLOSING)
+        {
+            // A follower that can't get to its leader waits as near as it can.
+            let goal = job.goal;
+            job.goal.range += FOLLOWERS_SLACK;
+            outcome = self.search_round(job, &way, Standing::Immovable);
+            job.goal = goal;
         }
         match outcome {
             Outcome::Undecided => {}
@@ -93,7 +107,10 @@ impl State {
             self.release(job.slot);
             return true;
         };
-        if let Some(bypass) = survey.bypass(job, CELL + 2 * job.body.radius) {
+        let arrived = self.present_order(job.slot).map_or(0, |order| order.tally.arrived_area);
+        if let Some(bypass) =
+            survey.bypass(job, CELL + 2 * job.body.radius + packed_radius(arrived))
+        {
             self.take_bypass(job, way, bypass);
             return true;
         }
@@ -238,7 +255,10 @@ impl State {
         let slot = job.slot;
         let is_no_way = bypass.rejoins.is_none()
             && length_of(&bypass.points) < i64::from(job.body.radius / 2 + CELL / 8);
-        if is_no_way && job.goal.has_range() && self.units.tried[slot] >= 4 * LEVEL {
+        if is_no_way
+            && job.goal.has_range()
+            && (self.units.tried[slot] >= 4 * LEVEL || self.is_blocked(slot))
+        {
             // It has tried that spot, and doesn't quite fit.
             return self.wait(slot, Cause::Crowd { target: job.goal.centre() });
         }

@@ -41,10 +41,12 @@ impl State {
         let short = match goal.purpose {
             // It doesn't stop inside an ally.
             Purpose::Approach if units.has(slot, flag::SLIPPING) => 0,
-            // Rounding must not leave it just out of range.
-            Purpose::Approach => goal.range - units.reach(slot) / 32 - goal.range / 1024,
+            Purpose::Approach => goal.range - goal.depth,
             // One that others keep jostling out of range puts up with a little more, and so rests.
-            _ => goal.range + units.reach(slot) / 4 * i32::from(units.tried[slot] / LEVEL).min(3),
+            _ => {
+                let slack = units.reach(slot) / if units.has(slot, flag::CHASING) { 16 } else { 4 };
+                goal.range + slack * i32::from(units.tried[slot] / LEVEL).min(3)
+            }
         };
         Some((goal.nearest(units.position(slot)), short))
     }

@@ -249,3 +249,30 @@ impl fmt::Debug for Ground {
         self.terrain().fmt(formatter)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use lockstride_math::Rng;
+
+    use super::*;
+
+    #[test]
+    fn the_room_that_edits_leave_is_that_of_a_map_made_with_them() {
+        for seed in 0..20 {
+            let mut rng = Rng::new(seed);
+            let map = Map::from_fn(70, 40, |_, _| !rng.odds(1, 30)).unwrap();
+            let (mut ground, classes) = (Ground::new(&map), [2, 5, 10, 64].map(Class));
+            classes.iter().for_each(|&class| _ = ground.walls.lattice(class));
+            for _ in 0..12 {
+                let min = [rng.range(-2..70), rng.range(-2..40)];
+                ground.edit(Area { min, end: min.map(|it| it + rng.range(1..6)) }, rng.odds(1, 2));
+            }
+            let mut fresh = ground.clone();
+            fresh.restore(&map).unwrap();
+            for class in classes {
+                let [edited, fresh] = [&ground, &fresh].map(|it| it.walls.lattice(class).room);
+                assert!(edited.rows == fresh.rows && edited.columns == fresh.columns, "{seed}");
+            }
+        }
+    }
+}

@@ -195,7 +195,7 @@ impl State {
         let (mut window, cut) = stretch(frame, stands, plan.way);
         let finish = match cut {
             Some(Cut { before, at, next }) => {
-                let half = (stands.size()[0].max(stands.size()[1]) / 2).min(WIDEST_FINISH - 8);
+                let half = stands.size()[0].max(stands.size()[1]).min(WIDEST_FINISH - 8);
                 let is_free = |at: Point| {
                     lattice.has_room(frame.node(at))
                         && plan.obstacles.iter().all(|it| !it.holds(at))

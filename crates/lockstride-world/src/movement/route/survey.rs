@@ -105,11 +105,20 @@ impl<'a> Survey<'a> {
             .iter()
             .filter(|it| is_within(at, it.centre, it.radius + 2 * radius))
             .collect();
-        let start = Lattice::new(frame, &layer).close_by(at, radius / frame.pitch() + 1, |node| {
+        let (lattice, reach) = (Lattice::new(frame, &layer), radius / frame.pitch() + 1);
+        let is_on_its_side = |node| {
             let to = frame.centre(node);
             near.iter().all(|disc| !disc.is_entered(at, to))
                 && (job.body.flies || terrain.first_wall(at, to).is_none())
-        });
+        };
+        // A few nodes in such a gap may be cut off from the rest.
+        let sizes = lattice.regions.sizes();
+        let is_open = |node| {
+            lattice.region(node).is_some_and(|it| sizes[it as usize] > (reach * reach) as u32)
+        };
+        let start = lattice
+            .close_by(at, reach, |node| is_open(node) && is_on_its_side(node))
+            .or_else(|| lattice.close_by(at, reach, is_on_its_side));
         let [[left, top], [right, bottom]] = [(cells.min, all.min), (cells.end, all.end)]
             .map(|(own, map)| [own[0] != map[0], own[1] != map[1]]);
         let end = stretch.last().filter(|&&(next, _)| next == way.len()).map(|&(_, end)| end);

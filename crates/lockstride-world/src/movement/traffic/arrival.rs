@@ -30,7 +30,7 @@ impl State {
         let (units, at) = (&self.units, self.units.position(slot));
         let meets = |bits| touches & bits != 0;
         if goal.purpose == Purpose::Approach && goal.holds(at, 0) {
-            return level > 0 || !units.has(slot, flag::SLIPPING);
+            return level >= RESIGNS || !units.has(slot, flag::SLIPPING);
         }
         let Some(remaining) = self.remaining(slot) else { return false };
         let radius = i64::from(units.reach(slot));
@@ -39,9 +39,7 @@ impl State {
             return false;
         }
         let is_all_but_there = level >= 3 && remaining <= radius;
-        if is_all_but_there
-            || is_direct && remaining <= i64::from(units.step[slot] / 4).max(radius / 64)
-        {
+        if is_all_but_there || is_direct && remaining <= radius / 256 + 64 {
             return true;
         }
 
@@ -57,7 +55,9 @@ impl State {
             let is_taken = meets(touch::STANDING_ALLY | touch::BARRIER)
                 || meets(touch::AHEAD) && order.tally.area > units.area(slot);
             return remaining <= if in_formation { radius } else { passing.max(radius) }
-                || level >= 2 && is_taken && remaining <= 2 * passing + radius + i64::from(CELL);
+                || is_taken
+                    && remaining
+                        <= passing + (passing + i64::from(CELL)) * i64::from(level.min(8)) / 6;
         }
         let filled = i64::from(packed_radius(order.tally.area));
         let is_gathered =
@@ -65,7 +65,8 @@ impl State {
         let is_pressed = meets(touch::AHEAD) && order.tally.area > units.area(slot);
         let is_kept_off = level >= 3 && !meets(touch::BARRIER);
         if is_gathered
-            && (is_pressed && remaining <= 2 * radius || is_kept_off && remaining <= 4 * radius)
+            && (is_pressed && remaining + i64::from(units.step[slot]) <= 2 * radius
+                || is_kept_off && remaining <= 4 * radius)
         {
             return true;
         }

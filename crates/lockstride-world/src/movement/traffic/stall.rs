@@ -84,6 +84,8 @@ impl State {
             if searches {
                 self.ask(slot, Need::Detour);
             }
+        } else if level == FEW_SLIP && is_among_mates && self.is_far_from_arrived(slot) {
+            self.ask(slot, Need::Detour);
         } else if level % WEIGHS_AGAIN == WEIGHS
             && meets(touch::AHEAD)
             && !is_among_mates
@@ -117,6 +119,13 @@ impl State {
                 (packed_radius(order.tally.area).min(1 << 24) / 2).saturating_mul(level.into()),
             )
             && self.neighbours(slot).any(has_stopped)
+    }
+
+    /// Whether there may be room for a unit much nearer to its goal than its mates have stopped it.
+    fn is_far_from_arrived(&self, slot: usize) -> bool {
+        let arrived = self.present_order(slot).map_or(0, |order| order.tally.arrived_area);
+        let far = i64::from(packed_radius(arrived)) * 3 / 2 + i64::from(CELL);
+        arrived > 0 && self.remaining(slot).is_some_and(|remaining| remaining > far)
     }
 
     fn has_few_mates(&self, slot: usize) -> bool {

@@ -1,9 +1,10 @@
 //! A unit that has no way stands still, keeps its order, and goes on when there is one.
 
 use super::waits::{Cause, Wait};
+use crate::movement::orders::Goal;
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
-use crate::scale::is_within;
+use crate::scale::{distance, is_within};
 use crate::{Report, ReportKind};
 
 /// The first and the longest pause between two looks, in quarters of a second.
@@ -60,7 +61,20 @@ impl State {
         units.has(mate, flag::BLOCKED)
             && units.party(mate) == units.party(slot)
             && units.team[mate] == units.team[slot]
+            && self.is_ahead_in_line(slot, mate)
             && self.waits.watcher(mate as u32).is_some_and(|watcher| is_alike(watcher as usize))
+    }
+
+    /// Whether a mate is nearer to their target, if they have one. A line of those who wait for
+    /// each other then leads there.
+    pub(in crate::movement) fn is_ahead_in_line(&self, slot: usize, mate: usize) -> bool {
+        self.goal(slot).filter(Goal::has_range).is_none_or(|goal| {
+            let gap = |it: usize| {
+                distance(self.units.position(it), goal.nearest(self.units.position(it)))
+                    - i64::from(self.units.reach(it))
+            };
+            (gap(mate), mate) < (gap(slot), slot)
+        })
     }
 
     fn begin_wait(&mut self, slot: usize, wait: Wait) {
