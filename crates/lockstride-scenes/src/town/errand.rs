@@ -113,6 +113,13 @@ impl<'a> Errand<'a> {
             && waypoints.iter().all(|&point| self.way_to(&ground, self.at, point).is_some())
     }
 
+    /// Whether there is a way on the bare map, with no building and no other unit.
+    pub(super) fn could_ever_get_there(&self) -> bool {
+        let town = self.now.town;
+        let bare = Ground::new(town.size(), |x, y| town.map.is_open(x, y), Vec::new());
+        self.way_on(&bare, self.at).is_some()
+    }
+
     /// Whether so many seconds are enough to get from `from` to where the unit is now.
     pub(super) fn is_timely(&self, seconds: f64, from: [f64; 2]) -> bool {
         let (town, waypoints) = (self.now.town, &self.command.waypoints);

@@ -77,16 +77,18 @@ struct Trial<'a> {
     /// Where the units were at the town's last order or change.
     setting_out: Vec<[f64; 2]>,
     /// By unit, its latest order.
-    duties: Vec<Option<Duty<'a>>>,
+    progress: Vec<Option<Progress<'a>>>,
     /// The last tick that moved anyone, and whom.
     last_move: (u32, usize),
 }
 
 #[derive(Clone, Copy)]
-struct Duty<'a> {
+struct Progress<'a> {
     command: &'a Command,
     waypoints_passed: usize,
     was_blocked: bool,
+    /// The order ended where the bare map gave no way. A building may put the unit elsewhere later.
+    ended_without_way: bool,
     arrival: Option<Arrival>,
 }
 
@@ -100,8 +102,8 @@ impl<'a> Trial<'a> {
     fn new(town: &'a Town) -> Self {
         let play = Play::new(town);
         let positions: Vec<_> = play.world.positions().map(|(_, at)| at.to_f64()).collect();
-        let duties = vec![None; positions.len()];
-        Self { town, play, setting_out: positions.clone(), positions, duties, last_move: (0, 0) }
+        let progress = vec![None; positions.len()];
+        Self { town, play, setting_out: positions.clone(), positions, progress, last_move: (0, 0) }
     }
 
     fn run(&mut self, mut watch: impl FnMut(&Play<'_>)) -> Result<(), Fault> {
@@ -150,8 +152,14 @@ impl<'a> Trial<'a> {
     fn observe(&mut self) -> Result<(), Fault> {
         let (town, tick) = (self.town, self.play.tick());
         for command in town.commands.iter().filter(|it| it.tick + 1 == tick) {
-            let duty = Duty { command, waypoints_passed: 0, was_blocked: false, arrival: None };
-            self.duties[command.units.clone()].fill(Some(duty));
+            let progress = Progress {
+                command,
+                waypoints_passed: 0,
+                was_blocked: false,
+                ended_without_way: false,
+                arrival: None,
+            };
+            self.progress[command.units.clone()].fill(Some(progress));
         }
         let mut movers = Vec::new();
         for (unit, (_, at)) in self.play.world.positions().enumerate() {
@@ -197,25 +205,26 @@ impl<'a> Trial<'a> {
     }
 
     fn note(&mut self, unit: usize, kind: ReportKind) -> Result<(), Fault> {
-        let Some(mut duty) = self.duties[unit] else {
+        let Some(mut progress) = self.progress[unit] else {
             return Err(self.fault("reports", unit, &format!("has had no order, but is {kind:?}")));
         };
         let is_walking = self.walkers();
         let now = self.moment(&is_walking);
-        let errand = Errand::new(&now, unit, duty.command);
+        let errand = Errand::new(&now, unit, progress.command);
         match kind {
             ReportKind::Arrived => {
                 let approaches =
-                    matches!(duty.command.aim, Aim::NearArea { .. } | Aim::NearUnit { .. });
+                    matches!(progress.command.aim, Aim::NearArea { .. } | Aim::NearUnit { .. });
                 if approaches && !errand.is_in_range() {
                     let what = format!("arrived {:.2} out of range", errand.shortfall());
                     return Err(self.fault("stopped short", unit, &what));
                 }
-                duty.arrival =
+                progress.arrival =
                     Some(Arrival { tick: now.tick, was_beside_goal: errand.is_beside_goal() });
             }
             ReportKind::PassedWaypoint => {
-                let Some(&waypoint) = duty.command.waypoints.get(duty.waypoints_passed) else {
+                let Some(&waypoint) = progress.command.waypoints.get(progress.waypoints_passed)
+                else {
                     return Err(self.fault(
                         "reports",
                         unit,
@@ -223,19 +232,23 @@ impl<'a> Trial<'a> {
                     ));
                 };
                 // The last of a band may turn once the first have passed.
-                if duty.command.units.len() == 1 && errand.is_skipping(waypoint) {
+                if progress.command.units.len() == 1 && errand.is_skipping(waypoint) {
                     return Err(self.fault(
                         "skipped",
                         unit,
                         &format!("has left out {waypoint:.2?}"),
                     ));
                 }
-                duty.waypoints_passed += 1;
+                progress.waypoints_passed += 1;
             }
-            ReportKind::Blocked => duty.was_blocked = true,
+            ReportKind::Blocked => {
+                progress.was_blocked = true;
+                progress.ended_without_way = !has_order(&self.play.world, self.play.ids[unit])
+                    && !errand.could_ever_get_there();
+            }
             _ => {}
         }
-        self.duties[unit] = Some(duty);
+        self.progress[unit] = Some(progress);
         Ok(())
     }
 
@@ -249,41 +262,47 @@ impl<'a> Trial<'a> {
             if depth > WALL_DEPTH {
                 return Err(self.fault("in a wall", number, &format!("is {depth:.2} radii deep")));
             }
-            if let Some(duty) = &self.duties[number] {
-                self.judge_duty(&now, number, duty)?;
+            if let Some(progress) = &self.progress[number] {
+                self.judge_order(&now, number, progress)?;
             }
         }
         Ok(())
     }
 
-    fn judge_duty(&self, now: &Moment<'_>, unit: usize, duty: &Duty<'_>) -> Result<(), Fault> {
-        let errand = Errand::new(now, unit, duty.command);
+    fn judge_order(
+        &self,
+        now: &Moment<'_>,
+        unit: usize,
+        progress: &Progress<'_>,
+    ) -> Result<(), Fault> {
+        let errand = Errand::new(now, unit, progress.command);
         let fail = |cause, what: String| Err(self.fault(cause, unit, &what));
-        let short = || format!("{:.2} short of {:.2?}", errand.shortfall(), duty.command.aim);
-        if let Some(Arrival { tick, was_beside_goal }) = duty.arrival {
+        let short = || format!("{:.2} short of {:.2?}", errand.shortfall(), progress.command.aim);
+        if let Some(Arrival { tick, was_beside_goal }) = progress.arrival {
             if !was_beside_goal && !errand.is_beside_goal() {
                 return fail("stopped short", format!("arrived at tick {tick}, {}", short()));
             }
             let ticks = tick.saturating_sub(self.town.last_event());
             let seconds = f64::from(ticks) / f64::from(self.town.rate);
             // The way to a unit is as long as that unit makes it.
-            let is_bound = !matches!(duty.command.aim, Aim::NearUnit { unit, .. } if self.duties[unit].is_some());
+            let is_bound = !matches!(progress.command.aim, Aim::NearUnit { unit, .. } if self.progress[unit].is_some());
             if is_bound && !errand.is_timely(seconds, self.setting_out[unit]) {
                 return fail("late", format!("arrived at tick {tick}, after {seconds:.0} s"));
             }
             return Ok(());
         }
-        let is_endless = matches!(duty.command.aim, Aim::Follow(_) | Aim::Chase(_));
+        let is_endless = matches!(progress.command.aim, Aim::Follow(_) | Aim::Chase(_));
         // There may be no room left round a target, but there always is round a point.
         let may_wait =
-            is_endless || (duty.was_blocked && !matches!(duty.command.aim, Aim::Point(_)));
+            is_endless || (progress.was_blocked && !matches!(progress.command.aim, Aim::Point(_)));
         if may_wait && errand.is_beside_goal() {
             return Ok(());
         }
-        let waypoints = duty.command.waypoints.get(duty.waypoints_passed..).unwrap_or_default();
-        if errand.has_way(waypoints) {
+        let waypoints =
+            progress.command.waypoints.get(progress.waypoints_passed..).unwrap_or_default();
+        if !progress.ended_without_way && errand.has_way(waypoints) {
             fail("has a way", format!("is {}", short()))
-        } else if duty.was_blocked {
+        } else if progress.was_blocked {
             Ok(())
         } else {
             fail("not reported", format!("has neither arrived nor been blocked, {}", short()))

@@ -79,7 +79,11 @@ impl State {
             self.units.slots().filter(move |&it| self.units.has(it, flag)).map(|it| it as u32)
         };
         let waits_fit = having(flag::BLOCKED).eq(self.waits.entries().map(|(slot, _)| slot))
-            && self.waits.entries().all(|(_, end)| self.is_on_map(end, CELL));
+            && self
+                .waits
+                .entries()
+                .flat_map(|(_, points)| points)
+                .all(|at| self.is_on_map(at, CELL));
         ensure(waits_fit, "a blocked unit doesn't fit its wait")?;
         let exits_fit = having(flag::EVICTED).eq(self.exits.keys().copied())
             && self.exits.values().all(|&exit| self.is_on_map(exit, 0));

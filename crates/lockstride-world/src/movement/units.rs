@@ -51,7 +51,9 @@ pub(crate) mod note {
     pub(crate) const WAS_OPEN: u8 = 1 << 1;
     /// There are waypoints after this goal.
     pub(crate) const QUEUED: u8 = 1 << 2;
-    pub(crate) const ALL: u8 = (1 << 3) - 1;
+    /// The bits above count how often it has set out in vain, for a place or round an enemy.
+    pub(crate) const TRIES_SHIFT: u8 = 3;
+    pub(crate) const ALL: u8 = u8::MAX;
 }
 
 /// An enum that a column holds as a byte.
@@ -275,6 +277,16 @@ impl Units {
 
     pub(crate) fn set_need(&mut self, slot: usize, need: Need) {
         self.need[slot] = need as u8;
+    }
+
+    pub(crate) fn tries(&self, slot: usize) -> u8 {
+        self.notes[slot] >> note::TRIES_SHIFT
+    }
+
+    pub(crate) fn set_tries(&mut self, slot: usize, tries: u8) {
+        let counted = u8::MAX << note::TRIES_SHIFT;
+        self.notes[slot] = self.notes[slot] & !counted
+            | tries.min(u8::MAX >> note::TRIES_SHIFT) << note::TRIES_SHIFT;
     }
 
     /// Notes whether the way that a unit has been given reaches its goal.

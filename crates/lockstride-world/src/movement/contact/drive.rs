@@ -97,6 +97,8 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
     }
     // Those who stand coast only while they are well into each other.
     let standing = deepest.gt(give >> 1).select(PRESSED_GAIN, SHOVING_GAIN);
+    let standing =
+        (flags.has(flag::CLOSING) & flags.lacks(flag::BLOCKED)).select(FREE_GAIN, standing);
     let gain = (left | right).select(stands.select(standing, hindered), FREE_GAIN);
     // A group sets out as one, and a unit lands exactly.
     let at_once =

@@ -5,7 +5,9 @@
 //! Speeds and pushes are in 1/16,384 cell a step, and below 2¹⁵, so that their products fit.
 
 use super::steer::PACE_SHIFT;
-use super::tuning::{ALARM_LOSS, BRAKING, DAMPING, STEP_ASIDE, STIFFNESS, TURN_LOSS, TURN_STEP};
+use super::tuning::{
+    ALARM_LOSS, BRAKING, COURTESY, DAMPING, STEP_ASIDE, STIFFNESS, TURN_LOSS, TURN_STEP,
+};
 use crate::broadphase::{Effects, Encounter, Model, Record, Side, are_enemies, mass, side};
 use crate::movement::state::State;
 use crate::movement::traffic::touch;
@@ -264,11 +266,13 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
         let (tags, other_tags) = (own.unit.tags, other.unit.tags);
         let (yields, other_yields) = (own.stands & !other.stands, other.stands & !own.stands);
         // However heavy, one that stands makes way for an ally that walks.
-        share = share.max(yields & HALF).min(Lanes::splat(128) - (other_yields & HALF));
+        let most = meeting.mates.select(HALF, COURTESY);
+        share = share.max(yields & most).min(Lanes::splat(128) - (other_yields & most));
         // But it keeps its place at their target from a mate.
-        let closes = meeting.mates & tags.has(flag::CLOSING);
-        let keeps_place = closes & tags.lacks(flag::BLOCKED) & stands_firm(own, other);
-        let other_keeps_place = closes & other_tags.lacks(flag::BLOCKED) & stands_firm(other, own);
+        let closes = meeting.mates & (tags & other_tags).has(flag::CLOSING);
+        let keeps = closes & meeting.touches.lacks(touch::CRUSHED);
+        let (keeps_place, other_keeps_place) =
+            (keeps & has_place(own, other), keeps & has_place(other, own));
         // And one with an order keeps its place from one that only goes back to its post.
         own_firm =
             own_firm | tags.has(flag::FIRM) | keeps_place | (yields & outranks(tags, other_tags));
@@ -305,6 +309,8 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     }
     share = !own_firm & share.max(other_firm & 128);
     let brake = meeting.closing.min(own.approach.max(0)).dot(BRAKING) >> 8;
+    // No weight of allies presses a unit far into one that won't give way.
+    share = share + (other_firm & meeting.touches.has(touch::CRUSHED) & share << 1);
     let strength = ((meeting.push.dot(share) >> 7) + brake).min(i32::from(i16::MAX));
     if meeting.any_idle {
         let (is_displaced, tags) = (own.unit.tags.has(flag::DISPLACED), other.unit.tags);
@@ -328,11 +334,19 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     ]
 }
 
-/// Whether `own` takes none of the push between it and an enemy, or a mate at their target. One that
-/// stands gives way only if it has just been moved against the other.
+/// Whether `own` takes none of the push between it and an enemy. One that stands gives way only if
+/// it has just been moved against the other.
 #[inline(always)]
 fn stands_firm<B: Backend>(own: &Side<B>, other: &Side<B>) -> Lanes<B> {
     own.stands & !(own.unit.tags.has(flag::MOVED) & (other.stands | own.approach.gt(0)))
+}
+
+/// The same between mates at their target. Of two that stand, the one that came last gives way.
+#[inline(always)]
+fn has_place<B: Backend>(own: &Side<B>, other: &Side<B>) -> Lanes<B> {
+    own.stands
+        & own.unit.tags.lacks(flag::BLOCKED)
+        & !(own.unit.tags.has(flag::MOVED) & other.stands)
 }
 
 #[inline(always)]

@@ -241,7 +241,13 @@ impl Motion<'_> {
         if walks.any() {
             let velocity =
                 [Lanes::<B>::load(self.velocity[0], at), Lanes::load(self.velocity[1], at)];
-            wedged = self.stalls.count(block, velocity, walks, slot, self.events);
+            wedged = self.stalls.count(
+                block,
+                velocity,
+                walks,
+                (slot, self.shared.time.rate),
+                self.events,
+            );
             let disordered = walks & turn.gt(DISORDER);
             if disordered.any() {
                 let [x, y] = self.shared.offset;

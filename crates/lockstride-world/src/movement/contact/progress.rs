@@ -38,12 +38,18 @@ impl Stalls<'_> {
         block: &Block<B>,
         velocity: Vector<B>,
         walks: Lanes<B>,
-        slot: usize,
+        (slot, rate): (usize, u32),
         events: &mut Events,
     ) -> Lanes<B> {
         let Block { at, radius, step, touches, direction, distance, guide, .. } = *block;
         let forwards = in_radii(along(velocity, direction), radius);
-        let attempt = in_radii(step, radius).max(1);
+        let mut attempt = in_radii(step, radius).max(1);
+        let is_stuck = block.tried.gt(i32::from(2 * LEVEL));
+        if is_stuck.any() {
+            // However large and slow it is, it then goes up a level in a second.
+            let least = Lanes::splat(LEVEL.into()).div(block.steps.max(1) * rate as i32);
+            attempt = attempt.max(is_stuck & least);
+        }
         let heads = walks & !direction.eq(0);
 
         // One that has been counted to the end while it stood can still stall when it walks on.
@@ -69,7 +75,7 @@ impl Stalls<'_> {
 
         let level = tried >> LEVEL.ilog2() as i32;
         let stalled = heads & level.gt(before >> LEVEL.ilog2() as i32);
-        let is_pressed_in = approaches(block.flags) & touches.has(touch::AHEAD);
+        let is_pressed_in = approaches(block.flags) & (touches.has(touch::AHEAD) | level.gt(0));
         let reach = (guide.eq(Guide::Direct as i32) | is_pressed_in)
             & radius << (2 + RADIUS_SHIFT - DISTANCE_SHIFT);
         let is_close = distance.lt(reach.max(step >> (DISTANCE_SHIFT - 1)) + 1);

@@ -9,6 +9,8 @@ pub(super) const DAMPING: i32 = 32;
 pub(super) const BRAKING: i32 = 48;
 /// The overlap, as a share of the radius, at which a unit stops pressing on.
 pub(super) const GIVE: i32 = 32;
+/// The least share of a push, of 128, that one who stands takes from an ally on another errand.
+pub(super) const COURTESY: i32 = 104;
 /// The share of a walker's forward push that an ally who stands takes sideways instead.
 pub(super) const STEP_ASIDE: i32 = 224;
 

@@ -12,6 +12,9 @@ use crate::scale::{CELL, NONE, Point, packed_radius};
 use crate::spec::MAX_WAYPOINTS;
 use crate::{Activity, Target, UnitId, formation};
 
+/// Added to a range, so that a unit which a wall stops exactly there is within it.
+const ROUNDING: i32 = CELL / 4096;
+
 impl State {
     pub(crate) fn order_move(&mut self, slots: &[usize], goal: Point) {
         self.send(slots, Task::Move(goal));
@@ -187,6 +190,7 @@ impl State {
             return Some(Goal::point(Purpose::Return, post, 0));
         }
         let order = self.present_order(slot)?;
+
         let depth = |range: i32| range.min(radius) / 2 + radius / 32 + range / 1024;
         Some(match order.errand.task {
             Task::Move(goal) => Goal::point(Purpose::Move, goal, 0),
@@ -197,19 +201,19 @@ impl State {
                     around(Purpose::Escort, leader, packed_radius(order.tally.area) / 4 * 7);
                 let (at, there) = (units.position(slot), units.position(leader));
                 let is_behind_wall = !units.has(slot, flag::FLYING)
-                    && loosely.holds(at, 0)
+                    && (units.guide(slot) != Guide::Pursuit || loosely.holds(at, radius))
                     && self.terrain().first_wall(at, there).is_some();
                 if is_behind_wall { around(Purpose::Escort, leader, radius) } else { loosely }
             }
             Task::Approach { target: Target::Unit(id), range } => Goal {
                 depth: depth(range),
-                ..around(Purpose::Approach, units.ids.index_of(id)?, range)
+                ..around(Purpose::Approach, units.ids.index_of(id)?, range + ROUNDING)
             },
             Task::Approach { target: Target::Area([x0, y0, x1, y1]), range } => Goal {
                 purpose: Purpose::Approach,
                 low: [x0 * CELL, y0 * CELL],
                 high: [x1 * CELL, y1 * CELL],
-                range: radius + range,
+                range: radius + range + ROUNDING,
                 depth: depth(range),
             },
         })

@@ -22,7 +22,11 @@ const REROUTE_PAUSE: u32 = 8;
 const NODES_A_QUARTER: u32 = 8192;
 /// A unit with more mates than this leaves the wider looks to the turn of its group.
 const ARMY: u32 = 64;
-const FOLLOWERS_SLACK: i32 = 2 * CELL;
+const ESCORTS_SLACK: i32 = 2 * CELL;
+/// A unit gives up trying after so many times. A walk to a place at its target counts once for each
+/// so many cells, as mates have often taken that by the time that it gets there.
+const MOST_TRIES: u8 = 8;
+const CELLS_A_TRY: i64 = 3;
 
 /// What a search round the units that won't give way came to.
 enum Outcome {
@@ -74,11 +78,11 @@ impl State {
         }
         if matches!(outcome, Outcome::Barred)
             && job.goal.purpose == Purpose::Escort
-            && !self.units.has(slot, flag::CLOSING)
+            && !job.goal.holds(job.at, ESCORTS_SLACK)
         {
-            // A follower that can't get to its leader waits as near as it can.
+            // One that can't get to its leader or its prey waits as near as it can.
             let goal = job.goal;
-            job.goal.range += FOLLOWERS_SLACK;
+            job.goal.range += ESCORTS_SLACK;
             outcome = self.search_round(job, &way, Standing::Immovable);
             job.goal = goal;
         }
@@ -124,7 +128,7 @@ impl State {
             return false;
         };
         self.take_bypass(job, way, bypass);
-        self.units.set(job.slot, flag::SLIPPING, true);
+        self.units.set(job.slot, flag::SLIPPING, self.units.walks(job.slot));
         true
     }
 
@@ -134,10 +138,9 @@ impl State {
         match self.waits.cause(slot) {
             Some(Cause::Lame) => {}
             None | Some(Cause::Units) => self.plan_detour(job),
-            Some(Cause::Jam) => self.release(slot),
-            Some(Cause::Crowd { target }) => {
-                let is_hemmed_in = self.neighbours(slot).any(|other| self.stands(other));
-                if !is_within(goal.centre(), target, body.radius) || !is_hemmed_in {
+            Some(Cause::Jam { .. } | Cause::Crowd(_)) => {
+                if self.has_new_chance(slot, &goal) {
+                    self.units.set_tries(slot, 0);
                     self.release(slot);
                 }
             }
@@ -157,6 +160,7 @@ impl State {
         let is_in_army =
             self.present_order(job.slot).is_some_and(|order| order.tally.walkers > ARMY);
         let waits_its_turn = is_in_army && self.is_with_group(job) && !self.may_reroute_group(job);
+        let mut barred = Outcome::Barred;
         for number in 0..LOOKS.len() {
             if number > 0 && waits_its_turn {
                 return Outcome::Undecided;
@@ -176,7 +180,11 @@ impl State {
                     && is_alike
                     && let Some(mate) = self.blocked_mate(job, half * CELL, &survey)
                 {
-                    return Outcome::Behind(mate);
+                    // One that waits already has been asked to make sure for itself.
+                    if !self.is_blocked(job.slot) || self.waits.cause(job.slot).is_some() {
+                        return Outcome::Behind(mate);
+                    }
+                    barred = Outcome::Behind(mate);
                 }
                 let is_full = survey.room_at_target(job).is_some_and(|spots| spots.is_empty());
                 if !(survey.is_enclosed() || is_full && job.goal.holds(job.at, half * CELL / 2)) {
@@ -187,14 +195,16 @@ impl State {
                 }
             }
             drop(survey);
-            return bypass.map_or(Outcome::Barred, |bypass| Outcome::Found(bypass, obstacles));
+            return bypass.map_or(barred, |bypass| Outcome::Found(bypass, obstacles));
         }
-        Outcome::Barred
+        barred
     }
 
     /// The first mate within `half` that the unit can walk to, and whose wait it can share.
     fn blocked_mate(&self, job: &Job<'_>, half: i32, survey: &Survey<'_>) -> Option<usize> {
         let mates = self.around(job.at, half).filter(|&mate| self.can_wait_behind(job.slot, mate));
+        // One in a crowd has stopped for want of room, which says nothing of the way there.
+        let mates = mates.filter(|&mate| !self.waits_in_crowd(mate));
         mates.filter(|&mate| survey.reach(self.units.position(mate)).is_some()).min()
     }
 
@@ -235,8 +245,7 @@ impl State {
         let plan = Plan { way: &way, reaches: self.reaches(job.slot), obstacles: &obstacles };
         let is_laid = group.len() > FEW && self.lay_leg(job, &group, &plan);
         if is_laid {
-            // Enemies who are pressed against them no longer take them for a wall.
-            group.iter().for_each(|&member| self.units.tried[member] = 0);
+            group.iter().for_each(|&member| self.turn_away(member));
         }
         is_laid
     }
@@ -260,7 +269,15 @@ impl State {
             && (self.units.tried[slot] >= 4 * LEVEL || self.is_blocked(slot))
         {
             // It has tried that spot, and doesn't quite fit.
-            return self.wait(slot, Cause::Crowd { target: job.goal.centre() });
+            return self.wait_in_crowd(slot, &job.goal);
+        }
+        if job.goal.has_range() && bypass.rejoins.is_none() && self.is_at_target(job) {
+            let tries = self.units.tries(slot);
+            if tries >= MOST_TRIES {
+                return self.wait_in_crowd(slot, &job.goal);
+            }
+            let more = length_of(&bypass.points) / (CELLS_A_TRY * i64::from(CELL));
+            self.units.set_tries(slot, tries + 1 + more.min(MOST_TRIES.into()) as u8);
         }
         self.stop_waiting(slot);
         let is_on_leg = self.units.guide(slot) == Guide::Leg
@@ -269,7 +286,7 @@ impl State {
             && self.units.guide(slot) != Guide::Detour
             && self.touches_enemy(slot)
         {
-            self.units.tried[slot] = 0;
+            self.turn_away(slot);
         }
         if is_on_leg && bypass.rejoins.is_some() {
             self.set_path(slot, &job.goal, &bypass.points, Guide::Detour, false);
@@ -280,6 +297,20 @@ impl State {
                 path.goal = planned;
             }
         }
+    }
+
+    /// Ends a unit's stall, so that enemies who are pressed against it no longer take it for a wall.
+    fn turn_away(&mut self, slot: usize) {
+        let tries = self.units.tries(slot);
+        if tries < 2 * MOST_TRIES {
+            self.units.tried[slot] = 0;
+            self.units.set_tries(slot, tries + 1);
+        }
+    }
+
+    fn is_at_target(&self, job: &Job<'_>) -> bool {
+        let is_in_front = |mate| self.stands_at_target_of(job.slot, mate) && !self.is_blocked(mate);
+        job.goal.holds(job.at, CELL / 2) || self.neighbours(job.slot).any(is_in_front)
     }
 
     fn touches_enemy(&self, slot: usize) -> bool {

@@ -7,7 +7,7 @@ use crate::movement::units::{Guide, NO_LEG, Need, flag, note};
 use crate::nav::Terrain;
 use crate::nav::geometry::Area;
 use crate::nav::ray::disc_hits;
-use crate::scale::{CELL, Point, widen};
+use crate::scale::{CELL, Point, distance, widen};
 
 impl State {
     pub(crate) fn block(&mut self, [x0, y0, x1, y1]: [i32; 4]) -> bool {
@@ -121,11 +121,24 @@ impl State {
                 }
             };
             let may_reach = has_opened && self.units.knows(slot, note::SHORT);
-            if (is_wrong && !body.flies || may_reach) && self.units.walks(slot) {
+            let may_gain = has_opened && self.may_be_short_cut(slot, &edits);
+            if (is_wrong && !body.flies || may_reach || may_gain) && self.units.walks(slot) {
                 self.units.set_need(slot, Need::Way);
             }
         }
         self.waits.hurry(self.ticks);
         cost
+    }
+
+    /// Whether a way through cells that were opened could save a unit a third of its path.
+    fn may_be_short_cut(&self, slot: usize, edits: &[Edit]) -> bool {
+        let path = self.routes.path(slot).filter(|_| self.units.guide(slot) == Guide::Path);
+        let Some((path, remaining)) = path.zip(self.remaining(slot)) else { return false };
+        edits.iter().filter(|edit| edit.opens).any(|Edit { cells, .. }| {
+            let middle =
+                [0, 1].map(|axis| (cells.min[axis] * CELL).midpoint(cells.end[axis] * CELL));
+            distance(self.units.position(slot), middle) + distance(middle, path.goal)
+                < remaining * 2 / 3
+        })
     }
 }

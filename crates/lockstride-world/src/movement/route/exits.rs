@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, VecDeque};
 use super::ground::{Body, Walls};
 use super::lattice::Lattice;
 use crate::movement::state::State;
+use crate::movement::units::flag;
 use crate::nav::geometry::{Area, Cell};
-use crate::scale::CELL;
+use crate::scale::{CELL, Point, is_within, widen};
 
 /// Ground that a new wall cuts off is a pocket if the rest is over this many times as large.
 const POCKET: u32 = 4;
@@ -35,9 +36,10 @@ impl State {
                     return None;
                 }
                 let exit = if new.has_room(node) { node } else { exits[index(window, node)]? };
-                Some((slot, self.ground.walls.standpoint(body, exit, at)))
+                Some((slot, exit))
             });
             for (slot, exit) in found.collect::<Vec<_>>() {
+                let exit = self.free_spot(slot, exit);
                 self.evict(
                     slot,
                     exit,
@@ -45,6 +47,40 @@ impl State {
                 );
             }
         }
+    }
+
+    /// Where a unit can stand at `exit`, or close by if somebody who won't give way is there.
+    fn free_spot(&self, slot: usize, exit: Cell) -> Point {
+        let (units, walls, body) = (&self.units, &self.ground.walls, Body::of(&self.units, slot));
+        let (lattice, at) = (walls.lattice(body.class), self.settled_position(slot));
+        let spot = walls.standpoint(body, exit, at);
+        let reach = 4 * body.radius + 2 * widen(self.largest_radius) + CELL;
+        let bars = |&other: &usize| {
+            other != slot
+                && units.collide(slot, other)
+                && (units.has(other, flag::FIRM) || !self.are_allies(slot, other))
+        };
+        let barring: Vec<_> = self.around(spot, 2 * reach).filter(bars).collect();
+        let is_free = |spot| {
+            barring.iter().all(|&other| {
+                !is_within(
+                    spot,
+                    self.settled_position(other),
+                    (body.radius + units.reach(other)) / 4 * 3,
+                )
+            })
+        };
+        if is_free(spot) {
+            return spot;
+        }
+        let will_do = |node| {
+            let there = lattice.frame.centre(node);
+            lattice.region(node) == lattice.region(exit)
+                && is_free(there)
+                && self.terrain().first_wall(spot, there).is_none()
+        };
+        let other = lattice.close_by(spot, reach / lattice.frame.pitch(), will_do);
+        other.map_or(spot, |node| walls.standpoint(body, node, lattice.frame.centre(node)))
     }
 
     /// Sends a unit that has no side of its own to the nearest spot where it has room, if there is any.

@@ -258,11 +258,12 @@ impl State {
         }
     }
 
-    /// Whether the way that a unit is on still leads to about where its goal is.
+    /// Whether the way that a unit is on still leads to about where its target is.
     pub(super) fn is_way_current(&self, slot: usize, goal: &Goal) -> bool {
         let at = self.units.position(slot);
         let planned = match self.units.guide(slot) {
-            Guide::Direct | Guide::Pursuit => return true,
+            Guide::Direct => return false,
+            Guide::Pursuit => return true,
             Guide::Leg => self.routes.leg(self.units.leg[slot]).map(|leg| leg.goal),
             Guide::Path | Guide::Detour => self.routes.path(slot).map(|path| path.goal),
         };

@@ -39,7 +39,7 @@ pub(super) enum Standing {
 
 impl State {
     /// Whether `other` is a mate that stands at the unit's target, or waits for a place there.
-    pub(super) fn stands_at_target_of(&self, slot: usize, other: usize) -> bool {
+    pub(in crate::movement) fn stands_at_target_of(&self, slot: usize, other: usize) -> bool {
         let units = &self.units;
         units.has(other, flag::CLOSING)
             && units.party(other) == units.party(slot)
@@ -72,9 +72,12 @@ impl State {
                 && units.collide(slot, other)
                 && !units.has(other, flag::EVICTED)
         };
+        // A gap that it only just fits is one that it would creep through. Its target it may touch.
         let disc = |other| Disc {
             centre: units.position(other),
-            radius: units.reach(other) + job.body.radius,
+            radius: units.reach(other)
+                + job.body.radius
+                + if units.position(other) == job.goal.low { 0 } else { job.body.radius / 32 },
         };
         let mut seen = 0;
         let around = self.around(job.at, half + job.body.radius + widen(self.largest_radius));

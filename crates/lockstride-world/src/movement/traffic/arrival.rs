@@ -6,7 +6,7 @@ use crate::movement::orders::{Errand, Goal, Order, Purpose, Task};
 use crate::movement::route::Body;
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
-use crate::scale::{CELL, distance, is_within, packed_radius};
+use crate::scale::{CELL, distance, is_within, packed_radius, widen};
 use crate::{Report, ReportKind};
 
 /// For how many quarters of a second a unit waits at a way that was shut before it set out.
@@ -30,7 +30,7 @@ impl State {
         let (units, at) = (&self.units, self.units.position(slot));
         let meets = |bits| touches & bits != 0;
         if goal.purpose == Purpose::Approach && goal.holds(at, 0) {
-            return level >= RESIGNS || !units.has(slot, flag::SLIPPING);
+            return level >= 2 || !units.has(slot, flag::SLIPPING);
         }
         let Some(remaining) = self.remaining(slot) else { return false };
         let radius = i64::from(units.reach(slot));
@@ -114,6 +114,9 @@ impl State {
         let is_short = self.units.knows(slot, note::SHORT);
         match goal.purpose {
             Purpose::Return => return self.settle(slot),
+            Purpose::Move if !is_short && self.has_been_left_room(slot, goal) => {
+                return self.head_straight(slot, goal);
+            }
             Purpose::Move if !is_short => return self.finish(slot, ReportKind::Arrived),
             Purpose::Approach if goal.holds(at, 0) => {
                 return self.finish(slot, ReportKind::Arrived);
@@ -132,7 +135,10 @@ impl State {
         }
         if end.reaches && (is_short || is_elsewhere) {
             self.units.note_way(slot, true);
-            return self.units.set_need(slot, Need::Way);
+            // An escort may be here for want of a way past other units, which a new way would ignore.
+            let need =
+                if goal.purpose == Purpose::Escort && !is_short { Need::Detour } else { Need::Way };
+            return self.units.set_need(slot, need);
         }
         self.units.note_way(slot, end.reaches);
         // A unit may yet come within reach.
@@ -145,6 +151,31 @@ impl State {
             return self.finish(slot, ReportKind::Blocked);
         };
         self.wait_behind_mate_or(slot, Cause::Walls { end: end.point, until });
+    }
+
+    /// Whether a lone unit was to stop beside somebody at its goal who has gone since.
+    fn has_been_left_room(&self, slot: usize, goal: &Goal) -> bool {
+        let (units, at, centre) = (&self.units, self.units.position(slot), goal.centre());
+        let is_alone = |order: &Order| order.tally.area == units.area(slot);
+        let near = units.reach(slot) + widen(self.largest_radius);
+        let is_in_the_way = |other: usize| {
+            let apart = units.reach(slot) + units.reach(other) + distance(at, centre) as i32 / 2;
+            other != slot
+                && is_within(
+                    units.position(other),
+                    [0, 1].map(|it| at[it].midpoint(centre[it])),
+                    apart,
+                )
+        };
+        !is_within(units.aim(slot), centre, CELL / 4)
+            && is_within(at, centre, 4 * near)
+            && units.guide(slot) == Guide::Direct
+            && units.offset(slot) == [0; 2]
+            && !units.knows(slot, note::QUEUED)
+            && self.present_order(slot).is_some_and(is_alone)
+            && self.ground.walls.passes(Body::of(units, slot), at, centre)
+            && self.terrain().disc_passes(centre, centre, units.reach(slot))
+            && !self.around(centre, 5 * near).any(is_in_the_way)
     }
 
     /// A unit's prey, leader or target has been removed.
@@ -177,6 +208,10 @@ impl State {
         } else {
             self.drop_way(slot);
             self.book.finish(&mut self.units, slot);
+            if ending == ReportKind::Blocked {
+                // It has no place at the target to keep.
+                self.units.set(slot, flag::CLOSING, false);
+            }
             self.halt(slot);
             ending
         };

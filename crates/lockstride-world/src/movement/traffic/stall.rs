@@ -6,7 +6,7 @@
 //! 4. It reports that it is blocked, waits, and tries again.
 
 use super::surroundings::{LEVEL, touch};
-use super::waits::Cause;
+
 use crate::movement::orders::{Goal, Purpose};
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag};
@@ -24,6 +24,8 @@ const FEW_SLIP: u16 = 4;
 /// Any unit slips through allies that stand, or that it is locked with in a gate.
 const WEDGED_SLIP: u16 = 12;
 
+/// Any unit in a gate slips, where smaller ones keep getting ahead of it.
+const STARVED_SLIP: u16 = 20;
 /// Any unit slips, in a jam where nobody moves.
 const ALL_SLIP: u16 = 40;
 const GIVES_UP: u16 = 56;
@@ -41,7 +43,10 @@ impl State {
         let level = self.units.tried[slot] / LEVEL;
         let meets = |bits| touches & bits != 0;
         if level >= GIVES_UP || goal.purpose == Purpose::Return && level > WEDGED_SLIP {
-            return self.wait(slot, Cause::Jam);
+            return self.wait_in_jam(slot, goal);
+        }
+        if meets(touch::BARRIER) && self.units.has(slot, flag::CLOSING) {
+            self.free_stale_places(slot, goal);
         }
         if self.is_near_enough(slot, goal, touches, level) {
             return self.arrive(slot, goal);
@@ -58,14 +63,15 @@ impl State {
         if level >= FEW_SLIP
             && meets(touch::STANDING_ALLY)
             && self.is_at_back_of_followers(slot, goal, level)
+            || self.finds_no_room(slot, goal, level)
         {
-            return self.wait(slot, Cause::Crowd { target: goal.centre() });
+            return self.wait_in_crowd(slot, goal);
         }
         if level >= BREAKS_RANKS {
             self.close_ranks(slot, goal);
         }
-        let is_among_mates =
-            meets(touch::BLOCKED_MATE) || self.is_among_arrived(slot, goal, touches);
+        let is_among_mates = meets(touch::BLOCKED_MATE) && level < 2 * FEW_SLIP
+            || self.is_among_arrived(slot, goal, touches);
         let touches = if is_among_mates { touches & !touch::STANDING_ALLY } else { touches };
         if self.should_slip(slot, goal, touches, level) {
             self.units.set(slot, flag::SLIPPING, true);
@@ -95,6 +101,18 @@ impl State {
         }
     }
 
+    /// Has those mates make way that stopped at their target, and have been left behind by it.
+    fn free_stale_places(&mut self, slot: usize, goal: &Goal) {
+        let is_stale = |&mate: &usize| {
+            self.stands_at_target_of(slot, mate)
+                && !self.units.has(mate, flag::ORDERED | flag::CHASING | flag::PAUSED)
+                && !goal.holds(self.units.position(mate), CELL + self.units.reach(mate))
+        };
+        for mate in self.neighbours(slot).filter(is_stale).collect::<Vec<_>>() {
+            self.units.set(mate, flag::CLOSING, false);
+        }
+    }
+
     fn should_go_round(&self, slot: usize, touches: i32, level: u16) -> bool {
         if touches & touch::OPPOSED != 0 && !self.has_few_mates(slot) {
             // Two armies that meet in the open flow round each other's flanks by themselves.
@@ -110,15 +128,25 @@ impl State {
         let Some(order) = self.present_order(slot).filter(|_| !self.goes_alone(slot)) else {
             return false;
         };
-        let has_stopped =
-            |mate: usize| self.units.order[mate] == self.units.order[slot] && self.stands(mate);
+
         goal.purpose == Purpose::Escort
             && is_within(
                 self.units.position(slot),
                 goal.centre(),
                 (packed_radius(order.tally.area).min(1 << 24) / 2).saturating_mul(level.into()),
             )
-            && self.neighbours(slot).any(has_stopped)
+            && self.is_behind_follower(slot)
+    }
+
+    /// Whether a unit has long tried for a place at its target that it doesn't quite fit.
+    fn finds_no_room(&self, slot: usize, goal: &Goal, level: u16) -> bool {
+        let is_in_front = |mate| self.stands_at_target_of(slot, mate) && !self.is_blocked(mate);
+        let at = self.units.position(slot);
+        goal.has_range()
+            && level > FEW_SLIP
+            && goal.holds(at, CELL / 4)
+            && self.neighbours(slot).any(|it| self.stands(it))
+            || goal.has_range() && level > WEDGED_SLIP && self.neighbours(slot).any(is_in_front)
     }
 
     /// Whether there may be room for a unit much nearer to its goal than its mates have stopped it.
@@ -133,7 +161,7 @@ impl State {
     }
 
     /// Whether any ally within so many radii of a unit is getting on, so that its own turn may come.
-    fn is_near_flow(&self, slot: usize, radii: i32) -> bool {
+    pub(super) fn is_near_flow(&self, slot: usize, radii: i32) -> bool {
         let units = &self.units;
         self.around(units.position(slot), radii * units.reach(slot)).any(|other| {
             units.has(other, flag::ORDERED)
@@ -176,6 +204,7 @@ impl State {
             || level >= 2 * FEW_SLIP && meets(touch::LOCKED) && self.routes.path(slot).is_some()
             || level >= 2 * FEW_SLIP && is_in_arch()
             || level >= WEDGED_SLIP && meets(touch::STANDING_ALLY)
+            || level >= STARVED_SLIP && self.is_narrow(slot, self.units.reach(slot))
             || level >= ALL_SLIP && !self.is_near_flow(slot, 48)
             || self.has_no_room_to_pass(slot, goal, meets(touch::BARRIER))
     }

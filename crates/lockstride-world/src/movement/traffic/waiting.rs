@@ -1,10 +1,10 @@
 //! A unit that has no way stands still, keeps its order, and goes on when there is one.
 
-use super::waits::{Cause, Wait};
-use crate::movement::orders::Goal;
+use super::waits::{Cause, Scene, Wait};
+use crate::movement::orders::{Goal, Purpose};
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
-use crate::scale::{distance, is_within};
+use crate::scale::{CELL, distance, is_within};
 use crate::{Report, ReportKind};
 
 /// The first and the longest pause between two looks, in quarters of a second.
@@ -13,6 +13,8 @@ const LONGEST_PAUSE: u8 = 8;
 /// In each sweep one of those who wait behind a mate looks for itself, but none more often than
 /// once in so many sweeps. Enemies may have come between the two.
 const SHORTEST_ROUND: usize = 32;
+/// The longest rest in a jam in which nothing changes, in quarters of a second.
+const JAM_REST: u32 = 30 * 4;
 
 impl State {
     pub(crate) fn is_blocked(&self, slot: usize) -> bool {
@@ -25,6 +27,66 @@ impl State {
             let due = self.in_quarters(FIRST_PAUSE.into());
             self.begin_wait(slot, Wait::Watching { cause, due, pause: FIRST_PAUSE });
         }
+    }
+
+    pub(super) fn wait_in_jam(&mut self, slot: usize, goal: &Goal) {
+        let (scene, until) = (self.scene(slot, goal), self.in_quarters(JAM_REST));
+        self.wait(slot, Cause::Jam { scene, until });
+    }
+
+    pub(in crate::movement) fn wait_in_crowd(&mut self, slot: usize, goal: &Goal) {
+        self.wait(slot, Cause::Crowd(self.scene(slot, goal)));
+    }
+
+    fn scene(&self, slot: usize, goal: &Goal) -> Scene {
+        let (units, stood) = (&self.units, self.units.position(slot));
+        let is_bystander = |&other: &usize| {
+            !self.are_allies(slot, other)
+                || other != slot && !self.is_blocked(other) && self.stands(other)
+        };
+        let near = 4 * units.reach(slot) + CELL + crate::scale::widen(self.largest_radius);
+        let bystanders = self.around(stood, near).filter(is_bystander).count() as u32;
+        Scene { stood, goal: goal.centre(), bystanders: Some(bystanders) }
+    }
+
+    /// Whether another try may end otherwise than the one that left a unit in a jam or in a crowd.
+    pub(in crate::movement) fn has_new_chance(&self, slot: usize, goal: &Goal) -> bool {
+        let (then, is_due) = match self.waits.cause(slot) {
+            Some(Cause::Jam { scene, until }) => {
+                (scene, self.has_come(until) || self.is_near_flow(slot, 8))
+            }
+            Some(Cause::Crowd(scene)) if self.follows(slot, goal) => (
+                scene,
+                !self.is_behind_follower(slot) && !goal.holds(self.units.position(slot), CELL),
+            ),
+            Some(Cause::Crowd(scene)) => (scene, !self.neighbours(slot).any(|it| self.stands(it))),
+            _ => return false,
+        };
+        let (now, radius) = (self.scene(slot, goal), self.units.reach(slot));
+        is_due
+            || !is_within(now.goal, then.goal, radius)
+            || !is_within(now.stood, then.stood, 2 * radius)
+            || then.bystanders.is_none()
+            || now.bystanders < then.bystanders
+    }
+
+    pub(in crate::movement) fn follows(&self, slot: usize, goal: &Goal) -> bool {
+        goal.purpose == Purpose::Escort && !self.goes_alone(slot)
+    }
+
+    /// Whether a follower touches another that has stopped nearer to their leader.
+    pub(super) fn is_behind_follower(&self, slot: usize) -> bool {
+        self.neighbours(slot).any(|mate| {
+            self.units.party(mate) == self.units.party(slot)
+                && self.stands(mate)
+                && (!self.is_blocked(mate) || self.waits_in_crowd(mate))
+                && self.is_ahead_in_line(slot, mate)
+        })
+    }
+
+    pub(in crate::movement) fn waits_in_crowd(&self, slot: usize) -> bool {
+        let watcher = self.waits.watcher(slot as u32);
+        watcher.is_some_and(|it| matches!(self.waits.cause(it as usize), Some(Cause::Crowd(_))))
     }
 
     pub(in crate::movement) fn wait_behind(&mut self, slot: usize, mate: usize) {
@@ -51,11 +113,11 @@ impl State {
             watcher != slot
                 && units.radius[watcher] <= units.radius[slot]
                 && match self.waits.cause(watcher) {
-                    Some(Cause::Units | Cause::Crowd { .. }) => true,
+                    Some(Cause::Units | Cause::Crowd(_)) => true,
                     Some(Cause::Walls { .. }) => {
                         units.knows(slot, note::SHORT) || !units.knows(watcher, note::SHORT)
                     }
-                    Some(Cause::Jam | Cause::Lame) | None => false,
+                    Some(Cause::Jam { .. } | Cause::Lame) | None => false,
                 }
         };
         units.has(mate, flag::BLOCKED)
@@ -136,11 +198,20 @@ impl State {
                 expired.push(slot as usize);
             }
             let at = self.units.position(slot as usize);
+            let is_pushed_away = |stood| !is_within(stood, at, 2 * self.units.reach(slot as usize));
             let next = match wait {
                 Wait::Behind { stood, .. }
+                    if self.waits_in_crowd(slot as usize)
+                        && (is_pushed_away(stood)
+                            || is_its_turn
+                                && self.mate_to_wait_behind(slot as usize).is_none()) =>
+                {
+                    freed.push(slot as usize);
+                    continue;
+                }
+                Wait::Behind { stood, .. }
                     if matches!(self.waits.cause(watcher as usize), Some(Cause::Units))
-                        && (is_its_turn
-                            || !is_within(stood, at, 2 * self.units.reach(slot as usize))) =>
+                        && (is_its_turn || is_pushed_away(stood)) =>
                 {
                     self.units.set_need(slot as usize, Need::Retry);
                     Wait::Behind { mate: watcher, stood: at }

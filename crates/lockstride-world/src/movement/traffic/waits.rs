@@ -26,12 +26,22 @@ pub(crate) enum Cause {
     Units,
     /// Walls cut the goal off, and `end` is as near as it gets. The order ends at the tick `until`.
     Walls { end: Point, until: Option<u32> },
-    /// It has a way, and has long got nowhere on it.
-    Jam,
-    /// It is as near to its target as those round that let it get, while the target stays there.
-    Crowd { target: Point },
+    /// It has a way, and has long got nowhere on it. It tries again at the tick `until` at the latest.
+    Jam { scene: Scene, until: u32 },
+    /// It is as near to its target as those round that let it get.
+    Crowd(Scene),
     /// Its speed is 0.
     Lame,
+}
+
+/// How things stood when a unit gave up. While they stay so, another try would end the same way.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Scene {
+    pub(super) stood: Point,
+    pub(super) goal: Point,
+    /// The enemies, and the allies that stand of their own will, near the unit. None once a wall
+    /// has changed.
+    pub(super) bystanders: Option<u32>,
 }
 
 impl Waits {
@@ -58,21 +68,24 @@ impl Waits {
     /// Has all look again at once.
     pub(crate) fn hurry(&mut self, now: u32) {
         for wait in self.0.values_mut() {
-            if let Wait::Watching { due, .. } = wait {
+            if let Wait::Watching { cause, due, .. } = wait {
                 *due = now;
+                if let Cause::Jam { scene, .. } | Cause::Crowd(scene) = cause {
+                    scene.bystanders = None;
+                }
             }
         }
     }
 
-    /// The slot of each, with the point that it stores.
-    pub(crate) fn entries(&self) -> impl Iterator<Item = (u32, Point)> {
+    /// The slot of each, with the points that it stores.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (u32, [Point; 2])> {
         self.0.iter().map(|(&slot, wait)| match wait {
-            Wait::Watching {
-                cause: Cause::Walls { end, .. } | Cause::Crowd { target: end },
-                ..
+            Wait::Watching { cause: Cause::Walls { end: at, .. }, .. }
+            | Wait::Behind { stood: at, .. } => (slot, [*at; 2]),
+            Wait::Watching { cause: Cause::Jam { scene, .. } | Cause::Crowd(scene), .. } => {
+                (slot, [scene.stood, scene.goal])
             }
-            | Wait::Behind { stood: end, .. } => (slot, *end),
-            _ => (slot, [0; 2]),
+            Wait::Watching { cause: Cause::Units | Cause::Lame, .. } => (slot, [[0; 2]; 2]),
         })
     }
 }
