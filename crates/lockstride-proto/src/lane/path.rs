@@ -173,7 +173,8 @@ impl Path {
         self.recent[self.samples % SAMPLES] = sample;
         self.samples += 1;
         if now >= self.period_ends {
-            (self.floors, self.period_ends) = ([self.floors[1], sample], now + FLOOR_PERIOD);
+            self.floors = [self.floors[1], sample];
+            self.period_ends = now + FLOOR_PERIOD;
         }
         self.floors[1] = self.floors[1].min(sample);
 
@@ -210,7 +211,8 @@ impl Path {
                     Thrift::Echoes => Thrift::Half,
                     _ => Thrift::ThreeQuarters,
                 };
-                (self.queue_then, self.changed_at) = (queue, now);
+                self.queue_then = queue;
+                self.changed_at = now;
             }
         } else if self.thrift != Thrift::Nothing && now >= self.calm_since + self.calm {
             self.thrift = match self.thrift {
@@ -221,7 +223,8 @@ impl Path {
             self.is_narrow &= self.thrift != Thrift::Nothing;
             // Each try that fails costs the player a hitch, so they get rarer.
             self.calm = (self.calm * 3).min(MAX_CALM);
-            (self.queue_then, self.calm_since) = (Duration::ZERO, now);
+            self.queue_then = Duration::ZERO;
+            self.calm_since = now;
         }
     }
 

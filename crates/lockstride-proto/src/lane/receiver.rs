@@ -99,7 +99,9 @@ impl Receiver {
     }
 
     pub(super) fn ack(&mut self, now: Duration) -> Ack {
-        (self.ack_due, self.unacked_bytes, self.unacked_datagrams) = (None, 0, 0);
+        self.ack_due = None;
+        self.unacked_bytes = 0;
+        self.unacked_datagrams = 0;
         let held_ms =
             u8::try_from(now.saturating_sub(self.newest_at).as_millis()).unwrap_or(u8::MAX);
         Ack { newest: self.newest, missing: self.missing, held_ms, bytes: self.in_order }
@@ -133,7 +135,8 @@ impl Receiver {
             let step = (number - self.newest).min(ACK_SPAN);
             let skipped = (1u64 << (step - 1)) - 1;
             self.missing = ((u64::from(self.missing) << step) | skipped) as u32;
-            (self.newest, self.newest_at) = (number, now);
+            self.newest = number;
+            self.newest_at = now;
         } else if let age @ 1..=32 = self.newest - number {
             self.missing &= !(1 << (age - 1));
         }

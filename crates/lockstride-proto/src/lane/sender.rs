@@ -172,7 +172,8 @@ impl Sender {
         }
         if ack.newest > self.newest_acked {
             self.measure(now, ack, path);
-            (self.newest_acked, self.probes) = (ack.newest, 0);
+            self.newest_acked = ack.newest;
+            self.probes = 0;
         }
         self.release(ack.bytes, path);
         if !self.pieces.is_empty() {

@@ -172,7 +172,8 @@ impl Connection {
         };
         listener.push_back(ListenerEvent::Connected(self.id, Address(self.machine as u128)));
         machine.inbox.push_back(TransportEvent::Connected);
-        (self.stage, self.server) = (Stage::Open, End::Open);
+        self.stage = Stage::Open;
+        self.server = End::Open;
         true
     }
 

@@ -182,14 +182,16 @@ impl Stream {
     fn adjust_window(&mut self, now: Duration, link: &Link, is_lost: bool) {
         if is_lost {
             if self.last_cut.is_none_or(|cut| now >= cut + link.round_trip) {
-                (self.window, self.last_cut) = ((self.window * 7 / 10).max(MIN_WINDOW), Some(now));
+                self.window = (self.window * 7 / 10).max(MIN_WINDOW);
+                self.last_cut = Some(now);
             }
         } else if 2 * self.in_flight.len() >= self.window as usize {
             // A segment is counted when it leaves and not a round trip later, so slow start takes
             // two of them for one of growth.
             self.growth += 1;
             if self.growth >= if self.last_cut.is_none() { 2 } else { self.window } {
-                (self.window, self.growth) = (self.window + 1, 0);
+                self.window += 1;
+                self.growth = 0;
             }
         }
     }
