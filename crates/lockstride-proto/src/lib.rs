@@ -5,7 +5,8 @@
 //! simulated network in [`sim`], from a seed.
 //!
 //! `docs/protocol.md` gives the bytes and draws the state machines. To read the code, start with
-//! `wire` for what is said, then `peer` or `relay`: the top of each lists its parts.
+//! `wire` for what is said, then `peer` or `relay`: the top of each lists its parts. A state
+//! transfer spans both, and `relay::transfers` tells it whole, lost connections included.
 //!
 //! This crate is internal: only what `lockstride` re-exports of it is public.
 

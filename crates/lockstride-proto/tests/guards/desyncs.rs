@@ -94,7 +94,7 @@ fn only_a_lost_vote_gives_a_peer_a_comparison_and_only_once() {
     );
 
     stage.request(spectator, &PeerMessage::HashLog(vec![0; MAX_HASH_LOG_BYTES + 1]));
-    assert!(stage[spectator].refusal().unwrap().to_string().contains("a trail of 16385 bytes"));
+    assert!(stage[spectator].refusal().unwrap().to_string().contains("a hash log of 16385 bytes"));
 }
 
 #[test]

@@ -71,6 +71,7 @@ impl Download {
         &self.suppliers
     }
 
+    /// The next [`Self::advance`] picks another.
     pub(super) fn lose_donor(&mut self, id: MemberId) {
         if self.donor == Some(id) {
             self.donor = None;

@@ -123,7 +123,7 @@ impl Fetch {
         }
     }
 
-    /// It is being served, or waits for its turn.
+    /// Restarts the time-out of [`Self::check_patience`], as it is served or waits for its turn.
     pub(super) fn be_patient(&mut self, now: Duration) {
         self.starved_since = now;
     }

@@ -8,6 +8,7 @@
 //! 3. Once the offers agree, the download reads chunks from one of those donors and forwards them.
 //! 4. The receiver checks the digest and acknowledges the last chunk, and the donors are released.
 //!
+//! The peers' sides are `peer::download` for the receiver and `peer::donations` for a donor.
 //! [`Transfers::connection_lost`] tells what happens when a connection drops on the way.
 
 mod capture;
@@ -56,22 +57,28 @@ struct BlobIds {
 impl Transfers {
     /// A member's connection has ended, or a new one has replaced it. No part in a transfer
     /// outlives a connection: the peer drops its side too, in `Membership::connection_lost`. A
-    /// player keeps its seats, and if it stays away `presence` drops it after the time-out.
+    /// player in a running match keeps its seats, and if it stays away `presence` drops it after
+    /// the time-out. Anyone else leaves the room.
+    ///
+    /// This only strikes the member out. The next [`Transfers::advance`] does what follows.
     pub(super) fn connection_lost(&mut self, id: MemberId) {
         // It was receiving. The transfer is over, and the peer throws away the chunks that it has.
-        // The next `advance` releases the donors, unless another receiver shares their capture.
-        // The member is still `Resyncing`, so it has no vote and no turn waits for it. When it is
-        // back it sends `Fetch` again, and gets a newer state from the first chunk on.
+        // The donors are released, unless another receiver shares their capture. The member still
+        // lacks a state, so it has no vote and no turn waits for it. Its game shows `Reconnecting`.
+        // When it is back it sends `Fetch` again, and gets a newer state from the first chunk on.
+        // One whose own state is sound (`Feed::Stranded`) first asks for the turns once more.
         self.fetches.remove(&id);
 
         // It was asked for its state. Its offer no longer counts, and it is not read from again.
-        // The capture is settled among the other donors, or fails so that another is made.
+        // The capture is settled among the other donors, or fails so that another is made. The
+        // donor itself loses only the copy that it kept, and plays on when it is back.
         self.captures.lose_donor(id);
 
         // It was sending chunks. Each of its downloads goes on at the next chunk, from another
         // donor that offered the same digest. With no such donor, a state transfer starts again
         // from a new capture. With no player to ask at all, the receiver waits as long as
-        // `Fetch::check_patience` allows, and is then refused with `NoDonor`.
+        // `Fetch::check_patience` allows, and is then refused with `NoDonor`. A donor that just
+        // falls silent is replaced in the same way, by `Download::advance`.
         for download in self.downloads_mut() {
             download.lose_donor(id);
         }
@@ -99,7 +106,7 @@ impl Transfers {
         hash_log: ByteBuf,
     ) -> Result<(), Refusal> {
         if hash_log.len() > MAX_HASH_LOG_BYTES {
-            return Err(Refusal::Invalid(format!("a trail of {} bytes", hash_log.len())));
+            return Err(Refusal::Invalid(format!("a hash log of {} bytes", hash_log.len())));
         }
         if let Some(right) = members.get_mut(&id).and_then(|member| member.reference_seats.take()) {
             self.comparisons.open(now, members, id, right, self.blob_ids.next(), hash_log);
