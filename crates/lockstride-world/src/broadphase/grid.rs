@@ -3,9 +3,10 @@
 //! Units are grouped in levels by radius, and each level has a grid with cells of its own size, so
 //! that a few large units don't make small ones search far.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::pairs::{BATCH, Nearest, Probes, near};
+use super::pairs::{BATCH, Discs, Nearest, Probes};
 use super::record::{Record, coarse_reach, reach};
 use crate::simd::{Backend, LANES, Lanes};
 
@@ -23,8 +24,9 @@ const MOST_MET: u32 = 96;
 pub(super) struct Grid {
     /// By level, cell and row, then one that collides with nothing.
     pub(super) records: Vec<Record>,
-    /// Those records' positions, and a vector more.
+    /// Those records' [`Discs`], and a vector more.
     positions: Vec<i32>,
+    reaches: Vec<i32>,
     /// Those records' cells.
     cells: Vec<u32>,
     /// The cells of the unsorted records.
@@ -41,6 +43,9 @@ pub(super) struct Grid {
 #[derive(Clone, Copy, Default)]
 struct Level {
     largest_radius: i32,
+    /// Whether its radii are so alike that the largest can stand for all.
+    is_uniform: bool,
+    count: i32,
     /// Cells to a coarse unit of length, in 65,536ths.
     scale: i32,
     /// The last column and row that a unit can be in. An empty column lies on either side, and an
@@ -88,7 +93,12 @@ impl Bounds {
 }
 
 impl Level {
-    fn new(largest_radius: i32, count: i32, extent: [i32; 2], first_cell: u32) -> Self {
+    fn new(
+        [least_radius, largest_radius]: [i32; 2],
+        count: i32,
+        extent: [i32; 2],
+        first_cell: u32,
+    ) -> Self {
         // Few units get wider cells, so that the work follows their number and not the area.
         let mut width = coarse_reach(2 * largest_radius);
         while (extent[0] / width + 1) * (extent[1] / width + 1) > 4 * count + 16
@@ -99,6 +109,8 @@ impl Level {
         let scale = (1 << 16) / width;
         Self {
             largest_radius,
+            is_uniform: largest_radius - least_radius <= least_radius / 8,
+            count,
             scale,
             last: extent.map(|it| (it * scale) >> 16),
             first_cell,
@@ -159,6 +171,7 @@ impl Grid {
         }
         grow(&mut self.records, count + 1);
         grow(&mut self.positions, count + LANES);
+        grow(&mut self.reaches, count + LANES);
         grow(&mut self.cells, count);
         let (records, positions, cells) =
             (&mut self.records[..count], &mut self.positions[..count], &mut self.cells[..count]);
@@ -185,6 +198,20 @@ impl Grid {
         if self.is_heap {
             self.sort_within_cells();
         }
+        let mut start = 0;
+        for level in &self.levels {
+            let (reaches, records) =
+                (&mut self.reaches[start..level.end], &self.records[start..level.end]);
+            if level.is_uniform {
+                reaches.fill(reach(level.largest_radius) + 1);
+            } else {
+                reaches
+                    .iter_mut()
+                    .zip(records)
+                    .for_each(|(it, record)| *it = reach(record.radius()) + 1);
+            }
+            start = level.end;
+        }
     }
 
     /// Where each of the records that were sorted went.
@@ -198,62 +225,91 @@ impl Grid {
     }
 
     /// Probes for a batch of the records from `next` on, and says where it got to.
-    /// Every pair is found once: within a level by the earlier unit, between levels by the larger.
+    /// Every pair is found once: within a level by the earlier unit, between levels as
+    /// [`seeks`](Self::seeks) says.
     #[inline(always)]
     pub(super) fn probe<B: Backend>(&self, next: usize, probes: &mut Probes) -> usize {
-        let Some(rank) = self.levels.iter().position(|level| next < level.end) else { return next };
-        let level = &self.levels[rank];
-        let units = next..level.end.min(next + BATCH / (1 + 2 * rank));
+        let Some(level) = self.levels.iter().find(|level| next < level.end) else { return next };
+        let sought = self.levels.iter().filter(|other| self.seeks(level, other));
+        let units = next..level.end.min(next + BATCH / (1 + 2 * sought.clone().count()));
         let most = if self.is_heap { MOST_MET } else { u32::MAX };
-        if self.probe_nearest::<B>(level, units.clone(), probes) {
-            let range = Lanes::<B>::splat(reach(2 * level.largest_radius).pow(2));
-            for unit in units.clone() {
-                for [start, end] in self.runs(level).of(unit, self.cells[unit]) {
-                    let rest = [start + LANES as u32, end.min(start.saturating_add(most))];
-                    probes.add_run(&self.positions, unit, rest, range);
-                }
+        let mut crowded = [0; BATCH];
+        let count = if level.is_uniform {
+            self.probe_nearest::<B, true>(level, units.clone(), probes, &mut crowded)
+        } else {
+            self.probe_nearest::<B, false>(level, units.clone(), probes, &mut crowded)
+        };
+        let runs = self.runs(level);
+        for unit in crowded[..count].iter().map(|&index| next + usize::from(index)) {
+            for [start, end] in runs.of(unit, self.cells[unit]) {
+                let rest = [start + LANES as u32, end.min(start.saturating_add(most))];
+                probes.add_run::<B>(self.discs(), unit, rest);
             }
         }
-        for smaller in &self.levels[..rank] {
+        for other in sought {
             for unit in units.clone() {
                 let record = &self.records[unit];
-                let radii = record.radius() + smaller.largest_radius;
-                let [left, right] = self.span(smaller, record, radii, 0);
-                let [top, bottom] = self.span(smaller, record, radii, 1);
+                let radii = record.radius() + other.largest_radius;
+                let [left, right] = self.span(other, record, radii, 0);
+                let [top, bottom] = self.span(other, record, radii, 1);
                 for row in top..bottom + 1 {
-                    let start = self.starts[smaller.cell([left, row])];
-                    let end = self.starts[smaller.cell([right, row]) + 1];
+                    let start = self.starts[other.cell([left, row])];
+                    let end = self.starts[other.cell([right, row]) + 1];
                     let run = [start, end.min(start.saturating_add(most))];
-                    probes.add_run::<B>(&self.positions, unit, run, reach(radii).pow(2).into());
+                    probes.add_run::<B>(self.discs(), unit, run);
                 }
             }
         }
         units.end
     }
 
-    /// Probes the first eight units of each run, and says whether any run has more.
+    /// Probes the first eight units of each run, and counts and lists in `crowded` the units of
+    /// the batch that have a run with more.
     #[inline(always)]
-    fn probe_nearest<B: Backend>(
+    fn probe_nearest<B: Backend, const UNIFORM: bool>(
         &self,
         level: &Level,
         units: Range<usize>,
         probes: &mut Probes,
-    ) -> bool {
-        let (runs, positions) = (self.runs(level), &self.positions[..]);
+        crowded: &mut [u16; BATCH],
+    ) -> usize {
+        let (runs, discs) = (self.runs(level), self.discs());
         let range = Lanes::<B>::splat(reach(2 * level.largest_radius).pow(2));
-        let (cells, mut longest) = (&self.cells[units.clone()], 0);
-        let own = &positions[units.start..][..cells.len()];
+        let (cells, mut count) = (&self.cells[units.clone()], 0);
+
         let probes = &mut probes.begin(units.clone())[..cells.len()];
         for index in 0..cells.len() {
             let [beside, below] = runs.of(units.start + index, cells[index]);
-            longest = longest.max(beside[1] - beside[0]).max(below[1] - below[0]);
-            probes[index] = Nearest {
-                beside: near(positions, own[index], beside, range),
-                below: near(positions, own[index], below, range),
-                below_start: below[0],
+            crowded[count % BATCH] = index as u16;
+            count += usize::from((beside[1] - beside[0]).max(below[1] - below[0]) > LANES as u32);
+            let unit = units.start + index;
+            let near = if UNIFORM {
+                [discs.within(unit, beside, range), discs.within(unit, below, range)]
+            } else {
+                [discs.near::<B>(unit, beside), discs.near::<B>(unit, below)]
             };
+            probes[index] = Nearest { beside: near[0], below: near[1], below_start: below[0] };
         }
-        longest > LANES as u32
+        count
+    }
+
+    #[inline(always)]
+    fn discs(&self) -> Discs<'_> {
+        // Being equally long, the two need one check of an index.
+        Discs { positions: &self.positions, reaches: &self.reaches[..self.positions.len()] }
+    }
+
+    /// Whether the units of `level` look for those of `other`, and not the other way round. The larger
+    /// do, unless they are many more. In a heap that decides who meets whom, and so is fixed.
+    #[inline(always)]
+    fn seeks(&self, level: &Level, other: &Level) -> bool {
+        let are_too_many =
+            |large: &Level, small: &Level| !self.is_heap && large.count > 4 * small.count;
+        match level.largest_radius.cmp(&other.largest_radius) {
+            Ordering::Greater => !are_too_many(level, other),
+            Ordering::Less => are_too_many(other, level),
+            Ordering::Equal => false,
+        }
     }
 
     #[inline(always)]
@@ -281,27 +337,23 @@ impl Grid {
         count: usize,
         bounds: Bounds,
     ) -> [Level; 8] {
-        let mut census = [(0, 0); 8];
+        let mut census = [([i32::MAX, 0], 0); 8];
         if level_of(bounds.low[2]) == level_of(bounds.high[2]) {
-            census[level_of(bounds.high[2])] = (bounds.high[2], count as i32);
+            census[level_of(bounds.high[2])] = ([bounds.low[2], bounds.high[2]], count as i32);
         } else {
             for radius in lists.flatten().map(Record::radius) {
-                let (largest, count) = &mut census[level_of(radius)];
-                (*largest, *count) = (radius.max(*largest), *count + 1);
+                let ([least, largest], count) = &mut census[level_of(radius)];
+                (*least, *largest, *count) = (radius.min(*least), radius.max(*largest), *count + 1);
             }
         }
         self.origin = [bounds.low[0], bounds.low[1]];
         let extent = [0, 1].map(|axis| bounds.high[axis] - bounds.low[axis]);
         let mut by_radius = [Level::default(); 8];
         self.levels.clear();
-        for (level, (largest, count)) in by_radius.iter_mut().zip(census).take(LEVELS) {
+        for (level, (radii, count)) in by_radius.iter_mut().zip(census).take(LEVELS) {
             if count > 0 {
-                *level = Level::new(
-                    largest,
-                    count,
-                    extent,
-                    self.levels.last().map_or(0, Level::end_cell),
-                );
+                *level =
+                    Level::new(radii, count, extent, self.levels.last().map_or(0, Level::end_cell));
                 self.levels.push(*level);
             }
         }

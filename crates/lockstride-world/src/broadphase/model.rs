@@ -54,16 +54,12 @@ impl<M: Model> Kernel for Contacts<'_, M> {
                 model.effects(encounter, rows);
             }
             for ((first, second), [on_a, on_b]) in firsts.iter().zip(seconds).zip(&effects) {
-                accumulate::<B>(totals, *first, on_a);
-                accumulate::<B>(totals, *second, on_b);
+                // By turns, as one unit is often the first of several pairs in a row.
+                for lane in 0..LANES {
+                    B::accumulate(&mut totals[first[lane] as u32 as usize], &on_a[lane]);
+                    B::accumulate(&mut totals[second[lane] as u32 as usize], &on_b[lane]);
+                }
             }
         }
-    }
-}
-
-#[inline(always)]
-fn accumulate<B: Backend>(totals: &mut [Contact], units: [i32; LANES], rows: &[Contact; LANES]) {
-    for (unit, row) in units.into_iter().zip(rows) {
-        B::accumulate(&mut totals[unit as u32 as usize], row);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::simd::{Backend, LANES, Lanes};
 
 /// Pairs are found and then resolved for this many units at a time, and so stay in the nearest cache.
-pub(super) const BATCH: usize = 256;
+pub(super) const BATCH: usize = 512;
 
 /// Indices into a grid's records, padded to whole vectors.
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub(super) struct Probes {
     units: Range<usize>,
     /// One for each of `units`.
     nearest: Vec<Nearest>,
-    /// Any more that dense cells and smaller units need.
+    /// Any more that dense cells and units of other sizes need.
     further: Vec<Probe>,
 }
 
@@ -54,16 +54,33 @@ static SET_LANES: [[i32; LANES]; 256] = {
     table
 };
 
-/// A bit for each of the first eight units of a run that is nearer to `at` than the root of `range_squared`.
-#[inline(always)]
-pub(super) fn near<B: Backend>(
-    positions: &[i32],
-    at: i32,
-    [start, end]: [u32; 2],
-    range_squared: Lanes<B>,
-) -> u32 {
-    let apart = Lanes::<B>::load(positions, start as usize).sub_pairs(at);
-    apart.dot(apart).lt(range_squared).bits() & ((1 << (end - start).min(LANES as u32)) - 1)
+/// Where a grid's units are, and their shares of the distance at which two feel each other.
+#[derive(Clone, Copy)]
+pub(super) struct Discs<'a> {
+    pub(super) positions: &'a [i32],
+    pub(super) reaches: &'a [i32],
+}
+
+impl Discs<'_> {
+    /// A bit for each of the first eight units of a run that is near `unit`.
+    #[inline(always)]
+    pub(super) fn near<B: Backend>(self, unit: usize, run: [u32; 2]) -> u32 {
+        let range = Lanes::<B>::load(self.reaches, run[0] as usize) + self.reaches[unit];
+        self.within(unit, run, range.dot(range))
+    }
+
+    /// The same for units that are all near within the root of `range_squared`.
+    #[inline(always)]
+    pub(super) fn within<B: Backend>(
+        self,
+        unit: usize,
+        [start, end]: [u32; 2],
+        range_squared: Lanes<B>,
+    ) -> u32 {
+        let apart =
+            Lanes::<B>::load(self.positions, start as usize).sub_pairs(self.positions[unit]);
+        apart.dot(apart).lt(range_squared).bits() & ((1 << (end - start).min(LANES as u32)) - 1)
+    }
 }
 
 impl Probes {
@@ -79,13 +96,12 @@ impl Probes {
     #[inline(always)]
     pub(super) fn add_run<B: Backend>(
         &mut self,
-        positions: &[i32],
+        discs: Discs<'_>,
         unit: usize,
         [mut start, end]: [u32; 2],
-        range_squared: Lanes<B>,
     ) {
         while start < end {
-            let near = near(positions, positions[unit], [start, end], range_squared);
+            let near = discs.near::<B>(unit, [start, end]);
             self.further.push(Probe { unit: unit as i32, start, near });
             start += LANES as u32;
         }

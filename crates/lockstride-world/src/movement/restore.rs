@@ -5,6 +5,7 @@
 use lockstride_math::GameClock;
 
 use super::roster::stored;
+use super::route::FAR_AIM;
 use super::state::State;
 use super::units::{FASTEST_STEP, Guide, Need, flag, note};
 use crate::error::ensure;
@@ -15,7 +16,7 @@ use crate::tiles::Tiles;
 use crate::{AttachError, Team, UnitSpec};
 
 /// How far off the map a unit may aim: at a place in the widest formation.
-const FARTHEST_AIM: i32 = 1024 * CELL;
+const FARTHEST_AIM: i32 = 4 * FAR_AIM * CELL;
 
 impl State {
     pub(crate) fn restore(&mut self, map: &Map) -> Result<(), AttachError> {

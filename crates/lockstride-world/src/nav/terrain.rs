@@ -105,6 +105,12 @@ impl Terrain {
         self.clearance.cells()
     }
 
+    /// That of the cell of a position on the map.
+    #[inline]
+    pub(crate) fn clearance_at(&self, [x, y]: Point) -> u8 {
+        self.clearance()[((y >> 16) * self.width() as i32 + (x >> 16)) as usize]
+    }
+
     /// The largest position on the map.
     pub(crate) fn last_point(&self) -> Point {
         [self.width(), self.height()].map(|cells| ((cells as i32) << 16) - 1)

@@ -95,11 +95,13 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
         hindered = (dodges | (has_obstacle & is_exact) | touches.has(touch::SLOWER))
             .select(DODGING_GAIN, turning);
     }
-    // Those who stand coast only while they are well into each other.
-    let standing = deepest.gt(give >> 1).select(PRESSED_GAIN, SHOVING_GAIN);
-    let standing =
-        (flags.has(flag::CLOSING) & flags.lacks(flag::BLOCKED)).select(FREE_GAIN, standing);
-    let gain = (left | right).select(stands.select(standing, hindered), FREE_GAIN);
+    if stands.any() {
+        // Those who stand coast only while they are well into each other, and never at their target.
+        let coasting = deepest.gt(give >> 1).select(PRESSED_GAIN, SHOVING_GAIN);
+        let is_at_target = flags.has(flag::CLOSING) & flags.lacks(flag::BLOCKED);
+        hindered = stands.select(is_at_target.select(FREE_GAIN, coasting), hindered);
+    }
+    let gain = (left | right).select(hindered, FREE_GAIN);
     // A group sets out as one, and a unit lands exactly.
     let at_once =
         (flags.has(flag::FRESH) & deepest.lt(give >> 1)) | (!stands & remaining.lt(step + 1));
@@ -167,15 +169,23 @@ pub(super) fn restrain<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
         velocity = [(vx * scale).round_shift(9), (vy * scale).round_shift(9)];
     }
 
-    // The longer those who stand have shoved each other, the more it takes to move them. So even a
-    // crowd that has too little room comes to rest.
+    if stands.any() {
+        let moves = !(stands & !knocked & squared.lt(least_squared(block, limit)));
+        velocity = [moves & velocity[0], moves & velocity[1]];
+    }
+    let slow = (step >> 5).max(radius >> 4);
+    (velocity, squared.gt(slow.dot(slow)))
+}
+
+/// The square of the least speed of a unit that stands. The longer it has been shoved about, the more
+/// it takes to move it. So even a crowd that has too little room comes to rest.
+#[inline(always)]
+fn least_squared<B: Backend>(block: &Block<B>, limit: Lanes<B>) -> Lanes<B> {
     let level = block.tried >> LEVEL.ilog2() as i32;
     let friction = level
         .lt(i32::from(LAST_LEVEL))
         .select((level.dot(level) >> SETTLING_SHIFT) + FRICTION, 0x7fff);
     let least =
-        stands & ((step >> 2).dot(friction) >> 8).max((limit >> 1).min(SLOWEST_DRIFT)).min(0x7fff);
-    let moves = !squared.lt(least.dot(least)) | knocked;
-    let slow = (step >> 5).max(radius >> 4);
-    ([moves & velocity[0], moves & velocity[1]], squared.gt(slow.dot(slow)))
+        ((block.step >> 2).dot(friction) >> 8).max((limit >> 1).min(SLOWEST_DRIFT)).min(0x7fff);
+    least.dot(least)
 }

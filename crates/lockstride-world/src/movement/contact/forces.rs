@@ -67,7 +67,7 @@ impl Model for Forces<'_> {
     #[inline]
     fn bystander(&self, slot: usize) -> Option<Point> {
         let units = &self.state.units;
-        (!units.has(slot, flag::AWAKE) || units.steps[slot] <= self.number)
+        (!units.has(slot, flag::AWAKE) || !self.all_take_part && units.steps[slot] <= self.number)
             .then(|| units.position(slot))
     }
 
@@ -104,10 +104,12 @@ impl Model for Forces<'_> {
 
     #[inline(always)]
     fn effects<B: Backend>(&self, encounter: &Encounter<B>, rows: &mut Effects) {
-        if is_plain(encounter) {
-            self.resolve::<B, true>(encounter, rows);
+        if !are_fellows(encounter) {
+            self.resolve::<B, false, false>(encounter, rows);
+        } else if are_alike(encounter) {
+            self.resolve::<B, true, true>(encounter, rows);
         } else {
-            self.resolve::<B, false>(encounter, rows);
+            self.resolve::<B, true, false>(encounter, rows);
         }
     }
 }
@@ -138,27 +140,37 @@ struct Meeting<B> {
     any_faster: bool,
 }
 
-/// Whether all pairs are of two walkers of one team and kind that go the same way, as most are.
+/// Whether all pairs are of two walkers of one team that go the same way, as most are.
 #[inline(always)]
-fn is_plain<B: Backend>(&Encounter { a, b, .. }: &Encounter<B>) -> bool {
+fn are_fellows<B: Backend>(&Encounter { a, b, .. }: &Encounter<B>) -> bool {
     let unusual = (a.tags | b.tags) & i32::from(flag::SLIPPING | flag::DISPLACED);
-    let differences = ((a.tags ^ b.tags) >> 8) | (a.radius ^ b.radius) | (a.turn ^ b.turn);
+
     let collide = ((a.tags >> 8) & (a.tags >> 16)).has(0xff00);
-    let are_alike = (differences | unusual | (a.turn & 0xff)).eq(0);
-    (are_alike & collide & a.direction.dot(b.direction).gt(CROSSING)).bits() == 0xff
+    let are_usual = (((a.tags ^ b.tags) >> 8) | unusual).eq(0);
+    (are_usual & collide & a.direction.dot(b.direction).gt(CROSSING)).bits() == 0xff
+}
+
+/// Whether all pairs are of one size and pace, and none has been turned from its way.
+#[inline(always)]
+fn are_alike<B: Backend>(&Encounter { a, b, .. }: &Encounter<B>) -> bool {
+    ((a.radius ^ b.radius) | (a.turn ^ b.turn) | (a.turn & 0xff)).eq(0).bits() == 0xff
 }
 
 impl Forces<'_> {
-    /// With `PLAIN`, this is compiled without all that [`is_plain`] rules out.
+    /// This is compiled without all that [`are_fellows`] and [`are_alike`] have ruled out.
     #[inline(always)]
-    fn resolve<B: Backend, const PLAIN: bool>(&self, encounter: &Encounter<B>, rows: &mut Effects) {
-        let (meeting, a, b) = self.meet::<B, PLAIN>(encounter);
+    fn resolve<B: Backend, const FELLOWS: bool, const ALIKE: bool>(
+        &self,
+        encounter: &Encounter<B>,
+        rows: &mut Effects,
+    ) {
+        let (meeting, a, b) = self.meet::<B, FELLOWS, ALIKE>(encounter);
         rows[0] = Lanes::to_rows(effect(&meeting, &a, &b));
         rows[1] = Lanes::to_rows(effect(&meeting, &b, &a));
     }
 
     #[inline(always)]
-    fn meet<B: Backend, const PLAIN: bool>(
+    fn meet<B: Backend, const FELLOWS: bool, const ALIKE: bool>(
         &self,
         &Encounter { a, b, distance, normal }: &Encounter<B>,
     ) -> (Meeting<B>, Side<B>, Side<B>) {
@@ -168,7 +180,10 @@ impl Forces<'_> {
         let (mut crossing, mut oncoming, mut slipping, mut sweeping) = (none, none, none, none);
         let (own, other) = (side(a, normal), side(b, none.sub_pairs(normal)));
         let locked = own.faces & other.faces;
-        if !PLAIN {
+        if FELLOWS && !ALIKE {
+            mates = a.order.eq(b.order) & a.order.gt(-1);
+        }
+        if !FELLOWS {
             near = near
                 & ((a.tags >> 8) & b.tags >> 16).has(0xff00)
                 & ((b.tags >> 8) & a.tags >> 16).has(0xff00);
@@ -202,11 +217,11 @@ impl Forces<'_> {
         let push = (overlap.dot(STIFFNESS << 4) + closing.dot(DAMPING)) >> 8;
         let is_crushed = (overlap + (overlap << 1)).gt(radii);
         let meeting = Meeting {
-            any_unequal: !PLAIN && (!a.radius.eq(b.radius)).any(),
-            any_enemies: !PLAIN && enemies.any(),
-            any_idle: !PLAIN && (own.stands | other.stands | tags.has(flag::DISPLACED)).any(),
-            any_turn: !PLAIN && (crossing | (a.turn | b.turn).has(0xff)).any(),
-            any_faster: !PLAIN && (a.turn ^ b.turn).has(0xff00).any(),
+            any_unequal: !ALIKE && (FELLOWS || (!a.radius.eq(b.radius)).any()),
+            any_enemies: !FELLOWS && enemies.any(),
+            any_idle: !FELLOWS && (own.stands | other.stands | tags.has(flag::DISPLACED)).any(),
+            any_turn: !ALIKE && (FELLOWS || (crossing | (a.turn | b.turn).has(0xff)).any()),
+            any_faster: !ALIKE && (a.turn ^ b.turn).has(0xff00).any(),
             near,
             touching: near & gap.lt(radii >> 4),
             touches: (sweeping & touch::SLIPPED)
@@ -309,8 +324,10 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     }
     share = !own_firm & share.max(other_firm & 128);
     let brake = meeting.closing.min(own.approach.max(0)).dot(BRAKING) >> 8;
-    // No weight of allies presses a unit far into one that won't give way.
-    share = share + (other_firm & meeting.touches.has(touch::CRUSHED) & share << 1);
+    if meeting.any_idle {
+        // No weight of allies presses a unit far into one that won't give way.
+        share = share + (other_firm & meeting.touches.has(touch::CRUSHED) & share << 1);
+    }
     let strength = ((meeting.push.dot(share) >> 7) + brake).min(i32::from(i16::MAX));
     if meeting.any_idle {
         let (is_displaced, tags) = (own.unit.tags.has(flag::DISPLACED), other.unit.tags);

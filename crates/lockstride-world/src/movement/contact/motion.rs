@@ -3,8 +3,8 @@
 use super::block::Block;
 use super::drive::{self, Time};
 use super::events::{Event, Events};
-use super::progress::Stalls;
-use super::steer::{Crew, takes_part};
+use super::progress::{SAMPLE, Stalls, are_near, are_wedged};
+use super::steer::{Crew, TOGETHER_SHIFT, takes_part};
 use super::tuning::{CALMING, DISORDER, TURN_STEP};
 use crate::broadphase::SharedContact;
 use crate::movement::route::Body;
@@ -41,6 +41,8 @@ struct Shared<'a> {
     time: Time,
     /// Of this step in its tick.
     number: u8,
+    /// Says whose turn it is to have this step counted.
+    phase: usize,
     /// What an idle unit's alarm loses in this step.
     calming: i32,
     last_point: Point,
@@ -69,6 +71,7 @@ impl<'a> Motion<'a> {
         let shared = Shared {
             time: Time { ticks: state.ticks, rate: state.rate },
             number,
+            phase: (state.ticks % SAMPLE as u32) as usize + usize::from(number),
             calming: if number == 0 { (CALMING / state.rate).max(1) as i32 } else { 0 },
             last_point: terrain.last_point(),
             terrain,
@@ -237,30 +240,20 @@ impl Motion<'_> {
         let is_busy = flags.has(flag::ORDERED | flag::CHASING);
         let returns = flags.has(flag::DISPLACED) & turn.eq(0);
         let walks = takes_part & flags.lacks(flag::STANDS) & (is_busy | returns);
-        let mut wedged = Lanes::splat(0);
-        if walks.any() {
-            let velocity =
-                [Lanes::<B>::load(self.velocity[0], at), Lanes::load(self.velocity[1], at)];
-            wedged = self.stalls.count(
-                block,
-                velocity,
-                walks,
-                (slot, self.shared.time.rate),
-                self.events,
-            );
-            let disordered = walks & turn.gt(DISORDER);
-            if disordered.any() {
-                let [x, y] = self.shared.offset;
-                let offset = Lanes::<B>::load(x, slot) | Lanes::<B>::load(y, slot);
-                self.events.push_all(slot, disordered & !offset.eq(0), Event::Disordered);
+        let (moved, wedged) = (!change.eq(0), are_wedged(block, walks));
+        let mut stalled = Lanes::splat(0);
+        if (self.shared.phase + (slot >> TOGETHER_SHIFT)).is_multiple_of(SAMPLE as usize) {
+            stalled = self.count(block, walks, moved);
+        }
+        let near = are_near(block, walks);
+        if (stalled | near).any() {
+            let (touches, stalled) = (touches.to_array(), stalled.bits());
+            for lane in set_bits(stalled | near.bits()) {
+                let event = if stalled >> lane & 1 == 1 { Event::Stalled } else { Event::Near };
+                self.events.push(slot + lane, event(touches[lane]));
             }
         }
 
-        let moved = !change.eq(0);
-        let is_restless = takes_part & !walks & (moved | turn.gt(0));
-        if is_restless.any() {
-            self.stalls.count_unrest(block, is_restless);
-        }
         let slips = !block.direction.eq(0) & touches.has(touch::SLIPPED);
         let ended = (!block.sliding & i32::from(flag::KNOCKED))
             | i32::from(flag::MOVED | flag::WEDGED | flag::SLIPPING | flag::FRESH);
@@ -272,6 +265,31 @@ impl Motion<'_> {
 
         let calm = !(moved | walks) & (touches & touch::DISTURBED | turn).eq(0);
         self.events.push_all(slot, takes_part & calm, Event::Rested);
+    }
+
+    /// Gives the mask of the walkers whose stalls call for a decision.
+    #[inline(always)]
+    fn count<B: Backend>(
+        &mut self,
+        block: &Block<B>,
+        walks: Lanes<B>,
+        moved: Lanes<B>,
+    ) -> Lanes<B> {
+        let (at, slot) = (block.at, self.first + block.at);
+        let velocity = [Lanes::<B>::load(self.velocity[0], at), Lanes::load(self.velocity[1], at)];
+        let stalled = self.stalls.count(block, velocity, walks, self.shared.time.rate);
+        let [x, y] = self.shared.offset;
+        let in_formation = !(Lanes::<B>::load(x, slot) | Lanes::<B>::load(y, slot)).eq(0);
+        self.events.push_all(
+            slot,
+            walks & in_formation & block.turn.gt(DISORDER),
+            Event::Disordered,
+        );
+        let is_restless = block.takes_part & !walks & (moved | block.turn.gt(0));
+        if is_restless.any() {
+            self.stalls.count_unrest(block, is_restless);
+        }
+        stalled
     }
 
     /// Checks a step of at most a radius, which therefore can't have crossed a wall.

@@ -2,11 +2,10 @@
 
 use super::block::{Block, Vector};
 use super::drive::along;
-use super::events::{Event, Events};
-use crate::movement::traffic::{LAST_LEVEL, LEVEL, touch};
+use crate::movement::traffic::{BREAKS_RANKS, LAST_LEVEL, LEVEL, WEIGHS, WEIGHS_AGAIN, touch};
 use crate::movement::units::{Guide, flag};
 use crate::scale::{DISTANCE_SHIFT, RADIUS_SHIFT};
-use crate::simd::{Backend, Lanes, set_bits};
+use crate::simd::{Backend, Lanes};
 
 /// One radius, in the measure of `gained` and `tried`.
 const RADIUS: i32 = 256;
@@ -19,8 +18,11 @@ const HAUNT: i32 = 6;
 const HAUNT_SHIFT: i32 = 14;
 /// The level of a stall from which a unit shakes itself free of idle allies.
 const THRONG: i32 = 5;
-/// The level from which one that is in range is no longer jostled at all.
-const MOST_JOSTLED: u16 = 32;
+/// The stall from which one that is in range is no longer jostled at all.
+const MOST_JOSTLED: i32 = 32 * LEVEL as i32;
+const LAST: i32 = (LAST_LEVEL * LEVEL) as i32;
+/// One step in so many is counted, for them all. It is odd, so that trembling isn't taken for progress.
+pub(super) const SAMPLE: i32 = 3;
 
 /// The columns of a job that hold its units' stalls.
 pub(super) struct Stalls<'a> {
@@ -31,78 +33,58 @@ pub(super) struct Stalls<'a> {
 }
 
 impl Stalls<'_> {
-    /// Counts a step with `velocity` of the units from `slot` on. Gives the mask of the wedged.
+    /// Counts [`SAMPLE`] steps like this one, with `velocity`. Gives the mask of the units whose
+    /// stalls have risen to a level that calls for a decision.
     #[inline(always)]
     pub(super) fn count<B: Backend>(
         &mut self,
         block: &Block<B>,
         velocity: Vector<B>,
         walks: Lanes<B>,
-        (slot, rate): (usize, u32),
-        events: &mut Events,
+        rate: u32,
     ) -> Lanes<B> {
-        let Block { at, radius, step, touches, direction, distance, guide, .. } = *block;
-        let forwards = in_radii(along(velocity, direction), radius);
+        let Block { at, radius, step, touches, direction, .. } = *block;
+        let (heads, is_there) = (walks & !direction.eq(0), walks & direction.eq(0));
+        let speed = along(velocity, direction);
         let mut attempt = in_radii(step, radius).max(1);
-        let is_stuck = block.tried.gt(i32::from(2 * LEVEL));
-        if is_stuck.any() {
-            // However large and slow it is, it then goes up a level in a second.
-            let least = Lanes::splat(LEVEL.into()).div(block.steps.max(1) * rate as i32);
-            attempt = attempt.max(is_stuck & least);
-        }
-        let heads = walks & !direction.eq(0);
+        // A unit so slow that its steps round to nothing here still gains by walking them.
+        let crawls = attempt.lt(4) & touches.lacks(touch::AHEAD) & speed.gt(step - (step >> 3));
+        // However large and slow it is, one that is stuck goes up a level in a second.
+        let least = Lanes::splat(LEVEL.into()).div(block.steps.max(1).dot(rate as i32));
+        attempt = attempt.max(block.tried.gt(i32::from(2 * LEVEL)) & least);
+
+        let forwards = in_radii(speed, radius).dot(SAMPLE);
+        let gained = (Lanes::<B>::load(self.gained, at) + forwards).max(-MOST_LOST);
+        let has_gained = gained.gt(RADIUS - 1);
+        let restarts = walks & (crawls | (has_gained & !self.circles(block, has_gained)));
+        (!(restarts | has_gained) & gained).store_narrow(self.gained, at, |it| it as i16);
 
         // One that has been counted to the end while it stood can still stall when it walks on.
-        let before = (heads & block.tried.eq(i32::from(LAST_LEVEL * LEVEL)))
-            .select(i32::from(MOST_JOSTLED * LEVEL), block.tried);
-        let gained = (Lanes::<B>::load(self.gained, at) + forwards).max(-MOST_LOST);
-        // A unit so slow that its steps round to nothing here still gains by walking them.
-        let is_free =
-            touches.lacks(touch::AHEAD) & along(velocity, direction).gt(step - (step >> 3));
-        let (has_gained, is_there) = (gained.gt(RADIUS - 1), walks & !heads);
-        let mut restarts = is_free & attempt.lt(4);
-        if has_gained.any() {
-            restarts = restarts | (has_gained & !self.circles(block, has_gained));
-        }
+        let before = (heads & block.tried.eq(LAST)).select(MOST_JOSTLED, block.tried);
         // One that is in range is counted as one that stands.
         let is_jostled = is_there & !(velocity[0] | velocity[1]).eq(0);
-        let tried = !restarts & (before + ((heads | is_jostled) & attempt));
-        let is_over = tried
-            .gt(is_jostled.select(i32::from(MOST_JOSTLED * LEVEL), i32::from(LAST_LEVEL * LEVEL)));
-        let tried = is_over.select(i32::from(LAST_LEVEL * LEVEL), tried);
-        (!(restarts | has_gained) & gained).store_narrow(self.gained, at, |it| it as i16);
+        let tried = !restarts & (before + ((heads | is_jostled) & attempt.dot(SAMPLE)));
+        let tried = tried.gt(is_jostled.select(MOST_JOSTLED, LAST)).select(LAST, tried);
         tried.store_u16(self.tried, at);
 
-        let level = tried >> LEVEL.ilog2() as i32;
-        let stalled = heads & level.gt(before >> LEVEL.ilog2() as i32);
-        let is_pressed_in = approaches(block.flags) & (touches.has(touch::AHEAD) | level.gt(0));
-        let reach = (guide.eq(Guide::Direct as i32) | is_pressed_in)
-            & radius << (2 + RADIUS_SHIFT - DISTANCE_SHIFT);
-        let is_close = distance.lt(reach.max(step >> (DISTANCE_SHIFT - 1)) + 1);
-        let is_escort = guide.eq(Guide::Pursuit as i32) & !approaches(block.flags);
-        let near = walks & ((is_close & !is_escort) | touches.has(touch::ARRIVED_MATE));
-        if (stalled | near).any() {
-            let (touches, stalled) = (touches.to_array(), stalled.bits());
-            for lane in set_bits(stalled | near.bits()) {
-                let event = if stalled >> lane & 1 == 1 { Event::Stalled } else { Event::Near };
-                events.push(slot + lane, event(touches[lane]));
-            }
-        }
-
-        let in_arch = level.gt(0) & block.near_wall & touches.has(touch::LOCKED);
-        let in_throng = level.gt(THRONG - 1)
-            & touches.has(touch::STANDING_ALLY)
-            & touches.lacks(touch::ARRIVED_MATE);
-        heads & (in_arch | in_throng) & touches.lacks(touch::BARRIER)
+        // In the thick of a crowd that goes its way, few levels give it anything to decide.
+        let is_in_throng = touches.has(touch::AHEAD)
+            & touches.lacks(!(touch::AHEAD | touch::CRUSHED | touch::SLOWER))
+            & block.flags.lacks(flag::CLOSING)
+            & !block.near_wall;
+        let level = level_of(tried);
+        let is_decisive = (level & i32::from(WEIGHS_AGAIN - 1)).eq(i32::from(WEIGHS))
+            | level.eq(i32::from(BREAKS_RANKS));
+        heads & level.gt(level_of(before)) & (is_decisive | !is_in_throng)
     }
 
-    /// Counts a step of the units that stand and yet have moved, as if they had tried to walk it.
+    /// Counts as many steps of the units that stand and yet have moved, as if they had tried to walk.
     #[inline(always)]
     pub(super) fn count_unrest<B: Backend>(&mut self, block: &Block<B>, stands: Lanes<B>) {
         let Block { at, radius, step, touches, turn, .. } = *block;
         let (before, is_pushed) =
             (Lanes::<B>::load(self.tried, at), touches.has(touch::JOSTLED) | turn.gt(0));
-        let unrest = (before + in_radii(step, radius).max(1)).min(i32::from(LAST_LEVEL * LEVEL));
+        let unrest = (before + in_radii(step, radius).max(1).dot(SAMPLE)).min(LAST);
         stands.select(!is_pushed & unrest, before).store_u16(self.tried, at);
     }
 
@@ -110,25 +92,55 @@ impl Stalls<'_> {
     #[inline(always)]
     fn circles<B: Backend>(&mut self, block: &Block<B>, has_gained: Lanes<B>) -> Lanes<B> {
         let Block { at, radius, position: [x, y], .. } = *block;
+        let laps = (Lanes::<B>::load(self.laps, at) - has_gained).min(MOST_LAPS);
         let (haunt, here) =
             (Lanes::<B>::load(self.haunt, at), [x >> HAUNT_SHIFT, y >> HAUNT_SHIFT]);
         let [dx, dy] = [((here[0] - haunt) << 24) >> 24, ((here[1] - (haunt >> 8)) << 24) >> 24];
         let reach = radius.dot(HAUNT) >> (HAUNT_SHIFT - RADIUS_SHIFT);
         let has_left = has_gained & dx.abs().max(dy.abs()).gt(reach);
         has_left.select((here[0] & 0xff) | here[1] << 8, haunt).store_u16(self.haunt, at);
-        let laps = !has_left & (Lanes::<B>::load(self.laps, at) - has_gained).min(MOST_LAPS);
+        let laps = !has_left & laps;
         laps.store_narrow(self.laps, at, |it| it as u8);
         laps.eq(MOST_LAPS)
     }
+}
+
+/// The mask of the walkers that may have arrived.
+#[inline(always)]
+pub(super) fn are_near<B: Backend>(block: &Block<B>, walks: Lanes<B>) -> Lanes<B> {
+    let Block { radius, step, touches, distance, guide, flags, tried, .. } = *block;
+    let (widely, closely) =
+        (radius << (2 + RADIUS_SHIFT - DISTANCE_SHIFT), step >> (DISTANCE_SHIFT - 1));
+    let meets_arrived = touches.has(touch::ARRIVED_MATE);
+    if !(distance.lt(widely.max(closely) + 1) | meets_arrived).any() {
+        return Lanes::splat(0);
+    }
+    let approaches = flags.has(flag::CLOSING) & flags.lacks(flag::CHASING);
+    let is_pressed_in = approaches & (touches.has(touch::AHEAD) | level_of(tried).gt(0));
+    let reach = (guide.eq(Guide::Direct as i32) | is_pressed_in) & widely;
+    let is_close = distance.lt(reach.max(closely) + 1);
+    let is_escort = guide.eq(Guide::Pursuit as i32) & !approaches;
+    walks & ((is_close & !is_escort) | meets_arrived)
+}
+
+/// The mask of the walkers that are part of an arch over a gate, or caught among idle allies.
+#[inline(always)]
+pub(super) fn are_wedged<B: Backend>(block: &Block<B>, walks: Lanes<B>) -> Lanes<B> {
+    let (touches, level) = (block.touches, level_of(block.tried));
+    let in_arch = level.gt(0) & block.near_wall & touches.has(touch::LOCKED);
+    let among_idle = level.gt(THRONG - 1)
+        & touches.has(touch::STANDING_ALLY)
+        & touches.lacks(touch::ARRIVED_MATE);
+    walks & !block.direction.eq(0) & (in_arch | among_idle) & touches.lacks(touch::BARRIER)
+}
+
+#[inline(always)]
+fn level_of<B: Backend>(tried: Lanes<B>) -> Lanes<B> {
+    tried >> LEVEL.ilog2() as i32
 }
 
 /// A length at the scale of positions, in 256ths of a radius.
 #[inline(always)]
 fn in_radii<B: Backend>(length: Lanes<B>, radius: Lanes<B>) -> Lanes<B> {
     (length << (8 - RADIUS_SHIFT)).div(radius.max(1))
-}
-
-#[inline(always)]
-fn approaches<B: Backend>(flags: Lanes<B>) -> Lanes<B> {
-    flags.has(flag::CLOSING) & flags.lacks(flag::CHASING)
 }

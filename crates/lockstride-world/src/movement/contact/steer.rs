@@ -5,16 +5,18 @@
 use super::events::{Event, Events};
 use super::tuning::SQUEEZE;
 use crate::broadphase::{Buckets, Records};
+use crate::movement::route::FAR_AIM;
 use crate::movement::state::State;
+use crate::movement::traffic::LEVEL;
 use crate::movement::units::{Guide, HUNTING_PARTY, PREY_SLOT, flag, note};
-use crate::scale::{COARSE_SHIFT, DISTANCE_SHIFT, RADIUS_SHIFT};
+use crate::scale::{CELL, COARSE_SHIFT, DISTANCE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Kernel, LANES, Lanes, STAGE, normalise, set_bits};
 
-/// A unit looks at its way once in so many steps, and thoroughly once in so many. Eight units in a
-/// row look in the same step.
+/// A unit looks at its way once in so many steps, and thoroughly once in so many. One that is held
+/// up looks a quarter as often. 64 slots in a row, which share cache lines, look in the same step.
 const LOOK_PERIOD: i32 = 4;
 const THOROUGH_PERIOD: i32 = 16;
-const TOGETHER_SHIFT: i32 = 3;
+pub(super) const TOGETHER_SHIFT: i32 = 6;
 
 /// From a speed as it is stored to the byte of it that neighbours see.
 pub(super) const PACE_SHIFT: i32 = 7;
@@ -138,7 +140,24 @@ impl Steer<'_> {
             let is_due = walks & (count.lacks(LOOK_PERIOD - 1) | flags.has(flag::FRESH));
             let (on_leg, pursues) = (guide.eq(Guide::Leg as i32), guide.eq(Guide::Pursuit as i32));
             if (is_due & on_leg).any() {
-                self.look(at, (is_due & on_leg).bits(), count.lacks(THOROUGH_PERIOD - 1).bits());
+                let x = Lanes::<B>::load(self.aim[0], at) - Lanes::load(&units.x, first);
+                let y = Lanes::<B>::load(self.aim[1], at) - Lanes::load(&units.y, first);
+                let speed = Lanes::<B>::load(&units.vx, first)
+                    .abs()
+                    .max(Lanes::<B>::load(&units.vy, first).abs());
+                let is_held_up = (speed << 2).lt(Lanes::load(&units.step, first))
+                    & Lanes::<B>::load(&units.tried, first).gt(i32::from(LEVEL / 2));
+                let is_thorough =
+                    (count & is_held_up.select(4 * THOROUGH_PERIOD - 1, THOROUGH_PERIOD - 1)).eq(0);
+                let is_near = x.abs().max(y.abs()).lt(FAR_AIM * CELL / 16 * 9);
+                let looks = is_due
+                    & on_leg
+                    & (count.lacks(THOROUGH_PERIOD - 1)
+                        | (is_near & !is_held_up)
+                        | flags.has(flag::FRESH));
+                if looks.any() {
+                    self.look(at, looks.bits(), is_thorough.bits());
+                }
             }
             if (walks & pursues).any() {
                 short = self.pursue(at, (walks & pursues).bits()).into();

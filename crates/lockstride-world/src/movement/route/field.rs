@@ -20,7 +20,7 @@ const UNSEEN: u32 = u32::MAX - 1;
 const NO_ROOM: u32 = u32::MAX;
 
 /// How far ahead a unit aims, in cells. It looks again long before it is there.
-const AHEAD: i32 = 8;
+pub(super) const NEAR_AIM: i32 = 8;
 
 /// By how much a node is farther than the nearer of two neighbours, given their difference `d`: the
 /// root of `r² + (r - d)² = STEP²`, which is the eikonal equation on a grid.
@@ -125,7 +125,7 @@ impl Field {
         let mut down = [slope(level[0], level[2]), slope(above[1], below[1])];
         let is_open = [above, level, below].iter().all(|row| row.iter().all(|&it| it < UNSEEN));
         if is_open && node == own {
-            let aim = [0, 1].map(|axis| at[axis] + down[axis] * (AHEAD * CELL / STEP as i32));
+            let aim = [0, 1].map(|axis| at[axis] + down[axis] * (NEAR_AIM * CELL / STEP as i32));
             return Some(Flow { aim, distance });
         }
         // Where two ways part at a corner, it takes one of them.
@@ -135,7 +135,7 @@ impl Field {
         // Beside a wall it keeps to the line of nodes, and so meets a narrow gate in the middle.
         let (centre, pitch) = (self.frame.centre(node), self.frame.pitch());
         let ahead = |axis: usize| centre[axis] - at[axis] + down[axis] * (pitch / STEP as i32);
-        Some(Flow { aim: [0, 1].map(|axis| at[axis] + ahead(axis) * AHEAD), distance })
+        Some(Flow { aim: [0, 1].map(|axis| at[axis] + ahead(axis) * NEAR_AIM), distance })
     }
 
     /// The nodes from `at` down to a seed, as points, after `at` itself.

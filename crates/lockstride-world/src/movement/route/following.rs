@@ -1,6 +1,6 @@
 //! Keeps a unit's aim on its way, and notices when that way no longer serves.
 
-use super::field::STEP;
+use super::field::{NEAR_AIM, STEP};
 use super::ground::Body;
 use super::leg::Leg;
 use super::routes::Path;
@@ -12,6 +12,11 @@ use crate::nav::geometry::onto;
 use crate::scale::{CELL, Point, distance, is_within};
 use crate::shared::Shared;
 use crate::walls::push_out;
+
+/// So many radii from any wall, a field turns slowly. A unit there aims so many cells ahead, and
+/// looks less often while its aim is that far.
+const OPEN_GROUND: i32 = 8;
+pub(crate) const FAR_AIM: i32 = 4 * NEAR_AIM;
 
 /// What a unit on a leg finds when it looks at the field.
 pub(crate) struct Look {
@@ -66,7 +71,13 @@ impl State {
             !is_waiting
                 && (leg.is_nearly_over(flow) || thorough && self.goal(slot).is_none_or(is_astray))
         };
-        Look { aim: Some(flow.aim), wants_review }
+        let clearance = i32::from(self.terrain().clearance_at(at));
+        let is_in_the_open = (clearance - 1) * CELL >= OPEN_GROUND * self.units.reach(slot)
+            && leg.bars.is_empty()
+            && flow.distance > 16 * STEP;
+        let reach = if is_in_the_open { FAR_AIM / NEAR_AIM } else { 1 };
+        let aim = [0, 1].map(|axis| at[axis] + (flow.aim[axis] - at[axis]) * reach);
+        Look { aim: Some(aim), wants_review }
     }
 
     /// Moves a unit on along its way: to its next point, to its last straight run, or to asking for
@@ -340,7 +351,14 @@ impl State {
     pub(super) fn place(&self, slot: usize, goal: &Goal) -> Point {
         let (centre, offset) = (goal.centre(), self.units.offset(slot));
         match goal.purpose {
-            Purpose::Move => onto(self.terrain().bits(), [0, 1].map(|it| centre[it] + offset[it])),
+            Purpose::Move if offset == [0; 2] => centre,
+            // The map's edge flattens a formation, and is no reason for a field.
+            Purpose::Move => {
+                let (last, radius) = (self.terrain().last_point(), self.units.reach(slot));
+                [0, 1].map(|it| {
+                    (centre[it] + offset[it]).min(last[it] - radius).max(radius.min(last[it]))
+                })
+            }
             Purpose::Return => centre,
             Purpose::Approach | Purpose::Escort => goal.edge(self.units.position(slot)),
         }

@@ -25,6 +25,7 @@ mod raster;
 mod routes;
 mod survey;
 
+pub(super) use following::FAR_AIM;
 pub(super) use ground::{Body, Ground};
 pub(super) use planner::Planner;
 pub(super) use routes::Routes;

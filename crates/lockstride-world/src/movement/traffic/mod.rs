@@ -7,5 +7,6 @@ mod surroundings;
 mod waiting;
 mod waits;
 
+pub(super) use stall::{BREAKS_RANKS, WEIGHS, WEIGHS_AGAIN};
 pub(super) use surroundings::{LAST_LEVEL, LEVEL, touch};
 pub(super) use waits::{Cause, Waits};

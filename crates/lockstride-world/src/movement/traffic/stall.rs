@@ -16,9 +16,9 @@ use crate::scale::{CELL, is_within, packed_radius};
 /// It joins the wait of a blocked mate, and suspects a wall if nobody is in its way.
 const DOUBTS: u16 = 2;
 /// It weighs its queue against other gates, and again so many levels later.
-const WEIGHS: u16 = 3;
-const WEIGHS_AGAIN: u16 = 8;
-const BREAKS_RANKS: u16 = 5;
+pub(crate) const WEIGHS: u16 = 3;
+pub(crate) const WEIGHS_AGAIN: u16 = 8;
+pub(crate) const BREAKS_RANKS: u16 = 5;
 /// One with few mates slips: it has no column behind it to make room by its weight.
 const FEW_SLIP: u16 = 4;
 /// Any unit slips through allies that stand, or that it is locked with in a gate.
@@ -174,10 +174,11 @@ impl State {
     /// Whether it is a wall that keeps a unit back: a gap that is too narrow, for instance.
     fn is_walled(&self, slot: usize, goal: &Goal, touches: i32) -> bool {
         let (units, at) = (&self.units, self.units.position(slot));
+        let is_in_the_open =
+            i32::from(self.terrain().clearance_at(at)) > 3 + 2 * units.reach(slot) / CELL;
         let aim = match units.guide(slot) {
-            Guide::Leg => {
-                return touches & touch::AHEAD == 0;
-            }
+            Guide::Leg => return touches & touch::AHEAD == 0,
+            _ if is_in_the_open => return false,
             Guide::Pursuit => goal.edge(at),
             _ => units.aim(slot),
         };
@@ -261,7 +262,8 @@ impl State {
             !terrain.is_wall(x, y) && ((open(1) + open(-1)) as i32) < cells.max(1)
         };
         let reach = 1 + own / CELL;
-        !self.units.has(slot, flag::FLYING)
+        i32::from(terrain.clearance_at(self.units.position(slot))) <= reach + cells
+            && !self.units.has(slot, flag::FLYING)
             && [[0, 0], [-1, 0], [1, 0], [0, -1], [0, 1], [-1, -1], [1, 1], [-1, 1], [1, -1]]
                 .iter()
                 .any(|[dx, dy]| {
