@@ -18,8 +18,8 @@ impl PathBudget {
         Self { nodes_per_tick: nodes.max(256), ..self }
     }
 
-    /// Sets the memory for all flow fields: at most 1 GiB, by default 128 MiB. A cell takes a
-    /// little over 6 bytes. A field that alone needs more still gets it, and the others wait.
+    /// Sets the memory for all flow fields: at most 1 GiB, by default 128 MiB. A node takes
+    /// 4 bytes. Beyond that memory units get a path each, but one field is always allowed.
     #[must_use]
     pub fn with_field_bytes(self, bytes: u64) -> Self {
         Self { field_bytes: bytes.min(1 << 30), ..self }
