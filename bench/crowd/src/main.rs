@@ -12,6 +12,9 @@ fn main() -> std::process::ExitCode {
         if wanted("clash") {
             clash::measure(report)?;
         }
+        if wanted("fast") {
+            scale::measure_fast_unit(report)?;
+        }
         if wanted("scale") {
             scale::measure(report)?;
         }

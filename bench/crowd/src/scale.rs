@@ -65,6 +65,27 @@ impl Battle {
     }
 }
 
+/// What one small unit that takes eight steps a tick adds to a battle of 10,000.
+pub(crate) fn measure_fast_unit(report: &mut Report) -> anyhow::Result<()> {
+    let mut plain = Battle::new(10_000, 256)?;
+    let (mut idle, mut running) = (plain.clone(), plain.clone());
+    let scout = UnitSpec::new(fx!(0.2), fx!(12));
+    idle.world.spawn(Vec2::from_ints(4, 4), &scout)?;
+    let runner = running.world.spawn(Vec2::from_ints(40, 32), &scout)?;
+    running.world.order_move([runner], Vec2::from_ints(250, 32));
+
+    let mut times = [Duration::ZERO; 3];
+    for _ in 0..60 {
+        for (time, battle) in times.iter_mut().zip([&mut plain, &mut idle, &mut running]) {
+            *time += cpu_time(|| battle.run(5));
+        }
+    }
+    let [plain, idle, running] = times;
+    report.ratio("crowd_fast_unit_idle", idle.div_duration_f64(plain), Target::AtMost(1.1));
+    report.ratio("crowd_fast_unit_running", running.div_duration_f64(plain), Target::AtMost(1.1));
+    Ok(())
+}
+
 pub(crate) fn measure(report: &mut Report) -> anyhow::Result<()> {
     eprintln!("100,000 units");
     let mut one = Battle::new(100_000, 1024)?;

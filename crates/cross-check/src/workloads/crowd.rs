@@ -6,7 +6,7 @@
 use lockstride_math::{Fx, GameClock, Rng, Vec2, fx};
 use lockstride_state::snapshot;
 use lockstride_world::map::Map;
-use lockstride_world::{Filter, Layers, Team, UnitId, UnitSpec, Visibility, World};
+use lockstride_world::{Filter, Layers, RevisionScope, Team, UnitId, UnitSpec, Visibility, World};
 
 use crate::digest::Digest;
 use crate::samples;
@@ -14,7 +14,17 @@ use crate::samples;
 const UNITS_PER_ARMY: i32 = 600;
 const TICKS: u64 = 240;
 
-pub(super) fn run(digest: &mut Digest) {
+pub(super) fn revision_1(digest: &mut Digest) {
+    let _rules = RevisionScope::enter(1);
+    run(digest);
+}
+
+pub(super) fn revision_2(digest: &mut Digest) {
+    let _rules = RevisionScope::enter(2);
+    run(digest);
+}
+
+fn run(digest: &mut Digest) {
     let map = samples::map();
     let mut world = World::new(&map);
     let armies = [raise_army(&mut world, 0), raise_army(&mut world, 1)];
@@ -105,7 +115,7 @@ fn query(digest: &mut Digest, world: &World) {
     digest.add(fog.texels().collect::<Vec<_>>());
 }
 
-fn restored(world: &World, map: &Map) -> World {
+pub(super) fn restored(world: &World, map: &Map) -> World {
     let mut twin: World = snapshot::read(&snapshot_of(world)).expect("a snapshot can be read back");
     twin.attach(map).expect("the map is the same");
     #[cfg(not(target_family = "wasm"))]
@@ -116,6 +126,6 @@ fn restored(world: &World, map: &Map) -> World {
     twin
 }
 
-fn snapshot_of(world: &World) -> Vec<u8> {
+pub(super) fn snapshot_of(world: &World) -> Vec<u8> {
     snapshot::to_vec(world).expect("a world can be serialised")
 }

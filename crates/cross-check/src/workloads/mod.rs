@@ -9,6 +9,7 @@ mod replay;
 mod rng;
 mod state;
 mod time;
+mod town;
 mod vec2;
 
 use crate::digest::Digest;
@@ -21,10 +22,12 @@ pub(crate) const ALL: &[Workload] = &[
     Workload { name: "time", run: time::run },
     Workload { name: "state", run: state::run },
     Workload { name: "paths", run: paths::run },
-    Workload { name: "crowd", run: crowd::run },
+    Workload { name: "crowd", run: crowd::revision_1 },
     Workload { name: "battle", run: battle::recorded },
     Workload { name: "replay", run: replay::run },
     Workload { name: "battle2", run: battle::live },
+    Workload { name: "crowd2", run: crowd::revision_2 },
+    Workload { name: "town", run: town::run },
 ];
 
 /// Work that adds all its results to a digest. It runs under emulation too, so keep it to seconds.

@@ -7,7 +7,7 @@ use lockstride_math::GameClock;
 use super::roster::stored;
 use super::route::FAR_AIM;
 use super::state::State;
-use super::units::{FASTEST_STEP, Guide, Need, flag, note};
+use super::units::{FASTEST_STEP, Guide, Need, flag};
 use crate::error::ensure;
 use crate::map::Map;
 use crate::scale::{CELL, NONE, Point};
@@ -61,8 +61,7 @@ impl State {
         ensure(radii.contains(&units.radius[slot]), "a radius is out of range")?;
         ensure(units.team[slot] < Team::COUNT, "a team is out of range")?;
         let is_known = usize::from(units.guide[slot]) < Guide::ALL.len()
-            && usize::from(units.need[slot]) < Need::ALL.len()
-            && units.notes[slot] <= note::ALL;
+            && usize::from(units.need[slot]) < Need::ALL.len();
         ensure(is_known, "a unit is in an unknown state")?;
         let has = |flags| units.has(slot, flags);
         let is_idle = !has(flag::ORDERED | flag::CHASING | flag::PAUSED | flag::BLOCKED);

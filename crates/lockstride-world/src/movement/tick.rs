@@ -4,7 +4,7 @@ use super::contact::{Event, Stepper};
 use super::orders::{Goal, Purpose};
 use super::route::Planner;
 use super::state::State;
-use super::traffic::touch;
+use super::traffic::{LEVEL, touch};
 use super::units::flag;
 use crate::simd::Simd;
 use crate::workers::Workers;
@@ -82,7 +82,9 @@ fn decide_on_the_way(state: &mut State, slot: usize, goal: &Goal, event: Event) 
     state.review(slot, goal);
     // One that is still stepping aside isn't back at its post.
     let is_yielding = state.units.has(slot, flag::DISPLACED) && state.units.turn[slot] > 0;
-    if !is_yielding && state.is_near_enough(slot, goal, touches, 0) {
+    let level =
+        if touches & touch::ARRIVED_MATE == 0 { 0 } else { state.units.tried[slot] / LEVEL };
+    if !is_yielding && state.is_near_enough(slot, goal, touches, level) {
         state.arrive(slot, goal);
     }
 }

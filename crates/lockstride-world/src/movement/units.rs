@@ -53,7 +53,6 @@ pub(crate) mod note {
     pub(crate) const QUEUED: u8 = 1 << 2;
     /// The bits above count how often it has set out in vain, for a place or round an enemy.
     pub(crate) const TRIES_SHIFT: u8 = 3;
-    pub(crate) const ALL: u8 = u8::MAX;
 }
 
 /// An enum that a column holds as a byte.

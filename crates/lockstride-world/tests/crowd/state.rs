@@ -3,7 +3,7 @@
 use lockstride_math::fx;
 use lockstride_state::{Listing, diff, snapshot};
 use lockstride_world::map::Map;
-use lockstride_world::{Layers, World};
+use lockstride_world::{Layers, RevisionScope, World};
 
 use crate::yard::{FOE, SOLDIER, Yard, at};
 
@@ -126,15 +126,16 @@ fn any_number_of_threads_gives_the_same_bits() {
 #[test]
 fn a_snapshot_starts_with_the_rules_revision_and_another_is_refused() {
     let mut bytes = Yard::busy(3).bytes();
-    assert_eq!(bytes[0], 1);
+    assert_eq!(bytes[0], 2);
     bytes[0] += 1;
     let error = snapshot::read::<World>(&bytes).unwrap_err().to_string();
-    assert!(error.contains("rules revision 2"), "{error}");
+    assert!(error.contains("rules revision 3"), "{error}");
 }
 
 /// Replays depend on this. If it fails, the change needs a new rules revision, not a new file.
 #[test]
 fn a_stored_world_of_revision_1_is_still_written_read_and_played_the_same() {
+    let _rules = RevisionScope::enter(1);
     let stored = include_bytes!("revision-1.world");
     let mut yard = Yard::busy(120);
     (0..90).for_each(|_| yard.play(1));
@@ -143,6 +144,56 @@ fn a_stored_world_of_revision_1_is_still_written_read_and_played_the_same() {
     yard.world.attach(&yard.map).unwrap();
     (0..200).for_each(|_| yard.play(1));
     assert_eq!(format!("{:016x}", snapshot::hash(&yard.bytes())), "5a7b02f932e56f3b");
+}
+
+/// As above, for the rules of today.
+#[test]
+fn a_stored_world_of_revision_2_is_still_written_read_and_played_the_same() {
+    let stored = include_bytes!("revision-2.world");
+    let mut yard = Yard::busy(120);
+    (0..90).for_each(|_| yard.play(1));
+    assert!(yard.bytes() == stored);
+    yard.world = snapshot::read(stored).unwrap();
+    yard.world.attach(&yard.map).unwrap();
+    (0..200).for_each(|_| yard.play(1));
+    assert_eq!(format!("{:016x}", snapshot::hash(&yard.bytes())), "ec47ddc24d7740ad");
+}
+
+#[test]
+fn a_save_of_revision_1_loads_under_the_new_rules_with_every_unit_wall_and_order() {
+    for ticks in [90, 200, 400] {
+        let old = {
+            let _rules = RevisionScope::enter(1);
+            let mut yard = Yard::busy(120);
+            (0..ticks).for_each(|_| yard.play(1));
+            yard
+        };
+        let mut new = old.restored();
+        assert_eq!((old.bytes()[0], new.bytes()[0]), (1, 2));
+        let describe = |world: &World, id| {
+            let body = (world.position(id), world.radius(id), world.speed(id), world.layers(id));
+            (id, body, world.team(id), world.activity(id), world.goals(id).collect::<Vec<_>>())
+        };
+        let all =
+            |world: &World| world.ids().iter().map(|id| describe(world, id)).collect::<Vec<_>>();
+        assert_eq!(all(&new), all(&old));
+        let cells = || (0..80).flat_map(|y| (0..100).map(move |x| (x, y)));
+        assert!(cells().all(|(x, y)| new.terrain().is_wall(x, y) == old.terrain().is_wall(x, y)));
+        assert!(cells().any(|(x, y)| new.terrain().is_wall(x, y) == new.map.is_open(x, y)));
+        assert_eq!(new.add(1, 1, SOLDIER), old.clone().add(1, 1, SOLDIER));
+        assert_same(new, 2, 40, |_| ());
+    }
+}
+
+#[test]
+fn a_snapshot_grows_by_each_unit_and_not_by_vectors_of_them() {
+    let mut yard = Yard::open(16, 16);
+    let mut size = || {
+        yard.add(4, 4, SOLDIER);
+        yard.bytes().len()
+    };
+    let sizes = [(); 12].map(|()| size());
+    assert!(sizes.windows(2).all(|pair| (55..75).contains(&(pair[1] - pair[0]))), "{sizes:?}");
 }
 
 #[test]

@@ -88,7 +88,15 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
         let dodge = !is_exact
             & block.tried.lt(i32::from(LEVEL / 2))
             & left.select(DODGE_ANGLE, -DODGE_ANGLE);
-        way = rotate(direction, dodges.select(dodge, bearing));
+        // Latecomers skirt the crowd at their goal, on the side that they drift to, and so keep it round.
+        let skirts = touches.has(touch::ARRIVED_MATE)
+            & has_obstacle
+            & !is_exact
+            & remaining.gt(radius << (RADIUS_SHIFT + 3));
+        let drifts_right = along(velocity, (-direction.high()).pack(direction)).gt(0);
+        let skirt = drifts_right.select(DODGE_ANGLE, -DODGE_ANGLE);
+        way = rotate(direction, skirts.select(skirt, dodges.select(dodge, bearing)));
+        let dodges = dodges | skirts;
         let shoves = (touches & (touch::STANDING_ALLY | touch::ARRIVED_MATE | touch::BLOCKED_MATE))
             .eq(touch::STANDING_ALLY);
         let turning = hindered.max(shoves & SHOVING_GAIN) + (turn.dot(FLOW_GAIN) >> 8);
@@ -96,8 +104,10 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
             .select(DODGING_GAIN, turning);
     }
     if stands.any() {
-        // Those who stand coast only while they are well into each other, and never at their target.
-        let coasting = deepest.gt(give >> 1).select(PRESSED_GAIN, SHOVING_GAIN);
+        // Those who stand coast while they are into each other, so that a crowd packs. But not far
+        // from a post, or at their target.
+        let slight = flags.has(flag::DISPLACED).select(give >> 1, give >> 3);
+        let coasting = deepest.gt(slight).select(PRESSED_GAIN, SHOVING_GAIN);
         let is_at_target = flags.has(flag::CLOSING) & flags.lacks(flag::BLOCKED);
         hindered = stands.select(is_at_target.select(FREE_GAIN, coasting), hindered);
     }

@@ -285,9 +285,12 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
         share = share.max(yields & most).min(Lanes::splat(128) - (other_yields & most));
         // But it keeps its place at their target from a mate.
         let closes = meeting.mates & (tags & other_tags).has(flag::CLOSING);
-        let keeps = closes & meeting.touches.lacks(touch::CRUSHED);
-        let (keeps_place, other_keeps_place) =
-            (keeps & has_place(own, other), keeps & has_place(other, own));
+        let is_crushed = meeting.touches.has(touch::CRUSHED);
+        let keeps_place = closes & has_place(own, other, is_crushed);
+        let other_keeps_place = closes & has_place(other, own, is_crushed);
+        // Between two that stand, the heavy take enough of a deep push to set the light free.
+        let is_deep = meeting.overlap.gt((own.unit.radius + other.unit.radius) >> 4);
+        share = share.max(own.stands & other.stands & is_deep & (HALF / 2));
         // And one with an order keeps its place from one that only goes back to its post.
         own_firm =
             own_firm | tags.has(flag::FIRM) | keeps_place | (yields & outranks(tags, other_tags));
@@ -324,9 +327,10 @@ fn effect<B: Backend>(meeting: &Meeting<B>, own: &Side<B>, other: &Side<B>) -> [
     }
     share = !own_firm & share.max(other_firm & 128);
     let brake = meeting.closing.min(own.approach.max(0)).dot(BRAKING) >> 8;
-    if meeting.any_idle {
-        // No weight of allies presses a unit far into one that won't give way.
-        share = share + (other_firm & meeting.touches.has(touch::CRUSHED) & share << 1);
+    if meeting.any_idle || meeting.any_enemies {
+        // No weight of allies presses a unit far into an enemy or a holder.
+        let is_rigid = meeting.enemies | other.unit.tags.has(flag::FIRM);
+        share = share + (is_rigid & meeting.touches.has(touch::CRUSHED) & share << 2);
     }
     let strength = ((meeting.push.dot(share) >> 7) + brake).min(i32::from(i16::MAX));
     if meeting.any_idle {
@@ -360,10 +364,11 @@ fn stands_firm<B: Backend>(own: &Side<B>, other: &Side<B>) -> Lanes<B> {
 
 /// The same between mates at their target. Of two that stand, the one that came last gives way.
 #[inline(always)]
-fn has_place<B: Backend>(own: &Side<B>, other: &Side<B>) -> Lanes<B> {
-    own.stands
-        & own.unit.tags.lacks(flag::BLOCKED)
-        & !(own.unit.tags.has(flag::MOVED) & other.stands)
+fn has_place<B: Backend>(own: &Side<B>, other: &Side<B>, is_crushed: Lanes<B>) -> Lanes<B> {
+    let tags = own.unit.tags;
+    let is_newcomer =
+        (tags.has(flag::MOVED) & other.stands) | (is_crushed & tags.has(flag::ORDERED));
+    own.stands & tags.lacks(flag::BLOCKED) & !is_newcomer
 }
 
 #[inline(always)]

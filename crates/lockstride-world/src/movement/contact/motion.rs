@@ -287,7 +287,7 @@ impl Motion<'_> {
         );
         let is_restless = block.takes_part & !walks & (moved | block.turn.gt(0));
         if is_restless.any() {
-            self.stalls.count_unrest(block, is_restless);
+            self.stalls.count_unrest(block, is_restless, self.shared.time.rate);
         }
         stalled
     }

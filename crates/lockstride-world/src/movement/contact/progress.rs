@@ -49,9 +49,7 @@ impl Stalls<'_> {
         let mut attempt = in_radii(step, radius).max(1);
         // A unit so slow that its steps round to nothing here still gains by walking them.
         let crawls = attempt.lt(4) & touches.lacks(touch::AHEAD) & speed.gt(step - (step >> 3));
-        // However large and slow it is, one that is stuck goes up a level in a second.
-        let least = Lanes::splat(LEVEL.into()).div(block.steps.max(1).dot(rate as i32));
-        attempt = attempt.max(block.tried.gt(i32::from(2 * LEVEL)) & least);
+        attempt = block.tried.gt(i32::from(2 * LEVEL)).select(paced(block, attempt, rate), attempt);
 
         let forwards = in_radii(speed, radius).dot(SAMPLE);
         let gained = (Lanes::<B>::load(self.gained, at) + forwards).max(-MOST_LOST);
@@ -80,11 +78,16 @@ impl Stalls<'_> {
 
     /// Counts as many steps of the units that stand and yet have moved, as if they had tried to walk.
     #[inline(always)]
-    pub(super) fn count_unrest<B: Backend>(&mut self, block: &Block<B>, stands: Lanes<B>) {
+    pub(super) fn count_unrest<B: Backend>(
+        &mut self,
+        block: &Block<B>,
+        stands: Lanes<B>,
+        rate: u32,
+    ) {
         let Block { at, radius, step, touches, turn, .. } = *block;
         let (before, is_pushed) =
             (Lanes::<B>::load(self.tried, at), touches.has(touch::JOSTLED) | turn.gt(0));
-        let unrest = (before + in_radii(step, radius).max(1).dot(SAMPLE)).min(LAST);
+        let unrest = (before + paced(block, in_radii(step, radius), rate).dot(SAMPLE)).min(LAST);
         stands.select(!is_pushed & unrest, before).store_u16(self.tried, at);
     }
 
@@ -127,11 +130,18 @@ pub(super) fn are_near<B: Backend>(block: &Block<B>, walks: Lanes<B>) -> Lanes<B
 #[inline(always)]
 pub(super) fn are_wedged<B: Backend>(block: &Block<B>, walks: Lanes<B>) -> Lanes<B> {
     let (touches, level) = (block.touches, level_of(block.tried));
-    let in_arch = level.gt(0) & block.near_wall & touches.has(touch::LOCKED);
+    let in_arch = level.gt(block.near_wall.select(0, 2)) & touches.has(touch::LOCKED);
     let among_idle = level.gt(THRONG - 1)
         & touches.has(touch::STANDING_ALLY)
         & touches.lacks(touch::ARRIVED_MATE);
     walks & !block.direction.eq(0) & (in_arch | among_idle) & touches.lacks(touch::BARRIER)
+}
+
+/// What a step adds to a stall, bounded so that a level takes from a quarter of a second to two.
+#[inline(always)]
+fn paced<B: Backend>(block: &Block<B>, attempt: Lanes<B>, rate: u32) -> Lanes<B> {
+    let least = Lanes::splat(i32::from(LEVEL) / 2).div(block.steps.max(1).dot(rate as i32)).max(1);
+    attempt.min(least << 3).max(least)
 }
 
 #[inline(always)]

@@ -10,7 +10,7 @@ pub(super) const BRAKING: i32 = 48;
 /// The overlap, as a share of the radius, at which a unit stops pressing on.
 pub(super) const GIVE: i32 = 32;
 /// The least share of a push, of 128, that one who stands takes from an ally on another errand.
-pub(super) const COURTESY: i32 = 104;
+pub(super) const COURTESY: i32 = 96;
 /// The share of a walker's forward push that an ally who stands takes sideways instead.
 pub(super) const STEP_ASIDE: i32 = 224;
 
@@ -18,11 +18,11 @@ pub(super) const STEP_ASIDE: i32 = 224;
 pub(super) const FREE_GAIN: i32 = 128;
 /// when it steps round somebody,
 pub(super) const DODGING_GAIN: i32 = 64;
-/// when it makes its way through allies that stand, or stands among them,
+/// when it makes its way through allies that stand, or is one of those,
 pub(super) const SHOVING_GAIN: i32 = 32;
 /// when somebody is near ahead,
 pub(super) const LOOSE_GAIN: i32 = 16;
-/// and when it presses on them.
+/// and when it presses on them, or wants to stand among others.
 pub(super) const PRESSED_GAIN: i32 = 5;
 /// What is added to the gain of a hindered unit that still moves at full speed, or at full turn.
 pub(super) const FLOW_GAIN: i32 = 20;

@@ -10,7 +10,7 @@ use crate::map::Map;
 use crate::movement::orders::Purpose;
 use crate::movement::state::State;
 use crate::movement::traffic::{Cause, LEVEL};
-use crate::movement::units::{Guide, flag, note};
+use crate::movement::units::{Guide, NO_LEG, flag, note};
 use crate::scale::{CELL, Point, is_within, packed_radius};
 
 /// How many cells a unit of radius 0.5 looks to each side, until it finds a way. Other units look
@@ -20,8 +20,7 @@ const LOOKS: [i32; 4] = [12, 48, 192, 2 * Map::MAX_SIDE as i32];
 const REROUTE_PAUSE: u32 = 8;
 /// The pause is a quarter of a second longer for so many nodes that the last time took.
 const NODES_A_QUARTER: u32 = 8192;
-/// A unit with more mates than this leaves the wider looks to the turn of its group.
-const ARMY: u32 = 64;
+
 const ESCORTS_SLACK: i32 = 2 * CELL;
 /// A unit gives up trying after so many times. A walk to a place at its target counts once for each
 /// so many cells, as mates have often taken that by the time that it gets there.
@@ -55,13 +54,25 @@ impl State {
         if !as_group {
             self.close_ranks(slot, &job.goal);
         }
-        if job.goal.has_range() && !as_group && !self.is_way_current(slot, &job.goal) {
+        let ends_short = || {
+            self.reaches(slot)
+                && self.is_blocked(slot)
+                && self
+                    .way_ahead(slot, &job.goal)
+                    .last()
+                    .is_some_and(|&end| !job.goal.holds(end, CELL / 8))
+        };
+        let is_stale = job.goal.has_range()
+            && (!self.is_way_current(slot, &job.goal) || ends_short())
+            || self.is_blocked(slot) && !self.reaches(slot);
+        if is_stale && !as_group {
             let (way, reaches) = self.way_round_walls(job, job.at);
             self.go_by_path(job, &Plan { way: &way, reaches, obstacles: &[] });
         }
         let way = self.way_ahead(slot, &job.goal);
         job.charge(way.len());
-        if !as_group && self.go_round_allies(job, &way) {
+        let watcher = self.watcher_for(slot).filter(|_| !self.units.has(slot, flag::CLOSING));
+        if !as_group && watcher.is_none() && self.go_round_allies(job, &way) {
             return;
         }
         let mut outcome = self.search_round(job, &way, Standing::Firm);
@@ -76,7 +87,9 @@ impl State {
             // It waits for a place among its mates, not on the way there.
             outcome = self.search_round(job, &way, Standing::Immovable);
         }
-        if matches!(outcome, Outcome::Barred)
+        let has_made_sure =
+            matches!(outcome, Outcome::Behind(_)) && self.watcher_for(slot).is_some();
+        if (matches!(outcome, Outcome::Barred) || has_made_sure)
             && job.goal.purpose == Purpose::Escort
             && !job.goal.holds(job.at, ESCORTS_SLACK)
         {
@@ -140,7 +153,11 @@ impl State {
             None | Some(Cause::Units) => self.plan_detour(job),
             Some(Cause::Jam { .. } | Cause::Crowd(_)) => {
                 if self.has_new_chance(slot, &goal) {
-                    self.units.set_tries(slot, 0);
+                    // It may try for one more place, and looks for that from where it is now.
+                    self.units.set_tries(slot, self.units.tries(slot).min(MOST_TRIES - 1));
+                    if self.waits_in_crowd(slot) && self.units.guide(slot) != Guide::Leg {
+                        self.routes.set_leg(&mut self.units, slot, NO_LEG);
+                    }
                     self.release(slot);
                 }
             }
@@ -157,9 +174,9 @@ impl State {
     }
 
     fn search_round(&self, job: &mut Job<'_>, way: &[Point], which: Standing) -> Outcome {
-        let is_in_army =
-            self.present_order(job.slot).is_some_and(|order| order.tally.walkers > ARMY);
-        let waits_its_turn = is_in_army && self.is_with_group(job) && !self.may_reroute_group(job);
+        // One of an army leaves the wider looks to the turn of its group.
+        let waits_its_turn =
+            self.is_in_army(job.slot) && self.is_with_group(job) && !self.may_reroute_group(job);
         let mut barred = Outcome::Barred;
         for number in 0..LOOKS.len() {
             if number > 0 && waits_its_turn {
@@ -167,6 +184,13 @@ impl State {
             }
             let look = job.body.look(number);
             let half = look.0;
+            // One that waits behind a mate has to see what that one does.
+            let watcher = self.watcher_for(job.slot).map(|it| self.units.position(it));
+            if watcher.is_some_and(|at| !is_within(job.at, at, half * CELL / 2))
+                && number + 1 < LOOKS.len()
+            {
+                continue;
+            }
             let obstacles = self.obstacles(job, half * CELL, which);
             let Some(survey) =
                 Survey::new(&self.ground.walls, job, way, look, &obstacles, Wanted::IfInTheWay)
@@ -176,12 +200,12 @@ impl State {
             let mut bypass = survey.bypass(job, i32::MAX);
             if bypass.is_none() {
                 let is_alike = which == Standing::Firm || !self.units.has(job.slot, flag::CLOSING);
-                if number == 0
+                if (number == 0 || watcher.is_some())
                     && is_alike
                     && let Some(mate) = self.blocked_mate(job, half * CELL, &survey)
                 {
                     // One that waits already has been asked to make sure for itself.
-                    if !self.is_blocked(job.slot) || self.waits.cause(job.slot).is_some() {
+                    if watcher.is_none() {
                         return Outcome::Behind(mate);
                     }
                     barred = Outcome::Behind(mate);
@@ -211,7 +235,9 @@ impl State {
     /// Whether the unit has a group that may be sent another way now.
     pub(super) fn may_reroute_group(&self, job: &Job<'_>) -> bool {
         let until = self.present_order(job.slot).and_then(|order| order.rerouted_until);
-        self.is_with_group(job) && until.is_none_or(|tick| self.has_come(tick))
+        // A field is too coarse for some ranks. A small group that has found that out goes one by one.
+        let has_failed = self.units.tries(job.slot) > 2 && !self.is_in_army(job.slot);
+        self.is_with_group(job) && !has_failed && until.is_none_or(|tick| self.has_come(tick))
     }
 
     /// Whether the unit goes where its group does. At its goal it is on its own.
@@ -273,10 +299,10 @@ impl State {
         }
         if job.goal.has_range() && bypass.rejoins.is_none() && self.is_at_target(job) {
             let tries = self.units.tries(slot);
-            if tries >= MOST_TRIES {
+            let more = length_of(&bypass.points) / (CELLS_A_TRY * i64::from(CELL));
+            if tries >= MOST_TRIES || tries > MOST_TRIES / 2 && more > i64::from(MOST_TRIES / 2) {
                 return self.wait_in_crowd(slot, &job.goal);
             }
-            let more = length_of(&bypass.points) / (CELLS_A_TRY * i64::from(CELL));
             self.units.set_tries(slot, tries + 1 + more.min(MOST_TRIES.into()) as u8);
         }
         self.stop_waiting(slot);

@@ -253,15 +253,19 @@ impl State {
         }
     }
 
-    /// How far a unit has to go, if the end of its way is near enough to tell.
+    /// Whether a unit is on a leg that others come after.
+    pub(in crate::movement) fn is_on_early_leg(&self, slot: usize) -> bool {
+        self.units.guide(slot) == Guide::Leg
+            && self.routes.leg(self.units.leg[slot]).is_some_and(|leg| !leg.is_last())
+    }
+
+    /// How far a unit has to go, if it knows its whole way.
     pub(in crate::movement) fn remaining(&self, slot: usize) -> Option<i64> {
         let at = self.units.position(slot);
         match self.units.guide(slot) {
             Guide::Direct => Some(distance(at, self.units.aim(slot))),
             Guide::Pursuit => None,
-            Guide::Leg => {
-                self.routes.leg(self.units.leg[slot]).filter(|it| it.is_last())?.remaining(at)
-            }
+            Guide::Leg => self.routes.leg(self.units.leg[slot])?.remaining(at),
             Guide::Path | Guide::Detour => {
                 let ahead = self.routes.path(slot).filter(|path| path.is_whole)?.ahead();
                 Some(distance(at, ahead[0]) + super::lattice::length_of(ahead))

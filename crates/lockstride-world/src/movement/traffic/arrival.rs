@@ -14,9 +14,9 @@ const BRIEF_WAIT: u32 = 30 * 4;
 /// How far beyond the disc that its arrived mates would fill a unit may stop against them, and how
 /// much farther for each level of a stall, as walls may leave them less room. In 256ths.
 const LOOSENESS: i64 = 28;
-const LOOSER: i64 = 10;
+const LOOSER: i64 = 6;
 /// From this level on, it stops against them wherever they can have spread to.
-const RESIGNS: u16 = 10;
+const RESIGNS: u16 = 16;
 
 impl State {
     /// Whether a unit whose stall is at `level` is as near to its goal as it needs to be, or can get.
@@ -30,7 +30,13 @@ impl State {
         let (units, at) = (&self.units, self.units.position(slot));
         let meets = |bits| touches & bits != 0;
         if goal.purpose == Purpose::Approach && goal.holds(at, 0) {
-            return level >= 2 || !units.has(slot, flag::SLIPPING);
+            // It doesn't stop inside a mate, which would put it out of range again.
+            let is_squeezed_out = meets(touch::CRUSHED) && units.has(slot, flag::MOVED);
+            return level >= RESIGNS || !(units.has(slot, flag::SLIPPING) || is_squeezed_out);
+        }
+        // Only the crowd of a very large army reaches back so far from its goal.
+        if !meets(touch::ARRIVED_MATE) && self.is_on_early_leg(slot) {
+            return false;
         }
         let Some(remaining) = self.remaining(slot) else { return false };
         let radius = i64::from(units.reach(slot));
@@ -54,7 +60,11 @@ impl State {
             let passing = i64::from(order.passing);
             let is_taken = meets(touch::STANDING_ALLY | touch::BARRIER)
                 || meets(touch::AHEAD) && order.tally.area > units.area(slot);
-            return remaining <= if in_formation { radius } else { passing.max(radius) }
+            let is_beside = meets(touch::BARRIER)
+                && order.tally.area > units.area(slot)
+                && distance(at, goal.centre()) <= passing + radius + i64::from(CELL);
+            return is_beside
+                || remaining <= if in_formation { radius } else { passing.max(radius) }
                 || is_taken
                     && remaining
                         <= passing + (passing + i64::from(CELL)) * i64::from(level.min(8)) / 6;
@@ -63,7 +73,7 @@ impl State {
         let is_gathered =
             !in_formation || distance(at, goal.centre()) <= filled * 3 / 2 + i64::from(CELL);
         let is_pressed = meets(touch::AHEAD) && order.tally.area > units.area(slot);
-        let is_kept_off = level >= 3 && !meets(touch::BARRIER);
+        let is_kept_off = level >= 3 && meets(touch::AHEAD) && !meets(touch::BARRIER);
         if is_gathered
             && (is_pressed && remaining + i64::from(units.step[slot]) <= 2 * radius
                 || is_kept_off && remaining <= 4 * radius)
@@ -77,7 +87,8 @@ impl State {
             let is_at_wall =
                 units.knows(slot, note::SHORT) && (level >= 2 || remaining <= 2 * arrived);
             return is_at_wall
-                || level >= RESIGNS && remaining <= 4 * filled
+                || level >= if self.is_in_army(slot) { RESIGNS } else { RESIGNS / 2 }
+                    && remaining <= 4 * filled
                 || if in_formation {
                     is_within(at, goal.centre(), loosely(filled).min(1 << 30) as i32)
                 } else {
@@ -114,6 +125,7 @@ impl State {
         let is_short = self.units.knows(slot, note::SHORT);
         match goal.purpose {
             Purpose::Return => return self.settle(slot),
+            Purpose::Move if self.has_lost_formation(slot) => return self.close_ranks(slot, goal),
             Purpose::Move if !is_short && self.has_been_left_room(slot, goal) => {
                 return self.head_straight(slot, goal);
             }
@@ -140,6 +152,15 @@ impl State {
                 if goal.purpose == Purpose::Escort && !is_short { Need::Detour } else { Need::Way };
             return self.units.set_need(slot, need);
         }
+        let aim = self.units.aim(slot);
+        if goal.purpose == Purpose::Escort
+            && !end.reaches
+            && self.units.guide(slot) == Guide::Direct
+            && is_within(at, aim, body.radius)
+            && !is_within(aim, end.point, 2 * CELL + 2 * body.radius)
+        {
+            return self.units.set_need(slot, Need::Way);
+        }
         self.units.note_way(slot, end.reaches);
         // A unit may yet come within reach.
         let is_after_unit = goal.has_range() && goal.low == goal.high;
@@ -151,6 +172,21 @@ impl State {
             return self.finish(slot, ReportKind::Blocked);
         };
         self.wait_behind_mate_or(slot, Cause::Walls { end: end.point, until });
+    }
+
+    /// Whether a unit has kept its place in a large formation, and those round that place haven't.
+    fn has_lost_formation(&self, slot: usize) -> bool {
+        let units = &self.units;
+        let is_large = |order: &Order| order.tally.area > 16 * units.area(slot);
+        let is_mate = |&other: &usize| units.order[other] == units.order[slot];
+        units.offset(slot) != [0; 2]
+            && units.guide(slot) == Guide::Direct
+            && self.present_order(slot).is_some_and(is_large)
+            && self
+                .around(units.position(slot), 4 * (units.reach(slot) + widen(self.largest_radius)))
+                .filter(is_mate)
+                .nth(3)
+                .is_none()
     }
 
     /// Whether a lone unit was to stop beside somebody at its goal who has gone since.

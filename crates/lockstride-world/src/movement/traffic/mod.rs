@@ -2,11 +2,13 @@
 
 mod arrival;
 mod eviction;
+mod levels;
+mod slipping;
 mod stall;
 mod surroundings;
 mod waiting;
 mod waits;
 
-pub(super) use stall::{BREAKS_RANKS, WEIGHS, WEIGHS_AGAIN};
+pub(super) use levels::{BREAKS_RANKS, WEIGHS, WEIGHS_AGAIN};
 pub(super) use surroundings::{LAST_LEVEL, LEVEL, touch};
 pub(super) use waits::{Cause, Waits};

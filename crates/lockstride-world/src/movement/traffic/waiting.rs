@@ -4,7 +4,7 @@ use super::waits::{Cause, Scene, Wait};
 use crate::movement::orders::{Goal, Purpose};
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
-use crate::scale::{CELL, distance, is_within};
+use crate::scale::{CELL, Point, distance, is_within, widen};
 use crate::{Report, ReportKind};
 
 /// The first and the longest pause between two looks, in quarters of a second.
@@ -39,14 +39,18 @@ impl State {
     }
 
     fn scene(&self, slot: usize, goal: &Goal) -> Scene {
-        let (units, stood) = (&self.units, self.units.position(slot));
+        let stood = self.units.position(slot);
+        Scene { stood, goal: goal.centre(), bystanders: Some(self.bystanders(slot, stood)) }
+    }
+
+    fn bystanders(&self, slot: usize, stood: Point) -> u32 {
+        let units = &self.units;
         let is_bystander = |&other: &usize| {
             !self.are_allies(slot, other)
                 || other != slot && !self.is_blocked(other) && self.stands(other)
         };
-        let near = 4 * units.reach(slot) + CELL + crate::scale::widen(self.largest_radius);
-        let bystanders = self.around(stood, near).filter(is_bystander).count() as u32;
-        Scene { stood, goal: goal.centre(), bystanders: Some(bystanders) }
+        let near = 4 * units.reach(slot) + CELL + widen(self.largest_radius);
+        self.around(stood, near).filter(is_bystander).count() as u32
     }
 
     /// Whether another try may end otherwise than the one that left a unit in a jam or in a crowd.
@@ -59,15 +63,17 @@ impl State {
                 scene,
                 !self.is_behind_follower(slot) && !goal.holds(self.units.position(slot), CELL),
             ),
-            Some(Cause::Crowd(scene)) => (scene, !self.neighbours(slot).any(|it| self.stands(it))),
+            Some(Cause::Crowd(scene)) => (
+                scene,
+                scene.bystanders == Some(0) && !self.neighbours(slot).any(|it| self.stands(it)),
+            ),
             _ => return false,
         };
-        let (now, radius) = (self.scene(slot, goal), self.units.reach(slot));
+        let radius = self.units.reach(slot);
         is_due
-            || !is_within(now.goal, then.goal, radius)
-            || !is_within(now.stood, then.stood, 2 * radius)
-            || then.bystanders.is_none()
-            || now.bystanders < then.bystanders
+            || !is_within(goal.centre(), then.goal, radius)
+            || !is_within(self.units.position(slot), then.stood, 2 * radius)
+            || then.bystanders.is_none_or(|count| self.bystanders(slot, then.stood) < count)
     }
 
     pub(in crate::movement) fn follows(&self, slot: usize, goal: &Goal) -> bool {
@@ -82,6 +88,11 @@ impl State {
                 && (!self.is_blocked(mate) || self.waits_in_crowd(mate))
                 && self.is_ahead_in_line(slot, mate)
         })
+    }
+
+    /// The mate that a unit waits behind, if it doesn't watch for itself.
+    pub(in crate::movement) fn watcher_for(&self, slot: usize) -> Option<usize> {
+        self.waits.watcher(slot as u32).map(|it| it as usize).filter(|&it| it != slot)
     }
 
     pub(in crate::movement) fn waits_in_crowd(&self, slot: usize) -> bool {
