@@ -43,7 +43,11 @@ fn the_golden_save_holds_the_replays_state_and_plays_on() {
     let mut field = Field { session: Session::builder().load(&save).unwrap().solo().unwrap() };
     field.session.update(Duration::ZERO).unwrap();
     let then = replay.current().unwrap();
-    assert!(snapshot::to_vec(field.battle()).unwrap() == snapshot::to_vec(then).unwrap());
+    // The replay runs under the first release's rules of movement, and the save under today's.
+    let mut migrated: Battle = snapshot::read(&snapshot::to_vec(then).unwrap()).unwrap();
+    lockstride::Game::restore(&mut migrated, replay.setup().unwrap()).unwrap();
+    assert!(snapshot::to_vec(field.battle()).unwrap() == snapshot::to_vec(&migrated).unwrap());
+    assert!(field.battle().world().positions().eq(then.world().positions()));
     field.run(10);
     assert!(field.battle().killed() > then.killed());
 }

@@ -68,6 +68,7 @@ impl State {
         let is_off_its_way = !matches!(units.guide(slot), Guide::Leg | Guide::Pursuit);
         let are_consistent = has(flag::FIRM) == (has(flag::HOLDING) || units.speed[slot] == 0)
             && (!has(flag::DISPLACED) || is_idle)
+            && (!has(flag::BLOCKED) || has(flag::ORDERED | flag::CHASING))
             && (!is_idle || is_off_its_way)
             && (units.prey[slot] == NONE
                 || units.prey[slot] < 1 << 31 && has(flag::CHASING | flag::PAUSED));
@@ -85,6 +86,11 @@ impl State {
                 .flat_map(|(_, points)| points)
                 .all(|at| self.is_on_map(at, CELL));
         ensure(waits_fit, "a blocked unit doesn't fit its wait")?;
+        // A report may be of a unit that has been removed since.
+        let slots = self.reports.iter().map(|report| report.unit.index() as usize);
+        let reports_fit = slots.clone().is_sorted()
+            && slots.max().is_none_or(|it| it < self.units.ids.slot_count());
+        ensure(reports_fit, "a report is out of place")?;
         let exits_fit = having(flag::EVICTED).eq(self.exits.keys().copied())
             && self.exits.values().all(|&exit| self.is_on_map(exit, 0));
         ensure(exits_fit, "a unit in a wall doesn't fit its way out")

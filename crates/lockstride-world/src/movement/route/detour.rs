@@ -182,6 +182,8 @@ impl State {
             if number > 0 && waits_its_turn {
                 return Outcome::Undecided;
             }
+            if number > 1 && self.is_blocked(job.slot) && !self.may_look_far(job.slot) { return Outcome::Undecided;
+            }
             let look = job.body.look(number);
             let half = look.0;
             // One that waits behind a mate has to see what that one does.
@@ -222,6 +224,11 @@ impl State {
             return bypass.map_or(barred, |bypass| Outcome::Found(bypass, obstacles));
         }
         barred
+    }
+
+    /// The widest looks are dear. A blocked unit takes them in two seconds of every sixteen.
+    fn may_look_far(&self, slot: usize) -> bool {
+        (self.ticks / self.rate / 2).wrapping_add(slot as u32).is_multiple_of(8)
     }
 
     /// The first mate within `half` that the unit can walk to, and whose wait it can share.

@@ -15,6 +15,8 @@ const BRIEF_WAIT: u32 = 30 * 4;
 /// much farther for each level of a stall, as walls may leave them less room. In 256ths.
 const LOOSENESS: i64 = 28;
 const LOOSER: i64 = 6;
+/// The clearance of a goal whose nearest wall is too far to tell.
+const WIDE_OPEN: u8 = 15;
 /// From this level on, it stops against them wherever they can have spread to.
 const RESIGNS: u16 = 16;
 
@@ -81,8 +83,12 @@ impl State {
             return true;
         }
         if meets(touch::ARRIVED_MATE) || level > 0 && self.is_among_arrived(slot, goal, touches) {
-            let loosely = |it: i64| it + it * (LOOSENESS + LOOSER * i64::from(level)) / 256;
             let arrived = i64::from(packed_radius(order.tally.arrived_area));
+            let room = self.terrain().clearance_at(goal.centre());
+            let is_cramped = room < WIDE_OPEN && i64::from(room) * i64::from(2 * CELL) < arrived;
+            let looser = if is_cramped { 8 * LOOSER } else { LOOSER };
+            let loosely =
+                |it: i64| it + (it * (LOOSENESS + looser * i64::from(level)) / 256).min(it);
             // At a wall they fill half a disc, and in a corner a quarter.
             let is_at_wall =
                 units.knows(slot, note::SHORT) && (level >= 2 || remaining <= 2 * arrived);
