@@ -16,6 +16,7 @@ mod element;
 mod id;
 mod id_set;
 mod ids;
+mod layout;
 mod listing;
 mod object;
 mod path;
@@ -27,5 +28,7 @@ pub use element::Element;
 pub use id::Id;
 pub use id_set::IdSet;
 pub use ids::Ids;
+#[doc(hidden)]
+pub use layout::{Layout, StateWriter};
 pub use listing::{Difference, DifferenceKind, Listing, ListingBuilder, diff};
 pub use object::{Object, Progress, Scope};

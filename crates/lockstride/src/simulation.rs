@@ -3,7 +3,7 @@
 use lockstride_loop::EventQueue;
 use lockstride_proto::{MatchStart, Seat};
 use lockstride_session::{Request, SessionError, StateId, Step};
-use lockstride_state::{Listing, snapshot};
+use lockstride_state::{Layout, Listing, StateWriter, snapshot};
 
 use crate::game::Phases;
 use crate::{Game, Player, Start, Tick};
@@ -19,6 +19,11 @@ pub(crate) struct Simulation<G: Game> {
     pub(crate) spare: Option<G>,
     options: Options<G>,
     rules_revision: u32,
+    /// What a replay's recording has written stands, even where it would be refused now.
+    is_replay: bool,
+    state_writer: StateWriter,
+    pub(crate) command_layout: Layout,
+    outcome_layout: Layout,
     commands: Vec<(Seat, G::Command)>,
     emitted: Vec<G::Event>,
     /// For a test: the last tick's phases, if they are wanted.
@@ -37,7 +42,7 @@ type Configure<G> = Box<dyn Fn(&mut G) + Send + Sync>;
 type Tamper<G> = Box<dyn FnOnce(&mut G) + Send + Sync>;
 
 impl<G: Game> Simulation<G> {
-    pub(crate) fn new(options: Options<G>, rules_revision: u32) -> Self {
+    pub(crate) fn new(options: Options<G>, rules_revision: u32, is_replay: bool) -> Self {
         Self {
             setup: None,
             current: None,
@@ -47,6 +52,10 @@ impl<G: Game> Simulation<G> {
             spare: None,
             options,
             rules_revision,
+            is_replay,
+            state_writer: StateWriter::of::<G>(),
+            command_layout: Layout::of::<G::Command>(),
+            outcome_layout: Layout::of::<G::Outcome>(),
             commands: Vec::new(),
             emitted: Vec::new(),
             phases: None,
@@ -71,7 +80,7 @@ impl<G: Game> Simulation<G> {
 
     pub(crate) fn carry_out(&mut self, request: Request<'_>) -> Result<(), SessionError> {
         match request {
-            Request::Prepare(setup) => self.setup = Some(read_setup::<G>(setup)?),
+            Request::Prepare(setup) => self.prepare(setup)?,
             Request::Start(id, start) => self.start(id, start)?,
             Request::Load(id, state) => self.load(id, state)?,
             Request::Step(StateId::Main, step) => self.step_in_view(step)?,
@@ -91,8 +100,41 @@ impl<G: Game> Simulation<G> {
             StateId::Main => &self.current,
             StateId::Spare => &self.spare,
         };
-        snapshot::write(game.as_ref().ok_or_else(SessionError::not_started)?, buffer)
-            .map_err(|error| SessionError::State(format!("can't save the state: {error}")))
+        let game = game.as_ref().ok_or_else(SessionError::not_started)?;
+        if self.is_replay {
+            return snapshot::write(game, buffer).map_err(unsaved("state"));
+        }
+        self.state_writer.write(game, buffer, |copy| self.restore(copy)).map_err(unsaved("state"))
+    }
+
+    /// Saves the main state, which costs a load as well.
+    pub(crate) fn save_and_read_back(&self, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
+        let _revision = self.enter_revision();
+        let game = self.current.as_ref().ok_or_else(SessionError::not_started)?;
+        self.write_and_read_back(game, buffer)
+    }
+
+    fn write_and_read_back(&self, game: &G, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
+        let written =
+            self.state_writer.layout().write_and_read_back(game, buffer, |copy| self.restore(copy));
+        written.map_err(unsaved("state"))
+    }
+
+    /// Finishes a copy that is only compared, so a refusal shows as the field that differs.
+    fn restore(&self, copy: &mut G) {
+        if let Some(setup) = &self.setup {
+            let _ = copy.restore(setup);
+        }
+    }
+
+    /// A type that can't be read is refused now, and not on the tick that first has such a value.
+    fn prepare(&mut self, setup: &[u8]) -> Result<(), SessionError> {
+        self.setup = Some(read_setup::<G>(setup)?);
+        if !self.is_replay {
+            self.state_writer.layout().check_readable().map_err(unsaved("state"))?;
+            self.outcome_layout.check_readable().map_err(unsaved("outcome"))?;
+        }
+        Ok(())
     }
 
     pub(crate) fn load(&mut self, id: StateId, state: &[u8]) -> Result<(), SessionError> {
@@ -128,6 +170,9 @@ impl<G: Game> Simulation<G> {
             tick_rate: start.rate,
         };
         let game = G::start(&start).map_err(|error| SessionError::Setup(error.to_string()))?;
+        if !self.is_replay {
+            self.write_and_read_back(&game, &mut Vec::new())?;
+        }
         self.adopt(id, game);
         Ok(())
     }
@@ -185,12 +230,19 @@ impl<G: Game> Simulation<G> {
         let outcome = tick.outcome;
         self.commands.clear();
         if let Some(outcome) = outcome {
-            let bytes = snapshot::to_vec(&outcome)
-                .map_err(|error| SessionError::State(format!("can't save the outcome: {error}")))?;
-            context.finish(bytes);
+            let bytes = if self.is_replay {
+                snapshot::to_vec(&outcome)
+            } else {
+                self.outcome_layout.to_vec(&outcome)
+            };
+            context.finish(bytes.map_err(unsaved("outcome"))?);
         }
         Ok(())
     }
+}
+
+fn unsaved(what: &str) -> impl Fn(snapshot::Error) -> SessionError {
+    move |error| SessionError::State(format!("can't save the {what}: {error}"))
 }
 
 fn read_setup<G: Game>(bytes: &[u8]) -> Result<G::Setup, SessionError> {

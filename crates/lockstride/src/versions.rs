@@ -2,7 +2,7 @@
 
 use lockstride_proto::Identity;
 use lockstride_session::{Saved, SessionError, check_game, other_version};
-use lockstride_state::snapshot;
+use lockstride_state::{Layout, snapshot};
 
 use crate::{Game, OldSave, Replay, Save, SetupError};
 
@@ -25,8 +25,12 @@ pub(crate) fn load<G: Game>(Save(save): &Save, own: &Identity) -> Result<Saved, 
     let old = OldSave { version, setup: saved.setup(), state: saved.state() };
     let migrated = if version < G::VERSION { G::migrate(&old).map_err(failed)? } else { None };
     let (setup, game) = migrated.ok_or_else(|| other_version(save, G::VERSION))?;
-    let written = |bytes: Result<_, snapshot::Error>| bytes.map_err(|error| failed(error.into()));
-    saved.migrate(&written(snapshot::to_vec(&setup))?, &written(snapshot::to_vec(&game))?);
+    let written =
+        |bytes: Result<Vec<u8>, snapshot::Error>| bytes.map_err(|error| failed(error.into()));
+    let mut state = Vec::new();
+    let result = Layout::of::<G>().write(&game, &mut state, |copy| drop(copy.restore(&setup)));
+    let state = written(result.map(|()| state))?;
+    saved.migrate(&written(Layout::of::<G::Setup>().to_vec(&setup))?, &state);
     Ok(saved)
 }
 

@@ -263,6 +263,11 @@ impl Match {
         self.play.files.rules_revision()
     }
 
+    /// Whether its ticks come from a file.
+    pub fn is_replay(&self) -> bool {
+        matches!(self.source, Source::Replay(_))
+    }
+
     /// The engine's part of the state, once there is one.
     pub fn context(&self) -> Option<&Context> {
         self.play.timeline.context()

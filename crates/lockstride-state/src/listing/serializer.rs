@@ -205,8 +205,7 @@ macro_rules! named_fields {
 
         /// A snapshot doesn't mark the gap, so it could never be read back.
         fn skip_field(&mut self, name: &str) -> Result {
-            let kind = ErrorKind::Unsupported("a field with #[serde(skip_serializing_if)]");
-            Err(Error::from(kind).inside(name))
+            Err(Error::from(ErrorKind::GAP).inside(name))
         }
     };
 }

@@ -34,6 +34,14 @@ pub enum ErrorKind {
     Invalid(String),
 }
 
+impl ErrorKind {
+    pub(crate) const SELF_DESCRIBING: Self =
+        Self::Unsupported("a type with #[serde(untagged)], (tag) or (flatten)");
+    pub(crate) const UNKNOWN_LENGTH: Self =
+        Self::Unsupported("a collection of unknown length, as #[serde(flatten)] makes");
+    pub(crate) const GAP: Self = Self::Unsupported("a field with #[serde(skip_serializing_if)]");
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Details {
     kind: ErrorKind,
@@ -75,6 +83,13 @@ impl Error {
     #[cold]
     pub(crate) fn inside_item(self, index: usize) -> Self {
         self.inside(&format!("[{index}]"))
+    }
+
+    /// Words an error of the reader for whoever has only just written the bytes.
+    #[cold]
+    pub(crate) fn in_reading_back(self) -> Self {
+        let kind = ErrorKind::Invalid(format!("it doesn't read back: {}", self.0.kind));
+        Self::from(kind).inside(&self.0.path)
     }
 
     pub(crate) fn at_byte(mut self, offset: usize) -> Self {

@@ -20,6 +20,7 @@ use twox_hash::XxHash3_64;
 
 pub use error::{Error, ErrorKind};
 pub use limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
+pub(crate) use reader::Reader;
 
 use crate::listing::tree_of;
 
@@ -30,8 +31,7 @@ pub fn write<T: Serialize + ?Sized>(value: &T, buffer: &mut Vec<u8>) -> Result<(
     postcard::serialize_with_flavor(value, Append(buffer)).map_err(|error| {
         buffer.truncate(start);
         if error == postcard::Error::SerializeSeqLengthUnknown {
-            let what = "a collection of unknown length, as #[serde(flatten)] makes";
-            return ErrorKind::Unsupported(what).into();
+            return ErrorKind::UNKNOWN_LENGTH.into();
         }
         // postcard drops a type's own message, which a listing keeps, with its path.
         tree_of(value).err().unwrap_or_else(|| Error::invalid(error))
@@ -48,7 +48,7 @@ pub fn to_vec<T: Serialize + ?Sized>(value: &T) -> Result<Vec<u8>, Error> {
 ///
 /// The bytes may come from anyone: time and memory are at most proportional to their length.
 pub fn read<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {
-    let mut reader = reader::Reader::new(bytes);
+    let mut reader = Reader::new(bytes);
     let result = T::deserialize(&mut reader).and_then(|value| match reader.remaining() {
         0 => Ok(value),
         count => Err(ErrorKind::TrailingBytes(count).into()),
@@ -67,7 +67,7 @@ pub fn chain(previous: u64, hash: u64) -> u64 {
     self::hash([previous.to_le_bytes(), hash.to_le_bytes()].as_flattened())
 }
 
-struct Append<'a>(&'a mut Vec<u8>);
+pub(crate) struct Append<'a>(pub(crate) &'a mut Vec<u8>);
 
 impl postcard::ser_flavors::Flavor for Append<'_> {
     type Output = ();

@@ -13,14 +13,14 @@ use super::{Error, ErrorKind, MAX_DEPTH, MAX_EMPTY_ITEMS};
 type Result<T> = std::result::Result<T, Error>;
 type Names = &'static [&'static str];
 
-pub(super) struct Reader<'de> {
+pub(crate) struct Reader<'de> {
     input: &'de [u8],
     depth: usize,
     empty_items: usize,
 }
 
 impl<'de> Reader<'de> {
-    pub(super) fn new(input: &'de [u8]) -> Self {
+    pub(crate) fn new(input: &'de [u8]) -> Self {
         Self { input, depth: 0, empty_items: 0 }
     }
 
@@ -147,7 +147,7 @@ impl<'de> Deserializer<'de> for &mut Reader<'de> {
     }
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value> {
-        Err(ErrorKind::Unsupported("a type with #[serde(untagged)], (tag) or (flatten)").into())
+        Err(ErrorKind::SELF_DESCRIBING.into())
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

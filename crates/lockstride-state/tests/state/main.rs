@@ -3,6 +3,7 @@
 mod arena;
 mod diff;
 mod id_set;
+mod layout;
 mod listing;
 mod object;
 mod sample;

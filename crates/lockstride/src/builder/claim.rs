@@ -1,8 +1,9 @@
 //! A seat that a session asks for.
 
 use lockstride_proto::{Claim, InvalidValue, Seat};
-use lockstride_state::snapshot;
+use lockstride_state::Layout;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 /// A seat that a session asks for, with its player's name and settings.
 #[derive(Clone, Debug)]
@@ -28,9 +29,11 @@ impl<Settings: Serialize + Default> SeatClaim<Settings> {
     pub fn settings(self, settings: Settings) -> Self {
         Self { settings, ..self }
     }
+}
 
+impl<Settings: Serialize + DeserializeOwned> SeatClaim<Settings> {
     pub(crate) fn encode(&self) -> Result<Claim, InvalidValue> {
-        let settings = snapshot::to_vec(&self.settings).map_err(|error| {
+        let settings = Layout::of::<Settings>().to_vec(&self.settings).map_err(|error| {
             InvalidValue::new(format!("can't write the seat's settings: {error}"))
         })?;
         let claim = Claim { seat: self.seat, name: self.name.clone(), settings };

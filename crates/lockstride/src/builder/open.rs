@@ -2,7 +2,7 @@
 
 use lockstride_proto::Intent;
 use lockstride_session::{Match, Origin, SessionError};
-use lockstride_state::snapshot;
+use lockstride_state::Layout;
 
 use super::{Plan, SessionBuilder};
 use crate::{Game, IntoRoute, Replay, Save, Session, versions};
@@ -78,7 +78,8 @@ impl<G: Game> SessionBuilder<G> {
 
     pub(crate) fn origin(setup: &G::Setup) -> Result<Origin, SessionError> {
         G::check(setup).map_err(|error| SessionError::Setup(error.to_string()))?;
-        let bytes = snapshot::to_vec(setup)
+        let bytes = Layout::of::<G::Setup>()
+            .to_vec(setup)
             .map_err(|error| SessionError::Setup(format!("can't write the setup: {error}")))?;
         Origin::new(&bytes, None)
     }

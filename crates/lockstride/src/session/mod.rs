@@ -10,7 +10,6 @@ use std::time::Duration;
 use lockstride_loop::{AlphaClock, FrameStats};
 use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError, Violation};
 use lockstride_session::{Match, SeatView, SessionError, StateId, Stats, Status};
-use lockstride_state::snapshot;
 
 use crate::player::read_settings;
 use crate::simulation::{Options, Simulation};
@@ -57,7 +56,7 @@ impl<G: Game> Session<G> {
 
     pub(crate) fn new(played: Match, options: Options<G>) -> Self {
         Self {
-            simulation: Simulation::new(options, played.rules_revision()),
+            simulation: Simulation::new(options, played.rules_revision(), played.is_replay()),
             played,
             outcome: None,
             alpha: None,
@@ -70,7 +69,8 @@ impl<G: Game> Session<G> {
     ///
     /// If this returns an id, the command runs exactly once, on the same tick on every peer, unless
     /// the match or this session's part in it ends first. While the match is paused or the relay is
-    /// away it waits, up to the [limits](crate::limits).
+    /// away it waits, up to the [limits](crate::limits). One that serde would read back as anything
+    /// else is refused.
     pub fn send(&mut self, command: G::Command) -> Result<CommandId, SendError> {
         self.send_as(self.played.acting_seat()?, command)
     }
@@ -85,12 +85,11 @@ impl<G: Game> Session<G> {
         seat: Seat,
         command: &G::Command,
     ) -> Result<CommandId, SendError> {
-        let bytes = snapshot::to_vec(command)
+        let bytes = self
+            .simulation
+            .command_layout
+            .to_vec(command)
             .map_err(|error| SendError::Invalid(format!("can't write the command: {error}")))?;
-        // Every peer would skip a command that doesn't read back.
-        snapshot::read::<G::Command>(&bytes).map_err(|error| {
-            SendError::Invalid(format!("the command doesn't read back: {error}"))
-        })?;
         self.played.send(seat, bytes)
     }
 
@@ -168,8 +167,11 @@ impl<G: Game> Session<G> {
     }
 
     /// A save of the newest state. It works in a replay, and after an error too, as when the host has quit.
+    /// A state that would not load as it is, is refused.
     pub fn save(&self) -> Result<Save, SessionError> {
-        self.played.save(&self.snapshot()?).map(Save)
+        let mut snapshot = self.played.begin_snapshot();
+        self.simulation.save_and_read_back(&mut snapshot)?;
+        self.played.save(&snapshot).map(Save)
     }
 
     pub(crate) fn snapshot(&self) -> Result<Vec<u8>, SessionError> {

@@ -69,10 +69,7 @@ impl<G: Game> Twins<G> {
     pub(super) fn step(&mut self) -> Result<(), SyncError> {
         self.snapshot.clear();
         self.restored.simulation.save(StateId::Main, &mut self.snapshot)?;
-        if let Err(error) = self.restored.simulation.load(StateId::Main, &self.snapshot) {
-            // A listing names the attribute that left a gap, where the reader only runs out of bytes.
-            return Err(listing(&self.restored).err().unwrap_or(error.into()));
-        }
+        self.restored.simulation.load(StateId::Main, &self.snapshot)?;
         for twin in [&mut self.straight, &mut self.restored] {
             twin.single_step().map_err(failed)?;
             match twin.update(Duration::ZERO).map(drop) {

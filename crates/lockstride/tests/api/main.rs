@@ -1,6 +1,7 @@
 //! The crate as a game uses it. Whole matches with faults are tested in lockstride-sim.
 
 mod desync_fields;
+mod misreads;
 #[cfg(feature = "world")]
 mod revisions;
 #[cfg(feature = "net")]
