@@ -92,10 +92,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
         let mut twins = Twins::new(|| self.open())?;
         twins.compare(None)?;
         for tick in 0..self.ticks {
-            // A listing is dear, and floats rarely hide for long.
-            if tick.is_power_of_two() {
-                self.check_floats(&twins.straight)?;
-            }
+            self.check_floats(&twins.straight)?;
             let state = twins.straight.current().filter(|_| twins.straight.outcome().is_none());
             let Some(state) = state else { break };
             for (seat, command) in (self.script)(tick, state) {
@@ -125,12 +122,8 @@ impl<'a, G: Game> SyncTest<'a, G> {
     }
 
     fn check_floats(&self, twin: &Session<G>) -> Result<(), SyncError> {
-        let paths = listing(twin)?.floats();
-        if self.allows_floats || paths.is_empty() {
-            Ok(())
-        } else {
-            Err(SyncError::Floats { paths })
-        }
+        let paths = if self.allows_floats { Vec::new() } else { listing(twin)?.floats() };
+        if paths.is_empty() { Ok(()) } else { Err(SyncError::Floats { paths }) }
     }
 }
 

@@ -155,6 +155,24 @@ fn it_points_out_floats_unless_they_are_allowed() {
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
+struct Fleeting<const TICK: u64> {
+    arrow: Option<f32>,
+}
+
+impl<const TICK: u64> Rules for Fleeting<TICK> {
+    fn step(&mut self, tick: u64, _: u32) {
+        self.arrow = (tick == TICK).then_some(0.5);
+    }
+}
+
+#[test]
+fn it_finds_a_float_that_is_in_the_state_for_one_tick() {
+    for result in [run::<Fleeting<0>>(), run::<Fleeting<101>>(), run::<Fleeting<299>>()] {
+        assert!(matches!(result, Err(SyncError::Floats { paths, .. }) if paths == ["arrow"]));
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct LeavesAGap {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     target: Option<u32>,
