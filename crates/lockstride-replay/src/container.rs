@@ -105,6 +105,22 @@ fn head_check(head: &[u8]) -> [u8; HEAD_CHECK_BYTES] {
     (snapshot::hash(head) as u32).to_le_bytes()
 }
 
+/// The first byte from `at` on that isn't as expected.
+fn mismatch(bytes: &[u8], at: usize, expected: &[u8]) -> Option<usize> {
+    (at..).zip(expected).find(|&(at, byte)| bytes[at] != *byte).map(|(at, _)| at)
+}
+
+/// A power cut can leave a file at its full length, with zeros where its last bytes never reached
+/// the disk. Such a file is cut off, and a wrong byte among those zeros is no damage.
+fn unwritten(bytes: &[u8], wrong: usize) -> Option<FileError> {
+    let length = written_length(bytes);
+    (wrong >= length).then_some(FileError::Incomplete { at: length as u64 })
+}
+
+fn written_length(bytes: &[u8]) -> usize {
+    bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)
+}
+
 /// Where a whole record lies whose checksums are right.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Place {
@@ -119,7 +135,6 @@ struct Chunk<'a> {
     packed: &'a [u8],
     /// All that its checksum covers.
     covered: &'a [u8],
-    checksum: &'a [u8],
 }
 
 impl<'a> Chunk<'a> {
@@ -133,8 +148,10 @@ impl<'a> Chunk<'a> {
         let head = take(HEAD_BYTES)?;
         let number = |at: usize| u32::from_le_bytes(std::array::from_fn(|i| head[at + i])) as usize;
         let (length, packed_length) = (number(2), number(6));
-        if take(HEAD_CHECK_BYTES)? != head_check(head) {
-            return Err(FileError::damaged(start, "a chunk's head doesn't match its checksum"));
+        take(HEAD_CHECK_BYTES)?;
+        if let Some(wrong) = mismatch(bytes, start + HEAD_BYTES, &head_check(head)) {
+            let damage = FileError::damaged(start, "a chunk's head doesn't match its checksum");
+            return Err(unwritten(bytes, wrong).unwrap_or(damage));
         }
         // LZ4 neither grows nor shrinks anything more than this.
         if length > CHUNK_BYTES.min(256 * packed_length.min(CHUNK_BYTES))
@@ -144,7 +161,7 @@ impl<'a> Chunk<'a> {
         }
         let (packed, checksum) = (take(packed_length)?, take(size_of::<u64>())?);
         let covered = &bytes[start..*at - checksum.len()];
-        Ok(Self { kind: head[0], goes_on: head[1] != 0, length, packed, covered, checksum })
+        Ok(Self { kind: head[0], goes_on: head[1] != 0, length, packed, covered })
     }
 }
 
@@ -182,8 +199,10 @@ impl<'a> Scanner<'a> {
             let at = self.at;
             let chunk = Chunk::take(self.bytes, &mut self.at)?;
             self.checksum = snapshot::chain(self.checksum, snapshot::hash(chunk.covered));
-            if chunk.checksum != self.checksum.to_le_bytes() {
-                return Err(FileError::damaged(at, "a chunk doesn't match its checksum"));
+            let checksum = self.checksum.to_le_bytes();
+            if let Some(wrong) = mismatch(self.bytes, at + chunk.covered.len(), &checksum) {
+                let damage = FileError::damaged(at, "a chunk doesn't match its checksum");
+                return Err(unwritten(self.bytes, wrong).unwrap_or(damage));
             }
             let kind = match Kind::of(chunk.kind) {
                 Some(kind) if *first_kind.get_or_insert(kind) == kind => kind,
@@ -198,7 +217,7 @@ impl<'a> Scanner<'a> {
     }
 
     pub(crate) fn finish(self) -> Result<(), FileError> {
-        if self.at != self.bytes.len() {
+        if written_length(self.bytes) > self.at {
             return Err(FileError::damaged(self.at, "bytes follow its end"));
         }
         Ok(())

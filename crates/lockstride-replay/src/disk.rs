@@ -45,7 +45,8 @@ fn create_new(path: &Path) -> Result<File, FileError> {
     })
 }
 
-/// A new file to record into. It goes again if nothing is ever written to it.
+/// A new file to record into. It goes again unless its first flush is reached, as until then it holds
+/// no state to play.
 pub struct NewFile {
     file: Option<File>,
     path: PathBuf,
@@ -66,13 +67,12 @@ impl NewFile {
 
 impl Write for NewFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.is_used = true;
         self.with_file(|file| file.write(bytes))
     }
 
     /// What has been written outlives the process already, so this waits for no disk.
     fn flush(&mut self) -> io::Result<()> {
-        self.with_file(File::flush)
+        self.with_file(File::flush).inspect(|()| self.is_used = true)
     }
 }
 
@@ -96,4 +96,27 @@ pub fn state_folder() -> Option<PathBuf> {
         folders.state_dir().unwrap_or_else(|| folders.data_dir())
     };
     Some(base.join("lockstride"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_recording_that_fails_before_its_first_state_is_whole_leaves_no_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("match");
+        for (start, is_flushed) in [("", false), ("half a header", false), ("a state", true)] {
+            let mut file = NewFile::create(&path).unwrap();
+            file.write_all(start.as_bytes()).unwrap();
+            if is_flushed {
+                file.flush().unwrap();
+            }
+            // A handle that only reads fails as a full disk does.
+            file.file = Some(File::open(&path).unwrap());
+            file.write_all(b"more").unwrap_err();
+            drop(file);
+            assert_eq!(path.exists(), is_flushed, "{start:?}");
+        }
+    }
 }

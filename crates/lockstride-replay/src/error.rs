@@ -25,7 +25,7 @@ pub enum FileError {
     #[error("the file is cut off at byte {at}")]
     #[non_exhaustive]
     Incomplete {
-        /// Its length in bytes.
+        /// Its length in bytes, without any zeros that a power cut has left at its end.
         at: u64,
     },
     /// A checksum or a record is wrong.

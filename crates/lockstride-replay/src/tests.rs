@@ -109,6 +109,32 @@ fn a_record_of_several_chunks_reads_back_and_is_compressed() {
 }
 
 #[test]
+fn a_file_that_ends_in_zeros_reads_as_if_it_were_cut_off_where_they_begin() {
+    let whole = sample();
+    let summary = |bytes: Vec<u8>| match MatchFile::open(bytes) {
+        Ok(file) => Ok((file.span(), file.is_complete())),
+        Err(error) => Err(matches!(error, FileError::Incomplete { .. })),
+    };
+    for kept in 16..=whole.len() {
+        let mut zeroed = whole[..kept].to_vec();
+        zeroed.resize(whole.len() + 100, 0);
+        // Some of the zeros may be the right bytes.
+        let right = whole.iter().zip(&zeroed).take_while(|(one, other)| one == other).count();
+        assert_eq!(summary(zeroed), summary(whole[..right].to_vec()), "{kept}");
+    }
+}
+
+#[test]
+fn zeros_hide_no_damage_before_them() {
+    let mut bytes = sample();
+    let length = bytes.len();
+    bytes[length - 2..].fill(0);
+    assert!(!MatchFile::open(bytes.clone()).unwrap().is_complete());
+    bytes[length - 9] ^= 1;
+    assert!(matches!(MatchFile::open(bytes), Err(FileError::Damaged { .. })));
+}
+
+#[test]
 fn a_newer_format_is_refused_by_name() {
     let mut bytes = sample();
     bytes[12] = 9;

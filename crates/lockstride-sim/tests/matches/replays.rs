@@ -178,11 +178,28 @@ fn a_file_cut_off_at_any_byte_plays_up_to_its_last_whole_chunk_and_says_so() {
 }
 
 #[test]
+fn a_replay_whose_last_2000_bytes_are_zeros_plays_up_to_there_and_says_so() {
+    let (_, whole) = recorded(seconds(15), true);
+    let mut bytes = whole.as_bytes().to_vec();
+    let kept = bytes.len() - 2000;
+    bytes[kept..].fill(0);
+    let mut session = open(&Replay::from_bytes(bytes).unwrap());
+    let (tick, hash) = play_to(&mut session, u64::MAX);
+    assert!(matches!(session.status(), Status::ReplayEnded { complete: false, .. }));
+    assert!(tick > 100 && (tick, hash) == play_to(&mut open(&whole), tick), "{tick}");
+}
+
+#[test]
 fn every_flipped_bit_is_reported_as_damage() {
     let (_, whole) = recorded(seconds(4), true);
     for bit in 0..8 * whole.as_bytes().len() {
         let mut bytes = whole.as_bytes().to_vec();
         bytes[bit / 8] ^= 1 << (bit % 8);
+        // A last byte that has become 0 is what a power cut leaves.
+        if bytes[bit / 8..].iter().all(|&byte| byte == 0) {
+            assert!(!Replay::from_bytes(bytes).unwrap().is_complete());
+            continue;
+        }
         match Replay::from_bytes(bytes).unwrap_err() {
             FileError::NotLockstride | FileError::NewerFormat { .. } => assert!(bit < 8 * 16),
             error => assert!(matches!(error, FileError::Damaged { .. }), "bit {bit}: {error}"),
