@@ -15,7 +15,7 @@ use crate::window::{self, Start};
 pub(crate) struct Args {
     /// A replay, a save or a desync report
     file: PathBuf,
-    /// Play every tick, to the end or to the tick sought, and check every stored hash
+    /// Play every tick, to the end or to the tick sought, and check every stored hash; a gap fails
     #[arg(long)]
     verify: bool,
     /// Go to the state that has run so many ticks, from the keyframe before it
@@ -36,6 +36,8 @@ struct Report {
     hash: String,
     ticks_simulated: u64,
     complete: bool,
+    first_tick: u64,
+    gaps: Vec<[u64; 2]>,
 }
 
 /// Gives the checks that failed.
@@ -59,23 +61,24 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
         replay.ticks().contains(&goal),
         "{name} has no tick {goal}: it runs from {first} to {last}"
     );
-    if let Some(gap) = replay.gaps().find(|gap| gap.start < goal && goal < gap.end) {
+    let gap = replay.gaps().find(|gap| gap.start < goal && goal < gap.end);
+    if let Some(gap) = gap.filter(|_| !args.verify) {
         bail!("{name} has no tick {goal}: it skips from {} to {}", gap.start, gap.end);
     }
-    for gap in replay.gaps().filter(|gap| args.verify && gap.start < goal).take(20) {
-        eprintln!(
-            "{name} skips from tick {} to {}, whose state can't be verified",
-            gap.start, gap.end
-        );
+    if args.verify && first > 0 {
+        eprintln!("{name} begins at tick {first}, with a state that can't be verified");
     }
     if !replay.is_complete() {
         eprintln!("{name} is incomplete: its match went on beyond tick {last}");
     }
 
-    if args.verify { session.play_to(goal) } else { session.seek(goal) }?;
+    // The last state can follow a gap in which no tick is missing.
+    if args.verify { session.play_to(args.seek.unwrap_or(u64::MAX)) } else { session.seek(goal) }?;
     let failure = match arrive(&mut session, goal, args.json) {
         Ok(()) => None,
-        Err(error @ SessionError::Mismatch { .. }) => Some(format!("{name}: {error}")),
+        Err(error @ (SessionError::Mismatch { .. } | SessionError::Gap { .. })) => {
+            Some(format!("{name}: {error}"))
+        }
         Err(error) => return Err(anyhow!("{name}: {error}")),
     };
     if let Some(path) = args.save.as_ref().filter(|_| failure.is_none()) {
@@ -86,7 +89,9 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
     let verdict = if args.verify && failure.is_none() { "; every stored hash matches" } else { "" };
     let text =
         format!("tick {tick}, hash {hash}, after {ticks_simulated} ticks simulated{verdict}");
-    let report = Report { tick, hash, ticks_simulated, complete: replay.is_complete() };
+    let gaps = replay.gaps().map(|gap| [gap.start, gap.end]).collect();
+    let complete = replay.is_complete();
+    let report = Report { tick, hash, ticks_simulated, complete, first_tick: first, gaps };
     output::print(&report, &text, args.json)?;
     Ok(failure.into_iter().collect())
 }

@@ -53,6 +53,8 @@ pub const LS_ERROR_RECORDING: LsResult = 30;
 pub const LS_ERROR_MISMATCH: LsResult = 31;
 /// The session has left the match.
 pub const LS_ERROR_LEFT: LsResult = 32;
+/// A replay can't be verified, as it takes a state on trust that its ticks don't lead to.
+pub const LS_ERROR_GAP: LsResult = 33;
 /// Nothing was sent, as the match has not started here yet.
 pub const LS_ERROR_NOT_STARTED: LsResult = 50;
 /// Nothing was sent, as the match has ended for this session.
@@ -214,6 +216,7 @@ pub(crate) fn session_code(error: &SessionError) -> LsResult {
         SessionError::File { .. } => LS_ERROR_FILE,
         SessionError::Recording { .. } => LS_ERROR_RECORDING,
         SessionError::Mismatch { .. } => LS_ERROR_MISMATCH,
+        SessionError::Gap { .. } => LS_ERROR_GAP,
         SessionError::Left => LS_ERROR_LEFT,
         _ => LS_ERROR_OTHER,
     }

@@ -86,7 +86,19 @@ impl MatchFile {
     /// Where its writer loaded another peer's state: from how many ticks the state before had run, to
     /// how many that one had.
     pub fn gaps(&self) -> impl Iterator<Item = std::ops::Range<u64>> {
-        self.segments().windows(2).map(|pair| pair[0].span().1..pair[1].span().0)
+        let between = self.segments().windows(2).map(|pair| pair[0].span().1..pair[1].span().0);
+        self.opening_gap().into_iter().chain(between)
+    }
+
+    /// The gap that ends at its first state, if that has replaced what was recorded before it, or
+    /// stands in for the start. Otherwise any state could pass for a match's first.
+    pub fn opening_gap(&self) -> Option<std::ops::Range<u64>> {
+        let (first, last) = self.span();
+        let is_loaded = self.segments().first()?.first_entry().snapshot.is_some();
+        match self.index.overruled_from {
+            Some(from) => Some(from.min(first)..first),
+            None => (is_loaded && first == 0 && last > 0).then_some(0..0),
+        }
     }
 
     /// Whether it was closed properly.

@@ -23,6 +23,8 @@ pub(crate) struct Index {
     pub(crate) header: Option<Header>,
     pub(crate) setup: Option<Place>,
     pub(crate) segments: Vec<Segment>,
+    /// The first state that was recorded, if a loaded one has overruled it and all that followed.
+    pub(crate) overruled_from: Option<u64>,
     /// The newest start's or keyframe's.
     pub(crate) seats: Vec<SeatRecord>,
     pub(crate) messages: Vec<MessageRecord>,
@@ -146,6 +148,11 @@ impl Index {
     /// Drops what a loaded state overrules: the states from its own tick on, and the unsound ones.
     fn take_back(&mut self, loaded: u64, sound_until: Option<u64>) {
         let is_kept = |entry: &Entry| Some(entry.tick) <= sound_until && entry.tick < loaded;
+        if let Some(first) = self.segments.first().map(Segment::first_entry)
+            && !is_kept(&first)
+        {
+            self.overruled_from.get_or_insert(first.tick);
+        }
         while self.segments.pop_if(|segment| !is_kept(&segment.first_entry())).is_some() {}
         if let Some(segment) = self.segments.last_mut() {
             segment.end = segment.end.min(loaded).min(sound_until.unwrap_or(0));

@@ -135,6 +135,24 @@ fn zeros_hide_no_damage_before_them() {
 }
 
 #[test]
+fn a_loaded_state_that_replaces_the_start_is_a_gap() {
+    let gaps = |has_start: bool, loaded: u64| {
+        let mut draft = Draft::new(&header(), b"");
+        if has_start {
+            draft.start(&start());
+        }
+        draft.keyframe(&keyframe(loaded, Arrival::Loaded { sound_until: None }), b"");
+        draft.tick(&tick(loaded, None));
+        let file = MatchFile::open(draft.into_bytes().unwrap()).unwrap();
+        file.gaps().map(|gap| (gap.start, gap.end)).collect::<Vec<_>>()
+    };
+    assert_eq!(gaps(true, 30), [(0, 30)]);
+    assert_eq!(gaps(false, 0), [(0, 0)]);
+    // A late joiner's file claims no more than it has.
+    assert_eq!(gaps(false, 30), []);
+}
+
+#[test]
 fn a_newer_format_is_refused_by_name() {
     let mut bytes = sample();
     bytes[12] = 9;

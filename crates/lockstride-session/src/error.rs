@@ -52,6 +52,15 @@ pub enum SessionError {
         /// The first such tick; 0 too if the first states differ.
         tick: u64,
     },
+    /// A replay can't be verified, as it takes a state on trust that its ticks don't lead to.
+    #[error("the replay can't be verified: it has a gap from tick {from} to {to}")]
+    #[non_exhaustive]
+    Gap {
+        /// How many ticks the last state before the gap has run.
+        from: u64,
+        /// How many the state after it has.
+        to: u64,
+    },
     /// This session has left the match.
     #[error("this session has left the match")]
     Left,

@@ -15,4 +15,4 @@ pub use checks::Failure;
 pub use random::{Summary, play_random};
 pub use table::{Diary, Table, link, millis, seconds};
 pub use tally::{Event, Order, Setup, Tally};
-pub use tape::{Tape, arrive};
+pub use tape::{Tape, arrive, watch};

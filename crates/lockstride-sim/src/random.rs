@@ -10,7 +10,7 @@ use lockstride::{
 
 use crate::checks::is_in_play;
 use crate::faults::{Plan, random_link};
-use crate::{Failure, Setup, Table, Tally, Tape, arrive, millis, seconds};
+use crate::{Failure, Setup, Table, Tally, Tape, millis, seconds, watch};
 
 /// Faults begin within this time of the start.
 const STORM: Duration = Duration::from_secs(8);
@@ -101,8 +101,7 @@ fn check_recording(table: &mut Table, tape: &Tape) -> Result<(), Failure> {
     let replay = Replay::from_bytes(tape.bytes()).map_err(|error| failed(error.to_string()))?;
     let mut session =
         Session::builder().replay(&replay).map_err(|error| failed(error.to_string()))?;
-    session.play_to(u64::MAX).map_err(|error| failed(error.to_string()))?;
-    arrive::<Tally>(&mut session).map_err(|error| failed(error.to_string()))?;
+    watch::<Tally>(&mut session).map_err(|error| failed(error.to_string()))?;
     match end.is_none_or(|hash| hash == session.hash()) && replay.is_complete() {
         true => Ok(()),
         false => Err(failed("it ends otherwise than the match".into())),

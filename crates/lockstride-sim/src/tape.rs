@@ -32,3 +32,12 @@ pub fn arrive<G: Game>(session: &mut Session<G>) -> Result<(), SessionError> {
     while matches!(session.update(Duration::ZERO)?.status(), Status::Seeking { .. }) {}
     Ok(())
 }
+
+/// Plays a replay to its end as a viewer would: every tick that it has, and across its gaps.
+pub fn watch<G: Game>(session: &mut Session<G>) -> Result<(), SessionError> {
+    let mut now = Duration::ZERO;
+    while !session.update(now)?.status().is_over() {
+        now += Duration::from_millis(200);
+    }
+    Ok(())
+}

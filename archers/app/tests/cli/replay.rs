@@ -46,10 +46,26 @@ fn a_replay_verifies_to_the_final_hash_whatever_befell_the_peers() {
     for faults in ["", "--players 3 --fault kill:0@50+2 --fault corrupt:1@300 --fault relay@500+1"]
     {
         let recorded = Recorded::new(faults);
-        let end =
-            json!({"tick": 700, "hash": recorded.hash, "ticks_simulated": 700, "complete": true});
+        let end = json!({
+            "tick": 700, "hash": recorded.hash, "ticks_simulated": 700, "complete": true,
+            "first_tick": 0, "gaps": [],
+        });
         assert_eq!(recorded.replay("match --verify"), end);
     }
+}
+
+#[test]
+fn a_replay_with_a_gap_does_not_verify() {
+    // Whichever peer records is repaired.
+    let recorded = Recorded::new(
+        "--players 3 --fault corrupt:0@100 --fault corrupt:1@200 --fault corrupt:2@300",
+    );
+    let output =
+        recorded.archers("replay match --verify --json").assert().code(1).get_output().clone();
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((&report["first_tick"], &report["tick"]), (&json!(0), &report["gaps"][0][0]));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("has a gap from tick"));
+    assert_eq!(recorded.replay("match --seek 700")["hash"], recorded.hash);
 }
 
 #[test]

@@ -47,6 +47,8 @@ namespace Lockstride
         Mismatch = LS_ERROR_MISMATCH,
         /// <summary>The session has left the match.</summary>
         Left = LS_ERROR_LEFT,
+        /// <summary>A replay can't be verified, as it takes a state on trust that its ticks don't lead to.</summary>
+        Gap = LS_ERROR_GAP,
         /// <summary>The match has not started here yet.</summary>
         NotStarted = LS_ERROR_NOT_STARTED,
         /// <summary>Nothing was sent, as the match has ended for this session.</summary>

@@ -56,6 +56,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
         "rules_revision": identity.map(|identity| identity.rules_revision),
         "first_tick": file.span().0,
         "ticks": file.span().1,
+        "gaps": file.gaps().map(|gap| [gap.start, gap.end]).collect::<Vec<_>>(),
         "tick_rate": header.map(|header| header.tick_rate),
         "players": file.seats().len(),
         "names": file.seats().iter().map(|seat| &seat.name).collect::<Vec<_>>(),

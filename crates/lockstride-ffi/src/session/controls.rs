@@ -39,7 +39,8 @@ pub const LS_CONTROL_SINGLE_STEP: LsControl = 8;
 /// In a replay: goes to the state that has run as many ticks as the value, or to the nearest that
 /// it has, from the keyframe before it. The status is `LS_STATUS_SEEKING` until it is there.
 pub const LS_CONTROL_SEEK: LsControl = 9;
-/// The same without keyframes, so that every hash on the way is checked.
+/// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
+/// the way fails the session with `LS_ERROR_GAP`.
 pub const LS_CONTROL_PLAY_TO: LsControl = 10;
 /// The owner: sets the speed to the value, from 10 to 800 percent.
 pub const LS_CONTROL_SET_SPEED: LsControl = 11;

@@ -104,7 +104,8 @@ impl Replay {
     }
 
     /// Where its writer loaded another peer's state: from how many ticks the state before had run, to
-    /// how many that one had. Playback takes such a state on trust, even where no tick is missing.
+    /// how many that one had. Playback takes such a state on trust, even where no tick is missing,
+    /// and verifying fails there.
     pub fn gaps(&self) -> impl Iterator<Item = Range<u64>> {
         self.file().gaps()
     }

@@ -25,7 +25,7 @@ const VIEWER: Seat = Seat::new(0);
 pub enum Seek {
     /// From the nearest keyframe before it.
     ByKeyframes,
-    /// By running every tick, and so checking every hash.
+    /// By running every tick from the file's first, and so checking every hash. A gap is an error.
     ByEveryTick,
 }
 
@@ -39,6 +39,10 @@ pub(crate) struct Replaying {
     cursor: Cursor,
     /// Where a seek is going. It lasts to the end of the frame that gets there, which shows that state.
     target: Option<Position>,
+    /// How the last seek goes there.
+    way: Seek,
+    /// Whether every tick from the file's first has been run to make the state.
+    is_verified: bool,
     /// The hash that the file has for the state being made.
     expected_hash: Option<u64>,
     /// A frame skips one gap at most, as each costs a load.
@@ -81,6 +85,8 @@ impl Replaying {
             position: Position { segment: 0, tick: 0 },
             cursor: Cursor::Reading(None),
             target: None,
+            way: Seek::ByKeyframes,
+            is_verified: false,
             expected_hash: None,
             has_skipped_gap: false,
             next_message: 0,
@@ -88,8 +94,15 @@ impl Replaying {
             notices: Vec::new(),
             error: None,
         };
-        replaying.jump(0, replaying.segments()[0].first_entry())?;
+        replaying.rewind()?;
         Ok(replaying)
+    }
+
+    /// Goes on from the file's first state.
+    fn rewind(&mut self) -> Result<(), FileError> {
+        self.jump(0, self.segments()[0].first_entry())?;
+        self.is_verified = true;
+        Ok(())
     }
 
     /// Goes on from this state, in place of any that waits to be made.
@@ -110,6 +123,7 @@ impl Replaying {
             }
         };
         self.position = Position { segment, tick: entry.tick };
+        self.is_verified = false;
         self.cursor.enter(Cursor::Entering(task));
         Ok(())
     }
@@ -119,11 +133,7 @@ impl Replaying {
             return self.error.is_none().then_some(PeerTask::LoadSetup(setup));
         }
         if self.wants_next_segment() {
-            self.has_skipped_gap = true;
-            let next = self.position.segment + 1;
-            if let Err(error) = self.jump(next, self.segments()[next].first_entry()) {
-                self.fail(error.into());
-            }
+            self.cross_gap();
         }
         if self.error.is_some() || !matches!(self.cursor, Cursor::Entering(_)) {
             return None;
@@ -131,6 +141,17 @@ impl Replaying {
         match self.cursor.enter(Cursor::Reading(None)) {
             Cursor::Entering(task) => Some(task),
             Cursor::Reading(_) | Cursor::Finished => None,
+        }
+    }
+
+    fn cross_gap(&mut self) {
+        self.has_skipped_gap = true;
+        let next = self.position.segment + 1;
+        let entry = self.segments()[next].first_entry();
+        if self.target.is_some() && self.way == Seek::ByEveryTick {
+            self.fail(SessionError::Gap { from: self.position.tick, to: entry.tick });
+        } else if let Err(error) = self.jump(next, entry) {
+            self.fail(error.into());
         }
     }
 
@@ -208,19 +229,22 @@ impl Replaying {
             segments.partition_point(|segment| segment.span().1 < tick).min(segments.len() - 1);
         let (first, last) = segments[segment].span();
         let target = Position { segment, tick: tick.clamp(first, last) };
-        let entry = match way {
-            Seek::ByKeyframes => segments[segment].entry_before(target.tick),
-            Seek::ByEveryTick => segments[segment].first_entry(),
-        };
+        let entry = segments[segment].entry_before(target.tick);
         let is_past_target = self.position > target;
-        let is_entry_nearer =
-            way == Seek::ByKeyframes && self.position < Position { segment, tick: entry.tick };
-        if (is_past_target || is_entry_nearer)
-            && let Err(error) = self.jump(segment, entry)
-        {
+        let is_entry_nearer = self.position < Position { segment, tick: entry.tick };
+        let jumped = match way {
+            Seek::ByKeyframes if is_past_target || is_entry_nearer => self.jump(segment, entry),
+            Seek::ByEveryTick if is_past_target || !self.is_verified => self.rewind(),
+            _ => Ok(()),
+        };
+        if let Err(error) = jumped {
             self.fail(error.into());
         }
+        if let (Seek::ByEveryTick, Some(gap)) = (way, self.replay.file().opening_gap()) {
+            self.fail(SessionError::Gap { from: gap.start, to: gap.end });
+        }
         self.target = Some(target);
+        self.way = way;
     }
 
     /// Whether a seek has ticks left to run.

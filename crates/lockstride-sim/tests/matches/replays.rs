@@ -7,7 +7,7 @@ use lockstride::{
     Audience, FileError, Notice, Playback, Replay, Rng, Save, Seat, SendError, Session,
     SessionError, SlowMachine, Status,
 };
-use lockstride_sim::{Setup, Table, Tally, Tape, arrive, link, millis, seconds};
+use lockstride_sim::{Setup, Table, Tally, Tape, arrive, link, millis, seconds, watch};
 
 /// A match of three that lasts so long, with chat and a lowered tick rate in it, and its replay.
 fn recorded(time: Duration, has_keyframes: bool) -> (Table, Replay) {
@@ -271,17 +271,37 @@ fn a_full_disk_stops_the_recording_with_a_notice_and_not_the_match() {
 }
 
 #[test]
-fn a_repaired_peers_replay_leaves_out_its_wrong_ticks() {
+fn a_repaired_peers_replay_leaves_out_its_wrong_ticks_and_verifies_only_up_to_them() {
     let tape = Tape::default();
     let mut table = Table::playing(3, link("rtt=100"), |builder| builder.record_to(tape.clone()));
     table.frames_per_note = 10;
     table.corrupt(0, 42);
     table.run_for(seconds(8));
     table.finish();
-    let mut session = open(&Replay::from_bytes(tape.bytes()).unwrap());
-    assert_eq!(play_to(&mut session, u64::MAX), (table.session(1).tick(), table.session(1).hash()));
-    assert_eq!(seek(&mut session, 40).0, 40);
+    let replay = Replay::from_bytes(tape.bytes()).unwrap();
+    let (mut session, gap) = (open(&replay), replay.gaps().next().unwrap());
+    watch(&mut session).unwrap();
+    assert_eq!(session.hash(), table.session(1).hash());
+    assert_eq!(play_to(&mut session, 40).0, 40);
     assert!(seek(&mut session, 45).0 > 50);
+
+    // Also from beyond the gap.
+    session.play_to(u64::MAX).unwrap();
+    let Err(SessionError::Gap { from, to, .. }) = arrive(&mut session) else { panic!("no gap") };
+    assert_eq!((from..to, session.tick()), (gap, from));
+}
+
+#[test]
+fn verifying_runs_the_ticks_that_a_seek_has_passed_over() {
+    let tape = Tape::default();
+    let mut table = Table::playing(1, link(""), |builder| builder.record_to(tape.clone()));
+    table.corrupt(0, 42);
+    table.run_for(seconds(32));
+    table.finish();
+    let mut session = open(&Replay::from_bytes(tape.bytes()).unwrap());
+    assert_eq!(seek(&mut session, 610).0, 610);
+    session.play_to(u64::MAX).unwrap();
+    assert!(matches!(arrive(&mut session), Err(SessionError::Mismatch { tick: 42, .. })));
 }
 
 #[test]

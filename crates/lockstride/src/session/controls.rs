@@ -77,7 +77,8 @@ impl<G: Game> Session<G> {
         self.go_to(tick, Seek::ByKeyframes)
     }
 
-    /// The same without keyframes, so that every hash on the way is checked.
+    /// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
+    /// the way ends the session with [`SessionError::Gap`](crate::SessionError::Gap).
     pub fn play_to(&mut self, tick: u64) -> Result<(), SendError> {
         self.go_to(tick, Seek::ByEveryTick)
     }

@@ -74,6 +74,25 @@ namespace Lockstride.Tests
         }
 
         [Test]
+        private static void AReplayWithAGapPlaysAndDoesNotVerify()
+        {
+            using var table = new Table();
+            string path = Path.Combine(Runner.Scratch, "repaired.lockstride");
+            (Session<Toy> host, Session<Toy> guest) =
+                (table.Host(), table.Join(new SessionOptions { RecordTo = path }));
+            table.Play(guest, 25);
+            guest.Current!.Total = 42;
+            table.Until(() => guest.Stats.Repairs == 1);
+            table.Finish(host, guest);
+            Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, Replay.Read(path)));
+            table.Until(() => replay.Status.IsOver);
+            Assert.Equal(host.Hash, replay.Hash);
+            replay.PlayTo(host.Tick);
+            Assert.Equal(ErrorKind.Gap,
+                Assert.Throws<LockstrideException>("a gap from tick", () => table.Until(() => false)).Kind);
+        }
+
+        [Test]
         private static void ASaveIsPlayedOnAloneOrHosted()
         {
             using var table = new Table();

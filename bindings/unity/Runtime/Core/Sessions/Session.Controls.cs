@@ -76,7 +76,10 @@ namespace Lockstride
         /// </summary>
         public void Seek(long tick) => GoTo(LS_CONTROL_SEEK, tick);
 
-        /// <summary>The same without keyframes, so that every hash on the way is checked.</summary>
+        /// <summary>
+        /// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on the way ends
+        /// the session with <see cref="ErrorKind.Gap"/>.
+        /// </summary>
         public void PlayTo(long tick) => GoTo(LS_CONTROL_PLAY_TO, tick);
 
         /// <summary>
