@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use lockstride::state::snapshot;
 use lockstride::testing::{Link, Rig, reproduce};
-use lockstride::{Audience, Notice, Replay, Save, Session};
+use lockstride::{Audience, Notice, Replay, Save, Session, SessionError};
 use lockstride_replay::{MatchFile, Side};
 
 use crate::game::{FINISH, Tally, glitch};
@@ -81,6 +81,7 @@ fn watch(mut session: Session<Tally>, target: u8) {
 fn run(session: &mut Session<Tally>, frames: std::ops::Range<u32>) {
     for frame in frames {
         plain(session.update(Duration::from_millis(100) * frame));
+        assert!(!matches!(session.error(), Some(SessionError::Panicked { .. })));
         session.check_invariants().unwrap();
         std::hint::black_box((session.status(), session.seats(), session.stats()));
     }

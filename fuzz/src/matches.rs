@@ -284,6 +284,7 @@ impl Machine<'_> {
         glitch(self.has_glitch);
         match session.update(now) {
             Ok(frame) => assert!((0.0..=1.0).contains(&frame.alpha())),
+            Err(error @ lockstride::SessionError::Panicked { .. }) => panic!("{error}"),
             Err(error) => assert_plain(&error.to_string()),
         }
         self.has_glitch = glitch(false);

@@ -76,9 +76,11 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
     if args.verify { session.play_to(args.seek.unwrap_or(u64::MAX)) } else { session.seek(goal) }?;
     let failure = match arrive(&mut session, goal, args.json) {
         Ok(()) => None,
-        Err(error @ (SessionError::Mismatch { .. } | SessionError::Gap { .. })) => {
-            Some(format!("{name}: {error}"))
-        }
+        Err(
+            error @ (SessionError::Mismatch { .. }
+            | SessionError::Gap { .. }
+            | SessionError::Panicked { .. }),
+        ) => Some(format!("{name}: {error}")),
         Err(error) => return Err(anyhow!("{name}: {error}")),
     };
     if let Some(path) = args.save.as_ref().filter(|_| failure.is_none()) {

@@ -211,7 +211,7 @@ pub(crate) fn session_code(error: &SessionError) -> LsResult {
         SessionError::Protocol { .. } => LS_ERROR_PROTOCOL,
         SessionError::Rewound => LS_ERROR_REWOUND,
         SessionError::Setup { .. } => LS_ERROR_SETUP,
-        SessionError::State { .. } => LS_ERROR_STATE,
+        SessionError::State { .. } | SessionError::Panicked { .. } => LS_ERROR_STATE,
         SessionError::Incompatible { .. } => LS_ERROR_INCOMPATIBLE,
         SessionError::File { .. } => LS_ERROR_FILE,
         SessionError::Recording { .. } => LS_ERROR_RECORDING,

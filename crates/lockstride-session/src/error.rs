@@ -2,6 +2,7 @@
 
 use lockstride_proto::{InvalidValue, PeerError, Refusal, TransportError};
 use lockstride_replay::FileError;
+use lockstride_replay::limits::is_allowed_in_text;
 
 /// Why a session can't start or go on, in words for a player. Waiting, stalling and reconnecting
 /// are no errors: see `Status`.
@@ -36,6 +37,15 @@ pub enum SessionError {
     /// The game's state could not be saved or loaded.
     #[error("{0}")]
     State(String),
+    /// The game's code has panicked. The seat token stays good, and a recording repeats the tick.
+    #[error("the game panicked at tick {tick}: {reason}")]
+    #[non_exhaustive]
+    Panicked {
+        /// The tick that was running, or else the next.
+        tick: u64,
+        /// What the panic said.
+        reason: String,
+    },
     /// A save or a replay is of another game, version or rules revision.
     #[error("{0}")]
     Incompatible(String),
@@ -82,6 +92,15 @@ impl SessionError {
     #[doc(hidden)]
     pub fn not_started() -> Self {
         Self::State("the match has not started".into())
+    }
+
+    #[doc(hidden)]
+    pub fn panicked(tick: u64, panic: &(dyn std::any::Any + Send)) -> Self {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
+        // It may quote a player's text.
+        let shown = |letter| if is_allowed_in_text(letter) { letter } else { ' ' };
+        Self::Panicked { tick, reason: text.chars().map(shown).collect() }
     }
 
     pub(crate) fn of_peer(error: &PeerError) -> Self {

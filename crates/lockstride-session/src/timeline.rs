@@ -178,20 +178,23 @@ impl Timeline {
         })
     }
 
-    /// The game has not carried out the request, if one is out, and never will.
-    pub(crate) fn abandon(&mut self) {
+    /// The game has not carried out the request, if one is out, and never will. Gives the input of
+    /// the tick that this leaves unfinished.
+    pub(crate) fn abandon(&mut self) -> Option<TickInput> {
         self.state.change(|state| {
-            let next = match state {
+            match state {
                 // The game still has its old state, which can then be saved.
                 State::Starting { old, .. } | State::Loading { old, .. } => {
-                    old.map_or(State::Empty, State::Ready)
+                    (old.map_or(State::Empty, State::Ready), None)
                 }
-                State::Stepping { head, .. } => State::Torn(head),
-                State::Saving { head, .. } => State::Ready(head),
-                idle @ (State::Empty | State::Ready(_) | State::Torn(_)) => idle,
-            };
-            (next, ())
-        });
+                State::Stepping { head, input, .. } => (State::Torn(head), Some(input)),
+                State::Saving { head, after: SaveAfter::Step(input), .. } => {
+                    (State::Ready(head), Some(input))
+                }
+                State::Saving { head, .. } => (State::Ready(head), None),
+                idle @ (State::Empty | State::Ready(_) | State::Torn(_)) => (idle, None),
+            }
+        })
     }
 
     /// The request that is out.
@@ -354,7 +357,7 @@ mod tests {
         assert!(begin_tick(&mut timeline, 5).is_err());
         assert_eq!((timeline.hash(), timeline.is_torn()), (first.hash, false));
         begin_tick(&mut timeline, 0).unwrap();
-        timeline.abandon();
+        assert_eq!(timeline.abandon().map(|input| input.tick), Some(0));
         assert!(timeline.is_torn());
     }
 }

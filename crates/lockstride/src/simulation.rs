@@ -204,6 +204,8 @@ impl<G: Game> Simulation<G> {
         let (Some(game), Some(setup)) = (game, &self.setup) else {
             return Err(SessionError::not_started());
         };
+        // A panic on the spare state may have left some.
+        self.commands.clear();
         for (seat, bytes) in &input.commands {
             // Bytes that are no command are the same on every peer, and every peer skips them.
             if let Ok(command) = snapshot::read(bytes) {
@@ -227,9 +229,7 @@ impl<G: Game> Simulation<G> {
             outcome: None,
         };
         game.step(&mut tick);
-        let outcome = tick.outcome;
-        self.commands.clear();
-        if let Some(outcome) = outcome {
+        if let Some(outcome) = tick.outcome {
             let bytes = if self.is_replay {
                 snapshot::to_vec(&outcome)
             } else {

@@ -91,7 +91,8 @@ pub extern "C" fn ls_session_provide_listing(session: LsSession, listing: LsList
 /// Says that the game can't carry out the request, in words for a player. Go on taking requests.
 ///
 /// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good.
+/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good. After a failed
+/// step, the error names the tick, a recording ends with that tick, and the state can't be saved.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_fail(session: LsSession, reason: *const c_char) -> LsResult {
     call(session, |session: &mut Session| {
@@ -101,6 +102,10 @@ pub unsafe extern "C" fn ls_session_fail(session: LsSession, reason: *const c_ch
         };
         session.exchange = Exchange::Failed(match kind {
             LS_REQUEST_PREPARE | LS_REQUEST_START => SessionError::Setup(reason.into()),
+            LS_REQUEST_STEP => {
+                let tick = session.played.tick();
+                SessionError::State(format!("the rules failed in tick {tick}: {reason}"))
+            }
             _ => SessionError::State(reason.into()),
         });
         Ok(())

@@ -135,15 +135,25 @@ fn a_call_out_of_order_is_refused_and_the_session_goes_on() {
 }
 
 #[test]
-fn half_a_tick_is_not_saved() {
+fn a_tick_that_fails_is_named_and_recorded_and_not_saved() {
     let _handles = share();
-    let mut peer = Peer::open(options(), LS_OPEN_SOLO);
+    let (folder, options) = (tempfile::tempdir().unwrap(), options());
+    let path = std::ffi::CString::new(folder.path().join("crash").to_str().unwrap()).unwrap();
+    ok!(ls_options_set_text(options, LS_TEXT_RECORD, path.as_ptr()));
+    let mut peer = Peer::open(options, LS_OPEN_SOLO);
     peer.step(1);
     peer.control(LS_CONTROL_SINGLE_STEP, 0);
     ok!(ls_session_begin_frame(peer.session, 0));
     let mut request = sized!(LsRequest, ls_session_next_request(peer.session));
     ok!(ls_session_fail(peer.session, c"out of dice".as_ptr()));
-    refused!(ls_session_next_request(peer.session, &mut request), LS_ERROR_STATE, "out of dice");
+    refused!(
+        ls_session_next_request(peer.session, &mut request),
+        LS_ERROR_STATE,
+        "tick 1: out of dice"
+    );
+    let file = get!(ls_file_read(path.as_ptr()));
+    let info = sized!(LsFileInfo, ls_file_info(file));
+    assert_eq!((info.last_tick, info.is_complete), (2, 0));
     refused!(ls_session_save(peer.session, null(), 0, &mut 0), LS_ERROR_STATE, "halfway");
 }
 

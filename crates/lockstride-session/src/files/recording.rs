@@ -103,7 +103,7 @@ impl Recording {
         Ok(())
     }
 
-    pub(super) fn flush(&mut self) -> Result<(), String> {
+    fn flush(&mut self) -> Result<(), String> {
         match &mut self.stage {
             Stage::Writing { draft, .. } => self.recorder.write(draft),
             Stage::Waiting { .. } => Ok(()),
@@ -115,6 +115,11 @@ impl Recording {
         if let Stage::Writing { draft, .. } = &mut self.stage {
             draft.end(outcome);
         }
+        self.cut_off()
+    }
+
+    /// Waits until all is written, and leaves the file without an end.
+    pub(super) fn cut_off(mut self) -> Result<(), String> {
         self.flush()?;
         self.recorder.close()
     }

@@ -71,10 +71,6 @@ impl Writer {
         bytes: &[u8],
         source: &Source,
     ) -> Result<Replay, SessionError> {
-        if timeline.is_torn() {
-            let reason = "the last tick failed halfway, so there is no state to save";
-            return Err(SessionError::State(reason.into()));
-        }
         let (Some(mut draft), Some(_)) = (self.draft(FileKind::Save, source), timeline.context())
         else {
             return Err(SessionError::not_started());
@@ -191,10 +187,11 @@ impl Writer {
     }
 
     /// Leaves the recording as a crash would, with all that was played and no end.
-    pub(crate) fn abandon_recording(&mut self) {
-        if let Some(mut recording) = self.recording.take() {
-            // Nobody is left to tell of an error.
-            let _ = recording.flush();
+    pub(crate) fn abandon_recording(&mut self, notices: &mut Vec<Notice>) {
+        if let Some(recording) = self.recording.take()
+            && let Err(reason) = recording.cut_off()
+        {
+            notices.push(Notice::RecordingStopped { reason });
         }
     }
 

@@ -166,9 +166,9 @@ impl Match {
 
     /// The match can't go on here.
     pub fn fail(&mut self, error: SessionError) {
-        self.play.timeline.abandon();
+        self.play.abandon_request(&self.source, &mut self.notices);
         // A state that won't load may be its donor's fault, and another try may go better.
-        let keeps_seat = matches!(error, SessionError::State(_));
+        let keeps_seat = matches!(error, SessionError::State(_) | SessionError::Panicked { .. });
         self.source.leave(keeps_seat);
         if self.error.is_none() {
             tracing::debug!(%error, "the match has ended here");
@@ -225,9 +225,8 @@ impl Match {
     fn check_own_invariants(&self) -> Result<(), Violation> {
         let Self { phase, play, .. } = self;
         let is_busy = play.timeline.is_busy();
-        // A game that panics leaves its request out until the next frame opens.
         invariant!(
-            !is_busy || matches!(phase, Phase::Playing | Phase::Opening),
+            !is_busy || *phase == Phase::Playing,
             "the main timeline has a request out while the frame is {phase:?}"
         );
         invariant!(
@@ -339,16 +338,28 @@ impl Match {
         snapshot
     }
 
+    /// Refuses a state that a tick has left half done.
+    pub fn check_whole(&self) -> Result<(), SessionError> {
+        if self.play.timeline.is_torn() {
+            let reason =
+                format!("tick {} failed halfway, so there is no state to save", self.tick());
+            return Err(SessionError::State(reason));
+        }
+        Ok(())
+    }
+
     /// A save of the current state, from its snapshot.
     pub fn save(&self, snapshot: &[u8]) -> Result<Replay, SessionError> {
+        self.check_whole()?;
         self.play.files.save(&self.play.timeline, snapshot, &self.source)
     }
 }
 
 impl Drop for Match {
     fn drop(&mut self) {
+        self.play.abandon_request(&self.source, &mut self.notices);
         if std::thread::panicking() {
-            self.play.files.abandon_recording();
+            self.play.files.abandon_recording(&mut self.notices);
         }
         self.play.close_files(&self.source, &mut self.notices);
     }

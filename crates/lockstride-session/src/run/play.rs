@@ -135,6 +135,15 @@ impl Play {
         self.write_report(source, notices);
     }
 
+    /// The request that is out will never be done. A tick that has failed is the recording's last, so
+    /// that playing it fails again.
+    pub(super) fn abandon_request(&mut self, source: &Source, notices: &mut Vec<Notice>) {
+        if let Some(input) = self.timeline.abandon() {
+            self.files.record_tick(&input, None, source);
+            self.files.abandon_recording(notices);
+        }
+    }
+
     pub(super) fn close_files(&mut self, source: &Source, notices: &mut Vec<Notice>) {
         self.write_report(source, notices);
         self.files.close_recording(self.timeline.outcome(), notices);

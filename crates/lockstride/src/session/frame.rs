@@ -1,5 +1,6 @@
 //! One update, and what it gives to draw.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use lockstride_loop::{Blend, Emitted};
@@ -16,13 +17,20 @@ impl<G: Game> Session<G> {
     ///
     /// An error is final, and every later call gives it again. The last state is still there to
     /// [save](Self::save), and [`frame`](Self::frame) has it with this call's events and notices.
+    /// A panic in the game's code is such an error, [`SessionError::Panicked`], and can leave half a
+    /// tick in that state.
     pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
         let _revision = self.simulation.enter_revision();
         self.simulation.events.clear();
         self.played.begin_frame(now);
         while let Some(request) = self.played.next_request() {
-            if let Err(error) = self.simulation.carry_out(request) {
-                self.played.fail_request(error);
+            // No tick runs on a state that a panic has left, and none is saved.
+            match catch_unwind(AssertUnwindSafe(|| self.simulation.carry_out(request))) {
+                Ok(Ok(())) => {}
+                Ok(Err(error)) => self.played.fail_request(error),
+                Err(panic) => {
+                    self.played.fail_request(SessionError::panicked(self.played.tick(), &*panic));
+                }
             }
         }
         if !self.played.needs_spare() {

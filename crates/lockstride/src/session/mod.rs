@@ -167,8 +167,9 @@ impl<G: Game> Session<G> {
     }
 
     /// A save of the newest state. It works in a replay, and after an error too, as when the host has quit.
-    /// A state that would not load as it is, is refused.
+    /// Half a tick is refused, and so is a state that would not load as it is.
     pub fn save(&self) -> Result<Save, SessionError> {
+        self.played.check_whole()?;
         let mut snapshot = self.played.begin_snapshot();
         self.simulation.save_and_read_back(&mut snapshot)?;
         self.played.save(&snapshot).map(Save)

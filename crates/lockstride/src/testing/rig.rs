@@ -358,8 +358,12 @@ impl<G: Game> Machine<G> {
     fn update(&mut self, now: Duration, is_real_time: bool) {
         self.meter.lock().is_real_time = is_real_time;
         if let Some(session) = &mut self.session {
-            // An error stays in the session.
-            drop(session.update(now * self.clock_ppm / MILLION));
+            // Any other error stays in the session. This one must fail the test.
+            if let Err(error @ SessionError::Panicked { .. }) =
+                session.update(now * self.clock_ppm / MILLION)
+            {
+                panic!("{error}");
+            }
             assert_holds(session.check_invariants());
         }
     }

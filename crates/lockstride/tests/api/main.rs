@@ -2,6 +2,7 @@
 
 mod desync_fields;
 mod misreads;
+mod panics;
 #[cfg(feature = "world")]
 mod revisions;
 #[cfg(feature = "net")]

@@ -44,10 +44,29 @@ namespace Lockstride.Tests
             Assert.Throws<LockstrideException>("tick 12", () => table.Play(guest, 5));
             table.Freeze(guest);
             guest.Dispose();
-            Assert.Equal(12, Replay.Read(path).LastTick);
+            Assert.Equal(13, Replay.Read(path).LastTick);
             Session<Toy> back = table.Join(new SessionOptions { SeatToken = token });
             table.Until(() => back.Status.Kind == StatusKind.Playing);
             table.Finish(back, host);
+        }
+
+        [Test]
+        private static void ACommandThatThrowsIsNamedAndItsReplayThrowsAgain()
+        {
+            using var table = new Table();
+            string path = Path.Combine(Runner.Scratch, "command.lockstride");
+            Rules<Toy> rules = Toy.NewRules(1).Register(9, () => new Misfire());
+            var options = new SessionOptions { RecordTo = path, MoreSeats = { new SeatClaim("bot") } };
+            Session<Toy> session = table.Add(Session.Solo(rules, new Toy.Yard(), options));
+            table.Play(session, 7);
+            session.Send(new Toy.Add(), seat: 0);
+            session.Send(new Misfire(), seat: 1);
+            const string Words = "tick 7: seat 1's command Misfire: InvalidOperationException: no arrows";
+            Assert.Throws<LockstrideException>(Words, () => table.Play(session, 5));
+            Replay file = Replay.Read(path);
+            Assert.That(!file.IsComplete, "the recording says that the match did not end there");
+            Session<Toy> replay = table.Add(Session.Replay(rules, file));
+            Assert.Throws<LockstrideException>(Words, () => table.Until(() => replay.Status.IsOver));
         }
 
         [Test]
@@ -158,6 +177,14 @@ namespace Lockstride.Tests
             GC.Collect();
             GC.WaitForPendingFinalizers();
             Assert.Equal(before, Runner.HandleCount(), "the number of handles");
+        }
+
+        private sealed class Misfire : Command<Toy>
+        {
+            public override void Describe(Fields fields) { }
+
+            public override void Process(Toy game, int seat, Tick tick) =>
+                throw new InvalidOperationException("no arrows");
         }
     }
 }

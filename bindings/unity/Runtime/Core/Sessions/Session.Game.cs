@@ -107,6 +107,10 @@ namespace Lockstride
             }
         }
 
+        private protected override string RunningPart() => Simulation.Running is (int seat, { } command)
+            ? $"seat {seat}'s command {command.GetType().Name}"
+            : typeof(TGame).Name + ".Step";
+
         private protected override void DropState(bool isSpare) => Simulation.Drop(isSpare);
 
         private protected override ExceptionDispatchInfo? EndFrame()

@@ -192,6 +192,9 @@ namespace Lockstride
 
         private protected abstract void CarryOut(in LsRequest request);
 
+        /// <summary>The part of the rules that a step has thrown in.</summary>
+        private protected abstract string RunningPart();
+
         private protected abstract void DropState(bool isSpare);
 
         /// <summary>Gives what the view threw in this frame, if anything.</summary>
@@ -211,11 +214,11 @@ namespace Lockstride
 
         private protected void Check(int result) => Handle.Check(result);
 
-        private static string Failure(in LsRequest request) => request.kind switch
+        private string Failure(in LsRequest request) => request.kind switch
         {
             LS_REQUEST_PREPARE => "can't read the setup",
             LS_REQUEST_START => "can't start the match",
-            LS_REQUEST_STEP => $"the rules failed in tick {request.tick}",
+            LS_REQUEST_STEP => RunningPart(), // The library names the tick.
             LS_REQUEST_SAVE => "can't save the state",
             _ => "can't load the state",
         };

@@ -23,6 +23,9 @@ namespace Lockstride
 
         internal IState? Setup { get; private set; }
 
+        /// <summary>The command that the last step was running when it threw, if it was running one.</summary>
+        internal (int Seat, Command<TGame>? Command) Running { get; private set; }
+
         internal TGame? Current => live?.Game;
 
         public void Dispose()
@@ -87,14 +90,17 @@ namespace Lockstride
 
         internal void Step(in LsRequest request)
         {
+            Running = default;
             Held held = Chosen(request.is_spare != 0);
             using Owner.Scope scope = held.Owner.Enter();
             BeginTick(request);
             for (nuint index = 0; index < request.command_count; index++)
             {
                 LsCommand command = request.commands[index];
-                Fields.ReadOrNull<Command<TGame>>(Interop.Bytes(command.bytes))?.Process(held.Game, command.seat, Tick);
+                Running = (command.seat, Fields.ReadOrNull<Command<TGame>>(Interop.Bytes(command.bytes)));
+                Running.Command?.Process(held.Game, command.seat, Tick);
             }
+            Running = default;
             held.Game.Step(Tick);
             ulong* words = request.rng->words;
             (words[0], words[1], words[2], words[3]) = Tick.Rng.Words;
