@@ -25,6 +25,8 @@ pub struct MatchOptions {
     pub record: Option<RecordTo>,
     /// Whether the recording has keyframes to seek by.
     pub has_keyframes: bool,
+    /// Whether it has the chat and the messages that were for only some seats.
+    pub records_whispers: bool,
     /// Where its desync reports go.
     pub report_folder: Option<PathBuf>,
 }
@@ -54,6 +56,7 @@ impl MatchOptions {
             build: String::new(),
             record: None,
             has_keyframes: true,
+            records_whispers: false,
             report_folder: default_report_folder(),
         }
     }

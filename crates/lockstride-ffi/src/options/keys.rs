@@ -60,6 +60,8 @@ pub const LS_OPTION_KEYFRAMES: LsOption = 103;
 pub const LS_OPTION_SNAPSHOT_MEMORY: LsOption = 104;
 /// The oldest version of the game whose replays and saves it plays as they are; by default its own.
 pub const LS_OPTION_OLDEST_VERSION: LsOption = 105;
+/// Whether a recording holds the chat and the messages that were for only some seats; not by default.
+pub const LS_OPTION_RECORD_WHISPERS: LsOption = 106;
 /// How many spectators the relay lets in; 256 by default.
 pub const LS_OPTION_RELAY_SPECTATORS: LsOption = 200;
 /// The largest command that the relay takes, in bytes; 64 KiB by default, and at most.
@@ -152,6 +154,7 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_READY => plan.is_ready = is_set,
         LS_OPTION_RECONNECT_TIMEOUT_MS => plan.reconnect_timeout = Duration::from_millis(value),
         LS_OPTION_KEYFRAMES => plan.local.has_keyframes = is_set,
+        LS_OPTION_RECORD_WHISPERS => plan.local.records_whispers = is_set,
         LS_OPTION_SNAPSHOT_MEMORY => plan.local.ring_bytes = narrow("the memory", value)?,
         LS_OPTION_OLDEST_VERSION => narrow::<u32>("a version", value).map(drop)?,
         LS_OPTION_RELAY_SPECTATORS => limits.spectators_per_room = narrow("a limit", value)?,

@@ -68,6 +68,28 @@ fn a_recording_plays_back_seeks_and_finds_other_rules() {
 }
 
 #[test]
+fn a_whisper_is_recorded_only_if_the_game_asks() {
+    let _handles = share();
+    let folder = tempfile::tempdir().unwrap();
+    for (name, lines) in [("shared", 0), ("private", 1)] {
+        let (options, path) = (options(), folder.path().join(name));
+        let path = CString::new(path.to_str().unwrap()).unwrap();
+        ok!(ls_options_set_text(options, LS_TEXT_RECORD, path.as_ptr()));
+        if name == "private" {
+            ok!(ls_options_set(options, LS_OPTION_RECORD_WHISPERS, 1));
+        }
+        let mut played = Peer::open(options, LS_OPEN_SOLO);
+        played.step(1);
+        ok!(ls_session_chat(played.session, 0b1, c"psst".as_ptr()));
+        played.step(1);
+        played.send(END);
+        played.step(1);
+        let file = get!(ls_file_read(path.as_ptr()));
+        assert_eq!(sized!(LsFileInfo, ls_file_info(file)).chat_count, lines);
+    }
+}
+
+#[test]
 fn a_match_goes_on_from_a_save_with_the_same_dice() {
     let _handles = share();
     let (mut straight, save) = saved();

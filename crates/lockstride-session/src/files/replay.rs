@@ -115,7 +115,7 @@ impl Replay {
         self.file().is_complete()
     }
 
-    /// The chat that its writer heard.
+    /// The chat that its writer heard; whispers only if the game had them recorded.
     pub fn chat(&self) -> impl Iterator<Item = ChatLine<'_>> {
         self.file().messages().iter().filter_map(|message| {
             let MessageBody::Chat(text) = &message.body else { return None };

@@ -31,6 +31,7 @@ pub(crate) struct Writer {
     report_folder: Option<PathBuf>,
     /// None if nothing is recorded, or no longer.
     recording: Option<Recording>,
+    records_whispers: bool,
     now: Duration,
 }
 
@@ -48,6 +49,7 @@ impl Writer {
             start: None,
             report_folder: options.report_folder.take(),
             recording: recording.transpose().map_err(SessionError::Recording)?,
+            records_whispers: options.records_whispers,
             now: Duration::ZERO,
         })
     }
@@ -170,7 +172,9 @@ impl Writer {
     pub(crate) fn end_frame(&mut self, tick: u64, notices: &mut Vec<Notice>) {
         let Some(recording) = &mut self.recording else { return };
         for message in notices.iter().filter_map(|notice| notice.to_record(tick)) {
-            recording.add_message(message);
+            if message.to.is_none() || self.records_whispers {
+                recording.add_message(message);
+            }
         }
         if let Err(reason) = recording.flush_if_due(self.now) {
             self.recording = None;

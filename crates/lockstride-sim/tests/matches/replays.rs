@@ -14,7 +14,7 @@ fn recorded(time: Duration, has_keyframes: bool) -> (Table, Replay) {
     let tape = Tape::default();
     let mut table = Table::playing(3, link("rtt=60,loss=2"), |builder| {
         let builder = builder.name("Ann").slow_machine(SlowMachine::LowersRateTo(10));
-        builder.record_to(tape.clone()).keyframes(has_keyframes)
+        builder.record_to(tape.clone()).keyframes(has_keyframes).record_whispers(true)
     });
     table.rig.set_frame_rate(20);
     table.frames_per_note = 20;
@@ -205,6 +205,27 @@ fn every_flipped_bit_is_reported_as_damage() {
             error => assert!(matches!(error, FileError::Damaged { .. }), "bit {bit}: {error}"),
         }
     }
+}
+
+#[test]
+fn a_replay_holds_no_whisper_by_default() {
+    let tape = Tape::default();
+    let mut table = Table::playing(2, link(""), |builder| builder.record_to(tape.clone()));
+    for (from, to) in [(0, 1), (1, 0)] {
+        let (session, to) = (table.session_mut(from), [Seat::new(to)].into_iter().collect());
+        session.chat(Audience::Seats(to), "psst").unwrap();
+        session.send_message(Audience::Seats(to), b"attack here").unwrap();
+    }
+    table.session_mut(1).chat(Audience::Everyone, "gg").unwrap();
+    table.run_for(seconds(1));
+    table.finish();
+    let heard = table.diary(0).notices.iter().map(|(_, notice)| notice);
+    assert_eq!(
+        heard.filter(|it| matches!(it, Notice::Chat { .. } | Notice::Message { .. })).count(),
+        5
+    );
+    let replay = Replay::from_bytes(tape.bytes()).unwrap();
+    assert!(replay.chat().map(|line| line.text).eq(["gg"]) && replay.file().messages().len() == 1);
 }
 
 #[test]

@@ -32,6 +32,13 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
+    /// Whether the recording holds the chat and the messages that were for only some seats. By default
+    /// it doesn't, as replays get shared.
+    pub fn record_whispers(mut self, wanted: bool) -> Self {
+        self.plan.local.records_whispers = wanted;
+        self
+    }
+
     /// Where a report goes when this session has diverged; with none, it only comes as a
     /// [notice](crate::Notice::DesyncReport). The game's newest 20 are kept there.
     ///

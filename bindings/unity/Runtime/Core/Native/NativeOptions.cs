@@ -46,6 +46,7 @@ namespace Lockstride.Native
             Set(LS_OPTION_RECONNECT_TIMEOUT_MS, options.ReconnectTimeout);
             Set(LS_TEXT_RECORD, options.RecordTo);
             Set(LS_OPTION_KEYFRAMES, options.Keyframes);
+            Set(LS_OPTION_RECORD_WHISPERS, options.RecordWhispers);
             Set(LS_OPTION_SNAPSHOT_MEMORY, options.SnapshotMemory);
             Set(LS_TEXT_REPORT_FOLDER, options.ReportFolder);
             Set(LS_TEXT_BUILD_NAME, options.BuildName);

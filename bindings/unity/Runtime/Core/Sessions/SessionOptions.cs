@@ -106,6 +106,11 @@ namespace Lockstride
         /// </summary>
         public bool? Keyframes { get; set; }
 
+        /// <summary>
+        /// Whether a recording holds the chat and the messages that were for only some seats; not by default.
+        /// </summary>
+        public bool? RecordWhispers { get; set; }
+
         /// <summary>How many bytes the snapshots since the last agreed one may take; 64 MiB by default.</summary>
         public long? SnapshotMemory { get; set; }
 
