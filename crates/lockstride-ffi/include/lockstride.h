@@ -169,6 +169,9 @@ typedef int32_t LsResult;
 /// The session has left the match.
 #define LS_ERROR_LEFT 32
 
+/// A replay can't be verified, as it takes a state on trust that its ticks don't lead to.
+#define LS_ERROR_GAP 33
+
 /// Nothing was sent, as the match has not started here yet.
 #define LS_ERROR_NOT_STARTED 50
 
@@ -829,6 +832,9 @@ typedef uint32_t LsOption;
 /// The oldest version of the game whose replays and saves it plays as they are; by default its own.
 #define LS_OPTION_OLDEST_VERSION 105
 
+/// Whether a recording holds the chat and the messages that were for only some seats; not by default.
+#define LS_OPTION_RECORD_WHISPERS 106
+
 /// How many spectators the relay lets in; 256 by default.
 #define LS_OPTION_RELAY_SPECTATORS 200
 
@@ -1120,7 +1126,8 @@ LsResult ls_session_provide_listing(LsSession session, LsListing listing);
 /// Says that the game can't carry out the request, in words for a player. Go on taking requests.
 ///
 /// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good.
+/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good. After a failed
+/// step, the error names the tick, a recording ends with that tick, and the state can't be saved.
 LsResult ls_session_fail(LsSession session, const char *reason);
 
 // =================================================================================================
@@ -1432,7 +1439,8 @@ typedef uint32_t LsControl;
 /// it has, from the keyframe before it. The status is `LS_STATUS_SEEKING` until it is there.
 #define LS_CONTROL_SEEK 9
 
-/// The same without keyframes, so that every hash on the way is checked.
+/// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
+/// the way fails the session with `LS_ERROR_GAP`.
 #define LS_CONTROL_PLAY_TO 10
 
 /// The owner: sets the speed to the value, from 10 to 800 percent.

@@ -151,7 +151,11 @@ fn any_tick_of_a_replay_can_be_forked_into_a_live_match() {
 
         let fork = Replay::from_bytes(tape.bytes()).unwrap();
         assert!(*fork.ticks().start() == tick && fork.names().eq(["", "Zoe", ""]));
-        assert_eq!(play_to(&mut open(&fork), u64::MAX).1, table.session(1).hash());
+        // A stored state must not pass for the start.
+        assert_eq!(fork.gaps().count(), usize::from(tick == 0));
+        let mut again = open(&fork);
+        watch(&mut again).unwrap();
+        assert_eq!(again.hash(), table.session(1).hash());
     }
 }
 

@@ -137,6 +137,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const int LS_ERROR_LEFT = 32;
         /// <summary>
+        ///  A replay can't be verified, as it takes a state on trust that its ticks don't lead to.
+        /// </summary>
+        internal const int LS_ERROR_GAP = 33;
+        /// <summary>
         ///  Nothing was sent, as the match has not started here yet.
         /// </summary>
         internal const int LS_ERROR_NOT_STARTED = 50;
@@ -464,6 +468,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPTION_OLDEST_VERSION = 105;
         /// <summary>
+        ///  Whether a recording holds the chat and the messages that were for only some seats; not by default.
+        /// </summary>
+        internal const uint LS_OPTION_RECORD_WHISPERS = 106;
+        /// <summary>
         ///  How many spectators the relay lets in; 256 by default.
         /// </summary>
         internal const uint LS_OPTION_RELAY_SPECTATORS = 200;
@@ -766,7 +774,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_CONTROL_SEEK = 9;
         /// <summary>
-        ///  The same without keyframes, so that every hash on the way is checked.
+        ///  Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
+        ///  the way fails the session with `LS_ERROR_GAP`.
         /// </summary>
         internal const uint LS_CONTROL_PLAY_TO = 10;
         /// <summary>
@@ -1451,7 +1460,8 @@ namespace Lockstride.Native
         ///  Says that the game can't carry out the request, in words for a player. Go on taking requests.
         ///
         ///  The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-        ///  listing or the spare state. After `LS_ERROR_STATE` its seat token stays good.
+        ///  listing or the spare state. After `LS_ERROR_STATE` its seat token stays good. After a failed
+        ///  step, the error names the tick, a recording ends with that tick, and the state can't be saved.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_fail(ulong session, byte* reason);
