@@ -546,6 +546,13 @@ LsResult ls_file_chat(LsFile file, uint32_t index, struct LsChatLine *line);
 /// Lends the game's setup and state from a save, for migrating those of an older version.
 LsResult ls_file_contents(LsFile file, struct LsBytes *setup, struct LsBytes *state);
 
+/// Finds a version that should have been raised, before a save is misread. List what
+/// `ls_file_contents` gives, as this build reads it and as for `ls_session_save_listed`. If a field has
+/// moved or changed its type since, this gives `LS_ERROR_INCOMPATIBLE`. A field may have a new name, and
+/// a save that was made without a listing passes.
+LsResult ls_file_check_layout(LsFile file,
+                              LsListing listing);
+
 /// Gives a desync report's findings.
 LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
 
@@ -1485,6 +1492,14 @@ LsResult ls_session_send_message(LsSession session, LsSeats to, const uint8_t *d
 /// It works in a replay, and after an error too, as when the host has quit, but not after a step
 /// that the game has failed.
 LsResult ls_session_save(LsSession session, const uint8_t *state, size_t len, LsFile *save);
+
+/// The same, with a listing of that state, and of the setup if you like. The save keeps the order of
+/// the listing's fields, for `ls_file_check_layout`. The listing stays the caller's to destroy.
+LsResult ls_session_save_listed(LsSession session,
+                                const uint8_t *state,
+                                size_t len,
+                                LsListing listing,
+                                LsFile *save);
 
 /// Leaves the match for good, and keeps the handle. The commands that have been sent still run,
 /// unless the relay is away or more than 128 KiB of them wait. A host's guests are told that it has quit.

@@ -3,14 +3,15 @@
 use std::ffi::c_char;
 
 use lockstride::desync::{Desync, Side, Verdict};
+use lockstride::state::Layout;
 use lockstride::{FileError, FileKind, Replay};
-use lockstride_session::Saved;
+use lockstride_session::{Saved, check_layout};
 
 use crate::error::{Failure, Fallible, LsResult};
 use crate::handles::{Kind, ask, call, create};
 use crate::memory::{Loans, array, output, text, write_sized};
 use crate::types::{from_audience, from_seat, from_seats, to_seat};
-use crate::{LsBool, LsBytes, LsHandle, LsSeat, LsSeats};
+use crate::{LsBool, LsBytes, LsHandle, LsListing, LsSeat, LsSeats, listing};
 
 /// A replay, a save or a desync report, in memory. One that was cut off plays up to its last whole
 /// chunk, and one that is damaged is refused. What it lends lasts until it is destroyed.
@@ -203,6 +204,17 @@ pub unsafe extern "C" fn ls_file_contents(
         output("the place for the setup", setup)?.write(loans.bytes(saved.setup()));
         output("the place for the state", state)?.write(loans.bytes(saved.state()));
         Ok(())
+    })
+}
+
+/// Finds a version that should have been raised, before a save is misread. List what
+/// `ls_file_contents` gives, as this build reads it and as for `ls_session_save_listed`. If a field has
+/// moved or changed its type since, this gives `LS_ERROR_INCOMPATIBLE`. A field may have a new name, and
+/// a save that was made without a listing passes.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_file_check_layout(file: LsFile, listing: LsListing) -> LsResult {
+    call(file, |file: &mut File| {
+        Ok(check_layout(&file.replay, &Layout::of_listing(&listing::finish(listing)?))?)
     })
 }
 

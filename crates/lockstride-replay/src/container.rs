@@ -6,7 +6,7 @@ use crate::error::FileError;
 use crate::limits::MAX_RECORD_BYTES;
 
 /// The version of the format that this program writes.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// The line ends and the high bit show a file that was sent as text.
 const SIGNATURE: &[u8; 12] = b"\x89LOCKSTR\r\n\x1a\n";
@@ -27,12 +27,14 @@ pub(crate) enum Kind {
     Ticks = 6,
     Messages = 7,
     Desync = 8,
+    /// From format 2 on.
+    Layout = 9,
 }
 
 impl Kind {
     fn of(byte: u8) -> Option<Self> {
         use Kind::*;
-        [End, Header, Setup, Start, Keyframe, Snapshot, Ticks, Messages, Desync]
+        [End, Header, Setup, Start, Keyframe, Snapshot, Ticks, Messages, Desync, Layout]
             .get(usize::from(byte))
             .copied()
     }
@@ -48,6 +50,7 @@ impl Kind {
             Self::Ticks => "run of ticks",
             Self::Messages => "run of messages",
             Self::Desync => "desync",
+            Self::Layout => "layout",
         }
     }
 
@@ -55,6 +58,7 @@ impl Kind {
         let limit = match self {
             Self::Header | Self::Start | Self::Keyframe => 64 * 1024,
             Self::Messages | Self::Desync => CHUNK_BYTES as u64,
+            Self::Layout => 4 * CHUNK_BYTES as u64,
             Self::End | Self::Setup | Self::Snapshot | Self::Ticks => MAX_RECORD_BYTES,
         };
         let what = self.name();
@@ -206,6 +210,9 @@ impl<'a> Scanner<'a> {
             }
             let kind = match Kind::of(chunk.kind) {
                 Some(kind) if *first_kind.get_or_insert(kind) == kind => kind,
+                None if self.format_version > 1 => {
+                    return Err(FileError::NewerRecord { kind: chunk.kind });
+                }
                 _ => return Err(FileError::damaged(at, "a chunk is of no known kind")),
             };
             length += chunk.length;

@@ -1,5 +1,6 @@
 //! A file in the making: records that are yet to be packed.
 
+use lockstride_state::Layout;
 use serde::Serialize;
 use serde_bytes::Bytes;
 
@@ -43,6 +44,11 @@ impl Draft {
         draft.add(Kind::Header, header);
         draft.records.push((Kind::Setup, setup.to_vec()));
         draft
+    }
+
+    /// Adds the layout of the game's types, before any state.
+    pub fn layout(&mut self, layout: &Layout) {
+        self.records.push((Kind::Layout, layout.to_bytes()));
     }
 
     /// The match starts from its setup.

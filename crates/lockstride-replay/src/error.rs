@@ -21,6 +21,13 @@ pub enum FileError {
         /// The newest that this release reads.
         newest: u32,
     },
+    /// A later release has added a record to it that this one doesn't know.
+    #[error("the file has a record of kind {kind}, which only a later release reads")]
+    #[non_exhaustive]
+    NewerRecord {
+        /// The number of that record's kind.
+        kind: u8,
+    },
     /// It ends before its first state.
     #[error("the file is cut off at byte {at}")]
     #[non_exhaustive]

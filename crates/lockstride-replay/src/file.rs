@@ -1,5 +1,7 @@
 //! Reading a file: its records are checked and indexed once, and unpacked when they are needed.
 
+use lockstride_state::Layout;
+
 use crate::container::FORMAT_VERSION;
 use crate::error::FileError;
 use crate::findings::{Findings, Side};
@@ -60,6 +62,11 @@ impl MatchFile {
     pub fn setup(&self) -> Result<Vec<u8>, FileError> {
         let cut_off = FileError::Incomplete { at: self.bytes.len() as u64 };
         self.index.setup.ok_or(cut_off)?.unpack(&self.bytes)
+    }
+
+    /// The layout of the game's types, if its writer gave one.
+    pub fn layout(&self) -> Option<&Layout> {
+        self.index.layout.as_ref()
     }
 
     /// Its ticks, in order.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lockstride_state::snapshot;
+use lockstride_state::{Layout, snapshot};
 use serde::de::DeserializeOwned;
 use serde_bytes::ByteBuf;
 
@@ -22,6 +22,7 @@ pub(crate) struct Index {
     pub(crate) identity: Option<IdentityRecord>,
     pub(crate) header: Option<Header>,
     pub(crate) setup: Option<Place>,
+    pub(crate) layout: Option<Layout>,
     pub(crate) segments: Vec<Segment>,
     /// The first state that was recorded, if a loaded one has overruled it and all that followed.
     pub(crate) overruled_from: Option<u64>,
@@ -96,6 +97,10 @@ impl Index {
         loop {
             let place = scanner.next_record()?;
             match place.kind {
+                Kind::Layout if self.segments.is_empty() && self.layout.is_none() => {
+                    let layout = Layout::from_bytes(&place.unpack(bytes)?);
+                    self.layout = Some(layout.map_err(|error| place.damaged(error))?);
+                }
                 Kind::Start if self.segments.is_empty() => {
                     self.seats = read_record::<StartRecord>(place, bytes)?.seats;
                     self.open_segment(Entry { tick: 0, record: place, snapshot: None });

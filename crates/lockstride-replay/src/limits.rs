@@ -1,4 +1,4 @@
-//! What a file of format 1 may hold. The reader refuses anything beyond it.
+//! What a file may hold. The reader refuses anything beyond it.
 
 /// The most seats.
 pub const MAX_SEATS: usize = 64;

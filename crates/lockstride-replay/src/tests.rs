@@ -1,5 +1,7 @@
 //! The format, record by record.
 
+use lockstride_state::snapshot;
+
 use super::*;
 use crate::container::{Kind, Packer};
 
@@ -88,14 +90,14 @@ fn a_file_of_format_1_reads_whole() {
 }
 
 #[test]
-fn this_program_writes_the_records_of_format_1() {
+fn this_program_writes_the_records_that_format_1_has_as_it_did() {
     // The packed bytes may change with the compressor.
     let records = |bytes: &[u8]| {
         let mut scanner = container::Scanner::new(bytes).unwrap();
         let places = std::iter::from_fn(|| scanner.next_record().ok());
         places.map(|place| (place.kind, place.unpack(bytes).unwrap())).collect::<Vec<_>>()
     };
-    assert_eq!((records(&sample()), FORMAT_VERSION), (records(GOLDEN), 1));
+    assert_eq!(records(&sample()), records(GOLDEN));
 }
 
 #[test]
@@ -157,7 +159,21 @@ fn a_newer_format_is_refused_by_name() {
     let mut bytes = sample();
     bytes[12] = 9;
     let error = MatchFile::open(bytes).err().unwrap().to_string();
-    assert_eq!(error, "the file has format 9, and this program reads formats up to 1");
+    assert_eq!(error, "the file has format 9, and this program reads formats up to 2");
+}
+
+#[test]
+fn a_record_that_a_later_release_has_added_is_refused_by_name() {
+    let mut bytes = Vec::new();
+    let mut packer = Packer::new(&mut bytes);
+    packer.pack(Kind::End, &[], &mut bytes).unwrap();
+    let (chunk, checksum) = (16, bytes.len() - 8);
+    bytes[chunk] = 10;
+    let head_check = snapshot::hash(&bytes[chunk..][..10]) as u32;
+    bytes[chunk + 10..][..4].copy_from_slice(&head_check.to_le_bytes());
+    let sum = snapshot::chain(0, snapshot::hash(&bytes[chunk..checksum]));
+    bytes[checksum..].copy_from_slice(&sum.to_le_bytes());
+    assert!(matches!(MatchFile::open(bytes), Err(FileError::NewerRecord { kind: 10 })));
 }
 
 #[test]

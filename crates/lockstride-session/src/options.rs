@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use lockstride_proto::{Identity, check_text};
 use lockstride_replay::Machine;
+use lockstride_state::Layout;
 use sync_wrapper::SyncWrapper;
 
 use crate::{SessionError, Stopwatch, SystemStopwatch, default_report_folder};
@@ -15,6 +16,8 @@ const MAX_BUILD_BYTES: usize = 128;
 pub struct MatchOptions {
     /// The game that it plays.
     pub identity: Identity,
+    /// The layout of the game's types, for its files.
+    pub layout: Option<Layout>,
     /// Times its ticks.
     pub stopwatch: Box<dyn Stopwatch>,
     /// How much memory its recent states may take, beyond the two that it always holds.
@@ -51,6 +54,7 @@ impl MatchOptions {
     pub fn new(identity: Identity) -> Self {
         Self {
             identity,
+            layout: None,
             stopwatch: Box::new(SystemStopwatch::default()),
             ring_bytes: 64 * 1024 * 1024,
             build: String::new(),

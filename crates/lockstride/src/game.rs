@@ -24,7 +24,8 @@ use crate::{OldSave, Player, SetupError};
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// The game's name, up to 64 bytes. Peers and saves of another name are refused.
     const NAME: &str;
-    /// Raise it whenever the rules or the layout of any of these types change.
+    /// Raise it whenever the rules or the layout of any of these types change. A file whose layout
+    /// would be misread is refused.
     const VERSION: u32;
 
     /// What is fixed for a match: the map, tables and settings. It is sent and stored once.

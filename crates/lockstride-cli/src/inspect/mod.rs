@@ -46,9 +46,12 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         },
     }
     match problem {
-        None | Some(FileError::Incomplete { .. } | FileError::NewerFormat { .. }) => {
-            Ok(ExitCode::SUCCESS)
-        }
+        None
+        | Some(
+            FileError::Incomplete { .. }
+            | FileError::NewerFormat { .. }
+            | FileError::NewerRecord { .. },
+        ) => Ok(ExitCode::SUCCESS),
         Some(damage) => Err(damage).with_context(named),
     }
 }

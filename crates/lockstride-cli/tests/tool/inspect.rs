@@ -73,7 +73,7 @@ fn replays_and_saves_are_described() {
     let [replay, _, save] = files().map(|bytes| json_of(&bytes).1);
     for (json, kind) in [(&replay, "replay"), (&save, "save")] {
         let facts = ["format_version", "players", "complete", "kind"].map(|key| json[key].clone());
-        assert_eq!(facts, [json!(1), json!(3), json!(true), json!(kind)]);
+        assert_eq!(facts, [json!(2), json!(3), json!(true), json!(kind)]);
         assert!(json["ticks"].as_u64().unwrap() > 100 && json.get("desync").is_none());
     }
     assert_eq!(replay["ticks"], save["ticks"]);
@@ -95,9 +95,9 @@ fn a_file_that_is_cut_off_newer_or_damaged_is_described_as_far_as_it_goes() {
     let (status, newer) = json_of(&changed(12));
     assert_eq!(
         (status, &newer["format_version"], &newer["game"]),
-        (Some(0), &json!(9), &json!("tally"))
+        (Some(0), &json!(10), &json!("tally"))
     );
-    assert_eq!(newer["problem"], "the file has format 9, and this program reads formats up to 1");
+    assert_eq!(newer["problem"], "the file has format 10, and this program reads formats up to 2");
 
     let (status, damaged) = json_of(&changed(middle));
     assert_eq!((status, &damaged["ticks"]), (Some(2), &cut["ticks"]));

@@ -2,6 +2,7 @@
 
 use std::ffi::c_char;
 
+use lockstride::state::Layout;
 use lockstride_proto::{Control, Payload};
 use lockstride_session::{Origin, Seek};
 
@@ -12,7 +13,7 @@ use crate::handles::{call, create, ls_destroy, tell, with};
 use crate::memory::{array, text};
 use crate::options::read_claim;
 use crate::types::{narrow, to_audience, to_optional_seat, to_seat};
-use crate::{LsFile, LsSeat, LsSeats, LsSession};
+use crate::{LsFile, LsListing, LsSeat, LsSeats, LsSession, listing};
 
 /// Something to ask for outside the simulation: one of `LS_CONTROL_*`. One that the relay doesn't
 /// carry out comes back as `LS_NOTICE_DENIED`.
@@ -167,6 +168,26 @@ pub unsafe extern "C" fn ls_session_save(
             let played = session.between_frames()?;
             let snapshot = [&played.begin_snapshot()[..], array("the state", state, len)?].concat();
             Ok(File::new(played.save(&snapshot)?))
+        })
+    })
+}
+
+/// The same, with a listing of that state, and of the setup if you like. The save keeps the order of
+/// the listing's fields, for `ls_file_check_layout`. The listing stays the caller's to destroy.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_save_listed(
+    session: LsSession,
+    state: *const u8,
+    len: usize,
+    listing: LsListing,
+    save: *mut LsFile,
+) -> LsResult {
+    create(save, || {
+        let layout = Layout::of_listing(&listing::finish(listing)?);
+        with(session, |session: &mut Session| {
+            let played = session.between_frames()?;
+            let snapshot = [&played.begin_snapshot()[..], array("the state", state, len)?].concat();
+            Ok(File::new(played.save_with(&snapshot, layout)?))
         })
     })
 }

@@ -90,6 +90,25 @@ fn a_whisper_is_recorded_only_if_the_game_asks() {
 }
 
 #[test]
+fn a_listed_save_refuses_swapped_fields_and_takes_a_renamed_one() {
+    let _handles = share();
+    let listed = |names: [&std::ffi::CStr; 2]| {
+        let listing = get!(ls_listing_create());
+        for name in names {
+            ok!(ls_listing_value(listing, name.as_ptr(), LS_TYPE_I64, [0u8; 8].as_ptr().cast()));
+        }
+        listing
+    };
+    let (peer, unlisted) = saved();
+    let (state, listing) = (peer.purse.to_bytes(), listed([c"gold", c"dice"]));
+    let save = get!(ls_session_save_listed(peer.session, state.as_ptr(), 16, listing));
+    let (renamed, swapped) = (listed([c"coins", c"dice"]), listed([c"dice", c"gold"]));
+    ok!(ls_file_check_layout(save, renamed));
+    refused!(ls_file_check_layout(save, swapped), LS_ERROR_INCOMPATIBLE, "`dice` has moved");
+    ok!(ls_file_check_layout(unlisted, swapped));
+}
+
+#[test]
 fn a_match_goes_on_from_a_save_with_the_same_dice() {
     let _handles = share();
     let (mut straight, save) = saved();

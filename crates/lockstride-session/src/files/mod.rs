@@ -12,5 +12,5 @@ mod writer;
 pub use desync::{Desync, DesyncSide};
 pub use folder::default_report_folder;
 pub use replay::{ChatLine, Replay};
-pub use saved::{Saved, check_game, other_version};
+pub use saved::{Saved, check_game, check_layout, other_version};
 pub(crate) use writer::Writer;

@@ -1,6 +1,7 @@
 //! Which files a game may play, and what a match is resumed from.
 
 use lockstride_proto::Identity;
+use lockstride_state::Layout;
 
 use super::replay::Replay;
 use crate::context::Context;
@@ -19,6 +20,18 @@ pub fn check_game(file: &Replay, identity: &Identity) -> Result<(), SessionError
         return Ok(());
     };
     Err(SessionError::Incompatible(reason))
+}
+
+/// Refuses a file that types of this layout would misread, though their game plays its version.
+pub fn check_layout(file: &Replay, own: &Layout) -> Result<(), SessionError> {
+    let Some(stored) = file.file().layout() else { return Ok(()) };
+    own.check_reads(stored).map_err(|error| {
+        let (kind, version) = (file.kind(), file.version());
+        SessionError::Incompatible(format!(
+            "the {kind} has another layout than this build gives version {version} ({error}): \
+             raise VERSION when the layout changes"
+        ))
+    })
 }
 
 /// The refusal of a file whose version the game doesn't play.

@@ -8,6 +8,7 @@ use lockstride_proto::{MatchStart, TickInput, Violation};
 use lockstride_replay::{
     Arrival, Draft, FileKind, Header, IdentityRecord, Keyframe, Machine, NewFile, SeatRecord,
 };
+use lockstride_state::Layout;
 
 use super::recording::Recording;
 use super::replay::Replay;
@@ -23,6 +24,7 @@ use crate::timeline::Timeline;
 
 pub(crate) struct Writer {
     identity: IdentityRecord,
+    layout: Option<Layout>,
     machine: Machine,
     /// Every file starts with it, so there is none before it has come.
     setup: Option<Setup>,
@@ -44,6 +46,7 @@ impl Writer {
             options.record.take().map(|to| Recording::new(open(to)?, options.has_keyframes));
         Ok(Self {
             identity: convert::store_identity(&options.identity),
+            layout: options.layout.take(),
             machine,
             setup: None,
             start: None,
@@ -64,6 +67,10 @@ impl Writer {
 
     pub(crate) fn note_setup(&mut self, setup: Setup) {
         self.setup = Some(setup);
+    }
+
+    pub(crate) fn set_layout(&mut self, layout: Option<Layout>) {
+        self.layout = layout;
     }
 
     /// A save of a timeline's state, from its bytes.
@@ -122,7 +129,11 @@ impl Writer {
             snapshot_interval: cadence.snapshot_interval,
             machine: self.machine.clone(),
         };
-        Some(Draft::new(&header, self.setup.as_ref()?.game()))
+        let mut draft = Draft::new(&header, self.setup.as_ref()?.game());
+        if let Some(layout) = &self.layout {
+            draft.layout(layout);
+        }
+        Some(draft)
     }
 }
 

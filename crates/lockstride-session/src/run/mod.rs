@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use lockstride_loop::{AlphaClock, FrameStats};
 use lockstride_proto::{Claim, Peer, PeerConfig, RoomOptions, SeatSet, Violation, invariant};
+use lockstride_state::Layout;
 
 use crate::context::Context;
 use crate::error::SessionError;
@@ -352,6 +353,14 @@ impl Match {
     pub fn save(&self, snapshot: &[u8]) -> Result<Replay, SessionError> {
         self.check_whole()?;
         self.play.files.save(&self.play.timeline, snapshot, &self.source)
+    }
+
+    /// The same for a game that has no layout but the one that this state shows.
+    pub fn save_with(&mut self, snapshot: &[u8], layout: Layout) -> Result<Replay, SessionError> {
+        self.play.files.set_layout(Some(layout));
+        let save = self.save(snapshot);
+        self.play.files.set_layout(None);
+        save
     }
 }
 

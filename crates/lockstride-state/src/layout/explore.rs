@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::probe::{Asked, Compound, Fillers, Names, Step, TypeKey};
-use super::shape::{Part, Shape, ShapeId, UNKNOWN, UNREADABLE};
+use super::shape::{MAX_ALIASES, MAX_SHAPES, Part, Shape, ShapeId, UNKNOWN, UNREADABLE};
 use crate::snapshot::MAX_DEPTH;
 
-/// What a type holds beyond so many shapes is unknown.
-pub(super) const MAX_SHAPES: usize = 20_000;
-/// So are the items of a tuple after these, for each of which a step has a bit.
+/// The items of a tuple after these are unknown, as a step has a bit for each.
 const MAX_ITEMS: usize = u32::BITS as usize;
 const FILLER_BYTES: usize = 4096;
 const FIRST_ITEM: Step = Step::Item { index: 0, ones: 0 };
@@ -125,6 +123,7 @@ impl Explorer {
             match parts.last_mut() {
                 Some(part) if identity.is_some() && identity == previous => {
                     part.aliases.push(name.into());
+                    part.aliases.truncate(MAX_ALIASES);
                 }
                 _ => {
                     let shape = shape_of(self, parts.len(), name).unwrap_or(UNKNOWN);

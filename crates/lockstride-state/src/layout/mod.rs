@@ -1,10 +1,13 @@
 //! What a type reads from a snapshot, as its `Deserialize` tells without any value.
 //!
 //! serde lets a type write what it can't read, or reads as something else. Writing by its layout
-//! refuses that.
+//! refuses that. A file keeps the layout that it was written by, so that a build whose types have
+//! changed can refuse the file.
 
+mod compare;
 mod explore;
 mod forms;
+mod observe;
 mod probe;
 mod shape;
 mod writer;
@@ -15,7 +18,7 @@ use serde::de::DeserializeOwned;
 use crate::snapshot::{self, Error, ErrorKind};
 use crate::{DifferenceKind, Listing, diff, path};
 use forms::Forms;
-use shape::{Shape, ShapeId};
+use shape::{MAX_SHAPES, Shape, ShapeId};
 
 /// The fields and variants of a type and of all that it holds, in the order in which it reads them.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +32,35 @@ impl Layout {
     pub fn of<T: DeserializeOwned>() -> Self {
         let (shapes, root) = explore::explore(probe::ask::<T>);
         Self { shapes, root }
+    }
+
+    /// As much of a layout as this listing shows. It compares with that of the same bytes, as another
+    /// build lists them.
+    pub fn of_listing(listing: &Listing) -> Self {
+        let (shapes, root) = observe::observe(listing.root());
+        Self { shapes, root }
+    }
+
+    /// Its stored form.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        snapshot::to_vec(&(&self.shapes, self.root)).expect("a layout is plain data")
+    }
+
+    /// Reads what [`Layout::to_bytes`] wrote. The bytes may come from anyone.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let (shapes, root): (Vec<Shape>, ShapeId) = snapshot::read(bytes)?;
+        let count = shapes.len();
+        let is_sound = count <= MAX_SHAPES && shapes.iter().all(|shape| shape.is_sound(count));
+        if !is_sound || root as usize >= count {
+            return Err(Error::invalid("a layout names a shape that it lacks, or is too large"));
+        }
+        Ok(Self { shapes, root })
+    }
+
+    /// Refuses a `stored` layout whose bytes this one would misread. Fields and variants may have
+    /// new names, and an enum may have new last variants.
+    pub fn check_reads(&self, stored: &Self) -> Result<(), Error> {
+        compare::compare((&self.shapes, self.root), (&stored.shapes, stored.root))
     }
 
     /// Refuses a type of which some part could never be read, whether or not a value has it yet.

@@ -14,10 +14,11 @@ use serde::Serialize;
 
 pub use builder::ListingBuilder;
 pub use diff::{Difference, DifferenceKind, diff};
+pub(crate) use node::{Place, Value};
 pub(crate) use writer::tree_of;
 
 use crate::snapshot::{self, Error};
-use node::{Place, Tree, Value};
+use node::Tree;
 
 /// A state's fields with their names and values, which can be stored, sent, and compared by
 /// [`diff`] without the game's code.
@@ -82,6 +83,10 @@ impl Listing {
         let mut search = FloatSearch::default();
         search.visit(self.0.root(), "", 0);
         search.paths
+    }
+
+    pub(crate) fn root(&self) -> Place<'_> {
+        self.0.root()
     }
 
     fn checked(tree: Tree) -> Result<Self, Error> {

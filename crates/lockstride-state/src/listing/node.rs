@@ -26,7 +26,7 @@ pub(super) struct Node {
 pub(super) const UNNAMED: u32 = 0;
 
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Value {
+pub(crate) enum Value {
     Struct,
     Tuple,
     List,
@@ -53,7 +53,7 @@ pub(super) enum Value {
 
 /// The type of a column's values.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Layout {
+pub(crate) enum Layout {
     Bool,
     U8,
     U16,
@@ -71,11 +71,11 @@ pub(super) enum Layout {
 }
 
 #[derive(Clone, PartialEq, Eq)]
-pub(super) struct Block(pub(super) Box<[u8]>);
+pub(crate) struct Block(pub(super) Box<[u8]>);
 
 /// A node of a checked tree.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(crate) struct Place<'a> {
     tree: &'a Tree,
     pub(super) index: usize,
 }
@@ -139,7 +139,7 @@ fn require(holds: bool, otherwise: &str) -> Result<(), Error> {
 }
 
 impl<'a> Place<'a> {
-    pub(super) fn value(self) -> &'a Value {
+    pub(crate) fn value(self) -> &'a Value {
         &self.tree.nodes[self.index].value
     }
 
@@ -147,11 +147,11 @@ impl<'a> Place<'a> {
         self.tree.nodes[self.index].name
     }
 
-    pub(super) fn name(self) -> &'a str {
+    pub(crate) fn name(self) -> &'a str {
         self.tree.name(self.name_index())
     }
 
-    pub(super) fn variant(self) -> Option<&'a str> {
+    pub(crate) fn variant(self) -> Option<&'a str> {
         let Value::Variant(name) = self.value() else { return None };
         Some(self.tree.name(*name))
     }
@@ -166,7 +166,7 @@ impl<'a> Place<'a> {
         Self { index, ..self }
     }
 
-    pub(super) fn children(self) -> impl Iterator<Item = Place<'a>> + Clone {
+    pub(crate) fn children(self) -> impl Iterator<Item = Place<'a>> + Clone {
         let end = self.index + self.subtree().len();
         let within = move |index: usize| (index < end).then_some(self.at(index));
         std::iter::successors(within(self.index + 1), move |child| {

@@ -10,13 +10,14 @@ use std::collections::BTreeMap;
 use std::num::NonZeroU8;
 use std::time::Duration;
 
-use lockstride_math::Rng;
+use lockstride_math::{Fx, Rng};
 use lockstride_state::snapshot::{self, MAX_DEPTH, MAX_EMPTY_ITEMS};
-use lockstride_state::{Arena, Layout, StateWriter};
+use lockstride_state::{Arena, Column, Layout, Listing, StateWriter};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::sample::{chain, state};
+use crate::damaged;
+use crate::sample::{Chain, State, chain, state};
 
 fn write<T: Serialize + DeserializeOwned>(value: &T) -> Result<(), String> {
     write_next(&StateWriter::of::<T>(), value)
@@ -253,4 +254,75 @@ fn what_only_looks_different_is_written() {
     type Tables = std::collections::HashMap<u8, std::collections::HashSet<u8>>;
     let tables: Tables = (0..30).map(|key| (key, (0..key).collect())).collect();
     Layout::of::<Tables>().to_vec(&tables).unwrap();
+}
+
+/// What `New` makes of a file that `Old` has written.
+fn verdict<Old: DeserializeOwned, New: DeserializeOwned>() -> String {
+    let stored = Layout::from_bytes(&Layout::of::<Holder<Old>>().to_bytes()).unwrap();
+    let result = Layout::of::<Holder<New>>().check_reads(&stored);
+    result.map_or_else(|error| error.to_string(), |()| "reads".into())
+}
+
+macro_rules! types {
+    ($($kind:tt $name:ident $body:tt)*) => {$(
+        #[derive(Serialize, Deserialize)]
+        $kind $name $body
+    )*};
+}
+
+types! {
+    struct Purse { gold: u32, wood: u32 }
+    struct Swapped { wood: u32, gold: u32 }
+    struct Renamed { #[serde(alias = "gold")] coins: u32, timber: u32 }
+    struct Grown { gold: u32, wood: u32, stone: u32 }
+    enum Order { Stop, Pay(Purse) }
+    enum Appended { Halt, Pay(Renamed), Flee }
+    enum Inserted { Flee, Stop, Pay(Purse) }
+    enum Inside { Stop, Pay(Swapped) }
+}
+
+#[test]
+fn a_layout_reads_another_whose_parts_are_only_renamed_or_appended() {
+    assert_eq!(verdict::<Purse, Renamed>(), "reads");
+    assert_eq!(verdict::<Order, Appended>(), "reads");
+    assert_eq!(verdict::<(State, Chain), (State, Chain)>(), "reads");
+}
+
+#[test]
+fn a_layout_names_what_it_would_misread_of_another() {
+    assert_eq!(verdict::<Purse, Swapped>(), "`wood` has moved, in list[..]");
+    assert_eq!(verdict::<Purse, Grown>(), "2 fields have become 3, in list[..]");
+    assert_eq!(verdict::<Order, Inserted>(), "`Stop` has moved, in list[..]");
+    assert_eq!(verdict::<Appended, Order>(), "a variant is gone, in list[..]");
+    assert_eq!(verdict::<(Rng, Order), (Rng, Inside)>(), "`wood` has moved, in list[..][1].Pay");
+    for changed in [
+        verdict::<u32, i32>(),
+        verdict::<i64, Fx>(),
+        verdict::<Column<u16>, Column<u32>>(),
+        verdict::<[u8; 2], [u8; 3]>(),
+    ] {
+        assert_eq!(changed, "the type has changed, in list[..]");
+    }
+}
+
+#[test]
+fn a_listing_shows_the_layout_of_all_its_items() {
+    fn listed(value: impl Serialize) -> Layout {
+        Layout::of_listing(&Listing::of(&value).unwrap())
+    }
+    let old = listed(vec![vec![], vec![Order::Stop, Order::Pay(Purse { gold: 1, wood: 2 })]]);
+    let renamed = vec![Appended::Halt, Appended::Pay(Renamed { coins: 1, timber: 2 })];
+    listed(vec![vec![], renamed]).check_reads(&old).unwrap();
+    let swapped =
+        listed(vec![vec![], vec![Inside::Stop, Inside::Pay(Swapped { wood: 1, gold: 2 })]]);
+    assert_eq!(swapped.check_reads(&old).unwrap_err().path(), "[..][..].Pay");
+}
+
+#[test]
+fn a_damaged_layout_is_refused_or_compared() {
+    let own = Layout::of::<State>();
+    let bytes = own.to_bytes();
+    let stored = damaged(&bytes, 5000).filter_map(|bytes| Layout::from_bytes(&bytes).ok());
+    let refused = stored.filter(|stored| own.check_reads(stored).is_err()).count();
+    assert!(refused > 50, "{refused}");
 }

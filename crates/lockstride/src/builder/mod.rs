@@ -10,7 +10,7 @@ use std::time::Duration;
 use lockstride_proto::{Pacing, RelayLimits, RelaySecret, Seat, SeatToken, SlowMachine};
 use lockstride_session::Stopwatch;
 
-use crate::{Game, simulation};
+use crate::{Game, simulation, versions};
 pub use claim::SeatClaim;
 pub use open::SavedMatch;
 pub use plan::Plan;
@@ -39,8 +39,10 @@ pub struct SessionBuilder<G: Game> {
 /// The match's options.
 impl<G: Game> SessionBuilder<G> {
     pub(crate) fn new() -> Self {
+        let mut plan = Plan::new(G::NAME, G::VERSION);
+        plan.local.layout = Some(versions::layout::<G>());
         Self {
-            plan: Plan::new(G::NAME, G::VERSION),
+            plan,
             first_claim: SeatClaim::new(""),
             more_claims: Vec::new(),
             simulation: simulation::Options { keeps_previous: true, configure: None },

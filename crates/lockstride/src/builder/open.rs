@@ -59,7 +59,7 @@ impl<G: Game> SessionBuilder<G> {
     /// Plays on from a save, with its setup, its number of seats and its tick rate. Each player
     /// asks for their old place with [`seat`](Self::seat).
     pub fn load(mut self, save: &Save) -> Result<SavedMatch<G>, SessionError> {
-        let saved = versions::load::<G>(save, &self.plan.local.identity)?;
+        let saved = versions::load::<G>(save, &self.plan.local)?;
         self.plan.fit(&saved);
         Ok(SavedMatch { builder: self, origin: saved.origin()? })
     }
@@ -68,7 +68,7 @@ impl<G: Game> SessionBuilder<G> {
     /// no seat, and can [pause](Session::pause), [step](Session::single_step), [seek](Session::seek),
     /// change its [speed](Session::set_speed) and [save](Session::save).
     pub fn replay(self, replay: &Replay) -> Opened<G> {
-        versions::check_playable::<G>(replay, &self.plan.local.identity)?;
+        versions::check_playable::<G>(replay, &self.plan.local)?;
         Ok(Session::new(Match::replay(replay.clone(), self.plan.local)?, self.simulation))
     }
 

@@ -1,6 +1,7 @@
 //! The crate as a game uses it. Whole matches with faults are tested in lockstride-sim.
 
 mod desync_fields;
+mod layouts;
 mod misreads;
 mod panics;
 #[cfg(feature = "world")]

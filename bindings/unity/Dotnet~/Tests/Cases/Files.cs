@@ -138,6 +138,23 @@ namespace Lockstride.Tests
         }
 
         [Test]
+        private static void ASaveWhoseFieldsAreSwappedIsRefusedAndOneWhoseFieldIsRenamedLoads()
+        {
+            using var table = new Table();
+            Rules<Town> Build(string first, string second) =>
+                new Rules<Town>("town", 1, () => new Town()).Register(1, () => new Store(first, second));
+            Session<Town> played = table.Add(Session.Solo(Build("gold", "wood")));
+            table.Play(played, 1);
+            var options = new SessionOptions { Load = played.Save() };
+            Assert.Equal(ErrorKind.Incompatible, Assert.Throws<LockstrideException>(
+                "(`wood` has moved, in state.stores[..].Store): raise VERSION",
+                () => Session.Solo(Build("wood", "gold"), null, options)).Kind);
+            Session<Town> renamed = table.Add(Session.Solo(Build("coins", "wood"), null, options));
+            table.Until(() => renamed.Current != null);
+            Assert.Equal(5, renamed.Current!.Stores[0].First);
+        }
+
+        [Test]
         private static void AFileThatIsMissingOrDamagedIsNamed()
         {
             Assert.Equal(ErrorKind.File,
@@ -145,6 +162,33 @@ namespace Lockstride.Tests
             byte[] bytes = File.ReadAllBytes(Golden);
             bytes[40] ^= 1;
             Assert.Throws<LockstrideException>("damaged", () => Replay.FromBytes(bytes));
+        }
+
+        private sealed class Town : Game
+        {
+            internal readonly List<Store> Stores = new List<Store>();
+
+            public override void Describe(Fields fields) => fields.Objects("stores", Stores);
+
+            public override void Start(Start start) => Stores.Add(new Store("gold", "wood") { First = 5 });
+
+            public override void Step(Tick tick) { }
+        }
+
+        /// <summary>Each build gives its two fields their names.</summary>
+        private sealed class Store : IState
+        {
+            private readonly string firstName, secondName;
+            internal int First;
+            private int second;
+
+            internal Store(string first, string second) => (firstName, secondName) = (first, second);
+
+            public void Describe(Fields fields)
+            {
+                fields.Field(firstName, ref First);
+                fields.Field(secondName, ref second);
+            }
         }
     }
 }

@@ -123,14 +123,24 @@ namespace Lockstride.Tests
         private static Shapes Read(params ulong[] numbers) =>
             Load(fields => Array.ForEach(numbers, number => fields.Field("", ref number)));
 
-        /// <summary>Saves whatever the description writes, and loads that as another game of the same name.</summary>
+        /// <summary>
+        /// Stores whatever the description writes, and loads that as another game of the same name. It goes by way of a
+        /// recording, as a save would be refused for its layout.
+        /// </summary>
         private static Shapes Load(Description description)
         {
-            using Session<Forger> forger = Session.Solo(new Rules<Forger>("shapes", 1, () => new Forger(description))
-                .Register(1, () => new Link()));
+            Rules<Forger> forged =
+                new Rules<Forger>("shapes", 1, () => new Forger(description)).Register(1, () => new Link());
+            using Session<Forger> forger = Session.Solo(forged);
             forger.Update(0);
+            string path = System.IO.Path.Combine(Runner.Scratch, "forged.lockstride");
+            System.IO.File.Delete(path);
+            using (var resumed = Session.Solo(forged, null, new SessionOptions { Load = forger.Save(), RecordTo = path }))
+            {
+                resumed.Update(0);
+            }
             Rules<Shapes> rules = new Rules<Shapes>("shapes", 1, () => new Shapes()).Register(1, () => new Link());
-            using Session<Shapes> reader = Session.Solo(rules, null, new SessionOptions { Load = forger.Save() });
+            using Session<Shapes> reader = Session.Replay(rules, Replay.Read(path));
             reader.Update(0);
             return reader.Current!;
         }

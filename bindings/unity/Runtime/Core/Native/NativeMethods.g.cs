@@ -1234,6 +1234,15 @@ namespace Lockstride.Native
         internal static extern int ls_file_contents(ulong file, LsBytes* setup, LsBytes* state);
 
         /// <summary>
+        ///  Finds a version that should have been raised, before a save is misread. List what
+        ///  `ls_file_contents` gives, as this build reads it and as for `ls_session_save_listed`. If a field has
+        ///  moved or changed its type since, this gives `LS_ERROR_INCOMPATIBLE`. A field may have a new name, and
+        ///  a save that was made without a listing passes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_check_layout", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_check_layout(ulong file, ulong listing);
+
+        /// <summary>
         ///  Gives a desync report's findings.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_file_desync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1565,6 +1574,13 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_save(ulong session, byte* state, nuint len, ulong* save);
+
+        /// <summary>
+        ///  The same, with a listing of that state, and of the setup if you like. The save keeps the order of
+        ///  the listing's fields, for `ls_file_check_layout`. The listing stays the caller's to destroy.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_save_listed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_save_listed(ulong session, byte* state, nuint len, ulong listing, ulong* save);
 
         /// <summary>
         ///  Leaves the match for good, and keeps the handle. The commands that have been sent still run,

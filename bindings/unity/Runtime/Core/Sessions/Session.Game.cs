@@ -60,10 +60,11 @@ namespace Lockstride
         public override Replay Save()
         {
             ulong session = Idle(), file;
-            byte[] state = Simulation.SaveChecked();
+            using var layout = new Listing();
+            byte[] state = Simulation.SaveChecked(layout);
             fixed (byte* data = state)
             {
-                Check(ls_session_save(session, data, (nuint)state.Length, &file));
+                Check(ls_session_save_listed(session, data, (nuint)state.Length, layout.Handle.Value, &file));
             }
             return Lockstride.Replay.Take(file);
         }

@@ -86,6 +86,10 @@ namespace Lockstride
             int version = how == LS_OPEN_REPLAY && file != null && rules.Accepts(file.Version)
                 ? file.Version
                 : rules.Version;
+            if (file is { IsSave: true } && (file.Version == rules.Version || rules.Migrates(file.Version)))
+            {
+                CheckLayout(rules, file);
+            }
             var simulation = new Simulation<TGame>(rules, version);
             using var native = new NativeOptions(rules.Name, version);
             native.Apply(options, simulation.Fields);
@@ -107,6 +111,25 @@ namespace Lockstride
                 carrier?.Dispose();
                 throw;
             }
+        }
+
+        /// <summary>Refuses a save whose fields this build would take for others.</summary>
+        private static void CheckLayout<TGame>(Rules<TGame> rules, Replay save) where TGame : Game
+        {
+            (byte[] setup, byte[] state) = save.Contents();
+            using var trial = new Simulation<TGame>(rules, save.Version);
+            using var layout = new Listing();
+            try
+            {
+                trial.Prepare(setup);
+                trial.ListLayout(state, layout);
+            }
+            catch (Exception error) when (error is not OutOfMemoryException)
+            {
+                return; // What can't be read isn't misread, and loading it says why.
+            }
+            using Handle file = save.Open();
+            file.Check(ls_file_check_layout(file.Value, layout.Handle.Value));
         }
 
         private static void Migrate<TGame>(Rules<TGame> rules, Replay save, NativeOptions native) where TGame : Game

@@ -12,6 +12,7 @@ namespace Lockstride
     {
         private readonly Owner setupOwner = new Owner();
         private Held? live, spare;
+        private byte[] setupBytes = Array.Empty<byte>();
 
         internal Simulation(Rules<TGame> rules, int version) => (Rules, Fields) = (rules, rules.NewFields(version));
 
@@ -42,6 +43,7 @@ namespace Lockstride
             // A blank state refuses a setup of the wrong class while there is still a lobby to say so in.
             Blank(setup).Owner.Dispose();
             Setup = setup;
+            setupBytes = bytes.ToArray();
         }
 
         internal void Start(in LsRequest request)
@@ -73,19 +75,33 @@ namespace Lockstride
         }
 
         /// <summary>The state's bytes, once it is known that they can be loaded.</summary>
-        internal byte[] SaveChecked()
+        /// <param name="layout">Is given what <see cref="ListLayout"/> lists.</param>
+        internal byte[] SaveChecked(Listing layout)
         {
             Held held = Chosen(isSpare: false);
             try
             {
                 byte[] bytes = Fields.WriteState(held.Game).ToArray();
-                Read(bytes, null).Owner.Dispose();
+                ListLayout(bytes, layout);
                 return bytes;
             }
             catch (Exception error)
             {
                 throw LockstrideException.Of(ErrorKind.State, "can't make a save that would load", error);
             }
+        }
+
+        /// <summary>Lists the setup and this state, whose fields are what a save keeps of the layout.</summary>
+        internal void ListLayout(ReadOnlySpan<byte> state, Listing listing)
+        {
+            using (var owner = new Owner())
+            {
+                using Owner.Scope scope = owner.Enter();
+                Fields.ListSetup(setupBytes, listing);
+            }
+            listing.BeginStruct("state");
+            Read(state, listing).Owner.Dispose();
+            listing.End();
         }
 
         internal void Step(in LsRequest request)

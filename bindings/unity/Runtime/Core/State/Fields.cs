@@ -104,6 +104,17 @@ namespace Lockstride
             return value;
         }
 
+        /// <summary>Reads a setup only to list it.</summary>
+        internal void ListSetup(ReadOnlySpan<byte> bytes, Listing listing)
+        {
+            if (bytes.Length > 0)
+            {
+                IState? setup = null;
+                BeginReading(bytes, listing);
+                Object("setup", ref setup);
+            }
+        }
+
         /// <summary>Null for bytes that are no T, which they then are on every peer.</summary>
         internal T? ReadOrNull<T>(ReadOnlySpan<byte> bytes) where T : class, IState
         {
