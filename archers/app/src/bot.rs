@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow};
 use archers_rules::{Battle, Setup};
 use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::net::RelayUrl;
-use lockstride::{Rng, Session, SessionError, Status};
+use lockstride::{Refusal, Rng, Session, SessionError, Status};
 
 use crate::files::Files;
 use crate::output;
@@ -105,6 +105,9 @@ fn open(args: &Args, seat_file: Option<&SeatFile>) -> Result<Session<Battle>> {
 
 fn refusal(error: &SessionError, rejoins_by: Option<PathBuf>) -> anyhow::Error {
     match (error, rejoins_by) {
+        (SessionError::Refused(Refusal::WrongRoom), Some(path)) => {
+            anyhow!("{} is another room's seat file: give this room one of its own", path.display())
+        }
         (SessionError::Refused(_), Some(path)) => {
             anyhow!("can't rejoin: {error}; delete {} to take a new seat", path.display())
         }

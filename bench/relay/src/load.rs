@@ -117,12 +117,13 @@ impl Player {
         let opening = Opening::at_start(options.tick_rate);
         let setup = Blob::new(vec![0; 1024]);
         let peer = Peer::new(PeerConfig {
-            identity: Identity { game: "bench".into(), version: 1, rules_revision: 1 },
+            identity: Identity { game: "bench".into(), version: 1, rules_revision: 1, layout: 0 },
             room: room.into(),
             password: None,
             intent: Intent::JoinOrCreate(RoomSpec::new(options, Some(1), &setup, opening)),
             setup: Some(setup),
             claims: vec![Claim::default()],
+            spectator_name: String::new(),
             token: None,
             ready: true,
             reconnect_timeout: JOIN_TIME,

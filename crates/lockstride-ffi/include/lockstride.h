@@ -241,13 +241,13 @@ typedef uint32_t LsRefusal;
 /// The relay is shutting down.
 #define LS_REFUSAL_DRAINING 15
 
-/// The owner has kicked this player.
+/// The owner has kicked this player or spectator, or has banned its address.
 #define LS_REFUSAL_KICKED 16
 
 /// This player has left the match.
 #define LS_REFUSAL_LEFT 17
 
-/// The seat has passed to another player or program.
+/// The seat has passed to another program.
 #define LS_REFUSAL_REPLACED 18
 
 /// This game kept computing another state than the others.
@@ -261,6 +261,12 @@ typedef uint32_t LsRefusal;
 
 /// The host has quit.
 #define LS_REFUSAL_HOST_QUIT 22
+
+/// The seat token is for another room than the one that was named.
+#define LS_REFUSAL_WRONG_ROOM 23
+
+/// The room's build has the same version of the game, and types of another layout.
+#define LS_REFUSAL_LAYOUT 24
 
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
@@ -689,7 +695,7 @@ typedef LsHandle LsTransport;
 /// How a message travels: one of `LS_CHANNEL_*`. Both keep a message whole.
 typedef uint32_t LsChannel;
 
-/// Up to 1,100 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
+/// Up to 1,024 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
 /// network with only reliable delivery may use that.
 #define LS_CHANNEL_DATAGRAM 0
 
@@ -821,6 +827,19 @@ typedef uint32_t LsOption;
 /// Saves and hashes the state only on every so many ticks, from 1 (the default) to 600.
 #define LS_OPTION_SNAPSHOT_INTERVAL 15
 
+/// How often each player may pause; 3 times by default. A match on one peer has no limit.
+#define LS_OPTION_PAUSES 16
+
+/// How long each player's pauses may last together; 5 minutes by default. A pause then ends by itself.
+#define LS_OPTION_PAUSE_TIME_MS 17
+
+/// Whether the owner can start, kick, adopt, and change the setup and the speed; it can by default.
+#define LS_OPTION_OWNER_POWERS 18
+
+/// Whether the defaults are those for ranked play: no owner's powers, pauses, spectators or late
+/// joiners, and realtime pacing in which nobody's link or machine slows anyone else.
+#define LS_OPTION_RANKED 19
+
 /// The seat to take; the lowest free one by default.
 #define LS_OPTION_SEAT 100
 
@@ -875,7 +894,8 @@ typedef uint32_t LsOption;
 /// An option that is text: one of `LS_TEXT_*`.
 typedef uint32_t LsTextOption;
 
-/// The player's name: up to 64 bytes, without control characters.
+/// The player's or spectator's name: up to 64 bytes, without control characters. If another in the
+/// room has it, a number is added.
 #define LS_TEXT_NAME 300
 
 /// The room's password, up to 64 bytes: to set when making it, or to give when entering.
@@ -1138,7 +1158,7 @@ LsResult ls_session_provide_listing(LsSession session, LsListing listing);
 LsResult ls_session_fail(LsSession session, const char *reason);
 
 // =================================================================================================
-// Where a session stands, and who sits in its seats.
+// Where a session stands, who sits in its seats, and who watches.
 // =================================================================================================
 
 /// What a session is doing: one of `LS_STATUS_*`. Each is a state to show, and none is an error.
@@ -1277,6 +1297,16 @@ typedef struct LsSeatView {
   uint32_t down_bytes_per_s;
 } LsSeatView;
 
+/// Someone who watches, without a seat.
+typedef struct LsSpectator {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// What the owner removes it by.
+  uint64_t id;
+  /// Its name, which may be empty. It holds no control characters.
+  const char *name;
+} LsSpectator;
+
 /// Says where a session stands.
 LsResult ls_session_info(LsSession session, struct LsSessionInfo *info);
 
@@ -1285,6 +1315,12 @@ LsResult ls_session_status_text(LsSession session, const char **text);
 
 /// Describes a seat below `LsSessionInfo.seat_count`.
 LsResult ls_session_seat(LsSession session, LsSeat seat, struct LsSeatView *view);
+
+/// Says how many spectators the room has, this session included if it is one of them.
+LsResult ls_session_spectator_count(LsSession session, uint32_t *count);
+
+/// Describes a spectator, by an index below `ls_session_spectator_count`.
+LsResult ls_session_spectator(LsSession session, uint32_t index, struct LsSpectator *spectator);
 
 /// Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
 /// a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
@@ -1422,18 +1458,19 @@ typedef uint32_t LsControl;
 /// The owner: starts the match with the seats that are taken, if the others are all ready.
 #define LS_CONTROL_START 2
 
-/// The owner: throws out the peer of the seat that is the value, with all its seats.
+/// The owner: throws out the peer of the seat that is the value, with all its seats. For a seat
+/// that the owner has adopted, that is the dropped player who could take it back.
 #define LS_CONTROL_KICK 3
 
 /// The owner: takes over the seat that is the value, if it is open or its player is gone, to run a
-/// bot on it. A dropped player then can't come back.
+/// bot on it. A dropped player who comes back takes it again.
 #define LS_CONTROL_ADOPT 4
 
 /// Gives up the seat that is the value, after the commands already sent for it. The session goes on
 /// watching.
 #define LS_CONTROL_RESIGN 5
 
-/// Pauses the match, on the same tick for everyone.
+/// Pauses the match, on the same tick for everyone, within the player's `LS_OPTION_PAUSES`.
 #define LS_CONTROL_PAUSE 6
 
 /// Ends a pause.
@@ -1452,6 +1489,16 @@ typedef uint32_t LsControl;
 
 /// The owner: sets the speed to the value, from 10 to 800 percent.
 #define LS_CONTROL_SET_SPEED 11
+
+/// The owner: kicks, and shuts that peer's address out of the room. Other players who already have
+/// seats stay, whatever their address.
+#define LS_CONTROL_BAN 12
+
+/// The owner: throws out the spectator whose `LsSpectator.id` is the value.
+#define LS_CONTROL_KICK_SPECTATOR 13
+
+/// The owner: the same, and shuts its address out as `LS_CONTROL_BAN` does.
+#define LS_CONTROL_BAN_SPECTATOR 14
 
 /// Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
 ///

@@ -102,11 +102,11 @@ pub const LS_REFUSAL_WRONG_TOKEN: LsRefusal = 13;
 pub const LS_REFUSAL_LIMIT: LsRefusal = 14;
 /// The relay is shutting down.
 pub const LS_REFUSAL_DRAINING: LsRefusal = 15;
-/// The owner has kicked this player.
+/// The owner has kicked this player or spectator, or has banned its address.
 pub const LS_REFUSAL_KICKED: LsRefusal = 16;
 /// This player has left the match.
 pub const LS_REFUSAL_LEFT: LsRefusal = 17;
-/// The seat has passed to another player or program.
+/// The seat has passed to another program.
 pub const LS_REFUSAL_REPLACED: LsRefusal = 18;
 /// This game kept computing another state than the others.
 pub const LS_REFUSAL_DIVERGED: LsRefusal = 19;
@@ -116,6 +116,10 @@ pub const LS_REFUSAL_NO_DONOR: LsRefusal = 20;
 pub const LS_REFUSAL_MATCH_GONE: LsRefusal = 21;
 /// The host has quit.
 pub const LS_REFUSAL_HOST_QUIT: LsRefusal = 22;
+/// The seat token is for another room than the one that was named.
+pub const LS_REFUSAL_WRONG_ROOM: LsRefusal = 23;
+/// The room's build has the same version of the game, and types of another layout.
+pub const LS_REFUSAL_LAYOUT: LsRefusal = 24;
 
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
@@ -246,6 +250,8 @@ pub(crate) fn refusal_code(error: &SessionError) -> LsRefusal {
         Refusal::NoDonor => LS_REFUSAL_NO_DONOR,
         Refusal::MatchGone => LS_REFUSAL_MATCH_GONE,
         Refusal::HostQuit => LS_REFUSAL_HOST_QUIT,
+        Refusal::WrongRoom => LS_REFUSAL_WRONG_ROOM,
+        Refusal::Layout => LS_REFUSAL_LAYOUT,
         _ => LS_REFUSAL_OTHER,
     }
 }

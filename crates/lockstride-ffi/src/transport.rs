@@ -23,7 +23,7 @@ pub type LsTransport = LsHandle;
 
 /// How a message travels: one of `LS_CHANNEL_*`. Both keep a message whole.
 pub type LsChannel = u32;
-/// Up to 1,100 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
+/// Up to 1,024 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
 /// network with only reliable delivery may use that.
 pub const LS_CHANNEL_DATAGRAM: LsChannel = 0;
 /// Up to 128 KiB that arrive once and in order, for as long as the connection lasts.

@@ -31,6 +31,7 @@ mod crypto;
 pub mod fuzzing;
 mod line;
 mod pipe;
+mod random;
 mod relay_url;
 #[cfg(not(target_family = "wasm"))]
 mod server;

@@ -103,6 +103,12 @@ impl RelayUrl {
         Self { room: (!room.is_empty()).then(|| room.to_owned()), ..self.clone() }
     }
 
+    /// An invite to a room on the same relay, with a new random name that nobody can guess.
+    #[must_use]
+    pub fn with_secret_room(&self) -> Self {
+        self.with_room(&hex(&crate::random::random::<16>()))
+    }
+
     pub(crate) fn new(host: String, port: u16, pin: Option<KeyPin>, is_http: bool) -> Self {
         Self { host, port, pin, room: None, is_http }
     }
@@ -225,7 +231,7 @@ fn parse_host(text: &str) -> Option<String> {
     valid.then(|| text.to_ascii_lowercase())
 }
 
-pub(crate) fn hex(hash: &[u8; 32]) -> String {
+pub(crate) fn hex(hash: &[u8]) -> String {
     hash.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

@@ -1,15 +1,41 @@
 //! The random names that a relay gives to rooms and their members.
 
 use std::fmt;
+use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct RoomId(pub(crate) [u8; 16]);
 
+/// What a room's id starts with. A lobby that is handed back keeps it, and gets a new ending, so
+/// that an old lobby can never pass for the match that was started from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub(crate) struct RoomFamily(pub(crate) [u8; 12]);
+
 /// One peer's membership of a room. It outlives connections and, by the seat token, processes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(crate) struct MemberId(pub(crate) [u8; 8]);
+
+impl RoomId {
+    pub(crate) fn new(family: RoomFamily, ending: [u8; 4]) -> Self {
+        let mut id = [0; 16];
+        id[..12].copy_from_slice(&family.0);
+        id[12..].copy_from_slice(&ending);
+        Self(id)
+    }
+
+    pub(crate) fn family(self) -> RoomFamily {
+        RoomFamily(std::array::from_fn(|i| self.0[i]))
+    }
+}
+
+impl RoomFamily {
+    /// Every id that starts with it.
+    pub(crate) fn ids(self) -> RangeInclusive<RoomId> {
+        RoomId::new(self, [0; 4])..=RoomId::new(self, [u8::MAX; 4])
+    }
+}
 
 impl fmt::Display for RoomId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

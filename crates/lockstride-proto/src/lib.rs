@@ -21,6 +21,7 @@ mod refusal;
 mod relay;
 mod seat;
 pub mod sim;
+mod spectator;
 mod state;
 mod text;
 mod token;
@@ -29,7 +30,7 @@ mod wire;
 
 pub use invariant::Violation;
 pub use limits::RelayLimits;
-pub use options::{Identity, MAX_TICK_RATE, Pacing, RoomOptions, SlowMachine};
+pub use options::{Identity, MAX_TICK_RATE, Pacing, PauseBudget, RoomOptions, SlowMachine};
 pub use peer::{
     CommandId, ComparisonId, MatchStart, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput,
     PeerTask, Phase, Progress, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomView, SendError,
@@ -38,16 +39,17 @@ pub use peer::{
 pub use refusal::{Limited, Refusal};
 pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, RelaySecret};
 pub use seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
+pub use spectator::{Spectator, SpectatorId};
 pub use text::{
     InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SETTINGS_BYTES, check_text, ensure,
 };
 pub use token::SeatToken;
 pub use transport::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
-    MAX_STREAM_MESSAGE_BYTES, Transport, TransportError, TransportEvent,
+    MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Transport, TransportError, TransportEvent,
 };
 pub use wire::{
     Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Intent, MAX_BLOB_BYTES,
     MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Message, Mismatch, Opening, PROTOCOL_VERSION, Payload,
-    PlayerReport, RoomSpec, Tempo, Verdict, seat_claims,
+    PlayerReport, RoomSpec, Target, Tempo, Verdict, seat_claims,
 };

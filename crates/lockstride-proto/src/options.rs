@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::refusal::Refusal;
 use crate::seat::MAX_SEATS;
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
 
@@ -48,12 +49,57 @@ pub struct Identity {
     pub version: u32,
     /// The revision of the engine's rules.
     pub rules_revision: u32,
+    /// A fingerprint of the layout of the game's types; 0 if it gives none.
+    pub layout: u64,
 }
 
 impl Identity {
     /// Refuses a name that is too long or has control characters.
     pub fn check(&self) -> Result<(), InvalidValue> {
         check_text("the game's name", &self.game, MAX_NAME_BYTES)
+    }
+
+    /// Says why a peer can't play in a room that has this identity, if it can't.
+    pub(crate) fn admit(&self, peer: &Self) -> Result<(), Refusal> {
+        if self.game != peer.game {
+            return Err(Refusal::Game { room: self.game.clone(), peer: peer.game.clone() });
+        }
+        if self.version != peer.version {
+            return Err(Refusal::Version { room: self.version, peer: peer.version });
+        }
+        if self.rules_revision != peer.rules_revision {
+            let (room, peer) = (self.rules_revision, peer.rules_revision);
+            return Err(Refusal::RulesRevision { room, peer });
+        }
+        if self.layout != 0 && peer.layout != 0 && self.layout != peer.layout {
+            return Err(Refusal::Layout);
+        }
+        Ok(())
+    }
+}
+
+/// So many pauses, and so much time in all of them: what a player may use, or has used.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PauseBudget {
+    /// How many pauses.
+    pub pauses: u32,
+    /// How long they last together.
+    pub time_ms: u32,
+}
+
+impl PauseBudget {
+    pub(crate) fn plus(self, other: Self) -> Self {
+        Self {
+            pauses: self.pauses.saturating_add(other.pauses),
+            time_ms: self.time_ms.saturating_add(other.time_ms),
+        }
+    }
+
+    pub(crate) fn minus(self, other: Self) -> Self {
+        Self {
+            pauses: self.pauses.saturating_sub(other.pauses),
+            time_ms: self.time_ms.saturating_sub(other.time_ms),
+        }
     }
 }
 
@@ -84,6 +130,10 @@ pub struct RoomOptions {
     pub even_latency: bool,
     /// Whether players other than the owner may pause and resume.
     pub players_may_pause: bool,
+    /// What each player may pause, in a match of several peers.
+    pub pause_budget: PauseBudget,
+    /// Whether the owner can do more than any other player.
+    pub owner_powers: bool,
     /// The state is saved and hashed on every tick that this divides.
     pub snapshot_interval: u32,
 }
@@ -103,6 +153,8 @@ impl Default for RoomOptions {
             spectator_delay_ms: 0,
             even_latency: false,
             players_may_pause: true,
+            pause_budget: PauseBudget { pauses: 3, time_ms: 300_000 },
+            owner_powers: true,
             snapshot_interval: 1,
         }
     }
@@ -117,6 +169,9 @@ impl RoomOptions {
             self.start_at.into(),
             0..=self.seats.into(),
         )?;
+        ensure(self.owner_powers || self.start_at > 0, || {
+            "a room without an owner's powers can't wait for its owner to start it".into()
+        })?;
         check_range("the tick rate", self.tick_rate, 1..=MAX_TICK_RATE)?;
         if let Some(ticks) = self.ticks_per_turn {
             check_range(

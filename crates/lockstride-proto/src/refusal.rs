@@ -77,14 +77,14 @@ pub enum Refusal {
     /// The relay was sent something malformed, as the text says.
     #[error("the relay can't accept this: {}", .0.escape_debug())]
     Invalid(String),
-    /// The owner has thrown this player out.
+    /// The owner has thrown this player or spectator out, or has banned its address.
     #[error("the room's owner has kicked you")]
     Kicked,
     /// This player has left the match for good.
     #[error("you have left this match")]
     Left,
     /// Another session has taken over this one's seat.
-    #[error("your seat has passed to another player or program")]
+    #[error("your seat has passed to another program")]
     Replaced,
     /// This peer diverged again and again, after each repair.
     #[error("your game kept computing another state than the other players'")]
@@ -98,6 +98,12 @@ pub enum Refusal {
     /// The game that held the relay has left. A save plays on with another host.
     #[error("the host has quit")]
     HostQuit,
+    /// The seat token is for another room than the one that was named.
+    #[error("the seat token is for another room")]
+    WrongRoom,
+    /// The room's build of the game has the same version, and types of another layout.
+    #[error("the room's build has the same VERSION as this one, and another layout: raise VERSION")]
+    Layout,
 }
 
 /// The things that a relay limits.

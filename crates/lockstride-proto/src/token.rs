@@ -70,7 +70,7 @@ impl FromStr for SeatToken {
         let (digits, seat) = digits.split_once('-').map_or((digits, None), |(a, b)| (a, Some(b)));
         let seat = seat.map(|number| number.parse().map(Seat::new)).transpose();
         let seat = seat.map_err(|_| InvalidValue::new("a seat token's last part is no seat"))?;
-        let bytes = from_hex(digits).ok_or_else(|| {
+        let bytes = from_hex::<BYTES>(digits).ok_or_else(|| {
             InvalidValue::new(format!("a seat token has {} hexadecimal digits", 2 * BYTES))
         })?;
         Ok(Self {
@@ -113,12 +113,12 @@ pub(crate) mod on_wire {
     }
 }
 
-fn from_hex(digits: &str) -> Option<[u8; BYTES]> {
-    if digits.len() != 2 * BYTES {
+pub(crate) fn from_hex<const N: usize>(digits: &str) -> Option<[u8; N]> {
+    if digits.len() != 2 * N {
         return None;
     }
     let digit = |at: usize| char::from(digits.as_bytes()[at]).to_digit(16);
-    let mut bytes = [0; BYTES];
+    let mut bytes = [0; N];
     for (i, byte) in bytes.iter_mut().enumerate() {
         *byte = (digit(2 * i)? * 16 + digit(2 * i + 1)?) as u8;
     }

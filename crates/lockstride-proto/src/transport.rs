@@ -3,8 +3,12 @@
 use std::fmt;
 use std::net::IpAddr;
 
-/// The largest message ever sent on [`Channel::Datagram`]. It fits QUIC's smallest packet.
-pub const MAX_DATAGRAM_BYTES: usize = 1100;
+/// The largest message ever sent on [`Channel::Datagram`]. It fits QUIC's smallest packet, and
+/// every browser's datagrams.
+pub const MAX_DATAGRAM_BYTES: usize = 1024;
+
+/// The least that a transport must carry on [`Channel::Datagram`].
+pub const MIN_DATAGRAM_BYTES: usize = 256;
 
 /// The largest message ever sent on [`Channel::Stream`]. A transport should refuse longer ones.
 pub const MAX_STREAM_MESSAGE_BYTES: usize = 128 * 1024;
@@ -37,6 +41,12 @@ pub trait Transport: Send {
     /// What the latest connection runs over, such as `"WebSocket"`, for a session's statistics.
     fn carrier_name(&self) -> Option<&'static str> {
         None
+    }
+
+    /// The largest datagram that the latest connection carries, from [`MIN_DATAGRAM_BYTES`] up. It
+    /// is asked once the connection is made, and neither end then sends a larger one.
+    fn max_datagram_bytes(&self) -> usize {
+        MAX_DATAGRAM_BYTES
     }
 }
 

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride::testing::Link;
-use lockstride::{Fx, Rng};
+use lockstride::{Fx, Rng, SeatStatus};
 
 use crate::{Table, link, millis};
 
@@ -20,13 +20,19 @@ pub(crate) enum Fault {
     Pause(usize),
     Resume(usize),
     Speed(u32),
-    Flood { peer: usize, notes: u32, bytes: usize },
+    Flood {
+        peer: usize,
+        notes: u32,
+        bytes: usize,
+    },
     Watch(Link),
     JoinLate(Link),
     Resign(usize),
     Leave(usize),
     Kick(usize),
     Corrupt(usize),
+    /// The owner takes over every seat that is dropped.
+    Adopt,
 }
 
 /// The faults of one match, by their time from its start.
@@ -70,7 +76,7 @@ impl Plan {
         let longest = *rng.choose(&[300, 3000, 6000]).expect("some values");
         let length = millis(rng.range(10..longest));
         let is_keeper = peer == self.keeper;
-        let (fault, undo) = match rng.range(0..22) {
+        let (fault, undo) = match rng.range(0..25) {
             0..=1 => (Fault::Freeze(peer, length), None),
             2..=4 if !is_keeper => (Fault::Kill(peer), Some(Fault::Rejoin(peer))),
             2..=6 => (Fault::StopRelay, Some(Fault::StartRelay)),
@@ -96,10 +102,28 @@ impl Plan {
             18 if !is_keeper => (Fault::Leave(peer), None),
             19 if !is_keeper => (Fault::Kick(peer), None),
             20..=21 => (Fault::Corrupt(peer), None),
+            22 => {
+                let shrunk = links[peer].datagram_bytes(rng.range(256..1000_u32) as usize);
+                self.faults.push((at, Fault::SetLink(peer, shrunk)));
+                (Fault::Flood { peer, notes: 1, bytes: 2000 }, None)
+            }
+            23..=24 if !is_keeper => return self.add_adoption(rng, links, peer, at),
             _ => (Fault::Watch(random_link(rng)), None),
         };
         self.faults.push((at, fault));
         self.faults.extend(undo.map(|undo| (at + length, undo)));
+    }
+
+    /// A peer is away for longer than the short drop time-out, and finds its seat adopted.
+    fn add_adoption(&mut self, rng: &mut Rng, links: &[Link], peer: usize, at: Duration) {
+        let (fault, undo) = match rng.odds(1, 2) {
+            true => (Fault::Kill(peer), Fault::Rejoin(peer)),
+            false => (Fault::SetLink(peer, link("loss=100")), Fault::SetLink(peer, links[peer])),
+        };
+        let adoption = at + millis(rng.range(3000..4500));
+        self.faults.push((at, fault));
+        self.faults.push((adoption, Fault::Adopt));
+        self.faults.push((adoption + millis(rng.range(0..3000)), undo));
     }
 
     /// The relay dies with turns that only one peer holds, and that peer sleeps through the rebuild.
@@ -143,6 +167,12 @@ impl Fault {
             Self::Leave(peer) if is_running(peer) => table.session_mut(peer).leave(),
             Self::Kick(peer) => as_owner(table, |table, owner| {
                 drop(table.session_mut(owner).kick(lockstride::Seat::new(peer as u8)));
+            }),
+            Self::Adopt => as_owner(table, |table, owner| {
+                let session = table.session_mut(owner);
+                for seat in session.seats().iter().filter(|it| it.status == SeatStatus::Dropped) {
+                    let _ = session.adopt(seat.seat);
+                }
             }),
             // Three repairs are allowed, and each corruption may cause one.
             Self::Corrupt(peer) if is_running(peer) && table.corruptions.len() < 2 => {

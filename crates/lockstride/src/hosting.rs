@@ -3,7 +3,7 @@
 use std::net::ToSocketAddrs;
 use std::time::Duration;
 
-use lockstride_net::{LocalTransport, RelayKeys, RelayServer};
+use lockstride_net::{LocalTransport, RelayKeys, RelayServer, RelayUrl};
 use lockstride_proto::{Channel, RelayLimits, Transport, TransportEvent};
 use lockstride_session::{Host, SessionError};
 
@@ -13,25 +13,24 @@ pub(crate) struct NetHost {
 }
 
 impl NetHost {
-    /// Starts to listen, and gives the invite too.
+    /// Starts to listen, and gives the relay's URL too.
     pub(crate) fn start(
         address: &str,
         advertised: Option<String>,
-        keys: Option<RelayKeys>,
+        keys: RelayKeys,
         limits: RelayLimits,
-    ) -> Result<(Self, String), SessionError> {
+    ) -> Result<(Self, RelayUrl), SessionError> {
         let resolved = address.to_socket_addrs().ok().and_then(|mut found| found.next());
         let resolved = resolved
             .ok_or_else(|| SessionError::Host(format!("{address:?} is no address with a port")))?;
-        let mut builder =
-            RelayServer::builder(keys.unwrap_or_else(RelayKeys::generate)).limits(limits);
+        let mut builder = RelayServer::builder(keys).limits(limits);
         if let Some(host) = advertised {
             builder = builder.advertise(host);
         }
         let server =
             builder.start(resolved).map_err(|error| SessionError::Host(error.to_string()))?;
-        let invite = server.url().to_string();
-        Ok((Self { own: server.local_transport(), server: Some(server) }, invite))
+        let url = server.url().clone();
+        Ok((Self { own: server.local_transport(), server: Some(server) }, url))
     }
 }
 

@@ -89,7 +89,7 @@ pub use lockstride_math as math;
 pub use lockstride_math::{Angle, Fx, GameTime, Rng, TickSpan, Timer, Vec2, fx};
 pub use lockstride_proto::{
     Audience, CommandId, InvalidValue, Limited, Pacing, Refusal, Seat, SeatSet, SeatStatus,
-    SeatToken, SendError, SlowMachine,
+    SeatToken, SendError, SlowMachine, Spectator, SpectatorId,
 };
 pub use lockstride_replay::{FileError, FileKind};
 pub use lockstride_session::{
@@ -130,7 +130,7 @@ pub mod net {
     pub use lockstride_net::{KeysError, RelayKeys, TrustError};
     pub use lockstride_proto::{
         Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
-        MAX_STREAM_MESSAGE_BYTES, RelayLimits, RelaySecret, Transport, TransportError,
-        TransportEvent,
+        MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, RelayLimits, RelaySecret, Transport,
+        TransportError, TransportEvent,
     };
 }

@@ -15,7 +15,7 @@ pub struct Route {
 }
 
 impl Route {
-    /// To the room of this name, over any transport. A hosting game's room has the empty name.
+    /// To the room of this name, over any transport. The room of `host_on` has the empty name.
     pub fn new(transport: impl Transport + 'static, room: impl Into<String>) -> Self {
         Self { transport: Box::new(transport), room: room.into(), invite: None }
     }

@@ -77,3 +77,21 @@ fn a_token_of_another_relay_is_refused_with_the_way_out() {
     command.arg(file.path()).arg(invite);
     serve(&mut host, || assert_refused(&mut command, &["can't rejoin", "delete"]));
 }
+
+#[test]
+fn another_rooms_seat_file_is_refused_and_its_player_stays() {
+    let (mut host, invite) = host();
+    let clock = SystemClock::new();
+    while host.seat_token().is_none() {
+        host.update(clock.now()).unwrap();
+        clock.sleep(Duration::from_millis(1));
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let token = host.seat_token().unwrap().to_string();
+    fs::write(&file, &token).unwrap();
+    let mut command = archers("bot --room elsewhere --seat");
+    command.arg(file.path()).arg(invite);
+    serve(&mut host, || assert_refused(&mut command, &["another room's seat file"]));
+    assert_eq!(host.status(), Status::Lobby);
+    assert_eq!(fs::read_to_string(&file).unwrap(), token);
+}

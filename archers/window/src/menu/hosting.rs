@@ -5,7 +5,6 @@ use lockstride::net::RelayUrl;
 
 use crate::home::Home;
 use crate::platform::CAN_HOST;
-use crate::seed::random_seed;
 use crate::stored::Hosted;
 use crate::venue::Site;
 use crate::widgets;
@@ -33,7 +32,7 @@ impl Hosting {
             port: 7000,
             advertised: String::new(),
             relay: home.relay.clone().unwrap_or_default(),
-            room: unguessable_room(),
+            room: String::new(),
             has_spectators: true,
         }
     }
@@ -65,7 +64,8 @@ impl Hosting {
             Reach::Relay => {
                 let hint = "The URL that `lockstride relay` printed";
                 widgets::row(ui, "Relay", |ui| widgets::field(ui, &mut self.relay, hint, 2048));
-                widgets::row(ui, "Room", |ui| widgets::field(ui, &mut self.room, "Its name", 64));
+                let hint = "A name, or none for a secret one";
+                widgets::row(ui, "Room", |ui| widgets::field(ui, &mut self.room, hint, 64));
                 "The match goes on if you leave."
             }
         };
@@ -79,18 +79,13 @@ impl Hosting {
         Ok(match self.reach {
             Reach::ThisMachine => here("127.0.0.1:0".into(), String::new()),
             Reach::OtherMachines => here(format!("0.0.0.0:{}", self.port), self.advertised.clone()),
-            Reach::Relay if self.room.trim().is_empty() => {
-                return Err("the room needs a name".into());
-            }
             Reach::Relay => {
                 let relay = self.relay.parse::<RelayUrl>().map_err(|error| error.to_string())?;
-                let room = std::mem::replace(&mut self.room, unguessable_room());
-                Site::Relay(relay.with_room(room.trim()))
+                Site::Relay(match std::mem::take(&mut self.room).trim() {
+                    "" => relay.with_secret_room(),
+                    room => relay.with_room(room),
+                })
             }
         })
     }
-}
-
-fn unguessable_room() -> String {
-    format!("{:016x}", random_seed())
 }

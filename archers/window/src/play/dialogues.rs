@@ -4,6 +4,7 @@ use archers_rules::Outcome;
 use eframe::egui::{Align, Button, Grid, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use lockstride::{Seat, Status};
 
+use super::spectators;
 use crate::go::Go;
 use crate::home::Home;
 use crate::roster::Roster;
@@ -147,6 +148,9 @@ impl Dialogues {
                 widgets::note(ui, "You are the host: leaving ends the match for everyone.");
             }
             leaves.then_some(Go::Menu)
+        });
+        ScrollArea::vertical().id_salt("spectators").max_height(160.0).show(ui, |ui| {
+            spectators::show(ui, venue.session_mut(), roster, home);
         });
         buttons.inner
     }

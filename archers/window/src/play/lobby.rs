@@ -5,6 +5,7 @@ use eframe::egui::{Align, Button, Label, Layout, RichText, ScrollArea, Ui};
 use lockstride::{SeatSet, Session};
 
 use super::chat::Chat;
+use super::spectators;
 use crate::go::Go;
 use crate::home::Home;
 use crate::planner::Planner;
@@ -173,6 +174,7 @@ fn show_players(ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, hom
                     home.check(session.kick(player.seat));
                 }
             }
+            spectators::show(ui, session, roster, home);
         });
     });
     let Some(seat) = session.seat() else { return };

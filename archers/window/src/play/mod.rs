@@ -5,6 +5,7 @@ mod chat;
 mod dialogues;
 mod lobby;
 mod notices;
+mod spectators;
 #[cfg(test)]
 mod tests;
 mod timeline;

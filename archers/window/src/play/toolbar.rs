@@ -28,6 +28,10 @@ pub(super) fn show(
         theme::glass().show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             ui.horizontal(|ui| {
+                let watching = venue.session().spectators().len();
+                if watching > 0 {
+                    ui.label(format!("{watching} watching")).on_hover_text("The menu lists them");
+                }
                 show_tempo(ui, venue, roster, home);
                 let panel = widgets::named(
                     ui,

@@ -82,14 +82,12 @@ impl Online {
         let Orphan { ticket: Ticket { invite, token, mut hosted }, slot } = orphan;
         let (builder, recording) = builder(home);
         let token = token.parse()?;
-        let builder = builder.seat_token(token);
+        let builder = builder.seat_token(token).start_at(0);
+        // The others hand the match or the lobby back. Only an owner who was alone needs this setup.
+        let setup = Planner::default().setup().map_err(SessionError::Setup)?;
         let session = match &mut hosted {
-            // The guests hand the match back. Only a lobby starts again from this setup.
-            Some(hosted) => {
-                let setup = Planner::default().setup().map_err(SessionError::Setup)?;
-                platform::host(builder.start_at(0), hosted, setup)?
-            }
-            None => builder.join(&invite)?,
+            Some(hosted) => platform::host(builder, hosted, setup)?,
+            None => builder.join_or_create(&invite, setup)?,
         };
         let mut online = Self::new(session, recording, Some(slot), hosted);
         online.stored_token = Some(token);

@@ -97,6 +97,8 @@ impl Skirmish {
                 .pacing(arrangement.pacing)
                 // Nobody else would gain if this machine fell behind.
                 .slow_machine(SlowMachine::SlowsMatch)
+                // Bots on a second peer don't mind waiting.
+                .pause_budget(u32::MAX, Duration::MAX)
                 .seat(own)
                 .name(home.profile.short_name())
                 .settings(home.profile.colour);

@@ -86,12 +86,13 @@ impl Player {
         let (options, setup) = (RoomOptions::default(), Blob::new(vec![7; 300_000]));
         let opening = Opening { tick: 0, rate: options.tick_rate, tick_in_second: 0 };
         let config = PeerConfig {
-            identity: Identity { game: "test".into(), version: 1, rules_revision: 1 },
+            identity: Identity { game: "test".into(), version: 1, rules_revision: 1, layout: 0 },
             room: room.into(),
             password: None,
             intent: Intent::JoinOrCreate(RoomSpec::new(options, None, &setup, opening)),
             setup: Some(setup),
             claims: vec![Claim::default()],
+            spectator_name: String::new(),
             token: None,
             ready: true,
             reconnect_timeout: Duration::from_secs(30),
@@ -326,7 +327,7 @@ fn floods_leave_the_relays_memory_as_it_was() {
             if let Some(TransportEvent::Closed(_)) = client.poll() {
                 client.connect();
             }
-            (0..200).for_each(|_| client.send(lockstride_proto::Channel::Datagram, &[0; 1100]));
+            (0..200).for_each(|_| client.send(lockstride_proto::Channel::Datagram, &[0; 1024]));
             (running.metric("received_bytes_total") >= goal).then_some(())
         });
     };

@@ -48,6 +48,15 @@ pub const LS_OPTION_EVEN_LATENCY: LsOption = 13;
 pub const LS_OPTION_PLAYERS_MAY_PAUSE: LsOption = 14;
 /// Saves and hashes the state only on every so many ticks, from 1 (the default) to 600.
 pub const LS_OPTION_SNAPSHOT_INTERVAL: LsOption = 15;
+/// How often each player may pause; 3 times by default. A match on one peer has no limit.
+pub const LS_OPTION_PAUSES: LsOption = 16;
+/// How long each player's pauses may last together; 5 minutes by default. A pause then ends by itself.
+pub const LS_OPTION_PAUSE_TIME_MS: LsOption = 17;
+/// Whether the owner can start, kick, adopt, and change the setup and the speed; it can by default.
+pub const LS_OPTION_OWNER_POWERS: LsOption = 18;
+/// Whether the defaults are those for ranked play: no owner's powers, pauses, spectators or late
+/// joiners, and realtime pacing in which nobody's link or machine slows anyone else.
+pub const LS_OPTION_RANKED: LsOption = 19;
 /// The seat to take; the lowest free one by default.
 pub const LS_OPTION_SEAT: LsOption = 100;
 /// Whether the session agrees to start without `LS_CONTROL_SET_READY`; it does by default.
@@ -87,7 +96,8 @@ pub const LS_SLOW_SLOWS_MATCH: u64 = 1;
 
 /// An option that is text: one of `LS_TEXT_*`.
 pub type LsTextOption = u32;
-/// The player's name: up to 64 bytes, without control characters.
+/// The player's or spectator's name: up to 64 bytes, without control characters. If another in the
+/// room has it, a number is added.
 pub const LS_TEXT_NAME: LsTextOption = 300;
 /// The room's password, up to 64 bytes: to set when making it, or to give when entering.
 pub const LS_TEXT_PASSWORD: LsTextOption = 301;
@@ -150,6 +160,11 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_EVEN_LATENCY => room.even_latency = is_set,
         LS_OPTION_PLAYERS_MAY_PAUSE => room.players_may_pause = is_set,
         LS_OPTION_SNAPSHOT_INTERVAL => room.snapshot_interval = narrow("the interval", value)?,
+        LS_OPTION_PAUSES => room.pause_budget.pauses = narrow("the number of pauses", value)?,
+        LS_OPTION_PAUSE_TIME_MS => room.pause_budget.time_ms = narrow("the pauses' time", value)?,
+        LS_OPTION_OWNER_POWERS => room.owner_powers = is_set,
+        // It changes the defaults, so it is applied before all others.
+        LS_OPTION_RANKED => {}
         LS_OPTION_SEAT => plan.claims[0].seat = Some(to_seat(value)?),
         LS_OPTION_READY => plan.is_ready = is_set,
         LS_OPTION_RECONNECT_TIMEOUT_MS => plan.reconnect_timeout = Duration::from_millis(value),

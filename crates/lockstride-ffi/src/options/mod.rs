@@ -147,6 +147,9 @@ impl Options {
 
     fn plan(&self) -> Fallible<Plan> {
         let mut plan = self.defaults();
+        if self.numbers.get(&LS_OPTION_RANKED).is_some_and(|&value| value != 0) {
+            plan.make_ranked();
+        }
         self.numbers
             .iter()
             .try_for_each(|(&key, &value)| keys::set_number(&mut plan, key, value))?;

@@ -71,7 +71,10 @@ impl Options {
                 plan.create(self.route(target)?, intent, &origin)
             }
             LS_OPEN_JOIN => plan.enter(self.route(target)?),
-            LS_OPEN_WATCH => Plan { claims: Vec::new(), ..plan }.enter(self.route(target)?),
+            LS_OPEN_WATCH => {
+                let name = plan.claims[0].name.clone();
+                plan.watch(self.route(target)?, name)
+            }
             LS_OPEN_REPLAY => {
                 let file = self.file.as_ref();
                 let file =

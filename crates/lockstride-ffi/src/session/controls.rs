@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 
 use lockstride::state::Layout;
-use lockstride_proto::{Control, Payload};
+use lockstride_proto::{Control, Payload, SpectatorId, Target};
 use lockstride_session::{Origin, Seek};
 
 use super::Session;
@@ -23,15 +23,16 @@ pub type LsControl = u32;
 pub const LS_CONTROL_SET_READY: LsControl = 1;
 /// The owner: starts the match with the seats that are taken, if the others are all ready.
 pub const LS_CONTROL_START: LsControl = 2;
-/// The owner: throws out the peer of the seat that is the value, with all its seats.
+/// The owner: throws out the peer of the seat that is the value, with all its seats. For a seat
+/// that the owner has adopted, that is the dropped player who could take it back.
 pub const LS_CONTROL_KICK: LsControl = 3;
 /// The owner: takes over the seat that is the value, if it is open or its player is gone, to run a
-/// bot on it. A dropped player then can't come back.
+/// bot on it. A dropped player who comes back takes it again.
 pub const LS_CONTROL_ADOPT: LsControl = 4;
 /// Gives up the seat that is the value, after the commands already sent for it. The session goes on
 /// watching.
 pub const LS_CONTROL_RESIGN: LsControl = 5;
-/// Pauses the match, on the same tick for everyone.
+/// Pauses the match, on the same tick for everyone, within the player's `LS_OPTION_PAUSES`.
 pub const LS_CONTROL_PAUSE: LsControl = 6;
 /// Ends a pause.
 pub const LS_CONTROL_RESUME: LsControl = 7;
@@ -45,6 +46,13 @@ pub const LS_CONTROL_SEEK: LsControl = 9;
 pub const LS_CONTROL_PLAY_TO: LsControl = 10;
 /// The owner: sets the speed to the value, from 10 to 800 percent.
 pub const LS_CONTROL_SET_SPEED: LsControl = 11;
+/// The owner: kicks, and shuts that peer's address out of the room. Other players who already have
+/// seats stay, whatever their address.
+pub const LS_CONTROL_BAN: LsControl = 12;
+/// The owner: throws out the spectator whose `LsSpectator.id` is the value.
+pub const LS_CONTROL_KICK_SPECTATOR: LsControl = 13;
+/// The owner: the same, and shuts its address out as `LS_CONTROL_BAN` does.
+pub const LS_CONTROL_BAN_SPECTATOR: LsControl = 14;
 
 /// Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
 ///
@@ -75,10 +83,15 @@ pub extern "C" fn ls_session_control(
 ) -> LsResult {
     call(session, |session: &mut Session| {
         let played = session.between_frames()?;
+        let player = || to_seat(value).map(Target::Seat);
+        let spectator = Target::Spectator(SpectatorId::from_bits(value));
         match control {
             LS_CONTROL_SET_READY => played.set_ready(value != 0),
             LS_CONTROL_START => played.control(Control::Start)?,
-            LS_CONTROL_KICK => played.control(Control::Kick(to_seat(value)?))?,
+            LS_CONTROL_KICK => played.control(Control::Kick(player()?))?,
+            LS_CONTROL_BAN => played.control(Control::Ban(player()?))?,
+            LS_CONTROL_KICK_SPECTATOR => played.control(Control::Kick(spectator))?,
+            LS_CONTROL_BAN_SPECTATOR => played.control(Control::Ban(spectator))?,
             LS_CONTROL_ADOPT => played.control(Control::Adopt(to_seat(value)?))?,
             LS_CONTROL_RESIGN => played.resign(to_seat(value)?)?,
             LS_CONTROL_PAUSE => played.control(Control::Pause(true))?,

@@ -1,4 +1,4 @@
-//! Where a session stands, and who sits in its seats.
+//! Where a session stands, who sits in its seats, and who watches.
 
 #![allow(clippy::disallowed_types, reason = "the one float is for drawing")]
 
@@ -141,6 +141,18 @@ pub struct LsSeatView {
     pub down_bytes_per_s: u32,
 }
 
+/// Someone who watches, without a seat.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsSpectator {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// What the owner removes it by.
+    pub id: u64,
+    /// Its name, which may be empty. It holds no control characters.
+    pub name: *const c_char,
+}
+
 /// Says where a session stands.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_info(session: LsSession, info: *mut LsSessionInfo) -> LsResult {
@@ -172,6 +184,34 @@ pub unsafe extern "C" fn ls_session_seat(
             let (seat, seats) = (to_seat(seat)?, seats.get_or_insert_with(|| played.seats()));
             let view = seats.get(seat.index()).map(|view| describe(view, loans));
             view.ok_or_else(|| Failure::argument(format!("the session knows of no {seat}")))
+        })
+    })
+}
+
+/// Says how many spectators the room has, this session included if it is one of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_spectator_count(
+    session: LsSession,
+    count: *mut u32,
+) -> LsResult {
+    ask(session, count, |session: &mut Session| Ok(session.played.spectators().len() as u32))
+}
+
+/// Describes a spectator, by an index below `ls_session_spectator_count`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_spectator(
+    session: LsSession,
+    index: u32,
+    spectator: *mut LsSpectator,
+) -> LsResult {
+    call(session, |Session { played, loans, .. }: &mut Session| {
+        write_sized("the LsSpectator", spectator, || {
+            let Some(found) = played.spectators().get(index as usize) else {
+                return Err(Failure::argument(format!(
+                    "the session knows of no spectator {index}"
+                )));
+            };
+            Ok(LsSpectator { size: 0, id: found.id.to_bits(), name: loans.text(&found.name) })
         })
     })
 }

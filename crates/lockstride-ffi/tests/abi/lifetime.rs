@@ -57,7 +57,9 @@ fn all_is_destroyed_and_made_again_with_no_thread_or_socket_left() {
         // The system lists a thread for a moment after it has been joined.
         wait_until(|_| threads() == 0);
     }
-    assert_eq!(invites[0], invites[1]);
+    // The same keys make the same relay, and each room has a secret of its own.
+    let [first, second] = [0, 1].map(|round| invites[round].split_once("/room/").unwrap());
+    assert!(first.0 == second.0 && first.1 != second.1, "{invites:?}");
 }
 
 #[test]

@@ -105,6 +105,38 @@ fn players_pause_change_the_speed_and_kick() {
 }
 
 #[test]
+fn a_ranked_room_takes_other_options_and_denies_its_owner() {
+    let _handles = share();
+    let host = options();
+    for (option, value) in
+        [(LS_OPTION_PLAYERS_MAY_PAUSE, 1), (LS_OPTION_PAUSE_TIME_MS, 2000), (LS_OPTION_RANKED, 1)]
+    {
+        ok!(ls_options_set(host, option, value));
+    }
+    let mut table = Table::playing(host);
+    table.peers[0].control(LS_CONTROL_BAN, 1);
+    table.peers[1].control(LS_CONTROL_PAUSE, 0);
+    table.run_until(|peers| peers[0].info().status == LS_STATUS_PAUSED);
+    table.run_until(|peers| peers[0].info().status == LS_STATUS_PLAYING);
+    assert_eq!(table.peers[0].heard(LS_NOTICE_DENIED).unwrap().1, "nobody can kick in this room");
+}
+
+#[test]
+fn a_spectator_is_listed_and_removed() {
+    let _handles = share();
+    let (mut table, watcher) = (Table::playing(options()), options());
+    ok!(ls_options_set_text(watcher, LS_TEXT_NAME, c"Sue".as_ptr()));
+    table.add(watcher, LS_OPEN_WATCH);
+    let guest = table.peers[1].session;
+    table.run_until(|_| get!(ls_session_spectator_count(guest)) == 1);
+    let spectator = sized!(LsSpectator, ls_session_spectator(guest, 0));
+    assert_eq!(text(spectator.name), "Sue");
+    table.peers[0].control(LS_CONTROL_KICK_SPECTATOR, spectator.id);
+    table.run_until(|peers| peers[2].info().refusal == LS_REFUSAL_KICKED);
+    table.run_until(|_| get!(ls_session_spectator_count(guest)) == 0);
+}
+
+#[test]
 fn a_guest_comes_back_after_a_cut_and_with_its_token_after_a_crash() {
     let _handles = share();
     let mut table = Table::playing(options());

@@ -169,7 +169,7 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
         LsNotice: 88, LsRequest: 128, LsStats: 96, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
         LsFilter: 32, LsHit: 40, LsUnitSpec: 40, LsPath: 16, LsCommand: 24, LsPlayer: 32
     }
-    sizes! { LsUnitReport: 16 }
+    sizes! { LsUnitReport: 16, LsSpectator: 24 }
 }
 
 #[test]
@@ -183,7 +183,7 @@ fn a_transport_serves_one_session_and_holds_only_so_much() {
     let receive = |channel| unsafe {
         ls_transport_received(transport, 1, channel, message.as_ptr(), message.len())
     };
-    refused!(receive(LS_CHANNEL_DATAGRAM), LS_ERROR_ARGUMENT, "limit is 1100");
+    refused!(receive(LS_CHANNEL_DATAGRAM), LS_ERROR_ARGUMENT, "limit is 1024");
     assert_eq!((0..300).filter(|_| receive(LS_CHANNEL_STREAM) == LS_OK).count(), 256);
     ok!(ls_transport_closed(transport, 1, c"it floods".as_ptr(), 0));
     ok!(ls_destroy(first.session));

@@ -9,7 +9,7 @@ mod target;
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use lockstride_proto::{Channel, Transport, TransportEvent};
+use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, Transport, TransportEvent};
 
 #[cfg(target_family = "wasm")]
 use self::browser::{Dialer, Tasks};
@@ -35,18 +35,24 @@ pub struct Client {
     url: RelayUrl,
     only: Option<Carrier>,
     dialer: Dialer,
-    /// What the latest connection that was made ran over.
-    carrier: Arc<Mutex<Option<Carrier>>>,
+    latest: Arc<Mutex<Option<Made>>>,
     /// Dropped before `tasks`, which waits for its connection to end.
     line: Option<Line>,
     tasks: Tasks,
 }
 
+/// What is known of the latest connection that was made.
+#[derive(Clone, Copy)]
+struct Made {
+    carrier: Carrier,
+    max_datagram_bytes: usize,
+}
+
 impl Client {
     /// Makes a client, which does nothing until [`Transport::connect`]. The URL's room is ignored.
     pub fn new(url: RelayUrl) -> Self {
-        let (dialer, carrier, tasks) = Default::default();
-        Self { url, only: None, dialer, carrier, line: None, tasks }
+        let (dialer, latest, tasks) = Default::default();
+        Self { url, only: None, dialer, latest, line: None, tasks }
     }
 
     /// Uses this carrier and no other.
@@ -69,7 +75,11 @@ impl Client {
 
     /// What the latest connection that was made runs over.
     pub fn carrier(&self) -> Option<Carrier> {
-        *self.carrier.lock().unwrap_or_else(PoisonError::into_inner)
+        self.latest().map(|made| made.carrier)
+    }
+
+    fn latest(&self) -> Option<Made> {
+        *self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -78,8 +88,8 @@ impl Transport for Client {
         let (line, far_end) = Line::new();
         self.line = Some(line);
         let target = Target { url: self.url.clone(), only: self.only, previous: self.carrier() };
-        let (dialer, carrier) = (self.dialer.clone(), self.carrier.clone());
-        self.tasks.spawn(far_end, |far_end| run(dialer, target, carrier, far_end));
+        let (dialer, latest) = (self.dialer.clone(), self.latest.clone());
+        self.tasks.spawn(far_end, |far_end| run(dialer, target, latest, far_end));
     }
 
     fn send(&mut self, channel: Channel, message: &[u8]) {
@@ -99,6 +109,10 @@ impl Transport for Client {
     fn carrier_name(&self) -> Option<&'static str> {
         self.carrier().map(Carrier::name)
     }
+
+    fn max_datagram_bytes(&self) -> usize {
+        self.latest().map_or(MAX_DATAGRAM_BYTES, |made| made.max_datagram_bytes)
+    }
 }
 
 impl fmt::Debug for Client {
@@ -108,7 +122,7 @@ impl fmt::Debug for Client {
 }
 
 /// One connection, from dialling to its end.
-async fn run(dialer: Dialer, target: Target, carrier: Arc<Mutex<Option<Carrier>>>, line: FarEnd) {
+async fn run(dialer: Dialer, target: Target, latest: Arc<Mutex<Option<Made>>>, line: FarEnd) {
     let cancelled = async {
         line.upstream().ended().await;
         None
@@ -117,7 +131,9 @@ async fn run(dialer: Dialer, target: Target, carrier: Arc<Mutex<Option<Carrier>>
     let error = match first(cancelled, dialled).await {
         None => return,
         Some(Ok(wire)) => {
-            *carrier.lock().unwrap_or_else(PoisonError::into_inner) = Some(wire.carrier());
+            let made =
+                Made { carrier: wire.carrier(), max_datagram_bytes: wire.max_datagram_bytes() };
+            *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(made);
             line.set_connected();
             let inbox: &Pipe = line.downstream();
             wire.run(line.upstream(), inbox).await.into()

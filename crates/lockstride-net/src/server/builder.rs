@@ -12,7 +12,7 @@ use super::hub::Service;
 use super::sockets::{Sockets, reachable_at};
 use super::thread::Setup;
 use super::{MetricsAccess, RelayKeys, RelayServer, ServerError};
-use crate::crypto::random;
+use crate::random::random;
 use crate::relay_url::{RelayUrl, parse_authority};
 
 /// The settings of a relay that is yet to start. [`RelayServer::builder`] makes one.

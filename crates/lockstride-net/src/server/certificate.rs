@@ -11,7 +11,8 @@ use rustls::server::{ClientHello, ParsedCertificate, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
 
 use super::{RelayKeys, ServerError};
-use crate::crypto::{provider, random, sha256};
+use crate::crypto::{provider, sha256};
+use crate::random::random;
 
 /// The PEM files of a certificate from a CA. A running relay picks up renewed ones by itself.
 #[derive(Clone, Debug)]

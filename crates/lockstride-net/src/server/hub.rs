@@ -25,6 +25,7 @@ use crate::wire::{Fault, Inbox, Wire};
 /// What the sockets need of a `Relay`. Their tests put something simpler in its place.
 pub(crate) trait Service: Send {
     fn handle(&mut self, now: Duration, event: ListenerEvent);
+    fn limit_datagrams(&mut self, _connection: ConnectionId, _bytes: usize) {}
     fn advance(&mut self, now: Duration);
     fn next_wake(&self) -> Option<Duration>;
     fn poll_output(&mut self) -> Option<RelayOutput>;
@@ -129,6 +130,7 @@ impl Hub {
         let (address, carrier) = (Address::from(from.ip()), wire.carrier());
         let outgoing = Arc::<Pipe>::default();
         let guest = self.admit(address, Some(carrier), outgoing.clone());
+        self.service.borrow_mut().limit_datagrams(guest.id, wire.max_datagram_bytes());
         tracing::debug!(connection = guest.id.0, %from, %carrier, "connected");
 
         // Once the service has closed it, only the gate counts it while its last messages go out.
@@ -264,6 +266,10 @@ impl Drop for Guest<'_> {
 impl Service for Relay {
     fn handle(&mut self, now: Duration, event: ListenerEvent) {
         self.handle(now, event);
+    }
+
+    fn limit_datagrams(&mut self, connection: ConnectionId, bytes: usize) {
+        self.limit_datagrams(connection, bytes);
     }
 
     fn advance(&mut self, now: Duration) {

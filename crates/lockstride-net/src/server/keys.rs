@@ -9,7 +9,8 @@ use std::sync::Arc;
 use lockstride_proto::RelaySecret;
 use rcgen::{KeyPair, PKCS_ECDSA_P256_SHA256, PublicKeyData};
 
-use crate::crypto::{random, sha256};
+use crate::crypto::sha256;
+use crate::random::random;
 use crate::relay_url::KeyPin;
 
 /// What makes a relay the same relay after a restart: the TLS key that its URL pins, and the

@@ -148,3 +148,38 @@ fn a_restarted_relay_resets_the_connections_that_never_heard_it_stop() {
     assert_eq!(error.to_string(), "lost the connection to the relay: it has restarted");
     assert_echoes(&mut connected(client));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_websocket_whose_other_end_freezes_and_dies_is_lost_without_a_signal() {
+    use std::net::TcpStream;
+    use std::sync::atomic::{AtomicBool, Ordering};
+
+    let has_signalled = Arc::new(AtomicBool::new(false));
+    signal_hook::flag::register(signal_hook::consts::SIGPIPE, has_signalled.clone()).unwrap();
+    let (echo, router, keys) = relay_behind_router();
+    router.tcp.listen(1).unwrap();
+    let mut client = Client::new(router.url(&keys)).only(Carrier::WebSocket);
+    client.connect();
+    let ends =
+        [router.tcp.accept().unwrap().0.into(), TcpStream::connect(echo.server.address()).unwrap()];
+    ends.iter().for_each(|end| end.set_nonblocking(true).unwrap());
+    let event = eventually(|| {
+        for (mut from, mut to) in [(&ends[0], &ends[1]), (&ends[1], &ends[0])] {
+            let mut bytes = [0; 4096];
+            if let Ok(length) = std::io::Read::read(&mut from, &mut bytes) {
+                std::io::Write::write_all(&mut to, &bytes[..length]).unwrap();
+            }
+        }
+        client.poll()
+    });
+    assert_eq!(event, TransportEvent::Connected);
+
+    // It dies with bytes unread, while the client still has more to write.
+    (0..12).for_each(|_| client.send(Channel::Stream, &[7; 100_000]));
+    eventually(|| ends[0].peek(&mut [0; 32_000]).ok().filter(|&length| length == 32_000));
+    drop(ends);
+    super::until_closed(&mut client);
+    drop(client);
+    assert!(!has_signalled.load(Ordering::SeqCst));
+}

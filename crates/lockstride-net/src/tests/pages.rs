@@ -38,11 +38,30 @@ fn metrics_count_connections_by_carrier() {
 fn metrics_are_closed_to_strangers_unless_opened() {
     let allowed = |access: MetricsAccess| {
         ["::ffff:127.0.0.1", "10.1.2.3", "fd00::1", "203.0.113.9"]
-            .map(|ip| access.allows(ip.parse().unwrap()))
+            .map(|ip| access.allows(ip.parse().unwrap(), &http::HeaderMap::new()))
     };
     assert_eq!(allowed(MetricsAccess::default()), [true, false, false, false]);
     assert_eq!(allowed(MetricsAccess::Private), [true, true, true, false]);
     assert_eq!(allowed(MetricsAccess::Anyone), [true; 4]);
+}
+
+#[test]
+fn metrics_are_closed_to_what_a_proxy_on_the_relays_machine_passes_on() {
+    let echo = EchoServer::standing_alone();
+    let status = |header: &str| {
+        let response = echo.exchange(&format!("GET /metrics HTTP/1.1\r\n{header}\r\n\r\n"));
+        response["HTTP/1.1 ".len()..][..3].to_owned()
+    };
+    assert_eq!(status("Accept: */*"), "200");
+    for header in [
+        "X-Forwarded-For: 127.0.0.1",
+        "x-forwarded-proto: https",
+        "Forwarded: for=203.0.113.9",
+        "X-Real-IP: 203.0.113.9",
+        "Via: 1.1 proxy",
+    ] {
+        assert_eq!(status(header), "403", "{header}");
+    }
 }
 
 #[test]

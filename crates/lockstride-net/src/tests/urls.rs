@@ -92,3 +92,12 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn each_secret_room_has_128_new_bits() {
+    let relay: RelayUrl = "https://relay.example.com/room/old".parse().unwrap();
+    let [first, second] = [(); 2].map(|()| relay.with_secret_room());
+    assert_ne!(first, second);
+    assert_eq!(first.room().map(str::len), Some(32));
+    assert_eq!(first.with_room("old"), relay);
+}

@@ -5,6 +5,8 @@ pub(crate) mod framing;
 mod open;
 pub(crate) mod tagged;
 #[cfg(not(target_family = "wasm"))]
+pub(crate) mod tcp;
+#[cfg(not(target_family = "wasm"))]
 pub(crate) mod websocket;
 #[cfg(not(target_family = "wasm"))]
 pub(crate) mod webtransport;
@@ -68,6 +70,8 @@ pub(crate) enum Fault {
     Overflowed,
     #[error("a message was over the size limit")]
     TooLong,
+    #[error("its datagrams are too small")]
+    SmallDatagrams,
     #[error("it is not a relay of this version: {0}")]
     NotARelay(String),
     #[error("{0}")]

@@ -1,5 +1,7 @@
 //! An open connection on this process's own sockets.
 
+use lockstride_proto::MAX_DATAGRAM_BYTES;
+
 use super::{Carrier, Fault, Inbox, first, give_up, websocket, webtransport};
 use crate::pipe::Pipe;
 
@@ -14,6 +16,13 @@ impl Wire {
         match self {
             Self::WebTransport(_) => Carrier::WebTransport,
             Self::WebSocket(_) => Carrier::WebSocket,
+        }
+    }
+
+    pub(crate) fn max_datagram_bytes(&self) -> usize {
+        match self {
+            Self::WebTransport(session) => session.max_datagram_bytes(),
+            Self::WebSocket(_) => MAX_DATAGRAM_BYTES,
         }
     }
 

@@ -5,7 +5,6 @@ use std::io;
 
 use futures_util::{FutureExt, Sink, SinkExt, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
@@ -26,13 +25,6 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
 
 /// An open WebSocket.
 pub(crate) struct Socket(WebSocketStream<Box<dyn Duplex>>);
-
-/// Makes TCP send at once, and keep little unsent data for a datagram to wait behind.
-pub(crate) fn tune(tcp: &TcpStream) {
-    let _ = tcp.set_nodelay(true);
-    #[cfg(any(target_os = "linux", target_os = "android"))]
-    let _ = socket2::SockRef::from(tcp).set_tcp_notsent_lowat(PIECE_BYTES as u32);
-}
 
 /// Opens a WebSocket as a client.
 pub(crate) async fn connect(stream: Box<dyn Duplex>, authority: &str) -> Result<Socket, Fault> {

@@ -3,7 +3,7 @@
 use std::future::pending;
 use std::time::Duration;
 
-use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES};
+use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 use quinn::{Connection, ConnectionError, ReadError, RecvStream, SendStream, WriteError};
 use web_transport_proto::http::StatusCode;
 use web_transport_proto::{
@@ -74,7 +74,7 @@ pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<S
     let mut stream = connection.0.open_bi().await?;
     let header = varints(&[Frame::WEBTRANSPORT.0.into_inner(), request.0.id().into()]);
     stream.0.write_all(&header).await.map_err(Fault::broken)?;
-    Ok(Session { connection, _control: control, request, stream }.open())
+    Session { connection, _control: control, request, stream }.open()
 }
 
 /// Opens a session as the server.
@@ -98,20 +98,32 @@ pub(crate) async fn accept(connection: Connection) -> Result<Session, Fault> {
             return Err(Fault::Broken("its stream does not belong to its session".into()));
         }
     }
-    Ok(Session { connection, _control: control, request, stream }.open())
+    Session { connection, _control: control, request, stream }.open()
 }
 
 impl Session {
-    fn open(self) -> Self {
+    fn open(self) -> Result<Self, Fault> {
+        if self.max_datagram_bytes() < MIN_DATAGRAM_BYTES {
+            return Err(Fault::SmallDatagrams);
+        }
         self.connection.0.set_receive_window(WINDOW_BYTES.into());
-        self
+        Ok(self)
+    }
+
+    /// WebKit drops what is over 1,024 bytes without saying so, so the prefix counts against that.
+    pub(super) fn max_datagram_bytes(&self) -> usize {
+        let carried = self.connection.0.max_datagram_size().unwrap_or(0);
+        carried.min(MAX_DATAGRAM_BYTES).saturating_sub(self.datagram_prefix().len())
+    }
+
+    /// An HTTP datagram starts with a quarter of its request's stream id.
+    fn datagram_prefix(&self) -> Vec<u8> {
+        varints(&[u64::from(self.request.0.id()) / 4])
     }
 
     /// Only the stream's reader reports a lost connection, as messages may be waiting before it.
     pub(super) async fn run(mut self: Box<Self>, outgoing: &Pipe, inbox: &impl Inbox) -> Fault {
-        let connection = &self.connection.0;
-        // An HTTP datagram starts with a quarter of its request's stream id.
-        let prefix = varints(&[u64::from(self.request.0.id()) / 4]);
+        let (connection, prefix) = (&self.connection.0, self.datagram_prefix());
 
         // QUIC packs waiting datagrams ahead of stream data.
         let write_datagrams = async {

@@ -13,7 +13,7 @@ pub(super) const MAX_FRAME_BYTES: usize = 160 * 1024;
 /// How far a sender may run ahead of what has arrived in order.
 pub(super) const MAX_WINDOW_BYTES: u64 = 128 * 1024;
 /// A header takes less than this.
-const MAX_HEADER_BYTES: usize = 60;
+pub(super) const MAX_HEADER_BYTES: usize = 60;
 pub(super) const MAX_PAYLOAD_BYTES: u64 = (MAX_DATAGRAM_BYTES - MAX_HEADER_BYTES) as u64;
 /// An acknowledgement speaks of so many datagrams: the newest, and one for each bit of `missing`.
 pub(super) const ACK_SPAN: u64 = 33;
@@ -38,7 +38,8 @@ impl From<Malformed> for Refusal {
     }
 }
 
-/// Starts every datagram. If there is a payload, its offset and its bytes follow.
+/// Starts every datagram. If there is a payload, its offset and its bytes follow. An offset alone
+/// says how far the sender has sent.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Header {
     /// Counts from 1.

@@ -17,10 +17,10 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::invariant::Violation;
-use crate::transport::MAX_DATAGRAM_BYTES;
+use crate::transport::{MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 use crate::wire;
-use format::Header;
 pub(crate) use format::Malformed;
+use format::{Header, MAX_HEADER_BYTES};
 pub(crate) use path::Path;
 use receiver::Receiver;
 use sender::Sender;
@@ -35,12 +35,32 @@ pub(crate) struct Lane {
     receiver: Receiver,
     path: Path,
     keep_alive_at: Duration,
+    /// When the last datagram went that is small enough for any path.
+    small_sent_at: Duration,
+}
+
+/// Where a lane's bytes wait to get through, each way; none where all have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Awaited {
+    pub(crate) outgoing: Option<u64>,
+    pub(crate) incoming: Option<u64>,
 }
 
 impl Lane {
-    pub(crate) fn new(now: Duration) -> Self {
-        let (sender, receiver) = (Sender::new(), Receiver::default());
-        Self { sender, receiver, path: Path::new(now), keep_alive_at: now }
+    /// It sends no datagram of more than so many bytes.
+    pub(crate) fn new(now: Duration, datagram_bytes: usize) -> Self {
+        let datagram_bytes = datagram_bytes.clamp(MIN_DATAGRAM_BYTES, MAX_DATAGRAM_BYTES);
+        Self {
+            sender: Sender::new((datagram_bytes - MAX_HEADER_BYTES) as u64),
+            receiver: Receiver::default(),
+            path: Path::new(now),
+            keep_alive_at: now,
+            small_sent_at: now,
+        }
+    }
+
+    pub(crate) fn awaited(&self) -> Awaited {
+        Awaited { outgoing: self.sender.awaited(), incoming: self.receiver.awaited() }
     }
 
     pub(crate) fn push(&mut self, now: Duration, frame: &impl Serialize, urgency: Urgency) {
@@ -76,18 +96,24 @@ impl Lane {
 
     /// The next datagram to send, if one is due.
     pub(crate) fn transmit(&mut self, now: Duration) -> Option<Vec<u8>> {
+        // If only large datagrams are lost, small ones have to tell the other end what it lacks.
+        let is_stuck = self.sender.is_stuck(now, &self.path);
         let range = match self.sender.due_range(now, &self.path) {
             Some(range) => range,
+            None if is_stuck && now >= self.small_sent_at + KEEP_ALIVE => self.sender.nothing(),
             None if now >= self.header_due() => self.sender.filler(now, &self.path),
             None => return None,
         };
         let number = self.sender.record(now, range.clone());
         let mut datagram = wire::encode(&Header { number, ack: self.receiver.ack(now) });
-        if !range.is_empty() {
+        if !range.is_empty() || is_stuck {
             datagram.extend(wire::encode(&range.start));
             datagram.extend(self.sender.bytes(range));
         }
         self.keep_alive_at = now + KEEP_ALIVE;
+        if datagram.len() <= MIN_DATAGRAM_BYTES {
+            self.small_sent_at = now;
+        }
         Some(datagram)
     }
 

@@ -155,7 +155,7 @@ impl Path {
         }
     }
 
-    pub(super) fn is_queueing(&self) -> bool {
+    pub(crate) fn is_queueing(&self) -> bool {
         self.sample(0).saturating_sub(self.floor()) > BULK_QUEUE
     }
 

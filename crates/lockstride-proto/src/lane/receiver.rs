@@ -25,6 +25,8 @@ pub(super) struct Receiver {
     unread: Vec<u8>,
     read: usize,
     in_order: u64,
+    /// How far the other end is known to have sent.
+    sent: u64,
     early: BTreeMap<u64, Vec<u8>>,
     newest: u64,
     newest_at: Duration,
@@ -47,8 +49,9 @@ impl Receiver {
         if offset > self.in_order + MAX_WINDOW_BYTES {
             return Err(Malformed);
         }
+        self.sent = self.sent.max(offset + payload.len() as u64);
         self.unread.drain(..std::mem::take(&mut self.read));
-        let is_early = offset > self.in_order;
+        let is_early = offset > self.in_order && !payload.is_empty();
         if self.unread.len() > MAX_UNREAD_BYTES || is_early && self.early.len() >= MAX_EARLY_PIECES
         {
             return Ok(());
@@ -92,6 +95,11 @@ impl Receiver {
             self.read = self.unread.len() - rest.len() + length;
         }
         Ok(frame)
+    }
+
+    /// The first byte that has been sent and has not come.
+    pub(super) fn awaited(&self) -> Option<u64> {
+        (self.in_order < self.sent).then_some(self.in_order)
     }
 
     pub(super) fn ack_due(&self) -> Option<Duration> {

@@ -22,6 +22,8 @@ const LOSS_COUNTING_AGE: u64 = 8;
 /// So little is repeated until it is acknowledged, however often it has gone, against bursts.
 const CHEAP_BYTES: u64 = 96;
 const MAX_PROBE_DOUBLINGS: u32 = 3;
+/// Beyond two round trips, so long without an acknowledged byte is more than a loss or two.
+const STUCK_TIME: Duration = Duration::from_millis(250);
 
 /// How soon and how surely a frame is to arrive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,9 +48,13 @@ struct Piece {
 
 #[derive(Clone, Debug)]
 pub(super) struct Sender {
+    /// The most that one datagram carries.
+    payload_bytes: u64,
     /// Everything from `acked` on.
     buffer: VecDeque<u8>,
     acked: u64,
+    /// Since when the byte at `acked` has been awaited.
+    awaited_since: Duration,
     /// The first byte that was never sent.
     fresh: u64,
     /// When the fresh bytes are due, and the most urgent of them.
@@ -68,10 +74,12 @@ pub(super) struct Sender {
 }
 
 impl Sender {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(payload_bytes: u64) -> Self {
         Self {
+            payload_bytes,
             buffer: VecDeque::new(),
             acked: 0,
+            awaited_since: Duration::ZERO,
             fresh: 0,
             due: None,
             last_fresh_at: Duration::ZERO,
@@ -110,6 +118,21 @@ impl Sender {
 
     pub(super) fn backlog(&self) -> usize {
         self.buffer.len()
+    }
+
+    /// The first byte that has been sent and not acknowledged.
+    pub(super) fn awaited(&self) -> Option<u64> {
+        (self.acked < self.fresh).then_some(self.acked)
+    }
+
+    pub(super) fn is_stuck(&self, now: Duration, path: &Path) -> bool {
+        self.awaited().is_some()
+            && now >= self.awaited_since + 2 * path.high_round_trip() + STUCK_TIME
+    }
+
+    /// No bytes, at the end of those that have been sent.
+    pub(super) fn nothing(&self) -> Range<u64> {
+        self.fresh..self.fresh
     }
 
     pub(super) fn bytes(&self, range: Range<u64>) -> impl Iterator<Item = &u8> {
@@ -174,6 +197,9 @@ impl Sender {
             self.measure(now, ack, path);
             self.newest_acked = ack.newest;
             self.probes = 0;
+        }
+        if ack.bytes > self.acked {
+            self.awaited_since = now;
         }
         self.release(ack.bytes, path);
         if !self.pieces.is_empty() {
@@ -278,7 +304,7 @@ impl Sender {
         let run = self
             .pieces
             .range(first..)
-            .take_while(|piece| !piece.delivered && piece.range.end - start <= MAX_PAYLOAD_BYTES);
+            .take_while(|piece| !piece.delivered && piece.range.end - start <= self.payload_bytes);
         start..run.last().map_or(start, |piece| piece.range.end)
     }
 
@@ -293,8 +319,11 @@ impl Sender {
 
     fn take_fresh(&mut self, now: Duration, path: &Path) -> Range<u64> {
         let pushed = self.acked + self.buffer.len() as u64;
-        let length = (pushed - self.fresh).min(MAX_PAYLOAD_BYTES);
-        let start = self.repeat_from(path.repeat_bytes().min(MAX_PAYLOAD_BYTES - length), path);
+        if self.awaited().is_none() {
+            self.awaited_since = now;
+        }
+        let length = (pushed - self.fresh).min(self.payload_bytes);
+        let start = self.repeat_from(path.repeat_bytes().min(self.payload_bytes - length), path);
         let range = self.fresh..self.fresh + length;
         self.pieces.push_back(Piece {
             range,
@@ -315,6 +344,7 @@ impl Sender {
 
     /// The start of the newest undelivered pieces that together fit the budget.
     fn repeat_from(&self, budget: u64, path: &Path) -> u64 {
+        let budget = budget.min(self.payload_bytes);
         let fitting = self.pieces.iter().rev().take_while(|piece| {
             let bytes = self.fresh - piece.range.start;
             let is_worth_it = piece.sends < path.useful_sends() || bytes <= CHEAP_BYTES;

@@ -18,16 +18,29 @@ struct Pair {
     /// Each frame that has come: its delay and its length.
     arrived: Vec<(Duration, usize)>,
     bytes_sent: usize,
+    largest: usize,
 }
 
 impl Pair {
     fn new(link: &str) -> Self {
+        Self::limited(link, MAX_DATAGRAM_BYTES)
+    }
+
+    fn limited(link: &str, datagram_bytes: usize) -> Self {
         let network = Network::new(1);
         let mut ends = (network.add_machine(link.parse().unwrap()), network.listen());
         ends.0.connect();
         network.advance(Duration::from_secs(1));
-        let lanes = [Lane::new(network.now()), Lane::new(network.now())];
-        Self { network, ends, lanes, sent_at: Vec::new(), arrived: Vec::new(), bytes_sent: 0 }
+        let lanes = [(); 2].map(|()| Lane::new(network.now(), datagram_bytes));
+        Self {
+            network,
+            ends,
+            lanes,
+            sent_at: Vec::new(),
+            arrived: Vec::new(),
+            bytes_sent: 0,
+            largest: 0,
+        }
     }
 
     /// Sends a frame of this size every 50 ms, then waits for all of them.
@@ -64,7 +77,7 @@ impl Pair {
             }
         }
         while let Some(datagram) = sender.transmit(now) {
-            assert!(datagram.len() <= MAX_DATAGRAM_BYTES);
+            self.largest = self.largest.max(datagram.len());
             self.bytes_sent += datagram.len();
             self.ends.0.send(Channel::Datagram, &datagram);
         }
@@ -82,9 +95,19 @@ impl Pair {
 #[test]
 fn frames_of_any_size_come_once_and_in_order_over_a_bad_link() {
     let mut pair = Pair::new("rtt=200,jitter=80,loss=25,burst=3,reorder=20,duplicate=20");
-    let sizes = [0, 1, 1030, 1045, 5000, 150_000, 3];
+    let sizes = [0, 1, 954, 969, 5000, 150_000, 3];
     sizes.iter().for_each(|&bytes| pair.send(3, bytes));
     assert!(pair.arrived.chunks(3).map(|frames| frames[2].1).eq(sizes));
+}
+
+#[test]
+fn no_datagram_is_larger_than_its_carrier_takes() {
+    for limit in [MIN_DATAGRAM_BYTES, 700, 1024, 1500] {
+        let mut pair = Pair::limited("rtt=100,loss=10,reorder=10", limit);
+        [30, 190, 600, 20_000].into_iter().for_each(|bytes| pair.send(20, bytes));
+        let most = limit.min(1024);
+        assert!((most - MAX_HEADER_BYTES..=most).contains(&pair.largest), "{}", pair.largest);
+    }
 }
 
 #[test]
@@ -128,9 +151,10 @@ fn what_no_honest_lane_sends_is_refused() {
     let beyond_window = [header(1, 0, 0), wire::encode(&(MAX_WINDOW_BYTES + 1)), vec![0]].concat();
     let too_long = vec![0; MAX_DATAGRAM_BYTES + 1];
     for datagram in [vec![], header(1, 1, 0), header(1, 0, 1), beyond_window, too_long] {
-        assert_eq!(Lane::new(Duration::ZERO).receive(Duration::ZERO, &datagram), Err(Malformed));
+        let mut lane = Lane::new(Duration::ZERO, MAX_DATAGRAM_BYTES);
+        assert_eq!(lane.receive(Duration::ZERO, &datagram), Err(Malformed));
     }
-    let mut lane = Lane::new(Duration::ZERO);
+    let mut lane = Lane::new(Duration::ZERO, MAX_DATAGRAM_BYTES);
     let huge_frame = wire::encode(&(0_u64, MAX_FRAME_BYTES as u32 + 1));
     lane.receive(Duration::ZERO, &[header(1, 0, 0), huge_frame].concat()).unwrap();
     assert_eq!(lane.next_frame::<u8>(), Err(Malformed));

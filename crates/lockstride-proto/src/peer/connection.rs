@@ -4,15 +4,18 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::types::{PeerError, PeerOutput, Traffic};
+use super::watchdog::{Finding, Watchdog};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::{Lane, Urgency};
 use crate::state::State;
-use crate::transport::{Channel, TransportError};
+use crate::transport::{Channel, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES, TransportError};
 use crate::wire::{self, Hello, PeerFrame, PeerMessage};
 
 /// An open connection is given up after this much silence, plus two round trips.
 const SILENCE: Duration = Duration::from_millis(1500);
+/// After so much silence, a lack of progress is put down to an outage and not to the datagrams' size.
+const OUTAGE_SIGN: Duration = Duration::from_secs(1);
 /// How long a hello waits for its answer at the most, and at first if there will be another try.
 const GREETING_TIME: Duration = Duration::from_secs(15);
 const FIRST_GREETING_TIME: Duration = Duration::from_secs(3);
@@ -35,6 +38,10 @@ pub(super) struct Connection {
     patience: Duration,
     reconnect_timeout: Duration,
     was_open: bool,
+    watchdog: Watchdog,
+    /// The largest datagram that the transport carries, and the largest that is trusted to get through.
+    carried_bytes: usize,
+    trusted_bytes: usize,
     traffic: Traffic,
     outputs: VecDeque<PeerOutput>,
     unsent_bytes: usize,
@@ -92,6 +99,9 @@ impl Connection {
             patience: if has_token { reconnect_timeout } else { Duration::ZERO },
             reconnect_timeout,
             was_open: false,
+            watchdog: Watchdog::default(),
+            carried_bytes: MAX_DATAGRAM_BYTES,
+            trusted_bytes: MAX_DATAGRAM_BYTES,
             traffic: Traffic::default(),
             outputs: VecDeque::new(),
             unsent_bytes: 0,
@@ -104,7 +114,8 @@ impl Connection {
             (Stage::Ended(_), _) | (Stage::Waiting(_), Event::Lost(_)) => return false,
             (Stage::Waiting(_), Event::DelayOver) => (Stage::Connecting, "it is time to try"),
             (Stage::Connecting, Event::Connected) => {
-                (Stage::Greeting(Box::new(Lane::new(self.now))), "the transport has connected")
+                let lane = Lane::new(self.now, self.datagram_bytes());
+                (Stage::Greeting(Box::new(lane)), "the transport has connected")
             }
             (Stage::Greeting(lane), Event::Rebuilding) => {
                 (Stage::Rebuilding(lane.clone()), "the relay has lost the room")
@@ -135,10 +146,11 @@ impl Connection {
         }
         self.stage.enter(next, cause);
         self.silence = Duration::ZERO;
+        self.watchdog = Watchdog::default();
         true
     }
 
-    /// Starts a try that is due, or gives up on a relay that is silent.
+    /// Starts a try that is due, or gives up on a connection that is silent or stuck.
     pub(super) fn advance(&mut self, now: Duration) {
         self.set_time(now);
         let last = self.last_frame.replace(self.now).unwrap_or(self.now);
@@ -148,6 +160,11 @@ impl Connection {
         if let Stage::Open(lane) = &self.stage {
             self.outage = Duration::ZERO;
             self.traffic.round_trip = lane.path().round_trip().unwrap_or_default();
+            match self.watchdog.advance(elapsed, lane) {
+                Finding::PingDue => self.send(&PeerMessage::Ping),
+                Finding::Stuck if self.silence < OUTAGE_SIGN => return self.replace(),
+                Finding::Stuck | Finding::Flowing => {}
+            }
         }
         if self.silence < self.longest_silence() {
             return;
@@ -155,6 +172,21 @@ impl Connection {
         if !self.on(Event::DelayOver) {
             self.lose(TransportError::new("the relay doesn't answer"));
         }
+    }
+
+    /// The next connection may take the same path, so it tries smaller datagrams.
+    fn replace(&mut self) {
+        self.trusted_bytes = (self.datagram_bytes() / 2).max(MIN_DATAGRAM_BYTES);
+        self.lose(TransportError::new("the connection makes no progress"));
+    }
+
+    pub(super) fn limit_datagrams(&mut self, bytes: usize) {
+        self.carried_bytes = bytes;
+    }
+
+    /// The largest datagram that either end is to send on the next connection.
+    pub(super) fn datagram_bytes(&self) -> usize {
+        self.carried_bytes.min(self.trusted_bytes)
     }
 
     fn longest_silence(&self) -> Duration {
@@ -246,7 +278,10 @@ impl Connection {
         }
     }
 
-    pub(super) fn hear(&mut self, message: &[u8]) {
+    pub(super) fn hear(&mut self, channel: Channel, message: &[u8]) {
+        if channel == Channel::Stream {
+            self.watchdog.note_stream_message();
+        }
         self.silence = Duration::ZERO;
         self.traffic.bytes_down += message.len() as u64;
     }

@@ -64,7 +64,7 @@ impl Download {
 
     pub(super) fn cancel(&mut self, kind: BlobKind) {
         if self.kind() == Some(kind) {
-            self.stage.enter(Stage::Idle, "it is not to be had");
+            self.stage.enter(Stage::Idle, "it is not to be had, or not needed");
         }
     }
 

@@ -9,14 +9,17 @@ use super::types::{ComparisonId, MatchStart, PeerError, PeerEvent, PeerTask, Pha
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::seat::{Seat, SeatInfo, SeatSet};
+use crate::spectator::Spectator;
 use crate::state::State;
-use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, check_text, ensure};
+use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, check_text, ensure};
 use crate::wire::{
     BlobId, BlobKind, Claim, Holder, Ledger, Lobby, PeerMessage, RelayFrame, RelayMessage,
 };
 
 /// An honest relay asks one donor for at most 2 MiB at a time.
 const MAX_UNSENT_BYTES: usize = 8 * 1024 * 1024;
+/// More spectators than this are not listed.
+const MAX_SPECTATORS: usize = 4096;
 
 /// An error is something that no honest relay does, and ends this peer's part.
 type Outcome = Result<(), InvalidValue>;
@@ -24,6 +27,7 @@ type Outcome = Result<(), InvalidValue>;
 pub(super) struct Membership {
     me: Holder,
     lobby: Lobby,
+    spectators: Vec<Spectator>,
     stage: Stage,
     /// It has sent a hash log, and has yet to report the desync.
     awaits_comparison: bool,
@@ -64,6 +68,7 @@ impl Membership {
         Self {
             me,
             lobby,
+            spectators: Vec::new(),
             stage: Stage::Lobby,
             awaits_comparison: false,
             download: Download::default(),
@@ -85,6 +90,7 @@ impl Membership {
         })?;
         self.take_lobby(context, lobby)?;
         self.me = me;
+        self.spectators.clear();
         match &mut self.stage {
             Stage::Lobby if started => {
                 self.stage.enter(Stage::Joining, "the match has started without it");
@@ -101,7 +107,7 @@ impl Membership {
         ensure(!self.has_started(), || "the match starts a second time".into())?;
         first.check()?;
         let (room, roster) = (first.room.clone(), first.roster.clone());
-        self.take_lobby(context, Lobby { room, roster, ready: SeatSet::EMPTY })?;
+        self.take_lobby(context, Lobby { room, roster, ready: SeatSet::EMPTY, seal: None })?;
         self.stage.enter(Stage::Starting(first), "the match starts");
         Ok(())
     }
@@ -153,6 +159,8 @@ impl Membership {
         if !context.setup.holds(setup) {
             return self.download.fetch(BlobKind::Setup, &mut context.connection);
         }
+        // The room may have gone back to the setup that it holds, while it was fetching another.
+        self.download.cancel(BlobKind::Setup);
         let ready = PeerMessage::Ready { setup: setup.digest, ready: context.setup.is_ready() };
         if self.announced.as_ref() != Some(&ready) {
             context.connection.send(&ready);
@@ -186,6 +194,13 @@ impl Membership {
                 return Err(InvalidValue::new("the hello is answered a second time"));
             }
             RelayMessage::Lobby(lobby) => self.take_lobby(context, *lobby)?,
+            RelayMessage::SpectatorCame(spectator) => {
+                check_text("a spectator's name", &spectator.name, MAX_NAME_BYTES)?;
+                if self.spectators.len() < MAX_SPECTATORS {
+                    self.spectators.push(spectator);
+                }
+            }
+            RelayMessage::SpectatorWent(id) => self.spectators.retain(|it| it.id != id),
             RelayMessage::Start(first) => self.take_start(context, first)?,
             RelayMessage::Denied(reason) => {
                 check_text("a denial", &reason, MAX_MESSAGE_BYTES)?;
@@ -207,6 +222,7 @@ impl Membership {
                     None => {}
                 }
             }
+            RelayMessage::Pong => {}
             RelayMessage::NoComparison => self.report_desync(context, None),
         }
         Ok(())
@@ -269,6 +285,11 @@ impl Membership {
         if lobby.room.setup != self.lobby.room.setup {
             context.setup.note_replaced();
         }
+        // A new setup makes the relay forget all readiness, though the next may undo it unseen.
+        let own_seats = lobby.roster.seats_of(self.me.member);
+        if !own_seats.is_empty() && !lobby.ready.intersects(own_seats) {
+            self.announced = None;
+        }
         self.lobby = lobby;
         Ok(())
     }
@@ -285,9 +306,12 @@ impl Membership {
         Ok(())
     }
 
-    /// Tells a rebuilding relay where the match stands, unless its own state is known to be wrong.
+    /// Tells a rebuilding relay where the room stands, unless its own state is known to be wrong.
     pub(super) fn hand_back(&self, context: &mut Context) {
         match &self.stage {
+            Stage::Lobby if self.lobby.seal.is_some() => {
+                context.connection.send(&PeerMessage::Lobby(Box::new(self.lobby.clone())));
+            }
             Stage::Starting(first) => context.connection.send(&PeerMessage::Ledger(first.clone())),
             Stage::Playing(play)
                 if !matches!(play.subscription(), Subscription::Outvoted { .. }) =>
@@ -366,14 +390,22 @@ impl Membership {
         }
     }
 
+    pub(super) fn spectators(&self) -> &[Spectator] {
+        &self.spectators
+    }
+
     pub(super) fn view(&self) -> RoomView<'_> {
-        let Lobby { room, roster, ready } = &self.lobby;
+        let Lobby { room, roster, ready, .. } = &self.lobby;
         let roster = self.play().map_or(roster, |play| &play.turns().executed().roster);
         RoomView { room, roster, ready: *ready, me: self.me.member }
     }
 
-    /// Its own seats as they stand. Before the start, any seat will do as well.
+    /// Its own seats as they stand. Before the start, any seat will do as well. A late joiner
+    /// without a state has none to insist on: a rebuild may have given it back to another.
     pub(super) fn claims(&self) -> Vec<Claim> {
+        if matches!(self.stage, Stage::Joining) {
+            return Vec::new();
+        }
         let view = self.view();
         let claim = |seat: Seat| {
             let SeatInfo { name, settings, .. } = view.roster.seats[seat.index()].info.clone();

@@ -4,7 +4,7 @@
 //!
 //! | part | owns | lasts |
 //! | --- | --- | --- |
-//! | `connection` | connecting and reconnecting, and the lane | as the peer does |
+//! | `connection`, with its `watchdog` | connecting and reconnecting, and the lane | as the peer does |
 //! | `setup` | the setup, and readiness | as the peer does |
 //! | `membership` | the way from the lobby to a state | from the first welcome |
 //! | `download`, `donations` | the blobs that come and go | one connection |
@@ -21,6 +21,7 @@ mod setup;
 mod subscription;
 mod turns;
 mod types;
+mod watchdog;
 
 use std::time::Duration;
 
@@ -30,6 +31,7 @@ use crate::invariant::Violation;
 use crate::lane::{Malformed, Urgency};
 use crate::refusal::{Limited, Refusal};
 use crate::seat::{Seat, SeatSet};
+use crate::spectator::Spectator;
 use crate::text::InvalidValue;
 use crate::token::SeatToken;
 use crate::transport::{Channel, Transport, TransportError, TransportEvent};
@@ -70,11 +72,22 @@ pub struct Peer {
 impl Peer {
     /// Starts to connect. Refuses a name or an option that the protocol can't carry.
     pub fn new(config: PeerConfig) -> Result<Self, InvalidValue> {
-        let PeerConfig { identity, room, password, intent, claims, token, .. } = config;
-        let visit = token.map(|token| Visit { token, incarnation: None });
-        let hello = Hello { identity, room, password, intent, claims, visit };
-        hello.check()?;
+        let PeerConfig { identity, room, password, intent, claims, spectator_name, .. } = config;
+        let visit =
+            config.token.map(|token| Visit { token, incarnation: None, has_started: false });
         let connection = Connection::new(visit.is_some(), config.reconnect_timeout);
+        let datagram_bytes = connection.datagram_bytes() as u32;
+        let hello = Hello {
+            identity,
+            room,
+            password,
+            intent,
+            claims,
+            spectator_name,
+            visit,
+            datagram_bytes,
+        };
+        hello.check()?;
         Ok(Self {
             hello,
             context: Context::new(connection, Setup::new(config.setup, config.ready)),
@@ -88,7 +101,7 @@ impl Peer {
         self.context.connection.set_time(now);
         match event {
             TransportEvent::Connected => {
-                self.claim_own_seats();
+                self.update_hello();
                 self.context.connection.greet(&self.hello);
             }
             TransportEvent::Closed(error) => self.context.connection.lose(error),
@@ -127,7 +140,11 @@ impl Peer {
 
     /// Handles what a transport reports, then advances.
     pub fn receive_from(&mut self, now: Duration, transport: &mut dyn Transport) {
-        for event in std::iter::from_fn(|| transport.poll()).take(EVENTS_PER_FRAME) {
+        for _ in 0..EVENTS_PER_FRAME {
+            let Some(event) = transport.poll() else { break };
+            if event == TransportEvent::Connected {
+                self.context.connection.limit_datagrams(transport.max_datagram_bytes());
+            }
             self.handle(now, event);
         }
         self.advance(now);
@@ -152,7 +169,7 @@ impl Peer {
             Channel::Datagram => lane.receive(now, bytes)?,
             Channel::Stream => self.take_message(wire::decode(bytes).ok_or(Malformed)?)?,
         }
-        self.context.connection.hear(bytes);
+        self.context.connection.hear(channel, bytes);
         // Frames that have overtaken the welcome wait in the lane until it has come.
         while self.context.connection.is_open()
             && let Some(membership) = &mut self.membership
@@ -193,7 +210,8 @@ impl Peer {
         let me = Holder { member: token.member, incarnation };
         let membership = self.membership.get_or_insert_with(|| Membership::new(me, lobby.clone()));
         membership.welcome(&mut self.context, me, lobby, started)?;
-        self.hello.visit = Some(Visit { token, incarnation: Some(incarnation) });
+        let visit = Visit { token, incarnation: Some(incarnation), has_started: started };
+        self.hello.visit = Some(visit);
         Ok(())
     }
 
@@ -202,7 +220,7 @@ impl Peer {
         let play = self.membership.as_mut().and_then(Membership::play_mut);
         let player = play.filter(|play| !play.seats().is_empty());
         let may_try_again = match (&refusal, player) {
-            // A lobby dies with its relay or its last connection, so this peer starts over.
+            // No player has handed the lobby back, so this peer starts over.
             (Refusal::MatchGone, _) if is_in_lobby => {
                 self.membership = None;
                 self.hello.visit = None;
@@ -226,12 +244,16 @@ impl Peer {
         }
     }
 
-    /// A relay that has forgotten this peer seats it again as it last sat.
-    fn claim_own_seats(&mut self) {
-        if let Some(claims) = self.membership.as_ref().map(Membership::claims)
-            && !claims.is_empty()
-        {
+    fn update_hello(&mut self) {
+        self.hello.datagram_bytes = self.context.connection.datagram_bytes() as u32;
+        let Some(membership) = &self.membership else { return };
+        // A relay that has forgotten this peer seats it again as it last sat.
+        let claims = membership.claims();
+        if !claims.is_empty() {
             self.hello.claims = claims;
+        }
+        if let Some(visit) = &mut self.hello.visit {
+            visit.has_started = membership.has_started();
         }
     }
 
@@ -401,6 +423,11 @@ impl Peer {
     /// The room: as of the tick last taken once the match runs, else as the lobby stands.
     pub fn room(&self) -> Option<RoomView<'_>> {
         self.membership.as_ref().map(Membership::view)
+    }
+
+    /// Who watches, in the order in which this peer has heard of them.
+    pub fn spectators(&self) -> &[Spectator] {
+        self.membership.as_ref().map_or(&[], Membership::spectators)
     }
 
     /// What a new process needs to take this peer's place.

@@ -111,6 +111,9 @@ impl Outbox {
                 queue.sealed += 1;
                 queue.sent = queue.sent.max(queue.sealed);
             }
+            if ledger.was_taken_back(seat, me) {
+                queue.discard_unsealed();
+            }
         }
     }
 
@@ -175,6 +178,17 @@ impl SeatQueue {
         self.sent += 1;
         self.credit_used = credit;
         Some(input.clone())
+    }
+
+    /// What a bot had ordered for an adopted seat must not run if it ever gets that seat again.
+    fn discard_unsealed(&mut self) {
+        self.next_sequence -= (self.entries.len() - self.sealed) as u64;
+        self.entries.truncate(self.sealed);
+        self.sent = self.sealed;
+        self.run = self.run.min(self.sealed);
+        self.unsealed_cost = 0;
+        self.credit_used = 0;
+        self.has_resigned = false;
     }
 
     fn check_invariants(&self, seat: Seat) -> Result<(), Violation> {

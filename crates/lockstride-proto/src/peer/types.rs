@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::ids::MemberId;
 use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
-use crate::seat::{Seat, SeatInfo, SeatSet};
+use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::InvalidValue;
 use crate::token::SeatToken;
 use crate::transport::{Channel, TransportError};
@@ -28,6 +28,8 @@ pub struct PeerConfig {
     pub setup: Option<Blob>,
     /// The seats that it wants; none for a spectator.
     pub claims: Vec<Claim>,
+    /// What it is listed as if it claims no seat.
+    pub spectator_name: String,
     /// To take an earlier process's place.
     pub token: Option<SeatToken>,
     /// Whether it agrees to start without being asked.
@@ -319,8 +321,10 @@ impl<'a> RoomView<'a> {
         self.ready
     }
 
-    /// The owner.
-    pub fn owner(&self) -> Seat {
-        self.roster.owner
+    /// The owner, if it has any powers.
+    pub fn owner(&self) -> Option<Seat> {
+        let owner = self.roster.owner;
+        let has_resigned = self.roster.status(owner) == SeatStatus::Resigned;
+        (self.room.options.owner_powers && !has_resigned).then_some(owner)
     }
 }

@@ -7,7 +7,7 @@ use super::context::Context;
 use crate::bucket::Bucket;
 use crate::ids::RoomId;
 use crate::refusal::{Limited, Refusal};
-use crate::transport::{Address, ConnectionId, MAX_STREAM_MESSAGE_BYTES};
+use crate::transport::{Address, ConnectionId, MAX_DATAGRAM_BYTES, MAX_STREAM_MESSAGE_BYTES};
 
 /// How long a new connection has to say hello.
 const HELLO_TIME: Duration = Duration::from_secs(10);
@@ -22,6 +22,8 @@ pub(super) struct Connection {
     pub(super) address: Address,
     /// None until its hello is accepted.
     pub(super) room: Option<RoomId>,
+    /// The largest datagram that the relay's own end of it carries.
+    pub(super) datagram_bytes: u32,
     heard_at: Duration,
     messages: Bucket,
 }
@@ -35,7 +37,8 @@ impl Connections {
     ) -> Result<(), Refusal> {
         context.gate.add_connection(address, &context.limits)?;
         let messages = Bucket::new(MESSAGES_PER_SECOND, MESSAGE_BURST);
-        self.0.insert(id, Connection { address, room: None, heard_at: context.now, messages });
+        let (datagram_bytes, heard_at) = (MAX_DATAGRAM_BYTES as u32, context.now);
+        self.0.insert(id, Connection { address, room: None, datagram_bytes, heard_at, messages });
         Ok(())
     }
 

@@ -2,15 +2,15 @@
 
 use super::context::Context;
 use super::member::Readiness;
+use super::play::Play;
 use super::policy;
-use super::sealer::Sealer;
 use super::seating::Seating;
 use crate::ids::MemberId;
 use crate::refusal::Limited;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
 use crate::wire::{
-    BlobInfo, Claim, Control, Message, Opening, RelayMessage, Removal, RoomInfo, Tempo,
+    BlobInfo, Claim, Control, Message, Opening, RelayMessage, Removal, RoomInfo, Target, Tempo,
 };
 
 /// The parts of a room that one member's control may touch.
@@ -19,7 +19,7 @@ pub(super) struct Controls<'a> {
     pub(super) info: &'a mut RoomInfo,
     pub(super) seating: &'a mut Seating,
     /// None in the lobby.
-    pub(super) sealer: Option<&'a mut Sealer>,
+    pub(super) play: Option<&'a mut Play>,
     pub(super) sender: MemberId,
 }
 
@@ -41,9 +41,11 @@ impl Controls<'_> {
             Control::Describe(claim) => self.describe(&claim),
             Control::SetSetup(setup) => self.set_setup(setup),
             Control::Start => self.start(),
-            Control::Kick(seat) => self.kick(seat),
+            Control::Kick(target) => self.kick(target),
+            Control::Ban(target) => self.ban(target),
             Control::Adopt(seat) => self.adopt(seat),
-            Control::Pause(paused) => self.pause(paused),
+            Control::Pause(true) => self.pause(),
+            Control::Pause(false) => self.resume(),
             Control::Speed(percent) => self.set_speed(percent),
         }
     }
@@ -77,6 +79,10 @@ impl Controls<'_> {
     fn set_setup(&mut self, setup: BlobInfo) -> Outcome {
         self.by_owner("change the setup")?;
         self.in_lobby("change the setup")?;
+        self.replace_setup(setup, Opening::at_start(self.info.options.tick_rate))
+    }
+
+    pub(super) fn replace_setup(&mut self, setup: BlobInfo, opening: Opening) -> Outcome {
         ensure(setup.bytes > 0, || "the setup is empty".into())?;
         Limited::SnapshotBytes
             .check(setup.bytes, self.context.limits.blob_bytes())
@@ -84,8 +90,9 @@ impl Controls<'_> {
         if self.info.setup == setup {
             return Ok(Effect::LobbyChanged);
         }
-        self.info.setup = setup;
-        self.info.opening = Opening::at_start(self.info.options.tick_rate);
+        let info = RoomInfo { setup, opening, ..self.info.clone() };
+        info.check()?;
+        *self.info = info;
         for member in self.seating.members.values_mut() {
             member.readiness = Readiness::NoSetup;
         }
@@ -104,15 +111,43 @@ impl Controls<'_> {
         }
     }
 
-    fn kick(&mut self, seat: Seat) -> Outcome {
+    fn kick(&mut self, target: Target) -> Outcome {
         self.by_owner("kick")?;
-        let holder = self.seating.roster().holder(seat);
-        let Some(target) = holder.filter(|holder| holder.member != self.sender) else {
-            return Err(InvalidValue::new(format!("no other player has {seat}")));
+        let id = self.find(target)?;
+        let whom = match target {
+            Target::Seat(seat) => seat.to_string(),
+            Target::Spectator(_) => "a spectator".into(),
         };
-        self.context.log(&self.info.name, format!("{seat} was kicked"));
-        self.seating.remove_for_good(self.context, target.member, Removal::Kicked);
+        self.context.log(&self.info.name, format!("{whom} was kicked"));
+        self.seating.remove_for_good(self.context, id, Removal::Kicked);
         Ok(Effect::LobbyChanged)
+    }
+
+    fn ban(&mut self, target: Target) -> Outcome {
+        self.by_owner("kick")?;
+        let member = self.seating.members.get(&self.find(target)?);
+        let Some(address) = member.and_then(|member| member.address) else {
+            return Err(InvalidValue::new("the relay doesn't know that player's address"));
+        };
+        self.kick(target)?;
+        self.seating.ban(self.context, self.info.id, address);
+        Ok(Effect::LobbyChanged)
+    }
+
+    /// An adopted seat stands for the player that it was adopted from.
+    fn find(&self, target: Target) -> Result<MemberId, InvalidValue> {
+        match target {
+            Target::Seat(seat) => {
+                let roster = self.seating.roster();
+                let players = [roster.holder(seat), roster.lender(seat)].into_iter().flatten();
+                let other = players.map(|player| player.member).find(|&id| id != self.sender);
+                other.ok_or_else(|| InvalidValue::new(format!("no other player has {seat}")))
+            }
+            Target::Spectator(spectator) => match self.seating.members.get(&spectator.0) {
+                Some(member) if !member.is_player() => Ok(member.id()),
+                _ => Err(InvalidValue::new("that spectator is not in the room")),
+            },
+        }
     }
 
     fn adopt(&mut self, seat: Seat) -> Outcome {
@@ -120,33 +155,62 @@ impl Controls<'_> {
         let Some(record) = self.seating.roster().seats.get(seat.index()) else {
             return Err(InvalidValue::new(format!("the room has no {seat}")));
         };
-        if let Some(holder) = record.holder
-            && holder.member != self.sender
+        if let Some(player) = record.holder.and_then(|it| self.seating.members.get(&it.member))
+            && player.id() != self.sender
         {
-            ensure(record.info.status == SeatStatus::Dropped, || format!("{seat} has a player"))?;
-            self.seating.remove_for_good(self.context, holder.member, Removal::Replaced);
+            let may_lend = policy::may_lend(player, record.info.status, self.context.now);
+            ensure(may_lend, || format!("{seat} has a player"))?;
+            self.seating.lend(self.context, seat);
         }
         self.seating.hand_over(seat, self.sender);
         Ok(Effect::LobbyChanged)
     }
 
-    fn pause(&mut self, paused: bool) -> Outcome {
-        let sender = self.seating.members.get(&self.sender);
-        if !sender
-            .is_some_and(|it| policy::may_pause(it, self.seating.roster(), &self.info.options))
-        {
-            self.by_owner("pause or resume")?;
-        }
-        let by = if paused { self.seats().first() } else { None };
-        let now = self.context.now;
-        self.in_match()?.set_paused(by, now);
+    fn pause(&mut self) -> Outcome {
+        self.may_pause()?;
+        let (seats, roster) = (self.seats(), self.seating.roster());
+        let playing = seats.iter().find(|&seat| roster.status(seat) == SeatStatus::Playing);
+        let by = playing.or(seats.first()).expect("only a player may pause");
+        let play = self.play.as_deref_mut().ok_or_else(not_started)?;
+        play.pauses.begin(self.context.now, by, self.seating, &mut play.sealer)?;
         Ok(Effect::None)
+    }
+
+    fn resume(&mut self) -> Outcome {
+        let now = self.context.now;
+        let (members, roster) = (&self.seating.members, self.seating.roster());
+        let by = self.play.as_ref().and_then(|play| play.sealer.paused_by());
+        let pauser = by.and_then(|seat| members.get(&roster.holder(seat)?.member));
+        let is_abandoned = by.is_some()
+            && members.get(&self.sender).is_some_and(|sender| {
+                policy::may_end_pause_of(sender, pauser, roster, &self.info.options, now)
+            });
+        if !is_abandoned {
+            self.may_pause()?;
+        }
+        let play = self.play.as_deref_mut().ok_or_else(not_started)?;
+        play.pauses.end(now, self.seating, &mut play.sealer);
+        Ok(Effect::None)
+    }
+
+    fn may_pause(&mut self) -> Result<(), InvalidValue> {
+        self.in_match()?;
+        let (roster, options) = (self.seating.roster(), &self.info.options);
+        let may_pause = self.seating.members.get(&self.sender).is_some_and(|sender| {
+            let is_alone = sender.is_player() && self.seating.has_one_peer();
+            is_alone || policy::may_pause(sender, roster, options)
+        });
+        ensure(may_pause, || match (options.players_may_pause, options.owner_powers) {
+            (true, _) => "only those who play can pause or resume".into(),
+            (false, true) => "only the room's owner can pause or resume".into(),
+            (false, false) => "nobody can pause or resume in this room".into(),
+        })
     }
 
     fn set_speed(&mut self, percent: u32) -> Outcome {
         self.by_owner("set the speed")?;
         Tempo::check_speed(percent)?;
-        self.in_match()?.set_speed(percent);
+        self.in_match()?.sealer.set_speed(percent);
         Ok(Effect::None)
     }
 
@@ -156,14 +220,19 @@ impl Controls<'_> {
     }
 
     fn by_owner(&self, what: &str) -> Result<(), InvalidValue> {
+        ensure(self.info.options.owner_powers, || format!("nobody can {what} in this room"))?;
         ensure(self.seating.is_owner(self.sender), || format!("only the room's owner can {what}"))
     }
 
     fn in_lobby(&self, what: &str) -> Result<(), InvalidValue> {
-        ensure(self.sealer.is_none(), || format!("it is too late to {what}: the match has started"))
+        ensure(self.play.is_none(), || format!("it is too late to {what}: the match has started"))
     }
 
-    fn in_match(&mut self) -> Result<&mut Sealer, InvalidValue> {
-        self.sealer.as_deref_mut().ok_or_else(|| InvalidValue::new("the match has not started"))
+    fn in_match(&mut self) -> Result<&mut Play, InvalidValue> {
+        self.play.as_deref_mut().ok_or_else(not_started)
     }
+}
+
+fn not_started() -> InvalidValue {
+    InvalidValue::new("the match has not started")
 }

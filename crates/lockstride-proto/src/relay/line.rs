@@ -19,10 +19,10 @@ pub(super) struct Line {
 }
 
 impl Line {
-    pub(super) fn new(connection: ConnectionId, now: Duration) -> Self {
+    pub(super) fn new(connection: ConnectionId, datagram_bytes: usize, now: Duration) -> Self {
         Self {
             connection,
-            lane: Lane::new(now),
+            lane: Lane::new(now, datagram_bytes),
             controls: Bucket::new(Control::PER_SECOND, 2 * Control::BURST),
             bytes_up: 0,
             bytes_down: 0,

@@ -11,7 +11,9 @@ use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::{Path, Urgency};
 use crate::seat::SeatSet;
+use crate::spectator::{Spectator, SpectatorId};
 use crate::state::State;
+use crate::transport::Address;
 use crate::wire::{Holder, Mismatch, RelayFrame, RelayMessage};
 
 /// A peer sends several times in this while, so one that hasn't is frozen or cut off.
@@ -23,7 +25,11 @@ pub(super) struct Member {
     /// These two are copies from the roster, which `Seating` keeps. A spectator has no seats.
     pub(super) holder: Holder,
     pub(super) seats: SeatSet,
+    /// A player's names are its seats'.
+    pub(super) spectator_name: String,
     line: Option<Line>,
+    /// Of its latest connection; none until it has had one with this relay.
+    pub(super) address: Option<Address>,
     pub(super) heard_at: Duration,
     pub(super) readiness: Readiness,
     feed: Feed,
@@ -198,7 +204,9 @@ impl Member {
         Self {
             holder,
             seats,
+            spectator_name: String::new(),
             line: None,
+            address: None,
             heard_at,
             readiness: Readiness::NoSetup,
             feed: Feed::Unsubscribed,
@@ -227,7 +235,8 @@ impl Member {
     }
 
     /// Gives back the connection that this one replaces.
-    pub(super) fn connect(&mut self, line: Line, now: Duration) -> Option<Line> {
+    pub(super) fn connect(&mut self, line: Line, from: Address, now: Duration) -> Option<Line> {
+        self.address = Some(from);
         self.heard_at = now;
         self.readiness = Readiness::NoSetup;
         self.on(Event::Connected);
@@ -236,6 +245,7 @@ impl Member {
 
     pub(super) fn connection_lost(&mut self) {
         self.line = None;
+        self.readiness = Readiness::NoSetup;
         self.on(Event::ConnectionLost);
     }
 
@@ -251,6 +261,11 @@ impl Member {
 
     pub(super) fn is_player(&self) -> bool {
         !self.seats.is_empty()
+    }
+
+    pub(super) fn as_spectator(&self) -> Option<Spectator> {
+        let id = SpectatorId(self.id());
+        (!self.is_player()).then(|| Spectator { id, name: self.spectator_name.clone() })
     }
 
     pub(super) fn feed(&self) -> Feed {

@@ -4,11 +4,11 @@
 //!
 //! | part | owns |
 //! | --- | --- |
-//! | `rooms`, `connections` | which rooms there are, and where each connection leads |
+//! | `rooms`, `names`, `connections` | which rooms there are, and where each name and each connection leads |
 //! | `rebuild` | a room that its peers are handing back |
 //! | `room`, `controls` | one room's lobby and match, and where each message goes |
 //! | `transfers` | setups, states and comparisons on their way from peer to peer |
-//! | `play`, with `presence`, `feeding`, `status` and `vote` | the running match |
+//! | `play`, with `presence`, `pauses`, `feeding`, `status` and `vote` | the running match |
 //! | `sealer`, with `queues`, `governor` and `window` | the ledger and the turns |
 //! | `seating` | the roster and the members |
 //! | `policy` | who may vote, donate, own, pause or be waited for |
@@ -24,6 +24,8 @@ mod governor;
 mod line;
 mod member;
 mod metrics;
+mod names;
+mod pauses;
 mod play;
 mod policy;
 mod presence;
@@ -98,6 +100,13 @@ impl Relay {
             ListenerEvent::Closed(id) => self.forget(id),
         }
         self.forget_closed();
+    }
+
+    /// Says of a new connection that it carries no larger datagram than this.
+    pub fn limit_datagrams(&mut self, connection: ConnectionId, bytes: usize) {
+        if let Some(connection) = self.connections.get_mut(connection) {
+            connection.datagram_bytes = u32::try_from(bytes).unwrap_or(u32::MAX);
+        }
     }
 
     /// Does all that is due: seals turns, sends, and ends what has timed out.
@@ -178,7 +187,8 @@ impl Relay {
         match (connection.room, channel) {
             (Some(room), _) => self.rooms.receive(&mut self.context, room, id, channel, message),
             (None, Channel::Stream) => {
-                let hello = Hello::decode(message)?;
+                let mut hello = Hello::decode(message)?;
+                hello.datagram_bytes = hello.datagram_bytes.min(connection.datagram_bytes);
                 let guest = Guest { connection: id, address: connection.address, hello };
                 self.rooms.greet(&mut self.context, &mut self.connections, guest)
             }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::member::Event;
+use super::pauses::Pauses;
 use super::sealer::{Hold, Sealer};
 use super::seating::Seating;
 use super::status::StatusTimer;
@@ -28,6 +29,7 @@ const LOST_VOTES_PERIOD: Duration = Duration::from_secs(300);
 
 pub(super) struct Play {
     pub(super) sealer: Sealer,
+    pub(super) pauses: Pauses,
     votes: Votes,
     status: StatusTimer,
     /// Whom the peers have been told that the next turn waits for.
@@ -40,8 +42,13 @@ impl Play {
         for member in members {
             member.on(Event::Awaited(policy::may_be_awaited(member, roster, sealer.ledger())));
         }
-        let status = StatusTimer::new(now);
-        Self { sealer, votes: Votes::default(), status, waiting_for: SeatSet::EMPTY }
+        Self {
+            sealer,
+            pauses: Pauses::default(),
+            votes: Votes::default(),
+            status: StatusTimer::new(now),
+            waiting_for: SeatSet::EMPTY,
+        }
     }
 
     pub(super) fn take_frame(
@@ -102,6 +109,7 @@ impl Play {
         let now = context.now;
         self.sealer.follow_roster(seating.roster());
         presence::review(context, seating, &self.sealer);
+        self.pauses.advance(now, seating, &mut self.sealer);
         while let Some(outcomes) = self.votes.advance(now, seating) {
             for outcome in &outcomes {
                 self.carry_out(context, seating, outcome);

@@ -53,21 +53,42 @@ pub(super) fn delay_for(member: &Member, options: &RoomOptions) -> Duration {
 /// Who may act as the owner. A late joiner may sit down where the owner was, before ownership has
 /// passed on, and doesn't own the room by that.
 pub(super) fn is_owner(member: &Member, roster: &Roster, has_started: bool) -> bool {
-    member.seats.contains(roster.owner) && is_settled(roster, roster.owner, has_started)
+    member.seats.contains(roster.owner) && has_a_stake(roster, roster.owner, has_started)
 }
 
 /// Who may keep or inherit ownership, by this seat of its own.
 pub(super) fn may_own(member: &Member, seat: Seat, roster: &Roster, has_started: bool) -> bool {
-    is_settled(roster, seat, has_started) && member.attends()
+    has_a_stake(roster, seat, has_started) && member.attends()
 }
 
-fn is_settled(roster: &Roster, seat: Seat, has_started: bool) -> bool {
-    !has_started || has_joined(roster.status(seat))
+/// Who has resigned has nothing to lose by spoiling the match.
+fn has_a_stake(roster: &Roster, seat: Seat, has_started: bool) -> bool {
+    !has_started || roster.status(seat) == SeatStatus::Playing
 }
 
-/// Who may pause and resume, beside the owner.
+/// Who may pause a match of several peers, within its budget, and end any pause.
 pub(super) fn may_pause(member: &Member, roster: &Roster, options: &RoomOptions) -> bool {
-    options.players_may_pause && is_playing(member, roster)
+    let is_privileged = options.owner_powers && is_owner(member, roster, true);
+    is_privileged || (options.players_may_pause && is_playing(member, roster))
+}
+
+/// Who else may end a pause: any player, once the one who paused is away or may pause no more.
+pub(super) fn may_end_pause_of(
+    member: &Member,
+    pauser: Option<&Member>,
+    roster: &Roster,
+    options: &RoomOptions,
+    now: Duration,
+) -> bool {
+    let is_upheld = pauser.is_some_and(|it| it.is_present(now) && may_pause(it, roster, options));
+    !is_upheld && is_playing(member, roster)
+}
+
+/// Whose seat the owner may adopt. A dropped player that is catching up keeps it.
+pub(super) fn may_lend(member: &Member, status: SeatStatus, now: Duration) -> bool {
+    status == SeatStatus::Dropped
+        && member.attendance() == Attendance::Dropped
+        && !member.is_present(now)
 }
 
 /// Whom a strict turn may wait for. It starts to once that peer has caught up.

@@ -1,4 +1,4 @@
-//! Rebuilding a match that the relay has lost, from what its peers hand back.
+//! Rebuilding a match or a lobby that the relay has lost, from what its peers hand back.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -10,12 +10,14 @@ use crate::ids::{MemberId, RoomId};
 use crate::refusal::{Limited, Refusal};
 use crate::seat::{MAX_SEATS, SeatStatus};
 use crate::transport::{Address, ConnectionId};
-use crate::wire::{self, Hello, Ledger, PeerMessage, RelayMessage};
+use crate::wire::{self, Hello, Ledger, Lobby, PeerMessage, RelayMessage};
 
 /// How long a majority waits for the rest, who may hold later turns.
 const GRACE: Duration = Duration::from_secs(1);
 /// How long tokens alone wait for someone with a ledger.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// One token can't fill the room by naming one wrong room after another.
+const MAX_GUESTS_PER_TOKEN: usize = 4;
 const REMINDER_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Rebuild {
@@ -25,6 +27,9 @@ pub(super) struct Rebuild {
     guests: BTreeMap<ConnectionId, Waiting>,
     /// The newest ledger that a player has handed back, with the turns before it.
     best: Option<(Ledger, Window)>,
+    /// The newest lobby that one of its players has handed back, with its revision. Any ledger
+    /// outranks it.
+    lobby: Option<(Lobby, u64)>,
 }
 
 /// A peer that has said hello, and is not yet in a room.
@@ -45,17 +50,24 @@ struct Waiting {
 impl Rebuild {
     pub(super) fn new(room: RoomId, now: Duration) -> Self {
         let remind_at = now + REMINDER_INTERVAL;
-        Self { room, since: now, remind_at, guests: BTreeMap::new(), best: None }
+        Self { room, since: now, remind_at, guests: BTreeMap::new(), best: None, lobby: None }
     }
 
     pub(super) fn add(&mut self, context: &mut Context, guest: Guest) -> Result<(), Refusal> {
         let connection = guest.connection;
         let member = guest.hello.visit.ok_or(Refusal::NoSuchRoom)?.token.member;
-        for (older, _) in self.guests.extract_if(.., |_, waiting| waiting.member == member) {
+        // One that names another room is refused later, and must not put out the real one.
+        let is_older =
+            |it: &Waiting| it.member == member && it.guest.hello.room == guest.hello.room;
+        for (older, _) in self.guests.extract_if(.., |_, waiting| is_older(waiting)) {
             context.close(older);
         }
         let most = u64::from(MAX_SEATS) + u64::from(context.limits.spectators_per_room);
         Limited::Connections.check(self.guests.len() as u64 + 1, most)?;
+        let own = self.guests.values().filter(|waiting| waiting.member == member).count();
+        if own >= MAX_GUESTS_PER_TOKEN {
+            return Err(Refusal::WrongRoom);
+        }
         let waiting = Waiting { guest, member, gave_ledger: false, handed_back: false };
         self.guests.insert(connection, waiting);
         context.send_message(connection, &RelayMessage::Rebuilding);
@@ -96,6 +108,16 @@ impl Rebuild {
                     window.prepend(past, context.now);
                 }
             }
+            Some(PeerMessage::Lobby(lobby)) => {
+                let sealed = context.secret.sealed_revision(&lobby);
+                let Some(revision) = sealed.filter(|_| lobby.room.id == self.room) else {
+                    return Err(Refusal::Invalid("a lobby that this relay didn't seal".into()));
+                };
+                let is_best = self.lobby.as_ref().is_none_or(|&(_, best)| revision > best);
+                if is_best && !lobby.roster.seats_of(guest.member).is_empty() {
+                    self.lobby = Some((*lobby, revision));
+                }
+            }
             Some(PeerMessage::HandedBack) => guest.handed_back = true,
             _ => return Err(Refusal::Invalid("a request before the welcome".into())),
         }
@@ -119,19 +141,27 @@ impl Rebuild {
 
     /// The room, if it could be rebuilt, and those who wait to enter it.
     pub(super) fn finish(self, context: &mut Context) -> (Option<Room>, Vec<Guest>) {
-        let room = match self.best {
-            Some((ledger, window)) if !self.guests.is_empty() => {
-                Some(Room::rebuild(context, ledger, window, self.since))
-            }
-            _ => None,
+        let room = match (self.best, self.lobby) {
+            _ if self.guests.is_empty() => None,
+            (Some((ledger, window)), _) => Some(Room::rebuild(context, ledger, window, self.since)),
+            (None, Some((lobby, revision))) => Some(Room::reopen(context, lobby, revision)),
+            (None, None) => None,
         };
         (room, self.guests.into_values().map(|waiting| waiting.guest).collect())
+    }
+
+    /// A player that is missing may have seen the match start, and so gets the whole wait.
+    fn patience_without_ledger(&self) -> Duration {
+        let Some((lobby, _)) = &self.lobby else { return PATIENCE };
+        let is_back = |id| self.guests.values().any(|it| it.member == id && it.handed_back);
+        let mut players = lobby.roster.seats.iter().filter_map(|record| record.holder);
+        if players.all(|player| is_back(player.member)) { GRACE } else { PATIENCE }
     }
 
     /// Without a majority, the best ledger may be an old one that its holder would like to go back
     /// to. Then the others get as long as they would before being dropped.
     fn patience(&self) -> Duration {
-        let Some((ledger, _)) = &self.best else { return PATIENCE };
+        let Some((ledger, _)) = &self.best else { return self.patience_without_ledger() };
         let roster = &ledger.roster;
         let playing = roster.seats_with(SeatStatus::Playing);
         let players: BTreeSet<MemberId> =
@@ -141,8 +171,9 @@ impl Rebuild {
         let has_all = done().count() == players.len();
         let has_majority = 2 * done().filter(|it| it.gave_ledger).count() > players.len();
         // An old ledger doesn't list those who have joined or come back since.
-        let may_lack_players =
-            ledger.room.options.late_join || !roster.seats_with(SeatStatus::Dropped).is_empty();
+        let may_lack_players = ledger.room.options.late_join
+            || !roster.seats_with(SeatStatus::Dropped).is_empty()
+            || roster.seats.iter().any(|record| record.lender.is_some());
         if !has_all && !has_majority {
             ledger.room.options.drop_timeout()
         } else if may_lack_players {

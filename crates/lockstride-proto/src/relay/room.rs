@@ -13,16 +13,16 @@ use super::sealer::Sealer;
 use super::seating::Seating;
 use super::transfers::Transfers;
 use super::window::Window;
-use crate::ids::MemberId;
+use crate::ids::{MemberId, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::Malformed;
 use crate::refusal::Refusal;
 use crate::state::State;
-use crate::transport::{Channel, ConnectionId};
+use crate::transport::{Address, Channel, ConnectionId};
 use crate::wire::{
-    self, BlobKind, Control, Hello, Ledger, Lobby, PeerMessage, RelayMessage, Removal, RoomInfo,
-    Welcome,
+    self, BlobKind, Control, Hello, Intent, Ledger, Lobby, PeerMessage, RelayMessage, Removal,
+    RoomInfo, Welcome,
 };
 
 /// The lobby is sent at most this often, however often it changes.
@@ -44,9 +44,10 @@ pub(super) struct Room {
 
 /// Before these, a room that the relay had lost is a `Rebuild`.
 enum Stage {
-    /// `news_at`: when to send the lobby, if it has changed.
+    /// `news_at`: when to send the lobby, if it has changed. `revision` counts its changes.
     Lobby {
         news_at: Option<Duration>,
+        revision: u64,
     },
     Playing(Box<Play>),
 }
@@ -66,7 +67,17 @@ impl State for Stage {
 impl Room {
     pub(super) fn new(info: RoomInfo, now: Duration) -> Self {
         let seating = Seating::empty(info.options.seats);
-        Self::with(info, Stage::Lobby { news_at: None }, seating, now)
+        Self::with(info, Stage::Lobby { news_at: None, revision: 0 }, seating, now)
+    }
+
+    /// The room that a lobby describes, under a new id. Its players have yet to enter it.
+    pub(super) fn reopen(context: &mut Context, lobby: Lobby, revision: u64) -> Self {
+        Stage::trace("Rebuilding", "Lobby", "a lobby is handed back");
+        context.log(&lobby.room.name, "its lobby was handed back".into());
+        let id = RoomId::new(lobby.room.id.family(), context.random());
+        let seating = Seating::rebuild(lobby.roster, false, context.now);
+        let stage = Stage::Lobby { news_at: None, revision };
+        Self::with(RoomInfo { id, ..lobby.room }, stage, seating, context.now)
     }
 
     /// The room that a ledger describes, with all its players silent `since` then.
@@ -80,7 +91,7 @@ impl Room {
         context.metrics.rebuilds += 1;
         context.log(&ledger.room.name, format!("rebuilt with {} turns", ledger.turn));
         let info = ledger.room.clone();
-        let mut seating = Seating::rebuild(ledger.roster.clone(), since);
+        let mut seating = Seating::rebuild(ledger.roster.clone(), true, since);
         let play = Play::new(context.now, Sealer::resume(context, ledger, window), &mut seating);
         Self::with(info, Stage::Playing(Box::new(play)), seating, context.now)
     }
@@ -125,13 +136,19 @@ impl Room {
             self.occupied_at = now;
             return Some(wake);
         }
-        let awaits_return = self.is_being_played() || self.seating.players().any(is_dropped);
+        // All that an empty lobby can have left is its owner.
+        let is_awaited = |member: &Member| is_dropped(member) || !self.has_started();
+        let awaits_return = self.is_being_played() || self.seating.players().any(is_awaited);
         (awaits_return && now - self.occupied_at < context.limits.idle_time).then_some(wake)
     }
 
     fn advance_stage(&mut self, context: &mut Context) -> Duration {
+        let patience = self.info.options.drop_timeout();
+        if !self.has_started() && self.seating.remove_absent(context, patience) {
+            self.note_lobby_changed(context.now);
+        }
         let news_at = match &mut self.stage {
-            Stage::Lobby { news_at } => news_at,
+            Stage::Lobby { news_at, .. } => news_at,
             Stage::Playing(play) => {
                 let is_comparing =
                     self.seating.players().any(|it| self.transfers.is_comparing_for(it.id()));
@@ -148,7 +165,7 @@ impl Room {
             Some(at) if context.now < at => return at,
             Some(_) => {
                 *news_at = None;
-                let lobby = RelayMessage::Lobby(Box::new(self.lobby()));
+                let lobby = RelayMessage::Lobby(Box::new(self.lobby(context)));
                 self.seating.tell_all(context, &lobby);
             }
             None => {}
@@ -171,17 +188,27 @@ impl Room {
         &mut self,
         context: &mut Context,
         connection: ConnectionId,
+        address: Address,
         hello: &Hello,
     ) -> Result<(), Refusal> {
         let now = context.now;
         let started = self.has_started();
-        let (holder, is_new_process) = self.seating.admit(context, &self.info.options, hello)?;
+        let (holder, is_new_process) = self.seating.admit(context, &self.info, hello, address)?;
+        if self.seating.members[&holder.member].is_player() {
+            self.note_lobby_changed(now);
+        }
+        if is_new_process && !started {
+            self.restore_setup(context, holder.member, &hello.intent);
+        }
         let token = context.secret.token(self.info.id, holder.member);
-        let welcome =
-            Welcome { token, incarnation: holder.incarnation, lobby: self.lobby(), started };
+        let lobby = self.lobby(context);
+        let welcome = Welcome { token, incarnation: holder.incarnation, lobby, started };
+        let spectators: Vec<_> =
+            self.seating.members.values().filter_map(Member::as_spectator).collect();
 
         let member = self.seating.members.get_mut(&holder.member).expect("it was just admitted");
-        if let Some(older) = member.connect(Line::new(connection, now), now) {
+        let line = Line::new(connection, hello.datagram_bytes as usize, now);
+        if let Some(older) = member.connect(line, address, now) {
             self.connections.remove(&older.connection);
             if is_new_process {
                 context.refuse(older.connection, Refusal::Replaced);
@@ -193,27 +220,40 @@ impl Room {
             member.on(Event::NeedsState);
         }
         member.send(context, &RelayMessage::Welcome(Box::new(welcome)));
+        for spectator in spectators {
+            member.send(context, &RelayMessage::SpectatorCame(spectator));
+        }
         let place = member.seats.first().map_or("a spectator".into(), |seat| seat.to_string());
         context.log(&self.info.name, format!("connection {connection} is {place}"));
-        if member.is_player() {
-            self.note_lobby_changed(now);
-        }
         self.connections.insert(connection, holder.member);
         // A peer may be back before its old connection is seen to have ended.
         self.transfers.connection_lost(holder.member);
         Ok(())
     }
 
-    pub(super) fn connection_lost(&mut self, context: &Context, connection: ConnectionId) {
+    /// Only peers hold the setup. If it went with the owner's last process, the one that the new
+    /// process brings takes its place.
+    fn restore_setup(&mut self, context: &mut Context, sender: MemberId, intent: &Intent) {
+        let (Intent::Create(spec) | Intent::JoinOrCreate(spec)) = intent else { return };
+        let may_hold_it = |it: &Member| it.id() != sender && !self.transfers.lacks_setup(it.id());
+        if self.seating.is_owner(sender) && !self.seating.players().any(may_hold_it) {
+            let Self { info, seating, .. } = self;
+            let mut controls = Controls { context, info, seating, play: None, sender };
+            if let Ok(Effect::SetupChanged) = controls.replace_setup(spec.setup, spec.opening) {
+                self.transfers.restart_downloads(context.now);
+            }
+        }
+    }
+
+    pub(super) fn connection_lost(&mut self, context: &mut Context, connection: ConnectionId) {
         let Some(id) = self.connections.remove(&connection) else { return };
         let Some(member) = self.seating.members.get_mut(&id) else { return };
         member.connection_lost();
         self.transfers.connection_lost(id);
-        // Only a seat in a running match is kept for a return.
         if !member.is_player() {
-            self.seating.remove(id);
+            self.seating.remove(context, id);
         } else if !self.has_started() {
-            self.seating.remove(id);
+            self.seating.remove_absent(context, self.info.options.drop_timeout());
             self.note_lobby_changed(context.now);
         }
     }
@@ -264,6 +304,9 @@ impl Room {
             PeerMessage::Ready { setup, ready } => {
                 let before = member.readiness;
                 member.readiness = Readiness::of(setup == self.info.setup.digest, ready);
+                if member.readiness != Readiness::NoSetup {
+                    self.transfers.cancel_setup(id);
+                }
                 if member.is_player() && member.readiness != before {
                     self.note_lobby_changed(now);
                 }
@@ -278,7 +321,9 @@ impl Room {
                 self.transfers.take_ack(now, members, id, blob, chunks);
             }
             PeerMessage::Offer(blob, info) => self.transfers.take_offer(id, blob, info),
+            PeerMessage::Ping => member.send(context, &RelayMessage::Pong),
             PeerMessage::Chunk { blob, index, packed } => {
+                member.send(context, &RelayMessage::Pong);
                 self.transfers.forward_chunk(context, members, id, blob, index, packed)?;
             }
             PeerMessage::HashLog(log) => self.transfers.take_hash_log(now, members, id, log)?,
@@ -299,18 +344,21 @@ impl Room {
                 }
             }
             // Late answers to a rebuild that has ended.
-            PeerMessage::Ledger(_) | PeerMessage::PastTurn(_) | PeerMessage::HandedBack => {}
+            PeerMessage::Ledger(_)
+            | PeerMessage::PastTurn(_)
+            | PeerMessage::Lobby(_)
+            | PeerMessage::HandedBack => {}
         }
         Ok(())
     }
 
     fn take_control(&mut self, context: &mut Context, sender: MemberId, control: Control) {
-        let sealer = match &mut self.stage {
+        let play = match &mut self.stage {
             Stage::Lobby { .. } => None,
-            Stage::Playing(play) => Some(&mut play.sealer),
+            Stage::Playing(play) => Some(&mut **play),
         };
         let Self { info, seating, .. } = self;
-        match (Controls { context, info, seating, sealer, sender }).carry_out(control) {
+        match (Controls { context, info, seating, play, sender }).carry_out(control) {
             Ok(Effect::None) => {}
             Ok(Effect::LobbyChanged) => self.note_lobby_changed(context.now),
             Ok(Effect::SetupChanged) => {
@@ -327,14 +375,21 @@ impl Room {
     }
 
     fn note_lobby_changed(&mut self, now: Duration) {
-        if let Stage::Lobby { news_at } = &mut self.stage {
+        if let Stage::Lobby { news_at, revision } = &mut self.stage {
+            *revision += 1;
             news_at.get_or_insert(now + LOBBY_INTERVAL);
         }
     }
 
-    fn lobby(&self) -> Lobby {
+    fn lobby(&self, context: &Context) -> Lobby {
         let roster = self.seating.roster().clone();
-        Lobby { room: self.info.clone(), roster, ready: self.seating.ready_seats() }
+        let seal = match self.stage {
+            Stage::Lobby { revision, .. } => {
+                Some(context.secret.seal(&self.info, &roster, revision))
+            }
+            Stage::Playing(_) => None,
+        };
+        Lobby { room: self.info.clone(), roster, ready: self.seating.ready_seats(), seal }
     }
 
     pub(super) fn info(&self) -> &RoomInfo {

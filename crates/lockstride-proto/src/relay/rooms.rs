@@ -7,9 +7,10 @@ use tracing::span::EnteredSpan;
 
 use super::connections::Connections;
 use super::context::Context;
+use super::names::{Names, Origin};
 use super::rebuild::{Guest, Rebuild};
 use super::room::Room;
-use crate::ids::RoomId;
+use crate::ids::{RoomFamily, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::refusal::{Limited, Refusal};
@@ -22,7 +23,7 @@ const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
 #[derive(Default)]
 pub(super) struct Rooms {
     entries: BTreeMap<RoomId, Entry>,
-    names: BTreeMap<String, RoomId>,
+    names: Names,
     /// Each room's `wake`, the earliest first.
     schedule: BTreeSet<(Duration, RoomId)>,
     refuses_new_rooms: bool,
@@ -116,7 +117,7 @@ impl Rooms {
         } else if let Some(Entry { slot: Slot::Rebuilding(rebuild), maker, .. }) =
             self.remove(context, id)
         {
-            self.open_rebuilt(context, connections, id, *rebuild, maker);
+            self.open_rebuilt(context, connections, *rebuild, maker);
         }
         true
     }
@@ -173,15 +174,19 @@ impl Rooms {
             if !context.secret.made_token(&visit.token) {
                 return Err(Refusal::WrongToken);
             }
-            if !self.entries.contains_key(&id) {
-                let rebuild = Rebuild::new(id, context.now);
-                self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), address)?;
+            if self.entries.contains_key(&id) {
+                return Ok(id);
             }
+            if let Some(successor) = self.open_room_of(id.family()).filter(|_| !visit.has_started) {
+                return Ok(successor);
+            }
+            let rebuild = Rebuild::new(id, context.now);
+            self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), address)?;
             return Ok(id);
         }
-        match (&hello.intent, self.names.get(&hello.room)) {
+        match (&hello.intent, self.names.find(&hello.room)) {
             (Intent::Create(_), Some(_)) => Err(Refusal::RoomExists),
-            (_, Some(&id)) => Ok(id),
+            (_, Some(id)) => Ok(id),
             (Intent::Join, None) => Err(Refusal::NoSuchRoom),
             (_, None) if self.refuses_new_rooms => Err(Refusal::Draining),
             (Intent::Create(spec) | Intent::JoinOrCreate(spec), None) => {
@@ -189,10 +194,17 @@ impl Rooms {
                 let id = info.id;
                 let room = Room::new(info, context.now);
                 self.add(context, id, Slot::Open(Box::new(room)), address)?;
+                self.names.add(context.now, &hello.room, id, Origin::Made);
                 context.log(&hello.room, format!("made for {:?}", hello.identity.game));
                 Ok(id)
             }
         }
+    }
+
+    /// The room that has come of a lobby with the same start of its id.
+    fn open_room_of(&self, family: RoomFamily) -> Option<RoomId> {
+        let mut relatives = self.entries.range(family.ids());
+        relatives.find(|(_, entry)| matches!(entry.slot, Slot::Open(_))).map(|(&id, _)| id)
     }
 
     fn enter(
@@ -208,7 +220,7 @@ impl Rooms {
             Slot::Rebuilding(rebuild) => rebuild.add(context, guest)?,
             Slot::Open(room) => {
                 check_entry(context, room.info(), &guest)?;
-                room.admit(context, connection, &guest.hello)?;
+                room.admit(context, connection, guest.address, &guest.hello)?;
             }
         }
         connections.assign(connection, id, context.now);
@@ -220,22 +232,61 @@ impl Rooms {
         &mut self,
         context: &mut Context,
         connections: &mut Connections,
-        id: RoomId,
         rebuild: Rebuild,
         maker: Address,
     ) {
         let (room, guests) = rebuild.finish(context);
         let opened = match room {
-            Some(room) => self.add(context, id, Slot::Open(Box::new(room)), maker),
+            Some(room) => self.restore(context, room, maker),
             None => Err(Refusal::MatchGone),
         };
         for guest in guests {
             let connection = guest.connection;
-            let entered = opened.clone().and_then(|()| self.enter(context, connections, id, guest));
+            let entered = opened.clone().and_then(|id| self.enter(context, connections, id, guest));
             if let Err(refusal) = entered {
                 context.refuse(connection, refusal);
             }
         }
+    }
+
+    /// Adds a room that was handed back, and says which room its peers are to enter.
+    fn restore(
+        &mut self,
+        context: &mut Context,
+        room: Room,
+        maker: Address,
+    ) -> Result<RoomId, Refusal> {
+        let (id, name) = (room.info().id, room.info().name.clone());
+        match self.open_room_of(id.family()) {
+            // Others have handed the same room back already.
+            Some(relative) if !room.has_started() => return Ok(relative),
+            // They had missed its start. They come back with their tokens, which then lead here.
+            Some(relative) => self.close_lobby(context, relative, None),
+            None if !room.has_started() && self.refuses_new_rooms => return Err(Refusal::Draining),
+            None => {}
+        }
+        let origin = if room.has_started() { Origin::RebuiltMatch } else { Origin::ReopenedLobby };
+        self.add(context, id, Slot::Open(Box::new(room)), maker)?;
+        if let Some(newcomer) = self.names.add(context.now, &name, id, origin) {
+            // Its invite leads elsewhere now, so nobody more could join it.
+            self.close_lobby(context, newcomer, Some(Refusal::RoomExists));
+        }
+        Ok(id)
+    }
+
+    /// Does nothing to a room whose match has started.
+    fn close_lobby(&mut self, context: &mut Context, id: RoomId, why: Option<Refusal>) {
+        let Some(Entry { slot: Slot::Open(room), .. }) = self.entries.get(&id) else { return };
+        if room.has_started() {
+            return;
+        }
+        for connection in room.connections() {
+            match &why {
+                Some(refusal) => context.refuse(connection, refusal.clone()),
+                None => context.close(connection),
+            }
+        }
+        self.remove(context, id);
     }
 
     fn wake_at(&mut self, id: RoomId, wake: Duration) -> Option<&mut Slot> {
@@ -254,10 +305,6 @@ impl Rooms {
         maker: Address,
     ) -> Result<(), Refusal> {
         context.gate.add_room(maker, &context.limits)?;
-        if let Slot::Open(room) = &slot {
-            // A rebuilt room may find its name taken, and is then reached only by tokens.
-            self.names.entry(room.info().name.clone()).or_insert(id);
-        }
         self.entries.insert(id, Entry { slot, maker, wake: context.now });
         self.schedule.insert((context.now, id));
         Ok(())
@@ -270,9 +317,7 @@ impl Rooms {
         if let Slot::Open(room) = &entry.slot {
             let name = &room.info().name;
             context.log(name, "closed".into());
-            if self.names.get(name) == Some(&id) {
-                self.names.remove(name);
-            }
+            self.names.remove(name, id);
         }
         Some(entry)
     }
@@ -287,10 +332,10 @@ impl Rooms {
         context.gate.check_invariants(&addresses, &makers, &context.limits)?;
         let wakes: BTreeSet<_> = self.entries.iter().map(|(&id, entry)| (entry.wake, id)).collect();
         invariant!(wakes == self.schedule, "the schedule doesn't list each room once");
-        for (name, id) in &self.names {
-            let slot = self.entries.get(id).map(|entry| &entry.slot);
+        for (name, id) in self.names.iter() {
+            let slot = self.entries.get(&id).map(|entry| &entry.slot);
             invariant!(
-                matches!(slot, Some(Slot::Open(room)) if room.info().name == *name),
+                matches!(slot, Some(Slot::Open(room)) if room.info().name == name),
                 "the name {name:?} leads to no such room"
             );
         }
@@ -322,7 +367,11 @@ fn describe_room(
 ) -> Result<RoomInfo, Refusal> {
     Limited::Players.check(spec.options.seats.into(), context.limits.players_per_room)?;
     Limited::SnapshotBytes.check(spec.setup.bytes, context.limits.blob_bytes())?;
-    let id = RoomId(context.random());
+    let random = RoomId(context.random());
+    let id = match context.secret.family_named(&hello.room) {
+        Some(family) => RoomId::new(family, context.random()),
+        None => random,
+    };
     let info = RoomInfo {
         id,
         name: hello.room.clone(),
@@ -338,21 +387,13 @@ fn describe_room(
     Ok(info)
 }
 
-/// Who may enter: a peer of the same game that knows the password.
+/// Who may enter: a peer of the same game that wants this room, and knows the password.
 fn check_entry(context: &mut Context, info: &RoomInfo, guest: &Guest) -> Result<(), Refusal> {
-    let (room, peer) = (&info.identity, &guest.hello.identity);
-    if room.game != peer.game {
-        return Err(Refusal::Game { room: room.game.clone(), peer: peer.game.clone() });
+    // A token leads to its own room, whichever one the hello names.
+    if guest.hello.room != info.name {
+        return Err(Refusal::WrongRoom);
     }
-    if room.version != peer.version {
-        return Err(Refusal::Version { room: room.version, peer: peer.version });
-    }
-    if room.rules_revision != peer.rules_revision {
-        return Err(Refusal::RulesRevision {
-            room: room.rules_revision,
-            peer: peer.rules_revision,
-        });
-    }
+    info.identity.admit(&guest.hello.identity)?;
     // A token shows that its holder once knew the password.
     if let Some(expected) = &info.password
         && guest.hello.visit.is_none()

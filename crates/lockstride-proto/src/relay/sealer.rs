@@ -111,6 +111,11 @@ impl Sealer {
         self.ledger.tempo.paused_by.is_some() && self.paused_by.is_some()
     }
 
+    /// Who wants the match paused, whether or not a turn has told of it yet.
+    pub(super) fn paused_by(&self) -> Option<Seat> {
+        self.paused_by
+    }
+
     pub(super) fn set_paused(&mut self, by: Option<Seat>, now: Duration) {
         if self.is_paused() {
             // The time-out for a strict turn doesn't count the pause.

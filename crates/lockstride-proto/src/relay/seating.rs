@@ -5,16 +5,19 @@ use std::time::Duration;
 use super::context::Context;
 use super::member::{Attendance, Event, Member, Members, Readiness};
 use super::policy::{self, has_joined};
-use crate::ids::MemberId;
+use crate::ids::{MemberId, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::Urgency;
-use crate::options::RoomOptions;
+use crate::options::{PauseBudget, RoomOptions};
 use crate::refusal::{Limited, Refusal};
-use crate::seat::{Seat, SeatSet, SeatStatus};
+use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
+use crate::spectator::SpectatorId;
+use crate::text::distinct_name;
+use crate::transport::Address;
 use crate::wire::{
-    Claim, Hello, Holder, Incarnation, RelayFrame, RelayMessage, Removal, Roster, SeatRecord,
-    seat_claims,
+    Claim, Hello, Holder, Incarnation, RelayFrame, RelayMessage, Removal, RoomInfo, Roster,
+    SeatRecord, seat_claims,
 };
 
 pub(super) struct Seating {
@@ -28,8 +31,8 @@ impl Seating {
         Self { roster: Roster::new(seats), members: Members::new(), has_started: false }
     }
 
-    /// Makes a member, without a connection, of everyone who holds a seat in a running match.
-    pub(super) fn rebuild(roster: Roster, heard_at: Duration) -> Self {
+    /// Makes a member, without a connection, of everyone who holds a seat in this roster.
+    pub(super) fn rebuild(roster: Roster, has_started: bool, heard_at: Duration) -> Self {
         let playing = roster.seats_with(SeatStatus::Playing);
         let dropped = roster.seats_with(SeatStatus::Dropped);
         let mut members = Members::new();
@@ -42,7 +45,7 @@ impl Seating {
             }
             members.insert(holder.member, member);
         }
-        Self { roster, members, has_started: true }
+        Self { roster, members, has_started }
     }
 
     pub(super) fn roster(&self) -> &Roster {
@@ -55,6 +58,25 @@ impl Seating {
 
     pub(super) fn spectator_count(&self) -> usize {
         self.members.len() - self.players().count()
+    }
+
+    /// Whether one peer has all the players, those who are away included.
+    pub(super) fn has_one_peer(&self) -> bool {
+        self.players().count() == 1 && self.roster.seats.iter().all(|it| it.lender.is_none())
+    }
+
+    /// What the player of this seat has used, on all its seats together.
+    pub(super) fn pauses_used_by(&self, seat: Seat) -> PauseBudget {
+        let held = self.roster.holder(seat).map(|holder| self.roster.seats_of(holder.member));
+        let mut seats = held.unwrap_or_default();
+        seats.insert(seat);
+        let used = seats.iter().map(|seat| self.roster.pauses_used[seat.index()]);
+        used.fold(PauseBudget::default(), PauseBudget::plus)
+    }
+
+    pub(super) fn use_pauses(&mut self, seat: Seat, amount: PauseBudget) {
+        let used = &mut self.roster.pauses_used[seat.index()];
+        *used = used.plus(amount);
     }
 
     /// The seats whose peers hold the setup and are ready.
@@ -73,8 +95,9 @@ impl Seating {
     pub(super) fn admit(
         &mut self,
         context: &mut Context,
-        options: &RoomOptions,
+        room: &RoomInfo,
         hello: &Hello,
+        address: Address,
     ) -> Result<(Holder, bool), Refusal> {
         let id = match hello.visit {
             Some(visit) => visit.token.member,
@@ -83,11 +106,17 @@ impl Seating {
         if let Some(why) = self.roster.removal_of(id) {
             return Err(why.refusal());
         }
-        let member = self.members.get_mut(&id);
-        if member.as_ref().is_some_and(|member| member.attendance() == Attendance::Leaving) {
+        let member = self.members.get(&id);
+        if member.is_some_and(|member| member.attendance() == Attendance::Leaving) {
             return Err(Refusal::Left);
         }
-        let known = member.as_ref().map(|member| member.holder.incarnation);
+        let lent = self.roster.seats_lent_by(id);
+        let lender = lent.first().and_then(|seat| self.roster.lender(seat));
+        let known = member.map(|member| member.holder).or(lender).map(|it| it.incarnation);
+        // A ban spares those who have seats, as players may share an address.
+        if known.is_none() && self.roster.bans.contains(&context.secret.ban(room.id, address)) {
+            return Err(Refusal::Kicked);
+        }
         let generation = known.map_or(0, |known| known.generation);
         let incarnation = match hello.visit.and_then(|visit| visit.incarnation) {
             Some(resumed) if resumed.generation < generation => return Err(Refusal::Replaced),
@@ -97,14 +126,17 @@ impl Seating {
             }
         };
         let holder = Holder { member: id, incarnation };
-        if let Some(member) = member {
+        for seat in lent.iter() {
+            self.give_back(context, seat);
+        }
+        if let Some(member) = self.members.get_mut(&id) {
             // Its seats pass to the process that now has its token.
             member.holder = holder;
             for seat in member.seats.iter() {
                 self.roster.seats[seat.index()].holder = Some(holder);
             }
         } else {
-            self.add(context, options, holder, &hello.claims)?;
+            self.add(context, &room.options, holder, hello)?;
         }
         Ok((holder, known != Some(incarnation)))
     }
@@ -112,11 +144,12 @@ impl Seating {
     /// Gives a newcomer all the seats that it claims, or none.
     fn add(
         &mut self,
-        context: &Context,
+        context: &mut Context,
         options: &RoomOptions,
         holder: Holder,
-        claims: &[Claim],
+        hello: &Hello,
     ) -> Result<(), Refusal> {
+        let claims = &hello.claims;
         if claims.is_empty() {
             if !options.spectators {
                 return Err(Refusal::NoSpectators);
@@ -131,9 +164,55 @@ impl Seating {
             self.describe(seat, claim);
         }
         let seats = self.roster.seats_of(holder.member);
-        self.members.insert(holder.member, Member::new(holder, seats, context.now));
+        let mut member = Member::new(holder, seats, context.now);
+        if seats.is_empty() {
+            member.spectator_name = distinct_name(&hello.spectator_name, self.names());
+        }
+        if let Some(spectator) = member.as_spectator() {
+            self.tell_all(context, &RelayMessage::SpectatorCame(spectator));
+        }
+        self.members.insert(holder.member, member);
         self.pass_ownership();
         Ok(())
+    }
+
+    /// Takes a seat from its dropped holder, for another to adopt. Its first player stays the
+    /// lender, however often it is passed on.
+    pub(super) fn lend(&mut self, context: &mut Context, seat: Seat) {
+        let record = &mut self.roster.seats[seat.index()];
+        record.lender = record.lender.or(record.holder);
+        let member = record.holder.and_then(|holder| self.members.get(&holder.member));
+        // A silent peer that wakes then says hello again, which takes the seat back.
+        if let Some(line) = member.and_then(Member::line) {
+            context.close(line.connection);
+        }
+        self.vacate(context, seat);
+    }
+
+    /// Returns an adopted seat to its lender, who plays it again once it has caught up.
+    fn give_back(&mut self, context: &mut Context, seat: Seat) {
+        let Some(lender) = self.roster.seats[seat.index()].lender.take() else { return };
+        self.vacate(context, seat);
+        self.members.entry(lender.member).or_insert_with(|| {
+            let mut member = Member::new(lender, SeatSet::EMPTY, context.now);
+            member.on(Event::TimedOut);
+            member
+        });
+        self.hand_over(seat, lender.member);
+        self.roster.seats[seat.index()].info.status = SeatStatus::Dropped;
+        self.pass_ownership();
+    }
+
+    /// Takes one seat from its holder. If that was its last, it is known only as a lender.
+    fn vacate(&mut self, context: &mut Context, seat: Seat) {
+        let Some(holder) = self.roster.seats[seat.index()].holder.take() else { return };
+        let Some(member) = self.members.get_mut(&holder.member) else { return };
+        member.seats.remove(seat);
+        if member.seats.is_empty()
+            && let Some(line) = self.members.remove(&holder.member).as_ref().and_then(Member::line)
+        {
+            context.close(line.connection);
+        }
     }
 
     /// Adds a seat that nobody holds to a member's.
@@ -145,16 +224,56 @@ impl Seating {
     }
 
     pub(super) fn describe(&mut self, seat: Seat, claim: &Claim) {
+        self.roster.seats[seat.index()].info.name.clear();
+        let name = distinct_name(&claim.name, self.names());
         let info = &mut self.roster.seats[seat.index()].info;
-        *info = claim.info(info.status);
+        *info = SeatInfo { name, ..claim.info(info.status) };
     }
 
-    /// Frees a member's seats. It may come back as a newcomer.
-    pub(super) fn remove(&mut self, id: MemberId) -> Option<Member> {
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let players = self.roster.seats.iter().map(|record| record.info.name.as_str());
+        players.chain(self.members.values().map(|member| member.spectator_name.as_str()))
+    }
+
+    /// Lets no newcomer in from this address, and removes those who watch from it.
+    pub(super) fn ban(&mut self, context: &mut Context, room: RoomId, address: Address) {
+        let ban = context.secret.ban(room, address);
+        if !self.roster.bans.contains(&ban) {
+            self.roster.note_ban(ban);
+        }
+        let there = self.members.values().filter(|member| member.address == Some(address));
+        let spectators: Vec<_> = there.filter(|it| !it.is_player()).map(Member::id).collect();
+        for id in spectators {
+            self.remove_for_good(context, id, Removal::Kicked);
+        }
+    }
+
+    /// Frees the seats of a lobby's players who are not connected. The owner's are kept for this
+    /// long, as it may be reloading. Says whether any were freed.
+    pub(super) fn remove_absent(&mut self, context: &mut Context, patience: Duration) -> bool {
+        let is_gone = |member: &&Member| {
+            let is_awaited = self.is_owner(member.id()) && context.now - member.heard_at < patience;
+            member.line().is_none() && !is_awaited
+        };
+        let gone: Vec<_> = self.players().filter(is_gone).map(Member::id).collect();
+        for &id in &gone {
+            self.remove(context, id);
+        }
+        !gone.is_empty()
+    }
+
+    /// Frees a member's seats, but for those that go back to a lender. It may come back as a
+    /// newcomer.
+    pub(super) fn remove(&mut self, context: &mut Context, id: MemberId) -> Option<Member> {
         let member = self.members.remove(&id)?;
+        if !member.is_player() {
+            self.tell_all(context, &RelayMessage::SpectatorWent(SpectatorId(id)));
+        }
         for seat in member.seats.iter() {
             let record = &mut self.roster.seats[seat.index()];
-            if self.has_started {
+            if record.lender.is_some() {
+                self.give_back(context, seat);
+            } else if self.has_started {
                 record.holder = None;
             } else {
                 *record = SeatRecord::default();
@@ -164,13 +283,20 @@ impl Seating {
         Some(member)
     }
 
-    /// Frees a member's seats, and tells it why. A player can't come back.
+    /// Frees a member's seats, and tells it why. Its token is dead from then on.
     pub(super) fn remove_for_good(&mut self, context: &mut Context, id: MemberId, why: Removal) {
-        let Some(member) = self.remove(id) else { return };
-        self.set_status(member.seats, why.seat_status(), has_been_played);
-        if member.is_player() {
+        let lent = self.roster.seats_lent_by(id);
+        for seat in lent.iter() {
+            self.roster.seats[seat.index()].lender = None;
+        }
+        let member = self.remove(context, id);
+        // Spectators could otherwise crowd the kicked out of the roster's memory.
+        if why == Removal::Kicked || member.as_ref().is_some_and(Member::is_player) {
             self.roster.note_removal(id, why);
         }
+        let Some(member) = member else { return };
+        let freed = member.seats.iter().filter(|&seat| self.roster.holder(seat).is_none());
+        self.set_status(freed.collect(), why.seat_status(), has_been_played);
         if let Some(line) = member.line()
             && member.attendance() != Attendance::Leaving
         {
@@ -186,10 +312,12 @@ impl Seating {
     /// These seats' peers have caught up, and play them from the next turn on.
     pub(super) fn join(&mut self, seats: SeatSet) {
         self.set_status(seats, SeatStatus::Playing, |status| !has_joined(status));
+        self.pass_ownership();
     }
 
     pub(super) fn resign(&mut self, seats: SeatSet) {
         self.set_status(seats, SeatStatus::Resigned, |_| true);
+        self.pass_ownership();
     }
 
     /// The match goes on without these seats' peers. They keep their seats, and may come back.
@@ -205,7 +333,7 @@ impl Seating {
         self.set_status(seats, SeatStatus::Dropped, |status| status == SeatStatus::Playing);
         // Their seats are free again, and they may ask for them anew.
         for id in never_joined {
-            if let Some(line) = self.remove(id).as_ref().and_then(Member::line) {
+            if let Some(line) = self.remove(context, id).as_ref().and_then(Member::line) {
                 context.close(line.connection);
             }
         }
@@ -261,6 +389,12 @@ impl Seating {
             invariant!(
                 member.map(|member| member.holder) == record.holder && holders.next().is_none(),
                 "{seat} doesn't have the one holder that the roster names"
+            );
+            invariant!(
+                record.lender.is_none_or(|lender| {
+                    record.holder.is_some_and(|holder| holder.member != lender.member)
+                }),
+                "{seat} is lent, and no other peer holds it"
             );
             invariant!(has_started || status == SeatStatus::Open, "{seat} is {status} in a lobby");
             invariant!(

@@ -1,12 +1,13 @@
-//! The relay's secret, and what it vouches for: ledgers, seat tokens and passwords.
+//! The relay's secret, and what it vouches for: ledgers, lobbies, seat tokens, passwords and bans.
 
 use std::fmt;
 
 use serde::Serialize;
 
-use crate::ids::{MemberId, RoomId};
-use crate::token::SeatToken;
-use crate::wire::{self, Ledger};
+use crate::ids::{MemberId, RoomFamily, RoomId};
+use crate::token::{SeatToken, from_hex};
+use crate::transport::Address;
+use crate::wire::{self, Ban, Ledger, Lobby, LobbySeal, RoomInfo, Roster};
 
 /// The key behind turns and seat tokens. It is separate from the TLS key, and no peer gets it.
 #[derive(Clone)]
@@ -17,7 +18,10 @@ pub struct RelaySecret([u8; 32]);
 enum Statement<'a> {
     Ledger(&'a Ledger),
     Token(RoomId, MemberId),
-    Password(RoomId, &'a str),
+    Password(RoomFamily, &'a str),
+    Lobby(&'a RoomInfo, &'a Roster, u64),
+    Ban(RoomFamily, u128),
+    RoomName(RoomFamily),
 }
 
 impl RelaySecret {
@@ -29,6 +33,41 @@ impl RelaySecret {
     /// Its bytes, to store them.
     pub fn to_bytes(&self) -> [u8; 32] {
         self.0
+    }
+
+    /// A name that nobody can guess, for a room that this secret's holder makes: from these random
+    /// bytes, or the one that the room of an earlier process's token has. It spells out the start
+    /// of the room's id, which is all that a host has left of the room after a crash.
+    #[doc(hidden)]
+    pub fn room_name(&self, random: [u8; 12], token: Option<SeatToken>) -> String {
+        self.name_of(token.map_or(RoomFamily(random), |token| token.room.family()))
+    }
+
+    /// The start of the id that a room of this name gets, if [`Self::room_name`] made the name.
+    pub(super) fn family_named(&self, name: &str) -> Option<RoomFamily> {
+        let bytes: [u8; 20] = from_hex(name)?;
+        let family = RoomFamily(std::array::from_fn(|i| bytes[i]));
+        let tag: [u8; 8] = std::array::from_fn(|i| bytes[12 + i]);
+        equal(&self.mac(&Statement::RoomName(family)), &tag).then_some(family)
+    }
+
+    fn name_of(&self, family: RoomFamily) -> String {
+        let tag: [u8; 8] = self.mac(&Statement::RoomName(family));
+        family.0.iter().chain(&tag).map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    pub(super) fn seal(&self, room: &RoomInfo, roster: &Roster, revision: u64) -> LobbySeal {
+        LobbySeal { revision, tag: self.mac(&Statement::Lobby(room, roster, revision)) }
+    }
+
+    /// The lobby's revision, if this relay has sealed it.
+    pub(super) fn sealed_revision(&self, lobby: &Lobby) -> Option<u64> {
+        let LobbySeal { revision, tag } = lobby.seal?;
+        equal(&self.seal(&lobby.room, &lobby.roster, revision).tag, &tag).then_some(revision)
+    }
+
+    pub(super) fn ban(&self, room: RoomId, address: Address) -> Ban {
+        Ban(self.mac(&Statement::Ban(room.family(), address.0)))
     }
 
     /// Sets the ledger's tag, which covers all of it but the tag itself.
@@ -52,7 +91,7 @@ impl RelaySecret {
     }
 
     pub(super) fn password(&self, room: RoomId, password: &str) -> [u8; 16] {
-        self.mac(&Statement::Password(room, password))
+        self.mac(&Statement::Password(room.family(), password))
     }
 
     pub(super) fn is_password(&self, room: RoomId, given: &str, expected: &[u8; 16]) -> bool {

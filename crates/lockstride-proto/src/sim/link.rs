@@ -10,7 +10,8 @@ const MAX_DELAY_MS: i32 = 60_000;
 /// One peer's link to the relay, the same each way. The default is perfect.
 ///
 /// It also parses from text such as `rtt=100,jitter=10,loss=2,kbps=28.8`, with any of the keys
-/// `rtt` and `jitter` (ms), `loss`, `reorder` and `duplicate` (percent), `burst` (packets) and `kbps`.
+/// `rtt` and `jitter` (ms), `loss`, `reorder` and `duplicate` (percent), `burst` (packets), `kbps` and
+/// `datagram` (bytes).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Link {
     pub(super) round_trip: Duration,
@@ -20,6 +21,7 @@ pub struct Link {
     pub(super) reorder_ppm: u32,
     pub(super) duplicate_ppm: u32,
     pub(super) bits_per_second: Option<u64>,
+    pub(super) datagram_bytes: Option<usize>,
 }
 
 /// Text that doesn't describe a link.
@@ -70,6 +72,12 @@ impl Link {
         Self { bits_per_second: Some(bits.max(1)), ..self }
     }
 
+    /// Datagrams of more than so many bytes are lost, and neither end is told.
+    #[must_use]
+    pub fn datagram_bytes(self, bytes: usize) -> Self {
+        Self { datagram_bytes: Some(bytes), ..self }
+    }
+
     fn with(self, key: &str, text: &str) -> Result<Self, LinkError> {
         let number = |least: i32, most: i32, unit: &str| {
             let value = text.parse::<Fx>().ok();
@@ -91,8 +99,9 @@ impl Link {
             "reorder" => self.reorder_percent(number(0, 100, "percent")?),
             "duplicate" => self.duplicate_percent(number(0, 100, "percent")?),
             "kbps" => self.bits_per_second(scaled(number(1, 100_000_000, "kbit/s")?, 1000)),
+            "datagram" => self.datagram_bytes(scaled(number(0, 65_535, "bytes")?, 1) as usize),
             _ => {
-                let known = "rtt, jitter, loss, burst, reorder, duplicate and kbps";
+                let known = "rtt, jitter, loss, burst, reorder, duplicate, kbps and datagram";
                 return Err(LinkError(format!("{key:?} is no key of a link: those are {known}")));
             }
         })

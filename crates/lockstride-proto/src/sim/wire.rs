@@ -68,6 +68,7 @@ impl Wire {
             self.stream.messages.push_back((self.stream.written, message.to_vec()));
             self.stream.busy_until = self.stream.busy_until.max(now);
         } else if self.free_at <= now + MAX_QUEUE
+            && link.datagram_bytes.is_none_or(|most| message.len() <= most)
             && let Some(mut arrival) = self.carry(now, link, message.len() as u64)
         {
             for _ in 0..1 + u32::from(self.happens(link.duplicate_ppm)) {

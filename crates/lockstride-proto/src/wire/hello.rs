@@ -12,7 +12,7 @@ use crate::text::{InvalidValue, MAX_NAME_BYTES, check_player, check_size, check_
 use crate::token::SeatToken;
 
 /// The version of the wire format.
-pub const PROTOCOL_VERSION: u32 = 1;
+pub const PROTOCOL_VERSION: u32 = 2;
 
 /// Where game time stands when a match starts: at 0, unless it resumes a save.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -116,6 +116,8 @@ pub(crate) struct Visit {
     pub(crate) token: SeatToken,
     /// Absent for a new process, which has only the token.
     pub(crate) incarnation: Option<Incarnation>,
+    /// It knows that the token's room has started its match, so no lobby will do in its place.
+    pub(crate) has_started: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -126,7 +128,10 @@ pub(crate) struct Hello {
     pub(crate) intent: Intent,
     /// Empty for a spectator.
     pub(crate) claims: Vec<Claim>,
+    pub(crate) spectator_name: String,
     pub(crate) visit: Option<Visit>,
+    /// The largest datagram that the relay is to send on this connection.
+    pub(crate) datagram_bytes: u32,
 }
 
 impl Hello {
@@ -151,6 +156,7 @@ impl Hello {
         check_text("the room's name", &self.room, MAX_NAME_BYTES)?;
         let password = self.password.as_deref().unwrap_or_default();
         check_size("the password", password.as_bytes(), MAX_NAME_BYTES)?;
+        check_text("the spectator's name", &self.spectator_name, MAX_NAME_BYTES)?;
         let claims = self.claims.len();
         ensure(claims <= MAX_SEATS.into(), || format!("a peer can't play {claims} seats"))?;
         self.claims.iter().try_for_each(Claim::check)?;

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blob::BlobInfo;
 use super::hello::Opening;
-use super::roster::{Holder, Roster};
+use super::roster::{Holder, Roster, SeatRecord};
 use super::turn::{Change, Tempo, Turn};
 use crate::ids::RoomId;
 use crate::options::{Identity, MAX_TICKS_PER_TURN, RoomOptions};
@@ -14,6 +14,8 @@ use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
 
 /// No match comes near this many turns or ticks, and sums below it can't overflow.
 const MAX_COUNT: u64 = 1 << 48;
+/// Enough for a lender and an adopter of every seat.
+const MAX_SET_ASIDE: usize = 128;
 
 /// What a room is. Once its match has started, none of it changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,15 +83,34 @@ pub(crate) struct Ledger {
     pub(crate) tick_in_second: u32,
     /// For each seat, the sequence number after its holder's last sealed command.
     pub(crate) sequences: Vec<u64>,
+    pub(crate) set_aside: Vec<SetAside>,
     pub(crate) link: Link,
+}
+
+/// How far a process's commands for a seat had come when it lent the seat, or gave it back. If it
+/// holds the seat again it goes on from there, so none that it sends again can run twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct SetAside {
+    seat: Seat,
+    holder: Holder,
+    sequence: u64,
 }
 
 impl Ledger {
     pub(crate) fn new(room: RoomInfo, roster: Roster) -> Self {
         let Opening { tick, rate, tick_in_second } = room.opening;
-        let sequences = vec![0; roster.seats.len()];
-        let (tempo, link) = (Tempo::new(rate), Link::default());
-        Self { room, roster, tempo, epoch: 0, turn: 0, tick, tick_in_second, sequences, link }
+        Self {
+            sequences: vec![0; roster.seats.len()],
+            room,
+            roster,
+            tempo: Tempo::new(rate),
+            epoch: 0,
+            turn: 0,
+            tick,
+            tick_in_second,
+            set_aside: Vec::new(),
+            link: Link::default(),
+        }
     }
 
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
@@ -97,15 +118,30 @@ impl Ledger {
         self.roster.check(self.room.options.seats)?;
         self.tempo.check()?;
         let sound = self.sequences.len() == self.roster.seats.len()
+            && self.set_aside.len() <= MAX_SET_ASIDE
             && self.turn.max(self.tick) < MAX_COUNT
             && self.tick_in_second < self.tempo.rate;
         ensure(sound, || "the ledger's counters are out of range".into())
     }
 
-    /// The sequence number after this process's last sealed input for a seat. The ledger counts
-    /// only for the seat's holder: any other process would start from 0.
+    /// The sequence number after this process's last sealed input for a seat; 0 if it has never
+    /// held that.
     pub(crate) fn next_sequence(&self, seat: Seat, process: Holder) -> u64 {
-        if self.roster.holder(seat) == Some(process) { self.sequences[seat.index()] } else { 0 }
+        if self.roster.holder(seat) == Some(process) {
+            self.sequences[seat.index()]
+        } else {
+            self.set_aside_for(seat, process).unwrap_or(0)
+        }
+    }
+
+    /// Whether this process had adopted the seat from a dropped player, and no longer has it.
+    pub(crate) fn was_taken_back(&self, seat: Seat, from: Holder) -> bool {
+        self.set_aside_for(seat, from).is_some() && self.roster.lender(seat) != Some(from)
+    }
+
+    fn set_aside_for(&self, seat: Seat, process: Holder) -> Option<u64> {
+        let found = self.set_aside.iter().find(|it| (it.seat, it.holder) == (seat, process));
+        found.map(|it| it.sequence)
     }
 
     /// Says whether [`Ledger::apply`] may be given this turn.
@@ -127,8 +163,8 @@ impl Ledger {
                     "the tick rate changes within a second".into()
                 })),
             Change::Seat(seat, record) => has(*seat).and(record.info.check()),
-            Change::Owner(seat) => has(*seat),
-            Change::Break | Change::Removed(..) => Ok(()),
+            Change::Owner(seat) | Change::PausesUsed(seat, _) => has(*seat),
+            Change::Break | Change::Removed(..) | Change::Banned(_) => Ok(()),
         })
     }
 
@@ -140,12 +176,14 @@ impl Ledger {
                 Change::Tempo(tempo) => self.tempo = *tempo,
                 Change::Seat(seat, record) => {
                     if self.roster.holder(*seat) != record.holder {
-                        self.sequences[seat.index()] = 0;
+                        self.change_holder(*seat, record);
                     }
                     self.roster.seats[seat.index()] = record.clone();
                 }
                 Change::Owner(seat) => self.roster.owner = *seat,
                 Change::Removed(member, why) => self.roster.note_removal(*member, *why),
+                Change::Banned(ban) => self.roster.note_ban(*ban),
+                Change::PausesUsed(seat, used) => self.roster.pauses_used[seat.index()] = *used,
             }
         }
         for batch in &turn.batches {
@@ -155,5 +193,22 @@ impl Ledger {
         self.tick += u64::from(turn.ticks);
         self.tick_in_second = (self.tick_in_second + u32::from(turn.ticks)) % self.tempo.rate;
         self.link = link;
+    }
+
+    /// Has the seat's sequence count for the holder of its new record.
+    fn change_holder(&mut self, seat: Seat, new: &SeatRecord) {
+        let next = new.holder.map_or(0, |holder| self.next_sequence(seat, holder));
+        let sequence = std::mem::replace(&mut self.sequences[seat.index()], next);
+        let old = &self.roster.seats[seat.index()];
+        let members = [old.holder, new.holder].map(|holder| holder.map(|it| it.member));
+        self.set_aside.retain(|it| it.seat != seat || !members.contains(&Some(it.holder.member)));
+        if let Some(holder) = old.holder
+            && (old.lender.is_some() || new.lender.is_some())
+        {
+            if self.set_aside.len() >= MAX_SET_ASIDE {
+                self.set_aside.remove(0);
+            }
+            self.set_aside.push(SetAside { seat, holder, sequence });
+        }
     }
 }

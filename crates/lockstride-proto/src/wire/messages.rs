@@ -11,6 +11,7 @@ use super::roster::{Incarnation, Roster};
 use crate::options::Identity;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet};
+use crate::spectator::{Spectator, SpectatorId};
 use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, check_size, check_text, ensure};
 use crate::token::SeatToken;
 
@@ -49,6 +50,10 @@ pub(crate) enum PeerMessage {
     Leave,
     /// After a mismatch: the peer's hashes, for a reference peer. The relay doesn't read them.
     HashLog(ByteBuf),
+    /// To a rebuilding relay, from a peer that has seen no start: the newest lobby.
+    Lobby(Box<Lobby>),
+    /// Asks for a sign that the stream still flows.
+    Ping,
 }
 
 /// What a player does outside the simulation. These are limited in rate.
@@ -62,14 +67,26 @@ pub enum Control {
     SetSetup(BlobInfo),
     /// The owner: starts the match, if everyone else is ready.
     Start,
-    /// The owner: throws out this seat's peer.
-    Kick(Seat),
-    /// The owner: takes over a seat that nobody plays, to run a bot on it.
+    /// The owner: throws out a peer.
+    Kick(Target),
+    /// The owner: takes over a seat that nobody plays, to run a bot on it. A dropped player's token
+    /// takes it back.
     Adopt(Seat),
     /// Pauses or resumes.
     Pause(bool),
     /// The owner: sets the speed, in percent.
     Speed(u32),
+    /// The owner: throws out a peer, and lets no newcomer in from its address.
+    Ban(Target),
+}
+
+/// A peer to throw out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Target {
+    /// The player of this seat.
+    Seat(Seat),
+    /// This spectator.
+    Spectator(SpectatorId),
 }
 
 impl Control {
@@ -102,6 +119,11 @@ pub(crate) enum RelayMessage {
     Chunk(ByteBuf),
     /// The comparison that was asked for is not to be had.
     NoComparison,
+    /// It follows the welcome for each spectator that is there, and comes for each new one.
+    SpectatorCame(Spectator),
+    SpectatorWent(SpectatorId),
+    /// Answers a ping, and each chunk, as a ping may wait long behind those.
+    Pong,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -118,6 +140,17 @@ pub(crate) struct Lobby {
     pub(crate) room: RoomInfo,
     pub(crate) roster: Roster,
     pub(crate) ready: SeatSet,
+    /// None once the match has started.
+    pub(crate) seal: Option<LobbySeal>,
+}
+
+/// What lets a restarted relay take a lobby back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct LobbySeal {
+    /// The newer of two lobbies has the higher one.
+    pub(crate) revision: u64,
+    /// The relay's MAC of the room, the roster and the revision.
+    pub(crate) tag: [u8; 8],
 }
 
 impl Lobby {
@@ -125,7 +158,7 @@ impl Lobby {
     pub(crate) fn check(&self, game: &Identity) -> Result<(), InvalidValue> {
         self.room.check()?;
         self.roster.check(self.room.options.seats)?;
-        ensure(self.room.identity == *game, || "the room plays another game".into())
+        ensure(self.room.identity.admit(game).is_ok(), || "the room plays another game".into())
     }
 }
 

@@ -22,8 +22,8 @@ pub use frames::{
 pub use hello::{Claim, Intent, Opening, PROTOCOL_VERSION, RoomSpec, seat_claims};
 pub(crate) use hello::{Hello, Visit};
 pub(crate) use ledger::{Ledger, Link, PastTurn, RoomInfo};
-pub use messages::{Audience, Control, Message, Payload};
-pub(crate) use messages::{Lobby, PeerMessage, RelayMessage, Welcome};
-pub(crate) use roster::{Holder, Incarnation, Removal, Roster, SeatRecord};
+pub use messages::{Audience, Control, Message, Payload, Target};
+pub(crate) use messages::{Lobby, LobbySeal, PeerMessage, RelayMessage, Welcome};
+pub(crate) use roster::{Ban, Holder, Incarnation, Removal, Roster, SeatRecord};
 pub use turn::Tempo;
 pub(crate) use turn::{Batch, Change, Turn};

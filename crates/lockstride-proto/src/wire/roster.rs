@@ -3,12 +3,15 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ids::MemberId;
+use crate::options::PauseBudget;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
 
 /// How many departed members a roster remembers.
 const MAX_REMOVED: usize = 64;
+/// And how many banned addresses.
+const MAX_BANS: usize = 64;
 
 /// One process's time as a member. Each numbers its commands from 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,15 +32,20 @@ pub(crate) struct Holder {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct SeatRecord {
     pub(crate) holder: Option<Holder>,
+    /// The dropped player from whom the holder has adopted it, and who gets it back on returning.
+    pub(crate) lender: Option<Holder>,
     pub(crate) info: SeatInfo,
 }
+
+/// The relay's MAC of a banned address, which tells a peer nothing of the address.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Ban(pub(crate) [u8; 8]);
 
 /// Why a member may not come back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Removal {
     Left,
     Kicked,
-    Replaced,
     Diverged,
 }
 
@@ -46,7 +54,6 @@ impl Removal {
         match self {
             Self::Left => Refusal::Left,
             Self::Kicked => Refusal::Kicked,
-            Self::Replaced => Refusal::Replaced,
             Self::Diverged => Refusal::Diverged,
         }
     }
@@ -55,7 +62,7 @@ impl Removal {
         match self {
             Self::Left => SeatStatus::Left,
             Self::Kicked => SeatStatus::Kicked,
-            Self::Replaced | Self::Diverged => SeatStatus::Dropped,
+            Self::Diverged => SeatStatus::Dropped,
         }
     }
 }
@@ -65,19 +72,29 @@ pub(crate) struct Roster {
     pub(crate) seats: Vec<SeatRecord>,
     pub(crate) owner: Seat,
     pub(crate) removed: Vec<(MemberId, Removal)>,
+    pub(crate) bans: Vec<Ban>,
+    /// For each seat, what its players have used of the pause budget.
+    pub(crate) pauses_used: Vec<PauseBudget>,
 }
 
 impl Roster {
     pub(crate) fn new(seats: u8) -> Self {
-        let seats = vec![SeatRecord::default(); seats.into()];
-        Self { seats, owner: Seat::new(0), removed: Vec::new() }
+        Self {
+            seats: vec![SeatRecord::default(); seats.into()],
+            owner: Seat::new(0),
+            removed: Vec::new(),
+            bans: Vec::new(),
+            pauses_used: vec![PauseBudget::default(); seats.into()],
+        }
     }
 
     pub(crate) fn check(&self, seats: u8) -> Result<(), InvalidValue> {
-        let fits = self.seats.len() == usize::from(seats) && self.owner.number() < seats;
-        ensure(fits && self.removed.len() <= MAX_REMOVED, || {
-            "the roster doesn't fit the room".into()
-        })?;
+        let fits = self.seats.len() == usize::from(seats)
+            && self.pauses_used.len() == usize::from(seats)
+            && self.owner.number() < seats
+            && self.removed.len() <= MAX_REMOVED
+            && self.bans.len() <= MAX_BANS;
+        ensure(fits, || "the roster doesn't fit the room".into())?;
         self.seats.iter().try_for_each(|record| record.info.check())
     }
 
@@ -93,6 +110,11 @@ impl Roster {
         self.seats_where(|record| record.holder.is_some_and(|holder| holder.member == member))
     }
 
+    /// The seats that others have adopted from this member.
+    pub(crate) fn seats_lent_by(&self, member: MemberId) -> SeatSet {
+        self.seats_where(|record| record.lender.is_some_and(|lender| lender.member == member))
+    }
+
     pub(crate) fn taken_seats(&self) -> SeatSet {
         self.seats_where(|record| record.holder.is_some())
     }
@@ -103,6 +125,10 @@ impl Roster {
 
     pub(crate) fn holder(&self, seat: Seat) -> Option<Holder> {
         self.seats.get(seat.index())?.holder
+    }
+
+    pub(crate) fn lender(&self, seat: Seat) -> Option<Holder> {
+        self.seats.get(seat.index())?.lender
     }
 
     /// The seat must be one of the room's.
@@ -119,5 +145,12 @@ impl Roster {
             self.removed.remove(0);
         }
         self.removed.push((member, why));
+    }
+
+    pub(crate) fn note_ban(&mut self, ban: Ban) {
+        if self.bans.len() >= MAX_BANS {
+            self.bans.remove(0);
+        }
+        self.bans.push(ban);
     }
 }

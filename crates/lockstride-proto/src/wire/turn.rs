@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use super::roster::{Removal, Roster, SeatRecord};
+use super::roster::{Ban, Removal, Roster, SeatRecord};
 use crate::ids::MemberId;
-use crate::options::{MAX_TICK_RATE, check_range};
+use crate::options::{MAX_TICK_RATE, PauseBudget, check_range};
 use crate::seat::Seat;
 use crate::text::InvalidValue;
 
@@ -55,6 +55,8 @@ pub(crate) enum Change {
     Seat(Seat, SeatRecord),
     Owner(Seat),
     Removed(MemberId, Removal),
+    Banned(Ban),
+    PausesUsed(Seat, PauseBudget),
 }
 
 impl Change {
@@ -65,6 +67,10 @@ impl Change {
             if old.seats[seat.index()] != *record {
                 changes.push(Self::Seat(seat, record.clone()));
             }
+            let used = new.pauses_used[seat.index()];
+            if old.pauses_used[seat.index()] != used {
+                changes.push(Self::PausesUsed(seat, used));
+            }
         }
         if old.owner != new.owner {
             changes.push(Self::Owner(new.owner));
@@ -74,6 +80,8 @@ impl Change {
                 changes.push(Self::Removed(member, why));
             }
         }
+        let bans = new.bans.iter().filter(|ban| !old.bans.contains(ban));
+        changes.extend(bans.copied().map(Self::Banned));
         changes
     }
 }

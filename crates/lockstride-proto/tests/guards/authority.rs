@@ -2,6 +2,7 @@
 
 use lockstride_proto::{
     Audience, Claim, Control, Message, Payload, PeerEvent, Refusal, RoomOptions, Seat, SeatStatus,
+    Target,
 };
 
 use crate::client::input;
@@ -101,7 +102,8 @@ fn the_owners_powers_are_denied_to_players_and_spectators() {
     let spectator = stage.greet(&Hello::watch());
     let setup = wire::decode(&wire::encode(&BlobInfo::of(b"another map"))).unwrap();
     let powers = [
-        Control::Kick(Seat::new(0)),
+        Control::Kick(Target::Seat(Seat::new(0))),
+        Control::Ban(Target::Seat(Seat::new(0))),
         Control::Adopt(Seat::new(2)),
         Control::SetSetup(setup),
         Control::Start,
@@ -126,12 +128,62 @@ fn the_owners_powers_are_denied_to_players_and_spectators() {
 fn a_kicked_players_token_is_dead() {
     let mut stage = Stage::new();
     let (owner, kicked) = stage.start(RoomOptions { late_join: true, ..seats(2) });
-    stage[owner].peer.control(Control::Kick(Seat::new(1))).unwrap();
+    stage[owner].peer.control(Control::Kick(Target::Seat(Seat::new(1)))).unwrap();
     stage.run_ms(200);
     assert_eq!(stage[kicked].refusal(), Some(Refusal::Kicked));
     assert_eq!(statuses(&stage, owner)[1], SeatStatus::Kicked);
     let back = stage.greet(&Hello::with_token(stage[kicked].token()));
     assert_eq!(stage[back].refusal(), Some(Refusal::Kicked));
+}
+
+#[test]
+fn a_ban_shuts_out_the_address_also_after_a_restart_and_spares_its_other_players() {
+    const HOME: u64 = 77;
+    let mut stage = Stage::new();
+    let owner = stage.add_player(crate::player::config(&seats(3)));
+    stage.run_ms(100);
+    let [pest, sister] = [(); 2].map(|()| stage.greet_from(HOME, &Hello::join()));
+    let lurker = stage.greet_from(HOME, &Hello::watch());
+    [pest, sister].into_iter().for_each(|guest| stage.get_ready(guest));
+    stage.run_ms(200);
+    stage.subscribe(pest);
+    stage.subscribe(sister);
+    stage[owner].peer.control(Control::Ban(Target::Seat(Seat::new(1)))).unwrap();
+    stage.run_ms(500);
+    assert_eq!([pest, lurker].map(|id| stage[id].refusal()), [const { Some(Refusal::Kicked) }; 2]);
+
+    let history = stage[sister].hand_back();
+    stage.restart_relay();
+    let sister = stage.greet_from(HOME, &Hello::again(&stage[sister]));
+    history.iter().for_each(|message| stage.request(sister, message));
+    stage.run_ms(3000);
+    assert!(stage[sister].welcome().is_some() && !stage[sister].is_closed);
+    let again = stage.greet_from(HOME, &Hello::watch());
+    assert_eq!(stage[again].refusal(), Some(Refusal::Kicked));
+    let elsewhere = stage.greet(&Hello::watch());
+    assert!(stage[elsewhere].welcome().is_some());
+}
+
+#[test]
+fn a_token_with_another_rooms_name_is_refused_and_its_holder_plays_on() {
+    let mut stage = Stage::new();
+    let (_, holder) = stage.start(seats(2));
+    let astray =
+        stage.greet(&Hello { room: "yard".into(), ..Hello::with_token(stage[holder].token()) });
+    assert_eq!(stage[astray].refusal(), Some(Refusal::WrongRoom));
+    assert!(!stage[holder].is_closed);
+}
+
+#[test]
+fn another_layout_is_refused_where_both_builds_give_theirs() {
+    let with_layout = |layout, mut hello: Hello| {
+        hello.identity.layout = layout;
+        hello
+    };
+    let mut stage = Stage::new();
+    stage.greet(&with_layout(1, Hello::create(seats(4))));
+    let guests = [0, 1, 2].map(|layout| stage.greet(&with_layout(layout, Hello::join())));
+    assert_eq!(guests.map(|id| stage[id].refusal()), [None, None, Some(Refusal::Layout)]);
 }
 
 #[test]
@@ -143,7 +195,7 @@ fn claiming_the_seat_of_an_owner_that_has_left_gives_no_powers() {
     stage[owner].peer.leave();
     stage.run_ms(200);
     let stranger = stage.greet(&Hello::join());
-    stage.control(stranger, Control::Kick(Seat::new(1)));
+    stage.control(stranger, Control::Kick(Target::Seat(Seat::new(1))));
     assert_eq!(stage[stranger].denials(), ["only the room's owner can kick"]);
 }
 

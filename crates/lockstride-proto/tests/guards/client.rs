@@ -4,7 +4,7 @@ use lockstride_proto::{Channel, Refusal, Seat};
 
 use crate::wire::{
     self, Action, Change, Input, LaneWriter, Ledger, Link, PeerFrame, PeerMessage, RelayFrame,
-    RelayMessage, Token, Turn, Welcome,
+    RelayMessage, SeatRecord, SetAside, Token, Turn, Welcome,
 };
 
 #[derive(Default)]
@@ -108,7 +108,7 @@ impl Client {
                 Change::Tempo(tempo) => ledger.tempo = tempo,
                 Change::Seat(seat, record) => {
                     if ledger.roster.seats[seat.index()].holder != record.holder {
-                        ledger.sequences[seat.index()] = 0;
+                        change_holder(ledger, seat, &record);
                     }
                     ledger.roster.seats[seat.index()] = record;
                 }
@@ -118,6 +118,12 @@ impl Client {
                     removed.drain(..removed.len().saturating_sub(63));
                     removed.push((member, why));
                 }
+                Change::Banned(ban) => {
+                    let bans = &mut ledger.roster.bans;
+                    bans.drain(..bans.len().saturating_sub(63));
+                    bans.push(ban);
+                }
+                Change::PausesUsed(seat, used) => ledger.roster.pauses_used[seat.index()] = used,
             }
         }
         for batch in turn.batches {
@@ -130,6 +136,20 @@ impl Client {
         let chain = blake3::hash(&[&before.chain[..], &before.tag, &bytes].concat()).into();
         ledger.link = Link { chain, tag };
         self.turns.push((before, bytes));
+    }
+}
+
+fn change_holder(ledger: &mut Ledger, seat: Seat, new: &SeatRecord) {
+    let (old, list) = (&ledger.roster.seats[seat.index()], &mut ledger.set_aside);
+    let found = list.iter().find(|it| it.seat == seat && Some(it.holder) == new.holder);
+    let next = found.map_or(0, |it| it.sequence);
+    let sequence = std::mem::replace(&mut ledger.sequences[seat.index()], next);
+    for (member, _) in [old.holder, new.holder].into_iter().flatten() {
+        list.retain(|it| (it.seat, it.holder.0) != (seat, member));
+    }
+    if let Some(holder) = old.holder.filter(|_| old.lender.or(new.lender).is_some()) {
+        list.drain(..list.len().saturating_sub(127));
+        list.push(SetAside { seat, holder, sequence });
     }
 }
 

@@ -153,7 +153,7 @@ fn rooms_are_limited_in_all_and_per_address_and_a_closed_one_frees_its_place() {
         let create = |stage: &mut Stage, number| stage.greet_from(1, &create_room(number));
         let makers = assert_admits(&mut stage, (Limited::RoomsPerAddress, limit), create);
         let neighbour = stage.greet_from(2, &create_room(100));
-        stage.disconnect(makers[0]);
+        stage.request(makers[0], &wire::PeerMessage::Leave);
         stage.run_ms(50);
         let again = stage.greet_from(1, &create_room(101));
         assert!(stage[neighbour].welcome().is_some() && stage[again].welcome().is_some());

@@ -2,8 +2,8 @@
 
 use lockstride_proto::{
     Audience, Channel, Claim, Control, Identity, Limited, Message, Mismatch, Opening, Pacing,
-    Payload, PlayerReport, Refusal, RoomOptions, Seat, SeatInfo, SeatStatus, SlowMachine, Tempo,
-    Verdict,
+    PauseBudget, Payload, PlayerReport, Refusal, RoomOptions, Seat, SeatInfo, SeatStatus,
+    SlowMachine, Target, Tempo, Verdict,
 };
 use serde::de::value::Error;
 use serde::de::{Deserialize, Deserializer, Error as _, Visitor};
@@ -111,5 +111,6 @@ fn every_type_has_its_fields_in_order_and_its_variants_by_number() {
         Incarnation PeerFrame Intent Ledger Limited Link Lobby Message Opening Input Pacing Payload
         PlayerReport Refusal RelayMessage PeerMessage RoomOptions RoomSpec Roster Mismatch SeatInfo SeatRecord
         SeatStatus SlowMachine Tempo Token Turn Verdict BlobKind Welcome
+        LobbySeal PauseBudget SetAside Target Visit
     }
 }

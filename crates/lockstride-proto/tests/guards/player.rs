@@ -27,7 +27,7 @@ pub(crate) struct Player {
 }
 
 pub(crate) fn identity() -> Identity {
-    Identity { game: "duel".into(), version: 1, rules_revision: 1 }
+    Identity { game: "duel".into(), version: 1, rules_revision: 1, layout: 0 }
 }
 
 /// For one seat, in a room that is made with these options if it isn't there.
@@ -40,6 +40,7 @@ pub(crate) fn config(options: &RoomOptions) -> PeerConfig {
         intent: Intent::JoinOrCreate(RoomSpec::new(options.clone(), Some(7), &setup, opening)),
         setup: Some(setup),
         claims: vec![Claim::default()],
+        spectator_name: String::new(),
         token: None,
         ready: true,
         reconnect_timeout: Duration::from_secs(60),

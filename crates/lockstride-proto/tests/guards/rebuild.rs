@@ -1,6 +1,6 @@
 //! A restarted relay takes back only the history that it sealed itself, and the newest of that.
 
-use lockstride_proto::{ConnectionId, Control, Refusal, RoomOptions, Seat};
+use lockstride_proto::{ConnectionId, Control, Refusal, RoomOptions, Seat, Target};
 
 use crate::client::input;
 use crate::player;
@@ -96,7 +96,7 @@ fn an_old_ledger_that_comes_first_undoes_neither_turns_nor_a_kick() {
     let (owner, cheat) = stage.start(seats(2));
     let old = stage[cheat].hand_back();
     stage[owner].peer.send(Seat::new(0), b"attack".into()).unwrap();
-    stage[owner].peer.control(Control::Kick(Seat::new(1))).unwrap();
+    stage[owner].peer.control(Control::Kick(Target::Seat(Seat::new(1)))).unwrap();
     stage.run_ms(1000);
 
     stage[owner].is_frozen = true;
@@ -156,4 +156,65 @@ fn a_spectator_alone_cannot_bring_a_match_back() {
     stage.run_ms(11_000);
     assert_eq!(stage[back].refusal(), Some(Refusal::MatchGone));
     assert_eq!(stage.relay.metrics().rooms, 0);
+}
+
+/// A newcomer makes a room of the match's name on a relay that has run for so long, and then the
+/// match is handed back. Says whether the name leads to the match, and how the newcomer fared.
+fn take_the_name_first(uptime_ms: u64) -> (bool, Option<Refusal>) {
+    let mut stage = Stage::new();
+    let client = play_alone(&mut stage, &Hello::create(seats(1)));
+    let history = stage[client].hand_back();
+    stage.restart_relay();
+    let newcomer = stage.greet(&Hello::create(seats(2)));
+    stage.run_ms(uptime_ms);
+    hand_back(&mut stage, client, &history);
+    stage.run_ms(3000);
+    let guest = stage.greet(&Hello::watch());
+    (stage[guest].token().room == stage[client].token().room, stage[newcomer].refusal())
+}
+
+#[test]
+fn a_rebuilt_match_gets_its_invite_back_from_a_newcomer() {
+    assert_eq!(take_the_name_first(1000), (true, Some(Refusal::RoomExists)));
+}
+
+#[test]
+fn a_match_that_is_handed_back_long_after_the_restart_takes_no_name() {
+    assert_eq!(take_the_name_first(20 * 60_000), (false, None));
+}
+
+fn lobby_of(stage: &Stage, client: ConnectionId) -> PeerMessage {
+    PeerMessage::Lobby(Box::new(stage[client].welcome().unwrap().lobby.clone()))
+}
+
+#[test]
+fn a_lobby_with_another_owner_written_in_is_refused() {
+    let mut stage = Stage::new();
+    stage.greet(&Hello::create(seats(3)));
+    let guest = stage.greet(&Hello::join());
+    let mut forged = stage[guest].welcome().unwrap().lobby.clone();
+    forged.roster.owner = Seat::new(1);
+    stage.restart_relay();
+    let forger = hand_back(&mut stage, guest, &[PeerMessage::Lobby(Box::new(forged))]);
+    assert!(matches!(stage[forger].refusal(), Some(Refusal::Invalid(_))));
+}
+
+#[test]
+fn an_old_lobby_gives_way_to_the_match_that_was_started_from_it() {
+    let mut stage = Stage::new();
+    let (owner, other) = stage.start(seats(2));
+    let old = [lobby_of(&stage, other), PeerMessage::HandedBack];
+    stage[owner].is_frozen = true;
+    stage.restart_relay();
+    let back = hand_back(&mut stage, other, &old);
+    stage.run_ms(11_000);
+    assert!(stage[back].welcome().is_some_and(|welcome| !welcome.started));
+
+    let tick = stage[owner].progress.tick;
+    stage[owner].is_frozen = false;
+    stage.run_ms(33_000);
+    assert!(stage[owner].progress.tick > tick + 20 && stage[owner].loads == 0);
+    assert!(stage[back].is_closed);
+    let again = stage.greet(&Hello::again(&stage[back]));
+    assert!(stage[again].welcome().is_some_and(|welcome| welcome.started));
 }

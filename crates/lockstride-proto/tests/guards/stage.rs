@@ -12,7 +12,7 @@ use lockstride_proto::{
 
 use crate::client::Client;
 use crate::player::{self, Player, ROOM, SETUP};
-use crate::wire::{self, BlobInfo, Hello, Intent, PeerFrame, PeerMessage, RoomSpec, Token};
+use crate::wire::{self, BlobInfo, Hello, Intent, PeerFrame, PeerMessage, RoomSpec, Token, Visit};
 
 const FRAME: Duration = Duration::from_millis(50);
 
@@ -61,7 +61,9 @@ impl Hello {
             password: None,
             intent: Intent::Join,
             claims: Vec::new(),
+            spectator_name: String::new(),
             visit: None,
+            datagram_bytes: 1024,
         }
     }
 
@@ -72,13 +74,15 @@ impl Hello {
     }
 
     pub(crate) fn with_token(token: Token) -> Self {
-        Self { visit: Some((token, None)), ..Self::join() }
+        Self { visit: Some(Visit { token, incarnation: None, has_started: false }), ..Self::join() }
     }
 
     /// From the process that this client is, on a new connection.
     pub(crate) fn again(client: &Client) -> Self {
         let incarnation = client.welcome().map(|welcome| welcome.incarnation);
-        Self { visit: Some((client.token(), incarnation)), ..Self::join() }
+        let visit =
+            Visit { token: client.token(), incarnation, has_started: client.ledger.is_some() };
+        Self { visit: Some(visit), ..Self::join() }
     }
 }
 

@@ -4,8 +4,8 @@
 //! the tests. The fuzzer uses it too.
 
 use lockstride_proto::{
-    Claim, Control, Identity, Message, Mismatch, Opening, PlayerReport, Refusal, RoomOptions, Seat,
-    SeatInfo, SeatSet, Tempo,
+    Claim, Control, Identity, Message, Mismatch, Opening, PauseBudget, PlayerReport, Refusal,
+    RoomOptions, Seat, SeatInfo, SeatSet, Tempo,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -33,7 +33,15 @@ wire_types! {
         pub(crate) password: Option<String>,
         pub(crate) intent: Intent,
         pub(crate) claims: Vec<Claim>,
-        pub(crate) visit: Option<(Token, Option<Incarnation>)>,
+        pub(crate) spectator_name: String,
+        pub(crate) visit: Option<Visit>,
+        pub(crate) datagram_bytes: u32,
+    }
+
+    pub(crate) struct Visit {
+        pub(crate) token: Token,
+        pub(crate) incarnation: Option<Incarnation>,
+        pub(crate) has_started: bool,
     }
 
     pub(crate) enum Intent {
@@ -81,6 +89,8 @@ wire_types! {
         Input(Input),
         Leave,
         HashLog(Vec<u8>),
+        Lobby(Box<Lobby>),
+        Ping,
     }
 
     #[derive(Copy)]
@@ -102,6 +112,9 @@ wire_types! {
         Download(BlobKind, u32, BlobInfo),
         Chunk(Vec<u8>),
         NoComparison,
+        SpectatorCame { id: [u8; 8], name: String },
+        SpectatorWent([u8; 8]),
+        Pong,
     }
 
     pub(crate) struct Welcome {
@@ -115,6 +128,12 @@ wire_types! {
         pub(crate) room: RoomInfo,
         pub(crate) roster: Roster,
         pub(crate) ready: SeatSet,
+        pub(crate) seal: Option<LobbySeal>,
+    }
+
+    pub(crate) struct LobbySeal {
+        pub(crate) revision: u64,
+        pub(crate) tag: [u8; 8],
     }
 
     pub(crate) struct RoomInfo {
@@ -133,17 +152,19 @@ wire_types! {
         pub(crate) seats: Vec<SeatRecord>,
         pub(crate) owner: Seat,
         pub(crate) removed: Vec<([u8; 8], Removal)>,
+        pub(crate) bans: Vec<[u8; 8]>,
+        pub(crate) pauses_used: Vec<PauseBudget>,
     }
 
     pub(crate) struct SeatRecord {
         pub(crate) holder: Option<([u8; 8], Incarnation)>,
+        pub(crate) lender: Option<([u8; 8], Incarnation)>,
         pub(crate) info: SeatInfo,
     }
 
     pub(crate) enum Removal {
         Left,
         Kicked,
-        Replaced,
         Diverged,
     }
 
@@ -156,7 +177,14 @@ wire_types! {
         pub(crate) tick: u64,
         pub(crate) tick_in_second: u32,
         pub(crate) sequences: Vec<u64>,
+        pub(crate) set_aside: Vec<SetAside>,
         pub(crate) link: Link,
+    }
+
+    pub(crate) struct SetAside {
+        pub(crate) seat: Seat,
+        pub(crate) holder: ([u8; 8], Incarnation),
+        pub(crate) sequence: u64,
     }
 
     pub(crate) struct Link {
@@ -231,6 +259,8 @@ wire_types! {
         Seat(Seat, SeatRecord),
         Owner(Seat),
         Removed([u8; 8], Removal),
+        Banned([u8; 8]),
+        PausesUsed(Seat, PauseBudget),
     }
 }
 

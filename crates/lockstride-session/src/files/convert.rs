@@ -20,7 +20,7 @@ const _: () = {
 };
 
 pub(crate) fn store_identity(identity: &Identity) -> IdentityRecord {
-    let Identity { game, version, rules_revision } = identity.clone();
+    let Identity { game, version, rules_revision, .. } = identity.clone();
     IdentityRecord { game, version, rules_revision }
 }
 

@@ -1,7 +1,7 @@
 //! What a player does in a match beside its frames, and what each kind of source makes of that.
 
 use lockstride_proto::{
-    Audience, CommandId, Control, Message, Payload, Seat, SeatToken, SendError, Tempo,
+    Audience, CommandId, Control, Message, Payload, Seat, SeatToken, SendError, Spectator, Tempo,
 };
 
 use super::Match;
@@ -32,6 +32,12 @@ impl Match {
     pub fn invite(&self) -> Option<&str> {
         let Source::Online(online) = &self.source else { return None };
         online.invite()
+    }
+
+    /// Who watches, in a match over a relay.
+    pub fn spectators(&self) -> &[Spectator] {
+        let Source::Online(online) = &self.source else { return &[] };
+        online.spectators()
     }
 
     /// Queues a command.

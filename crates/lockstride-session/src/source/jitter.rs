@@ -18,6 +18,12 @@ const PERIODS: usize = 40;
 const ACCIDENTS: usize = 2;
 /// But so much more depth is worth it against any of them.
 const CHEAP: Nanos = 20 * MILLISECOND;
+/// The lateness that so many periods have had is the link's habit.
+const HABIT_PERIODS: usize = 10;
+/// Lateness this far beyond the habit, as from an outage, counts only for a few periods: 40 s of
+/// such a delay would cost more than another stall.
+const FAR_BEYOND: Nanos = 60 * MILLISECOND;
+const RECENT_PERIODS: usize = 3;
 /// Until the link has shown itself.
 const FIRST_DEPTH: Nanos = 40 * MILLISECOND;
 const FIRST_PERIODS: usize = 8;
@@ -108,14 +114,25 @@ impl JitterBuffer {
             return;
         }
         self.worst[0] = lateness;
-        let mut sorted = [0; PERIODS];
-        for (place, &worst) in sorted.iter_mut().zip(&self.worst) {
-            *place = worst;
-        }
-        sorted.sort_unstable();
+        let habit_rank = HABIT_PERIODS.min(self.worst.len().div_ceil(2));
+        let habit = sorted(self.worst.iter().copied())[PERIODS - habit_rank];
+        let sorted = sorted(self.worst.iter().enumerate().map(|(age, &worst)| {
+            let is_over = age >= RECENT_PERIODS && worst > habit + FAR_BEYOND;
+            if is_over { habit } else { worst }
+        }));
         let usual = sorted[PERIODS - 1].min(sorted[PERIODS - 1 - ACCIDENTS] + CHEAP);
         let headroom = (usual / 2).min(HEADROOM);
         let least = if self.worst.len() < FIRST_PERIODS { FIRST_DEPTH.max(2 * usual) } else { 0 };
         self.depth = (usual + headroom).max(least).min(MAX_DEPTH);
     }
+}
+
+/// Lowest first, with 0 for each period that has yet to pass.
+fn sorted(periods: impl Iterator<Item = Nanos>) -> [Nanos; PERIODS] {
+    let mut sorted = [0; PERIODS];
+    for (place, worst) in sorted.iter_mut().zip(periods) {
+        *place = worst;
+    }
+    sorted.sort_unstable();
+    sorted
 }

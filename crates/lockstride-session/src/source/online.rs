@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use lockstride_proto::{
     Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Refusal, RoomOptions, Seat, SeatSet,
-    SeatToken, TickInput, Violation,
+    SeatToken, Spectator, TickInput, Violation,
 };
 use sync_wrapper::SyncWrapper;
 
@@ -264,7 +264,7 @@ impl Online {
             view.is_taken = taken.contains(seat);
             view.is_local = mine.contains(seat);
             view.is_ready = room.ready().contains(seat);
-            view.is_owner = room.owner() == seat;
+            view.is_owner = room.owner() == Some(seat);
             let report = self.peer.players().iter().find(|report| report.seats.contains(seat));
             view.stats = report.map(PeerStats::of);
         }
@@ -281,6 +281,10 @@ impl Online {
 
     pub(crate) fn token(&self) -> Option<SeatToken> {
         self.peer.token()
+    }
+
+    pub(crate) fn spectators(&self) -> &[Spectator] {
+        self.peer.spectators()
     }
 
     pub(crate) fn invite(&self) -> Option<&str> {

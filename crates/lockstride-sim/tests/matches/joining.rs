@@ -98,6 +98,26 @@ fn a_player_leaves_at_every_tick_from_0_and_all_see_it_on_the_same_tick() {
 }
 
 #[test]
+fn a_late_joiner_takes_another_seat_if_a_rebuild_undoes_the_kick_that_freed_its_own() {
+    let mut table =
+        Table::playing(2, link("rtt=40"), |builder| builder.seats(3).start_at(2).late_join(true));
+    // No turn tells of a kick during a pause.
+    table.session_mut(0).pause().unwrap();
+    table.run_for(seconds(1));
+    table.kill(1);
+    table.session_mut(0).kick(Seat::new(1)).unwrap();
+    table.run_for(seconds(1));
+    table.rig.freeze(0, seconds(2));
+    let late = table.add(link("rtt=40"), |builder, room| builder.join(room));
+    table.wait_until(|table| table.session(late).seat() == Some(Seat::new(1)));
+    table.rig.start_relay();
+    table.run_for(seconds(40));
+    table.session_mut(0).resume().unwrap();
+    table.finish();
+    assert_eq!(table.session(late).seat(), Some(Seat::new(2)));
+}
+
+#[test]
 fn a_late_joiners_first_hash_raises_no_false_alarm() {
     for wait in 0..12 {
         let mut table = Table::playing(2, link("rtt=40"), |builder| {

@@ -20,7 +20,7 @@ fn lobby() -> Table {
     table
 }
 
-fn denials(table: &Table, peer: usize) -> Vec<&str> {
+pub(crate) fn denials(table: &Table, peer: usize) -> Vec<&str> {
     let notices = table.diary(peer).notices.iter();
     notices
         .filter_map(
@@ -82,6 +82,136 @@ fn a_new_setup_is_sent_to_everyone_and_takes_back_their_readiness() {
     assert_eq!(denials(&table, 1), ["only the room's owner can change the setup"]);
     assert!(table.sessions().all(|(_, session)| session.setup() == Some(&setup)));
     assert!(!table.session(0).seats()[1].is_ready);
+}
+
+#[test]
+fn a_guest_is_ready_again_when_the_setup_goes_back_before_it_has_fetched_the_new_one() {
+    let (first, second) = (Setup::default(), Setup { map: noise(300_000), ..Setup::default() });
+    for wait in [0, 30, 80, 200, 1000] {
+        let mut table = Table::new(wait);
+        let slow = link("rtt=60,kbps=256");
+        table.add(link("rtt=20"), |builder, room| builder.start_at(0).create(room, first.clone()));
+        table.run_for(seconds(1));
+        table.add(slow, |builder, room| builder.join(room));
+        table.wait_until(|table| table.session(0).seats()[1].is_ready);
+        table.session_mut(0).set_setup(&second).unwrap();
+        table.run_for(millis(wait));
+        table.session_mut(0).set_setup(&first).unwrap();
+        table.run_for(seconds(90));
+        table.session_mut(0).start().unwrap();
+        table.finish();
+        assert_eq!(table.session(1).setup(), Some(&first));
+    }
+}
+
+fn noise(bytes: usize) -> serde_bytes::ByteBuf {
+    let mut rng = lockstride::Rng::new(1);
+    (0..bytes).map(|_| rng.next_u32() as u8).collect::<Vec<_>>().into()
+}
+
+/// Each taken seat's name, and whether it owns the room.
+fn seated(table: &Table, peer: usize) -> Vec<(String, bool)> {
+    let seats = table.session(peer).seats().into_iter().filter(|seat| seat.is_taken);
+    seats.map(|seat| (seat.name, seat.is_owner)).collect()
+}
+
+#[test]
+fn an_owner_that_reloads_in_the_lobby_keeps_its_seat_the_room_and_the_setup() {
+    let mut table = lobby();
+    let before = seated(&table, 1);
+    table.kill(0);
+    table.run_for(seconds(10));
+    table.rejoin(0);
+    table.run_for(seconds(5));
+    assert_eq!([seated(&table, 0), seated(&table, 1)], [before.clone(), before]);
+    assert_eq!(table.session(0).setup().unwrap().map.len(), 100_000);
+    table.session_mut(1).set_ready(true);
+    table.run_for(seconds(1));
+    table.session_mut(0).start().unwrap();
+    table.finish();
+}
+
+#[test]
+fn an_owner_that_reloads_alone_keeps_the_room_and_gives_it_a_setup_again() {
+    let setup = Setup { state_bytes: 9, ..Setup::default() };
+    for brings_setup in [false, true] {
+        let mut table = Table::new(1);
+        table.add(link("rtt=60"), |builder, room| builder.create(room, Setup::default()));
+        table.run_for(seconds(1));
+        let token = table.session(0).seat_token().unwrap();
+        table.kill(0);
+        table.run_for(seconds(5));
+        table.add(link("rtt=60"), |builder, room| builder.join(room));
+        table.run_for(seconds(5));
+        let owner = table.add(link("rtt=60"), |builder, room| match brings_setup {
+            true => builder.seat_token(token).create(room, setup.clone()),
+            false => builder.seat_token(token).join(room),
+        });
+        if !brings_setup {
+            table.run_for(seconds(60));
+            table.session_mut(owner).set_setup(&setup).unwrap();
+        }
+        table.finish();
+        assert_eq!(table.session(owner).seat(), Some(Seat::new(0)));
+        assert_eq!(table.session(1).setup(), Some(&setup));
+    }
+}
+
+#[test]
+fn an_owner_that_stays_away_from_the_lobby_loses_it_after_the_drop_timeout() {
+    let mut table = lobby();
+    table.kill(0);
+    table.run_for(seconds(70));
+    assert_eq!(seated(&table, 1), [("Ben".into(), true)]);
+}
+
+#[test]
+fn a_lobby_outlives_its_relay_with_its_owner_seats_setup_and_password() {
+    for (sleeper, sleep) in [(0, 0), (0, 5), (0, 20), (1, 5), (1, 20)] {
+        let mut table = Table::new(sleep);
+        table.add(link("rtt=200"), |builder, room| {
+            let builder = builder.seats(3).start_at(0).seat(Seat::new(2)).name("Ann");
+            builder.password("sesame").create(room, Setup::default())
+        });
+        table.run_for(seconds(2));
+        table
+            .add(link("rtt=20"), |builder, room| builder.name("Ben").password("sesame").join(room));
+        let setup = Setup { state_bytes: 9, ..Setup::default() };
+        table.session_mut(0).set_setup(&setup).unwrap();
+        table.run_for(seconds(2));
+        for _ in 0..2 {
+            table.rig.start_relay();
+            table.rig.freeze(sleeper, seconds(sleep));
+            table.run_for(seconds(sleep + 6));
+        }
+        for peer in [0, 1] {
+            assert_eq!(seated(&table, peer), [("Ben".into(), false), ("Ann".into(), true)]);
+        }
+        let stranger = table.add(link(""), |builder, room| builder.join(room));
+        table.add(link(""), |builder, room| builder.password("sesame").join(room));
+        table.run_for(seconds(2));
+        let refusal = SessionError::Refused(Refusal::WrongPassword);
+        assert_eq!(table.session(stranger).error(), Some(&refusal));
+        table.kill(stranger);
+        table.session_mut(0).start().unwrap();
+        table.finish();
+        assert_eq!(table.session(3).setup(), Some(&setup));
+    }
+}
+
+#[test]
+fn equal_names_are_told_apart_among_players_and_spectators() {
+    let mut table = lobby();
+    table.add(link(""), |builder, room| builder.name("Ann").join(room));
+    table.run_for(seconds(1));
+    table.session_mut(1).set_player(Seat::new(1), "ann ", 0).unwrap();
+    table.session_mut(0).set_player(Seat::new(0), "Ann", 5).unwrap();
+    table.run_for(seconds(2));
+    table.add(link(""), |builder, room| builder.name("Ann").watch(room));
+    table.run_for(seconds(2));
+    let names: Vec<_> = seated(&table, 2).into_iter().map(|(name, _)| name).collect();
+    assert_eq!(names, ["Ann", "ann (3)", "Ann (2)"]);
+    assert_eq!(table.session(0).spectators()[0].name, "Ann (4)");
 }
 
 #[test]

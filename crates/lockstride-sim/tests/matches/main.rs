@@ -1,12 +1,15 @@
 //! Whole matches on virtual time, each named for the behaviour that it shows.
 
+mod adopting;
 mod commands;
+mod connections;
 mod crashes;
 mod desyncs;
 mod joining;
 mod lobby;
 mod own_frames;
 mod own_transport;
+mod powers;
 mod random;
 mod realtime;
 mod replays;

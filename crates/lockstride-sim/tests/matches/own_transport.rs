@@ -19,7 +19,12 @@ struct Post(Arc<Mutex<Mailboxes>>);
 struct Mailboxes {
     host: VecDeque<ListenerEvent>,
     guests: BTreeMap<ConnectionId, VecDeque<TransportEvent>>,
+    /// A fault: what this connection carries on this channel from its guest is lost.
+    blocked: Option<(ConnectionId, Channel)>,
 }
+
+/// The largest unreliable message that the service takes.
+const DATAGRAM_BYTES: usize = 500;
 
 struct Guest(Post, ConnectionId);
 
@@ -39,6 +44,7 @@ impl Listener for Post {
     }
 
     fn send(&mut self, to: ConnectionId, channel: Channel, message: &[u8]) {
+        assert!(channel == Channel::Stream || message.len() <= DATAGRAM_BYTES);
         self.deliver(to, TransportEvent::Message(channel, message.to_vec()));
     }
 
@@ -56,8 +62,15 @@ impl Transport for Guest {
     }
 
     fn send(&mut self, channel: Channel, message: &[u8]) {
-        let event = ListenerEvent::Message(self.1, channel, message.to_vec());
-        self.0.0.lock().unwrap().host.push_back(event);
+        assert!(channel == Channel::Stream || message.len() <= DATAGRAM_BYTES);
+        let mut boxes = self.0.0.lock().unwrap();
+        if boxes.blocked != Some((self.1, channel)) {
+            boxes.host.push_back(ListenerEvent::Message(self.1, channel, message.to_vec()));
+        }
+    }
+
+    fn max_datagram_bytes(&self) -> usize {
+        DATAGRAM_BYTES
     }
 
     fn poll(&mut self) -> Option<TransportEvent> {
@@ -94,7 +107,7 @@ impl Party {
     /// Has everyone who can send a note, and runs for so many seconds.
     fn run(&mut self, seconds: u32) {
         for session in &mut self.sessions {
-            let note = Order::Note { sender: self.notes, number: 0, padding: Vec::new().into() };
+            let note = Order::Note { sender: self.notes, number: 0, padding: vec![7; 600].into() };
             self.notes += u32::from(session.send(note).is_ok());
         }
         for _ in 0..seconds * 50 {
@@ -132,6 +145,17 @@ fn a_match_with_a_rejoin_passes_over_a_games_own_transport() {
     party.run(2);
     assert_eq!((party.sessions[2].seat(), party.sessions[2].stats().loads), (seat, 1));
     party.finish();
+}
+
+#[test]
+fn a_connection_is_replaced_when_one_channel_stops_one_way() {
+    for (channel, seconds) in [(Channel::Datagram, 3), (Channel::Stream, 21)] {
+        let mut party = Party::playing();
+        party.post.0.lock().unwrap().blocked = Some((ConnectionId(1), channel));
+        party.run(seconds);
+        assert_eq!(party.post.0.lock().unwrap().guests.len(), 3, "{channel:?}");
+        party.finish();
+    }
 }
 
 #[test]

@@ -7,7 +7,9 @@ mod plan;
 
 use std::time::Duration;
 
-use lockstride_proto::{Pacing, RelayLimits, RelaySecret, Seat, SeatToken, SlowMachine};
+use lockstride_proto::{
+    Pacing, PauseBudget, RelayLimits, RelaySecret, Seat, SeatToken, SlowMachine,
+};
 use lockstride_session::Stopwatch;
 
 use crate::{Game, simulation, versions};
@@ -133,6 +135,28 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
+    /// How often each player may pause, and for how long in all: 3 times and 5 minutes by default.
+    /// A pause ends by itself when the time is used up. A match on one peer has no budget.
+    pub fn pause_budget(mut self, pauses: u32, time: Duration) -> Self {
+        self.plan.room.pause_budget = PauseBudget { pauses, time_ms: millis(time) };
+        self
+    }
+
+    /// Whether the room's owner can start, kick, adopt, and change the setup and the speed; it can
+    /// by default. Without those powers it is a player like the others.
+    pub fn owner_powers(mut self, has_powers: bool) -> Self {
+        self.plan.room.owner_powers = has_powers;
+        self
+    }
+
+    /// Makes the room fit for ranked play, where no player may have a hold over another: no owner's
+    /// powers, pauses, spectators or late joiners, and realtime pacing in which nobody's link or
+    /// machine slows anyone else. Later calls can change any of that.
+    pub fn ranked(mut self) -> Self {
+        self.plan.make_ranked();
+        self
+    }
+
     /// Saves and hashes the state only on every so many ticks, from 1 (the default) to 600. That
     /// makes ticks cheaper, and a desync is noticed later.
     pub fn snapshot_interval(mut self, ticks: u32) -> Self {
@@ -143,7 +167,8 @@ impl<G: Game> SessionBuilder<G> {
 
 /// This session's own options.
 impl<G: Game> SessionBuilder<G> {
-    /// The player's name: up to 64 bytes, without control characters.
+    /// The player's or spectator's name: up to 64 bytes, without control characters. If another in
+    /// the room has it, a number is added.
     pub fn name(mut self, name: impl Into<String>) -> Self {
         self.first_claim.name = name.into();
         self

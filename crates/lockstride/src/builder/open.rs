@@ -18,7 +18,7 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// Starts a relay in this process, listening on `address` (`host:port`), and makes a room on it.
-    /// Guests need [`Session::invite`]. A browser can't listen, so there it is an error.
+    /// Guests need [`Session::invite`], which holds a new secret for each room. A browser can't listen, so there it is an error.
     #[cfg(feature = "net")]
     pub fn host(self, address: &str, setup: G::Setup) -> Opened<G> {
         self.with_setup(&setup)?.host(address)
@@ -53,7 +53,8 @@ impl<G: Game> SessionBuilder<G> {
 
     /// Watches a room's match, without a seat.
     pub fn watch(self, room: impl IntoRoute) -> Opened<G> {
-        Ok(Session::new(self.plan.enter(room.into_route()?)?, self.simulation))
+        let played = self.plan.watch(room.into_route()?, self.first_claim.name)?;
+        Ok(Session::new(played, self.simulation))
     }
 
     /// Plays on from a save, with its setup, its number of seats and its tick rate. Each player

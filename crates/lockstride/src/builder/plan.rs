@@ -23,7 +23,6 @@ pub struct Plan {
     pub slow_machine: Option<SlowMachine>,
     pub seed: Option<u64>,
     pub password: Option<String>,
-    /// None for a spectator.
     pub claims: Vec<Claim>,
     pub token: Option<SeatToken>,
     pub is_ready: bool,
@@ -39,7 +38,8 @@ pub struct Plan {
 impl Plan {
     /// The defaults, for this version of this game.
     pub fn new(game: &str, version: u32) -> Self {
-        let identity = Identity { game: game.into(), version, rules_revision: RULES_REVISION };
+        let identity =
+            Identity { game: game.into(), version, rules_revision: RULES_REVISION, layout: 0 };
         Self {
             room: RoomOptions::default(),
             seats: None,
@@ -60,6 +60,21 @@ impl Plan {
         }
     }
 
+    /// Sets what [`SessionBuilder::ranked`](crate::SessionBuilder::ranked) says.
+    pub fn make_ranked(&mut self) {
+        self.slow_machine = Some(SlowMachine::FallsBehind);
+        self.room = RoomOptions {
+            pacing: Pacing::Realtime,
+            late_join: false,
+            spectators: false,
+            // A player that feigns a long round trip would have the others' commands held back.
+            even_latency: false,
+            players_may_pause: false,
+            owner_powers: false,
+            ..self.room.clone()
+        };
+    }
+
     /// Takes a save's number of seats and its tick rate.
     pub fn fit(&mut self, saved: &Saved) {
         self.seats = Some(saved.seats());
@@ -78,10 +93,13 @@ impl Plan {
     /// Starts a network relay in this process, and makes a room on it.
     #[cfg(all(feature = "net", not(target_family = "wasm")))]
     pub fn host(mut self, address: &str, origin: &Origin) -> Opened {
-        let (advertised, keys) = (self.advertised.take(), self.relay_keys.take());
-        let (host, invite) =
-            crate::hosting::NetHost::start(address, advertised, keys, self.limits())?;
-        let config = self.maker(String::new(), Intent::Create, origin);
+        let keys = self.relay_keys.take().unwrap_or_else(lockstride_net::RelayKeys::generate);
+        // Whoever reaches the port learns the rest of the invite from the certificate.
+        let room = keys.secret().room_name(random()?, self.token);
+        let (host, url) =
+            crate::hosting::NetHost::start(address, self.advertised.take(), keys, self.limits())?;
+        let invite = url.with_room(&room).to_string();
+        let config = self.maker(room, Intent::Create, origin);
         Match::online(config, Carrier::Hosted(Box::new(host)), Some(invite), self.local)
     }
 
@@ -94,13 +112,6 @@ impl Plan {
     /// Runs a relay on a game's own listener, and makes a room on it.
     #[cfg(not(target_family = "wasm"))]
     pub fn host_on(mut self, listener: Box<dyn crate::net::Listener>, origin: &Origin) -> Opened {
-        let random = || {
-            let mut bytes = [0; 32];
-            let filled = getrandom::fill(&mut bytes).map(|()| bytes);
-            filled.map_err(|error| {
-                SessionError::Host(format!("the system has no random numbers: {error}"))
-            })
-        };
         let secret = self.relay_secret.take().unwrap_or(RelaySecret::from_bytes(random()?));
         let relay = lockstride_proto::Relay::new(secret, random()?, self.limits());
         let host = lockstride_session::ListenerHost::new(relay, listener);
@@ -114,9 +125,15 @@ impl Plan {
         Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
     }
 
-    /// Takes its seats in a room, or watches if it claims none.
+    /// Takes its seats in a room.
     pub fn enter(self, route: Route) -> Opened {
         let config = self.guest(route.room);
+        Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
+    }
+
+    /// Watches a room under this name, whatever seats it would claim.
+    pub fn watch(self, route: Route, spectator_name: String) -> Opened {
+        let config = PeerConfig { claims: Vec::new(), spectator_name, ..self.guest(route.room) };
         Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
     }
 
@@ -146,6 +163,7 @@ impl Plan {
             intent: Intent::Join,
             setup: None,
             claims: self.claims.clone(),
+            spectator_name: String::new(),
             token: self.token,
             ready: self.is_ready,
             reconnect_timeout: self.reconnect_timeout,
@@ -159,6 +177,13 @@ impl Plan {
             ..self.guest(room)
         }
     }
+}
+
+#[cfg(not(target_family = "wasm"))]
+fn random<const N: usize>() -> Result<[u8; N], SessionError> {
+    let mut bytes = [0; N];
+    let filled = getrandom::fill(&mut bytes).map(|()| bytes);
+    filled.map_err(|error| SessionError::Host(format!("the system has no random numbers: {error}")))
 }
 
 /// The standard library's hash keys are random, except in a browser.

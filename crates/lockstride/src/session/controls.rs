@@ -1,6 +1,6 @@
 //! What a session does outside the simulation: the lobby, chat, pausing and the owner's powers.
 
-use lockstride_proto::{Audience, Control, Payload, Seat, SendError};
+use lockstride_proto::{Audience, Control, Payload, Seat, SendError, SpectatorId, Target};
 use lockstride_session::Seek;
 
 use crate::{Game, SeatClaim, Session, SessionBuilder};
@@ -39,13 +39,31 @@ impl<G: Game> Session<G> {
         self.played.control(Control::Start)
     }
 
-    /// The owner: throws out this seat's peer, with all its seats.
+    /// The owner: throws out this seat's peer, with all its seats. For a seat that the owner has
+    /// adopted, that is the dropped player who could take it back.
     pub fn kick(&mut self, seat: Seat) -> Result<(), SendError> {
-        self.played.control(Control::Kick(seat))
+        self.played.control(Control::Kick(Target::Seat(seat)))
+    }
+
+    /// The owner: [kicks](Self::kick), and shuts that peer's address out of the room. Other players
+    /// who already have seats stay, whatever their address.
+    pub fn ban(&mut self, seat: Seat) -> Result<(), SendError> {
+        self.played.control(Control::Ban(Target::Seat(seat)))
+    }
+
+    /// The owner: throws out one of the [spectators](Self::spectators).
+    pub fn kick_spectator(&mut self, spectator: SpectatorId) -> Result<(), SendError> {
+        self.played.control(Control::Kick(Target::Spectator(spectator)))
+    }
+
+    /// The owner: the same, and shuts its address out as [`ban`](Self::ban) does.
+    pub fn ban_spectator(&mut self, spectator: SpectatorId) -> Result<(), SendError> {
+        self.played.control(Control::Ban(Target::Spectator(spectator)))
     }
 
     /// The owner: takes over a seat that is open or whose player is gone, to run a bot on it with
-    /// [`send_as`](Self::send_as). A dropped player then can't come back.
+    /// [`send_as`](Self::send_as). A dropped player who comes back takes it again, and the commands
+    /// that were still on their way for it don't run.
     pub fn adopt(&mut self, seat: Seat) -> Result<(), SendError> {
         self.played.control(Control::Adopt(seat))
     }
@@ -56,7 +74,8 @@ impl<G: Game> Session<G> {
         self.played.resign(seat)
     }
 
-    /// Pauses the match, on the same tick for everyone.
+    /// Pauses the match, on the same tick for everyone, within the player's
+    /// [budget](SessionBuilder::pause_budget).
     pub fn pause(&mut self) -> Result<(), SendError> {
         self.played.control(Control::Pause(true))
     }

@@ -8,7 +8,7 @@ mod thread;
 use std::time::Duration;
 
 use lockstride_loop::{AlphaClock, FrameStats};
-use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError, Violation};
+use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError, Spectator, Violation};
 use lockstride_session::{Match, SeatView, SessionError, StateId, Stats, Status};
 
 use crate::player::read_settings;
@@ -145,6 +145,11 @@ impl<G: Game> Session<G> {
         seats.map(|seat| seat.map(|settings| read_settings(&settings))).collect()
     }
 
+    /// Who watches, this session included if it is one of them.
+    pub fn spectators(&self) -> &[Spectator] {
+        self.played.spectators()
+    }
+
     /// This session's own figures.
     pub fn stats(&self) -> Stats {
         self.played.stats()
@@ -155,7 +160,7 @@ impl<G: Game> Session<G> {
         self.played.frame_stats()
     }
 
-    /// What others need to join or watch, if the room is on a network relay.
+    /// What others need to join or watch, if the room is on a network relay. Whoever has it can.
     pub fn invite(&self) -> Option<&str> {
         self.played.invite()
     }

@@ -1,7 +1,8 @@
 //! Whole matches through the public interface, over real sockets on loopback and in real time.
 
-use std::net::{Shutdown, TcpListener, TcpStream, UdpSocket};
+use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, UdpSocket};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 use std::{io, thread};
 
@@ -132,6 +133,25 @@ fn port_without_udp<T>(take_tcp: impl Fn() -> (u16, T)) -> (u16, T, UdpSocket) {
     std::iter::repeat_with(take_tcp).take(100).find_map(both).expect("a free port")
 }
 
+/// A port of our own that passes TCP on to this one, with its UDP socket.
+fn forward_tcp(relay_port: u16) -> (u16, UdpSocket) {
+    let (port, firewall, udp) = port_without_udp(|| {
+        let listener = TcpListener::bind(ANY_PORT).unwrap();
+        (listener.local_addr().unwrap().port(), listener)
+    });
+    thread::spawn(move || {
+        for outer in firewall.incoming().map_while(Result::ok) {
+            let Ok(inner) = TcpStream::connect(("127.0.0.1", relay_port)) else { return };
+            let copies = [(outer.try_clone().unwrap(), inner.try_clone().unwrap()), (inner, outer)];
+            for (mut from, mut to) in copies {
+                to.set_nodelay(true).unwrap();
+                thread::spawn(move || (io::copy(&mut from, &mut to), to.shutdown(Shutdown::Write)));
+            }
+        }
+    });
+    (port, udp)
+}
+
 #[test]
 fn a_host_and_a_guest_on_each_carrier_play_to_the_same_end_in_both_pacings() {
     for pacing in [Pacing::Realtime, Pacing::Strict] {
@@ -150,27 +170,40 @@ fn a_host_and_a_guest_on_each_carrier_play_to_the_same_end_in_both_pacings() {
 fn a_guest_whose_udp_is_blocked_plays_over_websocket_by_itself() {
     let (mut sessions, invite) = host(builder().host(ANY_PORT, setup()));
     let relay_port = invite.parse::<RelayUrl>().unwrap().port();
-    let (port, firewall, udp) = port_without_udp(|| {
-        let listener = TcpListener::bind(ANY_PORT).unwrap();
-        (listener.local_addr().unwrap().port(), listener)
-    });
-    thread::spawn(move || {
-        for outer in firewall.incoming().map_while(Result::ok) {
-            let Ok(inner) = TcpStream::connect(("127.0.0.1", relay_port)) else { return };
-            let copies = [(outer.try_clone().unwrap(), inner.try_clone().unwrap()), (inner, outer)];
-            for (mut from, mut to) in copies {
-                to.set_nodelay(true).unwrap();
-                thread::spawn(move || (io::copy(&mut from, &mut to), to.shutdown(Shutdown::Write)));
-            }
-        }
-    });
-
+    let (port, udp) = forward_tcp(relay_port);
     let invite = invite.replacen(&format!(":{relay_port}/"), &format!(":{port}/"), 1);
     admit(&mut sessions, builder().join(&invite));
     give(&mut sessions, 1, 5);
     finish(&mut sessions, &[(1, 5)]);
     udp.set_nonblocking(true).unwrap();
     assert!(udp.recv(&mut [0; 2048]).is_ok(), "WebTransport is tried first");
+}
+
+#[test]
+fn a_guest_whose_path_starts_to_drop_large_packets_goes_over_to_websocket() {
+    static LARGEST: AtomicUsize = AtomicUsize::new(usize::MAX);
+    let (mut sessions, invite) = host(builder().host(ANY_PORT, Column::default()));
+    let relay_port = invite.parse::<RelayUrl>().unwrap().port();
+    let (port, udp) = forward_tcp(relay_port);
+    udp.set_read_timeout(Some(Duration::from_secs(5))).unwrap();
+    thread::spawn(move || {
+        let relay = SocketAddr::from(([127, 0, 0, 1], relay_port));
+        let (mut packet, mut guest) = ([0; 2048], relay);
+        while let Ok((length, from)) = udp.recv_from(&mut packet) {
+            guest = if from == relay { guest } else { from };
+            if length <= LARGEST.load(Ordering::Relaxed) {
+                let _ = udp.send_to(&packet[..length], if from == relay { guest } else { relay });
+            }
+        }
+    });
+
+    let invite = invite.replacen(&format!(":{relay_port}/"), &format!(":{port}/"), 1);
+    admit(&mut sessions, builder().join(&invite));
+    give(&mut sessions, 1, 2001);
+    LARGEST.store(872, Ordering::Relaxed);
+    give(&mut sessions, 1, 2002);
+    assert_eq!(sessions[1].stats().carrier, Some("WebSocket"));
+    finish(&mut sessions, &[(1, 2001), (1, 2002)]);
 }
 
 #[test]
@@ -241,10 +274,45 @@ fn a_wrong_url_key_room_or_password_gives_one_error_that_names_it() {
     assert!(matches!(&wrong_key, SessionError::Unreachable(error) if error.is_permanent()));
     assert!(wrong_key.to_string().contains("key"), "{wrong_key}");
 
-    let wrong_room = error_of(builder().join(format!("{invite}/room/elsewhere")));
+    let wrong_room = error_of(builder().join(format!("{invite}0")));
     assert_eq!(wrong_room, SessionError::Refused(Refusal::NoSuchRoom));
     let wrong_password = error_of(builder().password("barley").join(&invite));
     assert_eq!(wrong_password, SessionError::Refused(Refusal::WrongPassword));
+}
+
+#[test]
+fn a_hosts_invite_holds_a_secret_that_is_new_for_each_room_and_lasts_through_crashes() {
+    let keys = RelayKeys::generate();
+    let hosting = || builder().relay_keys(keys.clone()).start_at(0);
+    let (_, earlier) = host(hosting().host(ANY_PORT, setup()));
+    let (mut sessions, invite) = host(hosting().host(ANY_PORT, setup()));
+    let url: RelayUrl = invite.parse().unwrap();
+    for guess in ["", earlier.parse::<RelayUrl>().unwrap().room().unwrap()] {
+        let stranger = error_of(builder().watch(url.with_room(guess)));
+        assert_eq!(stranger, SessionError::Refused(Refusal::NoSuchRoom));
+    }
+
+    admit(&mut sessions, builder().join(&invite));
+    for has_started in [false, true] {
+        play_until(&mut sessions, |session| {
+            session.seats().iter().all(|it| it.is_ready) || has_started
+        });
+        let crashed = sessions.remove(0);
+        let token = crashed.seat_token().unwrap();
+        crashed.disconnect();
+        let address = format!("127.0.0.1:{}", url.port());
+        sessions.insert(0, hosting().seat_token(token).host(&address, setup()).unwrap());
+        assert_eq!(sessions[0].invite(), Some(&*invite));
+        if !has_started {
+            play_until(&mut sessions, |session| {
+                let seats = session.seats();
+                session.status() == Status::Lobby && seats.iter().all(|seat| seat.is_ready)
+            });
+            sessions[0].start().unwrap();
+        }
+        give(&mut sessions, 1, 1 + u32::from(has_started));
+    }
+    finish(&mut sessions, &[(1, 1), (1, 2)]);
 }
 
 #[test]
@@ -264,6 +332,6 @@ fn a_relay_that_is_not_there_gives_one_error_that_names_its_address() {
 #[test]
 fn a_guest_cannot_make_rooms_of_its_own_on_a_hosts_machine() {
     let (_host, invite) = host(builder().host(ANY_PORT, setup()));
-    let error = error_of(builder().create(format!("{invite}/room/mine"), setup()));
+    let error = error_of(builder().create(format!("{invite}-mine"), setup()));
     assert!(matches!(error, SessionError::Refused(Refusal::Limit { .. })), "{error}");
 }

@@ -51,6 +51,39 @@ namespace Lockstride.Tests
         }
 
         [Test]
+        private static void SpectatorsAreListedAndRemoved()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 5);
+            Session<Toy> Watch() =>
+                table.Add(Session.Watch(Toy.Rules, "", table.Connected(new SessionOptions { Name = "Sue" })));
+            using Session<Toy> first = Watch();
+            table.Until(() => host.Spectators.Count == 1);
+            Watch();
+            table.Until(() => guest.Spectators.Count == 2);
+            Assert.Items(guest.Spectators.Select(spectator => spectator.Name), "Sue", "Sue (2)");
+            Spectator second = guest.Spectators[1];
+
+            table.Freeze(first);
+            host.KickSpectator(host.Spectators[0]);
+            table.Until(() => guest.Spectators.Count == 1);
+            Assert.That(guest.Spectators[0] == second, "the other is the same object");
+        }
+
+        [Test]
+        private static void ARankedRoomHasNoOwnerAndTakesAPauseBudget()
+        {
+            using var table = new Table();
+            Session<Toy> host = table.Host(new SessionOptions { IsRanked = true, PlayersMayPause = true, Pauses = 0 });
+            table.Play(table.Join(), 5);
+            host.Ban(1);
+            host.Pause();
+            table.Until(() => table.Notices<Notice.Denied>(host).Count() == 2);
+            Assert.That(!host.Seats[0].IsOwner && host.Status.Kind == StatusKind.Playing, "nothing has changed");
+        }
+
+        [Test]
         private static void ChatPauseAndSpeedReachEveryone()
         {
             using var table = new Table();

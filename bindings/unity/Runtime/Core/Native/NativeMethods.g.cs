@@ -229,7 +229,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_REFUSAL_DRAINING = 15;
         /// <summary>
-        ///  The owner has kicked this player.
+        ///  The owner has kicked this player or spectator, or has banned its address.
         /// </summary>
         internal const uint LS_REFUSAL_KICKED = 16;
         /// <summary>
@@ -237,7 +237,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_REFUSAL_LEFT = 17;
         /// <summary>
-        ///  The seat has passed to another player or program.
+        ///  The seat has passed to another program.
         /// </summary>
         internal const uint LS_REFUSAL_REPLACED = 18;
         /// <summary>
@@ -256,6 +256,14 @@ namespace Lockstride.Native
         ///  The host has quit.
         /// </summary>
         internal const uint LS_REFUSAL_HOST_QUIT = 22;
+        /// <summary>
+        ///  The seat token is for another room than the one that was named.
+        /// </summary>
+        internal const uint LS_REFUSAL_WRONG_ROOM = 23;
+        /// <summary>
+        ///  The room's build has the same version of the game, and types of another layout.
+        /// </summary>
+        internal const uint LS_REFUSAL_LAYOUT = 24;
         /// <summary>
         ///  1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
         /// </summary>
@@ -353,7 +361,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_GROUP_MAP = 3;
         /// <summary>
-        ///  Up to 1,100 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
+        ///  Up to 1,024 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
         ///  network with only reliable delivery may use that.
         /// </summary>
         internal const uint LS_CHANNEL_DATAGRAM = 0;
@@ -444,6 +452,23 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPTION_SNAPSHOT_INTERVAL = 15;
         /// <summary>
+        ///  How often each player may pause; 3 times by default. A match on one peer has no limit.
+        /// </summary>
+        internal const uint LS_OPTION_PAUSES = 16;
+        /// <summary>
+        ///  How long each player's pauses may last together; 5 minutes by default. A pause then ends by itself.
+        /// </summary>
+        internal const uint LS_OPTION_PAUSE_TIME_MS = 17;
+        /// <summary>
+        ///  Whether the owner can start, kick, adopt, and change the setup and the speed; it can by default.
+        /// </summary>
+        internal const uint LS_OPTION_OWNER_POWERS = 18;
+        /// <summary>
+        ///  Whether the defaults are those for ranked play: no owner's powers, pauses, spectators or late
+        ///  joiners, and realtime pacing in which nobody's link or machine slows anyone else.
+        /// </summary>
+        internal const uint LS_OPTION_RANKED = 19;
+        /// <summary>
         ///  The seat to take; the lowest free one by default.
         /// </summary>
         internal const uint LS_OPTION_SEAT = 100;
@@ -512,7 +537,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const ulong LS_SLOW_SLOWS_MATCH = 1;
         /// <summary>
-        ///  The player's name: up to 64 bytes, without control characters.
+        ///  The player's or spectator's name: up to 64 bytes, without control characters. If another in the
+        ///  room has it, a number is added.
         /// </summary>
         internal const uint LS_TEXT_NAME = 300;
         /// <summary>
@@ -743,12 +769,13 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_CONTROL_START = 2;
         /// <summary>
-        ///  The owner: throws out the peer of the seat that is the value, with all its seats.
+        ///  The owner: throws out the peer of the seat that is the value, with all its seats. For a seat
+        ///  that the owner has adopted, that is the dropped player who could take it back.
         /// </summary>
         internal const uint LS_CONTROL_KICK = 3;
         /// <summary>
         ///  The owner: takes over the seat that is the value, if it is open or its player is gone, to run a
-        ///  bot on it. A dropped player then can't come back.
+        ///  bot on it. A dropped player who comes back takes it again.
         /// </summary>
         internal const uint LS_CONTROL_ADOPT = 4;
         /// <summary>
@@ -757,7 +784,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_CONTROL_RESIGN = 5;
         /// <summary>
-        ///  Pauses the match, on the same tick for everyone.
+        ///  Pauses the match, on the same tick for everyone, within the player's `LS_OPTION_PAUSES`.
         /// </summary>
         internal const uint LS_CONTROL_PAUSE = 6;
         /// <summary>
@@ -782,6 +809,19 @@ namespace Lockstride.Native
         ///  The owner: sets the speed to the value, from 10 to 800 percent.
         /// </summary>
         internal const uint LS_CONTROL_SET_SPEED = 11;
+        /// <summary>
+        ///  The owner: kicks, and shuts that peer's address out of the room. Other players who already have
+        ///  seats stay, whatever their address.
+        /// </summary>
+        internal const uint LS_CONTROL_BAN = 12;
+        /// <summary>
+        ///  The owner: throws out the spectator whose `LsSpectator.id` is the value.
+        /// </summary>
+        internal const uint LS_CONTROL_KICK_SPECTATOR = 13;
+        /// <summary>
+        ///  The owner: the same, and shuts its address out as `LS_CONTROL_BAN` does.
+        /// </summary>
+        internal const uint LS_CONTROL_BAN_SPECTATOR = 14;
         /// <summary>
         ///  No unit.
         /// </summary>
@@ -1492,6 +1532,18 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_seat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_seat(ulong session, int seat, LsSeatView* view);
+
+        /// <summary>
+        ///  Says how many spectators the room has, this session included if it is one of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_spectator_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_spectator_count(ulong session, uint* count);
+
+        /// <summary>
+        ///  Describes a spectator, by an index below `ls_session_spectator_count`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_spectator", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_spectator(ulong session, uint index, LsSpectator* spectator);
 
         /// <summary>
         ///  Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
@@ -2482,6 +2534,26 @@ namespace Lockstride.Native
         ///  The protocol bytes that it is sent.
         /// </summary>
         public uint down_bytes_per_s;
+    }
+
+    /// <summary>
+    ///  Someone who watches, without a seat.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSpectator
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  What the owner removes it by.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  Its name, which may be empty. It holds no control characters.
+        /// </summary>
+        public byte* name;
     }
 
     /// <summary>

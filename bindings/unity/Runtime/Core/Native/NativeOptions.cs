@@ -37,6 +37,10 @@ namespace Lockstride.Native
             Set(LS_OPTION_SPECTATOR_DELAY_MS, options.SpectatorDelay);
             Set(LS_OPTION_EVEN_LATENCY, options.EvenLatency);
             Set(LS_OPTION_PLAYERS_MAY_PAUSE, options.PlayersMayPause);
+            Set(LS_OPTION_PAUSES, options.Pauses);
+            Set(LS_OPTION_PAUSE_TIME_MS, options.PauseTime);
+            Set(LS_OPTION_OWNER_POWERS, options.OwnerPowers);
+            Set(LS_OPTION_RANKED, options.IsRanked);
             Set(LS_OPTION_SNAPSHOT_INTERVAL, options.SnapshotInterval);
             Set(LS_TEXT_NAME, options.Name);
             Set(LS_OPTION_SEAT, options.Seat);

@@ -39,11 +39,11 @@ namespace Lockstride
         Limit = (int)LS_REFUSAL_LIMIT,
         /// <summary>The relay is shutting down.</summary>
         Draining = (int)LS_REFUSAL_DRAINING,
-        /// <summary>The owner has kicked this player.</summary>
+        /// <summary>The owner has kicked this player or spectator, or has banned its address.</summary>
         Kicked = (int)LS_REFUSAL_KICKED,
         /// <summary>This player has left the match.</summary>
         Left = (int)LS_REFUSAL_LEFT,
-        /// <summary>The seat has passed to another player or program.</summary>
+        /// <summary>The seat has passed to another program.</summary>
         Replaced = (int)LS_REFUSAL_REPLACED,
         /// <summary>This game kept computing another state than the others.</summary>
         Diverged = (int)LS_REFUSAL_DIVERGED,
@@ -53,5 +53,9 @@ namespace Lockstride
         MatchGone = (int)LS_REFUSAL_MATCH_GONE,
         /// <summary>The host has quit.</summary>
         HostQuit = (int)LS_REFUSAL_HOST_QUIT,
+        /// <summary>The seat token is for another room than the one that was named.</summary>
+        WrongRoom = (int)LS_REFUSAL_WRONG_ROOM,
+        /// <summary>The room's build has the same version of the game, and types of another layout.</summary>
+        Layout = (int)LS_REFUSAL_LAYOUT,
     }
 }

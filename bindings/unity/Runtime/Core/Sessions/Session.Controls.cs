@@ -48,8 +48,20 @@ namespace Lockstride
         public void Kick(int seat) => Control(LS_CONTROL_KICK, seat);
 
         /// <summary>
-        /// The owner: takes over a seat that is open or whose player is gone, to run a bot on it. A dropped player then
-        /// can't come back.
+        /// The owner: kicks, and shuts that peer's address out of the room. Other players who already have seats stay,
+        /// whatever their address.
+        /// </summary>
+        public void Ban(int seat) => Control(LS_CONTROL_BAN, seat);
+
+        /// <summary>The owner: throws out one of the <see cref="Spectators"/>.</summary>
+        public void KickSpectator(Spectator spectator) => Control(LS_CONTROL_KICK_SPECTATOR, spectator.Id);
+
+        /// <summary>The owner: the same, and shuts its address out as <see cref="Ban"/> does.</summary>
+        public void BanSpectator(Spectator spectator) => Control(LS_CONTROL_BAN_SPECTATOR, spectator.Id);
+
+        /// <summary>
+        /// The owner: takes over a seat that is open or whose player is gone, to run a bot on it. A dropped player who
+        /// comes back takes it again.
         /// </summary>
         public void Adopt(int seat) => Control(LS_CONTROL_ADOPT, seat);
 

@@ -18,6 +18,7 @@ namespace Lockstride
 
         private readonly Carrier? carrier;
         private readonly ListView<SeatView> seats = new ListView<SeatView>();
+        private readonly ListView<Spectator> spectators = new ListView<Spectator>();
         private readonly Remembered<string> token = new Remembered<string>();
         private readonly Remembered<string> statusText = new Remembered<string>();
         private readonly Remembered<IState> outcome = new Remembered<IState>();
@@ -106,6 +107,19 @@ namespace Lockstride
                     areSeatsStale = false;
                 }
                 return seats;
+            }
+        }
+
+        /// <summary>Who watches, this session included if it is one of them.</summary>
+        public ListView<Spectator> Spectators
+        {
+            get
+            {
+                if (!isInFrame && !Handle.IsDisposed)
+                {
+                    Spectator.Refresh(spectators.Items, Handle);
+                }
+                return spectators;
             }
         }
 

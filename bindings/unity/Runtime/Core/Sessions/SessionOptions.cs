@@ -75,10 +75,32 @@ namespace Lockstride
         /// <summary>Whether players other than the owner may pause and resume; they may by default.</summary>
         public bool? PlayersMayPause { get; set; }
 
+        /// <summary>How often each player may pause; 3 times by default. A match on one peer has no limit.</summary>
+        public int? Pauses { get; set; }
+
+        /// <summary>
+        /// How long each player's pauses may last together; 5 minutes by default. A pause then ends by itself.
+        /// </summary>
+        public TimeSpan? PauseTime { get; set; }
+
+        /// <summary>
+        /// Whether the owner can start, kick, adopt, and change the setup and the speed; it can by default.
+        /// </summary>
+        public bool? OwnerPowers { get; set; }
+
+        /// <summary>
+        /// Whether the defaults are those for ranked play: no owner's powers, pauses, spectators or late joiners, and
+        /// realtime pacing in which nobody's link or machine slows anyone else.
+        /// </summary>
+        public bool? IsRanked { get; set; }
+
         /// <summary>Saves and hashes the state only on every so many ticks, from 1 (the default) to 600.</summary>
         public int? SnapshotInterval { get; set; }
 
-        /// <summary>The player's name: up to 64 bytes, without control characters.</summary>
+        /// <summary>
+        /// The player's or spectator's name: up to 64 bytes, without control characters. If another in the room has it,
+        /// a number is added.
+        /// </summary>
         public string? Name { get; set; }
 
         /// <summary>The seat to take; the lowest free one by default.</summary>

@@ -9,7 +9,7 @@ namespace Lockstride
     public enum Channel
     {
         /// <summary>
-        /// Up to 1,100 bytes that may be lost, repeated or reordered. A network with only reliable delivery may use
+        /// Up to 1,024 bytes that may be lost, repeated or reordered. A network with only reliable delivery may use
         /// that.
         /// </summary>
         Datagram = (int)NativeMethods.LS_CHANNEL_DATAGRAM,

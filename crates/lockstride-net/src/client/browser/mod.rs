@@ -7,6 +7,8 @@ mod js;
 mod websocket;
 mod webtransport;
 
+use lockstride_proto::MAX_DATAGRAM_BYTES;
+
 pub(super) use self::dial::Dialer;
 use crate::Carrier;
 use crate::line::FarEnd;
@@ -37,6 +39,13 @@ impl Wire {
         match self {
             Self::WebTransport(_) => Carrier::WebTransport,
             Self::WebSocket(_) => Carrier::WebSocket,
+        }
+    }
+
+    pub(super) fn max_datagram_bytes(&self) -> usize {
+        match self {
+            Self::WebTransport(session) => session.max_datagram_bytes(),
+            Self::WebSocket(_) => MAX_DATAGRAM_BYTES,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::future::pending;
 
 use js_sys::{Array, Object, Promise, Uint8Array};
-use lockstride_proto::Channel;
+use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 use wasm_bindgen::prelude::*;
 use web_sys::{ReadableStream, WritableStream};
 
@@ -37,6 +37,8 @@ extern "C" {
     fn readable(this: &StreamPair) -> ReadableStream;
     #[wasm_bindgen(method, getter)]
     fn writable(this: &StreamPair) -> Option<WritableStream>;
+    #[wasm_bindgen(method, getter, js_name = maxDatagramSize)]
+    fn max_datagram_size(this: &StreamPair) -> Option<u32>;
     /// What newer browsers have in the place of `writable`, for datagrams.
     #[wasm_bindgen(method, catch, js_name = createWritable)]
     fn create_writable(this: &StreamPair) -> Result<WritableStream, JsValue>;
@@ -58,6 +60,7 @@ pub(in crate::client) struct Session {
     _transport: ClosesOnDrop,
     datagrams: (Reader, Writer),
     stream: (Reader, Writer),
+    max_datagram_bytes: usize,
 }
 
 struct ClosesOnDrop(WebTransport);
@@ -75,8 +78,23 @@ impl Session {
 
         let datagrams = transport.0.datagrams();
         BUFFER_SETTINGS.iter().for_each(|name| set_field(&datagrams, name, BUFFERED_DATAGRAMS));
+        // A byte less than the most, as for the relay's datagrams: HTTP/3 puts one in front.
+        let stated = datagrams.max_datagram_size().map_or(usize::MAX, |bytes| bytes as usize);
+        let max_datagram_bytes = stated.min(MAX_DATAGRAM_BYTES - 1);
+        if max_datagram_bytes < MIN_DATAGRAM_BYTES {
+            return Err(Fault::SmallDatagrams);
+        }
         let stream: StreamPair = settled(transport.0.create_stream()).await?.unchecked_into();
-        Ok(Self { datagrams: ends(&datagrams)?, stream: ends(&stream)?, _transport: transport })
+        Ok(Self {
+            datagrams: ends(&datagrams)?,
+            stream: ends(&stream)?,
+            max_datagram_bytes,
+            _transport: transport,
+        })
+    }
+
+    pub(super) fn max_datagram_bytes(&self) -> usize {
+        self.max_datagram_bytes
     }
 
     /// Only the stream's reader reports a lost connection, as messages may be waiting before it.

@@ -16,6 +16,7 @@ use tokio_rustls::TlsConnector;
 
 use super::trust::{TrustError, Verifier, parse_roots};
 use crate::client::target::{TIME_LIMIT, Target, UDP_PATIENCE, timed_out};
+use crate::wire::tcp::Tcp;
 use crate::wire::{Fault, Wire, websocket, webtransport};
 use crate::{Carrier, RelayUrl};
 
@@ -150,8 +151,7 @@ impl Attempt<'_> {
                 _ => Fault::broken(error),
             })
         });
-        let tcp = tcp.await?;
-        websocket::tune(&tcp);
+        let tcp = Tcp::new(tcp.await?);
         if let Some(udp_until) = udp_until {
             sleep_until(udp_until.max(Instant::now() + UDP_GRACE)).await;
         }

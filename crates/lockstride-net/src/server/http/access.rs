@@ -2,6 +2,11 @@
 
 use std::net::IpAddr;
 
+use http::HeaderMap;
+
+/// What proxies add to a request, beside the headers that start with `X-Forwarded-`.
+const PROXY_HEADERS: [&str; 3] = ["forwarded", "via", "x-real-ip"];
+
 /// Who may read `/metrics`, which is served on the port that players use.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -16,7 +21,13 @@ pub enum MetricsAccess {
 }
 
 impl MetricsAccess {
-    pub(crate) fn allows(self, ip: IpAddr) -> bool {
+    /// A request that a proxy has passed on has the proxy's address, and may come from anywhere.
+    pub(crate) fn allows(self, ip: IpAddr, headers: &HeaderMap) -> bool {
+        let is_proxys =
+            |name: &str| PROXY_HEADERS.contains(&name) || name.starts_with("x-forwarded-");
+        if headers.keys().any(|name| is_proxys(name.as_str())) {
+            return self == Self::Anyone;
+        }
         let ip = ip.to_canonical();
         let private = match ip {
             IpAddr::V4(v4) => v4.is_private(),

@@ -21,7 +21,8 @@ use self::routes::Caller;
 pub(super) use self::routes::Site;
 #[cfg(feature = "web")]
 pub(super) use self::web::WebFolder;
-use crate::wire::websocket::{self, Duplex, Socket};
+use crate::wire::tcp::Tcp;
+use crate::wire::websocket::{Duplex, Socket};
 use crate::wire::{Fault, Wire};
 
 /// The first byte of TLS. No HTTP request starts with it.
@@ -110,9 +111,9 @@ async fn open(
     tcp: TcpStream,
     from: SocketAddr,
 ) -> Result<(Box<dyn Duplex>, Caller), Fault> {
-    websocket::tune(&tcp);
     let mut first = [0];
     tcp.peek(&mut first).await.map_err(Fault::broken)?;
+    let tcp = Tcp::new(tcp);
     let has_tls = first == [TLS_HANDSHAKE];
     let stream: Box<dyn Duplex> = if has_tls {
         Box::new(site.tls.accept(tcp).await.map_err(Fault::broken)?)

@@ -48,12 +48,13 @@ impl Site {
                 page::text(StatusCode::SERVICE_UNAVAILABLE, "draining")
             }
             "/healthz" => page::text(StatusCode::OK, "ok"),
-            "/metrics" if self.metrics_access.allows(caller.ip) => {
+            "/metrics" if self.metrics_access.allows(caller.ip, request.headers()) => {
                 page::new(StatusCode::OK, metrics::CONTENT_TYPE, metrics::render(&self.hub))
             }
-            "/metrics" => {
-                page::text(StatusCode::FORBIDDEN, "Metrics are not open to this address.")
-            }
+            "/metrics" => page::text(
+                StatusCode::FORBIDDEN,
+                "Metrics are not open to this address, or through a proxy.",
+            ),
             // A page from anywhere may ask, and must be able to read a refusal too.
             path if path.starts_with("/connect/") => {
                 page::with(self.certificate_hashes(path), ACCESS_CONTROL_ALLOW_ORIGIN, "*")

@@ -119,6 +119,18 @@ impl Transfers {
         self.comparisons.is_open(id)
     }
 
+    /// Whether this peer has asked for the setup, and has yet to get it.
+    pub(super) fn lacks_setup(&self, id: MemberId) -> bool {
+        self.fetches.get(&id).is_some_and(|fetch| fetch.kind == BlobKind::Setup)
+    }
+
+    /// This peer holds the room's setup, whichever one it was fetching.
+    pub(super) fn cancel_setup(&mut self, id: MemberId) {
+        if self.lacks_setup(id) {
+            self.fetches.remove(&id);
+        }
+    }
+
     /// The setup has changed.
     pub(super) fn restart_downloads(&mut self, now: Duration) {
         for fetch in self.fetches.values_mut() {
@@ -247,6 +259,10 @@ impl Transfers {
         };
         if let Some(source) = source {
             self.download(context, members, fetch, source)?;
+        }
+        // A lobby whose setup went with a reloaded page waits for its owner to give another.
+        if ledger.is_none() && !members.values().any(policy::may_donate_setup) {
+            fetch.be_patient(now);
         }
         fetch.check_patience(now, members, room)
     }
