@@ -46,6 +46,11 @@ impl Layout {
         snapshot::to_vec(&(&self.shapes, self.root)).expect("a layout is plain data")
     }
 
+    /// A hash of it, names included, which is never 0. It tells builds apart, and is never stored.
+    pub fn fingerprint(&self) -> u64 {
+        snapshot::hash(&self.to_bytes()).max(1)
+    }
+
     /// Reads what [`Layout::to_bytes`] wrote. The bytes may come from anyone.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let (shapes, root): (Vec<Shape>, ShapeId) = snapshot::read(bytes)?;

@@ -42,7 +42,9 @@ pub struct SessionBuilder<G: Game> {
 impl<G: Game> SessionBuilder<G> {
     pub(crate) fn new() -> Self {
         let mut plan = Plan::new(G::NAME, G::VERSION);
-        plan.local.layout = Some(versions::layout::<G>());
+        let layout = versions::layout::<G>();
+        plan.local.identity.layout = layout.fingerprint();
+        plan.local.layout = Some(layout);
         Self {
             plan,
             first_claim: SeatClaim::new(""),

@@ -90,6 +90,33 @@ fn a_replay_whose_commands_have_another_layout_is_refused() {
     assert!(error.to_string().contains("(`wood` has moved, in command)"), "{error}");
 }
 
+#[cfg(feature = "net")]
+#[test]
+fn a_lobby_refuses_a_build_of_another_layout() {
+    use lockstride::game_loop::{Clock, SystemClock};
+    use lockstride::{Refusal, SessionError, Status};
+
+    fn join<G: Game>(
+        host: &mut Session<Town<Stock>>,
+        clock: &SystemClock,
+    ) -> Result<(), SessionError> {
+        let mut guest = Session::<G>::builder().join(host.invite().unwrap())?;
+        while guest.update(clock.now())?.status() == Status::Connecting {
+            host.update(clock.now()).unwrap();
+            std::thread::sleep(Duration::from_millis(2));
+        }
+        Ok(())
+    }
+    let clock = SystemClock::new();
+    let mut host = Session::builder().seats(3).host("127.0.0.1:0", (5, 7)).unwrap();
+    while host.update(clock.now()).unwrap().status() == Status::Connecting {
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    let refused = Err(SessionError::Refused(Refusal::Layout));
+    assert_eq!(join::<Town<Swapped>>(&mut host, &clock), refused);
+    assert_eq!(join::<Town<Stock>>(&mut host, &clock), Ok(()));
+}
+
 /// Otherwise the next rules revision would refuse every game's files.
 #[cfg(feature = "world")]
 #[test]
