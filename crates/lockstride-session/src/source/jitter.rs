@@ -22,7 +22,7 @@ const CHEAP: Nanos = 20 * MILLISECOND;
 const HABIT_PERIODS: usize = 10;
 /// Lateness this far beyond the habit, as from an outage, counts only for a few periods: 40 s of
 /// such a delay would cost more than another stall.
-const FAR_BEYOND: Nanos = 60 * MILLISECOND;
+const FAR_BEYOND: Nanos = 120 * MILLISECOND;
 const RECENT_PERIODS: usize = 3;
 /// Until the link has shown itself.
 const FIRST_DEPTH: Nanos = 40 * MILLISECOND;
