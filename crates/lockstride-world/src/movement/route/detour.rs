@@ -182,7 +182,8 @@ impl State {
             if number > 0 && waits_its_turn {
                 return Outcome::Undecided;
             }
-            if number > 1 && self.is_blocked(job.slot) && !self.may_look_far(job.slot) { return Outcome::Undecided;
+            if number > 1 && self.is_blocked(job.slot) && !self.may_look_far(job.slot) {
+                return Outcome::Undecided;
             }
             let look = job.body.look(number);
             let half = look.0;
