@@ -426,97 +426,14 @@ LsResult ls_rng_range(struct LsRng *rng, int64_t low, int64_t high, int64_t *val
 LsResult ls_rng_chance(struct LsRng *rng, LsFx probability, LsBool *happens);
 
 // =================================================================================================
-// Replays, saves and desync reports.
+// Naming the fields of a state, so that two states can be compared field by field.
 // =================================================================================================
 
-/// A replay, a save or a desync report, in memory. One that was cut off plays up to its last whole
-/// chunk, and one that is damaged is refused. What it lends lasts until it is destroyed.
-typedef LsHandle LsFile;
-
-/// A match as it went.
-#define LS_FILE_REPLAY 1
-
-/// One state.
-#define LS_FILE_SAVE 2
-
-/// The ticks that led to a desync, and both sides' states. It plays as a replay does.
-#define LS_FILE_REPORT 3
-
-/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
-#define LS_VERDICT_UNDECIDED 0
-
-/// More of the players' peers were on the kept side than on any other.
-#define LS_VERDICT_MAJORITY 1
-
-/// The vote was tied, and only the kept side's result repeated when each ran its ticks again.
-#define LS_VERDICT_REPEATED 2
-
-/// What a file is.
-typedef struct LsFileInfo {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// One of `LS_FILE_*`.
-  uint32_t kind;
-  /// The name of the game that wrote it.
-  const char *game;
-  /// That game's version.
-  uint32_t version;
-  /// The match's ticks a second.
-  uint32_t tick_rate;
-  /// How many ticks its first state has run: more than 0 if its writer joined late or loaded a save.
-  uint64_t first_tick;
-  /// How many ticks its last state has run.
-  uint64_t last_tick;
-  /// All its bytes, for storing it elsewhere than on a disk.
-  struct LsBytes bytes;
-  /// How many seats the match has, for `ls_file_name`.
-  uint32_t seat_count;
-  /// How many lines of chat it has, for `ls_file_chat`.
-  uint32_t chat_count;
-  /// Whether it was closed properly, and not cut off.
-  LsBool is_complete;
-} LsFileInfo;
-
-/// A line of a replay's chat.
-typedef struct LsChatLine {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// The sender; `LS_NO_SEAT` for a spectator.
-  LsSeat from;
-  /// Whom it was for.
-  LsSeats to;
-  /// How many ticks had run when it came.
-  uint64_t tick;
-  /// What it said.
-  const char *text;
-} LsChatLine;
-
-/// What the peers found out about a desync. The match went on with the kept side's state, and the
-/// repaired side wrote the report.
-typedef struct LsDesync {
-  /// The struct's size, set by the caller.
-  uint32_t size;
-  /// How the relay decided: one of `LS_VERDICT_*`.
-  uint32_t verdict;
-  /// The first tick after which the states are known to differ; 0 too if the first states do.
-  uint64_t tick;
-  /// The kept side's seats.
-  LsSeats kept_seats;
-  /// The repaired side's seats; none for a spectator.
-  LsSeats repaired_seats;
-  /// The kept side's target; empty if it never answered.
-  const char *kept_platform;
-  /// The repaired side's target.
-  const char *repaired_platform;
-  /// The kept side's build; empty if it never answered.
-  const char *kept_build;
-  /// The repaired side's build.
-  const char *repaired_build;
-  /// The findings in words, with a line for each field that differs.
-  const char *text;
-  /// How many differing fields it names, up to 200, for `ls_file_difference`.
-  uint32_t difference_count;
-} LsDesync;
+/// A state's fields with their names and values, built one at a time. It starts inside the state's
+/// own struct. Each value in a struct needs a name of up to 256 bytes; any other's name is null.
+///
+/// Providing or comparing it finishes it. The first mistake in its making is reported then.
+typedef LsHandle LsListing;
 
 /// A field that differs between two states.
 typedef struct LsDifference {
@@ -529,51 +446,6 @@ typedef struct LsDifference {
   /// Its value on the repaired side, or in the right listing.
   const char *right;
 } LsDifference;
-
-/// Reads a file of up to 2,000 MiB from a disk.
-LsResult ls_file_read(const char *path, LsFile *file);
-
-/// Reads a file from its bytes.
-LsResult ls_file_from_bytes(const uint8_t *data, size_t len, LsFile *file);
-
-/// Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
-LsResult ls_file_write_new(LsFile file,
-                           const char *path);
-
-/// Says what a file is.
-LsResult ls_file_info(LsFile file, struct LsFileInfo *info);
-
-/// Lends the name of a seat's player.
-LsResult ls_file_name(LsFile file, LsSeat seat, const char **name);
-
-/// Gives a line of the chat that the file's writer heard.
-LsResult ls_file_chat(LsFile file, uint32_t index, struct LsChatLine *line);
-
-/// Lends the game's setup and state from a save, for migrating those of an older version.
-LsResult ls_file_contents(LsFile file, struct LsBytes *setup, struct LsBytes *state);
-
-/// Finds a version that should have been raised, before a save is misread. List what
-/// `ls_file_contents` gives, as this build reads it and as for `ls_session_save_listed`. If a field has
-/// moved or changed its type since, this gives `LS_ERROR_INCOMPATIBLE`. A field may have a new name, and
-/// a save that was made without a listing passes.
-LsResult ls_file_check_layout(LsFile file,
-                              LsListing listing);
-
-/// Gives a desync report's findings.
-LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
-
-/// Gives one of the fields that a desync report names, in the order of the state.
-LsResult ls_file_difference(LsFile file, uint32_t index, struct LsDifference *difference);
-
-// =================================================================================================
-// Naming the fields of a state, so that two states can be compared field by field.
-// =================================================================================================
-
-/// A state's fields with their names and values, built one at a time. It starts inside the state's
-/// own struct. Each value in a struct needs a name of up to 256 bytes; any other's name is null.
-///
-/// Providing or comparing it finishes it. The first mistake in its making is reported then.
-typedef LsHandle LsListing;
 
 /// The type of a listed value: one of `LS_TYPE_*`. It is read at any alignment, as little-endian.
 typedef uint32_t LsType;
@@ -679,6 +551,134 @@ LsResult ls_listing_difference(LsListing left, uint32_t index, struct LsDifferen
 
 /// The hash that the engine takes of a snapshot, xxh3, of any bytes.
 LsResult ls_hash(const uint8_t *data, size_t len, uint64_t *hash);
+
+// =================================================================================================
+// Replays, saves and desync reports.
+// =================================================================================================
+
+/// A replay, a save or a desync report, in memory. One that was cut off plays up to its last whole
+/// chunk, and one that is damaged is refused. What it lends lasts until it is destroyed.
+typedef LsHandle LsFile;
+
+/// A match as it went.
+#define LS_FILE_REPLAY 1
+
+/// One state.
+#define LS_FILE_SAVE 2
+
+/// The ticks that led to a desync, and both sides' states. It plays as a replay does.
+#define LS_FILE_REPORT 3
+
+/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
+#define LS_VERDICT_UNDECIDED 0
+
+/// More of the players' peers were on the kept side than on any other.
+#define LS_VERDICT_MAJORITY 1
+
+/// The vote was tied, and only the kept side's result repeated when each ran its ticks again.
+#define LS_VERDICT_REPEATED 2
+
+/// What a file is.
+typedef struct LsFileInfo {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// One of `LS_FILE_*`.
+  uint32_t kind;
+  /// The name of the game that wrote it.
+  const char *game;
+  /// That game's version.
+  uint32_t version;
+  /// The match's ticks a second.
+  uint32_t tick_rate;
+  /// How many ticks its first state has run: more than 0 if its writer joined late or loaded a save.
+  uint64_t first_tick;
+  /// How many ticks its last state has run.
+  uint64_t last_tick;
+  /// All its bytes, for storing it elsewhere than on a disk.
+  struct LsBytes bytes;
+  /// How many seats the match has, for `ls_file_name`.
+  uint32_t seat_count;
+  /// How many lines of chat it has, for `ls_file_chat`.
+  uint32_t chat_count;
+  /// Whether it was closed properly, and not cut off.
+  LsBool is_complete;
+} LsFileInfo;
+
+/// A line of a replay's chat.
+typedef struct LsChatLine {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// The sender; `LS_NO_SEAT` for a spectator.
+  LsSeat from;
+  /// Whom it was for.
+  LsSeats to;
+  /// How many ticks had run when it came.
+  uint64_t tick;
+  /// What it said.
+  const char *text;
+} LsChatLine;
+
+/// What the peers found out about a desync. The match went on with the kept side's state, and the
+/// repaired side wrote the report.
+typedef struct LsDesync {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// How the relay decided: one of `LS_VERDICT_*`.
+  uint32_t verdict;
+  /// The first tick after which the states are known to differ; 0 too if the first states do.
+  uint64_t tick;
+  /// The kept side's seats.
+  LsSeats kept_seats;
+  /// The repaired side's seats; none for a spectator.
+  LsSeats repaired_seats;
+  /// The kept side's target; empty if it never answered.
+  const char *kept_platform;
+  /// The repaired side's target.
+  const char *repaired_platform;
+  /// The kept side's build; empty if it never answered.
+  const char *kept_build;
+  /// The repaired side's build.
+  const char *repaired_build;
+  /// The findings in words, with a line for each field that differs.
+  const char *text;
+  /// How many differing fields it names, up to 200, for `ls_file_difference`.
+  uint32_t difference_count;
+} LsDesync;
+
+/// Reads a file of up to 2,000 MiB from a disk.
+LsResult ls_file_read(const char *path, LsFile *file);
+
+/// Reads a file from its bytes.
+LsResult ls_file_from_bytes(const uint8_t *data, size_t len, LsFile *file);
+
+/// Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
+LsResult ls_file_write_new(LsFile file,
+                           const char *path);
+
+/// Says what a file is.
+LsResult ls_file_info(LsFile file, struct LsFileInfo *info);
+
+/// Lends the name of a seat's player.
+LsResult ls_file_name(LsFile file, LsSeat seat, const char **name);
+
+/// Gives a line of the chat that the file's writer heard.
+LsResult ls_file_chat(LsFile file, uint32_t index, struct LsChatLine *line);
+
+/// Lends the game's setup and state from a save, for migrating those of an older version.
+LsResult ls_file_contents(LsFile file, struct LsBytes *setup, struct LsBytes *state);
+
+/// Finds a version that should have been raised, before a save is misread. List what
+/// `ls_file_contents` gives, as this build reads it and as for `ls_session_save_listed`. If a field has
+/// moved or changed its type since, this gives `LS_ERROR_INCOMPATIBLE`. A field may have a new name, and
+/// a save that was made without a listing passes.
+LsResult ls_file_check_layout(LsFile file,
+                              LsListing listing);
+
+/// Gives a desync report's findings.
+LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
+
+/// Gives one of the fields that a desync report names, in the order of the state.
+LsResult ls_file_difference(LsFile file, uint32_t index, struct LsDifference *difference);
 
 // =================================================================================================
 // A game's own transport: two queues between a session and the game's network code.

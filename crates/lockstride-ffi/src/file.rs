@@ -11,7 +11,7 @@ use crate::error::{Failure, Fallible, LsResult};
 use crate::handles::{Kind, ask, call, create};
 use crate::memory::{Loans, array, output, text, write_sized};
 use crate::types::{from_audience, from_seat, from_seats, to_seat};
-use crate::{LsBool, LsBytes, LsHandle, LsListing, LsSeat, LsSeats, listing};
+use crate::{LsBool, LsBytes, LsDifference, LsHandle, LsListing, LsSeat, LsSeats, listing};
 
 /// A replay, a save or a desync report, in memory. One that was cut off plays up to its last whole
 /// chunk, and one that is damaged is refused. What it lends lasts until it is destroyed.
@@ -102,20 +102,6 @@ pub struct LsDesync {
     pub text: *const c_char,
     /// How many differing fields it names, up to 200, for `ls_file_difference`.
     pub difference_count: u32,
-}
-
-/// A field that differs between two states.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct LsDifference {
-    /// The struct's size, set by the caller.
-    pub size: u32,
-    /// Its path, such as `units.x[317]`. The engine's own start with `(engine).`.
-    pub path: *const c_char,
-    /// Its value on the kept side, or in the left listing.
-    pub left: *const c_char,
-    /// Its value on the repaired side, or in the right listing.
-    pub right: *const c_char,
 }
 
 /// Reads a file of up to 2,000 MiB from a disk.
@@ -275,13 +261,6 @@ impl Kind for File {
 impl File {
     pub(crate) fn new(replay: Replay) -> Self {
         Self { replay, loans: Loans::default() }
-    }
-}
-
-impl LsDifference {
-    pub(crate) fn lend(texts: [&str; 3], loans: &mut Loans) -> Self {
-        let [path, left, right] = texts.map(|text| loans.text(text));
-        Self { size: 0, path, left, right }
     }
 }
 

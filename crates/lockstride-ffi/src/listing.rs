@@ -6,17 +6,38 @@ use lockstride::state::{self, Difference, Element, Listing, ListingBuilder, snap
 use lockstride::world::{Visibility, World};
 use lockstride::{Angle, Fx, GameTime, Vec2};
 
+use crate::LsHandle;
 use crate::error::{Failure, Fallible, LsResult, guard};
 use crate::handles::{Kind, call, create, with};
 use crate::memory::{Loans, array, optional_text, output, text, write_sized};
 use crate::world::{decode, to_unit};
-use crate::{LsDifference, LsHandle};
 
 /// A state's fields with their names and values, built one at a time. It starts inside the state's
 /// own struct. Each value in a struct needs a name of up to 256 bytes; any other's name is null.
 ///
 /// Providing or comparing it finishes it. The first mistake in its making is reported then.
 pub type LsListing = LsHandle;
+
+/// A field that differs between two states.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsDifference {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// Its path, such as `units.x[317]`. The engine's own start with `(engine).`.
+    pub path: *const c_char,
+    /// Its value on the kept side, or in the left listing.
+    pub left: *const c_char,
+    /// Its value on the repaired side, or in the right listing.
+    pub right: *const c_char,
+}
+
+impl LsDifference {
+    pub(crate) fn lend(texts: [&str; 3], loans: &mut Loans) -> Self {
+        let [path, left, right] = texts.map(|text| loans.text(text));
+        Self { size: 0, path, left, right }
+    }
+}
 
 /// The type of a listed value: one of `LS_TYPE_*`. It is read at any alignment, as little-endian.
 pub type LsType = u32;

@@ -269,30 +269,6 @@ namespace Lockstride.Native
         /// </summary>
         internal const long LS_FX_ONE = 65536;
         /// <summary>
-        ///  A match as it went.
-        /// </summary>
-        internal const uint LS_FILE_REPLAY = 1;
-        /// <summary>
-        ///  One state.
-        /// </summary>
-        internal const uint LS_FILE_SAVE = 2;
-        /// <summary>
-        ///  The ticks that led to a desync, and both sides' states. It plays as a replay does.
-        /// </summary>
-        internal const uint LS_FILE_REPORT = 3;
-        /// <summary>
-        ///  Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
-        /// </summary>
-        internal const uint LS_VERDICT_UNDECIDED = 0;
-        /// <summary>
-        ///  More of the players' peers were on the kept side than on any other.
-        /// </summary>
-        internal const uint LS_VERDICT_MAJORITY = 1;
-        /// <summary>
-        ///  The vote was tied, and only the kept side's result repeated when each ran its ticks again.
-        /// </summary>
-        internal const uint LS_VERDICT_REPEATED = 2;
-        /// <summary>
         ///  One byte: 0 for false.
         /// </summary>
         internal const uint LS_TYPE_BOOL = 1;
@@ -360,6 +336,30 @@ namespace Lockstride.Native
         ///  A key, its value, the next key, and so on.
         /// </summary>
         internal const uint LS_GROUP_MAP = 3;
+        /// <summary>
+        ///  A match as it went.
+        /// </summary>
+        internal const uint LS_FILE_REPLAY = 1;
+        /// <summary>
+        ///  One state.
+        /// </summary>
+        internal const uint LS_FILE_SAVE = 2;
+        /// <summary>
+        ///  The ticks that led to a desync, and both sides' states. It plays as a replay does.
+        /// </summary>
+        internal const uint LS_FILE_REPORT = 3;
+        /// <summary>
+        ///  Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
+        /// </summary>
+        internal const uint LS_VERDICT_UNDECIDED = 0;
+        /// <summary>
+        ///  More of the players' peers were on the kept side than on any other.
+        /// </summary>
+        internal const uint LS_VERDICT_MAJORITY = 1;
+        /// <summary>
+        ///  The vote was tied, and only the kept side's result repeated when each ran its ticks again.
+        /// </summary>
+        internal const uint LS_VERDICT_REPEATED = 2;
         /// <summary>
         ///  Up to 1,024 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
         ///  network with only reliable delivery may use that.
@@ -1232,69 +1232,6 @@ namespace Lockstride.Native
         internal static extern int ls_rng_chance(LsRng* rng, long probability, uint* happens);
 
         /// <summary>
-        ///  Reads a file of up to 2,000 MiB from a disk.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_read(byte* path, ulong* file);
-
-        /// <summary>
-        ///  Reads a file from its bytes.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_from_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_from_bytes(byte* data, nuint len, ulong* file);
-
-        /// <summary>
-        ///  Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_write_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_write_new(ulong file, byte* path);
-
-        /// <summary>
-        ///  Says what a file is.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_info(ulong file, LsFileInfo* info);
-
-        /// <summary>
-        ///  Lends the name of a seat's player.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_name(ulong file, int seat, byte** name);
-
-        /// <summary>
-        ///  Gives a line of the chat that the file's writer heard.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_chat(ulong file, uint index, LsChatLine* line);
-
-        /// <summary>
-        ///  Lends the game's setup and state from a save, for migrating those of an older version.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_contents", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_contents(ulong file, LsBytes* setup, LsBytes* state);
-
-        /// <summary>
-        ///  Finds a version that should have been raised, before a save is misread. List what
-        ///  `ls_file_contents` gives, as this build reads it and as for `ls_session_save_listed`. If a field has
-        ///  moved or changed its type since, this gives `LS_ERROR_INCOMPATIBLE`. A field may have a new name, and
-        ///  a save that was made without a listing passes.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_check_layout", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_check_layout(ulong file, ulong listing);
-
-        /// <summary>
-        ///  Gives a desync report's findings.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_desync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_desync(ulong file, LsDesync* desync);
-
-        /// <summary>
-        ///  Gives one of the fields that a desync report names, in the order of the state.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_difference(ulong file, uint index, LsDifference* difference);
-
-        /// <summary>
         ///  Makes an empty listing.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_listing_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1367,6 +1304,69 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_hash", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_hash(byte* data, nuint len, ulong* hash);
+
+        /// <summary>
+        ///  Reads a file of up to 2,000 MiB from a disk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_read(byte* path, ulong* file);
+
+        /// <summary>
+        ///  Reads a file from its bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_from_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_from_bytes(byte* data, nuint len, ulong* file);
+
+        /// <summary>
+        ///  Writes it to a new file on a disk. If there is one already, that is an error, and it stays as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_write_new", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_write_new(ulong file, byte* path);
+
+        /// <summary>
+        ///  Says what a file is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_info(ulong file, LsFileInfo* info);
+
+        /// <summary>
+        ///  Lends the name of a seat's player.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_name(ulong file, int seat, byte** name);
+
+        /// <summary>
+        ///  Gives a line of the chat that the file's writer heard.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_chat(ulong file, uint index, LsChatLine* line);
+
+        /// <summary>
+        ///  Lends the game's setup and state from a save, for migrating those of an older version.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_contents", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_contents(ulong file, LsBytes* setup, LsBytes* state);
+
+        /// <summary>
+        ///  Finds a version that should have been raised, before a save is misread. List what
+        ///  `ls_file_contents` gives, as this build reads it and as for `ls_session_save_listed`. If a field has
+        ///  moved or changed its type since, this gives `LS_ERROR_INCOMPATIBLE`. A field may have a new name, and
+        ///  a save that was made without a listing passes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_check_layout", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_check_layout(ulong file, ulong listing);
+
+        /// <summary>
+        ///  Gives a desync report's findings.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_desync", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_desync(ulong file, LsDesync* desync);
+
+        /// <summary>
+        ///  Gives one of the fields that a desync report names, in the order of the state.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_difference(ulong file, uint index, LsDifference* difference);
 
         /// <summary>
         ///  Makes a transport, for `ls_options_set_transport`.
@@ -2055,6 +2055,30 @@ namespace Lockstride.Native
     }
 
     /// <summary>
+    ///  A field that differs between two states.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsDifference
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Its path, such as `units.x[317]`. The engine's own start with `(engine).`.
+        /// </summary>
+        public byte* path;
+        /// <summary>
+        ///  Its value on the kept side, or in the left listing.
+        /// </summary>
+        public byte* left;
+        /// <summary>
+        ///  Its value on the repaired side, or in the right listing.
+        /// </summary>
+        public byte* right;
+    }
+
+    /// <summary>
     ///  What a file is.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2185,30 +2209,6 @@ namespace Lockstride.Native
         ///  How many differing fields it names, up to 200, for `ls_file_difference`.
         /// </summary>
         public uint difference_count;
-    }
-
-    /// <summary>
-    ///  A field that differs between two states.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsDifference
-    {
-        /// <summary>
-        ///  The struct's size, set by the caller.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  Its path, such as `units.x[317]`. The engine's own start with `(engine).`.
-        /// </summary>
-        public byte* path;
-        /// <summary>
-        ///  Its value on the kept side, or in the left listing.
-        /// </summary>
-        public byte* left;
-        /// <summary>
-        ///  Its value on the repaired side, or in the right listing.
-        /// </summary>
-        public byte* right;
     }
 
     /// <summary>
