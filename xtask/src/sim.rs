@@ -58,13 +58,13 @@ const BUGS: [Bug; 4] = [
         caught_by: Check::OnlyInvariant("for a rebuild"),
     },
     Bug {
-        name: "a donor keeps its states when its connection is lost",
+        name: "a room never forgets a turn",
         edit: Edit {
-            file: "crates/lockstride-proto/src/peer/donations.rs",
-            from: "self.0.clear();",
-            to: "",
+            file: "crates/lockstride-proto/src/relay/window.rs",
+            from: "&& let Some(oldest) = self.turns.pop_front()",
+            to: "&& let Some(oldest) = self.turns.pop_front_if(|_| false)",
         },
-        caught_by: Check::OnlyInvariant("outlived its connection"),
+        caught_by: Check::OnlyInvariant("and its limit is"),
     },
 ];
 
