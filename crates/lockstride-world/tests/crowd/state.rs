@@ -136,27 +136,24 @@ fn a_snapshot_starts_with_the_rules_revision_and_another_is_refused() {
 #[test]
 fn a_stored_world_of_revision_1_is_still_written_read_and_played_the_same() {
     let _rules = RevisionScope::enter(1);
-    let stored = include_bytes!("revision-1.world");
-    let mut yard = Yard::busy(120);
-    (0..90).for_each(|_| yard.play(1));
-    assert!(yard.bytes() == stored);
-    yard.world = snapshot::read(stored).unwrap();
-    yard.world.attach(&yard.map).unwrap();
-    (0..200).for_each(|_| yard.play(1));
-    assert_eq!(format!("{:016x}", snapshot::hash(&yard.bytes())), "5a7b02f932e56f3b");
+    assert_written_read_and_played(include_bytes!("revision-1.world"), "5a7b02f932e56f3b");
 }
 
 /// As above, for the rules of today.
 #[test]
 fn a_stored_world_of_revision_2_is_still_written_read_and_played_the_same() {
-    let stored = include_bytes!("revision-2.world");
+    assert_written_read_and_played(include_bytes!("revision-2.world"), "ec47ddc24d7740ad");
+}
+
+#[track_caller]
+fn assert_written_read_and_played(stored: &[u8], final_hash: &str) {
     let mut yard = Yard::busy(120);
     (0..90).for_each(|_| yard.play(1));
     assert!(yard.bytes() == stored);
     yard.world = snapshot::read(stored).unwrap();
     yard.world.attach(&yard.map).unwrap();
     (0..200).for_each(|_| yard.play(1));
-    assert_eq!(format!("{:016x}", snapshot::hash(&yard.bytes())), "ec47ddc24d7740ad");
+    assert_eq!(format!("{:016x}", snapshot::hash(&yard.bytes())), final_hash);
 }
 
 #[test]
