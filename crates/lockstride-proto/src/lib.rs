@@ -32,9 +32,9 @@ pub use invariant::Violation;
 pub use limits::RelayLimits;
 pub use options::{Identity, MAX_TICK_RATE, Pacing, PauseBudget, RoomOptions, SlowMachine};
 pub use peer::{
-    CommandId, ComparisonId, MatchStart, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput,
-    PeerTask, Phase, Progress, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, RoomView, SendError,
-    TickInput, Traffic,
+    CommandId, ComparisonId, JournalCursor, JournalUpdate, LoadedState, MatchStart, Peer,
+    PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase, Progress, Provenance,
+    QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView, SendError, TickInput, Traffic,
 };
 pub use refusal::{Limited, Refusal};
 pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, RelaySecret};
@@ -49,7 +49,7 @@ pub use transport::{
     MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Transport, TransportError, TransportEvent,
 };
 pub use wire::{
-    Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Intent, MAX_BLOB_BYTES,
-    MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Message, Mismatch, Opening, PROTOCOL_VERSION, Payload,
-    PlayerReport, RoomSpec, Target, Tempo, Verdict, seat_claims,
+    Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Dispute, DisputeSide, Intent,
+    MAX_BLOB_BYTES, MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Message, Mismatch, Opening,
+    PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, Target, Tempo, Verdict, seat_claims,
 };

@@ -92,7 +92,7 @@ pub enum Refusal {
     /// No player could give a snapshot. The seat token stays good.
     #[error("no player is there to hand over the match")]
     NoDonor,
-    /// The match can't be joined any more.
+    /// The relay doesn't have the match, and no player has handed it back.
     #[error("the match is over, or none of its players is left")]
     MatchGone,
     /// The game that held the relay has left. A save plays on with another host.
@@ -104,6 +104,9 @@ pub enum Refusal {
     /// The room's build of the game has the same version, and types of another layout.
     #[error("the room's build has the same VERSION as this one, and another layout: raise VERSION")]
     Layout,
+    /// The match has been played to its end, and its room has closed.
+    #[error("the match is over")]
+    MatchOver,
 }
 
 /// The things that a relay limits.

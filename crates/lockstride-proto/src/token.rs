@@ -31,6 +31,13 @@ impl SeatToken {
         Self { seat, ..self }
     }
 
+    /// Names the journal of this place in a room. It tells nothing of the token.
+    #[doc(hidden)]
+    pub fn journal_name(&self) -> String {
+        let place = [&self.room.family().0[..], &self.member.0].concat();
+        blake3::hash(&place).to_hex()[..24].into()
+    }
+
     #[doc(hidden)]
     pub fn seat(&self) -> Option<Seat> {
         self.seat

@@ -27,16 +27,24 @@ pub(crate) enum Kind {
     Ticks = 6,
     Messages = 7,
     Desync = 8,
-    /// From format 2 on.
+    /// This and the rest are from format 2 on.
     Layout = 9,
+    Rewind = 10,
+    Dispute = 11,
+    /// These two are a journal's.
+    Cover = 12,
+    Entries = 13,
 }
 
 impl Kind {
     fn of(byte: u8) -> Option<Self> {
         use Kind::*;
-        [End, Header, Setup, Start, Keyframe, Snapshot, Ticks, Messages, Desync, Layout]
-            .get(usize::from(byte))
-            .copied()
+        [
+            End, Header, Setup, Start, Keyframe, Snapshot, Ticks, Messages, Desync, Layout, Rewind,
+            Dispute, Cover, Entries,
+        ]
+        .get(usize::from(byte))
+        .copied()
     }
 
     pub(crate) fn name(self) -> &'static str {
@@ -51,15 +59,22 @@ impl Kind {
             Self::Messages => "run of messages",
             Self::Desync => "desync",
             Self::Layout => "layout",
+            Self::Rewind => "rewind",
+            Self::Dispute => "dispute",
+            Self::Cover => "cover",
+            Self::Entries => "run of entries",
         }
     }
 
     fn check_size(self, bytes: usize) -> Result<(), FileError> {
         let limit = match self {
-            Self::Header | Self::Start | Self::Keyframe => 64 * 1024,
+            Self::Header | Self::Start | Self::Keyframe | Self::Cover => 64 * 1024,
+            Self::Rewind | Self::Dispute => 4 * 1024,
             Self::Messages | Self::Desync => CHUNK_BYTES as u64,
             Self::Layout => 4 * CHUNK_BYTES as u64,
-            Self::End | Self::Setup | Self::Snapshot | Self::Ticks => MAX_RECORD_BYTES,
+            Self::End | Self::Setup | Self::Snapshot | Self::Ticks | Self::Entries => {
+                MAX_RECORD_BYTES
+            }
         };
         let what = self.name();
         if bytes as u64 <= limit { Ok(()) } else { Err(FileError::TooLarge { what, limit }) }

@@ -8,7 +8,7 @@ use crate::container::{Kind, Packer};
 use crate::error::FileError;
 use crate::findings::Findings;
 use crate::limits::MAX_MESSAGES;
-use crate::records::{Header, Keyframe, MessageRecord, StartRecord};
+use crate::records::{DisputeRecord, Header, Keyframe, MessageRecord, StartRecord};
 use crate::ticks::{TickRecord, append};
 
 /// A run of ticks or messages ends once it holds this much.
@@ -72,6 +72,17 @@ impl Draft {
         if self.ticks.bytes.len() >= RUN_BYTES {
             self.end_runs();
         }
+    }
+
+    /// Takes back the ticks after the state that has run so many, which the next tick follows. With
+    /// none, that is the first state, and its hash is taken back too.
+    pub fn rewind(&mut self, tick: Option<u64>) {
+        self.add(Kind::Rewind, &tick);
+    }
+
+    /// Marks the match as disputed. Of several, the earliest counts.
+    pub fn dispute(&mut self, dispute: &DisputeRecord) {
+        self.add(Kind::Dispute, dispute);
     }
 
     /// How many ticks the open run has.

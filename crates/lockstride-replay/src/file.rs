@@ -6,7 +6,9 @@ use crate::container::FORMAT_VERSION;
 use crate::error::FileError;
 use crate::findings::{Findings, Side};
 use crate::index::{Entry, Index, Segment, read_record};
-use crate::records::{Header, IdentityRecord, Keyframe, MessageRecord, SeatRecord, StartRecord};
+use crate::records::{
+    DisputeRecord, Header, IdentityRecord, Keyframe, MessageRecord, SeatRecord, StartRecord,
+};
 use crate::ticks::TickReader;
 
 /// A replay, a save or a desync report, as far as it could be read.
@@ -90,11 +92,11 @@ impl MatchFile {
         &self.index.messages
     }
 
-    /// Where its writer loaded another peer's state: from how many ticks the state before had run, to
-    /// how many that one had.
+    /// Where its writer loaded a state that no recorded ticks lead to: from how many ticks the state
+    /// before had run, to how many that one had.
     pub fn gaps(&self) -> impl Iterator<Item = std::ops::Range<u64>> {
         let between = self.segments().windows(2).map(|pair| pair[0].span().1..pair[1].span().0);
-        self.opening_gap().into_iter().chain(between)
+        self.opening_gap().into_iter().chain(between.filter(|gap| !gap.is_empty()))
     }
 
     /// The gap that ends at its first state, if that has replaced what was recorded before it, or
@@ -106,6 +108,11 @@ impl MatchFile {
             Some(from) => Some(from.min(first)..first),
             None => (is_loaded && first == 0 && last > 0).then_some(0..0),
         }
+    }
+
+    /// The earliest dispute of its match.
+    pub fn dispute(&self) -> Option<&DisputeRecord> {
+        self.index.dispute.as_ref()
     }
 
     /// Whether it was closed properly.
@@ -132,7 +139,13 @@ impl MatchFile {
     /// What the first state is made from, if this entry is the start.
     pub fn start(&self, entry: Entry) -> Result<Option<StartRecord>, FileError> {
         match entry.snapshot {
-            None => read_record(entry.record, &self.bytes).map(Some),
+            None => {
+                let start: StartRecord = read_record(entry.record, &self.bytes)?;
+                Ok(Some(StartRecord {
+                    hash: start.hash.filter(|_| !self.index.is_start_unsound),
+                    ..start
+                }))
+            }
             Some(_) => Ok(None),
         }
     }
@@ -149,8 +162,9 @@ impl MatchFile {
         segment: &Segment,
         tick: u64,
     ) -> Result<Option<TickReader>, FileError> {
-        let Some(place) = segment.run_with(tick) else { return Ok(None) };
+        let Some((place, end)) = segment.run_with(tick) else { return Ok(None) };
         let mut reader = TickReader::new(place, place.unpack(&self.bytes)?)?;
+        reader.end_at(end);
         while reader.ticks().start < tick {
             reader.next_tick()?;
         }

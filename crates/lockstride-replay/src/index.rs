@@ -11,7 +11,8 @@ use crate::error::FileError;
 use crate::findings::Findings;
 use crate::limits::{Checked, MAX_MESSAGES, MAX_TICKS};
 use crate::records::{
-    Arrival, Header, IdentityRecord, Keyframe, MessageRecord, SeatRecord, StartRecord,
+    Arrival, DisputeRecord, Header, IdentityRecord, Keyframe, MessageRecord, SeatRecord,
+    StartRecord,
 };
 use crate::ticks::TickReader;
 
@@ -26,6 +27,9 @@ pub(crate) struct Index {
     pub(crate) segments: Vec<Segment>,
     /// The first state that was recorded, if a loaded one has overruled it and all that followed.
     pub(crate) overruled_from: Option<u64>,
+    /// Whether a rewind has taken back the first state's hash.
+    pub(crate) is_start_unsound: bool,
+    pub(crate) dispute: Option<DisputeRecord>,
     /// The newest start's or keyframe's.
     pub(crate) seats: Vec<SeatRecord>,
     pub(crate) messages: Vec<MessageRecord>,
@@ -77,10 +81,20 @@ impl Segment {
         self.entries.iter().filter(|entry| entry.snapshot.is_some()).count()
     }
 
-    /// Where the run of ticks lies that holds this one.
-    pub(crate) fn run_with(&self, tick: u64) -> Option<Place> {
+    /// Where the run of ticks lies that holds this one, and up to which tick it counts.
+    pub(crate) fn run_with(&self, tick: u64) -> Option<(Place, u64)> {
         let (ticks, place) = self.runs.get(self.runs.partition_point(|run| run.0.end <= tick))?;
-        (ticks.contains(&tick) && tick < self.end).then_some(*place)
+        (ticks.contains(&tick) && tick < self.end).then_some((*place, ticks.end))
+    }
+
+    /// Makes this state its last. It must have it.
+    fn cut_off(&mut self, tick: u64) {
+        self.end = tick;
+        while self.entries.pop_if(|entry| entry.tick > tick).is_some() {}
+        while self.runs.pop_if(|(ticks, _)| ticks.start >= tick).is_some() {}
+        if let Some((ticks, _)) = self.runs.last_mut() {
+            ticks.end = tick;
+        }
     }
 }
 
@@ -113,6 +127,13 @@ impl Index {
                 }
                 Kind::Ticks => self.add_ticks(place, bytes)?,
                 Kind::Messages => self.add_messages(place, bytes)?,
+                Kind::Rewind => self.rewind(place, parse(place, bytes)?)?,
+                Kind::Dispute => {
+                    let dispute: DisputeRecord = read_record(place, bytes)?;
+                    if self.dispute.as_ref().is_none_or(|first| dispute.tick < first.tick) {
+                        self.dispute = Some(dispute);
+                    }
+                }
                 Kind::Desync if self.findings.is_none() => {
                     let findings: Findings = read_record(place, bytes)?;
                     if findings.compared.is_some() {
@@ -163,6 +184,18 @@ impl Index {
             segment.end = segment.end.min(loaded).min(sound_until.unwrap_or(0));
             while segment.entries.pop_if(|entry| !is_kept(entry)).is_some() {}
         }
+    }
+
+    fn rewind(&mut self, place: Place, tick: Option<u64>) -> Result<(), FileError> {
+        self.is_start_unsound |= tick.is_none();
+        let tick = tick.or(self.segments.first().map(|first| first.span().0)).unwrap_or(0);
+        let has_it = |segment: &Segment| (segment.span().0..=segment.end).contains(&tick);
+        let Some(last) = self.segments.iter().rposition(has_it) else {
+            return Err(place.damaged("the file has no such state"));
+        };
+        self.segments.truncate(last + 1);
+        self.segments[last].cut_off(tick);
+        Ok(())
     }
 
     fn add_ticks(&mut self, place: Place, bytes: &[u8]) -> Result<(), FileError> {

@@ -1,5 +1,5 @@
-//! Lockstride's one file format for replays, saves and desync reports, which `docs/file-format.md`
-//! specifies.
+//! Lockstride's one file format for replays, saves, desync reports and journals, which
+//! `docs/file-format.md` specifies.
 //!
 //! A [`Draft`] takes what happens in a match, and becomes bytes at once or through a [`Recorder`].
 //! A [`MatchFile`] reads them. Both deal in the file's own types, and know nothing of the protocol.
@@ -13,6 +13,7 @@ mod error;
 mod file;
 mod findings;
 mod index;
+mod journal;
 pub mod limits;
 mod recorder;
 mod records;
@@ -27,9 +28,10 @@ pub use error::FileError;
 pub use file::MatchFile;
 pub use findings::{FieldDifference, Findings, Side, SideRecord, VerdictRecord};
 pub use index::{Entry, Segment};
+pub use journal::{Cover, HostRecord, JournalBody, JournalPacker, MAX_COVER_BYTES};
 pub use recorder::Recorder;
 pub use records::{
-    Arrival, FileKind, Header, IdentityRecord, Keyframe, Machine, MessageBody, MessageRecord,
-    SeatRecord, StartRecord, StatusRecord,
+    Arrival, DisputeRecord, FileKind, Header, IdentityRecord, Keyframe, Machine, MessageBody,
+    MessageRecord, SeatRecord, StartRecord, StatusRecord,
 };
 pub use ticks::{TickReader, TickRecord};

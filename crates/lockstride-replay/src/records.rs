@@ -134,6 +134,15 @@ pub enum Arrival {
     },
 }
 
+/// Why nobody could tell whether a match's state was the one that its rules give.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct DisputeRecord {
+    /// How many ticks the state in question has run.
+    pub tick: u64,
+    /// Each side's seats, with its hash of that state if it gave one. The first was kept.
+    pub sides: Vec<(u64, Option<u64>)>,
+}
+
 /// A message between peers, outside the simulation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MessageRecord {
@@ -201,6 +210,15 @@ impl Checked for Keyframe {
             return Err(format!("it is of tick {}", self.tick));
         }
         check_seats(&self.seats)
+    }
+}
+
+impl Checked for DisputeRecord {
+    fn check(&self) -> Result<(), String> {
+        if self.sides.len() > MAX_SEATS {
+            return Err(format!("it has {} sides", self.sides.len()));
+        }
+        Ok(())
     }
 }
 

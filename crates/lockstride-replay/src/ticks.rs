@@ -61,6 +61,10 @@ impl TickReader {
         self.next..self.end
     }
 
+    pub(crate) fn end_at(&mut self, end: u64) {
+        self.end = self.end.min(end);
+    }
+
     /// The next tick.
     pub fn next_tick(&mut self) -> Result<TickRecord, FileError> {
         self.read_tick().map_err(|error| self.place.damaged(error))

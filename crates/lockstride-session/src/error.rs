@@ -1,6 +1,6 @@
 //! Why a session can't start or go on.
 
-use lockstride_proto::{InvalidValue, PeerError, Refusal, TransportError};
+use lockstride_proto::{InvalidValue, PeerError, Refusal, SeatSet, TransportError};
 use lockstride_replay::FileError;
 use lockstride_replay::limits::is_allowed_in_text;
 
@@ -71,9 +71,23 @@ pub enum SessionError {
         /// How many the state after it has.
         to: u64,
     },
+    /// A replay can't be verified, as its match was disputed.
+    #[error("the match was disputed after tick {tick}{}", blame(*wrong))]
+    #[non_exhaustive]
+    Disputed {
+        /// The first tick after which the sides are known to have differed, or the last before a state
+        /// was taken on trust.
+        tick: u64,
+        /// The seats whose state was not the one that the rules give here; none if the replay can't tell.
+        wrong: SeatSet,
+    },
     /// This session has left the match.
     #[error("this session has left the match")]
     Left,
+}
+
+fn blame(wrong: SeatSet) -> String {
+    if wrong.is_empty() { String::new() } else { format!(", and these rules contradict {wrong}") }
 }
 
 impl From<InvalidValue> for SessionError {

@@ -11,6 +11,7 @@
 //! | `ring` | the latest snapshots and inputs |
 //! | `desync` | rerunning ticks to break a tied vote, and finding what differs |
 //! | `files` | recordings, saves and reports |
+//! | `journal` | what a new process needs to go on with a match |
 //!
 //! This crate is internal: only what `lockstride` re-exports of it is public.
 
@@ -19,6 +20,7 @@ mod desync;
 mod error;
 mod files;
 mod host;
+mod journal;
 mod machine;
 mod notice;
 mod options;
@@ -41,6 +43,10 @@ pub use files::{
     other_version,
 };
 pub use host::{Carrier, Host, ListenerHost};
+pub use journal::{
+    DiskJournals, JOURNAL_LIFE, JournalFile, JournalOptions, JournalStore, JournalWrite,
+    MAX_JOURNALS, MemoryJournals, Resumable,
+};
 pub use notice::Notice;
 pub use options::{MatchOptions, RecordTo};
 pub use origin::Origin;

@@ -55,7 +55,7 @@ pub enum Notice {
         /// Why, in words for a player.
         reason: String,
     },
-    /// A peer has computed another state than the majority. It loads theirs and plays on.
+    /// A peer has computed another state than the majority. It is repaired, and plays on.
     #[non_exhaustive]
     Desync {
         /// The hashes differed by this tick.
@@ -77,7 +77,21 @@ pub enum Notice {
         /// Why, in words for a player.
         reason: String,
     },
-    /// The state was replaced by another player's or by a keyframe, as on a seek, so the view may
+    /// Nobody can tell whether the match's state is the one that its rules give: two sides each repeat
+    /// a result of their own, or a player had to take one other's state on trust. Play goes on, and the
+    /// match stays disputed for good. Verifying its replay finds out who was wrong.
+    #[non_exhaustive]
+    Disputed {
+        /// How many ticks the state in question has run.
+        tick: u64,
+    },
+    /// The journal can't be written, as on a full disk. The match goes on, and so do the tries.
+    #[non_exhaustive]
+    JournalFailed {
+        /// Why, in words for a player.
+        reason: String,
+    },
+    /// The state was replaced by another player's, by an earlier one or by a keyframe, so the view may
     /// jump.
     #[non_exhaustive]
     Loaded {

@@ -8,6 +8,7 @@ use lockstride_replay::Machine;
 use lockstride_state::Layout;
 use sync_wrapper::SyncWrapper;
 
+use crate::journal::{JournalOptions, default_journals};
 use crate::{SessionError, Stopwatch, SystemStopwatch, default_report_folder};
 
 const MAX_BUILD_BYTES: usize = 128;
@@ -32,6 +33,8 @@ pub struct MatchOptions {
     pub records_whispers: bool,
     /// Where its desync reports go.
     pub report_folder: Option<PathBuf>,
+    /// Its journal, in a match over a relay.
+    pub journal: JournalOptions,
 }
 
 /// Where a recording goes.
@@ -62,6 +65,7 @@ impl MatchOptions {
             has_keyframes: true,
             records_whispers: false,
             report_folder: default_report_folder(),
+            journal: JournalOptions { store: default_journals(), ..JournalOptions::default() },
         }
     }
 

@@ -14,6 +14,8 @@ pub struct Origin {
     blob: Blob,
     /// None for a new match.
     resumed_at: Option<Opening>,
+    /// Who sat where in the save.
+    saved_names: Vec<String>,
 }
 
 /// The blob's content.
@@ -68,7 +70,16 @@ impl Origin {
         Ok(Self {
             blob: Blob::new(bytes),
             resumed_at: context.map(|(context, _)| context.opening()),
+            saved_names: Vec::new(),
         })
+    }
+
+    pub(crate) fn with_saved_names(self, saved_names: Vec<String>) -> Self {
+        Self { saved_names, ..self }
+    }
+
+    pub(crate) fn saved_names(&self) -> &[String] {
+        &self.saved_names
     }
 
     /// The bytes that joiners get.
@@ -79,7 +90,7 @@ impl Origin {
     /// What a relay makes a room from.
     pub fn spec(&self, options: RoomOptions, seed: Option<u64>) -> RoomSpec {
         let opening = self.opening(&options);
-        RoomSpec::new(options, seed, &self.blob, opening)
+        RoomSpec::new(options, seed, &self.blob, opening).with_saved_names(self.saved_names.clone())
     }
 
     pub(crate) fn opening(&self, options: &RoomOptions) -> Opening {

@@ -14,6 +14,8 @@ pub struct SeatView<Settings> {
     pub status: SeatStatus,
     /// Its player's name. It holds no control characters.
     pub name: String,
+    /// The name of who sat here in the save that the match resumes; otherwise empty.
+    pub saved_name: String,
     /// The game's settings for it.
     pub settings: Settings,
     /// Whether a peer holds it.
@@ -30,11 +32,15 @@ pub struct SeatView<Settings> {
 
 impl SeatView<Vec<u8>> {
     /// One for each of a match's seats, as yet neither taken nor ready.
-    pub(crate) fn list<'a>(seats: impl IntoIterator<Item = &'a SeatInfo>) -> Vec<Self> {
+    pub(crate) fn list<'a>(
+        seats: impl IntoIterator<Item = &'a SeatInfo>,
+        saved_names: &[String],
+    ) -> Vec<Self> {
         let view = |(info, number): (&SeatInfo, u8)| Self {
             seat: Seat::new(number),
             status: info.status,
             name: info.name.clone(),
+            saved_name: saved_names.get(usize::from(number)).cloned().unwrap_or_default(),
             settings: info.settings.clone(),
             is_taken: false,
             is_local: false,
@@ -49,12 +55,23 @@ impl SeatView<Vec<u8>> {
 impl<Settings> SeatView<Settings> {
     #[doc(hidden)]
     pub fn map<T>(self, convert: impl FnOnce(Settings) -> T) -> SeatView<T> {
-        let Self { seat, status, name, settings, is_taken, is_local, is_ready, is_owner, stats } =
-            self;
+        let Self {
+            seat,
+            status,
+            name,
+            saved_name,
+            settings,
+            is_taken,
+            is_local,
+            is_ready,
+            is_owner,
+            stats,
+        } = self;
         SeatView {
             seat,
             status,
             name,
+            saved_name,
             settings: convert(settings),
             is_taken,
             is_local,
@@ -130,6 +147,6 @@ pub struct Stats {
     pub ticks_run: u64,
     /// How often another player's state or a keyframe was loaded, for any reason.
     pub loads: u32,
-    /// How often that was to repair a desync.
+    /// How often it has diverged, and was repaired.
     pub repairs: u32,
 }

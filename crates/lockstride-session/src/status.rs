@@ -46,9 +46,13 @@ pub enum Status {
     /// The match is over, and nobody needs this session any more.
     #[non_exhaustive]
     Finished {
-        /// Whether every player that was present had the same final hash. False if the relay went
-        /// before saying so, or a player gave none within 30 s or the drop time-out.
+        /// Whether every player that was present had the same final hash, and nothing was disputed.
+        /// False too if the relay went before saying so, or a player gave no hash within 30 s or the
+        /// drop time-out.
         agreed: bool,
+        /// Whether the match was [disputed](crate::Notice::Disputed), so that its outcome may not be
+        /// the one that the rules give.
+        disputed: bool,
     },
     /// A replay is on its way to the tick that was sought.
     #[non_exhaustive]
@@ -62,7 +66,8 @@ pub enum Status {
         /// Whether its file was closed properly. If not, the match went on beyond it.
         complete: bool,
     },
-    /// The session has failed or left. Its last state can still be drawn and saved.
+    /// The session has failed or left. Its last state can still be drawn and saved, and a host's
+    /// relay serves its guests until it leaves or is dropped.
     Ended,
 }
 

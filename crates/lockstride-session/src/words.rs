@@ -22,8 +22,11 @@ impl Display for Status {
             Self::Paused { by } => write!(f, "paused by {by}"),
             Self::Reconnecting => f.write_str("reconnecting"),
             Self::Finishing => f.write_str("comparing the result with the other players"),
-            Self::Finished { agreed: true } => f.write_str("finished"),
-            Self::Finished { agreed: false } => {
+            Self::Finished { disputed: true, .. } => {
+                f.write_str("finished, but the result is disputed")
+            }
+            Self::Finished { agreed: true, .. } => f.write_str("finished"),
+            Self::Finished { agreed: false, .. } => {
                 f.write_str("finished, but not every player has confirmed it")
             }
             Self::Seeking { ticks } => write!(f, "seeking, {ticks} ticks to go"),
@@ -62,6 +65,10 @@ impl Display for Notice {
                 write!(f, "can't write the desync report: {reason}")
             }
             Self::RecordingStopped { reason } => write!(f, "the recording has stopped: {reason}"),
+            Self::Disputed { tick } => write!(f, "the match is disputed from tick {tick} on"),
+            Self::JournalFailed { reason } => {
+                write!(f, "a crash would lose this match's state here: {reason}")
+            }
             Self::Loaded { tick } => write!(f, "loaded the state of tick {tick}"),
         }
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use lockstride::{Notice, Refusal, SeatStatus, SeatView, Session, SessionError, Status};
+use lockstride::{Refusal, Session, SessionError, Status};
 
 use crate::{Order, Table, Tally};
 
@@ -46,32 +46,27 @@ impl Table {
         if let Err(failure) = self.try_finish() {
             panic!("{failure}");
         }
-        for (peer, session) in self.sessions() {
-            let is_corrupted = self.corruptions.iter().any(|&(corrupted, _)| corrupted == peer);
-            assert!(is_corrupted || session.stats().repairs == 0, "peer {peer} was repaired");
-        }
     }
 
-    /// The same, but a corrupted state may have won, as when its peer was the only one left to vote.
+    /// The same, without the panic.
     pub fn try_finish(&mut self) -> Result<(), Failure> {
         self.frames_per_note = 0;
         let settled = self.run_until(PATIENCE, |table| table.is_settled());
-        self.check_alarms()?;
         self.check_slips()?;
         self.check_errors()?;
         if settled.is_none() {
             self.check_counts()?;
             return Err(Failure::Progress(format!("it never settled: {}", self.describe())));
         }
-        let peers: Vec<usize> = self.live().map(|(peer, _)| peer).collect();
+        // A liar may be thrown out before its command has run.
+        let peers: Vec<usize> =
+            self.live().map(|(peer, _)| peer).filter(|&it| self.liar != Some(it)).collect();
         if !peers.into_iter().any(|peer| self.session_mut(peer).send(Order::End).is_ok()) {
             return Err(Failure::Progress(format!("nobody can play: {}", self.describe())));
         }
-        let is_over = |session: &Session<Tally>| {
-            matches!(session.status(), Status::Finished { agreed: true, .. })
-        };
+        let is_over = |session: &Session<Tally>| matches!(session.status(), Status::Finished { agreed, disputed, .. } if agreed || disputed);
         let ended = self.run_until(PATIENCE, |table| table.live().all(|(_, one)| is_over(one)));
-        self.check_alarms()?;
+        self.check_repairs()?;
         self.check_errors()?;
         ended.ok_or_else(|| Failure::Progress(format!("it never ended: {}", self.describe())))?;
         let mut ends = self.live().map(|(_, one)| (one.tick(), one.hash(), one.current()));
@@ -79,6 +74,7 @@ impl Table {
         if first.is_none() || ends.any(|end| Some(end) != first) {
             return Err(Failure::Agreement(format!("the ends differ: {}", self.describe())));
         }
+        self.check_result()?;
         self.check_slips()?;
         self.check_counts()
     }
@@ -93,7 +89,7 @@ impl Table {
         self.sessions().map(line).collect()
     }
 
-    fn live(&self) -> impl Iterator<Item = (usize, &Session<Tally>)> {
+    pub(crate) fn live(&self) -> impl Iterator<Item = (usize, &Session<Tally>)> {
         self.sessions().filter(|(_, session)| session.error().is_none())
     }
 
@@ -141,31 +137,11 @@ impl Table {
         }
     }
 
-    /// Nobody is told of a desync before a corruption, and each report names the corrupted field.
-    fn check_alarms(&self) -> Result<(), Failure> {
-        let first = self.corruptions.iter().map(|&(_, tick)| tick).min().unwrap_or(u64::MAX);
-        let is_false = |(_, notice): &&(Duration, Notice)| match notice {
-            Notice::Desync { tick, .. } => *tick <= first,
-            Notice::DesyncReport { report, .. } => report.desync().is_none_or(|desync| {
-                let mut paths = desync.differences().iter().map(|field| field.path());
-                desync.tick() < first || paths.any(|path| path != "digest" && path != "is_tainted")
-            }),
-            Notice::Denied { reason, .. } => reason.contains("report"),
-            _ => false,
-        };
-        match self.diaries.iter().flat_map(|diary| &diary.notices).find(is_false) {
-            Some((_, notice)) => Err(Failure::Agreement(format!("a false alarm: {notice:?}"))),
-            None => Ok(()),
-        }
-    }
-
-    /// A session may end only because its player or the owner wanted that, or because a peer that
-    /// slept through its kick was alone with a restarted relay for the whole drop time-out.
+    /// A session may end only because its player or the owner wanted that, or because it kept lying.
     fn check_errors(&self) -> Result<(), Failure> {
-        let is_kicked = |seat: &SeatView<u8>| seat.status == SeatStatus::Kicked;
-        let is_lost = |(_, session): &(usize, &Session<Tally>)| match session.error() {
+        let is_lost = |&(peer, session): &(usize, &Session<Tally>)| match session.error() {
             None | Some(SessionError::Left | SessionError::Refused(Refusal::Kicked)) => false,
-            Some(SessionError::Rewound) => !session.seats().iter().any(is_kicked),
+            Some(SessionError::Refused(Refusal::Diverged)) => self.liar != Some(peer),
             Some(_) => true,
         };
         match self.sessions().find(is_lost) {

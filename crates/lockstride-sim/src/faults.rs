@@ -5,18 +5,22 @@ use std::time::Duration;
 use lockstride::testing::Link;
 use lockstride::{Fx, Rng, SeatStatus};
 
-use crate::{Table, link, millis};
+use crate::{Lie, Table, link, millis, seconds};
+
+/// A relay waits longer than this for a second witness, before it lets a match be disputed.
+const SHORT_ABSENCE: Duration = Duration::from_secs(60);
 
 /// Something that happens to a match.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Fault {
     Freeze(usize, Duration),
-    Kill(usize),
+    End(usize, Death),
     Rejoin(usize),
     TickCost(usize, Duration),
     SetLink(usize, Link),
     StopRelay,
     StartRelay,
+    StartRelayWithWrongKeys,
     Pause(usize),
     Resume(usize),
     Speed(u32),
@@ -35,12 +39,33 @@ pub(crate) enum Fault {
     Adopt,
 }
 
+/// How a process ends.
+#[derive(Clone, Copy, Debug)]
+pub enum Death {
+    /// By SIGKILL.
+    Killed,
+    /// By a power cut, which tears what its journal was writing.
+    PowerCut,
+    /// With its disk, so that only its seat token is left.
+    Wiped,
+    /// By an early return, which drops its session.
+    Dropped,
+}
+
 /// The faults of one match, by their time from its start.
 pub(crate) struct Plan {
     pub(crate) faults: Vec<(Duration, Fault)>,
-    /// This peer keeps its state and its seat throughout, so that there is a match to heal.
+    /// The peer whose build lies.
+    pub(crate) liar: Option<(usize, Lie)>,
+    /// This peer is honest, and keeps its seat and its journal, so that there is a match to heal.
     keeper: usize,
+    /// If a state is to go wrong, this peer stays too. With no other player left, a match is as a
+    /// solo one, which nobody checks.
+    witness: Option<usize>,
     has_free_seat: bool,
+    /// The peers that go for good, or for longer than a relay waits for them.
+    absent: Vec<usize>,
+    players: usize,
 }
 
 pub(crate) fn random_link(rng: &mut Rng) -> Link {
@@ -61,63 +86,97 @@ pub(crate) fn random_link(rng: &mut Rng) -> Link {
 
 impl Plan {
     pub(crate) fn new(rng: &mut Rng, links: &[Link], has_free_seat: bool, time: Duration) -> Self {
-        let keeper = rng.range(0..links.len() as u32) as usize;
-        let mut plan = Self { faults: Vec::new(), keeper, has_free_seat };
+        let players = links.len();
+        let keeper = rng.range(0..players as u32) as usize;
+        let other = |rng: &mut Rng| (keeper + rng.range(1..players as u32) as usize) % players;
+        let (goes_wrong, lies) = (rng.odds(1, 2), rng.odds(1, 4));
+        let witness = goes_wrong.then(|| other(rng));
+        let lie = Lie { from: rng.range(0..200), every: rng.odds(1, 2).then(|| rng.range(1..40)) };
+        let liar = (goes_wrong && lies).then(|| (other(rng), lie));
+        let (faults, absent) = (Vec::new(), Vec::new());
+        let mut plan = Self { faults, liar, keeper, witness, has_free_seat, absent, players };
+
+        let mut times = Vec::new();
         for _ in 0..rng.range(1..8) {
-            let at = millis(rng.range(0..time.as_millis() as u64));
-            plan.add(rng, links, at);
+            times.push(millis(rng.range(0..time.as_millis() as u64)));
+            plan.add(rng, links, times[times.len() - 1]);
+        }
+        // Three repairs are allowed, and each corruption may cause one.
+        for _ in 0..if goes_wrong && !lies { rng.range(1..3) } else { 0 } {
+            let near = *rng.choose(&times).expect("some faults") + millis(rng.range(0..2000));
+            let corrupt = Fault::Corrupt(rng.range(0..players as u32) as usize);
+            plan.faults.push((near.saturating_sub(millis(700)), corrupt));
         }
         plan.faults.sort_by_key(|&(at, _)| at);
         plan
+    }
+
+    /// Whether an honest player may have to face a lying build without a second witness.
+    pub(crate) fn may_be_disputed(&self) -> bool {
+        let is_witness = |peer: &usize| {
+            self.liar.is_none_or(|(liar, _)| liar != *peer) && !self.absent.contains(peer)
+        };
+        self.liar.is_some() && (0..self.players).filter(is_witness).count() < 2
     }
 
     fn add(&mut self, rng: &mut Rng, links: &[Link], at: Duration) {
         let peer = rng.range(0..links.len() as u32) as usize;
         let longest = *rng.choose(&[300, 3000, 6000]).expect("some values");
         let length = millis(rng.range(10..longest));
-        let is_keeper = peer == self.keeper;
-        let (fault, undo) = match rng.range(0..25) {
-            0..=1 => (Fault::Freeze(peer, length), None),
-            2..=4 if !is_keeper => (Fault::Kill(peer), Some(Fault::Rejoin(peer))),
-            2..=6 => (Fault::StopRelay, Some(Fault::StartRelay)),
-            7..=8 => return self.add_lost_turns(rng, links, peer, at),
-            9 => (Fault::TickCost(peer, millis(75)), Some(Fault::TickCost(peer, Duration::ZERO))),
-            10 => (Fault::SetLink(peer, random_link(rng)), Some(Fault::SetLink(peer, links[peer]))),
-            11 => (Fault::SetLink(peer, link("loss=100")), Some(Fault::SetLink(peer, links[peer]))),
-            12 => (Fault::Pause(peer), Some(Fault::Resume(peer))),
-            13 => (Fault::Speed(rng.range(50..300)), None),
-            14 => (Fault::Flood { peer, notes: rng.range(1..400), bytes: 10 }, None),
-            15 => (
-                Fault::Flood {
-                    peer,
-                    notes: rng.range(1..4),
-                    bytes: rng.range(0..20_000_u32) as usize,
-                },
-                None,
-            ),
-            16 if std::mem::take(&mut self.has_free_seat) => {
+        let may_go = peer != self.keeper && Some(peer) != self.witness;
+        let (fault, undo) = match rng.range(0..54) {
+            0..=3 => (Fault::Freeze(peer, length), None),
+            4..=13 => (Fault::End(peer, self.random_death(rng, peer)), Some(Fault::Rejoin(peer))),
+            14..=18 => (Fault::StopRelay, Some(Fault::StartRelay)),
+            19 => (Fault::StartRelayWithWrongKeys, Some(Fault::StartRelay)),
+            20..=23 => return self.add_lost_turns(rng, links, peer, at),
+            24..=25 => {
+                (Fault::TickCost(peer, millis(75)), Some(Fault::TickCost(peer, Duration::ZERO)))
+            }
+            26..=27 => {
+                (Fault::SetLink(peer, random_link(rng)), Some(Fault::SetLink(peer, links[peer])))
+            }
+            28..=29 => {
+                (Fault::SetLink(peer, link("loss=100")), Some(Fault::SetLink(peer, links[peer])))
+            }
+            30..=31 => (Fault::Pause(peer), Some(Fault::Resume(peer))),
+            32..=33 => (Fault::Speed(rng.range(50..300)), None),
+            34..=35 => (Fault::Flood { peer, notes: rng.range(1..400), bytes: 10 }, None),
+            36..=37 => {
+                let bytes = rng.range(0..20_000_u32) as usize;
+                (Fault::Flood { peer, notes: rng.range(1..4), bytes }, None)
+            }
+            38..=39 if std::mem::take(&mut self.has_free_seat) => {
                 (Fault::JoinLate(random_link(rng)), None)
             }
-            17 if !is_keeper => (Fault::Resign(peer), None),
-            18 if !is_keeper => (Fault::Leave(peer), None),
-            19 if !is_keeper => (Fault::Kick(peer), None),
-            20..=21 => (Fault::Corrupt(peer), None),
-            22 => {
+            40 if peer != self.keeper => (Fault::Resign(peer), None),
+            41..=44 if may_go => {
+                self.absent.push(peer);
+                (if rng.odds(1, 2) { Fault::Leave(peer) } else { Fault::Kick(peer) }, None)
+            }
+            45..=46 => {
                 let shrunk = links[peer].datagram_bytes(rng.range(256..1000_u32) as usize);
                 self.faults.push((at, Fault::SetLink(peer, shrunk)));
                 (Fault::Flood { peer, notes: 1, bytes: 2000 }, None)
             }
-            23..=24 if !is_keeper => return self.add_adoption(rng, links, peer, at),
+            47..=49 if peer != self.keeper => return self.add_adoption(rng, links, peer, at),
+            50..=51 => return self.add_blackout(rng, at),
+            52 if rng.odds(1, 3) => return self.add_long_outage(rng, links, peer, at),
             _ => (Fault::Watch(random_link(rng)), None),
         };
         self.faults.push((at, fault));
         self.faults.extend(undo.map(|undo| (at + length, undo)));
     }
 
+    fn random_death(&self, rng: &mut Rng, peer: usize) -> Death {
+        let deaths = [Death::Killed, Death::Killed, Death::PowerCut, Death::Dropped, Death::Wiped];
+        deaths[rng.range(0..if peer == self.keeper { 4 } else { 5 }) as usize]
+    }
+
     /// A peer is away for longer than the short drop time-out, and finds its seat adopted.
     fn add_adoption(&mut self, rng: &mut Rng, links: &[Link], peer: usize, at: Duration) {
         let (fault, undo) = match rng.odds(1, 2) {
-            true => (Fault::Kill(peer), Fault::Rejoin(peer)),
+            true => (Fault::End(peer, self.random_death(rng, peer)), Fault::Rejoin(peer)),
             false => (Fault::SetLink(peer, link("loss=100")), Fault::SetLink(peer, links[peer])),
         };
         let adoption = at + millis(rng.range(3000..4500));
@@ -136,6 +195,34 @@ impl Plan {
         self.faults.push((death, Fault::StartRelay));
         self.faults.push((death, Fault::Freeze(holder, millis(rng.range(3000..8000)))));
     }
+
+    /// Every player's process ends at once, and often the relay's. Each comes back in its own time.
+    fn add_blackout(&mut self, rng: &mut Rng, at: Duration) {
+        for peer in 0..self.players {
+            self.faults.push((at, Fault::End(peer, self.random_death(rng, peer))));
+            self.faults.push((at + millis(rng.range(10..4000)), Fault::Rejoin(peer)));
+        }
+        if rng.odds(2, 3) {
+            self.faults.push((at, Fault::StopRelay));
+            self.faults.push((at + millis(rng.range(10..4000)), Fault::StartRelay));
+        }
+    }
+
+    /// The relay or a peer is away for up to a few minutes.
+    fn add_long_outage(&mut self, rng: &mut Rng, links: &[Link], peer: usize, at: Duration) {
+        let length = seconds(rng.range(35..200));
+        let (fault, undo) = match rng.range(0..4) {
+            0 => (Fault::StopRelay, Fault::StartRelay),
+            1 => (Fault::Freeze(peer, length), Fault::Freeze(peer, Duration::ZERO)),
+            2 => (Fault::SetLink(peer, link("loss=100")), Fault::SetLink(peer, links[peer])),
+            _ => (Fault::End(peer, self.random_death(rng, peer)), Fault::Rejoin(peer)),
+        };
+        if length > SHORT_ABSENCE && !matches!(fault, Fault::StopRelay) {
+            self.absent.push(peer);
+        }
+        self.faults.push((at, fault));
+        self.faults.push((at + length, undo));
+    }
 }
 
 impl Fault {
@@ -144,12 +231,13 @@ impl Fault {
         let is_running = |peer| table.rig.session(peer).is_some_and(|one| one.error().is_none());
         match self {
             Self::Freeze(peer, time) => table.rig.freeze(peer, time),
-            Self::Kill(peer) if is_running(peer) => table.kill(peer),
+            Self::End(peer, death) if is_running(peer) => table.end(peer, death),
             Self::Rejoin(peer) if table.rig.session(peer).is_none() => table.rejoin(peer),
             Self::TickCost(peer, cost) => table.rig.set_tick_cost(peer, cost),
             Self::SetLink(peer, link) => table.rig.set_link(peer, link),
             Self::StopRelay => table.rig.stop_relay(),
             Self::StartRelay => table.rig.start_relay(),
+            Self::StartRelayWithWrongKeys => table.rig.start_relay_with_wrong_keys(),
             Self::Pause(peer) if is_running(peer) => drop(table.session_mut(peer).pause()),
             Self::Resume(peer) if is_running(peer) => drop(table.session_mut(peer).resume()),
             Self::Speed(percent) => {
@@ -158,7 +246,7 @@ impl Fault {
             Self::Flood { peer, notes, bytes } if is_running(peer) => {
                 let _ = (0..notes).try_for_each(|_| table.send(peer, bytes));
             }
-            Self::Watch(link) => drop(table.add(link, |builder, room| builder.watch(room))),
+            Self::Watch(link) => drop(table.watch(link)),
             Self::JoinLate(link) => drop(table.add(link, |builder, room| builder.join(room))),
             Self::Resign(peer) if is_running(peer) => {
                 let session = table.session_mut(peer);
@@ -174,9 +262,8 @@ impl Fault {
                     let _ = session.adopt(seat.seat);
                 }
             }),
-            // Three repairs are allowed, and each corruption may cause one.
-            Self::Corrupt(peer) if is_running(peer) && table.corruptions.len() < 2 => {
-                table.taint(peer, table.session(peer).tick());
+            Self::Corrupt(peer) if is_running(peer) && table.session(peer).current().is_some() => {
+                table.corrupt(peer, table.session(peer).tick());
             }
             _ => {}
         }

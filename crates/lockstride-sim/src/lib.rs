@@ -6,13 +6,15 @@
 
 mod checks;
 mod faults;
+mod honesty;
 mod random;
 mod table;
 mod tally;
 mod tape;
 
 pub use checks::Failure;
+pub use faults::Death;
 pub use random::{Summary, play_random};
 pub use table::{Diary, Table, link, millis, seconds};
-pub use tally::{Event, Order, Setup, Tally};
+pub use tally::{Event, Lie, Order, Setup, Tally};
 pub use tape::{Tape, arrive, watch};

@@ -33,6 +33,7 @@ fn main() -> ExitCode {
                 total.faults += summary.faults;
                 total.commands += summary.commands;
                 total.loads += summary.loads;
+                total.disputed += summary.disputed;
                 continue;
             }
             Ok(Err(failure)) => failure.to_string(),
@@ -43,9 +44,9 @@ fn main() -> ExitCode {
         let shown = if is_shown { &failure } else { failure.lines().next().unwrap_or("") };
         println!("seed {seed}: {shown}");
     }
-    let Summary { faults, commands, loads, .. } = total;
+    let Summary { faults, commands, loads, disputed, .. } = total;
     println!(
-        "{count} matches, {failures} failed; {faults} faults, {commands} commands, {loads} snapshots loaded"
+        "{count} matches, {failures} failed, {disputed} disputed; {faults} faults, {commands} commands, {loads} snapshots loaded"
     );
     ExitCode::from(u8::from(failures > 0))
 }

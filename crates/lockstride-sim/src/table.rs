@@ -9,7 +9,7 @@ use lockstride::{
     Status,
 };
 
-use crate::{Event, Order, Setup, Tally};
+use crate::{Death, Event, Lie, Order, Setup, Tally};
 
 type Builder = SessionBuilder<Tally>;
 type Opened = Result<Session<Tally>, SessionError>;
@@ -42,7 +42,13 @@ pub struct Table {
     pub(crate) diaries: Vec<Diary>,
     pub(crate) senders: Vec<Sender>,
     /// Each peer that has been set to diverge, with the tick.
-    pub(crate) corruptions: Vec<(usize, u64)>,
+    pub(crate) wrongs: Vec<(usize, u64)>,
+    pub(crate) liar: Option<usize>,
+    lie: Option<Lie>,
+    /// Whether the faults may leave a peer without a second honest witness.
+    pub may_be_disputed: bool,
+    /// The match's `snapshot_interval`.
+    pub hash_interval: u64,
     rng: Rng,
 }
 
@@ -57,6 +63,7 @@ pub struct Diary {
     pub statuses: Vec<(Duration, Status)>,
     token: Option<SeatToken>,
     pub(crate) was_killed: bool,
+    pub(crate) is_spectator: bool,
 }
 
 /// One process's time on one seat.
@@ -108,7 +115,11 @@ impl Table {
             founders: 0,
             diaries: Vec::new(),
             senders: Vec::new(),
-            corruptions: Vec::new(),
+            wrongs: Vec::new(),
+            liar: None,
+            lie: None,
+            may_be_disputed: false,
+            hash_interval: 1,
             rng,
         }
     }
@@ -157,36 +168,67 @@ impl Table {
 
     /// Adds a peer.
     pub fn add(&mut self, link: Link, open: impl FnOnce(Builder, Route) -> Opened) -> usize {
+        let lie = self.lie_of(self.rig.peers());
         self.diaries.push(Diary::default());
-        self.rig.add(link, open).expect("valid options")
+        self.rig
+            .add(link, |builder, room| open(with_build(builder, lie), room))
+            .expect("valid options")
+    }
+
+    /// Adds a spectator.
+    pub fn watch(&mut self, link: Link) -> usize {
+        let peer = self.add(link, |builder, room| builder.watch(room));
+        self.diaries[peer].is_spectator = true;
+        peer
+    }
+
+    /// Gives this peer a lying build, before it is added.
+    pub fn set_liar(&mut self, peer: usize, lie: Lie) {
+        (self.liar, self.lie) = (Some(peer), Some(lie));
+        self.wrongs.push((peer, lie.from));
+    }
+
+    fn lie_of(&self, peer: usize) -> Option<Lie> {
+        self.lie.filter(|_| self.liar == Some(peer))
     }
 
     /// Ends a peer's process without a word.
     pub fn kill(&mut self, peer: usize) {
-        let token = self.rig.kill(peer).or(self.diaries[peer].token);
+        self.end(peer, Death::Killed);
+    }
+
+    /// Ends it in any way.
+    pub fn end(&mut self, peer: usize, death: Death) {
+        let token = match death {
+            Death::Killed => self.rig.kill(peer),
+            Death::PowerCut => self.rig.cut_power(peer),
+            Death::Wiped => self.rig.wipe(peer),
+            Death::Dropped => self.rig.take(peer).and_then(|session| session.seat_token()),
+        };
+        let token = token.or(self.diaries[peer].token);
         self.diaries[peer] = Diary { token, was_killed: true, ..Diary::default() };
         let own = self.senders.iter_mut().filter(|sender| sender.peer == peer);
         own.for_each(|sender| sender.is_killed = true);
     }
 
-    /// Gives a killed peer a new process, with nothing but its seat token.
+    /// Gives a killed peer a new process, with its seat token.
     pub fn rejoin(&mut self, peer: usize) {
         let token = self.diaries[peer].token.expect("it had been let in");
-        let rejoined = self.rig.restart(peer, |builder, room| builder.seat_token(token).join(room));
+        let lie = self.lie_of(peer);
+        let rejoined = self
+            .rig
+            .restart(peer, |builder, room| with_build(builder, lie).seat_token(token).join(room));
         rejoined.expect("valid options");
     }
 
-    /// Flips a bit of a peer's digest after the step of this tick.
+    /// Flips a bit of a peer's digest after the step of this tick, and marks the state as wrong.
     pub fn corrupt(&mut self, peer: usize, tick: u64) {
-        self.corruptions.push((peer, tick));
-        let bit = 1 << (self.corruptions.len() % 64);
-        self.rig.corrupt(peer, tick, move |state| state.digest ^= bit);
-    }
-
-    /// The same, with a mark that shows at the end whether this state has won.
-    pub(crate) fn taint(&mut self, peer: usize, tick: u64) {
-        self.corrupt(peer, tick);
-        self.rig.corrupt(peer, tick, |state| state.is_tainted = true);
+        self.wrongs.push((peer, tick));
+        let bit = 1 << (self.wrongs.len() % 64);
+        self.rig.corrupt(peer, tick, move |state| {
+            state.digest ^= bit;
+            state.is_tainted = true;
+        });
     }
 
     /// A peer's session, which must be running.
@@ -287,4 +329,8 @@ impl Table {
             diary.statuses.push((now, status));
         }
     }
+}
+
+fn with_build(builder: Builder, lie: Option<Lie>) -> Builder {
+    builder.configure(move |state| lie.into_iter().for_each(|lie| state.lie(lie)))
 }

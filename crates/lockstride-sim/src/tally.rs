@@ -38,6 +38,25 @@ pub enum Event {
     Ran(Seat),
 }
 
+/// When a lying build changes its state. It does the same when it runs a tick again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Lie {
+    /// In this tick.
+    pub from: u64,
+    /// And then in every so many.
+    pub every: Option<u64>,
+}
+
+/// What a machine's build does that the rules don't. It is no part of the state.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+struct Build(Option<Lie>);
+
+impl PartialEq for Build {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
 /// The state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
@@ -57,9 +76,18 @@ pub struct Tally {
     pub seconds: Fx,
     /// Depends on the order of all notes, and on the match's random numbers.
     pub digest: u64,
-    /// Set only by a corruption.
+    /// Set only by a corruption or a lie.
     pub is_tainted: bool,
     ballast: ByteBuf,
+    #[serde(skip)]
+    build: Build,
+}
+
+impl Tally {
+    /// Makes this machine's build a lying one.
+    pub fn lie(&mut self, lie: Lie) {
+        self.build = Build(Some(lie));
+    }
 }
 
 impl Game for Tally {
@@ -99,6 +127,13 @@ impl Game for Tally {
         for player in tick.seat_changes() {
             self.seat_changes.push((tick.number(), player.seat, player.status));
             self.players[player.seat.index()] = (player.name.clone(), player.settings);
+        }
+        if let Some(Lie { from, every }) = self.build.0
+            && let Some(since) = tick.number().checked_sub(from)
+            && since.is_multiple_of(every.unwrap_or(0))
+        {
+            self.digest = self.digest.wrapping_add(1);
+            self.is_tainted = true;
         }
         let rate = tick.span().rate();
         if self.rates.last().is_none_or(|&(.., last)| last != rate) {

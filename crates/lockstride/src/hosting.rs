@@ -1,6 +1,6 @@
 //! The network relay inside a hosting game's process.
 
-use std::net::ToSocketAddrs;
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::time::Duration;
 
 use lockstride_net::{LocalTransport, RelayKeys, RelayServer, RelayUrl};
@@ -9,6 +9,7 @@ use lockstride_session::{Host, SessionError};
 
 pub(crate) struct NetHost {
     own: LocalTransport,
+    address: SocketAddr,
     server: Option<RelayServer>,
 }
 
@@ -30,7 +31,13 @@ impl NetHost {
         let server =
             builder.start(resolved).map_err(|error| SessionError::Host(error.to_string()))?;
         let url = server.url().clone();
-        Ok((Self { own: server.local_transport(), server: Some(server) }, url))
+        let (own, address) = (server.local_transport(), server.address());
+        Ok((Self { own, address, server: Some(server) }, url))
+    }
+
+    /// With the port that it has got.
+    pub(crate) fn address(&self) -> SocketAddr {
+        self.address
     }
 }
 

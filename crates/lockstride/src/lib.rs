@@ -93,7 +93,7 @@ pub use lockstride_proto::{
 };
 pub use lockstride_replay::{FileError, FileKind};
 pub use lockstride_session::{
-    ChatLine, Notice, PeerStats, Replay, SeatView, SessionError, Stats, Status,
+    ChatLine, Notice, PeerStats, Replay, Resumable, SeatView, SessionError, Stats, Status,
 };
 pub use lockstride_state as state;
 pub use lockstride_state::{Arena, Column, Id, IdSet, Ids};

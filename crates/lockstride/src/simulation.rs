@@ -12,6 +12,8 @@ pub(crate) struct Simulation<G: Game> {
     pub(crate) setup: Option<G::Setup>,
     pub(crate) current: Option<G>,
     pub(crate) events: EventQueue<G::Event>,
+    /// After the last tick whose events were recorded.
+    next_event_tick: u64,
     /// Kept even while it is stale, so that its memory is reused.
     previous: Option<G>,
     is_previous_stale: bool,
@@ -47,6 +49,7 @@ impl<G: Game> Simulation<G> {
             setup: None,
             current: None,
             events: EventQueue::new(),
+            next_event_tick: 0,
             previous: None,
             is_previous_stale: true,
             spare: None,
@@ -179,7 +182,7 @@ impl<G: Game> Simulation<G> {
 
     /// Steps the main state, and keeps what the view needs: the state before, and the events.
     fn step_in_view(&mut self, step: Step<'_>) -> Result<(), SessionError> {
-        let (tick, playback) = (step.input.tick, step.playback);
+        let (tick, playback, is_repeat) = (step.input.tick, step.playback, step.input.is_repeat);
         self.is_previous_stale = !(step.is_drawn && self.options.keeps_previous);
         if !self.is_previous_stale {
             self.previous.clone_from(&self.current);
@@ -190,7 +193,13 @@ impl<G: Game> Simulation<G> {
                 tamper(game);
             }
         }
-        self.events.record(tick, playback, self.emitted.drain(..));
+        if !is_repeat {
+            // A rebuild has taken the match back, and these ticks run with other commands.
+            if tick < std::mem::replace(&mut self.next_event_tick, tick + 1) {
+                self.events.rewind(tick);
+            }
+            self.events.record(tick, playback, self.emitted.drain(..));
+        }
         Ok(())
     }
 

@@ -25,6 +25,7 @@ pub(super) fn rows(file: &MatchFile, problem: Option<&FileError>) -> Vec<(&'stat
             gaps.take(20)
                 .map(|gap| ("skips", format!("{gap}, where its writer loaded another's state"))),
         );
+        rows.extend(file.dispute().map(|it| ("disputed", format!("from tick {} on", it.tick))));
         rows.push(("keyframes", keyframes(file).to_string()));
     }
     let seat = |(number, seat): (usize, &SeatRecord)| {
@@ -57,6 +58,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
         "first_tick": file.span().0,
         "ticks": file.span().1,
         "gaps": file.gaps().map(|gap| [gap.start, gap.end]).collect::<Vec<_>>(),
+        "disputed": file.dispute().is_some(),
         "tick_rate": header.map(|header| header.tick_rate),
         "players": file.seats().len(),
         "names": file.seats().iter().map(|seat| &seat.name).collect::<Vec<_>>(),

@@ -45,9 +45,9 @@ fn differences(desync: &Desync) -> String {
     let remarks =
         desync.remarks().into_iter().map(|remark| format!("<p>{}</p>\n", escape(&remark)));
     format!(
-        "<table class=\"fields\">\n<tr><th>tick<th>field<th>kept ({kept})<th>repaired ({repaired})\n{}</table>\n{}",
-        rows.collect::<String>(),
-        remarks.collect::<String>()
+        "{}<table class=\"fields\">\n<tr><th>tick<th>field<th>kept ({kept})<th>repaired ({repaired})\n{}</table>\n",
+        remarks.collect::<String>(),
+        rows.collect::<String>()
     )
 }
 

@@ -215,9 +215,6 @@ pub extern "C" fn ls_session_leave(session: LsSession) -> LsResult {
 /// Destroys a session without leaving its match, as a crash would, so that its seat token stays good.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_session_disconnect(session: LsSession) -> LsResult {
-    let result = call(session, |session: &mut Session| {
-        session.leaves_on_drop = false;
-        Ok(())
-    });
+    let result = call(session, |_: &mut Session| Ok(()));
     if result == LS_OK { ls_destroy(session) } else { result }
 }

@@ -46,7 +46,6 @@ pub(crate) struct Session {
     loans: Loans,
     /// Made once for all the calls that ask for one seat each.
     seats: Option<Vec<SeatView<Vec<u8>>>>,
-    leaves_on_drop: bool,
 }
 
 /// How the request stands that the game took last.
@@ -76,7 +75,6 @@ impl Session {
             arrays: arrays::Arrays::default(),
             loans: Loans::default(),
             seats: None,
-            leaves_on_drop: true,
         }
     }
 
@@ -98,9 +96,6 @@ impl Drop for Session {
             self.played.fail_request(error);
         }
         revision::release_memory();
-        if self.leaves_on_drop {
-            self.played.leave();
-        }
     }
 }
 

@@ -43,6 +43,7 @@ pub(super) fn render(hub: &Hub) -> String {
         ("sent_bytes_total", relay.bytes_sent, "Protocol bytes sent."),
         ("refusals_total", relay.refusals, "Connections refused or thrown out."),
         ("desyncs_total", relay.desyncs, "Peers with another hash than the majority."),
+        ("disputes_total", relay.disputes, "Matches that have become disputed."),
         ("rebuilds_total", relay.rebuilds, "Matches rebuilt from their peers."),
         ("handshakes_failed_total", counts.failed_handshakes, "Handshakes that were not finished."),
         (

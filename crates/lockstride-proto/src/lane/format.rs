@@ -9,7 +9,7 @@ use crate::text::InvalidValue;
 use crate::transport::MAX_DATAGRAM_BYTES;
 
 /// The longest frame: a turn at its byte limit, with a largest command and a whole roster.
-pub(super) const MAX_FRAME_BYTES: usize = 160 * 1024;
+pub(crate) const MAX_FRAME_BYTES: usize = 160 * 1024;
 /// How far a sender may run ahead of what has arrived in order.
 pub(super) const MAX_WINDOW_BYTES: u64 = 128 * 1024;
 /// A header takes less than this.

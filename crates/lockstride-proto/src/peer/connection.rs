@@ -23,7 +23,9 @@ const FIRST_GREETING_TIME: Duration = Duration::from_secs(3);
 const CONNECT_TIME: Duration = Duration::from_secs(20);
 /// Twice what all 64 seats may have on their way: a relay that lets more pile up isn't listening.
 const MAX_BACKLOG_BYTES: usize = 16 * 1024 * 1024;
+/// Tries come further apart in a long outage.
 const RETRY_DELAY: Duration = Duration::from_millis(200);
+const LONGEST_RETRY_DELAY: Duration = Duration::from_secs(1);
 /// A longer gap between two frames is this process's own freeze, and no fault of the relay's.
 const LONGEST_FRAME: Duration = Duration::from_millis(250);
 
@@ -37,7 +39,8 @@ pub(super) struct Connection {
     outage: Duration,
     patience: Duration,
     reconnect_timeout: Duration,
-    was_open: bool,
+    /// It or an earlier process has been let in, so the relay is worth waiting for whatever goes wrong.
+    is_known: bool,
     watchdog: Watchdog,
     /// The largest datagram that the transport carries, and the largest that is trusted to get through.
     carried_bytes: usize,
@@ -98,7 +101,7 @@ impl Connection {
             // A new process with a token waits too, as its relay may be restarting.
             patience: if has_token { reconnect_timeout } else { Duration::ZERO },
             reconnect_timeout,
-            was_open: false,
+            is_known: false,
             watchdog: Watchdog::default(),
             carried_bytes: MAX_DATAGRAM_BYTES,
             trusted_bytes: MAX_DATAGRAM_BYTES,
@@ -123,13 +126,16 @@ impl Connection {
             (Stage::Greeting(lane) | Stage::Rebuilding(lane), Event::Welcomed) => {
                 (Stage::Open(lane.clone()), "the welcome has come")
             }
-            (Stage::Open(_), Event::Lost(error)) if !error.is_permanent() => {
+            (Stage::Open(_), Event::Lost(_)) => {
                 (Stage::Waiting(Duration::ZERO), "the connection is lost")
             }
-            (_, Event::Lost(error)) if !error.is_permanent() && self.outage < self.patience => {
-                (Stage::Waiting(RETRY_DELAY), "a try has failed")
+            (_, Event::Lost(error))
+                if (self.is_known || !error.is_permanent()) && self.has_patience() =>
+            {
+                let delay = (self.outage / 50).clamp(RETRY_DELAY, LONGEST_RETRY_DELAY);
+                (Stage::Waiting(delay), "a try has failed")
             }
-            (_, Event::Lost(error)) if self.was_open => {
+            (_, Event::Lost(error)) if self.is_known => {
                 (Stage::Ended(PeerError::Lost(error)), "the relay didn't come back")
             }
             (_, Event::Lost(error)) => {
@@ -141,7 +147,7 @@ impl Connection {
         match next {
             Stage::Connecting => self.outputs.push_back(PeerOutput::Connect),
             Stage::Waiting(_) | Stage::Ended(_) => self.outputs.push_back(PeerOutput::Close),
-            Stage::Open(_) => self.was_open = true,
+            Stage::Open(_) => self.is_known = true,
             Stage::Greeting(_) | Stage::Rebuilding(_) => {}
         }
         self.stage.enter(next, cause);
@@ -213,13 +219,14 @@ impl Connection {
 
     /// The relay asks for the room back. True the first time that it does on this connection.
     pub(super) fn note_rebuilding(&mut self) -> bool {
-        self.renew_patience();
+        self.patience = self.reconnect_timeout;
         self.on(Event::Rebuilding)
     }
 
     /// The relay has let this peer in.
     pub(super) fn open(&mut self) {
-        self.renew_patience();
+        self.outage = Duration::ZERO;
+        self.patience = self.reconnect_timeout;
         self.on(Event::Welcomed);
     }
 
@@ -230,12 +237,6 @@ impl Connection {
 
     pub(super) fn end(&mut self, error: PeerError) {
         self.on(Event::Ended(error));
-    }
-
-    /// The relay has shown that it knows this peer, so it is worth waiting for.
-    fn renew_patience(&mut self) {
-        self.outage = Duration::ZERO;
-        self.patience = self.reconnect_timeout;
     }
 
     /// The latest time given, so it never runs backwards.
@@ -251,8 +252,21 @@ impl Connection {
         matches!(self.stage, Stage::Open(_))
     }
 
-    pub(super) fn was_open(&self) -> bool {
-        self.was_open
+    pub(super) fn note_known(&mut self) {
+        self.is_known = true;
+    }
+
+    pub(super) fn is_known(&self) -> bool {
+        self.is_known
+    }
+
+    pub(super) fn outage(&self) -> Duration {
+        self.outage
+    }
+
+    /// Whether it has time left for another try.
+    pub(super) fn has_patience(&self) -> bool {
+        self.is_open() || self.outage < self.patience
     }
 
     pub(super) fn error(&self) -> Option<&PeerError> {

@@ -8,6 +8,7 @@ use super::types::{PeerEvent, PeerTask};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::text::{InvalidValue, ensure};
+use crate::wire::SealedDispute;
 
 /// Messages that nobody takes are dropped beyond this many.
 const MAX_EVENTS: usize = 16 * 1024;
@@ -19,11 +20,29 @@ pub(super) struct Context {
     pub(super) setup: Setup,
     pub(super) tasks: VecDeque<PeerTask>,
     pub(super) events: VecDeque<PeerEvent>,
+    /// It stays for good, whatever becomes of the state.
+    pub(super) dispute: Option<SealedDispute>,
+    /// How many turns its journal has safely; none without one.
+    pub(super) journaled_turns: Option<u64>,
 }
 
 impl Context {
     pub(super) fn new(connection: Connection, setup: Setup) -> Self {
-        Self { connection, setup, tasks: VecDeque::new(), events: VecDeque::new() }
+        Self {
+            connection,
+            setup,
+            tasks: VecDeque::new(),
+            events: VecDeque::new(),
+            dispute: None,
+            journaled_turns: None,
+        }
+    }
+
+    /// Keeps the first dispute that it hears of.
+    pub(super) fn note_dispute(&mut self, sealed: SealedDispute) -> Result<(), InvalidValue> {
+        sealed.dispute.check()?;
+        self.dispute.get_or_insert(sealed);
+        Ok(())
     }
 
     /// Queues a task of which the relay could ask any number.
@@ -42,10 +61,7 @@ impl Context {
 
     pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {
         let is_assigned = |task: &&PeerTask| {
-            matches!(
-                task,
-                PeerTask::Rerun { .. } | PeerTask::SendHashLog(_) | PeerTask::Compare(..)
-            )
+            matches!(task, PeerTask::Rerun { .. } | PeerTask::Repair(_) | PeerTask::Compare(..))
         };
         let tasks = self.tasks.iter().filter(is_assigned).count();
         invariant!(tasks <= MAX_TASKS, "{tasks} tasks from the relay wait at a peer");

@@ -1,12 +1,14 @@
-//! A peer as a donor: the states and comparisons that the relay has it keep for others.
+//! A peer as a donor: the states, histories and comparisons that the relay has it keep for others.
 
 use std::collections::BTreeMap;
 
+use super::base::Base;
 use super::connection::Connection;
+use super::history::History;
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::state::State;
-use crate::wire::{self, Blob, BlobId, Ledger, PeerMessage};
+use crate::wire::{Blob, BlobId, OwnState, PeerMessage};
 
 /// An honest relay has a peer keep at most four states and four comparisons.
 const MAX_DONATIONS: usize = 12;
@@ -18,6 +20,8 @@ pub(super) struct Donations(BTreeMap<BlobId, Donation>);
 enum Donation {
     /// The state is to be saved just before this turn runs.
     StateDue(u64),
+    /// The history is to be offered once it reaches this turn, for a receiver with this state.
+    HistoryDue(u64, Option<OwnState>),
     /// The simulation is making it.
     ComparisonDue,
     /// The relay may read it.
@@ -30,6 +34,7 @@ impl State for Donation {
     fn name(&self) -> &'static str {
         match self {
             Self::StateDue(_) => "StateDue",
+            Self::HistoryDue(..) => "HistoryDue",
             Self::ComparisonDue => "ComparisonDue",
             Self::Offered(_) => "Offered",
         }
@@ -39,6 +44,27 @@ impl State for Donation {
 impl Donations {
     pub(super) fn want_state(&mut self, id: BlobId, turn: u64) {
         self.add(id, Donation::StateDue(turn));
+    }
+
+    pub(super) fn want_history(&mut self, id: BlobId, turn: u64, own: Option<OwnState>) {
+        self.add(id, Donation::HistoryDue(turn, own));
+    }
+
+    /// Offers or declines each history that has got as far as it was wanted.
+    pub(super) fn offer_histories(&mut self, history: &History, connection: &mut Connection) {
+        self.0.retain(|&id, donation| {
+            let Donation::HistoryDue(turn, own) = *donation else { return true };
+            if history.turns().received().turn < turn {
+                return true;
+            }
+            let Some(blob) = history.supplement_for(own) else {
+                connection.send(&PeerMessage::Decline(id));
+                return false;
+            };
+            connection.send(&PeerMessage::Offer(id, blob.info));
+            donation.enter(Donation::Offered(blob), "its turns have come");
+            true
+        });
     }
 
     /// False if this peer won't make it.
@@ -61,11 +87,9 @@ impl Donations {
     /// Offers this state to all who wanted it before the ledger's next turn.
     pub(super) fn offer_state(
         &mut self,
-        ledger: &Ledger,
-        state: &[u8],
+        Base { ledger, blob, .. }: &Base,
         connection: &mut Connection,
     ) {
-        let blob = Blob::new([&wire::encode(ledger), state].concat());
         for (&id, donation) in &mut self.0 {
             if matches!(donation, Donation::StateDue(turn) if *turn == ledger.turn) {
                 connection.send(&PeerMessage::Offer(id, blob.info));

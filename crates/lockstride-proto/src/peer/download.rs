@@ -1,18 +1,25 @@
 //! A peer as a receiver: the one setup, state or comparison that it is fetching.
 
+use super::base::Base;
 use super::connection::Connection;
+use super::history::Supplement;
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::state::State;
 use crate::text::{InvalidValue, ensure};
-use crate::transport::MAX_STREAM_MESSAGE_BYTES;
-use crate::wire::{self, Blob, BlobId, BlobInfo, BlobKind, Ledger, MAX_BLOB_BYTES, PeerMessage};
+
+use crate::wire::{
+    self, Blob, BlobId, BlobInfo, BlobKind, Ledger, MAX_BLOB_BYTES, OwnState, PeerMessage,
+    SealedDispute, Warrant,
+};
 
 const MAX_DAMAGED_IN_A_ROW: u32 = 8;
 
 #[derive(Default)]
 pub(super) struct Download {
     stage: Stage,
+    /// What it has told the relay of its own state.
+    own: Option<OwnState>,
     damaged_in_a_row: u32,
 }
 
@@ -22,13 +29,14 @@ enum Stage {
     Idle,
     /// The relay is looking for a donor.
     Asked(BlobKind),
-    Receiving(Partial),
+    Receiving(Box<Partial>),
 }
 
 struct Partial {
     kind: BlobKind,
     blob: BlobId,
     info: BlobInfo,
+    warrant: Warrant,
     chunks: u64,
     /// It grows as chunks come, so a donor's claim allocates nothing.
     bytes: Vec<u8>,
@@ -37,7 +45,10 @@ struct Partial {
 /// A download that is whole.
 pub(super) enum Downloaded {
     Setup(Blob),
-    State(Box<Ledger>, Vec<u8>),
+    /// With the dispute that it brings, if it is taken on trust.
+    State(Box<Base>, Option<SealedDispute>),
+    /// With the ledger that it leads to.
+    History(Box<Supplement>, Box<Ledger>),
     Comparison(Vec<u8>),
 }
 
@@ -55,10 +66,16 @@ impl State for Stage {
 
 impl Download {
     /// Asks for this in place of anything else, unless it has already.
-    pub(super) fn fetch(&mut self, kind: BlobKind, connection: &mut Connection) {
+    pub(super) fn fetch(
+        &mut self,
+        kind: BlobKind,
+        own: Option<OwnState>,
+        connection: &mut Connection,
+    ) {
         if self.kind() != Some(kind) {
+            self.own = own;
             self.stage.enter(Stage::Asked(kind), "something is lacking");
-            connection.send(&PeerMessage::Fetch { kind, damaged: false });
+            connection.send(&PeerMessage::Fetch { kind, damaged: false, own });
         }
     }
 
@@ -80,13 +97,15 @@ impl Download {
         kind: BlobKind,
         blob: BlobId,
         info: BlobInfo,
+        warrant: Warrant,
     ) -> Result<(), InvalidValue> {
         ensure((1..=MAX_BLOB_BYTES).contains(&info.bytes), || {
             format!("a download of {} bytes, where the limit is {MAX_BLOB_BYTES}", info.bytes)
         })?;
         let Some(wanted) = self.kind() else { return Ok(()) };
         if kind == wanted {
-            let partial = Partial { kind, blob, info, chunks: 0, bytes: Vec::new() };
+            let partial =
+                Box::new(Partial { kind, blob, info, warrant, chunks: 0, bytes: Vec::new() });
             self.stage.enter(Stage::Receiving(partial), "a donor is found");
         } else {
             self.stage.enter(Stage::Asked(wanted), "an earlier fetch is answered");
@@ -94,9 +113,11 @@ impl Download {
         Ok(())
     }
 
+    /// `own`: the ledger after the turns that this peer has.
     pub(super) fn take_chunk(
         &mut self,
         packed: &[u8],
+        own: Option<&Ledger>,
         connection: &mut Connection,
     ) -> Result<Option<Downloaded>, InvalidValue> {
         let Stage::Receiving(partial) = &mut self.stage else { return Ok(None) };
@@ -111,7 +132,8 @@ impl Download {
             connection.send(&ack);
             return Ok(None);
         }
-        let Some(downloaded) = open(kind, partial.info, std::mem::take(&mut partial.bytes)) else {
+        let own = own.filter(|_| matches!(self.own, Some(OwnState::Sound { .. })));
+        let Some(downloaded) = partial.open(own) else {
             self.fetch_again(kind, connection)?;
             return Ok(None);
         };
@@ -128,7 +150,7 @@ impl Download {
     ) -> Result<(), InvalidValue> {
         self.stage.enter(Stage::Asked(kind), "it is damaged");
         self.damaged_in_a_row += 1;
-        connection.send(&PeerMessage::Fetch { kind, damaged: true });
+        connection.send(&PeerMessage::Fetch { kind, damaged: true, own: self.own });
         ensure(self.damaged_in_a_row < MAX_DAMAGED_IN_A_ROW, || {
             "every download comes damaged".into()
         })
@@ -138,7 +160,8 @@ impl Download {
     pub(super) fn kind(&self) -> Option<BlobKind> {
         match &self.stage {
             Stage::Idle => None,
-            Stage::Asked(kind) | Stage::Receiving(Partial { kind, .. }) => Some(*kind),
+            Stage::Asked(kind) => Some(*kind),
+            Stage::Receiving(partial) => Some(partial.kind),
         }
     }
 
@@ -160,23 +183,23 @@ impl Download {
     }
 }
 
-/// None if the bytes are not what was announced, or not a blob of this kind.
-fn open(kind: BlobKind, announced: BlobInfo, bytes: Vec<u8>) -> Option<Downloaded> {
-    let blob = Blob::new(bytes);
-    if blob.info != announced {
-        return None;
-    }
-    let bytes = blob.bytes();
-    match kind {
-        BlobKind::Setup => Some(Downloaded::Setup(blob)),
-        BlobKind::Comparison => Some(Downloaded::Comparison(bytes.to_vec())),
-        BlobKind::State => {
-            // A ledger fits a stream message, which keeps its lists from growing with the blob.
-            let head = &bytes[..bytes.len().min(MAX_STREAM_MESSAGE_BYTES)];
-            let (ledger, rest): (Ledger, _) = postcard::take_from_bytes(head).ok()?;
-            ledger.check().ok()?;
-            let state = bytes[head.len() - rest.len()..].to_vec();
-            Some(Downloaded::State(Box::new(ledger), state))
+impl Partial {
+    /// None if the bytes are not what was announced, or not a blob of this kind.
+    fn open(&mut self, own: Option<&Ledger>) -> Option<Downloaded> {
+        let blob = Blob::new(std::mem::take(&mut self.bytes));
+        if blob.info != self.info {
+            return None;
         }
+        Some(match (self.kind, self.warrant.clone()) {
+            (BlobKind::Setup, _) => Downloaded::Setup(blob),
+            (BlobKind::Comparison, _) => Downloaded::Comparison(blob.bytes().to_vec()),
+            (BlobKind::State, Warrant::Plain) => Downloaded::State(Base::read(blob)?.into(), None),
+            (BlobKind::State, Warrant::OnTrust(dispute)) => {
+                Downloaded::State(Base::read(blob)?.into(), Some(dispute))
+            }
+            (BlobKind::State, Warrant::LeadsTo(goal)) => {
+                Downloaded::History(Supplement::read(blob, own, &goal)?.into(), goal)
+            }
+        })
     }
 }

@@ -1,19 +1,23 @@
 //! A peer's place in a room, from its first welcome on. It outlives connections.
 
+use super::base::Base;
 use super::context::Context;
 use super::donations::Donations;
 use super::download::{Download, Downloaded};
+use super::history::{History, Standing, Supplement};
 use super::play::Play;
-use super::subscription::{Event, Subscription};
-use super::types::{ComparisonId, MatchStart, PeerError, PeerEvent, PeerTask, Phase, RoomView};
+use super::subscription::Subscription;
+use super::types::{ComparisonId, PeerEvent, PeerTask, Phase, Provenance, RoomView};
+use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::Violation;
-use crate::seat::{Seat, SeatInfo, SeatSet};
+use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::spectator::Spectator;
 use crate::state::State;
 use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, check_text, ensure};
 use crate::wire::{
-    BlobId, BlobKind, Claim, Holder, Ledger, Lobby, PeerMessage, RelayFrame, RelayMessage,
+    BlobId, BlobKind, Claim, Holder, Incarnation, Ledger, Lobby, PeerMessage, RelayFrame,
+    RelayMessage,
 };
 
 /// An honest relay asks one donor for at most 2 MiB at a time.
@@ -29,13 +33,22 @@ pub(super) struct Membership {
     lobby: Lobby,
     spectators: Vec<Spectator>,
     stage: Stage,
-    /// It has sent a hash log, and has yet to report the desync.
-    awaits_comparison: bool,
+    /// From its losing a vote until it reports the desync.
+    inquiry: Option<Inquiry>,
     // These three last as long as a connection does.
     download: Download,
     donations: Donations,
     /// What the relay has last been told of setup and readiness.
     announced: Option<PeerMessage>,
+}
+
+/// The search for where this peer went wrong.
+struct Inquiry {
+    /// The seats that were right.
+    kept: SeatSet,
+    hash_log: Option<Vec<u8>>,
+    /// The relay forgets a hash log with the connection, so it goes again on the next.
+    is_sent: bool,
 }
 
 enum Stage {
@@ -70,11 +83,24 @@ impl Membership {
             lobby,
             spectators: Vec::new(),
             stage: Stage::Lobby,
-            awaits_comparison: false,
+            inquiry: None,
             download: Download::default(),
             donations: Donations::default(),
             announced: None,
         }
+    }
+
+    /// A new process's, from its journal. It has a state before it has a connection.
+    pub(super) fn recover(context: &mut Context, member: MemberId, history: History) -> Self {
+        let Ledger { room, roster, .. } = history.turns().received().clone();
+        // No process has this one, so no input counts as sealed until the welcome names the real one.
+        let me = Holder { member, incarnation: Incarnation { generation: 0, nonce: [0; 4] } };
+        let mut membership =
+            Self::new(me, Lobby { room, roster, ready: SeatSet::EMPTY, seal: None });
+        membership.adopt_setup(context);
+        let play = Play::new(context, me, history, Provenance::Journal);
+        membership.stage.enter(Stage::Playing(Box::new(play)), "its journal has a state");
+        membership
     }
 
     /// Takes each connection's welcome, the first included.
@@ -98,8 +124,7 @@ impl Membership {
             Stage::Playing(play) => play.welcome(me),
             _ => {}
         }
-        // The relay has forgotten any hash log of the last connection.
-        self.report_desync(context, None);
+
         Ok(())
     }
 
@@ -114,50 +139,69 @@ impl Membership {
 
     fn make_first_state(&mut self, context: &mut Context) {
         if let Stage::Starting(first) = &self.stage {
-            context.tasks.push_back(PeerTask::Start(MatchStart::of(first)));
-            let play = Play::new(self.me, Ledger::clone(first));
-            self.stage.enter(Stage::Playing(Box::new(play)), "it has the setup");
+            let history = History::new(Base::new(Ledger::clone(first), &[]), Standing::Own);
+            self.begin_play(context, history, "it has the setup");
         }
     }
 
-    fn load_state(&mut self, context: &mut Context, ledger: Ledger, state: Vec<u8>) -> Outcome {
-        ensure(self.lobby.room == ledger.room, || "a snapshot of another match came".into())?;
+    fn take_state(&mut self, context: &mut Context, base: Base, standing: Standing) -> Outcome {
+        ensure(self.lobby.room == base.ledger.room, || "a snapshot of another match came".into())?;
         match &mut self.stage {
-            Stage::Playing(play) if !play.can_resume_from(&ledger) => {
-                context.connection.end(PeerError::Rewound);
-                return Ok(());
-            }
-            Stage::Playing(play) => play.resync(context, ledger),
-            _ => {
-                let play = Play::new(self.me, ledger);
-                self.stage.enter(Stage::Playing(Box::new(play)), "a state has come");
-            }
+            Stage::Playing(play) => play.take_state(context, base, standing),
+            _ => self.begin_play(context, History::new(base, standing), "a state has come"),
         }
-        context.tasks.push_back(PeerTask::LoadState(state));
         Ok(())
+    }
+
+    fn take_history(
+        &mut self,
+        context: &mut Context,
+        supplement: &Supplement,
+        goal: &Ledger,
+    ) -> Outcome {
+        ensure(self.lobby.room == goal.room, || "a history of another match came".into())?;
+        if let Stage::Playing(play) = &mut self.stage {
+            return play.take_supplement(context, supplement, goal);
+        }
+        let base =
+            supplement.base.clone().expect("without turns of its own, it takes only an anchor");
+        self.begin_play(context, History::new(base, Standing::Own), "an anchor has come");
+        self.play_mut().map_or(Ok(()), |play| play.append(supplement))
+    }
+
+    fn begin_play(&mut self, context: &mut Context, history: History, cause: &'static str) {
+        let play = Play::new(context, self.me, history, Provenance::Foreign);
+        self.stage.enter(Stage::Playing(Box::new(play)), cause);
     }
 }
 
 impl Membership {
     /// Drops all that the relay forgets with a connection. The state, the turns and the inputs
     /// stay. `relay::transfers` tells what then becomes of a transfer, at both ends.
-    pub(super) fn connection_lost(&mut self) {
+    pub(super) fn connection_lost(&mut self, context: &mut Context) {
         self.download.connection_lost();
         self.donations.connection_lost();
         self.announced = None;
+        if let Some(inquiry) = &mut self.inquiry {
+            inquiry.is_sent = false;
+        }
         if let Some(play) = self.play_mut() {
-            play.on(Event::ConnectionLost);
+            play.connection_lost(context);
+        }
+    }
+
+    fn adopt_setup(&self, context: &mut Context) {
+        if let Some(blob) = context.setup.adopt(self.lobby.room.setup) {
+            context.tasks.push_back(PeerTask::LoadSetup(blob));
         }
     }
 
     /// Asks for the first thing that it lacks: the setup, a state, the turns, a comparison.
     pub(super) fn advance(&mut self, context: &mut Context) {
         let setup = self.lobby.room.setup;
-        if let Some(blob) = context.setup.adopt(setup) {
-            context.tasks.push_back(PeerTask::LoadSetup(blob));
-        }
+        self.adopt_setup(context);
         if !context.setup.holds(setup) {
-            return self.download.fetch(BlobKind::Setup, &mut context.connection);
+            return self.download.fetch(BlobKind::Setup, None, &mut context.connection);
         }
         // The room may have gone back to the setup that it holds, while it was fetching another.
         self.download.cancel(BlobKind::Setup);
@@ -168,19 +212,26 @@ impl Membership {
         }
         self.make_first_state(context);
         let connection = &mut context.connection;
+        if let Some(Inquiry { kept, hash_log: Some(log), is_sent: is_sent @ false }) =
+            &mut self.inquiry
+        {
+            connection.send(&PeerMessage::HashLog(*kept, log.clone().into()));
+            *is_sent = true;
+        }
+        let is_comparing = self.inquiry.as_ref().is_some_and(|inquiry| inquiry.is_sent);
         match &mut self.stage {
             Stage::Lobby | Stage::Starting(_) => {}
-            Stage::Joining => self.download.fetch(BlobKind::State, connection),
+            Stage::Joining => self.download.fetch(BlobKind::State, None, connection),
             Stage::Playing(play) => match play.subscription() {
                 Subscription::Resyncing | Subscription::Outvoted { .. } => {
-                    self.download.fetch(BlobKind::State, connection);
+                    self.download.fetch(BlobKind::State, Some(play.own_state()), connection);
                 }
                 // The relay takes this to mean that the state is made, so the tasks come first.
                 Subscription::Unsubscribed if context.tasks.is_empty() => {
-                    play.subscribe(connection)
+                    play.subscribe(connection, context.dispute.as_ref());
                 }
-                Subscription::Subscribed { .. } if self.awaits_comparison => {
-                    self.download.fetch(BlobKind::Comparison, connection);
+                Subscription::Subscribed { .. } if is_comparing => {
+                    self.download.fetch(BlobKind::Comparison, None, connection);
                 }
                 _ => {}
             },
@@ -211,19 +262,35 @@ impl Membership {
                 context.notify(PeerEvent::Message(message));
             }
             RelayMessage::ReadChunk { blob, index } => self.send_chunk(context, blob, index)?,
-            RelayMessage::Download(kind, blob, info) => self.download.start(kind, blob, info)?,
-            RelayMessage::Chunk(packed) => {
-                match self.download.take_chunk(&packed, &mut context.connection)? {
-                    Some(Downloaded::Setup(setup)) => context.setup.propose(setup),
-                    Some(Downloaded::State(ledger, state)) => {
-                        self.load_state(context, *ledger, state)?;
-                    }
-                    Some(Downloaded::Comparison(bytes)) => self.report_desync(context, Some(bytes)),
-                    None => {}
-                }
+            RelayMessage::Download(kind, blob, info, warrant) => {
+                self.download.start(kind, blob, info, warrant)?
             }
+            RelayMessage::Chunk(packed) => self.take_chunk(context, &packed)?,
             RelayMessage::Pong => {}
             RelayMessage::NoComparison => self.report_desync(context, None),
+        }
+        Ok(())
+    }
+
+    fn take_chunk(&mut self, context: &mut Context, packed: &[u8]) -> Outcome {
+        let own = match &self.stage {
+            Stage::Playing(play) => Some(play.turns().received()),
+            _ => None,
+        };
+        match self.download.take_chunk(packed, own, &mut context.connection)? {
+            Some(Downloaded::Setup(setup)) => context.setup.propose(setup),
+            Some(Downloaded::State(base, None)) => {
+                self.take_state(context, *base, Standing::Own)?
+            }
+            Some(Downloaded::State(base, Some(dispute))) => {
+                context.note_dispute(dispute)?;
+                self.take_state(context, *base, Standing::Copied)?;
+            }
+            Some(Downloaded::History(supplement, goal)) => {
+                self.take_history(context, &supplement, &goal)?
+            }
+            Some(Downloaded::Comparison(bytes)) => self.report_desync(context, Some(bytes)),
+            None => {}
         }
         Ok(())
     }
@@ -238,7 +305,10 @@ impl Membership {
             return ensure(is_harmless, || "turns came unasked".into());
         };
         match frame {
-            RelayFrame::Turn { turn, tag } => play.take_turn(context, turn.into_vec(), tag)?,
+            RelayFrame::Turn { turn, tag } => {
+                play.take_turn(context, turn.into_vec(), tag)?;
+                self.donations.offer_histories(play.history(), &mut context.connection);
+            }
             RelayFrame::Subscribed => play.take_subscribed(&mut context.connection)?,
             RelayFrame::Awaited(awaited) => play.news.awaited = awaited,
             RelayFrame::Waiting(seats) => play.news.waiting_for = seats,
@@ -246,21 +316,34 @@ impl Membership {
             RelayFrame::Desync { tick, seats } => context.notify(PeerEvent::Desync { tick, seats }),
             RelayFrame::Resync { mismatch: None } => {
                 self.donations.cancel_due_states();
-                play.on(Event::ToldToResync);
+                play.take_resync(context);
             }
+            RelayFrame::Forked { oldest_turn, ledger, rebuilt_by } => {
+                ledger.check()?;
+                ensure(self.lobby.room == ledger.room, || "the match's terms have changed".into())?;
+                play.take_fork(context, oldest_turn, &ledger, rebuilt_by);
+            }
+            RelayFrame::Disputed(dispute) => context.note_dispute(dispute)?,
             RelayFrame::Resync { mismatch: Some(mismatch) } => {
                 self.donations.cancel_due_states();
-                if play.on(Event::LostVote) {
+                if play.lose_vote(mismatch) {
                     // An earlier desync is reported as it stands.
                     self.report_desync(context, None);
-                    context.assign(PeerTask::SendHashLog(mismatch))?;
+                    self.inquiry =
+                        Some(Inquiry { kept: mismatch.kept, hash_log: None, is_sent: false });
+                    context.assign(PeerTask::Repair(mismatch))?;
                 }
             }
             RelayFrame::Rerun { checkpoint, agreed } => {
+                play.note_rerun_asked();
                 context.tasks.retain(|task| !matches!(task, PeerTask::Rerun { .. }));
                 context.assign(PeerTask::Rerun { checkpoint, agreed })?;
             }
             RelayFrame::SaveState { blob, turn } => self.donations.want_state(blob, turn),
+            RelayFrame::SaveHistory { blob, turn, own } => {
+                self.donations.want_history(blob, turn, own);
+                self.donations.offer_histories(play.history(), &mut context.connection);
+            }
             RelayFrame::Compare { blob, hash_log } => {
                 if self.donations.want_comparison(blob) {
                     context.assign(PeerTask::Compare(ComparisonId(blob), hash_log.into_vec()))?;
@@ -322,17 +405,22 @@ impl Membership {
         }
     }
 
-    /// Whether another peer wants the state as it is now.
+    /// Whether another peer, or its own history, wants the state as it is now.
     pub(super) fn is_state_due(&self) -> bool {
-        let ledger = self.play().and_then(|play| play.turns().boundary());
-        ledger.is_some_and(|ledger| self.donations.is_state_due(ledger.turn))
+        let Some(play) = self.play() else { return false };
+        let ledger = play.turns().boundary().filter(|_| !play.needs_state());
+        ledger.is_some_and(|ledger| self.donations.is_state_due(ledger.turn)) || play.wants_state()
     }
 
-    pub(super) fn offer_state(&mut self, context: &mut Context, state: &[u8]) {
-        if let Stage::Playing(play) = &self.stage
+    pub(super) fn take_own_state(&mut self, context: &mut Context, state: &[&[u8]]) {
+        if let Stage::Playing(play) = &mut self.stage
             && let Some(ledger) = play.turns().boundary()
         {
-            self.donations.offer_state(ledger, state, &mut context.connection);
+            let state = Base::new(ledger.clone(), state);
+            self.donations.offer_state(&state, &mut context.connection);
+            if play.wants_state() {
+                play.keep_state(&mut context.connection, state);
+            }
         }
     }
 
@@ -345,19 +433,22 @@ impl Membership {
         self.donations.offer_comparison(id.0, bytes, &mut context.connection);
     }
 
-    pub(super) fn send_hash_log(&mut self, context: &mut Context, hash_log: Vec<u8>) {
-        if context.connection.is_open() {
-            context.connection.send(&PeerMessage::HashLog(hash_log.into()));
+    pub(super) fn send_hash_log(&mut self, hash_log: Vec<u8>) {
+        if let Some(inquiry) = &mut self.inquiry {
+            inquiry.hash_log = Some(hash_log);
         }
-        self.awaits_comparison = true;
     }
 
     fn report_desync(&mut self, context: &mut Context, comparison: Option<Vec<u8>>) {
         self.download.cancel(BlobKind::Comparison);
-        if self.awaits_comparison {
-            self.awaits_comparison = false;
+        if self.inquiry.take().is_some() {
             context.tasks.push_back(PeerTask::ReportDesync(comparison));
         }
+    }
+
+    /// As of the last welcome.
+    pub(super) fn had_resigned(&self, seat: Seat) -> bool {
+        self.lobby.roster.seats_with(SeatStatus::Resigned).contains(seat)
     }
 
     pub(super) fn has_started(&self) -> bool {
@@ -382,7 +473,7 @@ impl Membership {
     pub(super) fn phase(&self) -> Phase {
         match &self.stage {
             Stage::Lobby => Phase::Lobby,
-            Stage::Playing(play) if !play.subscription().needs_state() => Phase::Running,
+            Stage::Playing(play) if !play.needs_state() => Phase::Running,
             _ => {
                 let (bytes, total) = self.download.progress();
                 Phase::Loading { bytes, total }

@@ -8,15 +8,20 @@
 //! | `setup` | the setup, and readiness | as the peer does |
 //! | `membership` | the way from the lobby to a state | from the first welcome |
 //! | `download`, `donations` | the blobs that come and go | one connection |
-//! | `play`, with its `subscription`, `turns` and `outbox` | turns, inputs, reports | from the first state |
+//! | `play`, with its `subscription`, `outbox` and `repeats` | inputs, reports, repairs | from the first state |
+//! | `history`, with its `base` and `turns` | the last right state, and the turns since | beyond the process, by the `journal` |
 
+mod base;
 mod connection;
 mod context;
 mod donations;
 mod download;
+mod history;
+mod journal;
 mod membership;
 mod outbox;
 mod play;
+mod repeats;
 mod setup;
 mod subscription;
 mod turns;
@@ -36,23 +41,27 @@ use crate::text::InvalidValue;
 use crate::token::SeatToken;
 use crate::transport::{Channel, Transport, TransportError, TransportEvent};
 use crate::wire::{
-    self, Action, Blob, Control, Hello, Holder, PeerFrame, PeerMessage, PlayerReport, RelayMessage,
-    Tempo, Visit, Welcome,
+    self, Action, Blob, Control, Dispute, Hello, Holder, PeerFrame, PeerMessage, PlayerReport,
+    RelayMessage, Tempo, Visit, Welcome,
 };
+use base::Base;
 use connection::Connection;
 use context::Context;
+pub use journal::{JournalCursor, JournalUpdate, Recovered};
 use membership::Membership;
 pub use outbox::{QUEUED_COMMAND_BYTES, QUEUED_COMMANDS};
 use play::Play;
 use setup::Setup;
-use subscription::Event;
+
 pub use types::{
-    CommandId, ComparisonId, MatchStart, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask,
-    Phase, Progress, RoomView, SendError, TickInput, Traffic,
+    CommandId, ComparisonId, LoadedState, MatchStart, PeerConfig, PeerError, PeerEvent, PeerOutput,
+    PeerTask, Phase, Progress, Provenance, RoomView, SendError, TickInput, Traffic,
 };
 
 /// A frame ends even if the relay sends faster than this machine reads.
 const EVENTS_PER_FRAME: usize = 4096;
+/// A token that no journal goes with may be a wrong one, so it is tried for no longer.
+const WRONG_KEYS_TIME: Duration = Duration::from_secs(10);
 
 /// A peer without I/O.
 ///
@@ -96,6 +105,27 @@ impl Peer {
         })
     }
 
+    /// Goes on from an earlier process's journal. Call it first of all. What doesn't fit this peer's
+    /// token and game is passed over.
+    pub fn recover(&mut self, Recovered { setup, base, entries }: Recovered) {
+        let Some(visit) = self.hello.visit.as_mut().filter(|_| self.membership.is_none()) else {
+            return;
+        };
+        let fits = |Base { ledger, .. }: &Base| {
+            ledger.room.id == visit.token.room
+                && ledger.room.setup == setup.info
+                && ledger.room.identity.admit(&self.hello.identity).is_ok()
+        };
+        let base = base.and_then(Base::read).filter(fits);
+        self.context.setup.recover(setup);
+        self.context.connection.note_known();
+        let Some(base) = base else { return };
+        let (history, dispute) = journal::recover(base, &entries);
+        visit.has_started = true;
+        self.context.dispute = dispute;
+        self.membership = Some(Membership::recover(&mut self.context, visit.token.member, history));
+    }
+
     /// Takes in what the transport reports.
     pub fn handle(&mut self, now: Duration, event: TransportEvent) {
         self.context.connection.set_time(now);
@@ -128,7 +158,7 @@ impl Peer {
     /// Sends what is due.
     pub fn flush(&mut self) {
         if let Some(play) = self.membership.as_mut().and_then(Membership::play_mut) {
-            play.flush(&mut self.context.connection);
+            play.flush(&mut self.context);
         }
         self.context.connection.transmit();
     }
@@ -218,29 +248,36 @@ impl Peer {
     fn take_refusal(&mut self, refusal: Refusal) {
         let is_in_lobby = self.membership.as_ref().is_some_and(|it| !it.has_started());
         let play = self.membership.as_mut().and_then(Membership::play_mut);
-        let player = play.filter(|play| !play.seats().is_empty());
-        let may_try_again = match (&refusal, player) {
+        let is_known = self.context.connection.is_known();
+        let may_try_again = match (&refusal, play) {
             // No player has handed the lobby back, so this peer starts over.
             (Refusal::MatchGone, _) if is_in_lobby => {
                 self.membership = None;
                 self.hello.visit = None;
                 true
             }
-            // The relay may have given up just before this player's ledger came.
-            (Refusal::MatchGone, Some(play)) => play.on(Event::NoDonor) || !play.is_finished(),
-            // Only a player that was outvoted has another try.
-            (Refusal::NoDonor, Some(play)) => play.on(Event::NoDonor),
+            // A player with a state may yet come, if this is none.
+            (Refusal::MatchGone, Some(play)) => play.note_no_donor() || !play.is_finished(),
+            // But a lobby is gone, if that is all that its journal knows of.
+            (Refusal::MatchGone, None) => !self.context.setup.has_recovered(),
+            // The relay has waited long for any other, and briefly for one that was outvoted.
+            (Refusal::NoDonor, Some(play)) => play.note_no_donor(),
+            // A relay may come back with the wrong keys, and then again with the right ones.
+            (Refusal::WrongToken, _) => {
+                is_known || self.context.connection.outage() < WRONG_KEYS_TIME
+            }
             (Refusal::Limit { what, .. }, _) => {
                 use Limited::{Connections, ConnectionsPerAddress, Rooms, RoomsPerAddress};
-                self.context.connection.was_open()
+                is_known
                     && matches!(what, Connections | ConnectionsPerAddress | Rooms | RoomsPerAddress)
             }
             _ => false,
         };
-        if may_try_again {
-            self.context.connection.lose(TransportError::new(refusal.to_string()));
+        let connection = &mut self.context.connection;
+        if may_try_again && connection.has_patience() {
+            connection.lose(TransportError::new(refusal.to_string()));
         } else {
-            self.context.connection.end(PeerError::Refused(refusal));
+            connection.end(PeerError::Refused(refusal));
         }
     }
 
@@ -262,7 +299,7 @@ impl Peer {
         if !self.context.connection.is_open()
             && let Some(membership) = &mut self.membership
         {
-            membership.connection_lost();
+            membership.connection_lost(&mut self.context);
         }
     }
 }
@@ -288,23 +325,37 @@ impl Peer {
         Some(PeerTask::SaveState)
     }
 
-    /// Answers [`PeerTask::SaveState`].
-    pub fn provide_state(&mut self, state: &[u8]) {
+    /// Whether the next task is [`PeerTask::SaveState`].
+    pub fn is_state_due(&self) -> bool {
+        self.context.tasks.is_empty()
+            && self.membership.as_ref().is_some_and(Membership::is_state_due)
+    }
+
+    /// Answers [`PeerTask::SaveState`], with the state in parts.
+    pub fn provide_state(&mut self, state: &[&[u8]]) {
         if let Some(membership) = &mut self.membership {
-            membership.offer_state(&mut self.context, state);
+            membership.take_own_state(&mut self.context, state);
         }
     }
 
-    /// Answers [`PeerTask::Rerun`].
-    pub fn answer_rerun(&mut self, checkpoint: u64, repeats: bool) {
-        self.context.connection.push(&PeerFrame::Rerun { checkpoint, repeats }, Urgency::Pressing);
+    /// Answers [`PeerTask::Rerun`] with the hash that the ticks gave; none if they couldn't be run.
+    pub fn answer_rerun(&mut self, checkpoint: u64, hash: Option<u64>) {
+        let hash = hash.map(u64::to_le_bytes);
+        self.context.connection.push(&PeerFrame::Rerun { checkpoint, hash }, Urgency::Pressing);
+    }
+
+    /// Answers [`PeerTask::Repair`], with the tick of the newest right state that the simulation holds.
+    /// True if it is to load that one. Otherwise the next task says what to do.
+    pub fn repair_from(&mut self, tick: Option<u64>) -> bool {
+        let play = self.membership.as_mut().and_then(Membership::play_mut);
+        play.is_some_and(|play| play.repair_from(&mut self.context, tick))
     }
 
     /// Answers [`PeerTask::SendHashLog`], with up to [`crate::MAX_HASH_LOG_BYTES`].
     /// [`PeerTask::ReportDesync`] follows, unless this peer's part in the match ends first.
     pub fn send_hash_log(&mut self, hash_log: Vec<u8>) {
         if let Some(membership) = &mut self.membership {
-            membership.send_hash_log(&mut self.context, hash_log);
+            membership.send_hash_log(hash_log);
         }
     }
 
@@ -320,6 +371,11 @@ impl Peer {
         self.play().map_or(0, Play::ticks_ready)
     }
 
+    /// How many of those have had their time, as after going back, and are due at once.
+    pub fn ticks_overdue(&self) -> u64 {
+        self.play().map_or(0, Play::ticks_overdue)
+    }
+
     /// The tempo of the next tick if it has come, else of the last one.
     pub fn tempo(&self) -> Option<Tempo> {
         Some(self.play()?.turns().next_tempo())
@@ -333,13 +389,42 @@ impl Peer {
     /// Says where the simulation stands, after each start, load and tick.
     pub fn note_progress(&mut self, progress: Progress) {
         if let Some(play) = self.membership.as_mut().and_then(Membership::play_mut) {
-            play.note_progress(&mut self.context.connection, progress);
+            play.note_progress(&mut self.context, progress);
         }
     }
 
     /// No desync can come to light that states before this checkpoint would help to explain.
     pub fn settled_tick(&self) -> Option<u64> {
         self.play()?.news.status.settled_tick
+    }
+}
+
+/// The journal's side.
+impl Peer {
+    /// The room's setup, once this peer holds it.
+    pub fn setup(&self) -> Option<&Blob> {
+        self.context.setup.held()
+    }
+
+    /// How many ticks the turns have that have come.
+    pub fn newest_tick(&self) -> u64 {
+        self.play().map_or(0, |play| play.turns().received().tick)
+    }
+
+    /// Whether a journal that has got so far holds a state that this peer has given up.
+    pub fn is_journal_outdated(&self, cursor: JournalCursor) -> bool {
+        self.play().is_some_and(|play| cursor.is_outdated(play.history()))
+    }
+
+    /// What a journal that has got so far lacks, if anything.
+    pub fn journal_update(&self, cursor: &mut JournalCursor) -> Option<JournalUpdate> {
+        cursor.advance(self.play()?.history(), self.context.dispute.as_ref())
+    }
+
+    /// Says how many turns would outlast a crash; none if there is no journal. The other players
+    /// keep their commands until then.
+    pub fn note_journaled(&mut self, turns: Option<u64>) {
+        self.context.journaled_turns = turns;
     }
 }
 
@@ -360,8 +445,18 @@ impl Peer {
         if self.error().is_some() {
             return Err(SendError::Ended);
         }
-        let play = self.membership.as_mut().and_then(Membership::play_mut);
-        play.ok_or(SendError::NotStarted)?.queue_input(self.context.connection.now(), seat, action)
+        // A journal may be older than the seat's resignation, which the welcome tells of.
+        let is_welcomed = self.hello.visit.is_some_and(|visit| visit.incarnation.is_some());
+        let membership =
+            self.membership.as_mut().filter(|_| is_welcomed).ok_or(SendError::NotStarted)?;
+        if membership.had_resigned(seat) {
+            return Err(SendError::NotPlaying(seat));
+        }
+        membership.play_mut().ok_or(SendError::NotStarted)?.queue_input(
+            self.context.connection.now(),
+            seat,
+            action,
+        )
     }
 
     /// Asks the relay for something outside the simulation. It may answer [`PeerEvent::Denied`].
@@ -389,21 +484,29 @@ impl Peer {
         self.context.setup.set_ready(ready);
     }
 
-    /// Goes without leaving, so that the seat token stays good.
+    /// Goes without leaving: the seat token stays good, and nobody waits for this peer meanwhile.
+    /// The commands that are on their way still run.
     pub fn disconnect(&mut self) {
-        self.context.connection.end(PeerError::Left);
-        self.notice_lost_connection();
+        self.say_last(&PeerMessage::Away);
     }
 
     /// Leaves for good. The commands that are on their way still run.
     pub fn leave(&mut self) {
-        if self.context.connection.is_open()
+        self.say_last(&PeerMessage::Leave);
+    }
+
+    fn say_last(&mut self, message: &PeerMessage) {
+        let connection = &mut self.context.connection;
+        if connection.is_open()
             && let Some(play) = self.membership.as_mut().and_then(Membership::play_mut)
         {
-            play.send_last_inputs(&mut self.context.connection);
+            play.send_last_inputs(connection);
         }
-        self.context.connection.send(&PeerMessage::Leave);
-        self.disconnect();
+        if connection.is_open() || *message == PeerMessage::Leave {
+            connection.send(message);
+        }
+        connection.end(PeerError::Left);
+        self.notice_lost_connection();
     }
 
     /// Where this peer stands.
@@ -448,6 +551,11 @@ impl Peer {
     /// Whether the match is over and every player that is present has the same final hash.
     pub fn is_end_agreed(&self) -> bool {
         self.play().is_some_and(Play::is_end_agreed)
+    }
+
+    /// Why nobody can tell whether the match's state is right, if that is so.
+    pub fn dispute(&self) -> Option<&Dispute> {
+        self.context.dispute.as_ref().map(|sealed| &sealed.dispute)
     }
 
     /// How each player's peer is doing.

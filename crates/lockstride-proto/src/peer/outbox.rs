@@ -111,6 +111,12 @@ impl Outbox {
                 queue.sealed += 1;
                 queue.sent = queue.sent.max(queue.sealed);
             }
+        }
+    }
+
+    /// Discards what waits for the adopted seats that have gone back to their players.
+    pub(super) fn note_taken_back(&mut self, ledger: &Ledger, me: Holder) {
+        for (&seat, queue) in &mut self.seats {
             if ledger.was_taken_back(seat, me) {
                 queue.discard_unsealed();
             }
@@ -124,8 +130,8 @@ impl Outbox {
         })
     }
 
-    /// Counts as unsent all that this ledger doesn't hold, whatever another history did.
-    pub(super) fn start_over(&mut self, ledger: &Ledger, me: Holder) {
+    /// Counts all as unsent, whatever another history did, until [`Self::note_sealed`] says more.
+    pub(super) fn start_over(&mut self) {
         for queue in self.seats.values_mut() {
             queue.sealed = 0;
             queue.sent = 0;
@@ -134,7 +140,6 @@ impl Outbox {
             queue.unsealed_cost =
                 queue.entries.iter().map(|entry| u64::from(entry.input.action.cost())).sum();
         }
-        self.note_sealed(ledger, me);
     }
 
     /// Reports, once each, the commands that a state with this ledger has run.

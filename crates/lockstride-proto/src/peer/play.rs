@@ -2,12 +2,18 @@
 
 use std::time::Duration;
 
+use super::base::Base;
 use super::connection::Connection;
 use super::context::Context;
+use super::history::{History, Standing, Supplement};
 use super::outbox::Outbox;
+use super::repeats::Repeats;
 use super::subscription::{Event, Subscription};
 use super::turns::TurnBuffer;
-use super::types::{CommandId, PeerEvent, Progress, SendError, TickInput};
+use super::types::{
+    CommandId, PeerError, PeerEvent, PeerTask, Progress, Provenance, SendError, TickInput,
+};
+use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::Urgency;
@@ -15,8 +21,8 @@ use crate::options::Pacing;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
 use crate::wire::{
-    Action, CHECKPOINT_TICKS, Change, Control, Holder, Ledger, PeerFrame, PeerMessage, Report,
-    Status, checkpoint_of,
+    Action, CHECKPOINT_TICKS, Change, Control, Holder, Ledger, Mismatch, OwnState, PeerFrame,
+    PeerMessage, Report, SealedDispute, Status, Verdict, checkpoint_of,
 };
 
 /// A report goes out at least this often, also while no checkpoint passes.
@@ -24,10 +30,20 @@ const REPORT_INTERVAL: Duration = Duration::from_millis(600);
 
 pub(super) struct Play {
     me: Holder,
-    turns: TurnBuffer,
+    history: History,
     subscription: Subscription,
+    /// A state that is to replace an outvoted one, once the turns up to it have come. With those,
+    /// the recording has no gap.
+    replacement: Option<Box<(Base, Standing)>>,
     outbox: Outbox,
+    repeats: Repeats,
+    /// The ticks before this one have had their time, and run as fast as they can.
+    first_live_tick: u64,
+    /// The most turns that it has had, before any going back.
+    most_turns: u64,
     progress: Progress,
+    /// It stays so when the relay or the other players go.
+    is_end_agreed: bool,
     pub(super) news: News,
 }
 
@@ -39,34 +55,46 @@ pub(super) struct News {
     pub(super) status: Status,
 }
 
+/// How it stands.
 impl Play {
-    pub(super) fn new(me: Holder, ledger: Ledger) -> Self {
+    /// Has the simulation begin at the history's base.
+    pub(super) fn new(
+        context: &mut Context,
+        me: Holder,
+        history: History,
+        provenance: Provenance,
+    ) -> Self {
+        context.tasks.push_back(history.base().task(provenance, Vec::new()));
         Self {
             me,
-            turns: TurnBuffer::new(ledger),
             subscription: Subscription::Unsubscribed,
+            replacement: None,
             outbox: Outbox::default(),
+            repeats: Repeats::default(),
+            first_live_tick: history.turns().received().tick,
+            most_turns: 0,
+            history,
             progress: Progress::default(),
+            is_end_agreed: false,
             news: News::default(),
         }
     }
 
+    pub(super) fn history(&self) -> &History {
+        &self.history
+    }
+
     pub(super) fn turns(&self) -> &TurnBuffer {
-        &self.turns
+        self.history.turns()
     }
 
     pub(super) fn subscription(&self) -> Subscription {
         self.subscription
     }
 
-    /// Says whether the event changed the subscription.
-    pub(super) fn on(&mut self, event: Event) -> bool {
-        self.subscription.on(event)
-    }
-
     /// This peer's seats, as of the newest turn that has come.
     pub(super) fn seats(&self) -> SeatSet {
-        self.turns.received().roster.seats_of(self.me.member)
+        self.turns().received().roster.seats_of(self.me.member)
     }
 
     pub(super) fn is_finished(&self) -> bool {
@@ -74,10 +102,44 @@ impl Play {
     }
 
     pub(super) fn is_end_agreed(&self) -> bool {
-        let last = checkpoint_of(self.progress.tick);
-        self.progress.finished && self.news.status.agreed_tick >= Some(last)
+        self.is_end_agreed
     }
 
+    /// Whether no tick may run until another state has come.
+    pub(super) fn needs_state(&self) -> bool {
+        self.subscription.needs_state() || self.replacement.is_some()
+    }
+
+    /// What it tells the relay of its state when it asks for another.
+    pub(super) fn own_state(&self) -> OwnState {
+        let Ledger { turn, link, .. } = *self.turns().received();
+        match self.subscription {
+            Subscription::Outvoted { checkpoint, .. } => OwnState::Outvoted { checkpoint },
+            _ => OwnState::Sound { tick: self.turns().next_tick(), turn, chain: link.chain },
+        }
+    }
+
+    pub(super) fn ticks_ready(&self) -> u64 {
+        if self.needs_state() || self.progress.finished { 0 } else { self.turns().ticks_ready() }
+    }
+
+    pub(super) fn ticks_overdue(&self) -> u64 {
+        self.first_live_tick.saturating_sub(self.turns().next_tick()).min(self.ticks_ready())
+    }
+
+    pub(super) fn check_invariants(&mut self, is_connected: bool) -> Result<(), Violation> {
+        let has_asked = matches!(
+            self.subscription,
+            Subscription::Subscribing | Subscription::Subscribed { .. }
+        );
+        invariant!(is_connected || !has_asked, "a peer is subscribed without a connection");
+        self.history.check_invariants()?;
+        self.outbox.check_invariants()
+    }
+}
+
+/// Getting turns.
+impl Play {
     /// A new connection is open. Whether it is awaited stays until it has subscribed again.
     pub(super) fn welcome(&mut self, me: Holder) {
         self.me = me;
@@ -85,24 +147,32 @@ impl Play {
         self.news = News { awaited: self.news.awaited, ..News::default() };
     }
 
-    /// Whether every input that this history lacks is still here to be sent again.
-    pub(super) fn can_resume_from(&self, ledger: &Ledger) -> bool {
-        self.outbox.can_resume_from(ledger, self.me)
+    pub(super) fn connection_lost(&mut self, context: &mut Context) {
+        self.subscription.on(Event::ConnectionLost);
+        self.load_replacement(context);
     }
 
-    /// Goes on from another peer's state, which has this ledger.
-    pub(super) fn resync(&mut self, context: &mut Context, ledger: Ledger) {
-        self.turns = TurnBuffer::new(ledger);
-        self.subscription.on(Event::StateLoaded);
-        self.note_commands_run(context);
+    /// The relay has no state for it. Says whether it has another try.
+    pub(super) fn note_no_donor(&mut self) -> bool {
+        self.subscription.on(Event::NoDonor)
     }
 
     /// Asks for the turns after those that it has, unless it has asked.
-    pub(super) fn subscribe(&mut self, connection: &mut Connection) {
-        if self.subscription.on(Event::Asked) {
-            let Ledger { turn, link, .. } = *self.turns.received();
-            connection.push(&PeerFrame::Subscribe { turn, chain: link.chain }, Urgency::Pressing);
+    pub(super) fn subscribe(
+        &mut self,
+        connection: &mut Connection,
+        dispute: Option<&SealedDispute>,
+    ) {
+        if !self.subscription.on(Event::Asked) {
+            return;
         }
+        if let Some(dispute) = dispute.cloned() {
+            let replaced = self.replacement.as_ref().map(|it| it.1 == Standing::Copied);
+            let is_copy = replaced.unwrap_or(self.history.is_copy());
+            connection.push(&PeerFrame::Disputed { dispute, is_copy }, Urgency::Pressing);
+        }
+        let Ledger { turn, link, .. } = *self.turns().received();
+        connection.push(&PeerFrame::Subscribe { turn, chain: link.chain }, Urgency::Pressing);
     }
 
     /// Inputs wait for this, as only now is it sure which of them the relay's history holds.
@@ -112,10 +182,12 @@ impl Play {
     ) -> Result<(), InvalidValue> {
         ensure(self.subscription.on(Event::Accepted), || "turns came unasked".into())?;
         self.news.awaited = false;
-        let ledger = self.turns.received();
-        self.outbox.start_over(ledger, self.me);
+        self.outbox.start_over();
+        self.note_sealed();
+
         // A rebuild may have undone the taking over of a seat.
-        if ledger.roster.holder(ledger.roster.owner) == Some(self.me) {
+        let roster = &self.turns().received().roster;
+        if roster.holder(roster.owner) == Some(self.me) {
             let held = self.seats();
             for seat in self.outbox.unsealed_seats().filter(|&seat| !held.contains(seat)) {
                 connection.send(&PeerMessage::Control(Control::Adopt(seat)));
@@ -131,45 +203,236 @@ impl Play {
         tag: [u8; 8],
     ) -> Result<(), InvalidValue> {
         ensure(self.subscription.is_subscribed(), || "turns came unasked".into())?;
-        let turn = self.turns.receive(bytes, tag)?;
+        let turn = self.history.receive(bytes, tag)?;
         let ticks = turn.ticks;
         let after_break = turn.changes.contains(&Change::Break);
-        let length = self.turns.received().tempo.duration_of(ticks.into());
-        self.outbox.note_sealed(self.turns.received(), self.me);
+        let length = self.turns().received().tempo.duration_of(ticks.into());
+        self.note_sealed();
         self.news.waiting_for = SeatSet::EMPTY;
         context.events.push_back(PeerEvent::Turn { ticks, length, after_break });
+        let received = self.turns().received().turn;
+        if self.replacement.as_ref().is_some_and(|it| it.0.ledger.turn == received) {
+            self.load_replacement(context);
+        }
         Ok(())
     }
 
     pub(super) fn take_status(&mut self, status: Status) {
-        self.turns.note_stable(status.stable_turns);
+        self.history.note_status(status.stable_turns, status.settled_tick);
         self.outbox.note_stable(status.stable_turns);
+        let last = checkpoint_of(self.progress.tick);
+        self.is_end_agreed |= self.progress.finished && status.agreed_tick >= Some(last);
         self.news.status = status;
     }
 
-    pub(super) fn ticks_ready(&self) -> u64 {
-        let can_run = !self.subscription.needs_state() && !self.progress.finished;
-        if can_run { self.turns.ticks_ready() } else { 0 }
+    fn note_sealed(&mut self) {
+        let ledger = self.history.turns().received();
+        self.outbox.note_sealed(ledger, self.me);
+        // A seat that was taken back long ago may have been adopted again since.
+        if ledger.turn >= self.most_turns {
+            self.most_turns = ledger.turn;
+            self.outbox.note_taken_back(ledger, self.me);
+        }
+    }
+}
+
+/// Getting back to a right state.
+impl Play {
+    /// The relay doesn't have the turns that follow from its state.
+    pub(super) fn take_resync(&mut self, context: &mut Context) {
+        if self.replacement.is_some() && self.subscription.on(Event::WentBack) {
+            return self.load_replacement(context);
+        }
+        self.load_replacement(context);
+        self.subscription.on(Event::ToldToResync);
     }
 
+    /// A rebuild has not kept its newest turns. It goes back to the oldest that the relay has, and
+    /// fetches a state only if that doesn't help.
+    pub(super) fn take_fork(
+        &mut self,
+        context: &mut Context,
+        oldest_turn: u64,
+        relay: &Ledger,
+        rebuilt_by: Option<MemberId>,
+    ) {
+        if self.subscription != Subscription::Subscribing || self.replacement.is_some() {
+            return self.take_resync(context);
+        }
+        let own = self.turns().received();
+        if rebuilt_by.is_some_and(|id| own.roster.removal_of(id).is_some())
+            && !self.seats().is_empty()
+        {
+            // The relay then goes on from this ledger, and ends the connection.
+            return context.connection.send(&PeerMessage::Ledger(Box::new(own.clone())));
+        }
+        if !self.outbox.can_resume_from(relay, self.me) {
+            return context.connection.end(PeerError::Rewound);
+        }
+        let Some(ledger) = self.history.ledger_before(oldest_turn) else {
+            return self.take_resync(context);
+        };
+        if ledger.turn < self.turns().executed().turn {
+            let tick = self.go_back(0);
+            debug_assert!(tick <= ledger.tick);
+            context.tasks.push_back(self.history.base().task(Provenance::Own, Vec::new()));
+        }
+        self.first_live_tick = self.first_live_tick.min(ledger.tick);
+        self.history.cut_off(ledger);
+        self.subscription.on(Event::WentBack);
+    }
+
+    /// Says whether this is news to it.
+    pub(super) fn lose_vote(&mut self, mismatch: Mismatch) -> bool {
+        let is_news = self.replacement.is_none() && self.subscription.on(Event::LostVote(mismatch));
+        self.is_end_agreed &= !is_news;
+        is_news
+    }
+
+    pub(super) fn note_rerun_asked(&mut self) {
+        self.is_end_agreed = false;
+    }
+
+    /// Has the ticks after a lost vote run again: from the simulation's own state of this tick if
+    /// it says so, and else from the base.
+    pub(super) fn repair_from(&mut self, context: &mut Context, own: Option<u64>) -> bool {
+        let Subscription::Repairing(mismatch) = self.subscription else { return false };
+        // In such a tie, it has just run them again.
+        if mismatch.verdict == Verdict::Undecided {
+            self.end_repair(context, false);
+            return false;
+        }
+        let is_own = Some(self.go_back(own.unwrap_or(0))) == own;
+        if !is_own {
+            context.tasks.push_back(self.history.base().task(Provenance::Own, Vec::new()));
+        }
+        is_own
+    }
+
+    /// Goes on from another peer's state.
+    pub(super) fn take_state(&mut self, context: &mut Context, base: Base, standing: Standing) {
+        if !self.outbox.can_resume_from(&base.ledger, self.me) {
+            return context.connection.end(PeerError::Rewound);
+        }
+        self.replace(context, base, standing);
+    }
+
+    /// Takes the turns that it lacks, which lead to this ledger.
+    pub(super) fn take_supplement(
+        &mut self,
+        context: &mut Context,
+        supplement: &Supplement,
+        goal: &Ledger,
+    ) -> Result<(), InvalidValue> {
+        if !self.outbox.can_resume_from(goal, self.me) {
+            context.connection.end(PeerError::Rewound);
+            return Ok(());
+        }
+        match supplement.base.clone() {
+            Some(base) => self.replace(context, base, Standing::Own),
+            None => drop(self.subscription.on(Event::StateLoaded)),
+        }
+        if self.replacement.is_none() {
+            self.append(supplement)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn append(&mut self, supplement: &Supplement) -> Result<(), InvalidValue> {
+        for (turn, tag) in supplement.turns() {
+            self.history.receive(turn.to_vec(), tag)?;
+        }
+        self.first_live_tick = self.turns().received().tick;
+        Ok(())
+    }
+
+    fn replace(&mut self, context: &mut Context, base: Base, standing: Standing) {
+        let is_outvoted = matches!(self.subscription, Subscription::Outvoted { .. });
+        let lacks_turns = base.ledger.turn > self.turns().received().turn;
+        self.replacement = Some(Box::new((base, standing)));
+        self.subscription.on(Event::StateLoaded);
+        if !(is_outvoted && lacks_turns) {
+            self.load_replacement(context);
+        }
+    }
+
+    fn load_replacement(&mut self, context: &mut Context) {
+        let Some(replacement) = self.replacement.take() else { return };
+        let (base, standing) = *replacement;
+        let inputs = self.history.inputs_up_to(&base.ledger);
+        context.tasks.push_back(base.task(Provenance::Foreign, inputs));
+        self.history.replace(base, standing);
+        self.forget_progress();
+        self.first_live_tick = 0;
+        self.note_commands_run(context);
+    }
+
+    fn go_back(&mut self, tick: u64) -> u64 {
+        self.first_live_tick = self.first_live_tick.max(self.turns().next_tick());
+        self.forget_progress();
+        self.history.go_back(tick)
+    }
+
+    /// Until the simulation has loaded a state, nothing is to be said of it.
+    fn forget_progress(&mut self) {
+        self.progress = Progress { tick_cost: self.progress.tick_cost, ..Progress::default() };
+        self.is_end_agreed = false;
+    }
+
+    fn review_repair(&mut self, context: &mut Context) {
+        let Subscription::Repairing(mismatch) = self.subscription else { return };
+        let Progress { tick, hash, finished, .. } = self.progress;
+        if finished || tick >= mismatch.checkpoint {
+            self.end_repair(context, hash.to_le_bytes() == mismatch.hash);
+        } else if self.turns().ticks_ready() == 0 {
+            // Its wrong state had ended the match sooner. The next vote tells.
+            self.end_repair(context, true);
+        }
+    }
+
+    fn end_repair(&mut self, context: &mut Context, is_repaired: bool) {
+        self.subscription.on(if is_repaired { Event::Repaired } else { Event::NotRepaired });
+        context.tasks.push_back(PeerTask::SendHashLog { is_repaired });
+    }
+}
+
+/// Running ticks, and what it sends.
+impl Play {
     pub(super) fn take_tick(&mut self, context: &mut Context) -> Option<TickInput> {
         if self.ticks_ready() == 0 {
             return None;
         }
-        let input = self.turns.take_tick()?;
+        let mut input = self.history.take_tick()?;
+        input.is_repeat = self.repeats.note(input.tick, self.history.turns().executed());
         self.note_commands_run(context);
         Some(input)
     }
 
     /// A finished match has no more ticks to run, but its turns still pass. False if none did.
     pub(super) fn skip_tick_after_end(&mut self) -> bool {
-        self.progress.finished && self.turns.take_tick().is_some()
+        self.progress.finished && !self.needs_state() && self.history.take_tick().is_some()
     }
 
-    pub(super) fn note_progress(&mut self, connection: &mut Connection, progress: Progress) {
+    pub(super) fn note_progress(&mut self, context: &mut Context, progress: Progress) {
         self.progress = progress;
+        self.review_repair(context);
         if self.is_at_checkpoint() {
-            self.report(connection);
+            self.report(context);
+        }
+    }
+
+    /// Whether its history wants the state as it is now.
+    pub(super) fn wants_state(&self) -> bool {
+        !self.needs_state() && self.history.wants_state(self.progress.finished)
+    }
+
+    pub(super) fn keep_state(&mut self, connection: &mut Connection, state: Base) {
+        let tick = state.ledger.tick;
+        if let Some(anchor) = self.history.take_state(state)
+            && self.subscription.is_subscribed()
+            && !self.seats().is_empty()
+        {
+            connection.push(&PeerFrame::Propose { tick, anchor }, Urgency::Idle);
         }
     }
 
@@ -182,7 +445,7 @@ impl Play {
         if self.progress.finished {
             return Err(SendError::Ended);
         }
-        let Ledger { roster, room, turn: next_turn, .. } = self.turns.executed();
+        let Ledger { roster, room, turn: next_turn, .. } = self.turns().executed();
         let plays_it = roster.seats_of(self.me.member).contains(seat)
             && matches!(roster.status(seat), SeatStatus::Playing | SeatStatus::Dropped);
         if !plays_it {
@@ -200,15 +463,16 @@ impl Play {
     }
 
     /// Sends the inputs that the relay has room for, and a report if one is due.
-    pub(super) fn flush(&mut self, connection: &mut Connection) {
+    pub(super) fn flush(&mut self, context: &mut Context) {
         let held = self.seats();
         let Subscription::Subscribed { inputs_done, report_at } = &mut self.subscription else {
             return;
         };
+        let connection = &mut context.connection;
         while let Some(input) = self.outbox.next_to_send(held) {
             connection.push(&PeerFrame::Input(input), Urgency::Pressing);
         }
-        let Ledger { turn, room, .. } = self.turns.executed();
+        let Ledger { turn, room, .. } = self.history.turns().executed();
         let holds_up_turns =
             room.options.pacing == Pacing::Strict && !held.is_empty() && !self.progress.finished;
         if holds_up_turns && *inputs_done != Some(*turn) {
@@ -216,13 +480,14 @@ impl Play {
             connection.push(&PeerFrame::InputsDone { turn: *turn }, Urgency::Pressing);
         }
         if connection.now() >= *report_at {
-            self.report(connection);
+            self.report(context);
         }
     }
 
     /// Sends all unsealed inputs on the stream, as the lane gets no time to repeat them.
     pub(super) fn send_last_inputs(&mut self, connection: &mut Connection) {
-        self.outbox.start_over(self.turns.received(), self.me);
+        self.outbox.start_over();
+        self.note_sealed();
         let held = self.seats();
         while let Some(input) = self.outbox.next_to_send(held) {
             connection.send(&PeerMessage::Input(input));
@@ -234,34 +499,27 @@ impl Play {
         finished || (tick > 0 && tick.is_multiple_of(CHECKPOINT_TICKS))
     }
 
-    fn report(&mut self, connection: &mut Connection) {
+    fn report(&mut self, context: &mut Context) {
         let Subscription::Subscribed { report_at, .. } = &mut self.subscription else { return };
-        *report_at = connection.now() + REPORT_INTERVAL;
+        if self.replacement.is_some() {
+            return;
+        }
+        *report_at = context.connection.now() + REPORT_INTERVAL;
         let Progress { tick, hash, finished, tick_cost } = self.progress;
         let report = Report {
-            turns: self.turns.received().turn,
+            turns: self.turns().received().turn.min(context.journaled_turns.unwrap_or(u64::MAX)),
             tick,
             tick_cost_us: u32::try_from(tick_cost.as_micros()).unwrap_or(u32::MAX),
             finished,
             hash: self.is_at_checkpoint().then_some(hash.to_le_bytes()),
         };
-        connection.push(&PeerFrame::Report(report), Urgency::Idle);
+        context.connection.push(&PeerFrame::Report(report), Urgency::Idle);
     }
 
     fn note_commands_run(&mut self, context: &mut Context) {
         let now = context.connection.now();
-        self.outbox.note_run(self.turns.executed(), self.me, |id, sent_at| {
+        self.outbox.note_run(self.history.turns().executed(), self.me, |id, sent_at| {
             context.events.push_back(PeerEvent::CommandRan { id, latency: now - sent_at });
         });
-    }
-
-    pub(super) fn check_invariants(&mut self, is_connected: bool) -> Result<(), Violation> {
-        let has_asked = matches!(
-            self.subscription,
-            Subscription::Subscribing | Subscription::Subscribed { .. }
-        );
-        invariant!(is_connected || !has_asked, "a peer is subscribed without a connection");
-        self.turns.check_invariants()?;
-        self.outbox.check_invariants()
     }
 }

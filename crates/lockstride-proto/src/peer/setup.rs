@@ -6,6 +6,8 @@ pub(super) struct Setup {
     held: Option<Blob>,
     /// One that is here, and becomes the setup if the room names it.
     proposed: Option<Blob>,
+    /// So does the one from its journal.
+    recovered: Option<Blob>,
     consent: Consent,
 }
 
@@ -19,7 +21,7 @@ enum Consent {
 impl Setup {
     pub(super) fn new(proposed: Option<Blob>, is_always_ready: bool) -> Self {
         let consent = if is_always_ready { Consent::ToAnySetup } else { Consent::Withheld };
-        Self { held: None, proposed, consent }
+        Self { held: None, proposed, recovered: None, consent }
     }
 
     pub(super) fn held(&self) -> Option<&Blob> {
@@ -34,9 +36,20 @@ impl Setup {
         self.proposed = Some(setup);
     }
 
+    pub(super) fn recover(&mut self, setup: Blob) {
+        self.recovered = Some(setup);
+    }
+
+    /// Whether it has one from its journal, and no room has named one since.
+    pub(super) fn has_recovered(&self) -> bool {
+        self.recovered.is_some()
+    }
+
     /// The room's setup, if it has just become this peer's.
     pub(super) fn adopt(&mut self, wanted: BlobInfo) -> Option<Blob> {
-        let setup = self.proposed.take_if(|proposed| proposed.info == wanted)?;
+        let is_wanted = |setup: &mut Blob| setup.info == wanted;
+        let recovered = self.recovered.take().take_if(is_wanted);
+        let setup = self.proposed.take_if(is_wanted).or(recovered)?;
         self.held = Some(setup.clone());
         Some(setup)
     }

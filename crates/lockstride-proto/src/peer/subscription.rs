@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use crate::state::State;
+use crate::wire::Mismatch;
 
 /// A rebuild without a ledger lasts 10 s, so the others get about a drop time-out.
 const OUTVOTED_TRIES: u8 = 3;
@@ -19,18 +20,24 @@ pub(super) enum Subscription {
         inputs_done: Option<u64>,
         report_at: Duration,
     },
-    /// The relay's turns don't lead on from its state, so it fetches another. Its own is sound,
-    /// so it tries that again on the next connection.
+    /// The relay's turns don't lead on from its state, so it fetches what it lacks. Its own is
+    /// sound, so it tries that again on the next connection.
     Resyncing,
-    /// Its state has lost a vote. It fetches another, on so many more connections that find none.
-    Outvoted { tries_left: u8 },
+    /// Its state has lost a vote. It runs the ticks since its last right one again.
+    Repairing(Mismatch),
+    /// It gets the wrong hash again, so it fetches a state, on so many more connections that find none.
+    Outvoted { checkpoint: u64, tries_left: u8 },
 }
 
 pub(super) enum Event {
     Asked,
     Accepted,
     ToldToResync,
-    LostVote,
+    /// It has gone back to before the turns that a rebuild didn't keep.
+    WentBack,
+    LostVote(Mismatch),
+    Repaired,
+    NotRepaired,
     StateLoaded,
     /// The relay has no other state to give, and has ended the connection.
     NoDonor,
@@ -47,6 +54,7 @@ impl State for Subscription {
             Self::Subscribing => "Subscribing",
             Self::Subscribed { .. } => "Subscribed",
             Self::Resyncing => "Resyncing",
+            Self::Repairing(_) => "Repairing",
             Self::Outvoted { .. } => "Outvoted",
         }
     }
@@ -64,19 +72,27 @@ impl Subscription {
             (Self::Subscribing | Self::Subscribed { .. }, Event::ConnectionLost) => {
                 (Self::Unsubscribed, "the connection is lost")
             }
-            (_, Event::ToldToResync) if !self.needs_state() => {
+            (Self::Subscribing | Self::Subscribed { .. }, Event::ToldToResync) => {
                 (Self::Resyncing, "the turns don't lead on from its state")
             }
-            (_, Event::LostVote) if !self.needs_state() => {
-                (Self::Outvoted { tries_left: OUTVOTED_TRIES }, "its hash has lost a vote")
+            (Self::Subscribing, Event::WentBack) => (Self::Unsubscribed, "it has gone back"),
+            (Self::Subscribed { .. }, Event::LostVote(mismatch)) => {
+                (Self::Repairing(mismatch), "its hash has lost a vote")
             }
-            (_, Event::StateLoaded) => (Self::Unsubscribed, "a state has come"),
+            (Self::Repairing(_), Event::Repaired) => (Self::Unsubscribed, "it has the right hash"),
+            (Self::Repairing(Mismatch { checkpoint, .. }), Event::NotRepaired) => (
+                Self::Outvoted { checkpoint, tries_left: OUTVOTED_TRIES },
+                "it can't compute the hash that was kept",
+            ),
+            (Self::Resyncing | Self::Outvoted { .. }, Event::StateLoaded) => {
+                (Self::Unsubscribed, "a state has come")
+            }
             (Self::Resyncing, Event::Welcomed) => (Self::Unsubscribed, "it has a new connection"),
-            (Self::Outvoted { tries_left }, Event::NoDonor) if tries_left > 1 => {
-                (Self::Outvoted { tries_left: tries_left - 1 }, "there is no donor")
+            (Self::Outvoted { checkpoint, tries_left }, Event::NoDonor) if tries_left > 1 => {
+                (Self::Outvoted { checkpoint, tries_left: tries_left - 1 }, "there is no donor")
             }
             (Self::Outvoted { .. }, Event::NoDonor) => {
-                (Self::Resyncing, "with no other state left, a wrong one is better than none")
+                (Self::Resyncing, "with no other state left, its own is better than none")
             }
             _ => return false,
         };

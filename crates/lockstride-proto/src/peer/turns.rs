@@ -1,19 +1,22 @@
-//! A peer's turns: those that wait to run, and the latest, to hand back to a restarted relay.
+//! A peer's turns: those that wait to run, and those that have run and may be needed again, to go
+//! back to an earlier state or for a peer or a relay that lacks them.
 
 use std::collections::VecDeque;
 
 use super::types::TickInput;
 use crate::invariant;
-use crate::invariant::{Violation, Watermark};
+use crate::invariant::Violation;
 use crate::seat::SeatSet;
 use crate::text::{InvalidValue, ensure};
 use crate::wire::{self, Change, Ledger, Link, PastTurn, PeerMessage, Tempo, Turn};
 
 /// An honest relay has a peer resync long before this much waits.
 const MAX_WAITING_BYTES: usize = 64 * 1024 * 1024;
-/// A peer that lacks more than the tail resyncs.
-const MAX_TAIL_TURNS: usize = 256;
+/// The tail is what a restarted relay is handed. A peer that lacks more asks another for it.
+const MAX_TAIL_TURNS: u64 = 256;
 const MAX_TAIL_BYTES: usize = 128 * 1024;
+/// Counting all turns at every check would take most of a long test's time.
+const RECOUNT_TURNS: u64 = 100;
 
 pub(super) struct TurnBuffer {
     /// After the newest turn that has come.
@@ -22,20 +25,25 @@ pub(super) struct TurnBuffer {
     executed: Ledger,
     /// Of that turn.
     ticks_left: u8,
-    waiting: VecDeque<Waiting>,
+    /// They end with the newest.
+    kept: VecDeque<Kept>,
+    /// What those before and from `executed` take.
+    past_bytes: usize,
     waiting_bytes: usize,
-    /// The latest turns, which some other seat may lack.
-    tail: VecDeque<PastTurn>,
-    tail_bytes: usize,
-    checked_received: Watermark,
-    checked_executed: Watermark,
+    /// Every seat has received this many turns.
+    stable: u64,
+    recounted_at: u64,
 }
 
-struct Waiting {
-    turn: Turn,
-    link: Link,
+struct Kept {
+    past: PastTurn,
     tempo: Tempo,
-    bytes: usize,
+}
+
+impl Kept {
+    fn bytes(&self) -> usize {
+        size_of::<Self>() + self.past.turn.len()
+    }
 }
 
 impl TurnBuffer {
@@ -44,12 +52,11 @@ impl TurnBuffer {
             received: ledger.clone(),
             executed: ledger,
             ticks_left: 0,
-            waiting: VecDeque::new(),
+            kept: VecDeque::new(),
+            past_bytes: 0,
             waiting_bytes: 0,
-            tail: VecDeque::new(),
-            tail_bytes: 0,
-            checked_received: Watermark::default(),
-            checked_executed: Watermark::default(),
+            stable: 0,
+            recounted_at: 0,
         }
     }
 
@@ -66,93 +73,146 @@ impl TurnBuffer {
         (self.ticks_left == 0).then_some(&self.executed)
     }
 
+    /// The number of the next tick to run.
+    pub(super) fn next_tick(&self) -> u64 {
+        self.executed.tick - u64::from(self.ticks_left)
+    }
+
     pub(super) fn ticks_ready(&self) -> u64 {
-        self.received.tick - self.executed.tick + u64::from(self.ticks_left)
+        self.received.tick - self.next_tick()
     }
 
     pub(super) fn next_tempo(&self) -> Tempo {
-        match self.waiting.front() {
+        match self.get(self.executed.turn) {
             Some(next) if self.ticks_left == 0 => next.tempo,
             _ => self.executed.tempo,
         }
     }
 
-    pub(super) fn receive(&mut self, bytes: Vec<u8>, tag: [u8; 8]) -> Result<&Turn, InvalidValue> {
-        let turn = wire::decode(&bytes).ok_or_else(|| InvalidValue::new("a malformed turn"))?;
-        self.received.check_turn(&turn)?;
-        let held = size_of::<Waiting>() + bytes.len() + turn.heap_overhead();
-        ensure(self.waiting_bytes + held <= MAX_WAITING_BYTES, || {
+    /// The memory that the turns take which have run.
+    pub(super) fn past_bytes(&self) -> usize {
+        self.past_bytes
+    }
+
+    pub(super) fn receive(&mut self, bytes: Vec<u8>, tag: [u8; 8]) -> Result<Turn, InvalidValue> {
+        ensure(self.waiting_bytes + bytes.len() <= MAX_WAITING_BYTES, || {
             "too many turns wait to run".into()
         })?;
-        self.waiting_bytes += held;
-
         let before = self.received.link;
-        let link = Link { chain: before.chain_after(&bytes), tag };
-        self.received.apply(&turn, link);
-        self.tail_bytes += bytes.len();
-        self.tail.push_back(PastTurn { before, turn: bytes });
-        self.trim_tail(MAX_TAIL_TURNS);
-        self.waiting.push_back(Waiting { turn, link, tempo: self.received.tempo, bytes: held });
-        Ok(&self.waiting[self.waiting.len() - 1].turn)
-    }
-
-    /// Every seat has received this many turns, so none will need them from this peer.
-    pub(super) fn note_stable(&mut self, turns: u64) {
-        let unstable = self.received.turn.saturating_sub(turns);
-        self.trim_tail(usize::try_from(unstable).unwrap_or(usize::MAX));
-    }
-
-    /// What a relay needs to rebuild the match.
-    pub(super) fn hand_back(&self) -> impl Iterator<Item = PeerMessage> {
-        let turns = self.tail.iter().rev().cloned().map(PeerMessage::PastTurn);
-        std::iter::once(PeerMessage::Ledger(Box::new(self.received.clone()))).chain(turns)
+        let turn = self.received.follow(&bytes, tag)?;
+        let kept = Kept { past: PastTurn { before, turn: bytes }, tempo: self.received.tempo };
+        self.waiting_bytes += kept.bytes();
+        self.kept.push_back(kept);
+        Ok(turn)
     }
 
     pub(super) fn take_tick(&mut self) -> Option<TickInput> {
         let mut input =
             if self.ticks_left == 0 { self.begin_turn()? } else { TickInput::default() };
-        input.tick = self.executed.tick - u64::from(self.ticks_left);
+        input.tick = self.next_tick();
         input.rate = self.executed.tempo.rate;
         self.ticks_left -= 1;
         Some(input)
     }
 
-    pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {
-        let Self { received, executed, waiting, tail, .. } = &*self;
-        let ticks: u64 = waiting.iter().map(|next| u64::from(next.turn.ticks)).sum();
+    /// Has the ticks from this one on run again. `base` is a ledger among the turns that are kept,
+    /// and no later than the tick.
+    pub(super) fn go_back(&mut self, base: &Ledger, tick: u64) {
+        let again: usize =
+            (base.turn..self.executed.turn).flat_map(|it| self.get(it)).map(Kept::bytes).sum();
+        self.past_bytes -= again;
+        self.waiting_bytes += again;
+        self.executed = base.clone();
+        self.ticks_left = 0;
+        while self.next_tick() < tick && self.take_tick().is_some() {}
+    }
+
+    /// The ledger before this turn, which is `base` or a later one that has come.
+    pub(super) fn ledger_before(&self, base: &Ledger, turn: u64) -> Ledger {
+        let mut ledger = base.clone();
+        for (bytes, tag) in self.since(base.turn).take((turn - base.turn) as usize) {
+            ledger.follow(bytes, tag).expect("it was followed when it came");
+        }
+        ledger
+    }
+
+    /// Forgets the turns from this ledger on. None of them may have run.
+    pub(super) fn cut_off(&mut self, ledger: Ledger) {
+        for _ in ledger.turn..self.received.turn {
+            self.waiting_bytes -= self.kept.pop_back().expect("it is kept").bytes();
+        }
+        self.received = ledger;
+    }
+
+    /// Whether the turns that are kept pass through this point of a chain.
+    pub(super) fn passes(&self, turn: u64, chain: &[u8; 32]) -> bool {
+        self.link_before(turn).is_some_and(|link| link.chain == *chain)
+    }
+
+    /// Each turn from this one on, with its tag.
+    pub(super) fn since(&self, turn: u64) -> impl Iterator<Item = (&[u8], [u8; 8])> {
+        (turn..self.received.turn).map_while(|turn| {
+            Some((&self.get(turn)?.past.turn[..], self.link_before(turn + 1)?.tag))
+        })
+    }
+
+    pub(super) fn note_stable(&mut self, turns: u64) {
+        self.stable = turns;
+    }
+
+    /// Forgets the turns before this one, but for the tail.
+    pub(super) fn forget_before(&mut self, turn: u64) {
+        let first = turn.min(self.received.turn - self.tail().count() as u64);
+        while self.first_turn() < first
+            && let Some(oldest) = self.kept.pop_front()
+        {
+            self.past_bytes -= oldest.bytes();
+        }
+    }
+
+    /// What a relay needs to rebuild the match.
+    pub(super) fn hand_back(&self) -> impl Iterator<Item = PeerMessage> {
+        let turns = self.tail().cloned().map(PeerMessage::PastTurn);
+        std::iter::once(PeerMessage::Ledger(Box::new(self.received.clone()))).chain(turns)
+    }
+
+    /// `base`: the oldest turn that has to be kept.
+    pub(super) fn check_invariants(&mut self, base: &Ledger) -> Result<(), Violation> {
+        let Self { received, executed, .. } = &*self;
+        let is_passed = |ledger: &Ledger| self.link_before(ledger.turn) == Some(ledger.link);
         invariant!(
-            executed.turn + waiting.len() as u64 == received.turn
-                && executed.tick + ticks == received.tick
-                && waiting.back().map_or(executed.link, |last| last.link) == received.link,
-            "a peer's waiting turns don't lead from turn {} to turn {}",
+            is_passed(base) && is_passed(executed) && base.turn <= executed.turn,
+            "a peer's turns don't lead from turn {} by turn {} to turn {}",
+            base.turn,
             executed.turn,
             received.turn
         );
-        let bytes: usize = waiting.iter().map(|next| next.bytes).sum();
         invariant!(
-            bytes == self.waiting_bytes && bytes <= MAX_WAITING_BYTES,
-            "a peer's waiting turns take {bytes} bytes, and are counted as {}",
-            self.waiting_bytes
+            base.turn - self.first_turn() <= MAX_TAIL_TURNS,
+            "a peer keeps {} turns for a rebuild",
+            base.turn - self.first_turn()
         );
-        let bytes: usize = tail.iter().map(|past| past.turn.len()).sum();
-        invariant!(
-            bytes == self.tail_bytes && bytes <= MAX_TAIL_BYTES && tail.len() <= MAX_TAIL_TURNS,
-            "a peer keeps {} turns of {bytes} bytes for a rebuild",
-            tail.len()
-        );
-        invariant!(
-            tail.back()
-                .is_none_or(|last| last.before.chain_after(&last.turn) == received.link.chain),
-            "the turns that a peer keeps for a rebuild don't lead to its ledger"
-        );
-        self.checked_received.check("a peer's received turns", self.received.turn)?;
-        self.checked_executed.check("a peer's executed turns", self.executed.turn)
+        if self.recounted_at != received.turn / RECOUNT_TURNS {
+            let bytes = |turns: std::ops::Range<u64>| -> usize {
+                turns.flat_map(|turn| self.get(turn)).map(Kept::bytes).sum()
+            };
+            invariant!(
+                bytes(self.first_turn()..executed.turn) == self.past_bytes
+                    && bytes(executed.turn..received.turn) == self.waiting_bytes,
+                "the bytes of a peer's turns are miscounted"
+            );
+            self.recounted_at = received.turn / RECOUNT_TURNS;
+        }
+        Ok(())
     }
 
     /// Starts the next turn, and gives the seats and commands of its first tick.
     fn begin_turn(&mut self) -> Option<TickInput> {
-        let Waiting { turn, link, bytes, .. } = self.waiting.pop_front()?;
+        let kept = self.get(self.executed.turn)?;
+        let turn: Turn = wire::decode(&kept.past.turn).expect("it was decoded when it came");
+        let (bytes, link) = (kept.bytes(), self.link_before(self.executed.turn + 1)?);
         self.waiting_bytes -= bytes;
+        self.past_bytes += bytes;
         self.executed.apply(&turn, link);
         self.ticks_left = turn.ticks;
 
@@ -177,11 +237,31 @@ impl TurnBuffer {
         Some(input)
     }
 
-    fn trim_tail(&mut self, turns: usize) {
-        while (self.tail.len() > turns || self.tail_bytes > MAX_TAIL_BYTES)
-            && let Some(oldest) = self.tail.pop_front()
-        {
-            self.tail_bytes -= oldest.turn.len();
+    /// The latest turns that some other seat may lack, newest first.
+    fn tail(&self) -> impl Iterator<Item = &PastTurn> {
+        let unstable = self.received.turn.saturating_sub(self.stable).min(MAX_TAIL_TURNS);
+        let mut bytes = 0;
+        self.kept.iter().rev().take(unstable as usize).map(|kept| &kept.past).take_while(
+            move |past| {
+                bytes += past.turn.len();
+                bytes <= MAX_TAIL_BYTES
+            },
+        )
+    }
+
+    fn first_turn(&self) -> u64 {
+        self.received.turn - self.kept.len() as u64
+    }
+
+    fn get(&self, turn: u64) -> Option<&Kept> {
+        self.kept.get(usize::try_from(turn.checked_sub(self.first_turn())?).ok()?)
+    }
+
+    fn link_before(&self, turn: u64) -> Option<Link> {
+        if turn == self.received.turn {
+            Some(self.received.link)
+        } else {
+            Some(self.get(turn)?.past.before)
         }
     }
 }

@@ -56,25 +56,52 @@ pub enum PeerTask {
     LoadSetup(Blob),
     /// Make the first state.
     Start(MatchStart),
-    /// Replace the state with what another peer provided.
-    LoadState(Vec<u8>),
+    /// Replace the state.
+    LoadState(LoadedState),
     /// Give the state as it is now to [`Peer::provide_state`](crate::Peer::provide_state).
     SaveState,
-    /// Run the ticks from the agreed checkpoint to this one again, on a copy, and say whether the
-    /// hash is the same. The match goes on meanwhile.
+    /// Run the ticks from the agreed checkpoint to this one again, on a copy, and say which
+    /// hash that gives. The match goes on meanwhile.
     Rerun {
         /// Where the vote is tied.
         checkpoint: u64,
         /// None if none has been agreed since the last start or load.
         agreed: Option<u64>,
     },
-    /// This peer has lost a vote. Keep all that may explain the desync, and send the hashes since
-    /// the last agreed one. [`PeerTask::LoadState`] follows.
-    SendHashLog(Mismatch),
+    /// This peer has lost a vote. Keep all that may explain the desync, and call
+    /// [`Peer::repair_from`](crate::Peer::repair_from).
+    Repair(Mismatch),
+    /// Send the wrong hashes since the last agreed one.
+    SendHashLog {
+        /// Whether the ticks have given the right hash the second time. If not, [`PeerTask::LoadState`] follows.
+        is_repaired: bool,
+    },
     /// Hold the own states against another peer's hash log, and provide the comparison.
     Compare(ComparisonId, Vec<u8>),
     /// Report the desync, with the comparison that answers the hash log if one could be had.
     ReportDesync(Option<Vec<u8>>),
+}
+
+/// A state to load.
+#[derive(Clone, Debug)]
+pub struct LoadedState {
+    /// As it was given to [`Peer::provide_state`](crate::Peer::provide_state).
+    pub state: Vec<u8>,
+    /// Where it comes from.
+    pub provenance: Provenance,
+    /// The last ticks that lead to it, if this peer has them.
+    pub inputs: Vec<TickInput>,
+}
+
+/// Where a state comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Provenance {
+    /// This process has had it before, and goes back to it.
+    Own,
+    /// An earlier process on this machine has left it.
+    Journal,
+    /// Another peer or a file has given it.
+    Foreign,
 }
 
 /// Names a [`PeerTask::Compare`].
@@ -110,6 +137,8 @@ pub struct TickInput {
     pub seats: Vec<(Seat, SeatInfo)>,
     /// The commands, in the order in which they run.
     pub commands: Vec<(Seat, Vec<u8>)>,
+    /// It has run in this process before, so its events have been told.
+    pub is_repeat: bool,
 }
 
 /// Where a simulation stands.
@@ -306,6 +335,11 @@ impl<'a> RoomView<'a> {
         self.roster.seats.iter().map(|record| &record.info)
     }
 
+    /// Who sat where in the save that it resumes; empty for a new match.
+    pub fn saved_names(&self) -> &'a [String] {
+        &self.room.saved_names
+    }
+
     /// The seats that a peer holds.
     pub fn taken(&self) -> SeatSet {
         self.roster.taken_seats()
@@ -314,6 +348,11 @@ impl<'a> RoomView<'a> {
     /// The seats that this peer holds.
     pub fn mine(&self) -> SeatSet {
         self.roster.seats_of(self.me)
+    }
+
+    /// The seats that were adopted from dropped players, who can take them back.
+    pub fn lent(&self) -> SeatSet {
+        self.roster.seats_where(|record| record.lender.is_some())
     }
 
     /// The seats that are ready to start.

@@ -79,10 +79,15 @@ impl Controls<'_> {
     fn set_setup(&mut self, setup: BlobInfo) -> Outcome {
         self.by_owner("change the setup")?;
         self.in_lobby("change the setup")?;
-        self.replace_setup(setup, Opening::at_start(self.info.options.tick_rate))
+        self.replace_setup(setup, Opening::at_start(self.info.options.tick_rate), Vec::new())
     }
 
-    pub(super) fn replace_setup(&mut self, setup: BlobInfo, opening: Opening) -> Outcome {
+    pub(super) fn replace_setup(
+        &mut self,
+        setup: BlobInfo,
+        opening: Opening,
+        saved_names: Vec<String>,
+    ) -> Outcome {
         ensure(setup.bytes > 0, || "the setup is empty".into())?;
         Limited::SnapshotBytes
             .check(setup.bytes, self.context.limits.blob_bytes())
@@ -90,7 +95,7 @@ impl Controls<'_> {
         if self.info.setup == setup {
             return Ok(Effect::LobbyChanged);
         }
-        let info = RoomInfo { setup, opening, ..self.info.clone() };
+        let info = RoomInfo { setup, opening, saved_names, ..self.info.clone() };
         info.check()?;
         *self.info = info;
         for member in self.seating.members.values_mut() {
@@ -197,7 +202,7 @@ impl Controls<'_> {
         self.in_match()?;
         let (roster, options) = (self.seating.roster(), &self.info.options);
         let may_pause = self.seating.members.get(&self.sender).is_some_and(|sender| {
-            let is_alone = sender.is_player() && self.seating.has_one_peer();
+            let is_alone = sender.is_player() && self.seating.roster().has_one_peer();
             is_alone || policy::may_pause(sender, roster, options)
         });
         ensure(may_pause, || match (options.players_may_pause, options.owner_powers) {

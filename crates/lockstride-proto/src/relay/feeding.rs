@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::member::{Attendance, Event, Member};
 use super::policy;
 use super::sealer::Sealer;
-use super::window::Window;
+
 use crate::lane::Urgency;
 use crate::options::Pacing;
 use crate::wire::RelayFrame;
@@ -17,16 +17,23 @@ const LANE_BYTES: usize = 64 * 1024;
 pub(super) fn subscribe(
     now: Duration,
     member: &mut Member,
-    window: &Window,
+    sealer: &Sealer,
     turn: u64,
     chain: &[u8; 32],
 ) {
-    if !window.continues(turn, chain) {
+    let oldest_turn = sealer.window().start();
+    if turn < oldest_turn {
         return member.order_resync(now, None);
     }
+    if !sealer.window().continues(turn, chain) {
+        member.on(Event::NeedsState);
+        let (ledger, rebuilt_by) = (Box::new(sealer.ledger().clone()), sealer.rebuilt_by());
+        let forked = RelayFrame::Forked { oldest_turn, ledger, rebuilt_by };
+        return member.push(now, &forked, Urgency::Pressing);
+    }
     member.progress.turns = turn;
-    if member.has_state() {
-        // It has loaded nothing, so nothing excuses its being behind.
+    if !std::mem::take(&mut member.progress.has_fetched) {
+        // It has downloaded nothing, so nothing excuses its being behind.
         member.progress.behind_after_load.get_or_insert(0);
     }
     member.on(Event::Subscribed(turn));

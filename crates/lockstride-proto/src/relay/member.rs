@@ -14,10 +14,13 @@ use crate::seat::SeatSet;
 use crate::spectator::{Spectator, SpectatorId};
 use crate::state::State;
 use crate::transport::Address;
-use crate::wire::{Holder, Mismatch, RelayFrame, RelayMessage};
+use crate::wire::{Anchor, Holder, Mismatch, RelayFrame, RelayMessage, Verdict};
 
 /// A peer sends several times in this while, so one that hasn't is frozen or cut off.
 const PRESENCE: Duration = Duration::from_millis(1500);
+
+/// How long a lost vote counts against a peer.
+const LOST_VOTES_PERIOD: Duration = Duration::from_secs(300);
 
 pub(super) type Members = BTreeMap<MemberId, Member>;
 
@@ -37,10 +40,14 @@ pub(super) struct Member {
     pub(super) progress: Progress,
     /// Since when it has kept up with the turns, if it does.
     pub(super) near_since: Option<Duration>,
-    /// The seats that were right, from its losing a vote until it sends its hash log.
-    pub(super) reference_seats: Option<SeatSet>,
-    /// When it has lost votes, lately.
-    pub(super) lost_votes: Vec<Duration>,
+    /// Its state comes of one that it took on trust, so it is no second witness.
+    pub(super) is_copy: bool,
+    /// Once for each vote that it loses. A player's may also have gone with its last connection.
+    pub(super) may_send_hash_log: bool,
+    /// The votes that it has lost lately.
+    lost_votes: Vec<(Duration, Verdict)>,
+    /// The seats that it has asked for by number.
+    pub(super) chosen_seats: SeatSet,
 }
 
 /// What a peer has last said on this connection of the room's setup.
@@ -91,7 +98,7 @@ pub(super) enum Event {
     ConnectionLost,
     /// It has asked for the turns from this one on, and its state fits them.
     Subscribed(u64),
-    /// It is a new process, or asks for a state.
+    /// It is a new process, asks for a state, or its process has ended.
     NeedsState,
     /// Its state is sound, but the turns that follow from it are gone, or are too many.
     OutOfReach,
@@ -114,8 +121,14 @@ pub(super) struct Progress {
     pub(super) behind_after_load: Option<u64>,
     pub(super) tick_cost_us: u32,
     pub(super) finished: bool,
-    /// The newest checkpoint at which its hash was the agreed one.
+    /// The newest checkpoint at which a second witness had its hash.
     pub(super) agreed: Option<u64>,
+    /// The same, or a later one at which nobody who was there had another.
+    pub(super) unopposed: Option<u64>,
+    /// The state that it holds for the next anchor.
+    pub(super) proposal: Option<Anchor>,
+    /// It has asked for a state, and so doesn't come from one of its own.
+    pub(super) has_fetched: bool,
 }
 
 impl State for Feed {
@@ -213,7 +226,9 @@ impl Member {
             attendance: Attendance::Attending,
             progress: Progress::default(),
             near_since: None,
-            reference_seats: None,
+            is_copy: false,
+            may_send_hash_log: false,
+            chosen_seats: SeatSet::EMPTY,
             lost_votes: Vec::new(),
         }
     }
@@ -253,6 +268,17 @@ impl Member {
     pub(super) fn order_resync(&mut self, now: Duration, mismatch: Option<Mismatch>) {
         self.on(if mismatch.is_some() { Event::LostVote } else { Event::OutOfReach });
         self.push(now, &RelayFrame::Resync { mismatch }, Urgency::Pressing);
+    }
+
+    pub(super) fn note_lost_vote(&mut self, now: Duration, verdict: Verdict) {
+        self.lost_votes.retain(|&(at, _)| now - at < LOST_VOTES_PERIOD);
+        self.lost_votes.push((now, verdict));
+    }
+
+    /// How the votes were decided that it has lost lately.
+    pub(super) fn lost_votes(&self, now: Duration) -> impl Iterator<Item = Verdict> {
+        let recent = self.lost_votes.iter().filter(move |&&(at, _)| now - at < LOST_VOTES_PERIOD);
+        recent.map(|&(_, verdict)| verdict)
     }
 
     pub(super) fn id(&self) -> MemberId {

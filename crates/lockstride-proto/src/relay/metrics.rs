@@ -24,6 +24,8 @@ pub struct RelayMetrics {
     pub refusals: u64,
     /// Peers found to have another hash than the majority.
     pub desyncs: u64,
+    /// Matches that have become disputed, or came back so.
+    pub disputes: u64,
     /// Matches rebuilt from their peers.
     pub rebuilds: u64,
     /// How long after its time each realtime turn was sealed.

@@ -8,7 +8,8 @@
 //! | `rebuild` | a room that its peers are handing back |
 //! | `room`, `controls` | one room's lobby and match, and where each message goes |
 //! | `transfers` | setups, states and comparisons on their way from peer to peer |
-//! | `play`, with `presence`, `pauses`, `feeding`, `status` and `vote` | the running match |
+//! | `play`, with `presence`, `pauses`, `feeding` and `status` | the running match |
+//! | `trust`, with `vote` | whose state is right |
 //! | `sealer`, with `queues`, `governor` and `window` | the ledger and the turns |
 //! | `seating` | the roster and the members |
 //! | `policy` | who may vote, donate, own, pause or be waited for |
@@ -38,6 +39,7 @@ mod seating;
 mod secret;
 mod status;
 mod transfers;
+mod trust;
 mod vote;
 mod window;
 

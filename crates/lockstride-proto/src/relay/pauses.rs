@@ -26,7 +26,7 @@ impl Pauses {
         if sealer.paused_by().is_some() {
             return Ok(());
         }
-        if !seating.has_one_peer() {
+        if !seating.roster().has_one_peer() {
             let budget = sealer.ledger().room.options.pause_budget;
             let left = budget.minus(seating.pauses_used_by(by));
             ensure(left.pauses > 0, || {
@@ -53,7 +53,7 @@ impl Pauses {
     /// its time doesn't run.
     pub(super) fn advance(&mut self, now: Duration, seating: &mut Seating, sealer: &mut Sealer) {
         let Some(by) = sealer.paused_by() else { return };
-        if seating.has_one_peer() {
+        if seating.roster().has_one_peer() {
             return self.charge(now, by, seating);
         }
         let left = sealer.ledger().room.options.pause_budget.minus(seating.pauses_used_by(by));

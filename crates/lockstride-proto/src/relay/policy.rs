@@ -6,18 +6,59 @@ use super::governor::is_overloaded;
 use super::member::{Attendance, Member, Readiness};
 use crate::options::{Pacing, RoomOptions, SlowMachine};
 use crate::seat::{Seat, SeatSet, SeatStatus};
-use crate::wire::{Audience, Ledger, Roster};
+use crate::wire::{Audience, Ledger, Roster, Verdict};
+
+/// Further behind than this, a state transfer is quicker than running every tick.
+pub(super) const MAX_CATCH_UP: Duration = Duration::from_secs(45);
+/// How long a second witness is waited for, before a match is disputed for the lack of one.
+pub(super) const WITNESS_TIME: Duration = Duration::from_secs(90);
+/// How many votes a peer may lose in five minutes.
+const MAX_LOST_VOTES: usize = 3;
 
 /// Whether a seat's peer is in the match: it has caught up, and has not been dropped since.
 pub(super) fn has_joined(status: SeatStatus) -> bool {
     matches!(status, SeatStatus::Playing | SeatStatus::Resigned)
 }
 
-/// Whose hash counts in a vote. A player that is cut off still counts until it is dropped, or the
+/// Whose hash a vote waits for. A player that is cut off is waited for until it is dropped, or the
 /// others could outvote it meanwhile.
-pub(super) fn may_vote(member: &Member, roster: &Roster) -> bool {
+pub(super) fn is_awaited_in_votes(member: &Member, roster: &Roster) -> bool {
     let is_in_match = member.seats.iter().any(|seat| has_joined(roster.status(seat)));
-    is_in_match && member.has_state() && member.attends()
+    is_in_match && member.has_state() && member.attends() && !member.is_copy
+}
+
+/// Who can stand up for its hash in a tie. A dropped player can as soon as it is back.
+pub(super) fn may_rerun(member: &Member, now: Duration) -> bool {
+    let is_back = member.attendance() == Attendance::Dropped && member.is_present(now);
+    member.has_state() && (member.attends() || is_back)
+}
+
+/// Whether somebody could yet contradict what all of a room's players say: one whose seat was
+/// adopted, or one who joins a lone player.
+pub(super) fn may_lack_a_witness(roster: &Roster, options: &RoomOptions) -> bool {
+    roster.has_lent_seats() || (options.late_join && roster.has_one_peer())
+}
+
+/// Who is thrown out. Losing a tie that nothing decided is no fault of the loser's.
+pub(super) fn has_diverged_for_good(member: &Member, now: Duration) -> bool {
+    member.lost_votes(now).filter(|&verdict| verdict != Verdict::Undecided).count() > MAX_LOST_VOTES
+}
+
+/// Who has lost so many such ties that it is left to its own state for a while.
+pub(super) fn is_spared_ties(member: &Member, now: Duration) -> bool {
+    member.lost_votes(now).filter(|&verdict| verdict == Verdict::Undecided).count()
+        >= MAX_LOST_VOTES
+}
+
+/// Who may yet be a second donor: it is away or behind, or is repairing itself.
+pub(super) fn may_vouch_later(member: &Member) -> bool {
+    may_bring_a_state(member) && !member.is_copy
+}
+
+/// Who may bring a state, if only after a long time: any player that isn't here and asking for one.
+pub(super) fn may_bring_a_state(member: &Member) -> bool {
+    let is_asking = member.line().is_some() && member.progress.has_fetched && !member.has_state();
+    member.is_player() && member.attendance() != Attendance::Leaving && !is_asking
 }
 
 /// Who is asked for its state. Never a spectator, as anyone can be one.
@@ -102,9 +143,9 @@ pub(super) fn may_be_awaited(member: &Member, roster: &Roster, ledger: &Ledger) 
         && !is_left_behind
 }
 
-/// Whose hashes the others keep their old states for, in case it turns out to differ.
+/// Whom the others keep their old states for, in case it differs or has yet to ask where it did.
 pub(super) fn may_yet_desync(member: &Member) -> bool {
-    member.is_player() && member.has_state() && member.attendance() != Attendance::Dropped
+    member.is_player() && member.attendance() != Attendance::Dropped
 }
 
 /// Who gets another's message. Spectators see the whole map, so players never hear from them.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::room::Room;
-use super::window::Window;
+use super::sealer::Handover;
 use crate::ids::{MemberId, RoomId};
 use crate::refusal::{Limited, Refusal};
 use crate::seat::{MAX_SEATS, SeatStatus};
@@ -26,7 +26,7 @@ pub(super) struct Rebuild {
     remind_at: Duration,
     guests: BTreeMap<ConnectionId, Waiting>,
     /// The newest ledger that a player has handed back, with the turns before it.
-    best: Option<(Ledger, Window)>,
+    best: Option<Handover>,
     /// The newest lobby that one of its players has handed back, with its revision. Any ledger
     /// outranks it.
     lobby: Option<(Lobby, u64)>,
@@ -97,15 +97,15 @@ impl Rebuild {
                 // Only a player is sure to hand over the state that goes with its ledger.
                 guest.gave_ledger = !ledger.roster.seats_of(guest.member).is_empty();
                 let rank = |ledger: &Ledger| (ledger.epoch, ledger.turn);
-                let is_best = self.best.as_ref().is_none_or(|(best, _)| rank(&ledger) > rank(best));
+                let is_best =
+                    self.best.as_ref().is_none_or(|best| rank(&ledger) > rank(&best.ledger));
                 if guest.gave_ledger && is_best {
-                    let window = Window::new(&ledger, context.limits.turn_window_bytes);
-                    self.best = Some((*ledger, window));
+                    self.best = Some(Handover::new(context, *ledger, guest.member));
                 }
             }
             Some(PeerMessage::PastTurn(past)) => {
-                if let Some((_, window)) = &mut self.best {
-                    window.prepend(past, context.now);
+                if let Some(best) = &mut self.best {
+                    best.window.prepend(past, context.now);
                 }
             }
             Some(PeerMessage::Lobby(lobby)) => {
@@ -143,7 +143,7 @@ impl Rebuild {
     pub(super) fn finish(self, context: &mut Context) -> (Option<Room>, Vec<Guest>) {
         let room = match (self.best, self.lobby) {
             _ if self.guests.is_empty() => None,
-            (Some((ledger, window)), _) => Some(Room::rebuild(context, ledger, window, self.since)),
+            (Some(handover), _) => Some(Room::rebuild(context, handover, self.since)),
             (None, Some((lobby, revision))) => Some(Room::reopen(context, lobby, revision)),
             (None, None) => None,
         };
@@ -161,7 +161,9 @@ impl Rebuild {
     /// Without a majority, the best ledger may be an old one that its holder would like to go back
     /// to. Then the others get as long as they would before being dropped.
     fn patience(&self) -> Duration {
-        let Some((ledger, _)) = &self.best else { return self.patience_without_ledger() };
+        let Some(Handover { ledger, .. }) = &self.best else {
+            return self.patience_without_ledger();
+        };
         let roster = &ledger.roster;
         let playing = roster.seats_with(SeatStatus::Playing);
         let players: BTreeSet<MemberId> =
@@ -173,7 +175,7 @@ impl Rebuild {
         // An old ledger doesn't list those who have joined or come back since.
         let may_lack_players = ledger.room.options.late_join
             || !roster.seats_with(SeatStatus::Dropped).is_empty()
-            || roster.seats.iter().any(|record| record.lender.is_some());
+            || roster.has_lent_seats();
         if !has_all && !has_majority {
             ledger.room.options.drop_timeout()
         } else if may_lack_players {

@@ -9,10 +9,11 @@ use super::controls::{Controls, Effect};
 use super::line::Line;
 use super::member::{Attendance, Event, Feed, Member, Readiness};
 use super::play::Play;
-use super::sealer::Sealer;
+use super::policy;
+use super::sealer::{Handover, Sealer};
 use super::seating::Seating;
 use super::transfers::Transfers;
-use super::window::Window;
+
 use crate::ids::{MemberId, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
@@ -21,8 +22,8 @@ use crate::refusal::Refusal;
 use crate::state::State;
 use crate::transport::{Address, Channel, ConnectionId};
 use crate::wire::{
-    self, BlobKind, Control, Hello, Intent, Ledger, Lobby, PeerMessage, RelayMessage, Removal,
-    RoomInfo, Welcome,
+    self, BlobKind, Control, Hello, Intent, Ledger, Lobby, OwnState, PeerMessage, RelayMessage,
+    Removal, RoomInfo, Welcome,
 };
 
 /// The lobby is sent at most this often, however often it changes.
@@ -81,18 +82,14 @@ impl Room {
     }
 
     /// The room that a ledger describes, with all its players silent `since` then.
-    pub(super) fn rebuild(
-        context: &mut Context,
-        ledger: Ledger,
-        window: Window,
-        since: Duration,
-    ) -> Self {
+    pub(super) fn rebuild(context: &mut Context, handover: Handover, since: Duration) -> Self {
+        let ledger = &handover.ledger;
         Stage::trace("Rebuilding", "Playing", "a ledger is handed back");
         context.metrics.rebuilds += 1;
         context.log(&ledger.room.name, format!("rebuilt with {} turns", ledger.turn));
         let info = ledger.room.clone();
         let mut seating = Seating::rebuild(ledger.roster.clone(), true, since);
-        let play = Play::new(context.now, Sealer::resume(context, ledger, window), &mut seating);
+        let play = Play::new(context.now, Sealer::resume(context, handover), &mut seating);
         Self::with(info, Stage::Playing(Box::new(play)), seating, context.now)
     }
 
@@ -125,7 +122,10 @@ impl Room {
             Stage::Lobby { .. } => None,
             Stage::Playing(play) => Some(play.sealer.ledger()),
         };
-        self.transfers.advance(context, &mut self.seating.members, &self.info, ledger);
+        let agreed = self.transfers.advance(context, &mut self.seating.members, &self.info, ledger);
+        if let (Some(anchor), Stage::Playing(play)) = (agreed, &mut self.stage) {
+            play.sealer.announce(anchor);
+        }
         for line in self.seating.members.values_mut().filter_map(Member::line_mut) {
             wake = wake.min(line.transmit(context));
             if line.lane.backlog() > MAX_LANE_BACKLOG {
@@ -176,7 +176,8 @@ impl Room {
     /// Whether the only states left are ones that the turns don't lead on from. The room is then
     /// given up, and its peers rebuild it from the best of those, as after a restart.
     fn has_lost_its_state(&self, now: Duration) -> bool {
-        let keeps_state = |it: &Member| it.has_state() && it.attendance() != Attendance::Leaving;
+        let keeps_state =
+            |it: &Member| policy::may_bring_a_state(it) && it.feed() != Feed::Stranded;
         let is_stranded = |it: &Member| it.feed() == Feed::Stranded && it.is_present(now);
         !self.seating.players().any(keeps_state) && self.seating.players().any(is_stranded)
     }
@@ -219,6 +220,8 @@ impl Room {
         if is_new_process && started {
             member.on(Event::NeedsState);
         }
+        member.may_send_hash_log = !is_new_process && member.is_player();
+        member.is_copy = false;
         member.send(context, &RelayMessage::Welcome(Box::new(welcome)));
         for spectator in spectators {
             member.send(context, &RelayMessage::SpectatorCame(spectator));
@@ -239,7 +242,9 @@ impl Room {
         if self.seating.is_owner(sender) && !self.seating.players().any(may_hold_it) {
             let Self { info, seating, .. } = self;
             let mut controls = Controls { context, info, seating, play: None, sender };
-            if let Ok(Effect::SetupChanged) = controls.replace_setup(spec.setup, spec.opening) {
+            let replaced =
+                controls.replace_setup(spec.setup, spec.opening, spec.saved_names.clone());
+            if let Ok(Effect::SetupChanged) = replaced {
                 self.transfers.restart_downloads(context.now);
             }
         }
@@ -311,25 +316,39 @@ impl Room {
                     self.note_lobby_changed(now);
                 }
             }
-            PeerMessage::Fetch { kind, damaged } => {
+            PeerMessage::Fetch { kind, damaged, own } => {
                 if kind == BlobKind::State && started {
-                    member.on(Event::NeedsState);
+                    let is_sound = matches!(own, Some(OwnState::Sound { .. }));
+                    member.on(if is_sound { Event::OutOfReach } else { Event::NeedsState });
+                    member.progress.has_fetched = true;
+                    member.is_copy = false;
                 }
-                self.transfers.fetch(now, id, kind, damaged);
+                self.transfers.fetch(now, id, kind, damaged, own);
             }
             PeerMessage::ChunkAck { blob, chunks } => {
                 self.transfers.take_ack(now, members, id, blob, chunks);
             }
             PeerMessage::Offer(blob, info) => self.transfers.take_offer(id, blob, info),
+            PeerMessage::Decline(blob) => self.transfers.take_decline(id, blob),
             PeerMessage::Ping => member.send(context, &RelayMessage::Pong),
             PeerMessage::Chunk { blob, index, packed } => {
                 member.send(context, &RelayMessage::Pong);
                 self.transfers.forward_chunk(context, members, id, blob, index, packed)?;
             }
-            PeerMessage::HashLog(log) => self.transfers.take_hash_log(now, members, id, log)?,
+            PeerMessage::HashLog(kept, log) => {
+                self.transfers.take_hash_log(now, members, id, kept, log)?
+            }
             PeerMessage::Input(input) => {
                 if let Stage::Playing(play) = &mut self.stage {
                     play.take_input(now, &self.seating, id, input)?;
+                }
+            }
+            PeerMessage::Away => {
+                if started {
+                    member.on(Event::NeedsState);
+                }
+                if let Some(line) = member.line() {
+                    context.close(line.connection);
                 }
             }
             PeerMessage::Leave => {
@@ -343,13 +362,29 @@ impl Room {
                     self.note_lobby_changed(now);
                 }
             }
+            PeerMessage::Ledger(ledger) => self.take_appeal(context, id, *ledger),
             // Late answers to a rebuild that has ended.
-            PeerMessage::Ledger(_)
-            | PeerMessage::PastTurn(_)
-            | PeerMessage::Lobby(_)
-            | PeerMessage::HandedBack => {}
+            PeerMessage::PastTurn(_) | PeerMessage::Lobby(_) | PeerMessage::HandedBack => {}
         }
         Ok(())
+    }
+
+    /// A player who slept through its removal may have been alone with a restarted relay. The match
+    /// is then rebuilt once more, from the history of one who knows better.
+    fn take_appeal(&mut self, context: &mut Context, sender: MemberId, ledger: Ledger) {
+        let Stage::Playing(play) = &self.stage else { return };
+        let is_upheld =
+            play.sealer.rebuilt_by().is_some_and(|id| ledger.roster.removal_of(id).is_some())
+                && self.seating.members.get(&sender).is_some_and(|it| !it.has_state())
+                && !ledger.roster.seats_of(sender).is_empty()
+                && ledger.room == self.info
+                && context.secret.signed(&ledger);
+        if is_upheld {
+            let last_epoch = ledger.epoch.max(play.sealer.ledger().epoch);
+            self.connections().for_each(|connection| context.close(connection));
+            let handover = Handover { last_epoch, ..Handover::new(context, ledger, sender) };
+            *self = Self::rebuild(context, handover, context.now);
+        }
     }
 
     fn take_control(&mut self, context: &mut Context, sender: MemberId, control: Control) {
@@ -402,6 +437,10 @@ impl Room {
 
     pub(super) fn has_started(&self) -> bool {
         matches!(self.stage, Stage::Playing(_))
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        matches!(&self.stage, Stage::Playing(play) if play.has_ended())
     }
 
     pub(super) fn is_being_played(&self) -> bool {

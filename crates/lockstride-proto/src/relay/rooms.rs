@@ -1,6 +1,6 @@
 //! All of a relay's rooms: finding or making the one that a hello asks for, and waking each in time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use tracing::span::EnteredSpan;
@@ -20,6 +20,9 @@ use crate::wire::{Hello, Intent, MAX_COMMAND_BYTES, RoomInfo, RoomSpec};
 /// Whatever a room asks for, this much time passes before it is advanced again.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
 
+/// How many finished matches are remembered.
+const MAX_ENDED: usize = 4096;
+
 #[derive(Default)]
 pub(super) struct Rooms {
     entries: BTreeMap<RoomId, Entry>,
@@ -27,6 +30,8 @@ pub(super) struct Rooms {
     /// Each room's `wake`, the earliest first.
     schedule: BTreeSet<(Duration, RoomId)>,
     refuses_new_rooms: bool,
+    /// A player who missed the end must not bring such a match back from its journal.
+    ended: VecDeque<RoomId>,
 }
 
 struct Entry {
@@ -180,6 +185,9 @@ impl Rooms {
             if let Some(successor) = self.open_room_of(id.family()).filter(|_| !visit.has_started) {
                 return Ok(successor);
             }
+            if self.ended.contains(&id) {
+                return Err(Refusal::MatchOver);
+            }
             let rebuild = Rebuild::new(id, context.now);
             self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), address)?;
             return Ok(id);
@@ -318,6 +326,10 @@ impl Rooms {
             let name = &room.info().name;
             context.log(name, "closed".into());
             self.names.remove(name, id);
+            if room.has_ended() {
+                self.ended.push_front(id);
+                self.ended.truncate(MAX_ENDED);
+            }
         }
         Some(entry)
     }
@@ -380,6 +392,7 @@ fn describe_room(
         seed: spec.seed.unwrap_or_else(|| u64::from_le_bytes(context.random())),
         setup: spec.setup,
         opening: spec.opening,
+        saved_names: spec.saved_names.clone(),
         command_bytes: context.limits.command_bytes.min(MAX_COMMAND_BYTES),
         password: hello.password.as_ref().map(|text| context.secret.password(id, text)),
     };

@@ -8,12 +8,13 @@ use super::member::{Attendance, Member};
 use super::queues::Queues;
 use super::seating::Seating;
 use super::window::Window;
+use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::{Violation, Watermark};
 use crate::options::Pacing;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
-use crate::wire::{self, Action, Change, Input, Ledger, Link, Roster, Tempo, Turn};
+use crate::wire::{self, Action, Anchor, Blob, Change, Input, Ledger, Link, Roster, Tempo, Turn};
 
 /// The clock stops when even the foremost player is this far behind, beyond its round trip.
 const MAX_LEAD: Duration = Duration::from_secs(3);
@@ -38,10 +39,31 @@ pub(super) struct Sealer {
     length: Duration,
     governor: Governor,
     clock: Clock,
+    /// Whose history it goes on from, if the match was rebuilt.
+    rebuilt_by: Option<MemberId>,
     /// The epoch that the next turn announces.
     new_epoch: Option<u32>,
+    /// And the anchor.
+    new_anchor: Option<Anchor>,
     checked_tick: Watermark,
     checked_epoch: Watermark,
+}
+
+/// A history that a player has handed back.
+pub(super) struct Handover {
+    pub(super) ledger: Ledger,
+    /// The turns before the ledger.
+    pub(super) window: Window,
+    pub(super) by: MemberId,
+    /// The highest that the match is known to have had.
+    pub(super) last_epoch: u32,
+}
+
+impl Handover {
+    pub(super) fn new(context: &Context, ledger: Ledger, by: MemberId) -> Self {
+        let window = Window::new(&ledger, context.limits.turn_window_bytes);
+        Self { last_epoch: ledger.epoch, ledger, window, by }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -72,13 +94,19 @@ impl Sealer {
     }
 
     /// Goes on in a new epoch from what the peers handed back.
-    pub(super) fn resume(context: &Context, ledger: Ledger, window: Window) -> Self {
-        let epoch = ledger.epoch.saturating_add(1);
-        Self::new(context, ledger, window, Some(epoch))
+    pub(super) fn resume(
+        context: &Context,
+        Handover { ledger, window, by, last_epoch }: Handover,
+    ) -> Self {
+        let epoch = last_epoch.saturating_add(1);
+        Self { rebuilt_by: Some(by), ..Self::new(context, ledger, window, Some(epoch)) }
     }
 
     fn new(context: &Context, ledger: Ledger, window: Window, new_epoch: Option<u32>) -> Self {
+        // Any peer can make the first state from the first ledger.
+        let start = || Anchor { turn: 0, blob: Blob::new(wire::encode(&ledger)).info };
         Self {
+            new_anchor: (ledger.turn == 0).then(start),
             queues: Queues::new(&ledger, context.limits.command_bytes_per_second),
             speed_percent: ledger.tempo.speed_percent,
             paused_by: ledger.tempo.paused_by,
@@ -88,6 +116,7 @@ impl Sealer {
             length: Duration::ZERO,
             governor: Governor::new(),
             clock: Clock::Stopped,
+            rebuilt_by: None,
             new_epoch,
             checked_tick: Watermark::default(),
             checked_epoch: Watermark::default(),
@@ -96,6 +125,10 @@ impl Sealer {
 
     pub(super) fn ledger(&self) -> &Ledger {
         &self.ledger
+    }
+
+    pub(super) fn rebuilt_by(&self) -> Option<MemberId> {
+        self.rebuilt_by
     }
 
     pub(super) fn window(&self) -> &Window {
@@ -122,6 +155,10 @@ impl Sealer {
             self.since = now;
         }
         self.paused_by = by;
+    }
+
+    pub(super) fn announce(&mut self, anchor: Anchor) {
+        self.new_anchor.get_or_insert(anchor);
     }
 
     pub(super) fn set_speed(&mut self, percent: u32) {
@@ -252,6 +289,7 @@ impl Sealer {
             changes.push(Change::Tempo(tempo));
         }
         changes.extend(Change::between(&ledger.roster, seating.roster()));
+        changes.extend(self.new_anchor.take().map(Change::Anchor));
 
         let turn = Turn { ticks, changes, batches };
         debug_assert_eq!(ledger.check_turn(&turn), Ok(()), "peers would refuse this turn");

@@ -9,7 +9,7 @@ use crate::ids::{MemberId, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::Urgency;
-use crate::options::{PauseBudget, RoomOptions};
+use crate::options::PauseBudget;
 use crate::refusal::{Limited, Refusal};
 use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::spectator::SpectatorId;
@@ -58,11 +58,6 @@ impl Seating {
 
     pub(super) fn spectator_count(&self) -> usize {
         self.members.len() - self.players().count()
-    }
-
-    /// Whether one peer has all the players, those who are away included.
-    pub(super) fn has_one_peer(&self) -> bool {
-        self.players().count() == 1 && self.roster.seats.iter().all(|it| it.lender.is_none())
     }
 
     /// What the player of this seat has used, on all its seats together.
@@ -136,7 +131,7 @@ impl Seating {
                 self.roster.seats[seat.index()].holder = Some(holder);
             }
         } else {
-            self.add(context, &room.options, holder, hello)?;
+            self.add(context, room, holder, hello)?;
         }
         Ok((holder, known != Some(incarnation)))
     }
@@ -145,11 +140,11 @@ impl Seating {
     fn add(
         &mut self,
         context: &mut Context,
-        options: &RoomOptions,
+        room: &RoomInfo,
         holder: Holder,
         hello: &Hello,
     ) -> Result<(), Refusal> {
-        let claims = &hello.claims;
+        let (claims, options) = (&hello.claims, &room.options);
         if claims.is_empty() {
             if !options.spectators {
                 return Err(Refusal::NoSpectators);
@@ -159,12 +154,17 @@ impl Seating {
         } else if self.has_started && !options.late_join {
             return Err(Refusal::AlreadyStarted);
         }
-        for (seat, claim) in seat_claims(claims, options.seats, self.roster.taken_seats())? {
+        for claim in claims {
+            self.free_saved_seat(claim, &room.saved_names);
+        }
+        let taken = self.roster.taken_seats();
+        for (seat, claim) in seat_claims(claims, options.seats, taken, &room.saved_names)? {
             self.roster.seats[seat.index()].holder = Some(holder);
             self.describe(seat, claim);
         }
         let seats = self.roster.seats_of(holder.member);
         let mut member = Member::new(holder, seats, context.now);
+        member.chosen_seats = claims.iter().filter_map(|claim| claim.seat).collect();
         if seats.is_empty() {
             member.spectator_name = distinct_name(&hello.spectator_name, self.names());
         }
@@ -174,6 +174,28 @@ impl Seating {
         self.members.insert(holder.member, member);
         self.pass_ownership();
         Ok(())
+    }
+
+    /// In a lobby, moves a stranger who happened to get the seat that this player had in the save.
+    fn free_saved_seat(&mut self, claim: &Claim, saved_names: &[String]) {
+        let is_theirs = |(_, name): &(_, &String)| !name.is_empty() && **name == claim.name;
+        let Some(((seat, record), _)) = self.roster.iter().zip(saved_names).find(is_theirs) else {
+            return;
+        };
+        let free = self.roster.seats_where(|record| record.holder.is_none()).first();
+        let stranger = record.holder.filter(|_| record.info.name != claim.name);
+        if let (Some(free), Some(stranger), None) = (free, stranger, claim.seat)
+            && let Some(stranger) = self.members.get_mut(&stranger.member)
+            && !stranger.chosen_seats.contains(seat)
+            && !self.has_started
+        {
+            stranger.seats.remove(seat);
+            stranger.seats.insert(free);
+            self.roster.seats.swap(seat.index(), free.index());
+            if self.roster.owner == seat {
+                self.roster.owner = free;
+            }
+        }
     }
 
     /// Takes a seat from its dropped holder, for another to adopt. Its first player stays the

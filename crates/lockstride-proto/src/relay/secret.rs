@@ -1,4 +1,4 @@
-//! The relay's secret, and what it vouches for: ledgers, lobbies, seat tokens, passwords and bans.
+//! The relay's secret, and what it vouches for: ledgers, lobbies, disputes, tokens, passwords, bans.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::ids::{MemberId, RoomFamily, RoomId};
 use crate::token::{SeatToken, from_hex};
 use crate::transport::Address;
-use crate::wire::{self, Ban, Ledger, Lobby, LobbySeal, RoomInfo, Roster};
+use crate::wire::{self, Ban, Dispute, Ledger, Lobby, LobbySeal, RoomInfo, Roster, SealedDispute};
 
 /// The key behind turns and seat tokens. It is separate from the TLS key, and no peer gets it.
 #[derive(Clone)]
@@ -22,6 +22,7 @@ enum Statement<'a> {
     Lobby(&'a RoomInfo, &'a Roster, u64),
     Ban(RoomFamily, u128),
     RoomName(RoomFamily),
+    Dispute(RoomId, &'a Dispute),
 }
 
 impl RelaySecret {
@@ -64,6 +65,14 @@ impl RelaySecret {
     pub(super) fn sealed_revision(&self, lobby: &Lobby) -> Option<u64> {
         let LobbySeal { revision, tag } = lobby.seal?;
         equal(&self.seal(&lobby.room, &lobby.roster, revision).tag, &tag).then_some(revision)
+    }
+
+    pub(super) fn seal_dispute(&self, room: RoomId, dispute: Dispute) -> SealedDispute {
+        SealedDispute { tag: self.mac(&Statement::Dispute(room, &dispute)), dispute }
+    }
+
+    pub(super) fn sealed_dispute(&self, room: RoomId, sealed: &SealedDispute) -> bool {
+        equal(&self.mac(&Statement::Dispute(room, &sealed.dispute)), &sealed.tag)
     }
 
     pub(super) fn ban(&self, room: RoomId, address: Address) -> Ban {

@@ -6,7 +6,7 @@ use super::member::Member;
 use super::policy;
 use super::seating::Seating;
 use crate::lane::{Path, Urgency};
-use crate::wire::{Ledger, PlayerReport, RelayFrame, Status};
+use crate::wire::{Ledger, PlayerReport, RelayFrame, Status, checkpoint_of};
 
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A lane that is this far behind has better uses for its bytes.
@@ -15,11 +15,17 @@ const MAX_BACKLOG_BYTES: usize = 4096;
 pub(super) struct StatusTimer {
     last_at: Duration,
     last_agreed: Option<u64>,
+    /// The checkpoint at which the players have agreed on the end. It stays when they leave.
+    end: Option<u64>,
 }
 
 impl StatusTimer {
     pub(super) fn new(now: Duration) -> Self {
-        Self { last_at: now, last_agreed: None }
+        Self { last_at: now, last_agreed: None, end: None }
+    }
+
+    pub(super) fn has_ended(&self) -> bool {
+        self.end.is_some()
     }
 
     /// Sends a status if one is due. While a comparison is on its way to a player no end is
@@ -32,7 +38,14 @@ impl StatusTimer {
         is_comparing: bool,
     ) {
         let present = || seating.players().filter(|member| member.is_present(now));
-        let agreed_tick = if is_comparing { None } else { agreed_by_all(present()) };
+        let unopposed = present().map(|member| member.progress.unopposed).min().flatten();
+        let agreed_tick = if is_comparing { None } else { unopposed };
+        let is_at_end = |it: &Member| {
+            it.progress.finished && agreed_tick >= Some(checkpoint_of(it.progress.tick))
+        };
+        if present().all(is_at_end) {
+            self.end = agreed_tick.or(self.end);
+        }
         // At the end of a match, peers wait for this before they go.
         let confirms_end =
             agreed_tick > self.last_agreed && present().all(|member| member.progress.finished);
@@ -43,30 +56,33 @@ impl StatusTimer {
         self.last_at = now;
         self.last_agreed = agreed_tick;
 
+        let watched = seating.players().filter(|it| policy::may_yet_desync(it));
         let status = Status {
-            stable_turns: seating.players().map(|member| member.progress.turns).min().unwrap_or(0),
-            agreed_tick,
-            settled_tick: agreed_by_all(seating.players().filter(|it| policy::may_yet_desync(it))),
+            stable_turns: stable_turns(seating),
+            agreed_tick: if is_comparing { None } else { agreed_tick.max(self.end) },
+            settled_tick: watched.map(|member| member.progress.agreed).min().flatten(),
             players: seating.players().map(|member| report(now, elapsed, member, ledger)).collect(),
         };
         let urgency = if confirms_end { Urgency::Pressing } else { Urgency::Idle };
         for member in seating.members.values_mut() {
             let listens = member.is_subscribed() && member.is_present(now);
+            let agreed_tick = status.agreed_tick.min(member.progress.unopposed);
             let settled_tick = status.settled_tick.min(member.progress.agreed);
             let Some(line) = member.line_mut() else { continue };
             line.bytes_up = 0;
             line.bytes_down = 0;
             if listens && line.lane.backlog() < MAX_BACKLOG_BYTES {
-                let own = Status { settled_tick, ..status.clone() };
+                let own = Status { agreed_tick, settled_tick, ..status.clone() };
                 line.lane.push(now, &RelayFrame::Status(own), urgency);
             }
         }
     }
 }
 
-/// The newest checkpoint at which all of these were right; none if one of them has none yet.
-fn agreed_by_all<'a>(members: impl Iterator<Item = &'a Member>) -> Option<u64> {
-    members.map(|member| member.progress.agreed).min().flatten()
+/// A player whose seat was adopted may come back to a restarted relay with few turns.
+fn stable_turns(seating: &Seating) -> u64 {
+    let turns = seating.players().map(|member| member.progress.turns).min();
+    turns.filter(|_| !seating.roster().has_lent_seats()).unwrap_or(0)
 }
 
 fn report(now: Duration, elapsed: Duration, member: &Member, ledger: &Ledger) -> PlayerReport {

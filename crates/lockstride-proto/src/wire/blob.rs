@@ -23,7 +23,7 @@ impl BlobId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum BlobKind {
     Setup,
-    /// A ledger, and the state that goes with it.
+    /// A ledger and the state that goes with it, or a history: its warrant says which.
     State,
     /// What a reference peer has made of the receiver's hash log.
     Comparison,
@@ -55,6 +55,11 @@ impl Blob {
     pub fn new(bytes: Vec<u8>) -> Self {
         let info = BlobInfo { digest: blake3::hash(&bytes).into(), bytes: bytes.len() as u64 };
         Self { bytes: Arc::new(bytes), info }
+    }
+
+    /// What it is known by.
+    pub fn info(&self) -> BlobInfo {
+        self.info
     }
 
     /// The bytes.

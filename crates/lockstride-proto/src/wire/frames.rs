@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::blob::BlobId;
+use super::ledger::Ledger;
+use super::trust::{Anchor, OwnState, SealedDispute};
+use crate::ids::MemberId;
 use crate::seat::{Seat, SeatSet};
 
 /// Peers report their hash after every tick count that this divides, and at the match's end.
@@ -37,10 +40,21 @@ pub(crate) enum PeerFrame {
         turn: u64,
     },
     Report(Report),
-    /// Answers [`RelayFrame::Rerun`].
+    /// Answers [`RelayFrame::Rerun`] with the hash that it got; none if it has no state to run from.
     Rerun {
         checkpoint: u64,
-        repeats: bool,
+        hash: Option<[u8; 8]>,
+    },
+    /// The peer holds this state, which has run so many ticks, and keeps it if it is announced.
+    Propose {
+        tick: u64,
+        anchor: Anchor,
+    },
+    /// Comes before `Subscribe` in a match that the peer knows to be disputed. `is_copy`: its own
+    /// state comes of one that it took on trust.
+    Disputed {
+        dispute: SealedDispute,
+        is_copy: bool,
     },
 }
 
@@ -79,7 +93,7 @@ impl Action {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Report {
-    /// How many turns the peer has received.
+    /// How many turns the peer has received, and would still have after a crash.
     pub(crate) turns: u64,
     /// How many ticks it has run.
     pub(crate) tick: u64,
@@ -99,7 +113,7 @@ pub(crate) enum RelayFrame {
     },
     /// The turns that the peer asked for follow, and it may send inputs.
     Subscribed,
-    /// No more turns come until the peer has fetched a state and subscribes from there.
+    /// No more turns come until the peer subscribes from a state that it has repaired or fetched.
     Resync {
         mismatch: Option<Mismatch>,
     },
@@ -130,6 +144,21 @@ pub(crate) enum RelayFrame {
         blob: BlobId,
         hash_log: ByteBuf,
     },
+    /// Answers a `Subscribe` from turns that a rebuild didn't keep. The relay has those from
+    /// `oldest_turn` up to this ledger. `rebuilt_by`: the member whose history it has kept.
+    Forked {
+        oldest_turn: u64,
+        ledger: Box<Ledger>,
+        rebuilt_by: Option<MemberId>,
+    },
+    /// The peer is to offer the history up to this turn, for a receiver with this state.
+    SaveHistory {
+        blob: BlobId,
+        turn: u64,
+        own: Option<OwnState>,
+    },
+    /// The match is disputed, for good. It also follows each `Subscribed`.
+    Disputed(SealedDispute),
 }
 
 /// What every peer hears once a second.
@@ -137,7 +166,7 @@ pub(crate) enum RelayFrame {
 pub(crate) struct Status {
     /// Every seat has received this many turns.
     pub(crate) stable_turns: u64,
-    /// Every player that is present has the same hash at this checkpoint.
+    /// This peer has the same hash at this checkpoint as every player that is present.
     pub(crate) agreed_tick: Option<u64>,
     /// Up to this checkpoint no desync can come to light that this peer's states would explain.
     pub(crate) settled_tick: Option<u64>,
@@ -149,12 +178,16 @@ pub(crate) struct Status {
 pub struct Mismatch {
     /// Where its hash was wrong.
     pub checkpoint: u64,
-    /// The newest checkpoint at which it was right, since it last loaded.
+    /// The newest checkpoint at which a second witness had its hash, since it last loaded.
     pub agreed: Option<u64>,
+    /// Its own seats.
+    pub seats: SeatSet,
     /// The seats whose hash is kept.
     pub kept: SeatSet,
     /// Why theirs.
     pub verdict: Verdict,
+    /// Their hash.
+    pub hash: [u8; 8],
 }
 
 /// How a relay decided which side of a desync to keep.
@@ -165,7 +198,7 @@ pub enum Verdict {
     Majority,
     /// The vote was tied, and only its result repeated when each side ran its ticks again.
     Repeated,
-    /// Nothing told the sides apart, so the one with the lowest seat was kept.
+    /// Nothing told the sides apart. The one with the lowest seat was kept, and the match is disputed.
     Undecided,
 }
 

@@ -39,12 +39,18 @@ pub struct RoomSpec {
     pub(crate) seed: Option<u64>,
     pub(crate) setup: BlobInfo,
     pub(crate) opening: Opening,
+    pub(crate) saved_names: Vec<String>,
 }
 
 impl RoomSpec {
     /// Without a seed, the relay draws one.
     pub fn new(options: RoomOptions, seed: Option<u64>, setup: &Blob, opening: Opening) -> Self {
-        Self { options, seed, setup: setup.info, opening }
+        Self { options, seed, setup: setup.info, opening, saved_names: Vec::new() }
+    }
+
+    /// For a save in which these players sat, by seat.
+    pub fn with_saved_names(self, saved_names: Vec<String>) -> Self {
+        Self { saved_names, ..self }
     }
 }
 
@@ -83,15 +89,21 @@ impl Claim {
     }
 }
 
-/// Finds each claim a seat among `seats` that isn't `taken`, the named ones first.
-pub fn seat_claims(
-    claims: &[Claim],
+/// Finds each claim a seat among `seats` that isn't `taken`. Those that name a seat come first, and
+/// then those whose player sat in the save. The rest get seats that nobody had there, if they can.
+pub fn seat_claims<'a>(
+    claims: &'a [Claim],
     seats: u8,
     mut taken: SeatSet,
-) -> Result<Vec<(Seat, &Claim)>, Refusal> {
-    let (named, unnamed): (Vec<&Claim>, _) = claims.iter().partition(|claim| claim.seat.is_some());
+    saved_names: &[String],
+) -> Result<Vec<(Seat, &'a Claim)>, Refusal> {
+    let saved_name = |seat: Seat| saved_names.get(seat.index()).map_or("", String::as_str);
+    let mut claims: Vec<&Claim> = claims.iter().collect();
+    claims.sort_by_key(|claim| {
+        (claim.seat.is_none(), claim.name.is_empty() || !saved_names.contains(&claim.name))
+    });
     let mut granted = Vec::new();
-    for claim in named.into_iter().chain(unnamed) {
+    for claim in claims {
         let seat = match claim.seat {
             Some(seat) if seat.number() >= seats => {
                 return Err(Refusal::Invalid(format!("the match has no {seat}")));
@@ -100,13 +112,19 @@ pub fn seat_claims(
             Some(seat) => seat,
             None => (0..seats)
                 .map(Seat::new)
-                .find(|&seat| !taken.contains(seat))
+                .filter(|&seat| !taken.contains(seat))
+                .min_by_key(|&seat| (saved_name(seat) != claim.name, !saved_name(seat).is_empty()))
                 .ok_or(Refusal::RoomFull)?,
         };
         taken.insert(seat);
         granted.push((seat, claim));
     }
     Ok(granted)
+}
+
+pub(super) fn check_saved_names(names: &[String]) -> Result<(), InvalidValue> {
+    ensure(names.len() <= MAX_SEATS.into(), || format!("a save has {} seats", names.len()))?;
+    names.iter().try_for_each(|name| check_text("a saved player's name", name, MAX_NAME_BYTES))
 }
 
 /// A peer's earlier stay in the room.
@@ -164,6 +182,7 @@ impl Hello {
             return Ok(());
         };
         spec.options.check()?;
+        check_saved_names(&spec.saved_names)?;
         ensure((1..=spec.options.seats.into()).contains(&claims), || {
             format!("the room's maker asks for {claims} of its {} seats", spec.options.seats)
         })

@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::blob::BlobInfo;
-use super::hello::Opening;
+use super::codec::decode;
+use super::hello::{Opening, check_saved_names};
 use super::roster::{Holder, Roster, SeatRecord};
 use super::turn::{Change, Tempo, Turn};
 use crate::ids::RoomId;
@@ -27,6 +28,8 @@ pub(crate) struct RoomInfo {
     pub(crate) seed: u64,
     pub(crate) setup: BlobInfo,
     pub(crate) opening: Opening,
+    /// Who sat where in the save that it resumes; empty for a new match.
+    pub(crate) saved_names: Vec<String>,
     pub(crate) command_bytes: u32,
     /// Keyed by the relay's secret, so that a guest can't guess at it offline.
     pub(crate) password: Option<[u8; 16]>,
@@ -38,6 +41,7 @@ impl RoomInfo {
         self.identity.check()?;
         self.options.check()?;
         ensure(self.setup.bytes > 0, || "the setup is empty".into())?;
+        check_saved_names(&self.saved_names)?;
         Tempo::new(self.opening.rate).check()?;
         let Opening { tick, rate, tick_in_second } = self.opening;
         ensure(tick < MAX_COUNT && tick_in_second < rate, || {
@@ -164,15 +168,23 @@ impl Ledger {
                 })),
             Change::Seat(seat, record) => has(*seat).and(record.info.check()),
             Change::Owner(seat) | Change::PausesUsed(seat, _) => has(*seat),
-            Change::Break | Change::Removed(..) | Change::Banned(_) => Ok(()),
+            Change::Break | Change::Removed(..) | Change::Banned(_) | Change::Anchor(_) => Ok(()),
         })
+    }
+
+    /// Checks and applies the next turn, as it came with its tag.
+    pub(crate) fn follow(&mut self, bytes: &[u8], tag: [u8; 8]) -> Result<Turn, InvalidValue> {
+        let turn = decode(bytes).ok_or_else(|| InvalidValue::new("a malformed turn"))?;
+        self.check_turn(&turn)?;
+        self.apply(&turn, Link { chain: self.link.chain_after(bytes), tag });
+        Ok(turn)
     }
 
     pub(crate) fn apply(&mut self, turn: &Turn, link: Link) {
         for change in &turn.changes {
             match change {
                 Change::Epoch { number, .. } => self.epoch = *number,
-                Change::Break => {}
+                Change::Break | Change::Anchor(_) => {}
                 Change::Tempo(tempo) => self.tempo = *tempo,
                 Change::Seat(seat, record) => {
                     if self.roster.holder(*seat) != record.holder {

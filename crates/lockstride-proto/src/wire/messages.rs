@@ -8,6 +8,7 @@ use super::frames::Input;
 use super::hello::Claim;
 use super::ledger::{Ledger, PastTurn, RoomInfo};
 use super::roster::{Incarnation, Roster};
+use super::trust::{OwnState, Warrant};
 use crate::options::Identity;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet};
@@ -28,6 +29,7 @@ pub(crate) enum PeerMessage {
     Fetch {
         kind: BlobKind,
         damaged: bool,
+        own: Option<OwnState>,
     },
     /// The peer has this many chunks of its download.
     ChunkAck {
@@ -41,19 +43,24 @@ pub(crate) enum PeerMessage {
         index: u64,
         packed: ByteBuf,
     },
-    /// To a rebuilding relay: the newest ledger, then the turns before it, newest first.
+    /// To a rebuilding relay: the newest ledger, then the turns before it, newest first. Later, a
+    /// ledger in which the member that the match was rebuilt from had been removed.
     Ledger(Box<Ledger>),
     PastTurn(PastTurn),
     HandedBack,
     /// Sent here as well as on the lane just before leaving, when there is no time to repeat it.
     Input(Input),
     Leave,
-    /// After a mismatch: the peer's hashes, for a reference peer. The relay doesn't read them.
-    HashLog(ByteBuf),
+    /// After a mismatch: the peer's hashes, for a peer of these seats. The relay doesn't read them.
+    HashLog(SeatSet, ByteBuf),
     /// To a rebuilding relay, from a peer that has seen no start: the newest lobby.
     Lobby(Box<Lobby>),
     /// Asks for a sign that the stream still flows.
     Ping,
+    /// The process ends, and its seats are kept. Nobody is to wait for it.
+    Away,
+    /// The peer has no history that would help.
+    Decline(BlobId),
 }
 
 /// What a player does outside the simulation. These are limited in rate.
@@ -115,7 +122,7 @@ pub(crate) enum RelayMessage {
         index: u64,
     },
     /// A download starts, in place of any earlier one.
-    Download(BlobKind, BlobId, BlobInfo),
+    Download(BlobKind, BlobId, BlobInfo, Warrant),
     Chunk(ByteBuf),
     /// The comparison that was asked for is not to be had.
     NoComparison,

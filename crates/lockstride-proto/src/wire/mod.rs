@@ -8,6 +8,7 @@ mod hello;
 mod ledger;
 mod messages;
 mod roster;
+mod trust;
 mod turn;
 
 pub use blob::{Blob, BlobInfo, MAX_BLOB_BYTES};
@@ -25,5 +26,7 @@ pub(crate) use ledger::{Ledger, Link, PastTurn, RoomInfo};
 pub use messages::{Audience, Control, Message, Payload, Target};
 pub(crate) use messages::{Lobby, LobbySeal, PeerMessage, RelayMessage, Welcome};
 pub(crate) use roster::{Ban, Holder, Incarnation, Removal, Roster, SeatRecord};
+pub(crate) use trust::{Anchor, OwnState, SealedDispute, Warrant};
+pub use trust::{Dispute, DisputeSide};
 pub use turn::Tempo;
 pub(crate) use turn::{Batch, Change, Turn};

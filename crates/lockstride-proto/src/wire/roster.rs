@@ -115,6 +115,17 @@ impl Roster {
         self.seats_where(|record| record.lender.is_some_and(|lender| lender.member == member))
     }
 
+    pub(crate) fn has_lent_seats(&self) -> bool {
+        self.seats.iter().any(|record| record.lender.is_some())
+    }
+
+    /// Whether one peer has all the players, those who are away included.
+    pub(crate) fn has_one_peer(&self) -> bool {
+        let mut holders = self.seats.iter().filter_map(|record| record.holder);
+        let first = holders.next();
+        first.is_some() && holders.all(|it| Some(it) == first) && !self.has_lent_seats()
+    }
+
     pub(crate) fn taken_seats(&self) -> SeatSet {
         self.seats_where(|record| record.holder.is_some())
     }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::roster::{Ban, Removal, Roster, SeatRecord};
+use super::trust::Anchor;
 use crate::ids::MemberId;
 use crate::options::{MAX_TICK_RATE, PauseBudget, check_range};
 use crate::seat::Seat;
@@ -23,15 +24,6 @@ pub(crate) struct Turn {
     pub(crate) changes: Vec<Change>,
     /// The commands of the first tick, in the order in which they run.
     pub(crate) batches: Vec<Batch>,
-}
-
-impl Turn {
-    /// The memory that its lists take beyond their bytes on the wire.
-    pub(crate) fn heap_overhead(&self) -> usize {
-        let commands: usize =
-            self.batches.iter().map(|batch| size_of_val(&batch.commands[..])).sum();
-        commands + size_of_val(&self.batches[..]) + size_of_val(&self.changes[..])
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,6 +49,8 @@ pub(crate) enum Change {
     Removed(MemberId, Removal),
     Banned(Ban),
     PausesUsed(Seat, PauseBudget),
+    /// The chain vouches for it from here on, so any one peer can pass it on.
+    Anchor(Anchor),
 }
 
 impl Change {

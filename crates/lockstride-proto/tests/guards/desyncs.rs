@@ -1,12 +1,14 @@
 //! Lying about a hash harms only the liar, and explaining it costs the others little.
 
-use lockstride_proto::{ConnectionId, MAX_HASH_LOG_BYTES, Mismatch, Refusal, RoomOptions, Verdict};
+use lockstride_proto::{
+    ConnectionId, MAX_HASH_LOG_BYTES, Mismatch, Refusal, RoomOptions, Seat, SeatSet, Verdict,
+};
 
 use crate::stage::{Stage, seats};
 use crate::wire::{BlobKind, PeerFrame, PeerMessage, RelayFrame, RelayMessage};
 
 const FETCH_COMPARISON: PeerMessage =
-    PeerMessage::Fetch { kind: BlobKind::Comparison, damaged: false };
+    PeerMessage::Fetch { kind: BlobKind::Comparison, damaged: false, own: None };
 
 fn lie(stage: &mut Stage, liar: ConnectionId, tick: u64) {
     let hash = Some([0xee; 8]);
@@ -72,7 +74,7 @@ fn a_tie_ends_after_20_seconds_and_asks_for_one_rerun_whatever_else_is_voted() {
 fn only_a_lost_vote_gives_a_peer_a_comparison_and_only_once() {
     let mut stage = Stage::new();
     let (owner, client) = stage.start(seats(2));
-    stage.request(client, &PeerMessage::HashLog(vec![0]));
+    stage.request(client, &PeerMessage::HashLog(SeatSet::from_iter([Seat::new(0)]), vec![0]));
     stage.request(client, &FETCH_COMPARISON);
     stage.run_ms(500);
     assert_eq!(
@@ -84,7 +86,9 @@ fn only_a_lost_vote_gives_a_peer_a_comparison_and_only_once() {
     stage.request(client, &PeerMessage::Leave);
     stage.run_ms(500);
     lie(&mut stage, spectator, 10);
-    (0..3).for_each(|_| stage.request(spectator, &PeerMessage::HashLog(vec![0])));
+    (0..3).for_each(|_| {
+        stage.request(spectator, &PeerMessage::HashLog(SeatSet::from_iter([Seat::new(0)]), vec![0]))
+    });
     stage.request(spectator, &FETCH_COMPARISON);
     stage.run_ms(500);
     let comparison = RelayMessage::Chunk(lz4_flex::block::compress(b"comparison"));
@@ -93,7 +97,10 @@ fn only_a_lost_vote_gives_a_peer_a_comparison_and_only_once() {
         (1, Some(&comparison))
     );
 
-    stage.request(spectator, &PeerMessage::HashLog(vec![0; MAX_HASH_LOG_BYTES + 1]));
+    stage.request(
+        spectator,
+        &PeerMessage::HashLog(SeatSet::from_iter([Seat::new(0)]), vec![0; MAX_HASH_LOG_BYTES + 1]),
+    );
     assert!(stage[spectator].refusal().unwrap().to_string().contains("a hash log of 16385 bytes"));
 }
 
@@ -105,7 +112,7 @@ fn a_delayed_spectator_gets_no_comparison() {
     stage.request(client, &PeerMessage::Leave);
     stage.run_ms(1000);
     lie(&mut stage, spectator, 10);
-    stage.request(spectator, &PeerMessage::HashLog(vec![0]));
+    stage.request(spectator, &PeerMessage::HashLog(SeatSet::from_iter([Seat::new(0)]), vec![0]));
     stage.request(spectator, &FETCH_COMPARISON);
     stage.run_ms(500);
     assert!(mismatch(&stage, spectator).is_some());
@@ -124,7 +131,10 @@ fn spectators_cannot_bury_a_player_in_hash_logs() {
     for _ in 0..25 {
         let spectator = stage.watch_from(client);
         lie(&mut stage, spectator, 10);
-        stage.request(spectator, &PeerMessage::HashLog(vec![0; MAX_HASH_LOG_BYTES]));
+        stage.request(
+            spectator,
+            &PeerMessage::HashLog(SeatSet::from_iter([Seat::new(0)]), vec![0; MAX_HASH_LOG_BYTES]),
+        );
         stage.run_ms(350);
         stage.disconnect(spectator);
         stage.run_ms(50);

@@ -139,11 +139,17 @@ fn a_downloads_stated_size_allocates_nothing_and_is_limited() {
         peak_memory(|| victim.reply(&RelayMessage::Download(
             BlobKind::Setup,
             SETUP_BLOB,
-            info(256 * MIB)
+            info(256 * MIB),
+            wire::Warrant::Plain
         ))) < 1024
     );
     assert_eq!(victim.player.peer.error(), None);
-    victim.reply(&RelayMessage::Download(BlobKind::Setup, SETUP_BLOB, info(256 * MIB + 1)));
+    victim.reply(&RelayMessage::Download(
+        BlobKind::Setup,
+        SETUP_BLOB,
+        info(256 * MIB + 1),
+        wire::Warrant::Plain,
+    ));
     assert!(victim.complaint().contains("the limit is 268435456"));
 }
 
@@ -157,6 +163,7 @@ fn a_chunk_that_unpacks_beyond_its_size_is_not_unpacked() {
                 BlobKind::Setup,
                 SETUP_BLOB,
                 BlobInfo { digest: [0; 32], bytes: 4 * MIB },
+                wire::Warrant::Plain,
             ));
             victim.reply(&bomb);
         }
@@ -199,7 +206,8 @@ fn a_relay_that_acknowledges_nothing_cannot_have_commands_piled_up() {
 #[test]
 fn a_relay_cannot_have_the_state_copied_again_and_again_in_one_frame() {
     let (kept, verdict) = (SeatSet::EMPTY, Verdict::Majority);
-    let mismatch = Mismatch { checkpoint: 10, agreed: None, kept, verdict };
+    let mismatch =
+        Mismatch { checkpoint: 10, agreed: None, seats: kept, kept, verdict, hash: [0; 8] };
     for frames in [
         vec![RelayFrame::Resync { mismatch: Some(mismatch) }],
         vec![RelayFrame::Rerun { checkpoint: 10, agreed: None }],

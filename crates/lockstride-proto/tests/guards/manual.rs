@@ -1,9 +1,9 @@
 //! `docs/protocol.md` gives the real types and the real bytes.
 
 use lockstride_proto::{
-    Audience, Channel, Claim, Control, Identity, Limited, Message, Mismatch, Opening, Pacing,
-    PauseBudget, Payload, PlayerReport, Refusal, RoomOptions, Seat, SeatInfo, SeatStatus,
-    SlowMachine, Target, Tempo, Verdict,
+    Audience, Channel, Claim, Control, Dispute, DisputeSide, Identity, Limited, Message, Mismatch,
+    Opening, Pacing, PauseBudget, Payload, PlayerReport, Refusal, RoomOptions, Seat, SeatInfo,
+    SeatStatus, SlowMachine, Target, Tempo, Verdict,
 };
 use serde::de::value::Error;
 use serde::de::{Deserialize, Deserializer, Error as _, Visitor};
@@ -112,5 +112,6 @@ fn every_type_has_its_fields_in_order_and_its_variants_by_number() {
         PlayerReport Refusal RelayMessage PeerMessage RoomOptions RoomSpec Roster Mismatch SeatInfo SeatRecord
         SeatStatus SlowMachine Tempo Token Turn Verdict BlobKind Welcome
         LobbySeal PauseBudget SetAside Target Visit
+        Anchor Dispute DisputeSide OwnState SealedDispute Warrant
     }
 }

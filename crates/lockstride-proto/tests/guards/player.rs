@@ -1,10 +1,11 @@
 //! An honest player: a real peer, with a game that only counts and hashes its commands.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use lockstride_proto::{
-    Blob, Claim, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, PeerTask, Progress,
-    RoomOptions, RoomSpec,
+    Blob, Claim, Identity, Intent, LoadedState, Opening, Peer, PeerConfig, PeerEvent, PeerTask,
+    Progress, RoomOptions, RoomSpec,
 };
 
 pub(crate) const ROOM: &str = "hall";
@@ -17,6 +18,7 @@ pub(crate) struct Player {
     /// Every event but the turns and its own commands.
     pub(crate) events: Vec<PeerEvent>,
     pub(crate) progress: Progress,
+    hashes: BTreeMap<u64, u64>,
     /// How many zeros fill up its snapshots.
     pub(crate) padding: usize,
     pub(crate) captures: u32,
@@ -54,6 +56,7 @@ impl Player {
             commands: Vec::new(),
             events: Vec::new(),
             progress: Progress::default(),
+            hashes: BTreeMap::new(),
             padding: 0,
             captures: 0,
             loads: 0,
@@ -73,6 +76,7 @@ impl Player {
                     self.commands.push((seat.number(), command));
                 }
                 self.progress.tick = input.tick + 1;
+                self.hashes.insert(self.progress.tick, self.progress.hash);
                 self.peer.note_progress(self.progress);
             } else {
                 break;
@@ -90,18 +94,25 @@ impl Player {
 
     fn carry_out(&mut self, task: PeerTask) {
         match task {
-            PeerTask::LoadSetup(_) | PeerTask::ReportDesync(_) => {}
-            PeerTask::SendHashLog(_) => self.desync_tasks += 1,
+            PeerTask::LoadSetup(_) | PeerTask::ReportDesync(_) | PeerTask::SendHashLog { .. } => {}
+            PeerTask::Repair(_) => {
+                self.desync_tasks += 1;
+                self.peer.repair_from(None);
+            }
             PeerTask::Rerun { checkpoint, .. } => {
                 self.desync_tasks += 1;
-                self.peer.answer_rerun(checkpoint, true);
+                self.peer.answer_rerun(checkpoint, self.hashes.get(&checkpoint).copied());
             }
             PeerTask::Compare(id, _) => {
                 self.desync_tasks += 1;
                 self.peer.provide_comparison(id, b"comparison".into());
             }
-            PeerTask::Start(_) => self.peer.note_progress(self.progress),
-            PeerTask::LoadState(state) => {
+            PeerTask::Start(_) => {
+                self.progress = Progress::default();
+                self.commands.clear();
+                self.peer.note_progress(self.progress);
+            }
+            PeerTask::LoadState(LoadedState { state, .. }) => {
                 let ((tick, hash), _) = postcard::take_from_bytes(&state).unwrap();
                 (self.progress.tick, self.progress.hash, self.loads) = (tick, hash, self.loads + 1);
                 self.peer.note_progress(self.progress);
@@ -110,7 +121,7 @@ impl Player {
                 let mut state = crate::wire::encode(&(self.progress.tick, self.progress.hash));
                 state.resize(state.len() + self.padding, 0);
                 self.captures += 1;
-                self.peer.provide_state(&state);
+                self.peer.provide_state(&[&state]);
             }
         }
     }

@@ -69,7 +69,7 @@ impl Hello {
 
     pub(crate) fn create(options: RoomOptions) -> Self {
         let (setup, opening) = (BlobInfo::of(SETUP), Opening::at_start(options.tick_rate));
-        let spec = RoomSpec { options, seed: Some(7), setup, opening };
+        let spec = RoomSpec { options, seed: Some(7), setup, opening, saved_names: Vec::new() };
         Self { intent: Intent::Create(spec), ..Self::join() }
     }
 

@@ -8,7 +8,8 @@ use crate::player::{self, SETUP};
 use crate::stage::{PlayerId, Stage, limits, seats};
 use crate::wire::{BlobInfo, BlobKind, Hello, PeerMessage, RelayFrame, RelayMessage, SETUP_BLOB};
 
-const FETCH_STATE: PeerMessage = PeerMessage::Fetch { kind: BlobKind::State, damaged: false };
+const FETCH_STATE: PeerMessage =
+    PeerMessage::Fetch { kind: BlobKind::State, damaged: false, own: None };
 
 /// A match that one honest player plays alone, with snapshots of this size.
 fn play_alone(stage: &mut Stage, snapshot_bytes: usize) -> PlayerId {
@@ -43,7 +44,7 @@ fn a_download_runs_only_16_chunks_ahead_of_its_receiver_and_the_relay_keeps_none
     stage.run_ms(500);
     assert_eq!(chunks(&stage, receiver), 26);
     stage.run_ms(60_000);
-    assert!(stage[receiver].refusal().unwrap().to_string().contains("no progress"));
+    assert!(stage[receiver].is_closed);
     assert!(stage.relay_memory() < 256 * 1024);
 }
 
@@ -74,7 +75,10 @@ fn a_chunk_that_nobody_asked_for_is_dropped_and_a_long_one_ends_its_sender() {
     let donor = stage.greet(&Hello::create(seats(2)));
     let (receiver, stranger) = (stage.greet(&Hello::join()), stage.greet(&Hello::watch()));
     stage.get_ready(donor);
-    stage.request(receiver, &PeerMessage::Fetch { kind: BlobKind::Setup, damaged: false });
+    stage.request(
+        receiver,
+        &PeerMessage::Fetch { kind: BlobKind::Setup, damaged: false, own: None },
+    );
     stage.run_ms(100);
     let chunk = |bytes| PeerMessage::Chunk { blob: SETUP_BLOB, index: 0, packed: vec![0; bytes] };
     stage.request(stranger, &chunk(10));

@@ -4,8 +4,8 @@
 //! the tests. The fuzzer uses it too.
 
 use lockstride_proto::{
-    Claim, Control, Identity, Message, Mismatch, Opening, PauseBudget, PlayerReport, Refusal,
-    RoomOptions, Seat, SeatInfo, SeatSet, Tempo,
+    Claim, Control, Dispute, Identity, Message, Mismatch, Opening, PauseBudget, PlayerReport,
+    Refusal, RoomOptions, Seat, SeatInfo, SeatSet, Tempo,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -55,6 +55,7 @@ wire_types! {
         pub(crate) seed: Option<u64>,
         pub(crate) setup: BlobInfo,
         pub(crate) opening: Opening,
+        pub(crate) saved_names: Vec<String>,
     }
 
     #[derive(Copy)]
@@ -79,7 +80,7 @@ wire_types! {
     pub(crate) enum PeerMessage {
         Control(Control),
         Ready { setup: [u8; 32], ready: bool },
-        Fetch { kind: BlobKind, damaged: bool },
+        Fetch { kind: BlobKind, damaged: bool, own: Option<OwnState> },
         ChunkAck { blob: u32, chunks: u64 },
         Offer(u32, BlobInfo),
         Chunk { blob: u32, index: u64, packed: Vec<u8> },
@@ -88,9 +89,34 @@ wire_types! {
         HandedBack,
         Input(Input),
         Leave,
-        HashLog(Vec<u8>),
+        HashLog(SeatSet, Vec<u8>),
         Lobby(Box<Lobby>),
         Ping,
+        Away,
+        Decline(u32),
+    }
+
+    #[derive(Copy)]
+    pub(crate) enum OwnState {
+        Sound { tick: u64, turn: u64, chain: [u8; 32] },
+        Outvoted { checkpoint: u64 },
+    }
+
+    pub(crate) enum Warrant {
+        Plain,
+        OnTrust(SealedDispute),
+        LeadsTo(Box<Ledger>),
+    }
+
+    pub(crate) struct SealedDispute {
+        pub(crate) dispute: Dispute,
+        pub(crate) tag: [u8; 8],
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct Anchor {
+        pub(crate) turn: u64,
+        pub(crate) blob: BlobInfo,
     }
 
     #[derive(Copy)]
@@ -109,7 +135,7 @@ wire_types! {
         Denied(String),
         Message(Message),
         ReadChunk { blob: u32, index: u64 },
-        Download(BlobKind, u32, BlobInfo),
+        Download(BlobKind, u32, BlobInfo, Warrant),
         Chunk(Vec<u8>),
         NoComparison,
         SpectatorCame { id: [u8; 8], name: String },
@@ -144,6 +170,7 @@ wire_types! {
         pub(crate) seed: u64,
         pub(crate) setup: BlobInfo,
         pub(crate) opening: Opening,
+        pub(crate) saved_names: Vec<String>,
         pub(crate) command_bytes: u32,
         pub(crate) password: Option<[u8; 16]>,
     }
@@ -206,7 +233,9 @@ wire_types! {
         Input(Input),
         InputsDone { turn: u64 },
         Report { turns: u64, tick: u64, tick_cost_us: u32, finished: bool, hash: Option<[u8; 8]> },
-        Rerun { checkpoint: u64, repeats: bool },
+        Rerun { checkpoint: u64, hash: Option<[u8; 8]> },
+        Propose { tick: u64, anchor: Anchor },
+        Disputed { dispute: SealedDispute, is_copy: bool },
     }
 
     pub(crate) struct Input {
@@ -238,6 +267,9 @@ wire_types! {
         Release(u32),
         Rerun { checkpoint: u64, agreed: Option<u64> },
         Compare { blob: u32, hash_log: Vec<u8> },
+        Forked { oldest_turn: u64, ledger: Box<Ledger>, rebuilt_by: Option<[u8; 8]> },
+        SaveHistory { blob: u32, turn: u64, own: Option<OwnState> },
+        Disputed(SealedDispute),
     }
 
     pub(crate) struct Turn {
@@ -261,6 +293,7 @@ wire_types! {
         Removed([u8; 8], Removal),
         Banned([u8; 8]),
         PausesUsed(Seat, PauseBudget),
+        Anchor(Anchor),
     }
 }
 

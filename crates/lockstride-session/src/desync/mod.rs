@@ -1,8 +1,9 @@
 //! This peer's part in a desync.
 //!
 //! If the vote is tied, each side reruns its ticks to see whether its hash repeats. The side that
-//! loses sends a log of its hashes and resyncs. A reference peer compares that log with its own
-//! states, and from the comparison the loser writes a report.
+//! loses goes back to its last right state, runs the ticks since, and writes a report of what has
+//! come out otherwise. If it gets the wrong hash again, it resyncs, and a reference peer compares a
+//! log of its hashes with its own states for the report.
 
 mod comparison;
 mod report;
@@ -10,11 +11,12 @@ mod rerun;
 
 use std::time::Duration;
 
-use lockstride_proto::Mismatch;
+use lockstride_proto::{Dispute, Mismatch};
 
 use crate::machine::{StateMachine, machine};
 use crate::request::Request;
 use crate::ring::Ring;
+use crate::snapshot::Snapshot;
 use crate::source::Source;
 pub(crate) use comparison::compare;
 pub(crate) use report::PendingReport;
@@ -34,7 +36,7 @@ pub(crate) struct Desyncs {
 enum Standing {
     #[default]
     Trusted,
-    /// A load will follow. The states up to this one were right, or none of them.
+    /// It is being repaired. The states up to this one were right, or none of them.
     Outvoted { sound_until: Option<u64> },
 }
 
@@ -42,13 +44,22 @@ machine!("Standing", Standing: Trusted, Outvoted);
 
 /// A tied vote.
 impl Desyncs {
-    pub(crate) fn begin_rerun(&mut self, ring: &Ring, agreed: Option<u64>, checkpoint: u64) {
+    pub(crate) fn begin_rerun(
+        &mut self,
+        ring: &Ring,
+        agreed: Option<u64>,
+        checkpoint: u64,
+        source: &mut Source,
+    ) {
         self.rerun = Rerun::new(ring, agreed, checkpoint);
         tracing::debug!(
             checkpoint,
             is_possible = self.rerun.is_some(),
             "rerunning for a tied vote"
         );
+        if let (None, Some(peer)) = (&self.rerun, source.peer()) {
+            peer.answer_rerun(checkpoint, None);
+        }
     }
 
     /// Gives a rerun its share of a frame.
@@ -64,7 +75,7 @@ impl Desyncs {
         match rerun.advance(source.snapshot_interval()) {
             RerunProgress::Working => return true,
             RerunProgress::Resting => {}
-            RerunProgress::Ended { repeats } => self.end_rerun(repeats, source),
+            RerunProgress::Ended(hash) => self.end_rerun(hash, source),
         }
         false
     }
@@ -73,11 +84,11 @@ impl Desyncs {
         self.rerun.as_mut()?.request()
     }
 
-    /// Tells the relay whether the hash has repeated.
-    pub(crate) fn end_rerun(&mut self, repeats: bool, source: &mut Source) {
+    /// Tells the relay which hash it has got, if any.
+    pub(crate) fn end_rerun(&mut self, hash: Option<u64>, source: &mut Source) {
         if let (Some(rerun), Some(peer)) = (self.rerun.take(), source.peer()) {
-            tracing::debug!(checkpoint = rerun.checkpoint, repeats, "the rerun has ended");
-            peer.answer_rerun(rerun.checkpoint, repeats);
+            tracing::debug!(checkpoint = rerun.checkpoint, hash, "the rerun has ended");
+            peer.answer_rerun(rerun.checkpoint, hash);
         }
     }
 
@@ -92,8 +103,13 @@ impl Desyncs {
 
 /// A lost vote.
 impl Desyncs {
-    /// Keeps the ring as it stood, and sends its hashes for a reference peer to compare.
-    pub(crate) fn begin_report(&mut self, mismatch: Mismatch, ring: Ring, source: &mut Source) {
+    /// Keeps the ring as it stood. Gives the state to go back to, unless the peer has another plan.
+    pub(crate) fn begin_repair(
+        &mut self,
+        mismatch: Mismatch,
+        ring: Ring,
+        source: &mut Source,
+    ) -> Option<Snapshot> {
         self.repairs += 1;
         self.cancel_rerun();
         // A second mismatch before any load knows less than the first did.
@@ -101,13 +117,30 @@ impl Desyncs {
             self.standing
                 .enter(Standing::Outvoted { sound_until: mismatch.agreed.max(ring.sound()) });
         }
-        if let Some(peer) = source.peer() {
-            peer.send_hash_log(comparison::hash_log(&ring, &mismatch));
-        }
-        self.report = Some(PendingReport::new(mismatch, ring, source.local_seats()));
+        let report = self.report.insert(PendingReport::new(mismatch, ring));
+        let sound = report.sound_state();
+        let goes_back = source.peer()?.repair_from(sound.map(|state| state.tick));
+        sound.filter(|_| goes_back).cloned()
     }
 
-    /// The main timeline has loaded a state. Gives the newest of the ring's states that was right.
+    /// The main timeline has a new state.
+    pub(crate) fn note_state(&mut self, state: &Snapshot) {
+        if let Some(report) = &mut self.report {
+            report.note_repeated(state);
+        }
+    }
+
+    /// The ticks have run again, as far as the lost vote. Sends the wrong hashes to a reference peer.
+    pub(crate) fn end_repair(&mut self, is_repaired: bool, source: &mut Source) {
+        if is_repaired {
+            self.standing.enter(Standing::Trusted);
+        }
+        if let (Some(report), Some(peer)) = (&mut self.report, source.peer()) {
+            peer.send_hash_log(report.end_repair(is_repaired));
+        }
+    }
+
+    /// The main timeline loads another peer's state. Gives the newest of the ring's states that was right.
     pub(crate) fn note_load(&mut self, ring: &Ring) -> Option<u64> {
         self.cancel_rerun();
         let sound_until = match self.standing {
@@ -120,10 +153,8 @@ impl Desyncs {
     }
 
     /// Takes the reference peer's answer, or goes without.
-    pub(crate) fn take_comparison(&mut self, comparison: Option<&[u8]>) {
-        if let Some(report) = &mut self.report {
-            report.take_comparison(comparison);
-        }
+    pub(crate) fn take_comparison(&mut self, comparison: Option<&[u8]>) -> Option<Dispute> {
+        self.report.as_mut()?.take_comparison(comparison)
     }
 
     /// Finishes the report's last request, and says whether it is complete.

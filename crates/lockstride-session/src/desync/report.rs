@@ -1,30 +1,34 @@
 //! A report in the making: what this peer held when it was outvoted, and what it learns afterwards.
 
-use lockstride_proto::{MatchStart, Mismatch, SeatSet};
+use lockstride_proto::{Dispute, DisputeSide, MatchStart, Mismatch, Verdict};
 use lockstride_replay::limits::MAX_DIFFERENCES;
 use lockstride_replay::{
     Arrival, Draft, FieldDifference, Findings, Keyframe, Machine, SeatRecord, SideRecord,
 };
 use lockstride_state::{Listing, diff};
 
-use super::comparison::Comparison;
+use super::comparison::{self, Comparison};
 use crate::context::Context;
 use crate::files::convert;
 use crate::machine::{StateMachine, machine};
 use crate::request::Request;
 use crate::ring::Ring;
+use crate::snapshot::Snapshot;
 
 /// It can be written at any stage, with what is known by then.
 pub(crate) struct PendingReport {
     mismatch: Mismatch,
     ring: Ring,
-    own_seats: SeatSet,
+    /// The reference peer's, once it has answered or is given up on.
+    kept_machine: Option<Machine>,
     stage: Stage,
 }
 
 /// A listing is none where the game couldn't read the state.
 #[derive(Default)]
 enum Stage {
+    /// The ticks run again, and each state is held against the wrong one.
+    Repeating(Comparison),
     #[default]
     AwaitingComparison,
     Compared(Comparison),
@@ -43,16 +47,53 @@ enum Stage {
     },
 }
 
-machine!("Report", Stage: AwaitingComparison, Compared, ListingKept, ListingOwn, Complete);
+machine!("Report", Stage: Repeating, AwaitingComparison, Compared, ListingKept, ListingOwn, Complete);
 
 impl PendingReport {
-    pub(super) fn new(mismatch: Mismatch, ring: Ring, own_seats: SeatSet) -> Self {
-        Self { mismatch, ring, own_seats, stage: Stage::AwaitingComparison }
+    pub(super) fn new(mismatch: Mismatch, ring: Ring) -> Self {
+        Self { mismatch, ring, kept_machine: None, stage: Stage::Repeating(Comparison::default()) }
     }
 
-    pub(super) fn take_comparison(&mut self, bytes: Option<&[u8]>) {
-        let comparison = bytes.and_then(|bytes| Comparison::read(bytes, &self.ring));
-        self.stage.enter(Stage::Compared(comparison.unwrap_or_default()));
+    /// The newest of its states that was right, as far as anyone knows.
+    pub(super) fn sound_state(&self) -> Option<&Snapshot> {
+        let state = self.ring.state_before(self.mismatch.agreed.max(self.ring.sound()));
+        state.filter(|state| state.tick < self.mismatch.checkpoint)
+    }
+
+    pub(super) fn note_repeated(&mut self, right: &Snapshot) {
+        if let Stage::Repeating(comparison) = &mut self.stage {
+            comparison.note_repeated(right, &self.ring);
+        }
+    }
+
+    /// Gives the hash log to send. A peer that has repaired itself has both sides' states, and only
+    /// asks what the other side runs on.
+    pub(super) fn end_repair(&mut self, is_repaired: bool) -> Vec<u8> {
+        self.stage.change(|stage| match stage {
+            Stage::Repeating(comparison) if is_repaired => (Stage::Compared(comparison), ()),
+            Stage::Repeating(_) => (Stage::AwaitingComparison, ()),
+            later => (later, ()),
+        });
+        comparison::hash_log(&self.ring, &self.mismatch, !is_repaired)
+    }
+
+    /// Gives what each side says of the first state that differs, unless a majority has spoken.
+    pub(super) fn take_comparison(&mut self, bytes: Option<&[u8]>) -> Option<Dispute> {
+        let comparison =
+            bytes.and_then(|bytes| Comparison::read(bytes, &self.ring)).unwrap_or_default();
+        self.kept_machine = Some(comparison.machine.clone());
+        if !matches!(self.stage, Stage::Repeating(_) | Stage::AwaitingComparison) {
+            return None;
+        }
+        let (tick, kept_hash) = (comparison.first_different, comparison.first_hash);
+        self.stage.enter(Stage::Compared(comparison));
+        let tick = tick.filter(|_| self.mismatch.verdict != Verdict::Majority)?;
+        let kept = DisputeSide { seats: self.mismatch.kept, hash: Some(kept_hash) };
+        let own = DisputeSide {
+            seats: self.mismatch.seats,
+            hash: self.ring.hash_at(tick).map(u64::to_le_bytes),
+        };
+        Some(Dispute { tick, sides: vec![kept, own] })
     }
 
     /// Finishes the last request, and says whether the report is complete.
@@ -69,11 +110,13 @@ impl PendingReport {
                 Stage::ListingOwn { comparison, kept, own } => {
                     Stage::Complete { comparison, listings: kept.zip(own).map(Into::into) }
                 }
-                waiting @ (Stage::AwaitingComparison | Stage::Complete { .. }) => waiting,
+                waiting @ (Stage::Repeating(_)
+                | Stage::AwaitingComparison
+                | Stage::Complete { .. }) => waiting,
             };
             (next, ())
         });
-        matches!(self.stage, Stage::Complete { .. })
+        matches!(self.stage, Stage::Complete { .. }) && self.kept_machine.is_some()
     }
 
     pub(super) fn request(&mut self) -> Option<Request<'_>> {
@@ -122,7 +165,7 @@ impl PendingReport {
 
     fn comparison(&self) -> Option<&Comparison> {
         match &self.stage {
-            Stage::AwaitingComparison => None,
+            Stage::Repeating(_) | Stage::AwaitingComparison => None,
             Stage::Compared(comparison)
             | Stage::ListingKept { comparison, .. }
             | Stage::ListingOwn { comparison, .. }
@@ -158,7 +201,10 @@ impl PendingReport {
             last_equal,
             first_different,
             compared: comparison.state.as_ref().map(|&(tick, _)| tick),
-            sides: [side(self.mismatch.kept, &comparison.machine), side(self.own_seats, machine)],
+            sides: [
+                side(self.mismatch.kept, self.kept_machine.as_ref().unwrap_or(&unanswered.machine)),
+                side(self.mismatch.seats, machine),
+            ],
             differences,
             has_more,
         }

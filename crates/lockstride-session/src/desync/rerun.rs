@@ -18,7 +18,7 @@ const MAX_TICKS_PER_FRAME: u128 = 20;
 
 pub(super) struct Rerun {
     pub(super) checkpoint: u64,
-    expected_hash: u64,
+
     timeline: Timeline,
     /// The state to begin from, until the timeline has been given it.
     base: Option<Snapshot>,
@@ -34,19 +34,17 @@ pub(super) enum RerunProgress {
     Working,
     /// The frame has had its share.
     Resting,
-    Ended {
-        repeats: bool,
-    },
+    /// With the hash that it has got; none if the game has failed.
+    Ended(Option<u64>),
 }
 
 impl Rerun {
     /// None if the ring no longer leads to the checkpoint.
     pub(super) fn new(ring: &Ring, agreed: Option<u64>, checkpoint: u64) -> Option<Self> {
         let base = ring.state_before(agreed.max(ring.sound()))?;
-        let (end, expected_hash) = ring.hashed_before(checkpoint)?;
+        let (end, _) = ring.hashed_before(checkpoint)?;
         (base.tick <= end).then(|| Self {
             checkpoint,
-            expected_hash,
             timeline: Timeline::new(StateId::Spare),
             base: Some(base.clone()),
             inputs: ring.inputs(base.tick, end).cloned().collect(),
@@ -62,7 +60,7 @@ impl Rerun {
 
     /// Finishes the last request, and begins the next.
     pub(super) fn advance(&mut self, snapshot_interval: u32) -> RerunProgress {
-        self.try_advance(snapshot_interval).unwrap_or(RerunProgress::Ended { repeats: false })
+        self.try_advance(snapshot_interval).unwrap_or(RerunProgress::Ended(None))
     }
 
     pub(super) fn request(&mut self) -> Option<Request<'_>> {
@@ -83,9 +81,7 @@ impl Rerun {
             return Ok(RerunProgress::Working);
         }
         if self.inputs.is_empty() || self.timeline.outcome().is_some() {
-            return Ok(RerunProgress::Ended {
-                repeats: self.timeline.hash() == self.expected_hash,
-            });
+            return Ok(RerunProgress::Ended(Some(self.timeline.hash())));
         }
         if self.ticks_allowed > 0
             && let Some(input) = self.inputs.pop_front()

@@ -1,11 +1,12 @@
 //! Between a running match's types and the file's. A change of the protocol stops here.
 
 use lockstride_proto::{
-    self as wire, Audience, Identity, MatchStart, Seat, SeatInfo, SeatSet, SeatStatus, TickInput,
-    Verdict,
+    self as wire, Audience, Dispute, Identity, MatchStart, Seat, SeatInfo, SeatSet, SeatStatus,
+    TickInput, Verdict,
 };
 use lockstride_replay::{
-    IdentityRecord, SeatRecord, StartRecord, StatusRecord, TickRecord, VerdictRecord, limits,
+    DisputeRecord, IdentityRecord, SeatRecord, StartRecord, StatusRecord, TickRecord,
+    VerdictRecord, limits,
 };
 
 // A file must be able to hold whatever a match can. Raising a limit beyond these takes a new format.
@@ -58,6 +59,7 @@ pub(crate) fn read_tick(record: TickRecord) -> TickInput {
             .map(|(seat, record)| (Seat::new(seat), read_seat(record)))
             .collect(),
         commands: commands.into_iter().map(|(seat, bytes)| (Seat::new(seat), bytes)).collect(),
+        is_repeat: false,
     }
 }
 
@@ -99,6 +101,12 @@ pub(crate) fn store_seats(seats: SeatSet) -> u64 {
 
 pub(crate) fn read_seats(bits: u64) -> SeatSet {
     (0..u64::BITS as u8).filter(|number| bits >> number & 1 == 1).map(Seat::new).collect()
+}
+
+pub(crate) fn store_dispute(dispute: &Dispute) -> DisputeRecord {
+    let sides =
+        dispute.sides.iter().map(|it| (store_seats(it.seats), it.hash.map(u64::from_le_bytes)));
+    DisputeRecord { tick: dispute.tick, sides: sides.collect() }
 }
 
 pub(crate) fn store_audience(audience: Audience) -> Option<u64> {

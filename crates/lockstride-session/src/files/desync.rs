@@ -84,11 +84,11 @@ impl Desync {
     pub fn remarks(&self) -> Vec<String> {
         let Findings { first_different, compared, has_more, differences, .. } = &self.findings;
         let (first, last) = self.range().into_inner();
-        let mut remarks = Vec::new();
+        let mut remarks = Vec::from_iter(self.other_builds());
         if self.is_from_start() {
             remarks.push("The first states differ, before any tick.".into());
         }
-        if self.side(Side::Kept).platform().is_empty() {
+        if compared.is_none() && self.side(Side::Kept).platform().is_empty() {
             remarks.push("The other side's states could not be had.".into());
         } else if *compared != Some(*first_different) {
             remarks.push(format!("One side no longer held its state of tick {}.", self.tick()));
@@ -104,18 +104,27 @@ impl Desync {
         }
         remarks
     }
+
+    /// That explains most desyncs, so it comes first.
+    fn other_builds(&self) -> Option<String> {
+        let [kept, repaired] = &self.sides;
+        let (a, b) = (kept.build(), repaired.build());
+        (!a.is_empty() && a != b)
+            .then(|| format!("The builds differ: {a} ({kept}), {b} ({repaired})."))
+    }
 }
 
 impl fmt::Display for Desync {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let tick = *self.range().end();
         let [kept, repaired] = &self.sides;
-        let mut lines = Vec::new();
+        let mut lines = self.remarks();
+        let last_lines = lines.split_off(self.other_builds().iter().len());
         for field in self.differences() {
             let (path, a, b) = (field.path(), field.value(Side::Kept), field.value(Side::Repaired));
             lines.push(format!("tick {tick}  {path}  {a} ({kept})  {b} ({repaired})"));
         }
-        lines.extend(self.remarks());
+        lines.extend(last_lines);
         lines.join("\n").fmt(f)
     }
 }

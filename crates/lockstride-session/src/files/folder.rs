@@ -18,10 +18,14 @@ pub fn default_report_folder() -> Option<PathBuf> {
     named.map(PathBuf::from).or_else(|| Some(state_folder()?.join("reports")))
 }
 
+/// A game's name, for a file or a folder.
+pub(crate) fn plain_name(game: &str) -> String {
+    game.chars().map(|letter| if letter.is_ascii_alphanumeric() { letter } else { '_' }).collect()
+}
+
 /// Writes a report under a name of its own, and removes the game's oldest beyond the bound.
 pub(super) fn store(folder: &Path, report: &Replay) -> Result<PathBuf, FileError> {
-    let plain = |letter: char| if letter.is_ascii_alphanumeric() { letter } else { '_' };
-    let stem = format!("{PREFIX}{}-", report.game().chars().map(plain).collect::<String>());
+    let stem = format!("{PREFIX}{}-", plain_name(report.game()));
     let tick = report.desync().map_or(0, |desync| desync.tick());
     let path =
         folder.join(format!("{stem}{tick}-{:016x}{SUFFIX}", snapshot::hash(report.as_bytes())));

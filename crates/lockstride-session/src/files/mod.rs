@@ -11,6 +11,7 @@ mod writer;
 
 pub use desync::{Desync, DesyncSide};
 pub use folder::default_report_folder;
+pub(crate) use folder::plain_name;
 pub use replay::{ChatLine, Replay};
 pub use saved::{Saved, check_game, check_layout, other_version};
 pub(crate) use writer::Writer;

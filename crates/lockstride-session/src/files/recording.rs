@@ -5,7 +5,7 @@ use std::io::Write;
 use std::time::Duration;
 
 use lockstride_proto::{Violation, invariant};
-use lockstride_replay::{Draft, MessageRecord, Recorder, TickRecord};
+use lockstride_replay::{DisputeRecord, Draft, MessageRecord, Recorder, TickRecord};
 
 use crate::machine::{StateMachine, machine};
 
@@ -65,6 +65,23 @@ impl Recording {
         if let Stage::Writing { draft, entry_tick, is_flush_due } = &mut self.stage {
             add(draft);
             *entry_tick = tick;
+            *is_flush_due = true;
+        }
+    }
+
+    /// Takes back what follows the state of this tick, or the first state's hash and all after.
+    pub(super) fn rewind(&mut self, tick: Option<u64>) {
+        if let Stage::Writing { draft, entry_tick, .. } = &mut self.stage {
+            draft.rewind(tick);
+            if Some(*entry_tick) > tick {
+                *entry_tick = entry_tick.saturating_sub(KEYFRAME_TICKS);
+            }
+        }
+    }
+
+    pub(super) fn add_dispute(&mut self, dispute: &DisputeRecord) {
+        if let Stage::Writing { draft, is_flush_due, .. } = &mut self.stage {
+            draft.dispute(dispute);
             *is_flush_due = true;
         }
     }

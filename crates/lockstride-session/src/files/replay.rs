@@ -103,11 +103,17 @@ impl Replay {
         first..=last
     }
 
-    /// Where its writer loaded another peer's state: from how many ticks the state before had run, to
-    /// how many that one had. Playback takes such a state on trust, even where no tick is missing,
-    /// and verifying fails there.
+    /// Where its writer missed ticks, and loaded another peer's state: from how many ticks the state
+    /// before had run, to how many that one had. Playback takes such a state on trust, and verifying
+    /// fails there.
     pub fn gaps(&self) -> impl Iterator<Item = Range<u64>> {
         self.file().gaps()
+    }
+
+    /// Whether its match was [disputed](crate::Notice::Disputed). Verifying fails then, and says which
+    /// side the rules contradict.
+    pub fn is_disputed(&self) -> bool {
+        self.file().dispute().is_some()
     }
 
     /// Whether it was closed properly, and not cut off.

@@ -49,7 +49,7 @@ pub struct Saved {
     snapshot: Vec<u8>,
     /// Where the game's part of the snapshot begins.
     offset: usize,
-    seats: u8,
+    names: Vec<String>,
     tick_rate: u32,
 }
 
@@ -59,8 +59,8 @@ impl Saved {
         let file = save.file();
         let (keyframe, snapshot) = file.keyframe(file.segments()[0].first_entry())?;
         let offset = snapshot.len() - Context::split(&snapshot)?.1.len();
-        let (seats, tick_rate) = (save.names().len() as u8, save.tick_rate());
-        Ok(Self { setup: file.setup()?, hash: keyframe.hash, snapshot, offset, seats, tick_rate })
+        let (names, tick_rate) = (save.names().map(String::from).collect(), save.tick_rate());
+        Ok(Self { setup: file.setup()?, hash: keyframe.hash, snapshot, offset, names, tick_rate })
     }
 
     /// The game's setup.
@@ -75,7 +75,7 @@ impl Saved {
 
     /// How many seats its match has.
     pub fn seats(&self) -> u8 {
-        self.seats
+        self.names.len() as u8
     }
 
     /// Its match's ticks a second.
@@ -92,6 +92,7 @@ impl Saved {
 
     /// What a match is made from that resumes it.
     pub fn origin(&self) -> Result<Origin, SessionError> {
-        Origin::new(&self.setup, Some((self.hash, &self.snapshot)))
+        let origin = Origin::new(&self.setup, Some((self.hash, &self.snapshot)))?;
+        Ok(origin.with_saved_names(self.names.clone()))
     }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use lockstride_proto::{MatchStart, TickInput, Violation};
+use lockstride_proto::{Dispute, MatchStart, TickInput, Violation};
 use lockstride_replay::{
     Arrival, Draft, FileKind, Header, IdentityRecord, Keyframe, Machine, NewFile, SeatRecord,
 };
@@ -161,6 +161,42 @@ impl Writer {
         self.record_entry(tick, source, |draft| {
             draft.keyframe(&Keyframe { tick, hash, seats: seats(source), arrival }, bytes);
         });
+    }
+
+    /// The match goes on from a state that is recorded already.
+    pub(crate) fn record_rewind(&mut self, tick: u64) {
+        if let Some(recording) = &mut self.recording {
+            recording.rewind(Some(tick));
+        }
+    }
+
+    /// Replaces what follows the last right state with the ticks that lead to another peer's. They
+    /// have no hashes, as they have not run here. Says up to which state the recording is right now.
+    pub(crate) fn record_bridge(
+        &mut self,
+        sound_until: Option<u64>,
+        inputs: &[TickInput],
+    ) -> Option<u64> {
+        let (Some(recording), Some(first), Some(last)) =
+            (&mut self.recording, inputs.first(), inputs.last())
+        else {
+            return sound_until;
+        };
+        let from = sound_until.unwrap_or(0).max(first.tick);
+        if from > last.tick {
+            return sound_until;
+        }
+        recording.rewind((sound_until.is_some() || from > 0).then_some(from));
+        for input in inputs.iter().filter(|input| input.tick >= from) {
+            recording.add_tick(&convert::store_tick(input, None));
+        }
+        Some(last.tick + 1)
+    }
+
+    pub(crate) fn record_dispute(&mut self, dispute: &Dispute) {
+        if let Some(recording) = &mut self.recording {
+            recording.add_dispute(&convert::store_dispute(dispute));
+        }
     }
 
     /// With the state after it, if that was hashed.

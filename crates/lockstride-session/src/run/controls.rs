@@ -11,7 +11,7 @@ use crate::source::{Seek, Source};
 impl Match {
     /// The player's own seat, and none of those that it has added or adopted.
     pub fn seat(&self) -> Option<Seat> {
-        self.own_seat.among(self.local_seats())
+        self.own_seat.among(&self.source)
     }
 
     /// The same, or why there is none to send a command for.

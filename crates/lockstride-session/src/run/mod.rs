@@ -15,12 +15,13 @@ use crate::context::Context;
 use crate::error::SessionError;
 use crate::files::Replay;
 use crate::host::Carrier;
+use crate::journal::Journal;
 use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
 use crate::options::MatchOptions;
 use crate::origin::Origin;
 use crate::request::Request;
-use crate::source::{Online, Replaying, Solo, Source};
+use crate::source::{Online, Parting, Replaying, Solo, Source};
 use crate::stats::{SeatView, Stats};
 use crate::status::Status;
 use own_seat::OwnSeat;
@@ -79,10 +80,11 @@ impl Match {
         config: PeerConfig,
         carrier: Carrier,
         invite: Option<String>,
-        options: MatchOptions,
+        mut options: MatchOptions,
     ) -> Result<Self, SessionError> {
         let own_seat = OwnSeat::of(&config.claims, config.token);
-        let online = Online::new(Peer::new(config)?, carrier, invite);
+        let journal = Journal::new(std::mem::take(&mut options.journal), &config, invite.clone())?;
+        let online = Online::new(Peer::new(config)?, carrier, invite, journal);
         Self::new(Source::Online(Box::new(online)), own_seat, options)
     }
 
@@ -115,8 +117,11 @@ impl Match {
     pub fn begin_frame(&mut self, now: Duration) {
         self.notices.clear();
         self.play.begin_frame(now);
-        if self.error.is_none() {
-            self.source.begin_frame(now);
+        match &mut self.source {
+            source if self.error.is_none() => source.begin_frame(now),
+            // Whatever has become of a host, its guests play on.
+            Source::Online(online) => online.serve(now),
+            Source::Solo(_) | Source::Replay(_) => {}
         }
         self.enter(Phase::Opening);
     }
@@ -142,7 +147,7 @@ impl Match {
     /// The game could not carry out the request. The match goes on if that only served to explain a desync.
     pub fn fail_request(&mut self, error: SessionError) {
         match self.phase {
-            Phase::Rerunning => self.play.desyncs.end_rerun(false, &mut self.source),
+            Phase::Rerunning => self.play.desyncs.end_rerun(None, &mut self.source),
             Phase::Reporting => {}
             _ => self.fail(error),
         }
@@ -152,25 +157,33 @@ impl Match {
     pub fn end_frame(&mut self) {
         if self.error.is_none() {
             self.source.end_frame(&mut self.notices);
-            self.error = self.source.error();
+            if let Some(error) = self.source.error() {
+                self.fail(error);
+            }
+        }
+        if let (Source::Online(online), true) = (&mut self.source, self.play.desyncs.is_rerunning())
+        {
+            online.note_rerunning();
         }
         if self.error.is_some() || self.source.is_cut_off() {
             self.play.give_up_on_desyncs(&self.source, &mut self.notices);
         }
         let is_over = matches!(self.status(), Status::Finished { .. } | Status::Ended);
-        self.play.end_frame(is_over, &mut self.notices);
+        self.play.end_frame(is_over, &self.source, &mut self.notices);
         if self.context().is_some() {
-            self.own_seat.settle(self.source.local_seats());
+            self.own_seat.settle(&self.source);
+        }
+        let token = self.seat_token();
+        if let (Source::Online(online), None) = (&mut self.source, &self.error) {
+            online.keep_journal(is_over, token, &mut self.notices);
         }
         self.enter(Phase::BetweenFrames);
     }
 
-    /// The match can't go on here.
+    /// The match can't go on here. The seat is kept for a new process.
     pub fn fail(&mut self, error: SessionError) {
         self.play.abandon_request(&self.source, &mut self.notices);
-        // A state that won't load may be its donor's fault, and another try may go better.
-        let keeps_seat = matches!(error, SessionError::State(_) | SessionError::Panicked { .. });
-        self.source.leave(keeps_seat);
+        self.part(Parting::Failed(&error));
         if self.error.is_none() {
             tracing::debug!(%error, "the match has ended here");
             self.error = Some(error);
@@ -179,8 +192,20 @@ impl Match {
 
     /// Leaves for good, and closes what it writes.
     pub fn leave(&mut self) {
+        self.part(Parting::Left);
         self.fail(SessionError::Left);
         self.play.close_files(&self.source, &mut self.notices);
+    }
+
+    /// Ends without a word to the relay or a last write to the journal, as a killed process would.
+    pub fn crash(&mut self) {
+        self.part(Parting::Crashed);
+        self.fail(SessionError::Left);
+    }
+
+    fn part(&mut self, parting: Parting<'_>) {
+        let token = self.seat_token();
+        self.source.part(parting, token);
     }
 
     /// Play comes first, then a rerun's share of the frame, then a report.
@@ -305,6 +330,11 @@ impl Match {
         }
     }
 
+    /// Whether nobody can tell that its state is the one that the rules give.
+    pub fn is_disputed(&self) -> bool {
+        self.source.is_disputed()
+    }
+
     /// Every seat; none before the room is known.
     pub fn seats(&self) -> Vec<SeatView<Vec<u8>>> {
         self.source.seats()
@@ -367,6 +397,9 @@ impl Match {
 impl Drop for Match {
     fn drop(&mut self) {
         self.play.abandon_request(&self.source, &mut self.notices);
+        // With an outcome there is nothing to come back for.
+        let has_outcome = self.error.is_none() && self.play.timeline.outcome().is_some();
+        self.part(if has_outcome { Parting::Left } else { Parting::Dropped });
         if std::thread::panicking() {
             self.play.files.abandon_recording(&mut self.notices);
         }

@@ -2,30 +2,42 @@
 
 use lockstride_proto::{Claim, Seat, SeatSet, SeatToken};
 
-#[derive(Clone, Copy, Default)]
+use crate::source::Source;
+
+#[derive(Default)]
 pub(super) struct OwnSeat {
     known: Option<Seat>,
     /// Those that were asked for by number for others.
     others: SeatSet,
+    /// The player's, by which a resumed save gives it its seat.
+    name: String,
 }
 
 impl OwnSeat {
     pub(super) fn of(claims: &[Claim], token: Option<SeatToken>) -> Self {
         let asked = claims.first().and_then(|claim| claim.seat);
         let others = claims.iter().skip(1).filter_map(|claim| claim.seat).collect();
-        Self { known: token.and_then(|token| token.seat()).or(asked), others }
+        let name = claims.first().map(|claim| claim.name.clone()).unwrap_or_default();
+        Self { known: token.and_then(|token| token.seat()).or(asked), others, name }
     }
 
     /// Claims without a number get the lowest free seats in their order, so the first has the lowest.
-    pub(super) fn among(self, held: SeatSet) -> Option<Seat> {
-        match self.known {
-            Some(seat) if held.contains(seat) => Some(seat),
-            _ => held.iter().find(|&seat| !self.others.contains(seat)).or(held.first()),
+    pub(super) fn among(&self, source: &Source) -> Option<Seat> {
+        let held = source.local_seats();
+        if let Some(seat) = self.known.filter(|&seat| held.contains(seat)) {
+            return Some(seat);
         }
+        let lent = source.lent_seats();
+        let candidates =
+            || held.iter().filter(|&it| !self.others.contains(it) && !lent.contains(it));
+        let was_theirs = |seat: &Seat| {
+            !self.name.is_empty() && source.saved_names().get(seat.index()) == Some(&self.name)
+        };
+        candidates().find(was_theirs).or(candidates().next()).or(held.first())
     }
 
     /// It stays the same from now on, whatever seats are adopted.
-    pub(super) fn settle(&mut self, held: SeatSet) {
-        self.known = self.known.or(self.among(held));
+    pub(super) fn settle(&mut self, source: &Source) {
+        self.known = self.known.or_else(|| self.among(source));
     }
 }

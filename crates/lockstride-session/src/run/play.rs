@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use lockstride_loop::Playback;
-use lockstride_proto::{MatchStart, PeerTask, Progress, TickInput, Violation, invariant};
+use lockstride_proto::{
+    LoadedState, MatchStart, PeerTask, Progress, Provenance, TickInput, Violation, invariant,
+};
 use lockstride_replay::Arrival;
 
 use super::budget::TickBudget;
@@ -15,7 +17,7 @@ use crate::options::MatchOptions;
 use crate::origin::Setup;
 use crate::request::StateId;
 use crate::ring::Ring;
-use crate::snapshot::{Snapshot, join_state, split_state};
+use crate::snapshot::{Snapshot, split_state};
 use crate::source::Source;
 use crate::stats::Stats;
 use crate::timeline::{Done, LoadFrom, Timeline};
@@ -27,9 +29,29 @@ pub(super) struct Play {
     setup: Option<Setup>,
     ring: Ring,
     budget: TickBudget,
+    /// Of the state that the timeline is making or loading.
+    recorded: Recorded,
+    /// Whether its first state was the match's first.
+    has_seen_start: bool,
+    /// Whether the game and the recording have been told of a dispute.
+    is_disputed: bool,
     ticks_run: u64,
     loads: u32,
     snapshot_bytes: u64,
+}
+
+/// How a state goes into the recording that no tick has made.
+enum Recorded {
+    /// This process has had it before.
+    AsRewind,
+    /// What came before it was right up to so many ticks.
+    Whole { sound_until: Option<u64> },
+}
+
+impl Default for Recorded {
+    fn default() -> Self {
+        Self::Whole { sound_until: None }
+    }
 }
 
 /// What the game has to work on.
@@ -49,6 +71,9 @@ impl Play {
             setup: None,
             ring: Ring::new(options.ring_bytes),
             budget: TickBudget::new(options.stopwatch),
+            recorded: Recorded::default(),
+            has_seen_start: false,
+            is_disputed: false,
             ticks_run: 0,
             loads: 0,
             snapshot_bytes: 0,
@@ -80,23 +105,34 @@ impl Play {
                     return Ok(Work::Setup);
                 }
                 Some(PeerTask::Start(start)) => self.start(start, notices)?,
-                Some(PeerTask::LoadState(state)) => {
+                Some(PeerTask::LoadState(LoadedState { state, provenance, inputs })) => {
+                    self.loads += u32::from(provenance == Provenance::Foreign);
+                    let recorded = if provenance == Provenance::Own {
+                        Recorded::AsRewind
+                    } else {
+                        self.give_up_state(&inputs)
+                    };
                     let (hash, bytes) = split_state(state)?;
-                    self.timeline.load(hash, bytes, LoadFrom::Match)?;
-                    self.loads += 1;
-                    notices.push(Notice::Loaded { tick: self.timeline.tick() });
+                    self.load(hash, bytes, recorded, notices)?;
                 }
                 Some(PeerTask::SaveState) => match self.current_snapshot() {
                     Some(snapshot) => donate(snapshot, source),
                     None => self.timeline.save()?,
                 },
                 Some(PeerTask::Rerun { checkpoint, agreed }) => {
-                    self.desyncs.begin_rerun(&self.ring, agreed, checkpoint);
+                    self.desyncs.begin_rerun(&self.ring, agreed, checkpoint, source);
                     self.desyncs.allow_rerun(self.budget.tick_cost());
                 }
-                Some(PeerTask::SendHashLog(mismatch)) => {
+                Some(PeerTask::Repair(mismatch)) => {
                     self.write_report(source, notices);
-                    self.desyncs.begin_report(mismatch, self.ring.take(), source);
+                    if let Some(sound) =
+                        self.desyncs.begin_repair(mismatch, self.ring.take(), source)
+                    {
+                        self.load(sound.hash, sound.bytes, Recorded::AsRewind, notices)?;
+                    }
+                }
+                Some(PeerTask::SendHashLog { is_repaired }) => {
+                    self.desyncs.end_repair(is_repaired, source)
                 }
                 Some(PeerTask::Compare(id, hash_log)) => {
                     let comparison =
@@ -106,7 +142,11 @@ impl Play {
                     }
                 }
                 Some(PeerTask::ReportDesync(comparison)) => {
-                    self.desyncs.take_comparison(comparison.as_deref());
+                    // It tells more exactly than the vote where a dispute began.
+                    let dispute = self.desyncs.take_comparison(comparison.as_deref());
+                    if let Some(dispute) = dispute.filter(|_| source.dispute().is_some()) {
+                        self.files.record_dispute(&dispute);
+                    }
                 }
                 None => return self.begin_tick(source, notices),
             }
@@ -122,7 +162,13 @@ impl Play {
         self.desyncs.report_request().is_some()
     }
 
-    pub(super) fn end_frame(&mut self, is_over: bool, notices: &mut Vec<Notice>) {
+    pub(super) fn end_frame(&mut self, is_over: bool, source: &Source, notices: &mut Vec<Notice>) {
+        if let Some(dispute) = source.dispute().filter(|_| self.timeline.context().is_some())
+            && !std::mem::replace(&mut self.is_disputed, true)
+        {
+            self.files.record_dispute(dispute);
+            notices.push(Notice::Disputed { tick: dispute.tick });
+        }
         self.files.end_frame(self.timeline.tick(), notices);
         if is_over {
             self.files.close_recording(self.timeline.outcome(), notices);
@@ -191,8 +237,11 @@ impl Play {
     }
 
     fn start(&mut self, start: MatchStart, notices: &mut Vec<Notice>) -> Result<(), SessionError> {
-        // A replay that seeks back to its first state makes it anew.
+        // A peer that goes back to the first state makes it anew, and so does a replay.
         let replaces_state = self.timeline.context().is_some();
+        let foreign = self.give_up_state(&[]);
+        self.recorded = if self.has_seen_start { Recorded::AsRewind } else { foreign };
+        self.has_seen_start |= !replaces_state;
         match self.setup.as_ref().and_then(Setup::saved_state) {
             Some(state) => {
                 let (hash, bytes) = split_state(state.to_vec())?;
@@ -209,6 +258,30 @@ impl Play {
         Ok(())
     }
 
+    /// Another state is to take the place of the present one. `inputs` are the last that lead to it.
+    fn give_up_state(&mut self, inputs: &[TickInput]) -> Recorded {
+        let sound_until = self.desyncs.note_load(&self.ring).map(|it| it.min(self.timeline.tick()));
+        let has_state = self.timeline.context().is_some();
+        let sound_until =
+            if has_state { self.files.record_bridge(sound_until, inputs) } else { sound_until };
+        Recorded::Whole { sound_until }
+    }
+
+    fn load(
+        &mut self,
+        hash: u64,
+        bytes: Vec<u8>,
+        recorded: Recorded,
+        notices: &mut Vec<Notice>,
+    ) -> Result<(), SessionError> {
+        self.timeline.load(hash, bytes, LoadFrom::Match)?;
+        self.desyncs.cancel_rerun();
+        self.recorded = recorded;
+
+        notices.push(Notice::Loaded { tick: self.timeline.tick() });
+        Ok(())
+    }
+
     fn begin_tick(
         &mut self,
         source: &mut Source,
@@ -218,9 +291,10 @@ impl Play {
             return Ok(Work::None);
         }
         let Some(due) = source.take_due_tick() else { return Ok(Work::None) };
+        let is_news = due.playback != Playback::Seeking && !due.input.is_repeat;
         self.budget.begin_tick(due.has_more);
         self.timeline.step(due.input, due.playback, self.budget.is_frame_full())?;
-        if due.playback != Playback::Seeking {
+        if is_news {
             for (seat, info) in self.timeline.input().iter().flat_map(|input| &input.seats) {
                 notices.push(Notice::SeatChanged { seat: *seat, status: info.status });
             }
@@ -232,39 +306,64 @@ impl Play {
     fn pass_on(&mut self, done: Done, source: &mut Source) {
         match done {
             Done::Started(start, first) => {
-                self.files.record_start(start, &first, source);
-                self.snapshot_bytes = first.bytes.len() as u64;
+                self.record_state(&first, Some(start), source);
                 self.ring.push(first);
             }
             Done::Loaded(snapshot) => {
-                let sound_until = self.desyncs.note_load(&self.ring);
-                self.files.record_keyframe(&snapshot, Arrival::Loaded { sound_until }, source);
-                self.snapshot_bytes = snapshot.bytes.len() as u64;
+                self.record_state(&snapshot, None, source);
                 self.ring.load(snapshot);
             }
-            Done::Stepped(input, snapshot) => self.end_tick(input, snapshot, source),
+            Done::Stepped(input, snapshot) => return self.end_tick(input, snapshot, source),
             Done::Saved(snapshot) => return donate(&snapshot, source),
         }
-        source.note_progress(Progress {
-            tick: self.timeline.tick(),
-            hash: self.timeline.hash(),
-            finished: self.timeline.outcome().is_some(),
-            tick_cost: self.budget.tick_cost(),
-        });
+        self.note_progress(source);
     }
 
-    fn end_tick(&mut self, input: TickInput, snapshot: Option<Snapshot>, source: &Source) {
+    fn record_state(&mut self, state: &Snapshot, start: Option<MatchStart>, source: &Source) {
+        self.snapshot_bytes = state.bytes.len() as u64;
+        match (std::mem::take(&mut self.recorded), start) {
+            (Recorded::AsRewind, _) => {
+                self.desyncs.note_state(state);
+                self.files.record_rewind(state.tick);
+            }
+            (_, Some(start)) if self.has_seen_start => {
+                self.files.record_start(start, state, source)
+            }
+            (Recorded::Whole { sound_until }, _) => {
+                self.files.record_keyframe(state, Arrival::Loaded { sound_until }, source)
+            }
+        }
+    }
+
+    fn end_tick(&mut self, input: TickInput, snapshot: Option<Snapshot>, source: &mut Source) {
         self.files.record_tick(&input, snapshot.as_ref(), source);
         if let Some(snapshot) = snapshot {
             self.snapshot_bytes = snapshot.bytes.len() as u64;
+            self.desyncs.note_state(&snapshot);
             self.ring.push(snapshot);
         }
         self.ring.push_input(input);
         if let Some(settled) = source.settled_tick() {
             self.ring.settle(settled);
         }
+        self.note_progress(source);
+        // Keeping the state, as for the journal, is part of what this tick costs.
+        if source.peer().is_some_and(|peer| peer.is_state_due())
+            && let Some(snapshot) = self.current_snapshot()
+        {
+            donate(snapshot, source);
+        }
         self.budget.end_tick();
         self.ticks_run += 1;
+    }
+
+    fn note_progress(&self, source: &mut Source) {
+        source.note_progress(Progress {
+            tick: self.timeline.tick(),
+            hash: self.timeline.hash(),
+            finished: self.timeline.outcome().is_some(),
+            tick_cost: self.budget.tick_cost(),
+        });
     }
 
     fn current_snapshot(&self) -> Option<&Snapshot> {
@@ -279,9 +378,9 @@ impl Play {
     }
 }
 
-/// Gives the current state to a state transfer.
+/// Gives the current state to the peer, for its history or a state transfer.
 fn donate(snapshot: &Snapshot, source: &mut Source) {
     if let Some(peer) = source.peer() {
-        peer.provide_state(&join_state(snapshot.hash, &snapshot.bytes));
+        peer.provide_state(&[&snapshot.hash.to_le_bytes(), &snapshot.bytes]);
     }
 }

@@ -10,13 +10,15 @@ mod solo;
 use std::time::Duration;
 
 use lockstride_loop::Playback;
-use lockstride_proto::{Peer, PeerTask, Progress, SeatSet, TickInput, Violation};
+use lockstride_proto::{
+    Dispute, Peer, PeerTask, Progress, SeatSet, SeatToken, TickInput, Violation,
+};
 
 use crate::error::SessionError;
 use crate::notice::Notice;
 use crate::stats::{SeatView, Stats};
 use crate::status::Status;
-pub(crate) use online::Online;
+pub(crate) use online::{Online, Parting};
 use pace::Pace;
 pub(crate) use replaying::Replaying;
 pub use replaying::Seek;
@@ -75,18 +77,26 @@ impl Source {
     pub(crate) fn take_due_tick(&mut self) -> Option<DueTick> {
         // The ticks of a seek are due whatever the time.
         let is_seeking = matches!(self, Self::Replay(replaying) if replaying.is_short_of_target());
-        if !is_seeking && !self.pace().timing.is_tick_due() {
+        let is_overdue = self.has_overdue_tick();
+        if !is_seeking && !is_overdue && !self.pace().timing.is_tick_due() {
             return None;
         }
         let input = dispatch!(self, take_tick())?;
         let timing = &mut self.pace_mut().timing;
         let playback = if is_seeking {
             Playback::Seeking
+        } else if is_overdue {
+            Playback::CatchingUp
         } else {
             timing.take_tick().map_or(Playback::Live, |step| step.playback())
         };
-        let has_more = (is_seeking || timing.is_tick_due()) && dispatch!(self, has_tick());
+        let is_another_due = is_seeking || timing.is_tick_due() || self.has_overdue_tick();
+        let has_more = is_another_due && dispatch!(self, has_tick());
         Some(DueTick { input, playback, has_more })
+    }
+
+    fn has_overdue_tick(&self) -> bool {
+        matches!(self, Self::Online(online) if online.has_overdue_tick())
     }
 
     /// Says where the simulation stands.
@@ -99,11 +109,11 @@ impl Source {
         dispatch!(self, end_frame(notices));
     }
 
-    /// Leaves, for good unless the seat is to be kept for a new process.
-    pub(crate) fn leave(&mut self, keeps_seat: bool) {
+    /// Ends this process's part. `token` is what a new one would come back with.
+    pub(crate) fn part(&mut self, parting: Parting<'_>, token: Option<SeatToken>) {
         match self {
             Self::Solo(solo) => solo.leave(),
-            Self::Online(online) => online.leave(keeps_seat),
+            Self::Online(online) => online.part(parting, token),
             Self::Replay(_) => {}
         }
     }
@@ -148,6 +158,28 @@ impl Source {
         }
     }
 
+    /// Why a match over a relay is disputed, if it is.
+    pub(crate) fn dispute(&self) -> Option<&Dispute> {
+        match self {
+            Self::Online(online) => online.dispute(),
+            Self::Solo(_) | Self::Replay(_) => None,
+        }
+    }
+
+    pub(crate) fn is_disputed(&self) -> bool {
+        self.dispute().is_some()
+            || matches!(self, Self::Replay(replaying) if replaying.is_disputed())
+    }
+
+    /// Who sat where in the save that it resumes.
+    pub(crate) fn saved_names(&self) -> &[String] {
+        match self {
+            Self::Solo(solo) => solo.saved_names(),
+            Self::Online(online) => online.saved_names(),
+            Self::Replay(_) => &[],
+        }
+    }
+
     /// Whether nothing more will come from other peers.
     pub(crate) fn is_cut_off(&self) -> bool {
         matches!(self, Self::Online(online) if online.is_cut_off())
@@ -172,6 +204,14 @@ impl Source {
             Self::Solo(solo) => solo.local_seats(),
             Self::Online(online) => online.local_seats(),
             Self::Replay(_) => SeatSet::EMPTY,
+        }
+    }
+
+    /// The seats that were adopted from dropped players.
+    pub(crate) fn lent_seats(&self) -> SeatSet {
+        match self {
+            Self::Online(online) => online.lent_seats(),
+            Self::Solo(_) | Self::Replay(_) => SeatSet::EMPTY,
         }
     }
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Refusal, RoomOptions, Seat, SeatSet,
-    SeatToken, Spectator, TickInput, Violation,
+    Dispute, Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Refusal, RoomOptions, Seat,
+    SeatSet, SeatToken, Spectator, TickInput, Violation,
 };
 use sync_wrapper::SyncWrapper;
 
@@ -13,6 +13,7 @@ use super::pace::Pace;
 use super::playout::{Playout, wait_for_turn};
 use crate::error::SessionError;
 use crate::host::Carrier;
+use crate::journal::{Ending, Journal};
 use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
 use crate::stats::{PeerStats, SeatView, Stats};
@@ -36,6 +37,11 @@ pub(crate) struct Online {
     /// Wrapped, so that a session is `Sync` though a game's transport isn't.
     carrier: SyncWrapper<Carrier>,
     invite: Option<String>,
+    journal: Option<Journal>,
+    /// Whether the game has made or loaded a state.
+    has_state: bool,
+    /// Whether this process's part has ended. It can still leave.
+    has_parted: bool,
     playout: Playout,
     now: Duration,
     /// Of what this frame takes in.
@@ -61,21 +67,39 @@ enum Flow {
 
 machine!("Online", Flow: BeforeFirstTick, Flowing, Stalled, Finished);
 
+/// How a process's part in a match ends. Only leaving gives up its seats.
+#[derive(Clone, Copy)]
+pub(crate) enum Parting<'a> {
+    Left,
+    Dropped,
+    Failed(&'a SessionError),
+    Crashed,
+}
+
 enum FlowEvent {
     FrameBegan,
     TickTaken,
     TurnMissed,
     Progressed { is_finished: bool },
+    Rerunning,
 }
 
 impl Online {
-    pub(crate) fn new(peer: Peer, carrier: Carrier, invite: Option<String>) -> Self {
+    pub(crate) fn new(
+        peer: Peer,
+        carrier: Carrier,
+        invite: Option<String>,
+        journal: Option<Journal>,
+    ) -> Self {
         Self {
             pace: Pace::networked(),
             flow: Flow::BeforeFirstTick,
             peer,
             carrier: SyncWrapper::new(carrier),
             invite,
+            journal,
+            has_state: false,
+            has_parted: false,
             playout: Playout::new(),
             now: Duration::ZERO,
             arrival: Arrival::default(),
@@ -92,6 +116,8 @@ impl Online {
             (Flow::Flowing, FlowEvent::TurnMissed) => Flow::Stalled,
             (Flow::Stalled, FlowEvent::FrameBegan) => Flow::Flowing,
             (Flow::Finished { .. }, FlowEvent::Progressed { is_finished: false }) => Flow::Flowing,
+            // The wait for the others' word begins anew.
+            (Flow::Finished { .. }, FlowEvent::Rerunning) => Flow::Finished { at: self.now },
             (Flow::Finished { .. }, _) => return,
             (_, FlowEvent::Progressed { is_finished: true }) => Flow::Finished { at: self.now },
             _ => return,
@@ -107,7 +133,10 @@ impl Online {
         self.arrival = Arrival::between(self.now, now);
         self.now = self.now.max(now);
         self.sends_this_frame = 0;
-        self.carrier.get_mut().serve(self.now);
+        self.serve(now);
+        if self.journal.as_mut().is_some_and(|journal| !journal.recover(&mut self.peer)) {
+            return;
+        }
         let transport = self.carrier.get_mut().transport();
         self.peer.receive_from(self.now, transport);
         self.stats.carrier = transport.carrier_name();
@@ -116,8 +145,23 @@ impl Online {
         self.playout.steer(self.now, &self.peer, &mut self.pace);
     }
 
+    /// Lets a relay in this process work.
+    pub(crate) fn serve(&mut self, now: Duration) {
+        self.now = self.now.max(now);
+        self.carrier.get_mut().serve(self.now);
+    }
+
     pub(super) fn next_task(&mut self) -> Option<PeerTask> {
         self.peer.next_task()
+    }
+
+    /// A rerun is under way, whose result the end has to wait for.
+    pub(crate) fn note_rerunning(&mut self) {
+        self.note(FlowEvent::Rerunning);
+    }
+
+    pub(super) fn has_overdue_tick(&self) -> bool {
+        self.peer.ticks_overdue() > 0
     }
 
     pub(super) fn take_tick(&mut self) -> Option<TickInput> {
@@ -140,10 +184,14 @@ impl Online {
 
     pub(super) fn note_progress(&mut self, progress: Progress) {
         self.note(FlowEvent::Progressed { is_finished: progress.finished });
+        self.has_state = true;
         self.peer.note_progress(progress);
     }
 
     pub(super) fn end_frame(&mut self, notices: &mut Vec<Notice>) {
+        if self.journal.as_ref().is_some_and(Journal::is_reading) {
+            return;
+        }
         // A state that was made or loaded in this frame can follow at once.
         self.peer.advance(self.now);
         self.flush();
@@ -161,15 +209,68 @@ impl Online {
         result
     }
 
-    pub(super) fn leave(&mut self, keeps_seat: bool) {
-        if keeps_seat {
-            self.peer.disconnect();
-        } else {
-            self.peer.leave();
+    /// Writes what is due, or removes the journal of a match that is over.
+    pub(crate) fn keep_journal(
+        &mut self,
+        is_over: bool,
+        token: Option<SeatToken>,
+        notices: &mut Vec<Notice>,
+    ) {
+        match &mut self.journal {
+            Some(journal) if is_over => {
+                journal.close(Ending::Remove, self.now, &mut self.peer, token)
+            }
+            Some(journal) => journal.advance(self.now, &mut self.peer, token, notices),
+            None => {}
         }
-        self.flush();
-        if let Carrier::Hosted(host) = self.carrier.get_mut() {
+    }
+
+    pub(super) fn part(&mut self, parting: Parting<'_>, token: Option<SeatToken>) {
+        if std::mem::replace(&mut self.has_parted, true) && !matches!(parting, Parting::Left) {
+            return;
+        }
+        let ending = self.ending(parting);
+        match parting {
+            Parting::Left => self.peer.leave(),
+            Parting::Dropped | Parting::Failed(_) => self.peer.disconnect(),
+            Parting::Crashed => {}
+        }
+        if !matches!(parting, Parting::Crashed) {
+            self.flush();
+        }
+        if let (Parting::Left, Carrier::Hosted(host)) = (parting, self.carrier.get_mut()) {
             host.quit(self.now);
+        }
+        if let Some(journal) = &mut self.journal {
+            journal.close(ending, self.now, &mut self.peer, token);
+        }
+    }
+
+    fn ending(&self, parting: Parting<'_>) -> Ending {
+        use Refusal::{
+            AlreadyStarted, Diverged, HostQuit, Kicked, Left, MatchGone, MatchOver, NoSuchRoom,
+            RoomExists, RoomFull, SeatTaken,
+        };
+        let error = match parting {
+            Parting::Left => return Ending::Remove,
+            Parting::Dropped => return Ending::Flush,
+            Parting::Crashed => return Ending::Keep,
+            Parting::Failed(error) => error,
+        };
+        match error {
+            SessionError::Refused(
+                Kicked | Left | Diverged | HostQuit | MatchOver | NoSuchRoom | RoomExists
+                | RoomFull | SeatTaken | AlreadyStarted,
+            ) => Ending::Remove,
+            SessionError::Refused(MatchGone) if !self.has_state => Ending::Remove,
+            SessionError::Setup(_) | SessionError::State(_) | SessionError::Panicked { .. }
+                if !self.has_state =>
+            {
+                Ending::KeepToken
+            }
+            // What the peer holds now may be what the game has failed on.
+            SessionError::Setup(_) | SessionError::State(_) => Ending::Keep,
+            _ => Ending::Flush,
         }
     }
 
@@ -219,7 +320,9 @@ impl Online {
         match (self.peer.phase(), self.flow) {
             (Phase::Loading { bytes, total }, _) => Status::Loading { bytes, total },
             (_, Flow::Finished { at }) => self.status_since_finishing(at),
-            _ if ready > 0 && self.pace.timing.time_owed() > FAR_BEHIND => {
+            _ if self.has_overdue_tick()
+                || (ready > 0 && self.pace.timing.time_owed() > FAR_BEHIND) =>
+            {
                 Status::CatchingUp { ticks: ready }
             }
             (Phase::Connecting, _) => Status::Connecting,
@@ -239,7 +342,8 @@ impl Online {
         let error = self.peer.error()?;
         let is_relay_gone = matches!(
             error,
-            PeerError::Lost(_) | PeerError::Refused(Refusal::HostQuit | Refusal::MatchGone)
+            PeerError::Lost(_)
+                | PeerError::Refused(Refusal::HostQuit | Refusal::MatchGone | Refusal::MatchOver)
         );
         if is_relay_gone && (matches!(self.flow, Flow::Finished { .. }) || self.has_tick()) {
             return None;
@@ -258,7 +362,7 @@ impl Online {
     pub(super) fn seats(&self) -> Vec<SeatView<Vec<u8>>> {
         let Some(room) = self.peer.room() else { return Vec::new() };
         let (taken, mine) = (room.taken(), room.mine());
-        let mut views = SeatView::list(room.seats());
+        let mut views = SeatView::list(room.seats(), room.saved_names());
         for view in &mut views {
             let seat = view.seat;
             view.is_taken = taken.contains(seat);
@@ -273,6 +377,18 @@ impl Online {
 
     pub(super) fn local_seats(&self) -> SeatSet {
         self.peer.room().map_or(SeatSet::EMPTY, |room| room.mine())
+    }
+
+    pub(super) fn lent_seats(&self) -> SeatSet {
+        self.peer.room().map_or(SeatSet::EMPTY, |room| room.lent())
+    }
+
+    pub(super) fn dispute(&self) -> Option<&Dispute> {
+        self.peer.dispute()
+    }
+
+    pub(super) fn saved_names(&self) -> &[String] {
+        self.peer.room().map_or(&[], |room| room.saved_names())
     }
 
     pub(super) fn options(&self) -> Option<&RoomOptions> {
@@ -306,11 +422,12 @@ impl Online {
 
     fn status_since_finishing(&self, at: Duration) -> Status {
         let drop_timeout = self.options().map_or(Duration::ZERO, RoomOptions::drop_timeout);
+        let disputed = self.dispute().is_some();
         if self.peer.is_end_agreed() {
-            Status::Finished { agreed: true }
+            Status::Finished { agreed: !disputed, disputed }
         } else if self.is_cut_off() || self.now - at >= drop_timeout.max(END_PATIENCE) {
             // No word on the others' hashes is to be expected any more.
-            Status::Finished { agreed: false }
+            Status::Finished { agreed: false, disputed }
         } else {
             Status::Finishing
         }

@@ -33,7 +33,7 @@ impl Playout {
     pub(super) fn steer(&mut self, now: Duration, peer: &Peer, pace: &mut Pace) {
         let Some(tempo) = peer.tempo() else { return };
         pace.run(0);
-        let ready = peer.ticks_ready();
+        let ready = peer.ticks_ready() - peer.ticks_overdue();
         // In strict pacing the peers' clocks set the relay's, and not the other way round.
         if !peer.is_awaited()
             && let Some(overdue) = self.jitter.overdue(now, tempo.duration_of(ready))

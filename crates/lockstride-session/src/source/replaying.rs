@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Blob, Control, PeerTask, Progress, Seat, SeatInfo, TickInput, Violation, invariant,
+    Blob, Control, LoadedState, PeerTask, Progress, Provenance, Seat, SeatInfo, TickInput,
+    Violation, invariant,
 };
 use lockstride_replay::{Entry, FileError, Header, Segment, TickReader};
 
@@ -25,7 +26,8 @@ const VIEWER: Seat = Seat::new(0);
 pub enum Seek {
     /// From the nearest keyframe before it.
     ByKeyframes,
-    /// By running every tick from the file's first, and so checking every hash. A gap is an error.
+    /// By running every tick from the file's first, and so checking every hash. A gap or a dispute is
+    /// an error.
     ByEveryTick,
 }
 
@@ -45,6 +47,8 @@ pub(crate) struct Replaying {
     is_verified: bool,
     /// The hash that the file has for the state being made.
     expected_hash: Option<u64>,
+    /// Of the state that the game has.
+    hash: u64,
     /// A frame skips one gap at most, as each costs a load.
     has_skipped_gap: bool,
     next_message: usize,
@@ -88,6 +92,7 @@ impl Replaying {
             way: Seek::ByKeyframes,
             is_verified: false,
             expected_hash: None,
+            hash: 0,
             has_skipped_gap: false,
             next_message: 0,
             seats: Vec::new(),
@@ -119,7 +124,12 @@ impl Replaying {
                 let (keyframe, snapshot) = file.keyframe(entry)?;
                 self.expected_hash = None;
                 self.seats = keyframe.seats.into_iter().map(convert::read_seat).collect();
-                PeerTask::LoadState(join_state(keyframe.hash, &snapshot))
+                let state = join_state(keyframe.hash, &snapshot);
+                PeerTask::LoadState(LoadedState {
+                    state,
+                    provenance: Provenance::Foreign,
+                    inputs: Vec::new(),
+                })
             }
         };
         self.position = Position { segment, tick: entry.tick };
@@ -148,11 +158,54 @@ impl Replaying {
         self.has_skipped_gap = true;
         let next = self.position.segment + 1;
         let entry = self.segments()[next].first_entry();
-        if self.target.is_some() && self.way == Seek::ByEveryTick {
-            self.fail(SessionError::Gap { from: self.position.tick, to: entry.tick });
-        } else if let Err(error) = self.jump(next, entry) {
-            self.fail(error.into());
+        let crossed = if self.is_verifying() {
+            self.verify_entry(next, entry)
+        } else {
+            self.jump(next, entry).map_err(SessionError::from)
+        };
+        if let Err(error) = crossed {
+            self.fail(error);
         }
+    }
+
+    /// Goes on into the next segment without loading its first state, if the ticks have led to that.
+    fn verify_entry(&mut self, segment: usize, entry: Entry) -> Result<(), SessionError> {
+        let tick = self.position.tick;
+        if entry.tick != tick {
+            return Err(SessionError::Gap { from: tick, to: entry.tick });
+        }
+        if self.replay.file().keyframe(entry)?.0.hash != self.hash {
+            return Err(SessionError::Mismatch { tick: tick.saturating_sub(1) });
+        }
+        self.position.segment = segment;
+        if let Cursor::Reading(run) = &mut self.cursor {
+            *run = None;
+        }
+        Ok(())
+    }
+
+    /// Fails once verifying has come to the dispute, or as near as the file gets.
+    fn verify_dispute(&mut self) {
+        let Some(dispute) = self.replay.file().dispute().filter(|_| self.is_verifying()) else {
+            return;
+        };
+        let tick = self.position.tick;
+        // A final hash is voted on under the next checkpoint.
+        let is_there = tick == dispute.tick
+            || (tick < dispute.tick && matches!(self.cursor, Cursor::Finished));
+        if is_there || tick > dispute.tick || self.is_over() {
+            let is_wrong = |(_, hash): &&(u64, Option<u64>)| {
+                is_there && hash.is_some_and(|it| it != self.hash)
+            };
+            let wrong =
+                dispute.sides.iter().filter(is_wrong).fold(0, |all, (seats, _)| all | seats);
+            let tick = if is_there { tick } else { dispute.tick }.saturating_sub(1);
+            self.fail(SessionError::Disputed { tick, wrong: convert::read_seats(wrong) });
+        }
+    }
+
+    fn is_verifying(&self) -> bool {
+        self.target.is_some() && self.way == Seek::ByEveryTick
     }
 
     pub(super) fn note_progress(&mut self, progress: Progress) {
@@ -165,6 +218,8 @@ impl Replaying {
         if progress.finished {
             self.cursor.enter(Cursor::Finished);
         }
+        self.hash = progress.hash;
+        self.verify_dispute();
     }
 
     pub(super) fn begin_frame(&mut self, now: Duration) {
@@ -234,7 +289,10 @@ impl Replaying {
         let is_entry_nearer = self.position < Position { segment, tick: entry.tick };
         let jumped = match way {
             Seek::ByKeyframes if is_past_target || is_entry_nearer => self.jump(segment, entry),
-            Seek::ByEveryTick if is_past_target || !self.is_verified => self.rewind(),
+            // Playing on has passed a dispute that verifying must stop at.
+            Seek::ByEveryTick if is_past_target || !self.is_verified || self.is_disputed() => {
+                self.rewind()
+            }
             _ => Ok(()),
         };
         if let Err(error) = jumped {
@@ -269,7 +327,11 @@ impl Replaying {
     }
 
     pub(super) fn seats(&self) -> Vec<SeatView<Vec<u8>>> {
-        SeatView::list(&self.seats)
+        SeatView::list(&self.seats, &[])
+    }
+
+    pub(super) fn is_disputed(&self) -> bool {
+        self.replay.is_disputed()
     }
 
     pub(super) fn header(&self) -> &Header {

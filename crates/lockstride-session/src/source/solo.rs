@@ -21,6 +21,7 @@ pub(crate) struct Solo {
     stage: Stage,
     options: RoomOptions,
     seats: Vec<SoloSeat>,
+    saved_names: Vec<String>,
     /// The rate of the newest tick. A resumed save may have another than the match's own.
     rate: u32,
     /// How many more ticks keep it, to finish the save's second.
@@ -71,7 +72,7 @@ impl Solo {
         claims.iter().try_for_each(Claim::check)?;
         let open = |_| SoloSeat { has_changed: true, ..SoloSeat::default() };
         let mut seats: Vec<SoloSeat> = (0..options.seats).map(open).collect();
-        let granted = seat_claims(claims, options.seats, SeatSet::EMPTY);
+        let granted = seat_claims(claims, options.seats, SeatSet::EMPTY, origin.saved_names());
         for (seat, claim) in granted.map_err(SessionError::Refused)? {
             seats[seat.index()].info = claim.info(SeatStatus::Playing);
             seats[seat.index()].is_held = true;
@@ -84,6 +85,7 @@ impl Solo {
             stage: Stage::Preparing(origin.blob().clone(), start),
             options,
             seats,
+            saved_names: origin.saved_names().to_vec(),
             rate: opening.rate,
             ticks_to_own_rate: (opening.rate - opening.tick_in_second) % opening.rate,
             now: Duration::ZERO,
@@ -202,7 +204,7 @@ impl Solo {
 
     pub(super) fn status(&self) -> Status {
         match (&self.stage, self.pace.paused_by()) {
-            (Stage::Finished, _) => Status::Finished { agreed: true },
+            (Stage::Finished, _) => Status::Finished { agreed: true, disputed: false },
             (Stage::Left, _) => Status::Ended,
             (_, Some(by)) => Status::Paused { by },
             (_, None) => Status::Playing,
@@ -211,7 +213,7 @@ impl Solo {
 
     pub(super) fn seats(&self) -> Vec<SeatView<Vec<u8>>> {
         let held = self.local_seats();
-        let mut views = SeatView::list(self.seats.iter().map(|seat| &seat.info));
+        let mut views = SeatView::list(self.seats.iter().map(|seat| &seat.info), &self.saved_names);
         for view in &mut views {
             view.is_taken = held.contains(view.seat);
             view.is_local = view.is_taken;
@@ -223,6 +225,10 @@ impl Solo {
     pub(super) fn local_seats(&self) -> SeatSet {
         let held = self.seats.iter().enumerate().filter(|(_, seat)| seat.is_held);
         held.map(|(index, _)| Seat::new(index as u8)).collect()
+    }
+
+    pub(super) fn saved_names(&self) -> &[String] {
+        &self.saved_names
     }
 
     pub(super) fn options(&self) -> &RoomOptions {

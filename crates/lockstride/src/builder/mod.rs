@@ -2,6 +2,7 @@
 
 mod claim;
 mod files;
+mod journal;
 mod open;
 mod plan;
 
@@ -182,7 +183,8 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// The seat to take; the lowest free one by default.
+    /// The seat to take. By default it is the lowest free one, or in a resumed save the one that the
+    /// player of this name had.
     pub fn seat(mut self, seat: Seat) -> Self {
         self.first_claim = self.first_claim.at(seat);
         self
@@ -201,7 +203,8 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// Takes the place of an earlier session, by its [`seat_token`](crate::Session::seat_token).
+    /// Takes the place of an earlier session, by its [`seat_token`](crate::Session::seat_token), and
+    /// goes on from that one's [journal](Self::resumable) if it is here.
     pub fn seat_token(mut self, token: SeatToken) -> Self {
         self.plan.token = Some(token);
         self
@@ -214,7 +217,8 @@ impl<G: Game> SessionBuilder<G> {
         self
     }
 
-    /// How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
+    /// How long it tries to get back to a relay that it has lost, or has a seat token for; 10 minutes
+    /// by default. Its journal can be [resumed](Self::resume) after that.
     pub fn reconnect_timeout(mut self, timeout: Duration) -> Self {
         self.plan.reconnect_timeout = timeout;
         self
@@ -241,14 +245,15 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// The secret of the relay that it hosts on a game's own listener; new each time by default. A
-    /// host that comes back with the same secret and its seat token gets its match back.
+    /// host that comes back with its seat token gets its match back, with this secret or its journal's.
     pub fn relay_secret(mut self, secret: RelaySecret) -> Self {
         self.plan.relay_secret = Some(secret);
         self
     }
 
     /// The keys of the relay that it hosts on the network; new each time by default. A host that
-    /// comes back at the same address with the same keys and its seat token gets its match back.
+    /// comes back at the same address with its seat token gets its match back, with these keys or its
+    /// journal's.
     #[cfg(all(feature = "net", not(target_family = "wasm")))]
     pub fn relay_keys(mut self, keys: lockstride_net::RelayKeys) -> Self {
         self.plan.relay_keys = Some(keys);

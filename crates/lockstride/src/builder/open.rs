@@ -58,7 +58,7 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// Plays on from a save, with its setup, its number of seats and its tick rate. Each player
-    /// asks for their old place with [`seat`](Self::seat).
+    /// gets the seat that had their [name](Self::name), unless they ask for a [`seat`](Self::seat).
     pub fn load(mut self, save: &Save) -> Result<SavedMatch<G>, SessionError> {
         let saved = versions::load::<G>(save, &self.plan.local)?;
         self.plan.fit(&saved);
@@ -86,7 +86,10 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// Opens a session that claims seats.
-    fn open(mut self, open: impl FnOnce(Plan) -> Result<Match, SessionError>) -> Opened<G> {
+    pub(super) fn open(
+        mut self,
+        open: impl FnOnce(Plan) -> Result<Match, SessionError>,
+    ) -> Opened<G> {
         let claims = std::iter::once(&self.first_claim).chain(&self.more_claims);
         self.plan.claims = claims.map(|claim| claim.encode()).collect::<Result<_, _>>()?;
         Ok(Session::new(open(self.plan)?, self.simulation))

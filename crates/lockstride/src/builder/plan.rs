@@ -7,7 +7,9 @@ use lockstride_proto::{
     Claim, Identity, Intent, Pacing, PeerConfig, RelayLimits, RelaySecret, RoomOptions, RoomSpec,
     SeatToken, SlowMachine,
 };
-use lockstride_session::{Carrier, Match, MatchOptions, Origin, Saved, SessionError};
+#[cfg(not(target_family = "wasm"))]
+use lockstride_replay::HostRecord;
+use lockstride_session::{Carrier, Match, MatchOptions, Origin, Resumable, Saved, SessionError};
 
 use crate::{RULES_REVISION, Route};
 
@@ -50,7 +52,7 @@ impl Plan {
             claims: Vec::new(),
             token: None,
             is_ready: true,
-            reconnect_timeout: Duration::from_secs(60),
+            reconnect_timeout: Duration::from_secs(600),
             local: MatchOptions::new(identity),
             relay_limits: RelayLimits::default(),
             relay_secret: None,
@@ -92,14 +94,32 @@ impl Plan {
 
     /// Starts a network relay in this process, and makes a room on it.
     #[cfg(all(feature = "net", not(target_family = "wasm")))]
-    pub fn host(mut self, address: &str, origin: &Origin) -> Opened {
-        let keys = self.relay_keys.take().unwrap_or_else(lockstride_net::RelayKeys::generate);
+    pub fn host(self, address: &str, origin: &Origin) -> Opened {
+        self.host_room(address, Some(origin))
+    }
+
+    /// Without an origin, the room is one that the token's match is to be rebuilt in.
+    #[cfg(all(feature = "net", not(target_family = "wasm")))]
+    fn host_room(mut self, address: &str, origin: Option<&Origin>) -> Opened {
+        use lockstride_net::RelayKeys;
+
+        let stored = match self.earlier_host() {
+            Some(HostRecord::Network { keys, .. }) => RelayKeys::from_bytes(&keys).ok(),
+            _ => None,
+        };
+        let keys = self.relay_keys.take().or(stored).unwrap_or_else(RelayKeys::generate);
         // Whoever reaches the port learns the rest of the invite from the certificate.
         let room = keys.secret().room_name(random()?, self.token);
+        let (stored, advertised) = (keys.to_bytes(), self.advertised.take());
         let (host, url) =
-            crate::hosting::NetHost::start(address, self.advertised.take(), keys, self.limits())?;
+            crate::hosting::NetHost::start(address, advertised.clone(), keys, self.limits())?;
+        let address = host.address().to_string();
+        self.local.journal.host = Some(HostRecord::Network { address, advertised, keys: stored });
         let invite = url.with_room(&room).to_string();
-        let config = self.maker(room, Intent::Create, origin);
+        let config = match origin {
+            Some(origin) => self.maker(room, Intent::Create, origin),
+            None => self.guest(room),
+        };
         Match::online(config, Carrier::Hosted(Box::new(host)), Some(invite), self.local)
     }
 
@@ -112,7 +132,12 @@ impl Plan {
     /// Runs a relay on a game's own listener, and makes a room on it.
     #[cfg(not(target_family = "wasm"))]
     pub fn host_on(mut self, listener: Box<dyn crate::net::Listener>, origin: &Origin) -> Opened {
-        let secret = self.relay_secret.take().unwrap_or(RelaySecret::from_bytes(random()?));
+        let stored = match self.earlier_host() {
+            Some(HostRecord::Listener(secret)) => secret,
+            _ => random()?,
+        };
+        let secret = self.relay_secret.take().unwrap_or(RelaySecret::from_bytes(stored));
+        self.local.journal.host = Some(HostRecord::Listener(secret.to_bytes()));
         let relay = lockstride_proto::Relay::new(secret, random()?, self.limits());
         let host = lockstride_session::ListenerHost::new(relay, listener);
         let config = self.maker(String::new(), Intent::Create, origin);
@@ -135,6 +160,44 @@ impl Plan {
     pub fn watch(self, route: Route, spectator_name: String) -> Opened {
         let config = PeerConfig { claims: Vec::new(), spectator_name, ..self.guest(route.room) };
         Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
+    }
+
+    /// The matches that its journals lead back into.
+    pub fn resumable(&self) -> Vec<Resumable> {
+        let store = self.local.journal.store.as_deref();
+        store.map_or(Vec::new(), |store| Resumable::list(store, &self.local.identity))
+    }
+
+    /// Removes the journal of one of them.
+    pub fn discard(&self, interrupted: &Resumable) {
+        if let Some(store) = &self.local.journal.store {
+            interrupted.remove(store.as_ref());
+        }
+    }
+
+    /// Goes back into one of them, as its host or by its invite.
+    pub fn resume(mut self, interrupted: &Resumable) -> Opened {
+        self.token = Some(interrupted.seat_token());
+        self.local.journal.is_exclusive = true;
+        #[cfg(all(feature = "net", not(target_family = "wasm")))]
+        if let Some(HostRecord::Network { address, advertised, .. }) = interrupted.host() {
+            self.advertised = self.advertised.or(advertised.clone());
+            return self.host_room(address, None);
+        }
+        #[cfg(feature = "net")]
+        if let Some(invite) = interrupted.invite() {
+            return self.enter(crate::IntoRoute::into_route(invite)?);
+        }
+        Err(SessionError::Invalid(
+            "that match is on the game's own transport: join or host it with its seat token".into(),
+        ))
+    }
+
+    /// How the process whose token it has ran its relay.
+    #[cfg(not(target_family = "wasm"))]
+    fn earlier_host(&self) -> Option<HostRecord> {
+        let store = self.local.journal.store.as_deref()?;
+        Resumable::find(store, &self.local.identity, self.token?)?.host().cloned()
     }
 
     /// A player's machine serves its own room, and none for strangers.

@@ -96,8 +96,9 @@ impl<G: Game> Session<G> {
         self.go_to(tick, Seek::ByKeyframes)
     }
 
-    /// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
-    /// the way ends the session with [`SessionError::Gap`](crate::SessionError::Gap).
+    /// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap or a
+    /// dispute on the way ends the session with [`SessionError::Gap`](crate::SessionError::Gap) or
+    /// [`SessionError::Disputed`](crate::SessionError::Disputed).
     pub fn play_to(&mut self, tick: u64) -> Result<(), SendError> {
         self.go_to(tick, Seek::ByEveryTick)
     }

@@ -18,7 +18,7 @@ impl<G: Game> Session<G> {
     /// An error is final, and every later call gives it again. The last state is still there to
     /// [save](Self::save), and [`frame`](Self::frame) has it with this call's events and notices.
     /// A panic in the game's code is such an error, [`SessionError::Panicked`], and can leave half a
-    /// tick in that state.
+    /// tick in that state. A host goes on calling this after an error, for its guests' sake.
     pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
         let _revision = self.simulation.enter_revision();
         self.simulation.events.clear();
@@ -119,6 +119,11 @@ impl<'a, G: Game> Frame<'a, G> {
     /// How the match ended, once it has.
     pub fn outcome(&self) -> Option<&'a G::Outcome> {
         self.session.outcome()
+    }
+
+    /// Whether the match is [disputed](Session::is_disputed), and its outcome with it.
+    pub fn is_disputed(&self) -> bool {
+        self.session.is_disputed()
     }
 
     /// The setup, once it has come.

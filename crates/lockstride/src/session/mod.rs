@@ -21,7 +21,8 @@ pub use thread::SessionThread;
 /// One machine's part in a match, from the lobby to the outcome.
 ///
 /// Call [`update`](Self::update) once a frame and draw what it returns. No method waits for the
-/// network, but for a moment when a session ends. Dropping it [leaves](Self::leave) the match.
+/// network, but for a moment when a session ends. Dropping it keeps its seats, to [resume](SessionBuilder::resume)
+/// the match: only [`leave`](Self::leave) gives them up.
 /// It is `Send` and `Sync` if the game's types are.
 ///
 /// ```
@@ -45,7 +46,6 @@ pub struct Session<G: Game> {
     outcome: Option<G::Outcome>,
     alpha: Option<AlphaClock>,
     now: Duration,
-    leaves_on_drop: bool,
 }
 
 impl<G: Game> Session<G> {
@@ -61,7 +61,6 @@ impl<G: Game> Session<G> {
             outcome: None,
             alpha: None,
             now: Duration::ZERO,
-            leaves_on_drop: true,
         }
     }
 
@@ -106,6 +105,12 @@ impl<G: Game> Session<G> {
     /// How the match ended, once it has.
     pub fn outcome(&self) -> Option<&G::Outcome> {
         self.outcome.as_ref()
+    }
+
+    /// Whether the match is [disputed](crate::Notice::Disputed), so that its outcome may not be the one
+    /// that the rules give. Once it is, it stays so.
+    pub fn is_disputed(&self) -> bool {
+        self.played.is_disputed()
     }
 
     /// How many ticks the newest state has run.
@@ -166,7 +171,7 @@ impl<G: Game> Session<G> {
     }
 
     /// What a new session needs to take this one's place after a crash, once the relay has let it
-    /// in. Store it whenever it changes, and keep it from other players.
+    /// in. Its journal has it too. Keep it from other players.
     pub fn seat_token(&self) -> Option<SeatToken> {
         self.played.seat_token()
     }
@@ -185,15 +190,19 @@ impl<G: Game> Session<G> {
         self.simulation.save(StateId::Main, &mut snapshot).map(|()| snapshot)
     }
 
-    /// Leaves the match for good. The commands that have been sent still run, unless the relay is
+    /// Leaves the match for good, and removes its journal. The commands that have been sent still run, unless the relay is
     /// away or more than 128 KiB of them wait. A host's guests are told that it has quit.
     pub fn leave(&mut self) {
         self.played.leave();
     }
 
-    /// Goes without leaving, as a crash would, so that the [seat token](Self::seat_token) stays good.
-    pub fn disconnect(mut self) {
-        self.leaves_on_drop = false;
+    /// Goes without leaving, as dropping it does: its seats and its journal are kept, and nobody waits
+    /// for it. The commands that have been sent still run.
+    pub fn disconnect(self) {}
+
+    /// Ends as a killed process would.
+    pub(crate) fn crash(mut self) {
+        self.played.crash();
     }
 
     /// Checks what must hold of the engine between any two calls. For tests and fuzzers.
@@ -207,15 +216,6 @@ const _: () = {
     const fn is_shareable<T: Send + Sync>() {}
     is_shareable::<Match>();
 };
-
-impl<G: Game> Drop for Session<G> {
-    fn drop(&mut self) {
-        // A panic is a crash, from which the player may want to come back.
-        if self.leaves_on_drop && !std::thread::panicking() {
-            self.leave();
-        }
-    }
-}
 
 impl<G: Game> std::fmt::Debug for Session<G> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -151,7 +151,7 @@ impl<G: Game, View> SessionThread<G, View> {
 impl<G: Game, View> Drop for SessionThread<G, View> {
     fn drop(&mut self) {
         self.jobs = None;
-        // Waits, so that the session has left before the process can end.
+        // Waits, so that the session has closed its files before the process can end.
         drop(self.thread.take().map(JoinHandle::join));
     }
 }

@@ -2,12 +2,13 @@
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 use std::time::Duration;
 
 use lockstride_math::Rng;
 use lockstride_proto::sim::{Link, Network, SimListener};
 use lockstride_proto::{Relay, RelayLimits, RelaySecret, SeatToken, Violation};
-use lockstride_session::SessionError;
+use lockstride_session::{MemoryJournals, SessionError};
 
 use super::meter::Meter;
 use crate::{Game, Route, Session, SessionBuilder};
@@ -25,7 +26,8 @@ const LONGEST_FRAME: Duration = Duration::from_secs(1);
 ///
 /// It checks the engine's own invariants after every step, and panics if one is broken.
 ///
-/// Its sessions write desync reports to no folder, unless they are given one.
+/// Its sessions write desync reports to no folder, unless they are given one. Each peer keeps its
+/// journals in memory, where they outlast a [kill](Self::kill).
 ///
 /// Peers count from 0 in the order added. A method that is given a peer that doesn't exist panics.
 ///
@@ -81,6 +83,7 @@ struct Machine<G: Game> {
     frozen_until: Duration,
     clock_ppm: u32,
     meter: Meter,
+    journals: MemoryJournals,
 }
 
 impl<G: Game> Rig<G> {
@@ -139,6 +142,7 @@ impl<G: Game> Rig<G> {
             frozen_until: Duration::ZERO,
             clock_ppm: MILLION,
             meter,
+            journals: MemoryJournals::default(),
         };
         self.machines.push(machine);
         let peer = self.machines.len() - 1;
@@ -149,8 +153,33 @@ impl<G: Game> Rig<G> {
     pub fn kill(&mut self, peer: usize) -> Option<SeatToken> {
         let session = self.machines[peer].session.take()?;
         let token = session.seat_token();
-        session.disconnect();
+        session.crash();
         token
+    }
+
+    /// The same, as a power cut would: what its journal was writing is torn or lost.
+    pub fn cut_power(&mut self, peer: usize) -> Option<SeatToken> {
+        let token = self.kill(peer);
+        self.machines[peer].journals.cut_power(self.rng.next_u32() as u8);
+        token
+    }
+
+    /// The same, and its journals are lost, so that it has to come back with its token alone.
+    pub fn wipe(&mut self, peer: usize) -> Option<SeatToken> {
+        let token = self.kill(peer);
+        self.machines[peer].journals.wipe();
+        token
+    }
+
+    /// Takes a peer's session out of the rig, as to drop it.
+    pub fn take(&mut self, peer: usize) -> Option<Session<G>> {
+        self.machines[peer].session.take()
+    }
+
+    /// Shows the bytes of each of a peer's journals, which may be changed. For tests and fuzzers.
+    #[doc(hidden)]
+    pub fn visit_journals(&mut self, peer: usize, visit: impl FnMut(&mut Vec<u8>)) {
+        self.machines[peer].journals.for_each(visit);
     }
 
     /// Gives a peer a new session at a new address, after killing the one that it has.
@@ -164,7 +193,10 @@ impl<G: Game> Rig<G> {
         let transport = self.network.add_machine(machine.link);
         (machine.address, machine.next_frame) = (transport.machine(), now.max(machine.first_frame));
         machine.frozen_until = now;
-        let builder = Session::builder().report_folder(None).stopwatch(machine.meter.clone());
+        let builder = Session::builder()
+            .report_folder(None)
+            .stopwatch(machine.meter.clone())
+            .journals(Some(Arc::new(machine.journals.clone())));
         machine.session = Some(open(builder, Route::new(transport, ROOM))?);
         Ok(())
     }
@@ -219,8 +251,17 @@ impl<G: Game> Rig<G> {
 
     /// Starts a relay that has the last one's keys and nothing else, in place of any that runs.
     pub fn start_relay(&mut self) {
-        let relay =
-            Relay::new(self.secret.clone(), random_bytes(&mut self.rng), self.limits.clone());
+        self.start_relay_with(self.secret.clone());
+    }
+
+    /// The same with other keys, as when its key file was left behind. The next has the right ones again.
+    pub fn start_relay_with_wrong_keys(&mut self) {
+        let secret = RelaySecret::from_bytes(random_bytes(&mut self.rng));
+        self.start_relay_with(secret);
+    }
+
+    fn start_relay_with(&mut self, secret: RelaySecret) {
+        let relay = Relay::new(secret, random_bytes(&mut self.rng), self.limits.clone());
         self.relay = Some((relay, self.network.listen()));
     }
 

@@ -1,29 +1,27 @@
-//! Captures: several players save their state at the same turn, so that one vouches for another.
+//! Captures: players keep a blob as of one turn for a receiver. Where several keep their state, one
+//! vouches for another.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::download::Source;
-use super::fetch::Fetch;
+use super::fetch::{Fetch, Route};
+use super::route::{self, MAX_DONORS};
 use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::Urgency;
 use crate::refusal::{Limited, Refusal};
 use crate::relay::context::Context;
-use crate::relay::member::{Member, Members};
+use crate::relay::member::Members;
 use crate::relay::policy;
 use crate::state::State;
-use crate::wire::{BlobId, BlobInfo, Ledger, RelayFrame};
+use crate::wire::{Anchor, BlobId, BlobInfo, Dispute, DisputeSide, Ledger, RelayFrame, Warrant};
 
 /// Each costs up to three players a copy of their state. Players and spectators count apart.
 const MAX_CAPTURES: usize = 2;
 /// So that strangers can't keep the players copying.
 const SPECTATOR_INTERVAL: Duration = Duration::from_secs(2);
-/// Two agree and outvote a third.
-const MAX_DONORS: usize = 3;
-/// One that is further behind the first donor would keep the receiver waiting for its word.
-const MAX_DONOR_LAG_SECONDS: u64 = 5;
 const OFFER_TIME: Duration = Duration::from_secs(10);
 /// After offers that disagree, a vote gets this long to find the wrong peer before the next try.
 const RETRY_TIME: Duration = Duration::from_secs(1);
@@ -38,7 +36,8 @@ pub(super) struct Captures {
 }
 
 struct Capture {
-    is_for_players: bool,
+    route: Route,
+    warrant: Warrant,
     /// A spectator gets it only when it is as old as the spectators' delay.
     visible_at: Duration,
     turn: u64,
@@ -76,7 +75,7 @@ impl State for Stage {
 }
 
 impl Captures {
-    /// Gives the fetch a capture if it has none, and gives its state once that may be downloaded.
+    /// Gives the fetch a capture if it has none, and gives its blob once that may be downloaded.
     pub(super) fn source_for(
         &mut self,
         context: &Context,
@@ -86,7 +85,7 @@ impl Captures {
         new_id: impl FnOnce() -> BlobId,
     ) -> Result<Option<Source>, Refusal> {
         if fetch.blob().is_none_or(|blob| !self.all.contains_key(&blob)) {
-            let blob = self.share_or_ask(context.now, members, ledger, fetch, new_id);
+            let blob = self.share_or_ask(context, members, ledger, fetch, new_id);
             fetch.assign(blob);
         }
         let Some((&blob, capture)) = fetch.blob().and_then(|blob| self.all.get_key_value(&blob))
@@ -100,23 +99,29 @@ impl Captures {
             return Ok(None);
         }
         let holders = capture.donors.iter().filter(|donor| donor.offer == Some(info));
-        Ok(Some(Source { blob, info, holders: holders.map(|donor| donor.id).collect() }))
+        let holders = holders.map(|donor| donor.id).collect();
+        Ok(Some(Source { blob, info, warrant: capture.warrant.clone(), holders }))
     }
 
     fn share_or_ask(
         &mut self,
-        now: Duration,
+        context: &Context,
         members: &mut Members,
         ledger: &Ledger,
         fetch: &mut Fetch,
         new_id: impl FnOnce() -> BlobId,
     ) -> Option<BlobId> {
+        let now = context.now;
         let receiver = members.get(&fetch.receiver)?;
         let is_for_players = receiver.is_player();
-        let alike = || self.all.iter().filter(|(_, it)| it.is_for_players == is_for_players);
-        let will_do =
-            |it: &Capture| now < it.visible_at + FRESH && it.turn >= receiver.progress.turns;
+        let alike = || self.all.iter().filter(|(_, it)| it.is_for_players() == is_for_players);
+        let will_do = |it: &Capture| {
+            matches!(it.route, Route::Witnessed | Route::Spectating)
+                && now < it.visible_at + FRESH
+                && it.turn >= receiver.progress.turns
+        };
         if fetch.distrusted().is_empty()
+            && fetch.own.is_none()
             && let Some((&blob, _)) = alike().find(|(_, capture)| will_do(capture))
         {
             return Some(blob);
@@ -126,18 +131,36 @@ impl Captures {
             return None;
         }
 
+        let (route, asked) = route::choose(now, members, ledger, fetch)?;
         let visible_at = now + policy::delay_for(receiver, &ledger.room.options);
         let (blob, turn) = (new_id(), ledger.turn);
-        let mut donors = Vec::new();
-        for donor in best_donors(now, members, ledger, fetch.distrusted()) {
-            donor.push(now, &RelayFrame::SaveState { blob, turn }, Urgency::Pressing);
-            donors.push(Donor { id: donor.id(), offer: None });
+        let (request, warrant) = match route {
+            Route::Witnessed | Route::Spectating => {
+                (RelayFrame::SaveState { blob, turn }, Warrant::Plain)
+            }
+            Route::History => (
+                RelayFrame::SaveHistory { blob, turn, own: fetch.own },
+                Warrant::LeadsTo(Box::new(ledger.clone())),
+            ),
+            Route::OnTrust => {
+                let side = |id| DisputeSide { seats: members[&id].seats, hash: None };
+                let sides = vec![side(asked[0]), side(fetch.receiver)];
+                let dispute = Dispute { tick: ledger.tick, sides };
+                let sealed = context.secret.seal_dispute(ledger.room.id, dispute);
+                (RelayFrame::SaveState { blob, turn }, Warrant::OnTrust(sealed))
+            }
+        };
+        for id in &asked {
+            members.get_mut(id).expect("a donor is a member").push(
+                now,
+                &request,
+                Urgency::Pressing,
+            );
         }
-        if donors.is_empty() {
-            return None;
-        }
+        fetch.note_route(route, asked[0]);
+        let donors = asked.into_iter().map(|id| Donor { id, offer: None }).collect();
         let stage = Stage::Collecting { since: now };
-        self.all.insert(blob, Capture { is_for_players, visible_at, turn, donors, stage });
+        self.all.insert(blob, Capture { route, warrant, visible_at, turn, donors, stage });
         if !is_for_players {
             self.next_for_spectators = now + SPECTATOR_INTERVAL;
         }
@@ -153,6 +176,16 @@ impl Captures {
         }
     }
 
+    /// A donor has no history that would help.
+    pub(super) fn take_decline(&mut self, from: MemberId, blob: BlobId) {
+        if let Some(capture) = self.all.get_mut(&blob)
+            && capture.route == Route::History
+            && capture.donors.iter().any(|donor| donor.id == from && donor.offer.is_none())
+        {
+            capture.stage.enter(Stage::Failed, "its donor declines");
+        }
+    }
+
     pub(super) fn lose_donor(&mut self, id: MemberId) {
         for capture in self.all.values_mut() {
             capture.donors.retain(|donor| donor.id != id);
@@ -160,14 +193,19 @@ impl Captures {
     }
 
     /// Settles the captures that it can, and releases those that have failed or that nobody uses.
+    /// Gives a state that two witnesses have just agreed on.
     pub(super) fn review(
         &mut self,
         now: Duration,
         members: &mut Members,
         is_used: impl Fn(BlobId) -> bool,
-    ) {
+    ) -> Option<Anchor> {
+        let mut agreed = None;
         self.all.retain(|&blob, capture| {
             if let Some((next, cause)) = capture.next_stage(now, members) {
+                if let (Stage::Agreed(blob), Route::Witnessed) = (next, capture.route) {
+                    agreed = Some(Anchor { turn: capture.turn, blob });
+                }
                 capture.stage.enter(next, cause);
             }
             if is_used(blob) && !matches!(capture.stage, Stage::Failed) {
@@ -181,6 +219,7 @@ impl Captures {
             }
             false
         });
+        agreed
     }
 
     pub(super) fn donors(&self) -> impl Iterator<Item = MemberId> {
@@ -188,7 +227,7 @@ impl Captures {
     }
 
     pub(super) fn check_invariants(&self) -> Result<(), Violation> {
-        let for_players = self.all.values().filter(|capture| capture.is_for_players).count();
+        let for_players = self.all.values().filter(|capture| capture.is_for_players()).count();
         invariant!(
             for_players.max(self.all.len() - for_players) <= MAX_CAPTURES
                 && self.all.values().all(|capture| capture.donors.len() <= MAX_DONORS),
@@ -199,7 +238,12 @@ impl Captures {
 }
 
 impl Capture {
-    /// Every transition, with its cause. A donor that has since had to resync doesn't count.
+    fn is_for_players(&self) -> bool {
+        self.route != Route::Spectating
+    }
+
+    /// Every transition but a decline, with its cause. A donor that has since had to resync
+    /// doesn't count.
     fn next_stage(&self, now: Duration, members: &Members) -> Option<(Stage, &'static str)> {
         let Stage::Collecting { since } = self.stage else { return None };
         let mut offers = Vec::new();
@@ -219,6 +263,7 @@ impl Capture {
         }
         if let [only] = offers[..]
             && !has_pending
+            && self.route != Route::Witnessed
         {
             return Some((Stage::Agreed(only), "there is no other donor to ask"));
         }
@@ -227,22 +272,4 @@ impl Capture {
         let patience = if has_hope { OFFER_TIME } else { RETRY_TIME };
         (now - since >= patience).then_some((Stage::Failed, "offers are missing or disagree"))
     }
-}
-
-/// The players that are the fewest whole seconds behind, and of those the nearest.
-fn best_donors<'a>(
-    now: Duration,
-    members: &'a mut Members,
-    ledger: &Ledger,
-    distrusted: &[MemberId],
-) -> Vec<&'a mut Member> {
-    let is_fit =
-        |it: &&mut Member| policy::may_donate_state(it, now) && !distrusted.contains(&it.id());
-    let mut donors: Vec<&mut Member> = members.values_mut().filter(is_fit).collect();
-    let second = u64::from(ledger.tempo.rate);
-    donors.sort_by_key(|member| (member.progress.ticks_behind / second, member.round_trip()));
-    let foremost = donors.first().map_or(0, |first| first.progress.ticks_behind);
-    donors.retain(|it| it.progress.ticks_behind <= foremost + MAX_DONOR_LAG_SECONDS * second);
-    donors.truncate(MAX_DONORS);
-    donors
 }

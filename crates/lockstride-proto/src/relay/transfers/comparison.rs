@@ -16,7 +16,7 @@ use crate::relay::member::{Member, Members};
 use crate::relay::policy;
 use crate::seat::SeatSet;
 use crate::state::State;
-use crate::wire::{BlobId, BlobInfo, RelayFrame};
+use crate::wire::{BlobId, BlobInfo, RelayFrame, Warrant};
 
 /// Each costs its reference peer a copy of a state. Players and spectators count apart.
 const MAX_COMPARISONS: usize = 2;
@@ -154,7 +154,7 @@ impl Comparisons {
     pub(super) fn source_for(&self, id: MemberId) -> Option<Source> {
         let Comparison { blob, reference, stage, .. } = *self.open.get(&id)?;
         let Stage::Offered(info) = stage else { return None };
-        Some(Source { blob, info, holders: vec![reference] })
+        Some(Source { blob, info, warrant: Warrant::Plain, holders: vec![reference] })
     }
 
     pub(super) fn references(&self) -> impl Iterator<Item = MemberId> {

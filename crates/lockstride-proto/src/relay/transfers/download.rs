@@ -5,10 +5,10 @@ use std::time::Duration;
 use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::{Violation, Watermark};
-use crate::refusal::Refusal;
+
 use crate::relay::context::Context;
 use crate::relay::member::Members;
-use crate::wire::{BlobId, BlobInfo, RelayMessage};
+use crate::wire::{BlobId, BlobInfo, RelayMessage, Warrant};
 
 /// At most 256 KiB of a download are between its donor and its receiver.
 const WINDOW_CHUNKS: u64 = 16;
@@ -20,6 +20,7 @@ const RECEIVER_TIME: Duration = Duration::from_secs(60);
 pub(super) struct Source {
     pub(super) blob: BlobId,
     pub(super) info: BlobInfo,
+    pub(super) warrant: Warrant,
     /// The best first.
     pub(super) holders: Vec<MemberId>,
 }
@@ -45,6 +46,8 @@ pub(super) struct Download {
 pub(super) enum Supply {
     Flowing,
     NoHolderLeft,
+    /// The receiver has taken nothing for long, as when it is frozen.
+    Unread,
 }
 
 impl Download {
@@ -117,16 +120,16 @@ impl Download {
         members: &mut Members,
         holders: &[MemberId],
         distrusted: &mut Vec<MemberId>,
-    ) -> Result<Supply, Refusal> {
+    ) -> Supply {
         let now = context.now;
         // Neither end's time runs while it owes nothing.
         if self.acked == self.forwarded {
             self.receiver_heard_at = now;
         } else if now - self.receiver_heard_at >= RECEIVER_TIME {
-            return Err(Refusal::Invalid("a download that makes no progress".into()));
+            return Supply::Unread;
         }
         if self.forwarded == self.total {
-            return Ok(Supply::Flowing);
+            return Supply::Flowing;
         }
         if self.forwarded == self.asked {
             self.donor_heard_at = now;
@@ -145,13 +148,13 @@ impl Download {
             self.donor_heard_at = now;
         }
         let Some(donor) = self.donor.and_then(|id| members.get_mut(&id)) else {
-            return Ok(Supply::NoHolderLeft);
+            return Supply::NoHolderLeft;
         };
         while self.asked < self.total.min(self.acked + WINDOW_CHUNKS) {
             donor.send(context, &RelayMessage::ReadChunk { blob: self.blob, index: self.asked });
             self.asked += 1;
         }
-        Ok(Supply::Flowing)
+        Supply::Flowing
     }
 
     pub(super) fn check_invariants(&mut self) -> Result<(), Violation> {

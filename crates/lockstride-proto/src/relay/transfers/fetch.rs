@@ -1,29 +1,54 @@
 //! One peer's wish for a blob, from its `Fetch` until it has acknowledged the last chunk.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::download::{Download, Source, Supply};
 use crate::ids::MemberId;
 use crate::refusal::Refusal;
 use crate::relay::context::Context;
-use crate::relay::member::{Feed, Members};
+use crate::relay::member::Members;
 use crate::relay::policy;
 use crate::state::State;
-use crate::wire::{BlobId, BlobKind, RelayMessage, RoomInfo};
+use crate::wire::{BlobId, BlobKind, OwnState, RelayMessage, RoomInfo};
 
 /// How long a fetch waits when no peer is left that could serve it.
 const HOPELESS: Duration = Duration::from_secs(2);
 /// And, beyond the drop time-out, when one might yet.
 const PATIENCE: Duration = Duration::from_secs(15);
+/// A player that can't go on without a state waits as long as a donor tries to come back.
+const LONG_PATIENCE: Duration = Duration::from_secs(600);
+
+/// A donor may freeze or lose its connection on the way, or may only pretend to.
+const MAX_HISTORY_TRIES: u8 = 5;
 
 pub(super) struct Fetch {
     pub(super) receiver: MemberId,
     pub(super) kind: BlobKind,
+    pub(super) own: Option<OwnState>,
     stage: Stage,
+    asked_at: Duration,
+    /// The ways to a state that it has tried.
+    tried: Vec<Route>,
+    /// How often each donor has been asked for its history.
+    history_tries: BTreeMap<MemberId, u8>,
     /// Since when it has had no donor. Waiting for its turn doesn't count.
     starved_since: Duration,
     /// Donors that have failed it.
     distrusted: Vec<MemberId>,
+}
+
+/// What a state's donors are asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Route {
+    /// The newest state, which two witnesses must offer.
+    Witnessed,
+    /// The turns that the receiver lacks, after an anchor if it needs one. It checks both itself.
+    History,
+    /// The newest state, on one donor's word. It makes the match disputed.
+    OnTrust,
+    /// The newest state, as sure as it can be had. A spectator is no witness anyway.
+    Spectating,
 }
 
 enum Stage {
@@ -48,8 +73,23 @@ impl State for Stage {
 
 /// Every transition.
 impl Fetch {
-    pub(super) fn new(now: Duration, receiver: MemberId, kind: BlobKind) -> Self {
-        Self { receiver, kind, stage: Stage::Searching, starved_since: now, distrusted: Vec::new() }
+    pub(super) fn new(
+        now: Duration,
+        receiver: MemberId,
+        kind: BlobKind,
+        own: Option<OwnState>,
+    ) -> Self {
+        Self {
+            receiver,
+            kind,
+            own,
+            asked_at: now,
+            tried: Vec::new(),
+            history_tries: BTreeMap::new(),
+            stage: Stage::Searching,
+            starved_since: now,
+            distrusted: Vec::new(),
+        }
     }
 
     /// Names the blob that it is to get, or says that there is none.
@@ -67,11 +107,14 @@ impl Fetch {
         context: &mut Context,
         members: &mut Members,
         source: &Source,
-    ) -> Result<Supply, Refusal> {
+    ) -> Supply {
         if self.download().is_none() {
             if let Some(receiver) = members.get_mut(&self.receiver) {
-                receiver
-                    .send(context, &RelayMessage::Download(self.kind, source.blob, source.info));
+                let Source { blob, info, warrant, .. } = source;
+                receiver.send(
+                    context,
+                    &RelayMessage::Download(self.kind, *blob, *info, warrant.clone()),
+                );
             }
             let download = Download::new(context.now, source);
             self.stage.enter(Stage::Downloading(download), "its blob is offered");
@@ -95,6 +138,34 @@ impl Fetch {
         if let Some(download) = earlier.download() {
             self.distrusted.extend(download.suppliers());
         }
+    }
+
+    pub(super) fn note_route(&mut self, route: Route, donor: MemberId) {
+        if !self.tried.contains(&route) {
+            self.tried.push(route);
+        }
+        if route == Route::History {
+            *self.history_tries.entry(donor).or_default() += 1;
+        }
+    }
+
+    /// This donor has no history that would help.
+    pub(super) fn note_decline(&mut self, donor: MemberId) {
+        self.history_tries.entry(donor).and_modify(|tries| *tries = MAX_HISTORY_TRIES);
+    }
+
+    pub(super) fn has_failed(&self, route: Route) -> bool {
+        self.tried.contains(&route)
+    }
+
+    /// None if this donor is not to be asked again.
+    pub(super) fn history_tries(&self, donor: MemberId) -> Option<u8> {
+        Some(self.history_tries.get(&donor).copied().unwrap_or(0))
+            .filter(|&it| it < MAX_HISTORY_TRIES)
+    }
+
+    pub(super) fn age(&self, now: Duration) -> Duration {
+        now - self.asked_at
     }
 
     pub(super) fn distrusted(&self) -> &[MemberId] {
@@ -136,15 +207,17 @@ impl Fetch {
         room: &RoomInfo,
     ) -> Result<(), Refusal> {
         let needs_state = self.kind != BlobKind::Setup;
-        let has_hope = members.values().any(|member| {
-            if member.id() == self.receiver {
-                // A dropped player may yet come back, and one that has a state to lose waits.
-                member.is_player() && member.feed() == Feed::Stranded
-            } else {
-                policy::may_donate_later(member, needs_state)
-            }
-        });
-        let patience = if has_hope { room.options.drop_timeout() + PATIENCE } else { HOPELESS };
+        let others = || members.values().filter(|member| member.id() != self.receiver);
+        let is_player = members.get(&self.receiver).is_some_and(|it| it.is_player());
+        // One that was outvoted would rather play on from its own state.
+        let has_no_choice = is_player && !matches!(self.own, Some(OwnState::Outvoted { .. }));
+        let patience = if has_no_choice && others().any(policy::may_bring_a_state) {
+            LONG_PATIENCE
+        } else if others().any(|member| policy::may_donate_later(member, needs_state)) {
+            room.options.drop_timeout() + PATIENCE
+        } else {
+            HOPELESS
+        };
         if now - self.starved_since >= patience { Err(Refusal::NoDonor) } else { Ok(()) }
     }
 }

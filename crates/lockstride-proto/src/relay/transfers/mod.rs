@@ -5,6 +5,7 @@
 //!
 //! 1. The receiver sends `Fetch`, and has a [`Fetch`] here until the transfer is over.
 //! 2. Up to three players are told to save their state at one turn: a capture. Each offers a digest.
+//!    Without two such witnesses, one is asked for its history instead: see [`route`].
 //! 3. Once the offers agree, the download reads chunks from one of those donors and forwards them.
 //! 4. The receiver checks the digest and acknowledges the last chunk, and the donors are released.
 //!
@@ -15,6 +16,7 @@ mod capture;
 mod comparison;
 mod download;
 mod fetch;
+mod route;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -28,9 +30,10 @@ use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::refusal::Refusal;
+use crate::seat::SeatSet;
 use crate::wire::{
-    BlobId, BlobInfo, BlobKind, Ledger, MAX_HASH_LOG_BYTES, MAX_PACKED_CHUNK_BYTES, RelayMessage,
-    RoomInfo,
+    Anchor, BlobId, BlobInfo, BlobKind, Ledger, MAX_HASH_LOG_BYTES, MAX_PACKED_CHUNK_BYTES,
+    OwnState, RelayMessage, RoomInfo, Warrant,
 };
 use capture::Captures;
 use comparison::Comparisons;
@@ -89,8 +92,15 @@ impl Transfers {
     }
 
     /// Takes a peer's wish for a blob, in place of any earlier one.
-    pub(super) fn fetch(&mut self, now: Duration, id: MemberId, kind: BlobKind, damaged: bool) {
-        let mut fetch = Fetch::new(now, id, kind);
+    pub(super) fn fetch(
+        &mut self,
+        now: Duration,
+        id: MemberId,
+        kind: BlobKind,
+        damaged: bool,
+        own: Option<OwnState>,
+    ) {
+        let mut fetch = Fetch::new(now, id, kind, own);
         if damaged && let Some(earlier) = self.fetches.remove(&id) {
             fetch.distrust_donors_of(earlier);
         }
@@ -103,12 +113,13 @@ impl Transfers {
         now: Duration,
         members: &mut Members,
         id: MemberId,
+        right: SeatSet,
         hash_log: ByteBuf,
     ) -> Result<(), Refusal> {
         if hash_log.len() > MAX_HASH_LOG_BYTES {
             return Err(Refusal::Invalid(format!("a hash log of {} bytes", hash_log.len())));
         }
-        if let Some(right) = members.get_mut(&id).and_then(|member| member.reference_seats.take()) {
+        if members.get_mut(&id).is_some_and(|it| std::mem::take(&mut it.may_send_hash_log)) {
             self.comparisons.open(now, members, id, right, self.blob_ids.next(), hash_log);
         }
         Ok(())
@@ -142,6 +153,13 @@ impl Transfers {
         if info.bytes > 0 {
             self.captures.take_offer(from, blob, info);
             self.comparisons.take_offer(from, blob, info);
+        }
+    }
+
+    pub(super) fn take_decline(&mut self, from: MemberId, blob: BlobId) {
+        self.captures.take_decline(from, blob);
+        for fetch in self.fetches.values_mut().filter(|fetch| fetch.blob() == Some(blob)) {
+            fetch.note_decline(from);
         }
     }
 
@@ -194,18 +212,19 @@ impl Transfers {
         }
     }
 
-    /// Takes every transfer as far as it can go. `ledger` is none in the lobby.
+    /// Takes every transfer as far as it can go. `ledger` is none in the lobby. Gives a state that
+    /// two donors have just agreed on.
     pub(super) fn advance(
         &mut self,
         context: &mut Context,
         members: &mut Members,
         room: &RoomInfo,
         ledger: Option<&Ledger>,
-    ) {
+    ) -> Option<Anchor> {
         self.fetches.retain(|id, _| members.contains_key(id));
         self.comparisons.review(context, members);
         let is_used = |blob| self.fetches.values().any(|fetch| fetch.blob() == Some(blob));
-        self.captures.review(context.now, members, is_used);
+        let agreed = self.captures.review(context.now, members, is_used);
 
         let receivers: Vec<MemberId> = self.fetches.keys().copied().collect();
         for id in receivers {
@@ -226,6 +245,7 @@ impl Transfers {
                 }
             }
         }
+        agreed
     }
 
     fn serve(
@@ -242,7 +262,12 @@ impl Transfers {
                 fetch.assign(Some(BlobId::SETUP));
                 let holders = members.values().filter(|member| policy::may_donate_setup(member));
                 let holders = holders.map(Member::id).filter(|&id| id != fetch.receiver).collect();
-                Some(Source { blob: BlobId::SETUP, info: room.setup, holders })
+                Some(Source {
+                    blob: BlobId::SETUP,
+                    info: room.setup,
+                    warrant: Warrant::Plain,
+                    holders,
+                })
             }
             BlobKind::State => {
                 let ledger = ledger.ok_or(Refusal::NoDonor)?;
@@ -258,7 +283,7 @@ impl Transfers {
             }
         };
         if let Some(source) = source {
-            self.download(context, members, fetch, source)?;
+            self.download(context, members, fetch, source);
         }
         // A lobby whose setup went with a reloaded page waits for its owner to give another.
         if ledger.is_none() && !members.values().any(policy::may_donate_setup) {
@@ -273,18 +298,23 @@ impl Transfers {
         members: &mut Members,
         fetch: &mut Fetch,
         mut source: Source,
-    ) -> Result<(), Refusal> {
+    ) {
         let now = context.now;
         let is_player = members.get(&fetch.receiver).is_some_and(Member::is_player);
         if fetch.download().is_none() && self.count_downloads(members, is_player) >= MAX_DOWNLOADS {
-            fetch.be_patient(now);
-            return Ok(());
+            return fetch.be_patient(now);
         }
         // The least busy donor first.
         source.holders.sort_by_key(|&holder| {
             self.downloads().filter(|download| download.donor() == Some(holder)).count()
         });
-        match (fetch.download_from(context, members, &source)?, fetch.kind) {
+        match (fetch.download_from(context, members, &source), fetch.kind) {
+            // It fetches again on its next connection.
+            (Supply::Unread, _) => {
+                if let Some(line) = members.get(&fetch.receiver).and_then(Member::line) {
+                    context.close(line.connection);
+                }
+            }
             (Supply::Flowing, _) => fetch.be_patient(now),
             // The setup stays the same, so it goes on when any player has it.
             (Supply::NoHolderLeft, BlobKind::Setup) => {}
@@ -293,7 +323,6 @@ impl Transfers {
                 self.comparisons.close(now, members, fetch.receiver);
             }
         }
-        Ok(())
     }
 
     /// Those to players, or those to spectators.

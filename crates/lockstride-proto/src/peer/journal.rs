@@ -1,0 +1,105 @@
+//! What a peer has its journal keep, and what a new process makes of it. Where the journal is
+//! stored is the session's business.
+
+use serde::{Deserialize, Serialize};
+use serde_bytes::Bytes;
+
+use super::base::Base;
+use super::history::{History, Standing};
+use crate::wire::{self, Blob, SealedDispute};
+
+/// How much of a peer's history its journal has been given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct JournalCursor {
+    /// None for an empty journal.
+    revision: Option<u64>,
+    turn: u64,
+    has_dispute: bool,
+}
+
+/// What to write into a journal.
+pub struct JournalUpdate {
+    /// The state that replaces the journal's, and all its entries with it.
+    pub base: Option<Blob>,
+    /// To follow those that are there.
+    pub entries: Vec<u8>,
+    /// How many turns the journal then has. Give it to [`Peer::note_journaled`](super::Peer::note_journaled).
+    pub turns: u64,
+}
+
+/// What a journal held. Nothing is assumed of it.
+#[derive(Clone, Debug)]
+pub struct Recovered {
+    /// The room's setup.
+    pub setup: Blob,
+    /// The last base, if the match had started.
+    pub base: Option<Blob>,
+    /// All entries since, joined.
+    pub entries: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Entry<'a> {
+    Turn(#[serde(borrow)] &'a Bytes, [u8; 8]),
+    /// The base comes of a state that was taken on trust. It is the first entry if it is one.
+    Copied,
+    Disputed(#[serde(borrow)] &'a Bytes),
+}
+
+impl JournalCursor {
+    /// Whether the next update replaces the journal's state.
+    pub(super) fn is_outdated(self, history: &History) -> bool {
+        self.revision != Some(history.revision())
+    }
+
+    /// Moves on to the end of this history, and gives what lies between.
+    pub(super) fn advance(
+        &mut self,
+        history: &History,
+        dispute: Option<&SealedDispute>,
+    ) -> Option<JournalUpdate> {
+        let mut entries = Vec::new();
+        let base = self.is_outdated(history).then(|| history.base().blob.clone());
+        if base.is_some() {
+            let (revision, turn) = (Some(history.revision()), history.base().ledger.turn);
+            *self = Self { revision, turn, has_dispute: false };
+            if history.is_copy() {
+                entries.extend(wire::encode(&Entry::Copied));
+            }
+        }
+        if let Some(dispute) = dispute.filter(|_| !self.has_dispute) {
+            entries.extend(wire::encode(&Entry::Disputed(Bytes::new(&wire::encode(dispute)))));
+            self.has_dispute = true;
+        }
+        for (turn, tag) in history.turns().since(self.turn) {
+            entries.extend(wire::encode(&Entry::Turn(Bytes::new(turn), tag)));
+        }
+        self.turn = history.turns().received().turn;
+        let turns = self.turn;
+        (base.is_some() || !entries.is_empty()).then_some(JournalUpdate { base, entries, turns })
+    }
+}
+
+/// The history and the dispute that these entries give, up to the first that is wrong.
+pub(super) fn recover(base: Base, mut entries: &[u8]) -> (History, Option<SealedDispute>) {
+    let is_copy = matches!(postcard::from_bytes(entries), Ok(Entry::Copied));
+    let mut history = History::new(base, if is_copy { Standing::Copied } else { Standing::Own });
+    let mut dispute = None;
+    while let Ok((entry, rest)) = postcard::take_from_bytes(entries) {
+        match entry {
+            Entry::Turn(bytes, _) | Entry::Disputed(bytes)
+                if bytes.len() > crate::lane::MAX_FRAME_BYTES =>
+            {
+                break;
+            }
+            Entry::Turn(turn, tag) if history.receive(turn.to_vec(), tag).is_err() => break,
+            Entry::Turn(..) | Entry::Copied => {}
+            Entry::Disputed(bytes) => {
+                dispute =
+                    wire::decode(bytes).filter(|it: &SealedDispute| it.dispute.check().is_ok());
+            }
+        }
+        entries = rest;
+    }
+    (history, dispute)
+}

@@ -1,0 +1,79 @@
+//! How a player gets to a state that it can be a witness from.
+
+use std::time::Duration;
+
+use super::fetch::{Fetch, Route};
+use crate::ids::MemberId;
+use crate::relay::member::{Member, Members};
+use crate::relay::policy;
+use crate::wire::{Ledger, OwnState};
+
+/// Two agree and outvote a third.
+pub(super) const MAX_DONORS: usize = 3;
+/// One that is further behind the first donor would keep the receiver waiting for its word.
+const MAX_DONOR_LAG_SECONDS: u64 = 5;
+/// After so long without two offers that agree, a spectator takes one player's word.
+const SPECTATOR_PATIENCE: Duration = Duration::from_secs(12);
+
+/// The way, and whom to ask. None while it is better to wait.
+pub(super) fn choose(
+    now: Duration,
+    members: &Members,
+    ledger: &Ledger,
+    fetch: &mut Fetch,
+) -> Option<(Route, Vec<MemberId>)> {
+    let mut donors = best_donors(now, members, ledger, fetch.distrusted());
+    let ids = |donors: &[&Member]| donors.iter().take(MAX_DONORS).map(|it| it.id()).collect();
+    donors.first()?;
+    if !members.get(&fetch.receiver)?.is_player() {
+        // Players may differ for long: while a tie waits for a witness, or in a disputed match.
+        if fetch.has_failed(Route::Spectating) && fetch.age(now) >= SPECTATOR_PATIENCE {
+            donors.sort_by_key(|donor| (donor.is_copy, donor.seats.first()));
+            donors.truncate(1);
+        }
+        return Some((Route::Spectating, ids(&donors)));
+    }
+
+    donors.sort_by_key(|donor| donor.is_copy);
+    let witnesses = donors.iter().filter(|donor| !donor.is_copy).count();
+    let is_near = matches!(fetch.own, Some(OwnState::Sound { tick, .. })
+        if ledger.tempo.duration_of(ledger.tick.saturating_sub(tick)) <= policy::MAX_CATCH_UP);
+    let tries = donors.iter().filter_map(|it| Some((fetch.history_tries(it.id())?, it.id())));
+    // With two witnesses at hand, each donor has one try.
+    let prefers_history = is_near || fetch.has_failed(Route::Witnessed);
+    if let Some((tries, donor)) = tries.min_by_key(|&(tries, _)| tries)
+        && (witnesses < 2 || (prefers_history && tries == 0))
+    {
+        return Some((Route::History, vec![donor]));
+    }
+    if witnesses >= 2 {
+        return Some((Route::Witnessed, ids(&donors[..witnesses])));
+    }
+
+    let may_yet_vouch = |it: &Member| {
+        let is_another = it.id() != fetch.receiver && it.id() != donors[0].id();
+        is_another && policy::may_vouch_later(it)
+    };
+    let may_have_witness = ledger.roster.has_lent_seats() || members.values().any(may_yet_vouch);
+    if may_have_witness && fetch.age(now) < policy::WITNESS_TIME {
+        fetch.be_patient(now);
+        return None;
+    }
+    Some((Route::OnTrust, ids(&donors[..1])))
+}
+
+/// The players that are the fewest whole seconds behind, and of those the nearest.
+fn best_donors<'a>(
+    now: Duration,
+    members: &'a Members,
+    ledger: &Ledger,
+    distrusted: &[MemberId],
+) -> Vec<&'a Member> {
+    let is_fit = |it: &&Member| policy::may_donate_state(it, now) && !distrusted.contains(&it.id());
+    let mut donors: Vec<&Member> = members.values().filter(is_fit).collect();
+    let second = u64::from(ledger.tempo.rate);
+    donors.sort_by_key(|member| (member.progress.ticks_behind / second, member.round_trip()));
+    let foremost = donors.first().map_or(0, |first| first.progress.ticks_behind);
+    donors.retain(|it| it.progress.ticks_behind <= foremost + MAX_DONOR_LAG_SECONDS * second);
+    donors
+}

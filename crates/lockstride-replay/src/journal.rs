@@ -1,0 +1,151 @@
+//! A journal: what a peer needs to go on with its match after a crash. It is stored in the same
+//! container as the other files, so a torn write costs only the chunk that it tore.
+
+use lockstride_state::snapshot;
+use serde::{Deserialize, Serialize};
+
+use crate::container::{Kind, Packer, Scanner};
+use crate::error::FileError;
+use crate::index::read_record;
+use crate::limits::{Checked, MAX_NAME_BYTES, MAX_SEATS, check_rate, check_text};
+use crate::records::IdentityRecord;
+
+/// The version of a journal's own records.
+const JOURNAL_FORMAT: u32 = 1;
+/// The longest token, invite or address.
+const MAX_TEXT_BYTES: usize = 4096;
+/// Reading stops after so many bytes of entries. A peer takes a newer state long before.
+const MAX_ENTRY_BYTES: usize = 128 * 1024 * 1024;
+
+/// A journal's cover lies within so many of its first bytes.
+pub const MAX_COVER_BYTES: u64 = 80 * 1024;
+
+/// A journal's first record: which match it is of, and how to get back into it.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cover {
+    /// The version of the protocol that its state and its entries are in.
+    pub protocol: u32,
+    /// The game that wrote it.
+    pub identity: IdentityRecord,
+    /// The fingerprint of that game's layout; 0 for none.
+    pub layout: u64,
+    /// The seat token, as text.
+    pub token: String,
+    /// The room's name on its relay.
+    pub room: String,
+    /// None on a game's own transport.
+    pub invite: Option<String>,
+    /// If the relay ran in the same process.
+    pub host: Option<HostRecord>,
+    /// The players' names, by seat.
+    pub names: Vec<String>,
+    /// How many ticks the match had run when this was written.
+    pub tick: u64,
+    /// Ticks a second.
+    pub tick_rate: u32,
+}
+
+/// What it takes to start the same relay again.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum HostRecord {
+    /// On the network.
+    Network {
+        /// Where it listened.
+        address: String,
+        /// The host in its invite, if that is another.
+        advertised: Option<String>,
+        /// Its key file.
+        #[serde(with = "serde_bytes")]
+        keys: Vec<u8>,
+    },
+    /// On a game's own listener, with this secret.
+    Listener([u8; 32]),
+}
+
+/// All of a journal up to the first thing that is wrong with it.
+#[derive(Default)]
+pub struct JournalBody {
+    /// The room's setup.
+    pub setup: Option<Vec<u8>>,
+    /// The state that the entries go on from.
+    pub base: Option<Vec<u8>>,
+    /// The protocol's bytes, joined.
+    pub entries: Vec<u8>,
+}
+
+/// Makes a journal's bytes, a write at a time.
+pub struct JournalPacker(Packer);
+
+impl JournalPacker {
+    /// Appends the start of a journal to `bytes`. A base needs a setup.
+    pub fn begin(
+        cover: &Cover,
+        setup: Option<&[u8]>,
+        base: Option<&[u8]>,
+        bytes: &mut Vec<u8>,
+    ) -> Result<Self, FileError> {
+        let mut packer = Packer::new(bytes);
+        let cover = snapshot::to_vec(&(JOURNAL_FORMAT, cover)).expect("a cover is plain data");
+        packer.pack(Kind::Cover, &cover, bytes)?;
+        if let Some(setup) = setup {
+            packer.pack(Kind::Setup, setup, bytes)?;
+            base.map_or(Ok(()), |base| packer.pack(Kind::Snapshot, base, bytes))?;
+        }
+        Ok(Self(packer))
+    }
+
+    /// Appends these entries to `bytes`.
+    pub fn add(&mut self, entries: &[u8], bytes: &mut Vec<u8>) -> Result<(), FileError> {
+        if entries.is_empty() { Ok(()) } else { self.0.pack(Kind::Entries, entries, bytes) }
+    }
+}
+
+impl Cover {
+    /// Reads it from the start of a journal. None if that is damaged, or of a later format.
+    pub fn read(bytes: &[u8]) -> Option<Self> {
+        let place = Scanner::new(bytes).ok()?.next_record().ok()?;
+        let Versioned(format, cover) = read_record(place, bytes).ok()?;
+        (place.kind == Kind::Cover && format == JOURNAL_FORMAT).then_some(cover)
+    }
+}
+
+impl JournalBody {
+    /// Reads what follows the cover.
+    pub fn read(bytes: &[u8]) -> Self {
+        let mut body = Self::default();
+        let Ok(mut scanner) = Scanner::new(bytes) else { return body };
+        let mut next = |kind| {
+            let place = scanner.next_record().ok().filter(|place| place.kind == kind)?;
+            place.unpack(bytes).ok()
+        };
+        body.setup = next(Kind::Cover).and_then(|_| next(Kind::Setup));
+        body.base = body.setup.as_ref().and_then(|_| next(Kind::Snapshot));
+        while body.base.is_some()
+            && body.entries.len() < MAX_ENTRY_BYTES
+            && let Some(entries) = next(Kind::Entries)
+        {
+            body.entries.extend(entries);
+        }
+        body
+    }
+}
+
+#[derive(Deserialize)]
+struct Versioned(u32, Cover);
+
+impl Checked for Versioned {
+    fn check(&self) -> Result<(), String> {
+        let Cover { identity, token, room, invite, host, names, tick_rate, .. } = &self.1;
+        identity.check()?;
+        check_rate(*tick_rate)?;
+        let mut texts = vec![Some(token), Some(room), invite.as_ref()];
+        if let Some(HostRecord::Network { address, advertised, .. }) = host {
+            texts.extend([Some(address), advertised.as_ref()]);
+        }
+        texts.into_iter().flatten().try_for_each(|it| check_text("a text", it, MAX_TEXT_BYTES))?;
+        if names.len() > MAX_SEATS {
+            return Err(format!("it has {} seats", names.len()));
+        }
+        names.iter().try_for_each(|name| check_text("a player's name", name, MAX_NAME_BYTES))
+    }
+}
