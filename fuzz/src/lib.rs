@@ -3,9 +3,11 @@
 //! Random bytes seldom pass a checksum or get a match started. So an input is a script: it can
 //! also damage what the real writer wrote, and have the checksums mended. No stored corpus is needed.
 
+mod container;
 mod files;
 mod formats;
 mod game;
+mod journals;
 mod line;
 mod matches;
 mod script;
@@ -17,5 +19,6 @@ mod wire;
 
 pub use files::files;
 pub use formats::formats;
+pub use journals::journals;
 pub use matches::{peer, relay};
 pub use snapshots::snapshots;

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use lockstride_proto::{Channel, ConnectionId, PeerOutput, Transport, TransportEvent};
 
 use crate::script::edited;
-use crate::wire::{self, BlobInfo, BlobKind, LaneWriter, Lobby, RelayMessage};
+use crate::wire::{self, BlobInfo, BlobKind, LaneWriter, Lobby, RelayMessage, Warrant};
 
 /// A session's end of a line. Clones share it.
 #[derive(Clone, Default)]
@@ -30,7 +30,7 @@ pub(crate) struct Line<'a> {
     is_seized: bool,
     lane: LaneWriter,
     lobby: Option<Lobby>,
-    held_download: Option<(BlobKind, u32, BlobInfo)>,
+    held_download: Option<(BlobKind, u32, BlobInfo, Warrant)>,
 }
 
 impl Line<'_> {
@@ -74,30 +74,39 @@ impl Line<'_> {
 
     /// What a relay that swaps blobs sends in place of this reply. Blobs here have one chunk.
     pub(crate) fn swap_blob(&mut self, message: Vec<u8>) -> Vec<Vec<u8>> {
-        match (wire::decode(&message), self.blob_edits, self.held_download) {
+        match (wire::decode(&message), self.blob_edits, self.held_download.clone()) {
             (Some(RelayMessage::Welcome(welcome)), ..) => self.lobby = Some(welcome.lobby),
-            (Some(RelayMessage::Download(wanted, blob, info)), Some(_), _) => {
-                self.held_download = Some((wanted, blob, info));
+            (Some(RelayMessage::Download(wanted, blob, info, warrant)), Some(_), _) => {
+                self.held_download = Some((wanted, blob, info, warrant));
                 return Vec::new();
             }
-            (Some(RelayMessage::Chunk(packed)), Some(edits), Some((wanted, blob, info))) => {
+            (
+                Some(RelayMessage::Chunk(packed)),
+                Some(edits),
+                Some((wanted, blob, info, warrant)),
+            ) => {
                 (self.blob_edits, self.held_download) = (None, None);
                 let real = lz4_flex::block::decompress(&packed, info.bytes as usize);
-                return self.offer(wanted, blob, &edited(&real.unwrap_or_default(), edits));
+                return self.offer(
+                    wanted,
+                    blob,
+                    warrant,
+                    &edited(&real.unwrap_or_default(), edits),
+                );
             }
             _ => {}
         }
         vec![message]
     }
 
-    fn offer(&self, wanted: BlobKind, blob: u32, bytes: &[u8]) -> Vec<Vec<u8>> {
+    fn offer(&self, wanted: BlobKind, blob: u32, warrant: Warrant, bytes: &[u8]) -> Vec<Vec<u8>> {
         let info = BlobInfo::of(bytes);
         let lobby = self.lobby.clone().filter(|_| blob == wire::SETUP_BLOB).map(|mut lobby| {
             lobby.room.setup = info;
             RelayMessage::Lobby(Box::new(lobby))
         });
         let download = [
-            RelayMessage::Download(wanted, blob, info),
+            RelayMessage::Download(wanted, blob, info, warrant),
             RelayMessage::Chunk(lz4_flex::block::compress(bytes)),
         ];
         lobby.into_iter().chain(download).map(|reply| wire::encode(&reply)).collect()

@@ -130,6 +130,7 @@ impl<'a> Table<'a> {
             .spectator_delay(Duration::from_millis(if is_set(4) { 300 } else { 0 }))
             .drop_timeout(Duration::from_secs(if is_set(5) { 30 } else { 1 }))
             .report_folder(None)
+            .journal_folder(None)
             .seed(1);
         if kind % 8 == 7 {
             builder = builder.record_to(std::io::sink());

@@ -29,7 +29,25 @@ enum Check {
     OnlyInvariant(&'static str),
 }
 
-const BUGS: [Bug; 4] = [
+const BUGS: [Bug; 6] = [
+    Bug {
+        name: "one peer's word settles a vote",
+        edit: Edit {
+            file: "crates/lockstride-proto/src/relay/vote/ballot.rs",
+            from: "first.witnesses() > second",
+            to: "first.witnesses() >= second",
+        },
+        caught_by: Check::Promise("agreement"),
+    },
+    Bug {
+        name: "a journal keeps no turn",
+        edit: Edit {
+            file: "crates/lockstride-proto/src/peer/journal.rs",
+            from: "history.turns().since(self.turn)",
+            to: "history.turns().since(self.turn).take(0)",
+        },
+        caught_by: Check::Promise("progress"),
+    },
     Bug {
         name: "no de-duplication of commands",
         edit: Edit {
@@ -52,8 +70,8 @@ const BUGS: [Bug; 4] = [
         name: "a peer never forgets a turn",
         edit: Edit {
             file: "crates/lockstride-proto/src/peer/turns.rs",
-            from: "&& let Some(oldest) = self.tail.pop_front()",
-            to: "&& let Some(oldest) = self.tail.pop_front_if(|_| false)",
+            from: "&& let Some(oldest) = self.kept.pop_front()",
+            to: "&& let Some(oldest) = self.kept.pop_front_if(|_| false)",
         },
         caught_by: Check::OnlyInvariant("for a rebuild"),
     },

@@ -74,11 +74,20 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     };
     drop(bar);
     let failure = match ending {
+        Err(error @ SessionError::Refused(_)) if !is_seated => {
+            return Err(refusal(&error, rejoins_by));
+        }
         Err(error) if session.current().is_none() => return Err(refusal(&error, rejoins_by)),
         Err(error) => Some(error.to_string()),
         Ok(agreed) => {
             seat_file.as_mut().map_or(Ok(()), |file| file.store(None))?;
-            (!agreed).then(|| "the players did not confirm the same final hash".into())
+            match (agreed, session.is_disputed()) {
+                (true, _) => None,
+                (false, true) => {
+                    Some("the match is disputed: its replay can show whose state was right".into())
+                }
+                (false, false) => Some("the players did not confirm the same final hash".into()),
+            }
         }
     };
     let figures = [player.figures(&session)];
@@ -108,8 +117,16 @@ fn refusal(error: &SessionError, rejoins_by: Option<PathBuf>) -> anyhow::Error {
         (SessionError::Refused(Refusal::WrongRoom), Some(path)) => {
             anyhow!("{} is another room's seat file: give this room one of its own", path.display())
         }
-        (SessionError::Refused(_), Some(path)) => {
+        (
+            SessionError::Refused(
+                Refusal::Kicked | Refusal::Left | Refusal::Diverged | Refusal::MatchOver,
+            ),
+            Some(path),
+        ) => {
             anyhow!("can't rejoin: {error}; delete {} to take a new seat", path.display())
+        }
+        (SessionError::Refused(_), Some(path)) => {
+            anyhow!("can't rejoin with {}: {error}", path.display())
         }
         _ => anyhow!("{error}"),
     }

@@ -22,6 +22,10 @@ pub(crate) struct Player {
     pub(crate) desyncs: Vec<DesyncFigures>,
     /// The files that it has failed to write, in words.
     pub(crate) mishaps: Vec<String>,
+    /// The ticks that each repair has run again, from the first wrong one.
+    pub(crate) repaired: Vec<Range<u64>>,
+    /// How often its session was killed.
+    pub(crate) kills: u32,
     rng: Rng,
     seat: Option<Seat>,
     last_frame: Duration,
@@ -67,6 +71,8 @@ impl Player {
         Self {
             desyncs: Vec::new(),
             mishaps: Vec::new(),
+            repaired: Vec::new(),
+            kills: 0,
             rng,
             seat: None,
             last_frame: Duration::ZERO,
@@ -101,6 +107,7 @@ impl Player {
 
     /// Notes that its session is about to be killed.
     pub(crate) fn lose(&mut self, session: &Session<Battle>) {
+        self.kills += 1;
         self.earlier = self.earlier.plus(&session.stats());
         if let Some(run) = self.own_commands_run(session) {
             let next = run.last().map_or(0, |last| last + 1);
@@ -159,12 +166,15 @@ impl Player {
                 Notice::RecordingStopped { reason, .. } => {
                     self.mishaps.push(format!("the recording stopped: {reason}"));
                 }
+                Notice::JournalFailed { reason, .. } => eprintln!("no journal is kept: {reason}"),
                 Notice::DesyncReport { report, file, .. } => {
                     let unwritten = file.as_ref().err();
                     self.mishaps
                         .extend(unwritten.map(|it| format!("a report wasn't written: {it}")));
                     let file = file.as_ref().ok().and_then(Option::as_deref);
                     self.desyncs.extend(report.desync().map(|it| DesyncFigures::of(it, file)));
+                    self.repaired
+                        .extend(report.desync().map(|it| *it.range().start()..frame.tick()));
                 }
                 _ => {}
             }

@@ -15,7 +15,7 @@ use crate::window::{self, Start};
 pub(crate) struct Args {
     /// A replay, a save or a desync report
     file: PathBuf,
-    /// Play every tick, to the end or to the tick sought, and check every stored hash; a gap fails
+    /// Play every tick, to the end or to the tick sought, and check every stored hash; a gap or a dispute fails
     #[arg(long)]
     verify: bool,
     /// Go to the state that has run so many ticks, from the keyframe before it
@@ -38,6 +38,7 @@ struct Report {
     complete: bool,
     first_tick: u64,
     gaps: Vec<[u64; 2]>,
+    disputed: bool,
 }
 
 /// Gives the checks that failed.
@@ -79,6 +80,7 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
         Err(
             error @ (SessionError::Mismatch { .. }
             | SessionError::Gap { .. }
+            | SessionError::Disputed { .. }
             | SessionError::Panicked { .. }),
         ) => Some(format!("{name}: {error}")),
         Err(error) => return Err(anyhow!("{name}: {error}")),
@@ -93,7 +95,15 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
         format!("tick {tick}, hash {hash}, after {ticks_simulated} ticks simulated{verdict}");
     let gaps = replay.gaps().map(|gap| [gap.start, gap.end]).collect();
     let complete = replay.is_complete();
-    let report = Report { tick, hash, ticks_simulated, complete, first_tick: first, gaps };
+    let report = Report {
+        tick,
+        hash,
+        ticks_simulated,
+        complete,
+        first_tick: first,
+        gaps,
+        disputed: replay.is_disputed(),
+    };
     output::print(&report, &text, args.json)?;
     Ok(failure.into_iter().collect())
 }

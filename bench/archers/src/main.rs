@@ -1,6 +1,7 @@
-//! What a frame of Archers costs, and how large its orders are.
+//! What a frame and a journal of Archers cost, and how large its orders are.
 
 mod frames;
+mod journal;
 mod orders;
 mod war;
 
@@ -9,6 +10,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     bench_harness::run(|_, report| {
         frames::measure(report)?;
+        journal::measure(report)?;
         orders::measure(report)
     })
 }

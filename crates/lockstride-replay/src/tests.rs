@@ -89,14 +89,15 @@ fn a_file_of_format_1_reads_whole() {
     assert_eq!(file.outcome(), Some(&b"won"[..]));
 }
 
+/// Unpacked, as the packed bytes may change with the compressor.
+fn records(bytes: &[u8]) -> Vec<(Kind, Vec<u8>)> {
+    let mut scanner = container::Scanner::new(bytes).unwrap();
+    let places = std::iter::from_fn(|| scanner.next_record().ok());
+    places.map(|place| (place.kind, place.unpack(bytes).unwrap())).collect()
+}
+
 #[test]
 fn this_program_writes_the_records_that_format_1_has_as_it_did() {
-    // The packed bytes may change with the compressor.
-    let records = |bytes: &[u8]| {
-        let mut scanner = container::Scanner::new(bytes).unwrap();
-        let places = std::iter::from_fn(|| scanner.next_record().ok());
-        places.map(|place| (place.kind, place.unpack(bytes).unwrap())).collect::<Vec<_>>()
-    };
     assert_eq!(records(&sample()), records(GOLDEN));
 }
 
@@ -168,12 +169,12 @@ fn a_record_that_a_later_release_has_added_is_refused_by_name() {
     let mut packer = Packer::new(&mut bytes);
     packer.pack(Kind::End, &[], &mut bytes).unwrap();
     let (chunk, checksum) = (16, bytes.len() - 8);
-    bytes[chunk] = 10;
+    bytes[chunk] = 14;
     let head_check = snapshot::hash(&bytes[chunk..][..10]) as u32;
     bytes[chunk + 10..][..4].copy_from_slice(&head_check.to_le_bytes());
     let sum = snapshot::chain(0, snapshot::hash(&bytes[chunk..checksum]));
     bytes[checksum..].copy_from_slice(&sum.to_le_bytes());
-    assert!(matches!(MatchFile::open(bytes), Err(FileError::NewerRecord { kind: 10 })));
+    assert!(matches!(MatchFile::open(bytes), Err(FileError::NewerRecord { kind: 14 })));
 }
 
 #[test]
@@ -225,4 +226,71 @@ fn an_existing_file_is_never_replaced() {
     write_new(&path, GOLDEN).unwrap();
     assert!(write_new(&path, b"other").unwrap_err().to_string().contains("match.lockstride"));
     assert_eq!(read_file(&path).unwrap(), GOLDEN);
+}
+
+const DISPUTED: &[u8] = include_bytes!("../golden/format-2-disputed.lockstride");
+const JOURNAL: &[u8] = include_bytes!("../golden/format-1.journal");
+
+fn dispute() -> DisputeRecord {
+    DisputeRecord { tick: 3, sides: vec![(0b01, Some(30)), (0b10, None)] }
+}
+
+/// Its writer took ticks 2 and 3 back, and ran them again.
+fn disputed_sample() -> Vec<u8> {
+    let mut draft = Draft::new(&Header { kind: FileKind::Replay, ..header() }, b"setup");
+    draft.start(&start());
+    (0..4).for_each(|number| draft.tick(&tick(number, Some(number))));
+    draft.rewind(Some(2));
+    (2..5).for_each(|number| draft.tick(&tick(number, Some(10 * number))));
+    draft.dispute(&dispute());
+    draft.end(None);
+    draft.into_bytes().unwrap()
+}
+
+#[test]
+fn a_rewind_takes_ticks_back_and_a_dispute_is_kept() {
+    assert_eq!(records(&disputed_sample()), records(DISPUTED));
+    let file = MatchFile::open(DISPUTED.into()).unwrap();
+    assert_eq!((file.span(), file.gaps().count(), file.dispute()), ((0, 5), 0, Some(&dispute())));
+    let hash_of = |tick| {
+        file.ticks_from(&file.segments()[0], tick).unwrap().unwrap().next_tick().unwrap().hash
+    };
+    assert_eq!([0, 1, 2, 3, 4].map(hash_of), [0, 1, 20, 30, 40].map(Some));
+}
+
+fn cover() -> Cover {
+    Cover {
+        protocol: 2,
+        identity: header().identity,
+        layout: 77,
+        token: "token".into(),
+        room: "hall".into(),
+        invite: Some("https://relay.example/room/hall".into()),
+        host: Some(HostRecord::Listener([7; 32])),
+        names: vec!["Red".into(), String::new()],
+        tick: 200,
+        tick_rate: 20,
+    }
+}
+
+fn journal_sample() -> Vec<u8> {
+    let mut bytes = Vec::new();
+    let mut packer =
+        JournalPacker::begin(&cover(), Some(b"setup"), Some(b"state"), &mut bytes).unwrap();
+    [b"one", b"two"].iter().for_each(|entries| packer.add(*entries, &mut bytes).unwrap());
+    bytes
+}
+
+#[test]
+fn a_journal_of_format_1_reads_whole_and_any_cut_of_it_up_to_there() {
+    assert_eq!(records(&journal_sample()), records(JOURNAL));
+    assert!(Cover::read(JOURNAL) == Some(cover()));
+    let joined = |length| {
+        let JournalBody { setup, base, entries } = JournalBody::read(&JOURNAL[..length]);
+        String::from_utf8([setup.unwrap_or_default(), base.unwrap_or_default(), entries].concat())
+            .unwrap()
+    };
+    let mut bodies: Vec<String> = (0..=JOURNAL.len()).map(joined).collect();
+    bodies.dedup();
+    assert_eq!(bodies, ["", "setup", "setupstate", "setupstateone", "setupstateonetwo"]);
 }

@@ -263,7 +263,7 @@ impl Fault {
                 }
             }),
             Self::Corrupt(peer) if is_running(peer) && table.session(peer).current().is_some() => {
-                table.corrupt(peer, table.session(peer).tick());
+                table.taint(peer, table.session(peer).tick());
             }
             _ => {}
         }

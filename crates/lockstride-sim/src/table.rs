@@ -221,13 +221,22 @@ impl Table {
         rejoined.expect("valid options");
     }
 
-    /// Flips a bit of a peer's digest after the step of this tick, and marks the state as wrong.
+    /// Flips a bit of a peer's digest after the step of this tick.
     pub fn corrupt(&mut self, peer: usize, tick: u64) {
+        self.spoil(peer, tick, false);
+    }
+
+    /// The same, and marks the state, so that no match may end on it undisputed.
+    pub fn taint(&mut self, peer: usize, tick: u64) {
+        self.spoil(peer, tick, true);
+    }
+
+    fn spoil(&mut self, peer: usize, tick: u64, is_marked: bool) {
         self.wrongs.push((peer, tick));
         let bit = 1 << (self.wrongs.len() % 64);
         self.rig.corrupt(peer, tick, move |state| {
             state.digest ^= bit;
-            state.is_tainted = true;
+            state.is_tainted |= is_marked;
         });
     }
 

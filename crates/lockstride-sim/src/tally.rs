@@ -49,7 +49,10 @@ pub struct Lie {
 
 /// What a machine's build does that the rules don't. It is no part of the state.
 #[derive(Clone, Copy, Debug, Default, Eq)]
-struct Build(Option<Lie>);
+struct Build {
+    lie: Option<Lie>,
+    crashes_at: Option<u64>,
+}
 
 impl PartialEq for Build {
     fn eq(&self, _: &Self) -> bool {
@@ -86,7 +89,12 @@ pub struct Tally {
 impl Tally {
     /// Makes this machine's build a lying one.
     pub fn lie(&mut self, lie: Lie) {
-        self.build = Build(Some(lie));
+        self.build.lie = Some(lie);
+    }
+
+    /// Makes this machine's build panic in this tick.
+    pub fn crash_at(&mut self, tick: u64) {
+        self.build.crashes_at = Some(tick);
     }
 }
 
@@ -128,13 +136,14 @@ impl Game for Tally {
             self.seat_changes.push((tick.number(), player.seat, player.status));
             self.players[player.seat.index()] = (player.name.clone(), player.settings);
         }
-        if let Some(Lie { from, every }) = self.build.0
+        if let Some(Lie { from, every }) = self.build.lie
             && let Some(since) = tick.number().checked_sub(from)
             && since.is_multiple_of(every.unwrap_or(0))
         {
             self.digest = self.digest.wrapping_add(1);
             self.is_tainted = true;
         }
+        assert_ne!(Some(tick.number()), self.build.crashes_at, "this build crashes");
         let rate = tick.span().rate();
         if self.rates.last().is_none_or(|&(.., last)| last != rate) {
             self.rates.push((tick.number(), tick.now(), rate));

@@ -63,7 +63,7 @@ pub(super) const CASES: &[Case] = &[
     Case::new("repeats", REAL_FLAGS, |_, _| {}).then(repeat).ticks([200, 3600]).on_real_map(),
     Case::new(
         "rejoin",
-        "--units 10000 --link rtt=100,loss=2,kbps=1000 --fault kill:0@600+10",
+        "--units 10000 --link rtt=100,loss=2,kbps=1000 --fault wipe:0@600+10",
         |card, report| {
             card.at_most("back in play after its return, s", recovery(report), 10.0);
             card.at_most("the others stalled, %", stalled_percent(report, others(report)), 0.1);

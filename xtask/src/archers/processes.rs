@@ -14,9 +14,9 @@ use crate::Verdict;
 use crate::child::Running;
 use crate::programs;
 
-/// The matches with a fault: it begins after 3 s, and there are 7 s to go after the longest.
+/// The matches with a fault: it begins after 4 s, and there are 6 s to go after the longest.
 const FAULT_FLAGS: &str = "--units 1000 --ticks 400";
-const BEFORE_FAULT: Duration = Duration::from_secs(3);
+const BEFORE_FAULT: Duration = Duration::from_secs(4);
 const PEER_OUTAGE: Duration = Duration::from_secs(10);
 const RELAY_OUTAGE: Duration = Duration::from_secs(2);
 /// A busy system holds a real relay up now and then, so a real peer is allowed one short stall.
@@ -38,6 +38,7 @@ enum Case {
     Freeze,
     Kill,
     Relay,
+    Blackout,
 }
 
 struct Programs {
@@ -60,6 +61,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
             Case::Freeze => freeze(&programs),
             Case::Kill => kill(&programs),
             Case::Relay => relay_restart(&programs),
+            Case::Blackout => blackout(&programs),
         };
         misses += card?.print();
     }
@@ -101,7 +103,7 @@ fn kill(programs: &Programs) -> Result<Card> {
     let peers = room.finish(&mut card)?;
     let rest = room.archers.replay("match-0.2 --verify")?;
     card.holds("so does its new one", rest["hash"] == peers[0]["hash"]);
-    card.at_least("it loaded a snapshot", number(&peers[0], "/loads"), 1.0);
+    card.at_most("snapshots that it needed", number(&peers[0], "/loads"), 0.0);
     card.at_least("it sent commands again", number(&peers[0], "/commands_sent"), 1.0);
     card.at_most("the others stalled, ms", worst(&peers[1..], "/stalled_ms"), SCHEDULING_MS);
     Ok(card)
@@ -119,6 +121,35 @@ fn relay_restart(programs: &Programs) -> Result<Card> {
     Ok(card)
 }
 
+fn blackout(programs: &Programs) -> Result<Card> {
+    let mut card = Card::new(format!(
+        "blackout: SIGKILL for the relay and all 4 bots, back after {RELAY_OUTAGE:?}"
+    ));
+    let mut room = Room::in_play(programs)?;
+    room.relay = None;
+    room.bots.clear();
+    sleep(RELAY_OUTAGE);
+    room.start_relay()?;
+    room.bots = (0..room.players).map(|bot| room.start_bot(bot)).collect::<Result<_>>()?;
+    room.recording = "match-1.2";
+    let peers = room.finish(&mut card)?;
+    card.at_most("snapshots that a bot needed", worst(&peers, "/loads"), 0.0);
+
+    // The first recording is as far as it was written; the second began from the journal.
+    let cut = room.archers.replay("match-1 --verify")?;
+    let tick = (number(&cut, "/tick") as u64).saturating_sub(40);
+    let hash = |file| {
+        Ok::<_, anyhow::Error>(
+            room.archers.replay(&format!("{file} --seek {tick}"))?["hash"].clone(),
+        )
+    };
+    card.holds(
+        "it is the same match until 2 s before",
+        tick > 0 && hash("match-1")? == hash("match-1.2")?,
+    );
+    Ok(card)
+}
+
 /// A relay of its own, and the bots in one room on it.
 struct Room<'a> {
     programs: &'a Programs,
@@ -128,6 +159,8 @@ struct Room<'a> {
     relay: Option<Running>,
     /// The relay's, once it has started.
     url: Option<String>,
+    /// The one that reaches the end.
+    recording: &'static str,
     /// Its folder holds the relay's keys, and the bots' seats and recordings.
     archers: Archers<'a>,
 }
@@ -135,8 +168,16 @@ struct Room<'a> {
 impl<'a> Room<'a> {
     fn open(programs: &'a Programs, players: usize, flags: Vec<String>) -> Result<Self> {
         let archers = Archers::new(&programs.archers)?;
-        let mut room =
-            Self { programs, players, flags, bots: Vec::new(), relay: None, url: None, archers };
+        let mut room = Self {
+            programs,
+            players,
+            flags,
+            bots: Vec::new(),
+            relay: None,
+            url: None,
+            recording: "match-1",
+            archers,
+        };
         room.start_relay()?;
         room.bots = (0..players).map(|bot| room.start_bot(bot)).collect::<Result<_>>()?;
         Ok(room)
@@ -179,7 +220,7 @@ impl<'a> Room<'a> {
         let peers: Vec<_> = self.bots.iter_mut().map(Running::report).collect::<Result<_>>()?;
         card.holds("every bot succeeds", !ends.contains(&false));
         card.holds("same final hash", agree(&peers, "hash") && agree(&peers, "ticks"));
-        let replayed = self.archers.replay("match-1 --verify")?;
+        let replayed = self.archers.replay(&format!("{} --verify", self.recording))?;
         card.holds(
             "a recording verifies to it",
             replayed["hash"] == peers[1]["hash"] && replayed["complete"] == true,

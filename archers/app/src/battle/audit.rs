@@ -3,6 +3,7 @@
 use archers_rules::Battle;
 use lockstride::{Session, Status};
 
+use super::tampering::Injection;
 use crate::player::Player;
 
 /// What is wrong, if anything: every peer must have finished with the same hash, and have run each
@@ -33,6 +34,30 @@ pub(super) fn audit(peers: &[(&Session<Battle>, &Player)], ticks: u64) -> Vec<St
                 failures.push(format!("of the commands of seat {seat}, peer {peer} {fault}"));
             }
         }
+    }
+    failures
+}
+
+/// Only a peer that was corrupted may be repaired, and each corruption must be found, unless it has
+/// died with its process.
+pub(super) fn audit_repairs(
+    peers: &[(&Session<Battle>, &Player)],
+    injected: &[Injection],
+) -> Vec<String> {
+    let mut failures = Vec::new();
+    for (peer, (session, player)) in peers.iter().enumerate() {
+        let own = || injected.iter().filter(|injection| injection.peer == peer);
+        if player.figures(session).repairs > 0 && own().next().is_none() {
+            failures.push(format!("peer {peer} was repaired, and no fault had changed its state"));
+        }
+        // One repair also undoes all that came after the tick that it names.
+        let is_found = |tick| player.repaired.iter().any(|ticks| ticks.contains(&tick));
+        let unseen = own().filter(|it| it.process == player.kills && !is_found(it.tick));
+        failures.extend(
+            unseen.map(|it| {
+                format!("the corruption of peer {peer} at tick {} was not found", it.tick)
+            }),
+        );
     }
     failures
 }

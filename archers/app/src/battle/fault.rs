@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 
 const MAX_SECONDS: f64 = 3600.0;
 const FORMS: &str = "freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, \
+                     wipe:PEER@TICK+SECONDS, \
     slow:PEER@TICK+SECONDS, relay@TICK+SECONDS or corrupt:PEER@TICK";
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,6 +23,7 @@ pub(super) struct Fault {
 pub(super) enum Harm {
     Freeze(usize),
     Kill(usize),
+    Wipe(usize),
     Slow(usize),
     Corrupt(usize),
     Relay,
@@ -30,9 +32,11 @@ pub(super) enum Harm {
 impl Harm {
     pub(super) fn peer(self) -> Option<usize> {
         match self {
-            Self::Freeze(peer) | Self::Kill(peer) | Self::Slow(peer) | Self::Corrupt(peer) => {
-                Some(peer)
-            }
+            Self::Freeze(peer)
+            | Self::Kill(peer)
+            | Self::Wipe(peer)
+            | Self::Slow(peer)
+            | Self::Corrupt(peer) => Some(peer),
             Self::Relay => None,
         }
     }
@@ -65,6 +69,7 @@ impl FromStr for Fault {
             None if what.trim() == "relay" => Harm::Relay,
             Some(("freeze", peer)) => Harm::Freeze(number(peer, "peer")?),
             Some(("kill", peer)) => Harm::Kill(number(peer, "peer")?),
+            Some(("wipe", peer)) => Harm::Wipe(number(peer, "peer")?),
             Some(("slow", peer)) => Harm::Slow(number(peer, "peer")?),
             Some(("corrupt", peer)) => Harm::Corrupt(number(peer, "peer")?),
             _ => return Err(malformed()),

@@ -39,8 +39,8 @@ pub(crate) struct Args {
     /// Every peer's link to the relay, such as rtt=100,jitter=10,loss=2,kbps=28.8 [default: perfect]
     #[arg(long)]
     link: Option<Link>,
-    /// freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, slow:PEER@TICK+SECONDS,
-    /// relay@TICK+SECONDS or corrupt:PEER@TICK; may be repeated
+    /// freeze:PEER@TICK+SECONDS, kill:PEER@TICK+SECONDS, wipe:PEER@TICK+SECONDS,
+    /// slow:PEER@TICK+SECONDS, relay@TICK+SECONDS or corrupt:PEER@TICK; may be repeated
     #[arg(long = "fault", value_name = "FAULT")]
     faults: Vec<Fault>,
     #[command(flatten)]
@@ -79,7 +79,9 @@ impl Args {
     /// The first peer that sees the whole match as it was, if any does.
     fn recorder(&self) -> u8 {
         let suffers = |harm| self.faults.iter().any(|fault| fault.harm == harm);
-        let harms = |peer: usize| (suffers(Harm::Kill(peer)), suffers(Harm::Corrupt(peer)));
+        let harms = |peer: usize| {
+            (suffers(Harm::Kill(peer)) || suffers(Harm::Wipe(peer)), suffers(Harm::Corrupt(peer)))
+        };
         (0..self.scenario.players).min_by_key(|&peer| harms(peer.into())).unwrap_or(0)
     }
 }
@@ -110,7 +112,7 @@ impl<'a> Arena<'a> {
                 let builder = scenario.describe(args.equip(builder)).seat(Seat::new(seat));
                 builder.name(format!("bot {seat}")).join_or_create(room, setup.clone())
             })?;
-            tampering.arm(&mut rig, peer);
+            tampering.arm(&mut rig, peer, 0);
             players.push(Player::new(Rng::stream(scenario.seed, BOT_STREAMS + u64::from(seat))));
         }
         let (schedule, watch) = (Schedule::new(&args.faults, rig.peers()), Watch::new(rig.peers()));
@@ -145,7 +147,7 @@ impl<'a> Arena<'a> {
                 Some(token) => args.equip(builder).seat_token(token).join(room),
                 None => args.equip(builder).join(room),
             })?;
-            tampering.arm(rig, peer);
+            tampering.arm(rig, peer, players[peer].kills);
             Ok(())
         })
     }
@@ -169,6 +171,7 @@ impl<'a> Arena<'a> {
         let mut desyncs: Vec<_> = self.players.iter().flat_map(|it| it.desyncs.clone()).collect();
         desyncs.sort_by_key(|desync| desync.tick);
         let mut failures = audit::audit(&peers, scenario.ticks);
+        failures.extend(audit::audit_repairs(&peers, &injected));
         if watch.saw_desync && injected.is_empty() {
             failures.push("a peer diverged, and no fault had changed its state".into());
         }
@@ -187,6 +190,7 @@ impl<'a> Arena<'a> {
                 Some(Outcome::Won(seat)) => Some(seat.number()),
                 _ => None,
             },
+            disputed: sessions.clone().any(Session::is_disputed),
             simd: Simd::active().name(),
             tick_ms: Spread::of(&rig.tick_times(0)),
             snapshot_bytes: stats.snapshot_bytes,

@@ -20,6 +20,7 @@ pub(super) struct Report {
     pub(super) moving_share: f64,
     pub(super) walking_share: f64,
     pub(super) winner: Option<u8>,
+    pub(super) disputed: bool,
     pub(super) simd: &'static str,
     pub(super) tick_ms: Spread,
     pub(super) snapshot_bytes: u64,
@@ -58,6 +59,12 @@ impl fmt::Display for Report {
         }
         self.desyncs.iter().try_for_each(|desync| writeln!(f, "{desync}"))?;
         writeln!(f, "\n{}", peer_table(&self.peers))?;
+        if self.disputed {
+            writeln!(
+                f,
+                "The match is disputed: a state that no second peer had computed was played on."
+            )?;
+        }
         if self.failures.is_empty() {
             writeln!(f, "Every peer ends with the same hash, and ran every command once.")?;
         }

@@ -90,6 +90,10 @@ impl Schedule {
                     player.lose(session);
                     self.tokens[peer] = rig.kill(peer);
                 }
+                Harm::Wipe(_) => {
+                    player.lose(session);
+                    self.tokens[peer] = rig.wipe(peer);
+                }
             }
         }
     }
@@ -114,7 +118,7 @@ impl Schedule {
                 Harm::Freeze(_) | Harm::Corrupt(_) => {}
                 Harm::Slow(peer) => rig.set_tick_cost(peer, Duration::ZERO),
                 Harm::Relay => rig.start_relay(),
-                Harm::Kill(peer) => revive(rig, peer, self.tokens[peer].take())?,
+                Harm::Kill(peer) | Harm::Wipe(peer) => revive(rig, peer, self.tokens[peer].take())?,
             }
         }
         Ok(())

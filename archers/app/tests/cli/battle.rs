@@ -76,7 +76,7 @@ fn a_battle_plays_on_a_map_file() {
 #[test]
 fn a_match_outlives_every_fault_at_once() {
     let faults =
-        "--fault freeze:0@40+3 --fault slow:1@60+4 --fault kill:2@200+2 --fault relay@340+2";
+        "--fault freeze:0@40+3 --fault slow:1@60+4 --fault wipe:2@240+2 --fault relay@340+2";
     for pacing in ["realtime", "strict"] {
         let report =
             battle(&format!("--players 3 --ticks 500 --link rtt=100 --pacing {pacing} {faults}"));
@@ -122,8 +122,58 @@ fn a_corrupted_field_is_found_reported_and_repaired() {
 }
 
 #[test]
+fn a_corrupt_peer_is_named_and_repaired_whatever_else_fails_meanwhile() {
+    for (flags, peer, tick) in [
+        ("--players 3 --ticks 400 --fault freeze:0@100+3 --fault kill:1@105+0.5", 2, 105),
+        ("--players 3 --ticks 400 --fault freeze:0@100+3 --fault wipe:1@105+0.5", 2, 105),
+        ("--ticks 1400 --fault freeze:0@100+50", 1, 120),
+        ("--ticks 400 --fault kill:1@102+1", 0, 100),
+        ("--players 3 --ticks 400 --fault relay@114+1", 1, 101),
+    ] {
+        let words =
+            format!("battle --units 60 --link rtt=100 {flags} --fault corrupt:{peer}@{tick}");
+        let report = json(&mut archers(&words));
+        let (injected, found) = (&report["injected"][0], &report["desyncs"][0]);
+        assert!(
+            ["peer", "tick", "path"].iter().all(|key| found[key] == injected[key]),
+            "{words}: {found}"
+        );
+        assert_eq!((&found["peer"], &found["tick"]), (&json!(peer), &json!(tick)), "{words}");
+        assert_eq!(
+            (total(&report, "repairs"), &report["disputed"]),
+            (1.0, &json!(false)),
+            "{words}"
+        );
+    }
+}
+
+#[test]
+fn a_corruption_that_nobody_can_find_fails_the_battle() {
+    let mut command = archers("battle --players 1 --units 20 --ticks 100 --fault corrupt:0@50");
+    let output = command.assert().code(1).get_output().clone();
+    assert!(String::from_utf8(output.stderr).unwrap().contains("peer 0 at tick 50 was not found"));
+}
+
+#[test]
+fn a_match_goes_on_when_no_peer_has_a_state_to_give_for_a_while() {
+    for faults in [
+        "--ticks 1600 --fault freeze:1@100+35 --fault kill:0@101+1",
+        "--ticks 1600 --fault freeze:1@100+35 --fault wipe:0@101+1",
+        "--ticks 300 --fault kill:0@100+2 --fault kill:1@100+3 --fault relay@100+1",
+        "--ticks 300 --fault relay@100+63",
+    ] {
+        let report = json(&mut archers(&format!("battle --units 60 --link rtt=100 {faults}")));
+        assert_eq!(
+            (&report["failures"], &report["disputed"]),
+            (&json!([]), &json!(false)),
+            "{faults}"
+        );
+    }
+}
+
+#[test]
 fn a_relay_that_stays_away_fails_the_battle() {
-    let mut command = archers("battle --units 20 --ticks 100 --fault relay@50+300 --json");
+    let mut command = archers("battle --units 20 --ticks 100 --fault relay@50+700 --json");
     let output = command.assert().code(1).get_output().clone();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert!(report["failures"][0].as_str().unwrap().contains("lost the relay"));

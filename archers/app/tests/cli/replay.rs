@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use crate::{assert_refused, json, number};
 
-/// A folder with the recording `match` of 700 ticks, and that battle's final hash.
+/// A folder with the recording `match`, and that battle's final hash.
 struct Recorded {
     folder: TempDir,
     hash: Value,
@@ -16,8 +16,13 @@ struct Recorded {
 
 impl Recorded {
     fn new(flags: &str) -> Self {
+        Self::lasting(700, flags)
+    }
+
+    fn lasting(ticks: u64, flags: &str) -> Self {
         let mut recorded = Self { folder: TempDir::new().unwrap(), hash: Value::Null };
-        let battle = format!("battle --units 60 --ticks 700 --link rtt=80 --record match {flags}");
+        let battle =
+            format!("battle --units 60 --ticks {ticks} --link rtt=80 --record match {flags}");
         recorded.hash = json(&mut recorded.archers(&battle))["peers"][0]["hash"].clone();
         recorded
     }
@@ -43,12 +48,16 @@ impl Recorded {
 
 #[test]
 fn a_replay_verifies_to_the_final_hash_whatever_befell_the_peers() {
-    for faults in ["", "--players 3 --fault kill:0@50+2 --fault corrupt:1@300 --fault relay@500+1"]
-    {
+    for faults in [
+        "",
+        "--players 3 --fault kill:0@50+2 --fault corrupt:1@300 --fault relay@500+1",
+        // Whichever peer records is repaired.
+        "--players 3 --fault corrupt:0@100 --fault corrupt:1@200 --fault corrupt:2@300",
+    ] {
         let recorded = Recorded::new(faults);
         let end = json!({
             "tick": 700, "hash": recorded.hash, "ticks_simulated": 700, "complete": true,
-            "first_tick": 0, "gaps": [],
+            "first_tick": 0, "gaps": [], "disputed": false,
         });
         assert_eq!(recorded.replay("match --verify"), end);
     }
@@ -56,16 +65,14 @@ fn a_replay_verifies_to_the_final_hash_whatever_befell_the_peers() {
 
 #[test]
 fn a_replay_with_a_gap_does_not_verify() {
-    // Whichever peer records is repaired.
-    let recorded = Recorded::new(
-        "--players 3 --fault corrupt:0@100 --fault corrupt:1@200 --fault corrupt:2@300",
-    );
+    // The peer that records falls so far behind that it takes the others' state.
+    let recorded = Recorded::lasting(3400, "--players 3 --fault slow:0@100+150");
     let output =
         recorded.archers("replay match --verify --json").assert().code(1).get_output().clone();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
     assert_eq!((&report["first_tick"], &report["tick"]), (&json!(0), &report["gaps"][0][0]));
     assert!(String::from_utf8(output.stderr).unwrap().contains("has a gap from tick"));
-    assert_eq!(recorded.replay("match --seek 700")["hash"], recorded.hash);
+    assert_eq!(recorded.replay("match --seek 3400")["hash"], recorded.hash);
 }
 
 #[test]

@@ -313,6 +313,9 @@ impl Peer {
 
     /// What the simulation has to do before its next tick.
     pub fn next_task(&mut self) -> Option<PeerTask> {
+        if self.awaits_first_welcome() {
+            return None;
+        }
         if let Some(task) = self.context.tasks.pop_front() {
             return Some(task);
         }
@@ -368,12 +371,12 @@ impl Peer {
 
     /// How many ticks have come and have not been taken.
     pub fn ticks_ready(&self) -> u64 {
-        self.play().map_or(0, Play::ticks_ready)
+        self.play().filter(|_| !self.awaits_first_welcome()).map_or(0, Play::ticks_ready)
     }
 
     /// How many of those have had their time, as after going back, and are due at once.
     pub fn ticks_overdue(&self) -> u64 {
-        self.play().map_or(0, Play::ticks_overdue)
+        self.play().map_or(0, Play::ticks_overdue).min(self.ticks_ready())
     }
 
     /// The tempo of the next tick if it has come, else of the last one.
@@ -445,10 +448,9 @@ impl Peer {
         if self.error().is_some() {
             return Err(SendError::Ended);
         }
-        // A journal may be older than the seat's resignation, which the welcome tells of.
-        let is_welcomed = self.hello.visit.is_some_and(|visit| visit.incarnation.is_some());
+        let is_let_in = !self.awaits_first_welcome();
         let membership =
-            self.membership.as_mut().filter(|_| is_welcomed).ok_or(SendError::NotStarted)?;
+            self.membership.as_mut().filter(|_| is_let_in).ok_or(SendError::NotStarted)?;
         if membership.had_resigned(seat) {
             return Err(SendError::NotPlaying(seat));
         }
@@ -514,6 +516,7 @@ impl Peer {
         match &self.membership {
             None => Phase::Connecting,
             Some(membership) if self.context.connection.is_open() => membership.phase(),
+            Some(_) if self.awaits_first_welcome() => Phase::Connecting,
             Some(_) => Phase::Reconnecting,
         }
     }
@@ -581,5 +584,11 @@ impl Peer {
 
     fn play(&self) -> Option<&Play> {
         self.membership.as_ref()?.play()
+    }
+
+    /// A journal's state is held back until then, as a game that has a state may send, and the
+    /// journal may be older than the seat's resignation. If no welcome comes, it can still be saved.
+    fn awaits_first_welcome(&self) -> bool {
+        self.error().is_none() && self.hello.visit.is_none_or(|visit| visit.incarnation.is_none())
     }
 }

@@ -56,13 +56,13 @@ fn a_peer_that_keeps_diverging_is_thrown_out_the_fourth_time() {
 }
 
 #[test]
-fn a_tie_ends_after_20_seconds_and_asks_for_one_rerun_whatever_else_is_voted() {
+fn a_tie_ends_after_20_seconds_and_twice_its_ticks_and_asks_for_one_rerun_whatever_else_is_voted() {
     let mut stage = Stage::new();
     let (owner, liar) = stage.start(seats(2));
     let spectator = stage.watch_from(liar);
     stage.run_ms(500);
     lie(&mut stage, liar, 10);
-    for _ in 0..210 {
+    for _ in 0..220 {
         lie(&mut stage, spectator, 0);
         stage.run_ms(100);
     }

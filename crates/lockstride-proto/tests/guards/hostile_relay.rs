@@ -123,10 +123,11 @@ fn a_turn_that_could_not_be_run_is_refused_by_name() {
 #[test]
 fn turns_that_come_faster_than_they_run_are_bounded_in_memory() {
     let mut victim = Victim::subscribed();
-    // An empty command takes one byte on the wire, and 24 in memory.
-    let batch = Batch { seat: Seat::new(0), next_sequence: 0, commands: vec![Vec::new(); 131_000] };
+    // An empty command takes one byte on the wire, and would take 24 if it were kept decoded.
+    let commands = [vec![Vec::new(); 11_000], vec![vec![0; 60_000]; 2]].concat();
+    let batch = Batch { seat: Seat::new(0), next_sequence: 0, commands };
     let heavy = turn(1, Vec::new(), vec![batch]);
-    let peak = peak_memory(|| (0..40).for_each(|_| victim.feed([heavy.clone()])));
+    let peak = peak_memory(|| (0..520).for_each(|_| victim.feed([heavy.clone()])));
     assert_eq!(victim.complaint(), "too many turns wait to run");
     assert!(peak < 128 * MIB, "{peak}");
 }

@@ -162,7 +162,9 @@ fn spectators_cannot_keep_the_players_busy_with_snapshots() {
         stage.disconnect(spectator);
         stage.run_ms(50);
     }
-    assert!((1..=8).contains(&stage[donor].captures), "{} in 15 s", stage[donor].captures);
+    // It saves one for its own history.
+    let for_spectators = stage[donor].captures - 1;
+    assert!((1..=8).contains(&for_spectators), "{for_spectators} in 15 s");
 }
 
 #[test]

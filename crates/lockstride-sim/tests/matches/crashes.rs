@@ -47,7 +47,7 @@ fn turns_that_only_one_peer_has_are_kept_if_it_is_there() {
 }
 
 #[test]
-fn the_only_holder_of_the_last_turn_is_frozen_throughout_and_then_reloads_and_resends() {
+fn the_only_holder_of_the_last_turn_is_frozen_throughout_and_then_goes_back_and_resends() {
     let mut table = Table::playing(3, link("rtt=100"), |builder| builder);
     run_ahead_alone(&mut table);
     table.rig.freeze(2, seconds(15));
@@ -57,7 +57,11 @@ fn the_only_holder_of_the_last_turn_is_frozen_throughout_and_then_reloads_and_re
     table.run_for(seconds(5));
     table.finish();
     let stats = table.session(2).stats();
-    assert_eq!((stats.loads, stats.repairs), (1, 0));
+    assert_eq!((stats.loads, stats.repairs), (0, 0));
+
+    // The ticks that took the place of the lost ones have told of their notes too.
+    let (kept, heard) = (&table.diary(0).notes, &table.diary(2).notes);
+    assert!(kept.iter().all(|note| heard.contains(note)));
 }
 
 #[test]
@@ -77,7 +81,7 @@ fn a_match_goes_on_from_a_lost_branch_if_no_other_state_is_left() {
 }
 
 #[test]
-fn a_peer_whose_commands_a_rebuild_has_lost_for_good_is_told_so_and_keeps_its_state() {
+fn a_kicked_player_who_is_alone_with_a_restarted_relay_does_not_take_the_match() {
     let mut table = Table::playing(2, link("rtt=40"), |builder| builder.drop_timeout(seconds(3)));
     table.rig.set_link(1, link("loss=100"));
     table.session_mut(0).kick(Seat::new(1)).unwrap();
@@ -86,9 +90,10 @@ fn a_peer_whose_commands_a_rebuild_has_lost_for_good_is_told_so_and_keeps_its_st
     table.rig.freeze(0, seconds(8));
     table.rig.start_relay();
     table.rig.set_link(1, link("rtt=40"));
-    table.wait_until(|table| table.session(0).error().is_some());
-    assert_eq!(table.session(0).error(), Some(&SessionError::Rewound));
-    assert_eq!((table.state(0).padding_bytes, table.state(1).padding_bytes), (9, 0));
+    table.wait_until(|table| table.session(1).error().is_some());
+    assert_eq!(table.session(1).error(), Some(&SessionError::Refused(Refusal::Kicked)));
+    table.finish();
+    assert_eq!(table.state(0).padding_bytes, 9);
 }
 
 #[test]
@@ -140,15 +145,45 @@ fn a_lobby_starts_over_on_a_restarted_relay() {
 }
 
 #[test]
-fn a_relay_that_stays_away_ends_each_session_with_an_error_and_a_save() {
+fn a_match_outlasts_a_relay_that_is_away_for_minutes_or_back_with_the_wrong_keys() {
+    let mut table = Table::playing(2, link("rtt=40"), |builder| builder);
+    table.frames_per_note = 30;
+    for outage in [63, 590] {
+        table.run_for(seconds(3));
+        table.rig.stop_relay();
+        table.frames_per_note = 0;
+        table.run_for(seconds(outage));
+        table.rig.start_relay();
+    }
+    table.run_for(seconds(5));
+    table.rig.start_relay_with_wrong_keys();
+    table.run_for(seconds(3));
+    table.rig.start_relay();
+    table.finish();
+    assert!(table.sessions().all(|(_, session)| session.error().is_none()));
+}
+
+#[test]
+fn a_relay_that_stays_away_ends_each_session_with_an_error_a_save_and_a_journal() {
     let mut table = Table::playing(2, link("rtt=40"), |builder| builder);
     table.frames_per_note = 10;
     table.run_for(seconds(2));
     table.rig.stop_relay();
-    let waited = table.wait_until(|table| table.session(1).error().is_some());
-    assert!((60..64).contains(&waited.as_secs()), "{waited:?}");
+    table.frames_per_note = 0;
+    let has_ended = |table: &Table| table.sessions().all(|(_, session)| session.error().is_some());
+    let waited = table.run_until(seconds(700), has_ended).unwrap();
+    assert!((600..625).contains(&waited.as_secs()), "{waited:?}");
     assert_eq!(table.session(1).error().unwrap().to_string(), "lost the relay: nobody answers");
     let save = table.session(1).save().unwrap();
     let mut resumed = Session::<Tally>::builder().load(&save).unwrap().solo().unwrap();
     assert_eq!(resumed.update(seconds(0)).unwrap().current(), Some(table.state(1)));
+
+    let tick = table.session(1).tick();
+    table.rig.start_relay();
+    for peer in 0..2 {
+        table.kill(peer);
+        table.rejoin(peer);
+    }
+    table.wait_until(|table| table.session(1).tick() > tick);
+    table.finish();
 }

@@ -70,31 +70,26 @@ fn in_a_tie_the_side_whose_result_does_not_repeat_loses() {
 }
 
 #[test]
-fn in_a_tie_that_neither_side_repeats_the_lowest_seat_wins_and_it_is_undecided() {
+fn in_a_tie_that_neither_side_repeats_both_go_on_from_what_they_get_the_second_time() {
     let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
-    table.corrupt(0, 33);
-    table.corrupt(1, 35);
-    let desync = findings(&mut table, 1);
-    assert_eq!((desync.tick(), desync.verdict().to_string()), (33, "undecided".into()));
+    table.taint(0, 33);
+    table.taint(1, 35);
+    assert_eq!([0, 1].map(|peer| findings(&mut table, peer).tick()), [33, 35]);
     table.finish();
-    assert_eq!(table.session(0).stats().repairs, 0);
+    assert_eq!(table.state(0).digest, 0);
 }
 
 #[test]
 fn spectators_do_not_vote_and_are_repaired_too() {
     let mut table = Table::playing(1, link("rtt=60"), |builder| builder);
-    let spectators = [1, 2].map(|_| table.add(link("rtt=60"), |builder, room| builder.watch(room)));
+    let spectators = [1, 2].map(|_| table.watch(link("rtt=60")));
     table.run_for(seconds(4));
     table.corrupt(1, 120);
     table.corrupt(2, 120);
     // Both have the same wrong state, and outnumber the player.
     table.rig.corrupt(2, 120, |state| state.digest = 2);
-    let mut reports = spectators.map(|peer| findings(&mut table, peer).to_string());
-    reports.sort();
-    // Anyone can be a spectator, so only one in ten seconds costs a player a state.
-    let unanswered =
-        "The other side's states could not be had.\nThe states parted within ticks 120 to 129.";
-    assert_eq!(reports, [unanswered, "tick 120  digest  0 (peer 0)  2 (a spectator)"]);
+    let reports = spectators.map(|peer| findings(&mut table, peer).to_string());
+    assert_eq!(reports, ["tick 120  digest  0 (peer 0)  2 (a spectator)"; 2]);
     table.finish();
     assert_eq!(alarms(&table, 0), []);
 }
@@ -112,13 +107,13 @@ fn where_the_ring_no_longer_holds_the_tick_the_report_says_so_and_gives_the_rang
     let desync = findings(&mut table, 2);
     assert_eq!(
         (desync.tick(), desync.compared_tick(), desync.range()),
-        (103, Some(109), 103..=109)
+        (103, Some(108), 103..=108)
     );
     assert_eq!(
         desync.to_string(),
-        "tick 109  digest  0 (peers 0, 1)  2 (peer 2)\n\
+        "tick 108  digest  0 (peers 0, 1)  2 (peer 2)\n\
          One side no longer held its state of tick 103.\n\
-         The states parted within ticks 103 to 109."
+         The states parted within ticks 103 to 108."
     );
     table.finish();
 }
@@ -126,6 +121,7 @@ fn where_the_ring_no_longer_holds_the_tick_the_report_says_so_and_gives_the_rang
 #[test]
 fn where_not_every_tick_is_hashed_the_report_gives_the_range() {
     let mut table = Table::playing(2, link("rtt=60"), |builder| builder.snapshot_interval(7));
+    table.hash_interval = 7;
     table.corrupt(0, 100);
     let desync = findings(&mut table, 0);
     assert_eq!((desync.range(), desync.verdict()), (98..=104, Verdict::Repeated));
@@ -133,14 +129,13 @@ fn where_not_every_tick_is_hashed_the_report_gives_the_range() {
 }
 
 #[test]
-fn without_a_witness_the_report_has_the_range_between_two_checkpoints() {
+fn a_report_names_its_tick_though_the_relay_dies_during_the_repair() {
     let mut table = Table::playing(3, link("rtt=100"), |builder| builder);
     table.corrupt(2, 42);
     table.wait_until(|table| table.session(2).stats().repairs == 1);
     table.rig.start_relay();
     let desync = findings(&mut table, 2);
-    assert_eq!((desync.range(), desync.compared_tick()), (40..=49, None));
-    assert_eq!(desync.side(Side::Kept).platform(), "");
+    assert_eq!((desync.range(), desync.compared_tick()), (42..=42, Some(42)));
     table.finish();
 }
 
@@ -156,14 +151,14 @@ fn a_peer_that_was_ruled_wrong_stays_so_when_the_relay_dies_before_its_repair() 
 }
 
 #[test]
-fn a_wrong_state_is_played_on_from_if_no_other_is_left() {
+fn a_wrong_peer_repairs_itself_though_no_other_is_left() {
     let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
     table.corrupt(0, 42);
     table.wait_until(|table| table.session(0).stats().repairs == 1);
     table.session_mut(1).leave();
     table.run_for(seconds(15));
     table.finish();
-    assert_eq!(table.state(0).digest, 2);
+    assert_eq!(table.state(0).digest, 0);
 }
 
 #[test]

@@ -4,13 +4,22 @@ use std::time::Duration;
 
 use lockstride::net::RelayLimits;
 use lockstride::{Notice, Pacing, Refusal, Seat, SeatStatus, SendError, SessionError, Status};
-use lockstride_sim::{Setup, Table, link, millis, seconds};
+use lockstride_sim::{Death, Setup, Table, link, millis, seconds};
 
 fn large(players: usize, state_bytes: u32, text: &str) -> Table {
     let mut table = Table::new(1);
     let setup = Setup { state_bytes, ..Setup::default() };
     table.start(&vec![link(text); players], setup, |builder| builder.snapshot_interval(10));
+    table.hash_interval = 10;
+    // Until the first anchor, whoever lacks a state makes the first one, and runs the turns since.
+    table.run_for(seconds(12));
     table
+}
+
+/// Has a peer come back with its token alone.
+fn wipe(table: &mut Table, peer: usize) {
+    table.end(peer, Death::Wiped);
+    table.rejoin(peer);
 }
 
 fn is_downloading(table: &Table, peer: usize) -> bool {
@@ -170,8 +179,7 @@ fn a_spectator_is_kept_behind_by_the_delay_and_cannot_send() {
 fn a_donor_that_fails_is_replaced() {
     for failing in 0..2 {
         let mut table = large(3, 400_000, "rtt=40,kbps=2000");
-        table.kill(2);
-        table.rejoin(2);
+        wipe(&mut table, 2);
         table.wait_until(|table| is_downloading(table, 2));
         table.kill(failing);
         assert!(
@@ -186,8 +194,7 @@ fn a_donor_that_fails_is_replaced() {
 fn cut_off_during_transfer(players: usize, cut: usize) -> Vec<u64> {
     const LINK: &str = "rtt=40,kbps=1000";
     let (mut table, receiver) = (large(players, 400_000, LINK), players - 1);
-    table.kill(receiver);
-    table.rejoin(receiver);
+    wipe(&mut table, receiver);
     table.wait_until(|table| is_downloading(table, receiver));
     let mut received = Vec::new();
     let mut note_bytes = |table: &Table| {
@@ -222,8 +229,7 @@ fn a_transfer_goes_on_where_it_was_when_one_of_two_donors_is_cut_off() {
 #[test]
 fn with_no_donor_the_joiner_is_told_so() {
     let mut table = large(2, 400_000, "rtt=40,kbps=2000");
-    table.kill(1);
-    table.rejoin(1);
+    wipe(&mut table, 1);
     table.wait_until(|table| is_downloading(table, 1));
     table.session_mut(0).leave();
     assert!(table.wait_until(|table| table.session(1).error().is_some()) < seconds(4));
@@ -235,7 +241,7 @@ fn with_no_donor_the_joiner_is_told_so() {
 fn a_snapshot_that_no_second_player_vouches_for_is_not_handed_on() {
     for liar in 0..3 {
         let mut table = large(4, 0, "rtt=40");
-        table.kill(3);
+        table.end(3, Death::Wiped);
         table.run_for(seconds(1));
         // Too short a time before the return for the hashes to have been compared.
         table.wait_until(|table| table.session(liar).tick() % 10 == 1);
@@ -248,21 +254,23 @@ fn a_snapshot_that_no_second_player_vouches_for_is_not_handed_on() {
 }
 
 #[test]
-fn a_peer_behind_the_relays_window_takes_a_snapshot_and_one_within_it_does_not() {
+fn a_peer_behind_the_relays_window_gets_the_missing_turns_from_another_and_loads_no_state() {
     let mut limits = RelayLimits::default();
     limits.turn_window_bytes = 16 * 1024;
     let mut table = Table::with_limits(1, limits);
     table.start(&[link("rtt=40"); 2], Setup::default(), |builder| builder);
     table.frames_per_note = 30;
-    for (absence, loads) in [(3, 0), (20, 1)] {
+    for absence in [3, 20] {
         table.rig.set_link(1, link("loss=100"));
         table.run_for(seconds(absence));
         table.rig.set_link(1, link("rtt=40"));
         table.run_for(seconds(5));
-        assert_eq!(table.session(1).stats().loads, loads);
+        assert!(
+            table.session(1).status() == Status::Playing && table.session(1).stats().loads == 0
+        );
     }
     assert!(
-        table.diary(1).notices.iter().any(|(_, notice)| matches!(notice, Notice::Loaded { .. }))
+        !table.diary(1).notices.iter().any(|(_, notice)| matches!(notice, Notice::Loaded { .. }))
     );
     table.finish();
 }

@@ -143,7 +143,7 @@ fn a_match_with_a_rejoin_passes_over_a_games_own_transport() {
     party.run(3);
     party.sessions.push(Session::builder().seat_token(token).join(party.post.route()).unwrap());
     party.run(2);
-    assert_eq!((party.sessions[2].seat(), party.sessions[2].stats().loads), (seat, 1));
+    assert_eq!((party.sessions[2].seat(), party.sessions[2].stats().loads), (seat, 0));
     party.finish();
 }
 
@@ -173,10 +173,47 @@ fn a_host_that_crashes_gets_its_match_back_from_its_guests() {
 }
 
 #[test]
+fn a_host_is_resumed_from_its_journal_without_being_given_its_secret() {
+    let folder = tempfile::tempdir().unwrap();
+    let builder = || Session::<Tally>::builder().journal_folder(Some(folder.path().into()));
+    let mut party = Party::default();
+    party.sessions.push(builder().seats(2).host_on(party.post.clone(), Setup::default()).unwrap());
+    party.run(1);
+    party.sessions.push(Session::builder().join(party.post.route()).unwrap());
+    party.run(3);
+    drop(party.sessions.remove(0));
+    party.run(3);
+    let [interrupted] = &builder().resumable()[..] else { panic!("one match") };
+    assert!(interrupted.is_hosted() && interrupted.invite().is_none());
+    let host = builder().seat_token(interrupted.seat_token());
+    party.sessions.push(host.host_on(party.post.clone(), Setup::default()).unwrap());
+    party.run(8);
+    assert_eq!(party.sessions[1].seat(), Some(Seat::new(0)));
+    party.finish();
+}
+
+#[test]
+fn the_guests_play_on_when_the_hosts_own_rules_fail() {
+    let mut party = Party::default();
+    let host = Session::builder().seats(3).configure(|state: &mut Tally| state.crash_at(100));
+    party.sessions.push(host.host_on(party.post.clone(), Setup::default()).unwrap());
+    party.run(1);
+    party.sessions.extend((0..2).map(|_| Session::builder().join(party.post.route()).unwrap()));
+    party.run(10);
+    assert!(matches!(party.sessions[0].error(), Some(SessionError::Panicked { .. })));
+    party.sessions[1].send(Order::End).unwrap();
+    party.run(2);
+    for guest in &party.sessions[1..] {
+        assert!(matches!(guest.status(), Status::Finished { agreed: true, .. }), "{guest:?}");
+        assert!(guest.tick() > 190 && guest.stats().stalled.is_zero());
+    }
+}
+
+#[test]
 fn when_the_host_quits_each_guest_is_left_with_a_save_to_resume() {
     let mut party = Party::playing();
     party.run(1);
-    drop(party.sessions.remove(0));
+    party.sessions.remove(0).leave();
     let notes = party.notes;
     party.run(1);
     let mut saves = party.sessions.drain(..).map(|guest| {

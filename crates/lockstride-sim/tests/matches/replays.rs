@@ -137,7 +137,7 @@ fn any_tick_of_a_replay_can_be_forked_into_a_live_match() {
         let save = Save::from_bytes(session.save().unwrap().as_bytes()).unwrap();
         let (mut table, tape) = (Table::new(2), Tape::default());
         table.add(link("rtt=60"), |builder, room| {
-            builder.record_to(tape.clone()).start_at(2).load(&save)?.create(room)
+            builder.name("Ann").record_to(tape.clone()).start_at(2).load(&save)?.create(room)
         });
         table.run_for(seconds(1));
         table.add(link("rtt=60"), |builder, room| builder.name("Zoe").join(room));
@@ -150,7 +150,7 @@ fn any_tick_of_a_replay_can_be_forked_into_a_live_match() {
         });
 
         let fork = Replay::from_bytes(tape.bytes()).unwrap();
-        assert!(*fork.ticks().start() == tick && fork.names().eq(["", "Zoe", ""]));
+        assert!(*fork.ticks().start() == tick && fork.names().eq(["Ann", "Zoe", ""]));
         // A stored state must not pass for the start.
         assert_eq!(fork.gaps().count(), usize::from(tick == 0));
         let mut again = open(&fork);
@@ -296,19 +296,41 @@ fn a_full_disk_stops_the_recording_with_a_notice_and_not_the_match() {
 }
 
 #[test]
-fn a_repaired_peers_replay_leaves_out_its_wrong_ticks_and_verifies_only_up_to_them() {
+fn a_repaired_peers_replay_has_no_gap_and_verifies() {
     let tape = Tape::default();
     let mut table = Table::playing(3, link("rtt=100"), |builder| builder.record_to(tape.clone()));
     table.frames_per_note = 10;
-    table.corrupt(0, 42);
+    table.taint(0, 42);
     table.run_for(seconds(8));
+    table.finish();
+    assert_verifies(&tape, &table);
+}
+
+fn assert_verifies(tape: &Tape, table: &Table) {
+    let replay = Replay::from_bytes(tape.bytes()).unwrap();
+    assert_eq!(replay.gaps().count(), 0);
+    assert_eq!(
+        play_to(&mut open(&replay), u64::MAX),
+        (table.session(1).tick(), table.session(1).hash())
+    );
+}
+
+#[test]
+fn a_replay_that_has_skipped_ticks_plays_across_them_and_verifies_only_up_to_them() {
+    let tape = Tape::default();
+    let mut table = Table::playing(3, link("rtt=100"), |builder| builder.record_to(tape.clone()));
+    table.frames_per_note = 10;
+    table.run_for(seconds(3));
+    table.rig.set_tick_cost(0, millis(200));
+    table.run_for(seconds(70));
+    table.rig.set_tick_cost(0, millis(0));
     table.finish();
     let replay = Replay::from_bytes(tape.bytes()).unwrap();
     let (mut session, gap) = (open(&replay), replay.gaps().next().unwrap());
     watch(&mut session).unwrap();
     assert_eq!(session.hash(), table.session(1).hash());
     assert_eq!(play_to(&mut session, 40).0, 40);
-    assert!(seek(&mut session, 45).0 > 50);
+    assert_eq!(seek(&mut session, gap.start + 5).0, gap.end);
 
     // Also from beyond the gap.
     session.play_to(u64::MAX).unwrap();
@@ -330,11 +352,11 @@ fn verifying_runs_the_ticks_that_a_seek_has_passed_over() {
 }
 
 #[test]
-fn a_replay_leaves_out_the_ticks_of_a_history_that_a_rebuild_did_not_keep() {
+fn a_replay_holds_the_history_that_a_rebuild_kept_and_not_its_peers_own() {
     let tape = Tape::default();
     let mut table = Table::playing(3, link("rtt=100"), |builder| builder.record_to(tape.clone()));
     table.run_for(seconds(4));
-    let parting = table.session(1).tick();
+    table.frames_per_note = 10;
     (1..3).for_each(|peer| table.rig.set_link(peer, link("loss=100")));
     table.run_for(seconds(1));
     table.rig.start_relay();
@@ -342,10 +364,7 @@ fn a_replay_leaves_out_the_ticks_of_a_history_that_a_rebuild_did_not_keep() {
     (1..3).for_each(|peer| table.rig.set_link(peer, link("rtt=100")));
     table.run_for(seconds(15));
     table.finish();
-    let [gap] = &Replay::from_bytes(tape.bytes()).unwrap().gaps().collect::<Vec<_>>()[..] else {
-        panic!("one gap")
-    };
-    assert!((parting - 40..=parting).contains(&gap.start), "{gap:?} {parting}");
+    assert_verifies(&tape, &table);
 }
 
 #[test]

@@ -213,7 +213,7 @@ impl Votes {
                 None => {}
             }
         }
-        ballot.note_checked(tie.members(), members);
+        ballot.note_checked(tie.members());
         let claims: Vec<_> = ballot.hashes().collect();
         self.stage.enter(Stage::Counting, "the reruns are over");
 
