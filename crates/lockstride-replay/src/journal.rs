@@ -43,6 +43,19 @@ pub struct Cover {
     pub tick: u64,
     /// Ticks a second.
     pub tick_rate: u32,
+    /// How far the room had come.
+    pub stage: RoomStage,
+}
+
+/// How far a journal's room had come.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum RoomStage {
+    /// A lobby with no other peer in it.
+    Alone,
+    /// A lobby with others.
+    Lobby,
+    /// A match.
+    Started,
 }
 
 /// What it takes to start the same relay again.

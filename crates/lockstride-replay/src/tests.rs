@@ -270,6 +270,7 @@ fn cover() -> Cover {
         names: vec!["Red".into(), String::new()],
         tick: 200,
         tick_rate: 20,
+        stage: RoomStage::Started,
     }
 }
 

@@ -54,7 +54,7 @@ impl fmt::Display for Report {
                 None => writeln!(f, "fault   {fault}: lasted to the end of the match")?,
             }
         }
-        for Injection { peer, tick, path } in &self.injected {
+        for Injection { peer, tick, path, .. } in &self.injected {
             writeln!(f, "fault   changed {path} on peer {peer} at tick {tick}")?;
         }
         self.desyncs.iter().try_for_each(|desync| writeln!(f, "{desync}"))?;

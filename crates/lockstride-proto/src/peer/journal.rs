@@ -36,8 +36,9 @@ pub struct Recovered {
     pub base: Option<Blob>,
     /// All entries since, joined.
     pub entries: Vec<u8>,
+    /// Whether the match had started, also if there is no base.
+    pub has_started: bool,
 }
-
 #[derive(Serialize, Deserialize)]
 enum Entry<'a> {
     Turn(#[serde(borrow)] &'a Bytes, [u8; 8]),

@@ -107,7 +107,7 @@ impl Peer {
 
     /// Goes on from an earlier process's journal. Call it first of all. What doesn't fit this peer's
     /// token and game is passed over.
-    pub fn recover(&mut self, Recovered { setup, base, entries }: Recovered) {
+    pub fn recover(&mut self, Recovered { setup, base, entries, has_started }: Recovered) {
         let Some(visit) = self.hello.visit.as_mut().filter(|_| self.membership.is_none()) else {
             return;
         };
@@ -119,6 +119,7 @@ impl Peer {
         let base = base.and_then(Base::read).filter(fits);
         self.context.setup.recover(setup);
         self.context.connection.note_known();
+        visit.has_started = has_started;
         let Some(base) = base else { return };
         let (history, dispute) = journal::recover(base, &entries);
         visit.has_started = true;
@@ -259,7 +260,10 @@ impl Peer {
             // A player with a state may yet come, if this is none.
             (Refusal::MatchGone, Some(play)) => play.note_no_donor() || !play.is_finished(),
             // But a lobby is gone, if that is all that its journal knows of.
-            (Refusal::MatchGone, None) => !self.context.setup.has_recovered(),
+            (Refusal::MatchGone, None) => {
+                !self.context.setup.has_recovered()
+                    || self.hello.visit.is_some_and(|visit| visit.has_started)
+            }
             // The relay has waited long for any other, and briefly for one that was outvoted.
             (Refusal::NoDonor, Some(play)) => play.note_no_donor(),
             // A relay may come back with the wrong keys, and then again with the right ones.
@@ -404,6 +408,16 @@ impl Peer {
 
 /// The journal's side.
 impl Peer {
+    /// Whether this process has had a welcome.
+    pub fn was_let_in(&self) -> bool {
+        self.hello.visit.is_some_and(|visit| visit.incarnation.is_some())
+    }
+
+    /// Whether it knows that the match has started.
+    pub fn has_started(&self) -> bool {
+        self.membership.as_ref().is_some_and(Membership::has_started)
+    }
+
     /// The room's setup, once this peer holds it.
     pub fn setup(&self) -> Option<&Blob> {
         self.context.setup.held()
@@ -589,6 +603,6 @@ impl Peer {
     /// A journal's state is held back until then, as a game that has a state may send, and the
     /// journal may be older than the seat's resignation. If no welcome comes, it can still be saved.
     fn awaits_first_welcome(&self) -> bool {
-        self.error().is_none() && self.hello.visit.is_none_or(|visit| visit.incarnation.is_none())
+        self.error().is_none() && !self.was_let_in()
     }
 }

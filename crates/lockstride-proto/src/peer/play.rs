@@ -44,6 +44,8 @@ pub(super) struct Play {
     progress: Progress,
     /// It stays so when the relay or the other players go.
     is_end_agreed: bool,
+    /// Its state has lost a vote, and it has had no other since. Such an end is never agreed.
+    is_known_wrong: bool,
     pub(super) news: News,
 }
 
@@ -76,6 +78,7 @@ impl Play {
             history,
             progress: Progress::default(),
             is_end_agreed: false,
+            is_known_wrong: false,
             news: News::default(),
         }
     }
@@ -102,7 +105,7 @@ impl Play {
     }
 
     pub(super) fn is_end_agreed(&self) -> bool {
-        self.is_end_agreed
+        self.is_end_agreed && !self.is_known_wrong
     }
 
     /// Whether no tick may run until another state has come.
@@ -362,6 +365,7 @@ impl Play {
         let inputs = self.history.inputs_up_to(&base.ledger);
         context.tasks.push_back(base.task(Provenance::Foreign, inputs));
         self.history.replace(base, standing);
+        self.is_known_wrong = false;
         self.forget_progress();
         self.first_live_tick = 0;
         self.note_commands_run(context);
@@ -391,6 +395,7 @@ impl Play {
     }
 
     fn end_repair(&mut self, context: &mut Context, is_repaired: bool) {
+        self.is_known_wrong = !is_repaired;
         self.subscription.on(if is_repaired { Event::Repaired } else { Event::NotRepaired });
         context.tasks.push_back(PeerTask::SendHashLog { is_repaired });
     }

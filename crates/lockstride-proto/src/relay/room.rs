@@ -18,12 +18,13 @@ use crate::ids::{MemberId, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::lane::Malformed;
+use crate::lane::Urgency;
 use crate::refusal::Refusal;
 use crate::state::State;
 use crate::transport::{Address, Channel, ConnectionId};
 use crate::wire::{
-    self, BlobKind, Control, Hello, Intent, Ledger, Lobby, OwnState, PeerMessage, RelayMessage,
-    Removal, RoomInfo, Welcome,
+    self, BlobKind, Control, Hello, Intent, Ledger, Lobby, OwnState, PeerMessage, RelayFrame,
+    RelayMessage, Removal, RoomInfo, Welcome,
 };
 
 /// The lobby is sent at most this often, however often it changes.
@@ -323,6 +324,9 @@ impl Room {
                     member.progress.has_fetched = true;
                     member.is_copy = false;
                 }
+                // Otherwise any player could turn every history down, and so have a dispute.
+                let has_lost = member.lost_votes(now).next().is_some();
+                let own = own.filter(|own| has_lost || matches!(own, OwnState::Sound { .. }));
                 self.transfers.fetch(now, id, kind, damaged, own);
             }
             PeerMessage::ChunkAck { blob, chunks } => {
@@ -373,13 +377,24 @@ impl Room {
     /// is then rebuilt once more, from the history of one who knows better.
     fn take_appeal(&mut self, context: &mut Context, sender: MemberId, ledger: Ledger) {
         let Stage::Playing(play) = &self.stage else { return };
-        let is_upheld =
-            play.sealer.rebuilt_by().is_some_and(|id| ledger.roster.removal_of(id).is_some())
-                && self.seating.members.get(&sender).is_some_and(|it| !it.has_state())
-                && !ledger.roster.seats_of(sender).is_empty()
-                && ledger.room == self.info
-                && context.secret.signed(&ledger);
-        if is_upheld {
+        let Some(accused) =
+            play.sealer.rebuilt_by().filter(|&id| ledger.roster.removal_of(id).is_some())
+        else {
+            return;
+        };
+        let is_of_this_history = self.seating.roster().removal_of(accused).is_some()
+            && ledger.epoch >= play.sealer.ledger().epoch;
+        let Some(member) = self.seating.members.get_mut(&sender).filter(|it| !it.has_state())
+        else {
+            return;
+        };
+        let is_upheld = !is_of_this_history
+            && !ledger.roster.seats_of(sender).is_empty()
+            && ledger.room == self.info
+            && context.secret.signed(&ledger);
+        if !is_upheld {
+            member.push(context.now, &RelayFrame::Resync { mismatch: None }, Urgency::Pressing);
+        } else {
             let last_epoch = ledger.epoch.max(play.sealer.ledger().epoch);
             self.connections().for_each(|connection| context.close(connection));
             let handover = Handover { last_epoch, ..Handover::new(context, ledger, sender) };

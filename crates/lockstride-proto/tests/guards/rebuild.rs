@@ -218,3 +218,36 @@ fn an_old_lobby_gives_way_to_the_match_that_was_started_from_it() {
     let again = stage.greet(&Hello::again(&stage[back]));
     assert!(stage[again].welcome().is_some_and(|welcome| welcome.started));
 }
+
+#[test]
+fn an_old_ledger_of_the_rebuilt_match_itself_does_not_take_it_back() {
+    let mut stage = Stage::new();
+    let [first, second] = [Hello::create(seats(2)), Hello::join()].map(|hello| stage.greet(&hello));
+    [first, second].into_iter().for_each(|client| stage.get_ready(client));
+    stage.run_ms(100);
+    [first, second].into_iter().for_each(|client| stage.subscribe(client));
+    stage.run_ms(300);
+    stage.restart_relay();
+    let [rebuilder, cheat] = [first, second].map(|old| {
+        let requests = stage[old].hand_back();
+        let new = hand_back(&mut stage, old, &requests);
+        stage[new].ledger = stage[old].ledger.clone();
+        new
+    });
+    stage.run_ms(100);
+    stage.subscribe(cheat);
+    stage.request(rebuilder, &PeerMessage::Leave);
+    stage.run_ms(500);
+    let old = stage[cheat].ledger.clone().unwrap();
+    assert_eq!(old.roster.removed.len(), 1);
+
+    stage.run_ms(1000);
+    let fetch = PeerMessage::Fetch { kind: wire::BlobKind::State, damaged: false, own: None };
+    stage.request(cheat, &fetch);
+    stage.request(cheat, &PeerMessage::Ledger(Box::new(old)));
+    stage.run_ms(100);
+    assert!(
+        !stage[cheat].is_closed
+            && stage[cheat].feed.contains(&RelayFrame::Resync { mismatch: None })
+    );
+}

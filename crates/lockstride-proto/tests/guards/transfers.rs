@@ -6,7 +6,9 @@ use lockstride_proto::{
 
 use crate::player::{self, SETUP};
 use crate::stage::{PlayerId, Stage, limits, seats};
-use crate::wire::{BlobInfo, BlobKind, Hello, PeerMessage, RelayFrame, RelayMessage, SETUP_BLOB};
+use crate::wire::{
+    BlobInfo, BlobKind, Hello, OwnState, PeerMessage, RelayFrame, RelayMessage, SETUP_BLOB, Warrant,
+};
 
 const FETCH_STATE: PeerMessage =
     PeerMessage::Fetch { kind: BlobKind::State, damaged: false, own: None };
@@ -178,4 +180,29 @@ fn a_spectator_gets_no_turn_and_no_snapshot_before_its_delay() {
     assert_eq!((stage[subscriber].turns.len(), chunks(&stage, fetcher)), (0, 0));
     stage.run_ms(1000);
     assert!(!stage[subscriber].turns.is_empty() && chunks(&stage, fetcher) == 1);
+}
+
+#[test]
+fn a_player_cannot_get_a_state_on_trust_and_so_a_dispute_by_turning_all_others_down() {
+    for players in [2, 3] {
+        let mut stage = Stage::new();
+        let (_, cheat) = stage.start(seats(players));
+        stage.run_ms(11_000);
+        for round in 0..130 {
+            let own = Some(OwnState::Outvoted { checkpoint: u64::MAX });
+            if round < 3 {
+                stage.request(
+                    cheat,
+                    &PeerMessage::Fetch { kind: BlobKind::State, damaged: round > 0, own },
+                );
+            }
+            stage.run_ms(1000);
+        }
+        let warrants = stage[cheat].replies.iter().filter_map(|reply| match reply {
+            RelayMessage::Download(BlobKind::State, .., warrant) => Some(warrant),
+            _ => None,
+        });
+        let on_trust: Vec<bool> = warrants.map(|it| matches!(it, Warrant::OnTrust(_))).collect();
+        assert!(!on_trust.is_empty() && !on_trust.contains(&true), "{players}: {on_trust:?}");
+    }
 }

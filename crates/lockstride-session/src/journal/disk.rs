@@ -17,6 +17,9 @@ use super::store::{JOURNAL_LIFE, JournalFile, JournalStore, JournalWrite, MAX_JO
 const JOURNAL: &str = "journal";
 const DRAFT: &str = "draft";
 const LOCK: &str = "lock";
+const LISTING_TIME: Duration = Duration::from_millis(10);
+/// A lock file that is still alone after this is what a crash or a full disk has left of a first write.
+const FIRST_WRITE_TIME: Duration = Duration::from_secs(60);
 
 /// A folder, with one in it for each game.
 pub struct DiskJournals(pub PathBuf);
@@ -56,7 +59,8 @@ impl JournalStore for DiskJournals {
     fn open(&self, game: &str, name: &str) -> Box<dyn JournalFile> {
         let path = self.0.join(game).join(name).with_extension(JOURNAL);
         // One that isn't there is locked with its first write, so that a failed join leaves nothing.
-        let locked = if path.exists() { lock(&path) } else { Err(io::ErrorKind::NotFound.into()) };
+        let locked =
+            if path.exists() { lock_patiently(&path) } else { Err(io::ErrorKind::NotFound.into()) };
         let is_taken = matches!(locked, Ok(None));
         let writer =
             Writer { path: path.clone(), lock: locked.ok().flatten(), file: None, packer: None };
@@ -197,13 +201,21 @@ fn lock(journal: &Path) -> io::Result<Option<File>> {
     }
 }
 
+/// Another copy of the game holds each lock for a moment while it lists the journals.
+fn lock_patiently(journal: &Path) -> io::Result<Option<File>> {
+    if let Some(file) = lock(journal)? {
+        return Ok(Some(file));
+    }
+    std::thread::sleep(LISTING_TIME);
+    lock(journal)
+}
+
 /// What stays is tried again with the next match.
 fn remove(journal: &Path, lock: File) {
-    for extension in [JOURNAL, DRAFT] {
+    for extension in [JOURNAL, DRAFT, LOCK] {
         let _ = fs::remove_file(journal.with_extension(extension));
     }
     drop(lock);
-    let _ = fs::remove_file(journal.with_extension(LOCK));
 }
 
 fn remove_old(folder: &Path) {
@@ -224,11 +236,13 @@ fn places(folder: &Path) -> Vec<(Duration, PathBuf)> {
     let mut journals: Vec<_> = paths.filter(is_ours).map(|it| it.with_extension(JOURNAL)).collect();
     journals.sort_unstable();
     journals.dedup();
-    let aged = |path: PathBuf| {
-        // A lock file alone is what a crash or a full disk has left of a first write.
-        (if path.exists() { age(&path).unwrap_or_default() } else { JOURNAL_LIFE }, path)
+    let aged = |path: PathBuf| match path.exists() {
+        true => Some((age(&path).unwrap_or_default(), path)),
+        false => {
+            (age(&path.with_extension(LOCK))? > FIRST_WRITE_TIME).then_some((JOURNAL_LIFE, path))
+        }
     };
-    let mut places: Vec<_> = journals.into_iter().map(aged).collect();
+    let mut places: Vec<_> = journals.into_iter().filter_map(aged).collect();
     places.sort_unstable();
     places
 }

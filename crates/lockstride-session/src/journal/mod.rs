@@ -14,7 +14,7 @@ use lockstride_proto::{
     Blob, BlobInfo, Identity, JournalCursor, PROTOCOL_VERSION, Peer, PeerConfig, Recovered,
     SeatToken,
 };
-use lockstride_replay::{Cover, HostRecord, JournalBody, state_folder};
+use lockstride_replay::{Cover, HostRecord, JournalBody, RoomStage, state_folder};
 
 use crate::error::SessionError;
 use crate::files::{convert, plain_name};
@@ -60,7 +60,7 @@ pub(crate) struct Journal {
     file: Option<Box<dyn JournalFile>>,
     stage: Stage,
     /// What the file was last begun with.
-    begun: Option<(SeatToken, Option<BlobInfo>)>,
+    begun: Option<(SeatToken, Option<BlobInfo>, RoomStage)>,
     cursor: JournalCursor,
     /// Whether the game has been told that writes fail.
     is_failing: bool,
@@ -132,14 +132,19 @@ impl Journal {
     pub(crate) fn recover(&mut self, peer: &mut Peer) -> bool {
         let (Stage::Reading, Some(file)) = (&self.stage, &mut self.file) else { return true };
         let Poll::Ready(bytes) = file.read() else { return false };
-        let is_own = Cover::read(&bytes).is_some_and(|cover| {
+        let is_own = |cover: &Cover| {
             cover.room == self.room
-                && Resumable::of(cover, Duration::ZERO, &self.identity).is_some()
-        });
-        if is_own
+                && Resumable::of(cover.clone(), Duration::ZERO, &self.identity).is_some()
+        };
+        if let Some(cover) = Cover::read(&bytes).filter(is_own)
             && let JournalBody { setup: Some(setup), base, entries } = JournalBody::read(&bytes)
         {
-            peer.recover(Recovered { setup: Blob::new(setup), base: base.map(Blob::new), entries });
+            peer.recover(Recovered {
+                setup: Blob::new(setup),
+                base: base.map(Blob::new),
+                entries,
+                has_started: cover.stage == RoomStage::Started,
+            });
         }
         self.stage.enter(Stage::Resting(Duration::ZERO));
         true
@@ -199,7 +204,7 @@ impl Journal {
     }
 
     fn needs_opening(&self, peer: &Peer, token: SeatToken) -> bool {
-        self.begun != Some((token, peer.setup().map(Blob::info)))
+        self.begun != Some((token, peer.setup().map(Blob::info), stage_of(peer)))
             || peer.is_journal_outdated(self.cursor)
     }
 
@@ -209,7 +214,7 @@ impl Journal {
             // Until it is let in, there is nothing newer than what the file has.
             let Some(cover) = self.cover(peer, token) else { return };
             self.open(token);
-            self.begun = Some((token, peer.setup().map(Blob::info)));
+            self.begun = Some((token, peer.setup().map(Blob::info), cover.stage));
             self.cursor = JournalCursor::default();
             opening = Some(Opening { cover, setup: peer.setup().cloned(), base: None });
         }
@@ -246,7 +251,7 @@ impl Journal {
     }
 
     fn cover(&self, peer: &Peer, token: SeatToken) -> Option<Cover> {
-        let room = peer.room()?;
+        let room = peer.room().filter(|_| peer.was_let_in())?;
         Some(Cover {
             protocol: PROTOCOL_VERSION,
             identity: convert::store_identity(&self.identity),
@@ -258,6 +263,15 @@ impl Journal {
             names: room.seats().map(|seat| seat.name.clone()).collect(),
             tick: peer.newest_tick(),
             tick_rate: room.options().tick_rate,
+            stage: stage_of(peer),
         })
+    }
+}
+
+fn stage_of(peer: &Peer) -> RoomStage {
+    match peer.room() {
+        _ if peer.has_started() => RoomStage::Started,
+        Some(room) if room.taken() != room.mine() => RoomStage::Lobby,
+        _ => RoomStage::Alone,
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use lockstride_proto::{Identity, PROTOCOL_VERSION, SeatToken};
-use lockstride_replay::{Cover, HostRecord};
+use lockstride_replay::{Cover, HostRecord, RoomStage};
 
 use super::store::JournalStore;
 use crate::files::{convert, plain_name};
@@ -22,7 +22,9 @@ impl Resumable {
     /// Those of this build of a game, the last played first.
     #[doc(hidden)]
     pub fn list(store: &dyn JournalStore, game: &Identity) -> Vec<Self> {
-        let covers = store.list(&plain_name(&game.game)).into_iter();
+        // A host's lobby is gone with it, unless a guest can hand it back.
+        let is_gone = |cover: &Cover| cover.host.is_some() && cover.stage == RoomStage::Alone;
+        let covers = store.list(&plain_name(&game.game)).into_iter().filter(|it| !is_gone(&it.0));
         let mut found: Vec<Self> =
             covers.filter_map(|(cover, age)| Self::of(cover, age, game)).collect();
         found.sort_by_key(|it| it.age);

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use lockstride::{
     Notice, Refusal, Save, Seat, SeatStatus, Session, SessionBuilder, SessionError, Status,
 };
+use lockstride_replay::JournalBody;
 use lockstride_sim::{Death, Order, Setup, Table, Tally, link, millis, seconds};
 
 fn on_disk(builder: SessionBuilder<Tally>, folder: &Path) -> SessionBuilder<Tally> {
@@ -96,6 +97,41 @@ fn a_damaged_journal_costs_a_transfer_and_not_the_seat() {
         table.rejoin(1);
         table.finish();
     }
+}
+
+#[test]
+fn a_player_whose_journal_has_lost_its_state_waits_for_the_others_to_come_back() {
+    let mut table = Table::playing(2, link("rtt=40"), |builder| builder);
+    table.run_for(seconds(3));
+    (0..2).for_each(|peer| table.kill(peer));
+    table.rig.start_relay();
+    table.rig.visit_journals(1, |bytes| {
+        // The setup is the first record that follows the cover.
+        let with_setup =
+            (0..bytes.len()).find(|&end| JournalBody::read(&bytes[..end]).setup.is_some());
+        bytes.truncate(with_setup.unwrap());
+    });
+    table.rejoin(1);
+    table.run_for(seconds(60));
+    table.rejoin(0);
+    table.finish();
+    assert_eq!(table.session(1).error(), None);
+}
+
+#[test]
+fn a_try_to_resume_that_reaches_nobody_leaves_the_journal_as_it_was() {
+    let mut table = Table::playing(2, link("rtt=40"), |builder| builder);
+    table.run_for(seconds(3));
+    table.kill(1);
+    table.rig.stop_relay();
+    let mut versions = Vec::new();
+    table.rig.visit_journals(1, |bytes| versions.push(bytes.clone()));
+    table.rejoin(1);
+    table.run_for(seconds(5));
+    assert_eq!(table.session(1).status(), Status::Connecting);
+    table.end(1, Death::Dropped);
+    table.rig.visit_journals(1, |bytes| versions.push(bytes.clone()));
+    assert_eq!(versions[0], versions[1]);
 }
 
 #[test]

@@ -24,14 +24,17 @@ impl<G: Game> SessionBuilder<G> {
     /// copy of the game is playing are left out, and so are those of another version.
     ///
     /// ```
-    /// use lockstride::{Game, Session, SessionError};
+    /// use lockstride::{Game, Resumable, Session, SessionError};
     ///
-    /// fn play<G: Game>(invite: &str) -> Result<Session<G>, SessionError> {
+    /// fn play<G: Game>(invite: &str, ask: fn(&Resumable) -> bool) -> Result<Session<G>, SessionError> {
     ///     let builder = Session::builder();
-    ///     match builder.resumable().first() {
-    ///         Some(interrupted) => builder.resume(interrupted),
-    ///         None => builder.join(invite),
+    ///     for interrupted in builder.resumable() {
+    ///         if ask(&interrupted) {
+    ///             return builder.resume(&interrupted);
+    ///         }
+    ///         builder.discard(&interrupted);
     ///     }
+    ///     builder.join(invite)
     /// }
     /// ```
     pub fn resumable(&self) -> Vec<Resumable> {

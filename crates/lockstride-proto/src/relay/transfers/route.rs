@@ -22,7 +22,7 @@ pub(super) fn choose(
     ledger: &Ledger,
     fetch: &mut Fetch,
 ) -> Option<(Route, Vec<MemberId>)> {
-    let mut donors = best_donors(now, members, ledger, fetch.distrusted());
+    let mut donors = best_donors(now, members, ledger, fetch);
     let ids = |donors: &[&Member]| donors.iter().take(MAX_DONORS).map(|it| it.id()).collect();
     donors.first()?;
     if !members.get(&fetch.receiver)?.is_player() {
@@ -50,6 +50,13 @@ pub(super) fn choose(
         return Some((Route::Witnessed, ids(&donors[..witnesses])));
     }
 
+    // A receiver can't get a lone donor by distrusting the others.
+    let is_witness = |it: &&Member| {
+        it.id() != fetch.receiver && policy::may_donate_state(it, now) && !it.is_copy
+    };
+    if !fetch.distrusted().is_empty() && members.values().filter(is_witness).count() >= 2 {
+        return None;
+    }
     let may_yet_vouch = |it: &Member| {
         let is_another = it.id() != fetch.receiver && it.id() != donors[0].id();
         is_another && policy::may_vouch_later(it)
@@ -67,9 +74,13 @@ fn best_donors<'a>(
     now: Duration,
     members: &'a Members,
     ledger: &Ledger,
-    distrusted: &[MemberId],
+    fetch: &Fetch,
 ) -> Vec<&'a Member> {
-    let is_fit = |it: &&Member| policy::may_donate_state(it, now) && !distrusted.contains(&it.id());
+    let is_fit = |it: &&Member| {
+        policy::may_donate_state(it, now)
+            && it.id() != fetch.receiver
+            && !fetch.distrusted().contains(&it.id())
+    };
     let mut donors: Vec<&Member> = members.values().filter(is_fit).collect();
     let second = u64::from(ledger.tempo.rate);
     donors.sort_by_key(|member| (member.progress.ticks_behind / second, member.round_trip()));
