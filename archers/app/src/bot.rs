@@ -125,6 +125,12 @@ fn refusal(error: &SessionError, rejoins_by: Option<PathBuf>) -> anyhow::Error {
         ) => {
             anyhow!("can't rejoin: {error}; delete {} to take a new seat", path.display())
         }
+        (SessionError::Refused(Refusal::WrongToken), Some(path)) => {
+            let path = path.display();
+            anyhow!(
+                "can't rejoin: {error}; give the relay its old keys, or delete {path} to take a new seat"
+            )
+        }
         (SessionError::Refused(_), Some(path)) => {
             anyhow!("can't rejoin with {}: {error}", path.display())
         }

@@ -35,6 +35,7 @@ pages! {
     relay: "docs/relay.md",
     replays: "docs/replays.md",
     security: "docs/security.md",
+    journals: "docs/journals.md",
     sessions: "docs/sessions.md",
     session_reference: "docs/session-reference.md",
     testing: "docs/testing.md",

@@ -491,16 +491,20 @@ impl Membership {
         RoomView { room, roster, ready: *ready, me: self.me.member }
     }
 
-    /// Its own seats as they stand. Before the start, any seat will do as well. A late joiner
-    /// without a state has none to insist on: a rebuild may have given it back to another.
-    pub(super) fn claims(&self) -> Vec<Claim> {
+    /// Its own seats as they stand. Before the start, any will do for one that it has not `chosen`.
+    /// A late joiner without a state has none to insist on: a rebuild may have given it to another.
+    pub(super) fn claims(&self, chosen: SeatSet) -> Vec<Claim> {
         if matches!(self.stage, Stage::Joining) {
             return Vec::new();
         }
         let view = self.view();
         let claim = |seat: Seat| {
             let SeatInfo { name, settings, .. } = view.roster.seats[seat.index()].info.clone();
-            Claim { seat: self.has_started().then_some(seat), name, settings }
+            Claim {
+                seat: (self.has_started() || chosen.contains(seat)).then_some(seat),
+                name,
+                settings,
+            }
         };
         view.mine().iter().map(claim).collect()
     }

@@ -75,6 +75,8 @@ pub struct Peer {
     /// None until it has been let in.
     membership: Option<Membership>,
     controls: Bucket,
+    /// Those that it has asked for by number.
+    chosen_seats: SeatSet,
 }
 
 /// The transport's side.
@@ -98,6 +100,7 @@ impl Peer {
         };
         hello.check()?;
         Ok(Self {
+            chosen_seats: hello.claims.iter().filter_map(|claim| claim.seat).collect(),
             hello,
             context: Context::new(connection, Setup::new(config.setup, config.ready)),
             membership: None,
@@ -289,7 +292,7 @@ impl Peer {
         self.hello.datagram_bytes = self.context.connection.datagram_bytes() as u32;
         let Some(membership) = &self.membership else { return };
         // A relay that has forgotten this peer seats it again as it last sat.
-        let claims = membership.claims();
+        let claims = membership.claims(self.chosen_seats);
         if !claims.is_empty() {
             self.hello.claims = claims;
         }

@@ -129,6 +129,8 @@ pub(super) struct Progress {
     pub(super) proposal: Option<Anchor>,
     /// It has asked for a state, and so doesn't come from one of its own.
     pub(super) has_fetched: bool,
+    /// It asks because its own has lost a vote. It goes back to that one if it gets no other.
+    pub(super) is_outvoted: bool,
 }
 
 impl State for Feed {

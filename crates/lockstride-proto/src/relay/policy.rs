@@ -50,9 +50,11 @@ pub(super) fn is_spared_ties(member: &Member, now: Duration) -> bool {
         >= MAX_LOST_VOTES
 }
 
-/// Who may yet be a second donor: it is away or behind, or is repairing itself.
+/// Who may yet be a second donor: it is away or behind, is repairing itself, or is fetching a
+/// history that it can compute from.
 pub(super) fn may_vouch_later(member: &Member) -> bool {
-    may_bring_a_state(member) && !member.is_copy
+    let stays = member.is_player() && member.attendance() != Attendance::Leaving;
+    (may_bring_a_state(member) || (stays && !member.progress.is_outvoted)) && !member.is_copy
 }
 
 /// Who may bring a state, if only after a long time: any player that isn't here and asking for one.

@@ -322,6 +322,7 @@ impl Room {
                     let is_sound = matches!(own, Some(OwnState::Sound { .. }));
                     member.on(if is_sound { Event::OutOfReach } else { Event::NeedsState });
                     member.progress.has_fetched = true;
+                    member.progress.is_outvoted = matches!(own, Some(OwnState::Outvoted { .. }));
                     member.is_copy = false;
                 }
                 // Otherwise any player could turn every history down, and so have a dispute.

@@ -157,3 +157,14 @@ fn a_spectator_who_reaches_the_end_after_the_players_have_left_is_told_that_they
     table.run_for(seconds(40));
     assert!(matches!(table.session(spectator).status(), Status::Finished { agreed: true, .. }));
 }
+
+#[test]
+fn a_liar_is_given_no_state_on_trust_while_a_wiped_player_is_computing_its_way_back() {
+    let (mut table, _) = with_liar(3, 2);
+    table.wait_until(|table| table.session(2).stats().repairs == 1);
+    table.end(0, Death::Wiped);
+    table.run_for(seconds(5));
+    table.rejoin(0);
+    table.run_for(seconds(5));
+    table.finish();
+}

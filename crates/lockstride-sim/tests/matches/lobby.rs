@@ -343,3 +343,18 @@ fn another_game_or_version_is_refused_by_name() {
         "the room plays version 1 of the game, and this is version 2"
     );
 }
+
+#[test]
+fn a_player_who_chose_a_seat_gets_that_one_again_after_losing_its_connection() {
+    let mut table = Table::new(1);
+    table.add(link(""), |builder, room| builder.seats(3).create(room, Setup::default()));
+    table.run_for(seconds(1));
+    table.add(link(""), |builder, room| builder.seat(Seat::new(2)).join(room));
+    table.run_for(seconds(1));
+    table.rig.set_link(1, link("loss=100"));
+    table.run_for(seconds(100));
+    assert!(!table.session(0).seats()[2].is_taken);
+    table.rig.set_link(1, link(""));
+    table.wait_until(|table| table.session(1).status() == Status::Lobby);
+    assert_eq!(table.session(1).seat(), Some(Seat::new(2)));
+}

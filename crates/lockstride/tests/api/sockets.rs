@@ -221,7 +221,7 @@ fn a_crashed_guest_rejoins_on_the_other_carrier_and_a_spectator_comes_late() {
     admit(&mut sessions, builder().watch(&invite));
     give(&mut sessions, 1, 3);
     finish(&mut sessions, &[(1, 1), (0, 2), (1, 3)]);
-    assert_eq!(sessions.iter().map(|it| it.stats().loads).collect::<Vec<_>>(), [0, 1, 1]);
+    assert_eq!(sessions.iter().map(|it| it.stats().loads).collect::<Vec<_>>(), [0, 0, 1]);
 }
 
 #[test]
@@ -250,7 +250,7 @@ fn a_host_that_quits_leaves_its_guests_a_save_to_play_on_from() {
         admit(&mut sessions, builder().join(over(carrier, &invite)));
     }
     give(&mut sessions, 2, 1);
-    drop(sessions.remove(0));
+    sessions.remove(0).leave();
     let has_quit = SessionError::Refused(Refusal::HostQuit);
     play_until(&mut sessions, |session| session.error() == Some(&has_quit));
 

@@ -7,7 +7,7 @@ use super::download::{Download, Source, Supply};
 use crate::ids::MemberId;
 use crate::refusal::Refusal;
 use crate::relay::context::Context;
-use crate::relay::member::Members;
+use crate::relay::member::{Member, Members};
 use crate::relay::policy;
 use crate::state::State;
 use crate::wire::{BlobId, BlobKind, OwnState, RelayMessage, RoomInfo};
@@ -211,7 +211,10 @@ impl Fetch {
         let is_player = members.get(&self.receiver).is_some_and(|it| it.is_player());
         // One that was outvoted would rather play on from its own state.
         let has_no_choice = is_player && !matches!(self.own, Some(OwnState::Outvoted { .. }));
-        let patience = if has_no_choice && others().any(policy::may_bring_a_state) {
+        let has_a_state = |it: &Member| {
+            policy::may_bring_a_state(it) || (it.is_player() && it.progress.is_outvoted)
+        };
+        let patience = if has_no_choice && others().any(has_a_state) {
             LONG_PATIENCE
         } else if others().any(|member| policy::may_donate_later(member, needs_state)) {
             room.options.drop_timeout() + PATIENCE
