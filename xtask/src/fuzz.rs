@@ -80,7 +80,8 @@ fn cargo_fuzz() -> Result<PathBuf> {
     let root = shell::cache_dir()?.join(format!("cargo-fuzz-{CARGO_FUZZ_VERSION}"));
     let tool = root.join(format!("bin/cargo-fuzz{}", std::env::consts::EXE_SUFFIX));
     if !tool.is_file() {
-        let install = ["install", "cargo-fuzz", "--debug", "--version", CARGO_FUZZ_VERSION];
+        let install =
+            ["install", "cargo-fuzz", "--locked", "--debug", "--version", CARGO_FUZZ_VERSION];
         shell::cargo().args(install).arg("--root").arg(&root).run()?;
     }
     Ok(tool)
