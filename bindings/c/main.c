@@ -118,6 +118,7 @@ static void open_peer(Peer *peer, LsOptions options, LsOpen how, const char *tar
 }
 
 static void close_peer(Peer *peer) {
+  must(ls_session_leave(peer->session));  // Or else it would keep its seat in an unfinished match.
   must(ls_destroy(peer->session));
   if (peer->transport != 0) {
     must(ls_destroy(peer->transport));
@@ -158,7 +159,7 @@ static uint64_t play(const char *recording, Clock *clock) {
       guest.herd.state.score[1] += 1000;
       is_corrupted = 1;
     }
-    if (!has_whistled && stats.loads > 0 && guest.has_named_the_score && host.info.tick >= 80) {
+    if (!has_whistled && stats.repairs > 0 && guest.has_named_the_score && host.info.tick >= 80) {
       must(herd_send_whistle(host.session));
       has_whistled = 1;
     }
@@ -168,7 +169,7 @@ static uint64_t play(const char *recording, Clock *clock) {
   printf("%d units, %" PRIu64 " ticks, %" PRIu32 " to %" PRIu32 ", hash %016" PRIx64 "\n",
          HERD_UNITS, host.info.tick, score[0], score[1], host.info.hash);
   expect(host.info.is_agreed && host.info.hash == guest.info.hash, "the same hash on both peers");
-  expect(stats.repairs == 1, "one repair");
+  expect(stats.repairs == 1 && !guest.info.is_disputed, "one repair, and no dispute");
   expect(score[0] > 0 && score[1] > 0, "both crowds to reach the pen");
   expect(guest.info.outcome.len == 1, "a winner");
   close_peer(&guest);

@@ -21,6 +21,8 @@ const CHAPTERS: &[&str] = &[
     "options/keys",
     "options/mod",
     "options/open",
+    "options/journals",
+    "invite",
     "session/requests",
     "session/frame",
     "session/info",

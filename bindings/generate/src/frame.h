@@ -17,7 +17,7 @@
  *   Any thread may call any function, and the library never calls back. Calls on one handle take
  *   turns, and calls on different handles run side by side. What a handle has lent, and a frame's
  *   requests, belong to one thread at a time. The library runs threads only while a session uses
- *   the network or records, or a world has been given some.
+ *   the network, records or keeps a journal, or a world has been given some.
  *
  * Versions
  *   Nothing here is ever changed or removed. A struct whose first field is `size` may gain fields

@@ -44,7 +44,7 @@ pub struct SendFailed<G: BevyGame> {
 }
 
 /// A tick has emitted an event. A peer gets those of each tick that it runs, whichever player they
-/// concern; it skips ticks when it loads a snapshot.
+/// concern; it skips ticks when it loads a snapshot. The ticks that a repair runs again emit nothing.
 #[derive(Message, Clone)]
 #[non_exhaustive]
 pub struct GameEvent<G: BevyGame> {
@@ -52,7 +52,7 @@ pub struct GameEvent<G: BevyGame> {
     pub emitted: Emitted<G::Event>,
 }
 
-/// Something has happened outside the simulation, such as chat, a player leaving or a desync.
+/// Something has happened outside the simulation, such as chat, a player leaving, a desync or a dispute.
 #[derive(Message, Clone)]
 pub struct SessionNotice<G: BevyGame> {
     /// What has happened.
@@ -61,7 +61,8 @@ pub struct SessionNotice<G: BevyGame> {
 }
 
 /// The session has ended with an error. This is written once, and never for its own
-/// [`leave`](lockstride::Session::leave). The resource stays, with its last state.
+/// [`leave`](lockstride::Session::leave). The resource stays, with its last state, and a host's
+/// relay serves its guests until it is removed.
 #[derive(Message, Clone)]
 pub struct SessionFailed<G: BevyGame> {
     /// Why, in words for a player.

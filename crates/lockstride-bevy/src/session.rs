@@ -35,7 +35,9 @@ impl<G> BevyGame for G where
 /// [`Session`], for the state, the lobby, chat, pausing and seeking; leave
 /// [`update`](Session::update) to the plugin.
 ///
-/// Insert it to play, insert another to change matches, and remove it to leave, at any time.
+/// Insert it to play, insert another to change matches, and remove it to stop, at any time. The player
+/// then keeps the seat, to [resume](lockstride::SessionBuilder::resume) the match: only
+/// [`leave`](Session::leave) gives it up.
 #[derive(Resource)]
 pub struct ActiveSession<G: BevyGame> {
     session: Session<G>,
@@ -68,12 +70,13 @@ impl<G: BevyGame> ActiveSession<G> {
         Self { session, left_at: None, history: History::new() }
     }
 
-    /// Gives the session back, as for [`Session::disconnect`].
+    /// Gives the session back.
     pub fn into_inner(self) -> Session<G> {
         self.session
     }
 
-    /// Updates the session, and gives its error if that is new.
+    /// Updates the session, and gives its error if that is new. One that has failed is updated too, as
+    /// a host's relay may work within that.
     pub(crate) fn advance(&mut self, now: Duration) -> Option<SessionError> {
         let session = &mut self.session;
         let had_failed = session.error().is_some();

@@ -17,7 +17,7 @@
  *   Any thread may call any function, and the library never calls back. Calls on one handle take
  *   turns, and calls on different handles run side by side. What a handle has lent, and a frame's
  *   requests, belong to one thread at a time. The library runs threads only while a session uses
- *   the network or records, or a world has been given some.
+ *   the network, records or keeps a journal, or a world has been given some.
  *
  * Versions
  *   Nothing here is ever changed or removed. A struct whose first field is `size` may gain fields
@@ -139,7 +139,7 @@ typedef int32_t LsResult;
 /// The relay has turned the session away. `LsSessionInfo.refusal` says why.
 #define LS_ERROR_REFUSED 22
 
-/// The relay was lost, and didn't come back in time.
+/// The relay was lost, and didn't come back in time. The match can still be resumed.
 #define LS_ERROR_LOST 23
 
 /// The relay has sent something that no honest one does.
@@ -154,7 +154,7 @@ typedef int32_t LsResult;
 /// The game's state could not be stepped, saved or loaded.
 #define LS_ERROR_STATE 27
 
-/// A save or a replay is of another game, version or rules revision.
+/// A save or a replay is of another game, version, layout or rules revision.
 #define LS_ERROR_INCOMPATIBLE 28
 
 /// A save, a replay or a report can't be read or written.
@@ -171,6 +171,9 @@ typedef int32_t LsResult;
 
 /// A replay can't be verified, as it takes a state on trust that its ticks don't lead to.
 #define LS_ERROR_GAP 33
+
+/// A replay can't be verified, as its match was disputed. `LsSessionInfo.wrong_seats` says who was wrong.
+#define LS_ERROR_DISPUTED 34
 
 /// Nothing was sent, as the match has not started here yet.
 #define LS_ERROR_NOT_STARTED 50
@@ -256,7 +259,7 @@ typedef uint32_t LsRefusal;
 /// No player is there to hand over the match.
 #define LS_REFUSAL_NO_DONOR 20
 
-/// The match is over, or none of its players is left.
+/// None of the match's players is left.
 #define LS_REFUSAL_MATCH_GONE 21
 
 /// The host has quit.
@@ -267,6 +270,9 @@ typedef uint32_t LsRefusal;
 
 /// The room's build has the same version of the game, and types of another layout.
 #define LS_REFUSAL_LAYOUT 24
+
+/// The match has been played to its end, and its room has closed.
+#define LS_REFUSAL_MATCH_OVER 25
 
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
@@ -282,8 +288,9 @@ typedef uint64_t LsHandle;
 
 /// Destroys a handle of any kind, with all that it has lent. What was made from it lives on.
 ///
-/// A session leaves its match first, and ends its threads and sockets. That may wait for up to
-/// about a second, so that its last words arrive.
+/// A session keeps its seats and its journal, unless the match has an outcome, and nobody waits for
+/// it: only `ls_session_leave` gives them up. It ends its threads and sockets, and a host its relay.
+/// That may wait for up to about a second, so that its last words arrive.
 LsResult ls_destroy(LsHandle handle);
 
 /// Destroys every handle of the process, the newest first, as before the library is unloaded or an
@@ -569,7 +576,8 @@ typedef LsHandle LsFile;
 /// The ticks that led to a desync, and both sides' states. It plays as a replay does.
 #define LS_FILE_REPORT 3
 
-/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
+/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept, and the match
+/// is disputed.
 #define LS_VERDICT_UNDECIDED 0
 
 /// More of the players' peers were on the kept side than on any other.
@@ -602,6 +610,10 @@ typedef struct LsFileInfo {
   uint32_t chat_count;
   /// Whether it was closed properly, and not cut off.
   LsBool is_complete;
+  /// Always 0.
+  uint32_t padding;
+  /// Whether its match was disputed, so that verifying it fails.
+  LsBool is_disputed;
 } LsFileInfo;
 
 /// A line of a replay's chat.
@@ -734,6 +746,11 @@ LsResult ls_transport_create(LsTransport *transport);
 /// Takes the next thing to do. Once 32 MiB wait, datagrams are dropped and connections are closed.
 LsResult ls_transport_poll(LsTransport transport, struct LsTask *task);
 
+/// For a guest whose network carries less than 1,024 bytes in a datagram: says how much, from 256 up.
+/// Neither end sends a larger one on the connections that are opened from now on.
+LsResult ls_transport_set_max_datagram_bytes(LsTransport transport,
+                                             size_t bytes);
+
 /// Reports that a connection is open.
 ///
 /// A host gives a number below 2^63 that no earlier connection had, and for the limits per address
@@ -840,13 +857,15 @@ typedef uint32_t LsOption;
 /// joiners, and realtime pacing in which nobody's link or machine slows anyone else.
 #define LS_OPTION_RANKED 19
 
-/// The seat to take; the lowest free one by default.
+/// The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
+/// of this name had.
 #define LS_OPTION_SEAT 100
 
 /// Whether the session agrees to start without `LS_CONTROL_SET_READY`; it does by default.
 #define LS_OPTION_READY 101
 
-/// How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
+/// How long it tries to get back to a relay that it has lost, or has a seat token for; 10 minutes
+/// by default. Its journal can be resumed after that.
 #define LS_OPTION_RECONNECT_TIMEOUT_MS 102
 
 /// Whether a recording holds the whole state every 600 ticks, to seek by; it does by default.
@@ -860,6 +879,10 @@ typedef uint32_t LsOption;
 
 /// Whether a recording holds the chat and the messages that were for only some seats; not by default.
 #define LS_OPTION_RECORD_WHISPERS 106
+
+/// Whether the options' file is checked against `ls_options_set_layout`; it is by default. Turn that
+/// off for a save from `ls_session_save_listed`, and use `ls_file_check_layout`.
+#define LS_OPTION_CHECK_FILE_LAYOUT 107
 
 /// How many spectators the relay lets in; 256 by default.
 #define LS_OPTION_RELAY_SPECTATORS 200
@@ -901,7 +924,8 @@ typedef uint32_t LsTextOption;
 /// The room's password, up to 64 bytes: to set when making it, or to give when entering.
 #define LS_TEXT_PASSWORD 301
 
-/// Takes the place of an earlier session, by its `ls_session_seat_token`.
+/// Takes the place of an earlier session, by its `ls_session_seat_token`, and goes on from that one's
+/// journal if it is here.
 #define LS_TEXT_SEAT_TOKEN 302
 
 /// The path of a new file to record the match into. An existing file is an error. The file is whole
@@ -918,6 +942,10 @@ typedef uint32_t LsTextOption;
 /// The `host` or `host:port` to put in the invite, where guests can't use the listening address.
 #define LS_TEXT_ADVERTISE 306
 
+/// The folder for journals; empty for none. The default is `LOCKSTRIDE_JOURNALS`, or else
+/// `lockstride/journals` beside the reports. The game's newest 8 are kept there, for 7 days.
+#define LS_TEXT_JOURNAL_FOLDER 307
+
 /// An option that is bytes: one of `LS_BYTES_*`.
 typedef uint32_t LsBytesOption;
 
@@ -928,7 +956,8 @@ typedef uint32_t LsBytesOption;
 #define LS_BYTES_SETTINGS 401
 
 /// The keys of the relay that it hosts, from `ls_relay_keys_generate`; new each time by default. A
-/// host that comes back at the same address with the same keys and its seat token gets its match back.
+/// host that comes back at the same address with its seat token gets its match back, with these keys
+/// or its journal's.
 #define LS_BYTES_RELAY_KEYS 402
 
 /// For loading a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
@@ -969,8 +998,18 @@ LsResult ls_options_add_seat(LsOptions options,
                              size_t settings_len);
 
 /// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
-/// setup, its number of seats and its tick rate. Each player asks for their old `LS_OPTION_SEAT`.
+/// setup, its number of seats and its tick rate. Each player gets the seat that had their
+/// `LS_TEXT_NAME`, unless they ask for an `LS_OPTION_SEAT`.
 LsResult ls_options_set_file(LsOptions options, LsFile file);
+
+/// Gives the game a fingerprint, so that a version that should have been raised is an error and not
+/// a misread. List a blank state, setup and command: only the fields' names, types and order count.
+///
+/// A room then refuses a build whose listing differs at all, and such a build resumes none of this
+/// one's journals. A file is refused if a field has moved, gone, come or changed its type; it may have
+/// a new name. A peer or a file without a layout passes. The listing stays the caller's to destroy.
+LsResult ls_options_set_layout(LsOptions options,
+                               LsListing listing);
 
 /// Has the session talk through a game's own transport, in place of the network.
 LsResult ls_options_set_transport(LsOptions options, LsTransport transport);
@@ -1011,11 +1050,76 @@ typedef uint32_t LsOpen;
 /// target. The session has no seat, and can pause, step, seek, change its speed and save.
 #define LS_OPEN_REPLAY 7
 
+/// Back in a match, from the state and the turns in its journal. The target is an
+/// `LsResumable.seat_token`. A host's relay starts again, with its old address and keys. With a
+/// transport, set `LS_TEXT_SEAT_TOKEN` instead, and join or host as before.
+#define LS_OPEN_RESUME 8
+
 /// Opens a session. It doesn't wait for the network: its frames tell what becomes of the attempt.
 ///
 /// Unless `how` says otherwise, the target is an invite, or with a transport the name of a room.
 /// Null is the same as empty.
 LsResult ls_session_open(LsOptions options, LsOpen how, const char *target, LsSession *session);
+
+// =================================================================================================
+// Journals: the matches that a game can go back into after a crash.
+// =================================================================================================
+
+/// The matches that could be resumed when this was made, the last played first. What it lends lasts
+/// until it is destroyed.
+///
+/// A player's session keeps a journal of every match over a relay, until that is finished or left.
+/// Everyone may crash at once, and lose two seconds at most.
+typedef LsHandle LsJournals;
+
+/// A match that this user's game has neither finished nor left. Its texts hold no control characters.
+typedef struct LsResumable {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// How many seats the match has, for `ls_journals_name`.
+  uint32_t seat_count;
+  /// How long it had been played, to within about ten seconds.
+  uint64_t time_played_s;
+  /// How long ago it was last played here.
+  uint64_t age_s;
+  /// What names it, for `LS_OPEN_RESUME` and `ls_journals_discard`. Keep it from other players.
+  const char *seat_token;
+  /// The room's invite; empty on a game's own transport.
+  const char *invite;
+  /// The room's name, which is the target on a game's own transport.
+  const char *room;
+  /// Whether its relay ran in this game.
+  LsBool is_hosted;
+} LsResumable;
+
+/// Finds the journals in the options' folder. Those that another session has open are left out, and
+/// so are those of another game, version or layout.
+LsResult ls_journals_list(LsOptions options, LsJournals *journals);
+
+/// Says how many matches there are.
+LsResult ls_journals_count(LsJournals journals, uint32_t *count);
+
+/// Describes a match, by an index below `ls_journals_count`.
+LsResult ls_journals_match(LsJournals journals, uint32_t index, struct LsResumable *resumable);
+
+/// Lends the name of a seat's player in one of the matches; empty for a free seat.
+LsResult ls_journals_name(LsJournals journals, uint32_t index, LsSeat seat, const char **name);
+
+/// Removes the journal of a match that the player doesn't want to go back to, by its seat token. One
+/// that is gone is no error, and one that a session has open stays.
+LsResult ls_journals_discard(LsOptions options,
+                             const char *seat_token);
+
+// =================================================================================================
+// Invites that nobody can guess.
+// =================================================================================================
+
+/// Makes an invite to a room on a relay elsewhere, for `LS_OPEN_CREATE`, with a new random name. It
+/// is text, and the count includes its NUL. It is at most 64 bytes longer than the URL.
+LsResult ls_invite_with_secret_room(const char *relay_url,
+                                    char *invite,
+                                    size_t capacity,
+                                    size_t *count);
 
 // =================================================================================================
 // What a session asks of its game.
@@ -1032,7 +1136,8 @@ typedef uint32_t LsRequestKind;
 /// it may come again.
 #define LS_REQUEST_PREPARE 1
 
-/// Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
+/// Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`. A repair may ask for
+/// it again, in place of the state that there is.
 #define LS_REQUEST_START 2
 
 /// Replace the state, if there is one, with that in `bytes`. It may come from another player or a
@@ -1040,8 +1145,8 @@ typedef uint32_t LsRequestKind;
 #define LS_REQUEST_LOAD 3
 
 /// Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
-/// may depend on nothing but the setup, the state and the request, without its `playback` and
-/// `is_drawn`.
+/// may depend on nothing but the setup, the state and the request, without its `playback`,
+/// `is_drawn` and `is_repeat`.
 #define LS_REQUEST_STEP 4
 
 /// Give the whole state to `ls_session_write`. It is hashed, so equal states must give equal bytes
@@ -1119,6 +1224,12 @@ typedef struct LsRequest {
   size_t seat_count;
   /// For a step: it is this frame's last, so the state before it is worth keeping to draw from.
   LsBool is_drawn;
+  /// Always 0.
+  uint32_t padding;
+  /// For a step: it has run here before with the same commands, as in a repair or on the spare
+  /// state, so tell the view of nothing that happens in it. Go by this and not by `tick`: a match
+  /// that is taken back runs the same numbers with other commands.
+  LsBool is_repeat;
 } LsRequest;
 
 // =================================================================================================
@@ -1134,7 +1245,8 @@ LsResult ls_session_begin_frame(LsSession session, uint64_t now_us);
 ///
 /// The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
 /// returns why, in this frame and in every later one. The game's last state is still there to draw
-/// and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
+/// and to save, and a host's relay serves its guests for as long as its frames go on. Waiting,
+/// stalling and reconnecting are no errors: see `LsSessionInfo.status`.
 ///
 /// Make and load a match's worlds within its requests, on the thread that took them. They then
 /// follow the rules revision of the match, which in a replay is that of its file.
@@ -1153,8 +1265,8 @@ LsResult ls_session_provide_listing(LsSession session, LsListing listing);
 /// Says that the game can't carry out the request, in words for a player. Go on taking requests.
 ///
 /// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good. After a failed
-/// step, the error names the tick, a recording ends with that tick, and the state can't be saved.
+/// listing or the spare state. It keeps its seats. After a failed step, the error names the tick, a
+/// recording ends with that tick, and the state can't be saved.
 LsResult ls_session_fail(LsSession session, const char *reason);
 
 // =================================================================================================
@@ -1194,7 +1306,7 @@ typedef uint32_t LsStatus;
 /// The match has ended here. The other players' final hashes are yet to be compared.
 #define LS_STATUS_FINISHING 9
 
-/// The match is over, and nobody needs this session any more: see `is_agreed`.
+/// The match is over, and nobody needs this session any more: see `is_agreed` and `is_disputed`.
 #define LS_STATUS_FINISHED 10
 
 /// A replay is on its way to the tick that was sought: see `ticks_left`.
@@ -1203,7 +1315,7 @@ typedef uint32_t LsStatus;
 /// A replay has played its last tick, and can still seek: see `is_complete`.
 #define LS_STATUS_REPLAY_ENDED 12
 
-/// The session has failed or left: see `error`.
+/// The session has failed or left: see `error`. A failed host's relay goes on serving its guests.
 #define LS_STATUS_ENDED 13
 
 /// Where a session stands.
@@ -1240,7 +1352,8 @@ typedef struct LsSessionInfo {
   LsSeats waiting_for;
   /// While paused: by whom.
   LsSeat paused_by;
-  /// When finished: whether every player that was present had the same final hash.
+  /// When finished: whether every player that was present had the same final hash, and nothing was
+  /// disputed.
   LsBool is_agreed;
   /// When a replay has ended: whether its file was closed properly.
   LsBool is_complete;
@@ -1259,6 +1372,16 @@ typedef struct LsSessionInfo {
   /// Whether a game's loop can stop: it is finished, a replay has ended, or it has failed or left.
   /// An outcome comes sooner, while the other players may still need this session.
   LsBool is_over;
+  /// Where a replay has failed. For `LS_ERROR_MISMATCH` it is the tick that gave another state, for
+  /// `LS_ERROR_GAP` where the gap begins, and for `LS_ERROR_DISPUTED` the tick after which the
+  /// sides differed.
+  uint64_t error_tick;
+  /// For `LS_ERROR_DISPUTED`: the seats whose state was not the one that the rules give here; none
+  /// if the replay can't tell.
+  LsSeats wrong_seats;
+  /// Whether the match is disputed, so that its outcome may not be the one that the rules give. Once
+  /// it is, it stays so. See `LS_NOTICE_DISPUTED`.
+  LsBool is_disputed;
 } LsSessionInfo;
 
 /// One seat, for a lobby or a list of players.
@@ -1295,6 +1418,8 @@ typedef struct LsSeatView {
   uint32_t up_bytes_per_s;
   /// The protocol bytes that it is sent.
   uint32_t down_bytes_per_s;
+  /// The name of who sat here in the save that the match resumes; otherwise empty.
+  const char *saved_name;
 } LsSeatView;
 
 /// Someone who watches, without a seat.
@@ -1323,9 +1448,8 @@ LsResult ls_session_spectator_count(LsSession session, uint32_t *count);
 LsResult ls_session_spectator(LsSession session, uint32_t index, struct LsSpectator *spectator);
 
 /// Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
-/// a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
-LsResult ls_session_seat_token(LsSession session,
-                               const char **token);
+/// a crash; empty until a relay has let it in. Its journal has it too. Keep it from other players.
+LsResult ls_session_seat_token(LsSession session, const char **token);
 
 // =================================================================================================
 // What has happened outside the simulation in a frame.
@@ -1352,7 +1476,7 @@ typedef uint32_t LsNoticeKind;
 /// A control was not carried out, and `text` says why.
 #define LS_NOTICE_DENIED 5
 
-/// The peer of `seats` had another state than the majority by `tick`. It loads theirs and plays on.
+/// The peer of `seats` had another state than the majority by `tick`. It is repaired, and plays on.
 #define LS_NOTICE_DESYNC 6
 
 /// This session was the one that diverged, after `tick`. `text` has a line for each field that
@@ -1362,8 +1486,17 @@ typedef uint32_t LsNoticeKind;
 /// The recording has stopped, and `text` says why. The match goes on, and what was written plays.
 #define LS_NOTICE_RECORDING_STOPPED 8
 
-/// The state was replaced by another player's or a keyframe, of `tick`, so the view may jump.
+/// The state was replaced by another player's, an earlier one or a keyframe, of `tick`, so the view
+/// may jump.
 #define LS_NOTICE_LOADED 9
+
+/// Nobody can tell whether the state that has run `tick` ticks is the one that the rules give: two
+/// sides each repeat a result of their own, or a player had to take one other's state on trust. Play
+/// goes on, and the match stays disputed for good. `LS_CONTROL_PLAY_TO` on its replay finds who was wrong.
+#define LS_NOTICE_DISPUTED 10
+
+/// The journal can't be written, and `text` says why. The match goes on, and so do the tries.
+#define LS_NOTICE_JOURNAL_FAILED 11
 
 /// Something that has happened outside the simulation. Its kind says which fields it uses.
 typedef struct LsNotice {
@@ -1484,7 +1617,7 @@ typedef uint32_t LsControl;
 #define LS_CONTROL_SEEK 9
 
 /// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
-/// the way fails the session with `LS_ERROR_GAP`.
+/// the way fails the session with `LS_ERROR_GAP`, and a dispute with `LS_ERROR_DISPUTED`.
 #define LS_CONTROL_PLAY_TO 10
 
 /// The owner: sets the speed to the value, from 10 to 800 percent.
@@ -1541,18 +1674,20 @@ LsResult ls_session_send_message(LsSession session, LsSeats to, const uint8_t *d
 LsResult ls_session_save(LsSession session, const uint8_t *state, size_t len, LsFile *save);
 
 /// The same, with a listing of that state, and of the setup if you like. The save keeps the order of
-/// the listing's fields, for `ls_file_check_layout`. The listing stays the caller's to destroy.
+/// the listing's fields, in place of the options' layout, for `ls_file_check_layout`. The listing stays
+/// the caller's to destroy.
 LsResult ls_session_save_listed(LsSession session,
                                 const uint8_t *state,
                                 size_t len,
                                 LsListing listing,
                                 LsFile *save);
 
-/// Leaves the match for good, and keeps the handle. The commands that have been sent still run,
-/// unless the relay is away or more than 128 KiB of them wait. A host's guests are told that it has quit.
+/// Leaves the match for good, removes its journal, and keeps the handle. The commands that have been
+/// sent still run, unless the relay is away or more than 128 KiB of them wait. A host's guests are
+/// told that it has quit.
 LsResult ls_session_leave(LsSession session);
 
-/// Destroys a session without leaving its match, as a crash would, so that its seat token stays good.
+/// Destroys a session without leaving its match, as `ls_destroy` does.
 LsResult ls_session_disconnect(LsSession session);
 
 // =================================================================================================

@@ -33,7 +33,7 @@ pub const LS_ERROR_HOST: LsResult = 20;
 pub const LS_ERROR_UNREACHABLE: LsResult = 21;
 /// The relay has turned the session away. `LsSessionInfo.refusal` says why.
 pub const LS_ERROR_REFUSED: LsResult = 22;
-/// The relay was lost, and didn't come back in time.
+/// The relay was lost, and didn't come back in time. The match can still be resumed.
 pub const LS_ERROR_LOST: LsResult = 23;
 /// The relay has sent something that no honest one does.
 pub const LS_ERROR_PROTOCOL: LsResult = 24;
@@ -43,7 +43,7 @@ pub const LS_ERROR_REWOUND: LsResult = 25;
 pub const LS_ERROR_SETUP: LsResult = 26;
 /// The game's state could not be stepped, saved or loaded.
 pub const LS_ERROR_STATE: LsResult = 27;
-/// A save or a replay is of another game, version or rules revision.
+/// A save or a replay is of another game, version, layout or rules revision.
 pub const LS_ERROR_INCOMPATIBLE: LsResult = 28;
 /// A save, a replay or a report can't be read or written.
 pub const LS_ERROR_FILE: LsResult = 29;
@@ -55,6 +55,8 @@ pub const LS_ERROR_MISMATCH: LsResult = 31;
 pub const LS_ERROR_LEFT: LsResult = 32;
 /// A replay can't be verified, as it takes a state on trust that its ticks don't lead to.
 pub const LS_ERROR_GAP: LsResult = 33;
+/// A replay can't be verified, as its match was disputed. `LsSessionInfo.wrong_seats` says who was wrong.
+pub const LS_ERROR_DISPUTED: LsResult = 34;
 /// Nothing was sent, as the match has not started here yet.
 pub const LS_ERROR_NOT_STARTED: LsResult = 50;
 /// Nothing was sent, as the match has ended for this session.
@@ -112,7 +114,7 @@ pub const LS_REFUSAL_REPLACED: LsRefusal = 18;
 pub const LS_REFUSAL_DIVERGED: LsRefusal = 19;
 /// No player is there to hand over the match.
 pub const LS_REFUSAL_NO_DONOR: LsRefusal = 20;
-/// The match is over, or none of its players is left.
+/// None of the match's players is left.
 pub const LS_REFUSAL_MATCH_GONE: LsRefusal = 21;
 /// The host has quit.
 pub const LS_REFUSAL_HOST_QUIT: LsRefusal = 22;
@@ -120,6 +122,8 @@ pub const LS_REFUSAL_HOST_QUIT: LsRefusal = 22;
 pub const LS_REFUSAL_WRONG_ROOM: LsRefusal = 23;
 /// The room's build has the same version of the game, and types of another layout.
 pub const LS_REFUSAL_LAYOUT: LsRefusal = 24;
+/// The match has been played to its end, and its room has closed.
+pub const LS_REFUSAL_MATCH_OVER: LsRefusal = 25;
 
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
@@ -221,6 +225,7 @@ pub(crate) fn session_code(error: &SessionError) -> LsResult {
         SessionError::Recording { .. } => LS_ERROR_RECORDING,
         SessionError::Mismatch { .. } => LS_ERROR_MISMATCH,
         SessionError::Gap { .. } => LS_ERROR_GAP,
+        SessionError::Disputed { .. } => LS_ERROR_DISPUTED,
         SessionError::Left => LS_ERROR_LEFT,
         _ => LS_ERROR_OTHER,
     }
@@ -252,6 +257,7 @@ pub(crate) fn refusal_code(error: &SessionError) -> LsRefusal {
         Refusal::HostQuit => LS_REFUSAL_HOST_QUIT,
         Refusal::WrongRoom => LS_REFUSAL_WRONG_ROOM,
         Refusal::Layout => LS_REFUSAL_LAYOUT,
+        Refusal::MatchOver => LS_REFUSAL_MATCH_OVER,
         _ => LS_REFUSAL_OTHER,
     }
 }

@@ -1,6 +1,7 @@
 //! Replays, saves and desync reports.
 
 use std::ffi::c_char;
+use std::mem::offset_of;
 
 use lockstride::desync::{Desync, Side, Verdict};
 use lockstride::state::Layout;
@@ -9,7 +10,7 @@ use lockstride_session::{Saved, check_layout};
 
 use crate::error::{Failure, Fallible, LsResult};
 use crate::handles::{Kind, ask, call, create};
-use crate::memory::{Loans, array, output, text, write_sized};
+use crate::memory::{Loans, array, output, text, write_grown, write_sized};
 use crate::types::{from_audience, from_seat, from_seats, to_seat};
 use crate::{LsBool, LsBytes, LsDifference, LsHandle, LsListing, LsSeat, LsSeats, listing};
 
@@ -24,7 +25,8 @@ pub const LS_FILE_SAVE: u32 = 2;
 /// The ticks that led to a desync, and both sides' states. It plays as a replay does.
 pub const LS_FILE_REPORT: u32 = 3;
 
-/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
+/// Nothing told the sides of a desync apart, so the one with the lowest seat was kept, and the match
+/// is disputed.
 pub const LS_VERDICT_UNDECIDED: u32 = 0;
 /// More of the players' peers were on the kept side than on any other.
 pub const LS_VERDICT_MAJORITY: u32 = 1;
@@ -57,6 +59,10 @@ pub struct LsFileInfo {
     pub chat_count: u32,
     /// Whether it was closed properly, and not cut off.
     pub is_complete: LsBool,
+    /// Always 0.
+    pub padding: u32,
+    /// Whether its match was disputed, so that verifying it fails.
+    pub is_disputed: LsBool,
 }
 
 /// A line of a replay's chat.
@@ -130,7 +136,7 @@ pub unsafe extern "C" fn ls_file_write_new(file: LsFile, path: *const c_char) ->
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_file_info(file: LsFile, info: *mut LsFileInfo) -> LsResult {
     call(file, |File { replay, loans }: &mut File| {
-        write_sized("the LsFileInfo", info, || {
+        write_grown("the LsFileInfo", info, offset_of!(LsFileInfo, is_disputed), || {
             Ok(LsFileInfo {
                 size: 0,
                 kind: match replay.kind() {
@@ -147,6 +153,8 @@ pub unsafe extern "C" fn ls_file_info(file: LsFile, info: *mut LsFileInfo) -> Ls
                 seat_count: replay.names().len() as u32,
                 chat_count: replay.chat().count() as u32,
                 is_complete: replay.is_complete().into(),
+                padding: 0,
+                is_disputed: replay.is_disputed().into(),
             })
         })
     })

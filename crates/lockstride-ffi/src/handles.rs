@@ -14,8 +14,9 @@ pub type LsHandle = u64;
 
 /// Destroys a handle of any kind, with all that it has lent. What was made from it lives on.
 ///
-/// A session leaves its match first, and ends its threads and sockets. That may wait for up to
-/// about a second, so that its last words arrive.
+/// A session keeps its seats and its journal, unless the match has an outcome, and nobody waits for
+/// it: only `ls_session_leave` gives them up. It ends its threads and sockets, and a host its relay.
+/// That may wait for up to about a second, so that its last words arrive.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_destroy(handle: LsHandle) -> LsResult {
     guard(|| {

@@ -21,6 +21,7 @@ compile_error!("the library turns a panic into an error code, so it needs panic 
 mod error;
 mod file;
 mod handles;
+mod invite;
 mod listing;
 mod math;
 mod memory;
@@ -35,6 +36,7 @@ mod world;
 pub use error::*;
 pub use file::*;
 pub use handles::*;
+pub use invite::*;
 pub use listing::*;
 pub use math::*;
 pub use options::*;

@@ -87,13 +87,11 @@ pub(crate) unsafe fn fill<T>(
     Ok(())
 }
 
-/// The size of a struct that starts with it. Every struct still has its first size, so none may be
-/// smaller than `T`. One that grows must go on taking that size, and its new fields must begin
-/// there: the padding before it holds any bytes.
-unsafe fn stated_size<T>(what: &str, pointer: *const T) -> Fallible<usize> {
+/// The size of a struct that starts with it, which is at least the size that it first had.
+unsafe fn stated_size<T>(what: &str, pointer: *const T, first_size: usize) -> Fallible<usize> {
     check(what, pointer, 1)?;
     let size = pointer.cast::<u32>().read() as usize;
-    if (size_of::<T>()..=MAX_STRUCT_BYTES).contains(&size) {
+    if (first_size..=MAX_STRUCT_BYTES).contains(&size) {
         return Ok(size);
     }
     Err(Failure::argument(format!("the size of {what} is {size}: set it to the struct's sizeof")))
@@ -101,7 +99,7 @@ unsafe fn stated_size<T>(what: &str, pointer: *const T) -> Fallible<usize> {
 
 /// Reads a struct that starts with its size. Fields from a newer header must be 0.
 pub(crate) unsafe fn read_sized<T: Copy>(what: &str, pointer: *const T) -> Fallible<T> {
-    let newer = stated_size(what, pointer)? - size_of::<T>();
+    let newer = stated_size(what, pointer, size_of::<T>())? - size_of::<T>();
     if slice::from_raw_parts(pointer.add(1).cast::<u8>(), newer).iter().any(|&byte| byte != 0) {
         return Err(Failure::argument(format!(
             "{what} sets fields that this library doesn't know"
@@ -117,9 +115,23 @@ pub(crate) unsafe fn write_sized<T>(
     pointer: *mut T,
     make: impl FnOnce() -> Fallible<T>,
 ) -> Fallible {
-    let size = stated_size(what, pointer)?;
+    write_grown(what, pointer, size_of::<T>(), make)
+}
+
+/// The same for a struct that has grown, of which an older header gets only its own fields. The new
+/// ones begin at `first_new_offset`, which is not within the padding that the old ones ended with.
+pub(crate) unsafe fn write_grown<T>(
+    what: &str,
+    pointer: *mut T,
+    first_new_offset: usize,
+    make: impl FnOnce() -> Fallible<T>,
+) -> Fallible {
+    let first_size = first_new_offset - first_new_offset % align_of::<T>();
+    let size = stated_size(what, pointer, first_size)?;
     pointer.cast::<u8>().write_bytes(0, size);
-    let written = make().map(|value| pointer.write(value));
+    let written = make().map(|value| {
+        pointer.cast::<u8>().copy_from((&raw const value).cast(), size.min(size_of::<T>()));
+    });
     pointer.cast::<u32>().write(size as u32);
     written
 }

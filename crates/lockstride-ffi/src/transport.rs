@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use lockstride::net::{
     self, Address, Channel, ConnectionId, ListenerEvent, TransportError, TransportEvent,
 };
+use lockstride_proto::MIN_DATAGRAM_BYTES;
 
 use crate::error::{Failure, Fallible, LS_ERROR_FULL, LsResult};
 use crate::handles::{Kind, call, create};
@@ -80,6 +81,24 @@ pub unsafe extern "C" fn ls_transport_poll(transport: LsTransport, task: *mut Ls
                 }
             })
         })
+    })
+}
+
+/// For a guest whose network carries less than 1,024 bytes in a datagram: says how much, from 256 up.
+/// Neither end sends a larger one on the connections that are opened from now on.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_transport_set_max_datagram_bytes(
+    transport: LsTransport,
+    bytes: usize,
+) -> LsResult {
+    call(transport, |transport: &mut Transport| {
+        if bytes < MIN_DATAGRAM_BYTES {
+            return Err(Failure::argument(format!(
+                "a datagram of {bytes} bytes is too small: the least is {MIN_DATAGRAM_BYTES}"
+            )));
+        }
+        transport.shared.lock().max_datagram_bytes = Some(bytes.min(net::MAX_DATAGRAM_BYTES));
+        Ok(())
     })
 }
 
@@ -178,6 +197,7 @@ struct Queues {
     events: Queue,
     is_attached: bool,
     last_connection: u64,
+    max_datagram_bytes: Option<usize>,
 }
 
 #[derive(Default)]
@@ -304,5 +324,9 @@ impl net::Transport for SessionEnd {
         if let Some(connection) = self.connection.take() {
             net::Listener::close(self, ConnectionId(connection));
         }
+    }
+
+    fn max_datagram_bytes(&self) -> usize {
+        self.shared.lock().max_datagram_bytes.unwrap_or(net::MAX_DATAGRAM_BYTES)
     }
 }

@@ -68,8 +68,10 @@ fn play_match(program: &TestProgram, lockstride: &Path) -> Result<Vec<(&'static 
                 && on_both("agreed", true.into()),
         ),
         (
-            "the killed peer rejoined from a snapshot",
-            at_least(&mono["first_tick"], 30) && at_least(&mono["loads"], 2),
+            "the killed peer came back by its journal, and nothing is disputed",
+            at_least(&mono["first_tick"], 30)
+                && on_both("loads", 0.into())
+                && on_both("disputed", false.into()),
         ),
         ("both saw the planted desync, and no other", on_both("desyncs", 1.into())),
         ("it is reported as Armies[1].Morale, and nothing else", mono["fields"] == PLANTED),

@@ -2,6 +2,7 @@
 #nullable enable
 using System;
 using System.IO;
+using Lockstride.Native;
 using static Lockstride.Native.NativeMethods;
 
 namespace Lockstride
@@ -25,7 +26,7 @@ namespace Lockstride
         Unreachable = LS_ERROR_UNREACHABLE,
         /// <summary>The relay has turned the session away: see <see cref="LockstrideException.Refusal"/>.</summary>
         Refused = LS_ERROR_REFUSED,
-        /// <summary>The relay was lost, and didn't come back in time.</summary>
+        /// <summary>The relay was lost, and didn't come back in time. The match can still be resumed.</summary>
         Lost = LS_ERROR_LOST,
         /// <summary>The relay has sent something that no honest one does.</summary>
         Protocol = LS_ERROR_PROTOCOL,
@@ -33,9 +34,9 @@ namespace Lockstride
         Rewound = LS_ERROR_REWOUND,
         /// <summary>The game can't read the setup, or can't start from it.</summary>
         Setup = LS_ERROR_SETUP,
-        /// <summary>The state could not be stepped, saved or loaded. The session's seat token stays good.</summary>
+        /// <summary>The state could not be stepped, saved or loaded. The session keeps its seats.</summary>
         State = LS_ERROR_STATE,
-        /// <summary>A save or a replay is of another game, version or rules revision.</summary>
+        /// <summary>A save or a replay is of another game, version, layout or rules revision.</summary>
         Incompatible = LS_ERROR_INCOMPATIBLE,
         /// <summary>A save, a replay or a report can't be read or written.</summary>
         File = LS_ERROR_FILE,
@@ -49,6 +50,10 @@ namespace Lockstride
         Left = LS_ERROR_LEFT,
         /// <summary>A replay can't be verified, as it takes a state on trust that its ticks don't lead to.</summary>
         Gap = LS_ERROR_GAP,
+        /// <summary>
+        /// A replay can't be verified, as its match was disputed: see <see cref="LockstrideException.WrongSeats"/>.
+        /// </summary>
+        Disputed = LS_ERROR_DISPUTED,
         /// <summary>The match has not started here yet.</summary>
         NotStarted = LS_ERROR_NOT_STARTED,
         /// <summary>Nothing was sent, as the match has ended for this session.</summary>
@@ -69,15 +74,32 @@ namespace Lockstride
     /// </summary>
     public sealed class LockstrideException : Exception
     {
-        internal LockstrideException(ErrorKind kind, string message, Exception? cause = null,
-            Refusal refusal = Refusal.None)
-            : base(message, cause) => (Kind, Refusal) = (kind, refusal);
+        internal LockstrideException(ErrorKind kind, string message, Exception? cause = null)
+            : base(message, cause) => Kind = kind;
+
+        internal unsafe LockstrideException(in LsSessionInfo info, Exception? cause)
+            : this(Interop.KindOf(info.error), Interop.Text(info.error_message), cause)
+        {
+            (Refusal, WrongSeats) = ((Refusal)info.refusal, new SeatSet(info.wrong_seats));
+            Tick = Kind is ErrorKind.Mismatch or ErrorKind.Gap or ErrorKind.Disputed ? (long)info.error_tick : null;
+        }
 
         /// <summary>What kind of thing has gone wrong.</summary>
         public ErrorKind Kind { get; }
 
         /// <summary>Why the relay has turned the session away, if it has.</summary>
         public Refusal Refusal { get; }
+
+        /// <summary>
+        /// Where a replay has failed: the tick that gave another state, the beginning of a gap, or the tick after which
+        /// the sides of a dispute differed.
+        /// </summary>
+        public long? Tick { get; }
+
+        /// <summary>
+        /// For a disputed replay: the seats whose state was not the one that the rules give here; none if it can't tell.
+        /// </summary>
+        public SeatSet WrongSeats { get; }
 
         /// <summary>For an exception from a game's code or its description.</summary>
         internal static LockstrideException Of(ErrorKind kind, string failure, Exception cause) =>

@@ -8,14 +8,15 @@ namespace Lockstride.Unity
     /// <summary>
     /// Updates a session once a frame, before other scripts' <c>Update</c>, on unscaled time: <c>Time.timeScale</c>
     /// doesn't touch a match. It disposes of the session when it is destroyed, and before the editor reloads scripts.
+    /// The player then keeps the seat, which only <see cref="Leave"/> gives up.
     /// </summary>
     [DefaultExecutionOrder(-1000)]
     [DisallowMultipleComponent]
     public sealed class SessionDriver : MonoBehaviour
     {
         /// <summary>
-        /// The session has failed. It stays here, so that its last state can be drawn. Without a handler the error is
-        /// logged.
+        /// The session has failed. It stays here, so that its last state can be drawn and a host's guests play on.
+        /// Without a handler the error is logged.
         /// </summary>
         public event Action<LockstrideException>? Failed;
 
@@ -39,7 +40,17 @@ namespace Lockstride.Unity
 #endif
         }
 
-        /// <summary>Leaves the match, and disposes of the session.</summary>
+        /// <summary>Leaves the match for good, and disposes of the session.</summary>
+        public void Leave()
+        {
+            if (Session is { IsDisposed: false })
+            {
+                Session.Leave();
+            }
+            Stop();
+        }
+
+        /// <summary>Disposes of the session without leaving its match, which stays <see cref="Resumable"/>.</summary>
         public void Stop()
         {
 #if UNITY_EDITOR

@@ -17,6 +17,7 @@ namespace Lockstride.Samples
         private Session<Skirmish>? session;
         private Board? board;
         private string invite = "", problem = "";
+        private IReadOnlyList<Resumable>? interrupted;
         private Vec2? dragStart;
 
         private SessionDriver Driver => GetComponent<SessionDriver>();
@@ -37,7 +38,7 @@ namespace Lockstride.Samples
             }
             if (GUILayout.Button("Leave"))
             {
-                Driver.Stop();
+                Driver.Leave();
                 board?.Clear();
             }
             else if (session.Current != null && session.Error == null)
@@ -48,6 +49,12 @@ namespace Lockstride.Samples
 
         private void ShowMenu()
         {
+            interrupted ??= Resumable.List(Skirmish.Rules);
+            if (interrupted.Count > 0 && GUILayout.Button("Resume the last match"))
+            {
+                Resumable last = interrupted[0];
+                Open(() => Session.Resume(Skirmish.Rules, last));
+            }
             if (GUILayout.Button("Play alone"))
             {
                 Open(() => Session.Solo(Skirmish.Rules, new Field()));
@@ -74,7 +81,7 @@ namespace Lockstride.Samples
                 Board fresh = new Board(transform);
                 opened.Sampled += game => fresh.Show(opened, game, selected);
                 selected.Clear();
-                (session, board, problem) = (opened, fresh, "");
+                (session, board, problem, interrupted) = (opened, fresh, "", null);
             }
             catch (LockstrideException error)
             {

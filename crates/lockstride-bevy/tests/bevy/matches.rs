@@ -7,10 +7,12 @@ use bevy_ecs::system::RunSystemOnce;
 use lockstride::testing::Rig;
 use lockstride::world::Unit;
 use lockstride::{
-    Audience, Notice, Pacing, Refusal, Seat, Session, SessionBuilder, SessionError, Status, Vec2,
+    Audience, Notice, Pacing, Refusal, Route, Seat, Session, SessionBuilder, SessionError, Status,
+    Vec2,
 };
-use lockstride_bevy::{SendFailed, SessionFailed, SessionNotice, in_lobby};
+use lockstride_bevy::{ActiveSession, SendFailed, SessionFailed, SessionNotice, in_lobby};
 
+use crate::cable::cable;
 use crate::player::Player;
 use crate::yard::{Flag, Order, Yard, map};
 
@@ -28,6 +30,10 @@ impl Table {
     }
 
     fn join(&mut self, builder: SessionBuilder<Yard>) {
+        self.join_with_journal(builder.journal_folder(None));
+    }
+
+    fn join_with_journal(&mut self, builder: SessionBuilder<Yard>) {
         let room = self.rig.route("rtt=120,jitter=20,loss=5".parse().unwrap());
         let builder = builder.seed(1).report_folder(None);
         self.players.push(Player::with(builder.join_or_create(room, map()).unwrap()));
@@ -114,6 +120,57 @@ fn a_repair_replaces_an_entity_whose_id_is_now_another_units() {
     let [kept, repaired] = flags(&mut table);
     assert_eq!(table.players[1].session().stats().repairs, 1);
     assert!(kept.1 == sound.1 && repaired.0 == faulty.0 && repaired.1 != faulty.1);
+    assert_eq!(table.players[1].orders_run().len(), 1, "the tick ran twice, and emitted once");
+}
+
+#[test]
+fn a_build_that_repeats_its_own_result_is_told_of_as_a_dispute() {
+    let liar = Session::builder().configure(|yard: &mut Yard| yard.is_faulty = true);
+    let mut table = Table::start(liar, Session::builder());
+    table.players[0].send(Order::Plant { colour: 1 });
+    table.until(|player| has_heard(player, |it| matches!(it, Notice::Disputed { .. })));
+    assert!(table.players.iter_mut().all(|player| player.session().is_disputed()));
+}
+
+#[test]
+fn a_player_whose_session_is_removed_keeps_the_seat_and_comes_back_by_the_journal() {
+    let folder = tempfile::tempdir().unwrap();
+    let journaled = || Session::<Yard>::builder().journal_folder(Some(folder.path().into()));
+    let mut table = Table::new();
+    table.join(Session::builder());
+    table.join_with_journal(journaled());
+    table.until(|player| player.session().tick() > 0);
+    table.players[1].send(Order::Plant { colour: 1 });
+    table.until(|player| player.mirrored::<Flag>().len() == 1);
+    table.players.pop().unwrap().app.world_mut().remove_resource::<ActiveSession<Yard>>();
+    table.until(|player| player.session().tick() > 100);
+
+    table.join_with_journal(journaled().seat_token(journaled().resumable()[0].seat_token()));
+    table.until(|player| player.session().tick() > 150 && player.mirrored::<Flag>().len() == 1);
+    assert_eq!(table.players[1].session().seat(), Some(Seat::new(1)));
+    table.players[1].session().leave();
+    assert!(journaled().resumable().is_empty());
+}
+
+#[test]
+fn a_host_whose_session_has_failed_serves_its_guest_until_it_leaves() {
+    let (listener, transport) = cable();
+    let builder = || Session::<Yard>::builder().journal_folder(None);
+    let host = builder().configure(|yard| yard.is_faulty = true).host_on(listener, map());
+    let mut table = Table::new();
+    table.players.push(Player::with(host.unwrap()));
+    table.until(is_in_lobby);
+    table.players.push(Player::with(builder().join(Route::new(transport, "")).unwrap()));
+    table.until(|player| player.session().tick() > 0);
+    table.players[1].send(Order::Say("hello".into()));
+    table.until(|player| player.session().error().is_some() || player.session().tick() > 200);
+
+    let [failure] = table.players[0].heard::<SessionFailed<Yard>>() else { panic!("not one") };
+    assert!(matches!(failure.error, SessionError::Panicked { .. }));
+    assert_eq!(table.players[1].session().error(), None);
+    table.players[0].session().leave();
+    table.until(|player| player.session().error().is_some());
+    assert_eq!(table.players[1].session().error(), Some(&SessionError::Refused(Refusal::HostQuit)));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct Yard {
     pub(crate) world: World,
     pub(crate) flags: Arena<Flag>,
-    /// Makes this peer alone plant flags of the wrong colour.
+    /// Makes this peer alone plant flags of the wrong colour, and panic at a speech.
     #[serde(skip)]
     pub(crate) is_faulty: bool,
 }
@@ -69,7 +69,7 @@ impl Game for Yard {
                     self.flags.insert(Flag { at: Vec2::ZERO, colour });
                 }
                 Order::Uproot(flag) => assert!(self.flags.remove(flag).is_some()),
-                Order::Say(_) => {}
+                Order::Say(_) => assert!(!self.is_faulty, "it can't listen"),
                 Order::Finish => tick.finish(()),
             }
             tick.emit((seat, order.clone()));

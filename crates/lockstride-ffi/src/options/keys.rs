@@ -1,10 +1,11 @@
 //! Every option's number, and what it sets.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use lockstride::net::RelayKeys;
 use lockstride::{Pacing, Plan, SlowMachine};
-use lockstride_session::RecordTo;
+use lockstride_session::{DiskJournals, RecordTo};
 
 use crate::error::{Failure, Fallible};
 use crate::types::{narrow, to_seat};
@@ -57,11 +58,13 @@ pub const LS_OPTION_OWNER_POWERS: LsOption = 18;
 /// Whether the defaults are those for ranked play: no owner's powers, pauses, spectators or late
 /// joiners, and realtime pacing in which nobody's link or machine slows anyone else.
 pub const LS_OPTION_RANKED: LsOption = 19;
-/// The seat to take; the lowest free one by default.
+/// The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
+/// of this name had.
 pub const LS_OPTION_SEAT: LsOption = 100;
 /// Whether the session agrees to start without `LS_CONTROL_SET_READY`; it does by default.
 pub const LS_OPTION_READY: LsOption = 101;
-/// How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
+/// How long it tries to get back to a relay that it has lost, or has a seat token for; 10 minutes
+/// by default. Its journal can be resumed after that.
 pub const LS_OPTION_RECONNECT_TIMEOUT_MS: LsOption = 102;
 /// Whether a recording holds the whole state every 600 ticks, to seek by; it does by default.
 pub const LS_OPTION_KEYFRAMES: LsOption = 103;
@@ -71,6 +74,9 @@ pub const LS_OPTION_SNAPSHOT_MEMORY: LsOption = 104;
 pub const LS_OPTION_OLDEST_VERSION: LsOption = 105;
 /// Whether a recording holds the chat and the messages that were for only some seats; not by default.
 pub const LS_OPTION_RECORD_WHISPERS: LsOption = 106;
+/// Whether the options' file is checked against `ls_options_set_layout`; it is by default. Turn that
+/// off for a save from `ls_session_save_listed`, and use `ls_file_check_layout`.
+pub const LS_OPTION_CHECK_FILE_LAYOUT: LsOption = 107;
 /// How many spectators the relay lets in; 256 by default.
 pub const LS_OPTION_RELAY_SPECTATORS: LsOption = 200;
 /// The largest command that the relay takes, in bytes; 64 KiB by default, and at most.
@@ -101,7 +107,8 @@ pub type LsTextOption = u32;
 pub const LS_TEXT_NAME: LsTextOption = 300;
 /// The room's password, up to 64 bytes: to set when making it, or to give when entering.
 pub const LS_TEXT_PASSWORD: LsTextOption = 301;
-/// Takes the place of an earlier session, by its `ls_session_seat_token`.
+/// Takes the place of an earlier session, by its `ls_session_seat_token`, and goes on from that one's
+/// journal if it is here.
 pub const LS_TEXT_SEAT_TOKEN: LsTextOption = 302;
 /// The path of a new file to record the match into. An existing file is an error. The file is whole
 /// once the session has finished, left or been destroyed, and a crash loses two seconds at most.
@@ -113,6 +120,9 @@ pub const LS_TEXT_REPORT_FOLDER: LsTextOption = 304;
 pub const LS_TEXT_BUILD_NAME: LsTextOption = 305;
 /// The `host` or `host:port` to put in the invite, where guests can't use the listening address.
 pub const LS_TEXT_ADVERTISE: LsTextOption = 306;
+/// The folder for journals; empty for none. The default is `LOCKSTRIDE_JOURNALS`, or else
+/// `lockstride/journals` beside the reports. The game's newest 8 are kept there, for 7 days.
+pub const LS_TEXT_JOURNAL_FOLDER: LsTextOption = 307;
 
 /// An option that is bytes: one of `LS_BYTES_*`.
 pub type LsBytesOption = u32;
@@ -121,7 +131,8 @@ pub const LS_BYTES_SETUP: LsBytesOption = 400;
 /// What the player has chosen, such as a colour or a faction: up to 256 bytes. Empty by default.
 pub const LS_BYTES_SETTINGS: LsBytesOption = 401;
 /// The keys of the relay that it hosts, from `ls_relay_keys_generate`; new each time by default. A
-/// host that comes back at the same address with the same keys and its seat token gets its match back.
+/// host that comes back at the same address with its seat token gets its match back, with these keys
+/// or its journal's.
 pub const LS_BYTES_RELAY_KEYS: LsBytesOption = 402;
 /// For loading a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
 /// then replace what the save holds, which `ls_file_contents` gives.
@@ -172,6 +183,8 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_RECORD_WHISPERS => plan.local.records_whispers = is_set,
         LS_OPTION_SNAPSHOT_MEMORY => plan.local.ring_bytes = narrow("the memory", value)?,
         LS_OPTION_OLDEST_VERSION => narrow::<u32>("a version", value).map(drop)?,
+        // It counts only when a session opens.
+        LS_OPTION_CHECK_FILE_LAYOUT => {}
         LS_OPTION_RELAY_SPECTATORS => limits.spectators_per_room = narrow("a limit", value)?,
         LS_OPTION_RELAY_COMMAND_BYTES => limits.command_bytes = narrow("a limit", value)?,
         LS_OPTION_RELAY_COMMAND_BYTES_PER_SECOND => {
@@ -194,6 +207,10 @@ pub(super) fn set_text(plan: &mut Plan, option: LsTextOption, text: &str) -> Fal
         LS_TEXT_SEAT_TOKEN => plan.token = Some(text.parse().map_err(Failure::argument)?),
         LS_TEXT_RECORD => plan.local.record = Some(RecordTo::File(text.into())),
         LS_TEXT_REPORT_FOLDER => plan.local.report_folder = (!text.is_empty()).then(|| text.into()),
+        LS_TEXT_JOURNAL_FOLDER => {
+            plan.local.journal.store =
+                (!text.is_empty()).then(|| Arc::new(DiskJournals(text.into())) as _);
+        }
         LS_TEXT_BUILD_NAME => plan.local.build = text.into(),
         LS_TEXT_ADVERTISE => plan.advertised = Some(text.into()),
         _ => return Err(Failure::unknown("LS_TEXT", option)),

@@ -1,5 +1,6 @@
 //! Saying how a session is to play.
 
+mod journals;
 mod keys;
 mod open;
 
@@ -7,6 +8,7 @@ use std::collections::BTreeMap;
 use std::ffi::c_char;
 
 use lockstride::net::RelayKeys;
+use lockstride::state::Layout;
 use lockstride::{Plan, Replay};
 use lockstride_proto::Claim;
 
@@ -16,7 +18,8 @@ use crate::handles::{Kind, call, create, with};
 use crate::memory::{array, fill, text};
 use crate::transport::{Shared, Transport};
 use crate::types::to_optional_seat;
-use crate::{LsFile, LsHandle, LsSeat, LsTransport};
+use crate::{LsFile, LsHandle, LsListing, LsSeat, LsTransport, listing};
+pub use journals::*;
 pub use keys::*;
 pub use open::*;
 
@@ -96,11 +99,26 @@ pub unsafe extern "C" fn ls_options_add_seat(
 }
 
 /// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
-/// setup, its number of seats and its tick rate. Each player asks for their old `LS_OPTION_SEAT`.
+/// setup, its number of seats and its tick rate. Each player gets the seat that had their
+/// `LS_TEXT_NAME`, unless they ask for an `LS_OPTION_SEAT`.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_options_set_file(options: LsOptions, file: LsFile) -> LsResult {
     call(options, |options: &mut Options| {
         options.file = Some(with(file, |file: &mut File| Ok(file.replay.clone()))?);
+        Ok(())
+    })
+}
+
+/// Gives the game a fingerprint, so that a version that should have been raised is an error and not
+/// a misread. List a blank state, setup and command: only the fields' names, types and order count.
+///
+/// A room then refuses a build whose listing differs at all, and such a build resumes none of this
+/// one's journals. A file is refused if a field has moved, gone, come or changed its type; it may have
+/// a new name. A peer or a file without a layout passes. The listing stays the caller's to destroy.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_options_set_layout(options: LsOptions, listing: LsListing) -> LsResult {
+    call(options, |options: &mut Options| {
+        options.layout = Some(Layout::of_listing(&listing::finish(listing)?));
         Ok(())
     })
 }
@@ -132,6 +150,7 @@ struct Options {
     texts: BTreeMap<LsTextOption, String>,
     bytes: BTreeMap<LsBytesOption, Vec<u8>>,
     more_claims: Vec<Claim>,
+    layout: Option<Layout>,
     file: Option<Replay>,
     transport: Option<Shared>,
 }
@@ -147,6 +166,8 @@ impl Options {
 
     fn plan(&self) -> Fallible<Plan> {
         let mut plan = self.defaults();
+        plan.local.identity.layout = self.layout.as_ref().map_or(0, Layout::fingerprint);
+        plan.local.layout.clone_from(&self.layout);
         if self.numbers.get(&LS_OPTION_RANKED).is_some_and(|&value| value != 0) {
             plan.make_ranked();
         }

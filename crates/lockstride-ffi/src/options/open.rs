@@ -4,9 +4,13 @@ use std::ffi::c_char;
 
 use lockstride::{IntoRoute, Plan, Replay, Route};
 use lockstride_proto::Intent;
-use lockstride_session::{Match, Origin, check_game, other_version};
+use lockstride_session::{Match, Origin, check_game, check_layout, other_version};
 
-use super::{LS_BYTES_MIGRATED_STATE, LS_BYTES_SETUP, LS_OPTION_OLDEST_VERSION, Options};
+use super::journals;
+use super::{
+    LS_BYTES_MIGRATED_STATE, LS_BYTES_SETUP, LS_OPTION_CHECK_FILE_LAYOUT, LS_OPTION_OLDEST_VERSION,
+    Options,
+};
 use crate::error::{Failure, Fallible, LsResult};
 use crate::file::read_save;
 use crate::handles::{create, with};
@@ -33,6 +37,10 @@ pub const LS_OPEN_WATCH: LsOpen = 6;
 /// From the options' file, checking each tick against the hash that it has for it. There is no
 /// target. The session has no seat, and can pause, step, seek, change its speed and save.
 pub const LS_OPEN_REPLAY: LsOpen = 7;
+/// Back in a match, from the state and the turns in its journal. The target is an
+/// `LsResumable.seat_token`. A host's relay starts again, with its old address and keys. With a
+/// transport, set `LS_TEXT_SEAT_TOKEN` instead, and join or host as before.
+pub const LS_OPEN_RESUME: LsOpen = 8;
 
 /// Opens a session. It doesn't wait for the network: its frames tell what becomes of the attempt.
 ///
@@ -80,7 +88,20 @@ impl Options {
                 let file =
                     file.ok_or_else(|| Failure::argument("the options have no file to play"))?;
                 self.check(file, &plan, self.oldest_version())?;
+                self.check_layout(file)?;
                 Match::replay(file.clone(), plan.local)
+            }
+            LS_OPEN_RESUME if self.transport.is_some() => {
+                return Err(Failure::argument(
+                    "with a transport, join or host with the match's seat token",
+                ));
+            }
+            LS_OPEN_RESUME => {
+                let interrupted = journals::find(&plan, target)?;
+                plan.resume(
+                    &interrupted
+                        .ok_or_else(|| Failure::argument("that match has no journal here"))?,
+                )
             }
             _ => return Err(Failure::unknown("LS_OPEN", how)),
         };
@@ -100,9 +121,19 @@ impl Options {
         let migrated = self.bytes.get(&LS_BYTES_MIGRATED_STATE);
         self.check(file, plan, if migrated.is_some() { 0 } else { self.oldest_version() })?;
         let mut saved = read_save(file)?;
-        migrated.into_iter().for_each(|state| saved.migrate(setup, state));
+        match migrated {
+            Some(state) => saved.migrate(setup, state),
+            None => self.check_layout(file)?,
+        }
         plan.fit(&saved);
         Ok(saved.origin()?)
+    }
+
+    fn check_layout(&self, file: &Replay) -> Fallible {
+        match (&self.layout, self.numbers.get(&LS_OPTION_CHECK_FILE_LAYOUT)) {
+            (None, _) | (_, Some(0)) => Ok(()),
+            (Some(layout), _) => Ok(check_layout(file, layout)?),
+        }
     }
 
     fn oldest_version(&self) -> u32 {

@@ -39,7 +39,8 @@ impl Arrays {
             }
             Request::Step(_, step) => self.describe_step(step, loans),
         };
-        LsRequest { is_spare: is_spare.into(), ..described }
+        let is_repeat = described.is_repeat != 0 || (is_spare && described.kind == LS_REQUEST_STEP);
+        LsRequest { is_spare: is_spare.into(), is_repeat: is_repeat.into(), ..described }
     }
 
     fn describe_step(&mut self, step: Step<'_>, loans: &mut Loans) -> LsRequest {
@@ -60,6 +61,7 @@ impl Arrays {
                 _ => LS_PLAYBACK_SEEKING,
             },
             is_drawn: is_drawn.into(),
+            is_repeat: input.is_repeat.into(),
             tick: clock.tick(),
             span: LsSpan {
                 second: clock.now().as_secs(),

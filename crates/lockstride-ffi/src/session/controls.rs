@@ -42,7 +42,7 @@ pub const LS_CONTROL_SINGLE_STEP: LsControl = 8;
 /// it has, from the keyframe before it. The status is `LS_STATUS_SEEKING` until it is there.
 pub const LS_CONTROL_SEEK: LsControl = 9;
 /// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
-/// the way fails the session with `LS_ERROR_GAP`.
+/// the way fails the session with `LS_ERROR_GAP`, and a dispute with `LS_ERROR_DISPUTED`.
 pub const LS_CONTROL_PLAY_TO: LsControl = 10;
 /// The owner: sets the speed to the value, from 10 to 800 percent.
 pub const LS_CONTROL_SET_SPEED: LsControl = 11;
@@ -186,7 +186,8 @@ pub unsafe extern "C" fn ls_session_save(
 }
 
 /// The same, with a listing of that state, and of the setup if you like. The save keeps the order of
-/// the listing's fields, for `ls_file_check_layout`. The listing stays the caller's to destroy.
+/// the listing's fields, in place of the options' layout, for `ls_file_check_layout`. The listing stays
+/// the caller's to destroy.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_save_listed(
     session: LsSession,
@@ -205,14 +206,15 @@ pub unsafe extern "C" fn ls_session_save_listed(
     })
 }
 
-/// Leaves the match for good, and keeps the handle. The commands that have been sent still run,
-/// unless the relay is away or more than 128 KiB of them wait. A host's guests are told that it has quit.
+/// Leaves the match for good, removes its journal, and keeps the handle. The commands that have been
+/// sent still run, unless the relay is away or more than 128 KiB of them wait. A host's guests are
+/// told that it has quit.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_session_leave(session: LsSession) -> LsResult {
     call(session, |session: &mut Session| session.between_frames().map(|played| played.leave()))
 }
 
-/// Destroys a session without leaving its match, as a crash would, so that its seat token stays good.
+/// Destroys a session without leaving its match, as `ls_destroy` does.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_session_disconnect(session: LsSession) -> LsResult {
     let result = call(session, |_: &mut Session| Ok(()));

@@ -1,6 +1,7 @@
 //! A frame: taking a session's requests, and answering them.
 
 use std::ffi::c_char;
+use std::mem::offset_of;
 use std::time::Duration;
 
 use lockstride::SessionError;
@@ -10,7 +11,7 @@ use super::requests::*;
 use super::{Exchange, Session};
 use crate::error::{Failure, Fallible, LsResult};
 use crate::handles::call;
-use crate::memory::{array, text, write_sized};
+use crate::memory::{array, text, write_grown};
 use crate::revision::RequestRevision;
 use crate::{LsListing, LsSession, listing};
 
@@ -31,7 +32,8 @@ pub extern "C" fn ls_session_begin_frame(session: LsSession, now_us: u64) -> LsR
 ///
 /// The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
 /// returns why, in this frame and in every later one. The game's last state is still there to draw
-/// and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
+/// and to save, and a host's relay serves its guests for as long as its frames go on. Waiting,
+/// stalling and reconnecting are no errors: see `LsSessionInfo.status`.
 ///
 /// Make and load a match's worlds within its requests, on the thread that took them. They then
 /// follow the rules revision of the match, which in a replay is that of its file.
@@ -41,7 +43,8 @@ pub unsafe extern "C" fn ls_session_next_request(
     request: *mut LsRequest,
 ) -> LsResult {
     call(session, |session: &mut Session| {
-        write_sized("the LsRequest", request, || session.next_request())
+        let first_new = offset_of!(LsRequest, is_repeat);
+        write_grown("the LsRequest", request, first_new, || session.next_request())
     })
 }
 
@@ -91,8 +94,8 @@ pub extern "C" fn ls_session_provide_listing(session: LsSession, listing: LsList
 /// Says that the game can't carry out the request, in words for a player. Go on taking requests.
 ///
 /// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-/// listing or the spare state. After `LS_ERROR_STATE` its seat token stays good. After a failed
-/// step, the error names the tick, a recording ends with that tick, and the state can't be saved.
+/// listing or the spare state. It keeps its seats. After a failed step, the error names the tick, a
+/// recording ends with that tick, and the state can't be saved.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_fail(session: LsSession, reason: *const c_char) -> LsResult {
     call(session, |session: &mut Session| {

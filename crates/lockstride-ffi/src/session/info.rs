@@ -3,15 +3,16 @@
 #![allow(clippy::disallowed_types, reason = "the one float is for drawing")]
 
 use std::ffi::c_char;
+use std::mem::offset_of;
 
-use lockstride::{SeatView, Status};
+use lockstride::{SeatView, SessionError, Status};
 
 use super::{Session, micros};
 use crate::error::{
     Failure, LS_OK, LS_REFUSAL_NONE, LsRefusal, LsResult, refusal_code, session_code,
 };
 use crate::handles::{ask, call};
-use crate::memory::{Loans, write_sized};
+use crate::memory::{Loans, write_grown, write_sized};
 use crate::types::{from_seat, from_seat_status, from_seats, to_seat};
 use crate::{LS_NO_SEAT, LsBool, LsBytes, LsSeat, LsSeatStatus, LsSeats, LsSession};
 
@@ -37,13 +38,13 @@ pub const LS_STATUS_PAUSED: LsStatus = 7;
 pub const LS_STATUS_RECONNECTING: LsStatus = 8;
 /// The match has ended here. The other players' final hashes are yet to be compared.
 pub const LS_STATUS_FINISHING: LsStatus = 9;
-/// The match is over, and nobody needs this session any more: see `is_agreed`.
+/// The match is over, and nobody needs this session any more: see `is_agreed` and `is_disputed`.
 pub const LS_STATUS_FINISHED: LsStatus = 10;
 /// A replay is on its way to the tick that was sought: see `ticks_left`.
 pub const LS_STATUS_SEEKING: LsStatus = 11;
 /// A replay has played its last tick, and can still seek: see `is_complete`.
 pub const LS_STATUS_REPLAY_ENDED: LsStatus = 12;
-/// The session has failed or left: see `error`.
+/// The session has failed or left: see `error`. A failed host's relay goes on serving its guests.
 pub const LS_STATUS_ENDED: LsStatus = 13;
 
 /// Where a session stands.
@@ -82,7 +83,8 @@ pub struct LsSessionInfo {
     pub waiting_for: LsSeats,
     /// While paused: by whom.
     pub paused_by: LsSeat,
-    /// When finished: whether every player that was present had the same final hash.
+    /// When finished: whether every player that was present had the same final hash, and nothing was
+    /// disputed.
     pub is_agreed: LsBool,
     /// When a replay has ended: whether its file was closed properly.
     pub is_complete: LsBool,
@@ -101,6 +103,16 @@ pub struct LsSessionInfo {
     /// Whether a game's loop can stop: it is finished, a replay has ended, or it has failed or left.
     /// An outcome comes sooner, while the other players may still need this session.
     pub is_over: LsBool,
+    /// Where a replay has failed. For `LS_ERROR_MISMATCH` it is the tick that gave another state, for
+    /// `LS_ERROR_GAP` where the gap begins, and for `LS_ERROR_DISPUTED` the tick after which the
+    /// sides differed.
+    pub error_tick: u64,
+    /// For `LS_ERROR_DISPUTED`: the seats whose state was not the one that the rules give here; none
+    /// if the replay can't tell.
+    pub wrong_seats: LsSeats,
+    /// Whether the match is disputed, so that its outcome may not be the one that the rules give. Once
+    /// it is, it stays so. See `LS_NOTICE_DISPUTED`.
+    pub is_disputed: LsBool,
 }
 
 /// One seat, for a lobby or a list of players.
@@ -139,6 +151,8 @@ pub struct LsSeatView {
     pub up_bytes_per_s: u32,
     /// The protocol bytes that it is sent.
     pub down_bytes_per_s: u32,
+    /// The name of who sat here in the save that the match resumes; otherwise empty.
+    pub saved_name: *const c_char,
 }
 
 /// Someone who watches, without a seat.
@@ -157,7 +171,8 @@ pub struct LsSpectator {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_info(session: LsSession, info: *mut LsSessionInfo) -> LsResult {
     call(session, |session: &mut Session| {
-        write_sized("the LsSessionInfo", info, || Ok(session.info()))
+        let first_new = offset_of!(LsSessionInfo, error_tick);
+        write_grown("the LsSessionInfo", info, first_new, || Ok(session.info()))
     })
 }
 
@@ -180,7 +195,7 @@ pub unsafe extern "C" fn ls_session_seat(
     view: *mut LsSeatView,
 ) -> LsResult {
     call(session, |Session { played, seats, loans, .. }: &mut Session| {
-        write_sized("the LsSeatView", view, || {
+        write_grown("the LsSeatView", view, offset_of!(LsSeatView, saved_name), || {
             let (seat, seats) = (to_seat(seat)?, seats.get_or_insert_with(|| played.seats()));
             let view = seats.get(seat.index()).map(|view| describe(view, loans));
             view.ok_or_else(|| Failure::argument(format!("the session knows of no {seat}")))
@@ -217,7 +232,7 @@ pub unsafe extern "C" fn ls_session_spectator(
 }
 
 /// Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
-/// a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
+/// a crash; empty until a relay has let it in. Its journal has it too. Keep it from other players.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_seat_token(
     session: LsSession,
@@ -234,6 +249,13 @@ impl Session {
         let (context, error) = (played.context(), played.error());
         let outcome = context.and_then(|context| context.outcome());
         let seat_count = context.map_or_else(|| played.seats().len(), |it| it.seats().len());
+        let (error_tick, wrong_seats) = match error {
+            Some(&SessionError::Disputed { tick, wrong, .. }) => (tick, from_seats(wrong)),
+            Some(&SessionError::Mismatch { tick, .. } | &SessionError::Gap { from: tick, .. }) => {
+                (tick, 0)
+            }
+            _ => (0, 0),
+        };
         LsSessionInfo {
             tick: played.tick(),
             hash: played.hash(),
@@ -251,6 +273,9 @@ impl Session {
             error: error.map_or(LS_OK, session_code),
             refusal: error.map_or(LS_REFUSAL_NONE, refusal_code),
             is_over: played.status().is_over().into(),
+            error_tick,
+            wrong_seats,
+            is_disputed: played.is_disputed().into(),
             ..with_status(played.status())
         }
     }
@@ -310,6 +335,7 @@ fn describe(view: &SeatView<Vec<u8>>, loans: &mut Loans) -> LsSeatView {
         is_local: view.is_local.into(),
         is_ready: view.is_ready.into(),
         is_owner: view.is_owner.into(),
+        saved_name: loans.text(&view.saved_name),
         ..stats.unwrap_or_default()
     }
 }

@@ -27,15 +27,22 @@ pub const LS_NOTICE_SEAT_CHANGED: LsNoticeKind = 3;
 pub const LS_NOTICE_COMMAND_RAN: LsNoticeKind = 4;
 /// A control was not carried out, and `text` says why.
 pub const LS_NOTICE_DENIED: LsNoticeKind = 5;
-/// The peer of `seats` had another state than the majority by `tick`. It loads theirs and plays on.
+/// The peer of `seats` had another state than the majority by `tick`. It is repaired, and plays on.
 pub const LS_NOTICE_DESYNC: LsNoticeKind = 6;
 /// This session was the one that diverged, after `tick`. `text` has a line for each field that
 /// differs, `path` is where the report was written, and `ls_session_report` gives all of it.
 pub const LS_NOTICE_DESYNC_REPORT: LsNoticeKind = 7;
 /// The recording has stopped, and `text` says why. The match goes on, and what was written plays.
 pub const LS_NOTICE_RECORDING_STOPPED: LsNoticeKind = 8;
-/// The state was replaced by another player's or a keyframe, of `tick`, so the view may jump.
+/// The state was replaced by another player's, an earlier one or a keyframe, of `tick`, so the view
+/// may jump.
 pub const LS_NOTICE_LOADED: LsNoticeKind = 9;
+/// Nobody can tell whether the state that has run `tick` ticks is the one that the rules give: two
+/// sides each repeat a result of their own, or a player had to take one other's state on trust. Play
+/// goes on, and the match stays disputed for good. `LS_CONTROL_PLAY_TO` on its replay finds who was wrong.
+pub const LS_NOTICE_DISPUTED: LsNoticeKind = 10;
+/// The journal can't be written, and `text` says why. The match goes on, and so do the tries.
+pub const LS_NOTICE_JOURNAL_FAILED: LsNoticeKind = 11;
 
 /// Something that has happened outside the simulation. Its kind says which fields it uses.
 #[repr(C)]
@@ -162,6 +169,10 @@ fn describe(notice: &Notice, loans: &mut Loans) -> LsNotice {
             LsNotice { text: loans.text(reason), ..of(LS_NOTICE_RECORDING_STOPPED) }
         }
         Notice::Loaded { tick, .. } => LsNotice { tick: *tick, ..of(LS_NOTICE_LOADED) },
+        Notice::Disputed { tick, .. } => LsNotice { tick: *tick, ..of(LS_NOTICE_DISPUTED) },
+        Notice::JournalFailed { reason, .. } => {
+            LsNotice { text: loans.text(reason), ..of(LS_NOTICE_JOURNAL_FAILED) }
+        }
         _ => of(LS_NOTICE_OTHER),
     }
 }

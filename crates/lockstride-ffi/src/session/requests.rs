@@ -12,14 +12,15 @@ pub const LS_REQUEST_NONE: LsRequestKind = 0;
 /// Read the setup in `bytes`, and keep it. It comes from another player, so check it. In the lobby
 /// it may come again.
 pub const LS_REQUEST_PREPARE: LsRequestKind = 1;
-/// Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
+/// Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`. A repair may ask for
+/// it again, in place of the state that there is.
 pub const LS_REQUEST_START: LsRequestKind = 2;
 /// Replace the state, if there is one, with that in `bytes`. It may come from another player or a
 /// file, so check it, and keep the old state if you refuse it.
 pub const LS_REQUEST_LOAD: LsRequestKind = 3;
 /// Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
-/// may depend on nothing but the setup, the state and the request, without its `playback` and
-/// `is_drawn`.
+/// may depend on nothing but the setup, the state and the request, without its `playback`,
+/// `is_drawn` and `is_repeat`.
 pub const LS_REQUEST_STEP: LsRequestKind = 4;
 /// Give the whole state to `ls_session_write`. It is hashed, so equal states must give equal bytes
 /// on every machine: no pointers, no padding, and one byte order.
@@ -99,4 +100,10 @@ pub struct LsRequest {
     pub seat_count: usize,
     /// For a step: it is this frame's last, so the state before it is worth keeping to draw from.
     pub is_drawn: LsBool,
+    /// Always 0.
+    pub padding: u32,
+    /// For a step: it has run here before with the same commands, as in a repair or on the spare
+    /// state, so tell the view of nothing that happens in it. Go by this and not by `tick`: a match
+    /// that is taken back runs the same numbers with other commands.
+    pub is_repeat: LsBool,
 }

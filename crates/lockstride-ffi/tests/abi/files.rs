@@ -6,7 +6,7 @@ use std::ptr::null;
 use lockstride_ffi::*;
 
 use crate::calls::{bytes, get, ok, refused, share, sized, text};
-use crate::game::{END, Peer, Purse, options, options_of};
+use crate::game::{END, Peer, Purse, listed, options, options_of, set_path, with_layout};
 
 fn with_file(options: LsOptions, file: LsFile) -> LsOptions {
     ok!(ls_options_set_file(options, file));
@@ -92,13 +92,7 @@ fn a_whisper_is_recorded_only_if_the_game_asks() {
 #[test]
 fn a_listed_save_refuses_swapped_fields_and_takes_a_renamed_one() {
     let _handles = share();
-    let listed = |names: [&std::ffi::CStr; 2]| {
-        let listing = get!(ls_listing_create());
-        for name in names {
-            ok!(ls_listing_value(listing, name.as_ptr(), LS_TYPE_I64, [0u8; 8].as_ptr().cast()));
-        }
-        listing
-    };
+
     let (peer, unlisted) = saved();
     let (state, listing) = (peer.purse.to_bytes(), listed([c"gold", c"dice"]));
     let save = get!(ls_session_save_listed(peer.session, state.as_ptr(), 16, listing));
@@ -106,6 +100,37 @@ fn a_listed_save_refuses_swapped_fields_and_takes_a_renamed_one() {
     ok!(ls_file_check_layout(save, renamed));
     refused!(ls_file_check_layout(save, swapped), LS_ERROR_INCOMPATIBLE, "`dice` has moved");
     ok!(ls_file_check_layout(unlisted, swapped));
+}
+
+#[test]
+fn a_file_of_another_layout_is_refused_and_one_without_any_opens() {
+    let _handles = share();
+    let folder = tempfile::tempdir().unwrap();
+    let recorder = with_layout(options(), [c"gold", c"dice"]);
+    let path = set_path(recorder, LS_TEXT_RECORD, &folder.path().join("replay"));
+    let mut peer = Peer::open(recorder, LS_OPEN_SOLO);
+    peer.step(3);
+    let state = peer.purse.to_bytes();
+    let listed_save =
+        get!(ls_session_save_listed(peer.session, state.as_ptr(), 16, listed([c"dice", c"gold"])));
+    let save = get!(ls_session_save(peer.session, state.as_ptr(), 16));
+    ok!(ls_destroy(peer.session));
+    let build = |names, file| with_file(with_layout(options(), names), file);
+
+    for (file, how) in [(get!(ls_file_read(path.as_ptr())), LS_OPEN_REPLAY), (save, LS_OPEN_SOLO)] {
+        let swapped = build([c"dice", c"gold"], file);
+        refused!(
+            ls_session_open(swapped, how, null(), &mut 0),
+            LS_ERROR_INCOMPATIBLE,
+            "`dice` has moved"
+        );
+        Peer::open(build([c"coins", c"dice"], file), how).step(1);
+        Peer::open(with_file(options(), file), how).step(1);
+    }
+    Peer::open(build([c"dice", c"gold"], saved().1), LS_OPEN_SOLO).step(1);
+    let unchecked = build([c"gold", c"dice"], listed_save);
+    ok!(ls_options_set(unchecked, LS_OPTION_CHECK_FILE_LAYOUT, 0));
+    Peer::open(unchecked, LS_OPEN_SOLO).step(1);
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! A small game behind the ABI: a purse that commands fill and dice add to.
 
+use std::ffi::{CStr, CString};
+use std::path::Path;
 use std::ptr::{null, null_mut};
 
 use lockstride_ffi::*;
@@ -40,6 +42,11 @@ pub(crate) struct Peer {
     pub(crate) ticks: u64,
     pub(crate) spare_ticks: u32,
     pub(crate) refuses_loads: bool,
+    /// Each tick that it has run and that was no repeat.
+    pub(crate) told_ticks: Vec<u64>,
+    /// In this tick it grants itself gold, however often that runs.
+    pub(crate) cheats_in: Option<u64>,
+    pub(crate) fails_steps: bool,
     spare: Purse,
 }
 
@@ -50,7 +57,28 @@ pub(crate) fn options() -> LsOptions {
 pub(crate) fn options_of(version: u32) -> LsOptions {
     let options = get!(ls_options_create(c"purse".as_ptr(), version));
     ok!(ls_options_set_text(options, LS_TEXT_REPORT_FOLDER, c"".as_ptr()));
+    ok!(ls_options_set_text(options, LS_TEXT_JOURNAL_FOLDER, c"".as_ptr()));
     ok!(ls_options_set(options, LS_OPTION_SEED, 3));
+    options
+}
+
+pub(crate) fn set_path(options: LsOptions, option: LsTextOption, path: &Path) -> CString {
+    let path = CString::new(path.to_str().unwrap()).unwrap();
+    ok!(ls_options_set_text(options, option, path.as_ptr()));
+    path
+}
+
+/// A listing of a purse whose two fields have these names.
+pub(crate) fn listed(names: [&CStr; 2]) -> LsListing {
+    let listing = get!(ls_listing_create());
+    for name in names {
+        ok!(ls_listing_value(listing, name.as_ptr(), LS_TYPE_I64, [0u8; 8].as_ptr().cast()));
+    }
+    listing
+}
+
+pub(crate) fn with_layout(options: LsOptions, names: [&CStr; 2]) -> LsOptions {
+    ok!(ls_options_set_layout(options, listed(names)));
     options
 }
 
@@ -125,7 +153,12 @@ impl Peer {
                 Some(loaded) => *purse = loaded,
                 None => ok!(ls_session_fail(session, c"that is no purse".as_ptr())),
             },
+            LS_REQUEST_STEP if self.fails_steps => {
+                ok!(ls_session_fail(session, c"out of dice".as_ptr()));
+            }
             LS_REQUEST_STEP => {
+                self.told_ticks.extend((request.is_repeat == 0).then_some(request.tick));
+                purse.gold += 1000 * i64::from(self.cheats_in == Some(request.tick));
                 self.ticks += u64::from(request.is_spare == 0);
                 self.spare_ticks += request.is_spare;
                 for command in items(request.commands, request.command_count) {

@@ -17,7 +17,7 @@ fn threads() -> usize {
     names.filter(|name| name.starts_with("lockstride")).count()
 }
 
-fn wait_until(mut is_done: impl FnMut(u64) -> bool) {
+pub(crate) fn wait_until(mut is_done: impl FnMut(u64) -> bool) {
     let has_happened = (0..12_000).any(|frame| {
         std::thread::sleep(Duration::from_millis(5));
         is_done(frame * 5000)

@@ -12,6 +12,7 @@ mod allocations;
 mod calls;
 mod files;
 mod game;
+mod journals;
 mod lifetime;
 mod matches;
 mod maths;

@@ -1,15 +1,15 @@
 //! Matches between peers: the lobby, both pacings, rejoining and desyncs.
 
 use std::ffi::CString;
-use std::ptr::null;
+use std::ptr::{null, null_mut};
 
 use lockstride_ffi::*;
 
 use crate::calls::{bytes, get, ok, share, sized, text};
-use crate::game::{END, Peer, options};
+use crate::game::{END, Peer, options, set_path, with_layout};
 use crate::table::Table;
 
-fn finish(table: &mut Table, peers: &[usize]) {
+pub(crate) fn finish(table: &mut Table, peers: &[usize]) {
     table.peers[0].send(END);
     table.run_until(|all| peers.iter().all(|&peer| all[peer].info().is_over == 1));
     let ending = |peer: &Peer| (peer.info().hash, peer.purse, bytes(peer.info().outcome));
@@ -150,18 +150,107 @@ fn a_guest_comes_back_after_a_cut_and_with_its_token_after_a_crash() {
     ok!(ls_options_set_text(again, LS_TEXT_SEAT_TOKEN, token.as_ptr()));
     table.add(again, LS_OPEN_JOIN);
     table.run_until(|peers| peers[2].info().status == LS_STATUS_PLAYING);
-    assert!(table.peers[2].info().seat == 1 && table.peers[2].heard(LS_NOTICE_LOADED).is_some());
+    assert_eq!((table.peers[2].info().seat, table.peers[2].info().is_disputed), (1, 0));
     table.peers[2].send(10);
     table.run_until(|peers| peers[0].purse.gold == 22);
     finish(&mut table, &[0, 2]);
 }
 
 #[test]
-fn destroying_a_host_tells_its_guests() {
+fn a_failed_host_serves_its_guests_until_it_leaves() {
     let _handles = share();
     let mut table = Table::playing(options());
-    ok!(ls_destroy(std::mem::take(&mut table.peers[0].session)));
+    table.peers[0].fails_steps = true;
+    table.run_until(|peers| peers[0].info().error == LS_ERROR_STATE);
+    table.peers[1].send(4);
+    table.run_until(|peers| peers[1].purse.gold == 8 && peers[1].info().tick > 100);
+    ok!(ls_session_leave(table.peers[0].session));
     table.run_until(|peers| peers[1].info().refusal == LS_REFUSAL_HOST_QUIT);
+}
+
+#[test]
+fn a_build_that_grants_itself_gold_ends_disputed_and_honest_rules_name_it() {
+    let _handles = share();
+    let (folder, guest) = (tempfile::tempdir().unwrap(), options());
+    let path = set_path(guest, LS_TEXT_RECORD, &folder.path().join("replay"));
+    let mut table = Table::host(options());
+    table.add(guest, LS_OPEN_JOIN);
+    table.peers[0].cheats_in = Some(20);
+    table.run_until(|peers| {
+        peers.iter().all(|peer| peer.info().is_disputed == 1 && peer.info().tick > 100)
+    });
+    table.peers[0].send(END);
+    table.run_until(|peers| peers.iter().all(|peer| peer.info().status == LS_STATUS_FINISHED));
+    for peer in &table.peers {
+        assert_eq!((peer.info().is_agreed, peer.info().is_disputed), (0, 1));
+        // It is the first checkpoint after the grant.
+        assert!((21..=40).contains(&peer.heard(LS_NOTICE_DISPUTED).unwrap().0.tick));
+    }
+
+    let (file, viewer) = (get!(ls_file_read(path.as_ptr())), options());
+    assert_eq!(sized!(LsFileInfo, ls_file_info(file)).is_disputed, 1);
+    ok!(ls_options_set_file(viewer, file));
+    let mut viewer = Peer::open(viewer, LS_OPEN_REPLAY);
+    viewer.control(LS_CONTROL_PLAY_TO, u64::MAX);
+    while viewer.frame(0) == LS_OK && viewer.info().is_over == 0 {}
+    let info = viewer.info();
+    assert_eq!((info.error, info.error_tick, info.wrong_seats), (LS_ERROR_DISPUTED, 20, 0b01));
+}
+
+#[test]
+fn a_room_refuses_a_build_of_another_layout() {
+    let _handles = share();
+    let mut table = Table::host(with_layout(options(), [c"gold", c"dice"]));
+    table.add(with_layout(options(), [c"dice", c"gold"]), LS_OPEN_JOIN);
+    table.run_until(|peers| peers[1].info().refusal == LS_REFUSAL_LAYOUT);
+    table.add(with_layout(options(), [c"gold", c"dice"]), LS_OPEN_JOIN);
+    table.run_until(|peers| peers[2].info().tick > 0);
+}
+
+#[test]
+fn a_resumed_save_shows_who_sat_where_and_gives_each_their_seat() {
+    let _handles = share();
+    let named = |name: &std::ffi::CStr| {
+        let options = options();
+        ok!(ls_options_set_text(options, LS_TEXT_NAME, name.as_ptr()));
+        options
+    };
+    let first = named(c"Ann");
+    ok!(ls_options_add_seat(first, LS_NO_SEAT, c"Bo".as_ptr(), null(), 0));
+    let mut played = Peer::open(first, LS_OPEN_SOLO);
+    played.step(3);
+    let save = get!(ls_session_save(played.session, played.purse.to_bytes().as_ptr(), 16));
+
+    let host = named(c"Bo");
+    ok!(ls_options_set_file(host, save));
+    let mut table = Table::host(host);
+    let session = table.peers[0].session;
+    let saved_name = |seat| text(sized!(LsSeatView, ls_session_seat(session, seat)).saved_name);
+    assert_eq!([0, 1].map(saved_name), ["Ann", "Bo"]);
+    table.add(named(c"Ann"), LS_OPEN_JOIN);
+    table.run_until(|peers| peers.iter().all(|peer| peer.info().tick > 5));
+    assert_eq!([0, 1].map(|peer| table.peers[peer].info().seat), [1, 0]);
+}
+
+#[test]
+fn neither_end_sends_a_larger_datagram_than_the_guest_carries() {
+    let _handles = share();
+    for limit in [300, 1024] {
+        let mut table = Table::host(options());
+        table.add(options(), LS_OPEN_JOIN);
+        ok!(ls_transport_set_max_datagram_bytes(table.transports[1], limit));
+        table.run_until(|peers| peers[1].info().tick > 5);
+        let command = [1; 2000];
+        ok!(ls_session_send(
+            table.peers[1].session,
+            LS_NO_SEAT,
+            command.as_ptr(),
+            2000,
+            null_mut()
+        ));
+        table.run_until(|peers| peers.iter().all(|peer| peer.purse.gold == 2));
+        assert!((limit - 100..=limit).contains(&table.largest_datagram));
+    }
 }
 
 /// The host, which would win a tie that nothing decides, is the one that goes wrong.
@@ -186,7 +275,10 @@ fn a_desync_is_decided_on_the_spare_state_named_by_field_and_repaired() {
     let found = sized!(LsDifference, ls_file_difference(report, 0));
     assert_eq!([found.path, found.left, found.right].map(text), ["purse.gold", "0", "99"]);
     finish(&mut table, &[0, 1]);
-    assert_eq!(table.peers[0].info().needs_spare, 0);
+    let repaired = &table.peers[0];
+    assert_eq!((repaired.info().needs_spare, repaired.info().is_disputed), (0, 0));
+    assert!(repaired.ticks > repaired.info().tick, "some ticks have run twice");
+    assert_eq!(repaired.told_ticks, (0..repaired.info().tick).collect::<Vec<_>>());
 }
 
 #[test]

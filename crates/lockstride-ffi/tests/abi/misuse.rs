@@ -4,7 +4,7 @@ use std::ptr::{null, null_mut};
 
 use lockstride_ffi::*;
 
-use crate::calls::{get, ok, refused, share, sized};
+use crate::calls::{get, list, ok, refused, share, sized, text};
 use crate::game::{Peer, options};
 use crate::world::{SPAN, world_with};
 
@@ -165,11 +165,55 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
         ($($type:ident: $size:literal),*) => { $(assert_eq!(size_of::<$type>(), $size, stringify!($type));)* };
     }
     sizes! {
-        LsFileInfo: 72, LsChatLine: 32, LsDesync: 80, LsDifference: 32, LsSessionInfo: 152, LsSeatView: 88,
-        LsNotice: 88, LsRequest: 128, LsStats: 96, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
+        LsChatLine: 32, LsDesync: 80, LsDifference: 32,
+        LsNotice: 88,  LsStats: 96, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
         LsFilter: 32, LsHit: 40, LsUnitSpec: 40, LsPath: 16, LsCommand: 24, LsPlayer: 32
     }
     sizes! { LsUnitReport: 16, LsSpectator: 24 }
+    sizes! { LsFileInfo: 80, LsSessionInfo: 176, LsSeatView: 96, LsRequest: 136, LsResumable: 56 }
+}
+
+#[test]
+#[cfg(target_pointer_width = "64")]
+fn a_struct_of_the_first_release_is_filled_only_up_to_its_size() {
+    fn check<T>(old_size: usize, fill: impl Fn(*mut T) -> LsResult) {
+        let mut words = [u64::MAX; 32];
+        words[0] = old_size as u64 - 4;
+        refused!(fill(words.as_mut_ptr().cast()), LS_ERROR_ARGUMENT, "sizeof");
+        words[0] = old_size as u64;
+        ok!(fill(words.as_mut_ptr().cast()));
+        let (own, beyond) = words.split_at(old_size / 8);
+        assert!(own[0] as u32 == old_size as u32 && own.last() != Some(&u64::MAX));
+        assert!(beyond.iter().all(|&word| word == u64::MAX));
+    }
+
+    let _handles = share();
+    let mut peer = Peer::open(options(), LS_OPEN_SOLO);
+    peer.step(1);
+    let (session, save) = (peer.session, get!(ls_session_save(peer.session, null(), 0)));
+    check(72, |info| unsafe { ls_file_info(save, info) });
+    check(152, |info| unsafe { ls_session_info(session, info) });
+    check(88, |view| unsafe { ls_session_seat(session, 0, view) });
+    ok!(ls_session_begin_frame(session, 0));
+    check(128, |request| unsafe { ls_session_next_request(session, request) });
+}
+
+#[test]
+fn an_invite_gets_a_new_secret_room_each_time() {
+    let make = || {
+        let invite: Vec<std::ffi::c_char> =
+            list!(ls_invite_with_secret_room(c"https://127.0.0.1:7450".as_ptr()));
+        assert_eq!(invite.last(), Some(&0));
+        text(invite.as_ptr())
+    };
+    let (first, second) = (make(), make());
+    assert_eq!(first.strip_prefix("https://127.0.0.1:7450/room/").map(str::len), Some(32));
+    assert_ne!(first, second);
+    refused!(
+        ls_invite_with_secret_room(c"ftp://".as_ptr(), null_mut(), 0, &mut 0),
+        LS_ERROR_ARGUMENT,
+        ""
+    );
 }
 
 #[test]
@@ -185,6 +229,11 @@ fn a_transport_serves_one_session_and_holds_only_so_much() {
     };
     refused!(receive(LS_CHANNEL_DATAGRAM), LS_ERROR_ARGUMENT, "limit is 1024");
     assert_eq!((0..300).filter(|_| receive(LS_CHANNEL_STREAM) == LS_OK).count(), 256);
+    refused!(
+        ls_transport_set_max_datagram_bytes(transport, 255),
+        LS_ERROR_ARGUMENT,
+        "least is 256"
+    );
     ok!(ls_transport_closed(transport, 1, c"it floods".as_ptr(), 0));
     ok!(ls_destroy(first.session));
 

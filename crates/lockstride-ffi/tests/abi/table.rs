@@ -10,17 +10,25 @@ use crate::game::{FRAME_US, Peer, options};
 /// The host is peer 0.
 pub(crate) struct Table {
     pub(crate) peers: Vec<Peer>,
-    transports: Vec<LsTransport>,
+    pub(crate) transports: Vec<LsTransport>,
     /// By the host's number for it: the guest, and the guest's number for it.
     connections: BTreeMap<u64, (usize, u64)>,
     last_connection: u64,
     now_us: u64,
+    pub(crate) largest_datagram: usize,
 }
 
 impl Table {
     pub(crate) fn host(options: LsOptions) -> Self {
         let (peers, transports, connections) = Default::default();
-        let mut table = Self { peers, transports, connections, last_connection: 100, now_us: 0 };
+        let mut table = Self {
+            peers,
+            transports,
+            connections,
+            last_connection: 100,
+            now_us: 0,
+            largest_datagram: 0,
+        };
         table.add(options, LS_OPEN_HOST);
         table.run_until(|peers| peers[0].info().status != LS_STATUS_CONNECTING);
         table
@@ -86,6 +94,9 @@ impl Table {
             (LS_TASK_SEND, Some((at_host, at_guest))) => {
                 let (to, connection) = if peer == 0 { at_guest } else { (0, at_host) };
                 let (to, LsBytes { data, len }) = (self.transports[to], task.message);
+                if task.channel == LS_CHANNEL_DATAGRAM {
+                    self.largest_datagram = self.largest_datagram.max(len);
+                }
                 ok!(ls_transport_received(to, connection, task.channel, data, len));
             }
             (LS_TASK_CLOSE, Some((at_host, _))) => self.close(at_host),

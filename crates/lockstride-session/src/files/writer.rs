@@ -69,8 +69,8 @@ impl Writer {
         self.setup = Some(setup);
     }
 
-    pub(crate) fn set_layout(&mut self, layout: Option<Layout>) {
-        self.layout = layout;
+    pub(crate) fn replace_layout(&mut self, layout: Option<Layout>) -> Option<Layout> {
+        std::mem::replace(&mut self.layout, layout)
     }
 
     /// A save of a timeline's state, from its bytes.

@@ -385,11 +385,11 @@ impl Match {
         self.play.files.save(&self.play.timeline, snapshot, &self.source)
     }
 
-    /// The same for a game that has no layout but the one that this state shows.
+    /// The same with the layout that this state shows, in place of the game's own.
     pub fn save_with(&mut self, snapshot: &[u8], layout: Layout) -> Result<Replay, SessionError> {
-        self.play.files.set_layout(Some(layout));
+        let own = self.play.files.replace_layout(Some(layout));
         let save = self.save(snapshot);
-        self.play.files.set_layout(None);
+        self.play.files.replace_layout(own);
         save
     }
 }

@@ -74,7 +74,7 @@ namespace Lockstride.Tests
         }
 
         [Test]
-        private static void AReplayWithAGapPlaysAndDoesNotVerify()
+        private static void ARepairedPeersReplayVerifies()
         {
             using var table = new Table();
             string path = Path.Combine(Runner.Scratch, "repaired.lockstride");
@@ -87,9 +87,44 @@ namespace Lockstride.Tests
             Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, Replay.Read(path)));
             table.Until(() => replay.Status.IsOver);
             Assert.Equal(host.Hash, replay.Hash);
-            replay.PlayTo(host.Tick);
-            Assert.Equal(ErrorKind.Gap,
-                Assert.Throws<LockstrideException>("a gap from tick", () => table.Until(() => false)).Kind);
+            replay.Seek(0);
+            table.Until(() => replay.Tick == 0);
+            replay.PlayTo(long.MaxValue);
+            table.Until(() => replay.Status.IsOver);
+            Assert.Equal((host.Hash, false), (replay.Hash, replay.IsDisputed));
+        }
+
+        [Test]
+        private static void AReplayWithAGapPlaysAndDoesNotVerify()
+        {
+            using var table = new Table();
+            string path = Path.Combine(Runner.Scratch, "gap.lockstride");
+            Session<Toy> forger = table.Solo();
+            table.Until(() => forger.Current != null);
+            forger.Current!.Total = 42;
+            Session<Toy> played = table.Solo(new SessionOptions { Load = forger.Save(), RecordTo = path });
+            table.Play(played, 5);
+            played.Leave();
+            Session<Toy> replay = table.Add(Session.Replay(Toy.Rules, Replay.Read(path)));
+            table.Until(() => replay.Status.IsOver);
+            Assert.Equal((played.Hash, 42), (replay.Hash, replay.Current!.Total));
+            replay.PlayTo(played.Tick);
+            LockstrideException error = Assert.Throws<LockstrideException>("a gap", () => table.Until(() => false));
+            Assert.Equal((ErrorKind.Gap, 0), (error.Kind, error.Tick));
+        }
+
+        [Test]
+        private static void AResumedSaveShowsWhoSatWhereAndGivesEachTheirSeat()
+        {
+            using var table = new Table();
+            Session<Toy> first = table.Solo(new SessionOptions { Name = "Ann", MoreSeats = { new SeatClaim("Bo") } });
+            table.Play(first, 3);
+            Session<Toy> host = table.Host(new SessionOptions { Name = "Bo", Load = first.Save() });
+            table.Until(() => host.Status.Kind == StatusKind.Lobby);
+            Assert.Items(host.Seats.Select(seat => seat.SavedName), "Ann", "Bo");
+            Session<Toy> guest = table.Join(new SessionOptions { Name = "Ann" });
+            table.Until(() => guest.Tick > 5);
+            Assert.Equal((1, 0), (host.Seat, guest.Seat));
         }
 
         [Test]

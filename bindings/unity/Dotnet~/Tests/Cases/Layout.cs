@@ -130,7 +130,8 @@ namespace Lockstride.Tests
         private static Shapes Load(Description description)
         {
             Rules<Forger> forged =
-                new Rules<Forger>("shapes", 1, () => new Forger(description)).Register(1, () => new Link());
+                new Rules<Forger>("shapes", 1, () => new Forger(description)).Register(1, () => new Link())
+                    .WithoutFingerprint();
             using Session<Forger> forger = Session.Solo(forged);
             forger.Update(0);
             string path = System.IO.Path.Combine(Runner.Scratch, "forged.lockstride");

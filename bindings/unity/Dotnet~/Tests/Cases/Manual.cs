@@ -50,6 +50,17 @@ namespace Lockstride.Tests
 
         public void Join(string invite) => Play(Session.Join(Race.Rules, invite));
 
+        public void Continue()
+        {
+            var interrupted = Resumable.List(Race.Rules);
+            if (interrupted.Count > 0)
+            {
+                Play(Session.Resume(Race.Rules, interrupted[0]));
+            }
+        }
+
+        public void Quit() => GetComponent<SessionDriver>().Leave();
+
         public void OnClick(Vector3 point) => session.Send(new RunTo { Goal = new Vec2((Fx)point.x, (Fx)point.z) });
 
         public void Play(Session<Race> opened)

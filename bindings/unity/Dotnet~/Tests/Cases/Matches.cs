@@ -134,7 +134,7 @@ namespace Lockstride.Tests
             Session<Toy> watcher =
                 table.Add(Session.Watch(Toy.Rules, "", table.Connected(new SessionOptions { Password = "sesame" })));
             table.Until(() => guest.Status.Kind == StatusKind.Playing && watcher.Status.Kind == StatusKind.Playing);
-            Assert.Equal((3, 1, null), (guest.Current!.Total, guest.Stats.Loads, watcher.Seat));
+            Assert.Equal((3, false, null), (guest.Current!.Total, guest.IsDisputed, watcher.Seat));
             Assert.Throws<LockstrideException>("seat", () => watcher.Send(new Toy.End()));
             table.Finish(guest, host, watcher);
         }
@@ -184,8 +184,91 @@ namespace Lockstride.Tests
             rude.Connect();
             rude.Send(Channel.Datagram, new byte[1101]);
             table.Frame();
-            Assert.Equal(1, table.Connections);
+            Assert.Equal(1, table.Board.Connections);
             table.Finish(guest, host);
+        }
+
+        [Test]
+        private static void NoDatagramIsLargerThanTheTransportCarries()
+        {
+            using var table = new Table();
+            table.Board.MaxDatagramBytes = 300;
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 5);
+            for (int command = 0; command < 200; command++)
+            {
+                guest.Send(new Toy.Add { Amount = 1 });
+            }
+            table.Until(() => host.Current!.Total == 200);
+            Assert.That(table.Board.LargestDatagram is > 200 and <= 300, $"{table.Board.LargestDatagram} bytes fit");
+        }
+
+        [Test]
+        private static void ASecretInviteIsNewEachTime()
+        {
+            const string Relay = "https://127.0.0.1:7450";
+            string invite = Session.SecretInvite(Relay);
+            Assert.Equal((Relay + "/room/", 32), (invite[..^32], invite[^32..].Count(System.Uri.IsHexDigit)));
+            Assert.That(invite != Session.SecretInvite(Relay), "the next one differs");
+            Assert.Throws<LockstrideException>("", () => Session.SecretInvite("ftp://"));
+        }
+
+        [Test]
+        private static void ABuildThatGrantsItselfGoldEndsDisputedAndHonestRulesNameIt()
+        {
+            using var table = new Table();
+            string path = Path.Combine(Runner.Scratch, "disputed.lockstride");
+            Rules<Mint> Build(long grant) =>
+                new Rules<Mint>("mint", 1, () => new Mint(grant)).Register(1, () => new Mint.Close());
+            Session<Mint> host =
+                table.Add(Session.HostOn(Build(1000), table.Board, null, new SessionOptions { ReportFolder = "" }));
+            Session<Mint> guest =
+                table.Add(Session.Join(Build(0), "", table.Connected(new SessionOptions { RecordTo = path })));
+            table.Until(() => host.IsDisputed && guest.IsDisputed && guest.Tick > 100);
+            host.Send(new Mint.Close());
+            table.Until(() => host.Status.IsOver && guest.Status.IsOver);
+            Assert.Equal((StatusKind.Finished, false, true, true),
+                (guest.Status.Kind, guest.Status.IsAgreed, guest.Status.IsDisputed,
+                    table.Notices<Notice.Disputed>(guest).Single().Tick is > 20 and <= 40));
+
+            Replay file = Replay.Read(path);
+            Session<Mint> replay = table.Add(Session.Replay(Build(0), file));
+            replay.PlayTo(long.MaxValue);
+            LockstrideException error = Assert.Throws<LockstrideException>("disputed", () => table.Until(() => false));
+            Assert.Equal((true, ErrorKind.Disputed, 20), (file.IsDisputed, error.Kind, error.Tick));
+            Assert.Items(error.WrongSeats, 0);
+        }
+
+        [Test]
+        private static void TheTicksThatARepairRunsAgainEmitNoEvents()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 25);
+            guest.Current!.Total = 42;
+            for (long end = guest.Tick + 40; guest.Tick < end; table.Play(guest, 1))
+            {
+                host.Send(new Toy.Add());
+            }
+            table.Play(guest, 20);
+            Assert.That(guest.Stats.Repairs == 1 && guest.Stats.TicksRun > guest.Tick, "some ticks have run twice");
+            Assert.Items(table.Events(guest).Select(it => it.Event), table.Events(host).Select(it => it.Event).ToArray());
+        }
+
+        [Test]
+        private static void AHostWhoseRulesThrowServesItsGuestsUntilItLeaves()
+        {
+            using var table = new Table();
+            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
+            table.Play(guest, 5);
+            Toy.Hook = (at, game) => _ = at == "step" && game == host.Current ? throw new IOException("oops") : 0;
+            Assert.Throws<LockstrideException>("oops", () => table.Until(() => false));
+            guest.Send(new Toy.Add { Amount = 4 });
+            table.Play(guest, 100);
+            Assert.Equal(4, guest.Current!.Total);
+            host.Leave();
+            Assert.Equal(Refusal.HostQuit, Assert.Throws<LockstrideException>("", () => table.Until(() => false))
+                .Refusal);
         }
 
         [Test]
@@ -213,7 +296,7 @@ namespace Lockstride.Tests
             Rules<Toy> forged = new Rules<Toy>("toy", 1, () => new Toy()).Register(1, () => new Toy.Yard())
                 .Register(2, () => new Toy.Paint())
                 .Register(99, () => new Forgery<bool>()).Register(300, () => new Forgery<byte>())
-                    .Register(3, () => new Forgery<int>());
+                    .Register(3, () => new Forgery<int>()).WithoutFingerprint();
             Session<Toy> forger = table.Add(
                 Session.Join(forged, "", table.Connected(new SessionOptions { Settings = new Forgery<bool>() })));
             table.Play(forger, 1);
@@ -271,6 +354,28 @@ namespace Lockstride.Tests
             Assert.Equal($"total  0  {Toy.RefusedTotal}", found[0].ToString());
             Assert.That(found.Any(difference => difference.Path == "mood"), "what follows the refusal was not read");
             table.Finish(host, guest);
+        }
+
+        /// <summary>In tick 20 its build adds its grant, however often that runs.</summary>
+        private sealed class Mint : Game
+        {
+            private readonly long grant;
+            private long gold;
+
+            internal Mint(long grant) => this.grant = grant;
+
+            public override void Describe(Fields fields) => fields.Field("gold", ref gold);
+
+            public override void Start(Start start) { }
+
+            public override void Step(Tick tick) => gold += tick.Number == 20 ? grant : 1;
+
+            internal sealed class Close : Command<Mint>
+            {
+                public override void Describe(Fields fields) { }
+
+                public override void Process(Mint game, int seat, Tick tick) => tick.Finish();
+            }
         }
 
         private sealed class Forgery<TKind> : Command<Toy>

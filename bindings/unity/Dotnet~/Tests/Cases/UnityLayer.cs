@@ -1,6 +1,7 @@
 // The Unity layer and the sample, driven frame by frame on the stand-in for Unity.
 using System;
 using System.Diagnostics;
+using System.IO;
 using System.Linq;
 using System.Threading;
 using Lockstride.Samples;
@@ -40,6 +41,39 @@ namespace Lockstride.Tests
                 Assert.Throws<ObjectDisposedException>("Session", replaced.Pause);
                 Assert.Throws<ObjectDisposedException>("Session", session.Pause);
             }
+        }
+
+        [Test]
+        private static void TheDriverKeepsItsSeatWhenItIsDestroyedAndGivesItUpOnlyByLeaving()
+        {
+            using var unity = new HeadlessUnity();
+            using var table = new Table();
+            Session<Toy> host = table.Host(new SessionOptions { JournalFolder = "" });
+            table.Until(() => host.Status.Kind == StatusKind.Lobby);
+            SessionDriver Play(string? token)
+            {
+                SessionDriver driver = HeadlessUnity.Add<SessionDriver>();
+                driver.Drive(Session.Join(Toy.Rules, "", table.Connected(new SessionOptions { SeatToken = token })));
+                table.Until(() =>
+                {
+                    HeadlessUnity.Frame(0.02);
+                    return driver.Session!.Tick > 5 && host.Seats[1].Status == SeatStatus.Playing;
+                });
+                return driver;
+            }
+            UnityEngine.Object.Destroy(Play(null).gameObject);
+            table.Play(host, 40);
+            string folder = Path.Combine(Application.persistentDataPath, "lockstride", "journals");
+            Play(Resumable.List(Toy.Rules, folder).Single().SeatToken).Leave();
+            table.Until(() => host.Seats[1].Status == SeatStatus.Left);
+            Assert.Equal(0, Resumable.List(Toy.Rules).Count);
+        }
+
+        [Test]
+        private static void OnAndroidJournalsAreInTheAppsPrivateFolder()
+        {
+            using var unity = new HeadlessUnity(RuntimePlatform.Android);
+            Assert.Holds(SessionOptions.DefaultJournalFolder!, "UnityPlayer.currentActivity.getNoBackupFilesDir");
         }
 
         [Test]
@@ -116,6 +150,12 @@ namespace Lockstride.Tests
             Until(() => PiecesNear(14, 15) == 2);
             Assert.That(PiecesNear(10, 10) == 2 && session.Stats.Repairs == 0,
                 "the other player's unit stays, on both screens");
+
+            UnityEngine.Object.Destroy(guest.gameObject);
+            guest = HeadlessUnity.Add<SkirmishView>();
+            HeadlessUnity.Gui(guest, pressed: "Resume the last match");
+            session = guest.GetComponent<SessionDriver>().Session!;
+            Until(() => session.Status.Kind == StatusKind.Playing && PiecesNear(10, 10) == 2);
 
             HeadlessUnity.Gui(host, pressed: "Leave");
             guest.GetComponent<SessionDriver>().Failed += error => { };

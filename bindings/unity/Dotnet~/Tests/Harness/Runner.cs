@@ -38,6 +38,7 @@ namespace Lockstride.Tests
         private static bool Passes(MethodInfo test)
         {
             Directory.CreateDirectory(Scratch);
+            SessionOptions.DefaultJournalFolder = "";
             Stopwatch clock = Stopwatch.StartNew();
             try
             {

@@ -14,6 +14,11 @@ namespace Lockstride.Tests
 
         internal int Connections => lines.Count;
 
+        /// <summary>What a datagram may hold on this network.</summary>
+        internal int MaxDatagramBytes { get; set; } = 1024;
+
+        internal int LargestDatagram { get; private set; }
+
         public void Poll(ListenerInbox inbox)
         {
             while (arrivals.Take(out News news, out ulong connection, out Channel channel, out Span<byte> message))
@@ -24,6 +29,7 @@ namespace Lockstride.Tests
                         inbox.Connected(connection, address: connection);
                         break;
                     case News.Message:
+                        LargestDatagram = Math.Max(LargestDatagram, channel == Channel.Datagram ? message.Length : 0);
                         inbox.Received(connection, channel, message);
                         break;
                     case News.Closed:
@@ -71,7 +77,7 @@ namespace Lockstride.Tests
                     switch (news)
                     {
                         case News.Connected:
-                            inbox.Connected();
+                            inbox.Connected(board.MaxDatagramBytes);
                             break;
                         case News.Message:
                             inbox.Received(channel, message);

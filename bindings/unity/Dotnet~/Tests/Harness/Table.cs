@@ -9,13 +9,15 @@ namespace Lockstride.Tests
     {
         private readonly Switchboard board = new Switchboard();
         private readonly Dictionary<Session, List<Notice>> notices = new Dictionary<Session, List<Notice>>();
+        private readonly Dictionary<Session, List<Emitted>> events = new Dictionary<Session, List<Emitted>>();
         private double now;
 
-        internal int Connections => board.Connections;
+        internal Switchboard Board => board;
 
         internal T Add<T>(T session) where T : Session
         {
             notices.Add(session, new List<Notice>());
+            events.Add(session, new List<Emitted>());
             return session;
         }
 
@@ -44,6 +46,8 @@ namespace Lockstride.Tests
 
         internal IEnumerable<T> Notices<T>(Session session) where T : Notice => notices[session].OfType<T>();
 
+        internal IEnumerable<Emitted> Events(Session session) => events[session];
+
         internal void Frame()
         {
             now += 0.02;
@@ -51,6 +55,7 @@ namespace Lockstride.Tests
             {
                 session.Update(now);
                 seen.AddRange(session.Notices);
+                events[session].AddRange(session.Events);
             }
         }
 

@@ -10,6 +10,7 @@ namespace Lockstride.Tests
     {
         internal static void Serve()
         {
+            SessionOptions.DefaultJournalFolder = "";
             using World world = March.Deploy(new March.Plain().Map);
             var positions = new Vec2[world.SlotCount];
             long tick = 0;

@@ -9,15 +9,15 @@ using System.Threading;
 namespace Lockstride.Tests
 {
     /// <summary>
-    /// The steady player makes the room and just plays. The doomed one is killed. The returning one takes its seat
-    /// back, corrupts a field, and ends the match once it has been repaired.
+    /// The steady player makes the room and just plays. The doomed one is killed. The returning one resumes its
+    /// journal, corrupts a field, and ends the match once it has been repaired.
     /// </summary>
     internal sealed class Peer
     {
         private const int Stretch = 30;
 
         private readonly Session<March> session;
-        private readonly string role, tokenFile;
+        private readonly string role;
         private readonly List<UnitId> army = new List<UnitId>();
         private readonly List<string> fields = new List<string>();
         private long nextOrder, nextDeed = -1, firstTick = -1;
@@ -26,16 +26,19 @@ namespace Lockstride.Tests
 
         internal Peer(string role, string invite, string folder)
         {
-            (this.role, tokenFile) = (role, Path.Combine(folder, "token"));
+            this.role = role;
+            string journals = Path.Combine(folder, role == "steady" ? "steady journals" : "journals");
             var options = new SessionOptions
             {
                 Seats = 2,
                 Seat = role == "steady" ? 0 : 1,
-                SeatToken = role == "returning" ? File.ReadAllText(tokenFile) : null,
+                JournalFolder = journals,
                 DropTimeout = TimeSpan.FromMinutes(5),
                 ReportFolder = Path.Combine(folder, "reports"),
             };
-            session = Session.JoinOrCreate(March.Rules, invite, new March.Plain(), options);
+            session = role == "returning"
+                ? Session.Resume(March.Rules, Resumable.List(March.Rules, journals).Single(), options)
+                : Session.JoinOrCreate(March.Rules, invite, new March.Plain(), options);
         }
 
         internal void Play()
@@ -93,7 +96,6 @@ namespace Lockstride.Tests
             nextDeed = long.MaxValue;
             if (role == "doomed")
             {
-                File.WriteAllText(tokenFile, session.SeatToken);
                 Console.Error.WriteLine("ready to be killed");
             }
             else if (!hasCorrupted)
@@ -115,6 +117,7 @@ namespace Lockstride.Tests
                 ("runtime", $"\"{runtime}\""),
                 ("hash", $"\"{session.Hash:x16}\""),
                 ("agreed", session.Status.IsAgreed ? "true" : "false"),
+                ("disputed", session.IsDisputed ? "true" : "false"),
                 ("first_tick", firstTick),
                 ("ticks", session.Tick),
                 ("units", game.World.Count),

@@ -3,12 +3,24 @@ using System;
 using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
+using Lockstride;
+using Lockstride.Tests;
 
 namespace UnityEngine
 {
     internal sealed class HeadlessUnity : IDisposable
     {
-        internal HeadlessUnity() => new GameObject("Main Camera").AddComponent<Camera>();
+        internal HeadlessUnity(RuntimePlatform platform = RuntimePlatform.LinuxPlayer)
+        {
+            (Application.platform, Application.persistentDataPath) = (platform, Runner.Scratch);
+            SessionOptions.DefaultJournalFolder = null;
+            typeof(HeadlessUnity).Assembly.GetTypes()
+                .SelectMany(type => type.GetMethods(BindingFlags.Static | BindingFlags.NonPublic))
+                .Where(method => method.IsDefined(typeof(RuntimeInitializeOnLoadMethodAttribute)))
+                .ToList()
+                .ForEach(method => method.Invoke(null, null));
+            new GameObject("Main Camera").AddComponent<Camera>();
+        }
 
         internal static List<Component> Components { get; } = new List<Component>();
 

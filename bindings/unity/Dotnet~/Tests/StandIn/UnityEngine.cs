@@ -190,5 +190,9 @@ namespace UnityEngine
     public static class Application
     {
         public static bool runInBackground { get; set; }
+
+        public static string persistentDataPath { get; internal set; } = "";
+
+        public static RuntimePlatform platform { get; internal set; }
     }
 }

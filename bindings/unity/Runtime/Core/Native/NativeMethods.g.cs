@@ -97,7 +97,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const int LS_ERROR_REFUSED = 22;
         /// <summary>
-        ///  The relay was lost, and didn't come back in time.
+        ///  The relay was lost, and didn't come back in time. The match can still be resumed.
         /// </summary>
         internal const int LS_ERROR_LOST = 23;
         /// <summary>
@@ -117,7 +117,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const int LS_ERROR_STATE = 27;
         /// <summary>
-        ///  A save or a replay is of another game, version or rules revision.
+        ///  A save or a replay is of another game, version, layout or rules revision.
         /// </summary>
         internal const int LS_ERROR_INCOMPATIBLE = 28;
         /// <summary>
@@ -140,6 +140,10 @@ namespace Lockstride.Native
         ///  A replay can't be verified, as it takes a state on trust that its ticks don't lead to.
         /// </summary>
         internal const int LS_ERROR_GAP = 33;
+        /// <summary>
+        ///  A replay can't be verified, as its match was disputed. `LsSessionInfo.wrong_seats` says who was wrong.
+        /// </summary>
+        internal const int LS_ERROR_DISPUTED = 34;
         /// <summary>
         ///  Nothing was sent, as the match has not started here yet.
         /// </summary>
@@ -249,7 +253,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_REFUSAL_NO_DONOR = 20;
         /// <summary>
-        ///  The match is over, or none of its players is left.
+        ///  None of the match's players is left.
         /// </summary>
         internal const uint LS_REFUSAL_MATCH_GONE = 21;
         /// <summary>
@@ -264,6 +268,10 @@ namespace Lockstride.Native
         ///  The room's build has the same version of the game, and types of another layout.
         /// </summary>
         internal const uint LS_REFUSAL_LAYOUT = 24;
+        /// <summary>
+        ///  The match has been played to its end, and its room has closed.
+        /// </summary>
+        internal const uint LS_REFUSAL_MATCH_OVER = 25;
         /// <summary>
         ///  1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
         /// </summary>
@@ -349,7 +357,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_FILE_REPORT = 3;
         /// <summary>
-        ///  Nothing told the sides of a desync apart, so the one with the lowest seat was kept.
+        ///  Nothing told the sides of a desync apart, so the one with the lowest seat was kept, and the match
+        ///  is disputed.
         /// </summary>
         internal const uint LS_VERDICT_UNDECIDED = 0;
         /// <summary>
@@ -469,7 +478,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPTION_RANKED = 19;
         /// <summary>
-        ///  The seat to take; the lowest free one by default.
+        ///  The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
+        ///  of this name had.
         /// </summary>
         internal const uint LS_OPTION_SEAT = 100;
         /// <summary>
@@ -477,7 +487,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPTION_READY = 101;
         /// <summary>
-        ///  How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
+        ///  How long it tries to get back to a relay that it has lost, or has a seat token for; 10 minutes
+        ///  by default. Its journal can be resumed after that.
         /// </summary>
         internal const uint LS_OPTION_RECONNECT_TIMEOUT_MS = 102;
         /// <summary>
@@ -496,6 +507,11 @@ namespace Lockstride.Native
         ///  Whether a recording holds the chat and the messages that were for only some seats; not by default.
         /// </summary>
         internal const uint LS_OPTION_RECORD_WHISPERS = 106;
+        /// <summary>
+        ///  Whether the options' file is checked against `ls_options_set_layout`; it is by default. Turn that
+        ///  off for a save from `ls_session_save_listed`, and use `ls_file_check_layout`.
+        /// </summary>
+        internal const uint LS_OPTION_CHECK_FILE_LAYOUT = 107;
         /// <summary>
         ///  How many spectators the relay lets in; 256 by default.
         /// </summary>
@@ -546,7 +562,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_TEXT_PASSWORD = 301;
         /// <summary>
-        ///  Takes the place of an earlier session, by its `ls_session_seat_token`.
+        ///  Takes the place of an earlier session, by its `ls_session_seat_token`, and goes on from that one's
+        ///  journal if it is here.
         /// </summary>
         internal const uint LS_TEXT_SEAT_TOKEN = 302;
         /// <summary>
@@ -568,6 +585,11 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_TEXT_ADVERTISE = 306;
         /// <summary>
+        ///  The folder for journals; empty for none. The default is `LOCKSTRIDE_JOURNALS`, or else
+        ///  `lockstride/journals` beside the reports. The game's newest 8 are kept there, for 7 days.
+        /// </summary>
+        internal const uint LS_TEXT_JOURNAL_FOLDER = 307;
+        /// <summary>
         ///  What is fixed for a match, such as its map. It is sent and stored once. Empty by default.
         /// </summary>
         internal const uint LS_BYTES_SETUP = 400;
@@ -577,7 +599,8 @@ namespace Lockstride.Native
         internal const uint LS_BYTES_SETTINGS = 401;
         /// <summary>
         ///  The keys of the relay that it hosts, from `ls_relay_keys_generate`; new each time by default. A
-        ///  host that comes back at the same address with the same keys and its seat token gets its match back.
+        ///  host that comes back at the same address with its seat token gets its match back, with these keys
+        ///  or its journal's.
         /// </summary>
         internal const uint LS_BYTES_RELAY_KEYS = 402;
         /// <summary>
@@ -617,6 +640,12 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPEN_REPLAY = 7;
         /// <summary>
+        ///  Back in a match, from the state and the turns in its journal. The target is an
+        ///  `LsResumable.seat_token`. A host's relay starts again, with its old address and keys. With a
+        ///  transport, set `LS_TEXT_SEAT_TOKEN` instead, and join or host as before.
+        /// </summary>
+        internal const uint LS_OPEN_RESUME = 8;
+        /// <summary>
         ///  Nothing: the frame has ended.
         /// </summary>
         internal const uint LS_REQUEST_NONE = 0;
@@ -626,7 +655,8 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_REQUEST_PREPARE = 1;
         /// <summary>
-        ///  Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`.
+        ///  Make the first state, from the setup, `players`, `seed`, `rng` and `span.rate`. A repair may ask for
+        ///  it again, in place of the state that there is.
         /// </summary>
         internal const uint LS_REQUEST_START = 2;
         /// <summary>
@@ -636,8 +666,8 @@ namespace Lockstride.Native
         internal const uint LS_REQUEST_LOAD = 3;
         /// <summary>
         ///  Run one tick: the `commands` in order, then the changes in `players`, then the rules. The result
-        ///  may depend on nothing but the setup, the state and the request, without its `playback` and
-        ///  `is_drawn`.
+        ///  may depend on nothing but the setup, the state and the request, without its `playback`,
+        ///  `is_drawn` and `is_repeat`.
         /// </summary>
         internal const uint LS_REQUEST_STEP = 4;
         /// <summary>
@@ -703,7 +733,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_STATUS_FINISHING = 9;
         /// <summary>
-        ///  The match is over, and nobody needs this session any more: see `is_agreed`.
+        ///  The match is over, and nobody needs this session any more: see `is_agreed` and `is_disputed`.
         /// </summary>
         internal const uint LS_STATUS_FINISHED = 10;
         /// <summary>
@@ -715,7 +745,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_STATUS_REPLAY_ENDED = 12;
         /// <summary>
-        ///  The session has failed or left: see `error`.
+        ///  The session has failed or left: see `error`. A failed host's relay goes on serving its guests.
         /// </summary>
         internal const uint LS_STATUS_ENDED = 13;
         /// <summary>
@@ -743,7 +773,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_NOTICE_DENIED = 5;
         /// <summary>
-        ///  The peer of `seats` had another state than the majority by `tick`. It loads theirs and plays on.
+        ///  The peer of `seats` had another state than the majority by `tick`. It is repaired, and plays on.
         /// </summary>
         internal const uint LS_NOTICE_DESYNC = 6;
         /// <summary>
@@ -756,9 +786,20 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_NOTICE_RECORDING_STOPPED = 8;
         /// <summary>
-        ///  The state was replaced by another player's or a keyframe, of `tick`, so the view may jump.
+        ///  The state was replaced by another player's, an earlier one or a keyframe, of `tick`, so the view
+        ///  may jump.
         /// </summary>
         internal const uint LS_NOTICE_LOADED = 9;
+        /// <summary>
+        ///  Nobody can tell whether the state that has run `tick` ticks is the one that the rules give: two
+        ///  sides each repeat a result of their own, or a player had to take one other's state on trust. Play
+        ///  goes on, and the match stays disputed for good. `LS_CONTROL_PLAY_TO` on its replay finds who was wrong.
+        /// </summary>
+        internal const uint LS_NOTICE_DISPUTED = 10;
+        /// <summary>
+        ///  The journal can't be written, and `text` says why. The match goes on, and so do the tries.
+        /// </summary>
+        internal const uint LS_NOTICE_JOURNAL_FAILED = 11;
         /// <summary>
         ///  In the lobby: agrees to start (1), or takes that back (0). After it has been 0 once, a new setup
         ///  makes it 0 again.
@@ -802,7 +843,7 @@ namespace Lockstride.Native
         internal const uint LS_CONTROL_SEEK = 9;
         /// <summary>
         ///  Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on
-        ///  the way fails the session with `LS_ERROR_GAP`.
+        ///  the way fails the session with `LS_ERROR_GAP`, and a dispute with `LS_ERROR_DISPUTED`.
         /// </summary>
         internal const uint LS_CONTROL_PLAY_TO = 10;
         /// <summary>
@@ -1036,8 +1077,9 @@ namespace Lockstride.Native
         /// <summary>
         ///  Destroys a handle of any kind, with all that it has lent. What was made from it lives on.
         ///
-        ///  A session leaves its match first, and ends its threads and sockets. That may wait for up to
-        ///  about a second, so that its last words arrive.
+        ///  A session keeps its seats and its journal, unless the match has an outcome, and nobody waits for
+        ///  it: only `ls_session_leave` gives them up. It ends its threads and sockets, and a host its relay.
+        ///  That may wait for up to about a second, so that its last words arrive.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_destroy(ulong handle);
@@ -1381,6 +1423,13 @@ namespace Lockstride.Native
         internal static extern int ls_transport_poll(ulong transport, LsTask* task);
 
         /// <summary>
+        ///  For a guest whose network carries less than 1,024 bytes in a datagram: says how much, from 256 up.
+        ///  Neither end sends a larger one on the connections that are opened from now on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_set_max_datagram_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_set_max_datagram_bytes(ulong transport, nuint bytes);
+
+        /// <summary>
         ///  Reports that a connection is open.
         ///
         ///  A host gives a number below 2^63 that no earlier connection had, and for the limits per address
@@ -1439,10 +1488,22 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
-        ///  setup, its number of seats and its tick rate. Each player asks for their old `LS_OPTION_SEAT`.
+        ///  setup, its number of seats and its tick rate. Each player gets the seat that had their
+        ///  `LS_TEXT_NAME`, unless they ask for an `LS_OPTION_SEAT`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_options_set_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_options_set_file(ulong options, ulong file);
+
+        /// <summary>
+        ///  Gives the game a fingerprint, so that a version that should have been raised is an error and not
+        ///  a misread. List a blank state, setup and command: only the fields' names, types and order count.
+        ///
+        ///  A room then refuses a build whose listing differs at all, and such a build resumes none of this
+        ///  one's journals. A file is refused if a field has moved, gone, come or changed its type; it may have
+        ///  a new name. A peer or a file without a layout passes. The listing stays the caller's to destroy.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_options_set_layout", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_options_set_layout(ulong options, ulong listing);
 
         /// <summary>
         ///  Has the session talk through a game's own transport, in place of the network.
@@ -1466,6 +1527,45 @@ namespace Lockstride.Native
         internal static extern int ls_session_open(ulong options, uint how, byte* target, ulong* session);
 
         /// <summary>
+        ///  Finds the journals in the options' folder. Those that another session has open are left out, and
+        ///  so are those of another game, version or layout.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_journals_list", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_journals_list(ulong options, ulong* journals);
+
+        /// <summary>
+        ///  Says how many matches there are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_journals_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_journals_count(ulong journals, uint* count);
+
+        /// <summary>
+        ///  Describes a match, by an index below `ls_journals_count`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_journals_match", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_journals_match(ulong journals, uint index, LsResumable* resumable);
+
+        /// <summary>
+        ///  Lends the name of a seat's player in one of the matches; empty for a free seat.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_journals_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_journals_name(ulong journals, uint index, int seat, byte** name);
+
+        /// <summary>
+        ///  Removes the journal of a match that the player doesn't want to go back to, by its seat token. One
+        ///  that is gone is no error, and one that a session has open stays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_journals_discard", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_journals_discard(ulong options, byte* seat_token);
+
+        /// <summary>
+        ///  Makes an invite to a room on a relay elsewhere, for `LS_OPEN_CREATE`, with a new random name. It
+        ///  is text, and the count includes its NUL. It is at most 64 bytes longer than the URL.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_invite_with_secret_room", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_invite_with_secret_room(byte* relay_url, byte* invite, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
         ///  back. Catching up takes about 30 ms of a frame, or one tick if that is longer. Where the game's
         ///  own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
@@ -1478,7 +1578,8 @@ namespace Lockstride.Native
         ///
         ///  The call that gives `LS_REQUEST_NONE` ends the frame. If the session has failed, that call
         ///  returns why, in this frame and in every later one. The game's last state is still there to draw
-        ///  and to save. Waiting, stalling and reconnecting are no errors: see `LsSessionInfo.status`.
+        ///  and to save, and a host's relay serves its guests for as long as its frames go on. Waiting,
+        ///  stalling and reconnecting are no errors: see `LsSessionInfo.status`.
         ///
         ///  Make and load a match's worlds within its requests, on the thread that took them. They then
         ///  follow the rules revision of the match, which in a replay is that of its file.
@@ -1509,8 +1610,8 @@ namespace Lockstride.Native
         ///  Says that the game can't carry out the request, in words for a player. Go on taking requests.
         ///
         ///  The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-        ///  listing or the spare state. After `LS_ERROR_STATE` its seat token stays good. After a failed
-        ///  step, the error names the tick, a recording ends with that tick, and the state can't be saved.
+        ///  listing or the spare state. It keeps its seats. After a failed step, the error names the tick, a
+        ///  recording ends with that tick, and the state can't be saved.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_fail(ulong session, byte* reason);
@@ -1547,7 +1648,7 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Lends the text that a new session needs for `LS_TEXT_SEAT_TOKEN`, to take this one's place after
-        ///  a crash; empty until a relay has let it in. Store it whenever it changes, and keep it from other players.
+        ///  a crash; empty until a relay has let it in. Its journal has it too. Keep it from other players.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_seat_token", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_seat_token(ulong session, byte** token);
@@ -1629,20 +1730,22 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  The same, with a listing of that state, and of the setup if you like. The save keeps the order of
-        ///  the listing's fields, for `ls_file_check_layout`. The listing stays the caller's to destroy.
+        ///  the listing's fields, in place of the options' layout, for `ls_file_check_layout`. The listing stays
+        ///  the caller's to destroy.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_save_listed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_save_listed(ulong session, byte* state, nuint len, ulong listing, ulong* save);
 
         /// <summary>
-        ///  Leaves the match for good, and keeps the handle. The commands that have been sent still run,
-        ///  unless the relay is away or more than 128 KiB of them wait. A host's guests are told that it has quit.
+        ///  Leaves the match for good, removes its journal, and keeps the handle. The commands that have been
+        ///  sent still run, unless the relay is away or more than 128 KiB of them wait. A host's guests are
+        ///  told that it has quit.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_leave", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_leave(ulong session);
 
         /// <summary>
-        ///  Destroys a session without leaving its match, as a crash would, so that its seat token stays good.
+        ///  Destroys a session without leaving its match, as `ls_destroy` does.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_disconnect(ulong session);
@@ -2128,6 +2231,14 @@ namespace Lockstride.Native
         ///  Whether it was closed properly, and not cut off.
         /// </summary>
         public uint is_complete;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public uint padding;
+        /// <summary>
+        ///  Whether its match was disputed, so that verifying it fails.
+        /// </summary>
+        public uint is_disputed;
     }
 
     /// <summary>
@@ -2237,6 +2348,46 @@ namespace Lockstride.Native
         ///  How to send it.
         /// </summary>
         public uint channel;
+    }
+
+    /// <summary>
+    ///  A match that this user's game has neither finished nor left. Its texts hold no control characters.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsResumable
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  How many seats the match has, for `ls_journals_name`.
+        /// </summary>
+        public uint seat_count;
+        /// <summary>
+        ///  How long it had been played, to within about ten seconds.
+        /// </summary>
+        public ulong time_played_s;
+        /// <summary>
+        ///  How long ago it was last played here.
+        /// </summary>
+        public ulong age_s;
+        /// <summary>
+        ///  What names it, for `LS_OPEN_RESUME` and `ls_journals_discard`. Keep it from other players.
+        /// </summary>
+        public byte* seat_token;
+        /// <summary>
+        ///  The room's invite; empty on a game's own transport.
+        /// </summary>
+        public byte* invite;
+        /// <summary>
+        ///  The room's name, which is the target on a game's own transport.
+        /// </summary>
+        public byte* room;
+        /// <summary>
+        ///  Whether its relay ran in this game.
+        /// </summary>
+        public uint is_hosted;
     }
 
     /// <summary>
@@ -2353,6 +2504,16 @@ namespace Lockstride.Native
         ///  For a step: it is this frame's last, so the state before it is worth keeping to draw from.
         /// </summary>
         public uint is_drawn;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public uint padding;
+        /// <summary>
+        ///  For a step: it has run here before with the same commands, as in a repair or on the spare
+        ///  state, so tell the view of nothing that happens in it. Go by this and not by `tick`: a match
+        ///  that is taken back runs the same numbers with other commands.
+        /// </summary>
+        public uint is_repeat;
     }
 
     /// <summary>
@@ -2426,7 +2587,8 @@ namespace Lockstride.Native
         /// </summary>
         public int paused_by;
         /// <summary>
-        ///  When finished: whether every player that was present had the same final hash.
+        ///  When finished: whether every player that was present had the same final hash, and nothing was
+        ///  disputed.
         /// </summary>
         public uint is_agreed;
         /// <summary>
@@ -2462,6 +2624,22 @@ namespace Lockstride.Native
         ///  An outcome comes sooner, while the other players may still need this session.
         /// </summary>
         public uint is_over;
+        /// <summary>
+        ///  Where a replay has failed. For `LS_ERROR_MISMATCH` it is the tick that gave another state, for
+        ///  `LS_ERROR_GAP` where the gap begins, and for `LS_ERROR_DISPUTED` the tick after which the
+        ///  sides differed.
+        /// </summary>
+        public ulong error_tick;
+        /// <summary>
+        ///  For `LS_ERROR_DISPUTED`: the seats whose state was not the one that the rules give here; none
+        ///  if the replay can't tell.
+        /// </summary>
+        public ulong wrong_seats;
+        /// <summary>
+        ///  Whether the match is disputed, so that its outcome may not be the one that the rules give. Once
+        ///  it is, it stays so. See `LS_NOTICE_DISPUTED`.
+        /// </summary>
+        public uint is_disputed;
     }
 
     /// <summary>
@@ -2534,6 +2712,10 @@ namespace Lockstride.Native
         ///  The protocol bytes that it is sent.
         /// </summary>
         public uint down_bytes_per_s;
+        /// <summary>
+        ///  The name of who sat here in the save that the match resumes; otherwise empty.
+        /// </summary>
+        public byte* saved_name;
     }
 
     /// <summary>

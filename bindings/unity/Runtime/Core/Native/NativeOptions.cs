@@ -9,7 +9,7 @@ namespace Lockstride.Native
     {
         private readonly Handle handle;
 
-        internal NativeOptions(string game, int version)
+        internal NativeOptions(string game, int version, Listing? outline = null)
         {
             ulong made;
             fixed (byte* name = Interop.CText(game))
@@ -17,6 +17,10 @@ namespace Lockstride.Native
                 Interop.Check(ls_options_create(name, (uint)version, &made));
             }
             handle = new Handle(nameof(SessionOptions), made);
+            if (outline != null)
+            {
+                outline.Handle.Check(ls_options_set_layout(handle.Value, outline.Handle.Value));
+            }
         }
 
         public void Dispose() => handle.Dispose();
@@ -53,6 +57,7 @@ namespace Lockstride.Native
             Set(LS_OPTION_RECORD_WHISPERS, options.RecordWhispers);
             Set(LS_OPTION_SNAPSHOT_MEMORY, options.SnapshotMemory);
             Set(LS_TEXT_REPORT_FOLDER, options.ReportFolder);
+            Set(LS_TEXT_JOURNAL_FOLDER, options.JournalFolder ?? SessionOptions.DefaultJournalFolder);
             Set(LS_TEXT_BUILD_NAME, options.BuildName);
             Set(LS_TEXT_ADVERTISE, options.Advertise);
             Set(LS_BYTES_SETTINGS, fields.Checked(options.Settings));
@@ -71,6 +76,8 @@ namespace Lockstride.Native
             }
             if (options.Load != null)
             {
+                // A save has the layout that its own state shows, and is checked by that.
+                Set(LS_OPTION_CHECK_FILE_LAYOUT, !options.Load.IsSave);
                 using Handle file = options.Load.Open();
                 handle.Check(ls_options_set_file(handle.Value, file.Value));
             }
@@ -98,6 +105,21 @@ namespace Lockstride.Native
             return new Handle(nameof(Session), session);
         }
 
+        internal Handle ListJournals()
+        {
+            ulong journals;
+            handle.Check(ls_journals_list(handle.Value, &journals));
+            return new Handle(nameof(Resumable), journals);
+        }
+
+        internal void DiscardJournal(string seatToken)
+        {
+            fixed (byte* text = Interop.CText(seatToken))
+            {
+                handle.Check(ls_journals_discard(handle.Value, text));
+            }
+        }
+
         private void Set(uint option, long? value)
         {
             if (value is long number)
@@ -111,7 +133,7 @@ namespace Lockstride.Native
 
         private void Set(uint option, TimeSpan? value) => Set(option, value?.Ticks / TimeSpan.TicksPerMillisecond);
 
-        private void Set(uint option, string? value)
+        internal void Set(uint option, string? value)
         {
             if (value != null)
             {

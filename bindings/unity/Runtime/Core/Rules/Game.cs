@@ -30,6 +30,8 @@ namespace Lockstride
         /// <summary>Runs one tick, after its commands have been processed.</summary>
         public abstract void Step(Tick tick);
 
+        internal virtual bool TakesAsSetup(IState candidate) => false;
+
         internal virtual void Prepare(IState? setup, int version)
         {
             if (isPrepared)
@@ -50,6 +52,8 @@ namespace Lockstride
         /// The setup, from before <see cref="Game.Start"/> or <see cref="Game.Describe"/> is called. Never change it.
         /// </summary>
         public TSetup Setup { get; private set; } = null!;
+
+        internal sealed override bool TakesAsSetup(IState candidate) => candidate is TSetup;
 
         internal sealed override void Prepare(IState? setup, int version)
         {

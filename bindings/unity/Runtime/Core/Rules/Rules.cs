@@ -2,6 +2,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using Lockstride.Native;
 
 namespace Lockstride
 {
@@ -14,7 +15,7 @@ namespace Lockstride
         private readonly HashSet<int> accepted = new HashSet<int>();
         private readonly HashSet<int> migrated = new HashSet<int>();
         private readonly Classes classes = new Classes();
-        private bool isInUse;
+        private bool isInUse, hasFingerprint = true;
 
         /// <summary>Names a game.</summary>
         /// <param name="name">Up to 64 bytes. Peers and saves of another name are refused.</param>
@@ -69,6 +70,35 @@ namespace Lockstride
                 ? version
                 : throw new ArgumentOutOfRangeException(nameof(version), $"it must be older than {Version}"));
             return this;
+        }
+
+        /// <summary>
+        /// Leaves the fingerprint of the game's layout out of rooms, journals and replays. It holds the names of the
+        /// registered classes and of enums' members, so builds that an obfuscator has renamed need this to play together.
+        /// </summary>
+        public Rules<TGame> WithoutFingerprint()
+        {
+            RequireUnused();
+            hasFingerprint = false;
+            return this;
+        }
+
+        /// <summary>
+        /// The library's options for this version. An older one gets no layout, as today's classes are not all its own.
+        /// </summary>
+        internal NativeOptions NewOptions(int version)
+        {
+            using Listing? outline = hasFingerprint && version == Version ? new Listing() : null;
+            if (outline != null)
+            {
+                NewFields(version).WriteOutline(outline, blanks =>
+                {
+                    TGame game = create();
+                    game.Prepare(blanks.Find(game.TakesAsSetup), version);
+                    return game;
+                });
+            }
+            return new NativeOptions(Name, version, outline);
         }
 
         internal bool Accepts(int version) => accepted.Contains(version);

@@ -36,6 +36,8 @@ namespace Lockstride
                     LS_NOTICE_DESYNC_REPORT => new DesyncReport(raw, ReadReport(session, index)),
                     LS_NOTICE_RECORDING_STOPPED => new RecordingStopped(raw),
                     LS_NOTICE_LOADED => new Loaded(raw),
+                    LS_NOTICE_DISPUTED => new Disputed(raw),
+                    LS_NOTICE_JOURNAL_FAILED => new JournalFailed(raw),
                     _ => null,
                 };
                 if (notice != null)
@@ -125,7 +127,7 @@ namespace Lockstride
             public string Reason { get; }
         }
 
-        /// <summary>A peer has computed another state than the majority. It loads theirs and plays on.</summary>
+        /// <summary>A peer has computed another state than the majority. It is repaired, and plays on.</summary>
         public sealed class Desync : Notice
         {
             internal Desync(in LsNotice raw) => (Tick, Seats) = ((long)raw.tick, new SeatSet(raw.seats));
@@ -168,7 +170,31 @@ namespace Lockstride
             public string Reason { get; }
         }
 
-        /// <summary>The state was replaced by another player's or by a keyframe, so the view may jump.</summary>
+        /// <summary>
+        /// Nobody can tell whether the match's state is the one that its rules give: two sides each repeat a result of
+        /// their own, or a player had to take one other's state on trust. Play goes on, and the match stays disputed for
+        /// good. <see cref="Session.PlayTo"/> on its replay finds out who was wrong.
+        /// </summary>
+        public sealed class Disputed : Notice
+        {
+            internal Disputed(in LsNotice raw) => Tick = (long)raw.tick;
+
+            /// <summary>How many ticks the state in question has run.</summary>
+            public long Tick { get; }
+        }
+
+        /// <summary>The journal can't be written, as on a full disk. The match goes on, and so do the tries.</summary>
+        public sealed class JournalFailed : Notice
+        {
+            internal JournalFailed(in LsNotice raw) => Reason = Interop.Text(raw.text);
+
+            /// <summary>Why, in words for a player.</summary>
+            public string Reason { get; }
+        }
+
+        /// <summary>
+        /// The state was replaced by another player's, by an earlier one or by a keyframe, so the view may jump.
+        /// </summary>
         public sealed class Loaded : Notice
         {
             internal Loaded(in LsNotice raw) => Tick = (long)raw.tick;

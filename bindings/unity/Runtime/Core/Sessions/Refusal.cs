@@ -49,7 +49,7 @@ namespace Lockstride
         Diverged = (int)LS_REFUSAL_DIVERGED,
         /// <summary>No player is there to hand over the match.</summary>
         NoDonor = (int)LS_REFUSAL_NO_DONOR,
-        /// <summary>The match is over, or none of its players is left.</summary>
+        /// <summary>None of the match's players is left.</summary>
         MatchGone = (int)LS_REFUSAL_MATCH_GONE,
         /// <summary>The host has quit.</summary>
         HostQuit = (int)LS_REFUSAL_HOST_QUIT,
@@ -57,5 +57,7 @@ namespace Lockstride
         WrongRoom = (int)LS_REFUSAL_WRONG_ROOM,
         /// <summary>The room's build has the same version of the game, and types of another layout.</summary>
         Layout = (int)LS_REFUSAL_LAYOUT,
+        /// <summary>The match has been played to its end, and its room has closed.</summary>
+        MatchOver = (int)LS_REFUSAL_MATCH_OVER,
     }
 }

@@ -24,6 +24,7 @@ namespace Lockstride
                 (Interop.Bytes(info.bytes).ToArray(), Interop.Text(info.game), (int)info.version, (int)info.tick_rate);
             (FirstTick, LastTick, IsComplete, IsSave) =
                 ((long)info.first_tick, (long)info.last_tick, info.is_complete != 0, info.kind == LS_FILE_SAVE);
+            IsDisputed = info.is_disputed != 0;
             string[] names = new string[info.seat_count];
             for (int seat = 0; seat < names.Length; seat++)
             {
@@ -54,6 +55,9 @@ namespace Lockstride
 
         /// <summary>Whether it was closed properly, and not cut off.</summary>
         public bool IsComplete { get; }
+
+        /// <summary>Whether its match was disputed, so that <see cref="Session.PlayTo"/> fails.</summary>
+        public bool IsDisputed { get; }
 
         /// <summary>Whether it is a save, for <see cref="SessionOptions.Load"/>.</summary>
         public bool IsSave { get; }

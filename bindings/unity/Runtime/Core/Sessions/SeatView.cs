@@ -11,6 +11,7 @@ namespace Lockstride
     public sealed class SeatView
     {
         private readonly Remembered<string> name = new Remembered<string>();
+        private readonly Remembered<string> savedName = new Remembered<string>();
         private readonly Remembered<IState> settings = new Remembered<IState>();
         private LsSeatView raw;
 
@@ -24,6 +25,9 @@ namespace Lockstride
 
         /// <inheritdoc cref="Player.Name"/>
         public string Name => name.Value ?? "";
+
+        /// <summary>The name of who sat here in the save that the match resumes; otherwise empty.</summary>
+        public string SavedName => savedName.Value ?? "";
 
         /// <inheritdoc cref="Player.Settings"/>
         public IState? Settings => settings.Value;
@@ -58,6 +62,10 @@ namespace Lockstride
                 if (view.name.Changes(Interop.Bytes(raw.name)))
                 {
                     view.name.Value = Interop.Text(raw.name);
+                }
+                if (view.savedName.Changes(Interop.Bytes(raw.saved_name)))
+                {
+                    view.savedName.Value = Interop.Text(raw.saved_name);
                 }
                 if (view.settings.Changes(Interop.Bytes(raw.settings)))
                 {

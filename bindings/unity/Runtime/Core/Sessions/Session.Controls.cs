@@ -86,13 +86,13 @@ namespace Lockstride
         /// In a replay: goes, over the next updates, to the state that has run so many ticks, or to the nearest that it
         /// has.
         /// </summary>
-        public void Seek(long tick) => GoTo(LS_CONTROL_SEEK, tick);
+        public void Seek(long tick) => Control(LS_CONTROL_SEEK, Math.Max(tick, 0));
 
         /// <summary>
         /// Verifies a replay up to there: runs every tick from its first, and checks every hash. A gap on the way ends
-        /// the session with <see cref="ErrorKind.Gap"/>.
+        /// the session with <see cref="ErrorKind.Gap"/>, and a dispute with <see cref="ErrorKind.Disputed"/>.
         /// </summary>
-        public void PlayTo(long tick) => GoTo(LS_CONTROL_PLAY_TO, tick);
+        public void PlayTo(long tick) => Control(LS_CONTROL_PLAY_TO, Math.Max(tick, 0));
 
         /// <summary>
         /// Sends a line of chat, to everyone or to some seats: up to 1,024 bytes, without control characters.
@@ -118,7 +118,8 @@ namespace Lockstride
         }
 
         /// <summary>
-        /// Leaves the match for good, and closes its recording. The last state can still be drawn and saved.
+        /// Leaves the match for good, removes its journal and closes its recording. A host's guests are told that it has
+        /// quit. The last state can still be drawn and saved.
         /// </summary>
         public void Leave()
         {
@@ -128,12 +129,6 @@ namespace Lockstride
         }
 
         private protected abstract byte[] Encode(IState setup);
-
-        private void GoTo(uint way, long tick)
-        {
-            Control(way, Math.Max(tick, 0));
-            ForgetEvents();
-        }
 
         private void Control(uint control, long value = 0) => Check(ls_session_control(Idle(), control, (ulong)value));
     }

@@ -13,9 +13,6 @@ namespace Lockstride
         private ExceptionDispatchInfo? viewFailure;
         private bool isSampled = true, isLastStepDrawn = true;
 
-        /// <summary>The ticks before this one have emitted their events, and don't again after a repair.</summary>
-        private long nextEventTick;
-
         internal Session(Handle handle, Simulation<TGame> simulation, Carrier? carrier)
             : base(handle, simulation.Fields, carrier) =>
             Simulation = simulation;
@@ -130,8 +127,6 @@ namespace Lockstride
 
         private protected override byte[] Encode(IState setup) => EncodeSetup(Simulation.Rules, setup);
 
-        private protected override void ForgetEvents() => nextEventTick = 0;
-
         private protected override void DisposeOfState() => Simulation.Dispose();
 
         private void StepInView(in LsRequest request)
@@ -145,9 +140,8 @@ namespace Lockstride
             }
             isSampled = false;
             Step(request);
-            if (Simulation.Tick.Number >= nextEventTick)
+            if (request.is_repeat == 0)
             {
-                nextEventTick = Simulation.Tick.Number + 1;
                 foreach (object happening in Simulation.Tick.Events)
                 {
                     Events.Items.Add(new Emitted(Simulation.Tick.Number, (Playback)request.playback, happening));

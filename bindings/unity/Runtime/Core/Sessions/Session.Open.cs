@@ -8,6 +8,8 @@ namespace Lockstride
 {
     public abstract partial class Session
     {
+        private const int MostInviteGrowth = 64;
+
         /// <summary>Plays on this machine alone. A command runs on the next tick.</summary>
         public static Session<TGame> Solo<TGame>(Rules<TGame> rules, IState? setup = null,
             SessionOptions? options = null)
@@ -29,7 +31,22 @@ namespace Lockstride
             where TGame : Game =>
             Open(rules, LS_OPEN_HOST, "", setup, options, listener ?? throw new ArgumentNullException(nameof(listener)));
 
-        /// <summary>Makes a room on a relay elsewhere.</summary>
+        /// <summary>
+        /// An invite to a room on the relay at this URL, with a new random name that nobody can guess.
+        /// </summary>
+        public static unsafe string SecretInvite(string relayUrl)
+        {
+            Interop.RequireLibrary();
+            byte[] url = Interop.CText(relayUrl), invite = new byte[url.Length + MostInviteGrowth];
+            fixed (byte* text = url, made = invite)
+            {
+                nuint count;
+                Interop.Check(ls_invite_with_secret_room(text, made, (nuint)invite.Length, &count));
+                return Interop.Text(made);
+            }
+        }
+
+        /// <summary>Makes a room on a relay elsewhere, such as that of a <see cref="SecretInvite"/>.</summary>
         public static Session<TGame> Create<TGame>(Rules<TGame> rules, string invite, IState? setup = null,
             SessionOptions? options = null)
             where TGame : Game => Open(rules, LS_OPEN_CREATE, invite, setup, options);
@@ -48,6 +65,14 @@ namespace Lockstride
             where TGame : Game => Open(rules, LS_OPEN_WATCH, invite, null, options);
 
         /// <summary>
+        /// Goes back into a match, from the state and the turns in its journal. A host's relay starts again, with its old
+        /// address and keys. On a game's own transport, give <see cref="Resumable.SeatToken"/> in the options instead, and
+        /// join or host as before.
+        /// </summary>
+        public static Session<TGame> Resume<TGame>(Rules<TGame> rules, Resumable match, SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_RESUME, match.SeatToken, null, options, journals: match.Folder);
+
+        /// <summary>
         /// Plays a replay or a desync report, and checks each tick's hash. It can pause, step, seek, change its speed
         /// and save.
         /// </summary>
@@ -61,7 +86,7 @@ namespace Lockstride
             using var trial = new Simulation<TGame>(rules, rules.Version);
             try
             {
-                byte[] bytes = trial.Fields.Write(setup).ToArray();
+                byte[] bytes = trial.Fields.WriteAndReadBack(setup);
                 trial.Prepare(bytes);
                 return bytes;
             }
@@ -72,7 +97,7 @@ namespace Lockstride
         }
 
         private static Session<TGame> Open<TGame>(Rules<TGame> rules, uint how, string target, IState? setup,
-            SessionOptions? options, IListener? listener = null)
+            SessionOptions? options, IListener? listener = null, string? journals = null)
             where TGame : Game
         {
             Interop.RequireLibrary();
@@ -90,14 +115,15 @@ namespace Lockstride
             {
                 CheckLayout(rules, file);
             }
-            var simulation = new Simulation<TGame>(rules, version);
-            using var native = new NativeOptions(rules.Name, version);
+            var simulation = new Simulation<TGame>(rules, version) { IsReplay = how == LS_OPEN_REPLAY };
+            using NativeOptions native = rules.NewOptions(version);
             native.Apply(options, simulation.Fields);
+            native.Set(LS_TEXT_JOURNAL_FOLDER, journals);
             if (how != LS_OPEN_REPLAY && file != null && rules.Migrates(file.Version))
             {
                 Migrate(rules, file, native);
             }
-            else if (options.Load == null && how is not (LS_OPEN_JOIN or LS_OPEN_WATCH))
+            else if (options.Load == null && how is not (LS_OPEN_JOIN or LS_OPEN_WATCH or LS_OPEN_RESUME))
             {
                 native.Set(LS_BYTES_SETUP, EncodeSetup(rules, setup));
             }

@@ -81,7 +81,15 @@ namespace Lockstride
         /// </summary>
         public IState? Outcome => outcome.Value;
 
-        /// <summary>Why it can't go on, if it can't.</summary>
+        /// <summary>
+        /// Whether the match is <see cref="Notice.Disputed"/>, so that its outcome may not be the one that the rules
+        /// give. Once it is, it stays so.
+        /// </summary>
+        public bool IsDisputed => Status.IsDisputed;
+
+        /// <summary>
+        /// Why it can't go on, if it can't. A host's relay serves its guests for as long as it is still updated.
+        /// </summary>
         public LockstrideException? Error { get; private set; }
 
         /// <summary>Whether it has been disposed of or disconnected.</summary>
@@ -125,7 +133,7 @@ namespace Lockstride
 
         /// <summary>
         /// What a new session needs in <see cref="SessionOptions.SeatToken"/> to take this one's place after a crash;
-        /// null until a relay has let it in. Store it whenever it changes, and keep it from other players.
+        /// null until a relay has let it in. Its journal has it too. Keep it from other players.
         /// </summary>
         public string? SeatToken => token.Value;
 
@@ -181,7 +189,9 @@ namespace Lockstride
         public abstract Replay Save();
 
         /// <summary>
-        /// Leaves the match, and frees the state. It may wait up to about a second for its last words to arrive.
+        /// Frees the state, and ends a host's relay. Unless the match has an outcome, the seats and the journal are kept
+        /// for a <see cref="Resumable"/>, and nobody waits for them: only <see cref="Leave"/> gives them up. It may wait
+        /// up to about a second for its last words to arrive.
         /// </summary>
         public void Dispose()
         {
@@ -195,14 +205,8 @@ namespace Lockstride
             GC.SuppressFinalize(this);
         }
 
-        /// <summary>
-        /// Disposes of the session without leaving the match, as a crash would, so that its seat token stays good.
-        /// </summary>
-        public void Disconnect()
-        {
-            Check(ls_session_disconnect(Idle()));
-            Dispose();
-        }
+        /// <summary>Goes without leaving the match, as <see cref="Dispose"/> does.</summary>
+        public void Disconnect() => Dispose();
 
         private protected abstract void CarryOut(in LsRequest request);
 
@@ -213,8 +217,6 @@ namespace Lockstride
 
         /// <summary>Gives what the view threw in this frame, if anything.</summary>
         private protected abstract ExceptionDispatchInfo? EndFrame();
-
-        private protected abstract void ForgetEvents();
 
         private protected abstract void DisposeOfState();
 
@@ -296,8 +298,7 @@ namespace Lockstride
             }
             if (info.error != LS_OK)
             {
-                Error ??= new LockstrideException(Interop.KindOf(info.error), Interop.Text(info.error_message), cause,
-                    (Refusal)info.refusal);
+                Error ??= new LockstrideException(info, cause);
             }
             return info;
         }

@@ -16,6 +16,12 @@ namespace Lockstride
         private const int MostKeyBytes = 512;
 
         /// <summary>
+        /// The <see cref="JournalFolder"/> of every session that names none. In Unity it is set to one of the game's own
+        /// before the first scene. With null it is <c>LOCKSTRIDE_JOURNALS</c>, or else in the user's folder for such files.
+        /// </summary>
+        public static string? DefaultJournalFolder { get; set; }
+
+        /// <summary>
         /// How many seats the match has, from 1 to 64. By default it has 2, and a solo match those that the session
         /// takes.
         /// </summary>
@@ -103,20 +109,27 @@ namespace Lockstride
         /// </summary>
         public string? Name { get; set; }
 
-        /// <summary>The seat to take; the lowest free one by default.</summary>
+        /// <summary>
+        /// The seat to take. By default it is the lowest free one, or in a resumed save the one that the player of this
+        /// name had.
+        /// </summary>
         public int? Seat { get; set; }
 
         /// <summary>The room's password, up to 64 bytes: to set when making it, or to give when entering.</summary>
         public string? Password { get; set; }
 
-        /// <summary>Takes the place of an earlier session, by its <see cref="Session.SeatToken"/>.</summary>
+        /// <summary>
+        /// Takes the place of an earlier session, by its <see cref="Session.SeatToken"/>, and goes on from that one's
+        /// journal if it is here.
+        /// </summary>
         public string? SeatToken { get; set; }
 
         /// <summary>Whether it agrees to start without <see cref="Session.SetReady"/>; it does by default.</summary>
         public bool? IsReady { get; set; }
 
         /// <summary>
-        /// How long it tries to get back to a relay that it has lost, or has a seat token for; 60 s by default.
+        /// How long it tries to get back to a relay that it has lost, or has a seat token for; 10 minutes by default.
+        /// Its journal can be resumed after that.
         /// </summary>
         public TimeSpan? ReconnectTimeout { get; set; }
 
@@ -141,6 +154,11 @@ namespace Lockstride
         /// </summary>
         public string? ReportFolder { get; set; }
 
+        /// <summary>
+        /// The folder for journals; empty for none. The game's newest 8 are kept there, for 7 days.
+        /// </summary>
+        public string? JournalFolder { get; set; }
+
         /// <summary>The game's own name for this build, for its replays and desync reports: up to 128 bytes.</summary>
         public string? BuildName { get; set; }
 
@@ -159,8 +177,8 @@ namespace Lockstride
         public IList<SeatClaim> MoreSeats { get; } = new List<SeatClaim>();
 
         /// <summary>
-        /// A save for a new match to go on from, with its own setup, seats and tick rate. Each player asks for their
-        /// old seat.
+        /// A save for a new match to go on from, with its own setup, seats and tick rate. Each player gets the seat that
+        /// had their <see cref="Name"/>, unless they ask for a <see cref="Seat"/>.
         /// </summary>
         public Replay? Load { get; set; }
 
@@ -170,8 +188,8 @@ namespace Lockstride
         public ITransport? Transport { get; set; }
 
         /// <summary>
-        /// For a host: one that comes back at the same address with the same keys and its seat token gets its match
-        /// back.
+        /// For a host: one that comes back at the same address with its seat token gets its match back, with these keys
+        /// or its journal's.
         /// </summary>
         public byte[]? RelayKeys { get; set; }
 

@@ -13,8 +13,12 @@ namespace Lockstride
         private readonly Owner setupOwner = new Owner();
         private Held? live, spare;
         private byte[] setupBytes = Array.Empty<byte>();
+        private bool isFirstState;
 
         internal Simulation(Rules<TGame> rules, int version) => (Rules, Fields) = (rules, rules.NewFields(version));
+
+        /// <summary>A replay's states aren't read back: what was recorded plays, and reading may migrate a world.</summary>
+        internal bool IsReplay { get; set; }
 
         internal Rules<TGame> Rules { get; }
 
@@ -53,13 +57,23 @@ namespace Lockstride
             using Owner.Scope scope = live!.Owner.Enter();
             ReadPlayers(request, start.Players);
             live.Game.Start(start);
+            isFirstState = true;
         }
 
         internal void Load(ReadOnlySpan<byte> bytes, bool isSpare) =>
             Replace(ref isSpare ? ref spare : ref live, Read(bytes, null));
 
-        /// <summary>The bytes last until the next use of the fields.</summary>
-        internal Span<byte> Save(bool isSpare = false) => Fields.WriteState(Chosen(isSpare).Game);
+        /// <summary>The bytes last until the next use of the fields. A match's first state is read back.</summary>
+        internal Span<byte> Save(bool isSpare = false)
+        {
+            Span<byte> bytes = Fields.WriteState(Chosen(isSpare).Game);
+            if (!isFirstState)
+            {
+                return bytes;
+            }
+            isFirstState = false;
+            return ReadBack(bytes.ToArray());
+        }
 
         /// <summary>A state that has gone wrong may be refused part of the way. Its fields up to there are listed.</summary>
         internal void List(ReadOnlySpan<byte> bytes, Listing listing)
@@ -70,7 +84,7 @@ namespace Lockstride
             }
             catch (Exception error) when (error is not OutOfMemoryException)
             {
-                listing.EndAll();
+                listing.EndTo(0);
             }
         }
 
@@ -83,7 +97,7 @@ namespace Lockstride
             {
                 byte[] bytes = Fields.WriteState(held.Game).ToArray();
                 ListLayout(bytes, layout);
-                return bytes;
+                return ReadBack(bytes);
             }
             catch (Exception error)
             {
@@ -130,6 +144,18 @@ namespace Lockstride
         {
             place?.Owner.Dispose();
             place = next;
+        }
+
+        private byte[] ReadBack(byte[] state) => IsReplay ? state : Fields.RequireSame(state, Rewrite);
+
+        private byte[] Rewrite(byte[] state, Listing? listing)
+        {
+            Held copy = Read(state, listing);
+            using (copy.Owner)
+            {
+                using Owner.Scope scope = copy.Owner.Enter();
+                return Fields.WriteState(copy.Game).ToArray();
+            }
         }
 
         private Held Chosen(bool isSpare) => (isSpare ? spare : live)

@@ -34,8 +34,13 @@ namespace Lockstride
         /// <summary>While paused: by whom.</summary>
         public int? PausedBy => Kind == StatusKind.Paused ? Interop.Seat(raw.paused_by) : null;
 
-        /// <summary>When finished: whether every player that was present had the same final hash.</summary>
+        /// <summary>
+        /// When finished: whether every player that was present had the same final hash, and nothing was disputed.
+        /// </summary>
         public bool IsAgreed => raw.is_agreed != 0;
+
+        /// <inheritdoc cref="Session.IsDisputed"/>
+        public bool IsDisputed => raw.is_disputed != 0;
 
         /// <summary>When a replay has ended: whether its file was closed properly.</summary>
         public bool IsComplete => raw.is_complete != 0;

@@ -33,7 +33,7 @@ namespace Lockstride
         Seeking = (int)LS_STATUS_SEEKING,
         /// <summary>A replay has played its last tick, and can still seek.</summary>
         ReplayEnded = (int)LS_STATUS_REPLAY_ENDED,
-        /// <summary>The session has failed or left.</summary>
+        /// <summary>The session has failed or left. A failed host's relay serves on while it is updated.</summary>
         Ended = (int)LS_STATUS_ENDED,
     }
 }

@@ -2,6 +2,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Lockstride
 {
@@ -9,6 +10,8 @@ namespace Lockstride
     {
         private readonly Dictionary<ulong, Entry> byId = new Dictionary<ulong, Entry>();
         private readonly Dictionary<Type, int> ids = new Dictionary<Type, int>();
+
+        internal IEnumerable<Entry> InOrder => byId.Values.OrderBy(entry => entry.Id);
 
         internal void Add(int id, Type type, Func<IState> create)
         {
@@ -24,7 +27,7 @@ namespace Lockstride
             {
                 throw new ArgumentException($"{type.Name} is registered twice, as {ids[type]} and as {id}", nameof(id));
             }
-            byId.Add((ulong)id, new Entry(type, create));
+            byId.Add((ulong)id, new Entry(id, type, create));
         }
 
         internal bool TryGetId(IState value, out int id) => ids.TryGetValue(value.GetType(), out id);
@@ -33,9 +36,11 @@ namespace Lockstride
         internal T? Create<T>(ulong id) where T : class =>
             byId.TryGetValue(id, out Entry? entry) && typeof(T).IsAssignableFrom(entry.Type) ? (T)entry.Create() : null;
 
-        private sealed class Entry
+        internal sealed class Entry
         {
-            internal Entry(Type type, Func<IState> create) => (Type, Create) = (type, create);
+            internal Entry(int id, Type type, Func<IState> create) => (Id, Type, Create) = (id, type, create);
+
+            internal int Id { get; }
 
             internal Type Type { get; }
 

@@ -44,15 +44,20 @@ namespace Lockstride
         /// </summary>
         public void Field<T>(string name, T value) where T : class, IState
         {
-            IState present = value ?? throw Missing(name);
+            IState? present = value ?? (Outline != null ? null : throw Missing(name));
             BeginStruct(name);
-            present.Describe(this);
+            present?.Describe(this);
             Leave();
         }
 
         /// <summary>An object of any registered class, or null. An object that is given twice is read as two.</summary>
         public void Object<T>(string name, ref T? value) where T : class, IState
         {
+            if (Outline is { } outline)
+            {
+                outline.BeginVariant(name, "object").End();
+                return;
+            }
             int id = 0;
             if (!IsReading && value != null && !classes.TryGetId(value, out id))
             {
@@ -83,6 +88,10 @@ namespace Lockstride
         public void Values<T>(string name, ref T[] array) where T : unmanaged
         {
             Describer<T> describe = DescriberOf<T>(name);
+            if (OutlinesList(name, describe))
+            {
+                return;
+            }
             int count = BeginList(name, array?.Length ?? (IsReading ? 0 : throw Malformed(name, "it is null")));
             array = IsReading ? new T[count] : array!;
             for (int index = 0; index < count; index++)
@@ -109,7 +118,7 @@ namespace Lockstride
             {
                 T? maybe = item;
                 fields.Object(Item, ref maybe);
-                item = maybe ?? throw fields.Malformed(null, "an item is null");
+                item = maybe ?? (fields.Outline != null ? item : throw fields.Malformed(null, "an item is null"));
             });
 
         private Describer<T> DescriberOf<T>(string name) where T : unmanaged => Value<T>.Describe ??= typeof(T).IsEnum
@@ -120,6 +129,10 @@ namespace Lockstride
         // A list grows as its items are read, so that a false count costs no memory.
         private void Items<T>(string name, List<T> list, Describer<T> describe)
         {
+            if (OutlinesList(name, describe))
+            {
+                return;
+            }
             int count = BeginList(name, (list ?? throw Missing(name)).Count);
             if (IsReading)
             {

@@ -81,6 +81,11 @@ namespace Lockstride
         /// <summary>Text, which may be empty but not null.</summary>
         public void Field(string name, ref string value)
         {
+            if (Outline is { } outline)
+            {
+                outline.Add(name, "");
+                return;
+            }
             try
             {
                 if (IsReading)
@@ -103,6 +108,10 @@ namespace Lockstride
         /// <summary>A block of bytes, which may be empty but not null.</summary>
         public void Field(string name, ref byte[] value)
         {
+            if (OutlinesBlock(name))
+            {
+                return;
+            }
             if (IsReading)
             {
                 value = ReadBlock(name).ToArray();
@@ -119,6 +128,11 @@ namespace Lockstride
 
         private unsafe void EnumField<T>(string name, ref T value) where T : unmanaged
         {
+            if (Outline is { } outline)
+            {
+                OutlineNames(outline, name, System.Enum.GetNames(typeof(T)));
+                return;
+            }
             // Every target is little-endian, so an enum of any size is the start of a ulong.
             ulong bits = 0;
             *(T*)&bits = value;
@@ -130,7 +144,10 @@ namespace Lockstride
         private ulong Unsigned(string name, ulong value, ulong most)
         {
             value = Bits(name, value, most);
-            listing?.Add(name, LS_TYPE_U64, value);
+            // A layout doesn't tell one whole number from another, and a signed one is stored in another way.
+            Outline?.BeginStruct(name);
+            listing?.Add(IsReading ? name : "unsigned", LS_TYPE_U64, value);
+            Outline?.End();
             return value;
         }
 

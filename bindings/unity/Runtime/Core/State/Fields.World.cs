@@ -9,7 +9,9 @@ namespace Lockstride
         /// <summary>A map. It never changes, so it belongs in the setup.</summary>
         public void Field(string name, ref Map value)
         {
-            byte[] stored = IsReading ? Array.Empty<byte>() : (value ?? throw Malformed(name, "it is null")).Stored;
+            byte[] stored = IsReading || Outline != null
+                ? Array.Empty<byte>()
+                : (value ?? throw Malformed(name, "it is null")).Stored;
             Field(name, ref stored);
             try
             {
@@ -27,6 +29,10 @@ namespace Lockstride
         /// </summary>
         public void Field(string name, ref World value, Map map)
         {
+            if (OutlinesBlock(name))
+            {
+                return;
+            }
             if (!IsReading)
             {
                 WriteBlock((value ?? throw Malformed(name, "it is null")).Save());
@@ -48,6 +54,10 @@ namespace Lockstride
         /// <summary>What a team sees. Reading makes a new one.</summary>
         public void Field(string name, ref Visibility value)
         {
+            if (OutlinesBlock(name))
+            {
+                return;
+            }
             if (!IsReading)
             {
                 WriteBlock((value ?? throw Malformed(name, "it is null")).Save());

@@ -3,6 +3,7 @@
 #nullable enable
 using System;
 using System.IO;
+using Lockstride.Native;
 
 namespace Lockstride
 {
@@ -21,7 +22,7 @@ namespace Lockstride
         private readonly string?[] path = new string?[MaxDepth];
         private int depth;
 
-        /// <summary>Is told every value that is read.</summary>
+        /// <summary>Is told every value that is read, or every field of an outline.</summary>
         private Listing? listing;
 
         internal Fields(Classes classes, int version) => (this.classes, Version) = (classes, version);
@@ -82,9 +83,7 @@ namespace Lockstride
         {
             try
             {
-                byte[] bytes = Write(value).ToArray();
-                Read<IState>(bytes);
-                return bytes;
+                return WriteAndReadBack(value);
             }
             catch (Exception error)
             {
@@ -92,13 +91,40 @@ namespace Lockstride
             }
         }
 
-        internal T? Read<T>(ReadOnlySpan<byte> bytes) where T : class, IState
+        internal byte[] WriteAndReadBack(IState? value)
+        {
+            using var owner = new Owner();
+            using Owner.Scope scope = owner.Enter();
+            return RequireSame(Write(value).ToArray(),
+                (bytes, listing) => Write(Read<IState>(bytes, listing)).ToArray());
+        }
+
+        /// <summary>Gives the bytes, or names the first field that would be read back as something else.</summary>
+        /// <param name="bytes">What has been written.</param>
+        /// <param name="rewrite">Reads bytes into a new object, lists them if asked, and writes that object.</param>
+        internal static byte[] RequireSame(byte[] bytes, Func<byte[], Listing?, byte[]> rewrite)
+        {
+            byte[] again = rewrite(bytes, null);
+            if (again.AsSpan().SequenceEqual(bytes))
+            {
+                return bytes;
+            }
+            using Listing written = new Listing(), read = new Listing();
+            rewrite(bytes, written);
+            rewrite(again, read);
+            Difference? first = written.Differences(read, 1).Find(_ => true);
+            string what = first == null ? "it" : $"{first.Path}: {first.Kept}";
+            throw new InvalidDataException($"{what} would be read back as {first?.Repaired ?? "something else"}: "
+                + "Describe must read just what it wrote, into lists and objects that are their holder's own");
+        }
+
+        internal T? Read<T>(ReadOnlySpan<byte> bytes, Listing? listing = null) where T : class, IState
         {
             T? value = null;
             if (bytes.Length > 0)
             {
-                BeginReading(bytes, null);
-                Object(Item, ref value);
+                BeginReading(bytes, listing);
+                Object(listing == null ? Item : "object", ref value);
                 EndReading();
             }
             return value;

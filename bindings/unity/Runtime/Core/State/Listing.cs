@@ -20,6 +20,9 @@ namespace Lockstride
 
         internal Handle Handle { get; }
 
+        /// <summary>How many groups are open.</summary>
+        internal int Depth => groups.Count;
+
         /// <summary>Whether the next value is a list's item or a variant's content, which have no names.</summary>
         private bool IsUnnamed => groups.Count > 0 && groups.Peek() != LS_GROUP_STRUCT;
 
@@ -86,9 +89,9 @@ namespace Lockstride
             Handle.Check(ls_listing_end(Handle.Value));
         }
 
-        internal void EndAll()
+        internal void EndTo(int depth)
         {
-            while (groups.Count > 0)
+            while (Depth > depth)
             {
                 End();
             }

@@ -75,6 +75,9 @@ namespace Lockstride
             }
         }
 
+        internal void LimitDatagrams(int bytes) =>
+            Handle.Check(ls_transport_set_max_datagram_bytes(Handle.Value, (nuint)Math.Max(bytes, 0)));
+
         internal void Opened(ulong connection, ulong address)
         {
             int result = ls_transport_opened(Handle.Value, connection, address);

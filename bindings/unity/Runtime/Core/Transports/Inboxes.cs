@@ -12,7 +12,17 @@ namespace Lockstride
         internal TransportInbox(Carrier carrier) => this.carrier = carrier;
 
         /// <summary>Messages can now be sent.</summary>
-        public void Connected() => carrier.Opened(carrier.GuestConnection, 0);
+        public void Connected() => Connected(int.MaxValue);
+
+        /// <summary>
+        /// The same, on a connection that carries less than 1,024 bytes in a datagram. Neither end then sends more than
+        /// this, which is from 256 up.
+        /// </summary>
+        public void Connected(int maxDatagramBytes)
+        {
+            carrier.LimitDatagrams(maxDatagramBytes);
+            carrier.Opened(carrier.GuestConnection, 0);
+        }
 
         /// <summary>
         /// A message has come. If it is too long for its channel, or 32 MiB wait already, the connection is closed.
