@@ -5,9 +5,10 @@ use std::mem::take;
 use std::path::Path;
 
 use lockstride_ffi::*;
+use lockstride_net::{RelayKeys, RelayServer};
 
-use crate::calls::{get, ok, refused, share, sized, text};
-use crate::game::{Peer, options, set_path, with_layout};
+use crate::calls::{get, list, ok, refused, share, sized, text};
+use crate::game::{END, Peer, options, set_path, with_layout};
 use crate::lifetime::wait_until;
 use crate::matches::finish;
 use crate::table::Table;
@@ -58,10 +59,36 @@ fn a_destroyed_session_keeps_its_seat_and_its_journal_until_the_match_is_over() 
     finish(&mut table, &[0, 2]);
     ok!(ls_destroy(take(&mut table.peers[2].session)));
     assert!(resumable(again).is_empty());
-    table.run_until(|_| true);
-    table.add(again, LS_OPEN_JOIN);
-    table.run_until(|peers| peers[3].info().is_over == 1);
-    assert_eq!(table.peers[3].info().refusal, LS_REFUSAL_MATCH_OVER);
+}
+
+#[test]
+fn a_token_does_not_bring_back_a_match_that_is_over() {
+    let _handles = share();
+    let relay =
+        RelayServer::builder(RelayKeys::generate()).start(([127, 0, 0, 1], 0).into()).unwrap();
+    let (url, options) = (CString::new(relay.url().to_string()).unwrap(), options());
+    let invite: Vec<_> = list!(ls_invite_with_secret_room(url.as_ptr()));
+    ok!(ls_options_set(options, LS_OPTION_SEATS, 1));
+    let mut peer = Peer::of(get!(ls_session_open(options, LS_OPEN_CREATE, invite.as_ptr())));
+    let mut has_sent = false;
+    wait_until(|now_us| {
+        assert_eq!(peer.frame(now_us), LS_OK);
+        if peer.info().tick > 0 && !std::mem::replace(&mut has_sent, true) {
+            peer.send(END);
+        }
+        peer.info().is_over == 1
+    });
+    ok!(ls_options_set_text(
+        options,
+        LS_TEXT_SEAT_TOKEN,
+        get!(ls_session_seat_token(peer.session))
+    ));
+    ok!(ls_destroy(peer.session));
+    wait_until(|_| relay.metrics().unwrap().rooms == 0);
+
+    let mut late = Peer::of(get!(ls_session_open(options, LS_OPEN_JOIN, invite.as_ptr())));
+    wait_until(|now_us| late.frame(now_us) == LS_ERROR_REFUSED);
+    assert_eq!(late.info().refusal, LS_REFUSAL_MATCH_OVER);
 }
 
 #[test]
