@@ -175,14 +175,14 @@ fn a_host_whose_session_has_failed_serves_its_guest_until_it_leaves() {
 
 #[test]
 fn a_late_joiner_gets_the_entities_of_the_state_that_it_loads() {
-    let mut table = Table::new();
-    table.join(Session::builder().start_at(1).late_join(true));
-    table.until(|player| player.session().tick() > 0);
+    // A state is loaded only if two players have computed it.
+    let first = Session::builder().seats(3).start_at(2).late_join(true);
+    let mut table = Table::start(first, Session::builder());
     table.players[0].send(Order::Enlist(Vec2::from_ints(4, 4)));
     table.until(|player| player.session().tick() > 100);
     table.join(Session::builder());
     table.until(|player| player.mirrored::<Unit>().len() == 1);
-    assert!(has_heard(&table.players[1], |it| matches!(it, Notice::Loaded { .. })));
+    assert!(has_heard(&table.players[2], |it| matches!(it, Notice::Loaded { .. })));
 }
 
 #[test]
