@@ -98,25 +98,34 @@ impl Packer {
     pub(crate) fn pack(
         &mut self,
         kind: Kind,
-        mut content: &[u8],
+        content: &[u8],
         bytes: &mut Vec<u8>,
     ) -> Result<(), FileError> {
-        kind.check_size(content.len())?;
-        loop {
-            let (chunk, rest) = content.split_at(content.len().min(CHUNK_BYTES));
-            let (packed, start) = (lz4_flex::block::compress(chunk), bytes.len());
-            bytes.extend([kind as u8, u8::from(!rest.is_empty())]);
-            bytes.extend((chunk.len() as u32).to_le_bytes());
-            bytes.extend((packed.len() as u32).to_le_bytes());
-            bytes.extend(head_check(&bytes[start..]));
-            bytes.extend(packed);
-            self.checksum = snapshot::chain(self.checksum, snapshot::hash(&bytes[start..]));
-            bytes.extend(self.checksum.to_le_bytes());
-            content = rest;
-            if content.is_empty() {
-                return Ok(());
-            }
+        let mut rest = self.pack_chunk(kind, content, bytes)?;
+        while !rest.is_empty() {
+            rest = self.pack_chunk(kind, rest, bytes)?;
         }
+        Ok(())
+    }
+
+    /// Appends a record's next chunk, and gives what is left of its content.
+    pub(crate) fn pack_chunk<'a>(
+        &mut self,
+        kind: Kind,
+        content: &'a [u8],
+        bytes: &mut Vec<u8>,
+    ) -> Result<&'a [u8], FileError> {
+        kind.check_size(content.len())?;
+        let (chunk, rest) = content.split_at(content.len().min(CHUNK_BYTES));
+        let (packed, start) = (lz4_flex::block::compress(chunk), bytes.len());
+        bytes.extend([kind as u8, u8::from(!rest.is_empty())]);
+        bytes.extend((chunk.len() as u32).to_le_bytes());
+        bytes.extend((packed.len() as u32).to_le_bytes());
+        bytes.extend(head_check(&bytes[start..]));
+        bytes.extend(packed);
+        self.checksum = snapshot::chain(self.checksum, snapshot::hash(&bytes[start..]));
+        bytes.extend(self.checksum.to_le_bytes());
+        Ok(rest)
     }
 }
 

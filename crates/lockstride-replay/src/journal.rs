@@ -86,6 +86,17 @@ pub struct JournalBody {
     pub entries: Vec<u8>,
 }
 
+/// What follows a journal's cover, in this order.
+#[derive(Clone, Copy)]
+pub enum JournalPart {
+    /// The room's setup.
+    Setup,
+    /// The state.
+    Base,
+    /// Any number of these.
+    Entries,
+}
+
 /// Makes a journal's bytes, a write at a time.
 pub struct JournalPacker(Packer);
 
@@ -110,6 +121,22 @@ impl JournalPacker {
     /// Appends these entries to `bytes`.
     pub fn add(&mut self, entries: &[u8], bytes: &mut Vec<u8>) -> Result<(), FileError> {
         if entries.is_empty() { Ok(()) } else { self.0.pack(Kind::Entries, entries, bytes) }
+    }
+
+    /// Appends up to 1 MiB of a part, for a thread that can't stop for all of it. It gives the rest,
+    /// which has to come next.
+    pub fn add_some<'a>(
+        &mut self,
+        part: JournalPart,
+        content: &'a [u8],
+        bytes: &mut Vec<u8>,
+    ) -> Result<&'a [u8], FileError> {
+        let kind = match part {
+            JournalPart::Setup => Kind::Setup,
+            JournalPart::Base => Kind::Snapshot,
+            JournalPart::Entries => Kind::Entries,
+        };
+        self.0.pack_chunk(kind, content, bytes)
     }
 }
 

@@ -28,7 +28,9 @@ pub use error::FileError;
 pub use file::MatchFile;
 pub use findings::{FieldDifference, Findings, Side, SideRecord, VerdictRecord};
 pub use index::{Entry, Segment};
-pub use journal::{Cover, HostRecord, JournalBody, JournalPacker, MAX_COVER_BYTES, RoomStage};
+pub use journal::{
+    Cover, HostRecord, JournalBody, JournalPacker, JournalPart, MAX_COVER_BYTES, RoomStage,
+};
 pub use recorder::Recorder;
 pub use records::{
     Arrival, DisputeRecord, FileKind, Header, IdentityRecord, Keyframe, Machine, MessageBody,

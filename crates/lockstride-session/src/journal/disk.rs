@@ -1,6 +1,8 @@
 //! Journals in a folder. Each is written on a thread of its own, and has a lock file beside it,
 //! which the system unlocks when its process ends.
 
+#![cfg_attr(target_family = "wasm", allow(clippy::drop_non_drop, reason = "it has no files there"))]
+
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};

@@ -1,6 +1,8 @@
 //! A peer's journal: its token, its last right state and the turns since, kept so that a new process
 //! can go on with the match. The peer says what to keep, and a store keeps it.
 
+#[cfg(any(test, all(target_family = "wasm", target_os = "unknown")))]
+mod browser;
 mod disk;
 mod memory;
 mod resumable;
@@ -14,7 +16,7 @@ use lockstride_proto::{
     Blob, BlobInfo, Identity, JournalCursor, PROTOCOL_VERSION, Peer, PeerConfig, Recovered,
     SeatToken,
 };
-use lockstride_replay::{Cover, HostRecord, JournalBody, RoomStage, state_folder};
+use lockstride_replay::{Cover, HostRecord, JournalBody, RoomStage};
 
 use crate::error::SessionError;
 use crate::files::{convert, plain_name};
@@ -31,10 +33,19 @@ const WRITE_INTERVAL: Duration = Duration::from_millis(500);
 /// After a write has failed, as on a full disk.
 const RETRY_INTERVAL: Duration = Duration::from_secs(5);
 
+/// The page's storage.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+pub(crate) fn default_journals() -> Option<Arc<dyn JournalStore>> {
+    Some(Arc::new(browser::BrowserJournals))
+}
+
 /// The folder `LOCKSTRIDE_JOURNALS`, or else `journals` in the state folder.
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
 pub(crate) fn default_journals() -> Option<Arc<dyn JournalStore>> {
     let named = std::env::var_os("LOCKSTRIDE_JOURNALS").filter(|name| !name.is_empty());
-    let folder = named.map(Into::into).or_else(|| Some(state_folder()?.join("journals")))?;
+    let folder = named
+        .map(Into::into)
+        .or_else(|| Some(lockstride_replay::state_folder()?.join("journals")))?;
     Some(Arc::new(DiskJournals(folder)))
 }
 
