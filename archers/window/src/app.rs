@@ -52,7 +52,7 @@ impl App {
         };
         let plan = match launch {
             Launch::Menu => return app,
-            Launch::Join(invite) => app.menu.join(invite),
+            Launch::Join(invite) => Plan::Join(invite),
             Launch::Watch(invite) => Plan::Watch(invite),
             Launch::Replay(replay) => Plan::Replay(replay),
         };
@@ -61,16 +61,21 @@ impl App {
     }
 
     fn go(&mut self, go: Go) {
-        // The old match ends first, so that its port, its seat and its recording are free.
+        if let (Go::Leave, Some(play)) = (&go, &mut self.play) {
+            play.venue.session_mut().leave();
+        }
+        // The old match ends first, so that its port, its journal and its recording are free.
         self.play = None;
         self.home.problem = None;
         self.home.store_profile();
         let is_watching = matches!(go, Go::Play(Plan::Watch(_)));
-        if let Go::Play(plan) = go {
-            match Venue::open(plan, &mut self.home) {
+        match go {
+            Go::Play(plan) => match Venue::open(plan, &mut self.home) {
                 Ok(venue) => self.play = Some(Play::new(venue)),
                 Err(error) => self.home.complain(error),
-            }
+            },
+            Go::Host(save, seat) => self.menu.take_save(save, seat),
+            Go::Menu | Go::Leave => {}
         }
         if let Some(follower) = &mut self.follower {
             follower(match self.play.as_ref().and_then(|play| play.venue.session().invite()) {
@@ -80,14 +85,14 @@ impl App {
             });
         }
         self.home.field.reset();
-        self.menu.reset(&self.home);
+        self.menu.reset();
     }
 
     fn take_file(&mut self, opened: Opened) {
         match (opened, &mut self.play) {
             (Opened::Map(map), Some(play)) => play.take_map(map, &mut self.home),
             (Opened::Map(map), None) => self.menu.take_map(map),
-            (Opened::Replay(_), Some(play)) if play.venue.is_live() => {
+            (Opened::Replay(_), Some(play)) if play.venue.is_needed() => {
                 self.home.complain("leave the match to watch a replay");
             }
             (Opened::Replay(replay), _) => self.go(Go::Play(Plan::Replay(replay))),

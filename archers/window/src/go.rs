@@ -1,9 +1,16 @@
 //! How a screen asks for another.
 
+use lockstride::{Save, Seat};
+
 use crate::venue::Plan;
 
 /// Where a screen sends the player.
 pub(crate) enum Go {
+    /// To the menu. A seat in a match is kept.
     Menu,
+    /// To the menu, and out of the match for good.
+    Leave,
+    /// To the menu's page for hosting this save, on this seat.
+    Host(Save, Seat),
     Play(Plan),
 }

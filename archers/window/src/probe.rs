@@ -158,6 +158,7 @@ fn describe(play: &Play) -> Value {
     json!({
         "status": status,
         "agreed": agreed,
+        "disputed": session.is_disputed(),
         "error": session.error().map(ToString::to_string),
         "banner": play.banner.text,
         "invite": session.invite(),

@@ -14,8 +14,8 @@ pub(crate) struct Profile {
     pub(crate) colour: Option<Colour>,
 }
 
-/// The way back into a match after a crash.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The first release's way back into a match after a crash. It is only read: journals do that now.
+#[derive(Debug, PartialEq, Deserialize)]
 pub(crate) struct Ticket {
     pub(crate) invite: String,
     pub(crate) token: String,
@@ -23,12 +23,11 @@ pub(crate) struct Ticket {
 }
 
 /// What a host needs to start the same relay again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, PartialEq, Deserialize)]
 pub(crate) struct Hosted {
     pub(crate) address: String,
     /// The name or address to put in the invite; empty for the machine's own.
     pub(crate) advertised: String,
-    /// Empty until the relay has first started.
     pub(crate) keys: Vec<u8>,
 }
 

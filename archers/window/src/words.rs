@@ -7,6 +7,8 @@ use lockstride::{Refusal, Seat, SeatSet, SeatStatus, SeatView, SessionError, Sta
 
 pub(crate) type Player = SeatView<Option<Colour>>;
 
+pub(crate) const DISPUTE: &str = "The players' games could not confirm each other, so the battle may not have gone by the rules.";
+
 /// With a capital and a full stop. A first word that may be a file's name stays as it is.
 pub(crate) fn sentence(text: impl Display) -> String {
     let text = text.to_string();

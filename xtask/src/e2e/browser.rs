@@ -18,6 +18,9 @@ use crate::web;
 
 const UNITS: u32 = 1000;
 const TICKS: u64 = 20 * TICK_RATE;
+/// For a case that doesn't wait for the end.
+const LONG_MATCH: u64 = 600 * TICK_RATE;
+const MOST_TICKS_LOST: u64 = 2 * TICK_RATE;
 const FROZEN: Duration = Duration::from_secs(4);
 
 /// The window's state, without what is long, and the page's words if they cover it.
@@ -67,22 +70,42 @@ pub(super) fn websocket(args: &Args) -> Result<Card> {
 }
 
 pub(super) fn reload(args: &Args) -> Result<Card> {
-    let mut card = Card::new("reload: the page is loaded anew in a match");
-    let (mut chromium, room) = args.start()?;
-    chromium.open(&format!("{}?autopilot&probe&name=Ada", room.invite))?;
-    let before = reach(&mut chromium, TICK_RATE)?;
+    let mut card = Card::new("reload: a second tab opens the invite, and the first is loaded anew");
+    let (mut chromium, room) = args.start_for(LONG_MATCH)?;
+    let link = format!("{}?autopilot&probe&name=Ada", room.invite);
+    chromium.open(&link)?;
+    let first = reach(&mut chromium, 1)?;
+    // From here on only its journal has the match.
+    room.bot.signal("KILL")?;
+
+    let is_answered = |it: &Value| it["error"].is_string() || it["seat"].is_u64();
+    let second = chromium.in_another_tab(|it| {
+        it.open(&link)?;
+        it.until("the relay's answer", REPORT, is_answered)
+    })?;
+    card.holds("the second tab gets no seat", says(&second, "takes no late players"));
+    let goal = tick(&reach(&mut chromium, 2 * MOST_TICKS_LOST)?) + 1;
+    let before =
+        chromium.until("play", REPORT, |it| tick(it) >= goal || it["error"].is_string())?;
+    card.holds("the first plays on", before["error"].is_null());
+
     chromium.call("Page.reload", json!({}))?;
-    let is_back = |it: &Value| {
-        it["born"] != before["born"] && (tick(it) > tick(&before) || it["error"].is_string())
-    };
+    // A slow machine may never be level with the relay, but gets as far as it had been.
+    let is_level = |it: &Value| it["status"] == "playing" || tick(it) >= tick(&before);
+    let is_back =
+        |it: &Value| it["born"] != before["born"] && (is_level(it) || it["error"].is_string());
     let after = chromium.until("the match", REPORT, is_back)?;
     let address = chromium.until("its address", "location.href", Value::is_string)?;
     card.holds(
         "its address is the invite, with no name",
         address == format!("{}?autopilot=&probe=", room.invite),
     );
-    card.holds("it is back in the match", after["error"].is_null());
-    card.holds("in the same seat", after["seat"].is_u64() && after["seat"] == before["seat"]);
+    card.holds("alone, it is back in the match", after["error"].is_null());
+    card.holds("in the same seat", after["seat"].is_u64() && after["seat"] == first["seat"]);
+    let lost = tick(&before).saturating_sub(tick(&after));
+    card.at_most("ticks lost", lost as f64, MOST_TICKS_LOST as f64);
+    card.holds("undisputed", after["disputed"] == false);
+    card.holds("no error in the page", chromium.errors.is_empty());
     Ok(card)
 }
 
@@ -110,13 +133,17 @@ pub(super) fn page_failures(args: &Args) -> Result<Card> {
 
 impl Args {
     fn start(&self) -> Result<(Chromium, Room)> {
+        self.start_for(TICKS)
+    }
+
+    fn start_for(&self, ticks: u64) -> Result<(Chromium, Room)> {
         // In CI the one build serves for clippy too.
         let quick = web::Args { quick: true, lint: env::var_os("CI").is_some(), out: None };
         let game = match self.web.as_ref().or(self.built.get()) {
             Some(game) => game,
             None => web::build(&quick).map(|game| self.built.get_or_init(|| game))?,
         };
-        let room = Room::open(UNITS, TICKS, Some(game))?;
+        let room = Room::open(UNITS, ticks, Some(game))?;
         Ok((Chromium::start()?, room))
     }
 

@@ -1,4 +1,4 @@
-//! A headless Chromium with one tab, worked through its DevTools pipe.
+//! A headless Chromium with one tab at a time, worked through its DevTools pipe.
 
 #![allow(clippy::disallowed_methods, reason = "a browser runs in real time")]
 
@@ -74,13 +74,22 @@ impl Chromium {
             parsed.try_for_each(|message| sender.send(message))
         });
         let mut it = Self { child, messages, calls: 0, tab: None, errors: Vec::new(), folder };
-        let tab = json!({ "targetId": it.new_tab()?["targetId"], "flatten": true });
-        it.tab = Some(it.call("Target.attachToTarget", tab)?["sessionId"].take());
-        let size = json!({ "width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": false });
-        it.call("Emulation.setDeviceMetricsOverride", size)?;
-        it.call("Page.enable", json!({}))?;
-        it.call("Runtime.enable", json!({}))?;
+        it.enter_new_tab()?;
         Ok(it)
+    }
+
+    /// Acts in a new tab in front, and then closes that.
+    pub(super) fn in_another_tab<T>(
+        &mut self,
+        act: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let first = self.tab.take();
+        let second = self.enter_new_tab()?;
+        let result = act(self)?;
+        self.tab = None;
+        self.call("Target.closeTarget", json!({ "targetId": second }))?;
+        self.tab = first;
+        self.show().map(|()| result)
     }
 
     pub(super) fn open(&mut self, link: &str) -> Result<()> {
@@ -167,6 +176,18 @@ impl Chromium {
                 return Ok(message);
             }
         }
+    }
+
+    /// Gives its id.
+    fn enter_new_tab(&mut self) -> Result<Value> {
+        let id = self.new_tab()?["targetId"].take();
+        let tab = json!({ "targetId": id, "flatten": true });
+        self.tab = Some(self.call("Target.attachToTarget", tab)?["sessionId"].take());
+        let size = json!({ "width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", size)?;
+        self.call("Page.enable", json!({}))?;
+        self.call("Runtime.enable", json!({}))?;
+        Ok(id)
     }
 
     fn new_tab(&mut self) -> Result<Value> {

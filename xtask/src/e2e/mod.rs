@@ -36,7 +36,7 @@ enum Case {
     Webtransport,
     /// The same without UDP, so that it falls back to WebSocket
     Websocket,
-    /// Reload the page in a match
+    /// Open a match's invite in a second tab, and reload the first when it is alone
     Reload,
     /// Check the page's words when it can't run or can't join
     PageFailures,

@@ -5,7 +5,7 @@ use lockstride::net::RelayUrl;
 
 use crate::home::Home;
 use crate::platform::CAN_HOST;
-use crate::stored::Hosted;
+
 use crate::venue::Site;
 use crate::widgets;
 
@@ -74,8 +74,7 @@ impl Hosting {
 
     /// A room on a relay may outlast its maker, so the next one gets another name.
     pub(super) fn take_site(&mut self) -> Result<Site, String> {
-        let here =
-            |address, advertised| Site::Here(Hosted { address, advertised, keys: Vec::new() });
+        let here = |address, advertised| Site::Here { address, advertised };
         Ok(match self.reach {
             Reach::ThisMachine => here("127.0.0.1:0".into(), String::new()),
             Reach::OtherMachines => here(format!("0.0.0.0:{}", self.port), self.advertised.clone()),

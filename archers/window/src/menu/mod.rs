@@ -2,19 +2,22 @@
 
 mod hosting;
 mod pages;
+mod rejoining;
 mod replays;
 
 use eframe::egui::{
     Align2, Button, Color32, Key, Mesh, Rect, RichText, Ui, UiBuilder, ViewportCommand, vec2,
 };
+use lockstride::{Save, Seat};
 
 use self::hosting::Hosting;
+use self::rejoining::Rejoining;
 use self::replays::Replays;
 use crate::go::Go;
 use crate::home::Home;
 use crate::planner::Planner;
 use crate::platform::{CAN_HOST, NamedMap};
-use crate::venue::{Arrangement, Opening, Orphan, Plan};
+use crate::venue::{Arrangement, Opening, Plan};
 use crate::{theme, widgets};
 
 const COLUMN_WIDTH: f32 = 300.0;
@@ -28,7 +31,9 @@ pub(crate) struct Menu {
     hosting: Hosting,
     invite: String,
     replays: Replays,
-    orphan: Option<Orphan>,
+    rejoining: Rejoining,
+    /// The save to host, and the seat to take in it.
+    save: Option<(Save, Seat)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,9 +43,12 @@ enum Page {
     Join,
     Watch,
     Replays,
+    HostSave,
+    Unfinished,
 }
 
 impl Page {
+    /// Those that the column has an entry for.
     const ALL: [Self; 5] = [Self::Skirmish, Self::Host, Self::Join, Self::Watch, Self::Replays];
 
     fn title(self) -> &'static str {
@@ -50,6 +58,8 @@ impl Page {
             Self::Join => "Join a match",
             Self::Watch => "Watch a match",
             Self::Replays => "Replays",
+            Self::HostSave => "Host from here",
+            Self::Unfinished => "Unfinished matches",
         }
     }
 }
@@ -63,15 +73,14 @@ impl Menu {
             hosting: Hosting::new(home),
             invite: String::new(),
             replays: Replays::default(),
-            orphan: Orphan::find(&home.storage),
+            rejoining: Rejoining::default(),
+            save: None,
         }
     }
 
     /// For when a match starts or ends. What the player has chosen and typed stays.
-    pub(crate) fn reset(&mut self, home: &Home) {
-        // Its own lock would hide the ticket.
-        self.orphan = None;
-        self.orphan = Orphan::find(&home.storage);
+    pub(crate) fn reset(&mut self) {
+        self.rejoining = Rejoining::default();
         self.replays.refresh();
     }
 
@@ -84,11 +93,8 @@ impl Menu {
         Ok(Plan::Skirmish(opening, self.arrangement))
     }
 
-    /// Takes the old seat again, if a crash has left one in that room.
-    pub(crate) fn join(&mut self, invite: String) -> Plan {
-        let room = |text: &str| text.parse::<lockstride::net::RelayUrl>().ok();
-        let is_same = |it: &mut Orphan| room(&it.ticket.invite) == room(&invite);
-        self.orphan.take_if(is_same).map_or(Plan::Join(invite), Plan::Rejoin)
+    pub(crate) fn take_save(&mut self, save: Save, seat: Seat) {
+        (self.page, self.save) = (Some(Page::HostSave), Some((save, seat)));
     }
 
     pub(crate) fn take_map(&mut self, map: NamedMap) {
@@ -136,7 +142,11 @@ impl Menu {
             ui.ctx().send_viewport_cmd(ViewportCommand::Close);
         }
         ui.add_space(8.0);
-        plan = plan.or(self.offer_rejoining(ui));
+        let (rejoins, asks_for_all) = self.rejoining.show_last(ui, home);
+        if asks_for_all {
+            self.page = Some(Page::Unfinished);
+        }
+        plan = plan.or(rejoins);
         if self.page.is_none() {
             home.show_problem(ui);
         }
@@ -145,21 +155,6 @@ impl Menu {
         let font = eframe::egui::FontId::proportional(12.0);
         ui.painter().text(foot, Align2::LEFT_BOTTOM, credit, font, theme::MUTED);
         plan
-    }
-
-    fn offer_rejoining(&mut self, ui: &mut Ui) -> Option<Plan> {
-        self.orphan.as_ref()?;
-        ui.label("Your last match may still be running.");
-        let buttons = ui.horizontal(|ui| {
-            if widgets::main_button(ui, "Rejoin").clicked() {
-                return self.orphan.take().map(Plan::Rejoin);
-            }
-            if widgets::button(ui, "Forget it").clicked() {
-                self.orphan.take()?.discard();
-            }
-            None
-        });
-        buttons.inner
     }
 }
 

@@ -6,8 +6,8 @@ use lockstride::net::RelayUrl;
 
 use super::{Menu, Page};
 use crate::home::Home;
-use crate::venue::{Plan, Room};
-use crate::{panel, widgets};
+use crate::venue::{Opening, Plan, Room};
+use crate::{panel, widgets, words};
 
 const MOST_SEATS: u8 = 8;
 
@@ -18,9 +18,11 @@ impl Menu {
             Page::Host => self.show_host(ui, home),
             Page::Join => {
                 show_name(ui, home);
-                self.ask_for_invite(ui, home, "Join").map(|invite| self.join(invite))
+                self.ask_for_invite(ui, home, "Join").map(Plan::Join)
             }
             Page::Watch => self.ask_for_invite(ui, home, "Watch").map(Plan::Watch),
+            Page::HostSave => self.show_host_save(ui, home),
+            Page::Unfinished => self.rejoining.show_all(ui, home),
             Page::Replays => {
                 self.replays.show(ui, home);
                 None
@@ -48,9 +50,27 @@ impl Menu {
         self.hosting.show(ui);
         let setup = self.planner.setup().ok();
         self.show_foot(ui, home, "Open the lobby", setup.is_some()).then_some(())?;
-        let (site, seats) = (home.check(self.hosting.take_site())?, self.planner.seats());
+        self.room(Opening::Fresh { setup: setup?, seats: self.planner.seats() }, home)
+    }
+
+    fn show_host_save(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
+        let (save, seat) = self.save.as_ref()?;
+        let own = words::name_or_number(save.names().nth(seat.index())?, seat.index());
+        ui.label(format!(
+            "You play on as {own}. Whoever joins under their old name gets their old side."
+        ));
+        widgets::row(ui, "Pacing", |ui| panel::choose_pacing(ui, &mut self.arrangement.pacing));
+        show_name(ui, home);
+        self.hosting.show(ui);
+        self.show_foot(ui, home, "Open the lobby", true).then_some(())?;
+        let (save, seat) = self.save.clone()?;
+        self.room(Opening::Saved { save, seat }, home)
+    }
+
+    fn room(&mut self, opening: Opening, home: &mut Home) -> Option<Plan> {
+        let site = home.check(self.hosting.take_site())?;
         let (pacing, has_spectators) = (self.arrangement.pacing, self.hosting.has_spectators);
-        Some(Plan::Host(Room { site, setup: setup?, seats, pacing, has_spectators }))
+        Some(Plan::Host(Room { site, opening, pacing, has_spectators }))
     }
 
     fn show_terms(&mut self, ui: &mut Ui, home: &mut Home) {

@@ -4,14 +4,13 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use archers_rules::{Battle, Setup};
+use archers_rules::Battle;
 use eframe::egui::DroppedFileHandle;
 use lockstride::world::map::Map;
-use lockstride::{Replay, Session, SessionBuilder, SessionError};
+use lockstride::{Replay, Session, SessionBuilder};
 use web_time::Instant;
 
 use super::files::{Listed, NamedMap, Opened, Pending, Wanted, summary};
-use crate::stored::Hosted;
 
 pub(crate) const CAN_HOST: bool = false;
 
@@ -25,12 +24,8 @@ pub(crate) struct Storage {
     recordings: VecDeque<Recording>,
 }
 
-/// A ticket belongs to its tab: it outlasts a reload, and no other tab takes its seat.
-pub(crate) struct TicketSlot {
-    storage: web_sys::Storage,
-    /// Until it has stored one, the tab's ticket is an earlier match's.
-    is_filled: bool,
-}
+/// The session storage of a tab in which the first release has left a ticket.
+pub(crate) struct TicketSlot(web_sys::Storage);
 
 #[derive(Clone)]
 pub(crate) struct Recording {
@@ -38,12 +33,9 @@ pub(crate) struct Recording {
     started: Instant,
 }
 
-pub(crate) fn host(
-    _: SessionBuilder<Battle>,
-    _: &mut Hosted,
-    _: Setup,
-) -> Result<Session<Battle>, SessionError> {
-    Err(SessionError::Host("a browser can only make a room on a relay".into()))
+/// A browser hosts no relay.
+pub(crate) fn with_keys(builder: SessionBuilder<Battle>, _: &[u8]) -> SessionBuilder<Battle> {
+    builder
 }
 
 /// Only a secure page may write to the clipboard.
@@ -92,14 +84,14 @@ impl Storage {
         let _ = site_storage().map(|storage| storage.set_item(PROFILE, text));
     }
 
-    pub(crate) fn new_ticket(&self) -> io::Result<TicketSlot> {
-        let storage = web_sys::window().and_then(|window| window.session_storage().ok()?);
-        storage.map(|storage| TicketSlot { storage, is_filled: false }).ok_or_else(no_storage)
+    /// Its sessions keep their journals in the page's storage.
+    pub(crate) fn builder(&self) -> SessionBuilder<Battle> {
+        Session::builder()
     }
 
     pub(crate) fn orphaned_ticket(&self) -> Option<(String, TicketSlot)> {
-        let slot = self.new_ticket().ok()?;
-        Some((slot.storage.get_item(TICKET).ok()??, TicketSlot { is_filled: true, ..slot }))
+        let storage = web_sys::window()?.session_storage().ok()??;
+        Some((storage.get_item(TICKET).ok()??, TicketSlot(storage)))
     }
 
     pub(crate) fn new_recording(&mut self) -> io::Result<Recording> {
@@ -132,14 +124,9 @@ impl Storage {
 }
 
 impl TicketSlot {
-    pub(crate) fn store(&mut self, text: &str) -> io::Result<()> {
-        self.is_filled = true;
-        self.storage.set_item(TICKET, text).map_err(|_| no_storage())
-    }
-
     pub(crate) fn discard(self) {
         // One that stays is refused by its relay, and discarded then.
-        let _ = self.is_filled.then(|| self.storage.remove_item(TICKET));
+        let _ = self.0.remove_item(TICKET);
     }
 }
 
@@ -176,10 +163,6 @@ impl Write for Recording {
 
 fn site_storage() -> Option<web_sys::Storage> {
     web_sys::window()?.local_storage().ok()?
-}
-
-fn no_storage() -> io::Error {
-    io::Error::other("the browser lets this page store nothing")
 }
 
 fn ready<T>(result: T) -> Pending<T> {

@@ -60,5 +60,6 @@ pub(super) fn summary(replay: &Replay) -> String {
     let length = words::clock((last - first) / u64::from(replay.tick_rate().max(1)));
     let name = |(index, name): (usize, &str)| words::name_or_number(name, index);
     let names: Vec<_> = replay.names().enumerate().map(name).collect();
-    format!("{length}   {}", names.join(" v "))
+    let mark = if replay.is_disputed() { "   DISPUTED" } else { "" };
+    format!("{length}{mark}   {}", names.join(" v "))
 }

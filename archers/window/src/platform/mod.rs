@@ -15,5 +15,5 @@ use self::desktop as system;
 pub(crate) use self::desktop::open_typed;
 pub(crate) use self::files::{Listed, NamedMap, Opened, Pending, Wanted};
 pub(crate) use self::system::{
-    CAN_HOST, Recording, Storage, TicketSlot, can_copy, host, open_dropped,
+    CAN_HOST, Recording, Storage, TicketSlot, can_copy, open_dropped, with_keys,
 };

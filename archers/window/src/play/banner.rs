@@ -59,11 +59,11 @@ impl Banner {
         widgets::page(ui, "waiting", ui.max_rect(), WIDTH, |ui| {
             self.show_text(ui, self.text.as_deref().unwrap_or("Setting out the armies…"));
             ui.add_space(6.0);
-            // Once the relay has let a player in, going gives their seat up.
+            // One who is on the way back keeps the seat for another try.
             let is_outside = matches!(self.status, Some((Status::Connecting, _)));
-            let way_out = if is_outside { "Cancel" } else { "Leave the match" };
-            ui.vertical_centered(|ui| widgets::button(ui, way_out).clicked().then_some(Go::Menu))
-                .inner
+            let (way_out, go) =
+                if is_outside { ("Cancel", Go::Menu) } else { ("Leave the match", Go::Leave) };
+            ui.vertical_centered(|ui| widgets::button(ui, way_out).clicked().then_some(go)).inner
         })
     }
 

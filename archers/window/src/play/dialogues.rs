@@ -1,15 +1,17 @@
-//! What interrupts a match: its menu, victory and defeat, and errors.
+//! What interrupts a match: its menu, victory and defeat.
 
 use archers_rules::Outcome;
 use eframe::egui::{Align, Button, Grid, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use lockstride::{Seat, Status};
 
-use super::spectators;
+use super::visitors;
 use crate::go::Go;
 use crate::home::Home;
 use crate::roster::Roster;
-use crate::venue::{Arrangement, Opening, Plan, Venue};
+use crate::venue::{Plan, Venue};
 use crate::{theme, widgets, words};
+
+const HOST_LEAVES: &str = "You are the host: leaving ends the match for everyone.";
 
 #[derive(Default)]
 pub(super) struct Dialogues {
@@ -33,9 +35,7 @@ impl Dialogues {
         roster: &Roster,
         home: &mut Home,
     ) -> Option<Go> {
-        if venue.session().error().is_some() {
-            show_error(ui, venue, home)
-        } else if let Some(ending) = ending(venue).filter(|&it| Some(it) != self.seen_ending) {
+        if let Some(ending) = ending(venue).filter(|&it| Some(it) != self.seen_ending) {
             // Escape closes the ending, and opens no menu.
             if std::mem::take(&mut self.shows_menu) {
                 self.seen_ending = Some(ending);
@@ -75,6 +75,9 @@ impl Dialogues {
             ui.label(RichText::new(title).size(52.0).extra_letter_spacing(9.0).color(colour));
             ui.label(text);
         });
+        if session.is_disputed() {
+            show_dispute(ui);
+        }
         ui.add_space(6.0);
         theme::well().show(ui, |ui| {
             ScrollArea::vertical().max_height(260.0).show(ui, |ui| show_scores(ui, venue, roster))
@@ -88,14 +91,18 @@ impl Dialogues {
                     format!("After {ticks} ticks, every peer has the hash {hash:016x}."),
                 );
             }
-            Status::Finished { .. } => {
+            Status::Finished { disputed: false, .. } => {
                 widgets::note(ui, "The other players did not confirm the final hash.")
             }
             _ => {}
         }
+        if ending == Ending::Fallen && venue.is_host() {
+            widgets::note(ui, HOST_LEAVES);
+        }
         ui.add_space(6.0);
         widgets::from_right(ui, |ui| {
-            let mut go = widgets::main_button(ui, "Back to the menu").clicked().then_some(Go::Menu);
+            let mut go =
+                widgets::main_button(ui, "Back to the menu").clicked().then_some(Go::Leave);
             if let Venue::Skirmish(skirmish) = venue
                 && widgets::button(ui, "Play again").clicked()
             {
@@ -123,6 +130,7 @@ impl Dialogues {
         roster: &Roster,
         home: &mut Home,
     ) -> Option<Go> {
+        let is_online = matches!(venue, Venue::Online(_));
         let wide = |ui: &mut Ui, text| widgets::named(ui, text, Button::new(text)).clicked();
         let buttons = ui.vertical_centered_justified(|ui| {
             ui.heading("Menu");
@@ -142,47 +150,35 @@ impl Dialogues {
                 self.shows_menu = home.check(session.resign(seat)).is_none();
             }
             let leaves = wide(ui, "Leave");
-            if matches!(venue, Venue::Online(online) if online.hosted().is_some())
-                && venue.is_live()
-            {
-                widgets::note(ui, "You are the host: leaving ends the match for everyone.");
+            if venue.is_live() && venue.is_host() {
+                widgets::note(ui, HOST_LEAVES);
+            } else if venue.is_live() && is_online && venue.session().seat().is_some() {
+                widgets::note(ui, "Leaving gives up your seat. Closing the game keeps it.");
             }
-            leaves.then_some(Go::Menu)
+            leaves.then_some(Go::Leave)
         });
-        ScrollArea::vertical().id_salt("spectators").max_height(160.0).show(ui, |ui| {
-            spectators::show(ui, venue.session_mut(), roster, home);
+        ScrollArea::vertical().id_salt("visitors").max_height(160.0).show(ui, |ui| {
+            if is_online && venue.is_live() {
+                visitors::show_guests(ui, venue.session_mut(), roster, home);
+            }
+            visitors::show_spectators(ui, venue.session_mut(), roster, home);
         });
         buttons.inner
     }
 }
 
-pub(super) fn show_error(ui: &Ui, venue: &Venue, home: &mut Home) -> Option<Go> {
-    let session = venue.session();
-    let error = session.error()?;
-    widgets::dialogue(ui, "error", 480.0, |ui| {
-        ui.heading(match venue {
-            Venue::Replay(..) => "The replay can't go on",
-            _ if session.current().is_some() => "The match can't go on",
-            _ => "No match",
+fn show_dispute(ui: &mut Ui) {
+    ui.add_space(6.0);
+    theme::well().stroke((1.0, theme::BAD)).show(ui, |ui| {
+        ui.vertical_centered(|ui| {
+            ui.label(RichText::new("This result is disputed").size(19.0).color(theme::BAD));
+            ui.label(words::DISPUTE);
+            widgets::note(
+                ui,
+                "To check the match, run `archers replay FILE --verify` on its replay.",
+            );
         });
-        ui.colored_label(theme::BAD, words::sentence(error));
-        words::advice(error).map(|advice| ui.label(advice));
-        if matches!(venue, Venue::Online(online) if online.can_rejoin()) {
-            ui.label("The menu offers to rejoin.");
-        }
-        home.show_problem(ui);
-        ui.add_space(6.0);
-        widgets::from_right(ui, |ui| {
-            if widgets::main_button(ui, "Back to the menu").clicked() {
-                return Some(Go::Menu);
-            }
-            let seat = session.seat().filter(|_| session.current().is_some())?;
-            let save = widgets::button(ui, "Play on against bots")
-                .clicked()
-                .then(|| home.check(session.save()))??;
-            Some(Go::Play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
-        })
-    })
+    });
 }
 
 fn ending(venue: &Venue) -> Option<Ending> {

@@ -1,11 +1,11 @@
 //! A room before its match: the invite, the players, the setup and the chat.
 
 use archers_rules::{Battle, Setup};
-use eframe::egui::{Align, Button, Label, Layout, RichText, ScrollArea, Ui};
+use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 use lockstride::{SeatSet, Session};
 
 use super::chat::Chat;
-use super::spectators;
+use super::visitors;
 use crate::go::Go;
 use crate::home::Home;
 use crate::planner::Planner;
@@ -23,6 +23,14 @@ pub(super) struct Lobby {
     planner: Planner,
     /// The room's setup as the planner last took it: its map's digest, its soldiers and its fog.
     adopted: Option<(u64, u32, bool)>,
+}
+
+/// What a room's session doesn't show.
+#[derive(Clone, Copy)]
+pub(super) struct Terms {
+    /// Whether only this machine can reach it.
+    pub(super) is_private: bool,
+    pub(super) is_from_save: bool,
 }
 
 impl Lobby {
@@ -43,8 +51,9 @@ impl Lobby {
         roster: &Roster,
         chat: &mut Chat,
         home: &mut Home,
-        is_private: bool,
+        Terms { is_private, is_from_save }: Terms,
     ) -> Option<Go> {
+        let may_change = roster.is_owner() && !is_from_save;
         if let Some(setup) = session.setup() {
             self.follow(setup, roster);
         }
@@ -61,7 +70,9 @@ impl Lobby {
                 ui.vertical(|ui| {
                     widgets::caption(
                         ui,
-                        if roster.is_owner() {
+                        if is_from_save {
+                            "The match, which goes on from a save"
+                        } else if may_change {
                             "The match"
                         } else {
                             "The match, as its owner sets it"
@@ -69,7 +80,7 @@ impl Lobby {
                     );
                     if self.adopted.is_none() {
                         ui.weak("Getting the map…");
-                    } else if self.planner.show(ui, home, roster.is_owner(), |_, _| ()) {
+                    } else if self.planner.show(ui, home, may_change, |_, _| ()) {
                         self.propose(session, home);
                     }
                     session.setup().into_iter().for_each(|setup| show_oddities(ui, setup));
@@ -135,7 +146,7 @@ impl Lobby {
             Some(_) => "Say when you are ready.".into(),
         };
         ui.add(Label::new(RichText::new(text).weak()).truncate());
-        leaves.then_some(Go::Menu)
+        leaves.then_some(Go::Leave)
     }
 }
 
@@ -170,11 +181,12 @@ fn show_players(ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, hom
         ui.set_height(PLAYERS_HEIGHT);
         ScrollArea::vertical().id_salt("players").auto_shrink(false).show(ui, |ui| {
             for player in &roster.players {
-                if widgets::from_right(ui, |ui| show_player(ui, player, roster)) {
-                    home.check(session.kick(player.seat));
-                }
+                widgets::from_right(ui, |ui| {
+                    visitors::offer_removal(ui, session, player, roster, home);
+                    show_player(ui, player, roster);
+                });
             }
-            spectators::show(ui, session, roster, home);
+            visitors::show_spectators(ui, session, roster, home);
         });
     });
     let Some(seat) = session.seat() else { return };
@@ -190,10 +202,7 @@ fn show_players(ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, hom
     }
 }
 
-/// Says whether the owner wants this player out.
-fn show_player(ui: &mut Ui, player: &Player, roster: &Roster) -> bool {
-    let may_kick = roster.is_owner() && player.is_taken && !player.is_local;
-    let kicks = may_kick && widgets::named(ui, "Remove", Button::new("Remove").small()).clicked();
+fn show_player(ui: &mut Ui, player: &Player, roster: &Roster) {
     let (colour, state) = match player {
         Player { is_taken: false, .. } => (theme::MUTED, "open"),
         Player { is_owner: true, .. } => (theme::GOLD, "owner"),
@@ -203,8 +212,12 @@ fn show_player(ui: &mut Ui, player: &Player, roster: &Roster) -> bool {
     ui.colored_label(colour, state);
     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
         widgets::swatch(ui, roster.colour(player.seat));
-        let name = RichText::new(roster.name(player.seat));
+        let name = RichText::new(match (roster.name(player.seat), &player.saved_name) {
+            (name, saved) if saved.is_empty() => name,
+            (name, saved) if name == *saved => format!("{name}, as before"),
+            (_, saved) if !player.is_taken => format!("{saved} sat here"),
+            (name, saved) => format!("{name}, where {saved} sat"),
+        });
         ui.add(Label::new(if player.is_taken { name } else { name.weak() }).truncate());
     });
-    kicks
 }

@@ -3,13 +3,15 @@
 mod banner;
 mod chat;
 mod dialogues;
+mod failure;
 mod lobby;
 mod notices;
-mod spectators;
+
 #[cfg(test)]
 mod tests;
 mod timeline;
 mod toolbar;
+mod visitors;
 
 use std::time::Duration;
 
@@ -21,7 +23,8 @@ use lockstride::{Blend, Emitted, Status};
 use self::banner::Banner;
 use self::chat::Chat;
 use self::dialogues::Dialogues;
-use self::lobby::Lobby;
+use self::failure::Failure;
+use self::lobby::{Lobby, Terms};
 use self::timeline::Timeline;
 use self::toolbar::Switches;
 use crate::commander::Commander;
@@ -47,6 +50,7 @@ pub(crate) struct Play {
     lobby: Lobby,
     timeline: Timeline,
     dialogues: Dialogues,
+    failure: Failure,
     shows_panel: bool,
 }
 
@@ -70,6 +74,7 @@ impl Play {
             lobby: Lobby::default(),
             timeline: Timeline::default(),
             dialogues: Dialogues::default(),
+            failure: Failure::default(),
         }
     }
 
@@ -88,6 +93,9 @@ impl Play {
     }
 
     pub(crate) fn take_map(&mut self, map: NamedMap, home: &mut Home) {
+        if matches!(&self.venue, Venue::Online(online) if online.is_from_save()) {
+            return home.complain("this match goes on from a save, so its map stays");
+        }
         match self.is_in_lobby() && self.roster.is_owner() {
             true => self.lobby.take_map(map, self.venue.session_mut(), home),
             false => home.complain("only a room's owner can change the map, and only in the lobby"),
@@ -118,13 +126,14 @@ impl Play {
         if session.current().is_some() && session.setup().is_some() {
             self.show_match(ui, home)
         } else if session.error().is_some() {
-            dialogues::show_error(ui, &self.venue, home)
+            self.failure.show(ui, &self.venue, home)
         } else if let Venue::Online(online) = &self.venue
             && self.is_in_lobby()
         {
-            let is_private = online.hosted().is_some_and(|it| it.address.starts_with("127."));
+            let terms =
+                Terms { is_private: online.is_private(), is_from_save: online.is_from_save() };
             let session = self.venue.session_mut();
-            self.lobby.show(ui, session, &self.roster, &mut self.chat, home, is_private)
+            self.lobby.show(ui, session, &self.roster, &mut self.chat, home, terms)
         } else {
             self.banner.show_alone(ui)
         }
@@ -159,7 +168,10 @@ impl Play {
         if widgets::hotkey(ui, &[Key::Escape]) && self.report.take().is_none() {
             self.dialogues.shows_menu = !self.dialogues.shows_menu;
         }
-        go = go.or(self.dialogues.show(ui, &mut self.venue, &self.roster, home));
+        go = go.or(match self.venue.session().error() {
+            Some(_) => self.failure.show(ui, &self.venue, home),
+            None => self.dialogues.show(ui, &mut self.venue, &self.roster, home),
+        });
         if let Some(arrangement) = wish.flatten() {
             self.rearrange(arrangement, home);
         }

@@ -14,11 +14,6 @@ impl Play {
         if self.is_in_lobby() {
             self.announce_arrivals(before);
         }
-        if let Venue::Online(online) = &mut self.venue
-            && let Some(mishap) = online.mishap.take()
-        {
-            self.chat.warn(words::sentence(mishap));
-        }
         let Self { venue, roster, chat, history, report: shown, .. } = self;
         let others = match &*venue {
             Venue::Skirmish(skirmish) => &skirmish.notices[..],
@@ -39,6 +34,11 @@ impl Play {
                 Notice::Denied { reason, .. } => chat.warn(words::sentence(reason)),
                 Notice::RecordingStopped { reason, .. } => {
                     chat.warn(words::sentence(format!("the recording has stopped: {reason}")));
+                }
+                Notice::JournalFailed { reason, .. } => chat
+                    .warn(words::sentence(format!("a crash now could lose this match: {reason}"))),
+                Notice::Disputed { .. } => {
+                    chat.warn(format!("The match is disputed. {}", words::DISPUTE))
                 }
                 Notice::Desync { tick, seats, .. } => {
                     let who = if seats.is_empty() {

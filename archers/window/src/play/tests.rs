@@ -1,6 +1,7 @@
 //! Skirmishes on virtual time, without a display.
 
-use archers_rules::{Landscape, Setup};
+use archers_rules::{Battle, Landscape, Setup};
+use lockstride::testing::{Link, Rig};
 use lockstride::{Pacing, Seat};
 use tempfile::TempDir;
 
@@ -121,4 +122,30 @@ fn a_match_is_recorded_and_can_be_played_on_from_any_seat() {
     game.run_to(100);
     assert_eq!(game.play.roster.playing_seat(game.play.venue.session()), Some(Seat::new(2)));
     assert!(game.commands_run()[0] > 0);
+}
+
+#[test]
+fn the_list_of_replays_marks_a_disputed_match() {
+    let mut game = Game::new(Arrangement::default());
+    game.play.venue.session_mut().leave();
+    let recording = game.home.storage.new_recording().unwrap();
+    let setup = Setup::new(Landscape::Meadow.map(96).unwrap(), 100);
+    let mut rig = Rig::<Battle>::new(1);
+    rig.add(Link::default(), |builder, room| {
+        let liar = builder.name("Liar").configure(|battle| drop(battle.tamper()));
+        liar.join_or_create(room, setup.clone())
+    })
+    .unwrap();
+    rig.add(Link::default(), |builder, room| recording.attach(builder).join_or_create(room, setup))
+        .unwrap();
+    rig.run_for(Duration::from_secs(5));
+    rig[1].leave();
+
+    let listed = game.home.storage.replays().wait();
+    let summaries: Vec<_> = listed.into_iter().map(|it| it.summary.unwrap()).collect();
+    assert_eq!(summaries.len(), 2);
+    assert!(
+        summaries.iter().all(|it| it.contains("DISPUTED") == it.contains("Liar")),
+        "{summaries:?}"
+    );
 }

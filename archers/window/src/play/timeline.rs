@@ -70,10 +70,15 @@ impl Timeline {
                 }
             })
         });
-        let button = ui.add_enabled_ui(session.outcome().is_none(), |ui| {
-            widgets::main_button(ui, "Play from here")
+        let buttons = ui.add_enabled_ui(session.outcome().is_none(), |ui| {
+            let plays = widgets::main_button(ui, "Play from here").clicked();
+            (plays, widgets::button(ui, "Host from here").clicked())
         });
-        let save = button.inner.clicked().then(|| home.check(session.save()))??;
+        let (plays, hosts) = buttons.inner;
+        let save = (plays || hosts).then(|| home.check(session.save()))??;
+        if hosts {
+            return Some(Go::Host(save, seat));
+        }
         Some(Go::Play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
     }
 }

@@ -6,7 +6,7 @@ use lockstride::Status;
 use crate::home::Home;
 use crate::roster::Roster;
 use crate::venue::Venue;
-use crate::{theme, widgets};
+use crate::{theme, widgets, words};
 
 const SPEEDS: [u32; 7] = [25, 50, 100, 150, 200, 400, 800];
 
@@ -28,6 +28,11 @@ pub(super) fn show(
         theme::glass().show(ui, |ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
             ui.horizontal(|ui| {
+                if venue.session().is_disputed() {
+                    ui.colored_label(theme::BAD, "This match is disputed")
+                        .on_hover_text(words::DISPUTE);
+                    ui.add_space(6.0);
+                }
                 let watching = venue.session().spectators().len();
                 if watching > 0 {
                     ui.label(format!("{watching} watching")).on_hover_text("The menu lists them");

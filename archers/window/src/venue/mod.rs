@@ -1,8 +1,11 @@
 //! Where a match runs: in this process, on a relay, or from a file.
 
+mod interrupted;
 mod online;
 mod recording;
 mod skirmish;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
@@ -11,7 +14,8 @@ use lockstride::{Replay, Session, SessionError};
 
 use crate::home::Home;
 use crate::platform::Recording;
-pub(crate) use online::{Online, Orphan, Room, Site};
+pub(crate) use interrupted::Interrupted;
+pub(crate) use online::{Online, Room, Site};
 pub(crate) use skirmish::{Arrangement, Fault, Opening, Skirmish};
 
 /// A match that the player has asked for.
@@ -19,7 +23,7 @@ pub(crate) enum Plan {
     Skirmish(Opening, Arrangement),
     Host(Room),
     Join(String),
-    Rejoin(Orphan),
+    Rejoin(Interrupted),
     Watch(String),
     Replay(Replay),
 }
@@ -39,7 +43,7 @@ impl Venue {
             }
             Plan::Host(room) => online(Online::host(room, home)?),
             Plan::Join(invite) => online(Online::join(&invite, home)?),
-            Plan::Rejoin(orphan) => online(Online::rejoin(orphan, home)?),
+            Plan::Rejoin(interrupted) => online(Online::rejoin(interrupted, home)?),
             Plan::Watch(invite) => online(Online::watch(&invite, home)?),
             Plan::Replay(replay) => {
                 Self::Replay(Box::new(Session::builder().replay(&replay)?), replay)
@@ -75,6 +79,16 @@ impl Venue {
     /// Whether going to another screen would cost the player a match.
     pub(crate) fn is_live(&self) -> bool {
         !self.session().status().is_over() && !matches!(self, Self::Replay(..))
+    }
+
+    /// The same, or other players theirs: a host that has failed still serves its guests.
+    pub(crate) fn is_needed(&self) -> bool {
+        self.is_live() || (self.is_host() && self.session().error().is_some())
+    }
+
+    /// Whether other players' relay runs in this window.
+    pub(crate) fn is_host(&self) -> bool {
+        matches!(self, Self::Online(online) if online.is_host)
     }
 
     pub(crate) fn recording(&self) -> Option<&Recording> {

@@ -1,168 +1,158 @@
-//! A match on a real relay, and the ticket that leads back into it after a crash.
+//! A match on a real relay.
 
 use std::time::Duration;
 
-use archers_rules::{Battle, Setup};
+use archers_rules::Battle;
 use lockstride::net::RelayUrl;
-use lockstride::{Pacing, Refusal, SeatToken, Session, SessionBuilder, SessionError, Status};
+use lockstride::{Pacing, Refusal, Session, SessionBuilder, SessionError, Status};
 
+use super::interrupted::Interrupted;
 use super::recording::{new_recording, recorded};
+use super::skirmish::Opening;
 use crate::home::Home;
 use crate::planner::Planner;
-use crate::platform::{self, Recording, Storage, TicketSlot};
-use crate::stored::{self, Hosted, Ticket};
+use crate::platform::{self, Recording, TicketSlot};
+use crate::stored::Ticket;
 
 /// A room to make.
 pub(crate) struct Room {
     pub(crate) site: Site,
-    pub(crate) setup: Setup,
-    pub(crate) seats: u8,
+    pub(crate) opening: Opening,
     pub(crate) pacing: Pacing,
     pub(crate) has_spectators: bool,
 }
 
 pub(crate) enum Site {
-    Here(Hosted),
+    /// `advertised` is the name or address to put in the invite; empty for the machine's own.
+    Here {
+        address: String,
+        advertised: String,
+    },
     Relay(RelayUrl),
-}
-
-/// The ticket of a match that its window has not left properly.
-pub(crate) struct Orphan {
-    pub(crate) ticket: Ticket,
-    slot: TicketSlot,
 }
 
 pub(crate) struct Online {
     pub(super) session: Session<Battle>,
     pub(super) recording: Option<Recording>,
-    /// None for a spectator, and once there is no way back.
-    slot: Option<TicketSlot>,
-    hosted: Option<Hosted>,
-    stored_token: Option<SeatToken>,
-    /// Why the ticket could not be stored, until that has been shown.
-    pub(crate) mishap: Option<String>,
-}
-
-impl Orphan {
-    pub(crate) fn find(storage: &Storage) -> Option<Self> {
-        let (text, slot) = storage.orphaned_ticket()?;
-        Some(Self { ticket: stored::read(&text)?, slot })
-    }
-
-    pub(crate) fn discard(self) {
-        self.slot.discard();
-    }
+    /// Whether the relay runs in this window.
+    pub(crate) is_host: bool,
+    /// Whether this window has made the room from a save.
+    is_from_save: bool,
+    /// The ticket that it is coming back by, until a journal takes its place.
+    ticket: Option<TicketSlot>,
 }
 
 impl Online {
     pub(super) fn host(room: Room, home: &mut Home) -> Result<Self, SessionError> {
-        let Room { site, setup, seats, pacing, has_spectators } = room;
+        let Room { site, opening, pacing, has_spectators } = room;
         let (builder, recording) = builder(home);
         // An owner is ready by starting the match.
-        let builder =
-            builder.seats(seats).pacing(pacing).spectators(has_spectators).start_at(0).ready(true);
-        let (session, hosted) = match site {
-            Site::Here(mut hosted) => (platform::host(builder, &mut hosted, setup)?, Some(hosted)),
-            Site::Relay(url) => (builder.create(url, setup)?, None),
+        let mut builder = builder.pacing(pacing).spectators(has_spectators).start_at(0).ready(true);
+        if let Site::Here { advertised, .. } = &site {
+            builder = advertise(builder, advertised);
+        }
+        let is_host = matches!(site, Site::Here { .. });
+        let is_from_save = matches!(opening, Opening::Saved { .. });
+        let session = match (opening, site) {
+            (Opening::Fresh { setup, seats }, Site::Here { address, .. }) => {
+                builder.seats(seats).host(&address, setup)
+            }
+            (Opening::Fresh { setup, seats }, Site::Relay(url)) => {
+                builder.seats(seats).create(url, setup)
+            }
+            (Opening::Saved { save, seat }, Site::Here { address, .. }) => {
+                builder.seat(seat).load(&save)?.host(&address)
+            }
+            (Opening::Saved { save, seat }, Site::Relay(url)) => {
+                builder.seat(seat).load(&save)?.create(url)
+            }
         };
-        Ok(Self::new(session, recording, new_ticket(home), hosted))
+        Ok(Self { is_host, is_from_save, ..Self::new(session?, recording) })
     }
 
+    /// Takes the old seat again, if the player has lately had one in that room.
     pub(super) fn join(invite: &str, home: &mut Home) -> Result<Self, SessionError> {
+        let interrupted = Interrupted::in_room(&home.storage, invite);
+        if let Some(interrupted) = interrupted.filter(Interrupted::is_recent) {
+            return Self::rejoin(interrupted, home);
+        }
         let (builder, recording) = builder(home);
-        Ok(Self::new(builder.join(invite)?, recording, new_ticket(home), None))
+        Ok(Self::new(builder.join(invite)?, recording))
     }
 
     pub(super) fn watch(invite: &str, home: &mut Home) -> Result<Self, SessionError> {
         let (builder, recording) = builder(home);
-        Ok(Self::new(builder.watch(invite)?, recording, None, None))
+        Ok(Self::new(builder.watch(invite)?, recording))
     }
 
-    pub(super) fn rejoin(orphan: Orphan, home: &mut Home) -> Result<Self, SessionError> {
-        let Orphan { ticket: Ticket { invite, token, mut hosted }, slot } = orphan;
+    pub(super) fn rejoin(interrupted: Interrupted, home: &mut Home) -> Result<Self, SessionError> {
         let (builder, recording) = builder(home);
-        let token = token.parse()?;
-        let builder = builder.seat_token(token).start_at(0);
-        // The others hand the match or the lobby back. Only an owner who was alone needs this setup.
-        let setup = Planner::default().setup().map_err(SessionError::Setup)?;
-        let session = match &mut hosted {
-            Some(hosted) => platform::host(builder, hosted, setup)?,
-            None => builder.join_or_create(&invite, setup)?,
-        };
-        let mut online = Self::new(session, recording, Some(slot), hosted);
-        online.stored_token = Some(token);
-        Ok(online)
+        Ok(match interrupted {
+            Interrupted::Journal(journal) => {
+                let session = builder.resume(&journal)?;
+                Self { is_host: journal.is_hosted(), ..Self::new(session, recording) }
+            }
+            Interrupted::Ticket(ticket, slot) => Self {
+                is_host: ticket.hosted.is_some(),
+                ticket: Some(slot),
+                ..Self::new(redeem(ticket, builder)?, recording)
+            },
+        })
     }
 
-    fn new(
-        session: Session<Battle>,
-        recording: Option<Recording>,
-        slot: Option<TicketSlot>,
-        hosted: Option<Hosted>,
-    ) -> Self {
-        Self { session, recording, slot, hosted, stored_token: None, mishap: None }
+    pub(super) fn new(session: Session<Battle>, recording: Option<Recording>) -> Self {
+        Self { session, recording, is_host: false, is_from_save: false, ticket: None }
     }
 
-    pub(crate) fn hosted(&self) -> Option<&Hosted> {
-        self.hosted.as_ref()
+    /// Whether only this machine can reach its relay.
+    pub(crate) fn is_private(&self) -> bool {
+        self.is_host && self.session.invite().is_some_and(|it| it.contains("://127."))
     }
 
-    /// Whether it is out of the room in a way that leaves its seat to come back to.
-    pub(crate) fn can_rejoin(&self) -> bool {
-        use Refusal::{Draining, Limit, NoDonor};
-        use SessionError::{Lost, Refused, Unreachable};
-        let is_out = match self.session.error() {
-            Some(error) => matches!(
-                error,
-                Lost(_) | Unreachable(_) | Refused(NoDonor | Limit { .. } | Draining)
-            ),
-            None => self.session.status() == Status::Connecting,
-        };
-        is_out && self.slot.is_some() && self.stored_token.is_some()
+    /// Whether its match goes on from a save, which another setup would replace.
+    pub(crate) fn is_from_save(&self) -> bool {
+        self.is_from_save || self.session.seats().iter().any(|it| !it.saved_name.is_empty())
     }
 
+    /// After an error too, as a host's guests play on.
     pub(super) fn update(&mut self, now: Duration) {
-        drop(self.session.update(now));
-        if self.session.status().is_over() {
-            self.settle_ticket();
-        } else if let Some((slot, token)) = self.slot.as_mut().zip(self.session.seat_token())
-            && self.stored_token.replace(token) != Some(token)
-        {
-            let invite = self.session.invite().unwrap_or_default().into();
-            let ticket = Ticket { invite, token: token.to_string(), hosted: self.hosted.clone() };
-            self.mishap = slot.store(&stored::write(&ticket)).err().map(no_way_back);
-        }
-    }
+        use Refusal::{Draining, Limit, NoDonor};
 
-    fn settle_ticket(&mut self) {
-        if !self.can_rejoin()
-            && let Some(slot) = self.slot.take()
-        {
+        let is_spent = match self.session.update(now) {
+            Ok(frame) => frame.status() != Status::Connecting,
+            Err(SessionError::Refused(refusal)) => {
+                !matches!(refusal, NoDonor | Limit { .. } | Draining)
+            }
+            Err(_) => false,
+        };
+        if let Some(slot) = self.ticket.take_if(|_| is_spent) {
             slot.discard();
-        }
-    }
-}
-
-impl Drop for Online {
-    fn drop(&mut self) {
-        // The session leaves for good too, unless this is a crash.
-        if !std::thread::panicking() {
-            self.settle_ticket();
         }
     }
 }
 
 fn builder(home: &mut Home) -> (SessionBuilder<Battle>, Option<Recording>) {
     let recording = new_recording(home);
-    let builder = Session::builder().name(home.profile.short_name()).settings(home.profile.colour);
+    let profile = &home.profile;
+    let builder = home.storage.builder().name(profile.short_name()).settings(profile.colour);
     (recorded(builder.ready(home.autopilot), recording.as_ref()), recording)
 }
 
-fn new_ticket(home: &mut Home) -> Option<TicketSlot> {
-    let slot = home.storage.new_ticket();
-    home.check(slot.map_err(no_way_back))
+fn advertise(builder: SessionBuilder<Battle>, name: &str) -> SessionBuilder<Battle> {
+    match name.trim() {
+        "" => builder,
+        name => builder.advertise(name),
+    }
 }
 
-fn no_way_back(error: std::io::Error) -> String {
-    format!("you can't rejoin this match after a crash: {error}")
+fn redeem(
+    ticket: Ticket,
+    builder: SessionBuilder<Battle>,
+) -> Result<Session<Battle>, SessionError> {
+    let builder = builder.seat_token(ticket.token.parse()?);
+    let Some(hosted) = ticket.hosted else { return builder.join(&ticket.invite) };
+    // Any setup will do, as the others hand the match or the lobby back.
+    let setup = Planner::default().setup().map_err(SessionError::Setup)?;
+    let builder = platform::with_keys(builder, &hosted.keys);
+    advertise(builder, &hosted.advertised).host(&hosted.address, setup)
 }

@@ -21,7 +21,7 @@ const PLAYER: usize = 0;
 const BOTS: usize = 1;
 const FAULT_TIME: Duration = Duration::from_secs(5);
 
-/// What a skirmish starts from.
+/// What a match starts from.
 #[derive(Clone)]
 pub(crate) enum Opening {
     Fresh { setup: Setup, seats: u8 },

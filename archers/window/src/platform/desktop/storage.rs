@@ -1,14 +1,14 @@
-//! The game's folder: the profile, the tickets of running matches, and the replays.
+//! The game's folder: the profile, the journals of unfinished matches, and the replays.
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use archers_rules::Battle;
 use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
-use lockstride::SessionBuilder;
+use lockstride::{Session, SessionBuilder};
 
 use super::reading::{beside, file_name, open, read_replay};
 use crate::platform::files::{Listed, Opened, Pending, Wanted, summary};
@@ -24,7 +24,7 @@ const TICKET_LIFE: Duration = Duration::from_secs(24 * 60 * 60);
 /// Without a home folder it keeps nothing.
 pub(crate) struct Storage(Option<PathBuf>);
 
-/// A ticket's file. It is locked, so that another window can tell that this one still plays.
+/// The file of a ticket of the first release. It is locked, so that no other window uses it too.
 pub(crate) struct TicketSlot(PathBuf, File);
 
 #[derive(Clone)]
@@ -60,14 +60,9 @@ impl Storage {
         });
     }
 
-    pub(crate) fn new_ticket(&self) -> io::Result<TicketSlot> {
-        let path = next_path(&self.folder("tickets")?, "json");
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let file = options.write(true).create_new(true).open(&path)?;
-        file.lock()?;
-        Ok(TicketSlot(path, file))
+    /// Its sessions keep their journals in this folder.
+    pub(crate) fn builder(&self) -> SessionBuilder<Battle> {
+        Session::builder().journal_folder(self.0.as_ref().map(|it| it.join("journals")))
     }
 
     /// The newest ticket that no window holds.
@@ -134,12 +129,6 @@ impl Storage {
 }
 
 impl TicketSlot {
-    pub(crate) fn store(&mut self, text: &str) -> io::Result<()> {
-        self.1.rewind()?;
-        self.1.write_all(text.as_bytes())?;
-        self.1.set_len(text.len() as u64)
-    }
-
     pub(crate) fn discard(self) {
         drop(self.1);
         // One that stays is refused by its relay, and discarded then.
@@ -198,9 +187,8 @@ mod tests {
     fn a_ticket_is_offered_only_once_its_window_is_gone() {
         let folder = tempfile::tempdir().unwrap();
         let storage = Storage::at(folder.path());
-        let mut slot = storage.new_ticket().unwrap();
-        slot.store("a longer one").unwrap();
-        slot.store("seat").unwrap();
+        fs::write(storage.folder("tickets").unwrap().join("match-00001.json"), "seat").unwrap();
+        let slot = storage.orphaned_ticket().unwrap();
         assert!(storage.orphaned_ticket().is_none());
         drop(slot);
         let (text, slot) = storage.orphaned_ticket().unwrap();
