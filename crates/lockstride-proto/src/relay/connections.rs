@@ -24,6 +24,7 @@ pub(super) struct Connection {
     pub(super) room: Option<RoomId>,
     /// The largest datagram that the relay's own end of it carries.
     pub(super) datagram_bytes: u32,
+    pub(super) connected_at: Duration,
     heard_at: Duration,
     messages: Bucket,
 }
@@ -38,7 +39,17 @@ impl Connections {
         context.gate.add_connection(address, &context.limits)?;
         let messages = Bucket::new(MESSAGES_PER_SECOND, MESSAGE_BURST);
         let (datagram_bytes, heard_at) = (MAX_DATAGRAM_BYTES as u32, context.now);
-        self.0.insert(id, Connection { address, room: None, datagram_bytes, heard_at, messages });
+        self.0.insert(
+            id,
+            Connection {
+                address,
+                room: None,
+                datagram_bytes,
+                connected_at: heard_at,
+                heard_at,
+                messages,
+            },
+        );
         Ok(())
     }
 

@@ -48,6 +48,8 @@ pub(super) struct Member {
     lost_votes: Vec<(Duration, Verdict)>,
     /// The seats that it has asked for by number.
     pub(super) chosen_seats: SeatSet,
+    /// When the connection of its last hello was opened.
+    pub(super) connected_at: Duration,
 }
 
 /// What a peer has last said on this connection of the room's setup.
@@ -231,6 +233,7 @@ impl Member {
             is_copy: false,
             may_send_hash_log: false,
             chosen_seats: SeatSet::EMPTY,
+            connected_at: Duration::ZERO,
             lost_votes: Vec::new(),
         }
     }

@@ -191,7 +191,12 @@ impl Relay {
             (None, Channel::Stream) => {
                 let mut hello = Hello::decode(message)?;
                 hello.datagram_bytes = hello.datagram_bytes.min(connection.datagram_bytes);
-                let guest = Guest { connection: id, address: connection.address, hello };
+                let guest = Guest {
+                    connection: id,
+                    address: connection.address,
+                    connected_at: connection.connected_at,
+                    hello,
+                };
                 self.rooms.greet(&mut self.context, &mut self.connections, guest)
             }
             (None, Channel::Datagram) => Ok(()),

@@ -36,6 +36,7 @@ pub(super) struct Rebuild {
 pub(super) struct Guest {
     pub(super) connection: ConnectionId,
     pub(super) address: Address,
+    pub(super) connected_at: Duration,
     pub(super) hello: Hello,
 }
 

@@ -191,10 +191,17 @@ impl Room {
         context: &mut Context,
         connection: ConnectionId,
         address: Address,
+        connected_at: Duration,
         hello: &Hello,
     ) -> Result<(), Refusal> {
         let now = context.now;
         let started = self.has_started();
+        // A system goes on sending the hello of a process that has died, and it can arrive after its heir's.
+        let newcomer = hello.visit.filter(|visit| visit.incarnation.is_none());
+        let heir = newcomer.and_then(|visit| self.seating.members.get(&visit.token.member));
+        if heir.is_some_and(|heir| heir.connected_at > connected_at) {
+            return Err(Refusal::Replaced);
+        }
         let (holder, is_new_process) = self.seating.admit(context, &self.info, hello, address)?;
         if self.seating.members[&holder.member].is_player() {
             self.note_lobby_changed(now);
@@ -209,6 +216,7 @@ impl Room {
             self.seating.members.values().filter_map(Member::as_spectator).collect();
 
         let member = self.seating.members.get_mut(&holder.member).expect("it was just admitted");
+        member.connected_at = connected_at;
         let line = Line::new(connection, hello.datagram_bytes as usize, now);
         if let Some(older) = member.connect(line, address, now) {
             self.connections.remove(&older.connection);

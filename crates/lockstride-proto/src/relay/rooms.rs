@@ -228,7 +228,7 @@ impl Rooms {
             Slot::Rebuilding(rebuild) => rebuild.add(context, guest)?,
             Slot::Open(room) => {
                 check_entry(context, room.info(), &guest)?;
-                room.admit(context, connection, guest.address, &guest.hello)?;
+                room.admit(context, connection, guest.address, guest.connected_at, &guest.hello)?;
             }
         }
         connections.assign(connection, id, context.now);

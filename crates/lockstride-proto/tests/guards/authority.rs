@@ -248,3 +248,14 @@ fn text_that_would_steer_a_terminal_reaches_no_player_and_no_log() {
     assert_eq!(stage[owner].events, []);
     assert!(stage.log.len() > 3 && !stage.log.concat().contains(char::is_control));
 }
+
+#[test]
+fn the_late_hello_of_a_process_that_has_died_does_not_evict_its_heir() {
+    let mut stage = Stage::new();
+    let (_, first) = stage.start(seats(2));
+    let (hello, dead) = (Hello::with_token(stage[first].token()), stage.connect(1));
+    stage.run_ms(500);
+    let heir = stage.greet(&hello);
+    stage.send(dead, lockstride_proto::Channel::Stream, crate::wire::encode(&hello));
+    assert_eq!((stage[heir].refusal(), stage[dead].refusal()), (None, Some(Refusal::Replaced)));
+}

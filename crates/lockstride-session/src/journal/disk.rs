@@ -3,7 +3,7 @@
 
 #![cfg_attr(target_family = "wasm", allow(clippy::drop_non_drop, reason = "it has no files there"))]
 
-use std::fs::{self, DirBuilder, File, TryLockError};
+use std::fs::{self, DirBuilder, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
@@ -193,13 +193,19 @@ fn private_file() -> fs::OpenOptions {
     options
 }
 
-/// None if another session holds it.
+#[cfg(not(any(unix, windows)))]
+fn lock(_: &Path) -> io::Result<Option<File>> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// None if another session holds it. The standard library has no lock on Android.
+#[cfg(any(unix, windows))]
 fn lock(journal: &Path) -> io::Result<Option<File>> {
     let file = private_file().open(journal.with_extension(LOCK))?;
-    match file.try_lock() {
+    match fs4::FileExt::try_lock(&file) {
         Ok(()) => Ok(Some(file)),
-        Err(TryLockError::WouldBlock) => Ok(None),
-        Err(TryLockError::Error(error)) => Err(error),
+        Err(fs4::TryLockError::WouldBlock) => Ok(None),
+        Err(fs4::TryLockError::Error(error)) => Err(error),
     }
 }
 
