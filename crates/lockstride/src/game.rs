@@ -5,7 +5,7 @@ use std::fmt;
 use lockstride_math::{Fx, GameTime, Rng, TickSpan};
 use lockstride_proto::{Seat, SeatStatus};
 use lockstride_session::Context;
-use lockstride_state::snapshot;
+use lockstride_state::{Layout, snapshot};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -65,12 +65,61 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
         false
     }
 
+    /// The types of an older version that it doesn't [accept](Game::accepts), but still has the
+    /// rules of. That version's replays then play to their old hashes, if the rules follow
+    /// [`Tick::version`] wherever they have changed. Its saves play on under today's rules.
+    fn old_version(_version: u32) -> Option<OldVersion<Self>> {
+        None
+    }
+
     /// Makes today's setup and state from a save of an older version that it doesn't
-    /// [accept](Game::accepts). With none, the save is refused by name.
+    /// [accept](Game::accepts). With none, they are converted as its [old types](Game::old_version)
+    /// say, and without those the save is refused by name.
     fn migrate(_old: &OldSave<'_>) -> Result<Option<(Self::Setup, Self)>, SetupError> {
         Ok(None)
     }
 }
+
+/// The state of an older version of a game, with that version's other types.
+///
+/// Each is a copy of the type as it was then, and converts to today's. For one that hasn't changed,
+/// name today's type.
+pub trait OldGame: Serialize + DeserializeOwned {
+    /// The game as it is now.
+    type Today: Game;
+    /// That version's [`Game::Setup`].
+    type Setup: DeserializeOwned + Into<<Self::Today as Game>::Setup>;
+    /// That version's [`Game::SeatSettings`].
+    type SeatSettings: DeserializeOwned + Default + Into<<Self::Today as Game>::SeatSettings>;
+    /// That version's [`Game::Command`].
+    type Command: DeserializeOwned + Into<<Self::Today as Game>::Command>;
+    /// That version's [`Game::Outcome`]. It is hashed, so it converts both ways.
+    type Outcome: Serialize
+        + DeserializeOwned
+        + Into<<Self::Today as Game>::Outcome>
+        + TryFrom<<Self::Today as Game>::Outcome>;
+
+    /// Today's state for this one. It comes from a file, and [`Game::restore`] checks it afterwards.
+    fn upgrade(self) -> Self::Today;
+
+    /// The state that the old version had, for one that has run by its rules. A replay hashes this
+    /// after every tick.
+    fn downgrade(game: &Self::Today) -> Self;
+}
+
+/// An [`OldGame`], as [`Game::old_version`] gives it.
+pub struct OldVersion<G: Game> {
+    pub(crate) read_setup: Read<G::Setup>,
+    pub(crate) read_settings: fn(&[u8]) -> G::SeatSettings,
+    pub(crate) read_command: Read<G::Command>,
+    pub(crate) read_state: Read<G>,
+    pub(crate) read_outcome: Read<G::Outcome>,
+    pub(crate) write_state: fn(&G, &mut Vec<u8>) -> Result<(), snapshot::Error>,
+    pub(crate) write_outcome: fn(G::Outcome) -> Result<Vec<u8>, snapshot::Error>,
+    pub(crate) layout: fn() -> Layout,
+}
+
+type Read<T> = fn(&[u8]) -> Result<T, snapshot::Error>;
 
 /// What a first state is made from. It is the same on every peer.
 pub struct Start<'a, G: Game> {
@@ -78,6 +127,7 @@ pub struct Start<'a, G: Game> {
     pub(crate) players: Vec<Player<G::SeatSettings>>,
     pub(crate) seed: u64,
     pub(crate) tick_rate: u32,
+    pub(crate) version: u32,
 }
 
 impl<'a, G: Game> Start<'a, G> {
@@ -106,6 +156,11 @@ impl<'a, G: Game> Start<'a, G> {
     pub fn tick_rate(&self) -> u32 {
         self.tick_rate
     }
+
+    /// The version whose rules to follow, as [`Tick::version`].
+    pub fn version(&self) -> u32 {
+        self.version
+    }
 }
 
 impl<G: Game> fmt::Debug for Start<'_, G> {
@@ -124,6 +179,7 @@ pub struct Tick<'a, G: Game> {
     pub(crate) commands: &'a [(Seat, G::Command)],
     pub(crate) seat_changes: &'a [Player<G::SeatSettings>],
     pub(crate) span: TickSpan,
+    pub(crate) version: u32,
     pub(crate) context: &'a mut Context,
     pub(crate) events: &'a mut Vec<G::Event>,
     pub(crate) phases: Option<&'a mut Phases>,
@@ -152,6 +208,11 @@ impl<'a, G: Game> Tick<'a, G> {
     /// The setup.
     pub fn setup(&self) -> &'a G::Setup {
         self.setup
+    }
+
+    /// The version whose rules to follow: [`Game::VERSION`], except in a replay of an older one.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// This tick's number, from 0. The tick rate may change, so measure time by [`Tick::now`].

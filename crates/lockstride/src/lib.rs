@@ -70,6 +70,7 @@ mod game;
 mod hosting;
 pub mod limits;
 mod old_save;
+mod old_version;
 mod player;
 mod route;
 mod save;
@@ -82,7 +83,7 @@ mod versions;
 #[doc(hidden)]
 pub use builder::Plan;
 pub use builder::{SavedMatch, SeatClaim, SessionBuilder};
-pub use game::{Game, Start, Tick};
+pub use game::{Game, OldGame, OldVersion, Start, Tick};
 pub use lockstride_loop as game_loop;
 pub use lockstride_loop::{Blend, Emitted, Motion, Playback, Smoothing};
 pub use lockstride_math as math;

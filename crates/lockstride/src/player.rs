@@ -1,8 +1,6 @@
 //! A seat as the rules see it.
 
 use lockstride_proto::{Seat, SeatInfo, SeatStatus};
-use lockstride_state::snapshot;
-use serde::de::DeserializeOwned;
 
 /// A seat as the rules see it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,17 +16,8 @@ pub struct Player<Settings> {
     pub settings: Settings,
 }
 
-impl<Settings: DeserializeOwned + Default> Player<Settings> {
-    pub(crate) fn of(seat: Seat, info: &SeatInfo) -> Self {
-        Self {
-            seat,
-            status: info.status,
-            name: info.name.clone(),
-            settings: read_settings(&info.settings),
-        }
+impl<Settings> Player<Settings> {
+    pub(crate) fn of(seat: Seat, info: &SeatInfo, read: fn(&[u8]) -> Settings) -> Self {
+        Self { seat, status: info.status, name: info.name.clone(), settings: read(&info.settings) }
     }
-}
-
-pub(crate) fn read_settings<Settings: DeserializeOwned + Default>(bytes: &[u8]) -> Settings {
-    snapshot::read(bytes).unwrap_or_default()
 }

@@ -6,7 +6,8 @@ use lockstride_session::{Request, SessionError, StateId, Step};
 use lockstride_state::{Layout, Listing, StateWriter, snapshot};
 
 use crate::game::Phases;
-use crate::{Game, Player, Start, Tick};
+use crate::versions::Version;
+use crate::{Game, OldVersion, Player, Start, Tick};
 
 pub(crate) struct Simulation<G: Game> {
     pub(crate) setup: Option<G::Setup>,
@@ -32,10 +33,17 @@ pub(crate) struct Simulation<G: Game> {
     pub(crate) tampering: Vec<(u64, Tamper<G>)>,
 }
 
-/// What one machine may choose without changing any result.
-pub(crate) struct Options<G> {
+/// What a builder says of the game's side of a session.
+pub(crate) struct Options<G: Game> {
+    pub(crate) version: Version<G>,
     pub(crate) keeps_previous: bool,
     pub(crate) configure: Option<Configure<G>>,
+}
+
+impl<G: Game> Default for Options<G> {
+    fn default() -> Self {
+        Self { version: Version::today(), keeps_previous: true, configure: None }
+    }
 }
 
 type Configure<G> = Box<dyn Fn(&mut G) + Send + Sync>;
@@ -63,6 +71,11 @@ impl<G: Game> Simulation<G> {
         }
     }
 
+    /// How the match's bytes are laid out: as today, except in the replay of an older version.
+    pub(crate) fn types(&self) -> &OldVersion<G> {
+        &self.options.version.types
+    }
+
     /// The state one tick before the current one, or else the current one.
     pub(crate) fn previous(&self) -> Option<&G> {
         if self.is_previous_stale { self.current.as_ref() } else { self.previous.as_ref() }
@@ -88,7 +101,8 @@ impl<G: Game> Simulation<G> {
             Request::Save(id, buffer) => self.save(id, buffer)?,
             // Without `restore`, which may well refuse a state that has gone wrong.
             Request::List(state, listing) => {
-                *listing = snapshot::read::<G>(state).and_then(|game| Listing::of(&game)).ok();
+                *listing =
+                    (self.types().read_state)(state).and_then(|game| Listing::of(&game)).ok();
             }
         }
         Ok(())
@@ -102,13 +116,17 @@ impl<G: Game> Simulation<G> {
         };
         let game = game.as_ref().ok_or_else(SessionError::not_started)?;
         if self.is_replay {
-            return snapshot::write(game, buffer).map_err(unsaved("state"));
+            return (self.types().write_state)(game, buffer).map_err(unsaved("state"));
         }
         self.state_writer.write(game, buffer, |copy| self.restore(copy)).map_err(unsaved("state"))
     }
 
     /// Saves the main state, which costs a load as well.
     pub(crate) fn save_and_read_back(&self, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
+        // An old version's bytes stand as its replay has hashed them.
+        if self.options.version.is_converted {
+            return self.save(StateId::Main, buffer);
+        }
         let _revision = self.enter_revision();
         let game = self.current.as_ref().ok_or_else(SessionError::not_started)?;
         self.write_and_read_back(game, buffer)
@@ -129,7 +147,7 @@ impl<G: Game> Simulation<G> {
 
     /// A type that can't be read is refused now, and not on the tick that first has such a value.
     fn prepare(&mut self, setup: &[u8]) -> Result<(), SessionError> {
-        self.setup = Some(read_setup::<G>(setup)?);
+        self.setup = Some(read_setup(self.types(), setup)?);
         if !self.is_replay {
             self.state_writer.layout().check_readable().map_err(unsaved("state"))?;
             self.outcome_layout.check_readable().map_err(unsaved("outcome"))?;
@@ -141,7 +159,8 @@ impl<G: Game> Simulation<G> {
         let _revision = self.enter_revision();
         let failed =
             |reason: String| SessionError::State(format!("can't load the state: {reason}"));
-        let mut game: G = snapshot::read(state).map_err(|error| failed(error.to_string()))?;
+        let mut game =
+            (self.types().read_state)(state).map_err(|error| failed(error.to_string()))?;
         game.restore(self.setup.as_ref().ok_or_else(SessionError::not_started)?)
             .map_err(|error| failed(error.to_string()))?;
         self.adopt(id, game);
@@ -162,12 +181,14 @@ impl<G: Game> Simulation<G> {
     }
 
     fn start(&mut self, id: StateId, start: &MatchStart) -> Result<(), SessionError> {
+        let read_settings = self.types().read_settings;
         let seats = (0..=u8::MAX).map(Seat::new).zip(&start.seats);
         let start = Start {
             setup: self.setup.as_ref().ok_or_else(SessionError::not_started)?,
-            players: seats.map(|(seat, info)| Player::of(seat, info)).collect(),
+            players: seats.map(|(seat, info)| Player::of(seat, info, read_settings)).collect(),
             seed: start.seed,
             tick_rate: start.rate,
+            version: self.options.version.number,
         };
         let game = G::start(&start).map_err(|error| SessionError::Setup(error.to_string()))?;
         if !self.is_replay {
@@ -197,6 +218,7 @@ impl<G: Game> Simulation<G> {
     /// Leaves the tick's events in `emitted`.
     fn step(&mut self, id: StateId, step: Step<'_>) -> Result<(), SessionError> {
         let Step { input, context, .. } = step;
+        let Version { number: version, ref types, .. } = self.options.version;
         let game = match id {
             StateId::Main => &mut self.current,
             StateId::Spare => &mut self.spare,
@@ -208,12 +230,15 @@ impl<G: Game> Simulation<G> {
         self.commands.clear();
         for (seat, bytes) in &input.commands {
             // Bytes that are no command are the same on every peer, and every peer skips them.
-            if let Ok(command) = snapshot::read(bytes) {
+            if let Ok(command) = (types.read_command)(bytes) {
                 self.commands.push((*seat, command));
             }
         }
-        let changes: Vec<_> =
-            input.seats.iter().map(|(seat, info)| Player::of(*seat, info)).collect();
+        let changes: Vec<_> = input
+            .seats
+            .iter()
+            .map(|(seat, info)| Player::of(*seat, info, types.read_settings))
+            .collect();
         self.emitted.clear();
         if let Some(phases) = &mut self.phases {
             phases.clear();
@@ -223,6 +248,7 @@ impl<G: Game> Simulation<G> {
             commands: &self.commands,
             seat_changes: &changes,
             span: context.clock().span(),
+            version,
             context,
             events: &mut self.emitted,
             phases: self.phases.as_mut(),
@@ -231,7 +257,7 @@ impl<G: Game> Simulation<G> {
         game.step(&mut tick);
         if let Some(outcome) = tick.outcome {
             let bytes = if self.is_replay {
-                snapshot::to_vec(&outcome)
+                (types.write_outcome)(outcome)
             } else {
                 self.outcome_layout.to_vec(&outcome)
             };
@@ -245,8 +271,8 @@ fn unsaved(what: &str) -> impl Fn(snapshot::Error) -> SessionError {
     move |error| SessionError::State(format!("can't save the {what}: {error}"))
 }
 
-fn read_setup<G: Game>(bytes: &[u8]) -> Result<G::Setup, SessionError> {
-    let setup = snapshot::read(bytes)
+fn read_setup<G: Game>(types: &OldVersion<G>, bytes: &[u8]) -> Result<G::Setup, SessionError> {
+    let setup = (types.read_setup)(bytes)
         .map_err(|error| SessionError::Setup(format!("can't read the setup: {error}")))?;
     G::check(&setup).map_err(|error| SessionError::Setup(error.to_string()))?;
     Ok(setup)

@@ -1,52 +1,73 @@
-//! Files of other versions and layouts: which ones a game takes as they are, migrates, or refuses by name.
+//! Files of other versions and layouts: which ones a game plays, migrates, or refuses by name.
 
 use lockstride_session::{
     MatchOptions, Saved, SessionError, check_game, check_layout, other_version,
 };
 use lockstride_state::{Layout, snapshot};
-use serde::Deserialize;
 
-use crate::{Game, OldSave, Replay, Save, SetupError};
+use crate::{Game, OldSave, OldVersion, Replay, Save, SetupError};
 
-/// The layout of all that a game stores. The order of these fields is part of the file format.
-pub(crate) fn layout<G: Game>() -> Layout {
-    #[derive(Deserialize)]
-    #[serde(bound = "")]
-    #[allow(dead_code, reason = "only its layout is used")]
-    struct Stored<G: Game> {
-        setup: G::Setup,
-        settings: G::SeatSettings,
-        command: G::Command,
-        state: G,
-        outcome: G::Outcome,
-    }
-    Layout::of::<Stored<G>>()
+/// The version by whose rules a match runs, and how its bytes are laid out.
+pub(crate) struct Version<G: Game> {
+    pub(crate) number: u32,
+    pub(crate) types: OldVersion<G>,
+    /// Whether those are other types than today's.
+    pub(crate) is_converted: bool,
 }
 
-/// Refuses a file that the game can't play as it is.
-pub(crate) fn check_playable<G: Game>(
-    file: &Replay,
-    own: &MatchOptions,
-) -> Result<(), SessionError> {
-    check_game(file, &own.identity)?;
-    if !is_playable::<G>(file.version()) {
-        return Err(other_version(file, G::VERSION));
+impl<G: Game> Version<G> {
+    pub(crate) fn today() -> Self {
+        Self { number: G::VERSION, types: OldVersion::unchanged(), is_converted: false }
     }
-    own.layout.as_ref().map_or(Ok(()), |layout| check_layout(file, layout))
+
+    /// None if the game can't play that version.
+    fn numbered(number: u32) -> Option<Self> {
+        if number > G::VERSION {
+            None
+        } else if number == G::VERSION || G::accepts(number) {
+            Some(Self { number, ..Self::today() })
+        } else {
+            G::old_version(number).map(|types| Self { number, types, is_converted: true })
+        }
+    }
+}
+
+/// The layout of all that a game stores today.
+pub(crate) fn layout<G: Game>() -> Layout {
+    (OldVersion::<G>::unchanged().layout)()
+}
+
+/// Refuses a file that the game can't play. Otherwise `own` takes on the file's version, so that a
+/// save from the replay says what it holds.
+pub(crate) fn play<G: Game>(
+    file: &Replay,
+    own: &mut MatchOptions,
+) -> Result<Version<G>, SessionError> {
+    check_game(file, &own.identity)?;
+    let version = Version::numbered(file.version());
+    let version: Version<G> = version.ok_or_else(|| other_version(file, G::VERSION))?;
+    let layout = (version.types.layout)();
+    check_layout(file, &layout)?;
+    (own.identity.version, own.layout) = (version.number, Some(layout));
+    Ok(version)
 }
 
 /// A save as today's version of the game reads it.
 pub(crate) fn load<G: Game>(Save(save): &Save, own: &MatchOptions) -> Result<Saved, SessionError> {
     check_game(save, &own.identity)?;
-    let (mut saved, version) = (Saved::read(save)?, save.version());
-    if is_playable::<G>(version) {
-        return check_playable::<G>(save, own).map(|()| saved);
+    let (mut saved, number) = (Saved::read(save)?, save.version());
+    let version = Version::<G>::numbered(number);
+    if let Some(version) = &version {
+        check_layout(save, &(version.types.layout)())?;
+        if !version.is_converted {
+            return Ok(saved);
+        }
     }
     let failed = |error: SetupError| {
-        SessionError::Incompatible(format!("can't migrate the save of version {version}: {error}"))
+        SessionError::Incompatible(format!("can't migrate the save of version {number}: {error}"))
     };
-    let old = OldSave { version, setup: saved.setup(), state: saved.state() };
-    let migrated = if version < G::VERSION { G::migrate(&old).map_err(failed)? } else { None };
+    let old = OldSave { version: number, setup: saved.setup(), state: saved.state() };
+    let migrated = if number < G::VERSION { migrate(&old, version).map_err(failed)? } else { None };
     let (setup, game) = migrated.ok_or_else(|| other_version(save, G::VERSION))?;
     let written =
         |bytes: Result<Vec<u8>, snapshot::Error>| bytes.map_err(|error| failed(error.into()));
@@ -57,6 +78,15 @@ pub(crate) fn load<G: Game>(Save(save): &Save, own: &MatchOptions) -> Result<Sav
     Ok(saved)
 }
 
-fn is_playable<G: Game>(version: u32) -> bool {
-    version == G::VERSION || version < G::VERSION && G::accepts(version)
+/// By the game's own migration, or else as a replay of that version is read.
+fn migrate<G: Game>(
+    old: &OldSave<'_>,
+    version: Option<Version<G>>,
+) -> Result<Option<(G::Setup, G)>, SetupError> {
+    match (G::migrate(old)?, version) {
+        (None, Some(Version { types, .. })) => {
+            Ok(Some(((types.read_setup)(old.setup)?, (types.read_state)(old.state)?)))
+        }
+        (migrated, _) => Ok(migrated),
+    }
 }

@@ -49,7 +49,7 @@ impl<G: Game> SessionBuilder<G> {
             plan,
             first_claim: SeatClaim::new(""),
             more_claims: Vec::new(),
-            simulation: simulation::Options { keeps_previous: true, configure: None },
+            simulation: simulation::Options::default(),
         }
     }
 

@@ -68,8 +68,8 @@ impl<G: Game> SessionBuilder<G> {
     /// Plays a file back, and checks each tick against the hash that it has for it. The session has
     /// no seat, and can [pause](Session::pause), [step](Session::single_step), [seek](Session::seek),
     /// change its [speed](Session::set_speed) and [save](Session::save).
-    pub fn replay(self, replay: &Replay) -> Opened<G> {
-        versions::check_playable::<G>(replay, &self.plan.local)?;
+    pub fn replay(mut self, replay: &Replay) -> Opened<G> {
+        self.simulation.version = versions::play(replay, &mut self.plan.local)?;
         Ok(Session::new(Match::replay(replay.clone(), self.plan.local)?, self.simulation))
     }
 

@@ -6,7 +6,6 @@ use std::time::Duration;
 use lockstride_loop::{Blend, Emitted};
 use lockstride_proto::Seat;
 use lockstride_session::{Notice, SessionError, Status};
-use lockstride_state::snapshot;
 
 use crate::{Game, Session};
 
@@ -54,7 +53,7 @@ impl<G: Game> Session<G> {
     /// A repair can take an outcome back or replace it.
     fn read_outcome(&mut self) {
         let bytes = self.played.context().and_then(|context| context.outcome());
-        match bytes.map(snapshot::read).transpose() {
+        match bytes.map(self.simulation.types().read_outcome).transpose() {
             Ok(outcome) => self.outcome = outcome,
             Err(error) => {
                 self.played.fail(SessionError::State(format!("can't read the outcome: {error}")))

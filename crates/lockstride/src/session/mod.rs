@@ -11,7 +11,6 @@ use lockstride_loop::{AlphaClock, FrameStats};
 use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError, Spectator, Violation};
 use lockstride_session::{Match, SeatView, SessionError, StateId, Stats, Status};
 
-use crate::player::read_settings;
 use crate::simulation::{Options, Simulation};
 use crate::{Game, Save, SessionBuilder};
 pub use frame::Frame;
@@ -141,7 +140,8 @@ impl<G: Game> Session<G> {
 
     /// Every seat, for a lobby or a list of players; none until the room is known.
     pub fn seats(&self) -> Vec<SeatView<G::SeatSettings>> {
-        let seats = self.played.seats().into_iter();
+        let (seats, read_settings) =
+            (self.played.seats().into_iter(), self.simulation.types().read_settings);
         seats.map(|seat| seat.map(|settings| read_settings(&settings))).collect()
     }
 

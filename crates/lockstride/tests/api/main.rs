@@ -3,6 +3,7 @@
 mod desync_fields;
 mod layouts;
 mod misreads;
+mod old_versions;
 mod panics;
 #[cfg(feature = "world")]
 mod revisions;
