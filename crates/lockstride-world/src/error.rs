@@ -2,6 +2,7 @@
 
 use lockstride_math::Fx;
 
+use crate::class::ClassError;
 use crate::spec::{MAX_UNITS, UnitSpec};
 
 /// Why a unit wasn't spawned.
@@ -21,6 +22,9 @@ pub enum SpawnError {
     /// The speed is out of range.
     #[error(transparent)]
     Speed(#[from] SpeedError),
+    /// The world has no such movement class.
+    #[error(transparent)]
+    Class(#[from] ClassError),
 }
 
 /// A speed that is negative, or over [`UnitSpec::MAX_SPEED`].

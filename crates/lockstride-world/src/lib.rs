@@ -28,6 +28,7 @@
 mod activity;
 mod bodies;
 mod broadphase;
+mod class;
 mod error;
 mod formation;
 pub mod map;
@@ -48,6 +49,7 @@ mod workers;
 mod world;
 
 pub use activity::{Activity, Report, ReportKind};
+pub use class::{ClassError, ClassId, MoveClass};
 pub use error::{AttachError, SpawnError, SpeedError};
 pub use query::{Filter, Hit, Visibility};
 pub use revision::{RULES_REVISION, RevisionScope};

@@ -6,7 +6,7 @@ use lockstride_math::Fx;
 use lockstride_state::Id;
 use serde::{Deserialize, Serialize};
 
-use crate::Team;
+use crate::{ClassId, Team};
 
 /// The most units that a world holds.
 pub(crate) const MAX_UNITS: u32 = 1 << 21;
@@ -39,6 +39,7 @@ pub struct UnitSpec {
     pub(crate) mask: Layers,
     pub(crate) flying: bool,
     pub(crate) sight: u8,
+    pub(crate) class: ClassId,
 }
 
 /// A set of up to eight layers, for collisions and queries.
@@ -58,12 +59,27 @@ impl UnitSpec {
     /// that is out of range.
     pub const fn new(radius: Fx, speed: Fx) -> Self {
         let (layers, mask) = (Layers::GROUND, Layers::GROUND);
-        Self { radius, speed, team: Team::new(0), layers, mask, flying: false, sight: 8 }
+        Self {
+            radius,
+            speed,
+            team: Team::new(0),
+            layers,
+            mask,
+            flying: false,
+            sight: 8,
+            class: ClassId::DEFAULT,
+        }
     }
 
     /// Puts the unit in `team`.
     pub const fn team(self, team: Team) -> Self {
         Self { team, ..self }
+    }
+
+    /// Gives the unit a movement class that its world [has](crate::World::add_class). One that flies
+    /// ignores it.
+    pub const fn class(self, class: ClassId) -> Self {
+        Self { class, ..self }
     }
 
     /// Makes the unit ignore walls, and puts it in [`Layers::AIR`], colliding with that alone.

@@ -28,19 +28,28 @@ pub(super) fn whole_number(word: &str) -> Result<u64, Problem> {
     word.parse().map_err(|_| Problem::unexpected("a whole number", word))
 }
 
-pub(super) fn parse_map(text: &str) -> Result<BitGrid, MapError> {
+/// Given the letters that are `open`, it also keeps each cell's letter.
+pub(super) fn parse_map(text: &str, open: Option<&str>) -> Result<(BitGrid, Vec<u8>), MapError> {
+    let (mut letters, mut is_open) = (Vec::new(), [None; 128]);
+    ".GS@OTW".bytes().for_each(|it| is_open[usize::from(it)] = Some(false));
+    for letter in open.unwrap_or(".GS").bytes().filter(u8::is_ascii_graphic) {
+        is_open[usize::from(letter.to_ascii_uppercase())] = Some(true);
+    }
     let mut lines = lines(text);
     let (mut last_line, [width, height]) = header(&mut lines)?;
     let mut grid = BitGrid::clear(width, height);
     for y in 0..height {
         let (number, line) =
             lines.next().ok_or_else(|| Problem::TooFewRows { found: y, height }.at(last_line))?;
-        row(line, width, grid.row_mut(y)).map_err(|problem| problem.at(number))?;
+        row(line, width, &is_open, grid.row_mut(y)).map_err(|problem| problem.at(number))?;
+        if open.is_some() {
+            letters.extend(line.bytes().map(|it| it.to_ascii_uppercase()));
+        }
         last_line = number;
     }
     match lines.next() {
         Some((number, _)) => Err(Problem::TooManyRows(height).at(number)),
-        None => Ok(grid),
+        None => Ok((grid, letters)),
     }
 }
 
@@ -72,11 +81,10 @@ fn header<'a>(
     Err(Problem::Missing("the line `map`").into())
 }
 
-fn row(line: &str, width: i32, words: &mut [u64]) -> Result<(), Problem> {
+fn row(line: &str, width: i32, is_open: &[Option<bool>], words: &mut [u64]) -> Result<(), Problem> {
     for (x, letter) in line.chars().take(width as usize).enumerate() {
-        match letter.to_ascii_uppercase() {
-            '.' | 'G' | 'S' => words[x / 64] |= 1 << (x % 64),
-            '@' | 'O' | 'T' | 'W' => {}
+        match is_open.get(letter.to_ascii_uppercase() as usize) {
+            Some(&Some(is_open)) => words[x / 64] |= u64::from(is_open) << (x % 64),
             _ => return Err(Problem::Letter { letter, column: x + 1 }),
         }
     }

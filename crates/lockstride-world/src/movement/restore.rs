@@ -13,16 +13,16 @@ use crate::map::Map;
 use crate::scale::{CELL, NONE, Point};
 use crate::spec::MAX_UNITS;
 use crate::tiles::Tiles;
-use crate::{AttachError, Team, UnitSpec};
+use crate::{AttachError, ClassId, Team, UnitSpec};
 
 /// How far off the map a unit may aim: at a place in the widest formation.
 const FARTHEST_AIM: i32 = 4 * FAR_AIM * CELL;
 
 impl State {
     pub(crate) fn restore(&mut self, map: &Map) -> Result<(), AttachError> {
-        self.ground.restore(map)?;
-        ensure((1..=GameClock::MAX_RATE).contains(&self.rate), "its tick rate is out of range")?;
         ensure(self.alliances.is_valid(), "its alliances aren't mutual")?;
+        self.ground.restore(map, &self.alliances)?;
+        ensure((1..=GameClock::MAX_RATE).contains(&self.rate), "its tick rate is out of range")?;
         ensure(self.units.ids.slot_count() <= MAX_UNITS as usize, "it has too many units")?;
         ensure(self.units.has_a_value_for_each_slot(), "its columns differ in length")?;
         self.units.pad();
@@ -31,7 +31,7 @@ impl State {
         (0..self.units.x.len()).try_for_each(|slot| self.check_unit(slot))?;
         self.check_tables()?;
         self.book.restore(&self.units, self.ground.terrain().last_point())?;
-        self.routes.restore(&self.units, &self.ground.walls)?;
+        self.routes.restore(&self.units, &self.ground)?;
         self.tiles = Tiles::new(self.terrain().last_point());
         for slot in self.units.slots().collect::<Vec<_>>() {
             self.tiles.insert(&self.units, slot);
@@ -60,6 +60,8 @@ impl State {
         let radii = stored(UnitSpec::MIN_RADIUS)..=self.largest_radius;
         ensure(radii.contains(&units.radius[slot]), "a radius is out of range")?;
         ensure(units.team[slot] < Team::COUNT, "a team is out of range")?;
+        let class = self.ground.check_class(ClassId::new(units.class[slot]));
+        ensure(class.is_ok(), "a unit's movement class is missing")?;
         let is_known = usize::from(units.guide[slot]) < Guide::ALL.len()
             && usize::from(units.need[slot]) < Need::ALL.len();
         ensure(is_known, "a unit is in an unknown state")?;

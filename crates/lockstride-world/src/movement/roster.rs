@@ -14,6 +14,7 @@ impl State {
             return Err(SpawnError::Radius(spec.radius));
         }
         SpeedError::check(spec.speed)?;
+        self.ground.check_class(spec.class)?;
         let id = self.units.ids.insert();
         self.units.pad();
         self.fill(id.index() as usize, at, spec);
@@ -33,6 +34,7 @@ impl State {
         units.layers[slot] = spec.layers.bits();
         units.mask[slot] = spec.mask.bits();
         units.sight[slot] = spec.sight;
+        units.class[slot] = spec.class.number();
         units.pace(slot, self.rate);
         self.largest_radius = self.largest_radius.max(units.radius[slot]);
         self.tiles.insert(units, slot);

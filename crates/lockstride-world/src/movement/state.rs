@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::orders::Book;
-use super::route::{Ground, Routes};
+use super::route::{Ground, Mover, Routes, Walls};
 use super::traffic::Waits;
 use super::units::{Need, Units, flag};
 use crate::Report;
@@ -79,6 +79,12 @@ impl State {
     #[inline]
     pub(crate) fn terrain(&self) -> &Terrain {
         self.ground.terrain()
+    }
+
+    /// The walls as a unit finds them.
+    #[inline]
+    pub(super) fn walls(&self, slot: usize) -> &Walls {
+        self.ground.walls_of(Mover::of(&self.units, slot))
     }
 
     /// Has a unit take part in the next step.

@@ -199,6 +199,8 @@ columns! {
     layers: u8 = 0,
     mask: u8 = 0,
     sight: u8 = 0,
+    /// Its movement class.
+    class: u8 = 0,
     notes: u8 = 0,
     guide: u8 = 0,
     need: u8 = 0,

@@ -11,7 +11,8 @@ use super::geometry::{Area, Cell, Point, Size, narrow, onto, to_point, to_positi
 use super::ray;
 use super::regions::Regions;
 use super::room::Room;
-use crate::map::{BitGrid, Map};
+use crate::class::{Mobility, MoveClass};
+use crate::map::{BitGrid, ByteGrid, Map};
 
 /// How many cells away a unit looks for room. It looks on every step, so this bounds a step's cost.
 const WAY_OUT_REACH: i32 = 128;
@@ -34,6 +35,8 @@ const WAY_OUT_REACH: i32 = 128;
 #[derive(Clone)]
 pub struct Terrain {
     open: Arc<BitGrid>,
+    kinds: ByteGrid,
+    elevations: ByteGrid,
     clearance: Clearance,
     /// One for each size, made when first needed.
     layers: Arc<[OnceLock<Layer>; Size::MAX]>,
@@ -43,7 +46,14 @@ pub struct Terrain {
 impl Terrain {
     /// The terrain of a map that has not been edited.
     pub fn new(map: &Map) -> Self {
-        Self::from_bits(Arc::clone(map.bits()))
+        Self::from_grids(Arc::clone(map.bits()), map.kinds().clone(), map.elevations().clone())
+    }
+
+    /// A copy as units of `class` find it: the cells that it forbids, or that are too steep for it,
+    /// are walls, and paths and fields across it take the quickest way.
+    #[must_use]
+    pub fn for_class(&self, class: &MoveClass) -> Self {
+        self.for_mobility(&class.0)
     }
 
     /// The number of columns.
@@ -62,6 +72,18 @@ impl Terrain {
     #[inline]
     pub fn is_wall(&self, x: i32, y: i32) -> bool {
         !self.open.get([x, y])
+    }
+
+    /// A cell's kind, and 0 outside the map.
+    #[inline]
+    pub fn kind(&self, x: i32, y: i32) -> u8 {
+        self.kinds.get([x, y])
+    }
+
+    /// A cell's height, and 0 outside the map.
+    #[inline]
+    pub fn elevation(&self, x: i32, y: i32) -> u8 {
+        self.elevations.get([x, y])
     }
 
     /// Turns the cells `x0 <= x < x1`, `y0 <= y < y1` into wall, and says whether any was open.
@@ -137,9 +159,61 @@ impl Terrain {
     }
 
     pub(crate) fn from_bits(open: Arc<BitGrid>) -> Self {
+        let zeros = ByteGrid::zeros(open.width(), open.height());
+        Self::from_grids(open, zeros.clone(), zeros)
+    }
+
+    /// The same kinds and heights with other walls.
+    pub(crate) fn with_walls(&self, open: Arc<BitGrid>) -> Self {
+        Self::from_grids(open, self.kinds.clone(), self.elevations.clone())
+    }
+
+    pub(crate) fn for_mobility(&self, class: &Mobility) -> Self {
+        let may_be_steep = class.max_slope < u8::MAX && !self.is_level();
+        if !may_be_steep && self.kinds.values().all(|kind| class.share(kind) > 0) {
+            return self.clone();
+        }
+        let (width, height) = (self.open.width(), self.open.height());
+        self.with_walls(Arc::new(BitGrid::from_fn(width, height, |x, y| {
+            self.admits(class, [x, y])
+        })))
+    }
+
+    /// Whether a cell is open, of a kind that `class` crosses, and not too steep for it.
+    #[inline]
+    pub(crate) fn admits(&self, class: &Mobility, cell @ [x, y]: Cell) -> bool {
+        let is_steep = || {
+            let lowest = self.elevations.get(cell).saturating_sub(class.max_slope);
+            lowest > 0
+                && [[x - 1, y], [x + 1, y], [x, y - 1], [x, y + 1]]
+                    .into_iter()
+                    .any(|side| self.open.contains(side) && self.elevations.get(side) < lowest)
+        };
+        self.open.get(cell) && class.share(self.kinds.get(cell)) > 0 && !is_steep()
+    }
+
+    /// Whether every cell is at elevation 0.
+    #[inline]
+    pub(crate) fn is_level(&self) -> bool {
+        self.elevations.is_zero()
+    }
+
+    #[inline]
+    pub(crate) fn kinds(&self) -> &ByteGrid {
+        &self.kinds
+    }
+
+    /// Takes kinds that differ from the present ones only in `cells`.
+    pub(crate) fn set_kinds(&mut self, kinds: &ByteGrid, _cells: Area) {
+        self.kinds = kinds.clone();
+    }
+
+    fn from_grids(open: Arc<BitGrid>, kinds: ByteGrid, elevations: ByteGrid) -> Self {
         Self {
             clearance: Clearance::new(&open),
             open,
+            kinds,
+            elevations,
             layers: Arc::default(),
             tile_pool: TilePool::default(),
         }
@@ -210,12 +284,30 @@ impl Terrain {
                 }
             }
         }
-        self.clearance.update(cells, area);
+        self.follow_edit(area);
+        Some(area)
+    }
+
+    /// Asks anew whether each cell of `area`, which is on the map, is open. Says whether any changed.
+    pub(crate) fn rewrite(&mut self, area: Area, is_open: &dyn Fn(Cell) -> bool) -> bool {
+        let flips: Vec<_> = area.cells().filter(|&it| is_open(it) != self.open.get(it)).collect();
+        if flips.is_empty() {
+            return false;
+        }
+        let cells = Arc::make_mut(&mut self.open);
+        for [x, y] in flips {
+            cells.row_mut(y)[x as usize / 64] ^= 1 << (x % 64);
+        }
+        self.follow_edit(area);
+        true
+    }
+
+    fn follow_edit(&mut self, area: Area) {
+        self.clearance.update(&self.open, area);
         for layer in Arc::make_mut(&mut self.layers).iter_mut().filter_map(OnceLock::get_mut) {
-            let nodes = layer.room.update(cells, area);
+            let nodes = layer.room.update(&self.open, area);
             layer.regions.update(&layer.room.rows, nodes);
         }
-        Some(area)
     }
 }
 

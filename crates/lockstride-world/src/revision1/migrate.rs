@@ -13,8 +13,7 @@ impl State {
     /// The ways are planned anew, so units set out again from a standstill.
     pub(crate) fn migrate(&self, map: &Map) -> movement::State {
         let mut new = movement::State::new(map, self.nav.limits());
-        new.take_over_walls(self.terrain());
-        new.alliances = self.alliances.clone();
+        new.take_over_ground(self.terrain(), &self.alliances);
         let units = &self.units;
         new.units.ids = units.ids.clone();
         new.units.pad();
@@ -22,13 +21,12 @@ impl State {
             let [radius, speed] =
                 [units.radius[slot], units.speed[slot]].map(|it| Fx::from_raw(widen(it).into()));
             let spec = UnitSpec {
-                radius,
-                speed,
                 team: Team::new(units.team[slot]),
                 layers: Layers::from_bits(units.layers[slot]),
                 mask: Layers::from_bits(units.mask[slot]),
                 flying: units.has(slot, flag::FLYING),
                 sight: units.sight[slot],
+                ..UnitSpec::new(radius, speed)
             };
             new.fill(slot, units.position(slot), &spec);
         }

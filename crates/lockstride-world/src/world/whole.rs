@@ -102,7 +102,10 @@ impl World {
     /// Makes two teams allies or enemies, from the next step on. An ally's ally is no ally, and a
     /// team is always its own.
     pub fn set_allied(&mut self, a: Team, b: Team, allied: bool) {
-        either!(&mut self.rules, state => state.alliances.set(a, b, allied));
+        match &mut self.rules {
+            Rules::First(state) => state.alliances.set(a, b, allied),
+            Rules::Second(state) => state.set_allied(a, b, allied),
+        }
     }
 
     /// Whether two teams are allies.
@@ -110,7 +113,7 @@ impl World {
         either!(&self.rules, state => state.alliances.of(a.number())) >> b.number() & 1 == 1
     }
 
-    /// The map with every change made to it so far.
+    /// The map with every change made to it so far. Gates are open in it: see [`terrain_for`](Self::terrain_for).
     pub fn terrain(&self) -> &Terrain {
         either!(&self.rules, state => state.terrain())
     }

@@ -12,6 +12,7 @@
 mod block;
 mod drive;
 mod events;
+mod footing;
 mod forces;
 mod motion;
 mod progress;

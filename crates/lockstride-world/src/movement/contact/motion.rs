@@ -3,6 +3,7 @@
 use super::block::Block;
 use super::drive::{self, Time};
 use super::events::{Event, Events};
+use super::footing::Footing;
 use super::progress::{SAMPLE, Stalls, are_near, are_wedged};
 use super::steer::{Crew, TOGETHER_SHIFT, takes_part};
 use super::tuning::{CALMING, DISORDER, TURN_STEP};
@@ -47,6 +48,9 @@ struct Shared<'a> {
     calming: i32,
     last_point: Point,
     terrain: &'a Terrain,
+    footing: Footing<'a>,
+    is_same_for_all: bool,
+    has_slow_ground: bool,
     radius: &'a [u16],
     guide: &'a [u8],
     steps: &'a [u8],
@@ -75,6 +79,9 @@ impl<'a> Motion<'a> {
             calming: if number == 0 { (CALMING / state.rate).max(1) as i32 } else { 0 },
             last_point: terrain.last_point(),
             terrain,
+            footing: Footing { ground: &state.ground, class: &units.class, team: &units.team },
+            is_same_for_all: state.ground.is_same_for_all(),
+            has_slow_ground: state.ground.has_slow_ground(),
             radius: &units.radius,
             guide: &units.guide,
             steps: &units.steps,
@@ -166,13 +173,22 @@ impl Motion<'_> {
         let is_idle = flags.lacks(BUSY);
         let fading = Lanes::<B>::load(self.turn, at) - is_idle.select(shared.calming, TURN_STEP);
 
+        let mut step = Lanes::<B>::load(shared.step, slot);
+        if shared.has_slow_ground {
+            let on_foot = (takes_part & flags.lacks(flag::FLYING)).bits();
+            let position = [&self.position[0][at..], &self.position[1][at..]];
+            // A step has up to 17 bits, so the product has to do with 14 of the share's 15.
+            let share = Lanes::<B>::from(shared.footing.shares(slot, on_foot, position)) >> 1;
+            step = (step * share + ((1 << 14) - 1)) >> 14;
+        }
+
         Block {
             at,
             takes_part,
             flags,
             guide: Lanes::load(shared.guide, slot),
             radius: Lanes::load(shared.radius, slot),
-            step: Lanes::load(shared.step, slot),
+            step,
             steps,
             position: [Lanes::load(self.position[0], at), Lanes::load(self.position[1], at)],
             velocity: [Lanes::load(self.velocity[0], at), Lanes::load(self.velocity[1], at)],
@@ -211,12 +227,17 @@ impl Motion<'_> {
         let (x, y) =
             (Lanes::<B>::load(self.position[0], at), Lanes::<B>::load(self.position[1], at));
         let mut cells = ((y >> 16).dot(terrain.width() as i32) + (x >> 16)).to_array();
-        let clearance = terrain.clearance();
-        for cell in &mut cells {
-            *cell = clearance[*cell as u32 as usize].into();
+        let on_foot = block.takes_part & flags.lacks(flag::FLYING | flag::EVICTED);
+        if self.shared.is_same_for_all {
+            let clearance = terrain.clearance();
+            for cell in &mut cells {
+                *cell = clearance[*cell as u32 as usize].into();
+            }
+        } else {
+            self.shared.footing.clearances(self.first + at, on_foot.bits(), &mut cells);
         }
         let near = ((Lanes::<B>::from(cells) - 1) << (16 - RADIUS_SHIFT)).lt(radius);
-        near & block.takes_part & flags.lacks(flag::FLYING | flag::EVICTED)
+        near & on_foot
     }
 
     #[inline(always)]
@@ -299,13 +320,14 @@ impl Motion<'_> {
         let to = [self.position[0][at], self.position[1][at]];
         let from = [to[0] - self.velocity[0][at], to[1] - self.velocity[1][at]];
         let (radius, direction) = (Body::snug(widen(shared.radius[slot])), shared.directions[slot]);
-        let end = match push_out(shared.terrain, to, radius) {
+        let terrain = shared.footing.terrain(slot);
+        let end = match push_out(terrain, to, radius) {
             Some(end) if end == to => return,
             // One that is pushed into a corner must come to rest there, not tremble.
             Some(end) if direction == 0 && is_within(from, end, radius / 128) && from != to => from,
             Some(end) => [0, 1].map(|axis| end[axis].clamp(0, shared.last_point[axis])),
             None => {
-                if push_out(shared.terrain, from, radius) != Some(from) {
+                if push_out(terrain, from, radius) != Some(from) {
                     self.events.push(slot, Event::InWall);
                 }
                 from

@@ -202,7 +202,7 @@ impl State {
                 let (at, there) = (units.position(slot), units.position(leader));
                 let is_behind_wall = !units.has(slot, flag::FLYING)
                     && (units.guide(slot) != Guide::Pursuit || loosely.holds(at, radius))
-                    && self.terrain().first_wall(at, there).is_some();
+                    && self.walls(slot).terrain.first_wall(at, there).is_some();
                 if is_behind_wall { around(Purpose::Escort, leader, radius) } else { loosely }
             }
             Task::Approach { target: Target::Unit(id), range } => Goal {

@@ -1,6 +1,6 @@
 //! Finds a unit, or its whole group, a way round those who stand in front of it.
 
-use super::ground::Body;
+use super::body::Body;
 use super::job::Job;
 use super::lattice::length_of;
 use super::marching::{FEW, Plan};
@@ -118,7 +118,7 @@ impl State {
     /// Tries what is close by: a way round all who stand, allies too, and at a target a way in
     /// through the mates there. False if that has settled nothing.
     fn go_round_allies(&mut self, job: &mut Job<'_>, way: &[Point]) -> bool {
-        let (look, walls) = (job.body.look(0), &self.ground.walls);
+        let (look, walls) = (job.body.look(0), self.ground.walls_for(job.body));
         let all = self.obstacles(job, look.0 * CELL, Standing::All);
         let Some(survey) = Survey::new(walls, job, way, look, &all, Wanted::IfInTheWay) else {
             self.release(job.slot);
@@ -162,7 +162,7 @@ impl State {
                 }
             }
             Some(Cause::Walls { end, .. }) => {
-                let walls = &self.ground.walls;
+                let walls = self.ground.walls_for(job.body);
                 let now = walls.end(body, at, &goal, &mut job.cost);
                 let can_pursue = goal.has_range() && walls.passes(body, at, goal.edge(at));
                 let has_opened = now.reaches && !self.reaches(slot);
@@ -195,9 +195,14 @@ impl State {
                 continue;
             }
             let obstacles = self.obstacles(job, half * CELL, which);
-            let Some(survey) =
-                Survey::new(&self.ground.walls, job, way, look, &obstacles, Wanted::IfInTheWay)
-            else {
+            let Some(survey) = Survey::new(
+                self.ground.walls_for(job.body),
+                job,
+                way,
+                look,
+                &obstacles,
+                Wanted::IfInTheWay,
+            ) else {
                 return Outcome::Clear;
             };
             let mut bypass = survey.bypass(job, i32::MAX);

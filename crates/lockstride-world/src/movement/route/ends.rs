@@ -1,7 +1,8 @@
 //! Where a way to a goal ends, and the way there, as far as walls decide.
 
-use super::ground::{Body, Walls};
+use super::body::Body;
 use super::lattice::{Lattice, samples};
+use super::walls::Walls;
 use crate::movement::orders::{Goal, Purpose};
 use crate::nav::geometry::{Area, Cell, onto};
 use crate::nav::jump::JumpSearch;
@@ -28,7 +29,7 @@ impl Walls {
             return End { point: aim, reaches: true, nodes: None };
         }
         *cost = cost.saturating_add(16);
-        let lattice = self.lattice(body.class);
+        let lattice = self.lattice(body.gauge);
         let Some(start) = self.locate(body, from) else {
             return End { point: from, reaches: false, nodes: None };
         };
@@ -67,7 +68,7 @@ impl Walls {
     ) -> Vec<Point> {
         match end.nodes {
             Some([start, last]) if !self.passes(body, from, end.point) => {
-                self.lattice(body.class).way((from, start), (end.point, last), search, cost)
+                self.lattice(body.gauge).way((from, start), (end.point, last), search, cost)
             }
             _ => vec![from, end.point],
         }
@@ -75,7 +76,7 @@ impl Walls {
 
     /// The spot nearest to `goal` that a unit gets to from `node` without a turn.
     pub(super) fn standpoint(&self, body: Body, node: Cell, goal: Point) -> Point {
-        let centre = body.class.frame().centre(node);
+        let centre = body.gauge.frame().centre(node);
         let fits = |at| self.terrain.disc_passes(centre, at, Body::snug(body.radius));
         let reach = CELL + body.radius;
         let goal = [0, 1].map(|axis| goal[axis].clamp(centre[axis] - reach, centre[axis] + reach));
@@ -103,7 +104,7 @@ impl Walls {
 
     /// The nearest end in range of a target whose near side can't be reached.
     fn other_side(&self, body: Body, start: Cell, goal: &Goal, cost: &mut u32) -> Option<End> {
-        let lattice = self.lattice(body.class);
+        let lattice = self.lattice(body.gauge);
         let (frame, region) = (lattice.frame, lattice.region(start));
         let mut rim = rim(&lattice, goal, frame.pitch(), cost);
         rim.retain(|&node| lattice.region(node) == region);

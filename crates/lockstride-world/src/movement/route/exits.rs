@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::ground::{Body, Walls};
+use super::body::{Body, Mover};
 use super::lattice::Lattice;
+use super::walls::Walls;
 use crate::movement::state::State;
 use crate::movement::units::flag;
 use crate::nav::geometry::{Area, Cell};
@@ -14,14 +15,23 @@ const POCKET: u32 = 4;
 
 impl State {
     /// Sends the units that have lost their room in `cells` out, by ground that was open `before`.
-    pub(super) fn evict_from(&mut self, before: &Walls, cells: Area, covered: &[usize]) {
-        let mut by_class = BTreeMap::<_, Vec<usize>>::new();
+    pub(super) fn evict_from(
+        &mut self,
+        before: &BTreeMap<Mover, Walls>,
+        cells: Area,
+        covered: &[usize],
+    ) {
+        let mut by_gauge = BTreeMap::<_, Vec<usize>>::new();
         for &slot in covered {
-            by_class.entry(Body::of(&self.units, slot).class).or_default().push(slot);
+            let Body { gauge, mover, .. } = Body::of(&self.units, slot);
+            let team = self.ground.has_gates().then_some(mover.team);
+            by_gauge.entry((gauge, mover.class, team)).or_default().push(slot);
         }
-        for (class, slots) in by_class {
-            let (old, new) = (before.lattice(class), self.ground.walls.lattice(class));
-            let reach = 2 * class.radius() / CELL + 2;
+        for ((gauge, ..), slots) in by_gauge {
+            let (before, walls) =
+                (&before[&Mover::of(&self.units, slots[0])], self.walls(slots[0]));
+            let (old, new) = (before.lattice(gauge), walls.lattice(gauge));
+            let reach = 2 * gauge.radius() / CELL + 2;
             let cells = cells.grown(reach, reach);
             let [min, end] =
                 [cells.min, cells.end].map(|it| old.frame.node(it.map(|it| it * CELL)));
@@ -30,7 +40,7 @@ impl State {
             let found = slots.into_iter().filter_map(|slot| {
                 let (body, at) = (Body::of(&self.units, slot), self.settled_position(slot));
                 let node = before.node_in_sight(body, at).filter(|&node| window.contains(node))?;
-                let is_clear = !self.terrain().is_wall(at[0] >> 16, at[1] >> 16);
+                let is_clear = !walls.terrain.is_wall(at[0] >> 16, at[1] >> 16);
                 if new.has_room(node) && is_clear && !self.exits.contains_key(&(slot as u32)) {
                     // The wall only nudges it.
                     return None;
@@ -51,8 +61,8 @@ impl State {
 
     /// Where a unit can stand at `exit`, or close by if somebody who won't give way is there.
     fn free_spot(&self, slot: usize, exit: Cell) -> Point {
-        let (units, walls, body) = (&self.units, &self.ground.walls, Body::of(&self.units, slot));
-        let (lattice, at) = (walls.lattice(body.class), self.settled_position(slot));
+        let (units, walls, body) = (&self.units, self.walls(slot), Body::of(&self.units, slot));
+        let (lattice, at) = (walls.lattice(body.gauge), self.settled_position(slot));
         let spot = walls.standpoint(body, exit, at);
         let reach = 4 * body.radius + 2 * widen(self.largest_radius) + CELL;
         let bars = |&other: &usize| {
@@ -77,7 +87,7 @@ impl State {
             let there = lattice.frame.centre(node);
             lattice.region(node) == lattice.region(exit)
                 && is_free(there)
-                && self.terrain().first_wall(spot, there).is_none()
+                && walls.terrain.first_wall(spot, there).is_none()
         };
         let other = lattice.close_by(spot, reach / lattice.frame.pitch(), will_do);
         other.map_or(spot, |node| walls.standpoint(body, node, lattice.frame.centre(node)))
@@ -86,10 +96,10 @@ impl State {
     /// Sends a unit that has no side of its own to the nearest spot where it has room, if there is any.
     pub(in crate::movement) fn evict_anywhere(&mut self, slot: usize) {
         let (body, at) = (Body::of(&self.units, slot), self.units.position(slot));
-        let walls = &self.ground.walls;
+        let walls = self.walls(slot);
         let exit = walls.locate(body, at).map(|node| walls.standpoint(body, node, at));
         if let Some(exit) = exit.filter(|&exit| exit != at) {
-            let map = self.ground.unedited().unwrap_or(walls);
+            let map = self.ground.unedited(0).unwrap_or(&self.ground.walls);
             self.evict(slot, exit, map.terrain.first_wall(at, exit).is_some());
         }
     }

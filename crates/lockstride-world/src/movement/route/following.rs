@@ -1,7 +1,7 @@
 //! Keeps a unit's aim on its way, and notices when that way no longer serves.
 
+use super::body::{Body, Mover};
 use super::field::{NEAR_AIM, STEP};
-use super::ground::Body;
 use super::leg::Leg;
 use super::routes::Path;
 use crate::movement::orders::{Goal, Purpose};
@@ -71,7 +71,7 @@ impl State {
             !is_waiting
                 && (leg.is_nearly_over(flow) || thorough && self.goal(slot).is_none_or(is_astray))
         };
-        let clearance = i32::from(self.terrain().clearance_at(at));
+        let clearance = i32::from(self.walls(slot).terrain.clearance_at(at));
         let is_in_the_open = (clearance - 1) * CELL >= OPEN_GROUND * self.units.reach(slot)
             && leg.bars.is_empty()
             && flow.distance > 16 * STEP;
@@ -105,7 +105,8 @@ impl State {
             }
             return;
         };
-        let is_clear = |to| field.is_clear(at, to) && self.ground.walls.passes(body, at, to);
+        let is_clear =
+            |to| field.is_clear(at, to) && self.ground.walls_for(body).passes(body, at, to);
         let (remaining, straight) = (field.span(flow.distance), distance(at, spot));
         let may_be_in_sight = remaining <= straight + straight / 16 + i64::from(CELL);
         let is_there = flow.distance < 2 * STEP;
@@ -131,7 +132,7 @@ impl State {
     }
 
     fn review_path(&mut self, slot: usize, goal: &Goal) {
-        let (units, walls) = (&self.units, &self.ground.walls);
+        let (units, walls) = (&self.units, self.ground.walls_of(Mover::of(&self.units, slot)));
         let (at, body, guide) = (units.position(slot), Body::of(units, slot), units.guide(slot));
         let Some(path) = self.routes.paths.get_mut(&(slot as u32)) else { return };
         let has_passed = |point: Point, following: Option<Point>| {
@@ -185,7 +186,7 @@ impl State {
         if !is_whole || !goal.has_range() && planned != Some(goal.centre()) {
             self.drop_path(slot);
             self.take_up_way(slot);
-        } else if goal.has_range() && self.ground.walls.passes(body, at, goal.edge(at)) {
+        } else if goal.has_range() && self.ground.walls_for(body).passes(body, at, goal.edge(at)) {
             self.pursue(slot);
         } else {
             self.head_for(slot, last);
@@ -198,7 +199,7 @@ impl State {
         if let Some(path) = self.routes.paths.get_mut(&(slot as u32))
             && let [point, following, ..] = *path.ahead()
             && is_within(at, point, 3 * body.radius)
-            && self.ground.walls.passes(body, at, following)
+            && self.ground.walls_for(body).passes(body, at, following)
         {
             path.next += 1;
             self.units.set_aim(slot, following);
@@ -218,7 +219,7 @@ impl State {
         };
         let reach = 2 * CELL + 2 * self.units.reach(slot);
         let ahead = Goal::point(Purpose::Move, at, reach).edge(aim);
-        match self.terrain().first_wall(at, ahead) {
+        match self.walls(slot).terrain.first_wall(at, ahead) {
             None => {}
             // It has stepped round somebody, and so off its line.
             Some(_) if is_at_barrier => self.ask(slot, Need::Detour),
@@ -290,7 +291,7 @@ impl State {
 
     /// Whether the way to `before` is also the way to `goal`, but for its last part.
     pub(in crate::movement) fn is_same_way(&self, slot: usize, before: &Goal, goal: &Goal) -> bool {
-        let (ends, terrain) = ([before.centre(), goal.centre()], self.terrain());
+        let (ends, terrain) = ([before.centre(), goal.centre()], &self.walls(slot).terrain);
         before.purpose == goal.purpose
             && goal.is_near(ends[0], self.units.position(slot))
             && (ends.iter().any(|end| terrain.is_wall(end[0] >> 16, end[1] >> 16))
@@ -395,7 +396,7 @@ impl State {
         guide: Guide,
         is_whole: bool,
     ) {
-        let (terrain, body) = (self.terrain(), Body::of(&self.units, slot));
+        let (terrain, body) = (&self.walls(slot).terrain, Body::of(&self.units, slot));
         // The nodes along a slanted gap may have a little too little room.
         let freed = |at: Point| {
             if body.flies {

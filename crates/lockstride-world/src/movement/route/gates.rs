@@ -52,8 +52,8 @@ impl State {
         if self.routes.path(job.slot).is_none() {
             self.pause_rerouting(job);
         }
-        let (way, walls) = (self.way_ahead(job.slot, &job.goal), &self.ground.walls);
-        let lattice = walls.lattice(job.body.class);
+        let (way, walls) = (self.way_ahead(job.slot, &job.goal), self.ground.walls_for(job.body));
+        let lattice = walls.lattice(job.body.gauge);
         let Some(gate) = self.gate_of_queue(job, &lattice, &way) else { return };
         let group = if as_group { self.group_of(job) } else { vec![job.slot] };
         let to_gate = |gate: &Gate, slot: usize| distance(self.units.position(slot), gate.middle);

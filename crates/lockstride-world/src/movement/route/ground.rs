@@ -1,4 +1,7 @@
-//! The walls as they stand, and the room that they leave units of each size.
+//! The ground as it stands: the map with its edits, its gates and the movement classes.
+//!
+//! Each class and team finds other cells open, and so has [`Walls`] of its own. Those are made when
+//! first needed, and follow every edit from then on.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,171 +9,72 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::lattice::{Frame, Lattice};
-use super::raster::Raster;
-use crate::AttachError;
+use super::body::{Body, Mover};
+use super::overlay::Overlay;
+use super::walls::Walls;
+use crate::class::{FULL_SHARE, MAX_CLASSES, Mobility};
 use crate::error::ensure;
-use crate::map::{BitGrid, Map};
-use crate::movement::units::{Units, flag};
-use crate::nav::geometry::{Area, Cell};
-use crate::nav::regions::Regions;
-use crate::nav::room::Room;
-use crate::nav::terrain::{self, Layer};
-use crate::nav::{Size, Terrain};
-use crate::scale::{CELL, Point};
+use crate::map::{BitGrid, ByteGrid, Map};
+use crate::nav::geometry::{Area, Cell, cell_of};
+use crate::nav::{Terrain, terrain};
+use crate::scale::Point;
 use crate::shared::Shared;
+use crate::teams::Alliances;
+use crate::{AttachError, ClassError, ClassId, Team};
 
-/// How many cells away a unit that stands in a wall looks for room.
-const WAY_OUT_REACH: i32 = 128;
-
-/// Units of one class fit the same gaps, and share their ways.
-///
-/// A gap between two walls is the root of a sum of two squares wide. The class is the least such
-/// sum that a unit fits: 1 up to radius 0.5, 2 up to 0.707, then 4, 5, 8, and so on to 64.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Class(u8);
-
-impl Class {
-    const COUNT: usize = 65;
-    /// A bit for each sum of two squares, from 1 on.
-    const SUMS: u64 = {
-        let (mut sums, mut index) = (0, 1);
-        while index < 81 {
-            let sum = (index / 9) * (index / 9) + (index % 9) * (index % 9);
-            sums |= if sum <= 64 { 1 << (sum - 1) } else { 0 };
-            index += 1;
-        }
-        sums
-    };
-
-    /// For a radius as a column holds it.
-    #[inline]
-    fn of(radius: u16) -> Self {
-        let least = u32::from(radius).pow(2).div_ceil(512 * 512).clamp(1, 64);
-        Self((least + (Self::SUMS >> (least - 1)).trailing_zeros()) as u8)
-    }
-
-    pub(super) fn is_valid(self) -> bool {
-        (1..=64).contains(&self.0) && Self::SUMS >> (self.0 - 1) & 1 == 1
-    }
-
-    /// The largest radius of the class.
-    pub(super) fn radius(self) -> i32 {
-        (i64::from(self.0) << 30).isqrt() as i32
-    }
-
-    /// The smallest units walk between the centres of cells. The others need nodes on the edges and
-    /// corners too, as the middle of any gap is one of those.
-    pub(super) fn frame(self) -> Frame {
-        Frame::new([0, 0], i32::from(self.0 > 1))
-    }
-}
-
-/// A unit as walls see it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Body {
-    pub(crate) radius: i32,
-    pub(crate) class: Class,
-    pub(crate) flies: bool,
-}
-
-impl Body {
-    #[inline]
-    pub(crate) fn of(units: &Units, slot: usize) -> Self {
-        let (radius, flies) = (units.reach(slot), units.has(slot, flag::FLYING));
-        Self { radius, class: Class::of(units.radius[slot]), flies }
-    }
-
-    /// The radius that walls keep out. It is a little short, so that a gap which a unit fits exactly
-    /// has some play.
-    #[inline]
-    pub(crate) fn snug(radius: i32) -> i32 {
-        radius - radius / 128
-    }
-}
-
-/// One version of the walls.
-#[derive(Clone)]
-pub(crate) struct Walls {
-    pub(super) terrain: Terrain,
-    /// For each class above the first, made when first needed.
-    wide: Arc<[OnceLock<Layer>; Class::COUNT]>,
-}
-
-impl Walls {
-    fn new(terrain: Terrain) -> Self {
-        Self { terrain, wide: Arc::new([const { OnceLock::new() }; Class::COUNT]) }
-    }
-
-    pub(super) fn lattice(&self, class: Class) -> Lattice<'_> {
-        let (terrain, frame) = (&self.terrain, class.frame());
-        let layer = match class {
-            Class(1) => terrain.layer(Size::of(1)),
-            _ => self.wide[usize::from(class.0)].get_or_init(|| {
-                let size = [terrain.width(), terrain.height()].map(|it| frame.nodes_in(it as i32));
-                layer_of(Raster::of_walls(terrain, frame, size, class.radius()).bits)
-            }),
-        };
-        Lattice::new(frame, layer)
-    }
-
-    /// Whether a unit can walk straight from one point to another.
-    #[inline]
-    pub(crate) fn passes(&self, body: Body, from: Point, to: Point) -> bool {
-        body.flies || self.terrain.disc_passes(from, to, body.radius - body.radius / 64)
-    }
-
-    /// The node that a point on open ground belongs to, if any with room is in sight close by.
-    pub(super) fn node_in_sight(&self, body: Body, at: Point) -> Option<Cell> {
-        let lattice = self.lattice(body.class);
-        let reach = 2 + 2 * body.radius / lattice.frame.pitch();
-        lattice.close_by(at, reach, |node| {
-            self.terrain.first_wall(at, lattice.frame.centre(node)).is_none()
-        })
-    }
-
-    /// The node that a unit sets out from.
-    pub(super) fn locate(&self, body: Body, at: Point) -> Option<Cell> {
-        self.node_in_sight(body, at)
-            .or_else(|| self.lattice(body.class).nearest_room(at, WAY_OUT_REACH))
-    }
-
-    fn follow_edit(&mut self, cells: Area) {
-        let Self { terrain, wide } = self;
-        for (class, layer) in (0..).map(Class).zip(Arc::make_mut(wide)) {
-            let Some(Layer { room, regions }) = layer.get_mut() else { continue };
-            // A wall reaches as far as the necks that its corners make.
-            let reach = 2 * class.radius() / CELL + 4;
-            let cells = cells.grown(reach, reach);
-            let nodes = Area { min: cells.min.map(|it| 2 * it), end: cells.end.map(|it| 2 * it) };
-            let nodes = nodes.within(&room.rows);
-            let frame = class.frame().from(nodes.min);
-            let patch = Raster::of_walls(terrain, frame, nodes.size(), class.radius()).bits;
-            let rows = Arc::make_mut(&mut room.rows);
-            for [x, y] in nodes.cells() {
-                rows.fill(y, x..x + 1, patch.get([x - nodes.min[0], y - nodes.min[1]]));
-            }
-            Arc::make_mut(&mut room.columns).transpose_from(rows, nodes.xs(), nodes.ys());
-            regions.update(rows, nodes);
-        }
-    }
-}
-
-pub(super) fn layer_of(room: BitGrid) -> Layer {
-    Layer { regions: Regions::new(&room), room: Room::of_nodes(room) }
-}
-
-/// The map with its edits. Clones share all that is derived.
+/// Clones share all that is derived.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Ground {
     map_digest: u64,
     /// The cells that differ from the map, by their column of words and their row.
     changed: Shared<BTreeMap<[u16; 2], u64>>,
+    kinds: Overlay,
+    /// A gate's value is its team plus one.
+    gates: Overlay,
+    /// From class 1 on.
+    classes: Shared<Vec<Mobility>>,
+    /// Those that stop everybody.
     #[serde(skip, default = "nowhere")]
     pub(crate) walls: Walls,
     /// Those of the map alone.
     #[serde(skip, default = "nowhere")]
     unedited: Walls,
+    #[serde(skip)]
+    gate_cells: Gates,
+    /// From class 0 on.
+    #[serde(skip)]
+    views: Vec<Views>,
+    /// Whether any class crosses any kind at less than full speed.
+    #[serde(skip)]
+    has_slow_ground: bool,
+}
+
+/// The walls of one class.
+#[derive(Clone, Default)]
+struct Views {
+    /// With every gate open. Class 0 has the ground's own.
+    common: OnceLock<Box<Walls>>,
+    /// Empty while there is no gate.
+    by_team: Vec<OnceLock<Box<Walls>>>,
+    unedited: OnceLock<Box<Walls>>,
+}
+
+#[derive(Clone)]
+struct Gates {
+    owners: ByteGrid,
+    alliances: Shared<Alliances>,
+}
+
+impl Gates {
+    fn admits(&self, team: u8, owner: u8) -> bool {
+        owner == 0 || self.alliances.of(team) >> (owner - 1) & 1 == 1
+    }
+}
+
+impl Default for Gates {
+    fn default() -> Self {
+        Self { owners: ByteGrid::zeros(1, 1), alliances: Shared::new(Alliances::new()) }
+    }
 }
 
 fn nowhere() -> Walls {
@@ -180,11 +84,18 @@ fn nowhere() -> Walls {
 impl Ground {
     pub(crate) fn new(map: &Map) -> Self {
         let walls = Walls::new(Terrain::new(map));
+        let owners = ByteGrid::zeros(map.width() as i32, map.height() as i32);
         Self {
             map_digest: map.digest(),
             changed: Shared::default(),
+            kinds: Overlay::default(),
+            gates: Overlay::default(),
+            classes: Shared::default(),
             unedited: walls.clone(),
             walls,
+            gate_cells: Gates { owners, alliances: Shared::new(Alliances::new()) },
+            views: vec![Views::default()],
+            has_slow_ground: false,
         }
     }
 
@@ -193,9 +104,84 @@ impl Ground {
         &self.walls.terrain
     }
 
+    #[inline]
+    pub(crate) fn walls_for(&self, body: Body) -> &Walls {
+        self.walls_of(body.mover)
+    }
+
+    #[inline]
+    pub(crate) fn walls_of(&self, mover: Mover) -> &Walls {
+        match self.views[usize::from(mover.class)].by_team.get(usize::from(mover.team)) {
+            Some(walls) => walls.get_or_init(|| self.with_gates_shut(mover)),
+            None => self.common_walls(mover.class),
+        }
+    }
+
     /// The walls of the map alone, if they aren't the present ones.
-    pub(crate) fn unedited(&self) -> Option<&Walls> {
-        (!self.changed.is_empty()).then_some(&self.unedited)
+    pub(crate) fn unedited(&self, class: u8) -> Option<&Walls> {
+        let is_edited =
+            !(self.changed.is_empty() && self.kinds.is_empty() && self.gates.is_empty());
+        is_edited
+            .then(|| self.of_class(class, &self.unedited, &self.views[usize::from(class)].unedited))
+    }
+
+    /// Whether all units find the same walls.
+    #[inline]
+    pub(crate) fn is_same_for_all(&self) -> bool {
+        self.classes.is_empty() && !self.has_gates()
+    }
+
+    #[inline]
+    pub(super) fn has_gates(&self) -> bool {
+        !self.gates.is_empty()
+    }
+
+    #[inline]
+    pub(crate) fn has_slow_ground(&self) -> bool {
+        self.has_slow_ground
+    }
+
+    /// The share of its speed that a unit walks at, out of [`FULL_SHARE`].
+    #[inline]
+    pub(crate) fn share(&self, class: u8, at: Point) -> u16 {
+        match self.class(class).map(|it| it.share(self.terrain().kinds().get(cell_of(at)))) {
+            None | Some(0) => FULL_SHARE,
+            Some(share) => share,
+        }
+    }
+
+    /// None for class 0.
+    #[inline]
+    fn class(&self, class: u8) -> Option<&Mobility> {
+        self.classes.get(usize::from(class).wrapping_sub(1))
+    }
+
+    /// Those from class 1 on.
+    pub(super) fn classes(&self) -> &[Mobility] {
+        &self.classes
+    }
+
+    pub(crate) fn check_class(&self, class: ClassId) -> Result<(), ClassError> {
+        let is_known = usize::from(class.number()) <= self.classes.len();
+        if is_known { Ok(()) } else { Err(ClassError::Unknown(class)) }
+    }
+
+    pub(super) fn add_class(&mut self, class: &Mobility) -> Result<ClassId, ClassError> {
+        if self.classes.len() == MAX_CLASSES {
+            return Err(ClassError::Full);
+        }
+        self.classes.edit().push(class.clone());
+        self.fit_views();
+        Ok(ClassId::new(self.classes.len() as u8))
+    }
+
+    pub(crate) fn gate(&self, cell: Cell) -> Option<Team> {
+        self.gate_cells.owners.get(cell).checked_sub(1).map(Team::new)
+    }
+
+    /// Rectangles that cover a team's gates.
+    pub(super) fn gates_of(&self, team: Team) -> Vec<Area> {
+        self.gates.areas(|owner| owner == team.number() + 1)
     }
 
     /// Opens or blocks cells. Gives the area within the map, if any of it changed.
@@ -209,10 +195,93 @@ impl Ground {
         };
         let area = self.walls.terrain.edit(area, open, record)?;
         self.walls.follow_edit(area);
+        self.refresh_views(area);
         Some(area)
     }
 
-    /// Makes the walls those of `terrain`, which is of the same map.
+    /// The `cells` are on the map.
+    pub(super) fn set_kind(&mut self, cells: Area, kind: u8) {
+        let mut kinds = self.terrain().kinds().clone();
+        cells.ys().for_each(|y| kinds.fill(y, cells.xs(), kind));
+        self.kinds.record(Some(self.unedited.terrain.kinds()), &kinds, cells);
+        let views =
+            self.views.iter_mut().flat_map(|it| it.by_team.iter_mut().chain([&mut it.common]));
+        let views = views.filter_map(|it| it.get_mut().map(Box::as_mut));
+        views.chain([&mut self.walls]).for_each(|walls| walls.set_kinds(&kinds, cells));
+        self.refresh_views(cells);
+    }
+
+    /// The `cells` are on the map.
+    pub(super) fn set_gate(&mut self, cells: Area, team: Option<Team>) {
+        let (owners, owner) = (&mut self.gate_cells.owners, team.map_or(0, |it| it.number() + 1));
+        cells.ys().for_each(|y| owners.fill(y, cells.xs(), owner));
+        self.gates.record(None, owners, cells);
+        self.fit_views();
+        self.refresh_views(cells);
+    }
+
+    /// Takes alliances that make a difference only to `gates`.
+    pub(super) fn set_alliances(&mut self, alliances: &Alliances, gates: &[Area]) {
+        self.gate_cells.alliances = Shared::new(alliances.clone());
+        gates.iter().for_each(|&cells| self.refresh_views(cells));
+    }
+
+    #[inline]
+    fn common_walls(&self, class: u8) -> &Walls {
+        self.of_class(class, &self.walls, &self.views[usize::from(class)].common)
+    }
+
+    #[inline]
+    fn of_class<'a>(
+        &self,
+        class: u8,
+        walls: &'a Walls,
+        made: &'a OnceLock<Box<Walls>>,
+    ) -> &'a Walls {
+        match self.class(class) {
+            None => walls,
+            Some(class) => {
+                made.get_or_init(|| Box::new(Walls::new(walls.terrain.for_mobility(class))))
+            }
+        }
+    }
+
+    #[cold]
+    fn with_gates_shut(&self, Mover { class, team }: Mover) -> Box<Walls> {
+        let mut walls = self.common_walls(class).clone();
+        for cells in self.gates.areas(|owner| !self.gate_cells.admits(team, owner)) {
+            walls.rewrite(cells, &|_| false);
+        }
+        Box::new(walls)
+    }
+
+    fn fit_views(&mut self) {
+        let teams = if self.has_gates() { Team::COUNT.into() } else { 0 };
+        self.views.resize_with(self.classes.len() + 1, Views::default);
+        self.views.iter_mut().for_each(|it| it.by_team.resize_with(teams, OnceLock::new));
+        self.has_slow_ground = self.classes.iter().any(Mobility::is_slowed);
+    }
+
+    fn refresh_views(&mut self, cells: Area) {
+        let (terrain, gates) = (&self.walls.terrain, &self.gate_cells);
+        let classes = [None].into_iter().chain(self.classes.iter().map(Some));
+        for (views, class) in self.views.iter_mut().zip(classes) {
+            let is_open =
+                |cell| class.map_or(terrain.bits().get(cell), |it| terrain.admits(it, cell));
+            if let Some(walls) = views.common.get_mut() {
+                walls.rewrite(cells, &is_open);
+            }
+            for (team, walls) in (0..).zip(&mut views.by_team) {
+                if let Some(walls) = walls.get_mut() {
+                    walls.rewrite(cells, &|it| {
+                        is_open(it) && gates.admits(team, gates.owners.get(it))
+                    });
+                }
+            }
+        }
+    }
+
+    /// Makes the walls those of `terrain`, which is of the same map. The world is a new one.
     pub(super) fn copy(&mut self, terrain: &Terrain) {
         let (old, new) = (self.unedited.terrain.bits(), terrain.bits());
         let words = Area { min: [0, 0], end: [old.width() / 64 + 1, old.height()] };
@@ -220,26 +289,38 @@ impl Ground {
             ([word as u16, y as u16], old.row(y)[word as usize] ^ new.row(y)[word as usize])
         });
         self.changed = Shared::new(flips.filter(|&(_, flips)| flips != 0).collect());
-        self.walls = Walls::new(terrain.clone());
+        self.walls = Walls::new(self.unedited.terrain.with_walls(Arc::clone(new)));
     }
 
-    /// Checks edits that were read, and makes them to `map`.
-    pub(crate) fn restore(&mut self, map: &Map) -> Result<(), AttachError> {
+    /// Checks edits that were read, and makes them to `map`. The `alliances` are valid.
+    pub(crate) fn restore(&mut self, map: &Map, alliances: &Alliances) -> Result<(), AttachError> {
         if self.map_digest != map.digest() {
             return Err(AttachError::OtherMap { stored: self.map_digest, given: map.digest() });
         }
-        *self = Self { changed: self.changed.clone(), ..Self::new(map) };
-        if self.changed.is_empty() {
-            return Ok(());
+        let Self { changed, kinds, gates, classes, .. } = self.clone();
+        *self = Self { changed, kinds, gates, classes, ..Self::new(map) };
+        let are_valid =
+            self.classes.len() <= MAX_CLASSES && self.classes.iter().all(Mobility::is_valid);
+        ensure(are_valid, "a movement class is out of range")?;
+        let owners = self.gates.applied_to(&self.gate_cells.owners);
+        let owners = owners.filter(|it| it.values().all(|owner| owner <= Team::COUNT));
+        let owners = owners.ok_or(AttachError::Damaged("the gates"))?;
+        self.gate_cells = Gates { owners, alliances: Shared::new(alliances.clone()) };
+        self.fit_views();
+
+        let all = Area::of(map.bits());
+        if !self.changed.is_empty() {
+            let mut open = BitGrid::clone(map.bits());
+            for (&[word, y], &flips) in self.changed.iter() {
+                let on_map = all.ys().contains(&y.into())
+                    && flips & !BitGrid::mask(word.into(), all.xs()) == 0;
+                ensure(on_map && flips != 0, "the edits to the map")?;
+                open.row_mut(y.into())[usize::from(word)] ^= flips;
+            }
+            self.walls = Walls::new(self.terrain().with_walls(Arc::new(open)));
         }
-        let (mut open, all) = (BitGrid::clone(map.bits()), Area::of(map.bits()));
-        for (&[word, y], &flips) in self.changed.iter() {
-            let on_map =
-                all.ys().contains(&y.into()) && flips & !BitGrid::mask(word.into(), all.xs()) == 0;
-            ensure(on_map && flips != 0, "the edits to the map")?;
-            open.row_mut(y.into())[usize::from(word)] ^= flips;
-        }
-        self.walls = Walls::new(Terrain::from_bits(Arc::new(open)));
+        let kinds = self.kinds.applied_to(map.kinds());
+        self.walls.set_kinds(&kinds.ok_or(AttachError::Damaged("the edits to the kinds"))?, all);
         Ok(())
     }
 }
@@ -254,6 +335,7 @@ impl fmt::Debug for Ground {
 mod tests {
     use lockstride_math::Rng;
 
+    use super::super::body::Gauge;
     use super::*;
 
     #[test]
@@ -261,16 +343,16 @@ mod tests {
         for seed in 0..20 {
             let mut rng = Rng::new(seed);
             let map = Map::from_fn(70, 40, |_, _| !rng.odds(1, 30)).unwrap();
-            let (mut ground, classes) = (Ground::new(&map), [2, 5, 10, 64].map(Class));
-            classes.iter().for_each(|&class| _ = ground.walls.lattice(class));
+            let (mut ground, gauges) = (Ground::new(&map), [2, 5, 10, 64].map(Gauge));
+            gauges.iter().for_each(|&gauge| _ = ground.walls.lattice(gauge));
             for _ in 0..12 {
                 let min = [rng.range(-2..70), rng.range(-2..40)];
                 ground.edit(Area { min, end: min.map(|it| it + rng.range(1..6)) }, rng.odds(1, 2));
             }
             let mut fresh = ground.clone();
-            fresh.restore(&map).unwrap();
-            for class in classes {
-                let [edited, fresh] = [&ground, &fresh].map(|it| it.walls.lattice(class).room);
+            fresh.restore(&map, &Alliances::new()).unwrap();
+            for gauge in gauges {
+                let [edited, fresh] = [&ground, &fresh].map(|it| it.walls.lattice(gauge).room);
                 assert!(edited.rows == fresh.rows && edited.columns == fresh.columns, "{seed}");
             }
         }

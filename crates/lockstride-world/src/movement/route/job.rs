@@ -1,6 +1,6 @@
 //! What the planner has in hand while it answers one unit.
 
-use super::ground::Body;
+use super::body::Body;
 use crate::movement::orders::Goal;
 use crate::nav::jump::JumpSearch;
 use crate::scale::Point;

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use lockstride_state::Column;
 use serde::{Deserialize, Serialize};
 
+use super::body::{Gauge, Mover};
 use super::field::{Field, Flow, STEP};
-use super::ground::{Class, Walls};
+use super::ground::Ground;
 use super::lattice::{length_of, samples};
 use crate::nav::geometry::Area;
 use crate::scale::{Point, distance_squared};
@@ -17,8 +18,8 @@ const TURNOVER: u32 = 24;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Leg {
-    pub(super) team: u8,
-    pub(super) class: Class,
+    pub(super) mover: Mover,
+    pub(super) gauge: Gauge,
     /// Where the goal was when the way was planned.
     pub(super) goal: Point,
     /// The range of that goal, less the unit's radius.
@@ -48,8 +49,8 @@ pub(super) struct Marched(pub(super) Option<Arc<Field>>);
 
 impl Leg {
     /// Makes the field, from the walls as they stand. Gives the cost in nodes.
-    pub(super) fn march(&mut self, walls: &Walls) -> u32 {
-        let lattice = walls.lattice(self.class);
+    pub(super) fn march(&mut self, ground: &Ground) -> u32 {
+        let lattice = ground.walls_of(self.mover).lattice(self.gauge);
         let seeds: Vec<_> = match &self.finish {
             Finish::Line { ends, onward } => {
                 let across = samples(ends, lattice.frame.pitch() / 2).map(|(_, at)| at);

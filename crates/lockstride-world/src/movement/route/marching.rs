@@ -1,7 +1,7 @@
 //! Lays the legs of a group's way, and puts units on them.
 
+use super::body::Body;
 use super::field::STEP;
-use super::ground::Body;
 use super::job::Job;
 use super::lattice::{Frame, length_of, samples};
 use super::leg::{Finish, Leg, Marched};
@@ -50,9 +50,10 @@ impl Job<'_> {
 impl State {
     pub(super) fn can_share_way(&self, job: &Job<'_>, mate: usize) -> bool {
         let (body, at) = (Body::of(&self.units, mate), self.units.position(mate));
-        let reach = GROUP_REACH * body.class.frame().pitch();
+        let reach = GROUP_REACH * body.gauge.frame().pitch();
         mate != job.slot
-            && (body.class, body.flies) == (job.body.class, job.body.flies)
+            && (body.gauge, body.mover, body.flies)
+                == (job.body.gauge, job.body.mover, job.body.flies)
             && (0..2).all(|axis| (at[axis] - job.at[axis]).abs() <= reach)
     }
 
@@ -63,7 +64,7 @@ impl State {
         let has_mates = self.present_order(slot).is_some_and(|order| order.tally.walkers > 1);
         if has_mates && !self.goes_alone(slot) && !job.body.flies {
             let mut seen = 0;
-            let around = self.around(job.at, GROUP_REACH * job.body.class.frame().pitch());
+            let around = self.around(job.at, GROUP_REACH * job.body.gauge.frame().pitch());
             group.extend(around.inspect(|_| seen += 1).filter(|&mate| {
                 (units.order[mate], units.leg[mate]) == (units.order[slot], units.leg[slot])
                     && units.has(mate, flag::ORDERED)
@@ -96,7 +97,7 @@ impl State {
             return true;
         }
         let mut reaches = leg.reaches;
-        let is_ending = length_of(&way) < 4 * LOOKAHEAD * i64::from(leg.class.frame().pitch());
+        let is_ending = length_of(&way) < 4 * LOOKAHEAD * i64::from(leg.gauge.frame().pitch());
         if is_ending && leg.goal != job.goal.centre() {
             let tail;
             (tail, reaches) = self.way_round_walls(job, way[way.len() - 1]);
@@ -104,7 +105,7 @@ impl State {
         }
         let mut obstacles = leg.barred();
         if !obstacles.is_empty() {
-            let reach = 2 * GROUP_REACH * leg.class.frame().pitch();
+            let reach = 2 * GROUP_REACH * leg.gauge.frame().pitch();
             obstacles.extend(self.obstacles(job, reach, Standing::Immovable));
         }
         let planned = if is_ending { job.goal.centre() } else { leg.goal };
@@ -123,15 +124,15 @@ impl State {
         if self.goes_alone(job.slot) {
             return None;
         }
-        let kind = (self.units.team[job.slot], job.body.class, job.range());
-        let alike = self.routes.legs().filter(|(_, leg)| (leg.team, leg.class, leg.range) == kind);
+        let kind = (job.body.mover, job.body.gauge, job.range());
+        let alike = self.routes.legs().filter(|(_, leg)| (leg.mover, leg.gauge, leg.range) == kind);
         let usable =
             alike.filter(|(_, leg)| leg.serves(&job.goal, job.at)).filter_map(|(index, leg)| {
                 let flow = leg.flow(job.at)?;
                 let leads_on = flow.distance >= 2 * STEP && !leg.is_nearly_over(flow);
                 let ends = [leg.goal, job.goal.centre()];
-                let is_same =
-                    ends[0] == ends[1] || self.terrain().first_wall(ends[0], ends[1]).is_none();
+                let is_same = ends[0] == ends[1]
+                    || self.walls(job.slot).terrain.first_wall(ends[0], ends[1]).is_none();
                 (leads_on && is_same && length_of(leg.onward()) < onward)
                     .then_some((leg.remaining(job.at)?, index))
             });
@@ -188,7 +189,7 @@ impl State {
         group: &[usize],
         plan: &Plan<'_>,
     ) -> bool {
-        let lattice = self.ground.walls.lattice(job.body.class);
+        let lattice = self.ground.walls_for(job.body).lattice(job.body.gauge);
         let frame = lattice.frame;
         let nodes = group.iter().map(|&member| Area::at(frame.node(self.units.position(member))));
         let stands = nodes.fold(Area::at(frame.node(job.at)), Area::with);
@@ -218,8 +219,8 @@ impl State {
             return false;
         }
         let mut leg = Leg {
-            team: self.units.team[job.slot],
-            class: job.body.class,
+            mover: job.body.mover,
+            gauge: job.body.gauge,
             goal,
             range: job.range(),
             reaches: plan.reaches,
@@ -229,7 +230,7 @@ impl State {
             field: Marched::default(),
         };
         leg.keep_on(self.terrain());
-        job.charge(leg.march(&self.ground.walls) as usize);
+        job.charge(leg.march(&self.ground) as usize);
         let is_useful = leg.flow(job.at).is_some_and(|flow| !leg.is_nearly_over(flow));
         if is_useful {
             let index = self.routes.add_leg(leg);
@@ -240,9 +241,12 @@ impl State {
 
     /// The end of the way, and for a goal in a wall the ends on the other sides that the group is on.
     fn spots(&self, job: &mut Job<'_>, group: &[usize], plan: &Plan<'_>) -> Vec<Point> {
-        let (walls, mut spots) = (&self.ground.walls, vec![plan.way[plan.way.len() - 1]]);
+        let (walls, mut spots) =
+            (self.ground.walls_for(job.body), vec![plan.way[plan.way.len() - 1]]);
         let [x, y] = job.goal.centre().map(|it| it >> 16);
-        if plan.reaches && (job.goal.low != job.goal.high || self.terrain().is_wall(x, y)) {
+        if plan.reaches
+            && (job.goal.low != job.goal.high || self.walls(job.slot).terrain.is_wall(x, y))
+        {
             // Units are often spawned side by side, so the farthest on each side are asked too.
             let at = |&member: &usize| self.units.position(member);
             let mut probes: Vec<_> =
@@ -265,7 +269,7 @@ impl State {
         if plan.obstacles.is_empty() {
             return Vec::new();
         }
-        let (frame, size) = (job.body.class.frame().from(window.min), window.size());
+        let (frame, size) = (job.body.gauge.frame().from(window.min), window.size());
         let mut raster = Raster::open(self.terrain(), frame, size, 0);
         plan.obstacles.iter().for_each(|disc| raster.carve_disc(disc.centre, disc.radius));
         raster.open_along(plan.way, |_| true);
@@ -278,7 +282,7 @@ impl State {
 impl Leg {
     /// Its bars, as obstacles for the next leg.
     fn barred(&self) -> Vec<Disc> {
-        let (frame, width) = (self.class.frame().from(self.window.min), self.window.size()[0]);
+        let (frame, width) = (self.gauge.frame().from(self.window.min), self.window.size()[0]);
         let node = |bar: i32| -> Cell { [bar % width, bar / width] };
         self.bars
             .iter()

@@ -7,6 +7,7 @@
 //! Units ask for what they need, and the [`planner`] answers within the budget. Until it has, a
 //! unit keeps to its old way. Fields aren't stored: they follow from their legs and the walls.
 
+mod body;
 mod detour;
 mod edits;
 mod ends;
@@ -20,12 +21,17 @@ mod lattice;
 mod leg;
 mod marching;
 mod obstacles;
+mod overlay;
 mod planner;
 mod raster;
+mod renewal;
 mod routes;
 mod survey;
+mod walls;
 
+pub(super) use body::{Body, Mover};
 pub(super) use following::FAR_AIM;
-pub(super) use ground::{Body, Ground};
+pub(super) use ground::Ground;
 pub(super) use planner::Planner;
 pub(super) use routes::Routes;
+pub(super) use walls::Walls;

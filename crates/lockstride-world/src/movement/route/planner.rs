@@ -1,6 +1,6 @@
 //! Answers the units that have asked for a way, as far as the budget goes.
 
-use super::ground::Body;
+use super::body::Body;
 use super::job::Job;
 use super::marching::{FEW, Plan};
 use crate::movement::state::State;
@@ -138,7 +138,7 @@ impl State {
 
     /// The way from `from` to the unit's goal, and whether it reaches that.
     pub(super) fn way_round_walls(&self, job: &mut Job<'_>, from: Point) -> (Vec<Point>, bool) {
-        let walls = &self.ground.walls;
+        let walls = self.ground.walls_for(job.body);
         let end = walls.end(job.body, from, &job.goal, &mut job.cost);
         (walls.way(job.body, from, &end, job.search, &mut job.cost), end.reaches)
     }
@@ -154,7 +154,7 @@ impl State {
     fn can_go_straight(&self, job: &mut Job<'_>, slot: usize) -> bool {
         let (from, to) = (self.units.position(slot), self.place(slot, &job.goal));
         job.charge(1 + (distance(from, to) / i64::from(4 * CELL)) as usize);
-        self.ground.walls.passes(Body::of(&self.units, slot), from, to)
+        self.ground.walls_for(job.body).passes(Body::of(&self.units, slot), from, to)
     }
 
     /// The unit, and those of its mates who have asked for a way too and can share one.

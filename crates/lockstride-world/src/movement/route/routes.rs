@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::ground::Walls;
+use super::body::Mover;
+use super::ground::Ground;
 use super::leg::{Finish, Leg};
-use crate::AttachError;
 use crate::error::ensure;
 use crate::movement::units::{Guide, NO_LEG, Units};
 use crate::nav::PathBudget;
@@ -14,6 +14,7 @@ use crate::nav::budget::Budget;
 use crate::nav::geometry::Area;
 use crate::scale::Point;
 use crate::shared::Shared;
+use crate::{AttachError, ClassId, Team};
 
 const MOST_LEGS: usize = 16_384;
 /// What a node of a field counts as in [`PathBudget::field_bytes`], however it is held.
@@ -51,7 +52,32 @@ pub(super) struct Desk {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Edit {
     pub(super) cells: Area,
-    pub(super) opens: bool,
+    pub(super) change: Change,
+    /// A bit for each class, and for each team, that it makes a difference to.
+    pub(super) classes: u64,
+    pub(super) teams: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Change {
+    /// The cells can no longer be crossed.
+    Blocks,
+    /// A wall is gone.
+    Opens,
+    /// A gate, or a kind that was forbidden, can now be crossed.
+    Admits,
+    /// They are crossed at another speed.
+    Repaves,
+}
+
+impl Edit {
+    pub(super) fn for_all(cells: Area, change: Change) -> Self {
+        Self { cells, change, classes: u64::MAX, teams: u64::MAX }
+    }
+
+    pub(super) fn concerns(&self, mover: Mover) -> bool {
+        self.classes >> mover.class & self.teams >> mover.team & 1 == 1
+    }
 }
 
 /// One unit's own way.
@@ -137,10 +163,10 @@ impl Routes {
     }
 
     /// Checks routes that were read against the units, and makes their fields.
-    pub(crate) fn restore(&mut self, units: &Units, walls: &Walls) -> Result<(), AttachError> {
+    pub(crate) fn restore(&mut self, units: &Units, ground: &Ground) -> Result<(), AttachError> {
         let is_in_debt = self.desks.iter().all(|desk| desk.budget.left() == 0);
         ensure(self.limits == self.limits.clamped() && is_in_debt, "the limits on path work")?;
-        let (cells, last) = (walls.terrain.bits(), walls.terrain.last_point());
+        let (cells, last) = (ground.terrain().bits(), ground.terrain().last_point());
         let on_map = |at: &Point| (0..2).all(|axis| (0..=last[axis] + 1).contains(&at[axis]));
         let lies_in = |area: Area, grid| {
             let inside = area.within(grid);
@@ -148,7 +174,7 @@ impl Routes {
         };
         let edits = &self.edits;
         let are_sound =
-            edits.len() <= 2 * MOST_EDITS && edits.iter().all(|it| lies_in(it.cells, cells));
+            edits.len() <= MOST_EDITS + 4 && edits.iter().all(|it| lies_in(it.cells, cells));
         ensure(are_sound, "an edit is off the map")?;
 
         ensure(self.legs.len() <= MOST_LEGS, "it has too many flow fields")?;
@@ -171,8 +197,10 @@ impl Routes {
         for index in 0..self.legs.len() {
             let Some(leg) = &self.legs[index] else { continue };
             let is_sound = self.users[index] > 0
-                && leg.class.is_valid()
-                && lies_in(leg.window, &walls.lattice(leg.class).room.rows)
+                && leg.gauge.is_valid()
+                && leg.mover.team < Team::COUNT
+                && ground.check_class(ClassId::new(leg.mover.class)).is_ok()
+                && lies_in(leg.window, &ground.walls_of(leg.mover).lattice(leg.gauge).room.rows)
                 && leg.window.size().iter().all(|&side| side <= LONGEST_SIDE)
                 && leg.bars.iter().all(|&bar| bar < leg.nodes())
                 && !matches!(&leg.finish, Finish::Line { onward: it, .. } | Finish::Spots(it) if it.is_empty())
@@ -181,7 +209,7 @@ impl Routes {
             self.nodes += u64::from(leg.nodes());
             let most = self.limits.field_bytes() / BYTES_A_NODE + (LONGEST_SIDE as u64).pow(2);
             ensure(self.nodes <= most, "the size of the flow fields")?;
-            self.leg_mut(index as u16).map(|leg| leg.march(walls));
+            self.leg_mut(index as u16).map(|leg| leg.march(ground));
         }
         Ok(())
     }

@@ -1,11 +1,12 @@
 //! A close look at the ground round a unit, on a fine lattice, with those who stand on it.
 
+use super::body::Body;
 use super::ends::rim;
-use super::ground::{Body, Walls, layer_of};
 use super::job::Job;
 use super::lattice::{Frame, Lattice, samples};
 use super::obstacles::Disc;
 use super::raster::Raster;
+use super::walls::{Walls, layer_of};
 use crate::movement::orders::{Goal, Purpose};
 use crate::nav::Terrain;
 use crate::nav::geometry::{Area, Cell};

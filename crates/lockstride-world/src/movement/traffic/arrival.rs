@@ -84,7 +84,7 @@ impl State {
         }
         if meets(touch::ARRIVED_MATE) || level > 0 && self.is_among_arrived(slot, goal, touches) {
             let arrived = i64::from(packed_radius(order.tally.arrived_area));
-            let room = self.terrain().clearance_at(goal.centre());
+            let room = self.walls(slot).terrain.clearance_at(goal.centre());
             let is_cramped = room < WIDE_OPEN && i64::from(room) * i64::from(2 * CELL) < arrived;
             let looser = if is_cramped { 8 * LOOSER } else { LOOSER };
             let loosely =
@@ -141,7 +141,7 @@ impl State {
             }
             Purpose::Move | Purpose::Approach | Purpose::Escort => {}
         }
-        let walls = &self.ground.walls;
+        let walls = self.walls(slot);
         if goal.has_range() && walls.passes(body, at, goal.edge(at)) {
             return self.pursue(slot);
         }
@@ -172,7 +172,11 @@ impl State {
         let is_after_unit = goal.has_range() && goal.low == goal.high;
         let until = if is_after_unit || self.units.knows(slot, note::WAS_OPEN) {
             None
-        } else if self.ground.unedited().is_some_and(|it| it.end(body, at, goal, &mut 0).reaches) {
+        } else if self
+            .ground
+            .unedited(body.mover.class)
+            .is_some_and(|it| it.end(body, at, goal, &mut 0).reaches)
+        {
             Some(self.in_quarters(BRIEF_WAIT))
         } else {
             return self.finish(slot, ReportKind::Blocked);
@@ -215,8 +219,8 @@ impl State {
             && units.offset(slot) == [0; 2]
             && !units.knows(slot, note::QUEUED)
             && self.present_order(slot).is_some_and(is_alone)
-            && self.ground.walls.passes(Body::of(units, slot), at, centre)
-            && self.terrain().disc_passes(centre, centre, units.reach(slot))
+            && self.walls(slot).passes(Body::of(units, slot), at, centre)
+            && self.walls(slot).terrain.disc_passes(centre, centre, units.reach(slot))
             && !self.around(centre, 5 * near).any(is_in_the_way)
     }
 

@@ -78,7 +78,7 @@ impl State {
 
     /// Whether the ground at a unit, or beside it, is too narrow for it to pass one of `radius`.
     pub(super) fn is_narrow(&self, slot: usize, radius: i32) -> bool {
-        let (terrain, own) = (self.terrain(), self.units.reach(slot));
+        let (terrain, own) = (&self.walls(slot).terrain, self.units.reach(slot));
         let cells = (own + radius) / 2 * ROOM_TO_PASS / CELL;
         let [x, y] = self.units.position(slot).map(|it| it >> 16);
         let is_narrow = |[x, y]: [i32; 2], [dx, dy]: [i32; 2]| {

@@ -152,7 +152,11 @@ impl State {
         let far = i64::from(packed_radius(arrived)) * 3 / 2 + i64::from(CELL);
         let is_round_a_corner = || {
             !self.is_in_army(slot)
-                && self.terrain().first_wall(self.units.position(slot), goal.centre()).is_some()
+                && self
+                    .walls(slot)
+                    .terrain
+                    .first_wall(self.units.position(slot), goal.centre())
+                    .is_some()
         };
         arrived > 0
             && (self.remaining(slot).is_some_and(|remaining| remaining > far)
@@ -183,7 +187,7 @@ impl State {
     fn is_walled(&self, slot: usize, goal: &Goal, touches: i32) -> bool {
         let (units, at) = (&self.units, self.units.position(slot));
         let is_in_the_open =
-            i32::from(self.terrain().clearance_at(at)) > 3 + 2 * units.reach(slot) / CELL;
+            i32::from(self.walls(slot).terrain.clearance_at(at)) > 3 + 2 * units.reach(slot) / CELL;
         let aim = match units.guide(slot) {
             Guide::Leg => return touches & touch::AHEAD == 0,
             _ if is_in_the_open => return false,
@@ -193,6 +197,6 @@ impl State {
         let ahead = Goal::point(Purpose::Move, at, CELL + units.reach(slot)).edge(aim);
         // Another unit may have pressed it to a corner that it would otherwise clear.
         let radius = if touches & touch::AHEAD == 0 { units.reach(slot) / 64 * 63 } else { 0 };
-        !units.has(slot, flag::FLYING) && !self.terrain().disc_passes(at, ahead, radius)
+        !units.has(slot, flag::FLYING) && !self.walls(slot).terrain.disc_passes(at, ahead, radius)
     }
 }

@@ -123,6 +123,7 @@ impl State {
         let is_alike = |watcher: usize| {
             watcher != slot
                 && units.radius[watcher] <= units.radius[slot]
+                && units.class[watcher] == units.class[slot]
                 && match self.waits.cause(watcher) {
                     Some(Cause::Units | Cause::Crowd(_)) => true,
                     Some(Cause::Walls { .. }) => {

@@ -1,0 +1,51 @@
+//! What the ground under eight units does to them, where that differs from one unit to the next.
+
+use crate::class::FULL_SHARE;
+use crate::movement::route::{Ground, Mover};
+use crate::nav::Terrain;
+use crate::simd::{LANES, set_bits};
+
+/// Its columns are whole.
+#[derive(Clone, Copy)]
+pub(super) struct Footing<'a> {
+    pub(super) ground: &'a Ground,
+    pub(super) class: &'a [u8],
+    pub(super) team: &'a [u8],
+}
+
+impl<'a> Footing<'a> {
+    /// As a unit that doesn't fly finds it.
+    #[inline]
+    pub(super) fn terrain(&self, slot: usize) -> &'a Terrain {
+        &self.ground.walls_of(self.mover(slot)).terrain
+    }
+
+    /// The share of its speed, out of [`FULL_SHARE`], at which each unit from `first` on walks.
+    #[inline(never)]
+    pub(super) fn shares(&self, first: usize, lanes: u32, [x, y]: [&[i32]; 2]) -> [i32; LANES] {
+        let mut shares = [FULL_SHARE.into(); LANES];
+        for lane in set_bits(lanes) {
+            shares[lane] = self.ground.share(self.class[first + lane], [x[lane], y[lane]]).into();
+        }
+        shares
+    }
+
+    /// Replaces the index of each unit's cell with the clearance that it has there.
+    #[inline(never)]
+    pub(super) fn clearances(&self, first: usize, lanes: u32, cells: &mut [i32; LANES]) {
+        // Units that were spawned together are mostly alike.
+        let mut last = (None, &[][..]);
+        for lane in set_bits(lanes) {
+            let mover = Some(self.mover(first + lane));
+            if last.0 != mover {
+                last = (mover, self.terrain(first + lane).clearance());
+            }
+            cells[lane] = last.1[cells[lane] as u32 as usize].into();
+        }
+    }
+
+    #[inline]
+    fn mover(&self, slot: usize) -> Mover {
+        Mover { class: self.class[slot], team: self.team[slot] }
+    }
+}
