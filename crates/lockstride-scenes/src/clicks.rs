@@ -75,7 +75,10 @@ impl Trip {
             lengths.sum::<f64>() / f64::from(self.side * self.side)
         };
         let mut covered = |every, spread| {
-            let scene = self.scene(map, Order { tick: 0, groups: vec![0], goal, every, spread });
+            let scene = self.scene(
+                map,
+                Order { tick: 0, groups: vec![0], goal, every, spread, formation: None },
+            );
             let mut run = Run::new(&scene);
             let before = left(&run);
             while run.step() {}

@@ -27,7 +27,7 @@ pub use clicks::{Progress, Trip};
 pub use expect::Expect;
 pub use judge::{Finding, Verdict, judge};
 pub use run::Run;
-pub use scene::{Block, Group, Order, Scene, SceneError};
+pub use scene::{Block, Formation, Group, Order, Scene, SceneError};
 pub use town::{Fault, Town, draw_town, judge_town};
 pub use trace::Trace;
 pub use tracks::Tracks;

@@ -1,9 +1,9 @@
 //! Plays a scene on a world.
 
 use lockstride_math::{Fx, GameClock, Rng, Vec2};
-use lockstride_world::{Team, UnitId, UnitSpec, World};
+use lockstride_world::{Shape, Team, UnitId, UnitSpec, World};
 
-use crate::{Order, Scene, Trace, Tracks};
+use crate::{Formation, Order, Scene, Trace, Tracks};
 
 /// A scene being played.
 #[derive(Clone, Debug)]
@@ -72,7 +72,14 @@ impl<'a> Run<'a> {
             goal += Vec2::new(self.rng.range(-spread..=spread), self.rng.range(-spread..=spread));
         }
         let units = order.groups.iter().flat_map(|&group| &self.groups[group]);
-        self.world.order_move(units.copied(), goal);
+        let shape = match order.formation {
+            None => return self.world.order_move(units.copied(), goal),
+            Some(Formation::Box) => Shape::Box,
+            Some(Formation::Line) => Shape::Line,
+            Some(Formation::Column) => Shape::Column,
+            Some(Formation::Wedge) => Shape::Wedge,
+        };
+        self.world.order_formation(units.copied(), goal, &lockstride_world::Formation::new(shape));
     }
 
     /// Opens an area, but for the map's own walls and the blocks that still stand.

@@ -74,6 +74,22 @@ pub struct Order {
     /// How far from `goal` it then points at most, on each axis.
     #[serde(default)]
     pub spread: f64,
+    /// What the units keep on their way, at the pace of the slowest.
+    pub formation: Option<Formation>,
+}
+
+/// The shape of an order's formation.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Formation {
+    /// About as wide as deep.
+    Box,
+    /// Much wider.
+    Line,
+    /// Much deeper.
+    Column,
+    /// With a point.
+    Wedge,
 }
 
 /// Cells that turn into wall.

@@ -20,6 +20,12 @@ pub enum Activity {
     Paused,
     /// It runs at another unit, and keeps its order for when it resumes.
     Chasing,
+    /// It walks from point to point, and starts again after the last.
+    Patrolling,
+    /// It goes in a direction, under a stick.
+    Driving,
+    /// It has left the map.
+    OffMap,
 }
 
 /// Something that happened to a unit in a step.

@@ -2,7 +2,7 @@
 
 use std::ops::BitOr;
 
-use lockstride_math::Fx;
+use lockstride_math::{Angle, Fx};
 use lockstride_state::Id;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +39,8 @@ pub struct UnitSpec {
     pub(crate) mask: Layers,
     pub(crate) flying: bool,
     pub(crate) sight: u8,
+    pub(crate) facing: Angle,
+    pub(crate) turn_rate: u16,
     pub(crate) class: ClassId,
 }
 
@@ -67,6 +69,8 @@ impl UnitSpec {
             mask,
             flying: false,
             sight: 8,
+            facing: Angle::ZERO,
+            turn_rate: 0,
             class: ClassId::DEFAULT,
         }
     }
@@ -96,6 +100,17 @@ impl UnitSpec {
     /// Sets how many cells far the unit sees, for [`Visibility`](crate::Visibility). With 0 it is blind.
     pub const fn sight(self, cells: u8) -> Self {
         Self { sight: cells, ..self }
+    }
+
+    /// Sets where the unit faces at first. By default that is along x.
+    pub const fn facing(self, facing: Angle) -> Self {
+        Self { facing, ..self }
+    }
+
+    /// Has the unit take time to turn. It slows down while it faces more than 15° from its way, and
+    /// turns on the spot beyond 60°. With 0, the default, it turns at once.
+    pub const fn turn_rate(self, degrees_a_second: u16) -> Self {
+        Self { turn_rate: degrees_a_second, ..self }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::UnitId;
+use crate::{StructureId, UnitId};
 
 /// What units [approach](crate::World::approach).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -10,8 +10,16 @@ use crate::UnitId;
 pub enum Target {
     /// A unit's disc, wherever it goes.
     Unit(UnitId),
-    /// The cells `x0 <= x < x1`, `y0 <= y < y1`, as `[x0, y0, x1, y1]`: a building, for instance.
+    /// The cells `x0 <= x < x1`, `y0 <= y < y1`, as `[x0, y0, x1, y1]`.
     Area([i32; 4]),
+    /// A structure's footprint, for as long as it stands.
+    Structure(StructureId),
+}
+
+impl From<StructureId> for Target {
+    fn from(structure: StructureId) -> Self {
+        Self::Structure(structure)
+    }
 }
 
 impl From<UnitId> for Target {

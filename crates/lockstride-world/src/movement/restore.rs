@@ -7,7 +7,8 @@ use lockstride_math::GameClock;
 use super::roster::stored;
 use super::route::FAR_AIM;
 use super::state::State;
-use super::units::{FASTEST_STEP, Guide, Need, flag};
+use super::turning::Turning;
+use super::units::{FASTEST_STEP, Guide, NO_LEG, Need, flag};
 use crate::error::ensure;
 use crate::map::Map;
 use crate::scale::{CELL, NONE, Point};
@@ -30,9 +31,16 @@ impl State {
         ensure(self.largest_radius <= most, "its largest radius is out of range")?;
         (0..self.units.x.len()).try_for_each(|slot| self.check_unit(slot))?;
         self.check_tables()?;
+        self.restore_structures()?;
+        ensure(self.relief.is_valid(), "its cover is out of range")?;
         self.book.restore(&self.units, self.ground.terrain().last_point())?;
         self.routes.restore(&self.units, &self.ground)?;
-        self.tiles = Tiles::new(self.terrain().last_point());
+        let (slots, last) = (self.units.ids.slot_count(), self.terrain().last_point());
+        let marches_fit = self.marches.values_mut().all(|march| march.restore(slots, last));
+        ensure(marches_fit, "a formation is out of place")?;
+        let drivers = self.units.slots().filter(|&slot| self.stick(slot).is_some());
+        self.drivers = drivers.map(|slot| slot as u32).collect();
+        self.tiles = Tiles::new(last);
         for slot in self.units.slots().collect::<Vec<_>>() {
             self.tiles.insert(&self.units, slot);
             self.units.pace(slot, self.rate);
@@ -67,14 +75,25 @@ impl State {
         ensure(is_known, "a unit is in an unknown state")?;
         let has = |flags| units.has(slot, flags);
         let is_idle = !has(flag::ORDERED | flag::CHASING | flag::PAUSED | flag::BLOCKED);
-        let is_off_its_way = !matches!(units.guide(slot), Guide::Leg | Guide::Pursuit);
+        let is_off_its_way = !matches!(units.guide(slot), Guide::Leg | Guide::Pursuit | Guide::Led);
         let are_consistent = has(flag::FIRM) == (has(flag::HOLDING) || units.speed[slot] == 0)
             && (!has(flag::DISPLACED) || is_idle)
             && (!has(flag::BLOCKED) || has(flag::ORDERED | flag::CHASING))
             && (!is_idle || is_off_its_way)
             && (units.prey[slot] == NONE
                 || units.prey[slot] < 1 << 31 && has(flag::CHASING | flag::PAUSED));
-        ensure(are_consistent, "a unit's flags contradict each other")
+        ensure(are_consistent, "a unit's flags contradict each other")?;
+        let has_nothing_to_do = || {
+            units.position(slot) == [0; 2]
+                && !has(!(flag::FLYING | flag::FIRM))
+                && (units.order[slot], units.leg[slot]) == (NONE, NO_LEG)
+                && units.need(slot) == Need::Nothing
+                && self.routes.path(slot).is_none()
+        };
+        ensure(
+            units.guide(slot) != Guide::OffMap || has_nothing_to_do(),
+            "a unit is both on the map and off it",
+        )
     }
 
     fn check_tables(&self) -> Result<(), AttachError> {
@@ -88,6 +107,12 @@ impl State {
                 .flat_map(|(_, points)| points)
                 .all(|at| self.is_on_map(at, CELL));
         ensure(waits_fit, "a blocked unit doesn't fit its wait")?;
+        let Turning { rate, facing } = &self.turning;
+        let exists = |slot: usize| self.units.ids.id_at(slot as u32).is_some();
+        let turners_fit = rate.len() == facing.len()
+            && rate.last() != Some(&0)
+            && rate.iter().enumerate().all(|(slot, &rate)| rate == 0 || exists(slot));
+        ensure(turners_fit, "a turning rate is out of place")?;
         // A report may be of a unit that has been removed since.
         let slots = self.reports.iter().map(|report| report.unit.index() as usize);
         let reports_fit = slots.clone().is_sorted()

@@ -4,7 +4,8 @@ use lockstride_math::{Fx, Vec2};
 
 use super::state::State;
 use super::traffic::Cause;
-use super::units::{FASTEST_STEP, LONGEST_STEP, flag};
+use super::units::{FASTEST_STEP, Guide, LONGEST_STEP, flag};
+use crate::heading::Bearing;
 use crate::scale::{Point, RADIUS_SHIFT, to_vec2};
 use crate::{SpawnError, SpeedError, UnitId, UnitSpec};
 
@@ -34,6 +35,8 @@ impl State {
         units.layers[slot] = spec.layers.bits();
         units.mask[slot] = spec.mask.bits();
         units.sight[slot] = spec.sight;
+        units.facing[slot] = Bearing::of(spec.facing).0;
+        self.turning.set(slot, spec.turn_rate, Bearing::of(spec.facing));
         units.class[slot] = spec.class.number();
         units.pace(slot, self.rate);
         self.largest_radius = self.largest_radius.max(units.radius[slot]);
@@ -41,14 +44,40 @@ impl State {
     }
 
     pub(crate) fn remove(&mut self, slot: usize) {
+        if !self.units.is_off_map(slot) {
+            self.leave_map(slot);
+        }
+        self.turning.set(slot, 0, Bearing::default());
+        self.units.remove(self.units.id(slot));
+    }
+
+    pub(crate) fn leave_map(&mut self, slot: usize) {
         self.dismiss(slot);
         self.exits.remove(&(slot as u32));
         self.tiles.remove(&self.units, slot);
-        self.units.remove(self.units.id(slot));
+        let units = &mut self.units;
+        for column in [&mut units.x, &mut units.y, &mut units.vx, &mut units.vy] {
+            column[slot] = 0;
+        }
+        units.turn[slot] = 0;
+        units.flags[slot] &= flag::FLYING | flag::FIRM;
+        units.guide[slot] = Guide::OffMap as u8;
+    }
+
+    pub(crate) fn enter_map(&mut self, slot: usize, at: Point) {
+        let units = &mut self.units;
+        [units.x[slot], units.y[slot]] = at;
+        units.guide[slot] = Guide::Direct as u8;
+        units.set(slot, flag::AWAKE | flag::MOVED, true);
+        units.pace(slot, self.rate);
+        self.tiles.insert(units, slot);
     }
 
     pub(crate) fn set_speed(&mut self, slot: usize, speed: Fx) -> Result<(), SpeedError> {
         SpeedError::check(speed)?;
+        if speed == Fx::ZERO {
+            self.keep_facing(slot);
+        }
         let units = &mut self.units;
         units.speed[slot] = stored(speed);
         units.set(slot, flag::FIRM, units.speed[slot] == 0 || units.has(slot, flag::HOLDING));

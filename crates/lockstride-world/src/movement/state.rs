@@ -1,18 +1,24 @@
 //! Everything that decides a world's future, in the order that a snapshot holds it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use lockstride_state::Arena;
 use serde::{Deserialize, Serialize};
 
+use super::formation::March;
 use super::orders::Book;
 use super::route::{Ground, Mover, Routes, Walls};
 use super::traffic::Waits;
+use super::turning::Turning;
 use super::units::{Need, Units, flag};
 use crate::Report;
 use crate::map::Map;
 use crate::nav::{PathBudget, Terrain};
+use crate::relief::Relief;
 use crate::revision::Stamp;
 use crate::scale::{Point, is_within};
+use crate::shared::Shared;
+use crate::structure::Register;
 use crate::teams::Alliances;
 use crate::tiles::Tiles;
 
@@ -30,6 +36,10 @@ pub(crate) const FIELDS: &[&str] = &[
     "waits",
     "exits",
     "reports",
+    "structures",
+    "relief",
+    "turning",
+    "marches",
 ];
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -52,6 +62,13 @@ pub(crate) struct State {
     /// By slot, where each unit that stands in a wall comes out.
     pub(super) exits: BTreeMap<u32, Point>,
     pub(crate) reports: Vec<Report>,
+    pub(crate) structures: Shared<Register>,
+    pub(crate) relief: Shared<Relief>,
+    pub(crate) turning: Turning,
+    pub(super) marches: Arena<March>,
+    /// The slots of the units under a stick, and perhaps of some that were.
+    #[serde(skip)]
+    pub(super) drivers: BTreeSet<u32>,
     #[serde(skip)]
     pub(crate) tiles: Tiles,
 }
@@ -73,12 +90,22 @@ impl State {
             waits: Waits::default(),
             exits: BTreeMap::new(),
             reports: Vec::new(),
+            structures: Shared::default(),
+            relief: Shared::default(),
+            turning: Turning::default(),
+            marches: Arena::new(),
+            drivers: BTreeSet::new(),
         }
     }
 
     #[inline]
     pub(crate) fn terrain(&self) -> &Terrain {
         self.ground.terrain()
+    }
+
+    /// That of the map alone, if it has been edited.
+    pub(crate) fn unedited_terrain(&self) -> Option<&Terrain> {
+        self.ground.unedited(0).map(|walls| &walls.terrain)
     }
 
     /// The walls as a unit finds them.
@@ -89,6 +116,9 @@ impl State {
 
     /// Has a unit take part in the next step.
     pub(crate) fn stir(&mut self, slot: usize) {
+        if self.units.is_off_map(slot) {
+            return;
+        }
         self.tiles.set_awake(&mut self.units, slot, true);
         // The planner tells the game that such a unit is blocked.
         let is_sent = self.units.has(slot, flag::ORDERED | flag::CHASING);
@@ -151,6 +181,11 @@ impl Clone for State {
             waits: self.waits.clone(),
             exits: self.exits.clone(),
             reports: self.reports.clone(),
+            structures: self.structures.clone(),
+            relief: self.relief.clone(),
+            turning: self.turning.clone(),
+            marches: self.marches.clone(),
+            drivers: self.drivers.clone(),
             tiles: self.tiles.clone(),
             ..*self
         }
@@ -170,6 +205,11 @@ impl Clone for State {
             waits,
             exits,
             reports,
+            structures,
+            relief,
+            turning,
+            marches,
+            drivers,
             tiles,
         } = source;
         self.ground.clone_from(ground);
@@ -183,6 +223,11 @@ impl Clone for State {
         self.waits.clone_from(waits);
         self.exits.clone_from(exits);
         self.reports.clone_from(reports);
+        self.structures.clone_from(structures);
+        self.relief.clone_from(relief);
+        self.turning.clone_from(turning);
+        self.marches.clone_from(marches);
+        self.drivers.clone_from(drivers);
         self.tiles.clone_from(tiles);
     }
 }

@@ -2,10 +2,11 @@
 
 use super::contact::{Event, Stepper};
 use super::orders::{Goal, Purpose};
+use super::pacing::Throttles;
 use super::route::Planner;
 use super::state::State;
 use super::traffic::{LEVEL, touch};
-use super::units::flag;
+use super::units::{Guide, flag};
 use crate::simd::Simd;
 use crate::workers::Workers;
 
@@ -14,12 +15,13 @@ use crate::workers::Workers;
 pub(crate) struct Workspace {
     planner: Planner,
     stepper: Stepper,
+    throttles: Throttles,
 }
 
 /// Gives the nodes spent on finding the way.
 pub(crate) fn tick(
     state: &mut State,
-    Workspace { planner, stepper }: &mut Workspace,
+    Workspace { planner, stepper, throttles }: &mut Workspace,
     workers: &Workers,
     simd: Simd,
     rate: u32,
@@ -29,12 +31,16 @@ pub(crate) fn tick(
     state.advance_evictions();
     state.sweep_waits();
     let path_work = planner.work(state);
+    state.lead_formations(throttles);
+    state.lead_drivers(throttles);
+    state.turn_units(throttles);
     for number in 0.. {
         if !stepper.step(state, number, workers, simd) {
             break;
         }
         stepper.events().for_each(|(slot, event)| decide(state, slot, number, event));
     }
+    throttles.lift(&mut state.units);
     // They take part from the next tick on, so that the steps of this one are as it began.
     stepper.pushed().for_each(|slot| state.stir(slot));
     state.reports.sort_by_key(|report| report.unit.index());
@@ -50,6 +56,10 @@ fn decide(state: &mut State, slot: usize, number: u8, event: Event) {
         Event::InWall => state.evict_anywhere(slot),
         // An earlier event may have ended its walk.
         _ if !state.units.walks(slot) => {}
+        Event::Stalled(touches) if state.units.guide(slot) == Guide::Led => {
+            state.stall_while_led(slot, touches)
+        }
+        _ if state.units.guide(slot) == Guide::Led => {}
         _ => match state.goal(slot) {
             // One that approaches has arrived only if it is in range when the tick is over.
             Some(goal)

@@ -83,6 +83,10 @@ stored_enum! {
         Path,
         /// A path of its own, round units too. It keeps to that exactly.
         Detour,
+        /// Its formation or a stick, anew in each tick.
+        Led,
+        /// Nothing, as it has left the map. It is at the origin, asleep and in no tile.
+        OffMap,
     }
 }
 
@@ -220,6 +224,8 @@ columns! {
     haunt: u16 = 0,
     /// How many radii it has gained without getting away from there.
     laps: u8 = 0,
+    /// Where it faces while it stands, in 65,536ths of a turn.
+    facing: u16 = 0,
     /// Whom it chases, or chased until it paused.
     prey: u32 = NONE,
 }
@@ -325,11 +331,24 @@ impl Units {
         }
     }
 
-    /// The slot of a unit's prey, unless that has been removed.
+    /// The slot of a unit's prey, unless that has been removed or has left the map.
     #[inline]
     pub(crate) fn prey_of(&self, slot: usize) -> Option<usize> {
         let id = self.ids.id_at(self.prey[slot] & PREY_SLOT)?;
-        (as_prey(id) == self.prey[slot]).then_some(id.index() as usize)
+        let other = id.index() as usize;
+        (as_prey(id) == self.prey[slot] && !self.is_off_map(other)).then_some(other)
+    }
+
+    /// The slot of a unit that is on the map.
+    #[inline]
+    pub(crate) fn slot_of(&self, id: UnitId) -> Option<usize> {
+        self.ids.index_of(id).filter(|&slot| !self.is_off_map(slot))
+    }
+
+    /// Most callers read the position anyway, which spares them another column.
+    #[inline]
+    pub(crate) fn is_off_map(&self, slot: usize) -> bool {
+        self.x[slot] == 0 && self.guide[slot] == Guide::OffMap as u8
     }
 
     pub(crate) fn collide(&self, a: usize, b: usize) -> bool {
@@ -350,8 +369,9 @@ impl Units {
         self.ids.id_at(slot as u32).unwrap_or(UnitId::NONE)
     }
 
+    /// Of the units on the map.
     pub(crate) fn slots(&self) -> impl Iterator<Item = usize> + '_ {
-        self.ids.iter().map(|id| id.index() as usize)
+        self.ids.iter().map(|id| id.index() as usize).filter(|&slot| !self.is_off_map(slot))
     }
 }
 

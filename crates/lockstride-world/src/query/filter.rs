@@ -5,12 +5,12 @@ use lockstride_math::Vec2;
 use crate::bodies::Bodies;
 use crate::scale::{CELL, Point};
 use crate::tiles::Bin;
-use crate::{Layers, Team, UnitId};
+use crate::{Layers, Structure, StructureId, Team, UnitId};
 
 /// Points in queries may lie off the map, up to this far from its origin.
 const FARTHEST: i32 = 1 << 29;
 
-/// Which units a query considers.
+/// Which units and structures a query considers.
 ///
 /// ```
 /// use lockstride_world::{Filter, Layers, Team};
@@ -23,6 +23,7 @@ pub struct Filter {
     layers: Layers,
     sides: Sides,
     except: UnitId,
+    except_structure: StructureId,
     pub(super) touching: bool,
 }
 
@@ -36,8 +37,13 @@ enum Sides {
 
 impl Filter {
     /// Every unit that is in some layer.
-    pub const ANY: Self =
-        Self { layers: Layers::ALL, sides: Sides::All, except: UnitId::NONE, touching: false };
+    pub const ANY: Self = Self {
+        layers: Layers::ALL,
+        sides: Sides::All,
+        except: UnitId::NONE,
+        except_structure: StructureId::NONE,
+        touching: false,
+    };
 
     /// Only units in any of `layers`.
     pub const fn layers(self, layers: Layers) -> Self {
@@ -64,7 +70,13 @@ impl Filter {
         Self { except: id, ..self }
     }
 
-    /// Has circles and boxes take the units whose discs touch them, not only those centred inside.
+    /// Not this structure. A ray or a swept circle passes through it, and over ground that is no
+    /// higher than its [top](crate::StructureSpec::height), so a tower can shoot from its centre.
+    pub const fn except_structure(self, id: StructureId) -> Self {
+        Self { except_structure: id, ..self }
+    }
+
+    /// Has circles, boxes and cones take the units whose discs touch them, not only those centred inside.
     pub const fn touching(self) -> Self {
         Self { touching: true, ..self }
     }
@@ -76,6 +88,7 @@ pub(super) struct Sieve {
     pub(super) teams: u64,
     pub(super) layers: u8,
     except: Option<usize>,
+    pub(super) except_structure: StructureId,
 }
 
 impl Sieve {
@@ -86,7 +99,14 @@ impl Sieve {
             Sides::AlliesOf(team) => bodies.alliances.of(team.number()),
             Sides::EnemiesOf(team) => !bodies.alliances.of(team.number()),
         };
-        Self { teams, layers: filter.layers.bits(), except: bodies.ids.index_of(filter.except) }
+        let (layers, except) = (filter.layers.bits(), bodies.ids.index_of(filter.except));
+        Self { teams, layers, except, except_structure: filter.except_structure }
+    }
+
+    pub(super) fn admits(self, id: StructureId, structure: &Structure) -> bool {
+        self.teams >> structure.team.number() & 1 == 1
+            && self.layers & Layers::GROUND.bits() != 0
+            && id != self.except_structure
     }
 
     /// The slots in `bin` that pass.

@@ -42,7 +42,14 @@ impl World {
 
 impl Bodies<'_> {
     /// Lists the units within `range` of the box from `low` to `high`.
-    fn select(&self, low: Point, high: Point, range: i32, filter: Filter, found: &mut Vec<UnitId>) {
+    pub(super) fn select(
+        &self,
+        low: Point,
+        high: Point,
+        range: i32,
+        filter: Filter,
+        found: &mut Vec<UnitId>,
+    ) {
         found.clear();
         if range < 0 {
             return;

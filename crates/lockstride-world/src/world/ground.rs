@@ -21,7 +21,7 @@ impl World {
 
     /// A unit's movement class.
     pub fn class(&self, id: UnitId) -> Option<ClassId> {
-        let slot = self.slot(id)?;
+        let slot = self.index(id)?;
         Some(match &self.rules {
             Rules::First(_) => ClassId::DEFAULT,
             Rules::Second(state) => ClassId::new(state.units.class[slot]),
@@ -33,7 +33,7 @@ impl World {
     /// # Errors
     /// The world has no such class.
     pub fn set_class(&mut self, id: UnitId, class: ClassId) -> Result<(), ClassError> {
-        match (self.slot(id), &mut self.rules) {
+        match (self.index(id), &mut self.rules) {
             (Some(slot), Rules::Second(state)) => state.set_class(slot, class),
             _ => Ok(()),
         }
@@ -51,10 +51,11 @@ impl World {
 
     /// Makes such cells a gate, which is a wall to all but `team` and its allies, or with `None` no
     /// longer one. Says whether anything changed. Walls stay walls, so [`open`](Self::open) them too.
+    /// Structures stay as they are.
     pub fn set_gate(&mut self, area: [i32; 4], team: Option<Team>) -> bool {
         match &mut self.rules {
             Rules::First(_) => false,
-            Rules::Second(state) => state.set_gate(area, team),
+            Rules::Second(state) => state.set_gate_round_structures(area, team),
         }
     }
 

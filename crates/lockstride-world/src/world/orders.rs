@@ -1,10 +1,11 @@
 //! Telling units what to do.
 
-use lockstride_math::{Fx, Vec2};
+use lockstride_math::{Angle, Fx, Vec2};
 
 use super::rules::{Rules, either};
+use crate::heading::Bearing;
 use crate::scale::to_vec2;
-use crate::{Activity, Target, UnitId, World, spec};
+use crate::{Activity, Formation, Target, UnitId, World, spec};
 
 impl World {
     /// The most waypoints that a unit keeps after its present goal.
@@ -24,6 +25,84 @@ impl World {
     pub fn queue_move(&mut self, units: impl IntoIterator<Item = UnitId>, goal: Vec2) {
         let (slots, goal) = (self.slots_of(units), self.onto_map(goal));
         either!(&mut self.rules, state => state.queue_move(&slots, goal));
+    }
+
+    /// Sends units to `goal` in formation, at the pace of the slowest. The formation narrows where it
+    /// has to, forms up again behind, and ends with its middle on the goal. The world chooses who
+    /// takes which slot, so that their ways don't cross.
+    ///
+    /// The units stay in it through [`queue_move`](Self::queue_move), [`pause`](Self::pause) and
+    /// [`chase`](Self::chase). Each [arrives](crate::ReportKind::Arrived) when it is in its last slot.
+    ///
+    /// ```
+    /// # use lockstride_math::{Angle, Vec2, fx};
+    /// # use lockstride_world::{Formation, Shape, UnitSpec, World, map::Map};
+    /// # let mut world = World::new(&Map::from_fn(64, 64, |_, _| true)?);
+    /// # let squad = [world.spawn(Vec2::from_ints(4, 4), &UnitSpec::new(fx!(0.4), fx!(3)))?];
+    /// let line = Formation::new(Shape::Line).facing(Angle::QUARTER_TURN);
+    /// world.order_formation(squad, Vec2::from_ints(40, 30), &line);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn order_formation(
+        &mut self,
+        units: impl IntoIterator<Item = UnitId>,
+        goal: Vec2,
+        formation: &Formation,
+    ) {
+        let (slots, goal) = (self.slots_of(units), self.onto_map(goal));
+        match &mut self.rules {
+            Rules::First(state) => state.order_move(&slots, goal),
+            Rules::Second(state) => state.order_formation(&slots, goal, formation),
+        }
+    }
+
+    /// The places that [`order_formation`](Self::order_formation) would fill, for showing them while
+    /// the player drags. A formation without a facing is shown facing away from the units.
+    pub fn formation_places(
+        &self,
+        units: impl IntoIterator<Item = UnitId>,
+        goal: Vec2,
+        formation: &Formation,
+    ) -> Vec<Vec2> {
+        let (slots, goal) = (self.slots_of(units), self.onto_map(goal));
+        let places = match &self.rules {
+            Rules::First(_) => vec![goal; slots.len()],
+            Rules::Second(state) => state.formation_places(&slots, goal, formation),
+        };
+        places.into_iter().map(to_vec2).collect()
+    }
+
+    /// Has units walk to each of `points` in turn, and start again after the last, until they get
+    /// another order. With one point they walk between that and where they are.
+    ///
+    /// Each point that they pass is [reported](crate::ReportKind::PassedWaypoint). Those after the
+    /// first and [`MAX_WAYPOINTS`](Self::MAX_WAYPOINTS) more are ignored.
+    pub fn order_patrol(
+        &mut self,
+        units: impl IntoIterator<Item = UnitId>,
+        points: impl IntoIterator<Item = Vec2>,
+    ) {
+        let points = points.into_iter().take(1 + Self::MAX_WAYPOINTS).map(|it| self.onto_map(it));
+        let (points, slots) = (points.collect::<Vec<_>>(), self.slots_of(units));
+        let Some((&first, later)) = points.split_first() else { return };
+        match &mut self.rules {
+            Rules::First(state) => {
+                state.order_move(&slots, first);
+                later.iter().for_each(|&point| state.queue_move(&slots, point));
+            }
+            Rules::Second(state) => state.order_patrol(&slots, first, later),
+        }
+    }
+
+    /// Has a unit go in `direction` at `speed`, or at its own if that is less, until it gets another
+    /// order. So a stick needs a call only when it changes. A speed of 0 stops a unit that drives,
+    /// and leaves any other alone.
+    ///
+    /// It slides along walls, and through allies that don't hold. Enemies stop it.
+    pub fn drive(&mut self, id: UnitId, direction: Angle, speed: Fx) {
+        if let (Some(slot), Rules::Second(state)) = (self.slot(id), &mut self.rules) {
+            state.drive(slot, Bearing::of(direction), speed);
+        }
     }
 
     /// Has units keep up with `leader`, around walls too, until it is removed or they get another order.
@@ -93,7 +172,7 @@ impl World {
     /// Those that chase one prey surround it. Units that hold ignore this.
     pub fn chase(&mut self, id: UnitId, prey: UnitId) {
         let Some(slot) = self.slot(id) else { return };
-        if id != prey && self.contains(prey) {
+        if id != prey && self.is_on_map(prey) {
             either!(&mut self.rules, state => state.chase(slot, prey));
         }
     }
@@ -107,7 +186,7 @@ impl World {
     /// What a unit is doing.
     #[inline]
     pub fn activity(&self, id: UnitId) -> Option<Activity> {
-        let slot = self.slot(id)?;
+        let slot = self.index(id)?;
         Some(either!(&self.rules, state => state.activity(slot)))
     }
 

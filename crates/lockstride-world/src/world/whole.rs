@@ -124,9 +124,12 @@ impl World {
         either!(&mut self.rules, state => state.block(area))
     }
 
-    /// Opens the cells `x0 <= x < x1`, `y0 <= y < y1`, and says whether any was wall.
+    /// Opens the cells `x0 <= x < x1`, `y0 <= y < y1`, and says whether any was wall. Structures stay.
     pub fn open(&mut self, area: [i32; 4]) -> bool {
-        either!(&mut self.rules, state => state.open(area))
+        match &mut self.rules {
+            Rules::First(state) => state.open(area),
+            Rules::Second(state) => state.open_round_structures(area),
+        }
     }
 
     /// The nodes that the last tick spent on finding the way, which [`PathBudget`] bounds.

@@ -210,7 +210,7 @@ fn a_stored_visibility_starts_with_its_format_and_another_is_refused() {
     let fog: Visibility = snapshot::read(&stored).unwrap();
     assert!(fog.texels().eq([128, 255, 0, 0]));
     assert_eq!(snapshot::to_vec(&fog).unwrap(), stored);
-    stored[0] = 2;
+    stored[0] = 3;
     let refusal = snapshot::read::<Visibility>(&stored).unwrap_err().to_string();
-    assert!(refusal.contains("format 2"), "{refusal}");
+    assert!(refusal.contains("format 3"), "{refusal}");
 }

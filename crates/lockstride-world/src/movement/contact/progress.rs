@@ -123,7 +123,7 @@ pub(super) fn are_near<B: Backend>(block: &Block<B>, walks: Lanes<B>) -> Lanes<B
     let reach = (guide.eq(Guide::Direct as i32) | is_pressed_in) & widely;
     let is_close = distance.lt(reach.max(closely) + 1);
     let is_escort = guide.eq(Guide::Pursuit as i32) & !approaches;
-    walks & ((is_close & !is_escort) | meets_arrived)
+    walks & !guide.eq(Guide::Led as i32) & ((is_close & !is_escort) | meets_arrived)
 }
 
 /// The mask of the walkers that are part of an arch over a gate, or caught among idle allies.

@@ -163,7 +163,8 @@ impl Steer<'_> {
                 short = self.pursue(at, (walks & pursues).bits()).into();
                 walks = walks & short.gt(-1);
             }
-            let is_reviewed = !(on_leg | pursues) & (guide.gt(0) | is_queued);
+            let is_reviewed =
+                !(on_leg | pursues | guide.eq(Guide::Led as i32)) & (guide.gt(0) | is_queued);
             self.events.push_all(first, is_due & is_reviewed, Event::Review);
         }
         Aim { at, takes_part, walks, short }

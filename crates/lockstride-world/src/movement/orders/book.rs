@@ -7,7 +7,9 @@ use lockstride_state::Arena;
 use serde::{Deserialize, Serialize};
 
 use crate::error::ensure;
+use crate::heading::Bearing;
 use crate::map::Map;
+use crate::movement::formation::MarchId;
 use crate::movement::units::{Units, flag};
 use crate::scale::{CELL, NONE, Point};
 use crate::spec::MAX_WAYPOINTS;
@@ -25,6 +27,8 @@ pub(crate) struct Errand {
     pub(crate) task: Task,
     /// The goals that come after it.
     pub(crate) waypoints: Vec<Point>,
+    /// Whether each goal that is passed joins those again.
+    pub(crate) is_patrol: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -35,6 +39,17 @@ pub(crate) enum Task {
     Approach {
         target: Target,
         range: i32,
+    },
+    /// To go to `goal` as a member of `march`, or without one if that is over or has another goal.
+    March {
+        goal: Point,
+        facing: Option<Bearing>,
+        march: MarchId,
+    },
+    /// The speed is as a column holds it.
+    Drive {
+        direction: Bearing,
+        speed: u16,
     },
 }
 
@@ -64,27 +79,42 @@ pub(crate) const LONGEST_RANGE: i32 = 2 * Map::MAX_SIDE as i32 * CELL;
 
 impl Errand {
     pub(crate) fn only(task: Task) -> Self {
-        Self { task, waypoints: Vec::new() }
+        Self { task, waypoints: Vec::new(), is_patrol: false }
+    }
+
+    /// What is left of it after its present goal, if anything.
+    pub(crate) fn next(&self) -> Option<Self> {
+        let (&goal, later) = self.waypoints.split_first()?;
+        let mut next = Self { task: Task::Move(goal), waypoints: later.into(), ..*self };
+        match self.task {
+            Task::Move(passed) if self.is_patrol => next.waypoints.push(passed),
+            Task::March { facing, march, .. } => next.task = Task::March { goal, facing, march },
+            _ => {}
+        }
+        Some(next)
     }
 
     fn is_on(&self, last: Point) -> bool {
         let on_map = |at: &Point| (0..=last[0]).contains(&at[0]) && (0..=last[1]).contains(&at[1]);
         let task = match self.task {
-            Task::Move(goal) => on_map(&goal),
-            Task::Follow(_) => self.waypoints.is_empty(),
+            Task::Move(goal) | Task::March { goal, .. } => on_map(&goal),
+            Task::Follow(_) | Task::Drive { .. } => self.waypoints.is_empty(),
             Task::Approach { target, range } => {
                 let spans =
                     |low: i32, high, last| 0 <= low && low <= high && high <= last / CELL + 1;
                 (0..=LONGEST_RANGE).contains(&range)
                     && match target {
-                        Target::Unit(_) => true,
+                        Target::Unit(_) | Target::Structure(_) => true,
                         Target::Area([x0, y0, x1, y1]) => {
                             spans(x0, x1, last[0]) && spans(y0, y1, last[1])
                         }
                     }
             }
         };
-        task && self.waypoints.len() <= MAX_WAYPOINTS && self.waypoints.iter().all(on_map)
+        let can_patrol = matches!(self.task, Task::Move(_)) && !self.waypoints.is_empty();
+        task && (!self.is_patrol || can_patrol)
+            && self.waypoints.len() <= MAX_WAYPOINTS
+            && self.waypoints.iter().all(on_map)
     }
 }
 

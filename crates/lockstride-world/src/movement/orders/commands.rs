@@ -20,6 +20,15 @@ impl State {
         self.send(slots, Task::Move(goal));
     }
 
+    pub(crate) fn order_patrol(&mut self, slots: &[usize], first: Point, later: &[Point]) {
+        let sum = |axis: usize| {
+            slots.iter().map(|&it| i64::from(self.units.position(it)[axis])).sum::<i64>()
+        };
+        let home = [0, 1].map(|axis| (sum(axis) / slots.len().max(1) as i64) as i32);
+        let waypoints = if later.is_empty() { vec![home] } else { later.into() };
+        self.send_on(slots, &Errand { task: Task::Move(first), waypoints, is_patrol: true });
+    }
+
     pub(crate) fn order_follow(&mut self, slots: &[usize], leader: UnitId) {
         self.send(slots, Task::Follow(leader));
     }
@@ -28,9 +37,14 @@ impl State {
         let range = range.raw().clamp(0, LONGEST_RANGE.into()) as i32;
         match target {
             Target::Unit(id) => {
-                let Some(own) = self.units.ids.index_of(id) else { return };
+                let Some(own) = self.units.slot_of(id) else { return };
                 let others: Vec<_> = slots.iter().copied().filter(|&slot| slot != own).collect();
                 self.send(&others, Task::Approach { target, range });
+            }
+            Target::Structure(id) => {
+                if self.structures.all().contains(id) {
+                    self.send(slots, Task::Approach { target, range });
+                }
             }
             Target::Area([x0, y0, x1, y1]) => {
                 let terrain = self.terrain();
@@ -44,7 +58,8 @@ impl State {
 
     pub(crate) fn queue_move(&mut self, slots: &[usize], goal: Point) {
         let (busy, free): (Vec<_>, Vec<_>) = slots.iter().partition(|&&slot| {
-            self.present_order(slot).is_some_and(|it| !matches!(it.errand.task, Task::Follow(_)))
+            self.present_order(slot)
+                .is_some_and(|it| !matches!(it.errand.task, Task::Follow(_) | Task::Drive { .. }))
         });
         self.send(&free, Task::Move(goal));
 
@@ -81,6 +96,7 @@ impl State {
         if self.units.has(slot, flag::PAUSED) {
             return;
         }
+        self.keep_facing(slot);
         // One that has chased keeps its prey, and so its place among those who surround that.
         if self.units.has(slot, flag::CHASING | flag::DISPLACED) {
             self.drop_path(slot);
@@ -115,6 +131,7 @@ impl State {
         if !self.units.has(slot, flag::PAUSED | flag::CHASING) {
             return;
         }
+        self.keep_facing(slot);
         let has_chased = self.units.prey[slot] != NONE;
         self.stop_waiting(slot);
         let approaches = self.book.get(self.units.order[slot]).is_some_and(Order::approaches);
@@ -147,10 +164,13 @@ impl State {
         } else if has(flag::CHASING) {
             Activity::Chasing
         } else {
-            match self.present_order(slot).map(|order| order.errand.task) {
+            match self.present_order(slot).map(|order| &order.errand) {
+                None if self.units.is_off_map(slot) => Activity::OffMap,
                 None => Activity::Idle,
-                Some(Task::Follow(_)) => Activity::Following,
-                Some(Task::Move(_) | Task::Approach { .. }) => Activity::Moving,
+                Some(Errand { is_patrol: true, .. }) => Activity::Patrolling,
+                Some(Errand { task: Task::Follow(_), .. }) => Activity::Following,
+                Some(Errand { task: Task::Drive { .. }, .. }) => Activity::Driving,
+                Some(_) => Activity::Moving,
             }
         }
     }
@@ -158,7 +178,9 @@ impl State {
     /// The point that a unit has yet to reach, and its waypoints.
     pub(crate) fn goals(&self, slot: usize) -> (Option<Point>, &[Point]) {
         match self.present_order(slot).map(|order| &order.errand) {
-            Some(Errand { task: Task::Move(goal), waypoints }) => (Some(*goal), waypoints),
+            Some(Errand {
+                task: Task::Move(goal) | Task::March { goal, .. }, waypoints, ..
+            }) => (Some(*goal), waypoints),
             Some(Errand { waypoints, .. }) => (None, waypoints),
             None => (None, &[]),
         }
@@ -192,11 +214,19 @@ impl State {
         let order = self.present_order(slot)?;
 
         let depth = |range: i32| range.min(radius) / 2 + radius / 32 + range / 1024;
+        let beside = |[low, high]: [Point; 2], range: i32| Goal {
+            purpose: Purpose::Approach,
+            low,
+            high,
+            range: radius + range + ROUNDING,
+            depth: depth(range),
+        };
         Some(match order.errand.task {
-            Task::Move(goal) => Goal::point(Purpose::Move, goal, 0),
+            Task::Move(goal) | Task::March { goal, .. } => Goal::point(Purpose::Move, goal, 0),
+            Task::Drive { .. } => Goal::point(Purpose::Move, units.position(slot), 0),
             // There must be room for all the followers on one side of their leader.
             Task::Follow(leader) => {
-                let leader = units.ids.index_of(leader)?;
+                let leader = units.slot_of(leader)?;
                 let loosely =
                     around(Purpose::Escort, leader, packed_radius(order.tally.area) / 4 * 7);
                 let (at, there) = (units.position(slot), units.position(leader));
@@ -207,20 +237,20 @@ impl State {
             }
             Task::Approach { target: Target::Unit(id), range } => Goal {
                 depth: depth(range),
-                ..around(Purpose::Approach, units.ids.index_of(id)?, range + ROUNDING)
+                ..around(Purpose::Approach, units.slot_of(id)?, range + ROUNDING)
             },
-            Task::Approach { target: Target::Area([x0, y0, x1, y1]), range } => Goal {
-                purpose: Purpose::Approach,
-                low: [x0 * CELL, y0 * CELL],
-                high: [x1 * CELL, y1 * CELL],
-                range: radius + range + ROUNDING,
-                depth: depth(range),
-            },
+            Task::Approach { target: Target::Area([x0, y0, x1, y1]), range } => {
+                beside([[x0 * CELL, y0 * CELL], [x1 * CELL, y1 * CELL]], range)
+            }
+            Task::Approach { target: Target::Structure(id), range } => {
+                beside(self.structures.all().get(id)?.corners(), range)
+            }
         })
     }
 
     /// Ends all that a unit is doing.
     pub(in crate::movement) fn dismiss(&mut self, slot: usize) {
+        self.keep_facing(slot);
         self.drop_way(slot);
         self.book.assign(&mut self.units, slot, NONE);
         self.end_interruptions(slot);
@@ -230,7 +260,9 @@ impl State {
     /// Starts a unit on `order`. If the goal is much the same as before, it keeps its way, and all
     /// that it has learnt on that, so that ordering again costs it nothing.
     pub(in crate::movement) fn start(&mut self, slot: usize, order: u32) {
-        let was_on_its_way = self.units.has(slot, flag::ORDERED) && self.units.prey[slot] == NONE;
+        let was_on_its_way = self.units.has(slot, flag::ORDERED)
+            && self.units.prey[slot] == NONE
+            && self.units.guide(slot) != Guide::Led;
         let before = if was_on_its_way { self.goal(slot) } else { None };
         let was_walking = self.units.walks(slot);
         self.book.assign(&mut self.units, slot, order);
@@ -268,7 +300,7 @@ impl State {
         let errand = match (leader, goals) {
             (Some(leader), _) => Errand::only(Task::Follow(leader)),
             (None, [goal, later @ ..]) => {
-                Errand { task: Task::Move(*goal), waypoints: later.into() }
+                Errand { waypoints: later.into(), ..Errand::only(Task::Move(*goal)) }
             }
             (None, []) => return,
         };
@@ -290,28 +322,42 @@ impl State {
     }
 
     fn send(&mut self, slots: &[usize], task: Task) {
-        let errand = Errand::only(task);
+        self.send_on(slots, &Errand::only(task));
+    }
+
+    fn send_on(&mut self, slots: &[usize], errand: &Errand) {
         let has_it = |&slot: &usize| {
             !self.units.has(slot, flag::PAUSED | flag::CHASING | flag::BLOCKED)
-                && self.present_order(slot).is_some_and(|order| order.errand == errand)
+                && self.present_order(slot).is_some_and(|order| order.errand == *errand)
         };
         if slots.iter().all(has_it) {
             return;
         }
         let units = &mut self.units;
         slots.iter().for_each(|&slot| units.break_ranks(slot));
-        if matches!(task, Task::Move(_)) {
+        let area = slots.iter().map(|&slot| units.area(slot)).sum();
+        if matches!(errand.task, Task::Move(_)) {
             let positions: Vec<_> = slots.iter().map(|&slot| units.position(slot)).collect();
-            let area = slots.iter().map(|&slot| units.area(slot)).sum();
             for (&slot, offset) in slots.iter().zip(formation::arrange(&positions, area)) {
                 [units.offset_x[slot], units.offset_y[slot]] = offset;
             }
         }
+        self.start_all(slots, errand, if errand.is_patrol { packed_radius(area) } else { 0 });
+    }
+
+    /// Starts units on an errand, with one order for each team.
+    pub(in crate::movement) fn start_all(
+        &mut self,
+        slots: &[usize],
+        errand: &Errand,
+        passing: i32,
+    ) {
         let mut orders = BTreeMap::new();
         for &slot in slots {
             let team = self.units.team[slot];
-            let order =
-                *orders.entry(team).or_insert_with(|| self.book.find(team, errand.clone(), 0));
+            let order = *orders
+                .entry(team)
+                .or_insert_with(|| self.book.find(team, errand.clone(), passing));
             self.start(slot, order);
         }
     }

@@ -3,6 +3,7 @@
 mod book;
 mod commands;
 mod goal;
+mod stick;
 
 pub(super) use book::{Book, Errand, Order, Task};
 pub(super) use goal::{Goal, Purpose};

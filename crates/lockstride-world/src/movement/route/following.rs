@@ -85,7 +85,7 @@ impl State {
     pub(in crate::movement) fn review(&mut self, slot: usize, goal: &Goal) {
         let is_in_range = goal.has_range() && goal.holds(self.units.position(slot), 0);
         match self.units.guide(slot) {
-            Guide::Direct | Guide::Pursuit => {}
+            Guide::Direct | Guide::Pursuit | Guide::Led | Guide::OffMap => {}
             _ if is_in_range && !self.units.has(slot, flag::SLIPPING) => self.pursue(slot),
             Guide::Leg => self.review_leg(slot, goal),
             Guide::Path | Guide::Detour => self.review_path(slot, goal),
@@ -265,7 +265,7 @@ impl State {
         let at = self.units.position(slot);
         match self.units.guide(slot) {
             Guide::Direct => Some(distance(at, self.units.aim(slot))),
-            Guide::Pursuit => None,
+            Guide::Pursuit | Guide::Led | Guide::OffMap => None,
             Guide::Leg => self.routes.leg(self.units.leg[slot])?.remaining(at),
             Guide::Path | Guide::Detour => {
                 let ahead = self.routes.path(slot).filter(|path| path.is_whole)?.ahead();
@@ -278,7 +278,7 @@ impl State {
     pub(super) fn is_way_current(&self, slot: usize, goal: &Goal) -> bool {
         let at = self.units.position(slot);
         let planned = match self.units.guide(slot) {
-            Guide::Direct => return false,
+            Guide::Direct | Guide::Led | Guide::OffMap => return false,
             Guide::Pursuit => return true,
             Guide::Leg => self.routes.leg(self.units.leg[slot]).map(|leg| leg.goal),
             Guide::Path | Guide::Detour => self.routes.path(slot).map(|path| path.goal),
@@ -423,12 +423,12 @@ impl State {
     }
 
     /// The way that a unit is on, from where it stands.
-    pub(super) fn way_ahead(&self, slot: usize, goal: &Goal) -> Vec<Point> {
+    pub(in crate::movement) fn way_ahead(&self, slot: usize, goal: &Goal) -> Vec<Point> {
         let at = self.units.position(slot);
         let leg = self.routes.leg(self.units.leg[slot]).filter(|_| !self.goes_alone(slot));
         match self.units.guide(slot) {
             Guide::Pursuit => vec![at, goal.edge(at)],
-            Guide::Direct => vec![at, self.units.aim(slot)],
+            Guide::Direct | Guide::Led | Guide::OffMap => vec![at, self.units.aim(slot)],
             Guide::Leg => leg.and_then(|leg| leg.way(at)).unwrap_or_else(|| vec![at]),
             Guide::Path | Guide::Detour => {
                 let Some(path) = self.routes.path(slot) else { return vec![at] };

@@ -26,6 +26,7 @@ mod planner;
 mod raster;
 mod renewal;
 mod routes;
+mod sites;
 mod survey;
 mod walls;
 
@@ -34,4 +35,5 @@ pub(super) use following::FAR_AIM;
 pub(super) use ground::Ground;
 pub(super) use planner::Planner;
 pub(super) use routes::Routes;
+pub(crate) use sites::FARTHEST_SPOT;
 pub(super) use walls::Walls;

@@ -63,6 +63,7 @@ impl State {
             let is_cut = |way: &[Point], radius| is_cut_for(body.mover, way, radius);
             let is_wrong = match self.units.guide(slot) {
                 Guide::Leg => has_lost_leg,
+                Guide::Led | Guide::OffMap => false,
                 Guide::Direct => is_cut(&[at, self.units.aim(slot)], radius),
                 Guide::Pursuit => {
                     self.goal(slot).is_some_and(|it| is_cut(&[at, it.edge(at)], radius))

@@ -2,7 +2,7 @@
 
 use super::surroundings::touch;
 use super::waits::Cause;
-use crate::movement::orders::{Errand, Goal, Order, Purpose, Task};
+use crate::movement::orders::{Goal, Order, Purpose, Task};
 use crate::movement::route::Body;
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
@@ -35,6 +35,9 @@ impl State {
             // It doesn't stop inside a mate, which would put it out of range again.
             let is_squeezed_out = meets(touch::CRUSHED) && units.has(slot, flag::MOVED);
             return level >= RESIGNS || !(units.has(slot, flag::SLIPPING) || is_squeezed_out);
+        }
+        if self.waits_for_formation(slot) {
+            return false;
         }
         // Only the crowd of a very large army reaches back so far from its goal.
         if !meets(touch::ARRIVED_MATE) && self.is_on_early_leg(slot) {
@@ -224,7 +227,7 @@ impl State {
             && !self.around(centre, 5 * near).any(is_in_the_way)
     }
 
-    /// A unit's prey, leader or target has been removed.
+    /// A unit's prey, leader or target has been removed, or has left the map.
     pub(in crate::movement) fn lose_target(&mut self, slot: usize) {
         if self.units.has(slot, flag::CHASING) {
             self.resume(slot);
@@ -243,15 +246,18 @@ impl State {
     }
 
     /// Ends a unit's present goal. It goes on to its next, or stops and reports `ending`.
-    pub(super) fn finish(&mut self, slot: usize, ending: ReportKind) {
+    pub(in crate::movement) fn finish(&mut self, slot: usize, ending: ReportKind) {
         let Some(order) = self.present_order(slot) else { return };
-        let kind = if let [next, later @ ..] = &order.errand.waypoints[..] {
-            let errand = Errand { task: Task::Move(*next), waypoints: later.into() };
+        let kind = if let Some(errand) = order.errand.next() {
             let order = self.book.find(self.units.team[slot], errand, order.passing);
             self.drop_way(slot);
             self.start(slot, order);
             ReportKind::PassedWaypoint
         } else {
+            match order.errand.task {
+                Task::March { facing: Some(facing), .. } => self.face(slot, facing),
+                _ => self.keep_facing(slot),
+            }
             self.drop_way(slot);
             self.book.finish(&mut self.units, slot);
             if ending == ReportKind::Blocked {

@@ -19,6 +19,7 @@ impl State {
             self.tiles.refile(&self.units, slot);
         }
         self.exits.insert(slot as u32, exit);
+        self.keep_facing(slot);
         self.units.set(slot, flag::EVICTED, true);
         self.halt(slot);
     }

@@ -156,6 +156,7 @@ impl State {
             return self.settle(slot);
         }
         if self.waits.0.insert(slot as u32, wait).is_none() {
+            self.keep_facing(slot);
             self.units.set(slot, flag::BLOCKED, true);
             self.units.forget_stall(slot);
             self.units.set_need(slot, Need::Nothing);
