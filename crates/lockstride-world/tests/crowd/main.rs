@@ -1,8 +1,13 @@
 //! Units, orders, queries and snapshots, through the public API.
 
+mod formations;
 mod hostile;
+mod meddling;
 mod movement;
 mod orders;
 mod queries;
+mod sight;
 mod state;
+mod steering;
+mod structures;
 mod yard;

@@ -8,12 +8,21 @@ use lockstride_world::{Layers, RevisionScope, World};
 use crate::yard::{FOE, SOLDIER, Yard, at};
 
 /// Plays `twin`, to which `each_tick` is done, beside an untouched copy.
-fn assert_same(mut twin: Yard, seed: u64, ticks: u32, mut each_tick: impl FnMut(&mut Yard)) {
+fn assert_same(twin: Yard, seed: u64, ticks: u32, mut each_tick: impl FnMut(&mut Yard)) {
+    assert_same_in(twin, &|yard| yard.play(seed), ticks, &mut each_tick);
+}
+
+pub(crate) fn assert_same_in(
+    mut twin: Yard,
+    play: &dyn Fn(&mut Yard),
+    ticks: u32,
+    each_tick: &mut dyn FnMut(&mut Yard),
+) {
     let mut original = twin.restored();
     for tick in 0..ticks {
         each_tick(&mut twin);
-        original.play(seed);
-        twin.play(seed);
+        play(&mut original);
+        play(&mut twin);
         assert!(original.bytes() == twin.bytes(), "they differ after tick {tick}");
     }
 }

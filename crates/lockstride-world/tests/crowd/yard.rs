@@ -6,7 +6,7 @@ use lockstride_math::{Fx, GameClock, Rng, Vec2, fx};
 use lockstride_state::snapshot;
 use lockstride_world::map::Map;
 use lockstride_world::nav::PathBudget;
-use lockstride_world::{Activity, Layers, Team, UnitId, UnitSpec, World};
+use lockstride_world::{Activity, Layers, ReportKind, Team, UnitId, UnitSpec, World};
 
 pub(crate) const SOLDIER: UnitSpec = UnitSpec::new(fx!(0.4), fx!(3));
 pub(crate) const FOE: UnitSpec = SOLDIER.team(Team::new(1));
@@ -24,7 +24,10 @@ pub(crate) struct Yard {
 
 impl Yard {
     pub(crate) fn new(width: u32, height: u32, is_wall: impl Fn(u32, u32) -> bool) -> Self {
-        let map = Map::from_fn(width, height, |x, y| !is_wall(x, y)).unwrap();
+        Self::on(Map::from_fn(width, height, |x, y| !is_wall(x, y)).unwrap())
+    }
+
+    pub(crate) fn on(map: Map) -> Self {
         Self { world: World::new(&map), map, clock: GameClock::new(20) }
     }
 
@@ -71,6 +74,16 @@ impl Yard {
             self.world.step(self.clock.span());
             self.clock.advance();
         }
+    }
+
+    /// Runs, and gives all that is reported meanwhile.
+    pub(crate) fn reports_of(&mut self, ticks: u32) -> Vec<(UnitId, ReportKind)> {
+        let mut reports = Vec::new();
+        for _ in 0..ticks {
+            self.run(1);
+            reports.extend(self.reports().iter().map(|it| (it.unit, it.kind)));
+        }
+        reports
     }
 
     /// Runs until nobody is on the way, and returns the ticks that took.
