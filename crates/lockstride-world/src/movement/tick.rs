@@ -30,6 +30,7 @@ pub(crate) fn tick(
     state.set_rate(rate);
     state.advance_evictions();
     state.sweep_waits();
+    state.drop_edited_lines();
     let path_work = planner.work(state);
     state.lead_formations(throttles);
     state.lead_drivers(throttles);

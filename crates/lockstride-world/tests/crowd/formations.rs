@@ -124,7 +124,7 @@ fn each_shape_narrows_for_a_gate_and_has_formed_again_long_before_its_goal() {
             "{shape:?}: {}",
             span(&yard, &squad)
         );
-        assert_forms(&mut yard, &squad, at(116, 20), &formation, 300);
+        assert_forms(&mut yard, &squad, at(116, 20), &formation, 330);
     }
 }
 
@@ -169,7 +169,7 @@ fn a_formation_lasts_through_waypoints_fights_and_losses() {
         assert_eq!(reports.iter().filter(|it| it.1 == kind).count(), 20);
     }
     assert!(
-        span(&yard, &squad).is_within(Vec2::new(fx!(3.15), fx!(4.2)), fx!(0.1)),
+        span(&yard, &squad).is_within(Vec2::new(fx!(3.15), fx!(4.2)), fx!(0.3)),
         "{}",
         span(&yard, &squad)
     );

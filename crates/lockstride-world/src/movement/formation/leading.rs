@@ -2,16 +2,19 @@
 
 use super::march::{Footing, MOST_FALLS, March, Member, Stage};
 use super::matching::rematch;
-use crate::heading::Bearing;
+use crate::heading::{Bearing, Pose, direction};
 use crate::movement::orders::{Goal, Purpose, Task};
 use crate::movement::route::Body;
 use crate::movement::state::State;
 use crate::movement::traffic::{LEVEL, touch};
 use crate::movement::units::{Guide, NO_LEG, Need, flag, note};
-use crate::scale::{Point, is_within};
+use crate::scale::{CELL, Point, distance, is_within, widen};
 
 /// A member that has stalled among allies sits out no longer than after so many falls.
 const FALLS_AMONG_ALLIES: u8 = 1;
+
+/// How far ahead a wary member looks for those who would stop it.
+const WARY_REACH: i32 = 12 * CELL;
 
 impl State {
     /// Whether a member walks with the others just now.
@@ -40,14 +43,48 @@ impl State {
             self.units.tried[slot] >= LEVEL || self.units.guide(slot) == Guide::Detour;
         match member.footing {
             Footing::Wary(looks)
-                if is_in_trouble || looks > 0 && !is_within(at, target, spacing) =>
+                if is_in_trouble
+                    || looks > 0 && !is_within(at, target, spacing)
+                    || self.is_barred_by_units(slot, target) =>
             {
                 Footing::Wary(looks.saturating_sub(1))
             }
-            _ if !self.ground.walls_for(body).passes(body, at, target) => Footing::Astray,
+            _ if !self.is_clear(body, at, target) => Footing::Astray,
             Footing::Astray | Footing::Barred if is_in_trouble => Footing::Astray,
             _ => Footing::Led,
         }
+    }
+
+    /// Whether a body can walk straight from a point of the map to another point.
+    #[inline]
+    pub(super) fn is_clear(&self, body: Body, from: Point, to: Point) -> bool {
+        let walls = self.ground.walls_for(body);
+        let reach = (to[0] - from[0]).abs().max((to[1] - from[1]).abs()) + body.radius;
+        i32::from(walls.terrain.clearance_at(from)) - 1 > reach >> 16
+            || walls.passes(body, from, to)
+    }
+
+    /// Whether an enemy or a holder is on the first stretch from a unit to `target`.
+    fn is_barred_by_units(&self, slot: usize, target: Point) -> bool {
+        let (units, at) = (&self.units, self.units.position(slot));
+        let (pose, length) = (
+            Pose { at, ahead: direction(at, target) },
+            distance(at, target).min(WARY_REACH.into()) as i32,
+        );
+        let reach = length / 2 + units.reach(slot) + widen(self.largest_radius);
+        self.around(pose.point([length / 2, 0]), reach).any(|other| {
+            (units.has(other, flag::FIRM) || !self.are_allies(slot, other))
+                && units.collide(slot, other)
+                && {
+                    let [ahead, aside] = pose.offset(units.position(other));
+                    ahead > 0
+                        && is_within(
+                            [ahead, aside],
+                            [ahead.min(length), 0],
+                            units.reach(slot) + units.reach(other),
+                        )
+                }
+        })
     }
 
     /// Has a unit walk straight at `aim`, whatever its way.

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::heading::{Pose, direction};
 use crate::nav::Terrain;
-use crate::nav::geometry::onto;
+use crate::nav::geometry::{Area, onto};
+use crate::nav::ray::disc_hits;
 use crate::scale::{CELL, Point, distance};
 
 /// From a length along the line to the index of a point.
@@ -16,6 +17,8 @@ const MOST_POINTS: usize = 512;
 pub(super) const FARTHEST_ALONG: i32 = 4096 * CELL;
 /// How often it is smoothed and pushed from walls.
 const ROUNDS: usize = 6;
+/// A point is pushed no more half cells than this without gaining room.
+const LONGEST_PLATEAU: i32 = 4;
 /// The clearance of a cell whose nearest wall is too far to tell.
 const WIDE_OPEN: i32 = 15;
 
@@ -94,6 +97,12 @@ impl Line {
         [(guess + ahead - ahead / 4).clamp(-FARTHEST_ALONG, FARTHEST_ALONG), right]
     }
 
+    /// Whether it runs through `cells` after `along`.
+    pub(super) fn crosses(&self, cells: Area, along: i32) -> bool {
+        let ahead = &self.points[(along.clamp(0, self.length()) >> PITCH_SHIFT) as usize..];
+        ahead.windows(2).any(|pair| disc_hits(cells, pair[0], pair[1], CELL / 2))
+    }
+
     pub(super) fn restore(&mut self, last: Point) -> bool {
         let is_near_map =
             |at: &Point| (0..2).all(|it| (-64 * CELL..=last[it] + 64 * CELL).contains(&at[it]));
@@ -170,7 +179,8 @@ fn pushed(points: &[Point], room: &dyn Fn(Point) -> i32, wanted: i32) -> Vec<Poi
             let (mut best, mut first, mut last) = (own, 0, 0);
             for halves in 1..=2 * (wanted + 1) {
                 let here = room(pose.point([0, side * halves * CELL / 2]));
-                if here < best || best >= wanted {
+                // Along a wall it would gain too little for how far it goes.
+                if here < best || best >= wanted || halves - first > LONGEST_PLATEAU {
                     break;
                 }
                 if here > best {

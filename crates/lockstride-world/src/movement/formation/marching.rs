@@ -29,6 +29,9 @@ const OFF_LINE: i32 = 8 * CELL;
 /// A line that ends farther than this from the goal is followed by another.
 const SHORT_OF_GOAL: i32 = 32 * CELL;
 
+/// A short cut leaves out at most so many points of a way.
+const LONGEST_CUT: usize = 256;
+
 /// How well the members keep up.
 #[derive(Default)]
 struct Straggle {
@@ -72,6 +75,7 @@ impl State {
             return;
         }
         way.iter_mut().for_each(|at| *at = onto(walls.terrain.bits(), *at));
+        let mut way = self.pulled_taut(body, &way);
         let aside = 4 * distance(way[0], centre);
         let joint =
             way.iter().position(|&at| distance(way[0], at) > aside).unwrap_or(way.len() - 1);
@@ -106,6 +110,35 @@ impl State {
         }
         let (line, lost_at) = (Shared::new(line), self.in_quarters(PATIENCE));
         march.stage = Stage::Marching(Progress { line, along, share: CRAWL, lost_at });
+    }
+
+    /// A way down a field turns by steps of 45°, which a wide formation would wheel for.
+    fn pulled_taut(&self, body: Body, way: &[Point]) -> Vec<Point> {
+        let (walls, mut taut, mut anchor) = (self.ground.walls_for(body), vec![way[0]], 0);
+        for next in 2..way.len() {
+            let is_short_cut = next - anchor <= LONGEST_CUT
+                && !self.ground.has_slow_ground()
+                && walls.passes(body, way[anchor], way[next]);
+            if !is_short_cut {
+                anchor = next - 1;
+                taut.push(way[anchor]);
+            }
+        }
+        taut.push(way[way.len() - 1]);
+        taut
+    }
+
+    /// Has each formation whose line an edit touches lay another.
+    pub(in crate::movement) fn drop_edited_lines(&mut self) {
+        for cells in self.routes.edited() {
+            for march in self.marches.values_mut() {
+                if let Stage::Marching(progress) = &mut march.stage
+                    && progress.line.crosses(cells, progress.along)
+                {
+                    progress.lost_at = self.ticks;
+                }
+            }
+        }
     }
 
     pub(super) fn end_line_if_due(&mut self, march: &mut March) {
@@ -187,7 +220,7 @@ impl State {
                 let onward = line.pose(along + lookahead).point([0, right]);
                 let has_room = body.flies
                     || i64::from(right.abs() + body.radius) <= line.width(along)
-                        && self.ground.walls_for(body).passes(body, target, onward);
+                        && self.is_clear(body, target, onward);
                 member.footing = match self.footing_towards(member, target, spacing) {
                     Footing::Led | Footing::Astray if !has_room => Footing::Barred,
                     footing => footing,
@@ -206,10 +239,15 @@ impl State {
             } else {
                 needs_way |= self.fall_out(slot);
                 let behind = due - member.along;
+                let (usual, least) = match member.footing {
+                    Footing::Barred => (advance, advance / 2),
+                    Footing::Wary(_) => (pace, pace / 2),
+                    _ => (pace, advance / 2),
+                };
                 self.throttle(
                     throttles,
                     slot,
-                    (advance + behind / self.rate as i32).clamp(advance / 2, hurry),
+                    (usual + behind / self.rate as i32).clamp(least, hurry),
                 );
                 straggle.barred += i64::from(member.footing == Footing::Barred);
                 if place[1].abs() > half + OFF_LINE { 0 } else { behind.into() }

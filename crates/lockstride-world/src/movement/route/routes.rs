@@ -111,6 +111,11 @@ impl Routes {
         }
     }
 
+    /// The cells that have been edited since the last step.
+    pub(crate) fn edited(&self) -> impl Iterator<Item = Area> {
+        self.edits.iter().map(|edit| edit.cells)
+    }
+
     pub(crate) fn path(&self, slot: usize) -> Option<&Path> {
         self.paths.get(&(slot as u32))
     }
