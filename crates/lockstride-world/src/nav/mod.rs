@@ -6,6 +6,7 @@ pub(crate) mod field;
 pub(crate) mod geometry;
 pub(crate) mod jump;
 mod lanes;
+pub(crate) mod mixed;
 pub(crate) mod pathfinder;
 pub(crate) mod ray;
 pub(crate) mod regions;

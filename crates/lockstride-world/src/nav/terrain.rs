@@ -7,7 +7,8 @@ use lockstride_math::{Fx, Vec2};
 
 use super::clearance::Clearance;
 use super::field::TilePool;
-use super::geometry::{Area, Cell, Point, Size, narrow, onto, to_point, to_position};
+use super::geometry::{Area, Cell, ONE, Point, Size, narrow, onto, to_point, to_position};
+use super::mixed::{Chart, Going, MOST_LANDMARKS, Nodes, Paces};
 use super::ray;
 use super::regions::Regions;
 use super::room::Room;
@@ -41,6 +42,11 @@ pub struct Terrain {
     /// One for each size, made when first needed.
     layers: Arc<[OnceLock<Layer>; Size::MAX]>,
     tile_pool: TilePool,
+    /// Those of its class, if it has one that is ever slowed.
+    paces: Option<Arc<Paces>>,
+    landmarks: u8,
+    /// On mixed ground, one for each size, made when first needed.
+    charts: Arc<[OnceLock<Box<Chart>>; Size::MAX]>,
 }
 
 impl Terrain {
@@ -54,6 +60,15 @@ impl Terrain {
     #[must_use]
     pub fn for_class(&self, class: &MoveClass) -> Self {
         self.for_mobility(&class.0)
+    }
+
+    /// Makes a [`Pathfinder`](super::Pathfinder) several times as fast on mixed ground, by measuring
+    /// the way from everywhere to `count` landmarks, 8 at most. That takes about as long as
+    /// `count` searches across the whole map, and 16 bytes a cell. It is done at the first search for
+    /// each size of unit, and again after an edit. Another of the nearly equal paths may be found.
+    #[must_use]
+    pub fn with_landmarks(self, count: u8) -> Self {
+        Self { landmarks: count.min(MOST_LANDMARKS as u8), charts: Arc::default(), ..self }
     }
 
     /// The number of columns.
@@ -170,13 +185,36 @@ impl Terrain {
 
     pub(crate) fn for_mobility(&self, class: &Mobility) -> Self {
         let may_be_steep = class.max_slope < u8::MAX && !self.is_level();
-        if !may_be_steep && self.kinds.values().all(|kind| class.share(kind) > 0) {
-            return self.clone();
-        }
-        let (width, height) = (self.open.width(), self.open.height());
-        self.with_walls(Arc::new(BitGrid::from_fn(width, height, |x, y| {
-            self.admits(class, [x, y])
-        })))
+        let walls = if may_be_steep || self.kinds.values().any(|kind| class.share(kind) == 0) {
+            let (width, height) = (self.open.width(), self.open.height());
+            self.with_walls(Arc::new(BitGrid::from_fn(width, height, |x, y| {
+                self.admits(class, [x, y])
+            })))
+        } else {
+            self.clone()
+        };
+        let paces = class.is_slowed().then(|| Arc::new(Paces::new(class, &self.kinds)));
+        Self { paces, ..walls }.with_landmarks(self.landmarks)
+    }
+
+    /// The paces of the cells, unless all are crossed at full speed.
+    #[inline]
+    pub(crate) fn going(&self) -> Option<Going<'_>> {
+        self.paces.as_deref().map(|paces| Going { paces, kinds: &self.kinds })
+    }
+
+    /// The same, unless all are crossed at one speed.
+    #[inline]
+    pub(crate) fn mixed(&self) -> Option<Going<'_>> {
+        self.going().filter(|it| it.paces.differ())
+    }
+
+    /// None unless the ground is mixed.
+    pub(crate) fn chart(&self, size: Size) -> Option<&Chart> {
+        let (going, Layer { room, regions }) = (self.mixed()?, self.layer(size));
+        let nodes = Nodes { going, room: &room.rows, first: size.centre([0, 0]), pitch: ONE };
+        let chart = || Box::new(Chart::new(&nodes, regions, self.landmarks.into()));
+        Some(self.charts[size.cells() as usize - 1].get_or_init(chart))
     }
 
     /// Whether a cell is open, of a kind that `class` crosses, and not too steep for it.
@@ -203,9 +241,10 @@ impl Terrain {
         &self.kinds
     }
 
-    /// Takes kinds that differ from the present ones only in `cells`.
-    pub(crate) fn set_kinds(&mut self, kinds: &ByteGrid, _cells: Area) {
+    pub(crate) fn set_kinds(&mut self, kinds: &ByteGrid) {
         self.kinds = kinds.clone();
+        self.paces = self.paces.take().map(|it| Arc::new(Paces::new(it.class(), kinds)));
+        self.charts = Arc::default();
     }
 
     fn from_grids(open: Arc<BitGrid>, kinds: ByteGrid, elevations: ByteGrid) -> Self {
@@ -216,6 +255,9 @@ impl Terrain {
             elevations,
             layers: Arc::default(),
             tile_pool: TilePool::default(),
+            paces: None,
+            landmarks: 0,
+            charts: Arc::default(),
         }
     }
 
@@ -304,6 +346,7 @@ impl Terrain {
 
     fn follow_edit(&mut self, area: Area) {
         self.clearance.update(&self.open, area);
+        self.charts = Arc::default();
         for layer in Arc::make_mut(&mut self.layers).iter_mut().filter_map(OnceLock::get_mut) {
             let nodes = layer.room.update(&self.open, area);
             layer.regions.update(&layer.room.rows, nodes);

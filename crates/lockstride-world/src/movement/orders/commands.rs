@@ -124,6 +124,7 @@ impl State {
         units.guide[slot] = Guide::Pursuit as u8;
         units.set_need(slot, Need::Nothing);
         units.forget_stall(slot);
+        self.consider_ground(slot);
         self.stir(slot);
     }
 

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::lattice::Frame;
 use crate::movement::units::{Units, flag};
+use crate::nav::geometry::Area;
+use crate::scale::CELL;
 
 /// Units of one gauge fit the same gaps, and share their ways.
 ///
@@ -39,6 +41,14 @@ impl Gauge {
     /// The largest radius of the gauge.
     pub(super) fn radius(self) -> i32 {
         (i64::from(self.0) << 30).isqrt() as i32
+    }
+
+    /// The nodes whose room a change of `cells` may alter: as far as the necks that a wall's corners make.
+    pub(super) fn nodes_near(self, cells: Area) -> Area {
+        let reach = 2 * self.radius() / CELL + 5;
+        let cells = cells.grown(reach, reach);
+        let [min, end] = [cells.min, cells.end].map(|it| self.frame().node(it.map(|it| it * CELL)));
+        Area { min, end }
     }
 
     /// The smallest units walk between the centres of cells. The others need nodes on the edges and

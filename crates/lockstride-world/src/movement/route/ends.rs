@@ -1,11 +1,12 @@
 //! Where a way to a goal ends, and the way there, as far as walls decide.
 
 use super::body::Body;
-use super::lattice::{Lattice, samples};
+use super::job::Searches;
+use super::lattice::{Lattice, length_of, samples};
 use super::walls::Walls;
 use crate::movement::orders::{Goal, Purpose};
 use crate::nav::geometry::{Area, Cell, onto};
-use crate::nav::jump::JumpSearch;
+use crate::nav::mixed::{FULL_PACE, pull_taut};
 use crate::scale::{CELL, Point, distance, distance_squared};
 
 /// A unit that is sent onto a wall stops at its own side of it, unless that is so much farther from
@@ -57,21 +58,47 @@ impl Walls {
         }
     }
 
-    /// The way from `from` to its `end`, with both.
+    /// The quickest way from `from` to its `end`, with both.
     pub(super) fn way(
         &self,
         body: Body,
         from: Point,
         end: &End,
-        search: &mut JumpSearch,
+        search: &mut Searches,
         cost: &mut u32,
     ) -> Vec<Point> {
-        match end.nodes {
-            Some([start, last]) if !self.passes(body, from, end.point) => {
-                self.lattice(body.gauge).way((from, start), (end.point, last), search, cost)
-            }
-            _ => vec![from, end.point],
+        let Some([start, last]) = end.nodes else { return vec![from, end.point] };
+        let lattice = self.lattice(body.gauge);
+        let shortest = if self.passes(body, from, end.point) {
+            vec![from, end.point]
+        } else {
+            lattice.way((from, start), (end.point, last), &mut search.jump, cost)
+        };
+        let Some(nodes) = self.mixed_nodes(body.gauge) else { return shortest };
+        let (going, length) = (nodes.going, length_of(&shortest));
+        let time = going.time_along(&shortest);
+        *cost = cost.saturating_add((length / i64::from(4 * CELL)) as u32);
+        let least = length * i64::from(going.least()) / i64::from(FULL_PACE);
+        if time <= least + least / 64 + i64::from(CELL / 2) {
+            return shortest;
         }
+        let Some(steps) =
+            self.sectors(body.gauge).way(&nodes, [start, last], &mut search.mixed, cost)
+        else {
+            return shortest;
+        };
+        let points = [from]
+            .into_iter()
+            .chain(steps.into_iter().map(|it| nodes.centre(it)))
+            .chain([end.point]);
+        let quickest =
+            pull_taut(points.collect(), going, &|from, to| lattice.passes(from, to), cost);
+        if quickest.len() > 1 && going.time_along(&quickest) < time { quickest } else { shortest }
+    }
+
+    /// The time that a way takes, as the distance that a unit walks in it at full speed.
+    pub(crate) fn time_along(&self, way: &[Point]) -> i64 {
+        self.terrain.going().map_or_else(|| length_of(way), |going| going.time_along(way))
     }
 
     /// The spot nearest to `goal` that a unit gets to from `node` without a turn.

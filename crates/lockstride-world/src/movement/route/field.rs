@@ -3,41 +3,31 @@
 //! Nodes are taken in order of distance from a ring of narrow buckets. A node is solved once, when
 //! its nearest neighbour is taken: by then its nearest neighbour on the other axis has been solved
 //! too. Every node but a seed has a neighbour that is nearer, so following a field always ends.
+//!
+//! Where the window holds mixed ground, its distances are times, and it has their lengths beside them.
 
 use super::lattice::{Frame, samples};
 use crate::map::BitGrid;
 use crate::nav::geometry::{Area, Cell};
+pub(super) use crate::nav::mixed::STEP;
+use crate::nav::mixed::{Arrivals, NO_ROOM, PaceGrid, RISES, UNSEEN};
 use crate::scale::{CELL, Point, distance_squared};
 
-/// The distance from one node to the next.
-pub(super) const STEP: u32 = 256;
 /// Nodes whose distances differ by less than this are taken in any order.
 const BUCKET: u32 = STEP / 16;
 /// The ring spans more than a step.
 const BUCKETS: usize = 32;
 
-const UNSEEN: u32 = u32::MAX - 1;
-const NO_ROOM: u32 = u32::MAX;
-
 /// How far ahead a unit aims, in cells. It looks again long before it is there.
 pub(super) const NEAR_AIM: i32 = 8;
-
-/// By how much a node is farther than the nearer of two neighbours, given their difference `d`: the
-/// root of `r² + (r - d)² = STEP²`, which is the eikonal equation on a grid.
-static RISES: [u16; STEP as usize + 1] = {
-    let (mut rises, mut d) = ([0; STEP as usize + 1], 0);
-    while d <= STEP {
-        rises[d as usize] = (d + (2 * STEP * STEP - d * d).isqrt()).div_ceil(2) as u16;
-        d += 1;
-    }
-    rises
-};
 
 pub(super) struct Field {
     /// Its first node is on a border without room, which spares the checks at the edges.
     frame: Frame,
     size: [i32; 2],
     distances: Vec<u32>,
+    /// Empty unless the ground is mixed.
+    lengths: Vec<u32>,
 }
 
 /// The way on from one position.
@@ -49,18 +39,23 @@ pub(super) struct Flow {
 }
 
 impl Field {
-    /// The field over `window` of `room`, to `seeds`. `bars` are nodes of the window, row by row,
+    /// The field over `window` of `room`, to `seeds` in it. `bars` are nodes of the window, row by row,
     /// that count as having no room.
     pub(super) fn march(
         frame: Frame,
         room: &BitGrid,
         window: Area,
         bars: &[u32],
-        seeds: impl Iterator<Item = Cell>,
+        seeds: &[Cell],
     ) -> Self {
         let (inner, outer) = (window.size(), window.grown(1, 1));
         let distances = vec![NO_ROOM; outer.count()];
-        let mut field = Self { frame: frame.from(outer.min), size: outer.size(), distances };
+        let mut field = Self {
+            frame: frame.from(outer.min),
+            size: outer.size(),
+            distances,
+            lengths: Vec::new(),
+        };
         let index =
             |[x, y]: Cell| ((y - outer.min[1]) * outer.size()[0] + x - outer.min[0]) as usize;
         for y in window.ys() {
@@ -74,9 +69,36 @@ impl Field {
             let [x, y] = [bar as i32 % inner[0], bar as i32 / inner[0]];
             field.distances[index([window.min[0] + x, window.min[1] + y])] = NO_ROOM;
         }
-        let seeds = seeds.filter(|&seed| window.contains(seed) && room.get(seed));
-        field.spread(seeds.map(|seed| index(seed) as u32).collect());
+        field.spread(seeds.iter().map(|&seed| index(seed) as u32).collect());
         field
+    }
+
+    /// The same over mixed ground. The `seeds` have room in `window`, which is the grid's.
+    pub(super) fn march_mixed(
+        frame: Frame,
+        mut grid: PaceGrid,
+        window: Area,
+        bars: &[u32],
+        seeds: &[Cell],
+    ) -> Self {
+        let (width, outer) = (window.size()[0], window.grown(1, 1));
+        for &bar in bars {
+            grid.bar([window.min[0] + bar as i32 % width, window.min[1] + bar as i32 / width]);
+        }
+        let Arrivals { times, lengths } = Arrivals::march(&grid, seeds);
+        Self { frame: frame.from(outer.min), size: outer.size(), distances: times, lengths }
+    }
+
+    #[inline]
+    pub(super) fn is_mixed(&self) -> bool {
+        !self.lengths.is_empty()
+    }
+
+    /// How long the way from `at` takes, at the scale of positions. None unless the ground is mixed.
+    pub(super) fn time(&self, at: Point) -> Option<i64> {
+        let own = self.frame.node(at);
+        let time = self.distance(own).or_else(|| self.distance(self.beside(at, own)?))?;
+        self.is_mixed().then(|| self.span(time))
     }
 
     fn spread(&mut self, seeds: Vec<u32>) {
@@ -117,12 +139,16 @@ impl Field {
         let (index, row) = (self.index(node), self.size[0] as usize);
         let [above, level, below] =
             [index - row, index, index + row].map(|it| &self.distances[it - 1..][..3]);
-        let distance = level[1];
+        let (mut distance, steepest) = (level[1], if self.is_mixed() { 1 << 16 } else { 2 * STEP });
         let slope = |before: u32, after: u32| {
-            let drop = distance.saturating_sub(before.min(after)).min(2 * STEP) as i32;
+            let drop = level[1].saturating_sub(before.min(after)).min(steepest) as i32;
             if before < after { -drop } else { drop }
         };
         let mut down = [slope(level[0], level[2]), slope(above[1], below[1])];
+        if let Some(&length) = self.lengths.get(index) {
+            let larger = down[0].abs().max(down[1].abs()).max(1);
+            (distance, down) = (length, down.map(|it| it * STEP as i32 / larger));
+        }
         let is_open = [above, level, below].iter().all(|row| row.iter().all(|&it| it < UNSEEN));
         if is_open && node == own {
             let aim = [0, 1].map(|axis| at[axis] + down[axis] * (NEAR_AIM * CELL / STEP as i32));
@@ -149,7 +175,7 @@ impl Field {
             let steps = Area::at(node).grown(1, 1).cells().filter_map(|next| {
                 let drop = here.checked_sub(self.distance(next)?).filter(|&drop| drop > 0)?;
                 self.distance([x, next[1]]).and(self.distance([next[0], y]))?;
-                Some((drop * if next[0] == x || next[1] == y { 181 } else { 128 }, next))
+                Some((u64::from(drop) * if next[0] == x || next[1] == y { 181 } else { 128 }, next))
             });
             let Some((_, next)) = steps.max() else { return Some(points) };
             points.push(self.frame.centre(next));

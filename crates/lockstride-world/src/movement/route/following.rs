@@ -9,6 +9,7 @@ use crate::movement::state::State;
 use crate::movement::traffic::LEVEL;
 use crate::movement::units::{Guide, NO_LEG, Need, flag, note};
 use crate::nav::geometry::onto;
+use crate::nav::mixed::subdivided;
 use crate::scale::{CELL, Point, distance, is_within};
 use crate::shared::Shared;
 use crate::walls::push_out;
@@ -17,6 +18,11 @@ use crate::walls::push_out;
 /// looks less often while its aim is that far.
 const OPEN_GROUND: i32 = 8;
 pub(crate) const FAR_AIM: i32 = 4 * NEAR_AIM;
+
+/// On mixed ground a path has a point this often, so that a unit which is pushed off a road gets back on.
+const LONGEST_RUN: i32 = 12 * CELL;
+/// A unit runs straight at prey that is nearer than this, whatever the ground.
+const SHORT_CHASE: i32 = 8 * CELL;
 
 /// What a unit on a leg finds when it looks at the field.
 pub(crate) struct Look {
@@ -74,10 +80,22 @@ impl State {
         let clearance = i32::from(self.walls(slot).terrain.clearance_at(at));
         let is_in_the_open = (clearance - 1) * CELL >= OPEN_GROUND * self.units.reach(slot)
             && leg.bars.is_empty()
-            && flow.distance > 16 * STEP;
+            && flow.distance > 16 * STEP
+            && self.keeps_pace(slot, leg, flow.aim);
         let reach = if is_in_the_open { FAR_AIM / NEAR_AIM } else { 1 };
         let aim = [0, 1].map(|axis| at[axis] + (flow.aim[axis] - at[axis]) * reach);
         Look { aim: Some(aim), wants_review }
+    }
+
+    /// Whether the next few cells towards `aim` are like the unit's own, so that its field goes straight.
+    #[inline]
+    fn keeps_pace(&self, slot: usize, leg: &Leg, aim: Point) -> bool {
+        let going = leg.field().filter(|it| it.is_mixed()).and_then(|_| self.walls(slot).mixed());
+        let (Some(going), at) = (going, self.units.position(slot)) else { return true };
+        let pace = |eighths: i32| {
+            going.pace([0, 1].map(|it| (at[it] + (aim[it] - at[it]) / 8 * eighths) >> 16))
+        };
+        pace(0) == pace(1) && pace(0) == pace(3)
     }
 
     /// Moves a unit on along its way: to its next point, to its last straight run, or to asking for
@@ -105,8 +123,16 @@ impl State {
             }
             return;
         };
-        let is_clear =
-            |to| field.is_clear(at, to) && self.ground.walls_for(body).passes(body, at, to);
+        let walls = self.ground.walls_for(body);
+        // On mixed ground, a line has to keep the mean speed of the field's way.
+        let is_quick = |to| {
+            field.time(at).is_none_or(|time| {
+                let due = time * 256 / field.span(flow.distance).max(1) * distance(at, to) / 256;
+                flow.distance < 2 * STEP
+                    || walls.time_along(&[at, to]) <= due + due / 32 + i64::from(CELL / 2)
+            })
+        };
+        let is_clear = |to| field.is_clear(at, to) && walls.passes(body, at, to) && is_quick(to);
         let (remaining, straight) = (field.span(flow.distance), distance(at, spot));
         let may_be_in_sight = remaining <= straight + straight / 16 + i64::from(CELL);
         let is_there = flow.distance < 2 * STEP;
@@ -135,6 +161,12 @@ impl State {
         let (units, walls) = (&self.units, self.ground.walls_of(Mover::of(&self.units, slot)));
         let (at, body, guide) = (units.position(slot), Body::of(units, slot), units.guide(slot));
         let Some(path) = self.routes.paths.get_mut(&(slot as u32)) else { return };
+        let is_short_cut = |point, following| {
+            walls.mixed().is_none_or(|going| {
+                going.time(at, following)
+                    <= going.time_along(&[at, point, following]) + i64::from(CELL / 8)
+            })
+        };
         let has_passed = |point: Point, following: Option<Point>| {
             is_within(at, point, units.step[slot] + body.radius / 8)
                 || following.is_some_and(|following| match guide {
@@ -145,6 +177,7 @@ impl State {
                     }
                     _ => {
                         (is_within(at, point, 4 * body.radius + CELL)
+                            && is_short_cut(point, following)
                             || units.tried[slot] > LEVEL / 2)
                             && walls.passes(body, at, following)
                     }
@@ -369,6 +402,17 @@ impl State {
         }
     }
 
+    /// Has a unit that starts a long chase on mixed ground ask whether there is a quicker way.
+    pub(in crate::movement) fn consider_ground(&mut self, slot: usize) {
+        let is_far = |goal: Goal| !goal.holds(self.units.position(slot), SHORT_CHASE);
+        if self.ground.has_slow_ground()
+            && self.walls(slot).mixed().is_some()
+            && self.goal(slot).is_some_and(is_far)
+        {
+            self.ask(slot, Need::Way);
+        }
+    }
+
     pub(in crate::movement) fn pursue(&mut self, slot: usize) {
         self.drop_path(slot);
         self.units.guide[slot] = Guide::Pursuit as u8;
@@ -405,6 +449,8 @@ impl State {
                 push_out(terrain, at, Body::snug(body.radius)).unwrap_or(at)
             }
         };
+        let is_mixed = guide == Guide::Path && terrain.mixed().is_some();
+        let way = if is_mixed { &subdivided(way, LONGEST_RUN) } else { way };
         let points = way[1.min(way.len() - 1)..].iter().map(|&it| onto(terrain.bits(), freed(it)));
         let points = Shared::new(points.collect::<Vec<_>>());
         self.units.set_aim(slot, points[0]);

@@ -3,7 +3,7 @@
 //! Times are given as the distance that a unit walks in them.
 
 use super::job::Job;
-use super::lattice::{Lattice, length_of, samples};
+use super::lattice::{Lattice, samples};
 use super::marching::{FEW, Plan};
 use super::obstacles::{Disc, Standing};
 use super::survey::{Survey, Wanted};
@@ -81,7 +81,7 @@ impl State {
 
         // From the front of the queue back, each takes the gate that it gets through sooner.
         let nearer = |slot| other.map_or(0, |other| to_gate(&other, slot) - to_gate(&gate, slot));
-        let longer = length_of(&other_way) - length_of(&way) - nearer(job.slot);
+        let longer = walls.time_along(&other_way) - walls.time_along(&way) - nearer(job.slot);
         let (mut leavers, mut saved) = (Vec::new(), 0);
         for &(slot, wait) in &queue {
             let is_member = slot == job.slot || group[1..].binary_search(&slot).is_ok();

@@ -2,6 +2,7 @@
 
 use crate::nav::geometry::{Area, Cell};
 use crate::nav::jump::{JumpSearch, Progress};
+use crate::nav::ray::disc_passes;
 use crate::nav::regions::Regions;
 use crate::nav::room::Room;
 use crate::nav::smooth::Smoother;
@@ -125,6 +126,11 @@ impl<'a> Lattice<'a> {
         let (node, work) = self.regions.nearest(member, self.frame.local(goal), self.room.size);
         *cost = cost.saturating_add(work);
         node
+    }
+
+    /// Whether a unit has room all along a line.
+    pub(super) fn passes(&self, from: Point, to: Point) -> bool {
+        disc_passes(&self.room.rows, self.frame.local(from), self.frame.local(to), CELL / 2)
     }
 
     /// The shortest way between two points, pulled taut, with both. Their nodes are in one region.

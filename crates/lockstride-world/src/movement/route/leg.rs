@@ -11,10 +11,13 @@ use super::field::{Field, Flow, STEP};
 use super::ground::Ground;
 use super::lattice::{length_of, samples};
 use crate::nav::geometry::Area;
+use crate::nav::mixed::PaceGrid;
 use crate::scale::{Point, distance_squared};
 
 /// A group is given its next leg once any of it is within this many nodes of the end of one.
 const TURNOVER: u32 = 24;
+/// What a node of a field over mixed ground counts as in the budget.
+const MIXED_COST: u32 = 2;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Leg {
@@ -50,8 +53,9 @@ pub(super) struct Marched(pub(super) Option<Arc<Field>>);
 impl Leg {
     /// Makes the field, from the walls as they stand. Gives the cost in nodes.
     pub(super) fn march(&mut self, ground: &Ground) -> u32 {
-        let lattice = ground.walls_of(self.mover).lattice(self.gauge);
-        let seeds: Vec<_> = match &self.finish {
+        let walls = ground.walls_of(self.mover);
+        let lattice = walls.lattice(self.gauge);
+        let mut seeds: Vec<_> = match &self.finish {
             Finish::Line { ends, onward } => {
                 let across = samples(ends, lattice.frame.pitch() / 2).map(|(_, at)| at);
                 across.chain(onward.first().copied()).map(|at| lattice.frame.node(at)).collect()
@@ -61,9 +65,16 @@ impl Leg {
             }
         };
         let room = &lattice.room.rows;
-        let field = Field::march(lattice.frame, room, self.window, &self.bars, seeds.into_iter());
+        seeds.retain(|&seed| self.window.contains(seed) && room.get(seed));
+        // Only the window may decide, as an edit elsewhere doesn't renew the field.
+        let grid = walls.mixed_nodes(self.gauge).map(|nodes| PaceGrid::new(&nodes, self.window));
+        let field = match grid.filter(|grid| !grid.is_uniform()) {
+            Some(grid) => Field::march_mixed(lattice.frame, grid, self.window, &self.bars, &seeds),
+            None => Field::march(lattice.frame, room, self.window, &self.bars, &seeds),
+        };
+        let cost = self.nodes() * if field.is_mixed() { MIXED_COST } else { 1 };
         self.field = Marched(Some(Arc::new(field)));
-        self.nodes()
+        cost
     }
 
     pub(super) fn nodes(&self) -> u32 {

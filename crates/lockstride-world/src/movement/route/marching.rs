@@ -197,8 +197,13 @@ impl State {
         let finish = match cut {
             Some(Cut { before, at, next }) => {
                 let half = stands.size()[0].max(stands.size()[1]).min(WIDEST_FINISH - 8);
+                // Slower ground beside a road is no finish for those who are to take the road.
+                let going = self.walls(job.slot).mixed();
+                let pace = |at: Point| going.map(|it| it.pace(at.map(|it| it >> 16)));
+                let own = pace(at);
                 let is_free = |at: Point| {
                     lattice.has_room(frame.node(at))
+                        && pace(at) == own
                         && plan.obstacles.iter().all(|it| !it.holds(at))
                 };
                 let ends =

@@ -1,12 +1,13 @@
 //! Answers the units that have asked for a way, as far as the budget goes.
 
 use super::body::Body;
-use super::job::Job;
+use super::job::{Job, Searches};
+use super::lattice::length_of;
 use super::marching::{FEW, Plan};
 use crate::movement::state::State;
 use crate::movement::traffic::{Cause, LEVEL};
 use crate::movement::units::{Guide, NO_LEG, Need, flag};
-use crate::nav::jump::JumpSearch;
+
 use crate::scale::{CELL, Point, distance};
 
 /// How many of a group's units try the straight line for all.
@@ -19,7 +20,7 @@ const TROUBLES: usize = 1;
 /// Buffers that a tick fills and no later tick reads.
 #[derive(Default)]
 pub(crate) struct Planner {
-    search: JumpSearch,
+    search: Searches,
     /// The order and the slot of each unit that has asked for a way, sorted. Filled when first needed.
     askers: Vec<(u32, u32)>,
 }
@@ -117,12 +118,9 @@ impl State {
             return;
         }
         let probes: Vec<_> = group.iter().copied().step_by(group.len().div_ceil(PROBES)).collect();
-        if probes.into_iter().all(|probe| self.can_go_straight(job, probe)) {
-            for member in group {
-                self.units.set_need(member, Need::Nothing);
-                self.units.note_way(member, true);
-                self.head_straight(member, &goal);
-            }
+        let is_clear = probes.iter().all(|&probe| self.can_go_straight(job, probe));
+        if is_clear && probes.iter().all(|&probe| self.is_plainly_quickest(job, probe)) {
+            self.send_straight(job, &group);
         } else if is_on_leg && self.go_on(job) {
             // The leg that it had is a start on the way to the new goal.
         } else if let Some(leg) = self.find_leg(job, i64::MAX).filter(|_| !is_stuck) {
@@ -130,7 +128,9 @@ impl State {
         } else {
             let (way, reaches) = self.way_round_walls(job, at);
             let plan = Plan { way: &way, reaches, obstacles: &[] };
-            if group.len() <= FEW || !self.lay_leg(job, &group, &plan) {
+            if is_clear && probes.iter().all(|&probe| self.is_as_quick(job, probe, &way)) {
+                self.send_straight(job, &group);
+            } else if group.len() <= FEW || !self.lay_leg(job, &group, &plan) {
                 self.go_by_path(job, &plan);
             }
         }
@@ -149,6 +149,34 @@ impl State {
         }
         self.units.note_way(job.slot, plan.reaches);
         self.set_path(job.slot, &job.goal, plan.way, Guide::Path, true);
+    }
+
+    fn send_straight(&mut self, job: &Job<'_>, group: &[usize]) {
+        for &member in group {
+            self.units.set_need(member, Need::Nothing);
+            self.units.note_way(member, true);
+            self.head_straight(member, &job.goal);
+        }
+    }
+
+    /// Whether it takes no search to see that going round slow ground would gain a unit nothing.
+    fn is_plainly_quickest(&self, job: &mut Job<'_>, slot: usize) -> bool {
+        let Some(going) = self.walls(slot).mixed() else { return true };
+        going.is_plainly_quickest(
+            self.units.position(slot),
+            self.place(slot, &job.goal),
+            &mut job.cost,
+        )
+    }
+
+    /// Whether a unit's straight line gets it on about as fast as `way` does the unit that asked.
+    fn is_as_quick(&self, job: &mut Job<'_>, slot: usize, way: &[Point]) -> bool {
+        let (walls, line) =
+            (self.walls(slot), [self.units.position(slot), self.place(slot, &job.goal)]);
+        let (length, across) = (length_of(&line), distance(way[0], way[way.len() - 1]).max(1));
+        job.charge((length / i64::from(2 * CELL)) as usize);
+        let due = i128::from(walls.time_along(way)) * i128::from(length) / i128::from(across);
+        i128::from(walls.time_along(&line)) <= due + due / 32 + i128::from(CELL / 2)
     }
 
     fn can_go_straight(&self, job: &mut Job<'_>, slot: usize) -> bool {

@@ -1,10 +1,14 @@
 //! Mends the ways that an edit concerns.
 
+use std::cell::LazyCell;
+use std::collections::BTreeMap;
+
 use super::body::{Body, Mover};
+use super::lattice::length_of;
 use super::routes::{Change, Edit};
 use crate::movement::state::State;
 use crate::movement::units::{Guide, NO_LEG, Need, flag, note};
-use crate::nav::geometry::Area;
+use crate::nav::mixed::FULL_PACE;
 use crate::nav::ray::disc_hits;
 use crate::scale::{CELL, Point, distance};
 
@@ -26,22 +30,23 @@ impl State {
             blocks
                 .any(|edit| way.windows(2).any(|leg| disc_hits(edit.cells, leg[0], leg[1], radius)))
         };
+        let tempting: Vec<_> = edits
+            .iter()
+            .filter(|it| matches!(it.change, Change::Admits | Change::Repaves))
+            .collect();
+        let outdone = self.outdone_legs(&tempting);
         let (mut cost, mut spoilt) = (0_u32, Vec::new());
         for index in self.routes.legs().map(|(index, _)| index).collect::<Vec<_>>() {
             let Some(leg) = self.routes.leg(index) else { continue };
             let radius = leg.gauge.radius();
-            let frame = leg.gauge.frame();
+
             let is_cut = |way: &[Point], radius| is_cut_for(leg.mover, way, radius);
-            let is_changed = edits.iter().any(|edit| {
-                // As far as the necks that a wall's corners make.
-                let cells = edit.cells.grown(2 * radius / CELL + 5, 2 * radius / CELL + 5);
-                let [min, end] =
-                    [cells.min, cells.end].map(|it| frame.node(it.map(|it| it * CELL)));
-                leg.window.meets(Area { min, end })
-            });
+            let is_changed =
+                edits.iter().any(|it| leg.window.meets(leg.gauge.nodes_near(it.cells)));
             let is_covered = leg.points().any(|&at| at != leg.goal && is_cut(&[at, at], 1))
                 || is_cut(&[leg.goal; 2], radius);
             if has_opened(leg.mover) && !leg.reaches
+                || outdone.get(&index) == Some(&true)
                 || is_covered
                 || is_cut(leg.onward(), radius - radius / 8)
             {
@@ -74,13 +79,55 @@ impl State {
                 }
             };
             let may_reach = has_opened && self.units.knows(slot, note::SHORT);
-            let may_gain = has_opened && self.may_be_short_cut(slot, &edits);
+            let may_gain = has_opened && self.may_be_short_cut(slot, &edits)
+                || matches!(self.units.guide(slot), Guide::Direct | Guide::Path)
+                    && self.may_be_outdone(slot, &tempting);
             if (is_wrong && !body.flies || may_reach || may_gain) && self.units.walks(slot) {
                 self.units.set_need(slot, Need::Way);
             }
         }
         self.waits.hurry(self.ticks);
         cost
+    }
+
+    /// Whether each leg [may be outdone](Self::may_be_outdone), as the first unit on it tells.
+    fn outdone_legs(&self, edits: &[&Edit]) -> BTreeMap<u16, bool> {
+        let mut legs = BTreeMap::new();
+        for slot in (0..self.units.ids.slot_count()).take_while(|_| !edits.is_empty()) {
+            if self.units.guide(slot) == Guide::Leg {
+                legs.entry(self.units.leg[slot])
+                    .or_insert_with(|| self.may_be_outdone(slot, edits));
+            }
+        }
+        legs
+    }
+
+    /// Whether another way may be quicker than a unit's, now that gates or kinds have changed.
+    fn may_be_outdone(&self, slot: usize, edits: &[&Edit]) -> bool {
+        let mover = Mover::of(&self.units, slot);
+        let mut edits = edits.iter().filter(|it| it.concerns(mover)).peekable();
+        let Some(goal) = edits.peek().and_then(|_| self.goal(slot)) else { return false };
+        let (walls, way) = (self.walls(slot), self.way_ahead(slot, &goal));
+        let going = walls.terrain.going();
+        let at_pace = |length: i64, pace: Option<u16>| {
+            length * i64::from(pace.unwrap_or(FULL_PACE)) / i64::from(FULL_PACE)
+        };
+        let (least, most) = (going.map(|it| it.least()), going.map(|it| it.most()));
+        let length = length_of(&way);
+        // A whole army may be on straight lines, which the planner weighs for all at once.
+        let is_straight = self.units.guide(slot) == Guide::Direct;
+        let time =
+            LazyCell::new(
+                || if is_straight { at_pace(length, most) } else { walls.time_along(&way) },
+            );
+        edits.any(|&&Edit { cells, change, .. }| {
+            let [low, high] = [cells.min, cells.end].map(|it| it.map(|it| it * CELL));
+            // A small patch can't make much difference to a long way.
+            let slowest = at_pace(distance(low, high), most.max(Some(2 * FULL_PACE)));
+            let matters = change == Change::Admits || slowest > length / 32;
+            let gap = |at: Point| distance(at, [0, 1].map(|it| at[it].clamp(low[it], high[it])));
+            matters && at_pace(gap(way[0]) + gap(way[way.len() - 1]), least) < *time - *time / 32
+        })
     }
 
     /// Whether a way through cells that were opened could save a unit a third of its path.

@@ -205,7 +205,10 @@ impl<'a> Survey<'a> {
 
     fn way_to(&self, job: &mut Job<'_>, target: (Point, Cell), rejoins: Option<usize>) -> Bypass {
         let start = (job.at, self.start.unwrap_or(target.1));
-        Bypass { points: self.lattice().way(start, target, job.search, &mut job.cost), rejoins }
+        Bypass {
+            points: self.lattice().way(start, target, &mut job.search.jump, &mut job.cost),
+            rejoins,
+        }
     }
 
     /// Whether the way ends in range of the goal.

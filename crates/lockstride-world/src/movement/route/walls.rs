@@ -7,6 +7,7 @@ use super::lattice::Lattice;
 use super::raster::Raster;
 use crate::map::{BitGrid, ByteGrid};
 use crate::nav::geometry::{Area, Cell};
+use crate::nav::mixed::{Going, Nodes, Sectors};
 use crate::nav::regions::Regions;
 use crate::nav::room::Room;
 use crate::nav::terrain::Layer;
@@ -22,11 +23,17 @@ pub(crate) struct Walls {
     pub(crate) terrain: Terrain,
     /// For each gauge above the first, made when first needed.
     wide: Arc<[OnceLock<Layer>; Gauge::COUNT]>,
+    /// For each gauge, made when first needed on mixed ground.
+    sectors: Arc<[OnceLock<Sectors>; Gauge::COUNT]>,
 }
 
 impl Walls {
     pub(super) fn new(terrain: Terrain) -> Self {
-        Self { terrain, wide: Arc::new([const { OnceLock::new() }; Gauge::COUNT]) }
+        Self {
+            terrain,
+            wide: Arc::new([const { OnceLock::new() }; Gauge::COUNT]),
+            sectors: Arc::new([const { OnceLock::new() }; Gauge::COUNT]),
+        }
     }
 
     pub(super) fn lattice(&self, gauge: Gauge) -> Lattice<'_> {
@@ -47,6 +54,24 @@ impl Walls {
         body.flies || self.terrain.disc_passes(from, to, body.radius - body.radius / 64)
     }
 
+    /// The nodes of a gauge with their paces. None where all ground is alike.
+    pub(super) fn mixed_nodes(&self, gauge: Gauge) -> Option<Nodes<'_>> {
+        let (going, frame) = (self.terrain.mixed()?, gauge.frame());
+        let room = &self.lattice(gauge).room.rows;
+        Some(Nodes { going, room, first: frame.centre([0, 0]), pitch: frame.pitch() })
+    }
+
+    pub(super) fn sectors(&self, gauge: Gauge) -> &Sectors {
+        self.sectors[usize::from(gauge.0)]
+            .get_or_init(|| Sectors::new(&self.lattice(gauge).room.rows))
+    }
+
+    /// The paces of the cells. None where all ground is alike.
+    #[inline]
+    pub(crate) fn mixed(&self) -> Option<Going<'_>> {
+        self.terrain.mixed()
+    }
+
     /// The node that a point on open ground belongs to, if any with room is in sight close by.
     pub(super) fn node_in_sight(&self, body: Body, at: Point) -> Option<Cell> {
         let lattice = self.lattice(body.gauge);
@@ -64,7 +89,18 @@ impl Walls {
 
     /// Takes kinds that differ from the present ones only in `cells`.
     pub(super) fn set_kinds(&mut self, kinds: &ByteGrid, cells: Area) {
-        self.terrain.set_kinds(kinds, cells);
+        self.terrain.set_kinds(kinds);
+        self.forget_sectors(cells);
+    }
+
+    fn forget_sectors(&mut self, cells: Area) {
+        if self.terrain.going().is_none() {
+            return;
+        }
+        for (gauge, sectors) in (0..).map(Gauge).zip(Arc::make_mut(&mut self.sectors)) {
+            let Some(sectors) = sectors.get_mut() else { continue };
+            sectors.forget(gauge.nodes_near(cells));
+        }
     }
 
     /// Asks anew whether each of `cells` is open.
@@ -75,7 +111,8 @@ impl Walls {
     }
 
     pub(super) fn follow_edit(&mut self, cells: Area) {
-        let Self { terrain, wide } = self;
+        self.forget_sectors(cells);
+        let Self { terrain, wide, .. } = self;
         for (gauge, layer) in (0..).map(Gauge).zip(Arc::make_mut(wide)) {
             let Some(Layer { room, regions }) = layer.get_mut() else { continue };
             // A wall reaches as far as the necks that its corners make.

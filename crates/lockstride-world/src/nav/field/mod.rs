@@ -4,6 +4,7 @@ pub(crate) mod build;
 pub(crate) mod march;
 mod sight;
 pub(crate) mod tiles;
+mod timed;
 mod view;
 mod whole;
 

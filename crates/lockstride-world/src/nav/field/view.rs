@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::build::Build;
 use super::tiles::{DIRECTIONS, SIDE, STEP, Tile, Tiles, UNIT};
+use super::timed::TimedField;
 use crate::nav::geometry::{Cell, ONE, Point, Size, cell_of, offset, onto};
 use crate::nav::terrain::Terrain;
 
@@ -28,6 +29,8 @@ pub(crate) struct FieldView<'a> {
     terrain: &'a Terrain,
     size: Size,
     tiles: Option<&'a Tiles>,
+    /// Stands in for the tiles on mixed ground.
+    timed: Option<&'a TimedField>,
     reach: u32,
     target: Option<Point>,
 }
@@ -48,12 +51,17 @@ impl<'a> FieldView<'a> {
     #[inline]
     pub(crate) fn new(terrain: &'a Terrain, size: Size, build: Option<&'a Build>) -> Self {
         let (tiles, reach) = build.map_or((None, 0), |build| (build.tiles(), build.reach()));
-        Self { terrain, size, tiles, reach, target: build.map(|build| build.target) }
+        Self { terrain, size, tiles, timed: None, reach, target: build.map(|build| build.target) }
+    }
+
+    pub(super) fn timed(terrain: &'a Terrain, size: Size, field: &'a TimedField) -> Self {
+        Self { timed: Some(field), ..Self::new(terrain, size, None) }
     }
 
     #[inline]
     fn at(&self, node: Cell) -> Option<Flow> {
-        let (tile, index) = (self.tiles?.tile(node)?, Tile::index(node));
+        let Some(tiles) = self.tiles else { return self.timed?.at(node) };
+        let (tile, index) = (tiles.tile(node)?, Tile::index(node));
         let distance = tile.distance[index].load(Relaxed);
         (distance < self.reach).then(|| Flow {
             direction: DIRECTIONS
@@ -67,7 +75,9 @@ impl<'a> FieldView<'a> {
     /// that node's way plus half the way to it.
     #[cold]
     fn without_room(&self, point: Point, own: Cell) -> Option<Flow> {
-        self.tiles?;
+        if self.tiles.is_none() && self.timed.is_none() {
+            return None;
+        }
         let node = self.terrain.locate(point, self.size).filter(|&node| node != own)?;
         let flow = self.at(node)?;
         let (out, gap) = unit(offset(onto(self.terrain.bits(), point), self.size.centre(node)));
@@ -83,7 +93,7 @@ impl<'a> FieldView<'a> {
 }
 
 /// The direction and the length of a vector.
-fn unit([x, y]: [i64; 2]) -> ([i64; 2], i64) {
+pub(super) fn unit([x, y]: [i64; 2]) -> ([i64; 2], i64) {
     let length = (x * x + y * y).isqrt();
     ([x, y].map(|v| v * UNIT / length.max(1)), length)
 }

@@ -1,17 +1,20 @@
 //! A whole flow field on demand, outside any budget.
 
 use std::fmt;
+use std::sync::Arc;
 
 use lockstride_math::{Fx, Vec2};
 
 use super::build::Build;
 use super::tiles::UNIT;
+use super::timed::TimedField;
 use super::view::{FieldView, Flow};
-use crate::nav::geometry::{ONE, Size, narrow, to_point, to_position};
+use crate::nav::geometry::{Area, ONE, Point, Size, narrow, to_point, to_position};
 use crate::nav::terrain::Terrain;
 
 /// The way to one goal from everywhere, at any angle: the field that a crowd walks by, built
-/// whole and at once. Later edits of the terrain don't change it.
+/// whole and at once. Later edits of the terrain don't change it. On a terrain
+/// [for a class](Terrain::for_class) it leads the quickest way.
 ///
 /// ```
 /// use lockstride_math::{Fx, Vec2};
@@ -28,7 +31,14 @@ use crate::nav::terrain::Terrain;
 pub struct FlowField {
     terrain: Terrain,
     size: Size,
-    build: Build,
+    target: Point,
+    content: Content,
+}
+
+#[derive(Clone)]
+enum Content {
+    Uniform(Build),
+    Mixed(Arc<TimedField>),
 }
 
 impl FlowField {
@@ -36,14 +46,20 @@ impl FlowField {
     pub fn new(terrain: &Terrain, goal: Vec2, radius: Fx) -> Option<Self> {
         let (size, goal) = (Size::of(narrow(radius)), to_point(goal));
         let target = terrain.plan(goal, goal, size.radius())?.target;
-        let (mut build, _) = Build::new(terrain, 0, target, size);
-        build.grow(u32::MAX, |_| false);
-        Some(Self { terrain: terrain.clone(), size, build })
+        let content = if let Some(chart) = terrain.chart(size) {
+            let field = TimedField::new(&chart.grid, Area::of(terrain.bits()), size.node(target));
+            Content::Mixed(Arc::new(field))
+        } else {
+            let (mut build, _) = Build::new(terrain, 0, target, size);
+            build.grow(u32::MAX, |_| false);
+            Content::Uniform(build)
+        };
+        Some(Self { terrain: terrain.clone(), size, target, content })
     }
 
     /// Where the field leads.
     pub fn target(&self) -> Vec2 {
-        to_position(self.build.target)
+        to_position(self.target)
     }
 
     /// The unit vector to walk along, or zero within half a cell of the target on both axes.
@@ -63,7 +79,10 @@ impl FlowField {
 
     #[inline]
     fn view(&self) -> FieldView<'_> {
-        FieldView::new(&self.terrain, self.size, Some(&self.build))
+        match &self.content {
+            Content::Uniform(build) => FieldView::new(&self.terrain, self.size, Some(build)),
+            Content::Mixed(field) => FieldView::timed(&self.terrain, self.size, field),
+        }
     }
 }
 

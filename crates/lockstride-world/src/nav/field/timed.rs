@@ -1,0 +1,39 @@
+//! A whole flow field over mixed ground, which leads the quickest way.
+
+use super::view::{Flow, unit};
+use crate::nav::geometry::{Area, Cell};
+use crate::nav::mixed::{Arrivals, NO_ROOM, PaceGrid, STEP, UNSEEN};
+
+pub(crate) struct TimedField {
+    /// The nodes, without the border that the arrivals have.
+    nodes: Area,
+    arrivals: Arrivals,
+}
+
+impl TimedField {
+    pub(super) fn new(grid: &PaceGrid, nodes: Area, target: Cell) -> Self {
+        Self { nodes, arrivals: Arrivals::march(grid, &[target]) }
+    }
+
+    pub(super) fn at(&self, node @ [x, y]: Cell) -> Option<Flow> {
+        let (Arrivals { times, lengths }, row) = (&self.arrivals, self.nodes.end[0] + 2);
+        let index = self.nodes.contains(node).then(|| (y + 1) * row + x + 1)?;
+        let time = |step: i32| times[(index + step) as usize];
+        if time(0) >= UNSEEN {
+            return None;
+        }
+        let mut down = [1, row].map(|step| {
+            let drop = i64::from(time(0).saturating_sub(time(-step).min(time(step))));
+            if time(-step) < time(step) { -drop } else { drop }
+        });
+        // Where two ways part at a corner, it takes one of them.
+        if time(down[0].signum() as i32 + down[1].signum() as i32 * row) == NO_ROOM {
+            down[usize::from(down[0].abs() >= down[1].abs())] = 0;
+        }
+        Some(Flow {
+            direction: unit(down.map(|it| it << 8)).0.map(|it| it as i16),
+            distance: lengths[index as usize] / (STEP / Flow::CELL),
+            in_sight: false,
+        })
+    }
+}
