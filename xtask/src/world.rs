@@ -14,14 +14,16 @@ use crate::{Verdict, programs};
 
 /// The variants that the outside judge sees too. It is slow, so these are small ones, which between
 /// them use every rule.
-const SECOND_OPINIONS: [&str; 12] = [
+const SECOND_OPINIONS: [&str; 14] = [
     "build-few",
     "clash-few",
     "doorstep-large",
     "foes-few",
     "gate-few",
+    "lake-turned90",
     "lane-seed2",
     "line-tinyfastrate10",
+    "own_gate-mirrored",
     "pen-few",
     "posts-hugefastrate60",
     "rank-slanted30",
@@ -44,6 +46,9 @@ pub(crate) struct Args {
     /// Another folder of scenes with their expect.json, for the check.py of --scenes
     #[arg(long, value_name = "DIR", requires = "scenes")]
     towns: Option<PathBuf>,
+    /// As --towns, for the scenes with kinds of ground, gates and formations
+    #[arg(long, value_name = "DIR", requires = "scenes")]
+    terrain: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -58,9 +63,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     match &args.scenes {
         Some(scenes) => {
             let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
-            let towns = args.towns.as_ref().map(path::absolute).transpose()?;
-            passed &=
-                ask_outside_judge(&path::absolute(scenes)?, towns.as_deref(), scratch.path())?;
+            let others = args.terrain.iter().chain(&args.towns).map(path::absolute);
+            let others = others.collect::<Result<Vec<_>, _>>()?;
+            passed &= ask_outside_judge(&path::absolute(scenes)?, &others, scratch.path())?;
         }
         None => eprintln!("no --scenes: only our own judge is asked"),
     }
@@ -106,7 +111,7 @@ fn print_failures(prefix: &str, lines: &str) {
     lines.lines().filter(is_shown).for_each(|line| println!("{prefix}{line}"));
 }
 
-fn ask_outside_judge(scenes: &Path, towns: Option<&Path>, scratch: &Path) -> Result<bool> {
+fn ask_outside_judge(scenes: &Path, others: &[PathBuf], scratch: &Path) -> Result<bool> {
     let (judge, trace) = (scenes.join("check.py"), scratch.join("trace.csv"));
     ensure!(judge.is_file(), "--scenes: {} has no check.py", scenes.display());
     let check = |scene: &Path| {
@@ -118,7 +123,7 @@ fn ask_outside_judge(scenes: &Path, towns: Option<&Path>, scratch: &Path) -> Res
     };
     eprintln!("== the scenes, by check.py");
     let mut passed = true;
-    for folder in towns.into_iter().chain([scenes]) {
+    for folder in others.iter().map(PathBuf::as_path).chain([scenes]) {
         for scene in files(folder, "toml")? {
             passed &= check(&scene)?.0;
         }

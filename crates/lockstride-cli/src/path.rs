@@ -15,6 +15,8 @@ use anyhow::ensure;
 use indicatif::ProgressIterator;
 use lockstride_math::{Fx, Vec2};
 use lockstride_scenes::picture::{Colour, PALETTE, Picture};
+use lockstride_scenes::{load_map, parse_kind};
+use lockstride_world::MoveClass;
 use lockstride_world::map::{Map, Query, Scenario};
 use lockstride_world::nav::{FlowField, Path, Pathfinder, Terrain};
 use serde::Serialize;
@@ -25,6 +27,9 @@ use crate::output::spare_inputs;
 const TOLERANCE: Fx = Fx::from_ratio(2, 100);
 
 const MISMATCHES_LISTED: usize = 10;
+
+/// On mixed ground, a landmark pays for itself in about so many queries.
+const QUERIES_A_LANDMARK: usize = 10;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("queries").args(["scen", "from"]).required(true))]
@@ -43,6 +48,13 @@ pub(crate) struct Args {
     /// The unit's radius in cells, at most 8.
     #[arg(long, default_value = "0.5", value_parser = radius, allow_hyphen_values = true)]
     radius: Fx,
+    /// Cells of this letter, or of the kind with this number, are crossed at this share of full speed,
+    /// and 0 is a wall. Lengths are then the least costs. May be repeated.
+    #[arg(long, value_name = "KIND=SHARE", value_parser = speed)]
+    speed: Vec<(u8, Fx)>,
+    /// Cells that are higher than a neighbour by more than this are walls.
+    #[arg(long, value_name = "RISE")]
+    slope: Option<u8>,
     /// Draw the paths into this picture: the shortest in blue, and one as walked in red.
     #[arg(long, value_name = "FILE")]
     png: Option<PathBuf>,
@@ -66,7 +78,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     for input in args.scen.iter().chain([&args.map]) {
         spare_inputs(args.png.as_deref(), &[input])?;
     }
-    let map = Map::load(&args.map)?;
+    let crossed = args.speed.iter().filter(|it| it.1 > Fx::ZERO).map(|it| it.0);
+    let map = load_map(&args.map, crossed)?;
     let scenario = args.scen.as_ref().map(|file| Scenario::load(file, &map)).transpose()?;
     let queries = scenario.as_ref().map_or(&[][..], Scenario::queries);
     let single = args.from.zip(args.to).map(<[_; 2]>::from);
@@ -78,7 +91,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let single = single.map(|ends| ends.map(centre));
     let ends: Vec<_> = queries.iter().map(|q| [q.from, q.to].map(centre)).chain(single).collect();
 
-    let (terrain, mut finder) = (Terrain::new(&map), Pathfinder::new());
+    let class = MoveClass::anywhere().max_slope(args.slope.unwrap_or(u8::MAX));
+    let class =
+        args.speed.iter().try_fold(class, |class, &(kind, share)| class.try_speed(kind, share))?;
+    let landmarks = (ends.len() / QUERIES_A_LANDMARK).try_into().unwrap_or(u8::MAX);
+    let terrain = Terrain::new(&map).for_class(&class).with_landmarks(landmarks);
+    let mut finder = Pathfinder::new();
     let started = Instant::now();
     let shortest = |&[from, to]: &[Vec2; 2]| finder.shortest(&terrain, from, to, args.radius);
     let paths: Vec<_> = ends.iter().progress().map(shortest).collect();
@@ -90,11 +108,13 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         let field = goal.and_then(|goal| FlowField::new(&terrain, goal, args.radius));
         draw(&terrain, &paths, walked.as_ref(), field.as_ref()).save(file)?;
     }
-    let answers = queries.iter().zip(paths.iter().map(|path| path.as_ref().map(Path::length)));
+    // A scenario's lengths are for level ground at full speed.
+    let stated = if args.speed.is_empty() && args.slope.is_none() { queries } else { &[] };
+    let answers = stated.iter().zip(paths.iter().map(|path| path.as_ref().map(Path::length)));
     let wrong: Vec<_> = answers.filter(|&(query, length)| !agrees(&map, query, length)).collect();
     let mut out = io::stdout().lock();
     if args.json {
-        let lengths = paths.iter().map(|path| Some(path.as_ref()?.length().to_f64())).collect();
+        let lengths = paths.iter().map(|path| Some(path.as_ref()?.cost().to_f64())).collect();
         let report = Report { lengths, mismatches: wrong.len(), us_per_query };
         writeln!(out, "{}", serde_json::to_string(&report)?)?;
     } else if single.is_some() {
@@ -121,10 +141,10 @@ fn describe_single(
     shortest: Option<&Path>,
     walked: Option<&Path>,
 ) -> io::Result<()> {
-    writeln!(out, "shortest  {}", length_text(shortest.map(Path::length)))?;
+    writeln!(out, "shortest  {}", length_text(shortest.map(Path::cost)))?;
     let Some(walked) = walked else { return writeln!(out, "walked    the unit fits nowhere") };
     let note = if walked.reaches_goal() { "" } else { ", to the nearest spot in reach" };
-    writeln!(out, "walked    {}{note}", length_text(Some(walked.length())))?;
+    writeln!(out, "walked    {}{note}", length_text(Some(walked.cost())))?;
     let points = walked.points().iter().map(|point| point.to_f64());
     let points: Vec<_> = points.map(|[x, y]| format!("{x:.1},{y:.1}")).collect();
     writeln!(out, "by        {}", points.join("  "))
@@ -157,7 +177,8 @@ fn draw(
     field: Option<&FlowField>,
 ) -> Picture {
     let [blue, red, green, ..] = PALETTE;
-    let mut picture = Picture::new(terrain.width(), terrain.height(), |x, y| terrain.is_wall(x, y));
+    let mut picture = Picture::new(terrain);
+    picture.walls(terrain, u8::MAX);
     if let Some(field) = field {
         draw_field(&mut picture, terrain, field, green);
     }
@@ -198,6 +219,18 @@ fn centre([x, y]: [i32; 2]) -> Vec2 {
 fn cell(text: &str) -> Result<[i32; 2], &'static str> {
     let numbers = |(x, y): (&str, &str)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]);
     text.split_once(',').and_then(numbers).ok_or("expected a column and a row, such as 12,40")
+}
+
+fn speed(text: &str) -> Result<(u8, Fx), String> {
+    let (kind, share) =
+        text.rsplit_once('=').ok_or("expected a letter and a share, such as S=0.25")?;
+    let is_known =
+        |share: &Fx| *share == Fx::ZERO || (MoveClass::MIN_SHARE..=Fx::ONE).contains(share);
+    let share = share.trim().parse().ok().filter(is_known);
+    Ok((
+        parse_kind(kind.trim())?,
+        share.ok_or("expected a share of 0, or from 1/128 (0.008) to 1")?,
+    ))
 }
 
 fn radius(text: &str) -> Result<Fx, &'static str> {

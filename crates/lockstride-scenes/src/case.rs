@@ -24,8 +24,9 @@ impl Case {
     }
 
     /// The sets of scenes, by name and folder.
-    pub fn sets() -> [(&'static str, PathBuf); 2] {
-        [("armies", Self::folder()), ("towns", Self::folder().join("towns"))]
+    pub fn sets() -> [(&'static str, PathBuf); 3] {
+        let below = |name| (name, Self::folder().join(name));
+        [("armies", Self::folder()), below("towns"), below("terrain")]
     }
 
     /// Reads the scenes that `expect.json` in `folder` names and that are `wanted`.

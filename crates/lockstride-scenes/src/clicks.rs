@@ -94,6 +94,7 @@ impl Trip {
 
     fn scene(self, map: &Map, order: Order) -> Scene {
         let group = Group {
+            class: None,
             count: self.side * self.side,
             columns: self.side,
             origin: centre(self.from).map(|it| it - f64::from(self.side / 2)),
@@ -105,6 +106,8 @@ impl Trip {
             hold: false,
         };
         Scene {
+            classes: Default::default(),
+            gates: Vec::new(),
             map: map.clone(),
             map_file: Default::default(),
             rate: RATE,

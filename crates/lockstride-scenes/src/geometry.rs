@@ -60,6 +60,11 @@ pub(crate) fn region(map: &Map, start: [i32; 2]) -> BTreeSet<[i32; 2]> {
     seen
 }
 
+/// Whether the cells `[x0, y0, x1, y1]` hold one.
+pub(crate) fn covers([x0, y0, x1, y1]: [i32; 4], x: i32, y: i32) -> bool {
+    (x0..x1).contains(&x) && (y0..y1).contains(&y)
+}
+
 /// The point of the cells `[x0, y0, x1, y1]` that is nearest to a point.
 pub(crate) fn nearest_in_area([x, y]: [f64; 2], area: [i32; 4]) -> [f64; 2] {
     let [x0, y0, x1, y1] = area.map(f64::from);

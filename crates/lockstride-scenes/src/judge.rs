@@ -126,10 +126,14 @@ impl Judge<'_> {
             if !self.expect.slip {
                 overlaps.extend(deepest_overlaps(points, radii));
             }
-            let is_open = |x, y| scene.is_open(*tick, x, y);
-            depth = depth.max(largest(
-                points.iter().zip(radii).map(|(&at, &radius)| wall_depth(is_open, at, radius)),
-            ));
+            depth =
+                depth.max(largest(points.iter().zip(scene.units()).map(|(&at, (group, _))| {
+                    wall_depth(
+                        |x, y| scene.is_open(*tick, x, y) && scene.admits(group, x, y),
+                        at,
+                        group.radius,
+                    )
+                })));
         }
         let limit = if self.expect.pressed { OVERLAP_P99_PRESSED } else { OVERLAP_P99 };
         if !self.expect.slip {

@@ -10,6 +10,7 @@
 )]
 
 mod case;
+mod class;
 mod clicks;
 mod expect;
 mod geometry;
@@ -23,11 +24,12 @@ mod tracks;
 mod variant;
 
 pub use case::Case;
+pub use class::{Class, GROUND_LETTERS, load_map, parse_kind};
 pub use clicks::{Progress, Trip};
 pub use expect::Expect;
 pub use judge::{Finding, Verdict, judge};
 pub use run::Run;
-pub use scene::{Block, Formation, Group, Order, Scene, SceneError};
+pub use scene::{Block, Formation, Gate, Group, Order, Scene, SceneError};
 pub use town::{Fault, Town, draw_town, judge_town};
 pub use trace::Trace;
 pub use tracks::Tracks;

@@ -5,6 +5,7 @@ use std::io::BufWriter;
 use std::path::Path;
 
 use lockstride_math::{Fx, Vec2};
+use lockstride_world::nav::Terrain;
 
 use crate::SceneError;
 
@@ -17,6 +18,20 @@ pub const PALETTE: [Colour; 6] =
 
 const GROUND: Colour = [246, 243, 235];
 pub(crate) const WALL: Colour = [62, 66, 76];
+
+/// For the kinds that aren't a letter with a meaning: pale, so that tracks show on them.
+const KINDS: [Colour; 8] = [
+    GROUND,
+    [222, 196, 150],
+    [186, 204, 150],
+    [168, 206, 236],
+    [140, 190, 150],
+    [228, 190, 200],
+    [200, 190, 228],
+    [240, 226, 140],
+];
+/// What the highest ground is tinted with.
+const SUMMIT: Colour = [150, 98, 52];
 
 /// A small map is enlarged until its longer side has about this many pixels.
 const SIDE_PIXELS: u32 = 1500;
@@ -31,15 +46,40 @@ pub struct Picture {
 }
 
 impl Picture {
-    /// Ground and walls, for a map of this size in cells.
-    pub fn new(width: u32, height: u32, is_wall: impl Fn(i32, i32) -> bool) -> Self {
+    /// The ground without its walls: a colour for each kind, browner the higher it is, and lit from
+    /// the top left.
+    pub fn new(terrain: &Terrain) -> Self {
+        let (width, height) = (terrain.width(), terrain.height());
         let scale = (SIDE_PIXELS / width.max(height)).clamp(1, MAX_SCALE) as i32;
         let size = [width, height].map(|cells| cells as i32 * scale);
-        let pixels = (0..size[1])
-            .flat_map(|y| (0..size[0]).map(move |x| (x / scale, y / scale)))
-            .map(|(x, y)| if is_wall(x, y) { WALL } else { GROUND })
-            .collect();
-        Self { size, scale, pixels }
+        let mut picture = Self { size, scale, pixels: vec![GROUND; (size[0] * size[1]) as usize] };
+        let elevation = |x: i32, y: i32| {
+            i32::from(
+                terrain.elevation(x.clamp(0, width as i32 - 1), y.clamp(0, height as i32 - 1)),
+            )
+        };
+        let lit =
+            |[x, y]: [i32; 2]| 2 * elevation(x, y) - elevation(x - 1, y) - elevation(x, y - 1);
+        let highest = cells(terrain).map(|[x, y]| elevation(x, y)).fold(1, i32::max);
+        let steepest = cells(terrain).map(|cell| lit(cell).abs()).fold(4, i32::max);
+        for cell @ [x, y] in cells(terrain) {
+            picture.shade(cell, colour_of(terrain.kind(x, y)), u8::MAX);
+            picture.shade(cell, SUMMIT, (elevation(x, y) * 120 / highest) as u8);
+            let light = if lit(cell) > 0 { [u8::MAX; 3] } else { WALL };
+            picture.shade(cell, light, (lit(cell).abs() * 120 * 120 / steepest).isqrt() as u8);
+        }
+        picture
+    }
+
+    /// Darkens the walls. Water and trees that are walls keep a little of their colour.
+    pub fn walls(&mut self, terrain: &Terrain, opacity: u8) {
+        for [x, y] in cells(terrain).filter(|&[x, y]| terrain.is_wall(x, y)) {
+            let colour = match colour_of(terrain.kind(x, y)) {
+                GROUND => WALL,
+                colour => colour.map(|it| (u16::from(it).pow(2) / 400) as u8),
+            };
+            self.shade([x, y], colour, opacity);
+        }
     }
 
     /// Draws a line one pixel wide, without its last pixel, so that joined lines blend evenly.
@@ -80,6 +120,9 @@ impl Picture {
 
     /// Tints a cell.
     pub fn shade(&mut self, [x, y]: [i32; 2], colour: Colour, opacity: u8) {
+        if opacity == 0 {
+            return;
+        }
         for row in y * self.scale..(y + 1) * self.scale {
             for column in x * self.scale..(x + 1) * self.scale {
                 self.blend([column, row], colour, opacity);
@@ -137,4 +180,21 @@ impl Picture {
             }
         }
     }
+}
+
+/// The colour of a kind of ground.
+pub(crate) fn colour_of(kind: u8) -> Colour {
+    match kind {
+        b'.' | b'@' | b'O' => GROUND,
+        b'G' => KINDS[1],
+        b'S' => KINDS[2],
+        b'W' => KINDS[3],
+        b'T' => KINDS[4],
+        0 => GROUND,
+        _ => KINDS[1 + usize::from(kind - 1) % (KINDS.len() - 1)],
+    }
+}
+
+pub(crate) fn cells(terrain: &Terrain) -> impl Iterator<Item = [i32; 2]> {
+    (0..terrain.height() as i32).flat_map(|y| (0..terrain.width() as i32).map(move |x| [x, y]))
 }

@@ -1,7 +1,9 @@
 //! Plays a scene on a world.
 
+use std::collections::BTreeMap;
+
 use lockstride_math::{Fx, GameClock, Rng, Vec2};
-use lockstride_world::{Shape, Team, UnitId, UnitSpec, World};
+use lockstride_world::{ClassId, MoveClass, Shape, Team, UnitId, UnitSpec, World};
 
 use crate::{Formation, Order, Scene, Trace, Tracks};
 
@@ -21,10 +23,15 @@ impl<'a> Run<'a> {
     /// Spawns the units and gives them their orders. Any beyond what a world holds are left out.
     pub fn new(scene: &'a Scene) -> Self {
         let mut world = World::new(&scene.map);
+        for gate in &scene.gates {
+            world.set_gate(gate.area, Some(Team::new(gate.team)));
+        }
+        let classes = add_classes(scene, &mut world);
         let mut groups = Vec::new();
         for group in &scene.groups {
             let spec = UnitSpec::new(Fx::from_f64(group.radius), Fx::from_f64(group.speed))
-                .team(Team::new(group.team));
+                .team(Team::new(group.team))
+                .class(classes.get(&group.class.as_ref()).copied().unwrap_or_default());
             let units: Vec<UnitId> = (0..group.count)
                 .map_while(|unit| world.spawn(to_vec2(group.start(unit)), &spec).ok())
                 .collect();
@@ -121,6 +128,14 @@ impl<'a> Run<'a> {
         }
         Trace { samples }
     }
+}
+
+/// Gives them by name. Units without a class get one if some of the open cells aren't for them.
+fn add_classes<'a>(scene: &'a Scene, world: &mut World) -> BTreeMap<Option<&'a String>, ClassId> {
+    let plain = scene.reserved_kinds().fold(MoveClass::anywhere(), MoveClass::forbid);
+    let named = scene.classes.iter().map(|(name, class)| (Some(name), class.to_move_class()));
+    let all = named.chain((plain != MoveClass::anywhere()).then_some((None, plain)));
+    all.map_while(|(name, class)| Some((name, world.add_class(&class).ok()?))).collect()
 }
 
 pub(crate) fn to_vec2([x, y]: [f64; 2]) -> Vec2 {

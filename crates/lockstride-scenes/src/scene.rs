@@ -1,5 +1,6 @@
 //! The scene file.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -9,6 +10,9 @@ use lockstride_world::map::{Map, MapError};
 use lockstride_world::{Team, UnitSpec, World};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
+
+use crate::class::{Class, GROUND_LETTERS, letter_of, load_map};
+use crate::geometry::covers;
 
 /// The largest scene file, in bytes.
 const LARGEST_FILE: u64 = 16 << 20;
@@ -32,6 +36,10 @@ pub struct Scene {
     pub orders: Vec<Order>,
     /// Walls that appear.
     pub blocks: Vec<Block>,
+    /// The movement classes, by name.
+    pub classes: BTreeMap<String, Class>,
+    /// Walls to all but one team.
+    pub gates: Vec<Gate>,
 }
 
 /// Units that are alike, and start in rows.
@@ -57,6 +65,18 @@ pub struct Group {
     /// Whether they can't be pushed.
     #[serde(default)]
     pub hold: bool,
+    /// The name of their movement class.
+    pub class: Option<String>,
+}
+
+/// Cells that are wall to all but one team.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gate {
+    /// As [`Block::area`].
+    pub area: [i32; 4],
+    /// Whose it is.
+    pub team: u8,
 }
 
 /// One order for all units of some groups.
@@ -151,6 +171,10 @@ struct SceneFile {
     order: Vec<Spanned<Order>>,
     #[serde(default)]
     block: Vec<Spanned<Block>>,
+    #[serde(default)]
+    gate: Vec<Spanned<Gate>>,
+    #[serde(default)]
+    class: BTreeMap<String, Spanned<Class>>,
 }
 
 impl Scene {
@@ -171,7 +195,14 @@ impl Scene {
         GameClock::try_new(*file.rate.get_ref())
             .map_err(|error| invalid(file.rate.span().start, error.to_string()))?;
         let map_file = path.with_file_name("").join(&file.map);
-        let map = Map::load(&map_file)?;
+        // One more is kept for the units that have none.
+        if let Some(class) = file.class.values().nth(World::MAX_CLASSES - 1) {
+            let problem = format!("a scene holds at most {} classes", World::MAX_CLASSES - 1);
+            return Err(invalid(class.span().start, problem));
+        }
+        let classes: BTreeMap<_, _> =
+            file.class.into_iter().map(|(name, class)| (name, class.into_inner())).collect();
+        let map = load_map(&map_file, crossed_kinds(&classes))?;
 
         let mut total = 0;
         for (number, group) in file.group.iter().enumerate() {
@@ -179,7 +210,7 @@ impl Scene {
             let checked = if total > World::MAX_UNITS.into() {
                 Err(format!("a scene holds at most {} units", World::MAX_UNITS))
             } else {
-                group.get_ref().check(&map)
+                group.get_ref().check(&map, &classes)
             };
             checked.map_err(|problem| {
                 invalid(group.span().start, format!("group {number}: {problem}"))
@@ -192,7 +223,12 @@ impl Scene {
         for block in &file.block {
             block.get_ref().check().map_err(|problem| invalid(block.span().start, problem))?;
         }
+        for gate in &file.gate {
+            gate.get_ref().check().map_err(|problem| invalid(gate.span().start, problem))?;
+        }
         Ok(Self {
+            classes,
+            gates: file.gate.into_iter().map(Spanned::into_inner).collect(),
             map,
             map_file,
             rate: file.rate.into_inner(),
@@ -212,8 +248,11 @@ impl Scene {
         let (map_path, [width, height]) = (path.with_extension("map"), self.size());
         let mut map = format!("type octile\nheight {height}\nwidth {width}\nmap\n");
         for y in 0..height {
+            let plain = |x| if self.map.is_open(x, y) { '.' } else { '@' };
             map.extend(
-                (0..width).map(|x| if self.map.is_open(x, y) { '.' } else { '@' }).chain(['\n']),
+                (0..width)
+                    .map(|x| letter_of(self.map.kind(x, y)).unwrap_or(plain(x)))
+                    .chain(['\n']),
             );
         }
         let file = SceneFile {
@@ -221,6 +260,12 @@ impl Scene {
             rate: Spanned::new(0..0, self.rate),
             ticks: self.ticks,
             seed: self.seed,
+            gate: self.gates.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
+            class: self
+                .classes
+                .iter()
+                .map(|(name, it)| (name.clone(), Spanned::new(0..0, it.clone())))
+                .collect(),
             order: self.orders.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
             group: self.groups.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
             block: self.blocks.iter().map(|it| Spanned::new(0..0, it.clone())).collect(),
@@ -244,11 +289,24 @@ impl Scene {
 
     /// Whether a cell is ground at `tick`.
     pub fn is_open(&self, tick: u32, x: i32, y: i32) -> bool {
-        let covers = |block: &Block| {
-            let [x0, y0, x1, y1] = block.area;
-            block.stands_at(tick) && (x0..x1).contains(&x) && (y0..y1).contains(&y)
+        let is_on = |block: &Block| block.stands_at(tick) && covers(block.area, x, y);
+        self.map.is_open(x, y) && !self.blocks.iter().any(is_on)
+    }
+
+    /// Whether a group's units may be on a cell, blocks aside.
+    pub fn admits(&self, group: &Group, x: i32, y: i32) -> bool {
+        let crosses = match &group.class {
+            Some(name) => self.classes[name].crosses(&self.map, x, y),
+            None => !self.reserved_kinds().any(|kind| kind == self.map.kind(x, y)),
         };
-        self.map.is_open(x, y) && !self.blocks.iter().any(covers)
+        let gate = self.gates.iter().rfind(|gate| covers(gate.area, x, y));
+        self.map.is_open(x, y) && crosses && gate.is_none_or(|gate| gate.team == group.team)
+    }
+
+    /// The letters that are open only because a class crosses them.
+    pub(crate) fn reserved_kinds(&self) -> impl Iterator<Item = u8> {
+        crossed_kinds(&self.classes)
+            .filter(|&kind| letter_of(kind).is_some_and(|it| !GROUND_LETTERS.contains(it)))
     }
 
     /// The map's width and height.
@@ -291,18 +349,20 @@ impl Block {
     }
 
     fn check(&self) -> Result<(), String> {
-        let area @ [x0, y0, x1, y1] = self.area;
-        if x0 >= x1 || y0 >= y1 {
-            return Err(format!(
-                "the area {area:?} is empty: it is [x0, y0, x1, y1] with x0 < x1 and y0 < y1"
-            ));
-        }
+        check_area(self.area)?;
         match self.until {
             Some(until) if until <= self.tick => {
                 Err(format!("until is {until}, and must be after the block's tick, {}", self.tick))
             }
             _ => Ok(()),
         }
+    }
+}
+
+impl Gate {
+    fn check(&self) -> Result<(), String> {
+        check_area(self.area)?;
+        within("team", self.team.into(), 0.0, (Team::COUNT - 1).into())
     }
 }
 
@@ -318,7 +378,10 @@ impl Group {
         [self.columns.min(self.count), self.count.div_ceil(self.columns)]
     }
 
-    fn check(&self, map: &Map) -> Result<(), String> {
+    fn check(&self, map: &Map, classes: &BTreeMap<String, Class>) -> Result<(), String> {
+        if let Some(name) = self.class.as_ref().filter(|&name| !classes.contains_key(name)) {
+            return Err(format!("there is no [class.{name}]"));
+        }
         within("count", self.count.into(), 1.0, World::MAX_UNITS.into())?;
         within("columns", self.columns.into(), 1.0, World::MAX_UNITS.into())?;
         within(
@@ -345,6 +408,18 @@ impl Group {
             }
         }
         Ok(())
+    }
+}
+
+fn crossed_kinds(classes: &BTreeMap<String, Class>) -> impl Iterator<Item = u8> {
+    classes.values().flat_map(|class| &class.shares).filter(|it| *it.1 > 0.0).map(|it| *it.0)
+}
+
+fn check_area(area @ [x0, y0, x1, y1]: [i32; 4]) -> Result<(), String> {
+    if x0 < x1 && y0 < y1 {
+        Ok(())
+    } else {
+        Err(format!("the area {area:?} is empty: it is [x0, y0, x1, y1] with x0 < x1 and y0 < y1"))
     }
 }
 

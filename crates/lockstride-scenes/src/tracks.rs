@@ -6,7 +6,7 @@ use lockstride_math::{Fx, Vec2};
 use lockstride_world::nav::Terrain;
 use lockstride_world::{Activity, World};
 
-use crate::picture::{Colour, PALETTE, Picture, WALL};
+use crate::picture::{Colour, PALETTE, Picture, WALL, cells, colour_of};
 
 /// A picture draws the tracks of about this many units at most, or it would show nothing else.
 const MOST_TRACKS: usize = 400;
@@ -24,6 +24,8 @@ pub struct Tracks {
     goals: BTreeMap<[i32; 2], (Vec2, Colour)>,
     /// By cell, whether it has been seen to be wall.
     was_wall: Vec<bool>,
+    /// As it was drawn.
+    first: Terrain,
     samples: u32,
 }
 
@@ -36,7 +38,7 @@ impl Tracks {
     /// Starts where the units stand. Those with the same number in `groups` get the same colour.
     pub fn new(world: &World, groups: impl IntoIterator<Item = usize>) -> Self {
         let terrain = world.terrain();
-        let mut picture = Picture::new(terrain.width(), terrain.height(), |_, _| false);
+        let mut picture = Picture::new(terrain);
         picture.grid();
         let mut units = Vec::new();
         for ((id, at), group) in world.positions().zip(groups) {
@@ -53,6 +55,7 @@ impl Tracks {
             units,
             goals: BTreeMap::new(),
             was_wall: vec![false; cells(terrain).count()],
+            first: terrain.clone(),
             samples: 0,
         }
     }
@@ -74,17 +77,23 @@ impl Tracks {
         self.samples += 1;
     }
 
-    /// Adds the walls, the units where they are now, and their goals.
+    /// Adds the walls, the gates, the ground that has changed, the units where they are now, and their goals.
     pub fn finish(self, world: &World) -> Picture {
         let mut picture = self.picture;
         for ([x, y], was_wall) in cells(world.terrain()).zip(self.was_wall) {
-            if world.terrain().is_wall(x, y) {
-                // A track that crosses a wall still shows.
-                picture.shade([x, y], WALL, 225);
-            } else if was_wall {
+            let kind = world.terrain().kind(x, y);
+            if kind != self.first.kind(x, y) {
+                picture.shade([x, y], colour_of(kind), 170);
+            }
+            if let Some(team) = world.gate(x, y) {
+                picture.shade([x, y], PALETTE[usize::from(team.number()) % PALETTE.len()], 130);
+            }
+            if was_wall && !world.terrain().is_wall(x, y) {
                 picture.shade([x, y], WALL, 70);
             }
         }
+        // A track that crosses a wall still shows.
+        picture.walls(world.terrain(), 225);
         for ((id, at), track) in world.positions().zip(&self.units) {
             let radius = world.radius(id).unwrap_or_default();
             picture.dot(at, radius, track.colour.map(|channel| channel / 3));
@@ -109,8 +118,4 @@ impl Tracks {
         }
         picture
     }
-}
-
-fn cells(terrain: &Terrain) -> impl Iterator<Item = [i32; 2]> {
-    (0..terrain.height() as i32).flat_map(|y| (0..terrain.width() as i32).map(move |x| [x, y]))
 }

@@ -116,7 +116,8 @@ impl<'a> Errand<'a> {
     /// Whether there is a way on the bare map, with no building and no other unit.
     pub(super) fn could_ever_get_there(&self) -> bool {
         let town = self.now.town;
-        let bare = Ground::new(town.size(), |x, y| town.map.is_open(x, y), Vec::new());
+        let bare =
+            Ground::new(town.size(), |x, y| town.map_admits(self.unit.gait, x, y), Vec::new());
         self.way_on(&bare, self.at).is_some()
     }
 
@@ -124,10 +125,14 @@ impl<'a> Errand<'a> {
     pub(super) fn is_timely(&self, seconds: f64, from: [f64; 2]) -> bool {
         let (town, waypoints) = (self.now.town, &self.command.waypoints);
         let slowest = |units: &[Unit]| {
-            units.iter().filter(|it| !it.never_moves()).map(|it| it.speed).fold(f64::MAX, f64::min)
+            units
+                .iter()
+                .filter(|it| !it.never_moves())
+                .map(Unit::least_speed)
+                .fold(f64::MAX, f64::min)
         };
         let others = town.units.iter().filter(|it| !it.never_moves());
-        let gate: f64 = others.map(|it| 2.0 * (2.0 * it.radius) / it.speed).sum();
+        let gate: f64 = others.map(|it| 2.0 * (2.0 * it.radius) / it.least_speed()).sum();
         let [width, height] = town.size().map(f64::from);
         let is_raided = town.units.iter().any(|it| !it.never_moves() && it.bars(self.unit));
         // Enemies that walk may stand in the way for as long as they take to cross the town.
@@ -185,7 +190,7 @@ impl<'a> Errand<'a> {
         let barring =
             units.filter(|(other, (unit, _))| *other != self.number && unit.bars(self.unit));
         let discs = barring.map(|(_, (unit, &at))| (at, unit.radius)).collect();
-        Ground::new(town.size(), |x, y| town.is_open([since, tick], x, y), discs)
+        Ground::new(town.size(), |x, y| town.is_open(self.unit, [since, tick], x, y), discs)
     }
 
     fn way_on(&self, ground: &Ground, from: [f64; 2]) -> Option<f64> {

@@ -1,10 +1,13 @@
 //! Makes a town from a seed.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
 use lockstride_math::Rng;
 use lockstride_world::map::Map;
 
+use super::chance::{area, overlap, pick};
+use super::land::Gait;
+use super::landscape::Landscape;
 use super::plan::{Aim, Command, FRIENDS, LOITERERS, OURS, RAIDERS, Town, Unit};
 use crate::Block;
 use crate::geometry::{distance, distance_to_area, wall_depth};
@@ -19,19 +22,21 @@ const RANGES: [f64; 4] = [0.5, 0.5, 1.5, 4.0];
 const BUSY_SECONDS: u32 = 6;
 
 impl Town {
-    /// The town that this seed stands for.
+    /// The town that this seed stands for. An odd one has mixed ground, movement classes and gates.
     pub fn random(seed: u64) -> Self {
         let mut rng = Rng::new(seed);
-        let Layout { map, houses, gates } = Layout::random(&mut rng);
+        let Layout { mut map, houses, gates } = Layout::random(&mut rng);
+        let landscape = (seed % 2 == 1).then(|| Landscape::new(seed, &mut map));
         let rate = pick(&mut rng, &RATES);
-        let (units, buildings, commands) = Default::default();
-        let town = Self { map, rate, units, buildings, commands };
-        let mut builder = Builder { rng, town, houses, gates };
+        let mut builder = Builder { rng, town: Self::empty(map, rate), houses, gates, landscape };
         builder.add_standing_units();
         builder.add_buildings();
         let has_raiders = builder.rng.odds(1, 3);
         for _ in 0..builder.rng.range(2..=6) {
             builder.add_band(has_raiders);
+        }
+        if let Some(landscape) = &mut builder.landscape {
+            landscape.add_edits(&mut builder.town, &builder.gates, BUSY_SECONDS * rate);
         }
         builder.town.commands.sort_by_key(|command| command.tick);
         builder.town
@@ -83,6 +88,7 @@ struct Builder {
     town: Town,
     houses: Vec<[i32; 4]>,
     gates: Vec<[i32; 4]>,
+    landscape: Option<Landscape>,
 }
 
 impl Builder {
@@ -124,8 +130,10 @@ impl Builder {
             let until = self.rng.odds(2, 3).then(|| tick + 1 + self.moment());
             let town = &mut self.town;
             let is_under = |it: &Unit| distance_to_area(it.start, area) < it.radius + 0.05;
-            if (y0..y1).all(|y| (x0..x1).all(|x| town.is_open([0, u32::MAX], x, y)))
-                && !town.units.iter().any(|it| it.never_moves() && is_under(it))
+            if (y0..y1).all(|y| {
+                (x0..x1).all(|x| town.is_unbuilt([0, u32::MAX], x, y))
+                    && !self.landscape.as_ref().is_some_and(|it| it.is_harbour(area))
+            }) && !town.units.iter().any(|it| it.never_moves() && is_under(it))
             {
                 town.buildings.push(Block { tick, until, area });
             }
@@ -137,7 +145,7 @@ impl Builder {
         let teams = [OURS, OURS, OURS, FRIENDS, RAIDERS, RAIDERS];
         let team = pick(&mut self.rng, if has_raiders { &teams } else { &teams[..4] });
         let (usual, is_mixed) = (self.unit(team), self.rng.odds(1, 5));
-        let (count, corner) = (pick(&mut self.rng, &BAND_SIZES), self.free_point(usual.radius));
+        let (count, corner) = (pick(&mut self.rng, &BAND_SIZES), self.free_point(&usual));
         let first = self.town.units.len();
         for place in 0..count {
             let unit = if is_mixed { self.unit(team) } else { usual };
@@ -158,7 +166,7 @@ impl Builder {
     /// Gives a random order, and returns the tick of its last click.
     fn order(&mut self, tick: u32, units: Range<usize>) -> u32 {
         let walker = self.town.units[units.start];
-        let (goal, range) = (self.goal(walker.radius), pick(&mut self.rng, &RANGES));
+        let (goal, range) = (self.goal(&walker), pick(&mut self.rng, &RANGES));
         // Only earlier units are targets, so that none run after each other in a ring.
         let target = (units.start > 0).then(|| self.rng.range(0..units.start as u32) as usize);
         let aim = match (self.rng.range(0..12), target) {
@@ -168,7 +176,7 @@ impl Builder {
             (3 | 4, Some(unit)) => Aim::Follow(unit),
             (5 | 6, _) => {
                 let count = self.rng.range(1..=3);
-                let waypoints = (0..count).map(|_| self.goal(walker.radius)).collect();
+                let waypoints = (0..count).map(|_| self.goal(&walker)).collect();
                 self.town.commands.push(Command { tick, units, waypoints, aim: Aim::Point(goal) });
                 return tick;
             }
@@ -199,18 +207,19 @@ impl Builder {
 
     fn unit(&mut self, team: u8) -> Unit {
         let (radius, speed) = (pick(&mut self.rng, &RADII), pick(&mut self.rng, &SPEEDS));
-        Unit { start: [0.0; 2], radius, speed, team, holds: false }
+        let gait = self.landscape.as_mut().map_or(Gait::Plain, |it| it.gait(radius));
+        Unit { start: [0.0; 2], radius, speed, team, gait, holds: false }
     }
 
     /// Adds the unit, if there is room for it.
     fn place(&mut self, start: [f64; 2], unit: Unit) {
-        if self.has_room(start, unit.radius) {
+        if self.has_room(start, &unit) {
             self.town.units.push(Unit { start, ..unit });
         }
     }
 
-    fn has_room(&self, at: [f64; 2], radius: f64) -> bool {
-        wall_depth(|x, y| self.town.map.is_open(x, y), at, radius) == 0.0
+    fn has_room(&self, at: [f64; 2], &Unit { radius, gait, .. }: &Unit) -> bool {
+        wall_depth(|x, y| self.town.map_admits(gait, x, y), at, radius) == 0.0
             && self.town.units.iter().all(|it| distance(it.start, at) >= it.radius + radius)
     }
 
@@ -219,14 +228,14 @@ impl Builder {
     }
 
     /// Mostly free ground, but also walls, units, and where others are sent.
-    fn goal(&mut self, radius: f64) -> [f64; 2] {
+    fn goal(&mut self, walker: &Unit) -> [f64; 2] {
         let unit = self.rng.choose(&self.town.units).map(|it| it.start);
         let taken = self.rng.choose(&self.town.commands).map(|it| it.aim);
         match (self.rng.range(0..10), unit, taken) {
             (0, Some(start), _) => start,
             (1, _, Some(Aim::Point(goal))) => goal,
             (2 | 3, ..) => self.point(),
-            _ => self.free_point(radius),
+            _ => self.free_point(walker),
         }
     }
 
@@ -242,9 +251,12 @@ impl Builder {
         }
     }
 
-    fn free_point(&mut self, radius: f64) -> [f64; 2] {
-        let tries: [_; 8] = std::array::from_fn(|_| self.point());
-        tries.into_iter().find(|&at| self.has_room(at, radius)).unwrap_or(tries[0])
+    fn free_point(&mut self, unit: &Unit) -> [f64; 2] {
+        let tries: [_; 8] = std::array::from_fn(|_| match &mut self.landscape {
+            Some(landscape) if unit.gait == Gait::Boat => landscape.point_in_lake(),
+            _ => self.point(),
+        });
+        tries.into_iter().find(|&at| self.has_room(at, unit)).unwrap_or(tries[0])
     }
 
     /// A third are the centres of cells, which puts units exactly in line.
@@ -255,18 +267,4 @@ impl Builder {
             f64::from(self.rng.range(0..side)) + f64::from(sixteenths) / 16.0
         })
     }
-}
-
-fn area(rng: &mut Rng, size: [i32; 2], sides: RangeInclusive<i32>) -> [i32; 4] {
-    let [width, height] = [rng.range(sides.clone()), rng.range(sides)];
-    let [x, y] = [rng.range(0..=size[0] - width), rng.range(0..=size[1] - height)];
-    [x, y, x + width, y + height]
-}
-
-fn overlap(a: [i32; 4], b: [i32; 4]) -> bool {
-    a[0] < b[2] && b[0] < a[2] && a[1] < b[3] && b[1] < a[3]
-}
-
-fn pick<T: Copy>(rng: &mut Rng, items: &[T]) -> T {
-    items[rng.range(0..items.len() as u32) as usize]
 }

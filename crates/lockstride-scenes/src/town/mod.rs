@@ -1,7 +1,10 @@
 //! Random towns with random orders, and what must hold in every one of them.
 
+mod chance;
 mod errand;
 mod generate;
+mod land;
+mod landscape;
 mod oracle;
 mod plan;
 mod play;

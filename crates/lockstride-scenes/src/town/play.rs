@@ -2,9 +2,10 @@
 
 use lockstride_math::{Fx, GameClock};
 use lockstride_state::snapshot;
-use lockstride_world::{Team, UnitId, UnitSpec, World};
+use lockstride_world::{ClassId, Team, UnitId, UnitSpec, World};
 
-use super::plan::{Aim, Command, FRIENDS, OURS, Town};
+use super::land::Gait;
+use super::plan::{Aim, Command, FRIENDS, KEEPERS, OURS, Town};
 use crate::run::to_vec2;
 
 pub(super) struct Play<'a> {
@@ -19,10 +20,16 @@ impl<'a> Play<'a> {
     pub(super) fn new(town: &'a Town) -> Self {
         let mut world = World::new(&town.map);
         world.set_allied(Team::new(OURS), Team::new(FRIENDS), true);
+        if town.units.iter().any(|unit| unit.gait != Gait::Plain) {
+            for gait in Gait::CLASSES {
+                world.add_class(&gait.to_move_class()).expect("a world holds four classes");
+            }
+        }
         let mut ids = Vec::new();
         for unit in &town.units {
             let spec = UnitSpec::new(Fx::from_f64(unit.radius), Fx::from_f64(unit.speed));
-            let id = world.spawn(to_vec2(unit.start), &spec.team(Team::new(unit.team)));
+            let spec = spec.team(Team::new(unit.team)).class(ClassId::new(unit.gait as u8));
+            let id = world.spawn(to_vec2(unit.start), &spec);
             let id = id.expect("a town's units are within the world's limits");
             if unit.holds {
                 world.order_hold([id]);
@@ -45,6 +52,13 @@ impl<'a> Play<'a> {
             } else if building.until == Some(tick) {
                 self.world.open(building.area);
             }
+        }
+        for paving in town.pavings.iter().filter(|it| it.tick == tick) {
+            self.world.set_kind(paving.area, paving.kind);
+        }
+        self.world.set_allied(Team::new(OURS), Team::new(KEEPERS), town.pact.contains(&tick));
+        for toll in town.tolls.iter().filter(|it| it.tick == tick || it.until == Some(tick)) {
+            self.world.set_gate(toll.area, (toll.tick == tick).then_some(Team::new(toll.team)));
         }
         town.commands.iter().filter(|it| it.tick == tick).for_each(|it| self.give(it));
         self.world.step(self.clock.span());

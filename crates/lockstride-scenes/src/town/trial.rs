@@ -192,8 +192,11 @@ impl<'a> Trial<'a> {
             ));
         }
         let grace = GRACE_SECONDS * town.rate;
-        if town.buildings.iter().any(|it| (it.tick..it.tick + grace).contains(&tick)) {
+        if town.upheavals().any(|it| (it..it + grace).contains(&tick)) {
             return Ok(());
+        }
+        if !town.is_open(unit, [tick - 1; 2], at[0].floor() as i32, at[1].floor() as i32) {
+            return Err(self.fault("in a wall", number, "has its centre where it may not be"));
         }
         let slipped = town.units.iter().zip(&self.positions).position(|(other, &there)| {
             other.bars(unit)
@@ -256,8 +259,9 @@ impl<'a> Trial<'a> {
     fn verdict(&self) -> Result<(), Fault> {
         let is_walking = self.walkers();
         let now = self.moment(&is_walking);
-        let is_open = |x, y| self.town.is_open([now.tick; 2], x, y);
+
         for (number, unit) in self.town.units.iter().enumerate() {
+            let is_open = |x, y| self.town.is_open(unit, [now.tick; 2], x, y);
             let depth = wall_depth(is_open, self.positions[number], unit.radius);
             if depth > WALL_DEPTH {
                 return Err(self.fault("in a wall", number, &format!("is {depth:.2} radii deep")));
@@ -338,19 +342,26 @@ fn has_order(world: &World, id: UnitId) -> bool {
 mod tests {
     use lockstride_world::map::Map;
 
+    use super::super::land::{Gait, Paving, Toll, WATER};
     use super::super::plan::{LOITERERS, OURS, Unit};
     use super::*;
 
     /// A walker that is sent through the one gate of a wall, and an enemy that stands at `enemy`.
     fn gate_town(enemy: [f64; 2]) -> Town {
-        let unit = |start, team| Unit { start, radius: 0.3, speed: 3.0, team, holds: false };
+        let unit = |start, team| Unit {
+            start,
+            radius: 0.3,
+            speed: 3.0,
+            team,
+            gait: Gait::Plain,
+            holds: false,
+        };
         let aim = Aim::Point([17.5, 2.5]);
         Town {
-            map: Map::from_fn(20, 12, |x, y| x != 10 || y == 6).unwrap(),
-            rate: 20,
             units: vec![unit([2.5, 2.5], OURS), unit(enemy, LOITERERS)],
-            buildings: Vec::new(),
+
             commands: vec![Command { tick: 0, units: 0..1, waypoints: Vec::new(), aim }],
+            ..Town::empty(Map::from_fn(20, 12, |x, y| x != 10 || y == 6).unwrap(), 20)
         }
     }
 
@@ -380,5 +391,23 @@ mod tests {
         assert_eq!(cause(&held, [9.8, 2.5], blocked, 200), "in a wall");
         assert_eq!(cause(&held, [10.3, 6.5], blocked, 200), "slipped through");
         assert_eq!(Trial::new(&open).check_step(1).unwrap_err().cause, "shoved");
+    }
+
+    #[test]
+    fn the_judge_knows_who_may_pass_water_and_gates() {
+        let (area, blocked) = ([10, 6, 11, 7], Some(ReportKind::Blocked));
+        let mut town = gate_town([5.5, 10.5]);
+        town.pavings.push(Paving { tick: 0, area, kind: WATER });
+        for (gait, waiting, inside) in
+            [(Gait::Foot, "", "in a wall"), (Gait::Hover, "has a way", "has a way")]
+        {
+            town.units[0].gait = gait;
+            assert_eq!(cause(&town, [9.7, 2.5], blocked, 200), waiting);
+            assert_eq!(cause(&town, [10.5, 6.5], blocked, 200), inside);
+        }
+        for (team, waiting) in [(LOITERERS, ""), (OURS, "has a way")] {
+            town.tolls = vec![Toll { tick: 0, until: None, area, team }];
+            assert_eq!(cause(&town, [9.7, 2.5], blocked, 200), waiting);
+        }
     }
 }

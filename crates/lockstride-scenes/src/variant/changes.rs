@@ -15,7 +15,7 @@ pub(super) const ARMY: u32 = 100;
 const JITTER: Fx = Fx::from_ratio(2, 5);
 
 /// Moves every place that the case names to `place` of it, on a new map of `size` whose cells are
-/// open where their `source` was.
+/// as their `source` was.
 fn remap(
     case: &mut Case,
     size: [i32; 2],
@@ -23,21 +23,21 @@ fn remap(
     place: impl Fn([f64; 2]) -> [f64; 2],
 ) -> Option<()> {
     let Case { scene, expect, .. } = case;
-    let is_open = |x, y| {
+    let cell = |x, y| {
         let [x, y] = source([x as i32, y as i32]);
-        scene.map.is_open(x, y)
+        scene.map.cell(x, y)
     };
-    scene.map = Map::from_fn(size[0] as u32, size[1] as u32, is_open).ok()?;
+    scene.map = Map::from_cells(size[0] as u32, size[1] as u32, cell).ok()?;
     let area = |[x0, y0, x1, y1]: [f64; 4]| {
         let (a, b) = (place([x0, y0]), place([x1, y1]));
         [a[0].min(b[0]), a[1].min(b[1]), a[0].max(b[0]), a[1].max(b[1])]
     };
     scene.groups.iter_mut().for_each(|group| group.goal = group.goal.map(&place));
     scene.orders.iter_mut().for_each(|order| order.goal = place(order.goal));
-    scene
-        .blocks
-        .iter_mut()
-        .for_each(|block| block.area = area(block.area.map(f64::from)).map(|it| it as i32));
+    let blocks = scene.blocks.iter_mut().map(|block| &mut block.area);
+    for cells in blocks.chain(scene.gates.iter_mut().map(|gate| &mut gate.area)) {
+        *cells = area(cells.map(f64::from)).map(|it| it as i32);
+    }
     expect
         .within
         .values_mut()
@@ -153,14 +153,16 @@ pub(super) fn jitter(case: &mut Case, seed: u64) {
 /// How many units start in a wall or in each other.
 fn crowding(scene: &Scene) -> usize {
     let (radii, starts): (Vec<_>, Vec<_>) = scene.units().map(|(it, at)| (it.radius, at)).unzip();
-    let is_open = |x, y| scene.map.is_open(x, y);
-    let depths = starts.iter().zip(&radii).map(|(&at, &radius)| wall_depth(is_open, at, radius));
+    let depths =
+        scene.units().map(|(it, at)| wall_depth(|x, y| scene.admits(it, x, y), at, it.radius));
     depths.chain(deepest_overlaps(&starts, &radii)).filter(|&share| share > 0.001).count()
 }
 
+/// Or gates, or ground of more than one kind.
 fn has_walls(scene: &Scene) -> bool {
     let [width, height] = scene.size();
-    (0..height).any(|y| (0..width).any(|x| !scene.map.is_open(x, y)))
+    let differs = |x, y| !scene.map.is_open(x, y) || scene.map.cell(x, y) != scene.map.cell(0, 0);
+    !scene.gates.is_empty() || (0..height).any(|y| (0..width).any(|x| differs(x, y)))
 }
 
 pub(super) fn contrast(case: &mut Case, kinds: [[f64; 2]; 2]) -> Option<()> {
@@ -189,7 +191,7 @@ pub(super) fn recruit(case: &mut Case, factor: f64) -> Option<()> {
         [[-1.0, -1.0], [-1.0, 1.0], [1.0, -1.0], [1.0, 1.0]].iter().all(|corner| {
             let [x, y] =
                 [0, 1].map(|axis| (at[axis] + corner[axis] * group.radius * 0.99).floor() as i32);
-            scene.map.is_open(x, y)
+            scene.admits(group, x, y)
         })
     });
     stretch(case, if pressed { 1.0 } else { factor.max(1.0) });

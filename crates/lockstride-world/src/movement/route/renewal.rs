@@ -34,7 +34,7 @@ impl State {
             .iter()
             .filter(|it| matches!(it.change, Change::Admits | Change::Repaves))
             .collect();
-        let outdone = self.outdone_legs(&tempting);
+
         let (mut cost, mut spoilt) = (0_u32, Vec::new());
         for index in self.routes.legs().map(|(index, _)| index).collect::<Vec<_>>() {
             let Some(leg) = self.routes.leg(index) else { continue };
@@ -46,7 +46,6 @@ impl State {
             let is_covered = leg.points().any(|&at| at != leg.goal && is_cut(&[at, at], 1))
                 || is_cut(&[leg.goal; 2], radius);
             if has_opened(leg.mover) && !leg.reaches
-                || outdone.get(&index) == Some(&true)
                 || is_covered
                 || is_cut(leg.onward(), radius - radius / 8)
             {
@@ -55,6 +54,9 @@ impl State {
                 cost = cost.saturating_add(leg.march(&self.ground));
             }
         }
+        // Only now are the fields those that a restored world has.
+        spoilt.extend(self.outdone_legs(&tempting, &spoilt));
+        spoilt.sort_unstable();
         for slot in 0..self.units.ids.slot_count() {
             if !self.units.has(slot, flag::ORDERED | flag::CHASING | flag::DISPLACED) {
                 continue;
@@ -90,16 +92,16 @@ impl State {
         cost
     }
 
-    /// Whether each leg [may be outdone](Self::may_be_outdone), as the first unit on it tells.
-    fn outdone_legs(&self, edits: &[&Edit]) -> BTreeMap<u16, bool> {
-        let mut legs = BTreeMap::new();
+    /// The legs, other than the `spoilt`, that may be outdone, as the first unit on each tells.
+    fn outdone_legs(&self, edits: &[&Edit], spoilt: &[u16]) -> Vec<u16> {
+        let mut legs: BTreeMap<_, _> = spoilt.iter().map(|&leg| (leg, false)).collect();
         for slot in (0..self.units.ids.slot_count()).take_while(|_| !edits.is_empty()) {
             if self.units.guide(slot) == Guide::Leg {
                 legs.entry(self.units.leg[slot])
                     .or_insert_with(|| self.may_be_outdone(slot, edits));
             }
         }
-        legs
+        legs.into_iter().filter_map(|(leg, is_outdone)| is_outdone.then_some(leg)).collect()
     }
 
     /// Whether another way may be quicker than a unit's, now that gates or kinds have changed.
