@@ -86,6 +86,7 @@ fn decide_on_the_way(state: &mut State, slot: usize, goal: &Goal, event: Event) 
             let is_at_barrier = touches & (touch::BARRIER | touch::OPPOSED) == touch::BARRIER;
             return state.bump(slot, goal, is_at_barrier);
         }
+        Event::Slowed => return state.mind_footing(slot, goal),
         Event::Disordered => return state.close_ranks(slot, goal),
         Event::Near(touches) => touches,
         _ => 0,

@@ -12,6 +12,8 @@ pub(crate) enum Event {
     Stalled(i32),
     /// It has walked into a wall. With whom it touches.
     Bumped(i32),
+    /// It has walked onto slower ground.
+    Slowed,
     /// It stands where it doesn't fit.
     InWall,
     /// It has been turned too far from its way to keep a place in a formation.

@@ -30,6 +30,22 @@ impl<'a> Footing<'a> {
         shares
     }
 
+    /// A bit for each unit that is on slower ground at `new` than it was at `old`.
+    #[inline(never)]
+    pub(super) fn slowed(
+        &self,
+        first: usize,
+        lanes: u32,
+        old: [[i32; LANES]; 2],
+        new: [&[i32]; 2],
+    ) -> u32 {
+        let is_slowed = |&lane: &usize| {
+            let share = |at| self.ground.share(self.class[first + lane], at);
+            share(new.map(|it| it[lane])) < share([old[0][lane], old[1][lane]])
+        };
+        set_bits(lanes).filter(is_slowed).fold(0, |all, lane| all | 1 << lane)
+    }
+
     /// Replaces the index of each unit's cell with the clearance that it has there.
     #[inline(never)]
     pub(super) fn clearances(&self, first: usize, lanes: u32, cells: &mut [i32; LANES]) {

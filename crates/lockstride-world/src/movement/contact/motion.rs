@@ -261,6 +261,18 @@ impl Motion<'_> {
         let is_busy = flags.has(flag::ORDERED | flag::CHASING);
         let returns = flags.has(flag::DISPLACED) & turn.eq(0);
         let walks = takes_part & flags.lacks(flag::STANDS) & (is_busy | returns);
+        if self.shared.has_slow_ground {
+            let enters_cell = (walks & (change >> 16).gt(0) & flags.lacks(flag::FLYING)).bits();
+            if enters_cell != 0 {
+                let (old, new) = (
+                    [old[0].to_array(), old[1].to_array()],
+                    [&self.position[0][at..], &self.position[1][at..]],
+                );
+                for lane in set_bits(self.shared.footing.slowed(slot, enters_cell, old, new)) {
+                    self.events.push(slot + lane, Event::Slowed);
+                }
+            }
+        }
         let (moved, wedged) = (!change.eq(0), are_wedged(block, walks));
         let mut stalled = Lanes::splat(0);
         if (self.shared.phase + (slot >> TOGETHER_SHIFT)).is_multiple_of(SAMPLE as usize) {

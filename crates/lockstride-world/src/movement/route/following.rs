@@ -21,8 +21,6 @@ pub(crate) const FAR_AIM: i32 = 4 * NEAR_AIM;
 
 /// On mixed ground a path has a point this often, so that a unit which is pushed off a road gets back on.
 const LONGEST_RUN: i32 = 12 * CELL;
-/// A unit runs straight at prey that is nearer than this, whatever the ground.
-const SHORT_CHASE: i32 = 8 * CELL;
 
 /// What a unit on a leg finds when it looks at the field.
 pub(crate) struct Look {
@@ -85,17 +83,6 @@ impl State {
         let reach = if is_in_the_open { FAR_AIM / NEAR_AIM } else { 1 };
         let aim = [0, 1].map(|axis| at[axis] + (flow.aim[axis] - at[axis]) * reach);
         Look { aim: Some(aim), wants_review }
-    }
-
-    /// Whether the next few cells towards `aim` are like the unit's own, so that its field goes straight.
-    #[inline]
-    fn keeps_pace(&self, slot: usize, leg: &Leg, aim: Point) -> bool {
-        let going = leg.field().filter(|it| it.is_mixed()).and_then(|_| self.walls(slot).mixed());
-        let (Some(going), at) = (going, self.units.position(slot)) else { return true };
-        let pace = |eighths: i32| {
-            going.pace([0, 1].map(|it| (at[it] + (aim[it] - at[it]) / 8 * eighths) >> 16))
-        };
-        pace(0) == pace(1) && pace(0) == pace(3)
     }
 
     /// Moves a unit on along its way: to its next point, to its last straight run, or to asking for
@@ -399,17 +386,6 @@ impl State {
             }
             Purpose::Return => centre,
             Purpose::Approach | Purpose::Escort => goal.edge(self.units.position(slot)),
-        }
-    }
-
-    /// Has a unit that starts a long chase on mixed ground ask whether there is a quicker way.
-    pub(in crate::movement) fn consider_ground(&mut self, slot: usize) {
-        let is_far = |goal: Goal| !goal.holds(self.units.position(slot), SHORT_CHASE);
-        if self.ground.has_slow_ground()
-            && self.walls(slot).mixed().is_some()
-            && self.goal(slot).is_some_and(is_far)
-        {
-            self.ask(slot, Need::Way);
         }
     }
 

@@ -15,6 +15,7 @@ mod exits;
 mod field;
 mod following;
 mod gates;
+mod going;
 mod ground;
 mod job;
 mod lattice;

@@ -2,7 +2,6 @@
 
 use super::body::Body;
 use super::job::{Job, Searches};
-use super::lattice::length_of;
 use super::marching::{FEW, Plan};
 use crate::movement::state::State;
 use crate::movement::traffic::{Cause, LEVEL};
@@ -157,26 +156,6 @@ impl State {
             self.units.note_way(member, true);
             self.head_straight(member, &job.goal);
         }
-    }
-
-    /// Whether it takes no search to see that going round slow ground would gain a unit nothing.
-    fn is_plainly_quickest(&self, job: &mut Job<'_>, slot: usize) -> bool {
-        let Some(going) = self.walls(slot).mixed() else { return true };
-        going.is_plainly_quickest(
-            self.units.position(slot),
-            self.place(slot, &job.goal),
-            &mut job.cost,
-        )
-    }
-
-    /// Whether a unit's straight line gets it on about as fast as `way` does the unit that asked.
-    fn is_as_quick(&self, job: &mut Job<'_>, slot: usize, way: &[Point]) -> bool {
-        let (walls, line) =
-            (self.walls(slot), [self.units.position(slot), self.place(slot, &job.goal)]);
-        let (length, across) = (length_of(&line), distance(way[0], way[way.len() - 1]).max(1));
-        job.charge((length / i64::from(2 * CELL)) as usize);
-        let due = i128::from(walls.time_along(way)) * i128::from(length) / i128::from(across);
-        i128::from(walls.time_along(&line)) <= due + due / 32 + i128::from(CELL / 2)
     }
 
     fn can_go_straight(&self, job: &mut Job<'_>, slot: usize) -> bool {
