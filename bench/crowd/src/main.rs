@@ -2,6 +2,7 @@
 
 mod clash;
 mod dodgy;
+mod ground;
 mod rapier;
 mod scale;
 
@@ -14,6 +15,9 @@ fn main() -> std::process::ExitCode {
         }
         if wanted("fast") {
             scale::measure_fast_unit(report)?;
+        }
+        if wanted("ground") {
+            ground::measure(report)?;
         }
         if wanted("scale") {
             scale::measure(report)?;

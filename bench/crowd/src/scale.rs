@@ -6,10 +6,10 @@ use bench_harness::{Report, Target, compare, cpu_time, interleave, ns_each};
 use lockstride_math::{GameClock, Vec2, fx};
 use lockstride_state::snapshot;
 use lockstride_world::map::Map;
-use lockstride_world::{Layers, Team, UnitSpec, World};
+use lockstride_world::{ClassId, Layers, Team, UnitId, UnitSpec, World};
 
 /// Two regiments that face each other take a field of this many cells.
-const FIELD: [i32; 2] = [128, 64];
+pub(crate) const FIELD: [i32; 2] = [128, 64];
 /// A regiment has this many ranks and files.
 const SIDE: i32 = 50;
 /// Long enough for the regiments to have met.
@@ -17,35 +17,48 @@ const WARM_UP: u32 = 120;
 
 /// A world with its clock.
 #[derive(Clone)]
-struct Battle {
-    world: World,
+pub(crate) struct Battle {
+    pub(crate) world: World,
+    /// Each with its goal.
+    pub(crate) regiments: Vec<(Vec<UnitId>, Vec2)>,
     clock: GameClock,
 }
 
 impl Battle {
-    /// Pairs of regiments that march at each other, round a pillar between them, on a square map.
+    /// One on a square map with a pillar in each field, whose regiments have met.
     fn new(units: i32, cells: u32) -> anyhow::Result<Self> {
-        let is_pillar =
-            |x: u32, y: u32| (62..66).contains(&(x % 128)) && (30..34).contains(&(y % 64));
-        let mut world = World::new(&Map::from_fn(cells, cells, |x, y| !is_pillar(x, y))?);
-        let fields_a_row = cells as i32 / FIELD[0];
+        let world = World::new(&Map::from_fn(cells, cells, |x, y| !is_pillar(x, y))?);
+        let mut battle = Self::deploy(world, units, [ClassId::DEFAULT; 2])?;
+        battle.run(WARM_UP);
+        Ok(battle)
+    }
+
+    /// Pairs of regiments that march at each other, with a class for each side.
+    pub(crate) fn deploy(
+        mut world: World,
+        units: i32,
+        classes: [ClassId; 2],
+    ) -> anyhow::Result<Self> {
+        let (fields_a_row, mut regiments) = (world.terrain().width() as i32 / FIELD[0], Vec::new());
         for regiment in 0..units / (SIDE * SIDE) {
             let (field, side) = (regiment / 2, regiment % 2);
             let [x, y] = [field % fields_a_row * FIELD[0], field / fields_a_row * FIELD[1]];
-            let spec = UnitSpec::new(fx!(0.4), fx!(3)).team(Team::new(side as u8));
+            let spec = UnitSpec::new(fx!(0.4), fx!(3))
+                .team(Team::new(side as u8))
+                .class(classes[side as usize]);
             let start =
                 |unit| Vec2::from_ints(x + 9 + 60 * side + unit % SIDE, y + 7 + unit / SIDE);
             let ids: Vec<_> = (0..SIDE * SIDE)
                 .map(|unit| world.spawn(start(unit), &spec))
                 .collect::<Result<_, _>>()?;
-            world.order_move(ids, Vec2::from_ints(x + 94 - 60 * side, y + 32));
+            let goal = Vec2::from_ints(x + 94 - 60 * side, y + 32);
+            world.order_move(ids.iter().copied(), goal);
+            regiments.push((ids, goal));
         }
-        let mut battle = Self { world, clock: GameClock::new(20) };
-        battle.run(WARM_UP);
-        Ok(battle)
+        Ok(Self { world, regiments, clock: GameClock::new(20) })
     }
 
-    fn run(&mut self, ticks: u32) {
+    pub(crate) fn run(&mut self, ticks: u32) {
         for _ in 0..ticks {
             self.world.step(self.clock.span());
             self.clock.advance();
@@ -63,6 +76,10 @@ impl Battle {
     fn cost(&mut self, ticks: u32) -> f64 {
         ns_each(cpu_time(|| self.run(ticks)), self.world.len() * ticks as usize)
     }
+}
+
+pub(crate) fn is_pillar(x: u32, y: u32) -> bool {
+    (62..66).contains(&(x % 128)) && (30..34).contains(&(y % 64))
 }
 
 /// What one small unit that takes eight steps a tick adds to a battle of 10,000.

@@ -1,6 +1,7 @@
 //! Shortest paths and flow fields against the `pathfinding` crate, and what an edit costs.
 
 mod input;
+mod mixed;
 mod peer;
 
 use std::time::Duration;
@@ -24,6 +25,7 @@ fn main() -> std::process::ExitCode {
         paths(&terrain, &peer, &queries, report);
         eprintln!("{FIELDS} flow fields");
         fields(&terrain, &peer, &queries, report);
+        mixed::measure(args, report)?;
         edits(&map, report)
     })
 }

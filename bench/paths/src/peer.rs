@@ -1,6 +1,7 @@
 //! The `pathfinding` crate on a grid, at its best: nodes and costs are plain integers, the
 //! heuristic is exact on open ground, and each cell's moves are worked out beforehand.
 
+use lockstride_world::MoveClass;
 use lockstride_world::map::Map;
 use pathfinding::prelude::{astar, dijkstra_all};
 
@@ -35,10 +36,7 @@ impl Grid {
 
     /// The length of the shortest path, in cells.
     pub(crate) fn shortest(&self, from: [i32; 2], to: [i32; 2]) -> Option<f64> {
-        let estimate = |&at: &i32| {
-            let (x, y) = ((at % STRIDE).abs_diff(to[0]), (at / STRIDE).abs_diff(to[1]));
-            x.abs_diff(y) * STRAIGHT + x.min(y) * DIAGONAL
-        };
+        let estimate = |&at: &i32| octile(at, to);
         let (_, cost) =
             astar(&node(from), |&at| self.successors(at), estimate, |&at| at == node(to))?;
         Some(cells(cost))
@@ -70,4 +68,44 @@ fn node([x, y]: [i32; 2]) -> i32 {
 
 fn cells(cost: u32) -> f64 {
     f64::from(cost) / f64::from(STRAIGHT)
+}
+
+/// The same on mixed ground. Its heuristic is exact on open ground of the quickest kind.
+pub(crate) struct MixedGrid {
+    grid: Grid,
+    /// For each cell, 1000 ÷ its share of full speed.
+    paces: Vec<u32>,
+    least: u32,
+}
+
+impl MixedGrid {
+    /// The `class` crosses all open cells.
+    pub(crate) fn new(map: &Map, class: &MoveClass) -> Self {
+        let grid = Grid::new(map);
+        let kinds =
+            (0..grid.moves.len() as i32).map(|it| map.kind(it % grid.width, it / grid.width));
+        let paces: Vec<_> =
+            kinds.map(|kind| (1000.0 / class.share(kind).to_f64()).round() as u32).collect();
+        Self { grid, least: paces.iter().copied().min().unwrap_or(0), paces }
+    }
+
+    /// The least cost, in cells at full speed.
+    pub(crate) fn least_cost(&self, from: [i32; 2], to: [i32; 2]) -> Option<f64> {
+        let pace =
+            |at: i32| u64::from(self.paces[(at / STRIDE * self.grid.width + at % STRIDE) as usize]);
+        let successors = |&at: &i32| {
+            let own = pace(at);
+            self.grid
+                .successors(at)
+                .map(move |(next, step)| (next, u64::from(step) * (own + pace(next))))
+        };
+        let estimate = |&at: &i32| u64::from(octile(at, to)) * u64::from(2 * self.least);
+        let (_, cost) = astar(&node(from), successors, estimate, |&at| at == node(to))?;
+        Some(cost as f64 / f64::from(STRAIGHT * 2000))
+    }
+}
+
+fn octile(at: i32, to: [i32; 2]) -> u32 {
+    let (x, y) = ((at % STRIDE).abs_diff(to[0]), (at / STRIDE).abs_diff(to[1]));
+    x.abs_diff(y) * STRAIGHT + x.min(y) * DIAGONAL
 }

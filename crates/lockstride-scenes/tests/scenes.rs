@@ -49,6 +49,11 @@ scenes! {
     villagers_cross_a_dense_village: "village" "plain",
     clicking_again_costs_no_time: "clicks" "plain",
     an_order_outlasts_a_shut_gate: "shut_gate" "plain",
+    units_go_round_a_swamp_and_through_a_strip_of_it: "swamp" "plain",
+    a_unit_that_is_pushed_into_a_swamp_gets_out: "swamp" "seed3",
+    carts_take_a_longer_road: "road" "plain",
+    soldiers_boats_and_hovercraft_share_a_lake: "lake" "plain",
+    enemies_plan_round_a_gate: "own_gate" "plain",
 }
 
 #[test]
@@ -91,6 +96,20 @@ fn the_judge_catches_units_that_get_out() {
         assert_eq!(judge(&scene, &expect, &trace).value(rule), Some(0.0));
         trace.samples[1].1[0] = [90.0, 30.0];
         assert_eq!(judge(&scene, &expect, &trace).value(rule), Some(1.0));
+    }
+}
+
+#[test]
+fn the_judge_catches_units_on_ground_that_is_not_for_them() {
+    let trespasses =
+        [("lake", 0, [40.5, 50.5]), ("lake", 25, [10.5, 70.5]), ("own_gate", 25, [44.5, 20.0])];
+    for (name, unit, at) in trespasses {
+        let Case { mut scene, expect, .. } = case(name, "plain");
+        scene.ticks = 14;
+        let mut trace = Run::new(&scene).trace(Trace::LONGEST_GAP);
+        assert_eq!(judge(&scene, &expect, &trace).value("wall depth"), Some(0.0));
+        trace.samples[1].1[unit] = at;
+        assert_eq!(judge(&scene, &expect, &trace).value("wall depth"), Some(1.0));
     }
 }
 

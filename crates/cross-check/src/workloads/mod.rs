@@ -4,6 +4,7 @@ mod angle;
 mod battle;
 mod crowd;
 mod fx;
+mod ground;
 mod paths;
 mod replay;
 mod rng;
@@ -28,6 +29,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload { name: "battle2", run: battle::live },
     Workload { name: "crowd2", run: crowd::revision_2 },
     Workload { name: "town", run: town::run },
+    Workload { name: "ground", run: ground::run },
 ];
 
 /// Work that adds all its results to a digest. It runs under emulation too, so keep it to seconds.

@@ -98,6 +98,10 @@ fn a_bad_scene_is_refused_with_its_line_and_the_cause() {
         ("4.0]", "4.0]\n[[order]]\ntick = 0\ngroups = [0]\ngoal = [1, 1]\nevery = 0", "every is 0"),
         ("4.0]", "4.0]\n[[order]]\nformation = 'box'", "unknown field `formation`"),
         ("4.0]", "4.0]\n[[block]]\ntick = 5\nuntil = 5\narea = [0, 0, 1, 1]", "until is 5"),
+        ("team = 0", "team = 0\nclass = 'boat'", "yard.toml:5: group 0: there is no [class.boat]"),
+        ("4.0]", "4.0]\n[class.boat]\nW = 2", ":14: the share of `W` is 2"),
+        ("4.0]", "4.0]\n[class.boat]\nwater = 1", "`water` is neither one letter"),
+        ("4.0]", "4.0]\n[[gate]]\narea = [1, 1, 2, 2]\nteam = 64", ":14: team is 64"),
         ("yard.map", "lost.map", "lost.map"),
     ] {
         let message = refusal(&mut crowd(&folder(&SCENE.replace(from, to))));

@@ -79,6 +79,19 @@ fn one_query_respects_the_radius() {
 }
 
 #[test]
+fn speeds_make_the_lengths_least_costs() {
+    let folder = Folder::new();
+    folder.write("a.map", "type octile\nheight 3\nwidth 7\nmap\n.SSSSS.\n.@@W@@.\n.......\n");
+    folder.write_scenario(&["0 0 6 0 6", "3 0 3 2 10"]);
+    let lengths =
+        |speeds| folder.json(&format!("a.map --scen a.scen {speeds}"), 0)["lengths"].clone();
+    assert_eq!(lengths("--speed S=1"), json!([6.0, 10.0]));
+    assert_eq!(lengths("--speed S=0.25 --speed w=0.5"), json!([10.0, 4.5]));
+    assert_eq!(lengths("--speed S=0"), json!([10.0, null]));
+    assert_eq!(lengths("--speed 46=0.5 --speed S=0.5"), json!([12.0, 20.0]));
+}
+
+#[test]
 fn the_picture_shows_walls_ground_and_the_path() {
     let folder = Folder::new();
     folder.run("a.map --from 0,2 --to 6,2 --png a.png --field", 0);
@@ -118,6 +131,9 @@ fn bad_input_gets_one_message_that_names_it() {
         ("a.map --from 0 --to 1,1", "expected a column and a row"),
         ("a.map --from 0,0 --to 1,1 --radius 9", "expected a number from 0 to 8"),
         ("a.map --from 0,0 --to 1,1 --png none/a.png", "can't write none/a.png"),
+        ("a.map --from 0,0 --to 1,1 --speed S", "expected a letter and a share"),
+        ("a.map --from 0,0 --to 1,1 --speed S=2", "expected a share of 0, or from"),
+        ("a.map --from 0,0 --to 1,1 --speed swamp=1", "`swamp` is neither one letter"),
         ("a.map", "--scen"),
     ] {
         let error = folder.run(args, 2);

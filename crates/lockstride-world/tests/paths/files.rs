@@ -2,7 +2,7 @@
 
 use lockstride_math::Fx;
 use lockstride_state::snapshot;
-use lockstride_world::map::{Map, Scenario};
+use lockstride_world::map::{Cell, Map, Scenario};
 
 const MAP: &str = "type octile\nheight 2\nwidth 4\nmap\n.G@T\nSOW.\n";
 const SCENARIO: &str = "version 1\n0\tmy maps/a.map\t4\t2\t0\t1\t1\t0\t2.5\n";
@@ -98,7 +98,7 @@ fn a_map_is_stored_as_bits_and_checked_when_read() {
     let bytes = snapshot::to_vec(&map()).unwrap();
     assert_eq!(bytes, [0, 4, 2, 2, 0b0011, 0b1001]);
     assert_eq!(snapshot::read::<Map>(&bytes).unwrap(), map());
-    let other_version = &[1, 4, 2, 2, 3, 9][..];
+    let other_version = &[2, 4, 2, 2, 3, 9][..];
     let (too_short, bit_past_the_edge) = (&[0, 4, 2, 1, 3][..], &[0, 4, 2, 2, 3, 25][..]);
     let too_wide = &[0, 0xff, 0xff, 0xff, 0xff, 0x0f, 2, 0][..];
     for bytes in [other_version, too_short, bit_past_the_edge, too_wide] {
@@ -114,4 +114,46 @@ fn the_digest_depends_on_every_cell_and_on_the_size() {
     digests.sort_unstable();
     digests.dedup();
     assert_eq!(digests.len(), 20);
+}
+
+#[test]
+fn letters_are_kinds_where_asked_for() {
+    for text in as_people_save(MAP) {
+        let map = Map::parse_kinds(&text, ".gW").unwrap();
+        let row = |y| [0, 1, 2, 3].map(|x| map.cell(x, y));
+        let (ground, wall) = (Cell::ground, Cell::wall);
+        assert_eq!(row(0), [ground(b'.'), ground(b'G'), wall(b'@'), wall(b'T')]);
+        assert_eq!(row(1), [wall(b'S'), wall(b'O'), ground(b'W'), ground(b'.')]);
+    }
+    let with_road = MAP.replace('G', "R");
+    assert_eq!(Map::parse_kinds(&with_road, "R").unwrap().kind(1, 0), b'R');
+    assert_eq!(Map::parse_kinds(&with_road, ".").unwrap_err().line(), Some(5));
+}
+
+#[test]
+fn a_map_with_kinds_or_heights_is_stored_as_version_1() {
+    let cell = |x: u32, _| if x == 0 { Cell::wall(7) } else { Cell::ground(0).at_elevation(9) };
+    let map = Map::from_cells(2, 1, cell).unwrap();
+    let bytes = include_bytes!("version-1.bytes");
+    assert_eq!(snapshot::to_vec(&map).unwrap(), bytes);
+    assert_eq!(snapshot::read::<Map>(bytes).unwrap(), map);
+    assert_eq!(map.digest(), 18_186_233_874_461_107_211);
+    assert!(snapshot::read::<Map>(&[1, 2, 1, 1, 2, 1, 7, 0]).is_err(), "one kind for two cells");
+
+    let mut rng = lockstride_math::Rng::new(1);
+    let cells: Vec<_> = (0..130 * 70)
+        .map(|_| Cell::ground(rng.range(0..3)).at_elevation(rng.range(0..=255)))
+        .collect();
+    let large = Map::from_cells(130, 70, |x, y| cells[(y * 130 + x) as usize]).unwrap();
+    let read: Map = snapshot::read(&snapshot::to_vec(&large).unwrap()).unwrap();
+    assert!((0..).zip(cells).all(|(index, cell)| read.cell(index % 130, index / 130) == cell));
+}
+
+#[test]
+fn only_kinds_and_heights_that_are_not_0_make_a_map_another() {
+    let of = |cell| Map::from_cells(2, 2, |_, _| cell).unwrap();
+    assert_eq!(of(Cell::ground(0)), Map::from_fn(2, 2, |_, _| true).unwrap());
+    let [flat, kind, high] = [Cell::ground(0), Cell::ground(1), Cell::ground(0).at_elevation(1)]
+        .map(|it| of(it).digest());
+    assert!(flat != kind && kind != high && high != flat);
 }

@@ -3,6 +3,7 @@
 
 mod fields;
 mod files;
+mod mixed;
 mod oracle;
 mod paths;
 mod terrain;

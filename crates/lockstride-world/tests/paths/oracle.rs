@@ -65,6 +65,16 @@ impl Square {
 
     /// Dijkstra's algorithm: the length of the shortest path to every place that has one.
     pub(crate) fn lengths(self, terrain: &Terrain, from: Cell) -> BTreeMap<Cell, f64> {
+        self.costs(terrain, from, &|_| 1.0)
+    }
+
+    /// The same where a step costs its length times the mean `pace` of its two places.
+    pub(crate) fn costs(
+        self,
+        terrain: &Terrain,
+        from: Cell,
+        pace: &dyn Fn(Cell) -> f64,
+    ) -> BTreeMap<Cell, f64> {
         let (mut lengths, mut queue) = (BTreeMap::new(), BinaryHeap::new());
         // The bits of positive floats are ordered as they are.
         queue.extend(self.fits(terrain, from).then_some(Reverse((0, from))));
@@ -78,7 +88,8 @@ impl Square {
                 if !lengths.contains_key(&to)
                     && [to, [x + dx, y], [x, y + dy]].iter().all(|&cell| self.fits(terrain, cell))
                 {
-                    let length = f64::from_bits(bits) + f64::from(dx * dx + dy * dy).sqrt();
+                    let length = f64::from_bits(bits)
+                        + f64::from(dx * dx + dy * dy).sqrt() * pace([x, y]).midpoint(pace(to));
                     queue.push(Reverse((length.to_bits(), to)));
                 }
             }

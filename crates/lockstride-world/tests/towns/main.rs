@@ -4,6 +4,7 @@ mod approach;
 mod buildings;
 mod gaps;
 mod goals;
+mod ground;
 mod pursuit;
 mod ranges;
 mod reports;

@@ -29,7 +29,10 @@ pub(crate) struct Town {
 
 impl Town {
     pub(crate) fn new(width: u32, height: u32, is_wall: impl Fn(i32, i32) -> bool) -> Self {
-        let map = Map::from_fn(width, height, |x, y| !is_wall(x as i32, y as i32)).unwrap();
+        Self::on(Map::from_fn(width, height, |x, y| !is_wall(x as i32, y as i32)).unwrap())
+    }
+
+    pub(crate) fn on(map: Map) -> Self {
         Self { world: World::new(&map), map, clock: GameClock::new(RATE), heard: Vec::new() }
     }
 

@@ -148,6 +148,11 @@ impl Field {
         if let Some(&length) = self.lengths.get(index) {
             let larger = down[0].abs().max(down[1].abs()).max(1);
             (distance, down) = (length, down.map(|it| it * STEP as i32 / larger));
+            // It passes the corner of slow ground on one side.
+            let [x, y] = down.map(|it| (1 + it.signum()) as usize);
+            if [above, level, below][y][x] > level[1] {
+                down[usize::from(down[0].abs() >= down[1].abs())] = 0;
+            }
         }
         let is_open = [above, level, below].iter().all(|row| row.iter().all(|&it| it < UNSEEN));
         if is_open && node == own {

@@ -2,7 +2,7 @@
 
 use super::view::{Flow, unit};
 use crate::nav::geometry::{Area, Cell};
-use crate::nav::mixed::{Arrivals, NO_ROOM, PaceGrid, STEP, UNSEEN};
+use crate::nav::mixed::{Arrivals, PaceGrid, STEP, UNSEEN};
 
 pub(crate) struct TimedField {
     /// The nodes, without the border that the arrivals have.
@@ -26,8 +26,8 @@ impl TimedField {
             let drop = i64::from(time(0).saturating_sub(time(-step).min(time(step))));
             if time(-step) < time(step) { -drop } else { drop }
         });
-        // Where two ways part at a corner, it takes one of them.
-        if time(down[0].signum() as i32 + down[1].signum() as i32 * row) == NO_ROOM {
+        // Where two ways part at the corner of a wall or of slow ground, it takes one of them.
+        if time(down[0].signum() as i32 + down[1].signum() as i32 * row) > time(0) {
             down[usize::from(down[0].abs() >= down[1].abs())] = 0;
         }
         Some(Flow {

@@ -1,10 +1,11 @@
 //! Pulls a way of grid steps taut, as far as that makes it quicker.
 //!
 //! From each waypoint it goes as far along the way as the straight line keeps gaining on the way.
-//! That overshoots each corner, so a second pass does the same from the other end.
+//! That overshoots each corner, so a second pass does the same from the other end. Last, each
+//! waypoint between two kinds of ground slides to where the way is quickest, as light is refracted.
 
 use super::going::Going;
-use crate::nav::geometry::{ONE, Point};
+use crate::nav::geometry::{ONE, Point, offset};
 use crate::nav::ray::Share;
 use crate::scale::distance;
 
@@ -23,7 +24,45 @@ pub(crate) fn pull_taut(
     let backwards: Vec<_> = forwards.into_iter().rev().collect();
     let mut points = shortcuts(&subdivided(&backwards, ONE), going, passes, cost);
     points.reverse();
+    for index in 2..points.len() {
+        points[index - 1] =
+            refracted([points[index - 2], points[index - 1], points[index]], going, passes, cost);
+    }
     points
+}
+
+/// The middle one of three waypoints, moved along the line of its quicker side.
+fn refracted(
+    [from, mut at, to]: [Point; 3],
+    going: Going<'_>,
+    passes: &dyn Fn(Point, Point) -> bool,
+    cost: &mut u32,
+) -> Point {
+    let [before, after] = [from, to].map(|end| distance(at, end).max(1));
+    let mut time = going.time_along(&[from, at, to]);
+    let first = going.time(from, at);
+    // Each side's mean pace, times both lengths.
+    let [pace_before, pace_after] =
+        [i128::from(first) * i128::from(after), i128::from(time - first) * i128::from(before)];
+    if 16 * pace_before.abs_diff(pace_after) as i128 <= pace_before {
+        return at;
+    }
+    let (end, whole) = if pace_before < pace_after { (from, before) } else { (to, after) };
+    let along = offset(at, end);
+    let mut reach = before.min(after) / 2;
+    while reach >= i64::from(ONE / 2) {
+        for part in [reach, -reach] {
+            let moved = [0, 1].map(|axis| at[axis] + (along[axis] * part / whole) as i32);
+            let then = going.time_along(&[from, moved, to]);
+            if then + SLACK < time && passes(from, moved) && passes(moved, to) {
+                (at, time) = (moved, then);
+                break;
+            }
+        }
+        *cost = cost.saturating_add(((before + after) / i64::from(2 * ONE)) as u32);
+        reach /= 2;
+    }
+    at
 }
 
 /// A way with points added, so that none is more than `gap` from the next.
