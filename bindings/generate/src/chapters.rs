@@ -34,8 +34,12 @@ const CHAPTERS: &[&str] = &[
     "world/orders",
     "world/reports",
     "world/queries",
+    "world/structures",
+    "world/formations",
+    "world/aiming",
     "world/ways",
     "world/visibility",
+    "world/sight",
 ];
 
 pub(crate) fn files(source: &Path) -> impl Iterator<Item = PathBuf> {

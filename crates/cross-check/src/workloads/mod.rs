@@ -8,6 +8,7 @@ mod ground;
 mod paths;
 mod replay;
 mod rng;
+mod siege;
 mod state;
 mod time;
 mod town;
@@ -30,6 +31,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload { name: "crowd2", run: crowd::revision_2 },
     Workload { name: "town", run: town::run },
     Workload { name: "ground", run: ground::run },
+    Workload { name: "siege", run: siege::run },
 ];
 
 /// Work that adds all its results to a digest. It runs under emulation too, so keep it to seconds.

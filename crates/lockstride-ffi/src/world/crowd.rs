@@ -1,7 +1,7 @@
 //! What a world's handle stands for.
 
 use lockstride::world::nav::Pathfinder;
-use lockstride::world::{Team, UnitId, World};
+use lockstride::world::{StructureId, Team, UnitId, World};
 
 use crate::error::{Failure, Fallible};
 use crate::handles::Kind;
@@ -12,6 +12,7 @@ pub(super) struct Crowd {
     pub(super) saved: Vec<u8>,
     pub(super) packed: Vec<u8>,
     pub(super) found: Vec<UnitId>,
+    pub(super) structures: Vec<StructureId>,
     pub(super) pathfinder: Pathfinder,
     /// Each slot's unit and position, as they were.
     pub(super) kept: Vec<(Option<UnitId>, [i32; 2])>,
@@ -24,7 +25,7 @@ impl Kind for Crowd {
 impl Crowd {
     pub(super) fn new(world: World) -> Self {
         let (saved, packed, found, pathfinder, kept) = Default::default();
-        Self { world, saved, packed, found, pathfinder, kept }
+        Self { world, saved, packed, found, structures: Vec::new(), pathfinder, kept }
     }
 }
 

@@ -1,23 +1,31 @@
 //! Maps and worlds.
 
+mod aiming;
 mod codec;
 mod crowd;
+mod formations;
 mod map;
 mod orders;
 mod positions;
 mod queries;
 mod reports;
+mod sight;
+mod structures;
 mod units;
 mod visibility;
 mod ways;
 mod whole;
 
+pub use aiming::*;
 pub(crate) use codec::decode;
+pub use formations::*;
 pub use map::*;
 pub use orders::*;
 pub use positions::*;
 pub use queries::*;
 pub use reports::*;
+pub use sight::*;
+pub use structures::*;
 pub use units::*;
 pub use visibility::*;
 pub use ways::*;

@@ -76,7 +76,8 @@ pub extern "C" fn ls_world_keep_positions(world: LsWorld) -> LsResult {
 }
 
 /// Gives where to draw every slot: `alpha` of the way from the kept position to the present one. A
-/// unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0).
+/// unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0), as is a
+/// unit that has left the map.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_world_blend_positions(
     world: LsWorld,
@@ -91,7 +92,12 @@ pub unsafe extern "C" fn ls_world_blend_positions(
             |from: i32, to: i32| (from as f32 + (to - from) as f32 * alpha) / LS_FX_ONE as f32;
         let all = xs.iter().zip(ys).enumerate().map(|(slot, (&x, &y))| {
             let [from_x, from_y] = match kept.get(slot) {
-                Some(&(unit, from)) if unit == ids.id_at(slot as u32) => from,
+                // A unit that is off the map is at the origin, and must not glide to or from there.
+                Some(&(unit, from))
+                    if unit == ids.id_at(slot as u32) && from != [0; 2] && [x, y] != [0; 2] =>
+                {
+                    from
+                }
                 _ => [x, y],
             };
             LsFloat2 { x: blend(from_x, x), y: blend(from_y, y) }

@@ -1,7 +1,7 @@
 //! Questions about who is where.
 
 use lockstride::Fx;
-use lockstride::world::{Filter, UnitId};
+use lockstride::world::{Filter, Hit, UnitId};
 
 use super::crowd::{Crowd, to_team};
 use super::{from_unit, to_layers, to_unit};
@@ -34,7 +34,7 @@ pub struct LsFilter {
     pub skipped_layers: LsLayers,
     /// A unit that doesn't pass.
     pub except: LsUnit,
-    /// Whether circles and boxes take the units whose discs touch them, not only those centred inside.
+    /// Whether a query takes the units whose discs touch its shape, not only those centred inside.
     pub touching: LsBool,
     /// Whether a ray passes over walls.
     pub over_walls: LsBool,
@@ -48,7 +48,7 @@ pub struct LsHit {
     pub size: u32,
     /// Whether it meets anything.
     pub is_hit: LsBool,
-    /// The unit; `LS_NO_UNIT` for a wall.
+    /// The unit; `LS_NO_UNIT` for anything else.
     pub unit: LsUnit,
     /// Where the ray meets it.
     pub point: LsVec2,
@@ -68,7 +68,12 @@ pub unsafe extern "C" fn ls_world_units_in_circle(
     count: *mut usize,
 ) -> LsResult {
     call(world, |Crowd { world, found, .. }: &mut Crowd| {
-        world.units_in_circle(centre.into(), Fx::from_raw(radius), read(filter)?.checked()?, found);
+        world.units_in_circle(
+            centre.into(),
+            Fx::from_raw(radius),
+            read_filter(filter)?.checked()?,
+            found,
+        );
         fill_units((units, capacity, count), found)
     })
 }
@@ -85,7 +90,7 @@ pub unsafe extern "C" fn ls_world_units_in_box(
     count: *mut usize,
 ) -> LsResult {
     call(world, |Crowd { world, found, .. }: &mut Crowd| {
-        world.units_in_box(corner.into(), opposite.into(), read(filter)?.checked()?, found);
+        world.units_in_box(corner.into(), opposite.into(), read_filter(filter)?.checked()?, found);
         fill_units((units, capacity, count), found)
     })
 }
@@ -101,7 +106,11 @@ pub unsafe extern "C" fn ls_world_nearest(
     unit: *mut LsUnit,
 ) -> LsResult {
     ask(world, unit, |Crowd { world, .. }: &mut Crowd| {
-        Ok(from_unit(world.nearest(point.into(), Fx::from_raw(range), read(filter)?.checked()?)))
+        Ok(from_unit(world.nearest(
+            point.into(),
+            Fx::from_raw(range),
+            read_filter(filter)?.checked()?,
+        )))
     })
 }
 
@@ -131,7 +140,8 @@ pub unsafe extern "C" fn ls_world_nearest_enemies(
 }
 
 /// Gives the first wall or unit on the line from `from` to `to`. A ray that starts inside one hits
-/// it at once. In a tie a unit goes before a wall.
+/// it at once. In a tie a unit goes before a wall. Structures, higher ground and cover count as walls,
+/// and `ls_world_sweep` tells which structure it was.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_world_ray(
     world: LsWorld,
@@ -142,18 +152,12 @@ pub unsafe extern "C" fn ls_world_ray(
 ) -> LsResult {
     call(world, |Crowd { world, .. }: &mut Crowd| {
         write_sized("the LsHit", hit, || {
-            let filter = read(filter)?;
+            let filter = read_filter(filter)?;
             let hit = match filter.over_walls {
                 0 => world.ray(from.into(), to.into(), filter.checked()?),
                 _ => world.ray_over_walls(from.into(), to.into(), filter.checked()?),
             };
-            Ok(hit.map_or_else(LsHit::default, |hit| LsHit {
-                size: 0,
-                is_hit: true.into(),
-                unit: from_unit(hit.unit),
-                point: hit.point.into(),
-                fraction: hit.fraction.raw(),
-            }))
+            Ok(LsHit::of(hit))
         })
     })
 }
@@ -168,7 +172,9 @@ pub unsafe extern "C" fn ls_world_line_of_sight(
     is_clear: *mut LsBool,
 ) -> LsResult {
     ask(world, is_clear, |Crowd { world, .. }: &mut Crowd| {
-        Ok(world.line_of_sight(to_unit(viewer), to_unit(target), read(blockers)?.checked()?).into())
+        Ok(world
+            .line_of_sight(to_unit(viewer), to_unit(target), read_filter(blockers)?.checked()?)
+            .into())
     })
 }
 
@@ -179,12 +185,24 @@ pub(super) unsafe fn fill_units(
     fill(buffer, units.iter().map(|&unit| from_unit(Some(unit))))
 }
 
-unsafe fn read(filter: *const LsFilter) -> Fallible<LsFilter> {
+pub(super) unsafe fn read_filter(filter: *const LsFilter) -> Fallible<LsFilter> {
     if filter.is_null() { Ok(LsFilter::default()) } else { read_sized("the LsFilter", filter) }
 }
 
+impl LsHit {
+    pub(super) fn of(hit: Option<Hit>) -> Self {
+        hit.map_or_else(Self::default, |hit| Self {
+            size: 0,
+            is_hit: true.into(),
+            unit: from_unit(hit.unit),
+            point: hit.point.into(),
+            fraction: hit.fraction.raw(),
+        })
+    }
+}
+
 impl LsFilter {
-    fn checked(self) -> Fallible<Filter> {
+    pub(super) fn checked(self) -> Fallible<Filter> {
         let layers = to_layers(self.skipped_layers ^ crate::LS_LAYER_ALL)?;
         let mut filter = Filter::ANY.layers(layers).except(to_unit(self.except));
         if self.touching != 0 {

@@ -1,7 +1,7 @@
 //! Adding and removing units, and reading and changing their properties, many at a time.
 
-use lockstride::Fx;
 use lockstride::world::{Activity, Layers, UnitId, UnitSpec, World};
+use lockstride::{Angle, Fx};
 
 use super::crowd::{Crowd, to_team};
 use crate::error::{Failure, Fallible, LS_ERROR_FULL, LsResult};
@@ -74,6 +74,12 @@ pub const LS_PROPERTY_IS_RESTING: LsProperty = 7;
 pub const LS_PROPERTY_SIGHT: LsProperty = 8;
 /// To get: 1 if it has been reported blocked, and keeps its order until a way opens.
 pub const LS_PROPERTY_IS_BLOCKED: LsProperty = 9;
+/// To get or set: where it faces, as an `LsAngle`. Setting it turns a unit that stands, at its turning
+/// rate. One that walks faces its way.
+pub const LS_PROPERTY_FACING: LsProperty = 11;
+/// To set: how fast it turns, from 1 to 65,535 degrees a second, or 0 for at once. It slows down while
+/// it faces more than 15° from its way, and turns on the spot beyond 60°.
+pub const LS_PROPERTY_TURN_RATE: LsProperty = 12;
 
 /// There is no such unit.
 pub const LS_ACTIVITY_NONE: i64 = 0;
@@ -89,6 +95,12 @@ pub const LS_ACTIVITY_HOLDING: i64 = 4;
 pub const LS_ACTIVITY_PAUSED: i64 = 5;
 /// It runs at another unit, and keeps its order for when it resumes.
 pub const LS_ACTIVITY_CHASING: i64 = 6;
+/// It walks from point to point, and starts again after the last.
+pub const LS_ACTIVITY_PATROLLING: i64 = 7;
+/// It goes in a direction, under a stick.
+pub const LS_ACTIVITY_DRIVING: i64 = 8;
+/// It has left the map.
+pub const LS_ACTIVITY_OFF_MAP: i64 = 9;
 
 /// A vector that each unit has: one of `LS_VECTOR_*`.
 pub type LsVector = u32;
@@ -157,6 +169,7 @@ pub unsafe extern "C" fn ls_world_get(
             LS_PROPERTY_ACTIVITY => |world, unit| world.activity(unit).map(from_activity),
             LS_PROPERTY_IS_RESTING => |world, unit| Some(world.is_resting(unit).into()),
             LS_PROPERTY_IS_BLOCKED => |world, unit| Some(world.is_blocked(unit).into()),
+            LS_PROPERTY_FACING => |world, unit| Some(world.facing(unit)?.raw().into()),
             _ => return Err(Failure::unknown("LS_PROPERTY to get", property)),
         };
         for_each_unit(units, count, values, |unit| get(world, unit))
@@ -207,6 +220,14 @@ pub unsafe extern "C" fn ls_world_set(
                 let sight = narrow("the sight", value)?;
                 units.for_each(|unit| world.set_sight(unit, sight));
             }
+            LS_PROPERTY_FACING => {
+                let facing = Angle::from_raw(narrow("the facing", value)?);
+                units.for_each(|unit| world.face(unit, facing));
+            }
+            LS_PROPERTY_TURN_RATE => {
+                let rate = narrow("the turning rate", value)?;
+                units.for_each(|unit| world.set_turn_rate(unit, rate));
+            }
             _ => return Err(Failure::unknown("LS_PROPERTY to set", property)),
         }
         Ok(())
@@ -230,7 +251,7 @@ pub unsafe extern "C" fn ls_world_set_layers(
 }
 
 impl LsUnitSpec {
-    fn checked(self) -> Fallible<UnitSpec> {
+    pub(super) fn checked(self) -> Fallible<UnitSpec> {
         let has = |flag| self.flags & flag != 0;
         if has(!(LS_UNIT_FLYING | LS_UNIT_BLIND | LS_UNIT_OWN_LAYERS)) {
             return Err(Failure::unknown("set of LS_UNIT flags", self.flags));
@@ -293,6 +314,9 @@ fn from_activity(activity: Activity) -> i64 {
         Activity::Holding => LS_ACTIVITY_HOLDING,
         Activity::Paused => LS_ACTIVITY_PAUSED,
         Activity::Chasing => LS_ACTIVITY_CHASING,
+        Activity::Patrolling => LS_ACTIVITY_PATROLLING,
+        Activity::Driving => LS_ACTIVITY_DRIVING,
+        Activity::OffMap => LS_ACTIVITY_OFF_MAP,
         _ => LS_ACTIVITY_IDLE,
     }
 }

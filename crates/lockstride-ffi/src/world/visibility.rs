@@ -118,8 +118,8 @@ pub unsafe extern "C" fn ls_visibility_load(
     create(visibility, || decode("visibility", data, len).map(Seen::new))
 }
 
-struct Seen {
-    seen: Visibility,
+pub(super) struct Seen {
+    pub(super) seen: Visibility,
     saved: Vec<u8>,
 }
 
@@ -128,7 +128,7 @@ impl Kind for Seen {
 }
 
 impl Seen {
-    fn new(seen: Visibility) -> Self {
+    pub(super) fn new(seen: Visibility) -> Self {
         Self { seen, saved: Vec::new() }
     }
 }

@@ -18,4 +18,5 @@ mod maths;
 mod misuse;
 mod revisions;
 mod table;
+mod things;
 mod world;

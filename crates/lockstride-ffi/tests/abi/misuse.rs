@@ -170,6 +170,10 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
         LsFilter: 32, LsHit: 40, LsUnitSpec: 40, LsPath: 16, LsCommand: 24, LsPlayer: 32
     }
     sizes! { LsUnitReport: 16, LsSpectator: 24 }
+    sizes! {
+        LsStructureSpec: 40, LsStructureInfo: 40, LsSite: 24, LsTarget: 40, LsFormation: 48, LsCone: 32,
+        LsLookout: 24, LsSighting: 32, LsSeenCell: 12
+    }
 }
 
 #[test]

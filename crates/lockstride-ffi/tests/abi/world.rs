@@ -15,7 +15,7 @@ pub(crate) const SPAN: LsSpan = LsSpan { second: 0, tick_in_second: 0, rate: 20 
 /// A wall with a gap at its foot.
 const MAP: &str = "type octile\nheight 8\nwidth 16\nmap\n........@.......\n........@.......\n\
     ........@.......\n........@.......\n........@.......\n................\n................\n................\n";
-const SPEC: LsUnitSpec = LsUnitSpec {
+pub(crate) const SPEC: LsUnitSpec = LsUnitSpec {
     size: size_of::<LsUnitSpec>() as u32,
     team: 0,
     radius: LS_FX_ONE / 4,
@@ -26,7 +26,7 @@ const SPEC: LsUnitSpec = LsUnitSpec {
     collides_with: 0,
 };
 
-fn at(x: i32, y: i32) -> LsVec2 {
+pub(crate) fn at(x: i32, y: i32) -> LsVec2 {
     Vec2::from_ints(x, y).into()
 }
 
@@ -34,7 +34,7 @@ fn map() -> LsMap {
     get!(ls_map_parse(MAP.as_ptr(), MAP.len()))
 }
 
-fn spawn(world: LsWorld, spec: LsUnitSpec, places: &[(i32, i32)]) -> Vec<LsUnit> {
+pub(crate) fn spawn(world: LsWorld, spec: LsUnitSpec, places: &[(i32, i32)]) -> Vec<LsUnit> {
     let places: Vec<_> = places.iter().map(|&(x, y)| at(x, y)).collect();
     let mut units = vec![LS_NO_UNIT; places.len()];
     ok!(ls_world_spawn(world, &spec, places.as_ptr(), places.len(), units.as_mut_ptr()));
@@ -50,7 +50,7 @@ fn order(world: LsWorld, order: LsOrder, units: &[LsUnit], point: LsVec2, other:
     ok!(ls_world_order(world, order, units.as_ptr(), units.len(), point, other));
 }
 
-fn property(world: LsWorld, property: LsProperty, unit: LsUnit) -> i64 {
+pub(crate) fn property(world: LsWorld, property: LsProperty, unit: LsUnit) -> i64 {
     get!(ls_world_get(world, property, &unit, 1))
 }
 

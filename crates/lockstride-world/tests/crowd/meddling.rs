@@ -153,7 +153,7 @@ fn absurd_arguments_leave_a_world_that_is_still_valid() {
             let fog = Visibility::new(&yard, Team::new(0), rng.range(4..255));
             let mut fog = fog.blocked_by_terrain().remembering();
             fog.update_with(&yard, &[Lookout::new(here, 255).height(255)]);
-            fog.last_seen_cell(&yard.map, area[0], area[1]);
+            fog.last_seen_cell(&yard, area[0], area[1]);
             if !yard.enter_map(one, there) {
                 yard.leave_map(one);
             }

@@ -149,7 +149,7 @@ fn fog_remembers_what_was_last_seen_until_the_team_looks_again() {
         let units: Vec<_> =
             fog.last_seen_units().map(|it| (it.unit, it.position, it.age)).collect();
         let structures: Vec<_> = fog.last_seen_structures().map(|it| it.0).collect();
-        let cell = |x, y| fog.last_seen_cell(&yard.map, x, y);
+        let cell = |x, y| fog.last_seen_cell(yard, x, y);
         assert_eq!(cell(40, 8), None);
         assert_eq!(fog.last_seen(walker).is_some(), units.iter().any(|it| it.0 == walker));
         (units, structures, cell(9, 9).unwrap().kind(), cell(6, 5).unwrap().is_open())

@@ -1,6 +1,7 @@
 // Something that the library has made, and that must be destroyed once.
 #nullable enable
 using System;
+using System.Collections.Generic;
 
 namespace Lockstride.Native
 {
@@ -34,6 +35,26 @@ namespace Lockstride.Native
         {
             Interop.Check(result);
             GC.KeepAlive(this);
+        }
+
+        /// <summary>
+        /// Moves a call's results from the buffer to the list. If they didn't fit, it grows the buffer and asks for
+        /// another call.
+        /// </summary>
+        internal bool Took<T>(int result, nuint count, ref T[] buffer, List<T> results)
+        {
+            if (result == NativeMethods.LS_ERROR_TOO_SMALL)
+            {
+                buffer = new T[2 * count];
+                return false;
+            }
+            Check(result);
+            results.Clear();
+            for (nuint index = 0; index < count; index++)
+            {
+                results.Add(buffer[index]);
+            }
+            return true;
         }
 
         private void Destroy()

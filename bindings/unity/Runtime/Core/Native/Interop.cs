@@ -73,6 +73,8 @@ namespace Lockstride.Native
 
         internal static uint Flag(bool value) => value ? 1u : 0u;
 
+        internal static byte Byte(int value) => (byte)Math.Clamp(value, 0, byte.MaxValue);
+
         internal static int? Seat(int seat) => seat == LS_NO_SEAT ? null : seat;
 
         /// <summary>A negative seat must not pass for none.</summary>

@@ -25,6 +25,7 @@ namespace Lockstride
             Value<Angle>.Describe = (Fields fields, ref Angle value) => fields.Field(Item, ref value);
             Value<GameTime>.Describe = (Fields fields, ref GameTime value) => fields.Field(Item, ref value);
             Value<UnitId>.Describe = (Fields fields, ref UnitId value) => fields.Field(Item, ref value);
+            Value<StructureId>.Describe = (Fields fields, ref StructureId value) => fields.Field(Item, ref value);
             Value<ObjectId>.Describe = (Fields fields, ref ObjectId value) => fields.Field(Item, ref value);
         }
 

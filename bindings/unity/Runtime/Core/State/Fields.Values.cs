@@ -74,6 +74,14 @@ namespace Lockstride
             listing?.Add(name, LS_TYPE_UNIT, value);
         }
 
+        /// <summary>The id of a structure, which is stored and listed as a unit's is.</summary>
+        public void Field(string name, ref StructureId value)
+        {
+            var id = new UnitId((uint)value.Index, (uint)(value.Bits >> 32));
+            Field(name, ref id);
+            value = new StructureId(id.Bits);
+        }
+
         /// <summary>The id of a game object.</summary>
         public void Field(string name, ref ObjectId value) =>
             value = new ObjectId(Unsigned(name, value.Number, ulong.MaxValue));

@@ -21,5 +21,11 @@ namespace Lockstride
         Paused = (int)LS_ACTIVITY_PAUSED,
         /// <summary>It runs at another unit, and keeps its order for when it resumes.</summary>
         Chasing = (int)LS_ACTIVITY_CHASING,
+        /// <summary>It walks from point to point, and starts again after the last.</summary>
+        Patrolling = (int)LS_ACTIVITY_PATROLLING,
+        /// <summary>It goes in a direction, under a stick.</summary>
+        Driving = (int)LS_ACTIVITY_DRIVING,
+        /// <summary>It has left the map.</summary>
+        OffMap = (int)LS_ACTIVITY_OFF_MAP,
     }
 }

@@ -11,7 +11,7 @@ namespace Lockstride
     /// state if the rules use it. One that the rules make is disposed of with that state; dispose of any other
     /// yourself.
     /// </summary>
-    public sealed unsafe class Visibility : IDisposable
+    public sealed unsafe partial class Visibility : IDisposable
     {
         private readonly Handle handle;
 
@@ -23,7 +23,7 @@ namespace Lockstride
         /// Whether walls hide what is behind them from units that don't fly, at several times the cost.
         /// </param>
         public Visibility(World world, int team, int square = 1, bool wallsBlock = false)
-            : this(Create(world, team, square, wallsBlock)) { }
+            : this(Create(world, team, square, wallsBlock ? SightRules.WallsBlock : SightRules.None)) { }
 
         private Visibility(ulong made)
         {
@@ -86,11 +86,11 @@ namespace Lockstride
             return Interop.Bytes(saved);
         }
 
-        private static ulong Create(World world, int team, int square, bool wallsBlock)
+        private static ulong Create(World world, int team, int square, SightRules rules)
         {
             ulong made;
-            Interop.Check(ls_visibility_create(world.Id, World.TeamNumber(team), (uint)Math.Clamp(square, 1, byte.MaxValue),
-                Interop.Flag(wallsBlock), &made));
+            Interop.Check(ls_visibility_create_with(world.Id, World.TeamNumber(team),
+                (uint)Math.Clamp(square, 1, byte.MaxValue), (uint)rules, &made));
             GC.KeepAlive(world);
             return made;
         }

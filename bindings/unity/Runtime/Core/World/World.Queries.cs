@@ -72,15 +72,11 @@ namespace Lockstride
         }
 
         /// <summary>
-        /// The first unit or wall on a line, if there is one. A ray that starts inside one hits it at once.
+        /// The first unit, structure, wall or hill on a line, if there is one. A ray that starts inside one hits it at
+        /// once.
         /// </summary>
-        public Hit? Ray(Vec2 from, Vec2 to, Filter filter = default, bool overWalls = false)
-        {
-            LsFilter raw = filter.ToNative(overWalls);
-            var hit = new LsHit { size = (uint)sizeof(LsHit) };
-            handle.Check(ls_world_ray(Id, Raw(from), Raw(to), &raw, &hit));
-            return hit.is_hit != 0 ? new Hit(hit) : (Hit?)null;
-        }
+        public Hit? Ray(Vec2 from, Vec2 to, Filter filter = default, bool overWalls = false) =>
+            Sweep(from, to, default, filter, overWalls);
 
         /// <summary>
         /// Whether no wall lies between two units' centres, nor any third unit that passes the filter.

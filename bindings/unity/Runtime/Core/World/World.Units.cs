@@ -45,7 +45,7 @@ namespace Lockstride
         /// <summary>Whether a unit exists.</summary>
         public bool Contains(UnitId unit) => Get(LS_PROPERTY_EXISTS, unit) != 0;
 
-        /// <summary>Where a unit's centre is. For many units, use <see cref="ReadPositions"/>.</summary>
+        /// <summary>Where a unit's centre is, if it is on the map. For many units, use <see cref="ReadPositions"/>.</summary>
         public Vec2? Position(UnitId unit) => GetVector(LS_VECTOR_POSITION, unit);
 
         /// <summary>How fast a unit last moved, in cells a second.</summary>
@@ -148,7 +148,7 @@ namespace Lockstride
         {
             Vec2 value;
             handle.Check(ls_world_get_vectors(Id, vector, (ulong*)&unit, 1, (LsVec2*)&value));
-            return value != Vec2.Zero || Contains(unit) ? value : (Vec2?)null;
+            return value != Vec2.Zero || IsOnMap(unit) ? value : (Vec2?)null;
         }
 
         private void Set(uint property, UnitId unit, long value) =>

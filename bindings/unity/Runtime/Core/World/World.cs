@@ -151,24 +151,7 @@ namespace Lockstride
             return someUnits;
         }
 
-        /// <summary>
-        /// Moves a call's results from the buffer to the list. If they didn't fit, it grows the buffer and asks for
-        /// another call.
-        /// </summary>
-        private bool Took<T>(int result, nuint count, ref T[] buffer, List<T> results)
-        {
-            if (result == LS_ERROR_TOO_SMALL)
-            {
-                buffer = new T[2 * count];
-                return false;
-            }
-            handle.Check(result);
-            results.Clear();
-            for (nuint index = 0; index < count; index++)
-            {
-                results.Add(buffer[index]);
-            }
-            return true;
-        }
+        private bool Took<T>(int result, nuint count, ref T[] buffer, List<T> results) =>
+            handle.Took(result, count, ref buffer, results);
     }
 }

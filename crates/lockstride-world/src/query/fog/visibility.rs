@@ -5,7 +5,7 @@ use lockstride_math::Vec2;
 use super::eyes::{Eye, Lookout};
 use super::memory::{Memory, Sighting};
 use super::squares::Squares;
-use crate::map::{Cell, Map};
+use crate::map::Cell;
 use crate::scale::{CELL, Point, clamp_point};
 use crate::{Structure, StructureId, Team, UnitId, World};
 
@@ -140,11 +140,12 @@ impl Visibility {
         self.memory.iter().flat_map(|memory| &memory.structures).map(|(id, it)| (*id, it))
     }
 
-    /// A cell of the world's `map` as the team last saw it, with the walls and kinds of then. None if
+    /// A cell of the `world` as the team last saw it, with the walls and kinds of then. None if
     /// it is unexplored, or if this isn't [remembering](Self::remembering).
-    pub fn last_seen_cell(&self, map: &Map, x: i32, y: i32) -> Option<Cell> {
+    pub fn last_seen_cell(&self, world: &World, x: i32, y: i32) -> Option<Cell> {
         let memory = self.memory.as_ref().filter(|_| self.is_explored(Vec2::from_ints(x, y)))?;
-        let own = (map.kind(x, y), !map.is_open(x, y));
+        let map = world.unedited_terrain().unwrap_or(world.terrain());
+        let own = (map.kind(x, y), map.is_wall(x, y));
         let (kind, is_wall) = memory.cells.get(&[x as u16, y as u16]).copied().unwrap_or(own);
         let cell = if is_wall { Cell::wall(kind) } else { Cell::ground(kind) };
         Some(cell.at_elevation(map.elevation(x, y)))

@@ -1,0 +1,39 @@
+// The name of one structure.
+#nullable enable
+using System;
+
+namespace Lockstride
+{
+    /// <summary>Names one structure of a world, and never another. The default names none.</summary>
+    public readonly struct StructureId : IEquatable<StructureId>
+    {
+        internal StructureId(ulong bits) => Bits = bits;
+
+        /// <summary>Its slot: its place in a game's own arrays. A later structure may reuse it.</summary>
+        public int Index => (int)Bits;
+
+        /// <summary>Whether it is the id of no structure.</summary>
+        public bool IsNone => Bits >> 32 == 0;
+
+        /// <summary>The only field, so that an array of ids is one of the library's.</summary>
+        internal ulong Bits { get; }
+
+        /// <summary>Whether they are equal.</summary>
+        public static bool operator ==(StructureId a, StructureId b) => a.Bits == b.Bits;
+
+        /// <summary>Whether they differ.</summary>
+        public static bool operator !=(StructureId a, StructureId b) => a.Bits != b.Bits;
+
+        /// <inheritdoc/>
+        public bool Equals(StructureId other) => this == other;
+
+        /// <inheritdoc/>
+        public override bool Equals(object? obj) => obj is StructureId other && this == other;
+
+        /// <inheritdoc/>
+        public override int GetHashCode() => Index;
+
+        /// <summary>As in <c>17v2</c>: its index, then its generation.</summary>
+        public override string ToString() => IsNone ? "none" : $"{Index}v{Bits >> 32}";
+    }
+}
