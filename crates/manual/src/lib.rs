@@ -25,6 +25,7 @@ pages! {
     compatibility: "docs/compatibility.md",
     desyncs: "docs/desyncs.md",
     determinism: "docs/determinism.md",
+    formations: "docs/formations.md",
     layouts: "docs/layouts.md",
     limits: "docs/limits.md",
     game_loop: "docs/loop.md",
@@ -37,6 +38,8 @@ pages! {
     security: "docs/security.md",
     sessions: "docs/sessions.md",
     session_reference: "docs/session-reference.md",
+    sight: "docs/sight.md",
+    structures: "docs/structures.md",
     testing: "docs/testing.md",
     world: "docs/world.md",
 }

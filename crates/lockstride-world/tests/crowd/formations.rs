@@ -142,6 +142,26 @@ fn a_formation_gets_round_holders_and_a_wall_that_is_built_on_its_way() {
 }
 
 #[test]
+fn ordering_a_formation_again_and_again_does_not_slow_it() {
+    let ticks = |every: u32| {
+        let (mut yard, mut rng) =
+            (Yard::new(100, 40, |x, y| x == 40 && !(24..28).contains(&y)), Rng::new(1));
+        let (squad, formation) = (yard.squad(4, 12, 5, SOLDIER), Formation::new(Shape::Box));
+        (0..1000)
+            .position(|tick: u32| {
+                if tick.is_multiple_of(every) {
+                    yard.order_formation(squad.clone(), at(92, rng.range(15..18)), &formation);
+                }
+                yard.run(1);
+                squad.iter().all(|&it| yard.place(it).x > fx!(80))
+            })
+            .unwrap()
+    };
+    let [once, clicked @ ..] = [1000, 1, 4, 15].map(ticks);
+    assert!(clicked.iter().all(|&it| it <= once + once / 10), "{clicked:?} ticks against {once}");
+}
+
+#[test]
 fn slots_in_walls_give_way_to_free_ground() {
     let mut yard = Yard::new(48, 32, |x, y| x == 36 || (x, y) == (32, 18));
     let (squad, formation) =

@@ -75,6 +75,10 @@ impl State {
             return;
         }
         way.iter_mut().for_each(|at| *at = onto(walls.terrain.bits(), *at));
+        // A unit that is ordered again keeps its way, which then ends a little off the goal.
+        if walls.passes(body, way[way.len() - 1], march.goal) {
+            way.push(march.goal);
+        }
         let mut way = self.pulled_taut(body, &way);
         let aside = 4 * distance(way[0], centre);
         let joint =
@@ -109,7 +113,7 @@ impl State {
             return self.end_line(march, marker, end.at, Bearing::along(end.ahead));
         }
         let (line, lost_at) = (Shared::new(line), self.in_quarters(PATIENCE));
-        march.stage = Stage::Marching(Progress { line, along, share: CRAWL, lost_at });
+        march.stage = Stage::Marching(Progress { line, along, share: FULL, lost_at });
     }
 
     /// A way down a field turns by steps of 45°, which a wide formation would wheel for.

@@ -19,11 +19,7 @@ impl State {
         let march = self.muster(slots, goal, formation);
         let facing = march.facing;
         let march = self.marches.insert(march);
-        for &slot in slots {
-            // The line is laid along the members' way, which therefore has to end at this very goal.
-            self.dismiss(slot);
-            self.units.break_ranks(slot);
-        }
+        slots.iter().for_each(|&slot| self.units.break_ranks(slot));
         self.start_all(slots, &Errand::only(Task::March { goal, facing, march }), 0);
     }
 
