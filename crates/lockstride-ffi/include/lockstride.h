@@ -1744,6 +1744,14 @@ typedef uint32_t LsProperty;
 /// To get: 1 if it has been reported blocked, and keeps its order until a way opens.
 #define LS_PROPERTY_IS_BLOCKED 9
 
+/// To get or set: where it faces, as an `LsAngle`. Setting it turns a unit that stands, at its turning
+/// rate. One that walks faces its way.
+#define LS_PROPERTY_FACING 11
+
+/// To set: how fast it turns, from 1 to 65,535 degrees a second, or 0 for at once. It slows down while
+/// it faces more than 15° from its way, and turns on the spot beyond 60°.
+#define LS_PROPERTY_TURN_RATE 12
+
 /// There is no such unit.
 #define LS_ACTIVITY_NONE 0
 
@@ -1764,6 +1772,15 @@ typedef uint32_t LsProperty;
 
 /// It runs at another unit, and keeps its order for when it resumes.
 #define LS_ACTIVITY_CHASING 6
+
+/// It walks from point to point, and starts again after the last.
+#define LS_ACTIVITY_PATROLLING 7
+
+/// It goes in a direction, under a stick.
+#define LS_ACTIVITY_DRIVING 8
+
+/// It has left the map.
+#define LS_ACTIVITY_OFF_MAP 9
 
 /// A vector that each unit has: one of `LS_VECTOR_*`.
 typedef uint32_t LsVector;
@@ -1847,7 +1864,8 @@ LsResult ls_world_raw_positions(LsWorld world,
 LsResult ls_world_keep_positions(LsWorld world);
 
 /// Gives where to draw every slot: `alpha` of the way from the kept position to the present one. A
-/// unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0).
+/// unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0), as is a
+/// unit that has left the map.
 LsResult ls_world_blend_positions(LsWorld world,
                                   float alpha,
                                   struct LsFloat2 *positions,
@@ -2012,7 +2030,7 @@ typedef struct LsFilter {
   LsLayers skipped_layers;
   /// A unit that doesn't pass.
   LsUnit except;
-  /// Whether circles and boxes take the units whose discs touch them, not only those centred inside.
+  /// Whether a query takes the units whose discs touch its shape, not only those centred inside.
   LsBool touching;
   /// Whether a ray passes over walls.
   LsBool over_walls;
@@ -2024,7 +2042,7 @@ typedef struct LsHit {
   uint32_t size;
   /// Whether it meets anything.
   LsBool is_hit;
-  /// The unit; `LS_NO_UNIT` for a wall.
+  /// The unit; `LS_NO_UNIT` for anything else.
   LsUnit unit;
   /// Where the ray meets it.
   struct LsVec2 point;
@@ -2071,7 +2089,8 @@ LsResult ls_world_nearest_enemies(LsWorld world,
                                   size_t *count);
 
 /// Gives the first wall or unit on the line from `from` to `to`. A ray that starts inside one hits
-/// it at once. In a tie a unit goes before a wall.
+/// it at once. In a tie a unit goes before a wall. Structures, higher ground and cover count as walls,
+/// and `ls_world_sweep` tells which structure it was.
 LsResult ls_world_ray(LsWorld world,
                       struct LsVec2 from,
                       struct LsVec2 to,
@@ -2084,6 +2103,325 @@ LsResult ls_world_line_of_sight(LsWorld world,
                                 LsUnit target,
                                 const struct LsFilter *blockers,
                                 LsBool *is_clear);
+
+// =================================================================================================
+// Structures, and units that leave the map.
+// =================================================================================================
+
+/// Names one structure, and never another. Its lower 32 bits are its slot, as a unit's are.
+typedef uint64_t LsStructure;
+
+/// No structure.
+#define LS_NO_STRUCTURE 0
+
+/// The properties that a structure is placed with. Beside the footprint, 0 is the default.
+typedef struct LsStructureSpec {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// From 0 to 63.
+  uint32_t team;
+  /// Its footprint is the cells `x0 <= x < x1`, `y0 <= y < y1`.
+  int32_t x0;
+  /// The first row.
+  int32_t y0;
+  /// The first column beyond it.
+  int32_t x1;
+  /// The first row beyond it.
+  int32_t y1;
+  /// How many cells far it sees from its centre, up to 255. It sees over walls.
+  uint32_t sight;
+  /// How far above its ground it sees from, up to 255.
+  uint32_t height;
+  /// Whether its team and their allies walk through it. Otherwise it is a wall to all.
+  LsBool is_gate;
+  /// It may stand only where units of this movement class can walk.
+  uint32_t ground_class;
+} LsStructureSpec;
+
+/// A structure that stands, or stood.
+typedef struct LsStructureInfo {
+  /// Which.
+  LsStructure id;
+  /// Its footprint is the cells `x0 <= x < x1`, `y0 <= y < y1`.
+  int32_t x0;
+  /// The first row.
+  int32_t y0;
+  /// The first column beyond it.
+  int32_t x1;
+  /// The first row beyond it.
+  int32_t y1;
+  /// Whose it is.
+  uint32_t team;
+  /// How many cells far it sees.
+  uint32_t sight;
+  /// How far above its ground it sees from.
+  uint32_t height;
+  /// Whether it is a gate.
+  LsBool is_gate;
+} LsStructureInfo;
+
+/// A structure can be placed there. Any units step out.
+#define LS_SITE_FREE 0
+
+/// Some of the footprint is off the map.
+#define LS_SITE_OFF_MAP 1
+
+/// Another structure stands on some of it.
+#define LS_SITE_STRUCTURE 2
+
+/// A cell is a wall, or a gate.
+#define LS_SITE_WALL 3
+
+/// The structure's `ground_class` can't walk on a cell.
+#define LS_SITE_GROUND 4
+
+/// Whether the ground is free for a structure.
+typedef struct LsSite {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// One of `LS_SITE_*`.
+  uint32_t verdict;
+  /// The structure that is in the way, if that is the verdict.
+  LsStructure structure;
+  /// The column of the cell that the verdict speaks of.
+  int32_t x;
+  /// Its row.
+  int32_t y;
+} LsSite;
+
+/// What a free spot is to be beside: the structure if there is one, or else the unit, or else the
+/// cells `x0 <= x < x1`, `y0 <= y < y1`.
+typedef struct LsTarget {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// The first column.
+  int32_t x0;
+  /// The first row.
+  int32_t y0;
+  /// The first column beyond it.
+  int32_t x1;
+  /// The first row beyond it.
+  int32_t y1;
+  /// Or `LS_NO_STRUCTURE`.
+  LsStructure structure;
+  /// Or `LS_NO_UNIT`.
+  LsUnit unit;
+} LsTarget;
+
+/// Says whether the ground is free for a structure, or the first reason why it isn't.
+LsResult ls_world_can_place(LsWorld world, const struct LsStructureSpec *spec, struct LsSite *site);
+
+/// Gives what a structure would cut off for a unit like `walker`: about how many cells, the units on
+/// those, and the structures that could no longer be walked up to. Where it would split the ground,
+/// all but the largest part counts as cut off. Ask when the site changes, and not each frame.
+LsResult ls_world_would_seal(LsWorld world,
+                             const struct LsStructureSpec *spec,
+                             const struct LsUnitSpec *walker,
+                             uint32_t *cells,
+                             LsUnit *units,
+                             size_t unit_capacity,
+                             size_t *unit_count,
+                             LsStructure *structures,
+                             size_t structure_capacity,
+                             size_t *structure_count);
+
+/// Adds a structure. Units that stand there step out on their own side. Ground that isn't free is
+/// `LS_ERROR_ARGUMENT`. `structure` may be null.
+LsResult ls_world_place(LsWorld world, const struct LsStructureSpec *spec, LsStructure *structure);
+
+/// Removes a structure, if it stands, and frees its ground.
+LsResult ls_world_demolish(LsWorld world, LsStructure structure);
+
+/// Describes a structure. The `id` is `LS_NO_STRUCTURE` if it doesn't stand.
+LsResult ls_world_structure(LsWorld world, LsStructure structure, struct LsStructureInfo *info);
+
+/// Describes every structure, by ascending slot.
+LsResult ls_world_structures(LsWorld world,
+                             struct LsStructureInfo *infos,
+                             size_t capacity,
+                             size_t *count);
+
+/// Hands a structure to another team. A gate then shuts its old owners out.
+LsResult ls_world_set_structure_team(LsWorld world, LsStructure structure, uint32_t team);
+
+/// Changes how many cells far a structure sees, up to 255.
+LsResult ls_world_set_structure_sight(LsWorld world, LsStructure structure, uint32_t cells);
+
+/// As `ls_world_approach`, for a structure. If it falls, those on their way are reported blocked.
+LsResult ls_world_approach_structure(LsWorld world,
+                                     const LsUnit *units,
+                                     size_t count,
+                                     LsStructure target,
+                                     LsFx range);
+
+/// Looks for a spot beside `target` for a unit like `spec`, or with a null `spec` for `unit`, which
+/// may be off the map. The spot is on its ground, clear of other units, with no wall between the two,
+/// and on the side nearest to `toward`. Its gap is at most `within` cells, which counts up to 32.
+LsResult ls_world_free_spot_beside(LsWorld world,
+                                   const struct LsTarget *target,
+                                   struct LsVec2 toward,
+                                   LsFx within,
+                                   const struct LsUnitSpec *spec,
+                                   LsUnit unit,
+                                   struct LsVec2 *spot,
+                                   LsBool *is_found);
+
+/// Takes units off the map, into a tower or a ship. They keep their ids and their properties, and drop
+/// their orders. Until they come back they are `LS_ACTIVITY_OFF_MAP`, no query finds them, they ignore
+/// orders, and their positions read as (0, 0).
+LsResult ls_world_leave_map(LsWorld world,
+                            const LsUnit *units,
+                            size_t count);
+
+/// Puts a unit that has left the map back on it, idle. Any other stays as it is.
+LsResult ls_world_enter_map(LsWorld world, LsUnit unit, struct LsVec2 at);
+
+// =================================================================================================
+// Formations, patrols, and units under a stick.
+// =================================================================================================
+
+/// About as wide as it is deep.
+#define LS_SHAPE_BOX 0
+
+/// One rank of up to 22 units. More stand about ten times as wide as deep.
+#define LS_SHAPE_LINE 1
+
+/// Two files of up to 62 units. More stand about ten times as deep as wide.
+#define LS_SHAPE_COLUMN 2
+
+/// One unit in front, and one more in each rank.
+#define LS_SHAPE_WEDGE 3
+
+/// The formation's own `slots`.
+#define LS_SHAPE_SLOTS 4
+
+/// How units stand and march together. With all fields 0 it is a box that faces the way it arrives.
+typedef struct LsFormation {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// One of `LS_SHAPE_*`.
+  uint32_t shape;
+  /// Whether `facing` counts.
+  LsBool has_facing;
+  /// Where it faces at its goal.
+  LsAngle facing;
+  /// The distance between the centres of neighbours, up to 32 cells. With 0 it suits the units.
+  LsFx spacing;
+  /// For `LS_SHAPE_SLOTS`: offsets from the goal, as they are when it faces along x. Fewer units
+  /// take the first, and those for whom there is none stand in ranks behind.
+  const struct LsVec2 *slots;
+  /// How many.
+  size_t slot_count;
+  /// How many units stand abreast. With 0 that follows from the shape.
+  uint32_t files;
+} LsFormation;
+
+/// Sends units to `goal` in formation, at the pace of the slowest. It narrows where it has to, forms
+/// up again behind, and lasts through `LS_ORDER_QUEUE_MOVE`, `LS_ORDER_PAUSE` and `LS_ORDER_CHASE`.
+LsResult ls_world_order_formation(LsWorld world,
+                                  const LsUnit *units,
+                                  size_t count,
+                                  struct LsVec2 goal,
+                                  const struct LsFormation *formation);
+
+/// Gives the places that `ls_world_order_formation` would fill, one for each unit at most, for showing
+/// them while the player drags.
+LsResult ls_world_formation_places(LsWorld world,
+                                   const LsUnit *units,
+                                   size_t unit_count,
+                                   struct LsVec2 goal,
+                                   const struct LsFormation *formation,
+                                   struct LsVec2 *places,
+                                   size_t capacity,
+                                   size_t *count);
+
+/// Has units walk to each of up to 65 points in turn, and start again after the last, until they get
+/// another order. With one point they walk between that and where they are.
+LsResult ls_world_order_patrol(LsWorld world,
+                               const LsUnit *units,
+                               size_t count,
+                               const struct LsVec2 *points,
+                               size_t point_count);
+
+/// Has a unit go in a direction at `speed`, or at its own if that is less, until it gets another
+/// order. It slides along walls and through allies. A speed of 0 stops a unit that drives, and leaves
+/// any other alone.
+LsResult ls_world_drive(LsWorld world,
+                        LsUnit unit,
+                        LsAngle direction,
+                        LsFx speed);
+
+// =================================================================================================
+// Cones, swept circles, and questions about structures. To a filter those are in `LS_LAYER_GROUND`.
+// =================================================================================================
+
+/// A slice of a circle: a field of view, or the reach of a blow.
+typedef struct LsCone {
+  /// Its tip.
+  struct LsVec2 apex;
+  /// Where it points.
+  LsAngle direction;
+  /// How far it opens to either side of that.
+  LsAngle half_angle;
+  /// How long it is.
+  LsFx range;
+} LsCone;
+
+/// Gives the units in a cone, by ascending slot.
+LsResult ls_world_units_in_cone(LsWorld world,
+                                const struct LsCone *cone,
+                                const struct LsFilter *filter,
+                                LsUnit *units,
+                                size_t capacity,
+                                size_t *count);
+
+/// As `ls_world_ray`, for a circle of `radius`, which may be 0 and counts up to 64 cells. The hit's
+/// point is the circle's centre. It passes through the structure `except`, so that a tower can shoot
+/// from its centre. `structure` gets the one that it hits, if any, and may be null.
+LsResult ls_world_sweep(LsWorld world,
+                        struct LsVec2 from,
+                        struct LsVec2 to,
+                        LsFx radius,
+                        const struct LsFilter *filter,
+                        LsStructure except,
+                        struct LsHit *hit,
+                        LsStructure *structure);
+
+/// Gives the structure whose footprint holds `point`, or `LS_NO_STRUCTURE`.
+LsResult ls_world_structure_at(LsWorld world, struct LsVec2 point, LsStructure *structure);
+
+/// Gives the structure whose footprint is nearest to `point` within `range`, or `LS_NO_STRUCTURE`.
+LsResult ls_world_nearest_structure(LsWorld world,
+                                    struct LsVec2 point,
+                                    LsFx range,
+                                    const struct LsFilter *filter,
+                                    LsStructure *structure);
+
+/// Gives the structures that come within `radius` of `centre`, by ascending slot.
+LsResult ls_world_structures_in_circle(LsWorld world,
+                                       struct LsVec2 centre,
+                                       LsFx radius,
+                                       const struct LsFilter *filter,
+                                       LsStructure *structures,
+                                       size_t capacity,
+                                       size_t *count);
+
+/// Gives the structures that touch the box with these opposite corners, by ascending slot.
+LsResult ls_world_structures_in_box(LsWorld world,
+                                    struct LsVec2 corner,
+                                    struct LsVec2 opposite,
+                                    const struct LsFilter *filter,
+                                    LsStructure *structures,
+                                    size_t capacity,
+                                    size_t *count);
+
+/// Gives the structures that reach into a cone, by ascending slot.
+LsResult ls_world_structures_in_cone(LsWorld world,
+                                     const struct LsCone *cone,
+                                     const struct LsFilter *filter,
+                                     LsStructure *structures,
+                                     size_t capacity,
+                                     size_t *count);
 
 // =================================================================================================
 // Questions about the terrain as it stands: walls, and the ways around them.
@@ -2179,6 +2517,95 @@ LsResult ls_visibility_save(LsVisibility visibility, struct LsBytes *bytes);
 
 /// Makes one from the bytes of `ls_visibility_save`. They may come from anyone.
 LsResult ls_visibility_load(const uint8_t *data, size_t len, LsVisibility *visibility);
+
+// =================================================================================================
+// What hills and forests hide, other sources of sight, and what a team last saw.
+// =================================================================================================
+
+/// Walls hide what is behind them from units that don't fly, at several times the cost.
+#define LS_SIGHT_WALLS_BLOCK 1
+
+/// So do higher ground and cover.
+#define LS_SIGHT_TERRAIN_BLOCKS 2
+
+/// It keeps what the team last saw of units, of structures and of the ground.
+#define LS_SIGHT_REMEMBERS 4
+
+/// A source of sight that is neither a unit nor a structure: a flare, a ward, a spell.
+typedef struct LsLookout {
+  /// Where it is.
+  struct LsVec2 at;
+  /// How many cells far it sees.
+  uint8_t sight;
+  /// How far above a unit's eyes it sees from.
+  uint8_t height;
+  /// Whether it sees over everything.
+  LsBool flies;
+} LsLookout;
+
+/// A unit as a team last saw it.
+typedef struct LsSighting {
+  /// Who it was. It may have been removed since.
+  LsUnit unit;
+  /// Where it was.
+  struct LsVec2 position;
+  /// Whose it was.
+  uint32_t team;
+  /// How many updates ago that was. It is 0 for a unit in sight.
+  uint32_t age;
+} LsSighting;
+
+/// A cell as a team last saw it.
+typedef struct LsSeenCell {
+  /// Whether the team remembers it at all.
+  LsBool is_known;
+  /// Whether it was no wall.
+  LsBool is_open;
+  /// Its kind.
+  uint32_t kind;
+} LsSeenCell;
+
+/// Has what grows on a kind of ground stand `height` above it, up to 255, as a forest does. Ground or
+/// cover that is higher than a viewer's eyes stops rays, and hides what is behind it.
+LsResult ls_world_set_cover(LsWorld world,
+                            uint32_t kind,
+                            uint32_t height);
+
+/// Sets how far above the ground all eyes are, up to 255. It is 0 at first.
+LsResult ls_world_set_eye_height(LsWorld world, uint32_t height);
+
+/// As `ls_visibility_create`, with any of `LS_SIGHT_*`.
+LsResult ls_visibility_create_with(LsWorld world,
+                                   uint32_t team,
+                                   uint32_t square,
+                                   uint32_t flags,
+                                   LsVisibility *visibility);
+
+/// As `ls_visibility_update`, with more sources of sight for this once.
+LsResult ls_visibility_update_with(LsVisibility visibility,
+                                   LsWorld world,
+                                   const struct LsLookout *lookouts,
+                                   size_t count);
+
+/// Gives the units of other sides that are in sight or have been, by ascending slot. One is forgotten
+/// if it goes in plain view, or when the team comes back to where it was and finds it gone.
+LsResult ls_visibility_last_seen_units(LsVisibility visibility,
+                                       struct LsSighting *sightings,
+                                       size_t capacity,
+                                       size_t *count);
+
+/// Gives the team's and its allies' structures, and all others as it last saw them, by ascending slot.
+LsResult ls_visibility_last_seen_structures(LsVisibility visibility,
+                                            struct LsStructureInfo *infos,
+                                            size_t capacity,
+                                            size_t *count);
+
+/// Gives a cell as the team last saw it.
+LsResult ls_visibility_last_seen_cell(LsVisibility visibility,
+                                      LsWorld world,
+                                      int32_t x,
+                                      int32_t y,
+                                      struct LsSeenCell *cell);
 
 #ifdef __cplusplus
 }

@@ -887,6 +887,16 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_PROPERTY_IS_BLOCKED = 9;
         /// <summary>
+        ///  To get or set: where it faces, as an `LsAngle`. Setting it turns a unit that stands, at its turning
+        ///  rate. One that walks faces its way.
+        /// </summary>
+        internal const uint LS_PROPERTY_FACING = 11;
+        /// <summary>
+        ///  To set: how fast it turns, from 1 to 65,535 degrees a second, or 0 for at once. It slows down while
+        ///  it faces more than 15° from its way, and turns on the spot beyond 60°.
+        /// </summary>
+        internal const uint LS_PROPERTY_TURN_RATE = 12;
+        /// <summary>
         ///  There is no such unit.
         /// </summary>
         internal const long LS_ACTIVITY_NONE = 0;
@@ -914,6 +924,18 @@ namespace Lockstride.Native
         ///  It runs at another unit, and keeps its order for when it resumes.
         /// </summary>
         internal const long LS_ACTIVITY_CHASING = 6;
+        /// <summary>
+        ///  It walks from point to point, and starts again after the last.
+        /// </summary>
+        internal const long LS_ACTIVITY_PATROLLING = 7;
+        /// <summary>
+        ///  It goes in a direction, under a stick.
+        /// </summary>
+        internal const long LS_ACTIVITY_DRIVING = 8;
+        /// <summary>
+        ///  It has left the map.
+        /// </summary>
+        internal const long LS_ACTIVITY_OFF_MAP = 9;
         /// <summary>
         ///  Where its centre is.
         /// </summary>
@@ -993,6 +1015,50 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_SIDES_ENEMIES = 3;
         /// <summary>
+        ///  No structure.
+        /// </summary>
+        internal const ulong LS_NO_STRUCTURE = 0;
+        /// <summary>
+        ///  A structure can be placed there. Any units step out.
+        /// </summary>
+        internal const uint LS_SITE_FREE = 0;
+        /// <summary>
+        ///  Some of the footprint is off the map.
+        /// </summary>
+        internal const uint LS_SITE_OFF_MAP = 1;
+        /// <summary>
+        ///  Another structure stands on some of it.
+        /// </summary>
+        internal const uint LS_SITE_STRUCTURE = 2;
+        /// <summary>
+        ///  A cell is a wall, or a gate.
+        /// </summary>
+        internal const uint LS_SITE_WALL = 3;
+        /// <summary>
+        ///  The structure's `ground_class` can't walk on a cell.
+        /// </summary>
+        internal const uint LS_SITE_GROUND = 4;
+        /// <summary>
+        ///  About as wide as it is deep.
+        /// </summary>
+        internal const uint LS_SHAPE_BOX = 0;
+        /// <summary>
+        ///  One rank of up to 22 units. More stand about ten times as wide as deep.
+        /// </summary>
+        internal const uint LS_SHAPE_LINE = 1;
+        /// <summary>
+        ///  Two files of up to 62 units. More stand about ten times as deep as wide.
+        /// </summary>
+        internal const uint LS_SHAPE_COLUMN = 2;
+        /// <summary>
+        ///  One unit in front, and one more in each rank.
+        /// </summary>
+        internal const uint LS_SHAPE_WEDGE = 3;
+        /// <summary>
+        ///  The formation's own `slots`.
+        /// </summary>
+        internal const uint LS_SHAPE_SLOTS = 4;
+        /// <summary>
         ///  It has never been in sight.
         /// </summary>
         internal const byte LS_VISIBILITY_HIDDEN = 0;
@@ -1004,6 +1070,18 @@ namespace Lockstride.Native
         ///  It was in sight at the last update.
         /// </summary>
         internal const byte LS_VISIBILITY_VISIBLE = 255;
+        /// <summary>
+        ///  Walls hide what is behind them from units that don't fly, at several times the cost.
+        /// </summary>
+        internal const uint LS_SIGHT_WALLS_BLOCK = 1;
+        /// <summary>
+        ///  So do higher ground and cover.
+        /// </summary>
+        internal const uint LS_SIGHT_TERRAIN_BLOCKS = 2;
+        /// <summary>
+        ///  It keeps what the team last saw of units, of structures and of the ground.
+        /// </summary>
+        internal const uint LS_SIGHT_REMEMBERS = 4;
 
 
 
@@ -1813,7 +1891,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Gives where to draw every slot: `alpha` of the way from the kept position to the present one. A
-        ///  unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0).
+        ///  unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0), as is a
+        ///  unit that has left the map.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_blend_positions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_blend_positions(ulong world, float alpha, LsFloat2* positions, nuint capacity, nuint* count);
@@ -1901,7 +1980,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Gives the first wall or unit on the line from `from` to `to`. A ray that starts inside one hits
-        ///  it at once. In a tie a unit goes before a wall.
+        ///  it at once. In a tie a unit goes before a wall. Structures, higher ground and cover count as walls,
+        ///  and `ls_world_sweep` tells which structure it was.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_ray(ulong world, LsVec2 from, LsVec2 to, LsFilter* filter, LsHit* hit);
@@ -1911,6 +1991,158 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_line_of_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_line_of_sight(ulong world, ulong viewer, ulong target, LsFilter* blockers, uint* is_clear);
+
+        /// <summary>
+        ///  Says whether the ground is free for a structure, or the first reason why it isn't.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_can_place", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_can_place(ulong world, LsStructureSpec* spec, LsSite* site);
+
+        /// <summary>
+        ///  Gives what a structure would cut off for a unit like `walker`: about how many cells, the units on
+        ///  those, and the structures that could no longer be walked up to. Where it would split the ground,
+        ///  all but the largest part counts as cut off. Ask when the site changes, and not each frame.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_would_seal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_would_seal(ulong world, LsStructureSpec* spec, LsUnitSpec* walker, uint* cells, ulong* units, nuint unit_capacity, nuint* unit_count, ulong* structures, nuint structure_capacity, nuint* structure_count);
+
+        /// <summary>
+        ///  Adds a structure. Units that stand there step out on their own side. Ground that isn't free is
+        ///  `LS_ERROR_ARGUMENT`. `structure` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_place", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_place(ulong world, LsStructureSpec* spec, ulong* structure);
+
+        /// <summary>
+        ///  Removes a structure, if it stands, and frees its ground.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_demolish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_demolish(ulong world, ulong structure);
+
+        /// <summary>
+        ///  Describes a structure. The `id` is `LS_NO_STRUCTURE` if it doesn't stand.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structure(ulong world, ulong structure, LsStructureInfo* info);
+
+        /// <summary>
+        ///  Describes every structure, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures(ulong world, LsStructureInfo* infos, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Hands a structure to another team. A gate then shuts its old owners out.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_structure_team", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_structure_team(ulong world, ulong structure, uint team);
+
+        /// <summary>
+        ///  Changes how many cells far a structure sees, up to 255.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_structure_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_structure_sight(ulong world, ulong structure, uint cells);
+
+        /// <summary>
+        ///  As `ls_world_approach`, for a structure. If it falls, those on their way are reported blocked.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_approach_structure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_approach_structure(ulong world, ulong* units, nuint count, ulong target, long range);
+
+        /// <summary>
+        ///  Looks for a spot beside `target` for a unit like `spec`, or with a null `spec` for `unit`, which
+        ///  may be off the map. The spot is on its ground, clear of other units, with no wall between the two,
+        ///  and on the side nearest to `toward`. Its gap is at most `within` cells, which counts up to 32.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_free_spot_beside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_free_spot_beside(ulong world, LsTarget* target, LsVec2 toward, long within, LsUnitSpec* spec, ulong unit, LsVec2* spot, uint* is_found);
+
+        /// <summary>
+        ///  Takes units off the map, into a tower or a ship. They keep their ids and their properties, and drop
+        ///  their orders. Until they come back they are `LS_ACTIVITY_OFF_MAP`, no query finds them, they ignore
+        ///  orders, and their positions read as (0, 0).
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_leave_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_leave_map(ulong world, ulong* units, nuint count);
+
+        /// <summary>
+        ///  Puts a unit that has left the map back on it, idle. Any other stays as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_enter_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_enter_map(ulong world, ulong unit, LsVec2 at);
+
+        /// <summary>
+        ///  Sends units to `goal` in formation, at the pace of the slowest. It narrows where it has to, forms
+        ///  up again behind, and lasts through `LS_ORDER_QUEUE_MOVE`, `LS_ORDER_PAUSE` and `LS_ORDER_CHASE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_order_formation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_order_formation(ulong world, ulong* units, nuint count, LsVec2 goal, LsFormation* formation);
+
+        /// <summary>
+        ///  Gives the places that `ls_world_order_formation` would fill, one for each unit at most, for showing
+        ///  them while the player drags.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_formation_places", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_formation_places(ulong world, ulong* units, nuint unit_count, LsVec2 goal, LsFormation* formation, LsVec2* places, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Has units walk to each of up to 65 points in turn, and start again after the last, until they get
+        ///  another order. With one point they walk between that and where they are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_order_patrol", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_order_patrol(ulong world, ulong* units, nuint count, LsVec2* points, nuint point_count);
+
+        /// <summary>
+        ///  Has a unit go in a direction at `speed`, or at its own if that is less, until it gets another
+        ///  order. It slides along walls and through allies. A speed of 0 stops a unit that drives, and leaves
+        ///  any other alone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_drive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_drive(ulong world, ulong unit, int direction, long speed);
+
+        /// <summary>
+        ///  Gives the units in a cone, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_units_in_cone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_units_in_cone(ulong world, LsCone* cone, LsFilter* filter, ulong* units, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  As `ls_world_ray`, for a circle of `radius`, which may be 0 and counts up to 64 cells. The hit's
+        ///  point is the circle's centre. It passes through the structure `except`, so that a tower can shoot
+        ///  from its centre. `structure` gets the one that it hits, if any, and may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_sweep(ulong world, LsVec2 from, LsVec2 to, long radius, LsFilter* filter, ulong except, LsHit* hit, ulong* structure);
+
+        /// <summary>
+        ///  Gives the structure whose footprint holds `point`, or `LS_NO_STRUCTURE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structure_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structure_at(ulong world, LsVec2 point, ulong* structure);
+
+        /// <summary>
+        ///  Gives the structure whose footprint is nearest to `point` within `range`, or `LS_NO_STRUCTURE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_nearest_structure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_nearest_structure(ulong world, LsVec2 point, long range, LsFilter* filter, ulong* structure);
+
+        /// <summary>
+        ///  Gives the structures that come within `radius` of `centre`, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures_in_circle", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures_in_circle(ulong world, LsVec2 centre, long radius, LsFilter* filter, ulong* structures, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the structures that touch the box with these opposite corners, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures_in_box", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures_in_box(ulong world, LsVec2 corner, LsVec2 opposite, LsFilter* filter, ulong* structures, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the structures that reach into a cone, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures_in_cone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures_in_cone(ulong world, LsCone* cone, LsFilter* filter, ulong* structures, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Gives the cells with every change made so far, row by row: 0 for a wall and 1 for ground.
@@ -1986,6 +2218,50 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_visibility_load(byte* data, nuint len, ulong* visibility);
+
+        /// <summary>
+        ///  Has what grows on a kind of ground stand `height` above it, up to 255, as a forest does. Ground or
+        ///  cover that is higher than a viewer's eyes stops rays, and hides what is behind it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_cover", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_cover(ulong world, uint kind, uint height);
+
+        /// <summary>
+        ///  Sets how far above the ground all eyes are, up to 255. It is 0 at first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_eye_height", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_eye_height(ulong world, uint height);
+
+        /// <summary>
+        ///  As `ls_visibility_create`, with any of `LS_SIGHT_*`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_create_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_create_with(ulong world, uint team, uint square, uint flags, ulong* visibility);
+
+        /// <summary>
+        ///  As `ls_visibility_update`, with more sources of sight for this once.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_update_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_update_with(ulong visibility, ulong world, LsLookout* lookouts, nuint count);
+
+        /// <summary>
+        ///  Gives the units of other sides that are in sight or have been, by ascending slot. One is forgotten
+        ///  if it goes in plain view, or when the team comes back to where it was and finds it gone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_last_seen_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_last_seen_units(ulong visibility, LsSighting* sightings, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the team's and its allies' structures, and all others as it last saw them, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_last_seen_structures", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_last_seen_structures(ulong visibility, LsStructureInfo* infos, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives a cell as the team last saw it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_last_seen_cell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_last_seen_cell(ulong visibility, ulong world, int x, int y, LsSeenCell* cell);
 
 
     }
@@ -2837,7 +3113,7 @@ namespace Lockstride.Native
         /// </summary>
         public ulong except;
         /// <summary>
-        ///  Whether circles and boxes take the units whose discs touch them, not only those centred inside.
+        ///  Whether a query takes the units whose discs touch its shape, not only those centred inside.
         /// </summary>
         public uint touching;
         /// <summary>
@@ -2861,7 +3137,7 @@ namespace Lockstride.Native
         /// </summary>
         public uint is_hit;
         /// <summary>
-        ///  The unit; `LS_NO_UNIT` for a wall.
+        ///  The unit; `LS_NO_UNIT` for anything else.
         /// </summary>
         public ulong unit;
         /// <summary>
@@ -2872,6 +3148,228 @@ namespace Lockstride.Native
         ///  How far along the ray that is, from 0 to 1.
         /// </summary>
         public long fraction;
+    }
+
+    /// <summary>
+    ///  The properties that a structure is placed with. Beside the footprint, 0 is the default.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsStructureSpec
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  From 0 to 63.
+        /// </summary>
+        public uint team;
+        /// <summary>
+        ///  Its footprint is the cells `x0 &lt;= x &lt; x1`, `y0 &lt;= y &lt; y1`.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  The first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The first column beyond it.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The first row beyond it.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  How many cells far it sees from its centre, up to 255. It sees over walls.
+        /// </summary>
+        public uint sight;
+        /// <summary>
+        ///  How far above its ground it sees from, up to 255.
+        /// </summary>
+        public uint height;
+        /// <summary>
+        ///  Whether its team and their allies walk through it. Otherwise it is a wall to all.
+        /// </summary>
+        public uint is_gate;
+        /// <summary>
+        ///  It may stand only where units of this movement class can walk.
+        /// </summary>
+        public uint ground_class;
+    }
+
+    /// <summary>
+    ///  A structure that stands, or stood.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsStructureInfo
+    {
+        /// <summary>
+        ///  Which.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  Its footprint is the cells `x0 &lt;= x &lt; x1`, `y0 &lt;= y &lt; y1`.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  The first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The first column beyond it.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The first row beyond it.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  Whose it is.
+        /// </summary>
+        public uint team;
+        /// <summary>
+        ///  How many cells far it sees.
+        /// </summary>
+        public uint sight;
+        /// <summary>
+        ///  How far above its ground it sees from.
+        /// </summary>
+        public uint height;
+        /// <summary>
+        ///  Whether it is a gate.
+        /// </summary>
+        public uint is_gate;
+    }
+
+    /// <summary>
+    ///  Whether the ground is free for a structure.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSite
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  One of `LS_SITE_*`.
+        /// </summary>
+        public uint verdict;
+        /// <summary>
+        ///  The structure that is in the way, if that is the verdict.
+        /// </summary>
+        public ulong structure;
+        /// <summary>
+        ///  The column of the cell that the verdict speaks of.
+        /// </summary>
+        public int x;
+        /// <summary>
+        ///  Its row.
+        /// </summary>
+        public int y;
+    }
+
+    /// <summary>
+    ///  What a free spot is to be beside: the structure if there is one, or else the unit, or else the
+    ///  cells `x0 &lt;= x &lt; x1`, `y0 &lt;= y &lt; y1`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsTarget
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The first column.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  The first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The first column beyond it.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The first row beyond it.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  Or `LS_NO_STRUCTURE`.
+        /// </summary>
+        public ulong structure;
+        /// <summary>
+        ///  Or `LS_NO_UNIT`.
+        /// </summary>
+        public ulong unit;
+    }
+
+    /// <summary>
+    ///  How units stand and march together. With all fields 0 it is a box that faces the way it arrives.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsFormation
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  One of `LS_SHAPE_*`.
+        /// </summary>
+        public uint shape;
+        /// <summary>
+        ///  Whether `facing` counts.
+        /// </summary>
+        public uint has_facing;
+        /// <summary>
+        ///  Where it faces at its goal.
+        /// </summary>
+        public int facing;
+        /// <summary>
+        ///  The distance between the centres of neighbours, up to 32 cells. With 0 it suits the units.
+        /// </summary>
+        public long spacing;
+        /// <summary>
+        ///  For `LS_SHAPE_SLOTS`: offsets from the goal, as they are when it faces along x. Fewer units
+        ///  take the first, and those for whom there is none stand in ranks behind.
+        /// </summary>
+        public LsVec2* slots;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public nuint slot_count;
+        /// <summary>
+        ///  How many units stand abreast. With 0 that follows from the shape.
+        /// </summary>
+        public uint files;
+    }
+
+    /// <summary>
+    ///  A slice of a circle: a field of view, or the reach of a blow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsCone
+    {
+        /// <summary>
+        ///  Its tip.
+        /// </summary>
+        public LsVec2 apex;
+        /// <summary>
+        ///  Where it points.
+        /// </summary>
+        public int direction;
+        /// <summary>
+        ///  How far it opens to either side of that.
+        /// </summary>
+        public int half_angle;
+        /// <summary>
+        ///  How long it is.
+        /// </summary>
+        public long range;
     }
 
     /// <summary>
@@ -2892,6 +3390,74 @@ namespace Lockstride.Native
         ///  Its length in cells.
         /// </summary>
         public long length;
+    }
+
+    /// <summary>
+    ///  A source of sight that is neither a unit nor a structure: a flare, a ward, a spell.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsLookout
+    {
+        /// <summary>
+        ///  Where it is.
+        /// </summary>
+        public LsVec2 at;
+        /// <summary>
+        ///  How many cells far it sees.
+        /// </summary>
+        public byte sight;
+        /// <summary>
+        ///  How far above a unit's eyes it sees from.
+        /// </summary>
+        public byte height;
+        /// <summary>
+        ///  Whether it sees over everything.
+        /// </summary>
+        public uint flies;
+    }
+
+    /// <summary>
+    ///  A unit as a team last saw it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSighting
+    {
+        /// <summary>
+        ///  Who it was. It may have been removed since.
+        /// </summary>
+        public ulong unit;
+        /// <summary>
+        ///  Where it was.
+        /// </summary>
+        public LsVec2 position;
+        /// <summary>
+        ///  Whose it was.
+        /// </summary>
+        public uint team;
+        /// <summary>
+        ///  How many updates ago that was. It is 0 for a unit in sight.
+        /// </summary>
+        public uint age;
+    }
+
+    /// <summary>
+    ///  A cell as a team last saw it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSeenCell
+    {
+        /// <summary>
+        ///  Whether the team remembers it at all.
+        /// </summary>
+        public uint is_known;
+        /// <summary>
+        ///  Whether it was no wall.
+        /// </summary>
+        public uint is_open;
+        /// <summary>
+        ///  Its kind.
+        /// </summary>
+        public uint kind;
     }
 
 
