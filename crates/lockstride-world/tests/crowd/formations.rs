@@ -107,6 +107,18 @@ fn a_formation_keeps_the_pace_of_its_slowest_on_any_ground() {
 }
 
 #[test]
+fn a_column_keeps_to_a_road_round_a_bend() {
+    let is_road = |x, y| x < 50 && (4..10).contains(&y) || (44..50).contains(&x) && y >= 4;
+    let mut yard =
+        Yard::on(Map::from_cells(60, 60, |x, y| Cell::ground(is_road(x, y).into())).unwrap());
+    let wheels = yard.add_class(&MoveClass::anywhere().speed(0, fx!(0.2))).unwrap();
+    let squad = yard.squad(4, 5, 4, SOLDIER.class(wheels));
+    yard.order_formation(squad, at(47, 52), &Formation::new(Shape::Column));
+    // By the middle of the road it is 87 cells, or 580 ticks. Across country it would take 2,100.
+    yard.run_to_the_end(700);
+}
+
+#[test]
 fn each_shape_narrows_for_a_gate_and_has_formed_again_long_before_its_goal() {
     for shape in SHAPES {
         let mut yard = Yard::new(130, 40, |x, y| x == 40 && !(19..22).contains(&y));

@@ -45,7 +45,7 @@ namespace Lockstride
         /// <summary>Whether a unit exists.</summary>
         public bool Contains(UnitId unit) => Get(LS_PROPERTY_EXISTS, unit) != 0;
 
-        /// <summary>Where a unit's centre is, if it is on the map. For many units, use <see cref="ReadPositions"/>.</summary>
+        /// <summary>Where a unit on the map has its centre. For many, use <see cref="ReadPositions"/>.</summary>
         public Vec2? Position(UnitId unit) => GetVector(LS_VECTOR_POSITION, unit);
 
         /// <summary>How fast a unit last moved, in cells a second.</summary>

@@ -12,7 +12,7 @@ use crate::movement::route::Body;
 use crate::movement::state::State;
 use crate::movement::traffic::LEVEL;
 use crate::nav::geometry::{Area, Cell, onto};
-use crate::scale::{CELL, NONE, Point, distance_squared, is_within};
+use crate::scale::{CELL, NONE, Point, distance, distance_squared, is_within};
 use crate::shape::{FARTHEST_SLOT, Formation};
 
 /// Posts by the square that they are in, whose side is the formation's spacing.
@@ -146,6 +146,7 @@ impl State {
             self.share_out_last_posts(march, pose);
         }
         let (reach, mut needs_way) = (march.extent().into_iter().max().unwrap_or(0), false);
+        let farthest = self.farthest_from_post(march, pose);
         march.members.retain_mut(|member| {
             let slot = member.slot as usize;
             if !self.is_active(member) {
@@ -178,12 +179,28 @@ impl State {
             } else {
                 needs_way |= self.fall_out(slot);
             }
-            self.throttle(throttles, slot, pace);
+            // All get there at once, so that nobody has to pass those who stand already.
+            let own = farthest
+                .map_or(pace, |it| (i64::from(pace) * distance(at, post).min(it) / it) as i32);
+            self.throttle(throttles, slot, own.max(pace / 8));
             true
         });
         if needs_way {
             self.ask_for_all(march);
         }
+    }
+
+    /// None while any has to go round something, which takes an unknown time.
+    fn farthest_from_post(&self, march: &March, pose: Pose) -> Option<i64> {
+        let mut active = march.members.iter().filter(|it| self.is_active(it));
+        let squared = active.try_fold(1, |most: i64, member| {
+            let own = distance_squared(
+                self.units.position(member.slot as usize),
+                pose.point(member.post),
+            );
+            matches!(member.footing, Footing::New | Footing::Led).then_some(most.max(own))
+        });
+        squared.map(i64::isqrt)
     }
 
     fn take_post(&mut self, slot: usize, facing: Bearing) {

@@ -100,6 +100,16 @@ impl State {
         self.units.set_aim(slot, aim);
     }
 
+    /// Has a member that resumes look at its post before it asks for a way. Says whether it is one.
+    pub(in crate::movement) fn fall_in(&mut self, slot: usize) -> bool {
+        let has_post =
+            self.march_of(slot).is_some_and(|(it, _)| !matches!(it.stage, Stage::Planning));
+        if has_post {
+            self.lead(slot, self.units.position(slot));
+        }
+        has_post
+    }
+
     /// Puts a unit that was led back on its way. Says whether it has none that leads on from here.
     pub(super) fn fall_out(&mut self, slot: usize) -> bool {
         if self.units.guide(slot) != Guide::Led || !self.units.walks(slot) {

@@ -19,6 +19,8 @@ pub(super) const FARTHEST_ALONG: i32 = 4096 * CELL;
 const ROUNDS: usize = 6;
 /// A point is pushed no more half cells than this without gaining room.
 const LONGEST_PLATEAU: i32 = 4;
+/// No more half cells than this to either side of the line are kept on quick ground.
+const WIDEST_ON_ROAD: i32 = 24;
 /// The clearance of a cell whose nearest wall is too far to tell.
 const WIDE_OPEN: i32 = 15;
 
@@ -36,14 +38,26 @@ pub(super) struct Line {
 
 impl Line {
     /// For a formation that reaches `half` to either side. The way lies on the map, and has a length.
-    /// Flyers have no `terrain`.
-    pub(super) fn lay(way: &[Point], terrain: Option<&Terrain>, half: i32) -> Self {
+    /// Flyers have no `terrain`. `share` gives the share of its speed at a point, if that differs.
+    pub(super) fn lay(
+        way: &[Point],
+        terrain: Option<&Terrain>,
+        share: Option<&dyn Fn(Point) -> u16>,
+        half: i32,
+    ) -> Self {
         let room =
             |at: Point| terrain.map_or(WIDE_OPEN, |it| it.clearance_at(onto(it.bits(), at)).into());
         let mut points = spaced(way);
         points.truncate(MOST_POINTS);
         let wanted = ((half + half / 4) / CELL + 2).min(WIDE_OPEN);
         for round in 1..=ROUNDS {
+            if let Some(share) = share {
+                points = kept_on_quick_ground(
+                    &points,
+                    &|at| if room(at) > 0 { share(at) } else { 0 },
+                    half,
+                );
+            }
             points = smoothed(&points, terrain, &room, half / (4 * CELL) + 1);
             if round < ROUNDS {
                 points = pushed(&points, &room, wanted);
@@ -162,6 +176,33 @@ fn smoothed(
         if terrain.is_none_or(|it| it.first_wall(at, mean).is_none()) { mean } else { at }
     };
     points.iter().enumerate().map(smooth).collect()
+}
+
+/// Each point moved sideways until the whole formation is on the quickest ground close by, if that is
+/// wide enough. The quickest way for one unit runs along the very edge of a road.
+fn kept_on_quick_ground(points: &[Point], share: &dyn Fn(Point) -> u16, half: i32) -> Vec<Point> {
+    // In half cells.
+    let half = (half / (CELL / 2)).min(WIDEST_ON_ROAD);
+    let wanted = half + 3;
+    let keep = |(index, &at): (usize, &Point)| {
+        if index == 0 || index == points.len() - 1 {
+            return at;
+        }
+        let pose = Pose { at, ahead: direction(points[index - 1], points[index + 1]) };
+        let aside = |halves: i32| pose.point([0, halves * (CELL / 2)]);
+        let close_by = -3 - half / 2..=3 + half / 2;
+        let start = close_by.max_by_key(|&it| (share(aside(it)), -it.abs())).unwrap_or(0);
+        let best = share(aside(start));
+        let [left, right] = [-1, 1].map(|side| {
+            (1..=2 * wanted).take_while(|it| share(aside(start + side * it)) >= best).count() as i32
+        });
+        if left + right < 2 * half {
+            return at;
+        }
+        let margin = wanted.min((left + right) / 2);
+        aside(start + (margin - left).max(0) - (margin - right).max(0))
+    };
+    points.iter().enumerate().map(keep).collect()
 }
 
 /// Each point moved sideways until it has the `wanted` clearance, or is midway between two walls.

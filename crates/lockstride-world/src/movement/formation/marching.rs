@@ -76,7 +76,8 @@ impl State {
         }
         way.iter_mut().for_each(|at| *at = onto(walls.terrain.bits(), *at));
         // A unit that is ordered again keeps its way, which then ends a little off the goal.
-        if walls.passes(body, way[way.len() - 1], march.goal) {
+        let last = way[way.len() - 1];
+        if last != march.goal && walls.passes(body, last, march.goal) {
             way.push(march.goal);
         }
         let mut way = self.pulled_taut(body, &way);
@@ -90,7 +91,10 @@ impl State {
         if way.iter().all(|&at| is_within(at, end, CELL)) {
             return self.end_line(march, marker, end, self.facing(marker));
         }
-        let line = Line::lay(&way, (!body.flies).then_some(&walls.terrain), march.extent()[1]);
+        let terrain = (!body.flies).then_some(&walls.terrain);
+        let share: &dyn Fn(Point) -> u16 = &|at| self.ground.share(body.mover.class, at);
+        let share = Some(share).filter(|_| terrain.is_some() && self.ground.has_slow_ground());
+        let line = Line::lay(&way, terrain, share, march.extent()[1]);
         let locate = |member: &Member| {
             let at = self.units.position(member.slot as usize);
             (0..12).fold([0; 2], |guess, _| line.locate(at, guess[0]))
@@ -118,13 +122,17 @@ impl State {
 
     /// A way down a field turns by steps of 45°, which a wide formation would wheel for.
     fn pulled_taut(&self, body: Body, way: &[Point]) -> Vec<Point> {
-        let (walls, mut taut, mut anchor) = (self.ground.walls_for(body), vec![way[0]], 0);
+        let (walls, mut taut) = (self.ground.walls_for(body), vec![way[0]]);
+        let (mut anchor, mut time) = (0, walls.time_along(&way[..2]));
         for next in 2..way.len() {
+            let (cut, step) = ([way[anchor], way[next]], walls.time_along(&way[next - 1..=next]));
+            time += step;
             let is_short_cut = next - anchor <= LONGEST_CUT
-                && !self.ground.has_slow_ground()
-                && walls.passes(body, way[anchor], way[next]);
+                && walls.passes(body, cut[0], cut[1])
+                && (body.flies || walls.time_along(&cut) <= time + time / 64);
             if !is_short_cut {
                 anchor = next - 1;
+                time = step;
                 taut.push(way[anchor]);
             }
         }

@@ -142,16 +142,16 @@ impl State {
         units.prey[slot] = NONE;
         units.set_need(slot, Need::Nothing);
         units.forget_stall(slot);
-        // Its formation has marched on without it.
+        // Its group has marched on without it.
         units.break_ranks(slot);
         self.stir(slot);
         if has_chased {
             self.drop_path(slot);
         }
-        if self.units.has(slot, flag::ORDERED) {
-            self.take_up_way(slot);
-        } else {
+        if !self.units.has(slot, flag::ORDERED) {
             self.drop_way(slot);
+        } else if !self.fall_in(slot) {
+            self.take_up_way(slot);
         }
     }
 
