@@ -28,6 +28,7 @@ const CHAPTERS: &[&str] = &[
     "session/stats",
     "session/controls",
     "world/map",
+    "world/import",
     "world/whole",
     "world/units",
     "world/positions",

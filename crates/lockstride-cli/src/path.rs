@@ -34,7 +34,7 @@ const QUERIES_A_LANDMARK: usize = 10;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("queries").args(["scen", "from"]).required(true))]
 pub(crate) struct Args {
-    /// A Moving AI map.
+    /// A Moving AI map, or Tiled's .tmx or .tmj.
     map: PathBuf,
     /// Answer every query of this scenario, and compare it with the file's length.
     #[arg(long, value_name = "FILE", conflicts_with_all = ["to", "radius", "field"])]

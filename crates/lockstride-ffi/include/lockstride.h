@@ -1583,6 +1583,136 @@ LsResult ls_map_size(LsMap map, uint32_t *width, uint32_t *height);
 LsResult ls_map_cells(LsMap map, uint8_t *cells, size_t capacity, size_t *count);
 
 // =================================================================================================
+// Maps from Tiled and from PNG pictures.
+// =================================================================================================
+
+/// Reads designers' files as maps. It knows a game's kinds of ground by name. A file that it refuses
+/// gives `LS_ERROR_DATA`, with a message that names the file and the cause.
+typedef LsHandle LsImporter;
+
+/// A Tiled map: its cells, and its objects. What it lends lasts until the next call on it.
+typedef LsHandle LsLevel;
+
+/// One point.
+#define LS_OBJECT_POINT 0
+
+/// The four corners of a rectangle or a tile, clockwise from its top left.
+#define LS_OBJECT_RECTANGLE 1
+
+/// The same corners of the box round an ellipse.
+#define LS_OBJECT_ELLIPSE 2
+
+/// The corners of an area.
+#define LS_OBJECT_POLYGON 3
+
+/// The points along a line.
+#define LS_OBJECT_POLYLINE 4
+
+/// A property from Tiled. The members of a class are named like `loot.gold`.
+typedef struct LsNamedText {
+  /// Its name.
+  const char *name;
+  /// Its value, such as `true`, `12` or `1.5`.
+  const char *text;
+} LsNamedText;
+
+/// What a level holds beside its cells.
+typedef struct LsLevelInfo {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// How many objects it has, for `ls_level_object`.
+  uint32_t object_count;
+  /// Tiled's column of the tile at the map's top left: 0, unless an infinite map was cut to its tiles.
+  int32_t origin_x;
+  /// That tile's row.
+  int32_t origin_y;
+  /// The map's own properties, by name.
+  const struct LsNamedText *properties;
+  /// How many there are.
+  size_t property_count;
+} LsLevelInfo;
+
+/// Something from an object layer. Places are in the map's cells, on an isometric map too.
+typedef struct LsObject {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Tiled's number for it.
+  uint32_t id;
+  /// What its points are: one of `LS_OBJECT_*`.
+  uint32_t shape;
+  /// How far it has been turned, clockwise.
+  LsAngle rotation;
+  /// The middle of the box round its points.
+  struct LsVec2 centre;
+  /// The first column of that box, as at least one whole cell.
+  int32_t x0;
+  /// Its first row.
+  int32_t y0;
+  /// The column after its last.
+  int32_t x1;
+  /// The row after its last.
+  int32_t y1;
+  /// The name of its layer.
+  const char *layer;
+  /// Its name.
+  const char *name;
+  /// Its class, or else that of its template or its tile.
+  const char *class_name;
+  /// Its points, with its rotation applied.
+  const struct LsVec2 *points;
+  /// How many there are: at least one.
+  size_t point_count;
+  /// Its properties, and those of its template and its tile, by name.
+  const struct LsNamedText *properties;
+  /// How many there are.
+  size_t property_count;
+} LsObject;
+
+/// Makes an importer that knows no kind by name, and reads from the disk.
+LsResult ls_importer_create(LsImporter *importer);
+
+/// Names a kind of ground or of wall, from 0 to 255, in any letter case. For a picture, the name is a
+/// colour such as `#c8a060`.
+LsResult ls_importer_name_kind(LsImporter importer,
+                               const char *name,
+                               uint32_t kind,
+                               LsBool is_wall);
+
+/// Has it pass over a `kind` property whose value has not been named, which it otherwise refuses.
+LsResult ls_importer_skip_unknown_kinds(LsImporter importer);
+
+/// Gives it a file's bytes, as from an archive. Once it has been given any, it never reads the disk.
+LsResult ls_importer_add_file(LsImporter importer,
+                              const char *path,
+                              const uint8_t *data,
+                              size_t len);
+
+/// Makes a map with a cell for each pixel of a PNG, whose colour must have been named. If no colour
+/// has, the picture must be grey, and its level is the kind.
+LsResult ls_importer_png(LsImporter importer, const char *path, LsMap *map);
+
+/// Makes a copy of `flat` with the heights of a grey PNG of its size, from black for 0 to white for 255.
+LsResult ls_importer_png_heights(LsImporter importer,
+                                 const char *path,
+                                 LsMap flat,
+                                 LsMap *map);
+
+/// Reads an orthogonal or isometric Tiled map, `.tmx` or `.tmj`, with the tilesets and templates that
+/// it names.
+LsResult ls_importer_tiled(LsImporter importer,
+                           const char *path,
+                           LsLevel *level);
+
+/// Makes a map of a level's cells.
+LsResult ls_level_map(LsLevel level, LsMap *map);
+
+/// Says what a level holds.
+LsResult ls_level_info(LsLevel level, struct LsLevelInfo *info);
+
+/// Gives one of a level's objects. They are counted from the lowest layer up.
+LsResult ls_level_object(LsLevel level, uint32_t index, struct LsObject *object);
+
+// =================================================================================================
 // A world as a whole: making, stepping, copying and storing it, and changing its terrain.
 // =================================================================================================
 

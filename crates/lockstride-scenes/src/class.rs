@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use lockstride_import::{ImportError, Importer};
 use lockstride_math::Fx;
 use lockstride_world::MoveClass;
 use lockstride_world::map::{Map, MapError};
@@ -83,14 +84,34 @@ pub fn parse_kind(text: &str) -> Result<u8, String> {
     }
 }
 
-/// Reads a map with its kinds. In a Moving AI map, the letters among `crossed` are no walls.
+/// Why a map was refused.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    /// A Moving AI map.
+    #[error(transparent)]
+    Text(#[from] MapError),
+    /// One from Tiled.
+    #[error(transparent)]
+    Tiled(#[from] ImportError),
+}
+
+/// Reads a map with its kinds. In a Moving AI map, the letters among `crossed` are no walls. In one
+/// from Tiled, a kind's name is its letter.
 ///
 /// # Errors
 /// It can't be read.
-pub fn load_map(path: &Path, crossed: impl IntoIterator<Item = u8>) -> Result<Map, MapError> {
+pub fn load_map(path: &Path, crossed: impl IntoIterator<Item = u8>) -> Result<Map, LoadError> {
+    let is =
+        |extension: &&str| path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+    if ["tmx", "tmj", "json"].iter().any(is) {
+        let named =
+            |importer: Importer, letter: char| importer.ground(&letter.to_string(), letter as u8);
+        let importer = (0..=u8::MAX).filter_map(letter_of).fold(Importer::new(), named);
+        return Ok(importer.skip_unknown_kinds().tiled(path)?.map().clone());
+    }
     let open: String =
         GROUND_LETTERS.chars().chain(crossed.into_iter().filter_map(letter_of)).collect();
-    Map::load_kinds(path, &open)
+    Ok(Map::load_kinds(path, &open)?)
 }
 
 /// The letter that stands for a kind, if any does.

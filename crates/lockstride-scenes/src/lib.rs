@@ -24,7 +24,7 @@ mod tracks;
 mod variant;
 
 pub use case::Case;
-pub use class::{Class, GROUND_LETTERS, load_map, parse_kind};
+pub use class::{Class, GROUND_LETTERS, LoadError, load_map, parse_kind};
 pub use clicks::{Progress, Trip};
 pub use expect::Expect;
 pub use judge::{Finding, Verdict, judge};

@@ -6,12 +6,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use lockstride_math::GameClock;
-use lockstride_world::map::{Map, MapError};
+use lockstride_world::map::Map;
 use lockstride_world::{Team, UnitSpec, World};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
-use crate::class::{Class, GROUND_LETTERS, letter_of, load_map};
+use crate::class::{Class, GROUND_LETTERS, LoadError, letter_of, load_map};
 use crate::geometry::covers;
 
 /// The largest scene file, in bytes.
@@ -155,7 +155,7 @@ pub enum SceneError {
     },
     /// The scene's map can't be used.
     #[error(transparent)]
-    Map(#[from] MapError),
+    Map(#[from] LoadError),
 }
 
 #[derive(Serialize, Deserialize)]

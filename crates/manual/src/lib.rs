@@ -41,5 +41,6 @@ pages! {
     sight: "docs/sight.md",
     structures: "docs/structures.md",
     testing: "docs/testing.md",
+    tiled: "docs/tiled.md",
     world: "docs/world.md",
 }

@@ -16,9 +16,10 @@ use crate::shell::{self, Run};
 use crate::{Verdict, packages};
 
 /// The crates that a game may depend on.
-const PUBLIC_CRATES: [&str; 6] = [
+const PUBLIC_CRATES: [&str; 7] = [
     "lockstride",
     "lockstride-bevy",
+    "lockstride-import",
     "lockstride-loop",
     "lockstride-math",
     "lockstride-state",

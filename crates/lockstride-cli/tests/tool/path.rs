@@ -152,3 +152,22 @@ fn a_picture_never_replaces_the_map_or_the_scenario() {
         assert_eq!(fs::read(folder.0.path().join(file)).unwrap(), before);
     }
 }
+
+#[test]
+fn a_tiled_map_gives_walls_and_kinds_and_is_refused_by_name() {
+    let tmx = r#"<map orientation="orthogonal" width="5" height="1" tilewidth="8" tileheight="8">
+        <tileset firstgid="1" tilewidth="8" tileheight="8"><tile id="1" type="S"/><tile id="2" type="wall"/></tileset>
+        <layer width="5" height="1"><data encoding="csv">1,2,1,3,1</data></layer></map>"#;
+    let folder = Folder::new();
+    folder.write("a.tmx", tmx);
+    let length =
+        |flags: &str| folder.json(&format!("a.tmx --from 0,0 {flags}"), 0)["lengths"][0].clone();
+    assert_eq!(
+        ["--to 2,0", "--to 2,0 --speed S=0.25", "--to 4,0"].map(length),
+        [json!(2.0), json!(5.0), Value::Null]
+    );
+    folder.write("a.tmx", tmx.replace("orthogonal", "hexagonal"));
+    assert!(
+        folder.run("a.tmx --from 0,0 --to 2,0", 2).contains("a.tmx: its orientation is hexagonal")
+    );
+}

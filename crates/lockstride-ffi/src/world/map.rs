@@ -91,7 +91,7 @@ impl Kind for Ground {
 }
 
 impl Ground {
-    fn new(map: Map) -> Self {
+    pub(super) fn new(map: Map) -> Self {
         Self { map, saved: Vec::new() }
     }
 }

@@ -12,6 +12,7 @@ mod allocations;
 mod calls;
 mod files;
 mod game;
+mod import;
 mod lifetime;
 mod matches;
 mod maths;

@@ -823,6 +823,26 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_CONTROL_BAN_SPECTATOR = 14;
         /// <summary>
+        ///  One point.
+        /// </summary>
+        internal const uint LS_OBJECT_POINT = 0;
+        /// <summary>
+        ///  The four corners of a rectangle or a tile, clockwise from its top left.
+        /// </summary>
+        internal const uint LS_OBJECT_RECTANGLE = 1;
+        /// <summary>
+        ///  The same corners of the box round an ellipse.
+        /// </summary>
+        internal const uint LS_OBJECT_ELLIPSE = 2;
+        /// <summary>
+        ///  The corners of an area.
+        /// </summary>
+        internal const uint LS_OBJECT_POLYGON = 3;
+        /// <summary>
+        ///  The points along a line.
+        /// </summary>
+        internal const uint LS_OBJECT_POLYLINE = 4;
+        /// <summary>
         ///  No unit.
         /// </summary>
         internal const ulong LS_NO_UNIT = 0;
@@ -1761,6 +1781,69 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_map_cells", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_map_cells(ulong map, byte* cells, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Makes an importer that knows no kind by name, and reads from the disk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_create(ulong* importer);
+
+        /// <summary>
+        ///  Names a kind of ground or of wall, from 0 to 255, in any letter case. For a picture, the name is a
+        ///  colour such as `#c8a060`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_name_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_name_kind(ulong importer, byte* name, uint kind, uint is_wall);
+
+        /// <summary>
+        ///  Has it pass over a `kind` property whose value has not been named, which it otherwise refuses.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_skip_unknown_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_skip_unknown_kinds(ulong importer);
+
+        /// <summary>
+        ///  Gives it a file's bytes, as from an archive. Once it has been given any, it never reads the disk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_add_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_add_file(ulong importer, byte* path, byte* data, nuint len);
+
+        /// <summary>
+        ///  Makes a map with a cell for each pixel of a PNG, whose colour must have been named. If no colour
+        ///  has, the picture must be grey, and its level is the kind.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_png", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_png(ulong importer, byte* path, ulong* map);
+
+        /// <summary>
+        ///  Makes a copy of `flat` with the heights of a grey PNG of its size, from black for 0 to white for 255.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_png_heights", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_png_heights(ulong importer, byte* path, ulong flat, ulong* map);
+
+        /// <summary>
+        ///  Reads an orthogonal or isometric Tiled map, `.tmx` or `.tmj`, with the tilesets and templates that
+        ///  it names.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_tiled", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_tiled(ulong importer, byte* path, ulong* level);
+
+        /// <summary>
+        ///  Makes a map of a level's cells.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_level_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_level_map(ulong level, ulong* map);
+
+        /// <summary>
+        ///  Says what a level holds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_level_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_level_info(ulong level, LsLevelInfo* info);
+
+        /// <summary>
+        ///  Gives one of a level's objects. They are counted from the lowest layer up.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_level_object", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_level_object(ulong level, uint index, LsObject* @object);
 
         /// <summary>
         ///  Makes an empty world. `budget` may be null.
@@ -2954,6 +3037,126 @@ namespace Lockstride.Native
         ///  How often that was to repair a desync.
         /// </summary>
         public uint repairs;
+    }
+
+    /// <summary>
+    ///  A property from Tiled. The members of a class are named like `loot.gold`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsNamedText
+    {
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  Its value, such as `true`, `12` or `1.5`.
+        /// </summary>
+        public byte* text;
+    }
+
+    /// <summary>
+    ///  What a level holds beside its cells.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsLevelInfo
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  How many objects it has, for `ls_level_object`.
+        /// </summary>
+        public uint object_count;
+        /// <summary>
+        ///  Tiled's column of the tile at the map's top left: 0, unless an infinite map was cut to its tiles.
+        /// </summary>
+        public int origin_x;
+        /// <summary>
+        ///  That tile's row.
+        /// </summary>
+        public int origin_y;
+        /// <summary>
+        ///  The map's own properties, by name.
+        /// </summary>
+        public LsNamedText* properties;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public nuint property_count;
+    }
+
+    /// <summary>
+    ///  Something from an object layer. Places are in the map's cells, on an isometric map too.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsObject
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Tiled's number for it.
+        /// </summary>
+        public uint id;
+        /// <summary>
+        ///  What its points are: one of `LS_OBJECT_*`.
+        /// </summary>
+        public uint shape;
+        /// <summary>
+        ///  How far it has been turned, clockwise.
+        /// </summary>
+        public int rotation;
+        /// <summary>
+        ///  The middle of the box round its points.
+        /// </summary>
+        public LsVec2 centre;
+        /// <summary>
+        ///  The first column of that box, as at least one whole cell.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  Its first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The column after its last.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The row after its last.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  The name of its layer.
+        /// </summary>
+        public byte* layer;
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  Its class, or else that of its template or its tile.
+        /// </summary>
+        public byte* class_name;
+        /// <summary>
+        ///  Its points, with its rotation applied.
+        /// </summary>
+        public LsVec2* points;
+        /// <summary>
+        ///  How many there are: at least one.
+        /// </summary>
+        public nuint point_count;
+        /// <summary>
+        ///  Its properties, and those of its template and its tile, by name.
+        /// </summary>
+        public LsNamedText* properties;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public nuint property_count;
     }
 
     /// <summary>

@@ -16,7 +16,7 @@ namespace Lockstride
         private const int MostCellsASide = 4096;
 
         // It keeps only the stored form, and so needs no disposing.
-        private Map(ulong made)
+        internal Map(ulong made)
         {
             using var map = new Handle(nameof(Map), made);
             uint width, height;
