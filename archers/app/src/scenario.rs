@@ -7,7 +7,7 @@ use archers_rules::{Battle, Landscape, Setup};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use lockstride::limits::MAX_SEATS;
-use lockstride::world::map::Map;
+
 use lockstride::{Pacing, SessionBuilder};
 
 /// A week of play.
@@ -15,7 +15,7 @@ const MAX_TICKS: u64 = 7 * 24 * 60 * 60 * 20;
 
 #[derive(clap::Args)]
 pub(crate) struct Scenario {
-    /// A Moving AI map to play on, instead of a built-in one
+    /// A map to play on, instead of a built-in one: Tiled's .tmx or .tmj, a .png, or Moving AI's
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// A built-in map; it grows with the armies
@@ -48,13 +48,12 @@ pub(crate) struct Scenario {
 impl Scenario {
     /// Loads the map, and checks that the armies fit.
     pub(crate) fn setup(&self) -> Result<Setup> {
-        let map = match &self.map {
-            Some(path) => Map::load(path),
-            None => self.landscape.map(Landscape::side_for(self.units)),
+        let board = match &self.map {
+            // A map's error already names its file.
+            Some(path) => archers_maps::load(path).map_err(|error| anyhow!("{error}"))?,
+            None => self.landscape.map(Landscape::side_for(self.units))?.into(),
         };
-        // A map's error already says its cause.
-        let map = map.map_err(|error| anyhow!("{error}"))?;
-        let setup = Setup::new(map, self.units).ticks(self.ticks).fog(self.fog);
+        let setup = Setup::on(board, self.units).ticks(self.ticks).fog(self.fog);
         setup.check(self.players).map_err(|error| match &self.map {
             Some(path) => anyhow!("{}: {error}", path.display()),
             None => anyhow!("{error}"),

@@ -19,14 +19,42 @@ pub struct Sprite {
 /// What a sprite shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Look {
-    Soldier { kind: Kind, facing: u16, pose: u16 },
-    Fallen { kind: Kind, facing: u16, is_down: bool },
-    Arrow { direction: u16 },
-    Health { level: u16 },
-    Tree { variant: u16 },
-    Ruin { variant: u16 },
-    Tuft { variant: u16 },
-    Wall { is_cracked: bool },
+    Soldier {
+        kind: Kind,
+        facing: u16,
+        pose: u16,
+    },
+    Fallen {
+        kind: Kind,
+        facing: u16,
+        is_down: bool,
+    },
+    Arrow {
+        direction: u16,
+    },
+    Health {
+        level: u16,
+    },
+    Tree {
+        variant: u16,
+    },
+    Ruin {
+        variant: u16,
+    },
+    Tuft {
+        variant: u16,
+    },
+    Reeds,
+    Wall {
+        is_cracked: bool,
+    },
+    /// In a wall that runs east and west, or else north and south.
+    Gate {
+        faces_south: bool,
+    },
+    Tower {
+        is_manned: bool,
+    },
     Rubble,
     Ring,
     Puff,
@@ -52,8 +80,10 @@ impl Look {
     const OTHERS: u16 = Self::RUINS + Self::VARIANTS;
 
     pub(crate) fn all() -> Vec<Self> {
-        let mut all = vec![Self::Rubble, Self::Ring, Self::Puff, Self::Dot];
+        let mut all = vec![Self::Reeds, Self::Rubble, Self::Ring, Self::Puff, Self::Dot];
         all.extend([false, true].map(|is_cracked| Self::Wall { is_cracked }));
+        all.extend([false, true].map(|faces_south| Self::Gate { faces_south }));
+        all.extend([false, true].map(|is_manned| Self::Tower { is_manned }));
         all.extend([0, 1].map(|variant| Self::Tuft { variant }));
         for kind in Kind::SOLDIERS {
             for facing in 0..Self::FACINGS {
@@ -92,6 +122,9 @@ impl Look {
             Self::Puff => Self::OTHERS + 4,
             Self::Dot => Self::OTHERS + 5,
             Self::Tuft { variant } => Self::OTHERS + 6 + variant,
+            Self::Reeds => Self::OTHERS + 8,
+            Self::Gate { faces_south } => Self::OTHERS + 9 + u16::from(faces_south),
+            Self::Tower { is_manned } => Self::OTHERS + 11 + u16::from(is_manned),
         }
     }
 
@@ -102,9 +135,12 @@ impl Look {
             Self::Soldier { .. } => (2.7, [0.0, -0.68]),
             Self::Fallen { .. } | Self::Rubble => (3.0, [0.0, -0.35]),
             Self::Tree { .. } => (3.4, [0.45, -0.95]),
-            Self::Tuft { .. } => (1.6, [0.05, -0.15]),
+            Self::Tuft { .. } | Self::Reeds => (1.6, [0.05, -0.15]),
             Self::Ruin { .. } => (2.5, [0.0, -0.65]),
             Self::Wall { .. } => (3.4, [0.0, -0.7]),
+            Self::Gate { .. } => (3.5, [0.0, -0.85]),
+            // A sprite has up to 3.5 cells, so a tower is a top that stands on a wall's block.
+            Self::Tower { .. } => (3.5, [0.0, -2.15]),
             Self::Arrow { .. } | Self::Health { .. } | Self::Ring | Self::Puff | Self::Dot => {
                 (1.0, [0.0; 2])
             }

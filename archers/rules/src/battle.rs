@@ -1,20 +1,25 @@
 //! The state of a match.
 
-use lockstride::world::World;
+use lockstride::world::{ClassId, World};
 use lockstride::{GameTime, Seat};
 use serde::{Deserialize, Serialize};
 
 use crate::Side;
 use crate::arrows::Arrows;
 use crate::combat::Scratch;
+use crate::garrison::Garrison;
 use crate::units::Units;
 
 /// A match of Archers.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Battle {
     pub(crate) world: World,
+    /// That of all soldiers. It is the default on a plain map.
+    pub(crate) class: ClassId,
     pub(crate) units: Units,
     pub(crate) arrows: Arrows,
+    /// One for each tower.
+    pub(crate) garrisons: Vec<Garrison>,
     pub(crate) sides: Vec<Side>,
     pub(crate) now: GameTime,
     pub(crate) tick_rate: u32,
@@ -50,6 +55,7 @@ impl Clone for Battle {
             world: self.world.clone(),
             units: self.units.clone(),
             arrows: self.arrows.clone(),
+            garrisons: self.garrisons.clone(),
             sides: self.sides.clone(),
             scratch: Scratch::default(),
             ..*self
@@ -58,11 +64,23 @@ impl Clone for Battle {
 
     /// Reuses this battle's memory, as the session copies it once a frame.
     fn clone_from(&mut self, source: &Self) {
-        let Self { world, units, arrows, sides, now, tick_rate, outcome, scratch: _ } = source;
+        let Self {
+            world,
+            class,
+            units,
+            arrows,
+            garrisons,
+            sides,
+            now,
+            tick_rate,
+            outcome,
+            scratch: _,
+        } = source;
         self.world.clone_from(world);
         self.units.clone_from(units);
         self.arrows.clone_from(arrows);
+        self.garrisons.clone_from(garrisons);
         self.sides.clone_from(sides);
-        (self.now, self.tick_rate, self.outcome) = (*now, *tick_rate, *outcome);
+        (self.class, self.now, self.tick_rate, self.outcome) = (*class, *now, *tick_rate, *outcome);
     }
 }

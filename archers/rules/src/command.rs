@@ -4,7 +4,7 @@ use lockstride::world::{Unit, UnitId};
 use lockstride::{IdSet, Vec2};
 use serde::{Deserialize, Serialize};
 
-use crate::Kind;
+use crate::{Formation, Kind};
 
 /// The units that an order is for. Those of other seats are left out when it runs.
 pub type Selection = IdSet<Unit>;
@@ -70,10 +70,40 @@ pub enum Order {
         /// The other, up to [`Order::MAX_WALL_BLOCKS`] away.
         to: Vec2,
     },
-    /// Pulls down the seat's own walls.
+    /// Pulls down the seat's own walls, gates and towers.
     Demolish {
         /// Which blocks, of which up to [`Order::MAX_WALL_BLOCKS`] fall.
         walls: Selection,
+    },
+    /// Marches in ranks, at the pace of the slowest, and stands in them.
+    Form {
+        /// Who.
+        units: Selection,
+        /// In what shape.
+        formation: Formation,
+        /// The line along which they are to stand, from their left to their right.
+        front: [Vec2; 2],
+        /// Whether they fight the enemies on the way.
+        fights: bool,
+    },
+    /// Builds a gate or a tower, where a block of wall could stand or in place of one of the seat's own.
+    Erect {
+        /// [`Kind::Gate`] or [`Kind::Tower`].
+        kind: Kind,
+        /// Any point of the block.
+        at: Vec2,
+    },
+    /// Sends archers into one of the seat's towers: the nearest, as many as there is room for.
+    Enter {
+        /// Who.
+        units: Selection,
+        /// Which.
+        tower: UnitId,
+    },
+    /// Has all archers come out of the seat's own towers.
+    Leave {
+        /// Which.
+        towers: Selection,
     },
 }
 
@@ -84,6 +114,8 @@ impl Order {
     pub const MAX_WALL_BLOCKS: u32 = 32;
     /// The most goals that a soldier remembers.
     pub const MAX_GOALS: u32 = u16::BITS;
+    /// The most archers in a tower.
+    pub const MAX_GARRISON: usize = 8;
 
     /// The units that it names, if it names any.
     pub fn selection(&self) -> Option<&Selection> {
@@ -93,8 +125,11 @@ impl Order {
             | Self::Attack { units, .. }
             | Self::Stop { units }
             | Self::Hold { units }
+            | Self::Form { units, .. }
+            | Self::Enter { units, .. }
+            | Self::Leave { towers: units }
             | Self::Demolish { walls: units } => Some(units),
-            Self::Train { .. } | Self::Build { .. } => None,
+            Self::Train { .. } | Self::Build { .. } | Self::Erect { .. } => None,
         }
     }
 }

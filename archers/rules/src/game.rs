@@ -1,19 +1,20 @@
 //! The battle as the engine sees it: how it starts, and the order of a tick.
 
 use lockstride::world::World;
-use lockstride::{Game, GameTime, Seat, SeatStatus, SetupError, Start, Tick, TickSpan};
+use lockstride::{Game, GameTime, OldVersion, Seat, SeatStatus, SetupError, Start, Tick, TickSpan};
 
 use crate::arrows::Arrows;
 use crate::combat::Scratch;
 use crate::units::Units;
-use crate::{Battle, Colour, Command, Event, Outcome, Setup, bot, deploy};
+use crate::version::Version;
+use crate::{Battle, Colour, Command, Event, Outcome, Setup, bot, deploy, ground, version1};
 
 const BOT_PERIOD: GameTime = GameTime::from_secs(1);
 const FOG_PERIOD: GameTime = GameTime::from_millis(250);
 
 impl Game for Battle {
     const NAME: &str = "archers";
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
     type Setup = Setup;
     type SeatSettings = Option<Colour>;
     type Command = Command;
@@ -25,10 +26,13 @@ impl Game for Battle {
     }
 
     fn start(start: &Start<Self>) -> Result<Self, SetupError> {
+        let mut world = World::with_path_budget(&start.setup().map, start.setup().path_budget());
         let mut battle = Self {
-            world: World::with_path_budget(&start.setup().map, start.setup().path_budget()),
+            class: ground::prepare(&mut world, &start.setup().map),
+            world,
             units: Units::default(),
             arrows: Arrows::default(),
+            garrisons: Vec::new(),
             sides: Vec::new(),
             now: GameTime::ZERO,
             tick_rate: start.tick_rate(),
@@ -40,6 +44,7 @@ impl Game for Battle {
     }
 
     fn step(&mut self, tick: &mut Tick<Self>) {
+        self.scratch.version = Version::numbered(tick.version());
         self.take_orders(tick);
         tick.end_phase("orders", self);
         self.run_keeps(tick);
@@ -51,6 +56,7 @@ impl Game for Battle {
         self.bury(tick);
         tick.end_phase("combat", self);
         self.world.step(tick.span());
+        self.admit_archers();
         tick.end_phase("movement", self);
         self.lift_fog(tick.span());
         tick.end_phase("fog", self);
@@ -64,9 +70,16 @@ impl Game for Battle {
         let is_whole = (1..=lockstride::limits::MAX_SEATS.into()).contains(&self.sides.len())
             && self.units.fits(self.world.ids().slot_count())
             && self.arrows.is_whole()
+            && self.are_garrisons_whole()
             && self.sides.iter().all(|side| side.tally.is_whole())
             && self.world.ids().iter().all(has_side);
         is_whole.then_some(()).ok_or_else(|| SetupError::new("the battle's tables don't match"))
+    }
+
+    // So that the code which reads those types is compiled beside that for today's, and only there.
+    #[inline]
+    fn old_version(version: u32) -> Option<OldVersion<Self>> {
+        (version == 1).then(OldVersion::of::<version1::Battle>)
     }
 }
 
@@ -84,7 +97,7 @@ impl Battle {
                 SeatStatus::Playing => {}
                 SeatStatus::Resigned => self.scratch.fallen.extend(self.sides[seat.index()].keep),
                 _ if self.is_turn_of(seat, BOT_PERIOD, tick.span()) => {
-                    let order = bot::decide(self, seat, tick.rng());
+                    let order = bot::decide_as(self.scratch.version, self, seat, tick.rng());
                     self.carry_out(seat, &order, tick);
                 }
                 _ => {}

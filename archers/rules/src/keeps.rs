@@ -75,7 +75,7 @@ impl Battle {
         let (Some(&(kind, _)), gate) = (side.training.front(), side.gate) else { return };
         let [x, y] = [(); 2].map(|()| tick.rng().range(-YARD..=YARD));
         let spot = gate + Vec2::new(x, y);
-        let is_clear = self.world.terrain().can_walk(gate, spot, kind.traits().radius);
+        let is_clear = self.terrain_of(seat).can_walk(gate, spot, kind.traits().radius);
         if self.spawn(seat, kind, if is_clear { spot } else { gate }).is_some() {
             let training = &mut self.sides[seat.index()].training;
             training[0].1 = training[0].1.saturating_sub(1);

@@ -1,12 +1,12 @@
 //! The kinds of unit, and the numbers that balance them.
 
-use lockstride::world::{Layers, Team, UnitSpec};
+use lockstride::world::{ClassId, Layers, Team, UnitSpec};
 use lockstride::{Fx, GameTime, Seat, fx};
 use serde::{Deserialize, Serialize};
 
 /// The layer of soldiers.
 pub(crate) const SOLDIERS: Layers = Layers::GROUND;
-/// The layer of keeps and walls.
+/// The layer of keeps, walls, gates and towers.
 pub(crate) const BUILDINGS: Layers = Layers::from_bits(1 << 2);
 
 /// What a unit is. Archers beat pikemen, pikemen beat knights, and knights beat archers.
@@ -22,6 +22,10 @@ pub enum Kind {
     Keep,
     /// One block of a wall.
     Wall,
+    /// A block that lets its own side through.
+    Gate,
+    /// A block from which archers shoot further and harder, out of harm's way.
+    Tower,
 }
 
 /// What all units of a kind share. Lengths are in cells.
@@ -60,7 +64,7 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         alertness: fx!(9.5),
         sight: 14,
         reload: Some(GameTime::from_secs(2)),
-        damage: [fx!(2), fx!(5), fx!(1.5), fx!(1), fx!(0.5)],
+        damage: [fx!(2), fx!(5), fx!(1.5), fx!(1), fx!(0.5), fx!(0.5), fx!(0.5)],
     },
     Traits {
         cost: 10,
@@ -71,7 +75,7 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         alertness: fx!(10),
         sight: 12,
         reload: None,
-        damage: [fx!(4), fx!(4), fx!(18), fx!(4), fx!(6)],
+        damage: [fx!(4), fx!(4), fx!(18), fx!(4), fx!(6), fx!(6), fx!(6)],
     },
     Traits {
         cost: 30,
@@ -82,7 +86,7 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         alertness: fx!(10),
         sight: 14,
         reload: None,
-        damage: [fx!(14), fx!(7), fx!(10), fx!(8), fx!(8)],
+        damage: [fx!(14), fx!(7), fx!(10), fx!(8), fx!(8), fx!(8), fx!(8)],
     },
     Traits {
         cost: 0,
@@ -93,7 +97,7 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         alertness: fx!(13),
         sight: 24,
         reload: Some(GameTime::from_secs(1)),
-        damage: [fx!(30), fx!(30), fx!(30), Fx::ZERO, Fx::ZERO],
+        damage: [fx!(30), fx!(30), fx!(30), Fx::ZERO, Fx::ZERO, Fx::ZERO, Fx::ZERO],
     },
     Traits {
         cost: 15,
@@ -106,11 +110,42 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         reload: None,
         damage: [Fx::ZERO; Kind::ALL.len()],
     },
+    Traits {
+        cost: 40,
+        health: fx!(450),
+        radius: fx!(1.42),
+        speed: Fx::ZERO,
+        reach: Fx::ZERO,
+        alertness: Fx::ZERO,
+        sight: 6,
+        reload: None,
+        damage: [Fx::ZERO; Kind::ALL.len()],
+    },
+    // Its damage is that of each archer in it.
+    Traits {
+        cost: 100,
+        health: fx!(1200),
+        radius: fx!(1.42),
+        speed: Fx::ZERO,
+        reach: fx!(12),
+        alertness: fx!(14),
+        sight: 20,
+        reload: Some(GameTime::from_secs(2)),
+        damage: [fx!(3), fx!(7.5), fx!(2.25), Fx::ZERO, Fx::ZERO, Fx::ZERO, Fx::ZERO],
+    },
 ];
 
 impl Kind {
     /// Every kind.
-    pub const ALL: [Self; 5] = [Self::Archer, Self::Pikeman, Self::Knight, Self::Keep, Self::Wall];
+    pub const ALL: [Self; 7] = [
+        Self::Archer,
+        Self::Pikeman,
+        Self::Knight,
+        Self::Keep,
+        Self::Wall,
+        Self::Gate,
+        Self::Tower,
+    ];
     /// The kinds that a keep trains.
     pub const SOLDIERS: [Self; 3] = [Self::Archer, Self::Pikeman, Self::Knight];
 
@@ -124,6 +159,11 @@ impl Kind {
         matches!(self, Self::Archer | Self::Pikeman | Self::Knight)
     }
 
+    /// Whether it is built as a block of 2 by 2 cells.
+    pub fn is_block(self) -> bool {
+        matches!(self, Self::Wall | Self::Gate | Self::Tower)
+    }
+
     /// The damage that one does to a `victim` in a second.
     pub fn damage_per_second(self, victim: Self) -> Fx {
         self.traits().damage[victim as usize]
@@ -134,17 +174,22 @@ impl Kind {
         self.traits().radius + self.traits().reach + victim.traits().radius
     }
 
-    pub(crate) fn spec(self, seat: Seat) -> UnitSpec {
+    pub(crate) fn spec(self, seat: Seat, class: ClassId) -> UnitSpec {
         let Traits { radius, speed, sight, .. } = *self.traits();
-        // Blocked cells keep soldiers out of a building. Its unit only marks it for queries, and
-        // flies so that it stays inside those cells.
+        // Blocked cells keep soldiers out of a building. Its unit only names it in orders and
+        // searches, and flies so that it stays inside those cells.
         let spec = match self.is_soldier() {
-            true => UnitSpec::new(radius, speed),
+            true => UnitSpec::new(radius, speed).class(class),
             false => {
                 UnitSpec::new(UnitSpec::MIN_RADIUS, speed).flying().layers(BUILDINGS, Layers::NONE)
             }
         };
-        spec.team(team_of(seat)).sight(sight)
+        // A gate and a tower are structures, which see for themselves.
+        spec.team(team_of(seat)).sight(if matches!(self, Self::Gate | Self::Tower) {
+            0
+        } else {
+            sight
+        })
     }
 }
 

@@ -1,16 +1,18 @@
 //! Checking a seat's orders, and carrying them out.
 
 use lockstride::world::UnitId;
-use lockstride::{Fx, Seat, Tick, TickSpan, Vec2};
+use lockstride::{Fx, GameTime, Seat, Tick, TickSpan, Vec2};
 
 use crate::units::slot;
-use crate::{Battle, Kind, Order, Selection};
+use crate::{Battle, Formation, Kind, Order, Selection};
 
 // A few bytes can name a whole army, so the limits on bytes don't bound the work that orders cause.
 // Effort is counted in units named.
 const MAX_EFFORT: u32 = 4_000_000;
 const EFFORT_PER_SECOND: i64 = 1_000_000;
 const LEAST_EFFORT: usize = 2000;
+/// Giving out places takes this much more than a move.
+const RANKS_EFFORT: usize = 4;
 
 impl Battle {
     pub(crate) fn forgive_effort(&mut self, span: TickSpan) {
@@ -20,6 +22,7 @@ impl Battle {
 
     pub(crate) fn carry_out(&mut self, seat: Seat, order: &Order, tick: &Tick<Self>) {
         let named = order.selection().map_or(0, Selection::len).min(self.world.ids().slot_count());
+        let named = named * if matches!(order, Order::Form { .. }) { RANKS_EFFORT } else { 1 };
         let side = &mut self.sides[seat.index()];
         let effort = side.effort.saturating_add(named.max(LEAST_EFFORT) as u32);
         if effort > MAX_EFFORT {
@@ -34,18 +37,29 @@ impl Battle {
             }
             Order::Attack { ref units, target } => self.attack(seat, units, target),
             Order::Stop { ref units } => {
-                let soldiers = self.recall(seat, units);
+                let soldiers = self.recall_own(seat, units);
                 self.world.order_stop(soldiers);
             }
             Order::Hold { ref units } => {
-                let soldiers = self.recall(seat, units);
+                let soldiers = self.recall_own(seat, units);
                 self.world.order_hold(soldiers);
             }
             Order::Build { from, to } => self.build(seat, from, to),
             Order::Demolish { ref walls } => {
-                let mut walls = self.own(seat, walls, |kind| kind == Kind::Wall);
+                let mut walls = self.own(seat, walls, Kind::is_block);
                 walls.truncate(Order::MAX_WALL_BLOCKS as usize);
                 self.scratch.fallen.extend(walls);
+            }
+            Order::Form { ref units, formation, front, fights } => {
+                self.form(seat, units, formation, front, fights)
+            }
+            Order::Erect { kind, at } => self.erect(seat, kind, at),
+            Order::Enter { ref units, tower } => {
+                self.man(seat, self.own(seat, units, |kind| kind == Kind::Archer), tower)
+            }
+            Order::Leave { ref towers } => {
+                let towers = self.own(seat, towers, |kind| kind == Kind::Tower);
+                towers.into_iter().for_each(|tower| self.empty_tower(tower));
             }
         }
     }
@@ -62,16 +76,18 @@ impl Battle {
         }
         let mut soldiers = match queued {
             true => self.own(seat, units, Kind::is_soldier),
-            false => self.recall(seat, units),
+            false => self.recall_own(seat, units),
         };
         if queued {
             soldiers.retain(|&id| self.world.goals(id).count() < Order::MAX_GOALS as usize);
+            self.give_up_places(&soldiers);
         }
         for &id in &soldiers {
             let goals = &mut self.units.peaceful[slot(id)];
             *goals = *goals << 1 | u16::from(peaceful);
             if queued && self.world.goals(id).next().is_none() {
                 self.units.drop_target(id);
+                self.units.set_post(id, None);
             }
         }
         match queued {
@@ -80,12 +96,42 @@ impl Battle {
         }
     }
 
+    fn form(
+        &mut self,
+        seat: Seat,
+        units: &Selection,
+        formation: Formation,
+        front: [Vec2; 2],
+        fights: bool,
+    ) {
+        if !self.is_front(front) {
+            return;
+        }
+        let (soldiers, (goal, formation)) = (self.recall_own(seat, units), formation.along(front));
+        soldiers.iter().for_each(|&id| self.units.peaceful[slot(id)] = u16::from(!fights));
+        self.world.order_formation(soldiers, goal, &formation);
+    }
+
+    /// Where [`Order::Form`] would have these soldiers stand.
+    pub fn places(&self, soldiers: &[UnitId], formation: Formation, front: [Vec2; 2]) -> Vec<Vec2> {
+        if !self.is_front(front) {
+            return Vec::new();
+        }
+        let (goal, formation) = formation.along(front);
+        let is_soldier = |&id: &UnitId| self.unit(id).is_some_and(|it| it.kind.is_soldier());
+        self.world.formation_places(soldiers.iter().copied().filter(is_soldier), goal, &formation)
+    }
+
+    fn is_front(&self, [left, right]: [Vec2; 2]) -> bool {
+        self.is_on_map(left) && self.is_on_map(right) && left != right
+    }
+
     fn attack(&mut self, seat: Seat, units: &Selection, target: UnitId) {
         let side = &self.sides[seat.index()];
         if !self.unit(target).is_some_and(|victim| victim.seat != seat && side.sees(victim.at)) {
             return;
         }
-        let soldiers = self.recall(seat, units);
+        let soldiers = self.recall_own(seat, units);
         for &id in &soldiers {
             (self.units.target[slot(id)], self.units.is_locked[slot(id)]) = (target, true);
         }
@@ -93,17 +139,32 @@ impl Battle {
     }
 
     /// The seat's soldiers in a selection, made ready for a new order.
-    fn recall(&mut self, seat: Seat, units: &Selection) -> Vec<UnitId> {
+    fn recall_own(&mut self, seat: Seat, units: &Selection) -> Vec<UnitId> {
         let soldiers = self.own(seat, units, Kind::is_soldier);
-        for &id in &soldiers {
-            self.units.drop_target(id);
-            self.units.peaceful[slot(id)] = 0;
-        }
+        self.recall(&soldiers);
         soldiers
     }
 
+    /// Makes soldiers, by ascending index, ready for a new order.
+    pub(crate) fn recall(&mut self, soldiers: &[UnitId]) {
+        self.give_up_places(soldiers);
+        for &id in soldiers {
+            self.units.drop_target(id);
+            self.units.set_post(id, None);
+            self.units.peaceful[slot(id)] = 0;
+            if self.units.kind(id).traits().reload.is_none() {
+                self.units.ready[slot(id)] = GameTime::ZERO;
+            }
+        }
+    }
+
+    /// Those in a tower take no orders.
     fn own(&self, seat: Seat, units: &Selection, is_wanted: impl Fn(Kind) -> bool) -> Vec<UnitId> {
-        let is_own = |&id: &UnitId| self.owner(id) == Some(seat) && is_wanted(self.units.kind(id));
+        let is_own = |&id: &UnitId| {
+            self.owner(id) == Some(seat)
+                && is_wanted(self.units.kind(id))
+                && self.world.is_on_map(id)
+        };
         units.iter(&self.world).filter(is_own).collect()
     }
 }

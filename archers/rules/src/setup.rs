@@ -7,11 +7,33 @@ use serde::{Deserialize, Serialize};
 
 use crate::Kind;
 
+/// A map, and what its designer has put on it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    /// Its cells, whose kinds are those of [`Ground`](crate::Ground).
+    pub map: Map,
+    /// Keeps, which are the seats' starts; blocks of wall, gates and towers; and soldiers. Those of a
+    /// seat that the match lacks are left out, and so is a block that is not on open ground.
+    pub pieces: Vec<(Seat, Kind, Vec2)>,
+}
+
+impl Board {
+    /// The most pieces.
+    pub const MAX_PIECES: usize = 5000;
+}
+
+impl From<Map> for Board {
+    fn from(map: Map) -> Self {
+        Self { map, pieces: Vec::new() }
+    }
+}
+
 /// The map, the size of the armies and the options of a match.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[must_use]
 pub struct Setup {
     pub(crate) map: Map,
+    pub(crate) pieces: Vec<(Seat, Kind, Vec2)>,
     pub(crate) soldiers: u32,
     pub(crate) placed: Vec<(Seat, Kind, Vec2)>,
     pub(crate) has_fog: bool,
@@ -24,7 +46,12 @@ impl Setup {
 
     /// A match that starts with so many `soldiers` in all, shared evenly, and ends when one keep is left.
     pub fn new(map: Map, soldiers: u32) -> Self {
-        Self { map, soldiers, placed: Vec::new(), has_fog: false, ticks: None }
+        Self::on(map.into(), soldiers)
+    }
+
+    /// The same on a map with pieces of its own.
+    pub fn on(Board { map, pieces }: Board, soldiers: u32) -> Self {
+        Self { map, pieces, soldiers, placed: Vec::new(), has_fog: false, ticks: None }
     }
 
     /// Whether each side knows only what its units see.
@@ -46,6 +73,11 @@ impl Setup {
     /// The map, without the keeps and walls.
     pub fn map(&self) -> &Map {
         &self.map
+    }
+
+    /// The map with its pieces.
+    pub fn board(&self) -> Board {
+        Board { map: self.map.clone(), pieces: self.pieces.clone() }
     }
 
     /// How many soldiers it starts with, in all.

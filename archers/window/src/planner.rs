@@ -1,6 +1,6 @@
 //! The form that chooses a match's map, armies and fog.
 
-use archers_rules::{Landscape, Setup};
+use archers_rules::{Board, Landscape, Setup};
 use archers_view::MapPreview;
 use eframe::egui::{Label, RichText, Ui};
 use lockstride::world::map::Map;
@@ -9,7 +9,7 @@ use crate::home::Home;
 use crate::platform::{NamedMap, Wanted};
 use crate::{file_field, theme, widgets, words};
 
-const ARMY_SIZES: [u32; 5] = [1000, 4000, 10_000, 30_000, 100_000];
+const ARMY_SIZES: [u32; 6] = [200, 1000, 4000, 10_000, 30_000, 100_000];
 const PREVIEW_SIDE: f32 = 152.0;
 
 pub(crate) struct Planner {
@@ -59,7 +59,12 @@ impl Planner {
         self.make().setup.clone()
     }
 
+    /// Makes the armies smaller, if only smaller ones fit.
     pub(crate) fn take_map(&mut self, map: NamedMap) {
+        let fits = |&size: &u32| Setup::on(map.board.clone(), size).check(self.seats).is_ok();
+        let smaller = ARMY_SIZES.into_iter().rev().filter(|&size| size < self.soldiers);
+        self.soldiers =
+            std::iter::once(self.soldiers).chain(smaller).find(fits).unwrap_or(self.soldiers);
         (self.landscape, self.file, self.made) = (None, Some(map), None);
     }
 
@@ -73,8 +78,10 @@ impl Planner {
         if self.made.as_ref().and_then(|made| made.map.as_ref()) != Some(map) {
             self.landscape = Landscape::ALL.into_iter().find(is_made_by);
         }
-        if self.landscape.is_none() && self.file.as_ref().is_none_or(|file| file.map != *map) {
-            self.file = Some(NamedMap { name: "The room's own map".into(), map: map.clone() });
+        if self.landscape.is_none()
+            && self.file.as_ref().is_none_or(|file| file.board != setup.board())
+        {
+            self.file = Some(NamedMap { name: "The room's own map".into(), board: setup.board() });
         }
         (self.soldiers, self.has_fog, self.seats) = (setup.soldiers(), setup.has_fog(), seats);
         self.made = Some(self.checked(map.clone(), setup.clone()));
@@ -111,7 +118,7 @@ impl Planner {
         let mut has_changed =
             widgets::row(ui, "Map", |ui| widgets::choice(ui, &mut self.landscape, maps));
         if ui.is_enabled() {
-            let hint = "a Moving AI .map file";
+            let hint = "a .tmx, .tmj, .png or .map";
             widgets::row(ui, "", |ui| {
                 file_field::show(ui, home, &mut self.path, hint, Wanted::Map)
             });
@@ -138,16 +145,16 @@ impl Planner {
 
     fn make(&mut self) -> &Made {
         let made = self.made.take().unwrap_or_else(|| {
-            let map = match (self.landscape, &self.file) {
-                (None, Some(file)) => Ok(file.map.clone()),
-                (landscape, _) => {
-                    landscape.unwrap_or(Landscape::Meadow).map(Landscape::side_for(self.soldiers))
-                }
+            let board = match (self.landscape, &self.file) {
+                (None, Some(file)) => Ok(file.board.clone()),
+                (landscape, _) => landscape
+                    .unwrap_or(Landscape::Meadow)
+                    .map(Landscape::side_for(self.soldiers))
+                    .map(Board::from),
             };
-            match map {
-                Ok(map) => {
-                    self.checked(map.clone(), Setup::new(map, self.soldiers).fog(self.has_fog))
-                }
+            match board {
+                Ok(board) => self
+                    .checked(board.map.clone(), Setup::on(board, self.soldiers).fog(self.has_fog)),
                 Err(error) => Made { map: None, setup: Err(error.to_string()) },
             }
         });

@@ -4,6 +4,7 @@
 
 mod battle;
 mod bot;
+mod maps;
 mod refusals;
 mod replay;
 

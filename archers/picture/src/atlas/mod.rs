@@ -53,6 +53,9 @@ impl Atlas {
                 Look::Tree { variant } => props::tree(&mut canvas, variant),
                 Look::Ruin { variant } => props::ruin(&mut canvas, variant),
                 Look::Wall { is_cracked } => props::wall(&mut canvas, is_cracked),
+                Look::Gate { faces_south } => props::gate(&mut canvas, faces_south),
+                Look::Tower { is_manned } => props::tower(&mut canvas, is_manned),
+                Look::Reeds => props::reeds(&mut canvas),
                 Look::Tuft { variant } => props::tuft(&mut canvas, variant),
                 Look::Rubble => props::rubble(&mut canvas),
                 Look::Ring => props::ring(&mut canvas),
@@ -78,6 +81,8 @@ impl Atlas {
         let (tile, side) = match kind {
             Kind::Keep => (KEEP_TILE, Self::TILE * KEEP_TILES),
             Kind::Wall => (Look::Wall { is_cracked: false }.tile(), Self::TILE),
+            Kind::Gate => (Look::Gate { faces_south: true }.tile(), Self::TILE),
+            Kind::Tower => (Look::Tower { is_manned: true }.tile(), Self::TILE),
             _ => (Look::Soldier { kind, facing: 1, pose: 0 }.tile(), Self::TILE),
         };
         let ([left, top], tint) = (corner(tile), colour.rgb().map(unit));

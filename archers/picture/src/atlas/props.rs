@@ -12,6 +12,7 @@ const TINT: Material = [1.0, 0.0, 0.0];
 const STONE: Material = [0.0, 0.62, 0.17];
 const DARK_STONE: Material = [0.0, 0.42, 0.14];
 const BARK: Material = [0.0, 0.05, 0.32];
+const PLANKS: Material = [0.0, 0.08, 0.62];
 const OPENING: Material = [0.0, 0.04, 0.1];
 const CORNERS: [[f32; 2]; 4] = [[-1.0, -1.0], [1.0, -1.0], [-1.0, 1.0], [1.0, 1.0]];
 
@@ -47,6 +48,54 @@ pub(super) fn wall(canvas: &mut Canvas, is_cracked: bool) {
     canvas.block([0.0, 0.0, height], 0.42, 0.03, TINT);
     for [x, y] in CORNERS.into_iter().step_by(if is_cracked { 3 } else { 1 }) {
         canvas.block([x * 0.74, y * 0.74, height], 0.26, 0.32, stone);
+    }
+}
+
+/// Two posts with doors between them, under a wooden roof.
+pub(super) fn gate(canvas: &mut Canvas, faces_south: bool) {
+    canvas.casts_shadows = false;
+    let at = |along: f32, across: f32, z| {
+        if faces_south { [along, across, z] } else { [across, along, z] }
+    };
+    for along in [-0.82, 0.82] {
+        canvas.block(at(along, 0.0, 0.0), 0.2, 1.35, STONE);
+    }
+    for plank in -2..=2_i16 {
+        canvas.column(at(0.25 * f32::from(plank), 0.0, 0.0), 4, [0.16; 2], 1.3, PLANKS, |_| 1.0);
+    }
+    // Where the doors are seen edge on, only the roof tells it from a wall.
+    canvas.column([0.0, 0.0, 1.35], 4, [1.45, 0.55], 0.5, PLANKS, shingles);
+    canvas.column([0.0, 0.0, 1.85], 4, [0.55; 2], 0.04, TINT, |_| 1.0);
+}
+
+/// The part above a wall's height. Its archers' heads and a flag show that it is manned.
+pub(super) fn tower(canvas: &mut Canvas, is_manned: bool) {
+    canvas.casts_shadows = false;
+    canvas.column([0.0, 0.0, 1.25], 12, [0.74, 0.68], 1.1, STONE, masonry);
+    canvas.cloth(upright([0.0, 0.73, 1.4], 0.09, 0.4), OPENING);
+    canvas.column([0.0, 0.0, 2.3], 12, [1.3; 2], 0.45, TINT, |_| 1.0);
+    canvas.column([0.0, 0.0, 2.75], 12, [1.05; 2], 0.03, PLANKS, |_| 0.8);
+    if is_manned {
+        for [x, y] in [[-0.35, 0.3], [0.35, 0.35], [0.0, -0.2]] {
+            canvas.limb([[x, y, 2.9], [x, y, 3.2]], [0.17; 2], TINT);
+            canvas.ball([x, y, 3.45], 0.12, PLANKS);
+        }
+        canvas.limb([[0.5, -0.3, 2.8], [0.5, -0.3, 4.1]], [0.03; 2], BARK);
+        canvas.cloth(
+            [[0.5, -0.3, 4.1], [1.25, -0.3, 3.95], [1.25, -0.3, 3.8], [0.5, -0.3, 3.65]],
+            TINT,
+        );
+    }
+}
+
+pub(super) fn reeds(canvas: &mut Canvas) {
+    for stalk in 0..9 {
+        let [x, y, height] = [1, 2, 3].map(|salt| speckle(salt, stalk, 7) - 0.5);
+        let tip = [x * 0.8, y * 0.4, 0.65 + 0.25 * height];
+        canvas.limb([[x * 0.5, y * 0.4, 0.0], tip], [0.03, 0.018], [0.9 + 0.4 * height, 0.0, 0.1]);
+        if stalk % 2 == 0 {
+            canvas.limb([[tip[0], tip[1], tip[2] - 0.14], tip], [0.045; 2], BARK);
+        }
     }
 }
 

@@ -59,7 +59,7 @@ impl Fallen {
             let facing =
                 hash(0, (at[0] * 64.0) as i32, (at[1] * 64.0) as i32) as u16 % Look::FALLEN_FACINGS;
             layers.below.push(match kind {
-                Kind::Keep | Kind::Wall => Look::Rubble.at(foot, zoom, colour),
+                _ if !kind.is_soldier() => Look::Rubble.at(foot, zoom, colour),
                 _ if zoom < FIGURES_FROM => Look::Dot.at(foot, zoom.max(1.5), colour),
                 _ => Look::Fallen { kind, facing, is_down }.at(foot, 0.85 * zoom, colour),
             });

@@ -171,9 +171,33 @@ impl Pass<'_> {
         self.layers.below.push(shadow);
         let is_cracked = unit.health + unit.health < unit.kind.traits().health;
         let colour = if is_selected { SELECTED } else { colour };
-        self.layers.stand(foot, Look::Wall { is_cracked }.at(foot, zoom, colour));
+        let mut stand = |look: Look| self.layers.stand(foot, look.at(foot, zoom, colour));
+        let (battle, terrain) = (self.scene.current, self.scene.current.world().terrain());
+        let top = match unit.kind {
+            Kind::Gate => {
+                let [column, row] = unit.at.cell();
+                let walls = |[right, down]: [i32; 2]| {
+                    let is_built = |by: i32| {
+                        let [x, y] = [column + right * by, row + down * by];
+                        terrain.is_wall(x, y) || battle.world().gate(x, y).is_some()
+                    };
+                    [-2, 1].into_iter().filter(|&by| is_built(by)).count()
+                };
+                stand(Look::Gate { faces_south: walls([1, 0]) >= walls([0, 1]) });
+                2.2
+            }
+            Kind::Tower => {
+                stand(Look::Wall { is_cracked: false });
+                stand(Look::Tower { is_manned: !battle.garrison(unit.id).is_empty() });
+                4.0
+            }
+            _ => {
+                stand(Look::Wall { is_cracked });
+                1.7
+            }
+        };
         if zoom >= FIGURES_FROM {
-            self.health(unit, [x, y - 1.7 * zoom], 1.6 * zoom, is_selected);
+            self.health(unit, [x, y - top * zoom], 1.6 * zoom, is_selected);
         }
     }
 

@@ -20,8 +20,6 @@ const GROUND_SIDE: f32 = 1280.0;
 /// The largest texture that WebGL2 promises.
 const MAX_SIDE: f32 = 2048.0;
 const OVERVIEW_SIDE: f32 = 256.0;
-/// More roads than these would be all road.
-const MAX_ROADS: usize = 8;
 
 /// A tree, a tuft of grass or a piece of a ruin.
 #[derive(Clone, Copy)]
@@ -34,7 +32,7 @@ pub(crate) struct Prop {
 
 /// A map's ground, and what stands on it.
 pub struct Terrain {
-    /// The land's colour, with an alpha of over a half on its `surface`.
+    /// The land's colour, with an alpha that marks its `surface`.
     pub ground: Image,
     /// What the ground's alpha marks.
     pub surface: Surface,
@@ -45,9 +43,9 @@ pub struct Terrain {
 }
 
 impl Terrain {
-    /// The look of `map`, with roads to the keeps of `battle`.
+    /// The look of `map`, with a yard round each keep of `battle`.
     pub fn new(map: &Map, battle: &Battle) -> Self {
-        let sites = battle.sides().iter().take(MAX_ROADS).map(|side| side.site().to_f32());
+        let sites = battle.sides().iter().map(|side| side.site().to_f32());
         let ground = Ground::new(map, sites.collect());
         let side = longer_side(map);
         let scale = (GROUND_SIDE / side).floor().clamp(1.0, 4.0).min(MAX_SIDE / side);
@@ -81,11 +79,12 @@ fn longer_side(map: &Map) -> f32 {
 
 fn flatten(ground: &Ground, side: f32) -> Image {
     let mut image = ground.paint(OVERVIEW_SIDE / side);
-    let body =
-        if ground.surface == Surface::Water { [0.2, 0.42, 0.52] } else { [0.25, 0.24, 0.23] };
+
     for pixel in &mut image.pixels {
         let [red, green, blue, alpha] = pixel.map(|it| f32::from(it) / 255.0);
-        let [red, green, blue] = mix([red, green, blue], body, ramp(0.35, 0.65, alpha));
+        let body = if alpha > 0.5 { [0.2, 0.42, 0.52] } else { [0.25, 0.24, 0.23] };
+        let [red, green, blue] =
+            mix([red, green, blue], body, ramp(0.35, 0.65, (2.0 * alpha - 1.0).abs()));
         *pixel = [red, green, blue, 1.0].map(byte);
     }
     image
@@ -105,9 +104,25 @@ fn prop(ground: &Ground, x: i32, y: i32) -> Option<Prop> {
                 (Look::Tuft { variant: hash(3, x, y) as u16 % 2 }, [112, 140, 62, 255]);
             return Some(Prop { at: middle, look, size: 0.7 + 0.5 * chance(2), colour });
         }
-        Cover::Open | Cover::Ford | Cover::Water => return None,
+        Cover::Swamp if chance(1) < 0.16 => {
+            let (at, look) =
+                ([middle[0] + chance(6) - 0.5, middle[1] + chance(7) - 0.5], Look::Reeds);
+            return Some(Prop {
+                at,
+                look,
+                size: 0.7 + 0.4 * chance(2),
+                colour: [150, 150, 80, 255],
+            });
+        }
+        Cover::Open | Cover::Road | Cover::Swamp | Cover::Ford | Cover::Water | Cover::Unnamed => {
+            return None;
+        }
+        // Few enough to show the soldiers among them, and none so low that it hides a road.
+        Cover::Forest if covers.at(x, y - 1) == Cover::Road => return None,
+        Cover::Forest => 0.2,
         Cover::Wood => [1.0, 0.9, 0.6, 0.5, 0.4][neighbours(1, Cover::Wood)],
         Cover::Rock if neighbours(3, Cover::Rock) + neighbours(1, Cover::Rock) < 8 => return None,
+        Cover::Rock if ground.has_forest() => return None,
         Cover::Rock => 0.3 * ramp(0.1, 0.4, patch(11, 15.0)),
         Cover::Ruin => {
             let height = (0.5 + patch(12, 5.0) + 0.3 * (chance(1) - 0.5)).clamp(0.0, 0.99);

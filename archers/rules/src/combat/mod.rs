@@ -1,15 +1,16 @@
 //! Fighting: striking and shooting at the targets that units have chosen, and dying.
 
+mod pursuit;
 mod scratch;
 mod shooting;
 mod targets;
 
 use lockstride::world::UnitId;
-use lockstride::{Fx, Tick, TickSpan};
+use lockstride::{Fx, GameTime, Tick, TickSpan, Vec2};
 
 pub(crate) use self::scratch::Scratch;
-use crate::Battle;
 use crate::units::slot;
+use crate::{Battle, Kind};
 
 impl Battle {
     pub(crate) fn fight(&mut self, span: TickSpan) {
@@ -21,6 +22,7 @@ impl Battle {
                 self.engage(id, target, span);
             }
         }
+        self.search_for_the_lost();
     }
 
     pub(crate) fn hurt(&mut self, victim: UnitId, damage: Fx) {
@@ -47,7 +49,12 @@ impl Battle {
         let (kind, victim) = (self.units.kind(id), self.units.kind(target));
         let is_in_range = from.is_within(at, kind.range(victim));
         if self.units.is_locked[slot(id)] {
+            if !self.notices(id, target, [from, at]) {
+                return self.scratch.lost.push((target, id));
+            }
             self.pursue(id, target, [from, at], is_in_range);
+        } else if self.gives_up(id, target, [from, at], is_in_range) {
+            return;
         }
         if !is_in_range {
             return;
@@ -56,6 +63,23 @@ impl Battle {
         let Some(reload) = kind.traits().reload else {
             return self.hurt(target, span.per_second(damage));
         };
+        if kind != Kind::Tower {
+            return self.draw_bow(id, from, target, (damage, reload), span);
+        }
+        for index in 0..self.garrison(id).len() {
+            self.draw_bow(self.garrison(id)[index], from, target, (damage, reload), span);
+        }
+    }
+
+    /// Shoots if the shooter's next arrow is ready. The `damage` is that of a second.
+    fn draw_bow(
+        &mut self,
+        id: UnitId,
+        from: Vec2,
+        target: UnitId,
+        (damage, reload): (Fx, GameTime),
+        span: TickSpan,
+    ) {
         // Counted from when the arrow was ready, not from the tick, so any tick rate shoots as often.
         let ready = &mut self.units.ready[slot(id)];
         if *ready < span.end() {

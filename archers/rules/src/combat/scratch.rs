@@ -2,11 +2,16 @@
 
 use lockstride::world::UnitId;
 
+use crate::version::Version;
+
 /// Buffers that a tick fills and no later tick reads.
 #[derive(Debug, Default)]
 pub(crate) struct Scratch {
+    pub(crate) version: Version,
     /// Units to remove once all have had their blow, so that no order among them matters.
     pub(crate) fallen: Vec<UnitId>,
     pub(super) seekers: Vec<UnitId>,
     pub(super) found: Vec<UnitId>,
+    /// Targets that have gone out of sight, each with one who was sent after it.
+    pub(super) lost: Vec<(UnitId, UnitId)>,
 }

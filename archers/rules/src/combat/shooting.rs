@@ -1,9 +1,9 @@
 //! Shooting arrows, and landing them.
 
-use lockstride::world::UnitId;
+use lockstride::world::{ClassId, UnitId};
 use lockstride::{Fx, GameTime, TickSpan, Vec2, fx};
 
-use crate::{Arrow, Battle};
+use crate::{Arrow, Battle, ground};
 
 /// An arrow hits if it lands this near its victim's edge.
 const TOLERANCE: Fx = fx!(0.6);
@@ -13,6 +13,10 @@ impl Battle {
     pub(crate) fn shoot(&mut self, from: Vec2, victim: UnitId, damage: Fx, now: GameTime) {
         let Some((at, velocity)) = self.motion(victim) else { return };
         let to = at + velocity * (from.distance(at) / Arrow::SPEED);
+        let damage = match self.class {
+            ClassId::DEFAULT => damage,
+            _ => damage * ground::arrow_factor(&self.world, from, to),
+        };
         let arrows = &mut self.arrows;
         arrows.from.push(from);
         arrows.to.push(to);

@@ -24,8 +24,7 @@ impl Battle {
             self.assign(BUILDINGS, &mut seekers);
         }
         for id in seekers.drain(..) {
-            self.units.drop_target(id);
-            self.world.resume(id);
+            self.stand_down(id, false);
         }
         self.scratch.seekers = seekers;
     }
@@ -53,7 +52,13 @@ impl Battle {
     }
 
     fn wants_target(&self, id: UnitId) -> bool {
-        self.units.kind(id) != Kind::Wall
+        let is_able = match self.units.kind(id) {
+            Kind::Archer | Kind::Keep => true,
+            Kind::Pikeman | Kind::Knight => self.units.ready[slot(id)] <= self.now,
+            Kind::Tower => !self.garrison(id).is_empty(),
+            Kind::Wall | Kind::Gate => false,
+        };
+        is_able
             && !self.units.is_locked[slot(id)]
             && !self.walks_past_enemies(id)
             && !self.fights_soldier(id)
@@ -95,7 +100,8 @@ impl Battle {
         let shoots = kind.traits().reload.is_some();
         if kind.damage_per_second(victim) == Fx::ZERO
             || is_holding && !from.is_within(at, kind.range(victim))
-            || !shoots && !self.has_clear_run(from, at, victim)
+            || !self.notices(id, target, [from, at])
+            || !shoots && !self.has_clear_run(id, from, at, victim)
         {
             return false;
         }
@@ -103,7 +109,7 @@ impl Battle {
         match (is_holding, shoots) {
             (true, _) => {}
             (false, true) => self.world.pause(id),
-            (false, false) => self.world.chase(id, target),
+            (false, false) => self.begin_chase(id, from, target),
         }
         true
     }
@@ -120,7 +126,7 @@ impl Battle {
         let can_charge = || {
             traits.reload.is_none()
                 && from.is_within(at, traits.alertness)
-                && self.has_clear_run(from, at, self.units.kind(target))
+                && self.has_clear_run(id, from, at, self.units.kind(target))
         };
         if is_in_range && traits.reload.is_some() {
             self.world.pause(id);
@@ -132,8 +138,8 @@ impl Battle {
     }
 
     /// A building's own cells are no obstacle on the way to it.
-    fn has_clear_run(&self, from: Vec2, to: Vec2, victim: Kind) -> bool {
-        let wall = self.world.terrain().ray(from, to);
+    fn has_clear_run(&self, id: UnitId, from: Vec2, to: Vec2, victim: Kind) -> bool {
+        let wall = self.owner(id).and_then(|seat| self.terrain_of(seat).ray(from, to));
         wall.is_none_or(|wall| !victim.is_soldier() && wall.is_within(to, victim.traits().radius))
     }
 

@@ -2,19 +2,23 @@
 //!
 //! The battlefield is the roomiest part of the map's largest region. It is cut like a cake into
 //! wedges of equal area. Each army lines up a little behind its wedge's borders, with its keep at the rear.
+//! A map with starts of its own has [camps] instead.
 
+mod camps;
 mod ground;
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
 
-use lockstride::world::Visibility;
 use lockstride::world::map::Map;
+use lockstride::world::nav::Terrain;
+use lockstride::world::{ClassId, Visibility};
 use lockstride::{Fx, Rng, Seat, SetupError, Vec2, fx};
 
+use self::camps::Camp;
 use self::ground::{Cell, Grid, distance_squared, neighbours};
 use crate::kind::team_of;
-use crate::{Battle, Kind, Setup, Side, keeps};
+use crate::{Battle, Board, Ground, Kind, Setup, Side, keeps, walls};
 
 /// The cells that a keep takes from its army's ground.
 const KEEP_CELLS: usize = (2 * keeps::HALF_SIDE as usize).pow(2);
@@ -44,19 +48,38 @@ impl Setup {
 /// What holds for any map and seats, and is quick to check.
 pub(crate) fn check_limits(setup: &Setup) -> Result<(), SetupError> {
     let counts = [
-        (setup.soldiers as usize, "in the armies", Setup::MAX_SOLDIERS as usize),
-        (setup.placed.len(), "placed by hand", MAX_PLACED),
+        (setup.soldiers as usize, "soldiers are in the armies", Setup::MAX_SOLDIERS as usize),
+        (setup.placed.len(), "soldiers are placed by hand", MAX_PLACED),
+        (setup.pieces.len(), "pieces are on the map", Board::MAX_PIECES),
     ];
     match counts.into_iter().find(|(count, _, most)| count > most) {
         Some((count, how, most)) => {
-            Err(SetupError::new(format!("{count} soldiers are {how}, and the limit is {most}")))
+            Err(SetupError::new(format!("{count} {how}, and the limit is {most}")))
+        }
+        None => check_pieces(setup),
+    }
+}
+
+fn check_pieces(Setup { map, pieces, .. }: &Setup) -> Result<(), SetupError> {
+    let far = Vec2::from_ints(map.width() as i32, map.height() as i32) - Vec2::splat(Fx::EPSILON);
+    match pieces.iter().find(|(_, _, at)| *at != at.clamp(Vec2::ZERO, far)) {
+        Some((seat, kind, _)) => {
+            Err(SetupError::new(format!("a {kind:?} of {seat} is off the map")))
         }
         None => Ok(()),
     }
 }
 
-/// Checks a setup, and gives the region to fight in.
-fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> {
+/// Where a match is set out.
+enum Field {
+    /// The largest open area, to be shared out.
+    Region(Vec<Cell>),
+    /// By seat, and the cell that they all face.
+    Camps(Vec<Camp>, Cell),
+}
+
+/// Checks a setup, and gives the cells that soldiers can stand on, and where to set them out.
+fn survey(setup: &Setup, seats: u8) -> Result<(Map, Field), SetupError> {
     let refuse = |reason: String| Err(SetupError::new(reason));
     let wanted = u64::from(setup.soldiers) + setup.placed.len() as u64;
     if seats == 0 {
@@ -67,7 +90,19 @@ fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> {
     {
         return refuse(format!("can't place a {kind:?} for {seat} in a match of {seats} players"));
     }
-    let region = ground::largest_region(&setup.map);
+    if !setup.pieces.is_empty() {
+        check_limits(setup)?;
+    }
+    let footing = footing(setup, seats)?;
+    if let Some(starts) = starts(setup, seats)? {
+        let middle = centroid(&starts);
+        let armies: Vec<_> = (0..seats)
+            .map(|seat| (starts[usize::from(seat)], army_of(setup, Seat::new(seat), seats)))
+            .collect();
+        return camps::pitch(&footing, &armies, middle)
+            .map(|camps| (footing, Field::Camps(camps, middle)));
+    }
+    let region = ground::largest_region(&footing);
     let Some(each) = (region.len() / usize::from(seats)).checked_sub(KEEP_CELLS) else {
         let cells = region.len();
         return refuse(format!(
@@ -80,7 +115,42 @@ fn survey(setup: &Setup, seats: u8) -> Result<Vec<Cell>, SetupError> {
             "{wanted} units don't fit: this map has room for {most} with {seats} players"
         ));
     }
-    check_limits(setup).map(|()| region)
+    check_limits(setup).map(|()| (footing, Field::Region(region)))
+}
+
+/// The map with its cliffs, and the walls and towers that stand on it, as walls.
+fn footing(setup: &Setup, seats: u8) -> Result<Map, SetupError> {
+    let (map, class) = (&setup.map, Ground::class_on(&setup.map));
+    if class.is_none() && setup.pieces.is_empty() {
+        return Ok(map.clone());
+    }
+    let mut terrain = Terrain::new(map);
+    for (_, _, at) in pieces(setup, seats).filter(|it| matches!(it.1, Kind::Wall | Kind::Tower)) {
+        terrain.block(walls::cells(at));
+    }
+    let terrain = class.map(|class| terrain.for_class(&class)).unwrap_or(terrain);
+    Ok(Map::from_fn(map.width(), map.height(), |x, y| !terrain.is_wall(x as i32, y as i32))?)
+}
+
+/// By seat, if the map has any.
+fn starts(setup: &Setup, seats: u8) -> Result<Option<Vec<Cell>>, SetupError> {
+    let keeps = || setup.pieces.iter().filter(|piece| piece.1 == Kind::Keep);
+    let start = |seat: Seat| match keeps().find(|keep| keep.0 == seat) {
+        Some((_, _, at)) => Ok([at.x, at.y].map(|it| it.round().to_int() as i16)),
+        None => Err(SetupError::new(format!(
+            "the map has no start for {seat}, so not for {seats} players"
+        ))),
+    };
+    keeps().next().map(|_| (0..seats).map(Seat::new).map(start).collect()).transpose()
+}
+
+fn pieces(setup: &Setup, seats: u8) -> impl Iterator<Item = (Seat, Kind, Vec2)> {
+    setup.pieces.iter().copied().filter(move |piece| piece.0.number() < seats)
+}
+
+fn army_of(setup: &Setup, seat: Seat, seats: u8) -> usize {
+    let (soldiers, count) = (setup.soldiers as usize, usize::from(seats));
+    soldiers / count + usize::from(seat.index() < soldiers % count)
 }
 
 pub(crate) fn deploy(
@@ -89,33 +159,65 @@ pub(crate) fn deploy(
     seats: u8,
     rng: &mut Rng,
 ) -> Result<(), SetupError> {
-    let (map, count, soldiers) = (&setup.map, usize::from(seats), setup.soldiers as usize);
-    let region = survey(setup, seats)?;
+    match survey(setup, seats)? {
+        (footing, Field::Region(region)) => share_out(battle, setup, seats, &footing, &region, rng),
+        (_, Field::Camps(camps, middle)) => {
+            for (seat, Camp { site, cells }) in (0..seats).map(Seat::new).zip(camps) {
+                found_keep(battle, seat, site, Some(middle));
+                let depth = |cell| distance_squared(cell, middle).isqrt() as u16;
+                muster(battle, seat, rank(cells, depth), rng);
+            }
+        }
+    }
+    // Walls first, as a gate or a tower takes the place of one.
+    let mut blocks: Vec<_> = pieces(setup, seats).filter(|piece| piece.1.is_block()).collect();
+    blocks.sort_by_key(|piece| piece.1 != Kind::Wall);
+    for (seat, kind, at) in blocks {
+        battle.wall_blocks(at, at).for_each(|centre| battle.raise(seat, kind, centre));
+    }
+    let soldiers = pieces(setup, seats).filter(|piece| piece.1.is_soldier());
+    for (seat, kind, at) in soldiers.chain(setup.placed.iter().copied()) {
+        battle.spawn(seat, kind, at);
+    }
+    for seat in battle.seats().filter(|_| setup.has_fog) {
+        let fog = Visibility::new(&battle.world, team_of(seat), FOG_SQUARE);
+        let mut fog = if battle.class == ClassId::DEFAULT { fog } else { fog.blocked_by_terrain() };
+        fog.update(&battle.world);
+        battle.sides[seat.index()].fog = Some(fog);
+    }
+    Ok(())
+}
+
+fn share_out(
+    battle: &mut Battle,
+    setup: &Setup,
+    seats: u8,
+    map: &Map,
+    region: &[Cell],
+    rng: &mut Rng,
+) {
+    let (count, soldiers) = (usize::from(seats), setup.soldiers as usize);
     let size = (soldiers * CELLS_PER_SOLDIER).max(count * CELLS_PER_SEAT).min(region.len());
-    let mut field = ground::battlefield(map, &region, size - size % count);
+    let mut field = ground::battlefield(map, region, size - size % count);
     let middle = centroid(&field);
     field.sort_by_cached_key(|&cell| bearing(middle, cell));
     let wedges: Vec<_> = field.chunks(field.len() / count).collect();
     let mut depths = depths(map, &wedges);
 
     for (seat, wedge) in (0..seats).map(Seat::new).zip(wedges) {
-        found_keep(battle, seat, wedge, middle, &mut depths);
-        let army = soldiers / count + usize::from(seat.index() < soldiers % count);
-        for (cell, kind) in line_up(battle, wedge, army, middle, &mut depths) {
-            let play = Fx::HALF - kind.traits().radius;
-            let [x, y] = [(); 2].map(|()| Fx::HALF + rng.range(-play..=play));
-            battle.spawn(seat, kind, corner(cell) + Vec2::new(x, y));
-        }
+        let (site, has_room) = keep_site(battle, map, wedge, &mut depths);
+        found_keep(battle, seat, site, has_room.then_some(middle));
+        let cells = line_up(battle, wedge, army_of(setup, seat, seats), middle, &mut depths);
+        muster(battle, seat, rank(cells, |cell| *depths.at(cell)), rng);
     }
-    for &(seat, kind, at) in &setup.placed {
-        battle.spawn(seat, kind, at);
+}
+
+fn muster(battle: &mut Battle, seat: Seat, army: Vec<(Cell, Kind)>, rng: &mut Rng) {
+    for (cell, kind) in army {
+        let play = Fx::HALF - kind.traits().radius;
+        let [x, y] = [(); 2].map(|()| Fx::HALF + rng.range(-play..=play));
+        battle.spawn(seat, kind, corner(cell) + Vec2::new(x, y));
     }
-    for seat in battle.seats().filter(|_| setup.has_fog) {
-        let mut fog = Visibility::new(&battle.world, team_of(seat), FOG_SQUARE);
-        fog.update(&battle.world);
-        battle.sides[seat.index()].fog = Some(fog);
-    }
-    Ok(())
 }
 
 fn corner([x, y]: Cell) -> Vec2 {
@@ -158,18 +260,13 @@ fn depths(map: &Map, wedges: &[&[Cell]]) -> Grid<u16> {
     depths
 }
 
-/// Builds the keep far behind the front. With no room to walk round one, it blocks no cells.
-fn found_keep(
-    battle: &mut Battle,
-    seat: Seat,
-    wedge: &[Cell],
-    middle: Cell,
-    depths: &mut Grid<u16>,
-) {
+/// A spot far behind the front, and whether there is room to walk round a keep there.
+fn keep_site(battle: &Battle, map: &Map, wedge: &[Cell], depths: &mut Grid<u16>) -> (Cell, bool) {
     let terrain = battle.world.terrain();
     let has_room = |[x, y]: Cell, margin: i32| {
         let (x, y, half) = (i32::from(x), i32::from(y), keeps::HALF_SIDE + margin);
-        (y - half..y + half).all(|y| (x - half..x + half).all(|x| !terrain.is_wall(x, y)))
+        (y - half..y + half)
+            .all(|y| (x - half..x + half).all(|x| map.is_open(x, y) && !terrain.is_wall(x, y)))
     };
     let mut cells: Vec<_> = wedge.iter().map(|&cell| (Reverse(*depths.at(cell)), cell)).collect();
     cells.sort_unstable();
@@ -178,8 +275,13 @@ fn found_keep(
         cells.iter().take_while(|(depth, _)| i32::from(depth.0) >= 2 * keeps::HALF_SIDE + 2);
     let roomy =
         [6, 1].into_iter().find_map(|margin| inner.clone().find(|it| has_room(it.1, margin)));
-    let (site, gate) = match roomy {
-        Some(&(_, cell)) => {
+    roomy.map_or((cells[0].1, false), |&(_, cell)| (cell, true))
+}
+
+/// Its gate is on the side that it `faces`. One that faces nowhere has no room, and blocks no cells.
+fn found_keep(battle: &mut Battle, seat: Seat, cell: Cell, faces: Option<Cell>) {
+    let (site, gate) = match faces {
+        Some(middle) => {
             let (site, way) = (corner(cell), corner(middle) - corner(cell));
             let out = Fx::from_int(keeps::HALF_SIDE) + Fx::HALF;
             let signed = |it: Fx| if it < Fx::ZERO { -out } else { out };
@@ -187,7 +289,7 @@ fn found_keep(
             (site, site + Vec2::new(signed(way.x), signed(way.y)))
         }
         None => {
-            let site = corner(cells[0].1) + Vec2::splat(Fx::HALF);
+            let site = corner(cell) + Vec2::splat(Fx::HALF);
             (site, site)
         }
     };
@@ -195,14 +297,14 @@ fn found_keep(
     battle.spawn(seat, Kind::Keep, site);
 }
 
-/// A cell and a kind for each soldier of an army, company by company.
+/// The cells of an army, a little behind the front.
 fn line_up(
     battle: &Battle,
     wedge: &[Cell],
     army: usize,
     middle: Cell,
     depths: &mut Grid<u16>,
-) -> Vec<(Cell, Kind)> {
+) -> Vec<Cell> {
     let is_open = |&[x, y]: &Cell| !battle.world.terrain().is_wall(x.into(), y.into());
     let mut cells: Vec<_> = wedge.iter().copied().filter(is_open).collect();
     cells.sort_by_cached_key(|&cell| {
@@ -211,8 +313,14 @@ fn line_up(
         (NO_MANS_LAND.saturating_sub(depth), remoteness)
     });
     cells.truncate(army);
-    cells.sort_by_key(|&cell| *depths.at(cell));
-    let mut depth = |cell: Option<&Cell>| cell.map_or(0, |&cell| usize::from(*depths.at(cell)));
+    cells
+}
+
+/// A kind for each cell by how far it is behind the front, company by company.
+fn rank(mut cells: Vec<Cell>, mut depth_of: impl FnMut(Cell) -> u16) -> Vec<(Cell, Kind)> {
+    let army = cells.len();
+    cells.sort_by_key(|&cell| depth_of(cell));
+    let mut depth = |cell: Option<&Cell>| cell.map_or(0, |&cell| usize::from(depth_of(cell)));
     let lines = 1 + (depth(cells.get(army / 2)) - depth(cells.first())) * 2 / LINE_DEPTH;
     let line = RANKS
         .iter()

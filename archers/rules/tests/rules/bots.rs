@@ -7,7 +7,7 @@ use lockstride::testing::{Link, Rig};
 use lockstride::world::map::Map;
 use lockstride::{Rng, Seat, Session};
 
-use crate::field::{EAST, Field, WEST, plain};
+use crate::field::{EAST, Field, WEST, at, plain};
 
 /// A maze of corridors `width` cells wide, with one way between any two spots.
 fn maze(width: u32, side: u32, rng: &mut Rng) -> Map {
@@ -101,7 +101,7 @@ fn a_bot_moves_100_soldiers_or_more_at_once_and_trains_too() {
 #[test]
 fn a_bot_defends_its_keep() {
     let site = Field::new(plain()).side(EAST).site();
-    let (home, away) = (site + crate::field::at(-22, 0), crate::field::at(50, 50));
+    let (home, away) = (site + at(-22, 0), at(50, 50));
     let setup = plain().place(WEST, Kind::Archer, home).place(EAST, Kind::Knight, away);
     let (field, mut rng) = (Field::new(setup), Rng::new(1));
     let orders: Vec<_> = (0..60).map(|_| bot::decide(field.battle(), EAST, &mut rng)).collect();
@@ -127,4 +127,25 @@ fn a_bot_takes_over_from_a_player_who_leaves() {
     rig.run_for(Duration::from_secs(5));
     assert_eq!(soldiers(&rig), [false, true, false]);
     assert_eq!(rig.session(2).unwrap().stats().repairs, 0);
+}
+
+#[test]
+fn a_bot_mans_a_tower_puts_a_gate_in_its_wall_and_marches_in_ranks() {
+    let site = Field::new(plain()).side(EAST).site();
+    let guard =
+        (0..12).fold(plain(), |setup, y| setup.place(EAST, Kind::Archer, site + at(-5, y - 6)));
+    let (mut field, mut rng) = (Field::new(guard), Rng::new(1));
+    field.order(EAST, Order::Build { from: site + at(-13, -3), to: site + at(-13, 3) });
+    field.step();
+    let mut has_formed = false;
+    for _ in 0..120 {
+        let order = bot::decide(field.battle(), EAST, &mut rng);
+        has_formed |= matches!(order, Order::Form { .. });
+        if matches!(order, Order::Erect { .. } | Order::Enter { .. }) {
+            field.order(EAST, order);
+            field.run(2);
+        }
+    }
+    assert!(has_formed && field.all(EAST, Kind::Gate).len() == 1);
+    assert_eq!(field.battle().garrison(field.one(EAST, Kind::Tower).id).len(), 8);
 }

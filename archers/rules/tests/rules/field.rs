@@ -16,7 +16,11 @@ pub(crate) fn at(x: i32, y: i32) -> Vec2 {
 
 /// Open ground of 128 by 64 cells with no armies. The keeps are near the left and right edges.
 pub(crate) fn plain() -> Setup {
-    Setup::new(Map::from_fn(128, 64, |_, _| true).unwrap(), 0)
+    open(128, 64)
+}
+
+pub(crate) fn open(width: u32, height: u32) -> Setup {
+    Setup::new(Map::from_fn(width, height, |_, _| true).unwrap(), 0)
 }
 
 pub(crate) struct Field {

@@ -1,6 +1,6 @@
 //! What orders do, and what bad ones don't.
 
-use archers_rules::{Kind, Order, Selection, Setup};
+use archers_rules::{Formation, Kind, Order, Selection, Setup};
 use lockstride::state::snapshot;
 use lockstride::world::UnitId;
 use lockstride::{Fx, Rng, Vec2, fx};
@@ -42,7 +42,13 @@ fn nothing() -> u64 {
 #[test]
 fn an_order_for_another_seats_units_does_nothing() {
     let (to, queued) = (at(64, 8), false);
-    let orders: [&dyn Fn(Selection, UnitId) -> Order; 7] = [
+    let orders: [&dyn Fn(Selection, UnitId) -> Order; 8] = [
+        &|units, _| Order::Form {
+            units,
+            formation: Formation::Line,
+            front: [to, at(64, 20)],
+            fights: true,
+        },
         &|units, _| Order::Move { units, to, queued },
         &|units, _| Order::Move { units, to, queued: true },
         &|units, _| Order::AttackMove { units, to, queued },
@@ -62,7 +68,14 @@ fn an_order_for_another_seats_units_does_nothing() {
 fn an_absurd_order_does_nothing() {
     let far = [Vec2::splat(Fx::MAX), Vec2::splat(Fx::MIN), at(-1, 32), at(44, 65)];
     for to in far {
-        let orders: [&dyn Fn(Selection) -> Order; 4] = [
+        let orders: [&dyn Fn(Selection) -> Order; 6] = [
+            &|units| Order::Form {
+                units,
+                formation: Formation::Box,
+                front: [at(44, 30), to],
+                fights: false,
+            },
+            &|_| Order::Erect { kind: Kind::Tower, at: to },
             &|units| Order::Move { units, to, queued: false },
             &|units| Order::AttackMove { units, to, queued: true },
             &|_| Order::Build { from: at(44, 30), to },
@@ -76,7 +89,14 @@ fn an_absurd_order_does_nothing() {
             );
         }
     }
-    let orders: [&dyn Fn(&Field) -> Order; 9] = [
+    let orders: [&dyn Fn(&Field) -> Order; 11] = [
+        &|it| Order::Enter { units: it.army(WEST), tower: it.one(WEST, Kind::Keep).id },
+        &|it| Order::Form {
+            units: it.army(WEST),
+            formation: Formation::Line,
+            front: [at(9, 9); 2],
+            fights: true,
+        },
         &|_| Order::Train { kind: Kind::Archer, count: u32::MAX },
         &|_| Order::Train { kind: Kind::Archer, count: 0 },
         &|_| Order::Train { kind: Kind::Keep, count: 1 },
@@ -103,6 +123,13 @@ fn garbled_orders_leave_the_other_side_alone() {
         Order::Attack { units: everyone.clone(), target: before.0.id },
         Order::Train { kind: Kind::Pikeman, count: 300 },
         Order::Build { from: at(40, 20), to: at(40, 40) },
+        Order::Form {
+            units: everyone.clone(),
+            formation: Formation::Wedge,
+            front: [at(30, 20), at(30, 30)],
+            fights: true,
+        },
+        Order::Erect { kind: Kind::Tower, at: at(40, 30) },
         Order::Demolish { walls: everyone },
     ];
     for _ in 0..100 {
@@ -257,4 +284,27 @@ fn the_tally_lists_commands_as_they_ran() {
     assert_eq!(tally.sequences().collect::<Vec<_>>(), sequences);
     assert_eq!((tally.count(), tally.next_sequence()), (7, 1));
     assert_eq!(field.side(EAST).tally().count(), 0);
+}
+
+#[test]
+fn soldiers_march_together_and_stand_in_the_places_that_were_shown() {
+    for formation in Formation::ALL {
+        let kinds = Kind::SOLDIERS.into_iter().cycle();
+        let mob = (0..30).zip(kinds).fold(plain(), |setup, (it, kind)| {
+            setup.place(WEST, kind, at(36 + it % 6, 10 + it / 6))
+        });
+        let (mut field, front) = (Field::new(mob), [at(76, 7), at(76, 17)]);
+        let soldiers = |field: &Field| Kind::SOLDIERS.map(|kind| field.all(WEST, kind)).concat();
+        let ids: Vec<_> = soldiers(&field).iter().map(|it| it.id).collect();
+        let places = field.battle().places(&ids, formation, front);
+        field.order(WEST, Order::Form { units: field.army(WEST), formation, front, fights: false });
+        field.run(10);
+        assert!(field.all(WEST, Kind::Knight).iter().all(|it| it.at.x < fx!(71)), "{formation:?}");
+        field.run(25);
+        let is_taken =
+            |place: &Vec2| soldiers(&field).iter().any(|it| it.at.is_within(*place, fx!(0.4)));
+        assert!(places.len() == 30 && places.iter().all(is_taken), "{formation:?}");
+        // From their left to their right is southwards, so they face east.
+        assert_eq!(Formation::facing(front), Vec2::X);
+    }
 }

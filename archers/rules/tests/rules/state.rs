@@ -1,6 +1,6 @@
 //! Determinism, and what a snapshot holds.
 
-use archers_rules::{Battle, Command, Kind, Landscape, Order, Setup, bot};
+use archers_rules::{Battle, Board, Command, Formation, Kind, Landscape, Order, Setup, bot};
 use lockstride::state::{Listing, diff, snapshot};
 use lockstride::testing::sync_test;
 use lockstride::{Game, Rng};
@@ -23,6 +23,12 @@ fn a_battle_passes_the_sync_test() {
             0 | 10 | 20 | 30 | 60 | 70 => bot::decide(battle, seat, &mut rng),
             1 => Order::Build { from: one.at, to: one.at + at(0, 4) },
             41 => Order::Hold { units },
+            44 => Order::Form {
+                units,
+                formation: Formation::Wedge,
+                front: [at(20, 20), at(24, 30)],
+                fights: true,
+            },
             42 => Order::Move { units, to: one.at, queued: true },
             43 => Order::Attack {
                 units,
@@ -36,6 +42,26 @@ fn a_battle_passes_the_sync_test() {
         vec![(seat, Command { sequence: tick as u32, order })]
     });
     assert!(killed > 10 && walls > 0, "{killed} killed, {walls} walls");
+}
+
+#[test]
+fn a_fort_passes_the_sync_test() {
+    let pieces = vec![(WEST, Kind::Tower, at(25, 31)), (WEST, Kind::Gate, at(25, 33))];
+    let setup = Setup::on(Board { map: Landscape::Meadow.map(64).unwrap(), pieces }, 80).fog(true);
+    let mut most_inside = 0;
+    sync_test::<Battle>(setup, 300, |tick, battle| {
+        let tower = battle.units().find(|unit| unit.kind == Kind::Tower).unwrap().id;
+        let units = battle.select(battle.units().map(|unit| unit.id));
+        most_inside = most_inside.max(battle.garrison(tower).len());
+        let (seat, order) = match tick {
+            0 => (WEST, Order::Enter { units, tower }),
+            100 => (EAST, Order::AttackMove { units, to: at(20, 33), queued: false }),
+            280 => (WEST, Order::Leave { towers: units }),
+            _ => return Vec::new(),
+        };
+        vec![(seat, Command { sequence: 0, order })]
+    });
+    assert_eq!(most_inside, 8);
 }
 
 #[test]

@@ -80,3 +80,38 @@ fn a_wall_needs_gold_a_builder_and_room() {
     field.step();
     assert_eq!(blocks(&field).len(), 200 / Kind::Wall.traits().cost as usize);
 }
+
+#[test]
+fn a_gate_lets_its_own_side_through_and_stops_enemies_until_they_break_it() {
+    let mut field = walled_pass();
+    field.order(WEST, Order::Erect { kind: Kind::Gate, at: at(64, 32) });
+    field.step();
+    assert_eq!((blocks(&field).len(), field.one(WEST, Kind::Gate).at), (3, at(65, 33)));
+    field.walk(WEST, at(74, 8), false);
+    field.walk(EAST, at(44, 32), false);
+    assert!(field.run_until(8, |field| field.one(WEST, Kind::Knight).at.x > fx!(68)));
+    field.walk(WEST, at(120, 2), false);
+    let is_through =
+        |field: &Field| field.all(EAST, Kind::Pikeman).iter().any(|it| it.at.x < fx!(64));
+    assert!(!field.run_until(14, is_through));
+
+    let target = field.one(WEST, Kind::Gate).id;
+    field.order(EAST, Order::Attack { units: field.army(EAST), target });
+    assert!(field.run_until(90, |field| field.battle().unit(target).is_none()));
+    field.walk(EAST, at(44, 32), false);
+    assert!(field.run_until(10, is_through));
+}
+
+#[test]
+fn a_block_holds_one_building_and_only_a_wall_can_be_replaced() {
+    let mut field = Field::new(plain().place(WEST, Kind::Pikeman, at(50, 32)));
+    for kind in [Kind::Keep, Kind::Archer, Kind::Wall, Kind::Gate, Kind::Gate, Kind::Tower] {
+        field.order(WEST, Order::Erect { kind, at: at(54, 32) });
+    }
+    field.order(WEST, Order::Build { from: at(54, 32), to: at(54, 32) });
+    field.step();
+    assert_eq!(field.side(EAST).gold() - field.side(WEST).gold(), fx!(40));
+    field.order(WEST, Order::Demolish { walls: field.army(WEST) });
+    field.step();
+    assert_eq!(field.battle().world().gate(54, 32), None);
+}

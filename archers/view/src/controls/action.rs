@@ -11,6 +11,10 @@ pub(crate) enum Action {
     Stop,
     Hold,
     Demolish,
+    /// Has the archers come out of the selected towers.
+    Leave,
+    /// Chooses the next shape for a drag of the right button.
+    NextFormation,
     SelectArmy,
     /// Keeps only this kind selected, or with Shift all but it.
     Narrow(Kind),
@@ -27,5 +31,6 @@ pub(crate) enum Mode {
     #[default]
     Select,
     Attack,
-    Build,
+    /// A wall is dragged, and a gate or a tower is clicked.
+    Build(Kind),
 }

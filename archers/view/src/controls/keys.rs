@@ -9,11 +9,15 @@ const DIGITS: [Key; 10] = {
     use Key::{Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9};
     [Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9]
 };
-const BINDINGS: [(Key, Action); 11] = [
+const BINDINGS: [(Key, Action); 15] = [
     (Key::A, Action::Begin(Mode::Attack)),
     (Key::S, Action::Stop),
     (Key::H, Action::Hold),
-    (Key::B, Action::Begin(Mode::Build)),
+    (Key::F, Action::NextFormation),
+    (Key::L, Action::Leave),
+    (Key::B, Action::Begin(Mode::Build(Kind::Wall))),
+    (Key::G, Action::Begin(Mode::Build(Kind::Gate))),
+    (Key::T, Action::Begin(Mode::Build(Kind::Tower))),
     (Key::Q, Action::Train(Kind::Archer)),
     (Key::W, Action::Train(Kind::Pikeman)),
     (Key::E, Action::Train(Kind::Knight)),

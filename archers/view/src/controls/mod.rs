@@ -12,7 +12,7 @@ mod selection;
 mod steering;
 
 use archers_picture::{Company, Scene};
-use archers_rules::{Kind, Order, Selection, UnitView};
+use archers_rules::{Formation, Kind, Order, Selection, UnitView};
 use eframe::egui::{Pos2, Ui};
 use lockstride::world::UnitId;
 use lockstride::{Fx, Vec2};
@@ -35,6 +35,7 @@ const DOUBLE: f64 = 0.35;
 pub(crate) struct Controls {
     selected: Selected,
     mode: Mode,
+    formation: Formation,
     drag: Option<Drag>,
     last_click: Option<Click>,
     /// The group that was last called, and when.
@@ -88,7 +89,10 @@ impl Controls {
         }
         if has_keys {
             ui.input(|input| steering::by_keys(input, camera));
-            if (self.shows_help || self.mode != Mode::Select) && ui.input_mut(keys::take_escape) {
+            let is_forming = matches!(self.drag, Some(Drag::Front { .. }));
+            if (self.shows_help || self.mode != Mode::Select || is_forming)
+                && ui.input_mut(keys::take_escape)
+            {
                 (self.shows_help, self.mode, self.drag) = (false, Mode::Select, None);
             }
         }
@@ -112,6 +116,10 @@ impl Controls {
 
     pub(crate) fn mode(&self) -> Mode {
         self.mode
+    }
+
+    pub(crate) fn formation(&self) -> Formation {
+        self.formation
     }
 
     pub(crate) fn shows_help(&self) -> bool {
@@ -140,7 +148,11 @@ impl Controls {
                     && i64::from(side.gold().to_int()) >= kind.traits().cost.into()
             }),
             Action::Begin(Mode::Attack) | Action::Stop | Action::Hold => has(Kind::is_soldier),
-            Action::Demolish => has(|kind| kind == Kind::Wall),
+            Action::Demolish => has(Kind::is_block),
+            Action::Leave => {
+                has(|kind| kind == Kind::Tower)
+                    && self.selected().iter().any(|&id| !scene.current.garrison(id).is_empty())
+            }
             Action::ToggleHelp | Action::Begin(Mode::Select) => true,
             _ => scene.side().is_some(),
         }
@@ -177,6 +189,15 @@ impl Controls {
                 self.selected.middle(scene),
             ),
             Action::Demolish => self.demolish(scene),
+            Action::Leave => self.give(
+                Order::Leave { towers: self.named(scene) },
+                Sign::Stand,
+                self.selected.middle(scene),
+            ),
+            Action::NextFormation => {
+                self.formation =
+                    Formation::ALL[(self.formation as usize + 1) % Formation::ALL.len()]
+            }
             Action::SelectArmy => self.selected.set(scene, picking::army(scene)),
             Action::Narrow(kind) => {
                 self.selected.retain(scene, |unit| (unit.kind == kind) != is_shifted)
@@ -228,9 +249,31 @@ impl Controls {
         }
     }
 
+    /// In [`Mode::Attack`] they fight on the way.
+    fn form(&mut self, scene: &Scene, front: [Vec2; 2]) {
+        let (units, fights) = (self.named(scene), self.mode == Mode::Attack);
+        let sign = if fights { Sign::Attack } else { Sign::Move };
+        self.give(Order::Form { units, formation: self.formation, front, fights }, sign, front);
+        (self.has_ordered, self.mode) = (true, Mode::Select);
+    }
+
+    /// Says whether any of the selected can go in.
+    fn enter(&mut self, scene: &Scene, tower: UnitView) -> bool {
+        let has_archers = self.companies().iter().any(|it| it.kind == Kind::Archer);
+        let can_enter = has_archers && scene.current.room_in(tower.id) > 0;
+        if can_enter {
+            self.give(
+                Order::Enter { units: self.named(scene), tower: tower.id },
+                Sign::Muster,
+                Some(tower.at),
+            );
+        }
+        can_enter
+    }
+
     fn demolish(&mut self, scene: &Scene) {
         let units = self.selected().iter().filter_map(|&id| scene.current.unit(id));
-        let walls: Vec<_> = units.filter(|unit| unit.kind == Kind::Wall).collect();
+        let walls: Vec<_> = units.filter(|unit| unit.kind.is_block()).collect();
         for blocks in walls.chunks(Order::MAX_WALL_BLOCKS as usize) {
             let walls = scene.current.select(blocks.iter().map(|block| block.id));
             self.give(Order::Demolish { walls }, Sign::Attack, blocks.iter().map(|block| block.at));

@@ -1,11 +1,13 @@
-//! What the controls draw over the field: the box, the planned wall, the routes and the orders' markers.
+//! What the controls draw over the field: the box, the planned wall or ranks, the routes and the orders' markers.
 
 use archers_picture::Scene;
-use eframe::egui::{CursorIcon, Painter, Rect, Stroke, StrokeKind, Ui};
+use archers_rules::{Formation, Kind};
+use eframe::egui::{Color32, CursorIcon, Painter, Rect, Stroke, StrokeKind, Ui};
+use lockstride::{Fx, Vec2};
 
 use super::gesture::Drag;
 use super::markers::{GOLDEN, PEACEFUL, flag, paint_block};
-use super::pointer::plan_wall;
+use super::pointer::{plan_block, plan_wall};
 use super::{Controls, Mode, picking};
 use crate::camera::Camera;
 
@@ -13,6 +15,8 @@ use crate::camera::Camera;
 const LIFE: f64 = 0.9;
 /// The routes of so many selected soldiers are looked at.
 const ROUTES: usize = 8;
+/// A planned formation shows up to so many of its places.
+const PLACES: usize = 3000;
 
 impl Controls {
     pub(crate) fn paint(&mut self, ui: &Ui, scene: &Scene, camera: &Camera) {
@@ -39,7 +43,17 @@ impl Controls {
                 );
             }
             (Some(Drag::Pan { .. }), _) => ui.ctx().set_cursor_icon(CursorIcon::Grabbing),
-            (drag, Mode::Build) => {
+            (Some(Drag::Front { from, pressed, .. }), _) => {
+                if let Some(front) = self.front(from, pressed, at, scene, camera) {
+                    self.paint_ranks(painter, scene, camera, front);
+                }
+            }
+            (_, Mode::Build(kind @ (Kind::Gate | Kind::Tower))) => {
+                if let Some((centre, is_allowed)) = plan_block(scene, kind, point) {
+                    paint_block(painter, camera, centre.to_f32(), is_allowed, 1.0);
+                }
+            }
+            (drag, Mode::Build(_)) => {
                 let from = if let Some(Drag::Wall { from }) = drag { from } else { point };
                 for (centre, is_allowed) in plan_wall(scene, from, point).1 {
                     paint_block(painter, camera, centre.to_f32(), is_allowed, 1.0);
@@ -59,6 +73,27 @@ impl Controls {
     /// The points of the map that have a marker.
     pub(crate) fn marked(&self) -> impl Iterator<Item = [f32; 2]> {
         self.markers.iter().map(|marker| marker.at)
+    }
+
+    /// Where the selected soldiers would stand, and an arrow the way that they would face.
+    fn paint_ranks(&self, painter: &Painter, scene: &Scene, camera: &Camera, front: [Vec2; 2]) {
+        let places = scene.current.places(self.selected(), self.formation, front);
+        let radius = (0.2 * camera.lens().zoom).max(1.2);
+        for place in places.iter().step_by(places.len().div_ceil(PLACES).max(1)) {
+            painter.circle(
+                camera.to_screen(place.to_f32()),
+                radius,
+                PEACEFUL,
+                (1.0, Color32::from_black_alpha(110)),
+            );
+        }
+        let middle = front[0].lerp(front[1], Fx::HALF);
+        let [left, right, foot, ahead] =
+            [front[0], front[1], middle, middle + Formation::facing(front)]
+                .map(|it| camera.to_screen(it.to_f32()));
+        let stroke = Stroke::new(2.0, GOLDEN);
+        painter.line_segment([left, right], stroke);
+        painter.arrow(foot, (ahead - foot).normalized() * 36.0, stroke);
     }
 
     /// Where the selected soldiers are going, with a flag at each goal.

@@ -17,19 +17,19 @@ pub(super) fn own_at(scene: &Scene, camera: &Camera, at: Pos2) -> Option<UnitVie
     unit_at(scene, camera, at, |unit| Some(unit.seat) == scene.seat)
 }
 
+pub(super) fn own_tower_at(scene: &Scene, camera: &Camera, at: Pos2) -> Option<UnitView> {
+    unit_at(scene, camera, at, |unit| Some(unit.seat) == scene.seat && unit.kind == Kind::Tower)
+}
+
 pub(super) fn enemy_at(scene: &Scene, camera: &Camera, at: Pos2) -> Option<UnitView> {
     let is_seen = |unit: &UnitView| scene.side().is_some_and(|side| side.sees(unit.at));
     unit_at(scene, camera, at, |unit| Some(unit.seat) != scene.seat && is_seen(unit))
 }
 
-/// The player's soldiers in a box, or if it holds none, their walls.
+/// The player's soldiers in a box, or if it holds none, their walls, gates and towers.
 pub(super) fn boxed(scene: &Scene, camera: &Camera, rect: Rect) -> Vec<UnitId> {
     let soldiers = own_in(scene, camera, rect, Kind::is_soldier);
-    if soldiers.is_empty() {
-        own_in(scene, camera, rect, |kind| kind == Kind::Wall)
-    } else {
-        soldiers
-    }
+    if soldiers.is_empty() { own_in(scene, camera, rect, Kind::is_block) } else { soldiers }
 }
 
 /// The player's units whose foot or chest is in a box.
@@ -64,7 +64,8 @@ fn unit_at(
         let (height, radius) = match unit.kind {
             Kind::Archer | Kind::Pikeman => (0.45, 0.55),
             Kind::Knight => (0.65, 0.8),
-            Kind::Wall => (0.5, 1.3),
+            Kind::Wall | Kind::Gate => (0.5, 1.3),
+            Kind::Tower => (1.3, 1.8),
             Kind::Keep => (1.3, 3.0),
         };
         let body = camera.to_screen(scene.place(unit.id, unit.at)) - vec2(0.0, height * zoom);

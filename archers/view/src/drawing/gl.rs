@@ -40,7 +40,7 @@ pub(super) struct Renderer(OnceLock<Result<Objects, String>>);
 
 struct Objects {
     /// By `Surface`.
-    grounds: [glow::Program; 3],
+    grounds: [glow::Program; 4],
     sprites: glow::Program,
     triangle: Vertices,
     points: Vertices,
@@ -83,7 +83,12 @@ impl Objects {
         );
         let sprites = floats.concat() + &colours.concat() + include_str!("sprites.glsl");
         let objects = Self {
-            grounds: [ground("PLAIN")?, ground("WATER")?, ground("ROCK")?],
+            grounds: [
+                ground("PLAIN")?,
+                ground("WATER")?,
+                ground("ROCK")?,
+                ground("WATER\n#define ROCK")?,
+            ],
             sprites: link(gl, &sprites)?,
             triangle: Vertices::new(gl)?,
             points: Vertices::new(gl)?,

@@ -1,4 +1,4 @@
-// Draws the ground's image with close detail, and its WATER or ROCK with sharp edges at any zoom.
+// Draws the ground's image with close detail, and its WATER and ROCK with sharp edges at any zoom.
 
 #ifdef VERTEX
 
@@ -32,21 +32,26 @@ void main() {
     vec3 colour = ground.rgb * (0.62 + 0.76 * grain.r);
     float greenness = clamp((ground.g - ground.r) * 12.0, 0.0, 1.0);
     colour = mix(colour, ground.rgb * 1.3 + vec3(0.3, 0.2, 0.2), grain.b * greenness * 0.7);
-    float edge = ground.a + (grain.g - 0.5) * 0.2;
+    // Alpha is a half on land, more in water and less on rock.
+    float ragged = (grain.g - 0.5) * 0.2;
     float blur = 0.01 + 0.35 / zoom;
-    float body = smoothstep(0.5 - blur, 0.5 + blur, edge);
 
 #ifdef WATER
+    float depth = max(2.0 * ground.a - 1.0, 0.0) + ragged;
     float ripple = texture(u_grain, v_cell / vec2(13.0, 6.5) + u_scene.w * vec2(0.012, 0.02)).g;
     float waves = ripple + grain.g - 1.0;
-    vec3 water = mix(vec3(0.33, 0.54, 0.55), vec3(0.14, 0.35, 0.45), smoothstep(0.45, 0.95, edge));
+    vec3 water = mix(vec3(0.33, 0.54, 0.55), vec3(0.14, 0.35, 0.45), smoothstep(0.45, 0.95, depth));
     water += 0.05 * waves + 0.2 * smoothstep(0.25, 0.5, waves);
-    colour = mix(colour, water, 0.3 * body + 0.7 * smoothstep(0.3, 0.62, edge));
+    float shore = smoothstep(0.5 - blur, 0.5 + blur, depth);
+    colour = mix(colour, water, 0.3 * shore + 0.7 * smoothstep(0.3, 0.62, depth));
 #endif
 
 #ifdef ROCK
+    float edge = max(1.0 - 2.0 * ground.a, 0.0) + ragged;
+    float body = smoothstep(0.5 - blur, 0.5 + blur, edge);
     // The cliff is cut out of the rock's own southern cells, so it hides no ground that can be walked on.
-    float ahead = texture(u_ground, (v_cell + vec2(0.0, 2.2)) / cells).a + (grain.g - 0.5) * 0.3;
+    float south = texture(u_ground, (v_cell + vec2(0.0, 2.2)) / cells).a;
+    float ahead = max(1.0 - 2.0 * south, 0.0) + 1.5 * ragged;
     float cracks = texture(u_grain, v_cell / vec2(9.0, 40.0)).g;
     float inland = min(edge, ahead);
     vec3 stone = vec3(0.6, 0.57, 0.52) * (0.55 + 0.5 * grain.r + 0.4 * grain.g);

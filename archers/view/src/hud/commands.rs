@@ -1,7 +1,7 @@
 //! The panels along the bottom: the selection and the control groups, and the buttons that give orders.
 
-use archers_rules::Kind;
-use eframe::egui::{Align2, Key, Rect, Vec2, pos2, vec2};
+use archers_rules::{Kind, Order};
+use eframe::egui::{Align2, Key, Pos2, Rect, Vec2, pos2, vec2};
 
 use super::pen::{FAINT, GOLD, MARGIN, PADDING, Pen, TEXT, grouped};
 use crate::controls::{Action, BATCH, Mode};
@@ -11,40 +11,68 @@ const BUTTON_HEIGHT: f32 = 36.0;
 const GROUP: Vec2 = vec2(58.0, 22.0);
 const GAP: f32 = 4.0;
 
-const ORDERS: [(Action, &str, &str); 4] = [
+/// An action, its name and a hint.
+type Button = (Action, &'static str, &'static str);
+
+/// Above the cards,
+const UPPER: [Button; 4] = [
+    (Action::NextFormation, "", "Drag the right button to form ranks. This changes their shape."),
+    (Action::Leave, "Leave", "The archers come out of the selected towers."),
+    (
+        Action::Begin(Mode::Build(Kind::Tower)),
+        "Tower",
+        "Then click near your units. Right-click it to send archers in.",
+    ),
+    (
+        Action::Begin(Mode::Build(Kind::Gate)),
+        "Gate",
+        "Then click your wall: only your side can pass there.",
+    ),
+];
+/// and below them.
+const LOWER: [Button; 4] = [
     (Action::Begin(Mode::Attack), "Attack", "Then click: they go there, and fight on the way."),
     (Action::Stop, "Stop", "They drop their orders, and go for enemies that come near."),
     (Action::Hold, "Hold", "They stand firm, and fight only what comes within reach."),
-    (Action::Demolish, "Demolish", "Pulls down the selected walls."),
+    (Action::Demolish, "Demolish", "Pulls down the selected walls, gates and towers."),
 ];
 
 /// The selection starts at `left`.
 pub(super) fn show(pen: &mut Pen, left: f32) {
-    let size =
-        vec2(4.0 * (CARD.x + GAP) - GAP, CARD.y + GAP + BUTTON_HEIGHT) + Vec2::splat(2.0 * PADDING);
+    let row = vec2(0.0, BUTTON_HEIGHT + GAP);
+    let size = vec2(4.0 * (CARD.x + GAP) - GAP, CARD.y) + 2.0 * row + Vec2::splat(2.0 * PADDING);
     let panel = Rect::from_min_size(pen.area.max - size, size);
     pen.panel(panel);
     for (column, kind) in Kind::SOLDIERS.into_iter().chain([Kind::Wall]).enumerate() {
-        let card = card_in(panel, column);
+        let card = card_in(panel, column).translate(row);
         purchase(pen, card, kind);
-        let (action, name, hint) = ORDERS[column];
-        let button =
-            Rect::from_min_size(card.left_bottom() + vec2(0.0, GAP), vec2(CARD.x, BUTTON_HEIGHT));
-        pen.button(button, action).on_hover_text(hint);
-        let colour =
-            if pen.controls.can(action, pen.scene) { TEXT } else { FAINT.gamma_multiply(0.6) };
-        pen.text(button.center() - vec2(0.0, 6.0), Align2::CENTER_CENTER, name, 13.0, colour);
-        pen.text(
-            button.center() + vec2(0.0, 9.0),
-            Align2::CENTER_CENTER,
-            key_name(action),
-            10.0,
-            FAINT,
-        );
+        button(pen, card.min - row, UPPER[column]);
+        button(pen, card.left_bottom() + vec2(0.0, GAP), LOWER[column]);
     }
     let top = selection(pen, left);
     groups(pen, left, top);
     advice(pen, panel);
+}
+
+fn button(pen: &mut Pen, corner: Pos2, (action, name, hint): Button) {
+    let rect = Rect::from_min_size(corner, vec2(CARD.x, BUTTON_HEIGHT));
+    pen.button(rect, action).on_hover_text(hint);
+    let name = match action {
+        Action::NextFormation => format!("{:?}", pen.controls.formation()),
+        _ => name.into(),
+    };
+    let colour = if pen.controls.can(action, pen.scene) { TEXT } else { FAINT.gamma_multiply(0.6) };
+    pen.text(rect.center() - vec2(0.0, 6.0), Align2::CENTER_CENTER, name, 13.0, colour);
+    pen.text(rect.center() + vec2(0.0, 9.0), Align2::CENTER_CENTER, key_name(action), 10.0, FAINT);
+    if let Action::Begin(Mode::Build(kind)) = action {
+        pen.text(
+            rect.right_center() + vec2(-5.0, 9.0),
+            Align2::RIGHT_CENTER,
+            kind.traits().cost,
+            10.0,
+            GOLD,
+        );
+    }
 }
 
 /// The card that trains a kind of soldier, or builds walls.
@@ -53,7 +81,7 @@ fn purchase(pen: &mut Pen, card: Rect, kind: Kind) {
         Kind::Archer => (Action::Train(kind), "Archers beat pikemen, and shoot over walls."),
         Kind::Pikeman => (Action::Train(kind), "Pikemen beat knights."),
         Kind::Knight => (Action::Train(kind), "Knights beat archers, and are fast."),
-        _ => (Action::Begin(Mode::Build), "Then drag a line near your own units."),
+        _ => (Action::Begin(Mode::Build(kind)), "Then drag a line near your own units."),
     };
     let cost = kind.traits().cost;
     let price = match kind.is_soldier() {
@@ -113,6 +141,16 @@ fn selection(pen: &mut Pen, left: f32) -> f32 {
         let bar =
             Rect::from_center_size(card.center_bottom() - vec2(0.0, 6.0), vec2(CARD.x - 14.0, 4.0));
         pen.bar(bar, company.health);
+        if kind == Kind::Tower {
+            let inside =
+                pen.controls.selected().iter().map(|&id| pen.scene.current.garrison(id).len());
+            let text = format!(
+                "{}/{}",
+                inside.sum::<usize>(),
+                company.count as usize * Order::MAX_GARRISON
+            );
+            pen.text(card.right_top() + vec2(-5.0, 3.0), Align2::RIGHT_TOP, text, 11.0, GOLD);
+        }
     }
     panel.top() - GAP
 }
@@ -139,13 +177,14 @@ fn groups(pen: &mut Pen, left: f32, bottom: f32) {
 fn advice(pen: &mut Pen, buttons: Rect) {
     let advice = match pen.controls.mode() {
         Mode::Attack => "Click where to attack. Shift queues, Esc cancels.",
-        Mode::Build => "Drag a wall near your units, away from enemies.",
+        Mode::Build(Kind::Wall) => "Drag a wall near your units, away from enemies.",
+        Mode::Build(_) => "Click your wall, or open ground near your units.",
         Mode::Select if pen.controls.has_only_keep() => "Right-click where recruits are to gather.",
         Mode::Select if pen.controls.has_ordered() => return,
         Mode::Select if pen.controls.selected().is_empty() => {
             "Drag a box round your soldiers to select them."
         }
-        Mode::Select => "Right-click to move, or A and click to attack.",
+        Mode::Select => "Right-click to move, or drag it to form ranks.",
     };
     let rect = Rect::from_min_size(
         buttons.min - vec2(0.0, 26.0 + MARGIN / 2.0),
@@ -164,7 +203,7 @@ fn figure(pen: &mut Pen, card: Rect, kind: Kind) {
     let (side, drop) = match kind {
         Kind::Archer => (60.0, 38.0),
         Kind::Pikeman | Kind::Knight => (74.0, 33.0),
-        Kind::Keep | Kind::Wall => (52.0, 34.0),
+        Kind::Keep | Kind::Wall | Kind::Gate | Kind::Tower => (52.0, 34.0),
     };
     pen.portrait(
         kind,

@@ -1,7 +1,7 @@
 //! The orders that the mouse, the keys and the buttons give.
 
-use archers_rules::{Kind, Order};
-use eframe::egui::{Event, Key, Modifiers, pos2};
+use archers_rules::{Formation, Kind, Order};
+use eframe::egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
 use lockstride::{Vec2, fx};
 
 use crate::desk::{Desk, ENEMY, OWN, at, squad};
@@ -114,6 +114,47 @@ fn a_wall_is_built_by_a_drag_and_pulled_down_by_delete() {
     desk.key(Key::Delete);
     desk.run(2);
     assert_eq!(desk.ids(Kind::Wall).len(), 2);
+}
+
+#[test]
+fn a_drag_of_the_right_button_forms_ranks_along_it_and_a_short_one_is_a_click() {
+    let mut desk = ready();
+    let (top, bottom) = (desk.place(at(46, 20)), desk.place(at(46, 28)));
+    desk.drag(PointerButton::Secondary, top, top + vec2(9.0, 9.0));
+    desk.key(Key::F);
+    desk.key(Key::A);
+    desk.drag(PointerButton::Primary, top, bottom);
+    assert!(matches!(
+        desk.orders[..],
+        [Order::Move { .. }, Order::Form { formation: Formation::Box, fights: true, .. }]
+    ));
+    (0..3).for_each(|_| desk.key(Key::F));
+    desk.drag(PointerButton::Secondary, top, bottom);
+    desk.run(240);
+    let soldiers = [Kind::Archer, Kind::Knight].map(|kind| desk.all(OWN, kind)).concat();
+    assert!(
+        soldiers
+            .iter()
+            .all(|it| (it.at.x - fx!(46)).abs() < fx!(0.5) && it.at.is_within(at(46, 24), fx!(4))),
+        "{soldiers:?}"
+    );
+}
+
+#[test]
+fn a_tower_is_built_manned_and_left_with_the_mouse_and_the_keys() {
+    let mut desk = Desk::new(squad());
+    desk.key(Key::T);
+    desk.click(desk.place(at(41, 21)));
+    desk.run(2);
+    let tower = desk.ids(Kind::Tower)[0];
+    desk.select_army();
+    desk.right_click(desk.chest(OWN, Kind::Tower));
+    desk.run(120);
+    assert_eq!((desk.battle().garrison(tower).len(), desk.field.selected().len()), (3, 1));
+    desk.click(desk.chest(OWN, Kind::Tower));
+    desk.key(Key::L);
+    desk.run(2);
+    assert_eq!(desk.ids(Kind::Archer).len(), 3);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use archers_rules::{Battle, Setup};
+use archers_rules::{Battle, Board, Setup};
 use eframe::egui::DroppedFileHandle;
 use lockstride::world::map::Map;
 use lockstride::{Replay, Session, SessionBuilder, SessionError};
@@ -64,18 +64,28 @@ pub(crate) fn open_dropped(
             }
             _ => file.bytes_async().await,
         };
-        let opened = bytes.and_then(|bytes| match wanted {
-            Wanted::Replay => {
-                Replay::from_bytes(bytes).map(Opened::Replay).map_err(|it| it.to_string())
+        let bytes = bytes.map_err(|error| format!("{name}: {error}"));
+        finish(bytes.and_then(|bytes| {
+            match wanted {
+                Wanted::Replay => Replay::from_bytes(bytes)
+                    .map(Opened::Replay)
+                    .map_err(|error| format!("{name}: {error}")),
+                Wanted::Map => {
+                    read_map(&name, &bytes).map(|board| Opened::Map(NamedMap { name, board }))
+                }
             }
-            Wanted::Map => match Map::parse(&encoding_rs::UTF_8.decode(&bytes).0) {
-                Ok(map) => Ok(Opened::Map(NamedMap { name: name.clone(), map })),
-                Err(error) => Err(error.to_string()),
-            },
-        });
-        finish(opened.map_err(|error| format!("{name}: {error}")));
+        }));
     });
     pending
+}
+
+fn read_map(name: &str, bytes: &[u8]) -> Result<Board, String> {
+    match archers_maps::from_file(name, bytes) {
+        Some(board) => board.map_err(|error| error.to_string()),
+        None => Map::parse(&encoding_rs::UTF_8.decode(bytes).0)
+            .map(Board::from)
+            .map_err(|error| format!("{name}: {error}")),
+    }
 }
 
 impl Storage {

@@ -2,8 +2,8 @@
 
 use std::sync::mpsc::{Receiver, channel};
 
+use archers_rules::Board;
 use lockstride::Replay;
-use lockstride::world::map::Map;
 
 use crate::words;
 
@@ -25,7 +25,7 @@ pub(crate) enum Opened {
 
 pub(crate) struct NamedMap {
     pub(crate) name: String,
-    pub(crate) map: Map,
+    pub(crate) board: Board,
 }
 
 /// A recorded match, for the list of replays.

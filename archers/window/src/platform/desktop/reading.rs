@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use eframe::egui::DroppedFileHandle;
-use lockstride::world::map::Map;
+
 use lockstride::{FileError, Replay};
 
 use crate::platform::files::{NamedMap, Opened, Pending, Wanted};
@@ -23,8 +23,8 @@ pub(super) fn open(path: PathBuf, wanted: Wanted) -> Pending<Result<Opened, Stri
     beside(move || match wanted {
         Wanted::Replay => read_replay(&path).map(Opened::Replay),
         Wanted::Map => {
-            let map = Map::load(&path).map_err(|error| error.to_string())?;
-            Ok(Opened::Map(NamedMap { name: file_name(&path), map }))
+            let board = archers_maps::load(&path).map_err(|error| error.to_string())?;
+            Ok(Opened::Map(NamedMap { name: file_name(&path), board }))
         }
     })
 }

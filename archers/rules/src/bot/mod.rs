@@ -3,11 +3,14 @@
 //! It remembers nothing, so it can take over any seat at any moment: on a peer, which sends its
 //! orders as commands, or inside the rules, for a seat that nobody plays.
 
+mod fortify;
+
 use lockstride::world::{Activity, Filter};
 use lockstride::{Fx, Rng, Seat, Vec2, fx};
 
 use crate::kind::{SOLDIERS, team_of};
-use crate::{Battle, Kind, Order, Side, UnitView};
+use crate::version::Version;
+use crate::{Battle, Formation, Kind, Order, Selection, Side, UnitView};
 
 /// A move names at least this many soldiers, where the bot has them,
 const SMALLEST_GROUP: usize = 100;
@@ -19,17 +22,32 @@ const ALARM_RANGE: Fx = fx!(32);
 const FOLLOW_THROUGH: Fx = fx!(24);
 /// A group goes for the keep unless there are enemies this near.
 const SEARCH_RANGE: Fx = fx!(160);
+/// A group may march in ranks if no enemy is this near, and if it is no larger than this.
+const PARADE_RANGE: Fx = fx!(20);
+const LARGEST_PARADE: usize = 2000;
 
 /// The order that a bot gives for `seat` now. It plays well on about one a second.
 ///
 /// # Panics
 /// If the battle has no such seat.
 pub fn decide(battle: &Battle, seat: Seat, rng: &mut Rng) -> Order {
-    let army = battle.units().filter(|unit| unit.seat == seat && unit.kind.is_soldier()).collect();
-    Bot { battle, seat, side: &battle.sides[seat.index()], army, rng }.decide()
+    decide_as(Version::Second, battle, seat, rng)
+}
+
+pub(crate) fn decide_as(version: Version, battle: &Battle, seat: Seat, rng: &mut Rng) -> Order {
+    // It leaves alone those whom it has sent to a tower.
+    let is_free = |unit: &UnitView| {
+        unit.kind != Kind::Archer || !battle.garrisons.iter().any(|it| it.coming.contains(&unit.id))
+    };
+    let army = battle
+        .units()
+        .filter(|unit| unit.seat == seat && unit.kind.is_soldier() && is_free(unit))
+        .collect();
+    Bot { version, battle, seat, side: &battle.sides[seat.index()], army, rng }.decide()
 }
 
 struct Bot<'a> {
+    version: Version,
     battle: &'a Battle,
     seat: Seat,
     side: &'a Side,
@@ -39,6 +57,12 @@ struct Bot<'a> {
 
 impl Bot<'_> {
     fn decide(mut self) -> Order {
+        if self.version != Version::First
+            && self.rng.odds(1, 6)
+            && let Some(order) = fortify::next_step(self.battle, self.seat, &self.army)
+        {
+            return order;
+        }
         let idle: Vec<_> = self.army.iter().filter(|it| self.is_idle(it)).map(|it| it.at).collect();
         let is_slack = idle.len() * 4 > self.army.len();
         let can_train = self.side.keep.is_some() && self.side.gold >= fx!(60);
@@ -84,7 +108,21 @@ impl Bot<'_> {
             Some(enemy) => self.beyond(anchor, enemy),
             None => self.objective(anchor),
         };
+        let has_time =
+            self.version != Version::First && self.enemy_near(anchor, PARADE_RANGE).is_none();
+        if has_time && self.group_size() <= LARGEST_PARADE && self.rng.odds(1, 3) {
+            return self.march(anchor, to);
+        }
         self.send(anchor, to)
+    }
+
+    /// Sends the soldiers around `anchor` in a wedge, or in a line about six times as wide as it is deep.
+    fn march(self, anchor: Vec2, to: Vec2) -> Order {
+        let units = self.group(anchor);
+        let half = (to - anchor).perp().with_length(Fx::from_int((units.len() * 2).isqrt() as i32));
+        let front = [to - half, to + half].map(|end| self.on_map(end));
+        let formation = if self.rng.odds(1, 3) { Formation::Wedge } else { Formation::Line };
+        Order::Form { units, formation, front, fights: true }
     }
 
     /// Sends the soldiers around `anchor` at some other part of the enemy, or at a keep.
@@ -94,9 +132,17 @@ impl Bot<'_> {
         self.send(anchor, to)
     }
 
-    /// Orders the group nearest to `anchor`, in which idle soldiers count as nearer.
     fn send(&self, anchor: Vec2, to: Vec2) -> Order {
-        let size = (self.army.len() / GROUPS).max(SMALLEST_GROUP);
+        Order::AttackMove { units: self.group(anchor), to, queued: false }
+    }
+
+    fn group_size(&self) -> usize {
+        (self.army.len() / GROUPS).max(SMALLEST_GROUP)
+    }
+
+    /// The group nearest to `anchor`, in which idle soldiers count as nearer.
+    fn group(&self, anchor: Vec2) -> Selection {
+        let size = self.group_size();
         let remoteness = |unit: &UnitView| {
             unit.at.distance_squared(anchor).raw() >> if self.is_idle(unit) { 4 } else { 0 }
         };
@@ -105,8 +151,7 @@ impl Bot<'_> {
             group.select_nth_unstable(size);
             group.truncate(size);
         }
-        let units = self.battle.select(group.into_iter().map(|(_, id)| id));
-        Order::AttackMove { units, to, queued: false }
+        self.battle.select(group.into_iter().map(|(_, id)| id))
     }
 
     fn is_idle(&self, unit: &UnitView) -> bool {
