@@ -59,9 +59,12 @@ impl Picture {
             )
         };
         let lit =
-            |[x, y]: [i32; 2]| 2 * elevation(x, y) - elevation(x - 1, y) - elevation(x, y - 1);
+            |[x, y]: [i32; 2]| {
+ let rise = |[dx, dy]: [i32; 2]| elevation(x + dx, y + dy) - elevation(x - dx, y - dy);
+ rise([1, 0]) + rise([0, 1]) + rise([1, 1])
+};
         let highest = cells(terrain).map(|[x, y]| elevation(x, y)).fold(1, i32::max);
-        let steepest = cells(terrain).map(|cell| lit(cell).abs()).fold(4, i32::max);
+        let steepest = cells(terrain).map(|cell| lit(cell).abs()).fold(12, i32::max);
         for cell @ [x, y] in cells(terrain) {
             picture.shade(cell, colour_of(terrain.kind(x, y)), u8::MAX);
             picture.shade(cell, SUMMIT, (elevation(x, y) * 120 / highest) as u8);

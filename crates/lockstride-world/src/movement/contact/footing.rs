@@ -1,6 +1,6 @@
 //! What the ground under eight units does to them, where that differs from one unit to the next.
 
-use crate::class::FULL_SHARE;
+
 use crate::movement::route::{Ground, Mover};
 use crate::nav::Terrain;
 use crate::simd::{LANES, set_bits};
@@ -20,14 +20,13 @@ impl<'a> Footing<'a> {
         &self.ground.walls_of(self.mover(slot)).terrain
     }
 
-    /// The share of its speed, out of [`FULL_SHARE`], at which each unit from `first` on walks.
+    /// The share of its speed, out of 32,768, at which each unit from `first` on walks, unless it flies.
     #[inline(never)]
-    pub(super) fn shares(&self, first: usize, lanes: u32, [x, y]: [&[i32]; 2]) -> [i32; LANES] {
-        let mut shares = [FULL_SHARE.into(); LANES];
-        for lane in set_bits(lanes) {
-            shares[lane] = self.ground.share(self.class[first + lane], [x[lane], y[lane]]).into();
-        }
-        shares
+    pub(super) fn shares(&self, first: usize, position: [&[i32]; 2]) -> [i32; LANES] {
+let ([x, y], class) = (position.map(|it| &it[..LANES]), &self.class[first..][..LANES]);
+let kinds: [_; LANES] = self.ground.terrain().kinds().gather(|lane| [x[lane] >> 16, y[lane] >> 16]);
+let shares = self.ground.shares();
+std::array::from_fn(|lane| shares[usize::from(class[lane])][usize::from(kinds[lane])].into())
     }
 
     /// A bit for each unit that is on slower ground at `new` than it was at `old`.
@@ -49,15 +48,15 @@ impl<'a> Footing<'a> {
     /// Replaces the index of each unit's cell with the clearance that it has there.
     #[inline(never)]
     pub(super) fn clearances(&self, first: usize, lanes: u32, cells: &mut [i32; LANES]) {
-        // Units that were spawned together are mostly alike.
-        let mut last = (None, &[][..]);
-        for lane in set_bits(lanes) {
-            let mover = Some(self.mover(first + lane));
-            if last.0 != mover {
-                last = (mover, self.terrain(first + lane).clearance());
-            }
-            cells[lane] = last.1[cells[lane] as u32 as usize].into();
-        }
+        let is_uniform = |column: &[u8]| column[first..][..LANES] == [column[first]; LANES];
+// Units that were spawned together are mostly alike.
+if is_uniform(self.class) && is_uniform(self.team) && lanes != 0 {
+ let clearance = self.terrain(first).clearance();
+ return *cells = cells.map(|cell| clearance[cell as u32 as usize].into());
+}
+for lane in set_bits(lanes) {
+ cells[lane] = self.terrain(first + lane).clearance()[cells[lane] as u32 as usize].into();
+}
     }
 
     #[inline]

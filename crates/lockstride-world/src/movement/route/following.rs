@@ -119,7 +119,7 @@ impl State {
                     || walls.time_along(&[at, to]) <= due + due / 32 + i64::from(CELL / 2)
             })
         };
-        let is_clear = |to| field.is_clear(at, to) && walls.passes(body, at, to) && is_quick(to);
+        let is_clear = |to| is_quick(to) && field.is_clear(at, to) && walls.passes(body, at, to);
         let (remaining, straight) = (field.span(flow.distance), distance(at, spot));
         let may_be_in_sight = remaining <= straight + straight / 16 + i64::from(CELL);
         let is_there = flow.distance < 2 * STEP;

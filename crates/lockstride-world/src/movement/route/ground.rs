@@ -44,9 +44,9 @@ pub(crate) struct Ground {
     /// From class 0 on.
     #[serde(skip)]
     views: Vec<Views>,
-    /// Whether any class crosses any kind at less than full speed.
+    /// By class from 0 on and by kind, with forbidden kinds at full speed. Empty if all are.
     #[serde(skip)]
-    has_slow_ground: bool,
+    shares: Shared<Vec<[u16; 256]>>,
 }
 
 /// The walls of one class.
@@ -95,7 +95,7 @@ impl Ground {
             walls,
             gate_cells: Gates { owners, alliances: Shared::new(Alliances::new()) },
             views: vec![Views::default()],
-            has_slow_ground: false,
+            shares: Shared::default(),
         }
     }
 
@@ -138,17 +138,18 @@ impl Ground {
 
     #[inline]
     pub(crate) fn has_slow_ground(&self) -> bool {
-        self.has_slow_ground
-    }
+        !self.shares.is_empty() }
 
     /// The share of its speed that a unit walks at, out of [`FULL_SHARE`].
     #[inline]
     pub(crate) fn share(&self, class: u8, at: Point) -> u16 {
-        match self.class(class).map(|it| it.share(self.terrain().kinds().get(cell_of(at)))) {
-            None | Some(0) => FULL_SHARE,
-            Some(share) => share,
-        }
-    }
+        let kind = self.terrain().kinds().get(cell_of(at));
+self.shares.get(usize::from(class)).map_or(FULL_SHARE, |shares| shares[usize::from(kind)])
+}
+
+/// The same by class and kind, if the ground [has slow kinds](Self::has_slow_ground).
+#[inline]
+pub(crate) fn shares(&self) -> &[[u16; 256]] { &self.shares }
 
     /// None for class 0.
     #[inline]
@@ -171,6 +172,7 @@ impl Ground {
             return Err(ClassError::Full);
         }
         self.classes.edit().push(class.clone());
+self.list_shares();
         self.fit_views();
         Ok(ClassId::new(self.classes.len() as u8))
     }
@@ -255,11 +257,18 @@ impl Ground {
         Box::new(walls)
     }
 
-    fn fit_views(&mut self) {
+    fn list_shares(&mut self) {
+ if self.classes.iter().any(Mobility::is_slowed) {
+  let of = |class: &Mobility| std::array::from_fn(|kind| match class.share(kind as u8) { 0 => FULL_SHARE, share => share });
+  self.shares = Shared::new([[FULL_SHARE; 256]].into_iter().chain(self.classes.iter().map(of)).collect());
+ }
+}
+
+fn fit_views(&mut self) {
         let teams = if self.has_gates() { Team::COUNT.into() } else { 0 };
         self.views.resize_with(self.classes.len() + 1, Views::default);
         self.views.iter_mut().for_each(|it| it.by_team.resize_with(teams, OnceLock::new));
-        self.has_slow_ground = self.classes.iter().any(Mobility::is_slowed);
+        
     }
 
     fn refresh_views(&mut self, cells: Area) {
@@ -302,6 +311,7 @@ impl Ground {
         let are_valid =
             self.classes.len() <= MAX_CLASSES && self.classes.iter().all(Mobility::is_valid);
         ensure(are_valid, "a movement class is out of range")?;
+self.list_shares();
         let owners = self.gates.applied_to(&self.gate_cells.owners);
         let owners = owners.filter(|it| it.values().all(|owner| owner <= Team::COUNT));
         let owners = owners.ok_or(AttachError::Damaged("the gates"))?;
