@@ -25,16 +25,20 @@ const WATER: u8 = 3;
 pub(crate) fn measure(report: &mut Report) -> anyhow::Result<()> {
     eprintln!("100,000 units on flat and on mixed ground");
     let flat = |is_open: &dyn Fn(u32, u32) -> bool| {
- Battle::deploy(World::new(&Map::from_fn(CELLS, CELLS, is_open)?), UNITS, [ClassId::DEFAULT; 2])
-};
-let mixed = mixed()?;
-let is_crossed = |x, y| {
- let terrain = mixed.world.terrain();
- !terrain.is_wall(x, y) && terrain.kind(x, y) != WATER && mixed.world.gate(x, y).is_none()
-};
-let walled = flat(&|x, y| is_crossed(x as i32, y as i32))?;
-let mut battles = [flat(&|x, y| !is_pillar(x, y))?, walled, mixed];
-let mut times = [Duration::ZERO; 3];
+        Battle::deploy(
+            World::new(&Map::from_fn(CELLS, CELLS, is_open)?),
+            UNITS,
+            [ClassId::DEFAULT; 2],
+        )
+    };
+    let mixed = mixed()?;
+    let is_crossed = |x, y| {
+        let terrain = mixed.world.terrain();
+        !terrain.is_wall(x, y) && terrain.kind(x, y) != WATER && mixed.world.gate(x, y).is_none()
+    };
+    let walled = flat(&|x, y| is_crossed(x as i32, y as i32))?;
+    let mut battles = [flat(&|x, y| !is_pillar(x, y))?, walled, mixed];
+    let mut times = [Duration::ZERO; 3];
     for tick in 0..TICKS {
         for (time, battle) in times.iter_mut().zip(&mut battles) {
             *time += cpu_time(|| {
@@ -46,7 +50,7 @@ let mut times = [Duration::ZERO; 3];
     let [open, flat, mixed] = times;
     report.ratio("crowd_mixed_ground", mixed.div_duration_f64(flat), Target::AtMost(1.15));
     report.figure("crowd_mixed_ground_against_open", mixed.div_duration_f64(open), "×");
-let cost = ns_each(mixed, UNITS as usize * TICKS as usize);
+    let cost = ns_each(mixed, UNITS as usize * TICKS as usize);
     report.figure("crowd_mixed_ground_time", cost, "ns per unit per tick");
     Ok(())
 }

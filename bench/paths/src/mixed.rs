@@ -12,9 +12,9 @@ use crate::input::{Cell, centre};
 use crate::peer::MixedGrid;
 
 const SIDE: i32 = 512;
-const QUERIES: usize = 200;
+const QUERIES: usize = 500;
 /// The rivals take turns after so many queries.
-const BATCH: usize = 20;
+const BATCH: usize = 50;
 
 pub(crate) fn measure(args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let shares = [(b'G', fx!(1)), (b'.', fx!(0.7)), (b'W', fx!(0.5)), (b'S', fx!(0.25))];
@@ -62,7 +62,10 @@ fn compare(name: &str, map: &Map, class: &MoveClass, report: &mut Report) {
     {
         report.figure(&format!("{name}_{rival}"), ns_each(time, QUERIES) / 1e3, "µs per query");
     }
-    let field = cpu_time(|| FlowField::new(&plain, centre(queries[0][1]), Fx::HALF));
+    let [from, to] = queries[0].map(centre);
+    let first = cpu_time(|| finder.shortest(&plain.clone().with_landmarks(8), from, to, Fx::HALF));
+    report.figure(&format!("{name}_landmarks"), ns_each(first, 1) / 1e6, "ms");
+    let field = cpu_time(|| FlowField::new(&plain, to, Fx::HALF));
     report.figure(&format!("{name}_flow_field"), ns_each(field, 1) / 1e6, "ms");
     let agree = guided.iter().chain(&unguided).zip(theirs.iter().cycle()).all(|(ours, least)| {
         ours.zip(*least).is_some_and(|(ours, least)| (0.999 * least..=1.01 * least).contains(&ours))

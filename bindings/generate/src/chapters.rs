@@ -39,6 +39,7 @@ const CHAPTERS: &[&str] = &[
     "world/formations",
     "world/aiming",
     "world/ways",
+    "world/ground",
     "world/visibility",
     "world/sight",
 ];

@@ -87,13 +87,12 @@ pub(crate) unsafe fn fill<T>(
     Ok(())
 }
 
-/// The size of a struct that starts with it. Every struct still has its first size, so none may be
-/// smaller than `T`. One that grows must go on taking that size, and its new fields must begin
-/// there: the padding before it holds any bytes.
-unsafe fn stated_size<T>(what: &str, pointer: *const T) -> Fallible<usize> {
+/// The size of a struct that starts with it, and came with `first` bytes. One that grows must go on
+/// taking that size, and its new fields must begin there: the padding before it holds any bytes.
+unsafe fn stated_size<T>(what: &str, pointer: *const T, first: usize) -> Fallible<usize> {
     check(what, pointer, 1)?;
     let size = pointer.cast::<u32>().read() as usize;
-    if (size_of::<T>()..=MAX_STRUCT_BYTES).contains(&size) {
+    if size == first || (size_of::<T>()..=MAX_STRUCT_BYTES).contains(&size) {
         return Ok(size);
     }
     Err(Failure::argument(format!("the size of {what} is {size}: set it to the struct's sizeof")))
@@ -101,13 +100,27 @@ unsafe fn stated_size<T>(what: &str, pointer: *const T) -> Fallible<usize> {
 
 /// Reads a struct that starts with its size. Fields from a newer header must be 0.
 pub(crate) unsafe fn read_sized<T: Copy>(what: &str, pointer: *const T) -> Fallible<T> {
-    let newer = stated_size(what, pointer)? - size_of::<T>();
+    let newer = stated_size(what, pointer, size_of::<T>())? - size_of::<T>();
     if slice::from_raw_parts(pointer.add(1).cast::<u8>(), newer).iter().any(|&byte| byte != 0) {
         return Err(Failure::argument(format!(
             "{what} sets fields that this library doesn't know"
         )));
     }
     Ok(pointer.read())
+}
+
+/// The same for one that has grown since it had `first` bytes. Fields that the caller lacks are 0.
+pub(crate) unsafe fn read_grown<T: Copy + Default>(
+    what: &str,
+    pointer: *const T,
+    first: usize,
+) -> Fallible<T> {
+    if stated_size(what, pointer, first)? != first {
+        return read_sized(what, pointer);
+    }
+    let mut grown = T::default();
+    pointer.cast::<u8>().copy_to_nonoverlapping((&raw mut grown).cast(), first);
+    Ok(grown)
 }
 
 /// Fills a struct that starts with its size, which stays. Fields from a newer header become 0, as
@@ -117,7 +130,7 @@ pub(crate) unsafe fn write_sized<T>(
     pointer: *mut T,
     make: impl FnOnce() -> Fallible<T>,
 ) -> Fallible {
-    let size = stated_size(what, pointer)?;
+    let size = stated_size(what, pointer, size_of::<T>())?;
     pointer.cast::<u8>().write_bytes(0, size);
     let written = make().map(|value| pointer.write(value));
     pointer.cast::<u32>().write(size as u32);

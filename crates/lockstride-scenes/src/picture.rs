@@ -58,11 +58,10 @@ impl Picture {
                 terrain.elevation(x.clamp(0, width as i32 - 1), y.clamp(0, height as i32 - 1)),
             )
         };
-        let lit =
-            |[x, y]: [i32; 2]| {
- let rise = |[dx, dy]: [i32; 2]| elevation(x + dx, y + dy) - elevation(x - dx, y - dy);
- rise([1, 0]) + rise([0, 1]) + rise([1, 1])
-};
+        let lit = |[x, y]: [i32; 2]| {
+            let rise = |[dx, dy]: [i32; 2]| elevation(x + dx, y + dy) - elevation(x - dx, y - dy);
+            rise([1, 0]) + rise([0, 1]) + rise([1, 1])
+        };
         let highest = cells(terrain).map(|[x, y]| elevation(x, y)).fold(1, i32::max);
         let steepest = cells(terrain).map(|cell| lit(cell).abs()).fold(12, i32::max);
         for cell @ [x, y] in cells(terrain) {

@@ -40,6 +40,7 @@ pages! {
     session_reference: "docs/session-reference.md",
     sight: "docs/sight.md",
     structures: "docs/structures.md",
+    terrain: "docs/terrain.md",
     testing: "docs/testing.md",
     tiled: "docs/tiled.md",
     world: "docs/world.md",

@@ -40,7 +40,7 @@ pub unsafe extern "C" fn ls_map_parse(text: *const u8, len: usize, map: *mut LsM
     })
 }
 
-/// Lends a map's stored form, about a bit for each cell, until the map is destroyed.
+/// Lends a map's stored form, a bit for each cell and its kind and height, until the map is destroyed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_map_save(map: LsMap, bytes: *mut LsBytes) -> LsResult {
     ask(
@@ -96,11 +96,10 @@ impl Ground {
     }
 }
 
-pub(super) fn by_rows(
+pub(super) fn by_rows<T: Into<u8>>(
     width: u32,
     height: u32,
-    is_open: impl Fn(i32, i32) -> bool,
+    value: impl Fn(i32, i32) -> T,
 ) -> impl ExactSizeIterator<Item = u8> {
-    (0..width * height)
-        .map(move |cell| is_open((cell % width) as i32, (cell / width) as i32).into())
+    (0..width * height).map(move |cell| value((cell % width) as i32, (cell / width) as i32).into())
 }

@@ -1,12 +1,14 @@
 //! Adding and removing units, and reading and changing their properties, many at a time.
 
-use lockstride::world::{Activity, Layers, UnitId, UnitSpec, World};
+use std::mem::offset_of;
+
+use lockstride::world::{Activity, ClassId, Layers, UnitId, UnitSpec, World};
 use lockstride::{Angle, Fx};
 
 use super::crowd::{Crowd, to_team};
 use crate::error::{Failure, Fallible, LS_ERROR_FULL, LsResult};
 use crate::handles::call;
-use crate::memory::{array, outputs, read_sized};
+use crate::memory::{array, outputs, read_grown};
 use crate::types::narrow;
 use crate::{LsFx, LsVec2, LsWorld};
 
@@ -52,6 +54,9 @@ pub struct LsUnitSpec {
     pub layers: LsLayers,
     /// The layers that it collides with.
     pub collides_with: LsLayers,
+    /// Where it can go, and how fast: a number from `ls_world_add_class`. With 0 it crosses every open
+    /// cell at full speed.
+    pub movement_class: u32,
 }
 
 /// A number that each unit has: one of `LS_PROPERTY_*`.
@@ -74,6 +79,8 @@ pub const LS_PROPERTY_IS_RESTING: LsProperty = 7;
 pub const LS_PROPERTY_SIGHT: LsProperty = 8;
 /// To get: 1 if it has been reported blocked, and keeps its order until a way opens.
 pub const LS_PROPERTY_IS_BLOCKED: LsProperty = 9;
+/// To get or set: its movement class. After a change it keeps its order, and finds a new way.
+pub const LS_PROPERTY_CLASS: LsProperty = 10;
 /// To get or set: where it faces, as an `LsAngle`. Setting it turns a unit that stands, at its turning
 /// rate. One that walks faces its way.
 pub const LS_PROPERTY_FACING: LsProperty = 11;
@@ -121,7 +128,8 @@ pub unsafe extern "C" fn ls_world_spawn(
     units: *mut LsUnit,
 ) -> LsResult {
     call(world, |Crowd { world, .. }: &mut Crowd| {
-        let spec = read_sized("the LsUnitSpec", spec)?.checked()?;
+        let spec = read_grown("the LsUnitSpec", spec, offset_of!(LsUnitSpec, movement_class))?
+            .checked()?;
         if count > World::MAX_UNITS as usize - world.len() {
             let message = format!("a world holds at most {} units", World::MAX_UNITS);
             return Err(Failure::new(LS_ERROR_FULL, message));
@@ -165,6 +173,7 @@ pub unsafe extern "C" fn ls_world_get(
             LS_PROPERTY_RADIUS => |world, unit| Some(world.radius(unit)?.raw()),
             LS_PROPERTY_SPEED => |world, unit| Some(world.speed(unit)?.raw()),
             LS_PROPERTY_TEAM => |world, unit| Some(world.team(unit)?.number().into()),
+            LS_PROPERTY_CLASS => |world, unit| Some(world.class(unit)?.number().into()),
             LS_PROPERTY_LAYERS => |world, unit| Some(world.layers(unit)?.bits().into()),
             LS_PROPERTY_ACTIVITY => |world, unit| world.activity(unit).map(from_activity),
             LS_PROPERTY_IS_RESTING => |world, unit| Some(world.is_resting(unit).into()),
@@ -215,6 +224,12 @@ pub unsafe extern "C" fn ls_world_set(
             LS_PROPERTY_TEAM => {
                 let team = to_team(value)?;
                 units.for_each(|unit| world.set_team(unit, team));
+            }
+            LS_PROPERTY_CLASS => {
+                let class = ClassId::new(narrow("the movement class", value)?);
+                for unit in units {
+                    world.set_class(unit, class).map_err(Failure::argument)?;
+                }
             }
             LS_PROPERTY_SIGHT => {
                 let sight = narrow("the sight", value)?;
@@ -270,7 +285,8 @@ impl LsUnitSpec {
         } else if self.sight != 0 {
             spec = spec.sight(narrow("the sight", self.sight)?);
         }
-        Ok(spec.team(to_team(self.team)?))
+        let class = ClassId::new(narrow("the movement class", self.movement_class)?);
+        Ok(spec.team(to_team(self.team)?).class(class))
     }
 }
 

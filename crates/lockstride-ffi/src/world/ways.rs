@@ -1,10 +1,11 @@
 //! Questions about the terrain as it stands: walls, and the ways around them.
 
 use lockstride::Fx;
+use lockstride::world::nav::Path;
 
 use super::by_rows;
 use super::crowd::Crowd;
-use crate::error::LsResult;
+use crate::error::{Fallible, LsResult};
 use crate::handles::{ask, call};
 use crate::memory::{fill, write_sized};
 use crate::{LsBool, LsFx, LsVec2, LsWorld};
@@ -91,15 +92,23 @@ pub unsafe extern "C" fn ls_world_find_path(
 ) -> LsResult {
     call(world, |Crowd { world, pathfinder, .. }: &mut Crowd| {
         let found = pathfinder.walk(world.terrain(), from.into(), to.into(), Fx::from_raw(radius));
-        if !path.is_null() {
-            let described = found.as_ref().map(|found| LsPath {
-                size: 0,
-                reaches_goal: found.reaches_goal().into(),
-                length: found.length().raw(),
-            });
-            write_sized("the LsPath", path, || Ok(described.unwrap_or_default()))?;
-        }
-        let all = found.as_ref().map_or(&[][..], |found| found.points());
-        fill((points, capacity, count), all.iter().copied().map(LsVec2::from))
+        give_path(found.as_ref(), path, (points, capacity, count))
     })
+}
+
+pub(super) unsafe fn give_path(
+    found: Option<&Path>,
+    path: *mut LsPath,
+    points: (*mut LsVec2, usize, *mut usize),
+) -> Fallible {
+    if !path.is_null() {
+        let described = found.map(|found| LsPath {
+            size: 0,
+            reaches_goal: found.reaches_goal().into(),
+            length: found.length().raw(),
+        });
+        write_sized("the LsPath", path, || Ok(described.unwrap_or_default()))?;
+    }
+    let all = found.map_or(&[][..], Path::points);
+    fill(points, all.iter().copied().map(LsVec2::from))
 }

@@ -12,6 +12,7 @@ mod allocations;
 mod calls;
 mod files;
 mod game;
+mod ground;
 mod import;
 mod lifetime;
 mod matches;

@@ -167,9 +167,9 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
     sizes! {
         LsFileInfo: 72, LsChatLine: 32, LsDesync: 80, LsDifference: 32, LsSessionInfo: 152, LsSeatView: 88,
         LsNotice: 88, LsRequest: 128, LsStats: 96, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
-        LsFilter: 32, LsHit: 40, LsUnitSpec: 40, LsPath: 16, LsCommand: 24, LsPlayer: 32
+        LsFilter: 32, LsHit: 40, LsUnitSpec: 48, LsPath: 16, LsCommand: 24, LsPlayer: 32
     }
-    sizes! { LsUnitReport: 16, LsSpectator: 24 }
+    sizes! { LsUnitReport: 16, LsSpectator: 24, LsCell: 20 }
     sizes! {
         LsStructureSpec: 40, LsStructureInfo: 40, LsSite: 24, LsTarget: 40, LsFormation: 48, LsCone: 32,
         LsLookout: 24, LsSighting: 32, LsSeenCell: 12

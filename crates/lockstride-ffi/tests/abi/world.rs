@@ -24,6 +24,7 @@ pub(crate) const SPEC: LsUnitSpec = LsUnitSpec {
     sight: 0,
     layers: 0,
     collides_with: 0,
+    movement_class: 0,
 };
 
 pub(crate) fn at(x: i32, y: i32) -> LsVec2 {

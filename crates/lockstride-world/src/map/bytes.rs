@@ -68,13 +68,16 @@ impl ByteGrid {
     }
 
     /// Those of several cells of the grid.
-#[inline]
-pub(crate) fn gather<const N: usize>(&self, cell: impl Fn(usize) -> [i32; 2]) -> [u8; N] {
- let grid = &*self.0;
- std::array::from_fn(|it| { let (tile, index) = grid.place(cell(it)); grid.tiles[tile][index] })
-}
+    #[inline]
+    pub(crate) fn gather<const N: usize>(&self, cell: impl Fn(usize) -> [i32; 2]) -> [u8; N] {
+        let grid = &*self.0;
+        std::array::from_fn(|it| {
+            let (tile, index) = grid.place(cell(it));
+            grid.tiles[tile][index]
+        })
+    }
 
-/// The bytes from a cell of the grid to the next multiple of 64 in its row, or to the row's end.
+    /// The bytes from a cell of the grid to the next multiple of 64 in its row, or to the row's end.
     #[inline]
     pub(crate) fn part(&self, first: [i32; 2]) -> &[u8] {
         let ((tile, index), left) = (self.0.place(first), self.0.size[0] - first[0] as u32);

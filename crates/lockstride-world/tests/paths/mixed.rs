@@ -95,13 +95,14 @@ fn following_a_field_leads_to_its_goal_about_as_soon_as_a_path() {
             continue;
         };
         let field = FlowField::new(&terrain, goal, Fx::HALF).unwrap();
+        // It may leave a very slow cell by a corner, where a path takes a side.
         let (mut at, mut time) = (from, Fx::ZERO);
         while let Some(direction) = field.direction(at).filter(|&it| it != Vec2::ZERO) {
             let share = class.share(terrain.kind(at.x.to_int(), at.y.to_int()));
             at += direction * share.max(MoveClass::MIN_SHARE) / fx!(8);
             time += fx!(0.125);
             assert!(
-                time < path.cost() * fx!(1.3) + fx!(2),
+                time < path.cost() * fx!(1.42) + fx!(2),
                 "seed {seed}: at {at}, for {}",
                 path.cost()
             );

@@ -61,6 +61,14 @@ namespace Lockstride
             return new UnitSpec(spec);
         }
 
+        /// <summary>The same in a movement class, whose number is from <see cref="World.AddClass"/>.</summary>
+        public UnitSpec WithClass(int moveClass)
+        {
+            LsUnitSpec spec = raw;
+            spec.movement_class = unchecked((uint)moveClass);
+            return new UnitSpec(spec);
+        }
+
         /// <summary>The same, seeing so many cells far, up to 255. With 0 it is blind.</summary>
         public UnitSpec WithSight(int cells)
         {

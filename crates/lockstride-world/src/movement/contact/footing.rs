@@ -1,6 +1,5 @@
 //! What the ground under eight units does to them, where that differs from one unit to the next.
 
-
 use crate::movement::route::{Ground, Mover};
 use crate::nav::Terrain;
 use crate::simd::{LANES, set_bits};
@@ -23,10 +22,13 @@ impl<'a> Footing<'a> {
     /// The share of its speed, out of 32,768, at which each unit from `first` on walks, unless it flies.
     #[inline(never)]
     pub(super) fn shares(&self, first: usize, position: [&[i32]; 2]) -> [i32; LANES] {
-let ([x, y], class) = (position.map(|it| &it[..LANES]), &self.class[first..][..LANES]);
-let kinds: [_; LANES] = self.ground.terrain().kinds().gather(|lane| [x[lane] >> 16, y[lane] >> 16]);
-let shares = self.ground.shares();
-std::array::from_fn(|lane| shares[usize::from(class[lane])][usize::from(kinds[lane])].into())
+        let ([x, y], class) = (position.map(|it| &it[..LANES]), &self.class[first..][..LANES]);
+        let kinds: [_; LANES] =
+            self.ground.terrain().kinds().gather(|lane| [x[lane] >> 16, y[lane] >> 16]);
+        let shares = self.ground.shares();
+        std::array::from_fn(|lane| {
+            shares[usize::from(class[lane])][usize::from(kinds[lane])].into()
+        })
     }
 
     /// A bit for each unit that is on slower ground at `new` than it was at `old`.
@@ -49,14 +51,15 @@ std::array::from_fn(|lane| shares[usize::from(class[lane])][usize::from(kinds[la
     #[inline(never)]
     pub(super) fn clearances(&self, first: usize, lanes: u32, cells: &mut [i32; LANES]) {
         let is_uniform = |column: &[u8]| column[first..][..LANES] == [column[first]; LANES];
-// Units that were spawned together are mostly alike.
-if is_uniform(self.class) && is_uniform(self.team) && lanes != 0 {
- let clearance = self.terrain(first).clearance();
- return *cells = cells.map(|cell| clearance[cell as u32 as usize].into());
-}
-for lane in set_bits(lanes) {
- cells[lane] = self.terrain(first + lane).clearance()[cells[lane] as u32 as usize].into();
-}
+        // Units that were spawned together are mostly alike.
+        if is_uniform(self.class) && is_uniform(self.team) && lanes != 0 {
+            let clearance = self.terrain(first).clearance();
+            return *cells = cells.map(|cell| clearance[cell as u32 as usize].into());
+        }
+        for lane in set_bits(lanes) {
+            cells[lane] =
+                self.terrain(first + lane).clearance()[cells[lane] as u32 as usize].into();
+        }
     }
 
     #[inline]

@@ -175,7 +175,6 @@ impl Motion<'_> {
 
         let mut step = Lanes::<B>::load(shared.step, slot);
         if shared.has_slow_ground {
-            
             let position = [&self.position[0][at..], &self.position[1][at..]];
             // A step has up to 17 bits, so the product has to do with 14 of the share's 15.
             let share = Lanes::<B>::from(shared.footing.shares(slot, position)) >> 1;

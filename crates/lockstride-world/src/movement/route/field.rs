@@ -146,8 +146,8 @@ impl Field {
         };
         let mut down = [slope(level[0], level[2]), slope(above[1], below[1])];
         if let Some(&length) = self.lengths.get(index) {
-            let larger = down[0].abs().max(down[1].abs()).max(1);
-            (distance, down) = (length, down.map(|it| it * STEP as i32 / larger));
+            let scale = (STEP << 16) as i32 / down[0].abs().max(down[1].abs()).max(1);
+            (distance, down) = (length, down.map(|it| it * scale / (1 << 16)));
             // It passes the corner of slow ground on one side.
             let [x, y] = down.map(|it| (1 + it.signum()) as usize);
             if [above, level, below][y][x] > level[1] {

@@ -110,6 +110,14 @@ impl State {
             }
             return;
         };
+        // The field is the quickest way too, so far from its end a unit seldom needs to time a line.
+        let can_wait = field.is_mixed()
+            && !goal.has_range()
+            && self.units.offset(slot) == [0; 2]
+            && flow.distance > 8 * STEP;
+        if can_wait && self.ticks.wrapping_add(slot as u32).wrapping_mul(0x9e37_79b1) >> 29 != 0 {
+            return;
+        }
         let walls = self.ground.walls_for(body);
         // On mixed ground, a line has to keep the mean speed of the field's way.
         let is_quick = |to| {

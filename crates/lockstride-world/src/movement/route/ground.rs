@@ -138,18 +138,21 @@ impl Ground {
 
     #[inline]
     pub(crate) fn has_slow_ground(&self) -> bool {
-        !self.shares.is_empty() }
+        !self.shares.is_empty()
+    }
 
     /// The share of its speed that a unit walks at, out of [`FULL_SHARE`].
     #[inline]
     pub(crate) fn share(&self, class: u8, at: Point) -> u16 {
         let kind = self.terrain().kinds().get(cell_of(at));
-self.shares.get(usize::from(class)).map_or(FULL_SHARE, |shares| shares[usize::from(kind)])
-}
+        self.shares.get(usize::from(class)).map_or(FULL_SHARE, |shares| shares[usize::from(kind)])
+    }
 
-/// The same by class and kind, if the ground [has slow kinds](Self::has_slow_ground).
-#[inline]
-pub(crate) fn shares(&self) -> &[[u16; 256]] { &self.shares }
+    /// The same by class and kind, if the ground [has slow kinds](Self::has_slow_ground).
+    #[inline]
+    pub(crate) fn shares(&self) -> &[[u16; 256]] {
+        &self.shares
+    }
 
     /// None for class 0.
     #[inline]
@@ -172,7 +175,7 @@ pub(crate) fn shares(&self) -> &[[u16; 256]] { &self.shares }
             return Err(ClassError::Full);
         }
         self.classes.edit().push(class.clone());
-self.list_shares();
+        self.list_shares();
         self.fit_views();
         Ok(ClassId::new(self.classes.len() as u8))
     }
@@ -258,17 +261,23 @@ self.list_shares();
     }
 
     fn list_shares(&mut self) {
- if self.classes.iter().any(Mobility::is_slowed) {
-  let of = |class: &Mobility| std::array::from_fn(|kind| match class.share(kind as u8) { 0 => FULL_SHARE, share => share });
-  self.shares = Shared::new([[FULL_SHARE; 256]].into_iter().chain(self.classes.iter().map(of)).collect());
- }
-}
+        if self.classes.iter().any(Mobility::is_slowed) {
+            let of = |class: &Mobility| {
+                std::array::from_fn(|kind| match class.share(kind as u8) {
+                    0 => FULL_SHARE,
+                    share => share,
+                })
+            };
+            self.shares = Shared::new(
+                [[FULL_SHARE; 256]].into_iter().chain(self.classes.iter().map(of)).collect(),
+            );
+        }
+    }
 
-fn fit_views(&mut self) {
+    fn fit_views(&mut self) {
         let teams = if self.has_gates() { Team::COUNT.into() } else { 0 };
         self.views.resize_with(self.classes.len() + 1, Views::default);
         self.views.iter_mut().for_each(|it| it.by_team.resize_with(teams, OnceLock::new));
-        
     }
 
     fn refresh_views(&mut self, cells: Area) {
@@ -311,7 +320,7 @@ fn fit_views(&mut self) {
         let are_valid =
             self.classes.len() <= MAX_CLASSES && self.classes.iter().all(Mobility::is_valid);
         ensure(are_valid, "a movement class is out of range")?;
-self.list_shares();
+        self.list_shares();
         let owners = self.gates.applied_to(&self.gate_cells.owners);
         let owners = owners.filter(|it| it.values().all(|owner| owner <= Team::COUNT));
         let owners = owners.ok_or(AttachError::Damaged("the gates"))?;

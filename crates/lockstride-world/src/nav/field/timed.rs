@@ -1,8 +1,7 @@
 //! A whole flow field over mixed ground, which leads the quickest way.
 
-use super::view::{Flow, unit};
 use crate::nav::geometry::{Area, Cell};
-use crate::nav::mixed::{Arrivals, PaceGrid, STEP, UNSEEN};
+use crate::nav::mixed::{Arrivals, PaceGrid, UNSEEN};
 
 pub(crate) struct TimedField {
     /// The nodes, without the border that the arrivals have.
@@ -15,7 +14,8 @@ impl TimedField {
         Self { nodes, arrivals: Arrivals::march(grid, &[target]) }
     }
 
-    pub(super) fn at(&self, node @ [x, y]: Cell) -> Option<Flow> {
+    /// A vector down the field, of any length, and how far the target is in 1/256 cell.
+    pub(super) fn at(&self, node @ [x, y]: Cell) -> Option<([i64; 2], u32)> {
         let (Arrivals { times, lengths }, row) = (&self.arrivals, self.nodes.end[0] + 2);
         let index = self.nodes.contains(node).then(|| (y + 1) * row + x + 1)?;
         let time = |step: i32| times[(index + step) as usize];
@@ -30,10 +30,6 @@ impl TimedField {
         if time(down[0].signum() as i32 + down[1].signum() as i32 * row) > time(0) {
             down[usize::from(down[0].abs() >= down[1].abs())] = 0;
         }
-        Some(Flow {
-            direction: unit(down.map(|it| it << 8)).0.map(|it| it as i16),
-            distance: lengths[index as usize] / (STEP / Flow::CELL),
-            in_sight: false,
-        })
+        Some((down.map(|it| it << 8), lengths[index as usize]))
     }
 }

@@ -60,7 +60,7 @@ impl<'a> FieldView<'a> {
 
     #[inline]
     fn at(&self, node: Cell) -> Option<Flow> {
-        let Some(tiles) = self.tiles else { return self.timed?.at(node) };
+        let Some(tiles) = self.tiles else { return self.on_mixed_ground(node) };
         let (tile, index) = (tiles.tile(node)?, Tile::index(node));
         let distance = tile.distance[index].load(Relaxed);
         (distance < self.reach).then(|| Flow {
@@ -69,6 +69,11 @@ impl<'a> FieldView<'a> {
             distance: distance / (STEP / Flow::CELL),
             in_sight: tile.in_sight[index / SIDE as usize] >> (index % SIDE as usize) & 1 == 1,
         })
+    }
+
+    fn on_mixed_ground(&self, node: Cell) -> Option<Flow> {
+        let (down, distance) = self.timed?.at(node)?;
+        Some(Flow { direction: unit(down).0.map(|it| it as i16), distance, in_sight: false })
     }
 
     /// Inside a wall, the way leads straight to the nearest node with room. Too near to one, it is
@@ -93,7 +98,7 @@ impl<'a> FieldView<'a> {
 }
 
 /// The direction and the length of a vector.
-pub(super) fn unit([x, y]: [i64; 2]) -> ([i64; 2], i64) {
+fn unit([x, y]: [i64; 2]) -> ([i64; 2], i64) {
     let length = (x * x + y * y).isqrt();
     ([x, y].map(|v| v * UNIT / length.max(1)), length)
 }

@@ -63,12 +63,18 @@ impl Chart {
         let Some(ends) = self.bearings.get(self.grid.index(goal)) else {
             return search.way(&self.grid, start, goal);
         };
-        search.guided_way(&self.grid, start, goal, |index| {
-            let own = &self.bearings[index];
-            let gaps: [i16; MOST_LANDMARKS] =
-                std::array::from_fn(|it| own[it].wrapping_sub(ends[it]).wrapping_abs());
-            // Both were rounded down.
-            ((gaps.into_iter().fold(1, i16::max) - 1) as u32).saturating_mul(self.unit)
-        })
+        search.guided_way(
+            &self.grid,
+            start,
+            goal,
+            #[inline(always)]
+            |index| {
+                let own = &self.bearings[index];
+                let gaps: [i16; MOST_LANDMARKS] =
+                    std::array::from_fn(|it| own[it].wrapping_sub(ends[it]).wrapping_abs());
+                // Both were rounded down.
+                ((gaps.into_iter().fold(1, i16::max) - 1) as u32).saturating_mul(self.unit)
+            },
+        )
     }
 }

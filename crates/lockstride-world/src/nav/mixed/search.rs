@@ -5,7 +5,6 @@ use std::ops::Range;
 use super::grid::{PaceGrid, STEPS, least_cost, step_cost};
 use super::queue::BucketQueue;
 use crate::nav::geometry::Cell;
-use crate::simd::set_bits;
 
 pub(super) const UNREACHED: u32 = u32::MAX;
 /// A search goes no farther, which is 4 million nodes at full speed. So no sum overflows.
@@ -38,10 +37,17 @@ impl GridSearch {
         goal: Cell,
         bound: impl Fn(usize) -> u32,
     ) -> Option<Vec<Cell>> {
-        let estimate = |node, index| least_cost(node, goal, grid.least).max(bound(index));
+        let least = least_cost(start, goal, grid.least).max(bound(grid.index(start)));
         // The order within a bucket is all that can make the way longer than the quickest.
-        let bucket = (estimate(start, grid.index(start)) / 256).clamp(1, u32::from(grid.least) / 4);
-        self.spread(grid, start, grid.index(goal), bucket.ilog2(), estimate);
+        let bucket = (least / 256).clamp(1, u32::from(grid.least) / 8);
+        self.spread(
+            grid,
+            start,
+            grid.index(goal),
+            bucket.ilog2(),
+            #[inline(always)]
+            |node, index| least_cost(node, goal, grid.least).max(bound(index)),
+        );
         (self.costs[grid.index(goal)] != UNREACHED).then(|| self.trace(grid, goal))
     }
 
@@ -82,21 +88,23 @@ impl GridSearch {
             }
             (lowest, highest, *expanded) =
                 (lowest.min(index), highest.max(index), expanded.saturating_add(1));
-            let (near, known) = (around(paces, index, row), around(costs, index, row));
-            let through: [u32; 8] =
-                std::array::from_fn(|it| cost + step_cost(it, paces[index], near[it]));
-            // A loop over a mask is better predicted than a branch for each neighbour.
-            let lower = (0..8).fold(0, |mask, it| mask | u32::from(through[it] < known[it]) << it);
-            for step in set_bits(lower & open_steps(near)).map(|it| it % 8) {
-                let [dx, dy] = STEPS[step];
-                let next = [node[0] + dx, node[1] + dy];
-                let index = index.wrapping_add_signed(dy as isize * row as isize + dx as isize);
-                costs[index] = through[step];
-                queue.push(
-                    through[step].saturating_add(estimate(next, index)),
-                    item(next, through[step]),
-                );
-            }
+            let (near, pace) = (around(paces, index, row), paces[index]);
+            for_each_step(
+                #[inline(always)]
+                |step| {
+                    let [dx, dy] = STEPS[step];
+                    let index = index.wrapping_add_signed(dy as isize * row as isize + dx as isize);
+                    let through = cost + step_cost(step, pace, near[step]);
+                    if through < costs[index] && is_open(&near, step) {
+                        costs[index] = through;
+                        let next = [node[0] + dx, node[1] + dy];
+                        queue.push(
+                            through.saturating_add(estimate(next, index)),
+                            item(next, through),
+                        );
+                    }
+                },
+            );
         }
         *touched = lowest - row - 1..highest + row + 2;
     }
@@ -110,7 +118,8 @@ impl GridSearch {
                 (around(&grid.paces, index, grid.row()), around(&self.costs, index, grid.row()));
             let through =
                 |it: usize| known[it].saturating_add(step_cost(it, grid.paces[index], near[it]));
-            heading = set_bits(open_steps(near))
+            heading = (0..STEPS.len())
+                .filter(|&step| is_open(&near, step))
                 .min_by_key(|&step| (through(step), step != heading))
                 .expect("a node is reached from a neighbour");
             node = [0, 1].map(|axis| node[axis] + STEPS[heading][axis]);
@@ -129,10 +138,21 @@ fn around<T: Copy>(values: &[T], index: usize, row: usize) -> [T; 8] {
     [level[0], level[2], above[1], below[1], above[0], above[2], below[0], below[2]]
 }
 
-/// A bit for each step that can be taken. A diagonal one needs both nodes beside it.
-#[inline]
-fn open_steps(paces: [u16; 8]) -> u32 {
-    let room = (0..8).fold(0, |mask, it| mask | u32::from(paces[it] != 0) << it);
-    let (sides, up, down) = (room & 3, room >> 2 & 1, room >> 3 & 1);
-    room & (15 | (sides * up) << 4 | (sides * down) << 6)
+/// Whether a step can be taken, given the paces all round. A diagonal one needs both nodes beside it.
+#[inline(always)]
+fn is_open(near: &[u16; 8], step: usize) -> bool {
+    near[step] != 0 && (step < 4 || near[step & 1] != 0 && near[step >> 1] != 0)
+}
+
+/// A loop that is always unrolled, so that each step has constants and a branch of its own.
+#[inline(always)]
+fn for_each_step(mut take: impl FnMut(usize)) {
+    take(0);
+    take(1);
+    take(2);
+    take(3);
+    take(4);
+    take(5);
+    take(6);
+    take(7);
 }
