@@ -1570,8 +1570,9 @@ LsResult ls_map_create(uint32_t width, uint32_t height, const uint8_t *cells, Ls
 /// Makes a map from the text of a Moving AI `.map` file. An error names the line.
 LsResult ls_map_parse(const uint8_t *text, size_t len, LsMap *map);
 
-/// Lends a map's stored form, about a bit for each cell, until the map is destroyed.
-LsResult ls_map_save(LsMap map, struct LsBytes *bytes);
+/// Lends a map's stored form, a bit for each cell and its kind and height, until the map is destroyed.
+LsResult ls_map_save(LsMap map,
+                     struct LsBytes *bytes);
 
 /// Makes a map from the bytes of `ls_map_save`. They may come from anyone.
 LsResult ls_map_load(const uint8_t *data, size_t len, LsMap *map);
@@ -1842,6 +1843,9 @@ typedef struct LsUnitSpec {
   LsLayers layers;
   /// The layers that it collides with.
   LsLayers collides_with;
+  /// Where it can go, and how fast: a number from `ls_world_add_class`. With 0 it crosses every open
+  /// cell at full speed.
+  uint32_t movement_class;
 } LsUnitSpec;
 
 /// A number that each unit has: one of `LS_PROPERTY_*`.
@@ -1873,6 +1877,9 @@ typedef uint32_t LsProperty;
 
 /// To get: 1 if it has been reported blocked, and keeps its order until a way opens.
 #define LS_PROPERTY_IS_BLOCKED 9
+
+/// To get or set: its movement class. After a change it keeps its order, and finds a new way.
+#define LS_PROPERTY_CLASS 10
 
 /// To get or set: where it faces, as an `LsAngle`. Setting it turns a unit that stands, at its turning
 /// rate. One that walks faces its way.
@@ -2598,6 +2605,105 @@ LsResult ls_world_find_path(LsWorld world,
                             struct LsVec2 *points,
                             size_t capacity,
                             size_t *count);
+
+// =================================================================================================
+// Kinds of ground, heights, movement classes and gates.
+// =================================================================================================
+
+/// In place of a team: the cell is no gate.
+#define LS_NO_GATE -1
+
+/// One cell as it stands. Outside the map it is a wall of kind 0.
+typedef struct LsCell {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Whether it stops everybody.
+  LsBool is_wall;
+  /// From 0 to 255.
+  uint32_t kind;
+  /// Its height, from 0 to 255.
+  uint32_t elevation;
+  /// The team whose gate it is, or `LS_NO_GATE`.
+  int32_t gate;
+} LsCell;
+
+/// As `ls_map_create`, with a kind and a height for each cell. `kinds` and `elevations` are
+/// `width * height` bytes each, or null if all are 0. Water is open ground of a kind that some
+/// movement classes forbid.
+LsResult ls_map_create_with_kinds(uint32_t width,
+                                  uint32_t height,
+                                  const uint8_t *cells,
+                                  const uint8_t *kinds,
+                                  const uint8_t *elevations,
+                                  LsMap *map);
+
+/// As `ls_map_parse`, but each cell's kind is its letter in upper case, such as `'W'`. The letters in
+/// the string `open` are ground, and the format's other letters are walls.
+LsResult ls_map_parse_kinds(const uint8_t *data,
+                            size_t len,
+                            const char *open,
+                            LsMap *map);
+
+/// Gives the kinds of a map's cells, row by row.
+LsResult ls_map_kinds(LsMap map, uint8_t *kinds, size_t capacity, size_t *count);
+
+/// Gives the heights of a map's cells, row by row.
+LsResult ls_map_elevations(LsMap map, uint8_t *elevations, size_t capacity, size_t *count);
+
+/// Gives the kinds with every change made so far, row by row.
+LsResult ls_world_kinds(LsWorld world, uint8_t *kinds, size_t capacity, size_t *count);
+
+/// Describes one cell.
+LsResult ls_world_cell(LsWorld world, int32_t x, int32_t y, struct LsCell *cell);
+
+/// Adds a movement class, for `LsUnitSpec`, and gives its number. They count from 1, and the 64th is
+/// `LS_ERROR_FULL`. `shares` has the share of full speed on each kind from 0 on: 0 to forbid it, or
+/// from 1/128 to 1. Kinds from `count` on are forbidden. A cell that is more than `max_slope` higher
+/// than one of its four neighbours is a wall, so 255 allows any slope.
+LsResult ls_world_add_class(LsWorld world,
+                            const LsFx *shares,
+                            size_t count,
+                            uint32_t max_slope,
+                            uint32_t *movement_class);
+
+/// Gives the cells from (x0, y0) up to, but not including, (x1, y1) a kind, and says whether any had
+/// another. Walls stay walls. Units that can't stand on it step out. `changed` may be null.
+LsResult ls_world_set_kind(LsWorld world,
+                           int32_t x0,
+                           int32_t y0,
+                           int32_t x1,
+                           int32_t y1,
+                           uint32_t kind,
+                           LsBool *changed);
+
+/// Makes such cells a gate, which is a wall to all but `team` and its allies, or with `LS_NO_GATE` no
+/// longer one. Walls stay walls. It says whether anything changed, and `changed` may be null.
+LsResult ls_world_set_gate(LsWorld world,
+                           int32_t x0,
+                           int32_t y0,
+                           int32_t x1,
+                           int32_t y1,
+                           int32_t team,
+                           LsBool *changed);
+
+/// As `ls_world_connected`, for a unit with the radius, the team and the movement class of `spec`.
+LsResult ls_world_connected_for(LsWorld world,
+                                const struct LsUnitSpec *spec,
+                                struct LsVec2 from,
+                                struct LsVec2 to,
+                                LsBool *is_connected);
+
+/// As `ls_world_find_path`, but the quickest for such a unit. `cost` is the time that it takes, as the
+/// cells that the unit would cover at full speed in that time. It may be null.
+LsResult ls_world_find_path_for(LsWorld world,
+                                const struct LsUnitSpec *spec,
+                                struct LsVec2 from,
+                                struct LsVec2 to,
+                                struct LsPath *path,
+                                LsFx *cost,
+                                struct LsVec2 *points,
+                                size_t capacity,
+                                size_t *count);
 
 // =================================================================================================
 // What a team sees, for fog of war.

@@ -18,7 +18,7 @@ use crate::types::narrow;
 use crate::{LsBool, LsFx, LsMap, LsPath, LsUnitSpec, LsVec2, LsWorld};
 
 /// In place of a team: the cell is no gate.
-pub const LS_NO_GATE: i32 = -1;
+pub const LS_NO_GATE: u32 = 255;
 
 /// One cell as it stands. Outside the map it is a wall of kind 0.
 #[repr(C)]
@@ -33,7 +33,7 @@ pub struct LsCell {
     /// Its height, from 0 to 255.
     pub elevation: u32,
     /// The team whose gate it is, or `LS_NO_GATE`.
-    pub gate: i32,
+    pub gate: u32,
 }
 
 /// As `ls_map_create`, with a kind and a height for each cell. `kinds` and `elevations` are
@@ -208,7 +208,7 @@ pub unsafe extern "C" fn ls_world_set_gate(
     y0: i32,
     x1: i32,
     y1: i32,
-    team: i32,
+    team: u32,
     changed: *mut LsBool,
 ) -> LsResult {
     tell(world, changed, |Crowd { world, .. }: &mut Crowd| {

@@ -907,6 +907,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_PROPERTY_IS_BLOCKED = 9;
         /// <summary>
+        ///  To get or set: its movement class. After a change it keeps its order, and finds a new way.
+        /// </summary>
+        internal const uint LS_PROPERTY_CLASS = 10;
+        /// <summary>
         ///  To get or set: where it faces, as an `LsAngle`. Setting it turns a unit that stands, at its turning
         ///  rate. One that walks faces its way.
         /// </summary>
@@ -1759,7 +1763,7 @@ namespace Lockstride.Native
         internal static extern int ls_map_parse(byte* text, nuint len, ulong* map);
 
         /// <summary>
-        ///  Lends a map's stored form, about a bit for each cell, until the map is destroyed.
+        ///  Lends a map's stored form, a bit for each cell and its kind and height, until the map is destroyed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_map_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_map_save(ulong map, LsBytes* bytes);
@@ -2258,6 +2262,81 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_find_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_find_path(ulong world, LsVec2 from, LsVec2 to, long radius, LsPath* path, LsVec2* points, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  As `ls_map_create`, with a kind and a height for each cell. `kinds` and `elevations` are
+        ///  `width * height` bytes each, or null if all are 0. Water is open ground of a kind that some
+        ///  movement classes forbid.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_create_with_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_create_with_kinds(uint width, uint height, byte* cells, byte* kinds, byte* elevations, ulong* map);
+
+        /// <summary>
+        ///  As `ls_map_parse`, but each cell's kind is its letter in upper case, such as `'W'`. The letters in
+        ///  the string `open` are ground, and the format's other letters are walls.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_parse_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_parse_kinds(byte* data, nuint len, byte* open, ulong* map);
+
+        /// <summary>
+        ///  Gives the kinds of a map's cells, row by row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_kinds(ulong map, byte* kinds, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the heights of a map's cells, row by row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_elevations", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_elevations(ulong map, byte* elevations, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the kinds with every change made so far, row by row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_kinds(ulong world, byte* kinds, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Describes one cell.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_cell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_cell(ulong world, int x, int y, LsCell* cell);
+
+        /// <summary>
+        ///  Adds a movement class, for `LsUnitSpec`, and gives its number. They count from 1, and the 64th is
+        ///  `LS_ERROR_FULL`. `shares` has the share of full speed on each kind from 0 on: 0 to forbid it, or
+        ///  from 1/128 to 1. Kinds from `count` on are forbidden. A cell that is more than `max_slope` higher
+        ///  than one of its four neighbours is a wall, so 255 allows any slope.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_add_class", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_add_class(ulong world, long* shares, nuint count, uint max_slope, uint* movement_class);
+
+        /// <summary>
+        ///  Gives the cells from (x0, y0) up to, but not including, (x1, y1) a kind, and says whether any had
+        ///  another. Walls stay walls. Units that can't stand on it step out. `changed` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_kind(ulong world, int x0, int y0, int x1, int y1, uint kind, uint* changed);
+
+        /// <summary>
+        ///  Makes such cells a gate, which is a wall to all but `team` and its allies, or with `LS_NO_GATE` no
+        ///  longer one. Walls stay walls. It says whether anything changed, and `changed` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_gate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_gate(ulong world, int x0, int y0, int x1, int y1, int team, uint* changed);
+
+        /// <summary>
+        ///  As `ls_world_connected`, for a unit with the radius, the team and the movement class of `spec`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_connected_for", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_connected_for(ulong world, LsUnitSpec* spec, LsVec2 from, LsVec2 to, uint* is_connected);
+
+        /// <summary>
+        ///  As `ls_world_find_path`, but the quickest for such a unit. `cost` is the time that it takes, as the
+        ///  cells that the unit would cover at full speed in that time. It may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_find_path_for", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_find_path_for(ulong world, LsUnitSpec* spec, LsVec2 from, LsVec2 to, LsPath* path, long* cost, LsVec2* points, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Makes one in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
@@ -3250,6 +3329,11 @@ namespace Lockstride.Native
         ///  The layers that it collides with.
         /// </summary>
         public uint collides_with;
+        /// <summary>
+        ///  Where it can go, and how fast: a number from `ls_world_add_class`. With 0 it crosses every open
+        ///  cell at full speed.
+        /// </summary>
+        public uint movement_class;
     }
 
     /// <summary>
@@ -3593,6 +3677,34 @@ namespace Lockstride.Native
         ///  Its length in cells.
         /// </summary>
         public long length;
+    }
+
+    /// <summary>
+    ///  One cell as it stands. Outside the map it is a wall of kind 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsCell
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether it stops everybody.
+        /// </summary>
+        public uint is_wall;
+        /// <summary>
+        ///  From 0 to 255.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  Its height, from 0 to 255.
+        /// </summary>
+        public uint elevation;
+        /// <summary>
+        ///  The team whose gate it is, or `LS_NO_GATE`.
+        /// </summary>
+        public int gate;
     }
 
     /// <summary>

@@ -40,8 +40,8 @@ namespace Lockstride
         /// <summary>The team whose gate a cell is.</summary>
         public int? Gate(int x, int y)
         {
-            int team = CellAt(x, y).gate;
-            return team == LS_NO_GATE ? (int?)null : team;
+            uint team = CellAt(x, y).gate;
+            return team == LS_NO_GATE ? (int?)null : (int)team;
         }
 
         /// <summary>Gives the kinds as they are now, row by row.</summary>
@@ -72,7 +72,7 @@ namespace Lockstride
         public bool SetGate(int x0, int y0, int x1, int y1, int? team)
         {
             uint hasChanged;
-            int owner = team is int number ? (int)TeamNumber(number) : LS_NO_GATE;
+            uint owner = team is int number ? TeamNumber(number) : LS_NO_GATE;
             handle.Check(ls_world_set_gate(Id, x0, y0, x1, y1, owner, &hasChanged));
             return hasChanged != 0;
         }
