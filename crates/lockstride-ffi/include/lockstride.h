@@ -2611,7 +2611,7 @@ LsResult ls_world_find_path(LsWorld world,
 // =================================================================================================
 
 /// In place of a team: the cell is no gate.
-#define LS_NO_GATE -1
+#define LS_NO_GATE 255
 
 /// One cell as it stands. Outside the map it is a wall of kind 0.
 typedef struct LsCell {
@@ -2624,7 +2624,7 @@ typedef struct LsCell {
   /// Its height, from 0 to 255.
   uint32_t elevation;
   /// The team whose gate it is, or `LS_NO_GATE`.
-  int32_t gate;
+  uint32_t gate;
 } LsCell;
 
 /// As `ls_map_create`, with a kind and a height for each cell. `kinds` and `elevations` are
@@ -2683,7 +2683,7 @@ LsResult ls_world_set_gate(LsWorld world,
                            int32_t y0,
                            int32_t x1,
                            int32_t y1,
-                           int32_t team,
+                           uint32_t team,
                            LsBool *changed);
 
 /// As `ls_world_connected`, for a unit with the radius, the team and the movement class of `spec`.

@@ -121,7 +121,7 @@ fn a_match_goes_on_from_a_save_with_the_same_dice() {
     assert_eq!((loaded.info().tick, &loaded.setup[..]), (17, &b"isle"[..]));
 
     let mut rng = lockstride::Rng::new(3);
-    assert_eq!(straight.purse.dice, (0..17).map(|_| rng.range(1..=6i64)).sum());
+    assert_eq!(straight.purse.dice, (0..17).map(|_| rng.range(1..=6i64)).sum::<i64>());
     refused!(ls_file_from_bytes(stored.as_ptr(), 3, &mut 0), LS_ERROR_FILE, "");
 }
 

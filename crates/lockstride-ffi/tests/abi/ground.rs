@@ -12,7 +12,7 @@ const WATER: u8 = 1;
 /// 8 x 2, with water in column 4 and a step up at column 6.
 fn shore() -> (LsMap, LsWorld) {
     let kinds = [[0, 0, 0, 0, WATER, 0, 0, 0]; 2];
-    let elevations = [[0, 0, 0, 0, 0, 0, 3, 3]; 2];
+    let elevations = [[0_u8, 0, 0, 0, 0, 0, 3, 3]; 2];
     let map = get!(ls_map_create_with_kinds(
         8,
         2,

@@ -148,7 +148,7 @@ fn units_form_up_patrol_turn_and_follow_a_stick() {
     ok!(ls_world_set(world, LS_PROPERTY_FACING, &units[0], 1, 0));
     ok!(ls_world_drive(world, units[1], -QUARTER_TURN, 2 * LS_FX_ONE));
     run(world, 20);
-    assert_eq!(property(world, LS_PROPERTY_FACING, units[0]), (QUARTER_TURN / 2).into());
+    assert_eq!(property(world, LS_PROPERTY_FACING, units[0]), i64::from(QUARTER_TURN / 2));
     assert_at(world, units[1], at(5, 4));
     ok!(ls_world_order_patrol(world, &units[0], 1, &at(1, 1), 1));
     let activities = units.iter().map(|&unit| property(world, LS_PROPERTY_ACTIVITY, unit));

@@ -226,7 +226,7 @@ fn queries_take_filters_and_see_walls() {
     ok!(ls_world_set_area(world, 8, 0, 9, 5, 1, null_mut()));
     assert_eq!(sees(), 1);
     ok!(ls_world_set_allied(world, 0, 1, 1));
-    assert_eq!(around(far, enemies), []);
+    assert_eq!(around(far, enemies), [LS_NO_UNIT; 0]);
 }
 
 #[test]

@@ -24,7 +24,8 @@ namespace Lockstride.Tests
             Assert.Equal(null, world.Gate(6, 1));
 
             Map lettered = Map.ParseKinds("type octile\nheight 1\nwidth 3\nmap\n.wT\n", ".W");
-            Assert.Equal(((byte)'W', (byte)1, (byte)0), (lettered.ToKinds()[1], lettered.ToCells()[1], lettered.ToCells()[2]));
+            Assert.Equal(((byte)'W', (byte)1, (byte)0),
+                (lettered.ToKinds()[1], lettered.ToCells()[1], lettered.ToCells()[2]));
         }
 
         [Test]
@@ -46,7 +47,8 @@ namespace Lockstride.Tests
             world.SetClass(unit, wader);
             Assert.Equal(wader, world.Class(unit));
             world.SetGate(2, 0, 3, 2, 1);
-            Assert.Equal((false, true), (world.CanReach(Walker, west, east), world.CanReach(Walker.WithTeam(1), west, east)));
+            Assert.Equal((false, true),
+                (world.CanReach(Walker, west, east), world.CanReach(Walker.WithTeam(1), west, east)));
 
             Assert.Throws<LockstrideException>("class 3", () => world.SetClass(unit, 3));
             Assert.Throws<LockstrideException>("1/128", () => world.AddClass(MoveClass.Anywhere.WithSpeed(Grass, 2)));

@@ -1083,6 +1083,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_SHAPE_SLOTS = 4;
         /// <summary>
+        ///  In place of a team: the cell is no gate.
+        /// </summary>
+        internal const uint LS_NO_GATE = 255;
+        /// <summary>
         ///  It has never been in sight.
         /// </summary>
         internal const byte LS_VISIBILITY_HIDDEN = 0;
@@ -2323,7 +2327,7 @@ namespace Lockstride.Native
         ///  longer one. Walls stay walls. It says whether anything changed, and `changed` may be null.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_set_gate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_world_set_gate(ulong world, int x0, int y0, int x1, int y1, int team, uint* changed);
+        internal static extern int ls_world_set_gate(ulong world, int x0, int y0, int x1, int y1, uint team, uint* changed);
 
         /// <summary>
         ///  As `ls_world_connected`, for a unit with the radius, the team and the movement class of `spec`.
@@ -3704,7 +3708,7 @@ namespace Lockstride.Native
         /// <summary>
         ///  The team whose gate it is, or `LS_NO_GATE`.
         /// </summary>
-        public int gate;
+        public uint gate;
     }
 
     /// <summary>

@@ -3,6 +3,7 @@
 using System;
 using System.Collections.Generic;
 using Lockstride.Native;
+using static Lockstride.Native.Interop;
 using static Lockstride.Native.NativeMethods;
 
 namespace Lockstride
@@ -77,7 +78,7 @@ namespace Lockstride
             return hasChanged != 0;
         }
 
-        /// <summary>Whether a unit of this radius, team and class can get there by any way. It takes no search.</summary>
+        /// <summary>Whether a unit of this radius, team and class can get there. It takes no search.</summary>
         public bool CanReach(UnitSpec walker, Vec2 from, Vec2 to)
         {
             LsUnitSpec spec = walker.ToNative();
