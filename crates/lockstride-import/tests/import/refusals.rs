@@ -80,17 +80,16 @@ fn a_small_file_cannot_ask_for_much_memory_stack_or_time() {
     let bomb = base64::prelude::BASE64_STANDARD.encode(&packed[..packed.len() - 8]);
     let bomb = layer("a", [1, 1], &bomb).replace(r#""csv""#, r#""base64" compression="zlib""#);
     let nested = |open: &str, close: &str| open.repeat(10_000) + &close.repeat(10_000);
-    let long_line = "<objectgroup name='walls'><object><polyline points='0,0 15000000,0'/></object></objectgroup>";
+    let walls =
+        |shape: &str| format!("<objectgroup name='walls'><object>{shape}</object></objectgroup>");
+    let zigzag = walls(&format!("<polygon points='{}0,0'/>", "0,0 32,200000 ".repeat(20_000)));
     for (file, cause) in [
         (map([1, 1], &bomb), "should have 1 x 1 tiles, and has more"),
         (map([1, 1], &layer("a", [4_000_000_000; 2], "1")), "more than 67108864 tiles"),
         (map([1, 1], &nested("<group>", "</group>")), "nested more than 32 deep"),
         (nested(r#"{"layers": ["#, "]}"), "nested more than 32 deep"),
         (map([1, 1], &tileset("").repeat(1025)), "more than 1024 files"),
-        (
-            map([1, 1], &(property("cells_per_tile", "16") + long_line)).replace("32", "1"),
-            "cells to paint",
-        ),
+        (map([1, 4096], &zigzag), "cells to paint"),
         (" ".repeat((32 << 20) + 1), "32 MiB in all"),
     ] {
         assert_refused(import(file), "a.tmx", cause);
@@ -101,6 +100,10 @@ fn a_small_file_cannot_ask_for_much_memory_stack_or_time() {
     let copies = format!("<objectgroup>{}</objectgroup>", "<object template='t.tx'/>".repeat(1100));
     let importer = importer().file("t.tx", template).file("a.tmx", map([1, 1], &copies));
     assert_refused(importer.tiled("a.tmx"), "a.tmx", "bytes of objects and properties");
+
+    // Only what is on the map is followed.
+    let endless = walls("<polyline points='-15000000,40 15000000,40'/>").repeat(100);
+    assert_eq!(drawn(map([2, 2], &endless)), "00 ##");
 
     let vast = tileset("<image source='a.png' width='1' height='1'/>")
         .replace("name=", "tilecount='4000000000' name=");
