@@ -146,6 +146,7 @@ fn a_bot_mans_a_tower_puts_a_gate_in_its_wall_and_marches_in_ranks() {
             field.run(2);
         }
     }
+    field.run(10);
     assert!(has_formed && field.all(EAST, Kind::Gate).len() == 1);
     assert_eq!(field.battle().garrison(field.one(EAST, Kind::Tower).id).len(), 8);
 }
