@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use archers_rules::{Battle, Command, Landscape, Setup, UnitView, bot};
+use lockstride::world::map::Map;
 use lockstride::{Rng, Seat, Session};
 
 pub(crate) const OWN: Seat = Seat::new(0);
@@ -17,7 +18,11 @@ pub(crate) struct War {
 
 impl War {
     pub(crate) fn new(soldiers: u32) -> Result<Self> {
-        let setup = Setup::new(Landscape::Meadow.map(Landscape::side_for(soldiers))?, soldiers);
+        Self::on(Landscape::Meadow.map(Landscape::side_for(soldiers))?, soldiers)
+    }
+
+    pub(crate) fn on(map: Map, soldiers: u32) -> Result<Self> {
+        let setup = Setup::new(map, soldiers);
         let mut session = Session::builder().seats(2).seed(1).keep_previous(false).solo(setup)?;
         session.update(Duration::ZERO)?;
         Ok(Self { session, rng: Rng::new(1) })
