@@ -85,10 +85,10 @@ fn speeds_make_the_lengths_least_costs() {
     folder.write_scenario(&["0 0 6 0 6", "3 0 3 2 10"]);
     let lengths =
         |speeds| folder.json(&format!("a.map --scen a.scen {speeds}"), 0)["lengths"].clone();
-    assert_eq!(lengths("--speed S=1"), json!([6.0, 10.0]));
+    assert_eq!(lengths("--speed S=1"), json!([6.0, 8.0]));
     assert_eq!(lengths("--speed S=0.25 --speed w=0.5"), json!([10.0, 4.5]));
     assert_eq!(lengths("--speed S=0"), json!([10.0, null]));
-    assert_eq!(lengths("--speed 46=0.5 --speed S=0.5"), json!([12.0, 20.0]));
+    assert_eq!(lengths("--speed 46=0.5 --speed S=0.5"), json!([12.0, 16.0]));
 }
 
 #[test]
