@@ -30,14 +30,20 @@ const CHAPTERS: &[&str] = &[
     "session/stats",
     "session/controls",
     "world/map",
+    "world/import",
     "world/whole",
     "world/units",
     "world/positions",
     "world/orders",
     "world/reports",
     "world/queries",
+    "world/structures",
+    "world/formations",
+    "world/aiming",
     "world/ways",
+    "world/ground",
     "world/visibility",
+    "world/sight",
 ];
 
 pub(crate) fn files(source: &Path) -> impl Iterator<Item = PathBuf> {

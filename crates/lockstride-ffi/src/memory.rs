@@ -87,11 +87,12 @@ pub(crate) unsafe fn fill<T>(
     Ok(())
 }
 
-/// The size of a struct that starts with it, which is at least the size that it first had.
-unsafe fn stated_size<T>(what: &str, pointer: *const T, first_size: usize) -> Fallible<usize> {
+/// The size of a struct that starts with it, and came with `first` bytes. One that grows must go on
+/// taking that size, and its new fields must begin there: the padding before it holds any bytes.
+unsafe fn stated_size<T>(what: &str, pointer: *const T, first: usize) -> Fallible<usize> {
     check(what, pointer, 1)?;
     let size = pointer.cast::<u32>().read() as usize;
-    if (first_size..=MAX_STRUCT_BYTES).contains(&size) {
+    if size == first || (size_of::<T>()..=MAX_STRUCT_BYTES).contains(&size) {
         return Ok(size);
     }
     Err(Failure::argument(format!("the size of {what} is {size}: set it to the struct's sizeof")))
@@ -106,6 +107,20 @@ pub(crate) unsafe fn read_sized<T: Copy>(what: &str, pointer: *const T) -> Falli
         )));
     }
     Ok(pointer.read())
+}
+
+/// The same for one that has grown since it had `first` bytes. Fields that the caller lacks are 0.
+pub(crate) unsafe fn read_grown<T: Copy + Default>(
+    what: &str,
+    pointer: *const T,
+    first: usize,
+) -> Fallible<T> {
+    if stated_size(what, pointer, first)? != first {
+        return read_sized(what, pointer);
+    }
+    let mut grown = T::default();
+    pointer.cast::<u8>().copy_to_nonoverlapping((&raw mut grown).cast(), first);
+    Ok(grown)
 }
 
 /// Fills a struct that starts with its size, which stays. Fields from a newer header become 0, as

@@ -75,7 +75,10 @@ impl Trip {
             lengths.sum::<f64>() / f64::from(self.side * self.side)
         };
         let mut covered = |every, spread| {
-            let scene = self.scene(map, Order { tick: 0, groups: vec![0], goal, every, spread });
+            let scene = self.scene(
+                map,
+                Order { tick: 0, groups: vec![0], goal, every, spread, formation: None },
+            );
             let mut run = Run::new(&scene);
             let before = left(&run);
             while run.step() {}
@@ -91,6 +94,7 @@ impl Trip {
 
     fn scene(self, map: &Map, order: Order) -> Scene {
         let group = Group {
+            class: None,
             count: self.side * self.side,
             columns: self.side,
             origin: centre(self.from).map(|it| it - f64::from(self.side / 2)),
@@ -102,6 +106,8 @@ impl Trip {
             hold: false,
         };
         Scene {
+            classes: Default::default(),
+            gates: Vec::new(),
             map: map.clone(),
             map_file: Default::default(),
             rate: RATE,

@@ -2,11 +2,11 @@
 
 use std::ops::BitOr;
 
-use lockstride_math::Fx;
+use lockstride_math::{Angle, Fx};
 use lockstride_state::Id;
 use serde::{Deserialize, Serialize};
 
-use crate::Team;
+use crate::{ClassId, Team};
 
 /// The most units that a world holds.
 pub(crate) const MAX_UNITS: u32 = 1 << 21;
@@ -39,6 +39,9 @@ pub struct UnitSpec {
     pub(crate) mask: Layers,
     pub(crate) flying: bool,
     pub(crate) sight: u8,
+    pub(crate) facing: Angle,
+    pub(crate) turn_rate: u16,
+    pub(crate) class: ClassId,
 }
 
 /// A set of up to eight layers, for collisions and queries.
@@ -58,12 +61,29 @@ impl UnitSpec {
     /// that is out of range.
     pub const fn new(radius: Fx, speed: Fx) -> Self {
         let (layers, mask) = (Layers::GROUND, Layers::GROUND);
-        Self { radius, speed, team: Team::new(0), layers, mask, flying: false, sight: 8 }
+        Self {
+            radius,
+            speed,
+            team: Team::new(0),
+            layers,
+            mask,
+            flying: false,
+            sight: 8,
+            facing: Angle::ZERO,
+            turn_rate: 0,
+            class: ClassId::DEFAULT,
+        }
     }
 
     /// Puts the unit in `team`.
     pub const fn team(self, team: Team) -> Self {
         Self { team, ..self }
+    }
+
+    /// Gives the unit a movement class that its world [has](crate::World::add_class). One that flies
+    /// ignores it.
+    pub const fn class(self, class: ClassId) -> Self {
+        Self { class, ..self }
     }
 
     /// Makes the unit ignore walls, and puts it in [`Layers::AIR`], colliding with that alone.
@@ -80,6 +100,17 @@ impl UnitSpec {
     /// Sets how many cells far the unit sees, for [`Visibility`](crate::Visibility). With 0 it is blind.
     pub const fn sight(self, cells: u8) -> Self {
         Self { sight: cells, ..self }
+    }
+
+    /// Sets where the unit faces at first. By default that is along x.
+    pub const fn facing(self, facing: Angle) -> Self {
+        Self { facing, ..self }
+    }
+
+    /// Has the unit take time to turn. It slows down while it faces more than 15° from its way, and
+    /// turns on the spot beyond 60°. With 0, the default, it turns at once.
+    pub const fn turn_rate(self, degrees_a_second: u16) -> Self {
+        Self { turn_rate: degrees_a_second, ..self }
     }
 }
 

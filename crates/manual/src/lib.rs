@@ -25,6 +25,7 @@ pages! {
     compatibility: "docs/compatibility.md",
     desyncs: "docs/desyncs.md",
     determinism: "docs/determinism.md",
+    formations: "docs/formations.md",
     layouts: "docs/layouts.md",
     limits: "docs/limits.md",
     game_loop: "docs/loop.md",
@@ -38,6 +39,10 @@ pages! {
     journals: "docs/journals.md",
     sessions: "docs/sessions.md",
     session_reference: "docs/session-reference.md",
+    sight: "docs/sight.md",
+    structures: "docs/structures.md",
+    terrain: "docs/terrain.md",
     testing: "docs/testing.md",
+    tiled: "docs/tiled.md",
     world: "docs/world.md",
 }

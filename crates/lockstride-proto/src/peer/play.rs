@@ -46,6 +46,7 @@ pub(super) struct Play {
     is_end_agreed: bool,
     /// Its state has lost a vote, and it has had no other since. Such an end is never agreed.
     is_known_wrong: bool,
+    may_repair_again: bool,
     pub(super) news: News,
 }
 
@@ -79,6 +80,7 @@ impl Play {
             progress: Progress::default(),
             is_end_agreed: false,
             is_known_wrong: false,
+            may_repair_again: false,
             news: News::default(),
         }
     }
@@ -289,6 +291,7 @@ impl Play {
     pub(super) fn lose_vote(&mut self, mismatch: Mismatch) -> bool {
         let is_news = self.replacement.is_none() && self.subscription.on(Event::LostVote(mismatch));
         self.is_end_agreed &= !is_news;
+        self.may_repair_again |= is_news;
         is_news
     }
 
@@ -387,7 +390,18 @@ impl Play {
         let Subscription::Repairing(mismatch) = self.subscription else { return };
         let Progress { tick, hash, finished, .. } = self.progress;
         if finished || tick >= mismatch.checkpoint {
-            self.end_repair(context, hash.to_le_bytes() == mismatch.hash);
+            let is_repaired = hash.to_le_bytes() == mismatch.hash;
+            // It may have gone wrong a second time, and there is no second witness to take a state from.
+            if !is_repaired
+                && mismatch.verdict == Verdict::Repeated
+                && std::mem::take(&mut self.may_repair_again)
+            {
+                self.go_back(0);
+                return context
+                    .tasks
+                    .push_back(self.history.base().task(Provenance::Own, Vec::new()));
+            }
+            self.end_repair(context, is_repaired);
         } else if self.turns().ticks_ready() == 0 {
             // Its wrong state had ended the match sooner. The next vote tells.
             self.end_repair(context, true);

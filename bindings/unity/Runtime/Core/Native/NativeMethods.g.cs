@@ -864,6 +864,26 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_CONTROL_BAN_SPECTATOR = 14;
         /// <summary>
+        ///  One point.
+        /// </summary>
+        internal const uint LS_OBJECT_POINT = 0;
+        /// <summary>
+        ///  The four corners of a rectangle or a tile, clockwise from its top left.
+        /// </summary>
+        internal const uint LS_OBJECT_RECTANGLE = 1;
+        /// <summary>
+        ///  The same corners of the box round an ellipse.
+        /// </summary>
+        internal const uint LS_OBJECT_ELLIPSE = 2;
+        /// <summary>
+        ///  The corners of an area.
+        /// </summary>
+        internal const uint LS_OBJECT_POLYGON = 3;
+        /// <summary>
+        ///  The points along a line.
+        /// </summary>
+        internal const uint LS_OBJECT_POLYLINE = 4;
+        /// <summary>
         ///  No unit.
         /// </summary>
         internal const ulong LS_NO_UNIT = 0;
@@ -928,6 +948,20 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_PROPERTY_IS_BLOCKED = 9;
         /// <summary>
+        ///  To get or set: its movement class. After a change it keeps its order, and finds a new way.
+        /// </summary>
+        internal const uint LS_PROPERTY_CLASS = 10;
+        /// <summary>
+        ///  To get or set: where it faces, as an `LsAngle`. Setting it turns a unit that stands, at its turning
+        ///  rate. One that walks faces its way.
+        /// </summary>
+        internal const uint LS_PROPERTY_FACING = 11;
+        /// <summary>
+        ///  To set: how fast it turns, from 1 to 65,535 degrees a second, or 0 for at once. It slows down while
+        ///  it faces more than 15° from its way, and turns on the spot beyond 60°.
+        /// </summary>
+        internal const uint LS_PROPERTY_TURN_RATE = 12;
+        /// <summary>
         ///  There is no such unit.
         /// </summary>
         internal const long LS_ACTIVITY_NONE = 0;
@@ -955,6 +989,18 @@ namespace Lockstride.Native
         ///  It runs at another unit, and keeps its order for when it resumes.
         /// </summary>
         internal const long LS_ACTIVITY_CHASING = 6;
+        /// <summary>
+        ///  It walks from point to point, and starts again after the last.
+        /// </summary>
+        internal const long LS_ACTIVITY_PATROLLING = 7;
+        /// <summary>
+        ///  It goes in a direction, under a stick.
+        /// </summary>
+        internal const long LS_ACTIVITY_DRIVING = 8;
+        /// <summary>
+        ///  It has left the map.
+        /// </summary>
+        internal const long LS_ACTIVITY_OFF_MAP = 9;
         /// <summary>
         ///  Where its centre is.
         /// </summary>
@@ -1034,6 +1080,54 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_SIDES_ENEMIES = 3;
         /// <summary>
+        ///  No structure.
+        /// </summary>
+        internal const ulong LS_NO_STRUCTURE = 0;
+        /// <summary>
+        ///  A structure can be placed there. Any units step out.
+        /// </summary>
+        internal const uint LS_SITE_FREE = 0;
+        /// <summary>
+        ///  Some of the footprint is off the map.
+        /// </summary>
+        internal const uint LS_SITE_OFF_MAP = 1;
+        /// <summary>
+        ///  Another structure stands on some of it.
+        /// </summary>
+        internal const uint LS_SITE_STRUCTURE = 2;
+        /// <summary>
+        ///  A cell is a wall, or a gate.
+        /// </summary>
+        internal const uint LS_SITE_WALL = 3;
+        /// <summary>
+        ///  The structure's `ground_class` can't walk on a cell.
+        /// </summary>
+        internal const uint LS_SITE_GROUND = 4;
+        /// <summary>
+        ///  About as wide as it is deep.
+        /// </summary>
+        internal const uint LS_SHAPE_BOX = 0;
+        /// <summary>
+        ///  One rank of up to 22 units. More stand about ten times as wide as deep.
+        /// </summary>
+        internal const uint LS_SHAPE_LINE = 1;
+        /// <summary>
+        ///  Two files of up to 62 units. More stand about ten times as deep as wide.
+        /// </summary>
+        internal const uint LS_SHAPE_COLUMN = 2;
+        /// <summary>
+        ///  One unit in front, and one more in each rank.
+        /// </summary>
+        internal const uint LS_SHAPE_WEDGE = 3;
+        /// <summary>
+        ///  The formation's own `slots`.
+        /// </summary>
+        internal const uint LS_SHAPE_SLOTS = 4;
+        /// <summary>
+        ///  In place of a team: the cell is no gate.
+        /// </summary>
+        internal const uint LS_NO_GATE = 255;
+        /// <summary>
         ///  It has never been in sight.
         /// </summary>
         internal const byte LS_VISIBILITY_HIDDEN = 0;
@@ -1045,6 +1139,18 @@ namespace Lockstride.Native
         ///  It was in sight at the last update.
         /// </summary>
         internal const byte LS_VISIBILITY_VISIBLE = 255;
+        /// <summary>
+        ///  Walls hide what is behind them from units that don't fly, at several times the cost.
+        /// </summary>
+        internal const uint LS_SIGHT_WALLS_BLOCK = 1;
+        /// <summary>
+        ///  So do higher ground and cover.
+        /// </summary>
+        internal const uint LS_SIGHT_TERRAIN_BLOCKS = 2;
+        /// <summary>
+        ///  It keeps what the team last saw of units, of structures and of the ground.
+        /// </summary>
+        internal const uint LS_SIGHT_REMEMBERS = 4;
 
 
 
@@ -1764,7 +1870,7 @@ namespace Lockstride.Native
         internal static extern int ls_map_parse(byte* text, nuint len, ulong* map);
 
         /// <summary>
-        ///  Lends a map's stored form, about a bit for each cell, until the map is destroyed.
+        ///  Lends a map's stored form, a bit for each cell and its kind and height, until the map is destroyed.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_map_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_map_save(ulong map, LsBytes* bytes);
@@ -1786,6 +1892,69 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_map_cells", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_map_cells(ulong map, byte* cells, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Makes an importer that knows no kind by name, and reads from the disk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_create(ulong* importer);
+
+        /// <summary>
+        ///  Names a kind of ground or of wall, from 0 to 255, in any letter case. For a picture, the name is a
+        ///  colour such as `#c8a060`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_name_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_name_kind(ulong importer, byte* name, uint kind, uint is_wall);
+
+        /// <summary>
+        ///  Has it pass over a `kind` property whose value has not been named, which it otherwise refuses.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_skip_unknown_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_skip_unknown_kinds(ulong importer);
+
+        /// <summary>
+        ///  Gives it a file's bytes, as from an archive. Once it has been given any, it never reads the disk.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_add_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_add_file(ulong importer, byte* path, byte* data, nuint len);
+
+        /// <summary>
+        ///  Makes a map with a cell for each pixel of a PNG, whose colour must have been named. If no colour
+        ///  has, the picture must be grey, and its level is the kind.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_png", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_png(ulong importer, byte* path, ulong* map);
+
+        /// <summary>
+        ///  Makes a copy of `flat` with the heights of a grey PNG of its size, from black for 0 to white for 255.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_png_heights", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_png_heights(ulong importer, byte* path, ulong flat, ulong* map);
+
+        /// <summary>
+        ///  Reads an orthogonal or isometric Tiled map, `.tmx` or `.tmj`, with the tilesets and templates that
+        ///  it names.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_importer_tiled", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_importer_tiled(ulong importer, byte* path, ulong* level);
+
+        /// <summary>
+        ///  Makes a map of a level's cells.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_level_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_level_map(ulong level, ulong* map);
+
+        /// <summary>
+        ///  Says what a level holds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_level_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_level_info(ulong level, LsLevelInfo* info);
+
+        /// <summary>
+        ///  Gives one of a level's objects. They are counted from the lowest layer up.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_level_object", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_level_object(ulong level, uint index, LsObject* @object);
 
         /// <summary>
         ///  Makes an empty world. `budget` may be null.
@@ -1916,7 +2085,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Gives where to draw every slot: `alpha` of the way from the kept position to the present one. A
-        ///  unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0).
+        ///  unit that is newer than the kept positions is where it is, and a vacant slot at (0, 0), as is a
+        ///  unit that has left the map.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_blend_positions", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_blend_positions(ulong world, float alpha, LsFloat2* positions, nuint capacity, nuint* count);
@@ -2004,7 +2174,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Gives the first wall or unit on the line from `from` to `to`. A ray that starts inside one hits
-        ///  it at once. In a tie a unit goes before a wall.
+        ///  it at once. In a tie a unit goes before a wall. Structures, higher ground and cover count as walls,
+        ///  and `ls_world_sweep` tells which structure it was.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_ray", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_ray(ulong world, LsVec2 from, LsVec2 to, LsFilter* filter, LsHit* hit);
@@ -2014,6 +2185,158 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_line_of_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_line_of_sight(ulong world, ulong viewer, ulong target, LsFilter* blockers, uint* is_clear);
+
+        /// <summary>
+        ///  Says whether the ground is free for a structure, or the first reason why it isn't.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_can_place", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_can_place(ulong world, LsStructureSpec* spec, LsSite* site);
+
+        /// <summary>
+        ///  Gives what a structure would cut off for a unit like `walker`: about how many cells, the units on
+        ///  those, and the structures that could no longer be walked up to. Where it would split the ground,
+        ///  all but the largest part counts as cut off. Ask when the site changes, and not each frame.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_would_seal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_would_seal(ulong world, LsStructureSpec* spec, LsUnitSpec* walker, uint* cells, ulong* units, nuint unit_capacity, nuint* unit_count, ulong* structures, nuint structure_capacity, nuint* structure_count);
+
+        /// <summary>
+        ///  Adds a structure. Units that stand there step out on their own side. Ground that isn't free is
+        ///  `LS_ERROR_ARGUMENT`. `structure` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_place", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_place(ulong world, LsStructureSpec* spec, ulong* structure);
+
+        /// <summary>
+        ///  Removes a structure, if it stands, and frees its ground.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_demolish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_demolish(ulong world, ulong structure);
+
+        /// <summary>
+        ///  Describes a structure. The `id` is `LS_NO_STRUCTURE` if it doesn't stand.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structure(ulong world, ulong structure, LsStructureInfo* info);
+
+        /// <summary>
+        ///  Describes every structure, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures(ulong world, LsStructureInfo* infos, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Hands a structure to another team. A gate then shuts its old owners out.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_structure_team", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_structure_team(ulong world, ulong structure, uint team);
+
+        /// <summary>
+        ///  Changes how many cells far a structure sees, up to 255.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_structure_sight", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_structure_sight(ulong world, ulong structure, uint cells);
+
+        /// <summary>
+        ///  As `ls_world_approach`, for a structure. If it falls, those on their way are reported blocked.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_approach_structure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_approach_structure(ulong world, ulong* units, nuint count, ulong target, long range);
+
+        /// <summary>
+        ///  Looks for a spot beside `target` for a unit like `spec`, or with a null `spec` for `unit`, which
+        ///  may be off the map. The spot is on its ground, clear of other units, with no wall between the two,
+        ///  and on the side nearest to `toward`. Its gap is at most `within` cells, which counts up to 32.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_free_spot_beside", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_free_spot_beside(ulong world, LsTarget* target, LsVec2 toward, long within, LsUnitSpec* spec, ulong unit, LsVec2* spot, uint* is_found);
+
+        /// <summary>
+        ///  Takes units off the map, into a tower or a ship. They keep their ids and their properties, and drop
+        ///  their orders. Until they come back they are `LS_ACTIVITY_OFF_MAP`, no query finds them, they ignore
+        ///  orders, and their positions read as (0, 0).
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_leave_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_leave_map(ulong world, ulong* units, nuint count);
+
+        /// <summary>
+        ///  Puts a unit that has left the map back on it, idle. Any other stays as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_enter_map", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_enter_map(ulong world, ulong unit, LsVec2 at);
+
+        /// <summary>
+        ///  Sends units to `goal` in formation, at the pace of the slowest. It narrows where it has to, forms
+        ///  up again behind, and lasts through `LS_ORDER_QUEUE_MOVE`, `LS_ORDER_PAUSE` and `LS_ORDER_CHASE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_order_formation", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_order_formation(ulong world, ulong* units, nuint count, LsVec2 goal, LsFormation* formation);
+
+        /// <summary>
+        ///  Gives the places that `ls_world_order_formation` would fill, one for each unit at most, for showing
+        ///  them while the player drags.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_formation_places", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_formation_places(ulong world, ulong* units, nuint unit_count, LsVec2 goal, LsFormation* formation, LsVec2* places, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Has units walk to each of up to 65 points in turn, and start again after the last, until they get
+        ///  another order. With one point they walk between that and where they are.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_order_patrol", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_order_patrol(ulong world, ulong* units, nuint count, LsVec2* points, nuint point_count);
+
+        /// <summary>
+        ///  Has a unit go in a direction at `speed`, or at its own if that is less, until it gets another
+        ///  order. It slides along walls and through allies. A speed of 0 stops a unit that drives, and leaves
+        ///  any other alone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_drive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_drive(ulong world, ulong unit, int direction, long speed);
+
+        /// <summary>
+        ///  Gives the units in a cone, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_units_in_cone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_units_in_cone(ulong world, LsCone* cone, LsFilter* filter, ulong* units, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  As `ls_world_ray`, for a circle of `radius`, which may be 0 and counts up to 64 cells. The hit's
+        ///  point is the circle's centre. It passes through the structure `except`, so that a tower can shoot
+        ///  from its centre. `structure` gets the one that it hits, if any, and may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_sweep(ulong world, LsVec2 from, LsVec2 to, long radius, LsFilter* filter, ulong except, LsHit* hit, ulong* structure);
+
+        /// <summary>
+        ///  Gives the structure whose footprint holds `point`, or `LS_NO_STRUCTURE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structure_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structure_at(ulong world, LsVec2 point, ulong* structure);
+
+        /// <summary>
+        ///  Gives the structure whose footprint is nearest to `point` within `range`, or `LS_NO_STRUCTURE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_nearest_structure", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_nearest_structure(ulong world, LsVec2 point, long range, LsFilter* filter, ulong* structure);
+
+        /// <summary>
+        ///  Gives the structures that come within `radius` of `centre`, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures_in_circle", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures_in_circle(ulong world, LsVec2 centre, long radius, LsFilter* filter, ulong* structures, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the structures that touch the box with these opposite corners, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures_in_box", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures_in_box(ulong world, LsVec2 corner, LsVec2 opposite, LsFilter* filter, ulong* structures, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the structures that reach into a cone, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_structures_in_cone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_structures_in_cone(ulong world, LsCone* cone, LsFilter* filter, ulong* structures, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Gives the cells with every change made so far, row by row: 0 for a wall and 1 for ground.
@@ -2046,6 +2369,81 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_find_path", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_find_path(ulong world, LsVec2 from, LsVec2 to, long radius, LsPath* path, LsVec2* points, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  As `ls_map_create`, with a kind and a height for each cell. `kinds` and `elevations` are
+        ///  `width * height` bytes each, or null if all are 0. Water is open ground of a kind that some
+        ///  movement classes forbid.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_create_with_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_create_with_kinds(uint width, uint height, byte* cells, byte* kinds, byte* elevations, ulong* map);
+
+        /// <summary>
+        ///  As `ls_map_parse`, but each cell's kind is its letter in upper case, such as `'W'`. The letters in
+        ///  the string `open` are ground, and the format's other letters are walls.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_parse_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_parse_kinds(byte* data, nuint len, byte* open, ulong* map);
+
+        /// <summary>
+        ///  Gives the kinds of a map's cells, row by row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_kinds(ulong map, byte* kinds, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the heights of a map's cells, row by row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_elevations", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_elevations(ulong map, byte* elevations, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the kinds with every change made so far, row by row.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_kinds", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_kinds(ulong world, byte* kinds, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Describes one cell.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_cell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_cell(ulong world, int x, int y, LsCell* cell);
+
+        /// <summary>
+        ///  Adds a movement class, for `LsUnitSpec`, and gives its number. They count from 1, and the 64th is
+        ///  `LS_ERROR_FULL`. `shares` has the share of full speed on each kind from 0 on: 0 to forbid it, or
+        ///  from 1/128 to 1. Kinds from `count` on are forbidden. A cell that is more than `max_slope` higher
+        ///  than one of its four neighbours is a wall, so 255 allows any slope.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_add_class", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_add_class(ulong world, long* shares, nuint count, uint max_slope, uint* movement_class);
+
+        /// <summary>
+        ///  Gives the cells from (x0, y0) up to, but not including, (x1, y1) a kind, and says whether any had
+        ///  another. Walls stay walls. Units that can't stand on it step out. `changed` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_kind", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_kind(ulong world, int x0, int y0, int x1, int y1, uint kind, uint* changed);
+
+        /// <summary>
+        ///  Makes such cells a gate, which is a wall to all but `team` and its allies, or with `LS_NO_GATE` no
+        ///  longer one. Walls stay walls. It says whether anything changed, and `changed` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_gate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_gate(ulong world, int x0, int y0, int x1, int y1, uint team, uint* changed);
+
+        /// <summary>
+        ///  As `ls_world_connected`, for a unit with the radius, the team and the movement class of `spec`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_connected_for", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_connected_for(ulong world, LsUnitSpec* spec, LsVec2 from, LsVec2 to, uint* is_connected);
+
+        /// <summary>
+        ///  As `ls_world_find_path`, but the quickest for such a unit. `cost` is the time that it takes, as the
+        ///  cells that the unit would cover at full speed in that time. It may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_find_path_for", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_find_path_for(ulong world, LsUnitSpec* spec, LsVec2 from, LsVec2 to, LsPath* path, long* cost, LsVec2* points, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Makes one in which nothing is seen yet, in squares of 1 to 255 cells a side; larger ones cost
@@ -2089,6 +2487,50 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_visibility_load(byte* data, nuint len, ulong* visibility);
+
+        /// <summary>
+        ///  Has what grows on a kind of ground stand `height` above it, up to 255, as a forest does. Ground or
+        ///  cover that is higher than a viewer's eyes stops rays, and hides what is behind it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_cover", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_cover(ulong world, uint kind, uint height);
+
+        /// <summary>
+        ///  Sets how far above the ground all eyes are, up to 255. It is 0 at first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_set_eye_height", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_set_eye_height(ulong world, uint height);
+
+        /// <summary>
+        ///  As `ls_visibility_create`, with any of `LS_SIGHT_*`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_create_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_create_with(ulong world, uint team, uint square, uint flags, ulong* visibility);
+
+        /// <summary>
+        ///  As `ls_visibility_update`, with more sources of sight for this once.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_update_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_update_with(ulong visibility, ulong world, LsLookout* lookouts, nuint count);
+
+        /// <summary>
+        ///  Gives the units of other sides that are in sight or have been, by ascending slot. One is forgotten
+        ///  if it goes in plain view, or when the team comes back to where it was and finds it gone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_last_seen_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_last_seen_units(ulong visibility, LsSighting* sightings, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the team's and its allies' structures, and all others as it last saw them, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_last_seen_structures", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_last_seen_structures(ulong visibility, LsStructureInfo* infos, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives a cell as the team last saw it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_last_seen_cell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_last_seen_cell(ulong visibility, ulong world, int x, int y, LsSeenCell* cell);
 
 
     }
@@ -2863,6 +3305,126 @@ namespace Lockstride.Native
     }
 
     /// <summary>
+    ///  A property from Tiled. The members of a class are named like `loot.gold`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsNamedText
+    {
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  Its value, such as `true`, `12` or `1.5`.
+        /// </summary>
+        public byte* text;
+    }
+
+    /// <summary>
+    ///  What a level holds beside its cells.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsLevelInfo
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  How many objects it has, for `ls_level_object`.
+        /// </summary>
+        public uint object_count;
+        /// <summary>
+        ///  Tiled's column of the tile at the map's top left: 0, unless an infinite map was cut to its tiles.
+        /// </summary>
+        public int origin_x;
+        /// <summary>
+        ///  That tile's row.
+        /// </summary>
+        public int origin_y;
+        /// <summary>
+        ///  The map's own properties, by name.
+        /// </summary>
+        public LsNamedText* properties;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public nuint property_count;
+    }
+
+    /// <summary>
+    ///  Something from an object layer. Places are in the map's cells, on an isometric map too.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsObject
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Tiled's number for it.
+        /// </summary>
+        public uint id;
+        /// <summary>
+        ///  What its points are: one of `LS_OBJECT_*`.
+        /// </summary>
+        public uint shape;
+        /// <summary>
+        ///  How far it has been turned, clockwise.
+        /// </summary>
+        public int rotation;
+        /// <summary>
+        ///  The middle of the box round its points.
+        /// </summary>
+        public LsVec2 centre;
+        /// <summary>
+        ///  The first column of that box, as at least one whole cell.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  Its first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The column after its last.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The row after its last.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  The name of its layer.
+        /// </summary>
+        public byte* layer;
+        /// <summary>
+        ///  Its name.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  Its class, or else that of its template or its tile.
+        /// </summary>
+        public byte* class_name;
+        /// <summary>
+        ///  Its points, with its rotation applied.
+        /// </summary>
+        public LsVec2* points;
+        /// <summary>
+        ///  How many there are: at least one.
+        /// </summary>
+        public nuint point_count;
+        /// <summary>
+        ///  Its properties, and those of its template and its tile, by name.
+        /// </summary>
+        public LsNamedText* properties;
+        /// <summary>
+        ///  How many there are.
+        /// </summary>
+        public nuint property_count;
+    }
+
+    /// <summary>
     ///  Bounds on the work and the memory that go into finding the way. They decide on which tick a way
     ///  is known, so they are part of the state.
     /// </summary>
@@ -2953,6 +3515,11 @@ namespace Lockstride.Native
         ///  The layers that it collides with.
         /// </summary>
         public uint collides_with;
+        /// <summary>
+        ///  Where it can go, and how fast: a number from `ls_world_add_class`. With 0 it crosses every open
+        ///  cell at full speed.
+        /// </summary>
+        public uint movement_class;
     }
 
     /// <summary>
@@ -3019,7 +3586,7 @@ namespace Lockstride.Native
         /// </summary>
         public ulong except;
         /// <summary>
-        ///  Whether circles and boxes take the units whose discs touch them, not only those centred inside.
+        ///  Whether a query takes the units whose discs touch its shape, not only those centred inside.
         /// </summary>
         public uint touching;
         /// <summary>
@@ -3043,7 +3610,7 @@ namespace Lockstride.Native
         /// </summary>
         public uint is_hit;
         /// <summary>
-        ///  The unit; `LS_NO_UNIT` for a wall.
+        ///  The unit; `LS_NO_UNIT` for anything else.
         /// </summary>
         public ulong unit;
         /// <summary>
@@ -3054,6 +3621,228 @@ namespace Lockstride.Native
         ///  How far along the ray that is, from 0 to 1.
         /// </summary>
         public long fraction;
+    }
+
+    /// <summary>
+    ///  The properties that a structure is placed with. Beside the footprint, 0 is the default.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsStructureSpec
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  From 0 to 63.
+        /// </summary>
+        public uint team;
+        /// <summary>
+        ///  Its footprint is the cells `x0 &lt;= x &lt; x1`, `y0 &lt;= y &lt; y1`.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  The first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The first column beyond it.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The first row beyond it.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  How many cells far it sees from its centre, up to 255. It sees over walls.
+        /// </summary>
+        public uint sight;
+        /// <summary>
+        ///  How far above its ground it sees from, up to 255.
+        /// </summary>
+        public uint height;
+        /// <summary>
+        ///  Whether its team and their allies walk through it. Otherwise it is a wall to all.
+        /// </summary>
+        public uint is_gate;
+        /// <summary>
+        ///  It may stand only where units of this movement class can walk.
+        /// </summary>
+        public uint ground_class;
+    }
+
+    /// <summary>
+    ///  A structure that stands, or stood.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsStructureInfo
+    {
+        /// <summary>
+        ///  Which.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  Its footprint is the cells `x0 &lt;= x &lt; x1`, `y0 &lt;= y &lt; y1`.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  The first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The first column beyond it.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The first row beyond it.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  Whose it is.
+        /// </summary>
+        public uint team;
+        /// <summary>
+        ///  How many cells far it sees.
+        /// </summary>
+        public uint sight;
+        /// <summary>
+        ///  How far above its ground it sees from.
+        /// </summary>
+        public uint height;
+        /// <summary>
+        ///  Whether it is a gate.
+        /// </summary>
+        public uint is_gate;
+    }
+
+    /// <summary>
+    ///  Whether the ground is free for a structure.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSite
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  One of `LS_SITE_*`.
+        /// </summary>
+        public uint verdict;
+        /// <summary>
+        ///  The structure that is in the way, if that is the verdict.
+        /// </summary>
+        public ulong structure;
+        /// <summary>
+        ///  The column of the cell that the verdict speaks of.
+        /// </summary>
+        public int x;
+        /// <summary>
+        ///  Its row.
+        /// </summary>
+        public int y;
+    }
+
+    /// <summary>
+    ///  What a free spot is to be beside: the structure if there is one, or else the unit, or else the
+    ///  cells `x0 &lt;= x &lt; x1`, `y0 &lt;= y &lt; y1`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsTarget
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The first column.
+        /// </summary>
+        public int x0;
+        /// <summary>
+        ///  The first row.
+        /// </summary>
+        public int y0;
+        /// <summary>
+        ///  The first column beyond it.
+        /// </summary>
+        public int x1;
+        /// <summary>
+        ///  The first row beyond it.
+        /// </summary>
+        public int y1;
+        /// <summary>
+        ///  Or `LS_NO_STRUCTURE`.
+        /// </summary>
+        public ulong structure;
+        /// <summary>
+        ///  Or `LS_NO_UNIT`.
+        /// </summary>
+        public ulong unit;
+    }
+
+    /// <summary>
+    ///  How units stand and march together. With all fields 0 it is a box that faces the way it arrives.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsFormation
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  One of `LS_SHAPE_*`.
+        /// </summary>
+        public uint shape;
+        /// <summary>
+        ///  Whether `facing` counts.
+        /// </summary>
+        public uint has_facing;
+        /// <summary>
+        ///  Where it faces at its goal.
+        /// </summary>
+        public int facing;
+        /// <summary>
+        ///  The distance between the centres of neighbours, up to 32 cells. With 0 it suits the units.
+        /// </summary>
+        public long spacing;
+        /// <summary>
+        ///  For `LS_SHAPE_SLOTS`: offsets from the goal, as they are when it faces along x. Fewer units
+        ///  take the first, and those for whom there is none stand in ranks behind.
+        /// </summary>
+        public LsVec2* slots;
+        /// <summary>
+        ///  How many.
+        /// </summary>
+        public nuint slot_count;
+        /// <summary>
+        ///  How many units stand abreast. With 0 that follows from the shape.
+        /// </summary>
+        public uint files;
+    }
+
+    /// <summary>
+    ///  A slice of a circle: a field of view, or the reach of a blow.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsCone
+    {
+        /// <summary>
+        ///  Its tip.
+        /// </summary>
+        public LsVec2 apex;
+        /// <summary>
+        ///  Where it points.
+        /// </summary>
+        public int direction;
+        /// <summary>
+        ///  How far it opens to either side of that.
+        /// </summary>
+        public int half_angle;
+        /// <summary>
+        ///  How long it is.
+        /// </summary>
+        public long range;
     }
 
     /// <summary>
@@ -3074,6 +3863,102 @@ namespace Lockstride.Native
         ///  Its length in cells.
         /// </summary>
         public long length;
+    }
+
+    /// <summary>
+    ///  One cell as it stands. Outside the map it is a wall of kind 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsCell
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether it stops everybody.
+        /// </summary>
+        public uint is_wall;
+        /// <summary>
+        ///  From 0 to 255.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  Its height, from 0 to 255.
+        /// </summary>
+        public uint elevation;
+        /// <summary>
+        ///  The team whose gate it is, or `LS_NO_GATE`.
+        /// </summary>
+        public uint gate;
+    }
+
+    /// <summary>
+    ///  A source of sight that is neither a unit nor a structure: a flare, a ward, a spell.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsLookout
+    {
+        /// <summary>
+        ///  Where it is.
+        /// </summary>
+        public LsVec2 at;
+        /// <summary>
+        ///  How many cells far it sees.
+        /// </summary>
+        public byte sight;
+        /// <summary>
+        ///  How far above a unit's eyes it sees from.
+        /// </summary>
+        public byte height;
+        /// <summary>
+        ///  Whether it sees over everything.
+        /// </summary>
+        public uint flies;
+    }
+
+    /// <summary>
+    ///  A unit as a team last saw it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSighting
+    {
+        /// <summary>
+        ///  Who it was. It may have been removed since.
+        /// </summary>
+        public ulong unit;
+        /// <summary>
+        ///  Where it was.
+        /// </summary>
+        public LsVec2 position;
+        /// <summary>
+        ///  Whose it was.
+        /// </summary>
+        public uint team;
+        /// <summary>
+        ///  How many updates ago that was. It is 0 for a unit in sight.
+        /// </summary>
+        public uint age;
+    }
+
+    /// <summary>
+    ///  A cell as a team last saw it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSeenCell
+    {
+        /// <summary>
+        ///  Whether the team remembers it at all.
+        /// </summary>
+        public uint is_known;
+        /// <summary>
+        ///  Whether it was no wall.
+        /// </summary>
+        public uint is_open;
+        /// <summary>
+        ///  Its kind.
+        /// </summary>
+        public uint kind;
     }
 
 

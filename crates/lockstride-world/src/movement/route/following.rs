@@ -1,7 +1,7 @@
 //! Keeps a unit's aim on its way, and notices when that way no longer serves.
 
+use super::body::{Body, Mover};
 use super::field::{NEAR_AIM, STEP};
-use super::ground::Body;
 use super::leg::Leg;
 use super::routes::Path;
 use crate::movement::orders::{Goal, Purpose};
@@ -9,6 +9,7 @@ use crate::movement::state::State;
 use crate::movement::traffic::LEVEL;
 use crate::movement::units::{Guide, NO_LEG, Need, flag, note};
 use crate::nav::geometry::onto;
+use crate::nav::mixed::subdivided;
 use crate::scale::{CELL, Point, distance, is_within};
 use crate::shared::Shared;
 use crate::walls::push_out;
@@ -17,6 +18,9 @@ use crate::walls::push_out;
 /// looks less often while its aim is that far.
 const OPEN_GROUND: i32 = 8;
 pub(crate) const FAR_AIM: i32 = 4 * NEAR_AIM;
+
+/// On mixed ground a path has a point this often, so that a unit which is pushed off a road gets back on.
+const LONGEST_RUN: i32 = 12 * CELL;
 
 /// What a unit on a leg finds when it looks at the field.
 pub(crate) struct Look {
@@ -71,10 +75,11 @@ impl State {
             !is_waiting
                 && (leg.is_nearly_over(flow) || thorough && self.goal(slot).is_none_or(is_astray))
         };
-        let clearance = i32::from(self.terrain().clearance_at(at));
+        let clearance = i32::from(self.walls(slot).terrain.clearance_at(at));
         let is_in_the_open = (clearance - 1) * CELL >= OPEN_GROUND * self.units.reach(slot)
             && leg.bars.is_empty()
-            && flow.distance > 16 * STEP;
+            && flow.distance > 16 * STEP
+            && self.keeps_pace(slot, leg, flow.aim);
         let reach = if is_in_the_open { FAR_AIM / NEAR_AIM } else { 1 };
         let aim = [0, 1].map(|axis| at[axis] + (flow.aim[axis] - at[axis]) * reach);
         Look { aim: Some(aim), wants_review }
@@ -85,7 +90,7 @@ impl State {
     pub(in crate::movement) fn review(&mut self, slot: usize, goal: &Goal) {
         let is_in_range = goal.has_range() && goal.holds(self.units.position(slot), 0);
         match self.units.guide(slot) {
-            Guide::Direct | Guide::Pursuit => {}
+            Guide::Direct | Guide::Pursuit | Guide::Led | Guide::OffMap => {}
             _ if is_in_range && !self.units.has(slot, flag::SLIPPING) => self.pursue(slot),
             Guide::Leg => self.review_leg(slot, goal),
             Guide::Path | Guide::Detour => self.review_path(slot, goal),
@@ -105,7 +110,24 @@ impl State {
             }
             return;
         };
-        let is_clear = |to| field.is_clear(at, to) && self.ground.walls.passes(body, at, to);
+        // The field is the quickest way too, so far from its end a unit seldom needs to time a line.
+        let can_wait = field.is_mixed()
+            && !goal.has_range()
+            && self.units.offset(slot) == [0; 2]
+            && flow.distance > 8 * STEP;
+        if can_wait && self.ticks.wrapping_add(slot as u32).wrapping_mul(0x9e37_79b1) >> 29 != 0 {
+            return;
+        }
+        let walls = self.ground.walls_for(body);
+        // On mixed ground, a line has to keep the mean speed of the field's way.
+        let is_quick = |to| {
+            field.time(at).is_none_or(|time| {
+                let due = time * 256 / field.span(flow.distance).max(1) * distance(at, to) / 256;
+                flow.distance < 2 * STEP
+                    || walls.time_along(&[at, to]) <= due + due / 32 + i64::from(CELL / 2)
+            })
+        };
+        let is_clear = |to| is_quick(to) && field.is_clear(at, to) && walls.passes(body, at, to);
         let (remaining, straight) = (field.span(flow.distance), distance(at, spot));
         let may_be_in_sight = remaining <= straight + straight / 16 + i64::from(CELL);
         let is_there = flow.distance < 2 * STEP;
@@ -131,9 +153,15 @@ impl State {
     }
 
     fn review_path(&mut self, slot: usize, goal: &Goal) {
-        let (units, walls) = (&self.units, &self.ground.walls);
+        let (units, walls) = (&self.units, self.ground.walls_of(Mover::of(&self.units, slot)));
         let (at, body, guide) = (units.position(slot), Body::of(units, slot), units.guide(slot));
         let Some(path) = self.routes.paths.get_mut(&(slot as u32)) else { return };
+        let is_short_cut = |point, following| {
+            walls.mixed().is_none_or(|going| {
+                going.time(at, following)
+                    <= going.time_along(&[at, point, following]) + i64::from(CELL / 8)
+            })
+        };
         let has_passed = |point: Point, following: Option<Point>| {
             is_within(at, point, units.step[slot] + body.radius / 8)
                 || following.is_some_and(|following| match guide {
@@ -144,6 +172,7 @@ impl State {
                     }
                     _ => {
                         (is_within(at, point, 4 * body.radius + CELL)
+                            && is_short_cut(point, following)
                             || units.tried[slot] > LEVEL / 2)
                             && walls.passes(body, at, following)
                     }
@@ -185,7 +214,7 @@ impl State {
         if !is_whole || !goal.has_range() && planned != Some(goal.centre()) {
             self.drop_path(slot);
             self.take_up_way(slot);
-        } else if goal.has_range() && self.ground.walls.passes(body, at, goal.edge(at)) {
+        } else if goal.has_range() && self.ground.walls_for(body).passes(body, at, goal.edge(at)) {
             self.pursue(slot);
         } else {
             self.head_for(slot, last);
@@ -198,7 +227,7 @@ impl State {
         if let Some(path) = self.routes.paths.get_mut(&(slot as u32))
             && let [point, following, ..] = *path.ahead()
             && is_within(at, point, 3 * body.radius)
-            && self.ground.walls.passes(body, at, following)
+            && self.ground.walls_for(body).passes(body, at, following)
         {
             path.next += 1;
             self.units.set_aim(slot, following);
@@ -218,7 +247,7 @@ impl State {
         };
         let reach = 2 * CELL + 2 * self.units.reach(slot);
         let ahead = Goal::point(Purpose::Move, at, reach).edge(aim);
-        match self.terrain().first_wall(at, ahead) {
+        match self.walls(slot).terrain.first_wall(at, ahead) {
             None => {}
             // It has stepped round somebody, and so off its line.
             Some(_) if is_at_barrier => self.ask(slot, Need::Detour),
@@ -264,7 +293,7 @@ impl State {
         let at = self.units.position(slot);
         match self.units.guide(slot) {
             Guide::Direct => Some(distance(at, self.units.aim(slot))),
-            Guide::Pursuit => None,
+            Guide::Pursuit | Guide::Led | Guide::OffMap => None,
             Guide::Leg => self.routes.leg(self.units.leg[slot])?.remaining(at),
             Guide::Path | Guide::Detour => {
                 let ahead = self.routes.path(slot).filter(|path| path.is_whole)?.ahead();
@@ -277,7 +306,7 @@ impl State {
     pub(super) fn is_way_current(&self, slot: usize, goal: &Goal) -> bool {
         let at = self.units.position(slot);
         let planned = match self.units.guide(slot) {
-            Guide::Direct => return false,
+            Guide::Direct | Guide::Led | Guide::OffMap => return false,
             Guide::Pursuit => return true,
             Guide::Leg => self.routes.leg(self.units.leg[slot]).map(|leg| leg.goal),
             Guide::Path | Guide::Detour => self.routes.path(slot).map(|path| path.goal),
@@ -290,7 +319,7 @@ impl State {
 
     /// Whether the way to `before` is also the way to `goal`, but for its last part.
     pub(in crate::movement) fn is_same_way(&self, slot: usize, before: &Goal, goal: &Goal) -> bool {
-        let (ends, terrain) = ([before.centre(), goal.centre()], self.terrain());
+        let (ends, terrain) = ([before.centre(), goal.centre()], &self.walls(slot).terrain);
         before.purpose == goal.purpose
             && goal.is_near(ends[0], self.units.position(slot))
             && (ends.iter().any(|end| terrain.is_wall(end[0] >> 16, end[1] >> 16))
@@ -395,7 +424,7 @@ impl State {
         guide: Guide,
         is_whole: bool,
     ) {
-        let (terrain, body) = (self.terrain(), Body::of(&self.units, slot));
+        let (terrain, body) = (&self.walls(slot).terrain, Body::of(&self.units, slot));
         // The nodes along a slanted gap may have a little too little room.
         let freed = |at: Point| {
             if body.flies {
@@ -404,6 +433,8 @@ impl State {
                 push_out(terrain, at, Body::snug(body.radius)).unwrap_or(at)
             }
         };
+        let is_mixed = guide == Guide::Path && terrain.mixed().is_some();
+        let way = if is_mixed { &subdivided(way, LONGEST_RUN) } else { way };
         let points = way[1.min(way.len() - 1)..].iter().map(|&it| onto(terrain.bits(), freed(it)));
         let points = Shared::new(points.collect::<Vec<_>>());
         self.units.set_aim(slot, points[0]);
@@ -422,12 +453,12 @@ impl State {
     }
 
     /// The way that a unit is on, from where it stands.
-    pub(super) fn way_ahead(&self, slot: usize, goal: &Goal) -> Vec<Point> {
+    pub(in crate::movement) fn way_ahead(&self, slot: usize, goal: &Goal) -> Vec<Point> {
         let at = self.units.position(slot);
         let leg = self.routes.leg(self.units.leg[slot]).filter(|_| !self.goes_alone(slot));
         match self.units.guide(slot) {
             Guide::Pursuit => vec![at, goal.edge(at)],
-            Guide::Direct => vec![at, self.units.aim(slot)],
+            Guide::Direct | Guide::Led | Guide::OffMap => vec![at, self.units.aim(slot)],
             Guide::Leg => leg.and_then(|leg| leg.way(at)).unwrap_or_else(|| vec![at]),
             Guide::Path | Guide::Detour => {
                 let Some(path) = self.routes.path(slot) else { return vec![at] };

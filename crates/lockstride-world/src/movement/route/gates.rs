@@ -3,7 +3,7 @@
 //! Times are given as the distance that a unit walks in them.
 
 use super::job::Job;
-use super::lattice::{Lattice, length_of, samples};
+use super::lattice::{Lattice, samples};
 use super::marching::{FEW, Plan};
 use super::obstacles::{Disc, Standing};
 use super::survey::{Survey, Wanted};
@@ -52,8 +52,8 @@ impl State {
         if self.routes.path(job.slot).is_none() {
             self.pause_rerouting(job);
         }
-        let (way, walls) = (self.way_ahead(job.slot, &job.goal), &self.ground.walls);
-        let lattice = walls.lattice(job.body.class);
+        let (way, walls) = (self.way_ahead(job.slot, &job.goal), self.ground.walls_for(job.body));
+        let lattice = walls.lattice(job.body.gauge);
         let Some(gate) = self.gate_of_queue(job, &lattice, &way) else { return };
         let group = if as_group { self.group_of(job) } else { vec![job.slot] };
         let to_gate = |gate: &Gate, slot: usize| distance(self.units.position(slot), gate.middle);
@@ -81,7 +81,7 @@ impl State {
 
         // From the front of the queue back, each takes the gate that it gets through sooner.
         let nearer = |slot| other.map_or(0, |other| to_gate(&other, slot) - to_gate(&gate, slot));
-        let longer = length_of(&other_way) - length_of(&way) - nearer(job.slot);
+        let longer = walls.time_along(&other_way) - walls.time_along(&way) - nearer(job.slot);
         let (mut leavers, mut saved) = (Vec::new(), 0);
         for &(slot, wait) in &queue {
             let is_member = slot == job.slot || group[1..].binary_search(&slot).is_ok();

@@ -1,12 +1,12 @@
 //! Answers the units that have asked for a way, as far as the budget goes.
 
-use super::ground::Body;
-use super::job::Job;
+use super::body::Body;
+use super::job::{Job, Searches};
 use super::marching::{FEW, Plan};
 use crate::movement::state::State;
 use crate::movement::traffic::{Cause, LEVEL};
 use crate::movement::units::{Guide, NO_LEG, Need, flag};
-use crate::nav::jump::JumpSearch;
+
 use crate::scale::{CELL, Point, distance};
 
 /// How many of a group's units try the straight line for all.
@@ -19,7 +19,7 @@ const TROUBLES: usize = 1;
 /// Buffers that a tick fills and no later tick reads.
 #[derive(Default)]
 pub(crate) struct Planner {
-    search: JumpSearch,
+    search: Searches,
     /// The order and the slot of each unit that has asked for a way, sorted. Filled when first needed.
     askers: Vec<(u32, u32)>,
 }
@@ -117,12 +117,9 @@ impl State {
             return;
         }
         let probes: Vec<_> = group.iter().copied().step_by(group.len().div_ceil(PROBES)).collect();
-        if probes.into_iter().all(|probe| self.can_go_straight(job, probe)) {
-            for member in group {
-                self.units.set_need(member, Need::Nothing);
-                self.units.note_way(member, true);
-                self.head_straight(member, &goal);
-            }
+        let is_clear = probes.iter().all(|&probe| self.can_go_straight(job, probe));
+        if is_clear && probes.iter().all(|&probe| self.is_plainly_quickest(job, probe)) {
+            self.send_straight(job, &group);
         } else if is_on_leg && self.go_on(job) {
             // The leg that it had is a start on the way to the new goal.
         } else if let Some(leg) = self.find_leg(job, i64::MAX).filter(|_| !is_stuck) {
@@ -130,7 +127,9 @@ impl State {
         } else {
             let (way, reaches) = self.way_round_walls(job, at);
             let plan = Plan { way: &way, reaches, obstacles: &[] };
-            if group.len() <= FEW || !self.lay_leg(job, &group, &plan) {
+            if is_clear && probes.iter().all(|&probe| self.is_as_quick(job, probe, &way)) {
+                self.send_straight(job, &group);
+            } else if group.len() <= FEW || !self.lay_leg(job, &group, &plan) {
                 self.go_by_path(job, &plan);
             }
         }
@@ -138,7 +137,7 @@ impl State {
 
     /// The way from `from` to the unit's goal, and whether it reaches that.
     pub(super) fn way_round_walls(&self, job: &mut Job<'_>, from: Point) -> (Vec<Point>, bool) {
-        let walls = &self.ground.walls;
+        let walls = self.ground.walls_for(job.body);
         let end = walls.end(job.body, from, &job.goal, &mut job.cost);
         (walls.way(job.body, from, &end, job.search, &mut job.cost), end.reaches)
     }
@@ -151,10 +150,18 @@ impl State {
         self.set_path(job.slot, &job.goal, plan.way, Guide::Path, true);
     }
 
+    fn send_straight(&mut self, job: &Job<'_>, group: &[usize]) {
+        for &member in group {
+            self.units.set_need(member, Need::Nothing);
+            self.units.note_way(member, true);
+            self.head_straight(member, &job.goal);
+        }
+    }
+
     fn can_go_straight(&self, job: &mut Job<'_>, slot: usize) -> bool {
         let (from, to) = (self.units.position(slot), self.place(slot, &job.goal));
         job.charge(1 + (distance(from, to) / i64::from(4 * CELL)) as usize);
-        self.ground.walls.passes(Body::of(&self.units, slot), from, to)
+        self.ground.walls_for(job.body).passes(Body::of(&self.units, slot), from, to)
     }
 
     /// The unit, and those of its mates who have asked for a way too and can share one.

@@ -1,11 +1,12 @@
 //! A close look at the ground round a unit, on a fine lattice, with those who stand on it.
 
+use super::body::Body;
 use super::ends::rim;
-use super::ground::{Body, Walls, layer_of};
 use super::job::Job;
 use super::lattice::{Frame, Lattice, samples};
 use super::obstacles::Disc;
 use super::raster::Raster;
+use super::walls::{Walls, layer_of};
 use crate::movement::orders::{Goal, Purpose};
 use crate::nav::Terrain;
 use crate::nav::geometry::{Area, Cell};
@@ -204,7 +205,10 @@ impl<'a> Survey<'a> {
 
     fn way_to(&self, job: &mut Job<'_>, target: (Point, Cell), rejoins: Option<usize>) -> Bypass {
         let start = (job.at, self.start.unwrap_or(target.1));
-        Bypass { points: self.lattice().way(start, target, job.search, &mut job.cost), rejoins }
+        Bypass {
+            points: self.lattice().way(start, target, &mut job.search.jump, &mut job.cost),
+            rejoins,
+        }
     }
 
     /// Whether the way ends in range of the goal.

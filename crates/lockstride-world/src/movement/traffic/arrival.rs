@@ -2,7 +2,7 @@
 
 use super::surroundings::touch;
 use super::waits::Cause;
-use crate::movement::orders::{Errand, Goal, Order, Purpose, Task};
+use crate::movement::orders::{Goal, Order, Purpose, Task};
 use crate::movement::route::Body;
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag, note};
@@ -35,6 +35,9 @@ impl State {
             // It doesn't stop inside a mate, which would put it out of range again.
             let is_squeezed_out = meets(touch::CRUSHED) && units.has(slot, flag::MOVED);
             return level >= RESIGNS || !(units.has(slot, flag::SLIPPING) || is_squeezed_out);
+        }
+        if self.waits_for_formation(slot) {
+            return false;
         }
         // Only the crowd of a very large army reaches back so far from its goal.
         if !meets(touch::ARRIVED_MATE) && self.is_on_early_leg(slot) {
@@ -84,7 +87,7 @@ impl State {
         }
         if meets(touch::ARRIVED_MATE) || level > 0 && self.is_among_arrived(slot, goal, touches) {
             let arrived = i64::from(packed_radius(order.tally.arrived_area));
-            let room = self.terrain().clearance_at(goal.centre());
+            let room = self.walls(slot).terrain.clearance_at(goal.centre());
             let is_cramped = room < WIDE_OPEN && i64::from(room) * i64::from(2 * CELL) < arrived;
             let looser = if is_cramped { 8 * LOOSER } else { LOOSER };
             let loosely =
@@ -141,7 +144,7 @@ impl State {
             }
             Purpose::Move | Purpose::Approach | Purpose::Escort => {}
         }
-        let walls = &self.ground.walls;
+        let walls = self.walls(slot);
         if goal.has_range() && walls.passes(body, at, goal.edge(at)) {
             return self.pursue(slot);
         }
@@ -172,7 +175,11 @@ impl State {
         let is_after_unit = goal.has_range() && goal.low == goal.high;
         let until = if is_after_unit || self.units.knows(slot, note::WAS_OPEN) {
             None
-        } else if self.ground.unedited().is_some_and(|it| it.end(body, at, goal, &mut 0).reaches) {
+        } else if self
+            .ground
+            .unedited(body.mover.class)
+            .is_some_and(|it| it.end(body, at, goal, &mut 0).reaches)
+        {
             Some(self.in_quarters(BRIEF_WAIT))
         } else {
             return self.finish(slot, ReportKind::Blocked);
@@ -215,12 +222,12 @@ impl State {
             && units.offset(slot) == [0; 2]
             && !units.knows(slot, note::QUEUED)
             && self.present_order(slot).is_some_and(is_alone)
-            && self.ground.walls.passes(Body::of(units, slot), at, centre)
-            && self.terrain().disc_passes(centre, centre, units.reach(slot))
+            && self.walls(slot).passes(Body::of(units, slot), at, centre)
+            && self.walls(slot).terrain.disc_passes(centre, centre, units.reach(slot))
             && !self.around(centre, 5 * near).any(is_in_the_way)
     }
 
-    /// A unit's prey, leader or target has been removed.
+    /// A unit's prey, leader or target has been removed, or has left the map.
     pub(in crate::movement) fn lose_target(&mut self, slot: usize) {
         if self.units.has(slot, flag::CHASING) {
             self.resume(slot);
@@ -239,15 +246,18 @@ impl State {
     }
 
     /// Ends a unit's present goal. It goes on to its next, or stops and reports `ending`.
-    pub(super) fn finish(&mut self, slot: usize, ending: ReportKind) {
+    pub(in crate::movement) fn finish(&mut self, slot: usize, ending: ReportKind) {
         let Some(order) = self.present_order(slot) else { return };
-        let kind = if let [next, later @ ..] = &order.errand.waypoints[..] {
-            let errand = Errand { task: Task::Move(*next), waypoints: later.into() };
+        let kind = if let Some(errand) = order.errand.next() {
             let order = self.book.find(self.units.team[slot], errand, order.passing);
             self.drop_way(slot);
             self.start(slot, order);
             ReportKind::PassedWaypoint
         } else {
+            match order.errand.task {
+                Task::March { facing: Some(facing), .. } => self.face(slot, facing),
+                _ => self.keep_facing(slot),
+            }
             self.drop_way(slot);
             self.book.finish(&mut self.units, slot);
             if ending == ReportKind::Blocked {

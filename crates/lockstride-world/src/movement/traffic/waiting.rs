@@ -123,6 +123,7 @@ impl State {
         let is_alike = |watcher: usize| {
             watcher != slot
                 && units.radius[watcher] <= units.radius[slot]
+                && units.class[watcher] == units.class[slot]
                 && match self.waits.cause(watcher) {
                     Some(Cause::Units | Cause::Crowd(_)) => true,
                     Some(Cause::Walls { .. }) => {
@@ -155,6 +156,7 @@ impl State {
             return self.settle(slot);
         }
         if self.waits.0.insert(slot as u32, wait).is_none() {
+            self.keep_facing(slot);
             self.units.set(slot, flag::BLOCKED, true);
             self.units.forget_stall(slot);
             self.units.set_need(slot, Need::Nothing);
