@@ -8,9 +8,9 @@ use lockstride_proto::{CHECKPOINT_TICKS, TickInput, Violation, invariant};
 use crate::snapshot::Snapshot;
 
 /// Hashes are small, so they are kept for a peer that is found out long after.
-const MAX_HASHES: usize = 8192;
+const MAX_HASHES: usize = MAX_INPUTS;
 /// Beyond either of these, the oldest state goes even though no newer one is agreed.
-const MAX_INPUTS: usize = 16 * 1024;
+const MAX_INPUTS: usize = 64 * 1024;
 const MAX_INPUT_BYTES: usize = 16 * 1024 * 1024;
 
 /// States are named by how many ticks they have run.

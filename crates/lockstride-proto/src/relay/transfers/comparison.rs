@@ -28,6 +28,9 @@ const OFFER_TIME: Duration = Duration::from_secs(10);
 /// The wrong peer loads a state first, which may take long.
 const FETCH_TIME: Duration = Duration::from_secs(300);
 
+/// It asks as soon as it is subscribed, unless it has written its report without.
+const ASKING_TIME: Duration = Duration::from_secs(5);
+
 #[derive(Default)]
 pub(super) struct Comparisons {
     /// By the peer that was wrong.
@@ -40,6 +43,8 @@ struct Comparison {
     blob: BlobId,
     reference: MemberId,
     opened_at: Duration,
+    /// When its receiver was last fetching anything, or not yet subscribed.
+    wanted_at: Duration,
     stage: Stage,
 }
 
@@ -94,8 +99,10 @@ impl Comparisons {
         if let Some(peer) = members.values_mut().filter(is_fit).min_by_key(|it| it.round_trip()) {
             peer.push(now, &RelayFrame::Compare { blob, hash_log }, Urgency::Pressing);
             let reference = peer.id();
-            self.open
-                .insert(id, Comparison { blob, reference, opened_at: now, stage: Stage::Asked });
+            self.open.insert(
+                id,
+                Comparison { blob, reference, opened_at: now, wanted_at: now, stage: Stage::Asked },
+            );
         }
     }
 
@@ -126,9 +133,17 @@ impl Comparisons {
     }
 
     /// Closes those that nothing will come of.
-    pub(super) fn review(&mut self, context: &Context, members: &mut Members) {
+    pub(super) fn review(
+        &mut self,
+        context: &Context,
+        members: &mut Members,
+        is_fetching: impl Fn(MemberId) -> bool,
+    ) {
         let mut over = Vec::new();
-        for (id, comparison) in &self.open {
+        for (id, comparison) in &mut self.open {
+            if is_fetching(*id) || !members.get(id).is_some_and(Member::is_subscribed) {
+                comparison.wanted_at = context.now;
+            }
             let age = context.now - comparison.opened_at;
             let is_over = match comparison.stage {
                 Stage::Asked => age >= OFFER_TIME,
@@ -137,7 +152,10 @@ impl Comparisons {
                 }
                 Stage::Abandoned => true,
             };
-            if is_over || !members.contains_key(id) {
+            if is_over
+                || context.now - comparison.wanted_at >= ASKING_TIME
+                || !members.contains_key(id)
+            {
                 over.push(*id);
             }
         }

@@ -222,7 +222,7 @@ impl Transfers {
         ledger: Option<&Ledger>,
     ) -> Option<Anchor> {
         self.fetches.retain(|id, _| members.contains_key(id));
-        self.comparisons.review(context, members);
+        self.comparisons.review(context, members, |id| self.fetches.contains_key(&id));
         let is_used = |blob| self.fetches.values().any(|fetch| fetch.blob() == Some(blob));
         let agreed = self.captures.review(context.now, members, is_used);
 
