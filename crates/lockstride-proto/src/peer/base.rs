@@ -10,13 +10,15 @@ pub(super) struct Base {
     /// The ledger, and then the state. The first state is left out, as every peer can make it.
     pub(super) blob: Blob,
     state_at: usize,
+    /// The relay's word that two witnesses have offered it.
+    pub(super) seal: Option<[u8; 8]>,
 }
 
 impl Base {
     pub(super) fn new(ledger: Ledger, state: &[&[u8]]) -> Self {
         let head = wire::encode(&ledger);
         let blob = Blob::new([&[&head[..]], state].concat().concat());
-        Self { ledger, blob, state_at: head.len() }
+        Self { ledger, blob, state_at: head.len(), seal: None }
     }
 
     pub(super) fn read(blob: Blob) -> Option<Self> {
@@ -25,7 +27,7 @@ impl Base {
         let (ledger, rest): (Ledger, _) = postcard::take_from_bytes(head).ok()?;
         ledger.check().ok()?;
         let state_at = head.len() - rest.len();
-        let base = Self { ledger, blob, state_at };
+        let base = Self { ledger, blob, state_at, seal: None };
         (base.ledger.turn == 0 || !base.is_start()).then_some(base)
     }
 

@@ -58,7 +58,10 @@ impl Donations {
                 return true;
             }
             let Some(blob) = history.supplement_for(own) else {
-                connection.send(&PeerMessage::Decline(id));
+                // Once its base is announced it will have one, so the relay is to ask again.
+                if history.unannounced_seal().is_none() {
+                    connection.send(&PeerMessage::Decline(id));
+                }
                 return false;
             };
             connection.send(&PeerMessage::Offer(id, blob.info));

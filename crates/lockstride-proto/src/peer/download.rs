@@ -194,6 +194,11 @@ impl Partial {
             (BlobKind::Setup, _) => Downloaded::Setup(blob),
             (BlobKind::Comparison, _) => Downloaded::Comparison(blob.bytes().to_vec()),
             (BlobKind::State, Warrant::Plain) => Downloaded::State(Base::read(blob)?.into(), None),
+            (BlobKind::State, Warrant::Witnessed(seal)) => {
+                let mut base = Base::read(blob)?;
+                base.seal = Some(seal);
+                Downloaded::State(base.into(), None)
+            }
             (BlobKind::State, Warrant::OnTrust(dispute)) => {
                 Downloaded::State(Base::read(blob)?.into(), Some(dispute))
             }

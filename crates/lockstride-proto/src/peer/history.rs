@@ -82,6 +82,11 @@ impl History {
         self.standing == Standing::Copied
     }
 
+    /// The seal on its base, while no turn that it has announces that.
+    pub(super) fn unannounced_seal(&self) -> Option<[u8; 8]> {
+        self.base.seal.filter(|_| self.standing == Standing::Own)
+    }
+
     pub(super) fn revision(&self) -> u64 {
         self.revision
     }

@@ -45,6 +45,8 @@ enum Entry<'a> {
     /// The base comes of a state that was taken on trust. It is the first entry if it is one.
     Copied,
     Disputed(#[serde(borrow)] &'a Bytes),
+    /// The base has this seal. It is the first entry if it is one.
+    Sealed([u8; 8]),
 }
 
 impl JournalCursor {
@@ -66,6 +68,8 @@ impl JournalCursor {
             *self = Self { revision, turn, has_dispute: false };
             if history.is_copy() {
                 entries.extend(wire::encode(&Entry::Copied));
+            } else if let Some(seal) = history.base().seal {
+                entries.extend(wire::encode(&Entry::Sealed(seal)));
             }
         }
         if let Some(dispute) = dispute.filter(|_| !self.has_dispute) {
@@ -82,7 +86,10 @@ impl JournalCursor {
 }
 
 /// The history and the dispute that these entries give, up to the first that is wrong.
-pub(super) fn recover(base: Base, mut entries: &[u8]) -> (History, Option<SealedDispute>) {
+pub(super) fn recover(mut base: Base, mut entries: &[u8]) -> (History, Option<SealedDispute>) {
+    if let Ok(Entry::Sealed(seal)) = postcard::from_bytes(entries) {
+        base.seal = Some(seal);
+    }
     let is_copy = matches!(postcard::from_bytes(entries), Ok(Entry::Copied));
     let mut history = History::new(base, if is_copy { Standing::Copied } else { Standing::Own });
     let mut dispute = None;
@@ -94,7 +101,7 @@ pub(super) fn recover(base: Base, mut entries: &[u8]) -> (History, Option<Sealed
                 break;
             }
             Entry::Turn(turn, tag) if history.receive(turn.to_vec(), tag).is_err() => break,
-            Entry::Turn(..) | Entry::Copied => {}
+            Entry::Turn(..) | Entry::Copied | Entry::Sealed(_) => {}
             Entry::Disputed(bytes) => {
                 dispute =
                     wire::decode(bytes).filter(|it: &SealedDispute| it.dispute.check().is_ok());

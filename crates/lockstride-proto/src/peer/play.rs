@@ -178,6 +178,10 @@ impl Play {
         }
         let Ledger { turn, link, .. } = *self.turns().received();
         connection.push(&PeerFrame::Subscribe { turn, chain: link.chain }, Urgency::Pressing);
+        if let Some(seal) = self.history.unannounced_seal() {
+            let anchor = self.history.base().anchor();
+            connection.push(&PeerFrame::Witnessed { anchor, seal }, Urgency::Pressing);
+        }
     }
 
     /// Inputs wait for this, as only now is it sure which of them the relay's history holds.

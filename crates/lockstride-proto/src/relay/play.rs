@@ -83,6 +83,9 @@ impl Play {
             (PeerFrame::Rerun { checkpoint, hash }, _) => {
                 self.trust.take_rerun(id, checkpoint, hash)
             }
+            (PeerFrame::Witnessed { anchor, seal }, _) => {
+                self.trust.take_witnessed(context, &mut self.sealer, anchor, seal);
+            }
             (PeerFrame::Propose { tick, anchor }, _) => {
                 self.trust.take_proposal(seating, &mut self.sealer, id, (tick, anchor));
             }

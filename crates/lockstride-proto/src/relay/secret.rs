@@ -7,7 +7,9 @@ use serde::Serialize;
 use crate::ids::{MemberId, RoomFamily, RoomId};
 use crate::token::{SeatToken, from_hex};
 use crate::transport::Address;
-use crate::wire::{self, Ban, Dispute, Ledger, Lobby, LobbySeal, RoomInfo, Roster, SealedDispute};
+use crate::wire::{
+    self, Anchor, Ban, Dispute, Ledger, Lobby, LobbySeal, RoomInfo, Roster, SealedDispute,
+};
 
 /// The key behind turns and seat tokens. It is separate from the TLS key, and no peer gets it.
 #[derive(Clone)]
@@ -23,6 +25,7 @@ enum Statement<'a> {
     Ban(RoomFamily, u128),
     RoomName(RoomFamily),
     Dispute(RoomId, &'a Dispute),
+    Anchor(RoomId, Anchor),
 }
 
 impl RelaySecret {
@@ -65,6 +68,14 @@ impl RelaySecret {
     pub(super) fn sealed_revision(&self, lobby: &Lobby) -> Option<u64> {
         let LobbySeal { revision, tag } = lobby.seal?;
         equal(&self.seal(&lobby.room, &lobby.roster, revision).tag, &tag).then_some(revision)
+    }
+
+    pub(super) fn seal_anchor(&self, room: RoomId, anchor: Anchor) -> [u8; 8] {
+        self.mac(&Statement::Anchor(room, anchor))
+    }
+
+    pub(super) fn sealed_anchor(&self, room: RoomId, anchor: Anchor, seal: [u8; 8]) -> bool {
+        equal(&self.seal_anchor(room, anchor), &seal)
     }
 
     pub(super) fn seal_dispute(&self, room: RoomId, dispute: Dispute) -> SealedDispute {

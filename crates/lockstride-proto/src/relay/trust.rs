@@ -86,6 +86,24 @@ impl Trust {
         }
     }
 
+    /// Announces a state that an earlier relay has seen witnessed, unless there is a newer anchor.
+    pub(super) fn take_witnessed(
+        &mut self,
+        context: &Context,
+        sealer: &mut Sealer,
+        anchor: Anchor,
+        seal: [u8; 8],
+    ) {
+        let ledger = sealer.ledger();
+        if sealer.rebuilt_by().is_some()
+            && (self.anchor_turn + 1..=ledger.turn).contains(&anchor.turn)
+            && context.secret.sealed_anchor(ledger.room.id, anchor, seal)
+        {
+            self.anchor_turn = anchor.turn;
+            sealer.announce(anchor);
+        }
+    }
+
     /// Takes a dispute that a peer brings: from before a restart, or with a state taken on trust.
     pub(super) fn take_dispute(
         &mut self,

@@ -56,6 +56,12 @@ pub(crate) enum PeerFrame {
         dispute: SealedDispute,
         is_copy: bool,
     },
+    /// Follows `Subscribe` while no turn has announced the witnessed state that the peer goes on from.
+    /// That turn may have been lost with a relay.
+    Witnessed {
+        anchor: Anchor,
+        seal: [u8; 8],
+    },
 }
 
 /// One thing that a seat does in the simulation.

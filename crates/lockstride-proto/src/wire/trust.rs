@@ -40,12 +40,14 @@ pub(crate) enum OwnState {
 /// What a download is, beyond having the announced digest.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Warrant {
-    /// A setup, a comparison, a spectator's state, or a state that two witnesses have offered.
+    /// A setup, a comparison, or a spectator's state.
     Plain,
     /// A state that only its donor has computed. Whoever plays on from it brings this dispute.
     OnTrust(SealedDispute),
     /// A history, whose turns must lead to this ledger.
     LeadsTo(Box<Ledger>),
+    /// A state that two witnesses have offered, with the relay's seal on it as an anchor.
+    Witnessed([u8; 8]),
 }
 
 /// Why nobody can tell whether a match's state is the one that its rules give.

@@ -105,7 +105,7 @@ wire_types! {
     pub(crate) enum Warrant {
         Plain,
         OnTrust(SealedDispute),
-        LeadsTo(Box<Ledger>),
+        LeadsTo(Box<Ledger>), Witnessed([u8; 8]),
     }
 
     pub(crate) struct SealedDispute {
@@ -235,7 +235,7 @@ wire_types! {
         Report { turns: u64, tick: u64, tick_cost_us: u32, finished: bool, hash: Option<[u8; 8]> },
         Rerun { checkpoint: u64, hash: Option<[u8; 8]> },
         Propose { tick: u64, anchor: Anchor },
-        Disputed { dispute: SealedDispute, is_copy: bool },
+        Disputed { dispute: SealedDispute, is_copy: bool }, Witnessed { anchor: Anchor, seal: [u8; 8] },
     }
 
     pub(crate) struct Input {

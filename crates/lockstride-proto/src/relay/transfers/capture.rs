@@ -100,7 +100,14 @@ impl Captures {
         }
         let holders = capture.donors.iter().filter(|donor| donor.offer == Some(info));
         let holders = holders.map(|donor| donor.id).collect();
-        Ok(Some(Source { blob, info, warrant: capture.warrant.clone(), holders }))
+        let warrant = match capture.route {
+            Route::Witnessed => {
+                let anchor = Anchor { turn: capture.turn, blob: info };
+                Warrant::Witnessed(context.secret.seal_anchor(ledger.room.id, anchor))
+            }
+            _ => capture.warrant.clone(),
+        };
+        Ok(Some(Source { blob, info, warrant, holders }))
     }
 
     fn share_or_ask(
