@@ -96,7 +96,7 @@ fn a_bad_scene_is_refused_with_its_line_and_the_cause() {
             ":14: there is no group 1",
         ),
         ("4.0]", "4.0]\n[[order]]\ntick = 0\ngroups = [0]\ngoal = [1, 1]\nevery = 0", "every is 0"),
-        ("4.0]", "4.0]\n[[order]]\nformation = 'box'", "unknown field `formation`"),
+        ("4.0]", "4.0]\n[[order]]\nformation = 'ring'", "unknown variant `ring`"),
         ("4.0]", "4.0]\n[[block]]\ntick = 5\nuntil = 5\narea = [0, 0, 1, 1]", "until is 5"),
         ("team = 0", "team = 0\nclass = 'boat'", "yard.toml:5: group 0: there is no [class.boat]"),
         ("4.0]", "4.0]\n[class.boat]\nW = 2", ":14: the share of `W` is 2"),
