@@ -24,6 +24,8 @@ pub(super) struct Context {
     pub(super) dispute: Option<SealedDispute>,
     /// How many turns its journal has safely; none without one.
     pub(super) journaled_turns: Option<u64>,
+    /// Whether it has a journal that doesn't hold the match yet, and soon will.
+    pub(super) is_journal_due: bool,
 }
 
 impl Context {
@@ -35,6 +37,7 @@ impl Context {
             events: VecDeque::new(),
             dispute: None,
             journaled_turns: None,
+            is_journal_due: false,
         }
     }
 

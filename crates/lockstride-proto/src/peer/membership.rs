@@ -1,5 +1,7 @@
 //! A peer's place in a room, from its first welcome on. It outlives connections.
 
+use std::time::Duration;
+
 use super::base::Base;
 use super::context::Context;
 use super::donations::Donations;
@@ -25,6 +27,9 @@ const MAX_UNSENT_BYTES: usize = 8 * 1024 * 1024;
 /// More spectators than this are not listed.
 const MAX_SPECTATORS: usize = 4096;
 
+/// A slower disk holds up the start no longer.
+const FIRST_WRITE_TIME: Duration = Duration::from_secs(1);
+
 /// An error is something that no honest relay does, and ends this peer's part.
 type Outcome = Result<(), InvalidValue>;
 
@@ -33,6 +38,8 @@ pub(super) struct Membership {
     lobby: Lobby,
     spectators: Vec<Spectator>,
     stage: Stage,
+    /// Until then, a match that has just started waits for its journal.
+    starts_by: Duration,
     /// From its losing a vote until it reports the desync.
     inquiry: Option<Inquiry>,
     // These three last as long as a connection does.
@@ -83,6 +90,7 @@ impl Membership {
             lobby,
             spectators: Vec::new(),
             stage: Stage::Lobby,
+            starts_by: Duration::ZERO,
             inquiry: None,
             download: Download::default(),
             donations: Donations::default(),
@@ -140,6 +148,7 @@ impl Membership {
     fn make_first_state(&mut self, context: &mut Context) {
         if let Stage::Starting(first) = &self.stage {
             let history = History::new(Base::new(Ledger::clone(first), &[]), Standing::Own);
+            self.starts_by = context.connection.now() + FIRST_WRITE_TIME;
             self.begin_play(context, history, "it has the setup");
         }
     }
@@ -226,6 +235,8 @@ impl Membership {
                 Subscription::Resyncing | Subscription::Outvoted { .. } => {
                     self.download.fetch(BlobKind::State, Some(play.own_state()), connection);
                 }
+                Subscription::Unsubscribed
+                    if context.is_journal_due && connection.now() < self.starts_by => {}
                 // The relay takes this to mean that the state is made, so the tasks come first.
                 Subscription::Unsubscribed if context.tasks.is_empty() => {
                     play.subscribe(connection, context.dispute.as_ref());

@@ -446,6 +446,12 @@ impl Peer {
     pub fn note_journaled(&mut self, turns: Option<u64>) {
         self.context.journaled_turns = turns;
     }
+
+    /// Says whether a journal is yet to hold the match. The first turn waits a moment for that, so
+    /// that no tick runs of a match that a power cut would lose whole.
+    pub fn set_journal_due(&mut self, is_due: bool) {
+        self.context.is_journal_due = is_due;
+    }
 }
 
 /// The player's side.

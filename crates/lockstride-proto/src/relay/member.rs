@@ -50,6 +50,8 @@ pub(super) struct Member {
     pub(super) chosen_seats: SeatSet,
     /// When the connection of its last hello was opened.
     pub(super) connected_at: Duration,
+    /// Since when it has been asking for a state, on however many connections.
+    pub(super) asking_since: Option<Duration>,
 }
 
 /// What a peer has last said on this connection of the room's setup.
@@ -234,6 +236,7 @@ impl Member {
             may_send_hash_log: false,
             chosen_seats: SeatSet::EMPTY,
             connected_at: Duration::ZERO,
+            asking_since: None,
             lost_votes: Vec::new(),
         }
     }

@@ -64,6 +64,7 @@ impl Play {
                 let is_new_state = !member.has_state();
                 feeding::subscribe(now, member, &self.sealer, turn, &chain);
                 if member.is_subscribed() {
+                    member.asking_since = None;
                     self.trust.note_subscribed(
                         context,
                         seating,

@@ -227,6 +227,7 @@ impl Room {
             }
         }
         if is_new_process && started {
+            member.asking_since = None;
             member.on(Event::NeedsState);
         }
         member.may_send_hash_log = !is_new_process && member.is_player();
@@ -329,6 +330,7 @@ impl Room {
                 if kind == BlobKind::State && started {
                     let is_sound = matches!(own, Some(OwnState::Sound { .. }));
                     member.on(if is_sound { Event::OutOfReach } else { Event::NeedsState });
+                    member.asking_since.get_or_insert(now);
                     member.progress.has_fetched = true;
                     member.progress.is_outvoted = matches!(own, Some(OwnState::Outvoted { .. }));
                     member.is_copy = false;

@@ -173,6 +173,9 @@ impl Journal {
             && let Poll::Ready(result) = file.poll_write(now)
         {
             peer.note_journaled(turns.filter(|_| result.is_ok()));
+            if turns.is_some() || result.is_err() {
+                peer.set_journal_due(false);
+            }
             let next_at = if result.is_ok() { next_at } else { now + RETRY_INTERVAL };
             let was_failing = std::mem::replace(&mut self.is_failing, result.is_err());
             if let Err(reason) = result {

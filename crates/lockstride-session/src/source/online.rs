@@ -86,11 +86,12 @@ enum FlowEvent {
 
 impl Online {
     pub(crate) fn new(
-        peer: Peer,
+        mut peer: Peer,
         carrier: Carrier,
         invite: Option<String>,
         journal: Option<Journal>,
     ) -> Self {
+        peer.set_journal_due(journal.is_some());
         Self {
             pace: Pace::networked(),
             flow: Flow::BeforeFirstTick,

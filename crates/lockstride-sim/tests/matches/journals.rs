@@ -56,6 +56,17 @@ fn everyone_may_crash_at_once_with_the_relay_and_loses_less_than_2_seconds() {
 }
 
 #[test]
+fn a_power_cut_for_everyone_in_the_first_tick_does_not_lose_the_match() {
+    let mut table = Table::playing(2, link(""), |builder| builder);
+    table.rig.start_relay();
+    for peer in 0..2 {
+        table.end(peer, Death::PowerCut);
+        table.rejoin(peer);
+    }
+    table.finish();
+}
+
+#[test]
 fn a_player_without_a_journal_waits_for_the_only_donor_however_long_that_is_frozen() {
     let mut table = Table::playing(2, link("rtt=100"), |builder| builder);
     table.run_for(seconds(15));

@@ -62,7 +62,8 @@ pub(super) fn choose(
         is_another && policy::may_vouch_later(it)
     };
     let may_have_witness = ledger.roster.has_lent_seats() || members.values().any(may_yet_vouch);
-    if may_have_witness && fetch.age(now) < policy::WITNESS_TIME {
+    let waited = members[&fetch.receiver].asking_since.map_or(fetch.age(now), |since| now - since);
+    if may_have_witness && waited < policy::WITNESS_TIME {
         fetch.be_patient(now);
         return None;
     }
