@@ -55,8 +55,10 @@ impl Table {
                             desync.range().contains(&tick)
                                 && desync.tick() < tick + self.hash_interval
                         });
+                        let has_left =
+                            |it: &Session<Tally>| it.error() == Some(&SessionError::Left);
                         let names_field = !desync.differences().is_empty()
-                            || self.rig.session(peer).is_some_and(|it| it.error().is_some());
+                            || self.rig.session(peer).is_some_and(has_left);
                         let is_own = desync.side(Side::Repaired).seats().intersects(culprits);
                         let is_lie = self.liar == Some(peer);
                         paths.all(|path| path == "digest" || path == "is_tainted")

@@ -52,6 +52,7 @@ use membership::Membership;
 pub use outbox::{QUEUED_COMMAND_BYTES, QUEUED_COMMANDS};
 use play::Play;
 use setup::Setup;
+use subscription::Subscription;
 
 pub use types::{
     CommandId, ComparisonId, LoadedState, MatchStart, PeerConfig, PeerError, PeerEvent, PeerOutput,
@@ -359,6 +360,11 @@ impl Peer {
     pub fn repair_from(&mut self, tick: Option<u64>) -> bool {
         let play = self.membership.as_mut().and_then(Membership::play_mut);
         play.is_some_and(|play| play.repair_from(&mut self.context, tick))
+    }
+
+    /// Whether it is running ticks again after a lost vote. It needs no connection for that.
+    pub fn is_repairing(&self) -> bool {
+        self.play().is_some_and(|play| matches!(play.subscription(), Subscription::Repairing(_)))
     }
 
     /// Answers [`PeerTask::SendHashLog`], with up to [`crate::MAX_HASH_LOG_BYTES`].

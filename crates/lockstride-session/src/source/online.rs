@@ -338,9 +338,9 @@ impl Online {
     }
 
     /// The turns that have come are run first, as the match may end within them. Once it has
-    /// ended, the relay's going is no failure.
+    /// ended, the relay's going is no failure. A repair is finished first too, for its report.
     pub(super) fn error(&self) -> Option<SessionError> {
-        let error = self.peer.error()?;
+        let error = self.peer.error().filter(|_| self.is_cut_off())?;
         let is_relay_gone = matches!(
             error,
             PeerError::Lost(_)
@@ -353,7 +353,7 @@ impl Online {
     }
 
     pub(super) fn is_cut_off(&self) -> bool {
-        self.peer.error().is_some()
+        self.peer.error().is_some() && !self.peer.is_repairing()
     }
 
     pub(super) fn settled_tick(&self) -> Option<u64> {
