@@ -4,6 +4,7 @@ use lockstride::world::UnitId;
 use lockstride::{Fx, GameTime, Seat, Tick, TickSpan, Vec2};
 
 use crate::units::slot;
+use crate::walls::MAX_TOWERS;
 use crate::{Battle, Formation, Kind, Order, Selection};
 
 // A few bytes can name a whole army, so the limits on bytes don't bound the work that orders cause.
@@ -13,6 +14,8 @@ const EFFORT_PER_SECOND: i64 = 1_000_000;
 const LEAST_EFFORT: usize = 2000;
 /// Giving out places takes this much more than a move.
 const RANKS_EFFORT: usize = 4;
+/// Looking for room round one tower.
+const LEAVING_EFFORT: usize = 20_000;
 
 impl Battle {
     pub(crate) fn forgive_effort(&mut self, span: TickSpan) {
@@ -22,7 +25,11 @@ impl Battle {
 
     pub(crate) fn carry_out(&mut self, seat: Seat, order: &Order, tick: &Tick<Self>) {
         let named = order.selection().map_or(0, Selection::len).min(self.world.ids().slot_count());
-        let named = named * if matches!(order, Order::Form { .. }) { RANKS_EFFORT } else { 1 };
+        let named = match order {
+            Order::Form { .. } => named * RANKS_EFFORT,
+            Order::Leave { towers } => towers.len().min(MAX_TOWERS) * LEAVING_EFFORT,
+            _ => named,
+        };
         let side = &mut self.sides[seat.index()];
         let effort = side.effort.saturating_add(named.max(LEAST_EFFORT) as u32);
         if effort > MAX_EFFORT {

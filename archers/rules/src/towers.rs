@@ -80,9 +80,12 @@ impl Battle {
         coming.retain(|&id| world.contains(id));
         coming.iter().for_each(|&id| units.drop_target(id));
         world.order_stop(coming);
+        let mut has_room = true;
         garrisons[index].inside.retain(|&id| {
-            let spot = world.free_spot_beside(walls::cells(tower.at), home, YARD, &spec);
-            !spot.is_some_and(|spot| world.enter_map(id, spot))
+            let spot =
+                has_room.then(|| world.free_spot_beside(walls::cells(tower.at), home, YARD, &spec));
+            has_room = spot.flatten().is_some_and(|spot| world.enter_map(id, spot));
+            !has_room
         });
         self.units.drop_target(tower.id);
     }

@@ -15,7 +15,7 @@ const ENEMIES_BEYOND: Fx = fx!(4);
 /// and no keep this near.
 const KEEPS_BEYOND: Fx = fx!(8);
 /// For each side.
-const MAX_BLOCKS: u32 = 500;
+pub(crate) const MAX_BLOCKS: u32 = 500;
 pub(crate) const MAX_TOWERS: usize = 32;
 /// Its lookout sees over a forest.
 const TOWER_HEIGHT: u8 = 6;

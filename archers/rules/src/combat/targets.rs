@@ -87,8 +87,31 @@ impl Battle {
         let alertness =
             |id| waiting.next_if_eq(&&id).map(|_| self.units.kind(id).traits().alertness);
         self.world.nearest_enemies(layers, alertness, &mut found);
-        seekers.retain(|&id| !self.go_for(id, found[slot(id)]));
+        let mut near = Vec::new();
+        seekers.retain(|&id| {
+            let target = self.nearest_noticed(id, found[slot(id)], layers, &mut near);
+            !target.is_some_and(|target| self.go_for(id, target))
+        });
         self.scratch.found = found;
+    }
+
+    /// The `nearest` enemy; or if that one is hidden, the nearest that isn't.
+    fn nearest_noticed(
+        &self,
+        id: UnitId,
+        nearest: UnitId,
+        layers: Layers,
+        near: &mut Vec<UnitId>,
+    ) -> Option<UnitId> {
+        let (at, from) = (self.world.position(nearest)?, self.world.position(id)?);
+        if self.notices(id, nearest, [from, at]) {
+            return Some(nearest);
+        }
+        let enemies = Filter::ANY.enemies_of(self.world.team(id)?).layers(layers);
+        self.world.units_in_circle(from, self.units.kind(id).traits().alertness, enemies, near);
+        let placed = near.iter().filter_map(|&enemy| Some((enemy, self.world.position(enemy)?)));
+        let noticed = placed.filter(|&(enemy, at)| self.notices(id, enemy, [from, at]));
+        noticed.min_by_key(|&(enemy, at)| (from.distance_squared(at), enemy.index())).map(|it| it.0)
     }
 
     /// False if there is no such target, or no way to hurt it.
@@ -100,7 +123,6 @@ impl Battle {
         let shoots = kind.traits().reload.is_some();
         if kind.damage_per_second(victim) == Fx::ZERO
             || is_holding && !from.is_within(at, kind.range(victim))
-            || !self.notices(id, target, [from, at])
             || !shoots && !self.has_clear_run(id, from, at, victim)
         {
             return false;

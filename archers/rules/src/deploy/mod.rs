@@ -8,7 +8,7 @@ mod camps;
 mod ground;
 
 use std::cmp::Reverse;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use lockstride::world::map::Map;
 use lockstride::world::nav::Terrain;
@@ -18,6 +18,7 @@ use lockstride::{Fx, Rng, Seat, SetupError, Vec2, fx};
 use self::camps::Camp;
 use self::ground::{Cell, Grid, distance_squared, neighbours};
 use crate::kind::team_of;
+use crate::walls::{MAX_BLOCKS, MAX_TOWERS};
 use crate::{Battle, Board, Ground, Kind, Setup, Side, keeps, walls};
 
 /// The cells that a keep takes from its army's ground.
@@ -62,12 +63,21 @@ pub(crate) fn check_limits(setup: &Setup) -> Result<(), SetupError> {
 
 fn check_pieces(Setup { map, pieces, .. }: &Setup) -> Result<(), SetupError> {
     let far = Vec2::from_ints(map.width() as i32, map.height() as i32) - Vec2::splat(Fx::EPSILON);
-    match pieces.iter().find(|(_, _, at)| *at != at.clamp(Vec2::ZERO, far)) {
-        Some((seat, kind, _)) => {
-            Err(SetupError::new(format!("a {kind:?} of {seat} is off the map")))
+    let mut built = BTreeMap::<Seat, [BTreeSet<[i32; 4]>; 2]>::new();
+    for &(seat, kind, at) in pieces.iter() {
+        if at != at.clamp(Vec2::ZERO, far) {
+            return Err(SetupError::new(format!("a {kind:?} of {seat} is off the map")));
         }
-        None => Ok(()),
+        let [blocks, towers] = built.entry(seat).or_default();
+        blocks.extend(kind.is_block().then(|| walls::cells(at)));
+        towers.extend((kind == Kind::Tower).then(|| walls::cells(at)));
+        if blocks.len() > MAX_BLOCKS as usize || towers.len() > MAX_TOWERS {
+            return Err(SetupError::new(format!(
+                "{seat} has more than {MAX_BLOCKS} blocks, or {MAX_TOWERS} towers"
+            )));
+        }
     }
+    Ok(())
 }
 
 /// Where a match is set out.

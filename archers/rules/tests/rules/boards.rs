@@ -32,6 +32,13 @@ fn keeps_stand_at_the_starts_with_their_armies_and_pieces() {
 }
 
 #[test]
+fn a_board_with_more_towers_than_a_seat_may_have_is_refused() {
+    let mut board = board();
+    board.pieces.extend((0..32).map(|it| (WEST, Kind::Tower, at(1 + it % 8 * 2, 21 + it / 8 * 2))));
+    assert!(Setup::on(board, 0).check(2).unwrap_err().to_string().contains("32 towers"));
+}
+
+#[test]
 fn a_board_that_does_not_suit_the_match_is_refused_with_the_cause() {
     let error = |piece: Option<_>, soldiers, seats| {
         let mut board = board();

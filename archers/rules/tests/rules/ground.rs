@@ -104,3 +104,15 @@ fn under_fog_a_forest_hides_soldiers_from_archers_unless_those_are_on_a_hill() {
         );
     }
 }
+
+#[test]
+fn an_enemy_hidden_in_a_forest_does_not_keep_archers_from_one_in_the_open() {
+    let setup = land(|x, _| if x >= 62 { Ground::Forest.cell() } else { Ground::Grass.cell() });
+    let setup = setup.fog(true).place(WEST, Kind::Archer, at(60, 10));
+    let setup = setup.place(EAST, Kind::Pikeman, at(67, 10)).place(EAST, Kind::Knight, at(52, 10));
+    let mut field = Field::new(setup);
+    field.hold(EAST);
+    field.run(2);
+    assert!(!field.side(WEST).sees(field.one(EAST, Kind::Pikeman).at));
+    assert!(field.wound(field.one(EAST, Kind::Knight).id) > Fx::ZERO);
+}

@@ -24,6 +24,9 @@ pub(super) struct Gathered {
     pub(super) first_gids: Vec<u32>,
 }
 
+/// Before a document's name, it names the map that loads it.
+const AS_MAP: &str = "map";
+
 struct Document {
     file: PathBuf,
     role: Role,
@@ -61,35 +64,46 @@ impl Gathered {
     }
 
     pub(super) fn load(&self) -> Result<tiled::Map, ImportError> {
+        // One loader for all tries, so that its cache parses each file once.
+        let mut loader = Loader::with_reader(|path: &Path| self.read(path).map(io::Cursor::new));
+        let mut load = |index: usize| loader.load_tmx_map(format!("{AS_MAP}{index}"));
         let last = self.documents.len() - 1;
-        self.load_as_map(last).map_err(|error| {
+        load(last).map_err(|error| {
             // The crate's errors don't say which file they are about.
-            let first = (0..last).find_map(|index| Some((index, self.load_as_map(index).err()?)));
+            let first = (0..last).find_map(|index| Some((index, load(index).err()?)));
             let (index, error) = first.unwrap_or((last, error));
             ImportError::new(&self.documents[index].file, error)
         })
     }
 
+    /// A document is named by its index.
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let name = path.to_str().unwrap_or_default();
+        let index =
+            name.trim_start_matches(AS_MAP).parse().ok().filter(|&it| it < self.documents.len());
+        let index: usize = index.ok_or(io::ErrorKind::NotFound)?;
+        Ok(if name.starts_with(AS_MAP) {
+            self.as_map(index)
+        } else {
+            self.documents[index].xml.clone()
+        }
+        .into_bytes())
+    }
+
     /// A tileset or a template is loaded by a map that holds nothing else.
-    fn load_as_map(&self, index: usize) -> tiled::Result<tiled::Map> {
+    fn as_map(&self, index: usize) -> String {
         let holding = |content: String| {
             let size = r#"width="1" height="1" tilewidth="1" tileheight="1""#;
             format!(r#"<map version="1" orientation="orthogonal" {size}>{content}</map>"#)
         };
         let document = &self.documents[index];
-        let map = match document.role {
+        match document.role {
             Role::Map => document.xml.clone(),
             Role::Tileset => holding(format!(r#"<tileset firstgid="1" source="{index}"/>"#)),
             Role::Template | Role::Shape => {
                 holding(format!(r#"<objectgroup><object template="{index}"/></objectgroup>"#))
             }
-        };
-        let read = |path: &Path| {
-            let index = path.to_str().and_then(|name| name.parse::<usize>().ok());
-            let named = index.and_then(|index| self.documents.get(index));
-            Ok::<_, io::Error>(named.map_or(&map, |document| &document.xml).as_bytes())
-        };
-        Loader::with_reader(read).load_tmx_map("map")
+        }
     }
 }
 

@@ -48,9 +48,9 @@ impl State {
         self.structures.edit().remove(id);
         if is_gate {
             self.set_gate(area, None);
-        } else {
-            self.open(area);
         }
+        // A gate may have been barred.
+        self.open(area);
         true
     }
 

@@ -5,6 +5,7 @@ use lockstride_math::{Fx, Vec2};
 use super::filter::{Filter, Sieve, to_point};
 use super::segment::Segment;
 use crate::bodies::Bodies;
+use crate::nav::geometry::cell_of;
 use crate::scale::{CELL, distance_squared, to_vec2, widen};
 use crate::{Structure, StructureId, UnitId, World};
 
@@ -150,7 +151,13 @@ impl World {
     /// The structure that the wall belongs to which is met at `fraction`.
     fn solid_at(&self, Sweep { line, radius, .. }: Sweep, fraction: i32) -> Option<StructureId> {
         let (at, reach) = (line.at(fraction), radius + rounding(line));
-        let solid = self.register().near([at; 2], reach).filter(|(_, it)| !it.is_gate);
+        // A gate is one while it is barred.
+        let is_wall = |it: &Structure| {
+            let [x0, y0, x1, y1] = it.area;
+            let [x, y] = cell_of(it.nearest(at));
+            !it.is_gate || self.terrain().is_wall(x.clamp(x0, x1 - 1), y.clamp(y0, y1 - 1))
+        };
+        let solid = self.register().near([at; 2], reach).filter(|(_, it)| is_wall(it));
         let gaps = solid.map(|(id, it)| (distance_squared(at, it.nearest(at)), id.index(), id));
         gaps.min().filter(|it| it.0 <= i64::from(reach).pow(2)).map(|it| it.2)
     }

@@ -271,3 +271,30 @@ fn those_after_a_unit_that_leaves_the_map_give_up() {
         [follower, chaser, visitor].iter().all(|&it| yard.activity(it) == Some(Activity::Idle))
     );
 }
+
+#[test]
+fn a_barred_gate_is_what_a_missile_hits_and_leaves_no_wall_when_it_falls() {
+    let (mut yard, area) = (Yard::walled(), [24, 4, 25, 7]);
+    yard.world.open(area);
+    let gate = yard.world.place(&StructureSpec::new(area).gate()).unwrap();
+    yard.world.block(area);
+    for (from, to) in [(at(20, 5), at(28, 5)), (at(28, 5), at(20, 5))] {
+        for radius in [Fx::ZERO, fx!(0.3)] {
+            assert_eq!(yard.sweep(from, to, radius, Filter::ANY).unwrap().structure, Some(gate));
+        }
+    }
+    yard.world.demolish(gate);
+    assert_eq!(yard.ray(at(20, 5), at(28, 5), Filter::ANY), None);
+}
+
+#[test]
+fn a_recruit_does_not_appear_beyond_an_enemys_gate() {
+    let mut yard = Yard::walled();
+    yard.world.open([24, 4, 25, 7]);
+    yard.world.block([24, 0, 25, 4]);
+    yard.world.block([24, 7, 25, 32]);
+    yard.world.place(&StructureSpec::new([24, 4, 25, 7]).gate()).unwrap();
+    let barracks = yard.world.place(&StructureSpec::new([21, 4, 23, 7])).unwrap();
+    let spot = yard.free_spot_beside(barracks, at(30, 5), fx!(6), &FOE).unwrap();
+    assert!(spot.x < fx!(24), "{spot:?}");
+}

@@ -93,11 +93,13 @@ impl State {
         let region = |at| walls.lattice(body.gauge).region(walls.node_in_sight(body, at)?);
         let wanted = if body.flies { None } else { region(toward) };
         let nearest = |at: Point| [0, 1].map(|axis| at[axis].clamp(low[axis] - 1, high[axis]));
+        // Not its own class's, as a passenger steps ashore across the water.
+        let between = &self.ground.walls_of(Mover { class: 0, ..body.mover }).terrain;
         let fits = |at: Point| {
             at == onto(walls.terrain.bits(), at)
                 && (body.flies
                     || walls.terrain.disc_passes(at, at, body.radius)
-                        && self.terrain().first_wall(nearest(at), at).is_none())
+                        && between.first_wall(nearest(at), at).is_none())
         };
         let takes = |other: usize, at: Point| {
             units.layers[other] & spec.mask.bits() != 0
