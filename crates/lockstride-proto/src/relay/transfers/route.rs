@@ -61,7 +61,11 @@ pub(super) fn choose(
         let is_another = it.id() != fetch.receiver && it.id() != donors[0].id();
         is_another && policy::may_vouch_later(it)
     };
-    let may_have_witness = ledger.roster.has_lent_seats() || members.values().any(may_yet_vouch);
+    // A player whose seat is adopted is no member, and the ledger tells of that only with the next turn.
+    let mut holders = ledger.roster.seats.iter().filter_map(|record| record.holder);
+    let may_have_witness = ledger.roster.has_lent_seats()
+        || holders.any(|holder| !members.contains_key(&holder.member))
+        || members.values().any(may_yet_vouch);
     let waited = members[&fetch.receiver].asking_since.map_or(fetch.age(now), |since| now - since);
     if may_have_witness && waited < policy::WITNESS_TIME {
         fetch.be_patient(now);
