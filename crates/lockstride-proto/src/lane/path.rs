@@ -155,6 +155,10 @@ impl Path {
         }
     }
 
+    pub(crate) fn is_narrow(&self) -> bool {
+        self.is_narrow
+    }
+
     pub(crate) fn is_queueing(&self) -> bool {
         self.sample(0).saturating_sub(self.floor()) > BULK_QUEUE
     }

@@ -226,7 +226,10 @@ impl Play {
         Ok(())
     }
 
-    pub(super) fn take_status(&mut self, status: Status) {
+    pub(super) fn take_status(&mut self, mut status: Status) {
+        if status.players.is_empty() {
+            status.players = std::mem::take(&mut self.news.status.players);
+        }
         self.history.note_status(status.stable_turns, status.settled_tick);
         self.outbox.note_stable(status.stable_turns);
         let last = checkpoint_of(self.progress.tick);

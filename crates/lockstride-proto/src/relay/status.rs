@@ -11,17 +11,20 @@ use crate::wire::{Ledger, PlayerReport, RelayFrame, Status, checkpoint_of};
 const INTERVAL: Duration = Duration::from_secs(1);
 /// A lane that is this far behind has better uses for its bytes.
 const MAX_BACKLOG_BYTES: usize = 4096;
+/// Eight players' figures take a twenty-fifth of a modem, so a narrow link gets them in one status of so many.
+const NARROW_INTERVALS: u32 = 10;
 
 pub(super) struct StatusTimer {
     last_at: Duration,
     last_agreed: Option<u64>,
     /// The checkpoint at which the players have agreed on the end. It stays when they leave.
     end: Option<u64>,
+    count: u32,
 }
 
 impl StatusTimer {
     pub(super) fn new(now: Duration) -> Self {
-        Self { last_at: now, last_agreed: None, end: None }
+        Self { last_at: now, last_agreed: None, end: None, count: 0 }
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -54,6 +57,7 @@ impl StatusTimer {
             return;
         }
         self.last_at = now;
+        self.count = (self.count + 1) % NARROW_INTERVALS;
         self.last_agreed = agreed_tick;
 
         let watched = seating.players().filter(|it| policy::may_yet_desync(it));
@@ -72,7 +76,10 @@ impl StatusTimer {
             line.bytes_up = 0;
             line.bytes_down = 0;
             if listens && line.lane.backlog() < MAX_BACKLOG_BYTES {
-                let own = Status { agreed_tick, settled_tick, ..status.clone() };
+                let mut own = Status { agreed_tick, settled_tick, ..status.clone() };
+                if self.count != 0 && line.lane.path().is_narrow() {
+                    own.players.clear();
+                }
                 line.lane.push(now, &RelayFrame::Status(own), urgency);
             }
         }
