@@ -47,6 +47,8 @@ impl Case {
     }
 }
 
+/// For a case whose figures are of a short fault at tick 1,000, and not of the whole match.
+const AROUND_A_FAULT: [u32; 2] = [1600, 6000];
 const REAL_FLAGS: &str = "--units 10000 --link rtt=100,jitter=10,loss=2";
 
 /// The longest first, so that the threads end together.
@@ -55,7 +57,7 @@ pub(super) const CASES: &[Case] = &[
         card.none_lost(peers(report));
         card.at_least("units killed", number(report, "/units_killed"), 1001.0);
     })
-    .ticks([3600; 2])
+    .ticks([1200, 3600])
     .on_real_map(),
     Case::new("modem", "--players 8 --units 10000 --link rtt=200,kbps=28.8", |card, report| {
         latency_and_stalls(card, report, 500.0, 0.5)
@@ -68,7 +70,8 @@ pub(super) const CASES: &[Case] = &[
             card.at_most("back in play after its return, s", recovery(report), 10.0);
             card.at_most("the others stalled, %", stalled_percent(report, others(report)), 0.1);
         },
-    ),
+    )
+    .ticks([3000, 6000]),
     Case::new("clean", "--link rtt=100", |card, report| {
         latency_and_stalls(card, report, 155.0, 0.0)
     }),
@@ -79,13 +82,14 @@ pub(super) const CASES: &[Case] = &[
     Case::new("awful", "--link rtt=300,jitter=30,loss=10", |card, report| {
         latency_and_stalls(card, report, 480.0, 0.5)
     }),
-    Case::new("freeze", "--link rtt=100 --fault freeze:0@1000+10", unhurt),
-    Case::new("slow", "--link rtt=100 --fault slow:0@1000+10", unhurt),
-    Case::new("kill", "--link rtt=100 --fault kill:0@1000+10", unhurt),
+    Case::new("freeze", "--link rtt=100 --fault freeze:0@1000+10", unhurt).ticks(AROUND_A_FAULT),
+    Case::new("slow", "--link rtt=100 --fault slow:0@1000+10", unhurt).ticks(AROUND_A_FAULT),
+    Case::new("kill", "--link rtt=100 --fault kill:0@1000+10", unhurt).ticks(AROUND_A_FAULT),
     Case::new("relay", "--link rtt=100 --fault relay@1000+2", |card, report| {
         card.at_most("stalled, ms", worst(peers(report), "/stalled_ms"), 5000.0);
         card.none_lost(peers(report));
-    }),
+    })
+    .ticks(AROUND_A_FAULT),
     Case::new("strict-lossy", "--pacing strict --link rtt=100,jitter=10,loss=2", |card, report| {
         latency_and_stalls(card, report, 400.0, 1.0)
     }),
@@ -97,7 +101,8 @@ pub(super) const CASES: &[Case] = &[
             card.at_least("each other peer stalled, ms", stalls.fold(f64::NAN, f64::min), 9000.0);
             card.holds("they go on after it", recovery(report).is_finite());
         },
-    ),
+    )
+    .ticks(AROUND_A_FAULT),
     Case::new(
         "strict-slow",
         "--pacing strict --link rtt=100 --fault slow:0@1000+60",

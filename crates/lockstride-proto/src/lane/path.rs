@@ -25,6 +25,8 @@ const TRIFLING_BYTES: u64 = 48;
 const TRIFLE_SPACING: Duration = Duration::from_millis(100);
 const FIRST_CALM: Duration = Duration::from_secs(65);
 const MAX_CALM: Duration = Duration::from_secs(120);
+/// A narrow link that loses nothing gains little by echoes, and trying them again stalls it.
+const NARROW_CALM: Duration = Duration::from_secs(300);
 /// Loss is an average over about this many datagrams.
 const LOSS_MEMORY: u32 = 256;
 const MILLION: u32 = 1_000_000;
@@ -218,7 +220,7 @@ impl Path {
                 self.queue_then = queue;
                 self.changed_at = now;
             }
-        } else if self.thrift != Thrift::Nothing && now >= self.calm_since + self.calm {
+        } else if self.thrift != Thrift::Nothing && now >= self.calm_since + self.needed_calm() {
             self.thrift = match self.thrift {
                 Thrift::ThreeQuarters => Thrift::Half,
                 Thrift::Half => Thrift::Echoes,
@@ -230,6 +232,11 @@ impl Path {
             self.queue_then = Duration::ZERO;
             self.calm_since = now;
         }
+    }
+
+    fn needed_calm(&self) -> Duration {
+        let is_content = self.thrift == Thrift::Echoes && self.is_narrow && !self.is_lossy();
+        if is_content { NARROW_CALM } else { self.calm }
     }
 
     fn sample(&self, age: usize) -> Duration {

@@ -12,6 +12,10 @@ use crate::wire::{Action, Batch, Holder, Input, Ledger, Roster, SEAT_CREDIT_BYTE
 
 /// A turn takes no further command once it holds this much.
 const TURN_BYTES: u32 = 16 * 1024;
+/// On narrow links, commands that happen to come together would make their turn late for everyone.
+/// So a turn there takes no further one once it holds this much, or this part of what waits.
+const NARROW_TURN_BYTES: u32 = 64;
+const NARROW_PARTS: u32 = 4;
 
 pub(super) struct Queues {
     seats: Vec<Queue>,
@@ -84,7 +88,20 @@ impl Queues {
         now: Duration,
         turn: u64,
         seats: SeatSet,
+        is_narrow: bool,
     ) -> (Vec<Batch>, SeatSet) {
+        let waiting = || {
+            self.seats
+                .iter()
+                .flat_map(|queue| &queue.inputs)
+                .map(|it| it.1.action.cost())
+                .sum::<u32>()
+        };
+        let most = if is_narrow {
+            (waiting() / NARROW_PARTS).clamp(NARROW_TURN_BYTES, TURN_BYTES)
+        } else {
+            TURN_BYTES
+        };
         let count = self.seats.len() as u64;
         let rotated = (0..count).map(|place| Seat::new(((turn + place) % count) as u8));
         let mut shares: Vec<Share> = rotated
@@ -96,7 +113,7 @@ impl Queues {
             })
             .collect();
         let (mut total, mut resigned) = (0, SeatSet::EMPTY);
-        while total < TURN_BYTES
+        while total < most
             && let Some(share) =
                 shares.iter_mut().filter(|share| share.is_open).min_by_key(|share| share.cost)
         {

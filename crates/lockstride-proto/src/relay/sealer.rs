@@ -275,7 +275,12 @@ impl Sealer {
         let told = ledger.roster.seats_with(SeatStatus::Playing);
         let playing = seating.roster().seats_with(SeatStatus::Playing);
         let open = playing.iter().filter(|&seat| told.contains(seat)).collect();
-        let (batches, resigned) = self.queues.fill(now, ledger.turn, open);
+        // Most of them, as nobody's commands are to wait for one player's link.
+        let narrow =
+            seating.players().filter(|it| it.path().is_some_and(|path| path.is_narrow())).count();
+        let is_narrow = ledger.room.options.pacing == Pacing::Realtime
+            && 2 * narrow > seating.players().count();
+        let (batches, resigned) = self.queues.fill(now, ledger.turn, open, is_narrow);
         seating.resign(resigned);
 
         let mut changes = Vec::new();

@@ -226,3 +226,19 @@ fn ticks_that_catch_up_are_marked_and_the_status_says_how_many_are_left() {
     let own_notes = table.diary(0).notes.iter().filter(|(_, seat)| *seat == Seat::new(1));
     assert_eq!(table.diary(1).notices.iter().filter(is_own).count(), own_notes.count());
 }
+
+#[test]
+fn on_narrow_links_commands_that_come_together_are_spread_over_turns_and_on_others_they_are_not() {
+    for (text, is_spread) in [("rtt=200,kbps=28.8", true), ("rtt=200", false)] {
+        let mut table = Table::playing(8, link(text), |builder| builder);
+        for _ in 0..40 {
+            (0..8).for_each(|peer| table.send(peer, 150).unwrap());
+            table.run_for(seconds(1));
+        }
+        let mut ticks: Vec<u64> =
+            table.diary(0).notes.iter().rev().take(80).map(|it| it.0).collect();
+        ticks.dedup();
+        assert_eq!(ticks.len() > 40, is_spread, "{text}: {ticks:?}");
+        table.finish();
+    }
+}
