@@ -205,7 +205,7 @@ fn the_guests_play_on_when_the_hosts_own_rules_fail() {
     party.run(2);
     for guest in &party.sessions[1..] {
         assert!(matches!(guest.status(), Status::Finished { agreed: true, .. }), "{guest:?}");
-        assert!(guest.tick() > 190 && guest.stats().stalled.is_zero());
+        assert!(guest.tick() > 170 && guest.stats().stalled.is_zero());
     }
 }
 

@@ -183,7 +183,7 @@ fn a_file_cut_off_at_any_byte_plays_up_to_its_last_whole_chunk_and_says_so() {
 
 #[test]
 fn a_replay_whose_last_2000_bytes_are_zeros_plays_up_to_there_and_says_so() {
-    let (_, whole) = recorded(seconds(15), true);
+    let (_, whole) = recorded(seconds(20), true);
     let mut bytes = whole.as_bytes().to_vec();
     let kept = bytes.len() - 2000;
     bytes[kept..].fill(0);
