@@ -5,7 +5,7 @@ use std::time::Duration;
 use lockstride::testing::Link;
 use lockstride::{Fx, Rng, SeatStatus};
 
-use crate::{Lie, Table, link, millis, seconds};
+use crate::{Death, Lie, Table, link, millis, seconds};
 
 /// A relay waits longer than this for a second witness, before it lets a match be disputed.
 const SHORT_ABSENCE: Duration = Duration::from_secs(60);
@@ -37,19 +37,6 @@ pub(crate) enum Fault {
     Corrupt(usize),
     /// The owner takes over every seat that is dropped.
     Adopt,
-}
-
-/// How a process ends.
-#[derive(Clone, Copy, Debug)]
-pub enum Death {
-    /// By SIGKILL.
-    Killed,
-    /// By a power cut, which tears what its journal was writing.
-    PowerCut,
-    /// With its disk, so that only its seat token is left.
-    Wiped,
-    /// By an early return, which drops its session.
-    Dropped,
 }
 
 /// The faults of one match, by their time from its start.

@@ -13,8 +13,7 @@ mod tally;
 mod tape;
 
 pub use checks::Failure;
-pub use faults::Death;
 pub use random::{Summary, play_random};
-pub use table::{Diary, Table, link, millis, seconds};
+pub use table::{Death, Diary, Table, link, millis, seconds};
 pub use tally::{Event, Lie, Order, Setup, Tally};
 pub use tape::{Tape, arrive, watch};

@@ -9,7 +9,7 @@ use lockstride::{
     Status,
 };
 
-use crate::{Death, Event, Lie, Order, Setup, Tally};
+use crate::{Event, Lie, Order, Setup, Tally};
 
 type Builder = SessionBuilder<Tally>;
 type Opened = Result<Session<Tally>, SessionError>;
@@ -50,6 +50,19 @@ pub struct Table {
     /// The match's `snapshot_interval`.
     pub hash_interval: u64,
     rng: Rng,
+}
+
+/// How a process ends.
+#[derive(Clone, Copy, Debug)]
+pub enum Death {
+    /// By SIGKILL.
+    Killed,
+    /// By a power cut, which tears what its journal was writing.
+    PowerCut,
+    /// With its disk, so that only its seat token is left.
+    Wiped,
+    /// By an early return, which drops its session.
+    Dropped,
 }
 
 /// What one peer's present process has seen.

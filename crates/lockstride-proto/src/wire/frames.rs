@@ -5,7 +5,8 @@ use serde_bytes::ByteBuf;
 
 use super::blob::BlobId;
 use super::ledger::Ledger;
-use super::trust::{Anchor, OwnState, SealedDispute};
+use super::trust::{OwnState, SealedDispute};
+use super::turn::Anchor;
 use crate::ids::MemberId;
 use crate::seat::{Seat, SeatSet};
 

@@ -4,22 +4,12 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::blob::BlobInfo;
 use super::ledger::{Ledger, RoomInfo};
 use crate::seat::{MAX_SEATS, SeatSet};
 use crate::text::{InvalidValue, ensure};
 
 /// A peer that comes back runs about this much of the match again, at most.
 const ANCHOR_INTERVAL: Duration = Duration::from_secs(10);
-
-/// A state that two independent peers have computed, and that every peer keeps to go back to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Anchor {
-    /// The state is the one before this turn.
-    pub(crate) turn: u64,
-    /// Of the ledger there, followed by the state.
-    pub(crate) blob: BlobInfo,
-}
 
 impl RoomInfo {
     /// Peers propose an anchor after each turn that raises this number.

@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
+use super::blob::BlobInfo;
 use super::roster::{Ban, Removal, Roster, SeatRecord};
-use super::trust::Anchor;
 use crate::ids::MemberId;
 use crate::options::{MAX_TICK_RATE, PauseBudget, check_range};
 use crate::seat::Seat;
@@ -134,4 +134,13 @@ impl Tempo {
             Self::MIN_THROTTLE_PERCENT..=100,
         )
     }
+}
+
+/// A state that two independent peers have computed, and that every peer keeps to go back to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Anchor {
+    /// The state is the one before this turn.
+    pub(crate) turn: u64,
+    /// Of the ledger there, followed by the state.
+    pub(crate) blob: BlobInfo,
 }
