@@ -1,6 +1,6 @@
 //! The state of a match.
 
-use lockstride::world::{ClassId, World};
+use lockstride::world::{ClassId, Groups, World};
 use lockstride::{GameTime, Seat};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +21,8 @@ pub struct Battle {
     /// One for each tower.
     pub(crate) garrisons: Vec<Garrison>,
     pub(crate) sides: Vec<Side>,
+    /// By seat.
+    pub(crate) groups: Vec<Groups>,
     pub(crate) now: GameTime,
     pub(crate) tick_rate: u32,
     pub(crate) outcome: Option<Outcome>,
@@ -57,12 +59,13 @@ impl Clone for Battle {
             arrows: self.arrows.clone(),
             garrisons: self.garrisons.clone(),
             sides: self.sides.clone(),
+            groups: self.groups.clone(),
             scratch: Scratch::default(),
             ..*self
         }
     }
 
-    /// Reuses this battle's memory, as the session copies it once a frame.
+    /// Reuses this battle's memory.
     fn clone_from(&mut self, source: &Self) {
         let Self {
             world,
@@ -71,6 +74,7 @@ impl Clone for Battle {
             arrows,
             garrisons,
             sides,
+            groups,
             now,
             tick_rate,
             outcome,
@@ -81,6 +85,7 @@ impl Clone for Battle {
         self.arrows.clone_from(arrows);
         self.garrisons.clone_from(garrisons);
         self.sides.clone_from(sides);
+        self.groups.clone_from(groups);
         (self.class, self.now, self.tick_rate, self.outcome) = (*class, *now, *tick_rate, *outcome);
     }
 }

@@ -1,13 +1,13 @@
 //! What a player can order. Any value may come from any seat: what makes no sense does nothing.
 
-use lockstride::world::{Unit, UnitId};
-use lockstride::{IdSet, Vec2};
+use lockstride::Vec2;
+use lockstride::world::{Pick, UnitId};
 use serde::{Deserialize, Serialize};
 
 use crate::{Formation, Kind};
 
 /// The units that an order is for. Those of other seats are left out when it runs.
-pub type Selection = IdSet<Unit>;
+pub type Selection = Pick;
 
 /// An order, as it is sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -105,6 +105,29 @@ pub enum Order {
         /// Which.
         towers: Selection,
     },
+    /// Does nothing to the units, but makes later orders for about the same ones short.
+    Select {
+        /// Who.
+        units: Selection,
+    },
+}
+
+macro_rules! selection_of {
+    ($order:expr) => {
+        match $order {
+            Order::Move { units, .. }
+            | Order::AttackMove { units, .. }
+            | Order::Attack { units, .. }
+            | Order::Stop { units }
+            | Order::Hold { units }
+            | Order::Form { units, .. }
+            | Order::Enter { units, .. }
+            | Order::Leave { towers: units }
+            | Order::Demolish { walls: units }
+            | Order::Select { units } => Some(units),
+            Order::Train { .. } | Order::Build { .. } | Order::Erect { .. } => None,
+        }
+    };
 }
 
 impl Order {
@@ -119,17 +142,10 @@ impl Order {
 
     /// The units that it names, if it names any.
     pub fn selection(&self) -> Option<&Selection> {
-        match self {
-            Self::Move { units, .. }
-            | Self::AttackMove { units, .. }
-            | Self::Attack { units, .. }
-            | Self::Stop { units }
-            | Self::Hold { units }
-            | Self::Form { units, .. }
-            | Self::Enter { units, .. }
-            | Self::Leave { towers: units }
-            | Self::Demolish { walls: units } => Some(units),
-            Self::Train { .. } | Self::Build { .. } | Self::Erect { .. } => None,
-        }
+        selection_of!(self)
+    }
+
+    pub(crate) fn selection_mut(&mut self) -> Option<&mut Selection> {
+        selection_of!(self)
     }
 }

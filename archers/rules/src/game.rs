@@ -1,6 +1,6 @@
 //! The battle as the engine sees it: how it starts, and the order of a tick.
 
-use lockstride::world::World;
+use lockstride::world::{Groups, World};
 use lockstride::{Game, GameTime, OldVersion, Seat, SeatStatus, SetupError, Start, Tick, TickSpan};
 
 use crate::arrows::Arrows;
@@ -34,6 +34,7 @@ impl Game for Battle {
             arrows: Arrows::default(),
             garrisons: Vec::new(),
             sides: Vec::new(),
+            groups: vec![Groups::default(); start.players().len()],
             now: GameTime::ZERO,
             tick_rate: start.tick_rate(),
             outcome: None,
@@ -70,10 +71,18 @@ impl Game for Battle {
         let is_whole = (1..=lockstride::limits::MAX_SEATS.into()).contains(&self.sides.len())
             && self.units.fits(self.world.ids().slot_count())
             && self.arrows.is_whole()
+            && self.groups.len() == self.sides.len()
             && self.are_garrisons_whole()
             && self.sides.iter().all(|side| side.tally.is_whole())
             && self.world.ids().iter().all(has_side);
         is_whole.then_some(()).ok_or_else(|| SetupError::new("the battle's tables don't match"))
+    }
+
+    /// The view reads only the units' positions and the time there.
+    fn copy_for_drawing(&self, previous: &mut Self) {
+        previous.world.copy_positions_from(&self.world);
+        previous.units.grow_as(&self.units);
+        previous.now = self.now;
     }
 
     // So that the code which reads those types is compiled beside that for today's, and only there.

@@ -35,6 +35,7 @@ mod kind;
 mod landscape;
 
 mod orders;
+mod selection;
 mod setup;
 mod side;
 mod spawning;

@@ -1,17 +1,18 @@
 //! Checking a seat's orders, and carrying them out.
 
 use lockstride::world::UnitId;
-use lockstride::{Fx, GameTime, Seat, Tick, TickSpan, Vec2};
+use lockstride::{Fx, GameTime, IdSet, Seat, Tick, TickSpan, Vec2};
 
 use crate::units::slot;
 use crate::walls::MAX_TOWERS;
-use crate::{Battle, Formation, Kind, Order, Selection};
+use crate::{Battle, Formation, Kind, Order};
 
 // A few bytes can name a whole army, so the limits on bytes don't bound the work that orders cause.
 // Effort is counted in units named.
 const MAX_EFFORT: u32 = 4_000_000;
 const EFFORT_PER_SECOND: i64 = 1_000_000;
 const LEAST_EFFORT: usize = 2000;
+const LOOKS_TO_AN_EFFORT: usize = 4;
 /// Giving out places takes this much more than a move.
 const RANKS_EFFORT: usize = 4;
 /// Looking for room round one tower.
@@ -24,48 +25,57 @@ impl Battle {
     }
 
     pub(crate) fn carry_out(&mut self, seat: Seat, order: &Order, tick: &Tick<Self>) {
-        let named = order.selection().map_or(0, Selection::len).min(self.world.ids().slot_count());
-        let named = match order {
-            Order::Form { .. } => named * RANKS_EFFORT,
-            Order::Leave { towers } => towers.len().min(MAX_TOWERS) * LEAVING_EFFORT,
-            _ => named,
+        let slots = self.world.ids().slot_count();
+        let effort = |named: usize| match order {
+            Order::Form { .. } => named.min(slots) * RANKS_EFFORT,
+            Order::Leave { .. } => named.min(MAX_TOWERS) * LEAVING_EFFORT,
+            _ => named.min(slots),
         };
+        let listed = order.selection().map_or(Some(0), |it| it.listed().map(IdSet::len));
         let side = &mut self.sides[seat.index()];
-        let effort = side.effort.saturating_add(named.max(LEAST_EFFORT) as u32);
-        if effort > MAX_EFFORT {
+        let spent =
+            side.effort.saturating_add(effort(listed.unwrap_or(0)).max(LEAST_EFFORT) as u32);
+        if spent > MAX_EFFORT {
             return;
         }
-        side.effort = effort;
+        side.effort = spent;
+        let (units, looked_at) =
+            order.selection().map(|it| self.resolve(seat, it)).unwrap_or_default();
+        // How many a group or a region holds shows only now.
+        if listed.is_none() {
+            self.sides[seat.index()].effort +=
+                (effort(units.len()) + (looked_at + slots / 4) / LOOKS_TO_AN_EFFORT) as u32;
+        }
+        let units = &units[..];
         match *order {
+            Order::Select { .. } => {}
             Order::Train { kind, count } => self.enlist(seat, kind, count, tick.setup()),
-            Order::Move { ref units, to, queued } => self.send(seat, units, to, queued, true),
-            Order::AttackMove { ref units, to, queued } => {
-                self.send(seat, units, to, queued, false)
-            }
-            Order::Attack { ref units, target } => self.attack(seat, units, target),
-            Order::Stop { ref units } => {
+            Order::Move { to, queued, .. } => self.send(seat, units, to, queued, true),
+            Order::AttackMove { to, queued, .. } => self.send(seat, units, to, queued, false),
+            Order::Attack { target, .. } => self.attack(seat, units, target),
+            Order::Stop { .. } => {
                 let soldiers = self.recall_own(seat, units);
                 self.world.order_stop(soldiers);
             }
-            Order::Hold { ref units } => {
+            Order::Hold { .. } => {
                 let soldiers = self.recall_own(seat, units);
                 self.world.order_hold(soldiers);
             }
             Order::Build { from, to } => self.build(seat, from, to),
-            Order::Demolish { ref walls } => {
-                let mut walls = self.own(seat, walls, Kind::is_block);
+            Order::Demolish { .. } => {
+                let mut walls = self.own(seat, units, Kind::is_block);
                 walls.truncate(Order::MAX_WALL_BLOCKS as usize);
                 self.scratch.fallen.extend(walls);
             }
-            Order::Form { ref units, formation, front, fights } => {
+            Order::Form { formation, front, fights, .. } => {
                 self.form(seat, units, formation, front, fights)
             }
             Order::Erect { kind, at } => self.erect(seat, kind, at),
-            Order::Enter { ref units, tower } => {
+            Order::Enter { tower, .. } => {
                 self.man(seat, self.own(seat, units, |kind| kind == Kind::Archer), tower)
             }
-            Order::Leave { ref towers } => {
-                let towers = self.own(seat, towers, |kind| kind == Kind::Tower);
+            Order::Leave { .. } => {
+                let towers = self.own(seat, units, |kind| kind == Kind::Tower);
                 towers.into_iter().for_each(|tower| self.empty_tower(tower));
             }
         }
@@ -77,7 +87,7 @@ impl Battle {
         within(point.x, terrain.width()) && within(point.y, terrain.height())
     }
 
-    fn send(&mut self, seat: Seat, units: &Selection, to: Vec2, queued: bool, peaceful: bool) {
+    fn send(&mut self, seat: Seat, units: &[UnitId], to: Vec2, queued: bool, peaceful: bool) {
         if !self.is_on_map(to) {
             return;
         }
@@ -106,7 +116,7 @@ impl Battle {
     fn form(
         &mut self,
         seat: Seat,
-        units: &Selection,
+        units: &[UnitId],
         formation: Formation,
         front: [Vec2; 2],
         fights: bool,
@@ -133,7 +143,7 @@ impl Battle {
         self.is_on_map(left) && self.is_on_map(right) && left != right
     }
 
-    fn attack(&mut self, seat: Seat, units: &Selection, target: UnitId) {
+    fn attack(&mut self, seat: Seat, units: &[UnitId], target: UnitId) {
         let side = &self.sides[seat.index()];
         if !self.unit(target).is_some_and(|victim| victim.seat != seat && side.sees(victim.at)) {
             return;
@@ -146,7 +156,7 @@ impl Battle {
     }
 
     /// The seat's soldiers in a selection, made ready for a new order.
-    fn recall_own(&mut self, seat: Seat, units: &Selection) -> Vec<UnitId> {
+    fn recall_own(&mut self, seat: Seat, units: &[UnitId]) -> Vec<UnitId> {
         let soldiers = self.own(seat, units, Kind::is_soldier);
         self.recall(&soldiers);
         soldiers
@@ -166,12 +176,12 @@ impl Battle {
     }
 
     /// Those in a tower take no orders.
-    fn own(&self, seat: Seat, units: &Selection, is_wanted: impl Fn(Kind) -> bool) -> Vec<UnitId> {
+    fn own(&self, seat: Seat, units: &[UnitId], is_wanted: impl Fn(Kind) -> bool) -> Vec<UnitId> {
         let is_own = |&id: &UnitId| {
             self.owner(id) == Some(seat)
                 && is_wanted(self.units.kind(id))
                 && self.world.is_on_map(id)
         };
-        units.iter(&self.world).filter(is_own).collect()
+        units.iter().copied().filter(is_own).collect()
     }
 }

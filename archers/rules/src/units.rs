@@ -1,7 +1,7 @@
 //! The game's own columns for the world's units.
 
 use lockstride::world::UnitId;
-use lockstride::{Column, Fx, GameTime, Vec2};
+use lockstride::{Column, Fx, GameTime, Packed, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::Kind;
@@ -13,16 +13,16 @@ const TO_EIGHTHS: u32 = Fx::FRAC_BITS - 3;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Units {
     pub(crate) kind: Column<u8>,
-    pub(crate) health: Column<Fx>,
-    pub(crate) target: Column<UnitId>,
+    pub(crate) health: Packed<Fx>,
+    pub(crate) target: Packed<UnitId>,
     /// Whether a player chose the target. With no target, it is on its way to a tower.
-    pub(crate) is_locked: Column<bool>,
+    pub(crate) is_locked: Packed<bool>,
     /// When its next arrow is ready; for one that strikes, when it minds enemies again.
-    pub(crate) ready: Column<GameTime>,
+    pub(crate) ready: Packed<GameTime>,
     /// A bit for each goal, the last lowest: set if it walks there past enemies.
-    pub(crate) peaceful: Column<u16>,
+    pub(crate) peaceful: Packed<u16>,
     /// Where it began to chase, in eighths of a cell from 1, x lowest; or 0.
-    pub(crate) post: Column<u32>,
+    pub(crate) post: Packed<u32>,
 }
 
 impl Units {
@@ -49,7 +49,16 @@ impl Units {
 
     /// The slots that hold a building, or last did.
     pub(crate) fn building_slots(&self) -> impl Iterator<Item = u32> + '_ {
-        (0..).zip(&self.kind).filter(|(_, kind)| **kind >= Kind::Keep as u8).map(|(slot, _)| slot)
+        slots_where(&self.kind, |kind| kind >= Kind::Keep as u8)
+    }
+
+    /// The slots that have a target, or last did.
+    pub(crate) fn slots_with_targets(&self) -> impl Iterator<Item = u32> + '_ {
+        slots_where(&self.target, |target| target.generation() != 0)
+    }
+
+    pub(crate) fn slots_with_posts(&self) -> impl Iterator<Item = u32> + '_ {
+        slots_where(&self.post, |post| post != 0)
     }
 
     pub(crate) fn fits(&self, slots: usize) -> bool {
@@ -64,6 +73,14 @@ impl Units {
             post.len(),
         ] == [slots; 7]
             && kind.iter().all(|&kind| usize::from(kind) < Kind::ALL.len())
+    }
+
+    /// Takes over the slots that `source` has beyond these.
+    pub(crate) fn grow_as(&mut self, source: &Self) {
+        for index in self.kind.len()..source.kind.len() {
+            let id = UnitId::new(index as u32, 0);
+            self.put(id, source.kind(id));
+        }
     }
 
     pub(crate) fn put(&mut self, id: UnitId, kind: Kind) {
@@ -94,6 +111,27 @@ impl Clone for Units {
         self.peaceful.clone_from(peaceful);
         self.post.clone_from(post);
     }
+}
+
+/// Few are wanted, so whole chunks are passed over without a branch for each.
+fn slots_where<T: Copy>(
+    column: &[T],
+    is_wanted: impl Fn(T) -> bool + Copy,
+) -> impl Iterator<Item = u32> {
+    let chunks = (0..).step_by(32).zip(column.chunks(32));
+    chunks.flat_map(move |(first, chunk)| {
+        let has_any = chunk.iter().fold(false, |any, &it| any | is_wanted(it));
+        let mut bits = if has_any {
+            chunk.iter().rfold(0, |bits, &it| bits << 1 | u32::from(is_wanted(it)))
+        } else {
+            0
+        };
+        std::iter::from_fn(move || {
+            let slot = (bits != 0).then(|| first + bits.trailing_zeros());
+            bits &= bits.wrapping_sub(1);
+            slot
+        })
+    })
 }
 
 #[inline]

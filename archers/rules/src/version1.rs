@@ -3,12 +3,14 @@
 //! The golden files notice if one of the types that they still share with today's does.
 
 use lockstride::world::map::Map;
-use lockstride::world::{ClassId, UnitId, World};
-use lockstride::{Column, Fx, GameTime, OldGame, Seat, Vec2};
+use lockstride::world::{ClassId, Groups, Unit, UnitId, World};
+use lockstride::{Column, Fx, GameTime, IdSet, OldGame, Seat, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::arrows::Arrows;
-use crate::{Colour, Outcome, Selection, Side};
+use crate::{Colour, Outcome, Side};
+
+type Selection = IdSet<Unit>;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Battle {
@@ -77,14 +79,23 @@ impl OldGame for Battle {
     fn upgrade(self) -> crate::Battle {
         let Self { world, units, arrows, sides, now, tick_rate, outcome } = self;
         let Units { kind, health, target, is_locked, ready, peaceful } = units;
-        let post = vec![0; kind.len()].into();
+        let units = crate::units::Units {
+            post: Column::from(vec![0; kind.len()]).into(),
+            kind,
+            health: health.into(),
+            target: target.into(),
+            is_locked: is_locked.into(),
+            ready: ready.into(),
+            peaceful: peaceful.into(),
+        };
         crate::Battle {
             world,
             // Its maps were all plain.
             class: ClassId::DEFAULT,
-            units: crate::units::Units { kind, health, target, is_locked, ready, peaceful, post },
+            units,
             arrows,
             garrisons: Vec::new(),
+            groups: vec![Groups::default(); sides.len()],
             sides,
             now,
             tick_rate,
@@ -97,7 +108,14 @@ impl OldGame for Battle {
         let crate::Battle { world, units, arrows, sides, now, tick_rate, outcome, .. } =
             battle.clone();
         let crate::units::Units { kind, health, target, is_locked, ready, peaceful, .. } = units;
-        let units = Units { kind, health, target, is_locked, ready, peaceful };
+        let units = Units {
+            kind,
+            health: health.into(),
+            target: target.into(),
+            is_locked: is_locked.into(),
+            ready: ready.into(),
+            peaceful: peaceful.into(),
+        };
         Self { world, units, arrows, sides, now, tick_rate, outcome }
     }
 }
@@ -114,13 +132,15 @@ impl From<Command> for crate::Command {
         use crate::Order as Today;
         let order = match order {
             Order::Train { kind, count } => Today::Train { kind: kind.into(), count },
-            Order::Move { units, to, queued } => Today::Move { units, to, queued },
-            Order::AttackMove { units, to, queued } => Today::AttackMove { units, to, queued },
-            Order::Attack { units, target } => Today::Attack { units, target },
-            Order::Stop { units } => Today::Stop { units },
-            Order::Hold { units } => Today::Hold { units },
+            Order::Move { units, to, queued } => Today::Move { units: units.into(), to, queued },
+            Order::AttackMove { units, to, queued } => {
+                Today::AttackMove { units: units.into(), to, queued }
+            }
+            Order::Attack { units, target } => Today::Attack { units: units.into(), target },
+            Order::Stop { units } => Today::Stop { units: units.into() },
+            Order::Hold { units } => Today::Hold { units: units.into() },
             Order::Build { from, to } => Today::Build { from, to },
-            Order::Demolish { walls } => Today::Demolish { walls },
+            Order::Demolish { walls } => Today::Demolish { walls: walls.into() },
         };
         Self { sequence, order }
     }

@@ -4,7 +4,7 @@ use lockstride::world::{UnitId, World};
 use lockstride::{Fx, GameTime, Seat, Vec2};
 
 use crate::units::slot;
-use crate::{Arrow, Battle, Kind, Selection, Side};
+use crate::{Arrow, Battle, Kind, Side};
 
 /// One soldier or building.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,11 +61,6 @@ impl Battle {
     /// The arrows in flight.
     pub fn arrows(&self) -> impl Iterator<Item = Arrow> + '_ {
         self.arrows.iter()
-    }
-
-    /// Names units for an order.
-    pub fn select(&self, units: impl IntoIterator<Item = UnitId>) -> Selection {
-        Selection::new(&self.world, units)
     }
 
     /// How many soldiers live.

@@ -30,8 +30,9 @@ impl Commander {
         seat: Seat,
         order: Order,
     ) -> Result<(), SendError> {
-        let side = session.current().and_then(|battle| battle.sides().get(seat.index()));
-        let first = side.ok_or(SendError::NotStarted)?.tally().next_sequence();
+        let battle = session.current().ok_or(SendError::NotStarted)?;
+        let side = battle.sides().get(seat.index()).ok_or(SendError::NotStarted)?;
+        let (first, order) = (side.tally().next_sequence(), battle.shorten(seat, order));
         let sequence = self.next_sequence.entry(seat).or_insert(first);
         session.send_as(seat, Command { sequence: *sequence, order })?;
         *sequence = sequence.wrapping_add(1);

@@ -15,6 +15,7 @@ pub(crate) mod sealed {
     pub trait Sealed: Sized {
         /// The serde name of a column of these, by which a listing knows its layout.
         const COLUMN_NAME: &'static str;
+        const PACKED_NAME: &'static str;
 
         fn as_bytes(values: &[Self]) -> &[u8];
 
@@ -57,6 +58,8 @@ macro_rules! elements {
         impl sealed::Sealed for $type {
             const COLUMN_NAME: &'static str =
                 concat!("lockstride::Column<", stringify!($type), ">");
+            const PACKED_NAME: &'static str =
+                concat!("lockstride::Packed<", stringify!($type), ">");
 
             fn as_bytes(values: &[Self]) -> &[u8] {
                 bytemuck::cast_slice(values)
@@ -83,6 +86,7 @@ impl<T> Element for Id<T> {}
 
 impl<T> sealed::Sealed for Id<T> {
     const COLUMN_NAME: &'static str = "lockstride::Column<Id>";
+    const PACKED_NAME: &'static str = "lockstride::Packed<Id>";
 
     fn as_bytes(values: &[Self]) -> &[u8] {
         bytemuck::cast_slice(Self::peel_slice(values))

@@ -19,6 +19,7 @@ mod ids;
 mod layout;
 mod listing;
 mod object;
+mod packed;
 mod path;
 pub mod snapshot;
 
@@ -32,3 +33,4 @@ pub use ids::Ids;
 pub use layout::{Layout, StateWriter};
 pub use listing::{Difference, DifferenceKind, Listing, ListingBuilder, diff};
 pub use object::{Object, Progress, Scope};
+pub use packed::Packed;

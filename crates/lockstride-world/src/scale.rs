@@ -59,6 +59,13 @@ pub(crate) fn length(vector: Point) -> i64 {
     nearest - i64::from(nearest * nearest > distance_squared(vector, [0; 2]))
 }
 
+/// `isqrt` of a number below 2^47, but quicker.
+#[inline]
+pub(crate) fn root(squared: i64) -> i64 {
+    let near = Fx::from_raw(squared).sqrt().raw() >> (Fx::FRAC_BITS / 2);
+    near - i64::from(near * near > squared)
+}
+
 #[inline]
 pub(crate) fn distance(a: Point, b: Point) -> i64 {
     length([a[0] - b[0], a[1] - b[1]])

@@ -6,6 +6,7 @@
 use std::ops::RangeInclusive;
 
 use crate::scale::{NONE, Point};
+use crate::teams::Alliances;
 
 /// From a position to its tile.
 pub(crate) const TILE_SHIFT: i32 = 19;
@@ -38,7 +39,7 @@ pub(crate) struct Tiles {
 pub(crate) struct Bin {
     pub(crate) tile: [i32; 2],
     pub(crate) slots: Vec<u32>,
-    /// A bit for each team that is here, and perhaps for some that were.
+    /// A bit for each team that is here. A heap may also have some for those that were.
     pub(crate) teams: u64,
     pub(crate) sleepers: u32,
 }
@@ -59,6 +60,58 @@ impl Tiles {
     pub(crate) fn bin(&self, tile: [i32; 2]) -> Option<&Bin> {
         let inside = (0..=self.last[0]).contains(&tile[0]) && (0..=self.last[1]).contains(&tile[1]);
         inside.then(|| self.bins.get(self.directory[self.index(tile)] as usize))?
+    }
+
+    /// One more than the highest [`bin_number`](Self::bin_number).
+    pub(crate) fn bin_count(&self) -> usize {
+        self.bins.len()
+    }
+
+    #[inline]
+    pub(crate) fn bin_number(&self, slot: usize) -> usize {
+        self.places[slot][0] as usize
+    }
+
+    /// The number of the bin next to one, along an axis.
+    #[inline]
+    pub(crate) fn number_beside(&self, number: usize, axis: usize, step: i32) -> Option<usize> {
+        let mut tile = self.bins[number].tile;
+        tile[axis] += step;
+        self.bin(tile).map(|_| self.directory[self.index(tile)] as usize)
+    }
+
+    /// Whether a bin and those round it hold any two enemies, or a heap, whose teams aren't known.
+    pub(crate) fn is_near_enemies(&self, number: usize, alliances: &Alliances) -> bool {
+        let [x, y] = self.bins[number].tile;
+        let around =
+            (y - 1..=y + 1).flat_map(|y| (x - 1..=x + 1).filter_map(move |x| self.bin([x, y])));
+        let teams = around.fold(0, |teams, bin| {
+            teams | if bin.slots.len() > RECOUNT_LIMIT { u64::MAX } else { bin.teams }
+        });
+        let mut unchecked = teams;
+        while unchecked != 0 && teams & !alliances.of(unchecked.trailing_zeros() as u8) == 0 {
+            unchecked &= unchecked - 1;
+        }
+        unchecked != 0
+    }
+
+    /// Of so many bin numbers from `first` on.
+    pub(crate) fn bins_from(&self, first: usize, count: usize) -> impl Iterator<Item = &Bin> {
+        self.bins[first..].iter().take(count).filter(|bin| !bin.slots.is_empty())
+    }
+
+    /// The [`teams`](Bin::teams) of the tiles from `low` to `high`.
+    #[inline]
+    pub(crate) fn teams_in(&self, low: [i32; 2], high: [i32; 2]) -> u64 {
+        let ([left, top], mut teams) = (low.map(|it| it.max(0)), 0);
+        for y in top..high[1].min(self.last[1]) + 1 {
+            for &number in
+                &self.directory[self.index([left, y])..=self.index([high[0].min(self.last[0]), y])]
+            {
+                teams |= self.bins.get(number as usize).map_or(0, |bin| bin.teams);
+            }
+        }
+        teams
     }
 
     pub(crate) fn bins(&self) -> impl Iterator<Item = &Bin> {
@@ -108,7 +161,9 @@ impl Tiles {
             let index = self.index(tile);
             self.directory[index] = NONE;
             self.free.push(number);
-        } else if bin.teams.count_ones() > 1 && bin.slots.len() <= RECOUNT_LIMIT {
+        } else if bin.slots.len() == RECOUNT_LIMIT {
+            bin.teams = bin.slots.iter().fold(0, |teams, &it| teams | 1 << units.team(it as usize));
+        } else if bin.teams.count_ones() > 1 && bin.slots.len() < RECOUNT_LIMIT {
             let team = units.team(slot);
             if bin.slots.iter().all(|&other| units.team(other as usize) != team) {
                 bin.teams &= !(1 << team);

@@ -20,7 +20,8 @@ use crate::{OldSave, Player, SetupError};
 /// [The crate's first example](crate) is a whole one.
 ///
 /// It is cloned once a frame, to draw between two ticks. For a large state, write
-/// [`Clone::clone_from`] field by field, which reuses memory where the derived one allocates.
+/// [`Clone::clone_from`] field by field, which reuses memory where the derived one allocates, or copy
+/// less with [`copy_for_drawing`](Game::copy_for_drawing).
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// The game's name, up to 64 bytes. Peers and saves of another name are refused.
     const NAME: &str;
@@ -56,6 +57,12 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// setup, as with `World::attach`, and refuses one that `step` could not run safely.
     fn restore(&mut self, _setup: &Self::Setup) -> Result<(), SetupError> {
         Ok(())
+    }
+
+    /// Makes `previous`, an earlier copy of the state, the one that a frame draws from. A large game
+    /// copies only what its view reads there, as with `World::copy_positions_from`.
+    fn copy_for_drawing(&self, previous: &mut Self) {
+        previous.clone_from(self);
     }
 
     /// Whether replays and saves of this older version are played as they are. Say so only if its

@@ -97,7 +97,7 @@ pub use lockstride_session::{
     ChatLine, Notice, PeerStats, Replay, Resumable, SeatView, SessionError, Stats, Status,
 };
 pub use lockstride_state as state;
-pub use lockstride_state::{Arena, Column, Id, IdSet, Ids};
+pub use lockstride_state::{Arena, Column, Id, IdSet, Ids, Packed};
 #[cfg(feature = "world")]
 pub use lockstride_world as world;
 pub use old_save::OldSave;

@@ -206,7 +206,10 @@ impl<G: Game> Simulation<G> {
         let (tick, playback, is_repeat) = (step.input.tick, step.playback, step.input.is_repeat);
         self.is_previous_stale = !(step.is_drawn && self.options.keeps_previous);
         if !self.is_previous_stale {
-            self.previous.clone_from(&self.current);
+            match (&self.current, &mut self.previous) {
+                (Some(current), Some(previous)) => current.copy_for_drawing(previous),
+                (current, previous) => previous.clone_from(current),
+            }
         }
         self.step(StateId::Main, step)?;
         if let Some(game) = &mut self.current {

@@ -5,10 +5,11 @@
 
 mod fortify;
 
-use lockstride::world::{Activity, Filter};
+use lockstride::world::{Filter, Region};
 use lockstride::{Fx, Rng, Seat, Vec2, fx};
 
 use crate::kind::{SOLDIERS, team_of};
+use crate::selection::only;
 use crate::version::Version;
 use crate::{Battle, Formation, Kind, Order, Selection, Side, UnitView};
 
@@ -36,12 +37,10 @@ pub fn decide(battle: &Battle, seat: Seat, rng: &mut Rng) -> Order {
 
 pub(crate) fn decide_as(version: Version, battle: &Battle, seat: Seat, rng: &mut Rng) -> Order {
     // It leaves alone those whom it has sent to a tower.
-    let is_free = |unit: &UnitView| {
-        unit.kind != Kind::Archer || !battle.garrisons.iter().any(|it| it.coming.contains(&unit.id))
-    };
+
     let army = battle
         .units()
-        .filter(|unit| unit.seat == seat && unit.kind.is_soldier() && is_free(unit))
+        .filter(|unit| unit.seat == seat && unit.kind.is_soldier() && battle.is_free(unit.id))
         .collect();
     Bot { version, battle, seat, side: &battle.sides[seat.index()], army, rng }.decide()
 }
@@ -63,7 +62,8 @@ impl Bot<'_> {
         {
             return order;
         }
-        let idle: Vec<_> = self.army.iter().filter(|it| self.is_idle(it)).map(|it| it.at).collect();
+        let idle: Vec<_> =
+            self.army.iter().filter(|it| self.battle.is_idle(it.id)).map(|it| it.at).collect();
         let is_slack = idle.len() * 4 > self.army.len();
         let can_train = self.side.keep.is_some() && self.side.gold >= fx!(60);
         let anyone = self.rng.choose(&self.army).map(|unit| unit.at);
@@ -119,7 +119,9 @@ impl Bot<'_> {
     /// Sends the soldiers around `anchor` in a wedge, or in a line about six times as wide as it is deep.
     fn march(self, anchor: Vec2, to: Vec2) -> Order {
         let units = self.group(anchor);
-        let half = (to - anchor).perp().with_length(Fx::from_int((units.len() * 2).isqrt() as i32));
+        let half = (to - anchor)
+            .perp()
+            .with_length(Fx::from_int((self.group_size().min(self.army.len()) * 2).isqrt() as i32));
         let front = [to - half, to + half].map(|end| self.on_map(end));
         let formation = if self.rng.odds(1, 3) { Formation::Wedge } else { Formation::Line };
         Order::Form { units, formation, front, fights: true }
@@ -140,23 +142,28 @@ impl Bot<'_> {
         (self.army.len() / GROUPS).max(SMALLEST_GROUP)
     }
 
-    /// The group nearest to `anchor`, in which idle soldiers count as nearer.
+    /// The group nearest to `anchor`, in which idle soldiers count as four times as near.
     fn group(&self, anchor: Vec2) -> Selection {
         let size = self.group_size();
         let remoteness = |unit: &UnitView| {
-            unit.at.distance_squared(anchor).raw() >> if self.is_idle(unit) { 4 } else { 0 }
+            unit.at.distance_squared(anchor).raw()
+                >> if self.battle.is_idle(unit.id) { 4 } else { 0 }
         };
         let mut group: Vec<_> = self.army.iter().map(|unit| (remoteness(unit), unit.id)).collect();
         if group.len() > size {
             group.select_nth_unstable(size);
+            if self.version != Version::First {
+                let (radius, who) =
+                    (Fx::from_raw(group[size].0).sqrt(), only::SOLDIERS | only::FREE);
+                let circle = |radius| Region::Circle(anchor, radius);
+                return Selection::within([
+                    (circle(radius), who),
+                    (circle(radius * fx!(4)), who | only::IDLE),
+                ]);
+            }
             group.truncate(size);
         }
         self.battle.select(group.into_iter().map(|(_, id)| id))
-    }
-
-    fn is_idle(&self, unit: &UnitView) -> bool {
-        let activity = self.battle.world.activity(unit.id);
-        unit.target.is_none() && matches!(activity, Some(Activity::Idle | Activity::Holding))
     }
 
     fn raider(&self) -> Option<Vec2> {

@@ -14,14 +14,13 @@ use crate::{Battle, Kind};
 
 impl Battle {
     pub(crate) fn fight(&mut self, span: TickSpan) {
-        for index in 0..self.units.target.len() {
-            let target = self.units.target[index];
-            if target != UnitId::NONE
-                && let Some(id) = self.world.ids().id_at(index as u32)
-            {
-                self.engage(id, target, span);
-            }
+        let mut fighters = std::mem::take(&mut self.scratch.listed);
+        fighters
+            .extend(self.units.slots_with_targets().filter_map(|it| self.world.ids().id_at(it)));
+        for id in fighters.drain(..) {
+            self.engage(id, self.units.target[slot(id)], span);
         }
+        self.scratch.listed = fighters;
         self.search_for_the_lost();
     }
 

@@ -12,43 +12,42 @@ use crate::{Battle, Kind};
 
 const SHIFTS: u32 = 5;
 const SHIFT_TIME: GameTime = GameTime::from_millis(50);
-/// From a raw position to its square of 16 cells.
-const TO_SQUARE: u32 = Fx::FRAC_BITS + 4;
+/// From a cell to its square of 16.
+const TO_SQUARE: u32 = 4;
 
 impl Battle {
     pub(crate) fn choose_targets(&mut self, span: TickSpan) {
-        let mut seekers = std::mem::take(&mut self.scratch.seekers);
-        self.list_seekers(due_shifts(span), &mut seekers);
-        self.assign(SOLDIERS, &mut seekers);
-        if !seekers.is_empty() && self.is_any_building_threatened() {
-            self.assign(BUILDINGS, &mut seekers);
-        }
-        for id in seekers.drain(..) {
-            self.stand_down(id, false);
-        }
-        self.scratch.seekers = seekers;
-    }
-
-    /// By ascending index.
-    fn list_seekers(&self, shifts: u32, seekers: &mut Vec<UnitId>) {
+        let shifts = due_shifts(span);
         if shifts == 0 {
             return;
         }
-        let (xs, ys) = self.world.raw_positions();
-        let square = |at: i32| (at >> TO_SQUARE) as u8 as usize;
-        let is_due: [bool; 3 << 8] =
-            std::array::from_fn(|sum| shifts >> (sum as u32 % SHIFTS) & 1 == 1);
-        // A word of slots at a time, as a branch for each would often be mispredicted.
-        for (first, (xs, ys)) in (0..).step_by(64).zip(xs.chunks(64).zip(ys.chunks(64))) {
-            let slots = xs.iter().zip(ys).rev();
-            let mut due = slots
-                .fold(0, |due, (&x, &y)| due << 1 | u64::from(is_due[square(x) + 2 * square(y)]));
-            while due != 0 {
-                let id = self.world.ids().id_at(first + due.trailing_zeros());
-                seekers.extend(id.filter(|&id| self.wants_target(id)));
-                due &= due - 1;
+        let mut busy = std::mem::take(&mut self.scratch.listed);
+        self.list_busy_seekers(shifts, &mut busy);
+        self.scratch.served.clear();
+        self.assign(SOLDIERS, shifts);
+        if self.is_any_building_threatened() {
+            self.assign(BUILDINGS, shifts);
+        }
+        for id in busy.drain(..) {
+            if self.scratch.served.binary_search(&id).is_err() {
+                self.stand_down(id, false);
             }
         }
+        self.scratch.listed = busy;
+    }
+
+    /// Those who look round and have something to leave off if they find nobody, by ascending index.
+    fn list_busy_seekers(&self, shifts: u32, busy: &mut Vec<UnitId>) {
+        let (xs, ys) = self.world.raw_positions();
+        let interrupted = self.world.interrupted().map(UnitId::index);
+        let slots =
+            self.units.slots_with_targets().chain(self.units.slots_with_posts()).chain(interrupted);
+        slots
+            .filter(|&it| is_due(shifts, [xs, ys].map(|all| all[it as usize] >> Fx::FRAC_BITS)))
+            .for_each(|it| busy.extend(self.world.ids().id_at(it)));
+        busy.sort();
+        busy.dedup();
+        busy.retain(|&id| self.wants_target(id));
     }
 
     fn wants_target(&self, id: UnitId) -> bool {
@@ -77,21 +76,29 @@ impl Battle {
         })
     }
 
-    /// Gives seekers their nearest enemy in `layers`, and leaves in the list those that got none.
-    fn assign(&mut self, layers: Layers, seekers: &mut Vec<UnitId>) {
-        if seekers.is_empty() {
-            return;
+    /// Has those who look round, and have no new target yet, go for their nearest enemy in `layers`.
+    fn assign(&mut self, layers: Layers, shifts: u32) {
+        let (mut found, mut near) = (std::mem::take(&mut self.scratch.found), Vec::new());
+        let alertness = |id| {
+            let looks = self.scratch.served.binary_search(&id).is_err() && self.wants_target(id);
+            looks.then(|| self.units.kind(id).traits().alertness)
+        };
+        // Only towers and keeps look farther than a soldier, and most battles have no tower.
+        let farthest = if self.garrisons.is_empty() { Kind::Keep } else { Kind::Tower };
+        self.world.find_targets(
+            layers,
+            farthest.traits().alertness,
+            |cell| is_due(shifts, cell),
+            alertness,
+            &mut found,
+        );
+        for &(id, nearest) in &found {
+            let target = self.nearest_noticed(id, nearest, layers, &mut near);
+            if target.is_some_and(|target| self.go_for(id, target)) {
+                self.scratch.served.push(id);
+            }
         }
-        let mut found = std::mem::take(&mut self.scratch.found);
-        let mut waiting = seekers.iter().peekable();
-        let alertness =
-            |id| waiting.next_if_eq(&&id).map(|_| self.units.kind(id).traits().alertness);
-        self.world.nearest_enemies(layers, alertness, &mut found);
-        let mut near = Vec::new();
-        seekers.retain(|&id| {
-            let target = self.nearest_noticed(id, found[slot(id)], layers, &mut near);
-            !target.is_some_and(|target| self.go_for(id, target))
-        });
+        self.scratch.served.sort();
         self.scratch.found = found;
     }
 
@@ -176,6 +183,13 @@ impl Battle {
             },
         )
     }
+}
+
+/// Whether the square of a cell is of one of these shifts.
+#[inline]
+fn is_due(shifts: u32, at: [i32; 2]) -> bool {
+    let [x, y] = at.map(|it| u32::from((it >> TO_SQUARE) as u8));
+    shifts >> ((x + 2 * y) % SHIFTS) & 1 == 1
 }
 
 /// A bit for each shift that begins within the tick.

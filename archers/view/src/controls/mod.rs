@@ -1,6 +1,7 @@
 //! What the player has selected and is about to do, and the orders that come of it.
 
 mod action;
+mod announcing;
 mod gesture;
 mod keys;
 mod markers;
@@ -18,6 +19,7 @@ use lockstride::world::UnitId;
 use lockstride::{Fx, Vec2};
 
 pub(crate) use self::action::{Action, Mode};
+use self::announcing::Announcer;
 use self::gesture::{Click, Drag};
 use self::markers::{Marker, Sign};
 use self::rally::Rally;
@@ -50,6 +52,7 @@ pub(crate) struct Controls {
     rally: Option<Rally>,
     markers: Vec<Marker>,
     orders: Vec<Order>,
+    announcer: Announcer,
     /// egui's time, in seconds.
     now: f64,
 }
@@ -99,6 +102,8 @@ impl Controls {
         if !self.can(Action::Begin(self.mode), scene) {
             self.mode = Mode::Select;
         }
+        let selected = self.selected.take_change().then(|| self.selected.units());
+        self.announcer.update(scene, selected, &mut self.orders, self.now);
     }
 
     pub(crate) fn selected(&self) -> &[UnitId] {
@@ -135,7 +140,7 @@ impl Controls {
     }
 
     pub(crate) fn take_orders(&mut self) -> Vec<Order> {
-        std::mem::take(&mut self.orders)
+        self.announcer.release(&mut self.orders)
     }
 
     /// Whether an action would do anything now.

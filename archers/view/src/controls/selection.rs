@@ -14,6 +14,8 @@ pub(super) struct Selected {
     /// Whose they are, and when they were counted.
     seat: Option<Seat>,
     tick: u64,
+    /// Whether the player has selected anew since this was last asked.
+    has_changed: bool,
 }
 
 impl Selected {
@@ -33,6 +35,10 @@ impl Selected {
         &self.units
     }
 
+    pub(super) fn take_change(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
+    }
+
     pub(super) fn companies(&self) -> &[Company] {
         &self.companies
     }
@@ -42,13 +48,14 @@ impl Selected {
     }
 
     pub(super) fn set(&mut self, scene: &Scene, units: Vec<UnitId>) {
-        self.units = units;
+        (self.units, self.has_changed) = (units, true);
         put_in_order(&mut self.units);
         self.companies = muster(scene.current, &mut self.units);
     }
 
     pub(super) fn retain(&mut self, scene: &Scene, is_wanted: impl Fn(UnitView) -> bool) {
         self.units.retain(|&id| scene.current.unit(id).is_some_and(&is_wanted));
+        self.has_changed = true;
         self.companies = muster(scene.current, &mut self.units);
     }
 

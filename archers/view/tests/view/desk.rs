@@ -122,6 +122,7 @@ impl Desk {
     /// Sends the orders so far, and runs so many ticks.
     pub(crate) fn run(&mut self, ticks: u32) {
         for order in self.orders.drain(..) {
+            let order = self.session.current().unwrap().shorten(OWN, order);
             self.session.send(Command { sequence: 0, order }).unwrap();
         }
         (0..ticks).for_each(|_| drop(step(&mut self.session)));

@@ -1,8 +1,11 @@
 //! The orders that the mouse, the keys and the buttons give.
 
-use archers_rules::{Formation, Kind, Order};
+use archers_rules::{Formation, Kind, Order, Setup};
 use eframe::egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
-use lockstride::{Vec2, fx};
+use lockstride::state::snapshot;
+use lockstride::world::Activity;
+use lockstride::world::map::Map;
+use lockstride::{Rng, Vec2, fx};
 
 use crate::desk::{Desk, ENEMY, OWN, at, squad};
 
@@ -59,7 +62,7 @@ fn a_attacks_on_the_way_shift_queues_and_the_mode_then_ends() {
     else {
         panic!("{:?}", desk.orders)
     };
-    assert!(units.len() == 4 && is_near(to, 50, 30));
+    assert!(units.listed().unwrap().len() == 4 && is_near(to, 50, 30));
 }
 
 #[test]
@@ -188,4 +191,35 @@ fn recruits_go_to_the_rally_point_and_the_rest_stay() {
     let recruits = desk.all(OWN, Kind::Pikeman);
     assert!(recruits.len() == 10 && recruits.iter().all(|it| it.at.is_within(point, fx!(4))));
     assert!(is_near(desk.all(OWN, Kind::Archer)[0].at, 34, 20));
+}
+
+#[test]
+fn an_order_for_a_mixed_army_waits_for_its_announcement_is_short_and_reaches_just_the_selected() {
+    let (mut rng, plain) = (Rng::new(1), Setup::new(Map::from_fn(96, 48, |_, _| true).unwrap(), 0));
+    let mut spots: Vec<_> =
+        (0..4000).map(|n| at(26, 8) + at(n % 100, n / 100) * fx!(0.62)).collect();
+    rng.shuffle(&mut spots);
+    let mut desk =
+        Desk::new(spots.into_iter().fold(plain, |it, spot| it.place(OWN, Kind::Archer, spot)));
+    desk.drag_on_map(at(24, 14), at(50, 32));
+    let selected = desk.field.selected().to_vec();
+    desk.key(Key::H);
+    let [announcement @ Order::Select { .. }] = &desk.orders[..] else {
+        panic!("{:?}", desk.orders)
+    };
+    assert!(selected.len() > 900 && snapshot::to_vec(announcement).unwrap().len() < 40);
+
+    let announcement = desk.orders.remove(0);
+    desk.session.send(archers_rules::Command { sequence: 0, order: announcement }).unwrap();
+    crate::desk::step(&mut desk.session);
+    desk.frame([]);
+    let [order @ Order::Hold { .. }] = &desk.orders[..] else { panic!("{:?}", desk.orders) };
+    let [whole, short] = [order, &desk.battle().shorten(OWN, order.clone())]
+        .map(|it| snapshot::to_vec(it).unwrap().len());
+    assert!(whole > 400 && short < 100, "{whole} bytes became {short}");
+    desk.run(1);
+    let world = desk.battle().world();
+    assert!(
+        world.ids().iter().filter(|&id| world.activity(id) == Some(Activity::Holding)).eq(selected)
+    );
 }

@@ -10,6 +10,7 @@ mod replay;
 mod rng;
 mod siege;
 mod state;
+mod throng;
 mod time;
 mod town;
 mod vec2;
@@ -32,6 +33,7 @@ pub(crate) const ALL: &[Workload] = &[
     Workload { name: "town", run: town::run },
     Workload { name: "ground", run: ground::run },
     Workload { name: "siege", run: siege::run },
+    Workload { name: "throng", run: throng::run },
 ];
 
 /// Work that adds all its results to a digest. It runs under emulation too, so keep it to seconds.

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use serde::ser::{self, Serialize, Serializer};
 
+use crate::packed::PACKED;
 use crate::snapshot::{Error, MAX_EMPTY_ITEMS};
 
 type Result<T = ()> = std::result::Result<T, Error>;
@@ -141,8 +142,9 @@ impl<'s, 'a> Serializer for Way<'s, 'a> {
     }
 
     #[inline]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &str, value: &T) -> Result {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &str, value: &T) -> Result {
+        // It would be packed for nothing.
+        if name.starts_with(PACKED) { Ok(()) } else { value.serialize(self) }
     }
 
     #[inline]

@@ -7,7 +7,7 @@
 use serde::ser::{self, Serialize, Serializer};
 
 use super::shape::{Part, Scalar, Shape, ShapeId, UNKNOWN};
-use crate::snapshot::{Append, Error, ErrorKind, MAX_DEPTH, MAX_EMPTY_ITEMS};
+use crate::snapshot::{Encoder, Error, ErrorKind, MAX_DEPTH, MAX_EMPTY_ITEMS};
 
 type Result<T = ()> = std::result::Result<T, Error>;
 
@@ -18,14 +18,14 @@ pub(super) fn write<T: Serialize>(
     root: ShapeId,
     buffer: &mut Vec<u8>,
 ) -> Result<bool> {
-    let bytes = postcard::Serializer { output: Append(buffer) };
+    let bytes = Encoder(buffer);
     let mut output = Output { bytes, shapes, depth: 0, empty_items: 0, has_doubt: false };
     value.serialize(Writer { output: &mut output, shape: &shapes[root as usize] })?;
     Ok(output.has_doubt || output.empty_items > MAX_EMPTY_ITEMS)
 }
 
 struct Output<'a> {
-    bytes: postcard::Serializer<Append<'a>>,
+    bytes: Encoder<'a>,
     shapes: &'a [Shape],
     /// Counted as the reader counts it.
     depth: usize,
@@ -36,7 +36,7 @@ struct Output<'a> {
 impl<'a> Output<'a> {
     #[inline]
     fn put(&mut self, value: impl Serialize) -> Result {
-        value.serialize(&mut self.bytes).map_err(Error::invalid)
+        value.serialize(&mut self.bytes)
     }
 
     #[inline]
@@ -122,7 +122,7 @@ impl<'o, 'a> Writer<'o, 'a> {
         let len = len.ok_or(ErrorKind::UNKNOWN_LENGTH)?;
         output.put(len)?;
         output.descend()?;
-        let start = output.bytes.output.0.len();
+        let start = output.bytes.0.len();
         Ok(Collection { output, shapes, len, next: 0, start })
     }
 
@@ -337,7 +337,7 @@ impl Collection<'_, '_> {
                 "{len} items were announced, and {next} came"
             )));
         }
-        if output.bytes.output.0.len() == start {
+        if output.bytes.0.len() == start {
             output.empty_items += len;
         }
         output.depth -= 1;

@@ -186,9 +186,9 @@ impl Value {
 }
 
 impl Layout {
-    /// The layout of the column that has this serde name.
-    pub(super) fn of_column(name: &str) -> Option<Self> {
-        Some(match name.strip_prefix("lockstride::Column<")?.strip_suffix('>')? {
+    /// The layout of a column whose serde name is this, after its `<`.
+    pub(super) fn named(name: &str) -> Option<Self> {
+        Some(match name.strip_suffix('>')? {
             "bool" => Self::Bool,
             "u8" => Self::U8,
             "u16" => Self::U16,

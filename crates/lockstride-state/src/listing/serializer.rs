@@ -4,6 +4,7 @@ use serde::ser::{self, Serialize, Serializer};
 
 use super::node::{Block, Layout, Node, Value};
 use super::writer::Writer;
+use crate::packed::{PACKED, unpack};
 use crate::snapshot::{Error, ErrorKind};
 
 type Result<T = ()> = std::result::Result<T, Error>;
@@ -130,7 +131,11 @@ fn recognise(name: &str, nodes: &mut [Node]) -> Option<Value> {
             Some(Value::Id(int(index)?.try_into().ok()?, int(generation)?.try_into().ok()?))
         }
         (_, [Node { value: Value::Column(_, Block(bytes)), .. }]) => {
-            Some(Value::Column(Layout::of_column(name)?, Block(std::mem::take(bytes))))
+            if let Some(layout) = name.strip_prefix(PACKED).and_then(Layout::named) {
+                return Some(Value::Column(layout, Block(unpack(bytes, layout.size())?.into())));
+            }
+            let layout = Layout::named(name.strip_prefix("lockstride::Column<")?)?;
+            Some(Value::Column(layout, Block(std::mem::take(bytes))))
         }
         _ => None,
     }

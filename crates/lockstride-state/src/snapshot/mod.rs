@@ -11,6 +11,7 @@
 //! # Ok::<(), snapshot::Error>(())
 //! ```
 
+mod encoder;
 mod error;
 mod limits;
 mod reader;
@@ -18,6 +19,7 @@ mod reader;
 use serde::{Deserialize, Serialize};
 use twox_hash::XxHash3_64;
 
+pub(crate) use encoder::Encoder;
 pub use error::{Error, ErrorKind};
 pub use limits::{MAX_DEPTH, MAX_EMPTY_ITEMS};
 pub(crate) use reader::Reader;
@@ -28,13 +30,10 @@ use crate::listing::tree_of;
 /// error the buffer holds what it held before.
 pub fn write<T: Serialize + ?Sized>(value: &T, buffer: &mut Vec<u8>) -> Result<(), Error> {
     let start = buffer.len();
-    postcard::serialize_with_flavor(value, Append(buffer)).map_err(|error| {
+    value.serialize(&mut Encoder(buffer)).map_err(|error| {
         buffer.truncate(start);
-        if error == postcard::Error::SerializeSeqLengthUnknown {
-            return ErrorKind::UNKNOWN_LENGTH.into();
-        }
-        // postcard drops a type's own message, which a listing keeps, with its path.
-        tree_of(value).err().unwrap_or_else(|| Error::invalid(error))
+        // A listing meets a type's own error too, and knows its path.
+        tree_of(value).err().unwrap_or(error)
     })
 }
 
@@ -65,26 +64,4 @@ pub fn hash(bytes: &[u8]) -> u64 {
 /// told apart. It is the hash of both numbers' little-endian bytes.
 pub fn chain(previous: u64, hash: u64) -> u64 {
     self::hash([previous.to_le_bytes(), hash.to_le_bytes()].as_flattened())
-}
-
-pub(crate) struct Append<'a>(pub(crate) &'a mut Vec<u8>);
-
-impl postcard::ser_flavors::Flavor for Append<'_> {
-    type Output = ();
-
-    #[inline]
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
-        self.0.push(byte);
-        Ok(())
-    }
-
-    #[inline]
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        self.0.extend_from_slice(bytes);
-        Ok(())
-    }
-
-    fn finalize(self) -> postcard::Result<()> {
-        Ok(())
-    }
 }

@@ -6,6 +6,7 @@ mod id_set;
 mod layout;
 mod listing;
 mod object;
+mod packed;
 mod sample;
 mod snapshots;
 

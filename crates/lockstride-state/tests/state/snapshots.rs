@@ -146,3 +146,14 @@ fn damaged_snapshots_read_as_postcard_reads_them_and_stay_usable() {
     }
     assert!(accepted > 500, "{accepted}");
 }
+
+#[test]
+fn numbers_of_every_length_are_written_as_postcard_writes_them() {
+    let edges = (0..127).flat_map(|bit| [-1, 0, 1].map(|near| (1_i128 << bit) + near));
+    for it in edges.flat_map(|it| [it, -it]).chain([i128::MIN, i128::MAX]) {
+        let unsigned =
+            (it as u8, it as u16, it as u32, it as u64, it as u128, char::from_u32(it as u32));
+        let all = (unsigned, it as i8, it as i16, it as i32, it as i64, it);
+        assert_eq!(snapshot::to_vec(&all).unwrap(), postcard::to_allocvec(&all).unwrap());
+    }
+}

@@ -15,4 +15,4 @@ pub(crate) use buckets::Buckets;
 pub(crate) use encounter::{Encounter, Side, are_enemies, mass, side};
 pub(crate) use model::{Effects, Model};
 pub(crate) use patch::{Patches, Solver};
-pub(crate) use record::{Contact, Record, Records, SharedContact};
+pub(crate) use record::{Contact, LONG_STEP, Record, Records, SharedContact};

@@ -5,13 +5,17 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use crate::scale::{COARSE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, LANES, Lanes};
 
+/// The bit above a record's radius, for a unit whose steps last several ticks.
+pub(crate) const LONG_STEP: i32 = 1 << 14;
+const RADIUS_BITS: i32 = LONG_STEP - 1;
+
 /// All that a unit's neighbours need to know of it, in half a cache line.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
 pub(crate) struct Record {
     /// Position, velocity and direction, each a pair of `i16`, then its order.
     pub(crate) motion: [i32; 4],
-    /// Radius and turn as a pair, tags, slot, and the coarse position as a pair of `u16`.
+    /// Radius with [`LONG_STEP`], and turn, as a pair; tags, slot, and the coarse position as a pair of `u16`.
     pub(crate) body: [i32; 4],
 }
 
@@ -26,6 +30,8 @@ pub(crate) struct Records<B> {
     /// The same for mates, and `NONE` for a unit that has none.
     pub(crate) order: Lanes<B>,
     pub(crate) radius: Lanes<B>,
+    /// The mask of those whose steps last several ticks.
+    pub(crate) is_long: Lanes<B>,
     pub(crate) turn: Lanes<B>,
     /// One byte each, from the lowest: flags, team, layers, mask.
     pub(crate) tags: Lanes<B>,
@@ -64,7 +70,7 @@ impl Record {
 
     #[inline(always)]
     pub(crate) fn radius(&self) -> i32 {
-        self.body[0] & 0xffff
+        self.body[0] & RADIUS_BITS
     }
 
     #[inline(always)]
@@ -93,7 +99,8 @@ impl<B: Backend> Records<B> {
             velocity,
             direction,
             order,
-            radius: size & 0xffff,
+            radius: size & RADIUS_BITS,
+            is_long: size.has(LONG_STEP),
             turn: size.high(),
             tags,
             slot,
@@ -105,7 +112,12 @@ impl<B: Backend> Records<B> {
     pub(crate) fn to_rows(self, coarse: Lanes<B>) -> [[[i32; 4]; LANES]; 2] {
         [
             Lanes::to_rows([self.position, self.velocity, self.direction, self.order]),
-            Lanes::to_rows([self.radius.pack(self.turn), self.tags, self.slot, coarse]),
+            Lanes::to_rows([
+                (self.radius | (self.is_long & LONG_STEP)).pack(self.turn),
+                self.tags,
+                self.slot,
+                coarse,
+            ]),
         ]
     }
 }

@@ -59,7 +59,7 @@ impl State {
         for column in [&mut units.x, &mut units.y, &mut units.vx, &mut units.vy] {
             column[slot] = 0;
         }
-        units.turn[slot] = 0;
+        (units.turn[slot], units.gait[slot]) = (0, 0);
         units.flags[slot] &= flag::FLYING | flag::FIRM;
         units.guide[slot] = Guide::OffMap as u8;
     }
@@ -115,6 +115,7 @@ impl State {
         let step = step.clamp_length(limit);
         (units.vx[slot], units.vy[slot]) = (step.x.raw() as i32, step.y.raw() as i32);
         units.set(slot, flag::KNOCKED | flag::MOVED, true);
+        units.gait[slot] = 0;
         units.forget_stall(slot);
         self.stir(slot);
     }

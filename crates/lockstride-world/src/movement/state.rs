@@ -120,6 +120,7 @@ impl State {
             return;
         }
         self.tiles.set_awake(&mut self.units, slot, true);
+
         // The planner tells the game that such a unit is blocked.
         let is_sent = self.units.has(slot, flag::ORDERED | flag::CHASING);
         if is_sent && self.units.speed[slot] == 0 && !self.units.has(slot, flag::BLOCKED) {

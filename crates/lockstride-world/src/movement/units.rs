@@ -1,6 +1,6 @@
 //! The columns that hold every unit's state.
 
-use lockstride_state::{Column, Ids};
+use lockstride_state::{Column, Ids, Packed};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -53,6 +53,14 @@ pub(crate) mod note {
     pub(crate) const QUEUED: u8 = 1 << 2;
     /// The bits above count how often it has set out in vain, for a place or round an enemy.
     pub(crate) const TRIES_SHIFT: u8 = 3;
+}
+
+/// The bits of [`Units::gait`].
+pub(crate) mod gait {
+    /// Its steps last two ticks.
+    pub(crate) const LONG: u8 = 1;
+    /// The second half of its present step may take it to a wall.
+    pub(crate) const GRAZES: u8 = 1 << 1;
 }
 
 /// An enum that a column holds as a byte.
@@ -128,7 +136,7 @@ macro_rules! columns {
         #[derive(Debug, Default, Deserialize)]
         pub(crate) struct Units {
             pub(crate) ids: Ids<Unit>,
-            $($(#[$doc])* pub(crate) $name: Column<$type>,)*
+            $($(#[$doc])* pub(crate) $name: $type,)*
             /// How many steps the unit takes in a tick.
             #[serde(skip)]
             pub(crate) steps: Vec<u8>,
@@ -188,46 +196,47 @@ macro_rules! columns {
 }
 
 columns! {
-    x: i32 = 0,
-    y: i32 = 0,
+    x: Column<i32> = 0,
+    y: Column<i32> = 0,
     /// For one of the unit's own steps.
-    vx: i32 = 0,
-    vy: i32 = 0,
+    vx: Packed<i32> = 0,
+    vy: Packed<i32> = 0,
     /// The point that it heads for.
-    aim_x: i32 = 0,
-    aim_y: i32 = 0,
-    radius: u16 = 0,
-    speed: u16 = 0,
-    flags: u16 = 0,
-    team: u8 = 0,
-    layers: u8 = 0,
-    mask: u8 = 0,
-    sight: u8 = 0,
+    aim_x: Column<i32> = 0,
+    aim_y: Column<i32> = 0,
+    radius: Packed<u16> = 0,
+    speed: Packed<u16> = 0,
+    flags: Column<u16> = 0,
+    team: Column<u8> = 0,
+    layers: Column<u8> = 0,
+    mask: Column<u8> = 0,
+    sight: Column<u8> = 0,
     /// Its movement class.
-    class: u8 = 0,
-    notes: u8 = 0,
-    guide: u8 = 0,
-    need: u8 = 0,
+    class: Packed<u8> = 0,
+    notes: Column<u8> = 0,
+    guide: Column<u8> = 0,
+    need: Packed<u8> = 0,
     /// How hard a walker bears right among oncoming allies, or how lately an idle unit was pushed.
-    turn: u8 = 0,
-    order: u32 = NONE,
-    leg: u16 = NO_LEG,
+    turn: Column<u8> = 0,
+    gait: Column<u8> = 0,
+    order: Packed<u32> = NONE,
+    leg: Packed<u16> = NO_LEG,
     /// The unit's place in its formation, from the goal.
-    offset_x: i16 = 0,
-    offset_y: i16 = 0,
+    offset_x: Packed<i16> = 0,
+    offset_y: Packed<i16> = 0,
     /// How far it has come towards its aim since it last gained a whole radius, in 256ths of that.
-    gained: i16 = 0,
+    gained: Column<i16> = 0,
     /// How far it has tried to walk since then, in the same measure. For one that stands, how far it
     /// could have walked while others that stand have pushed it about.
-    tried: u16 = 0,
+    tried: Column<u16> = 0,
     /// Where it lately was: the low bytes of x and y in quarters of a cell.
-    haunt: u16 = 0,
+    haunt: Column<u16> = 0,
     /// How many radii it has gained without getting away from there.
-    laps: u8 = 0,
+    laps: Column<u8> = 0,
     /// Where it faces while it stands, in 65,536ths of a turn.
-    facing: u16 = 0,
+    facing: Packed<u16> = 0,
     /// Whom it chases, or chased until it paused.
-    prey: u32 = NONE,
+    prey: Packed<u32> = NONE,
 }
 
 impl Units {
@@ -252,6 +261,11 @@ impl Units {
         widen(self.radius[slot])
     }
 
+    /// The flags of a unit that has left off its order for now.
+    pub(crate) const fn interruptions(&self) -> u16 {
+        flag::PAUSED | flag::CHASING
+    }
+
     /// The radius squared.
     pub(crate) fn area(&self, slot: usize) -> u64 {
         u64::from(self.radius[slot]).pow(2)
@@ -265,6 +279,12 @@ impl Units {
     #[inline]
     pub(crate) fn set(&mut self, slot: usize, flags: u16, on: bool) {
         self.flags[slot] = if on { self.flags[slot] | flags } else { self.flags[slot] & !flags };
+    }
+
+    /// Whether a unit is in the second half of a long step in this tick, if it is awake.
+    #[inline]
+    pub(crate) fn coasts(&self, slot: usize, ticks: u32) -> bool {
+        self.gait[slot] & gait::LONG != 0 && (self.team[slot] ^ ticks as u8) & 1 == 1
     }
 
     #[inline]
@@ -355,12 +375,24 @@ impl Units {
         self.layers[a] & self.mask[b] != 0 && self.layers[b] & self.mask[a] != 0
     }
 
+    pub(crate) fn copy_positions_from(&mut self, source: &Self) {
+        self.ids.clone_from(&source.ids);
+        self.pad();
+        self.x.clone_from(&source.x);
+        self.y.clone_from(&source.y);
+        // It says who is off the map.
+        self.guide.clone_from(&source.guide);
+    }
+
     /// Divides a unit's speed into steps, for ticks of `rate` a second.
     pub(crate) fn pace(&mut self, slot: usize, rate: u32) {
         let longest = (self.reach(slot) * STRIDE / 256).min(LONGEST_STEP) as u32;
         let a_tick = widen(self.speed[slot]) as u32 / rate;
         let steps = a_tick.div_ceil(longest).clamp(1, MOST_STEPS);
         self.steps[slot] = steps as u8;
+        if steps > 1 {
+            self.gait[slot] = 0;
+        }
         self.step[slot] = (a_tick / steps).min(longest) as i32;
     }
 

@@ -1,5 +1,7 @@
 //! The nearest unit to a point, and the nearest enemy of every unit at once.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use lockstride_math::{Fx, Vec2};
 
 use super::filter::{Filter, Sieve, to_point};
@@ -14,6 +16,8 @@ use crate::{Layers, Team, UnitId, World};
 const TO_TILE: i32 = TILE_SHIFT - OFFSET_SHIFT;
 /// Units that look farther than this search one by one: a batch keeps positions in `i16`.
 const LONGEST_BATCHED: i32 = 256 << 6;
+/// A thread takes so many bins at a time.
+const BINS_A_TURN: usize = 32;
 
 impl World {
     /// The unit whose centre is nearest to `point`, within `range`.
@@ -78,16 +82,63 @@ impl World {
                 longest = longest.max(range);
             }
         }
-        self.simd.run(Batch {
-            bodies,
-            layers,
-            longest,
-            found,
-            seekers: Seekers::default(),
-            enemies: Vec::new(),
-        });
+        let mut pairs = Vec::new();
+        let range = |slot: usize| {
+            let entry = Some(found[slot]).filter(|it| it.index() == NONE)?;
+            Some(entry.generation().checked_sub(1)? as i32)
+        };
+        self.search_in_batches(
+            Search { layers, longest, is_due: &|_| true, range: &range },
+            &mut pairs,
+        );
         found.iter_mut().filter(|id| id.index() == NONE).for_each(|id| *id = UnitId::NONE);
+        pairs.into_iter().for_each(|(id, enemy)| found[id.index() as usize] = enemy);
     }
+
+    /// As [`nearest_enemies`](Self::nearest_enemies), at a cost that follows the fronts and not the
+    /// armies. `found` gets each unit that has found an enemy, with that enemy, by ascending index.
+    ///
+    /// Only those look who are in a square of 8 by 8 cells that `is_due`, which is asked with the
+    /// square's first cell. So a game can spread the work over several ticks. No unit looks farther
+    /// than `longest`, or than 256 cells, and `range` is asked only about those that may have an enemy
+    /// that near. Both are called in any order, and on any of the world's threads.
+    pub fn find_targets(
+        &self,
+        layers: Layers,
+        longest: Fx,
+        is_due: impl Fn([i32; 2]) -> bool + Sync,
+        range: impl Fn(UnitId) -> Option<Fx> + Sync,
+        found: &mut Vec<(UnitId, UnitId)>,
+    ) {
+        found.clear();
+        let Some(longest) = to_range(longest).map(|it| it.min(LONGEST_BATCHED)) else { return };
+        let bodies = self.bodies();
+        let range = |slot| Some(to_range(range(bodies.id(slot))?)?.min(longest));
+        let is_due = |tile: [i32; 2]| is_due(tile.map(|it| it << (TILE_SHIFT - 16)));
+        self.search_in_batches(Search { layers, longest, is_due: &is_due, range: &range }, found);
+        found.sort_unstable_by_key(|(id, _)| id.index());
+    }
+
+    fn search_in_batches(&self, search: Search<'_>, found: &mut Vec<(UnitId, UnitId)>) {
+        let (bodies, simd, next) = (&self.bodies(), self.simd, &AtomicUsize::new(0));
+        let mut more = vec![Vec::new(); self.workers.count() - 1];
+        self.workers.run([&mut *found].into_iter().chain(&mut more), |found| {
+            let (seekers, enemies) = Default::default();
+            simd.run(Batch { bodies, search, next, found, seekers, enemies });
+        });
+        found.extend(more.into_iter().flatten());
+    }
+}
+
+/// Who looks for enemies, and how far.
+#[derive(Clone, Copy)]
+struct Search<'a> {
+    layers: Layers,
+    longest: i32,
+    /// By tile.
+    is_due: &'a (dyn Fn([i32; 2]) -> bool + Sync),
+    /// By slot.
+    range: &'a (dyn Fn(usize) -> Option<i32> + Sync),
 }
 
 #[inline]
@@ -155,9 +206,10 @@ impl Bodies<'_> {
 /// Searches for the units of one team in one tile at a time, outwards ring by ring.
 struct Batch<'a> {
     bodies: &'a Bodies<'a>,
-    layers: Layers,
-    longest: i32,
-    found: &'a mut [UnitId],
+    search: Search<'a>,
+    /// The first bin that no thread has taken.
+    next: &'a AtomicUsize,
+    found: &'a mut Vec<(UnitId, UnitId)>,
     seekers: Seekers,
     /// Position and slot.
     enemies: Vec<[i32; 2]>,
@@ -177,13 +229,15 @@ impl Kernel for Batch<'_> {
     #[inline(always)]
     fn run<B: Backend>(mut self) {
         let bodies = self.bodies;
-        for bin in bodies.tiles.bins() {
+        let (next, Search { longest, is_due, .. }) = (self.next, self.search);
+        let turns = std::iter::repeat_with(|| next.fetch_add(BINS_A_TURN, Ordering::Relaxed));
+        let turns = turns.take_while(|&first| first < bodies.tiles.bin_count());
+        let bins = turns.flat_map(|first| bodies.tiles.bins_from(first, BINS_A_TURN));
+        for bin in bins.filter(|bin| is_due(bin.tile)) {
             let [low, high] = tile_box(bin.tile);
-            let [low, high] = [low.map(|it| it - self.longest), high.map(|it| it + self.longest)];
-            let around = bodies
-                .tiles
-                .bins_in(low.map(|it| it << OFFSET_SHIFT), high.map(|it| it << OFFSET_SHIFT));
-            let present = around.fold(0, |teams, bin| teams | bin.teams);
+            let [low, high] = [low.map(|it| it - longest), high.map(|it| it + longest)];
+            let present =
+                bodies.tiles.teams_in(low.map(|it| it >> TO_TILE), high.map(|it| it >> TO_TILE));
             let mut teams = bin.teams;
             while teams != 0 {
                 let team = Team::new(teams.trailing_zeros() as u8);
@@ -200,8 +254,10 @@ impl Batch<'_> {
     #[inline(always)]
     fn search<B: Backend>(&mut self, home: &Bin, team: Team) {
         let bodies = self.bodies;
-        let Some(bounds) = self.seekers.collect(bodies, home, team, self.found) else { return };
-        let sieve = Sieve::new(bodies, Filter::ANY.enemies_of(team).layers(self.layers));
+        let Some(bounds) = self.seekers.collect(bodies, home, team, self.search.range) else {
+            return;
+        };
+        let sieve = Sieve::new(bodies, Filter::ANY.enemies_of(team).layers(self.search.layers));
         let mut worst = self.seekers.worst();
         for number in 0.. {
             if ring_gap_squared(number) > worst {
@@ -227,29 +283,32 @@ impl Batch<'_> {
             }
         }
         for (&slot, &nearest) in self.seekers.slots.iter().zip(&self.seekers.nearest) {
-            self.found[slot] = bodies.id(nearest as usize);
+            if nearest != i32::MAX {
+                self.found.push((bodies.id(slot), bodies.id(nearest as usize)));
+            }
         }
     }
 }
 
 impl Seekers {
-    /// Takes the units of `team` in `bin` that have yet to search, and returns their bounds.
+    /// Takes the units of `team` in `bin` that look for an enemy, and returns their bounds.
     #[inline]
     fn collect(
         &mut self,
         bodies: &Bodies<'_>,
         bin: &Bin,
         team: Team,
-        found: &[UnitId],
+        range: &dyn Fn(usize) -> Option<i32>,
     ) -> Option<[Point; 2]> {
         let Self { slots, positions, distances, nearest } = self;
         slots.clear();
         positions.clear();
         distances.clear();
-        let [mut low, mut high] = [[i32::MAX; 2], [0; 2]];
+        let ([mut low, mut high], is_alone) =
+            ([[i32::MAX; 2], [0; 2]], bin.teams.is_power_of_two());
         for slot in bin.slots.iter().map(|&slot| slot as usize) {
-            let entry = found[slot];
-            if entry.index() == NONE && entry.generation() > 0 && bodies.team[slot] == team.number()
+            if (is_alone || bodies.team[slot] == team.number())
+                && let Some(range) = range(slot)
             {
                 let at = rounded(bodies.position(slot));
                 (low, high) = (
@@ -258,7 +317,7 @@ impl Seekers {
                 );
                 slots.push(slot);
                 positions.push(pack(at[0], at[1]));
-                distances.push((entry.generation() as i32 - 1).pow(2));
+                distances.push(range.pow(2));
             }
         }
         let len = slots.len().next_multiple_of(LANES);

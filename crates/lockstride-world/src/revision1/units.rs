@@ -139,6 +139,13 @@ impl Units {
     }
 }
 
+impl Units {
+    /// The flags of a unit that has left off its order for now.
+    pub(crate) const fn interruptions(&self) -> u16 {
+        flag::PAUSED | flag::CHASING
+    }
+}
+
 impl Tiled for Units {
     #[inline]
     fn position(&self, slot: usize) -> Point {

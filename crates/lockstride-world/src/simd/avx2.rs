@@ -32,6 +32,7 @@ struct Avx2([__m256i; 1]);
 
 impl Backend for Avx2 {
     per_register! {
+        #[inline(always)] [0]
         add => _mm256_add_epi32,
         sub => _mm256_sub_epi32,
         mul => _mm256_mullo_epi32,

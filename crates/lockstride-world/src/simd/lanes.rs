@@ -53,19 +53,20 @@ pub(crate) trait Backend: Copy {
     fn accumulate(total: &mut [i32; 4], row: &[i32; 4]);
 }
 
-/// Implements two-operand methods of [`Backend`] by applying a function to each register.
+/// Implements two-operand methods of [`Backend`] by applying a function to each of the registers
+/// listed. A loop would be unrolled anew at each of thousands of uses, which takes the compiler long.
 macro_rules! per_register {
-    ($($method:ident => $function:expr,)*) => {$(
-        #[inline(always)]
+    (#[$inline:meta] $registers:tt $($method:ident => $function:expr,)*) => {$(
+        #[$inline]
         #[allow(unused_unsafe, unsafe_code, reason = "only some instruction sets need it")]
-        fn $method(mut self, other: Self) -> Self {
-            for index in 0..self.0.len() {
-                // SAFETY: a backend exists only where its instructions do, and these touch no memory.
-                self.0[index] = unsafe { $function(self.0[index], other.0[index]) };
-            }
-            self
+        fn $method(self, other: Self) -> Self {
+            // SAFETY: a backend exists only where its instructions do, and these touch no memory.
+            Self(unsafe { per_register!(@each $function, self, other, $registers) })
         }
     )*};
+    (@each $function:expr, $a:ident, $b:ident, [$($index:literal),*]) => {
+        [$($function($a.0[$index], $b.0[$index])),*]
+    };
 }
 pub(super) use per_register;
 
@@ -106,11 +107,17 @@ impl<B: Backend> Lanes<B> {
     /// The eight values from `at` on.
     #[inline(always)]
     pub(crate) fn load<T: Copy + Into<i32>>(column: &[T], at: usize) -> Self {
-        let mut values = [0; LANES];
-        for (value, &narrow) in values.iter_mut().zip(&column[at..at + LANES]) {
-            *value = narrow.into();
-        }
-        Self(B::from_array(values))
+        let [a, b, c, d, e, f, g, h] = column[at..at + LANES] else { unreachable!() };
+        Self(B::from_array([
+            a.into(),
+            b.into(),
+            c.into(),
+            d.into(),
+            e.into(),
+            f.into(),
+            g.into(),
+            h.into(),
+        ]))
     }
 
     #[inline(always)]

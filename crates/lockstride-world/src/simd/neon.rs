@@ -17,6 +17,7 @@ impl Backend for Neon {
     two_registers!(int32x4_t);
 
     per_register! {
+        #[inline(always)] [0, 1]
         add => vaddq_s32,
         sub => vsubq_s32,
         mul => vmulq_s32,

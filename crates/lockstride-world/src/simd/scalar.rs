@@ -10,6 +10,7 @@ pub(super) struct Scalar([i32; LANES]);
 
 impl Backend for Scalar {
     per_register! {
+        #[inline] [0, 1, 2, 3, 4, 5, 6, 7]
         add => i32::wrapping_add,
         sub => i32::wrapping_sub,
         mul => i32::wrapping_mul,
@@ -35,12 +36,12 @@ impl Backend for Scalar {
         self.0
     }
 
-    #[inline(always)]
+    #[inline]
     fn shl(self, bits: i32) -> Self {
         Self(from_fn(|lane| self.0[lane] << bits))
     }
 
-    #[inline(always)]
+    #[inline]
     fn shr(self, bits: i32) -> Self {
         Self(from_fn(|lane| self.0[lane] >> bits))
     }
@@ -50,7 +51,7 @@ impl Backend for Scalar {
         Self(self.0.map(i32::isqrt))
     }
 
-    #[inline(always)]
+    #[inline]
     fn bits(self) -> u32 {
         (0..LANES).map(|lane| u32::from(self.0[lane] < 0) << lane).sum()
     }

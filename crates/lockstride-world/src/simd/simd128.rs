@@ -16,6 +16,7 @@ impl Backend for Simd128 {
     two_registers!(v128);
 
     per_register! {
+        #[inline(always)] [0, 1]
         add => i32x4_add,
         sub => i32x4_sub,
         mul => i32x4_mul,

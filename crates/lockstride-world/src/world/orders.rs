@@ -8,6 +8,17 @@ use crate::scale::to_vec2;
 use crate::{Activity, Formation, Target, UnitId, World, spec};
 
 impl World {
+    /// The units that are [paused](Self::pause) or [chase](Self::chase), by ascending index.
+    pub fn interrupted(&self) -> impl Iterator<Item = UnitId> + '_ {
+        let (bodies, wanted) =
+            (self.bodies(), either!(&self.rules, state => state.units.interruptions()));
+        let chunks = (0..).step_by(32).zip(bodies.flags.chunks(32));
+        let chunks =
+            chunks.filter(move |(_, flags)| flags.iter().fold(0, |all, it| all | it) & wanted != 0);
+        let slots = chunks.flat_map(|(first, flags)| (first..).zip(flags));
+        slots.filter(move |(_, flags)| *flags & wanted != 0).map(move |(slot, _)| bodies.id(slot))
+    }
+
     /// The most waypoints that a unit keeps after its present goal.
     pub const MAX_WAYPOINTS: usize = spec::MAX_WAYPOINTS;
 

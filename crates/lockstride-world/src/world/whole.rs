@@ -39,6 +39,8 @@ pub struct World {
     pub(crate) workers: Workers,
     workspaces: (revision1::Workspace, movement::Workspace),
     path_work: u32,
+    /// Only its ids and positions are up to date.
+    is_outline: bool,
 }
 
 impl World {
@@ -56,6 +58,22 @@ impl World {
             workers: Workers::default(),
             workspaces: Default::default(),
             path_work: 0,
+            is_outline: false,
+        }
+    }
+
+    /// Copies from `source` only what drawing between two ticks needs: which units there are, and
+    /// where. That takes a fifth of the time of a `clone_from`, until which all else in this world is
+    /// out of date, and it is only for reading.
+    pub fn copy_positions_from(&mut self, source: &Self) {
+        match (&mut self.rules, &source.rules) {
+            (Rules::Second(state), Rules::Second(source))
+                if state.units.x.len() <= source.units.x.len() =>
+            {
+                state.units.copy_positions_from(&source.units);
+                self.is_outline = true;
+            }
+            _ => self.clone_from(source),
         }
     }
 
@@ -77,12 +95,14 @@ impl World {
     /// Moves every unit by one tick.
     ///
     /// # Panics
-    /// If the world was deserialised and hasn't been [attached](Self::attach).
+    /// If the world was deserialised and hasn't been [attached](Self::attach), or holds only
+    /// [positions](Self::copy_positions_from).
     pub fn step(&mut self, span: TickSpan) {
         assert!(
             self.detached.is_none(),
             "a deserialised World needs attach(&map) before step: call it in Game::restore"
         );
+        assert!(!self.is_outline, "a World that holds only positions can't step");
         let Self { workspaces: (first, second), workers, simd, .. } = self;
         self.path_work = match &mut self.rules {
             Rules::First(state) => revision1::tick(state, first, workers, *simd, span.rate()),
@@ -184,6 +204,7 @@ impl Clone for World {
             workers: self.workers.clone(),
             workspaces: Default::default(),
             path_work: 0,
+            is_outline: self.is_outline,
         }
     }
 
@@ -191,7 +212,7 @@ impl Clone for World {
     fn clone_from(&mut self, source: &Self) {
         self.rules.clone_from(&source.rules);
         self.detached.clone_from(&source.detached);
-        self.simd = source.simd;
+        (self.simd, self.is_outline) = (source.simd, source.is_outline);
         self.workers.clone_from(&source.workers);
     }
 }

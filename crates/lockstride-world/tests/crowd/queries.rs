@@ -2,7 +2,7 @@
 
 use lockstride_math::{Fx, Rng, Vec2, fx};
 use lockstride_state::snapshot;
-use lockstride_world::{Filter, Layers, Team, UnitId, UnitSpec, Visibility};
+use lockstride_world::{Activity, Filter, Layers, Team, UnitId, UnitSpec, Visibility};
 
 use crate::yard::{FOE, SOLDIER, Yard, at};
 
@@ -105,8 +105,17 @@ fn the_batched_search_agrees_with_asking_for_each_unit() {
         });
         assert_eq!(found, expected.collect::<Vec<_>>());
         assert!(found.iter().filter(|&&id| id != UnitId::NONE).count() > 100);
+        let (mut pairs, is_due) = (Vec::new(), |[x, y]: [i32; 2]| (x + 2 * y) / 8 % 3 != 0);
+        yard.find_targets(layers, fx!(11), is_due, range, &mut pairs);
+        let due =
+            yard.positions().filter(|(_, at)| is_due([at.x, at.y].map(|it| it.to_int() / 8 * 8)));
+        let nearest =
+            |(id, _)| Some((id, yard.nearest_enemy(id, range(id)?.min(fx!(11)), layers)?));
+        assert!(pairs.len() > 20 && pairs == due.filter_map(nearest).collect::<Vec<_>>());
         if shift == 3 {
             yard.use_scalar();
+            #[cfg(feature = "threads")]
+            yard.set_threads(3);
         }
     }
 }
@@ -213,4 +222,18 @@ fn a_stored_visibility_starts_with_its_format_and_another_is_refused() {
     stored[0] = 3;
     let refusal = snapshot::read::<Visibility>(&stored).unwrap_err().to_string();
     assert!(refusal.contains("format 3"), "{refusal}");
+}
+
+#[test]
+fn the_interrupted_are_those_who_pause_or_chase() {
+    let mut yard = Yard::busy(300);
+    let mut most = 0;
+    for _ in 0..60 {
+        yard.play(2);
+        let is_interrupted =
+            |&id: &UnitId| matches!(yard.activity(id), Some(Activity::Paused | Activity::Chasing));
+        assert!(yard.interrupted().eq(yard.ids().iter().filter(is_interrupted)));
+        most = most.max(yard.interrupted().count());
+    }
+    assert!(most > 5);
 }

@@ -199,7 +199,7 @@ fn a_snapshot_grows_by_each_unit_and_not_by_vectors_of_them() {
         yard.bytes().len()
     };
     let sizes = [(); 12].map(|()| size());
-    assert!(sizes.windows(2).all(|pair| (55..75).contains(&(pair[1] - pair[0]))), "{sizes:?}");
+    assert!(sizes.windows(2).all(|pair| (25..45).contains(&(pair[1] - pair[0]))), "{sizes:?}");
 }
 
 #[test]
@@ -220,4 +220,41 @@ fn a_difference_is_listed_by_column_and_index() {
     yard.teleport(units[7], at(12, 4));
     let differences = diff(&before, &Listing::of(&yard.world).unwrap(), 9);
     assert!(differences.iter().map(|it| it.path()).eq(["units.x[7]"]));
+}
+
+#[test]
+fn a_copy_of_the_positions_has_every_unit_where_it_is_and_is_whole_again_after_a_clone() {
+    let mut yard = Yard::busy(60);
+    let mut outline = Yard::open(8, 8).world;
+    outline.clone_from(&yard.world);
+    for tick in 0..200 {
+        yard.play(3);
+        if tick == 50 {
+            let first = yard.ids().iter().next().unwrap();
+            yard.leave_map(first);
+        }
+        outline.copy_positions_from(&yard.world);
+        assert!(outline.positions().eq(yard.positions()) && outline.ids() == yard.ids());
+        // What is out of date may still be asked.
+        for id in outline.ids().iter() {
+            _ = (
+                outline.spec(id),
+                outline.activity(id),
+                outline.nearest_enemy(id, fx!(9), Layers::ALL),
+            );
+        }
+    }
+    outline.clone_from(&yard.world);
+    outline.step(yard.clock.span());
+    yard.run(1);
+    assert!(snapshot::to_vec(&outline).unwrap() == yard.bytes());
+}
+
+#[test]
+#[should_panic(expected = "holds only positions")]
+fn a_copy_of_the_positions_refuses_to_step() {
+    let mut yard = Yard::busy(3);
+    let source = yard.world.clone();
+    yard.copy_positions_from(&source);
+    yard.run(1);
 }

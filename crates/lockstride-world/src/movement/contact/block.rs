@@ -17,6 +17,8 @@ pub(super) struct Block<B> {
     /// How far each walks in a step, and how many it takes in a tick.
     pub(super) step: Lanes<B>,
     pub(super) steps: Lanes<B>,
+    /// The mask of those whose step lasts two ticks.
+    pub(super) is_long: Lanes<B>,
     /// Before the step.
     pub(super) position: Vector<B>,
     pub(super) velocity: Vector<B>,

@@ -4,9 +4,10 @@
 //! under low pressure instead of piling up like sand.
 
 use super::block::{Block, Vector};
+
 use super::tuning::{
-    DODGE_ANGLE, DODGING_GAIN, FLOW_GAIN, FREE_GAIN, FRICTION, GIVE, LOOSE_GAIN, PRESSED_GAIN,
-    SHAKE, SHOVING_GAIN, SIDESTEP_ANGLE, TURN_ANGLE,
+    DODGE_ANGLE, DODGING_GAIN, FLOW_GAIN, FREE_GAIN, FRICTION, GIVE, LONG_PRESSED_GAIN, LOOSE_GAIN,
+    PRESSED_GAIN, SHAKE, SHOVING_GAIN, SIDESTEP_ANGLE, TURN_ANGLE,
 };
 use crate::movement::traffic::{LAST_LEVEL, LEVEL, touch};
 use crate::movement::units::{FASTEST_STEP, Guide, LONGEST_STEP, flag};
@@ -66,16 +67,19 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
     let Block { velocity, flags, radius, step, touches, deepest, direction, turn, .. } = *block;
     let (left, right) = (touches.has(touch::LEFT), touches.has(touch::RIGHT));
     let remaining = block.distance.min(1 << 20) << DISTANCE_SHIFT;
+    let to_land = block.is_long.select(remaining >> 1, remaining);
     let (stands, is_exact) = (direction.eq(0), block.guide.eq(Guide::Detour as i32));
 
     // It presses on less the deeper it is into whoever is ahead.
     let give = (radius.dot(GIVE) >> 8).max(1);
     let throttle = (Lanes::splat(256) - (deepest << 8).div(give)).max(0);
-    let speed = (step.min(remaining) * throttle) >> 8;
+    let speed = (step.min(to_land) * throttle) >> 8;
 
     let headway = (along(velocity, direction).max(0).min(step) << 7).div(step.max(1));
-    let mut hindered = deepest.gt(0).select(PRESSED_GAIN, LOOSE_GAIN)
-        + (headway.dot(headway).dot(FLOW_GAIN) >> 14);
+    let pressed = block.is_long.select(LONG_PRESSED_GAIN, PRESSED_GAIN);
+    let flow = block.is_long.select(2 * FLOW_GAIN, FLOW_GAIN);
+    let mut hindered =
+        deepest.gt(0).select(pressed, LOOSE_GAIN) + (headway.dot(headway).dot(flow) >> 14);
 
     // It bears right among oncoming allies, and to the open side of one who is in its way.
     let mut way = [direction.low(), direction.high()];
@@ -111,10 +115,11 @@ fn intent<B: Backend>(block: &Block<B>) -> (Vector<B>, Lanes<B>) {
         let is_at_target = flags.has(flag::CLOSING) & flags.lacks(flag::BLOCKED);
         hindered = stands.select(is_at_target.select(FREE_GAIN, coasting), hindered);
     }
+
     let gain = (left | right).select(hindered, FREE_GAIN);
     // A group sets out as one, and a unit lands exactly.
     let at_once =
-        (flags.has(flag::FRESH) & deepest.lt(give >> 1)) | (!stands & remaining.lt(step + 1));
+        (flags.has(flag::FRESH) & deepest.lt(give >> 1)) | (!stands & to_land.lt(step + 1));
     (
         [
             (way[0] * speed).round_shift(DIRECTION_SHIFT),
@@ -197,5 +202,7 @@ fn least_squared<B: Backend>(block: &Block<B>, limit: Lanes<B>) -> Lanes<B> {
         .select((level.dot(level) >> SETTLING_SHIFT) + FRICTION, 0x7fff);
     let least =
         ((block.step >> 2).dot(friction) >> 8).max((limit >> 1).min(SLOWEST_DRIFT)).min(0x7fff);
+    // Its pushes are half as strong in a long step, and it is to rest as loosely.
+    let least = block.is_long.select((least + 1) >> 1, least);
     least.dot(least)
 }

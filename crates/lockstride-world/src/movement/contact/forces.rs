@@ -8,10 +8,12 @@ use super::steer::PACE_SHIFT;
 use super::tuning::{
     ALARM_LOSS, BRAKING, COURTESY, DAMPING, STEP_ASIDE, STIFFNESS, TURN_LOSS, TURN_STEP,
 };
-use crate::broadphase::{Effects, Encounter, Model, Record, Side, are_enemies, mass, side};
+use crate::broadphase::{
+    Effects, Encounter, LONG_STEP, Model, Record, Side, are_enemies, mass, side,
+};
 use crate::movement::state::State;
 use crate::movement::traffic::touch;
-use crate::movement::units::flag;
+use crate::movement::units::{flag, gait};
 use crate::scale::{COARSE_SHIFT, DIRECTION_SHIFT, Point, RADIUS_SHIFT};
 use crate::simd::{Backend, Lanes, pack};
 use crate::teams::Alliances;
@@ -33,6 +35,9 @@ pub(super) struct Forces<'a> {
     number: u8,
     /// Whether every unit that is awake takes this step.
     all_take_part: bool,
+    /// A bit for each team of which some may coast.
+    coasting: u64,
+
     /// None if every team is on its own.
     alliances: Option<&'a Alliances>,
 }
@@ -43,9 +48,10 @@ impl<'a> Forces<'a> {
         directions: &'a [i32],
         number: u8,
         all_take_part: bool,
+        coasting: u64,
     ) -> Self {
         let alliances = state.alliances.any().then_some(&state.alliances);
-        Self { state, directions, number, all_take_part, alliances }
+        Self { state, directions, number, all_take_part, coasting, alliances }
     }
 }
 
@@ -61,13 +67,15 @@ impl Model for Forces<'_> {
     }
 
     fn has_bystanders(&self, bin: &Bin) -> bool {
-        bin.sleepers > 0 || !self.all_take_part
+        bin.sleepers > 0 || !self.all_take_part || bin.teams & self.coasting != 0
     }
 
     #[inline]
     fn bystander(&self, slot: usize) -> Option<Point> {
         let units = &self.state.units;
-        (!units.has(slot, flag::AWAKE) || !self.all_take_part && units.steps[slot] <= self.number)
+        (units.coasts(slot, self.state.ticks)
+            || !units.has(slot, flag::AWAKE)
+            || !self.all_take_part && units.steps[slot] <= self.number)
             .then(|| units.position(slot))
     }
 
@@ -83,7 +91,12 @@ impl Model for Forces<'_> {
             let (own, taken) = (i32::from(units.steps[slot]), i32::from(self.number) + 1);
             velocity = pack(units.vx[slot] / 4 * own / taken, units.vy[slot] / 4 * own / taken);
             // It may have arrived since its last step.
-            direction = if units.walks(slot) { self.directions[slot] } else { 0 };
+            direction = match (units.walks(slot), units.coasts(slot, self.state.ticks)) {
+                (false, _) => 0,
+                (true, false) => self.directions[slot],
+                // Its last step was in the tick before, whose buffers are no part of the state.
+                (true, true) => roughly_towards([x, y], units.aim(slot)),
+            };
         }
         let turn = i32::from(units.turn[slot]) | i32::from(units.speed[slot]) >> PACE_SHIFT << 8;
         Record {
@@ -94,7 +107,11 @@ impl Model for Forces<'_> {
                 units.party(slot) as i32,
             ],
             body: [
-                pack(units.radius[slot].into(), turn),
+                pack(
+                    i32::from(units.radius[slot])
+                        | if units.gait[slot] & gait::LONG == 0 { 0 } else { LONG_STEP },
+                    turn,
+                ),
                 i32::from_le_bytes(tags),
                 slot as i32,
                 pack(x >> COARSE_SHIFT, y >> COARSE_SHIFT),
@@ -114,6 +131,15 @@ impl Model for Forces<'_> {
     }
 }
 
+/// The direction from one point to another, up to an eighth too long.
+#[inline]
+fn roughly_towards(from: Point, to: Point) -> i32 {
+    let [x, y] = [0, 1].map(|axis| i64::from(to[axis] - from[axis]));
+    let scale = (1 << 46) / (x.abs().max(y.abs()) + x.abs().min(y.abs()) / 4).max(1);
+    let [x, y] = [x, y].map(|it| (it * scale / (1 << (46 - DIRECTION_SHIFT))) as i32);
+    pack(x, y)
+}
+
 /// What is the same for both sides of eight pairs. Masks are clear where a pair isn't near.
 #[derive(Clone, Copy)]
 struct Meeting<B> {
@@ -131,6 +157,7 @@ struct Meeting<B> {
     oncoming: Lanes<B>,
     overlap: Lanes<B>,
     closing: Lanes<B>,
+
     push: Lanes<B>,
     // Most vectors have no pair of these kinds, and skip the work for them.
     any_unequal: bool,
@@ -211,10 +238,17 @@ impl Forces<'_> {
             oncoming = crossing & !mates & tags.lacks(flag::DISPLACED) & alignment.lt(ONCOMING);
         }
         let overlap = (-gap).max(0);
+        // A velocity that lasts two ticks takes up twice as much of an overlap or a gap.
+        let is_long = a.is_long | b.is_long;
+
         // A gap excuses as much closing speed as would use it up in four steps.
         let closing = near
-            & (own.approach + other.approach - (gap.max(0) << 2)).max(0).min(i32::from(i16::MAX));
-        let push = (overlap.dot(STIFFNESS << 4) + closing.dot(DAMPING)) >> 8;
+            & (own.approach + other.approach - gap.max(0).dot(is_long.select(2, 4)))
+                .max(0)
+                .min(i32::from(i16::MAX));
+        let push = (overlap.dot(is_long.select(STIFFNESS << 3, STIFFNESS << 4))
+            + closing.dot(DAMPING))
+            >> 8;
         let is_crushed = (overlap + (overlap << 1)).gt(radii);
         let meeting = Meeting {
             any_unequal: !ALIKE && (FELLOWS || (!a.radius.eq(b.radius)).any()),

@@ -7,13 +7,17 @@
 //! 2. `forces`, by patch of the map: what neighbours do to each other.
 //! 3. `motion`, by slot: new velocities and positions, clear of walls.
 //!
+//! Units in a throng take a step only every other tick, as [`gait`] says, and [`coast`] in between.
+//!
 //! What the other layers have to decide is left as an [`Event`].
 
 mod block;
+mod coast;
 mod drive;
 mod events;
 mod footing;
 mod forces;
+mod gait;
 mod motion;
 mod progress;
 mod steer;

@@ -4,6 +4,7 @@ use super::block::Block;
 use super::drive::{self, Time};
 use super::events::{Event, Events};
 use super::footing::Footing;
+use super::gait::coasts;
 use super::progress::{SAMPLE, Stalls, are_near, are_wedged};
 use super::steer::{Crew, TOGETHER_SHIFT, takes_part};
 use super::tuning::{CALMING, DISORDER, TURN_STEP};
@@ -11,7 +12,7 @@ use crate::broadphase::SharedContact;
 use crate::movement::route::Body;
 use crate::movement::state::State;
 use crate::movement::traffic::touch;
-use crate::movement::units::{FASTEST_STEP, flag};
+use crate::movement::units::{FASTEST_STEP, flag, gait};
 use crate::nav::Terrain;
 use crate::scale::{Point, RADIUS_SHIFT, is_within, widen};
 use crate::simd::{Backend, Kernel, LANES, Lanes, STAGE, set_bits};
@@ -31,6 +32,7 @@ pub(super) struct Motion<'a> {
     aim: [&'a mut [i32]; 2],
     flags: &'a mut [u16],
     turn: &'a mut [u8],
+    gait: &'a mut [u8],
     stalls: Stalls<'a>,
     contacts: &'a mut [SharedContact],
     events: &'a mut Events,
@@ -46,6 +48,7 @@ struct Shared<'a> {
     phase: usize,
     /// What an idle unit's alarm loses in this step.
     calming: i32,
+
     last_point: Point,
     terrain: &'a Terrain,
     footing: Footing<'a>,
@@ -77,6 +80,7 @@ impl<'a> Motion<'a> {
             number,
             phase: (state.ticks % SAMPLE as u32) as usize + usize::from(number),
             calming: if number == 0 { (CALMING / state.rate).max(1) as i32 } else { 0 },
+
             last_point: terrain.last_point(),
             terrain,
             footing: Footing { ground: &state.ground, class: &units.class, team: &units.team },
@@ -103,6 +107,7 @@ impl<'a> Motion<'a> {
         let (mut gained, mut tried) =
             (units.gained.chunks_mut(share), units.tried.chunks_mut(share));
         let (mut haunt, mut laps) = (units.haunt.chunks_mut(share), units.laps.chunks_mut(share));
+        let mut gaits = units.gait.chunks_mut(share);
         let own = contacts.chunks_mut(share).zip(crews.iter().zip(events)).enumerate();
         let jobs = own.map_while(move |(index, (contacts, (crew, events)))| {
             let [x, y, vx, vy, aim_x, aim_y] = wide.each_mut().map(Iterator::next);
@@ -115,6 +120,7 @@ impl<'a> Motion<'a> {
                 aim: [aim_x?, aim_y?],
                 flags: flags.next()?,
                 turn: turn.next()?,
+                gait: gaits.next()?,
                 stalls: Stalls {
                     gained: gained.next()?,
                     tried: tried.next()?,
@@ -161,7 +167,10 @@ impl Motion<'_> {
     fn load<B: Backend>(&mut self, shared: &Shared<'_>, at: usize) -> Block<B> {
         let (flags, slot) = (Lanes::<B>::load(self.flags, at), self.first + at);
         let steps = Lanes::<B>::load(shared.steps, slot);
-        let takes_part = takes_part(flags, steps, shared.number);
+        let gait = Lanes::<B>::load(self.gait, at);
+        let coasts = coasts(gait, Lanes::load(shared.footing.team, slot), shared.time.ticks);
+        let takes_part = takes_part(flags, steps, shared.number) & !coasts;
+        let is_long = takes_part & gait.has(gait::LONG);
         let mut rows = [[0; 4]; LANES];
         for (row, contact) in rows.iter_mut().zip(&mut self.contacts[at..at + LANES]) {
             *row = contact.get();
@@ -171,7 +180,8 @@ impl Motion<'_> {
         let (direction, pair) =
             (takes_part & Lanes::load(shared.directions, slot), takes_part & pair);
         let is_idle = flags.lacks(BUSY);
-        let fading = Lanes::<B>::load(self.turn, at) - is_idle.select(shared.calming, TURN_STEP);
+        let fading = Lanes::<B>::load(self.turn, at)
+            - is_idle.select((is_long & shared.calming) + shared.calming, TURN_STEP);
 
         let mut step = Lanes::<B>::load(shared.step, slot);
         if shared.has_slow_ground {
@@ -189,6 +199,7 @@ impl Motion<'_> {
             radius: Lanes::load(shared.radius, slot),
             step,
             steps,
+            is_long,
             position: [Lanes::load(self.position[0], at), Lanes::load(self.position[1], at)],
             velocity: [Lanes::load(self.velocity[0], at), Lanes::load(self.velocity[1], at)],
             sliding: Lanes::splat(0),
@@ -221,8 +232,8 @@ impl Motion<'_> {
 
     /// The mask of discs that may reach a wall.
     #[inline(always)]
-    fn near_wall<B: Backend>(&self, block: &Block<B>) -> Lanes<B> {
-        let (terrain, Block { at, flags, radius, .. }) = (self.shared.terrain, *block);
+    fn near_wall<B: Backend>(&mut self, block: &Block<B>) -> Lanes<B> {
+        let (terrain, Block { at, flags, radius, is_long, .. }) = (self.shared.terrain, *block);
         let (x, y) =
             (Lanes::<B>::load(self.position[0], at), Lanes::<B>::load(self.position[1], at));
         let mut cells = ((y >> 16).dot(terrain.width() as i32) + (x >> 16)).to_array();
@@ -235,8 +246,14 @@ impl Motion<'_> {
         } else {
             self.shared.footing.clearances(self.first + at, on_foot.bits(), &mut cells);
         }
-        let near = ((Lanes::<B>::from(cells) - 1) << (16 - RADIUS_SHIFT)).lt(radius);
-        near & on_foot
+        let room = (Lanes::<B>::from(cells) - 1) << (16 - RADIUS_SHIFT);
+
+        if is_long.any() {
+            let grazes = on_foot & room.lt(radius << 1) & i32::from(gait::GRAZES);
+            let gaits = is_long.select(grazes | i32::from(gait::LONG), Lanes::load(self.gait, at));
+            gaits.store_narrow(self.gait, at, |it| it as u8);
+        }
+        room.lt(radius) & on_foot
     }
 
     #[inline(always)]

@@ -51,7 +51,7 @@ impl Stalls<'_> {
         let crawls = attempt.lt(4) & touches.lacks(touch::AHEAD) & speed.gt(step - (step >> 3));
         attempt = block.tried.gt(i32::from(2 * LEVEL)).select(paced(block, attempt, rate), attempt);
 
-        let forwards = in_radii(speed, radius).dot(SAMPLE);
+        let forwards = in_radii(speed, radius).dot(sampled_ticks(block));
         let gained = (Lanes::<B>::load(self.gained, at) + forwards).max(-MOST_LOST);
         let has_gained = gained.gt(RADIUS - 1);
         let restarts = walks & (crawls | (has_gained & !self.circles(block, has_gained)));
@@ -61,7 +61,8 @@ impl Stalls<'_> {
         let before = (heads & block.tried.eq(LAST)).select(MOST_JOSTLED, block.tried);
         // One that is in range is counted as one that stands.
         let is_jostled = is_there & !(velocity[0] | velocity[1]).eq(0);
-        let tried = !restarts & (before + ((heads | is_jostled) & attempt.dot(SAMPLE)));
+        let tried =
+            !restarts & (before + ((heads | is_jostled) & attempt.dot(sampled_ticks(block))));
         let tried = tried.gt(is_jostled.select(MOST_JOSTLED, LAST)).select(LAST, tried);
         tried.store_u16(self.tried, at);
 
@@ -87,7 +88,9 @@ impl Stalls<'_> {
         let Block { at, radius, step, touches, turn, .. } = *block;
         let (before, is_pushed) =
             (Lanes::<B>::load(self.tried, at), touches.has(touch::JOSTLED) | turn.gt(0));
-        let unrest = (before + paced(block, in_radii(step, radius), rate).dot(SAMPLE)).min(LAST);
+        let unrest = (before
+            + paced(block, in_radii(step, radius), rate).dot(sampled_ticks(block)))
+        .min(LAST);
         stands.select(!is_pushed & unrest, before).store_u16(self.tried, at);
     }
 
@@ -135,6 +138,12 @@ pub(super) fn are_wedged<B: Backend>(block: &Block<B>, walks: Lanes<B>) -> Lanes
         & touches.has(touch::STANDING_ALLY)
         & touches.lacks(touch::ARRIVED_MATE);
     walks & !block.direction.eq(0) & (in_arch | among_idle) & touches.lacks(touch::BARRIER)
+}
+
+/// How many steps of one tick a counted step stands for.
+#[inline(always)]
+fn sampled_ticks<B: Backend>(block: &Block<B>) -> Lanes<B> {
+    block.is_long.select(2 * SAMPLE, SAMPLE)
 }
 
 /// What a step adds to a stall, bounded so that a level takes from a quarter of a second to two.

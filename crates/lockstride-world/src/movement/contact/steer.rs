@@ -3,12 +3,13 @@
 //! Looking at a field is dear and can't be done in lanes, so a unit keeps its aim for a few steps.
 
 use super::events::{Event, Events};
+use super::gait::coasts;
 use super::tuning::SQUEEZE;
 use crate::broadphase::{Buckets, Records};
 use crate::movement::route::FAR_AIM;
 use crate::movement::state::State;
 use crate::movement::traffic::LEVEL;
-use crate::movement::units::{Guide, HUNTING_PARTY, PREY_SLOT, flag, note};
+use crate::movement::units::{Guide, HUNTING_PARTY, PREY_SLOT, flag, gait, note};
 use crate::scale::{CELL, COARSE_SHIFT, DISTANCE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Kernel, LANES, Lanes, STAGE, normalise, set_bits};
 
@@ -30,16 +31,18 @@ pub(super) struct Crew {
     /// Of those that were awake when the tick began.
     pub(super) fewest_steps: u8,
     pub(super) most_steps: u8,
+    pub(super) has_coasters: bool,
 }
 
 impl Crew {
     pub(super) fn clear(&mut self) {
         self.vectors.clear();
         (self.fewest_steps, self.most_steps) = (u8::MAX, 0);
+        self.has_coasters = false;
     }
 }
 
-/// The mask of the units that take the step with this `number`.
+/// The mask of the units that take the step with this `number`, unless they coast.
 #[inline(always)]
 pub(super) fn takes_part<B: Backend>(flags: Lanes<B>, steps: Lanes<B>, number: u8) -> Lanes<B> {
     flags.has(flag::AWAKE) & steps.gt(i32::from(number))
@@ -106,14 +109,22 @@ impl Steer<'_> {
             return crew.vectors.truncate(kept);
         }
         let (mut fewest, mut most) = (Lanes::<B>::splat(u8::MAX.into()), Lanes::<B>::splat(0));
+
         for at in (0..self.directions.len()).step_by(LANES) {
             let awake = Lanes::<B>::load(&units.flags, self.first + at).has(flag::AWAKE);
             if awake.any() {
                 let steps = Lanes::<B>::load(&units.steps, self.first + at);
                 (fewest, most) = (fewest.min(awake.select(steps, fewest)), most.max(awake & steps));
-                crew.vectors.push(at as u32);
+                let gait = Lanes::<B>::load(&units.gait, self.first + at);
+                let coasts = awake
+                    & coasts(gait, Lanes::load(&units.team, self.first + at), self.state.ticks);
+                crew.has_coasters |= coasts.any();
+                if (awake & !coasts).any() {
+                    crew.vectors.push(at as u32);
+                }
             }
         }
+
         crew.fewest_steps = fewest.to_array().into_iter().min().unwrap_or(0) as u8;
         crew.most_steps = most.to_array().into_iter().max().unwrap_or(0) as u8;
     }
@@ -123,7 +134,9 @@ impl Steer<'_> {
         let (units, first) = (&self.state.units, self.first + at);
         let (flags, steps) =
             (Lanes::<B>::load(&units.flags, first), Lanes::load(&units.steps, first));
-        let takes_part = takes_part(flags, steps, self.number);
+        let gait = Lanes::<B>::load(&units.gait, first);
+        let coasts = coasts(gait, Lanes::load(&units.team, first), self.state.ticks);
+        let takes_part = takes_part(flags, steps, self.number) & !coasts;
         let returns = flags.has(flag::DISPLACED) & Lanes::load(&units.turn, first).eq(0);
         let mut walks = takes_part
             & flags.lacks(flag::STANDS)
@@ -134,8 +147,8 @@ impl Steer<'_> {
         let mut short = Lanes::splat(0);
         if (walks & (guide.gt(0) | is_queued)).any() {
             let slots = Lanes::<B>::from([0, 1, 2, 3, 4, 5, 6, 7]) + first as i32;
-            let count = steps * self.state.ticks as i32
-                + i32::from(self.number)
+            let short = steps * self.state.ticks as i32 + i32::from(self.number);
+            let count = gait.has(gait::LONG).select((self.state.ticks / 2) as i32, short)
                 + (slots >> TOGETHER_SHIFT);
             let is_due = walks & (count.lacks(LOOK_PERIOD - 1) | flags.has(flag::FRESH));
             let (on_leg, pursues) = (guide.eq(Guide::Leg as i32), guide.eq(Guide::Pursuit as i32));
@@ -147,6 +160,7 @@ impl Steer<'_> {
                     .max(Lanes::<B>::load(&units.vy, first).abs());
                 let is_held_up = (speed << 2).lt(Lanes::load(&units.step, first))
                     & Lanes::<B>::load(&units.tried, first).gt(i32::from(LEVEL / 2));
+
                 let is_thorough =
                     (count & is_held_up.select(4 * THOROUGH_PERIOD - 1, THOROUGH_PERIOD - 1)).eq(0);
                 let is_near = x.abs().max(y.abs()).lt(FAR_AIM * CELL / 16 * 9);
@@ -242,6 +256,7 @@ impl Steer<'_> {
             order: prey.lt(0).select(Lanes::load_bits(&units.order, first), hunting_party),
             radius: radius - (flags.has(flag::WEDGED) & (radius.dot(SQUEEZE) >> 8)),
             turn: Lanes::<B>::load(&units.turn, first) | pace << 8,
+            is_long: Lanes::<B>::load(&units.gait, first).has(gait::LONG),
             tags,
             slot: Lanes::from([0, 1, 2, 3, 4, 5, 6, 7]) + first as i32,
         };

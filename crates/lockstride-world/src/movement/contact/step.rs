@@ -6,8 +6,10 @@
 
 use std::sync::atomic::AtomicUsize;
 
+use super::coast::Coast;
 use super::events::{Event, Events};
 use super::forces::Forces;
+use super::gait::{Gaits, Round, coasting_teams};
 use super::motion::Motion;
 use super::steer::{Crew, Steer};
 use crate::broadphase::{Buckets, Patches, SharedContact, Solver};
@@ -29,12 +31,14 @@ pub(crate) struct Stepper {
     crews: Vec<Crew>,
     buckets: Vec<Buckets>,
     solvers: Vec<Solver>,
-    /// Of the first pass, and of the last.
-    events: [Vec<Events>; 2],
+    /// Of steering, of motion and of coasting.
+    events: [Vec<Events>; 3],
+    gaits: Gaits,
 }
 
 impl Stepper {
-    /// Takes the units through their step with this `number` in the tick. False if none has one.
+    /// Takes the units through their step with this `number` in the tick. False if none has one,
+    /// but never for the first, in which some may only coast.
     pub(crate) fn step(
         &mut self,
         state: &mut State,
@@ -42,14 +46,32 @@ impl Stepper {
         workers: &Workers,
         simd: Simd,
     ) -> bool {
-        if number == 0 {
-            self.fit(state.units.x.len(), workers.count());
-        } else if self.crews.iter().all(|crew| crew.most_steps <= number) {
-            return false;
+        if number > 0 {
+            return self.crews.iter().any(|crew| crew.most_steps > number)
+                && self.run_passes(state, number, workers, simd);
         }
-        let Self { directions, distances, contacts, patches, crews, buckets, solvers, events } =
-            self;
-        let share = directions.len().div_ceil(workers.count()).next_multiple_of(LANES).max(LANES);
+        self.fit(state.units.x.len(), workers.count());
+        if Round::is_due(state.ticks) {
+            simd.run(Round { state, gaits: &mut self.gaits });
+        }
+        self.run_passes(state, number, workers, simd);
+        if self.crews.iter().any(|crew| crew.has_coasters) {
+            let jobs = Coast::divide(state, self.share(), &mut self.events[2]);
+            workers.run(jobs, |job| simd.run(job));
+        }
+        true
+    }
+
+    /// How many slots each worker has.
+    fn share(&self) -> usize {
+        self.directions.len().div_ceil(self.crews.len()).next_multiple_of(LANES).max(LANES)
+    }
+
+    fn run_passes(&mut self, state: &mut State, number: u8, workers: &Workers, simd: Simd) -> bool {
+        let share = self.share();
+        let Self {
+            directions, distances, contacts, patches, crews, buckets, solvers, events, ..
+        } = self;
 
         buckets.iter_mut().for_each(|buckets| buckets.clear(state.terrain().last_point()));
         // The pass reads all of the state but these columns, which it writes.
@@ -81,7 +103,9 @@ impl Stepper {
         }
 
         let all_take_part = crews.iter().all(|crew| crew.fewest_steps > number);
-        let model = Forces::new(state, directions, number, all_take_part);
+        let has_coasters = crews.iter().any(|crew| crew.has_coasters);
+        let coasting = if has_coasters { coasting_teams(state.ticks) } else { 0 };
+        let model = Forces::new(state, directions, number, all_take_part, coasting);
         let shared = Patches { model, buckets, patches, next: &AtomicUsize::new(0), contacts };
         // A few fast units aren't worth waking the other threads for.
         let helpers = solvers.iter_mut().take(patches.len());

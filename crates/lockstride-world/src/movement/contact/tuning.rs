@@ -24,6 +24,8 @@ pub(super) const SHOVING_GAIN: i32 = 32;
 pub(super) const LOOSE_GAIN: i32 = 16;
 /// and when it presses on them, or wants to stand among others.
 pub(super) const PRESSED_GAIN: i32 = 5;
+/// The same in a long step, where those ahead push back more softly.
+pub(super) const LONG_PRESSED_GAIN: i32 = 1;
 /// What is added to the gain of a hindered unit that still moves at full speed, or at full turn.
 pub(super) const FLOW_GAIN: i32 = 20;
 

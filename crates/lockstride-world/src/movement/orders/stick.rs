@@ -36,6 +36,7 @@ impl State {
                 // It answers the stick at once, and no ally turns it aside.
                 self.units.set(slot, flag::FRESH | flag::SLIPPING, true);
                 self.units.forget_stall(slot);
+                self.units.gait[slot] = 0;
                 let steps = self.steps_per_second(slot) as i32;
                 throttles.shorten(&mut self.units, slot, widen(speed) / steps);
             }

@@ -4,7 +4,7 @@ use super::lattice::{Frame, samples};
 use crate::map::BitGrid;
 use crate::nav::Terrain;
 use crate::nav::geometry::{Area, Cell};
-use crate::scale::{CELL, Point, distance, length};
+use crate::scale::{CELL, Point, distance, length, root};
 
 /// Room for a disc's centre, node by node.
 pub(super) struct Raster {
@@ -79,7 +79,7 @@ impl Raster {
             let at = self.frame.centre([0, y])[1];
             let half = match i64::from((low[1] - at).max(at - high[1])) {
                 ..=0 => radius,
-                across => (i64::from(radius).pow(2) - across * across).isqrt() as i32,
+                across => root(i64::from(radius).pow(2) - across * across) as i32,
             };
             self.bits.fill(y, self.frame.between(0, low[0] - half, high[0] + half), false);
             self.cost = self.cost.saturating_add(1);

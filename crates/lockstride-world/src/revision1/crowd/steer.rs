@@ -164,6 +164,7 @@ impl Steer<'_> {
             order,
             radius: radius - (flags.has(flag::WEDGED) & squeeze),
             turn: Lanes::load(&units.turn, first),
+            is_long: Lanes::splat(0),
             tags,
             slot: Lanes::from([0, 1, 2, 3, 4, 5, 6, 7]) + first as i32,
         };
