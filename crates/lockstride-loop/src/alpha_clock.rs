@@ -14,6 +14,13 @@ pub struct AlphaClock {
 }
 
 impl AlphaClock {
+    /// For a session's own clock, which counts in millionths of a tick.
+    #[doc(hidden)]
+    pub fn from_millionths(at: Duration, owed: i64, per_second: i64) -> Self {
+        let [ticks_owed, ticks_per_second] = [owed, per_second].map(|it| it as f32 / 1e6);
+        Self { at, least: ticks_owed, ticks_owed, ticks_per_second }
+    }
+
     /// The `alpha` at `now`, on the clock that the stepper was given. It stops at 1.
     pub fn alpha_at(&self, now: Duration) -> f32 {
         let since = now.saturating_sub(self.at).as_secs_f32();

@@ -10,6 +10,7 @@
 //! | deliver input and events exactly once | [`InputQueue`], [`EventQueue`] |
 //! | read one state while writing the next | [`DoubleBuffer`], or [`Buffered`] for single fields |
 //! | draw between ticks | [`Blend`], with [`Motion`] for units that appear, die or teleport |
+//! | hide the corrections of a prediction | [`Smoother`] |
 //! | draw on another thread | [`handoff()`] and [`AlphaClock`] |
 //!
 //! ```
@@ -61,6 +62,7 @@ mod handoff;
 mod input;
 mod interpolate;
 mod motion;
+mod smoother;
 mod speed;
 mod stats;
 mod step;
@@ -77,6 +79,7 @@ pub use handoff::{FrameReader, FrameWriter, handoff};
 pub use input::{InputQueue, QueueFull};
 pub use interpolate::{Interpolate, Radians};
 pub use motion::{Motion, pair_by_id};
+pub use smoother::{DrawTime, Smoother};
 pub use speed::Speed;
 pub use stats::FrameStats;
 pub use step::Step;

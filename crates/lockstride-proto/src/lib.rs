@@ -32,9 +32,10 @@ pub use invariant::Violation;
 pub use limits::RelayLimits;
 pub use options::{Identity, MAX_TICK_RATE, Pacing, PauseBudget, RoomOptions, SlowMachine};
 pub use peer::{
-    CommandId, ComparisonId, JournalCursor, JournalUpdate, LoadedState, MatchStart, Peer,
-    PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase, Progress, Provenance,
-    QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView, SendError, TickInput, Traffic,
+    CommandId, ComparisonId, Guess, Hope, JournalCursor, JournalUpdate, LoadedState, MatchStart,
+    Outlook, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase, Progress,
+    Provenance, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView, SendError, TickInput,
+    Traffic,
 };
 pub use refusal::{Limited, Refusal};
 pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, RelaySecret};

@@ -8,6 +8,8 @@
 //! | `run` | the frame: which request comes next |
 //! | `source` | which ticks run, and when: alone, from a relay or from a file |
 //! | `timeline` | one state of the game, with its tick and hash |
+//! | `predict` | the states ahead of the confirmed one, and their events |
+//! | `held` | sticks and buttons, as commands |
 //! | `ring` | the latest snapshots and inputs |
 //! | `desync` | rerunning ticks to break a tied vote, and finding what differs |
 //! | `files` | recordings, saves and reports |
@@ -15,16 +17,19 @@
 //!
 //! This crate is internal: only what `lockstride` re-exports of it is public.
 
+mod budget;
 mod context;
 mod desync;
 mod error;
 mod files;
+mod held;
 mod host;
 mod journal;
 mod machine;
 mod notice;
 mod options;
 mod origin;
+mod predict;
 mod request;
 mod ring;
 mod run;
@@ -48,11 +53,12 @@ pub use journal::{
     MAX_JOURNALS, MemoryJournals, Resumable,
 };
 pub use notice::Notice;
-pub use options::{MatchOptions, RecordTo};
+pub use options::{MAX_PREDICTION_DEPTH, MatchOptions, PredictionOptions, RecordTo};
 pub use origin::Origin;
-pub use request::{Request, StateId, Step};
+pub use predict::{Cue, CueId, CueStage, Cues, Fate, Sighting};
+pub use request::{Confirm, Request, StateId, Step};
 pub use run::Match;
 pub use source::Seek;
 pub use stats::{PeerStats, SeatView, Stats};
 pub use status::Status;
-pub use stopwatch::{Stopwatch, SystemStopwatch};
+pub use stopwatch::{Stopwatch, SystemStopwatch, Timed};

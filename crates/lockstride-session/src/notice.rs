@@ -49,6 +49,15 @@ pub enum Notice {
         /// How long after `send`.
         latency: Duration,
     },
+    /// One of this session's commands has first run in the state that is drawn, predicted or not. Only
+    /// a session that predicts in a match over a relay, or has done so, is told.
+    #[non_exhaustive]
+    CommandShown {
+        /// What `send` returned for it.
+        id: CommandId,
+        /// How long after `send`: the latency that its player feels.
+        latency: Duration,
+    },
     /// A request, such as a kick or a start, was not carried out.
     #[non_exhaustive]
     Denied {

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use lockstride_proto::{Identity, check_text};
+use lockstride_proto::{Identity, InvalidValue, check_text, ensure};
 use lockstride_replay::Machine;
 use lockstride_state::Layout;
 use sync_wrapper::SyncWrapper;
@@ -13,7 +13,35 @@ use crate::{SessionError, Stopwatch, SystemStopwatch, default_report_folder};
 
 const MAX_BUILD_BYTES: usize = 128;
 
-/// What one machine chooses for its part in a match. None of it changes a result.
+/// The most ticks that a peer predicts, and the longest input delay.
+pub const MAX_PREDICTION_DEPTH: u8 = 64;
+
+/// Whether and how far a peer runs ahead of the confirmed state.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PredictionOptions {
+    /// Until this is first set, no request names a predicted state.
+    pub is_on: bool,
+    /// Its own commands show so many ticks later, and it runs ahead by so many fewer.
+    pub input_delay: u8,
+    /// The most ticks to run ahead by; those of half a second if none.
+    pub max_depth: Option<u8>,
+}
+
+impl PredictionOptions {
+    pub(crate) fn check(self) -> Result<(), InvalidValue> {
+        let values = [
+            ("input delay", self.input_delay),
+            ("prediction's depth", self.max_depth.unwrap_or(0)),
+        ];
+        values.into_iter().try_for_each(|(name, ticks)| {
+            ensure(ticks <= MAX_PREDICTION_DEPTH, || {
+                format!("the {name} is {ticks} ticks, and the limit is {MAX_PREDICTION_DEPTH}")
+            })
+        })
+    }
+}
+
+/// What one machine chooses for its part in a match. None of it changes a result, but for `neutral`.
 pub struct MatchOptions {
     /// The game that it plays.
     pub identity: Identity,
@@ -35,6 +63,10 @@ pub struct MatchOptions {
     pub report_folder: Option<PathBuf>,
     /// Its journal, in a match over a relay.
     pub journal: JournalOptions,
+    /// How it predicts, in a match over a relay.
+    pub prediction: PredictionOptions,
+    /// The command that runs for a seat when its player goes. It is one of the game's rules.
+    pub neutral: Option<Vec<u8>>,
 }
 
 /// Where a recording goes.
@@ -66,6 +98,8 @@ impl MatchOptions {
             records_whispers: false,
             report_folder: default_report_folder(),
             journal: JournalOptions { store: default_journals(), ..JournalOptions::default() },
+            prediction: PredictionOptions::default(),
+            neutral: None,
         }
     }
 

@@ -13,6 +13,8 @@ pub enum StateId {
     Main,
     /// A copy that nobody sees, on which ticks run again after a desync. It begins with a load.
     Spare,
+    /// One of those ahead of the main one, by a number from 0. It begins with a copy, and is never saved.
+    Predicted(u8),
 }
 
 /// What a match needs its game to do. Asking for the next request says that it is done.
@@ -29,6 +31,28 @@ pub enum Request<'a> {
     Save(StateId, &'a mut Vec<u8>),
     /// List the fields of the state in these bytes, if they can be read. No state changes.
     List(&'a [u8], &'a mut Option<Listing>),
+    /// Make a predicted state the same as another, which may be the main one.
+    Copy {
+        /// It stays as it is.
+        from: StateId,
+        /// It may hold an old state, whose memory can be reused, or none yet.
+        to: StateId,
+    },
+    /// In place of a step: make a predicted state the main one.
+    Confirm(Confirm),
+}
+
+/// A tick that has come as it was predicted.
+#[derive(Clone, Copy, Debug)]
+pub struct Confirm {
+    /// The state after it. What is left there afterwards doesn't matter, so swap the two.
+    pub state: StateId,
+    /// Its number.
+    pub tick: u64,
+    /// How it comes to be confirmed.
+    pub playback: Playback,
+    /// It is this frame's last, so the main state before it is worth keeping to draw from.
+    pub is_drawn: bool,
 }
 
 /// One tick to run.
@@ -50,6 +74,8 @@ impl Request<'_> {
             Self::Start(id, _) | Self::Load(id, _) | Self::Step(id, _) | Self::Save(id, _) => {
                 Some(*id)
             }
+            Self::Copy { to, .. } => Some(*to),
+            Self::Confirm(_) => Some(StateId::Main),
             Self::Prepare(_) | Self::List(..) => None,
         }
     }

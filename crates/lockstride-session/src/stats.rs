@@ -149,4 +149,19 @@ pub struct Stats {
     pub loads: u32,
     /// How often it has diverged, and was repaired.
     pub repairs: u32,
+    /// How long its commands take lately to run in the state that is drawn.
+    pub felt_latency: Duration,
+    /// How many ticks the drawn state is ahead of the confirmed one now.
+    pub prediction_depth: u32,
+    /// How many ticks a predicted command waits now: the game's own input delay, or more where the
+    /// link needs a deeper prediction than the cap or the machine allows.
+    pub input_delay: u32,
+    /// How often a tick has come otherwise than it was predicted.
+    pub rollbacks: u64,
+    /// How many predicted ticks those have thrown away.
+    pub ticks_rerun: u64,
+    /// How many of its commands have been predicted, and have run since.
+    pub commands_predicted: u64,
+    /// How many of those have run on another tick than they first showed on.
+    pub commands_displaced: u64,
 }

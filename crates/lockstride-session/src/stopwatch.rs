@@ -4,13 +4,24 @@ use std::time::Duration;
 
 use web_time::Instant;
 
+/// What a stopwatch has timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timed {
+    /// A whole tick of the main state.
+    Tick,
+    /// The copy and the step of a predicted tick.
+    Prediction,
+    /// The rest of a tick that was predicted: its snapshot and its hash.
+    Confirmation,
+}
+
 /// Times one tick after another.
 pub trait Stopwatch: Send + Sync {
     /// A tick begins.
     fn start(&mut self);
 
     /// It has ended, and took this long.
-    fn stop(&mut self) -> Duration;
+    fn stop(&mut self, timed: Timed) -> Duration;
 }
 
 /// Reads the machine's clock.
@@ -23,7 +34,7 @@ impl Stopwatch for SystemStopwatch {
         self.0 = Some(Instant::now());
     }
 
-    fn stop(&mut self) -> Duration {
+    fn stop(&mut self, _: Timed) -> Duration {
         self.0.take().map_or(Duration::ZERO, |start| start.elapsed())
     }
 }

@@ -11,7 +11,7 @@ use lockstride_state::snapshot;
 use crate::context::Context;
 use crate::error::SessionError;
 use crate::machine::{StateMachine, machine};
-use crate::request::{Request, StateId, Step};
+use crate::request::{Confirm, Request, StateId, Step};
 use crate::snapshot::Snapshot;
 
 pub(crate) struct Timeline {
@@ -52,6 +52,13 @@ enum State {
         playback: Playback,
         is_drawn: bool,
     },
+    /// `after` goes with the predicted state that takes this one's place.
+    Confirming {
+        head: Head,
+        input: TickInput,
+        after: Context,
+        confirm: Confirm,
+    },
     Saving {
         head: Head,
         bytes: Vec<u8>,
@@ -61,7 +68,7 @@ enum State {
     Torn(Head),
 }
 
-machine!("Timeline", State: Empty, Starting, Loading, Ready, Stepping, Saving, Torn);
+machine!("Timeline", State: Empty, Starting, Loading, Ready, Stepping, Confirming, Saving, Torn);
 
 /// Where a loaded state comes from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -131,6 +138,15 @@ impl Timeline {
         })
     }
 
+    /// Begins a tick that has been predicted from this state, with this input.
+    pub(crate) fn confirm(&mut self, mut input: TickInput, after: Context, confirm: Confirm) {
+        self.state.change(|idle| {
+            let mut head = idle.into_head().expect("a tick was predicted from it");
+            head.context.begin_tick(&mut input).expect("it fitted when it was predicted");
+            (State::Confirming { head, input, after, confirm }, ())
+        });
+    }
+
     /// Begins to save the state without hashing it.
     pub(crate) fn save(&mut self) -> Result<(), SessionError> {
         self.state.change(|idle| match idle.into_head() {
@@ -159,11 +175,10 @@ impl Timeline {
             }
             State::Stepping { mut head, input, .. } => {
                 head.context.end_tick();
-                if head.context.is_hashed(snapshot_interval) {
-                    (State::saving(head, buffer(), SaveAfter::Step(input)), None)
-                } else {
-                    (State::Ready(head), Some(Done::Stepped(input, None)))
-                }
+                State::after_tick(head, input, snapshot_interval, buffer)
+            }
+            State::Confirming { head, input, after, .. } => {
+                State::after_tick(Head { context: after, ..head }, input, snapshot_interval, buffer)
             }
             State::Saving { mut head, bytes, after } => {
                 let done = match after {
@@ -187,7 +202,9 @@ impl Timeline {
                 State::Starting { old, .. } | State::Loading { old, .. } => {
                     (old.map_or(State::Empty, State::Ready), None)
                 }
-                State::Stepping { head, input, .. } => (State::Torn(head), Some(input)),
+                State::Stepping { head, input, .. } | State::Confirming { head, input, .. } => {
+                    (State::Torn(head), Some(input))
+                }
                 State::Saving { head, after: SaveAfter::Step(input), .. } => {
                     (State::Ready(head), Some(input))
                 }
@@ -214,6 +231,7 @@ impl Timeline {
                 };
                 Some(Request::Step(self.id, step))
             }
+            State::Confirming { confirm, .. } => Some(Request::Confirm(*confirm)),
             State::Saving { bytes, .. } => Some(Request::Save(self.id, bytes)),
         }
     }
@@ -230,7 +248,7 @@ impl Timeline {
     /// The input of the tick that is running, with only the seats whose status changes.
     pub(crate) fn input(&self) -> Option<&TickInput> {
         match &self.state {
-            State::Stepping { input, .. } => Some(input),
+            State::Stepping { input, .. } | State::Confirming { input, .. } => Some(input),
             _ => None,
         }
     }
@@ -260,6 +278,7 @@ impl Timeline {
             | State::Loading { head, .. }
             | State::Ready(head)
             | State::Stepping { head, .. }
+            | State::Confirming { head, .. }
             | State::Saving { head, .. }
             | State::Torn(head) => Some(head),
         }
@@ -267,6 +286,19 @@ impl Timeline {
 }
 
 impl State {
+    fn after_tick(
+        head: Head,
+        input: TickInput,
+        snapshot_interval: u32,
+        buffer: impl FnOnce() -> Vec<u8>,
+    ) -> (Self, Option<Done>) {
+        if head.context.is_hashed(snapshot_interval) {
+            (Self::saving(head, buffer(), SaveAfter::Step(input)), None)
+        } else {
+            (Self::Ready(head), Some(Done::Stepped(input, None)))
+        }
+    }
+
     fn saving(head: Head, mut bytes: Vec<u8>, after: SaveAfter) -> Self {
         head.context.write(&mut bytes);
         Self::Saving { head, bytes, after }

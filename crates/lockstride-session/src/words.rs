@@ -52,6 +52,9 @@ impl Display for Notice {
             Self::CommandRan { latency, .. } => {
                 write!(f, "a command ran after {} ms", latency.as_millis())
             }
+            Self::CommandShown { latency, .. } => {
+                write!(f, "a command showed after {} ms", latency.as_millis())
+            }
             Self::Denied { reason } => f.write_str(reason),
             Self::Desync { tick, seats } if seats.is_empty() => {
                 write!(f, "this spectator had diverged by tick {tick}")

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use lockstride::{Refusal, Session, SessionError, Status};
+use lockstride::{Refusal, SeatStatus, Session, SessionError, Status};
 
 use crate::{Order, Table, Tally};
 
@@ -19,6 +19,8 @@ pub enum Failure {
     Agreement(String),
     /// A command was lost, run twice or run out of order.
     ExactlyOnce(String),
+    /// An event was not confirmed or cancelled exactly once, or held input went astray.
+    Prediction(String),
 }
 
 impl fmt::Display for Failure {
@@ -27,6 +29,7 @@ impl fmt::Display for Failure {
             Self::Progress(what) => write!(f, "progress: {what}"),
             Self::Agreement(what) => write!(f, "agreement: {what}"),
             Self::ExactlyOnce(what) => write!(f, "exactly-once: {what}"),
+            Self::Prediction(what) => write!(f, "prediction: {what}"),
         }
     }
 }
@@ -56,6 +59,7 @@ impl Table {
         self.check_errors()?;
         if settled.is_none() {
             self.check_counts()?;
+            self.live().try_for_each(|(peer, _)| self.check_held(peer))?;
             return Err(Failure::Progress(format!("it never settled: {}", self.describe())));
         }
         // A liar may be thrown out before its command has run.
@@ -75,6 +79,7 @@ impl Table {
             return Err(Failure::Agreement(format!("the ends differ: {}", self.describe())));
         }
         self.check_result()?;
+        self.check_cues()?;
         self.check_slips()?;
         self.check_counts()
     }
@@ -100,6 +105,33 @@ impl Table {
         };
         self.live()
             .all(|(_, session)| is_in_play(session) && session.current().is_some_and(has_all))
+            && self.live().all(|(peer, _)| self.check_held(peer).is_ok())
+    }
+
+    /// In a peer's state, its own seat holds what its player does, and a seat without a player nothing.
+    fn check_held(&self, peer: usize) -> Result<(), Failure> {
+        let session = self.session(peer);
+        let Some(state) = session.current().filter(|_| self.holds) else { return Ok(()) };
+        for seat in session.seats() {
+            let expected = match seat.status {
+                SeatStatus::Playing if session.seat() == Some(seat.seat) => self.diaries[peer].held,
+                SeatStatus::Playing => continue,
+                _ => 0,
+            };
+            let (seat, held) = (seat.seat, state.held.get(&seat.seat).copied().unwrap_or(0));
+            if held != expected {
+                let all = self.describe();
+                let what = format!("at peer {peer}, {seat} holds {held} and not {expected}: {all}");
+                return Err(Failure::Prediction(what));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_cues(&self) -> Result<(), Failure> {
+        let mut breaches = self.diaries.iter().map(|diary| &diary.cues.breach).enumerate();
+        let first = breaches.find_map(|(peer, it)| Some(format!("peer {peer}: {}", it.as_ref()?)));
+        first.map_or(Ok(()), |what| Err(Failure::Prediction(what)))
     }
 
     /// For each sender: how many notes it sent, how many have run, and whether all of them must.

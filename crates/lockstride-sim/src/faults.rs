@@ -37,6 +37,8 @@ pub(crate) enum Fault {
     Corrupt(usize),
     /// The owner takes over every seat that is dropped.
     Adopt,
+    /// A peer turns prediction on if it is off, and off if it is on.
+    SwitchPrediction(usize),
 }
 
 /// The faults of one match, by their time from its start.
@@ -93,6 +95,10 @@ impl Plan {
             let near = *rng.choose(&times).expect("some faults") + millis(rng.range(0..2000));
             let corrupt = Fault::Corrupt(rng.range(0..players as u32) as usize);
             plan.faults.push((near.saturating_sub(millis(700)), corrupt));
+        }
+        if rng.odds(1, 3) {
+            let switch = Fault::SwitchPrediction(rng.range(0..players as u32) as usize);
+            plan.faults.push((millis(rng.range(0..time.as_millis() as u64)), switch));
         }
         plan.faults.sort_by_key(|&(at, _)| at);
         plan
@@ -249,6 +255,10 @@ impl Fault {
                     let _ = session.adopt(seat.seat);
                 }
             }),
+            Self::SwitchPrediction(peer) if is_running(peer) && peer < table.foresights.len() => {
+                let session = table.session_mut(peer);
+                session.set_predicting(!session.is_predicting());
+            }
             Self::Corrupt(peer) if is_running(peer) && table.session(peer).current().is_some() => {
                 table.taint(peer, table.session(peer).tick());
             }

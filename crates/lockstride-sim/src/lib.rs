@@ -5,6 +5,7 @@
 //! checks the engine's invariants after every step.
 
 mod checks;
+mod cues;
 mod faults;
 mod honesty;
 mod random;
@@ -14,6 +15,6 @@ mod tape;
 
 pub use checks::Failure;
 pub use random::{Summary, play_random};
-pub use table::{Death, Diary, Table, link, millis, seconds};
+pub use table::{Death, Diary, Foresight, Table, link, millis, seconds};
 pub use tally::{Event, Lie, Order, Setup, Tally};
 pub use tape::{Tape, arrive, watch};

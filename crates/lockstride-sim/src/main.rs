@@ -34,6 +34,8 @@ fn main() -> ExitCode {
                 total.commands += summary.commands;
                 total.loads += summary.loads;
                 total.disputed += summary.disputed;
+                total.rollbacks += summary.rollbacks;
+                total.cancelled += summary.cancelled;
                 continue;
             }
             Ok(Err(failure)) => failure.to_string(),
@@ -44,9 +46,9 @@ fn main() -> ExitCode {
         let shown = if is_shown { &failure } else { failure.lines().next().unwrap_or("") };
         println!("seed {seed}: {shown}");
     }
-    let Summary { faults, commands, loads, disputed, .. } = total;
+    let Summary { faults, commands, loads, disputed, rollbacks, cancelled, .. } = total;
     println!(
-        "{count} matches, {failures} failed, {disputed} disputed; {faults} faults, {commands} commands, {loads} snapshots loaded"
+        "{count} matches, {failures} failed, {disputed} disputed; {faults} faults, {commands} commands, {loads} snapshots loaded, {rollbacks} rollbacks, {cancelled} events cancelled"
     );
     ExitCode::from(u8::from(failures > 0))
 }

@@ -8,7 +8,7 @@ use lockstride::{Pacing, Refusal, Rng, Session, SessionBuilder, SessionError, Sl
 
 use crate::checks::is_in_play;
 use crate::faults::{Plan, random_link};
-use crate::{Failure, Setup, Table, Tally, Tape, millis, seconds};
+use crate::{Failure, Foresight, Setup, Table, Tally, Tape, millis, seconds};
 
 /// Faults begin within this time of the start.
 const STORM: Duration = Duration::from_secs(8);
@@ -24,6 +24,10 @@ pub struct Summary {
     pub loads: u64,
     /// 1 if it was disputed.
     pub disputed: u64,
+    /// The rollbacks of its surviving processes.
+    pub rollbacks: u64,
+    /// The predicted events that were cancelled.
+    pub cancelled: u64,
     /// Its final hash.
     pub hash: u64,
 }
@@ -42,7 +46,7 @@ pub fn play_random(
     else {
         return Ok(Summary::default());
     };
-    tell(&|| format!("liar: {:?}", plan.liar));
+    tell(&|| format!("liar: {:?}\n{:?}", plan.liar, table.foresights));
     tell(&|| links.iter().map(|link| format!("{link:?}\n")).collect());
     tell(&|| format!("{:?}", table.session(0).stats()));
 
@@ -86,6 +90,11 @@ fn lay_table(
     }
     let mut table = Table::with_limits(seed, limits);
     table.may_be_disputed = plan.may_be_disputed();
+    // In one match of four, no peer knows of prediction. Newcomers get those after the founders'.
+    if rng.odds(3, 4) {
+        table.foresights = (0..links.len() + 2).map(|_| random_foresight(rng)).collect();
+    }
+    table.holds = rng.odds(1, 3);
     plan.liar.into_iter().for_each(|(peer, lie)| table.set_liar(peer, lie));
     let hash_interval = if rng.odds(1, 6) { 7 } else { 1 };
     table.hash_interval = hash_interval.into();
@@ -99,6 +108,12 @@ fn lay_table(
             random_options(rng, builder.late_join(has_free_seat).snapshot_interval(hash_interval))
         });
     has_started.then_some(table)
+}
+
+fn random_foresight(rng: &mut Rng) -> Foresight {
+    let is_on = rng.odds(1, 2);
+    let mut pick = |values: &[u8]| *rng.choose(values).expect("some values");
+    Foresight { is_on, input_delay: pick(&[0, 0, 0, 2]), max_depth: pick(&[0, 1, 3, 8, 8, 20]) }
 }
 
 fn random_options(rng: &mut Rng, mut builder: SessionBuilder<Tally>) -> SessionBuilder<Tally> {
@@ -172,6 +187,8 @@ fn summarise(table: &Table, faults: usize) -> Summary {
         commands: state.map_or(0, |state| state.next.values().copied().map(u64::from).sum()),
         loads: live().map(|session| u64::from(session.stats().loads)).sum(),
         disputed: table.is_disputed().into(),
+        rollbacks: live().map(|session| session.stats().rollbacks).sum(),
+        cancelled: table.diaries.iter().map(|diary| diary.cues.cancelled).sum(),
         hash: live().next().map_or(0, |session| session.hash()),
     }
 }

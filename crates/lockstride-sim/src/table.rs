@@ -9,6 +9,7 @@ use lockstride::{
     Status,
 };
 
+use crate::cues::CueCheck;
 use crate::{Event, Lie, Order, Setup, Tally};
 
 type Builder = SessionBuilder<Tally>;
@@ -35,6 +36,10 @@ pub struct Table {
     pub rig: Rig<Tally>,
     /// Each player sends a note in one of this many frames; none while it is 0.
     pub frames_per_note: u32,
+    /// How each peer predicts, from the next process that it gets. One that is left out doesn't.
+    pub foresights: Vec<Foresight>,
+    /// Whether players hold something in each frame, which changes with each note.
+    pub(crate) holds: bool,
     /// Whether players end any pause that they see.
     pub(crate) resumes: bool,
     /// How many peers the match started with.
@@ -50,6 +55,17 @@ pub struct Table {
     /// The match's `snapshot_interval`.
     pub hash_interval: u64,
     rng: Rng,
+}
+
+/// How a peer predicts.
+#[derive(Clone, Copy, Debug)]
+pub struct Foresight {
+    /// Whether it does.
+    pub is_on: bool,
+    /// In ticks.
+    pub input_delay: u8,
+    /// In ticks.
+    pub max_depth: u8,
 }
 
 /// How a process ends.
@@ -75,6 +91,9 @@ pub struct Diary {
     /// Each status that it has entered, with the time.
     pub statuses: Vec<(Duration, Status)>,
     token: Option<SeatToken>,
+    pub(crate) cues: CueCheck,
+    /// What its player holds.
+    pub(crate) held: u8,
     pub(crate) was_killed: bool,
     pub(crate) is_spectator: bool,
 }
@@ -124,6 +143,8 @@ impl Table {
         Self {
             rig,
             frames_per_note: 0,
+            foresights: Vec::new(),
+            holds: false,
             resumes: false,
             founders: 0,
             diaries: Vec::new(),
@@ -181,11 +202,9 @@ impl Table {
 
     /// Adds a peer.
     pub fn add(&mut self, link: Link, open: impl FnOnce(Builder, Route) -> Opened) -> usize {
-        let lie = self.lie_of(self.rig.peers());
+        let build = self.build_of(self.rig.peers());
         self.diaries.push(Diary::default());
-        self.rig
-            .add(link, |builder, room| open(with_build(builder, lie), room))
-            .expect("valid options")
+        self.rig.add(link, |builder, room| open(build(builder), room)).expect("valid options")
     }
 
     /// Adds a spectator.
@@ -201,8 +220,16 @@ impl Table {
         self.wrongs.push((peer, lie.from));
     }
 
-    fn lie_of(&self, peer: usize) -> Option<Lie> {
-        self.lie.filter(|_| self.liar == Some(peer))
+    fn build_of(&self, peer: usize) -> impl FnOnce(Builder) -> Builder + use<> {
+        let lie = self.lie.filter(|_| self.liar == Some(peer));
+        let foresight = self.foresights.get(peer).copied();
+        move |builder| {
+            let builder =
+                builder.configure(move |state| lie.into_iter().for_each(|lie| state.lie(lie)));
+            foresight.into_iter().fold(builder, |builder, it| {
+                builder.predict(it.is_on).input_delay(it.input_delay).max_prediction(it.max_depth)
+            })
+        }
     }
 
     /// Ends a peer's process without a word.
@@ -219,7 +246,8 @@ impl Table {
             Death::Dropped => self.rig.take(peer).and_then(|session| session.seat_token()),
         };
         let token = token.or(self.diaries[peer].token);
-        self.diaries[peer] = Diary { token, was_killed: true, ..Diary::default() };
+        let cues = CueCheck::after(&mut self.diaries[peer].cues);
+        self.diaries[peer] = Diary { token, cues, was_killed: true, ..Diary::default() };
         let own = self.senders.iter_mut().filter(|sender| sender.peer == peer);
         own.for_each(|sender| sender.is_killed = true);
     }
@@ -227,10 +255,9 @@ impl Table {
     /// Gives a killed peer a new process, with its seat token.
     pub fn rejoin(&mut self, peer: usize) {
         let token = self.diaries[peer].token.expect("it had been let in");
-        let lie = self.lie_of(peer);
-        let rejoined = self
-            .rig
-            .restart(peer, |builder, room| with_build(builder, lie).seat_token(token).join(room));
+        let build = self.build_of(peer);
+        let rejoined =
+            self.rig.restart(peer, |builder, room| build(builder).seat_token(token).join(room));
         rejoined.expect("valid options");
     }
 
@@ -321,6 +348,11 @@ impl Table {
             if self.frames_per_note > 0 && self.rng.odds(1, self.frames_per_note) {
                 // A player that can't send now has nothing counted against it.
                 let _ = self.send(peer, 4);
+                self.diaries[peer].held = self.diaries[peer].held % 7 + 1;
+            }
+            if self.holds {
+                let held = self.diaries[peer].held;
+                let _ = self.session_mut(peer).hold(Order::Hold(held), (held & 1).into());
             }
         }
         Some(self.rig.now() - start)
@@ -346,13 +378,12 @@ impl Table {
             let Event::Ran(seat) = emitted.event;
             (emitted.tick, seat)
         }));
+        if peer < self.foresights.len() {
+            diary.cues.follow(frame);
+        }
         let status = frame.status();
         if diary.statuses.last().is_none_or(|&(_, last)| last != status) {
             diary.statuses.push((now, status));
         }
     }
-}
-
-fn with_build(builder: Builder, lie: Option<Lie>) -> Builder {
-    builder.configure(move |state| lie.into_iter().for_each(|lie| state.lie(lie)))
 }

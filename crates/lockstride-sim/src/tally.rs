@@ -29,10 +29,12 @@ pub enum Order {
     },
     /// Ends the match.
     End,
+    /// What its seat holds from now on.
+    Hold(u8),
 }
 
 /// What a tick tells its peer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Event {
     /// This seat's note has run.
     Ran(Seat),
@@ -79,6 +81,8 @@ pub struct Tally {
     pub seconds: Fx,
     /// Depends on the order of all notes, and on the match's random numbers.
     pub digest: u64,
+    /// What each seat holds, unless that is 0.
+    pub held: BTreeMap<Seat, u8>,
     /// Set only by a corruption or a lie.
     pub is_tainted: bool,
     ballast: ByteBuf,
@@ -122,7 +126,11 @@ impl Game for Tally {
     fn step(&mut self, tick: &mut Tick<Self>) {
         for (seat, order) in tick.commands() {
             let Order::Note { sender, number, padding } = order else {
-                tick.finish(seat);
+                match *order {
+                    Order::Hold(0) => drop(self.held.remove(&seat)),
+                    Order::Hold(value) => drop(self.held.insert(seat, value)),
+                    _ => tick.finish(seat),
+                }
                 continue;
             };
             if self.next.insert(*sender, number + 1).unwrap_or(0) != *number {
@@ -149,5 +157,9 @@ impl Game for Tally {
             self.rates.push((tick.number(), tick.now(), rate));
         }
         self.seconds += tick.per_second(Fx::ONE);
+    }
+
+    fn neutral() -> Option<Order> {
+        Some(Order::Hold(0))
     }
 }

@@ -19,7 +19,8 @@ use crate::{OldSave, Player, SetupError};
 ///
 /// [The crate's first example](crate) is a whole one.
 ///
-/// It is cloned once a frame, to draw between two ticks. For a large state, write
+/// It is cloned once a frame to draw between two ticks, or once for each predicted tick. For a large
+/// state, write
 /// [`Clone::clone_from`] field by field, which reuses memory where the derived one allocates.
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// The game's name, up to 64 bytes. Peers and saves of another name are refused.
@@ -56,6 +57,13 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// setup, as with `World::attach`, and refuses one that `step` could not run safely.
     fn restore(&mut self, _setup: &Self::Setup) -> Result<(), SetupError> {
         Ok(())
+    }
+
+    /// For a game with [held input](crate::Session::hold): the command that lets go of everything.
+    /// It runs for a seat, after that tick's others, when its player resigns, leaves, or is dropped
+    /// or kicked, and for the empty seats of a resumed save.
+    fn neutral() -> Option<Self::Command> {
+        None
     }
 
     /// Whether replays and saves of this older version are played as they are. Say so only if its

@@ -77,6 +77,7 @@ mod save;
 mod session;
 mod setup_error;
 mod simulation;
+mod states;
 pub mod testing;
 mod versions;
 
@@ -85,7 +86,7 @@ pub use builder::Plan;
 pub use builder::{SavedMatch, SeatClaim, SessionBuilder};
 pub use game::{Game, OldGame, OldVersion, Start, Tick};
 pub use lockstride_loop as game_loop;
-pub use lockstride_loop::{Blend, Emitted, Motion, Playback, Smoothing};
+pub use lockstride_loop::{Blend, DrawTime, Emitted, Motion, Playback, Smoother, Smoothing};
 pub use lockstride_math as math;
 pub use lockstride_math::{Angle, Fx, GameTime, Rng, TickSpan, Timer, Vec2, fx};
 pub use lockstride_proto::{
@@ -94,7 +95,8 @@ pub use lockstride_proto::{
 };
 pub use lockstride_replay::{FileError, FileKind};
 pub use lockstride_session::{
-    ChatLine, Notice, PeerStats, Replay, Resumable, SeatView, SessionError, Stats, Status,
+    ChatLine, Cue, CueId, CueStage, Fate, Notice, PeerStats, Replay, Resumable, SeatView,
+    SessionError, Sighting, Stats, Status,
 };
 pub use lockstride_state as state;
 pub use lockstride_state::{Arena, Column, Id, IdSet, Ids};

@@ -28,3 +28,6 @@ pub const MAX_SETTINGS_BYTES: usize = proto::MAX_SETTINGS_BYTES;
 
 /// The size of the largest setup or snapshot. A relay may allow less.
 pub const MAX_SNAPSHOT_BYTES: usize = proto::MAX_BLOB_BYTES as usize;
+
+/// The most ticks that a session predicts, and the longest input delay.
+pub const MAX_PREDICTION_DEPTH: u8 = lockstride_session::MAX_PREDICTION_DEPTH;

@@ -1,31 +1,32 @@
 //! Carries out a match's requests on a typed game.
 
-use lockstride_loop::EventQueue;
-use lockstride_proto::{MatchStart, Seat};
-use lockstride_session::{Request, SessionError, StateId, Step};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use lockstride_loop::{EventQueue, Playback};
+use lockstride_proto::{MatchStart, Seat, SendError};
+use lockstride_session::{Confirm, Cues, Request, SessionError, StateId, Step};
 use lockstride_state::{Layout, Listing, StateWriter, snapshot};
 
 use crate::game::Phases;
+use crate::states::States;
 use crate::versions::Version;
 use crate::{Game, OldVersion, Player, Start, Tick};
 
 pub(crate) struct Simulation<G: Game> {
     pub(crate) setup: Option<G::Setup>,
-    pub(crate) current: Option<G>,
+    pub(crate) states: States<G>,
     pub(crate) events: EventQueue<G::Event>,
     /// After the last tick whose events were recorded.
     next_event_tick: u64,
     /// Kept even while it is stale, so that its memory is reused.
     previous: Option<G>,
     is_previous_stale: bool,
-    /// For running ticks again after a desync.
-    pub(crate) spare: Option<G>,
-    options: Options<G>,
+    pub(crate) options: Options<G>,
     rules_revision: u32,
     /// What a replay's recording has written stands, even where it would be refused now.
     is_replay: bool,
     state_writer: StateWriter,
-    pub(crate) command_layout: Layout,
+    command_layout: Layout,
     outcome_layout: Layout,
     commands: Vec<(Seat, G::Command)>,
     emitted: Vec<G::Event>,
@@ -33,6 +34,8 @@ pub(crate) struct Simulation<G: Game> {
     pub(crate) phases: Option<Phases>,
     /// A test's changes to the state, each with the tick after whose step it is made.
     pub(crate) tampering: Vec<(u64, Tamper<G>)>,
+    /// One has been made, which the predicted states lack.
+    pub(crate) was_tampered_with: bool,
 }
 
 /// What a builder says of the game's side of a session.
@@ -40,11 +43,24 @@ pub(crate) struct Options<G: Game> {
     pub(crate) version: Version<G>,
     pub(crate) keeps_previous: bool,
     pub(crate) configure: Option<Configure<G>>,
+    /// There once the game has said whether it predicts.
+    pub(crate) cues: Option<Cues<G::Event>>,
+}
+
+impl<G: Game<Event: Clone + Hash>> Options<G> {
+    pub(crate) fn give_cues(&mut self) {
+        let key = |event: &G::Event| {
+            let mut hasher = DefaultHasher::new();
+            event.hash(&mut hasher);
+            hasher.finish()
+        };
+        self.cues.get_or_insert_with(|| Cues::new(key, Clone::clone));
+    }
 }
 
 impl<G: Game> Default for Options<G> {
     fn default() -> Self {
-        Self { version: Version::today(), keeps_previous: true, configure: None }
+        Self { version: Version::today(), keeps_previous: true, configure: None, cues: None }
     }
 }
 
@@ -55,12 +71,12 @@ impl<G: Game> Simulation<G> {
     pub(crate) fn new(options: Options<G>, rules_revision: u32, is_replay: bool) -> Self {
         Self {
             setup: None,
-            current: None,
+            states: States::new(),
             events: EventQueue::new(),
             next_event_tick: 0,
             previous: None,
             is_previous_stale: true,
-            spare: None,
+
             options,
             rules_revision,
             is_replay,
@@ -71,6 +87,7 @@ impl<G: Game> Simulation<G> {
             emitted: Vec::new(),
             phases: None,
             tampering: Vec::new(),
+            was_tampered_with: false,
         }
     }
 
@@ -81,7 +98,12 @@ impl<G: Game> Simulation<G> {
 
     /// The state one tick before the current one, or else the current one.
     pub(crate) fn previous(&self) -> Option<&G> {
-        if self.is_previous_stale { self.current.as_ref() } else { self.previous.as_ref() }
+        if self.is_previous_stale { self.states.main.as_ref() } else { self.previous.as_ref() }
+    }
+
+    pub(crate) fn write_command(&self, command: &G::Command) -> Result<Vec<u8>, SendError> {
+        let written = self.command_layout.to_vec(command);
+        written.map_err(|error| SendError::Invalid(format!("can't write the command: {error}")))
     }
 
     /// Has the worlds that the game makes or reads follow the match's revision, until the result is
@@ -101,6 +123,15 @@ impl<G: Game> Simulation<G> {
             Request::Load(id, state) => self.load(id, state)?,
             Request::Step(StateId::Main, step) => self.step_in_view(step)?,
             Request::Step(StateId::Spare, step) => self.step(StateId::Spare, step)?,
+            Request::Step(id @ StateId::Predicted(_), step) => {
+                let tick = step.input.tick;
+                self.step(id, step)?;
+                if let Some(cues) = &mut self.options.cues {
+                    cues.predict(tick, self.emitted.drain(..));
+                }
+            }
+            Request::Copy { from, to } => self.states.copy(from, to),
+            Request::Confirm(confirm) => self.confirm(confirm),
             Request::Save(id, buffer) => self.save(id, buffer)?,
             // Without `restore`, which may well refuse a state that has gone wrong.
             Request::List(state, listing) => {
@@ -113,11 +144,7 @@ impl<G: Game> Simulation<G> {
 
     pub(crate) fn save(&self, id: StateId, buffer: &mut Vec<u8>) -> Result<(), SessionError> {
         let _revision = self.enter_revision();
-        let game = match id {
-            StateId::Main => &self.current,
-            StateId::Spare => &self.spare,
-        };
-        let game = game.as_ref().ok_or_else(SessionError::not_started)?;
+        let game = self.states.get(id).ok_or_else(SessionError::not_started)?;
         if self.is_replay {
             return (self.types().write_state)(game, buffer).map_err(unsaved("state"));
         }
@@ -131,7 +158,7 @@ impl<G: Game> Simulation<G> {
             return self.save(StateId::Main, buffer);
         }
         let _revision = self.enter_revision();
-        let game = self.current.as_ref().ok_or_else(SessionError::not_started)?;
+        let game = self.states.main.as_ref().ok_or_else(SessionError::not_started)?;
         self.write_and_read_back(game, buffer)
     }
 
@@ -174,13 +201,8 @@ impl<G: Game> Simulation<G> {
         if let Some(configure) = &self.options.configure {
             configure(&mut game);
         }
-        match id {
-            StateId::Main => {
-                self.current = Some(game);
-                self.is_previous_stale = true;
-            }
-            StateId::Spare => self.spare = Some(game),
-        }
+        *self.states.place(id) = Some(game);
+        self.is_previous_stale |= id == StateId::Main;
     }
 
     fn start(&mut self, id: StateId, start: &MatchStart) -> Result<(), SessionError> {
@@ -206,36 +228,59 @@ impl<G: Game> Simulation<G> {
         let (tick, playback, is_repeat) = (step.input.tick, step.playback, step.input.is_repeat);
         self.is_previous_stale = !(step.is_drawn && self.options.keeps_previous);
         if !self.is_previous_stale {
-            self.previous.clone_from(&self.current);
+            self.previous.clone_from(&self.states.main);
         }
         self.step(StateId::Main, step)?;
-        if let Some(game) = &mut self.current {
-            for (_, tamper) in self.tampering.extract_if(.., |(at, _)| *at == tick) {
-                tamper(game);
-            }
-        }
+        self.tamper(tick);
         if !is_repeat {
-            // A rebuild has taken the match back, and these ticks run with other commands.
-            if tick < std::mem::replace(&mut self.next_event_tick, tick + 1) {
-                self.events.rewind(tick);
+            if let Some(cues) = &mut self.options.cues {
+                cues.happen(tick, playback, &self.emitted);
             }
-            self.events.record(tick, playback, self.emitted.drain(..));
+            self.record_events(tick, playback);
         }
         Ok(())
+    }
+
+    /// The same for a tick that has been predicted, with nothing computed or copied.
+    fn confirm(&mut self, Confirm { state, tick, playback, is_drawn }: Confirm) {
+        self.states.swap_with_main(state);
+        self.is_previous_stale = !(is_drawn && self.options.keeps_previous);
+        if !self.is_previous_stale {
+            std::mem::swap(&mut self.previous, self.states.place(state));
+        }
+        self.tamper(tick);
+        self.emitted.clear();
+        if let Some(cues) = &mut self.options.cues {
+            cues.confirm(tick, playback, &mut self.emitted);
+        }
+        self.record_events(tick, playback);
+    }
+
+    fn tamper(&mut self, tick: u64) {
+        if let Some(game) = &mut self.states.main {
+            for (_, tamper) in self.tampering.extract_if(.., |(at, _)| *at == tick) {
+                tamper(game);
+                self.was_tampered_with = true;
+            }
+        }
+    }
+
+    fn record_events(&mut self, tick: u64, playback: Playback) {
+        // A rebuild has taken the match back, and these ticks run with other commands.
+        if tick < std::mem::replace(&mut self.next_event_tick, tick + 1) {
+            self.events.rewind(tick);
+        }
+        self.events.record(tick, playback, self.emitted.drain(..));
     }
 
     /// Leaves the tick's events in `emitted`.
     fn step(&mut self, id: StateId, step: Step<'_>) -> Result<(), SessionError> {
         let Step { input, context, .. } = step;
         let Version { number: version, ref types, .. } = self.options.version;
-        let game = match id {
-            StateId::Main => &mut self.current,
-            StateId::Spare => &mut self.spare,
-        };
-        let (Some(game), Some(setup)) = (game, &self.setup) else {
+        let (Some(game), Some(setup)) = (self.states.place(id), &self.setup) else {
             return Err(SessionError::not_started());
         };
-        // A panic on the spare state may have left some.
+        // A panic on another state than the main one may have left some.
         self.commands.clear();
         for (seat, bytes) in &input.commands {
             // Bytes that are no command are the same on every peer, and every peer skips them.

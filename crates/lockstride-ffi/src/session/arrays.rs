@@ -38,6 +38,9 @@ impl Arrays {
                 }
             }
             Request::Step(_, step) => self.describe_step(step, loans),
+            Request::Copy { .. } | Request::Confirm(_) => {
+                unreachable!("no option turns prediction on")
+            }
         };
         let is_repeat = described.is_repeat != 0 || (is_spare && described.kind == LS_REQUEST_STEP);
         LsRequest { is_spare: is_spare.into(), is_repeat: is_repeat.into(), ..described }

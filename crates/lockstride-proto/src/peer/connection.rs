@@ -280,6 +280,12 @@ impl Connection {
         self.traffic
     }
 
+    /// How long a frame may take to be answered, even if it is lost once; none without a connection.
+    pub(super) fn reach(&self) -> Option<Duration> {
+        let Stage::Open(lane) = &self.stage else { return None };
+        Some(lane.path().high_round_trip() + lane.path().echo_allowance())
+    }
+
     /// The bytes that wait for the transport.
     pub(super) fn unsent_bytes(&self) -> usize {
         self.unsent_bytes

@@ -8,7 +8,7 @@
 //! | `setup` | the setup, and readiness | as the peer does |
 //! | `membership` | the way from the lobby to a state | from the first welcome |
 //! | `download`, `donations` | the blobs that come and go | one connection |
-//! | `play`, with its `subscription`, `outbox` and `repeats` | inputs, reports, repairs | from the first state |
+//! | `play`, with its `subscription`, `outbox`, `repeats` and `forecast` | inputs, reports, repairs | from the first state |
 //! | `history`, with its `base` and `turns` | the last right state, and the turns since | beyond the process, by the `journal` |
 
 mod base;
@@ -16,6 +16,7 @@ mod connection;
 mod context;
 mod donations;
 mod download;
+mod forecast;
 mod history;
 mod journal;
 mod membership;
@@ -55,8 +56,9 @@ use setup::Setup;
 use subscription::Subscription;
 
 pub use types::{
-    CommandId, ComparisonId, LoadedState, MatchStart, PeerConfig, PeerError, PeerEvent, PeerOutput,
-    PeerTask, Phase, Progress, Provenance, RoomView, SendError, TickInput, Traffic,
+    CommandId, ComparisonId, Guess, Hope, LoadedState, MatchStart, Outlook, PeerConfig, PeerError,
+    PeerEvent, PeerOutput, PeerTask, Phase, Progress, Provenance, RoomView, SendError, TickInput,
+    Traffic,
 };
 
 /// A frame ends even if the relay sends faster than this machine reads.
@@ -402,6 +404,19 @@ impl Peer {
         self.membership.as_mut()?.play_mut()?.take_tick(&mut self.context)
     }
 
+    /// What it expects of a tick that has not been taken; none while it has no state to go on from.
+    pub fn guess(&self, tick: u64) -> Option<Guess> {
+        Some(self.play().filter(|play| !play.needs_state())?.guess(tick))
+    }
+
+    /// How far the relay has come; none while it has no state to go on from.
+    pub fn outlook(&self) -> Option<Outlook> {
+        let play = self.play().filter(|play| !play.needs_state())?;
+        let round_trip = self.traffic().round_trip;
+        let reach = self.context.connection.reach().unwrap_or(round_trip);
+        Some(forecast::outlook(play.turns(), reach, round_trip, self.players()))
+    }
+
     /// Says where the simulation stands, after each start, load and tick.
     pub fn note_progress(&mut self, progress: Progress) {
         if let Some(play) = self.membership.as_mut().and_then(Membership::play_mut) {
@@ -465,7 +480,23 @@ impl Peer {
     /// Queues a command. It runs exactly once on every peer, unless the match or this peer's part
     /// in it ends first.
     pub fn send(&mut self, seat: Seat, command: Vec<u8>) -> Result<CommandId, SendError> {
-        self.queue_input(seat, Action::Command(command.into()))
+        self.send_hoping(seat, command, Hope::default())
+    }
+
+    /// The same, for a command that hopes for a tick.
+    pub fn send_hoping(
+        &mut self,
+        seat: Seat,
+        command: Vec<u8>,
+        hope: Hope,
+    ) -> Result<CommandId, SendError> {
+        let (Hope { tick, is_spaced }, command) = (hope, command.into());
+        let action = if hope == Hope::default() {
+            Action::Command(command)
+        } else {
+            Action::Timed { tick, is_spaced, command }
+        };
+        self.queue_input(seat, action)
     }
 
     /// Gives up a seat, after the commands already sent for it.

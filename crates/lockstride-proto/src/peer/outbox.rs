@@ -69,8 +69,8 @@ impl Outbox {
             || cost > QUEUED_COMMAND_BYTES.into();
         match action {
             Action::Resign => queue.has_resigned = true,
-            Action::Command(_) if is_full => return Err(SendError::QueueFull),
-            Action::Command(_) => {}
+            _ if is_full => return Err(SendError::QueueFull),
+            _ => {}
         }
         let sequence = queue.next_sequence;
         let input = Input { seat, sequence, turn, action };
@@ -92,6 +92,12 @@ impl Outbox {
             .iter()
             .filter(|(_, queue)| queue.sealed < queue.entries.len())
             .map(|(&seat, _)| seat)
+    }
+
+    /// A seat's inputs that no turn has carried yet, oldest first.
+    pub(super) fn unsealed(&self, seat: Seat) -> impl Iterator<Item = &Input> {
+        let queue = self.seats.get(&seat).into_iter();
+        queue.flat_map(|queue| queue.entries.range(queue.sealed..)).map(|entry| &entry.input)
     }
 
     /// Notes which inputs the newest turn has sealed.
@@ -142,15 +148,14 @@ impl Outbox {
         }
     }
 
-    /// Reports, once each, the commands that a state with this ledger has run.
+    /// Reports, once each, the commands that have run: a seat's before `next_sequence`.
     pub(super) fn note_run(
         &mut self,
-        ledger: &Ledger,
-        me: Holder,
+        next_sequence: impl Fn(Seat) -> u64,
         mut report: impl FnMut(CommandId, Duration),
     ) {
         for (&seat, queue) in &mut self.seats {
-            let next = ledger.next_sequence(seat, me);
+            let next = next_sequence(seat);
             for entry in
                 queue.entries.range(queue.run..).take_while(|entry| entry.input.sequence < next)
             {

@@ -5,13 +5,14 @@ use std::time::Duration;
 use super::base::Base;
 use super::connection::Connection;
 use super::context::Context;
+use super::forecast;
 use super::history::{History, Standing, Supplement};
 use super::outbox::Outbox;
 use super::repeats::Repeats;
 use super::subscription::{Event, Subscription};
 use super::turns::TurnBuffer;
 use super::types::{
-    CommandId, PeerError, PeerEvent, PeerTask, Progress, Provenance, SendError, TickInput,
+    CommandId, Guess, PeerError, PeerEvent, PeerTask, Progress, Provenance, SendError, TickInput,
 };
 use crate::ids::MemberId;
 use crate::invariant;
@@ -434,6 +435,10 @@ impl Play {
         Some(input)
     }
 
+    pub(super) fn guess(&self, tick: u64) -> Guess {
+        forecast::guess(self.turns(), &self.outbox, self.me, tick)
+    }
+
     /// A finished match has no more ticks to run, but its turns still pass. False if none did.
     pub(super) fn skip_tick_after_end(&mut self) -> bool {
         self.progress.finished && !self.needs_state() && self.history.take_tick().is_some()
@@ -477,7 +482,7 @@ impl Play {
         if !plays_it {
             return Err(SendError::NotPlaying(seat));
         }
-        if let Action::Command(bytes) = &action {
+        if let Some(bytes) = action.command() {
             SendError::check_size(bytes.len(), room.command_bytes)?;
         }
         let turn = match room.options.pacing {
@@ -544,8 +549,17 @@ impl Play {
 
     fn note_commands_run(&mut self, context: &mut Context) {
         let now = context.connection.now();
-        self.outbox.note_run(self.history.turns().executed(), self.me, |id, sent_at| {
-            context.events.push_back(PeerEvent::CommandRan { id, latency: now - sent_at });
-        });
+        let (turns, me) = (self.history.turns(), self.me);
+        let tick = turns.next_tick().saturating_sub(1);
+        self.outbox.note_run(
+            |seat| turns.next_to_run(seat, me),
+            |id, sent_at| {
+                context.events.push_back(PeerEvent::CommandRan {
+                    id,
+                    latency: now - sent_at,
+                    tick,
+                });
+            },
+        );
     }
 }

@@ -3,12 +3,12 @@
 
 use std::collections::VecDeque;
 
-use super::types::TickInput;
+use super::types::{Guess, TickInput};
 use crate::invariant;
 use crate::invariant::Violation;
-use crate::seat::SeatSet;
+use crate::seat::{Seat, SeatSet};
 use crate::text::{InvalidValue, ensure};
-use crate::wire::{self, Change, Ledger, Link, PastTurn, PeerMessage, Tempo, Turn};
+use crate::wire::{self, Batch, Change, Holder, Ledger, Link, PastTurn, PeerMessage, Tempo, Turn};
 
 /// An honest relay has a peer resync long before this much waits.
 const MAX_WAITING_BYTES: usize = 64 * 1024 * 1024;
@@ -25,6 +25,8 @@ pub(super) struct TurnBuffer {
     executed: Ledger,
     /// Of that turn.
     ticks_left: u8,
+    /// Its commands that have yet to run, each with its tick.
+    batches: VecDeque<(u64, Batch)>,
     /// They end with the newest.
     kept: VecDeque<Kept>,
     /// What those before and from `executed` take.
@@ -38,6 +40,7 @@ pub(super) struct TurnBuffer {
 struct Kept {
     past: PastTurn,
     tempo: Tempo,
+    ticks: u8,
 }
 
 impl Kept {
@@ -52,6 +55,7 @@ impl TurnBuffer {
             received: ledger.clone(),
             executed: ledger,
             ticks_left: 0,
+            batches: VecDeque::new(),
             kept: VecDeque::new(),
             past_bytes: 0,
             waiting_bytes: 0,
@@ -100,7 +104,11 @@ impl TurnBuffer {
         })?;
         let before = self.received.link;
         let turn = self.received.follow(&bytes, tag)?;
-        let kept = Kept { past: PastTurn { before, turn: bytes }, tempo: self.received.tempo };
+        let kept = Kept {
+            past: PastTurn { before, turn: bytes },
+            tempo: self.received.tempo,
+            ticks: turn.ticks,
+        };
         self.waiting_bytes += kept.bytes();
         self.kept.push_back(kept);
         Ok(turn)
@@ -111,8 +119,56 @@ impl TurnBuffer {
             if self.ticks_left == 0 { self.begin_turn()? } else { TickInput::default() };
         input.tick = self.next_tick();
         input.rate = self.executed.tempo.rate;
+        while let Some((_, batch)) = self.batches.pop_front_if(|(tick, _)| *tick == input.tick) {
+            input.commands.extend(batch.commands.into_iter().map(|it| (batch.seat, it.into_vec())));
+        }
         self.ticks_left -= 1;
         Some(input)
+    }
+
+    /// A tick that has come and has not been taken, as [`Self::take_tick`] will give it.
+    pub(super) fn peek(&self, tick: u64, me: Holder) -> Guess {
+        let mut guess = Guess::default();
+        guess.input.tick = tick;
+        guess.input.rate = self.executed.tempo.rate;
+        let add = |guess: &mut Guess, batch: &Batch| {
+            guess.input.commands.extend(batch.commands.iter().map(|it| (batch.seat, it.to_vec())));
+            if self.received.roster.holder(batch.seat) == Some(me) {
+                guess.note_own(batch.seat, batch.next_sequence);
+            }
+        };
+        self.batches.iter().filter(|it| it.0 == tick).for_each(|it| add(&mut guess, &it.1));
+        let mut first = self.executed.tick;
+        for kept in (self.executed.turn..self.received.turn).flat_map(|turn| self.get(turn)) {
+            let Some(offset) = tick.checked_sub(first) else { break };
+            first += u64::from(kept.ticks);
+            if tick < first {
+                let turn: Turn =
+                    wire::decode(&kept.past.turn).expect("it was decoded when it came");
+                guess.input.rate = kept.tempo.rate;
+                for change in turn.changes.iter().filter(|_| offset == 0) {
+                    if let Change::Seat(seat, record) = change {
+                        guess.input.seats.push((*seat, record.info.clone()));
+                    }
+                }
+                let batches = turn.into_batches().filter(|it| u64::from(it.0) == offset);
+                batches.for_each(|it| add(&mut guess, &it.1));
+            }
+        }
+        guess
+    }
+
+    /// The length of the newest turn.
+    pub(super) fn newest_ticks(&self) -> u8 {
+        self.kept.back().map_or(1, |kept| kept.ticks)
+    }
+
+    /// The sequence number after this process's last input for a seat that has been taken to run.
+    pub(super) fn next_to_run(&self, seat: Seat, me: Holder) -> u64 {
+        let is_mine = self.executed.roster.holder(seat) == Some(me);
+        let later = self.batches.iter().filter(|(_, batch)| is_mine && batch.seat == seat);
+        let later: usize = later.map(|(_, batch)| batch.commands.len()).sum();
+        self.executed.next_sequence(seat, me).saturating_sub(later as u64)
     }
 
     /// Has the ticks from this one on run again. `base` is a ledger among the turns that are kept,
@@ -124,6 +180,7 @@ impl TurnBuffer {
         self.waiting_bytes += again;
         self.executed = base.clone();
         self.ticks_left = 0;
+        self.batches.clear();
         while self.next_tick() < tick && self.take_tick().is_some() {}
     }
 
@@ -206,13 +263,14 @@ impl TurnBuffer {
         Ok(())
     }
 
-    /// Starts the next turn, and gives the seats and commands of its first tick.
+    /// Starts the next turn, and gives the seats of its first tick.
     fn begin_turn(&mut self) -> Option<TickInput> {
         let kept = self.get(self.executed.turn)?;
         let turn: Turn = wire::decode(&kept.past.turn).expect("it was decoded when it came");
         let (bytes, link) = (kept.bytes(), self.link_before(self.executed.turn + 1)?);
         self.waiting_bytes -= bytes;
         self.past_bytes += bytes;
+        let first = self.executed.tick;
         self.executed.apply(&turn, link);
         self.ticks_left = turn.ticks;
 
@@ -229,11 +287,8 @@ impl TurnBuffer {
                 input.seats.push((seat, record.info.clone()));
             }
         }
-        for batch in turn.batches {
-            for command in batch.commands {
-                input.commands.push((batch.seat, command.into_vec()));
-            }
-        }
+        self.batches
+            .extend(turn.into_batches().map(|(offset, it)| (first + u64::from(offset), it)));
         Some(input)
     }
 

@@ -11,7 +11,9 @@ use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::InvalidValue;
 use crate::token::SeatToken;
 use crate::transport::{Channel, TransportError};
-use crate::wire::{Blob, BlobId, Claim, Intent, Ledger, Message, Mismatch, RoomInfo, Roster};
+use crate::wire::{
+    Blob, BlobId, Claim, Intent, Ledger, Message, Mismatch, RoomInfo, Roster, Tempo,
+};
 
 /// How a peer enters a room.
 #[derive(Clone, Debug)]
@@ -141,6 +143,46 @@ pub struct TickInput {
     pub is_repeat: bool,
 }
 
+/// What a peer expects of a tick that it has not run.
+#[derive(Clone, Debug, Default)]
+pub struct Guess {
+    /// The tick's input.
+    pub input: TickInput,
+    /// For each of its own seats that has commands in it, the id that follows the last of them.
+    pub own: Vec<CommandId>,
+}
+
+impl Guess {
+    pub(super) fn note_own(&mut self, seat: Seat, next_sequence: u64) {
+        self.own.retain(|id| id.seat != seat);
+        self.own.push(CommandId::new(seat, next_sequence));
+    }
+}
+
+/// How far the relay has come, and what it takes to reach it in time.
+#[derive(Clone, Copy, Debug)]
+pub struct Outlook {
+    /// The first tick whose turn has not come.
+    pub next_tick: u64,
+    /// The length of the newest turn.
+    pub turn_ticks: u8,
+    /// After the newest turn.
+    pub tempo: Tempo,
+    /// Whether turns wait for the players.
+    pub is_strict: bool,
+    /// How long before a turn comes a command has to be sent to be in it, even if it is lost once.
+    pub reach: Duration,
+}
+
+/// When a command is to run. The default is as soon as it can.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hope {
+    /// On this tick, or on the first one after it that the relay can give.
+    pub tick: u64,
+    /// On another tick than its seat's last command that said so.
+    pub is_spaced: bool,
+}
+
 /// Where a simulation stands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Progress {
@@ -196,6 +238,8 @@ pub enum PeerEvent {
         id: CommandId,
         /// How long after it was sent.
         latency: Duration,
+        /// On which tick; the last of a state that was loaded, if it ran within that.
+        tick: u64,
     },
     /// A message has come.
     Message(Message),
@@ -285,6 +329,9 @@ pub enum SendError {
         /// How many may be.
         per_second: u32,
     },
+    /// The command names something that was only predicted, and a rollback has taken that back.
+    #[error("the command names something that was predicted, and has not come true")]
+    Mispredicted,
     /// An argument is out of range, or this kind of session can't do that, as the text says.
     #[error("{0}")]
     Invalid(String),

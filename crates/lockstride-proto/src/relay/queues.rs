@@ -1,6 +1,7 @@
 //! Each seat's inputs that wait for a turn, and how a turn is filled from them.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::bucket::Bucket;
@@ -8,7 +9,7 @@ use crate::invariant;
 use crate::invariant::Violation;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet};
-use crate::wire::{Action, Batch, Holder, Input, Ledger, Roster, SEAT_CREDIT_BYTES};
+use crate::wire::{Action, Batch, Holder, Input, Ledger, Roster, SEAT_CREDIT_BYTES, seats_in_turn};
 
 /// A turn takes no further command once it holds this much.
 const TURN_BYTES: u32 = 16 * 1024;
@@ -29,6 +30,8 @@ struct Queue {
     inputs: VecDeque<(Duration, Input)>,
     credit: u32,
     rate: Bucket,
+    /// The tick after that of its last spaced command.
+    spaced_until: u64,
 }
 
 impl Queues {
@@ -39,6 +42,7 @@ impl Queues {
             inputs: VecDeque::new(),
             credit: 0,
             rate: Bucket::new(bytes_per_second, bytes_per_second.max(1)),
+            spaced_until: 0,
         };
         Self { seats: ledger.roster.iter().map(queue).collect() }
     }
@@ -82,14 +86,16 @@ impl Queues {
     }
 
     /// Fills a turn from these seats, and says which of them resign in it. The seat that has had
-    /// the least goes next, so that a flood from one delays no other. The first seat rotates.
+    /// the least goes next, so that a flood from one delays no other. Each batch comes with its
+    /// tick's offset in the turn.
     pub(super) fn fill(
         &mut self,
         now: Duration,
         turn: u64,
+        ticks: Range<u64>,
         seats: SeatSet,
         is_narrow: bool,
-    ) -> (Vec<Batch>, SeatSet) {
+    ) -> (Vec<(u8, Batch)>, SeatSet) {
         let waiting = || {
             self.seats
                 .iter()
@@ -102,38 +108,38 @@ impl Queues {
         } else {
             TURN_BYTES
         };
-        let count = self.seats.len() as u64;
-        let rotated = (0..count).map(|place| Seat::new(((turn + place) % count) as u8));
-        let mut shares: Vec<Share> = rotated
+        let mut shares: Vec<Share> = seats_in_turn(turn, self.seats.len())
             .filter(|&seat| seats.contains(seat) && !self.is_empty(seat))
-            .map(|seat| Share {
-                batch: Batch { seat, next_sequence: 0, commands: Vec::new() },
-                cost: 0,
-                is_open: true,
-            })
+            .map(|seat| Share { seat, batches: Vec::new(), cost: 0, is_open: true })
             .collect();
         let (mut total, mut resigned) = (0, SeatSet::EMPTY);
         while total < most
             && let Some(share) =
                 shares.iter_mut().filter(|share| share.is_open).min_by_key(|share| share.cost)
         {
-            let Some(input) = self.seats[share.batch.seat.index()].take(now, turn) else {
+            let earliest = ticks.start + share.batches.last().map_or(0, |it| u64::from(it.0));
+            let queue = &mut self.seats[share.seat.index()];
+            let Some((tick, input)) = queue.take(now, turn, &ticks, earliest) else {
                 share.is_open = false;
                 continue;
             };
             share.cost += input.action.cost();
             total += input.action.cost();
-            share.batch.next_sequence = input.sequence + 1;
+            let batch = share.batch_at((tick - ticks.start) as u8);
+            batch.next_sequence = input.sequence + 1;
             match input.action {
-                Action::Command(bytes) => share.batch.commands.push(bytes),
+                Action::Command(command) | Action::Timed { command, .. } => {
+                    batch.commands.push(command)
+                }
                 Action::Resign => {
                     resigned.insert(input.seat);
                     share.is_open = false;
                 }
             }
         }
-        let used = shares.into_iter().filter(|share| share.cost > 0);
-        (used.map(|share| share.batch).collect(), resigned)
+        let mut batches: Vec<_> = shares.into_iter().flat_map(|share| share.batches).collect();
+        batches.sort_by_key(|&(offset, _)| offset);
+        (batches, resigned)
     }
 
     pub(super) fn check_invariants(&self, ledger: &Ledger) -> Result<(), Violation> {
@@ -156,17 +162,42 @@ impl Queues {
 
 /// What one seat has had of a turn so far.
 struct Share {
-    batch: Batch,
+    seat: Seat,
+    batches: Vec<(u8, Batch)>,
     cost: u32,
     is_open: bool,
 }
 
+impl Share {
+    fn batch_at(&mut self, offset: u8) -> &mut Batch {
+        if self.batches.last().is_none_or(|&(last, _)| last != offset) {
+            let batch = Batch { seat: self.seat, next_sequence: 0, commands: Vec::new() };
+            self.batches.push((offset, batch));
+        }
+        &mut self.batches.last_mut().expect("there is one now").1
+    }
+}
+
 impl Queue {
-    fn take(&mut self, now: Duration, turn: u64) -> Option<Input> {
+    /// The next input with its tick, if it belongs in this turn.
+    fn take(
+        &mut self,
+        now: Duration,
+        turn: u64,
+        ticks: &Range<u64>,
+        earliest: u64,
+    ) -> Option<(u64, Input)> {
+        let action = &self.inputs.front()?.1.action;
+        let tick = action.tick_from(earliest, self.spaced_until);
+        // Seats change with a turn's first tick, and no command may come after its seat has resigned.
+        let fits = if *action == Action::Resign { tick == ticks.start } else { tick < ticks.end };
         let (_, input) = self.inputs.pop_front_if(|(from, input)| {
-            now >= *from && turn >= input.turn && self.rate.spend(now, input.action.cost())
+            fits && now >= *from && turn >= input.turn && self.rate.spend(now, input.action.cost())
         })?;
         self.credit -= input.action.credit();
-        Some(input)
+        if input.action.is_spaced() {
+            self.spaced_until = tick + 1;
+        }
+        Some((tick, input))
     }
 }

@@ -14,7 +14,9 @@ use crate::invariant::{Violation, Watermark};
 use crate::options::Pacing;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
-use crate::wire::{self, Action, Anchor, Blob, Change, Input, Ledger, Link, Roster, Tempo, Turn};
+use crate::wire::{
+    self, Action, Anchor, Blob, Change, Input, Ledger, Link, MAX_HOLD_BACK, Roster, Tempo, Turn,
+};
 
 /// The clock stops when even the foremost player is this far behind, beyond its round trip.
 const MAX_LEAD: Duration = Duration::from_secs(3);
@@ -22,8 +24,8 @@ const MAX_LEAD: Duration = Duration::from_secs(3);
 const START_PATIENCE: Duration = Duration::from_secs(10);
 /// Later than this, the clock starts afresh instead of sealing all the turns that it missed.
 const MAX_LATENESS: Duration = Duration::from_secs(1);
-/// The most that evening out latency holds a command back.
-const MAX_HOLD_BACK: Duration = Duration::from_millis(500);
+/// How far beyond the next two turns a command may hope for its tick.
+const MAX_HOPE: Duration = Duration::from_secs(1);
 
 pub(super) struct Sealer {
     /// After the newest turn.
@@ -188,7 +190,7 @@ impl Sealer {
         mut input: Input,
     ) -> Result<(), Refusal> {
         let room = &self.ledger.room;
-        if let Action::Command(bytes) = &input.action
+        if let Some(bytes) = input.action.command()
             && bytes.len() > room.command_bytes as usize
         {
             return Err(Refusal::Invalid(format!("a command of {} bytes", bytes.len())));
@@ -200,6 +202,10 @@ impl Sealer {
             from += worst.saturating_sub(sender.round_trip()).min(MAX_HOLD_BACK);
         }
         input.turn = input.turn.min(self.ledger.turn + 1);
+        if let Action::Timed { tick, .. } = &mut input.action {
+            let furthest = self.ledger.tempo.ticks_in(MAX_HOPE + 2 * self.length);
+            *tick = (*tick).min(self.ledger.tick + furthest);
+        }
         self.follow_roster(seating.roster());
         self.queues.add(sender.holder, input, from)
     }
@@ -280,7 +286,9 @@ impl Sealer {
             seating.players().filter(|it| it.path().is_some_and(|path| path.is_narrow())).count();
         let is_narrow = ledger.room.options.pacing == Pacing::Realtime
             && 2 * narrow > seating.players().count();
-        let (batches, resigned) = self.queues.fill(now, ledger.turn, open, is_narrow);
+        let span = ledger.tick..ledger.tick + u64::from(ticks);
+        let (batches, resigned) = self.queues.fill(now, ledger.turn, span, open, is_narrow);
+        let (offsets, batches): (Vec<u8>, _) = batches.into_iter().unzip();
         seating.resign(resigned);
 
         let mut changes = Vec::new();
@@ -295,6 +303,9 @@ impl Sealer {
         }
         changes.extend(Change::between(&ledger.roster, seating.roster()));
         changes.extend(self.new_anchor.take().map(Change::Anchor));
+        if offsets.last() > Some(&0) {
+            changes.push(Change::Offsets(offsets.into()));
+        }
 
         let turn = Turn { ticks, changes, batches };
         debug_assert_eq!(ledger.check_turn(&turn), Ok(()), "peers would refuse this turn");

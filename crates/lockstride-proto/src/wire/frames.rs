@@ -1,5 +1,7 @@
 //! Frames on the lane: the ordered stream that is carried by datagrams.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
@@ -18,6 +20,9 @@ pub const MAX_COMMAND_BYTES: u32 = 64 * 1024;
 
 /// How much a seat may have sent that is not yet sealed, by [`Action::credit`].
 pub(crate) const SEAT_CREDIT_BYTES: u32 = 128 * 1024;
+
+/// The most that evening out latency holds a command back.
+pub(crate) const MAX_HOLD_BACK: Duration = Duration::from_millis(500);
 
 /// The most that a peer may send of its hashes after a mismatch.
 pub const MAX_HASH_LOG_BYTES: usize = 16 * 1024;
@@ -80,16 +85,40 @@ pub(crate) struct Input {
 pub(crate) enum Action {
     Command(ByteBuf),
     Resign,
+    /// A command that hopes for a tick, and runs on no earlier one.
+    Timed {
+        tick: u64,
+        /// It shares no tick with another of its seat that says so, as a button's press and release.
+        is_spaced: bool,
+        command: ByteBuf,
+    },
 }
 
 impl Action {
+    pub(crate) fn command(&self) -> Option<&[u8]> {
+        match self {
+            Self::Command(command) | Self::Timed { command, .. } => Some(command),
+            Self::Resign => None,
+        }
+    }
+
+    pub(crate) fn is_spaced(&self) -> bool {
+        matches!(self, Self::Timed { is_spaced: true, .. })
+    }
+
+    /// The tick that it gets, if its seat's spaced commands have taken those before `spaced_until`.
+    pub(crate) fn tick_from(&self, earliest: u64, spaced_until: u64) -> u64 {
+        match *self {
+            Self::Timed { tick, is_spaced: true, .. } => tick.max(earliest).max(spaced_until),
+            Self::Timed { tick, .. } => tick.max(earliest),
+            Self::Command(_) | Self::Resign => earliest,
+        }
+    }
+
     /// What the limits on commands count: a few bytes more than its own, so that empty ones count.
     pub(crate) fn cost(&self) -> u32 {
         const OVERHEAD: u32 = 8;
-        match self {
-            Self::Command(bytes) => OVERHEAD + bytes.len() as u32,
-            Self::Resign => OVERHEAD,
-        }
+        OVERHEAD + self.command().map_or(0, |bytes| bytes.len() as u32)
     }
 
     /// About the memory that it takes while it waits at the relay.

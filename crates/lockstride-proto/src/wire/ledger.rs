@@ -168,6 +168,12 @@ impl Ledger {
                 })),
             Change::Seat(seat, record) => has(*seat).and(record.info.check()),
             Change::Owner(seat) | Change::PausesUsed(seat, _) => has(*seat),
+            Change::Offsets(offsets) => {
+                let is_sound = offsets.len() == turn.batches.len()
+                    && offsets.is_sorted()
+                    && offsets.last() < Some(&turn.ticks);
+                ensure(is_sound, || "a turn's commands don't fit its ticks".into())
+            }
             Change::Break | Change::Removed(..) | Change::Banned(_) | Change::Anchor(_) => Ok(()),
         })
     }
@@ -184,7 +190,7 @@ impl Ledger {
         for change in &turn.changes {
             match change {
                 Change::Epoch { number, .. } => self.epoch = *number,
-                Change::Break | Change::Anchor(_) => {}
+                Change::Break | Change::Anchor(_) | Change::Offsets(_) => {}
                 Change::Tempo(tempo) => self.tempo = *tempo,
                 Change::Seat(seat, record) => {
                     if self.roster.holder(*seat) != record.holder {

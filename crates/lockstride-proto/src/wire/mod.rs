@@ -15,7 +15,8 @@ pub use blob::{Blob, BlobInfo, MAX_BLOB_BYTES};
 pub(crate) use blob::{BlobId, BlobKind, MAX_PACKED_CHUNK_BYTES, unpack_chunk};
 pub(crate) use codec::{decode, encode};
 pub(crate) use frames::{
-    Action, Input, PeerFrame, RelayFrame, Report, SEAT_CREDIT_BYTES, Status, checkpoint_of,
+    Action, Input, MAX_HOLD_BACK, PeerFrame, RelayFrame, Report, SEAT_CREDIT_BYTES, Status,
+    checkpoint_of,
 };
 pub use frames::{
     CHECKPOINT_TICKS, MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Mismatch, PlayerReport, Verdict,
@@ -29,4 +30,4 @@ pub(crate) use roster::{Ban, Holder, Incarnation, Removal, Roster, SeatRecord};
 pub use trust::{Dispute, DisputeSide};
 pub(crate) use trust::{OwnState, SealedDispute, Warrant};
 pub use turn::Tempo;
-pub(crate) use turn::{Anchor, Batch, Change, Turn};
+pub(crate) use turn::{Anchor, Batch, Change, Turn, seats_in_turn};

@@ -22,8 +22,25 @@ pub(crate) struct Turn {
     pub(crate) ticks: u8,
     /// These take effect before the turn's first tick.
     pub(crate) changes: Vec<Change>,
-    /// The commands of the first tick, in the order in which they run.
+    /// The commands in the order in which they run: on the first tick, but for [`Change::Offsets`].
     pub(crate) batches: Vec<Batch>,
+}
+
+impl Turn {
+    /// Each batch, with how many of the turn's ticks come before its own.
+    pub(crate) fn into_batches(self) -> impl Iterator<Item = (u8, Batch)> {
+        let offsets = self.changes.into_iter().find_map(|change| match change {
+            Change::Offsets(offsets) => Some(offsets.into_vec()),
+            _ => None,
+        });
+        offsets.into_iter().flatten().chain(std::iter::repeat(0)).zip(self.batches)
+    }
+}
+
+/// The order in which so many seats' commands run within a tick of this turn. The first rotates.
+pub(crate) fn seats_in_turn(turn: u64, seats: usize) -> impl Iterator<Item = Seat> {
+    let count = seats as u64;
+    (0..count).map(move |place| Seat::new(((turn + place) % count) as u8))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -51,6 +68,8 @@ pub(crate) enum Change {
     PausesUsed(Seat, PauseBudget),
     /// The chain vouches for it from here on, so any one peer can pass it on.
     Anchor(Anchor),
+    /// For each batch, how many of the turn's ticks come before its own. Left out if all are 0.
+    Offsets(ByteBuf),
 }
 
 impl Change {

@@ -1,7 +1,8 @@
 //! What a player does in a match beside its frames, and what each kind of source makes of that.
 
 use lockstride_proto::{
-    Audience, CommandId, Control, Message, Payload, Seat, SeatToken, SendError, Spectator, Tempo,
+    Audience, CommandId, Control, Hope, Message, Payload, Seat, SeatToken, SendError, Spectator,
+    Tempo,
 };
 
 use super::Match;
@@ -44,7 +45,10 @@ impl Match {
     pub fn send(&mut self, seat: Seat, command: Vec<u8>) -> Result<CommandId, SendError> {
         match &mut self.source {
             Source::Solo(solo) => solo.send(seat, command),
-            Source::Online(online) => online.send_with(|peer| peer.send(seat, command)),
+            Source::Online(online) => {
+                let tick = self.play.prediction.hoped_tick(self.play.timeline.tick());
+                online.send(seat, command, Hope { tick, is_spaced: false }, self.now)
+            }
             Source::Replay(_) => Err(SendError::NoSeat),
         }
     }

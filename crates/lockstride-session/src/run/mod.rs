@@ -1,9 +1,9 @@
 //! Running a match frame by frame.
 
-mod budget;
 mod controls;
 mod own_seat;
 mod play;
+mod predicting;
 
 use std::time::Duration;
 
@@ -26,6 +26,7 @@ use crate::stats::{SeatView, Stats};
 use crate::status::Status;
 use own_seat::OwnSeat;
 use play::{Play, Work};
+use predicting::Deferred;
 
 /// A match over opaque bytes.
 ///
@@ -39,6 +40,9 @@ pub struct Match {
     error: Option<SessionError>,
     own_seat: OwnSeat,
     notices: Vec<Notice>,
+    deferred: Vec<Deferred>,
+    /// Of the last frame.
+    now: Duration,
 }
 
 /// How far a frame has come, and so whose request is out.
@@ -51,6 +55,8 @@ enum Phase {
     Preparing,
     /// It is working on the main timeline.
     Playing,
+    /// It is working on a predicted state.
+    Predicting,
     /// It is working on a desync's rerun.
     Rerunning,
     /// It is listing a state for a desync's report.
@@ -59,7 +65,7 @@ enum Phase {
     Closing,
 }
 
-machine!("Frame", Phase: BetweenFrames, Opening, Preparing, Playing, Rerunning, Reporting, Closing);
+machine!("Frame", Phase: BetweenFrames, Opening, Preparing, Playing, Predicting, Rerunning, Reporting, Closing);
 
 /// Making one.
 impl Match {
@@ -99,15 +105,21 @@ impl Match {
     }
 
     fn new(source: Source, own_seat: OwnSeat, options: MatchOptions) -> Result<Self, SessionError> {
+        let prediction = options.prediction;
+        prediction.check()?;
         let play = Play::new(options)?;
-        Ok(Self {
+        let mut played = Self {
             source,
             play,
             phase: Phase::BetweenFrames,
             error: None,
             own_seat,
             notices: Vec::new(),
-        })
+            deferred: Vec::new(),
+            now: Duration::ZERO,
+        };
+        played.set_prediction(prediction).expect("it has been checked");
+        Ok(played)
     }
 }
 
@@ -116,6 +128,7 @@ impl Match {
     /// Starts a frame at `now`, the time since any fixed origin.
     pub fn begin_frame(&mut self, now: Duration) {
         self.notices.clear();
+        self.now = self.now.max(now);
         self.play.begin_frame(now);
         match &mut self.source {
             source if self.error.is_none() => source.begin_frame(now),
@@ -139,15 +152,18 @@ impl Match {
             Phase::BetweenFrames | Phase::Opening | Phase::Closing => None,
             Phase::Preparing => self.play.setup().map(Request::Prepare),
             Phase::Playing => self.play.timeline.request(),
+            Phase::Predicting => self.play.prediction.request(),
             Phase::Rerunning => self.play.desyncs.rerun_request(),
             Phase::Reporting => self.play.desyncs.report_request(),
         }
     }
 
-    /// The game could not carry out the request. The match goes on if that only served to explain a desync.
+    /// The game could not carry out the request. The match goes on if that only served to predict, or
+    /// to explain a desync.
     pub fn fail_request(&mut self, error: SessionError) {
         match self.phase {
             Phase::Rerunning => self.play.desyncs.end_rerun(None, &mut self.source),
+            Phase::Predicting => self.play.prediction.abandon_request(),
             Phase::Reporting => {}
             _ => self.fail(error),
         }
@@ -156,6 +172,8 @@ impl Match {
     /// Ends the frame, and sends what it has left to send.
     pub fn end_frame(&mut self) {
         if self.error.is_none() {
+            self.send_deferred();
+            self.play.flush_held_unpredicted(&mut self.source);
             self.source.end_frame(&mut self.notices);
             if let Some(error) = self.source.error() {
                 self.fail(error);
@@ -208,7 +226,7 @@ impl Match {
         self.source.part(parting, token);
     }
 
-    /// Play comes first, then a rerun's share of the frame, then a report.
+    /// Play comes first, then prediction, then a rerun's share of the frame, then a report.
     fn next_phase(&mut self) -> Phase {
         let Self { source, play, notices, .. } = self;
         match self.phase {
@@ -217,9 +235,13 @@ impl Match {
                 match play.advance(source, notices) {
                     Ok(Work::Setup) => return Phase::Preparing,
                     Ok(Work::Timeline) => return Phase::Playing,
+                    Ok(Work::None) if play.begin_predicting(source) => return Phase::Predicting,
                     Ok(Work::None) => {}
                     Err(error) => self.fail(error),
                 }
+            }
+            Phase::Predicting if self.error.is_none() && play.advance_prediction(source) => {
+                return Phase::Predicting;
             }
             _ => {}
         }
@@ -254,6 +276,10 @@ impl Match {
         invariant!(
             !is_busy || *phase == Phase::Playing,
             "the main timeline has a request out while the frame is {phase:?}"
+        );
+        invariant!(
+            !play.prediction.is_busy() || *phase == Phase::Predicting,
+            "the predicted timeline has a request out while the frame is {phase:?}"
         );
         invariant!(
             !play.timeline.is_torn() || self.error.is_some(),
@@ -357,7 +383,8 @@ impl Match {
 
     /// After a frame: what says how far to draw between its two states.
     pub fn alpha_clock(&mut self) -> AlphaClock {
-        self.source.pace_mut().timing.alpha_clock()
+        let confirmed = self.source.pace_mut().timing.alpha_clock();
+        self.play.prediction.alpha_clock().unwrap_or(confirmed)
     }
 
     /// The engine's part of a snapshot of the current state. The game's follows it.

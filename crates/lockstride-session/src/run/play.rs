@@ -8,14 +8,16 @@ use lockstride_proto::{
 };
 use lockstride_replay::Arrival;
 
-use super::budget::TickBudget;
+use crate::budget::TickBudget;
 use crate::desync::Desyncs;
 use crate::error::SessionError;
 use crate::files::Writer;
+use crate::held::{HeldInputs, release_absent};
 use crate::notice::Notice;
 use crate::options::MatchOptions;
 use crate::origin::Setup;
-use crate::request::StateId;
+use crate::predict::{Means, Prediction};
+use crate::request::{Confirm, StateId};
 use crate::ring::Ring;
 use crate::snapshot::{Snapshot, split_state};
 use crate::source::Source;
@@ -24,8 +26,11 @@ use crate::timeline::{Done, LoadFrom, Timeline};
 
 pub(super) struct Play {
     pub(super) timeline: Timeline,
+    pub(super) prediction: Prediction,
+    pub(super) held: HeldInputs,
     pub(super) desyncs: Desyncs,
     pub(super) files: Writer,
+    neutral: Option<Vec<u8>>,
     setup: Option<Setup>,
     ring: Ring,
     budget: TickBudget,
@@ -68,6 +73,9 @@ impl Play {
             timeline: Timeline::new(StateId::Main),
             desyncs: Desyncs::default(),
             files: Writer::new(&mut options)?,
+            prediction: Prediction::new(options.prediction),
+            held: HeldInputs::default(),
+            neutral: options.neutral,
             setup: None,
             ring: Ring::new(options.ring_bytes),
             budget: TickBudget::new(options.stopwatch),
@@ -105,7 +113,11 @@ impl Play {
                     return Ok(Work::Setup);
                 }
                 Some(PeerTask::Start(start)) => self.start(start, notices)?,
-                Some(PeerTask::LoadState(LoadedState { state, provenance, inputs })) => {
+                Some(PeerTask::LoadState(LoadedState { state, provenance, mut inputs })) => {
+                    inputs.iter_mut().for_each(|it| release_absent(it, self.neutral.as_deref()));
+                    if provenance != Provenance::Own {
+                        self.held.note_load();
+                    }
                     self.loads += u32::from(provenance == Provenance::Foreign);
                     let recorded = if provenance == Provenance::Own {
                         Recorded::AsRewind
@@ -154,6 +166,38 @@ impl Play {
         Ok(Work::Timeline)
     }
 
+    /// After the main timeline's ticks. Says whether the game has a predicted state to work on.
+    pub(super) fn begin_predicting(&mut self, source: &mut Source) -> bool {
+        self.prediction.is_wanted()
+            && self.predict(source, |prediction, means| {
+                prediction.plan(means);
+                prediction.advance(means)
+            })
+    }
+
+    /// The same after each of its requests.
+    pub(super) fn advance_prediction(&mut self, source: &mut Source) -> bool {
+        self.predict(source, Prediction::advance)
+    }
+
+    fn predict(
+        &mut self,
+        source: &mut Source,
+        work: fn(&mut Prediction, &mut Means<'_>) -> bool,
+    ) -> bool {
+        let Source::Online(online) = source else { return false };
+        let Self { timeline: main, budget, held, neutral, prediction, .. } = self;
+        work(prediction, &mut Means { main, online, budget, held, neutral: neutral.as_deref() })
+    }
+
+    /// With no predicted tick to wait for, a change of held input leaves as soon as it may.
+    pub(super) fn flush_held_unpredicted(&mut self, source: &mut Source) {
+        if let (Source::Online(online), 0) = (source, self.prediction.depth()) {
+            let tick = self.timeline.tick();
+            online.flush_held(&mut self.held, tick, self.prediction.hoped_tick(tick));
+        }
+    }
+
     /// Says whether the game has a state to list. Writes the report once it is complete.
     pub(super) fn advance_report(&mut self, source: &Source, notices: &mut Vec<Notice>) -> bool {
         if self.desyncs.advance_report() {
@@ -184,6 +228,8 @@ impl Play {
     /// The request that is out will never be done. A tick that has failed is the recording's last, so
     /// that playing it fails again.
     pub(super) fn abandon_request(&mut self, source: &Source, notices: &mut Vec<Notice>) {
+        self.prediction.abandon_request();
+        self.prediction.discard();
         if let Some(input) = self.timeline.abandon() {
             self.files.record_tick(&input, None, source);
             self.files.abandon_recording(notices);
@@ -202,14 +248,14 @@ impl Play {
 
     /// Adds the figures that a source doesn't know.
     pub(super) fn add_stats(&self, stats: Stats) -> Stats {
-        Stats {
+        self.prediction.add_stats(Stats {
             tick_cost: self.budget.tick_cost(),
             snapshot_bytes: self.snapshot_bytes,
             ticks_run: self.ticks_run,
             loads: self.loads,
             repairs: self.desyncs.repairs(),
             ..stats
-        }
+        })
     }
 
     pub(super) fn check_invariants(&self) -> Result<(), Violation> {
@@ -220,6 +266,7 @@ impl Play {
         }
         self.ring.check_invariants()?;
         let (tick, hash) = (self.timeline.tick(), self.timeline.hash());
+        self.prediction.check_invariants(tick)?;
         if let Some(reached) = self.ring.reached() {
             invariant!(
                 reached == tick,
@@ -239,6 +286,7 @@ impl Play {
     fn start(&mut self, start: MatchStart, notices: &mut Vec<Notice>) -> Result<(), SessionError> {
         // A peer that goes back to the first state makes it anew, and so does a replay.
         let replaces_state = self.timeline.context().is_some();
+        self.prediction.discard();
         let foreign = self.give_up_state(&[]);
         self.recorded = if self.has_seen_start { Recorded::AsRewind } else { foreign };
         self.has_seen_start |= !replaces_state;
@@ -275,6 +323,7 @@ impl Play {
         notices: &mut Vec<Notice>,
     ) -> Result<(), SessionError> {
         self.timeline.load(hash, bytes, LoadFrom::Match)?;
+        self.prediction.discard();
         self.desyncs.cancel_rerun();
         self.recorded = recorded;
 
@@ -290,11 +339,32 @@ impl Play {
         if self.budget.is_frame_full() || self.timeline.context().is_none() {
             return Ok(Work::None);
         }
-        let Some(due) = source.take_due_tick() else { return Ok(Work::None) };
+        if source.pace().timing.is_tick_due()
+            && let Source::Solo(solo) = source
+        {
+            let tick = self.timeline.tick();
+            self.held
+                .flush(tick, |seat, change, _| solo.send(seat, change.command.clone()).map(drop));
+        }
+        let Some(mut due) = source.take_due_tick() else { return Ok(Work::None) };
+        if !matches!(source, Source::Replay(_)) {
+            release_absent(&mut due.input, self.neutral.as_deref());
+        }
         let is_news = due.playback != Playback::Seeking && !due.input.is_repeat;
-        self.budget.begin_tick(due.has_more);
-        self.timeline.step(due.input, due.playback, self.budget.is_frame_full())?;
+        let predicted = self.prediction.confirm(&due.input);
+        self.budget.begin_tick(due.has_more, predicted.as_ref().map(|tick| tick.cost));
+        let (tick, playback, is_drawn) =
+            (due.input.tick, due.playback, self.budget.is_frame_full());
+        match predicted {
+            Some(predicted) => {
+                let confirm =
+                    Confirm { state: StateId::Predicted(predicted.slot), tick, playback, is_drawn };
+                self.timeline.confirm(due.input, predicted.context, confirm);
+            }
+            None => self.timeline.step(due.input, playback, is_drawn)?,
+        }
         if is_news {
+            self.timeline.input().into_iter().for_each(|input| self.held.note_tick(input));
             for (seat, info) in self.timeline.input().iter().flat_map(|input| &input.seats) {
                 notices.push(Notice::SeatChanged { seat: *seat, status: info.status });
             }

@@ -105,6 +105,11 @@ impl JitterBuffer {
         Some(nanos(now) - (self.elapsed - nanos(ready) + transit))
     }
 
+    /// How long ago the next turn would have come, at the link's quickest.
+    pub(super) fn next_turn_overdue(&self, now: Duration) -> Option<Nanos> {
+        Some(nanos(now) - (self.elapsed + self.quickest.front()?.1))
+    }
+
     fn note_lateness(&mut self, now: Duration, lateness: Nanos) {
         if now >= self.period_ends {
             self.period_ends = now + PERIOD;

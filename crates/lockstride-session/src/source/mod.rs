@@ -1,6 +1,9 @@
 //! Where a match's ticks come from: this machine alone, a relay, or a file.
 
+mod felt;
+mod horizon;
 mod jitter;
+mod lead;
 mod online;
 mod pace;
 mod playout;
@@ -18,6 +21,7 @@ use crate::error::SessionError;
 use crate::notice::Notice;
 use crate::stats::{SeatView, Stats};
 use crate::status::Status;
+pub(crate) use horizon::{Moment, TICK, moments_in};
 pub(crate) use online::{Online, Parting};
 use pace::Pace;
 pub(crate) use replaying::Replaying;

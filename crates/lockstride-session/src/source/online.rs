@@ -3,15 +3,19 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Dispute, Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Refusal, RoomOptions, Seat,
-    SeatSet, SeatToken, Spectator, TickInput, Violation,
+    CommandId, Dispute, Guess, Hope, Peer, PeerError, PeerEvent, PeerTask, Phase, Progress,
+    Refusal, RoomOptions, Seat, SeatSet, SeatToken, SendError, Spectator, TickInput, Violation,
 };
 use sync_wrapper::SyncWrapper;
 
-use super::jitter::Arrival;
+use super::felt::Felt;
+use super::horizon::{Horizon, Moment, TICK, moments_in};
+use super::jitter::{Arrival, duration};
+use super::lead::Lead;
 use super::pace::Pace;
 use super::playout::{Playout, wait_for_turn};
 use crate::error::SessionError;
+use crate::held::HeldInputs;
 use crate::host::Carrier;
 use crate::journal::{Ending, Journal};
 use crate::machine::{StateMachine, machine};
@@ -30,6 +34,9 @@ const END_PATIENCE: Duration = Duration::from_secs(30);
 /// A peer with more than this much to run says that it is catching up.
 const FAR_BEHIND: Duration = Duration::from_millis(500);
 
+/// A turn that is later than this says that the relay's clock may stand still.
+const LONGEST_OVERDUE: Duration = Duration::from_millis(200);
+
 pub(crate) struct Online {
     pub(super) pace: Pace,
     flow: Flow,
@@ -43,6 +50,12 @@ pub(crate) struct Online {
     /// Whether this process's part has ended. It can still leave.
     has_parted: bool,
     playout: Playout,
+    lead: Lead,
+    felt: Felt,
+    /// Whether the game has asked for prediction, and so knows the notice.
+    tells_of_shown: bool,
+    /// In this frame.
+    has_new_turns: bool,
     now: Duration,
     /// Of what this frame takes in.
     arrival: Arrival,
@@ -102,6 +115,10 @@ impl Online {
             has_state: false,
             has_parted: false,
             playout: Playout::new(),
+            lead: Lead::default(),
+            felt: Felt::default(),
+            tells_of_shown: false,
+            has_new_turns: false,
             now: Duration::ZERO,
             arrival: Arrival::default(),
             holds_states_until: Duration::ZERO,
@@ -134,6 +151,7 @@ impl Online {
         self.arrival = Arrival::between(self.now, now);
         self.now = self.now.max(now);
         self.sends_this_frame = 0;
+        self.has_new_turns = false;
         self.serve(now);
         if self.journal.as_mut().is_some_and(|journal| !journal.recover(&mut self.peer)) {
             return;
@@ -298,9 +316,14 @@ impl Online {
             match event {
                 PeerEvent::Turn { ticks, length, after_break } => {
                     self.stats.ticks_per_turn = ticks.into();
+                    self.has_new_turns = true;
                     self.playout.note_turn(self.arrival, length, after_break);
                 }
-                PeerEvent::CommandRan { id, latency } => {
+                PeerEvent::CommandRan { id, latency, tick } => {
+                    let notices = self.tells_of_shown.then_some(&mut self.notices);
+                    if self.felt.note_ran(id, latency, tick, notices) {
+                        self.lead.note_late(self.now);
+                    }
                     self.notices.push(Notice::CommandRan { id, latency });
                 }
                 PeerEvent::Message(message) => self.notices.extend(Notice::of_message(message)),
@@ -314,6 +337,77 @@ impl Online {
     }
 }
 
+/// Predicting.
+impl Online {
+    pub(crate) fn now(&self) -> Duration {
+        self.now
+    }
+
+    pub(crate) fn tell_of_shown_commands(&mut self) {
+        self.tells_of_shown = true;
+    }
+
+    /// None while the main timeline, whose state has run so many ticks, is not at the present.
+    pub(crate) fn horizon(&mut self, main_tick: u64) -> Option<Horizon> {
+        let outlook = self.peer.outlook()?;
+        let is_live = matches!(self.flow, Flow::Flowing | Flow::Stalled);
+        if !is_live || self.is_catching_up() || self.is_cut_off() {
+            return None;
+        }
+        let (tempo, turn) = (outlook.tempo, Moment::from(outlook.turn_ticks) * TICK);
+        let timing = &self.pace.timing;
+        let owed = timing.time_owed().as_micros() * u128::from(timing.rate());
+        let confirmed = main_tick as Moment * TICK + owed.min(TICK as u128 - 1) as Moment;
+        let aim = if outlook.is_strict {
+            // While a turn runs here, commands go into the one after the next. The rest keeps a tick
+            // of this timeline from falling into the frame after the main one's.
+            confirmed + 2 * turn + TICK / 4
+        } else {
+            let overdue = self.playout.jitter.next_turn_overdue(self.now)?;
+            let overdue = if tempo.paused_by.is_some() { 0 } else { overdue };
+            let late = moments_in(duration(overdue).min(LONGEST_OVERDUE), tempo);
+            let early = moments_in(duration(-overdue), tempo);
+            let lead = moments_in(self.lead.follow(self.now, outlook.reach), tempo);
+            // The relay seals all of a turn's ticks when the first is due.
+            outlook.next_tick as Moment * TICK + late - early + lead + turn
+        };
+        let has_seats = !self.local_seats().is_empty();
+        Some(Horizon { confirmed, aim, tempo, has_new_turns: self.has_new_turns, has_seats })
+    }
+
+    pub(crate) fn guess(&self, tick: u64) -> Option<Guess> {
+        self.peer.guess(tick)
+    }
+
+    /// Queues a command that its player gave at that time.
+    pub(crate) fn send(
+        &mut self,
+        seat: Seat,
+        command: Vec<u8>,
+        hope: Hope,
+        given_at: Duration,
+    ) -> Result<CommandId, SendError> {
+        let id = self.send_with(|peer| peer.send_hoping(seat, command, hope))?;
+        if hope.tick > 0 {
+            self.felt.note_sent(id, given_at, hope.tick);
+        }
+        Ok(id)
+    }
+
+    /// Sends the changes that are due while this tick is the next to be drawn.
+    pub(crate) fn flush_held(&mut self, held: &mut HeldInputs, tick: u64, hoped_tick: u64) {
+        held.flush(tick, |seat, change, is_spaced| {
+            let hope = Hope { tick: hoped_tick, is_spaced };
+            self.send(seat, change.command.clone(), hope, change.at).map(drop)
+        });
+    }
+
+    /// A predicted tick runs, with the commands of a [`Guess::own`].
+    pub(crate) fn note_shown(&mut self, own: &[CommandId], tick: u64) {
+        own.iter().for_each(|&next| self.felt.note_shown(self.now, next, tick, &mut self.notices));
+    }
+}
+
 /// How it stands.
 impl Online {
     pub(super) fn status(&self) -> Status {
@@ -321,11 +415,7 @@ impl Online {
         match (self.peer.phase(), self.flow) {
             (Phase::Loading { bytes, total }, _) => Status::Loading { bytes, total },
             (_, Flow::Finished { at }) => self.status_since_finishing(at),
-            _ if self.has_overdue_tick()
-                || (ready > 0 && self.pace.timing.time_owed() > FAR_BEHIND) =>
-            {
-                Status::CatchingUp { ticks: ready }
-            }
+            _ if self.is_catching_up() => Status::CatchingUp { ticks: ready },
             (Phase::Connecting, _) => Status::Connecting,
             (Phase::Lobby, _) => Status::Lobby,
             (Phase::Reconnecting, _) => Status::Reconnecting,
@@ -412,13 +502,13 @@ impl Online {
         let traffic = self.peer.traffic();
         let jitter_buffer =
             if self.peer.is_awaited() { Duration::ZERO } else { self.playout.jitter.depth() };
-        Stats {
+        self.felt.add_stats(Stats {
             round_trip: traffic.round_trip,
             jitter_buffer,
             bytes_up: traffic.bytes_up,
             bytes_down: traffic.bytes_down,
             ..self.stats
-        }
+        })
     }
 
     fn status_since_finishing(&self, at: Duration) -> Status {
@@ -432,6 +522,10 @@ impl Online {
         } else {
             Status::Finishing
         }
+    }
+
+    fn is_catching_up(&self) -> bool {
+        self.has_overdue_tick() || (self.has_tick() && self.pace.timing.time_owed() > FAR_BEHIND)
     }
 
     fn expects_turns(&self) -> bool {

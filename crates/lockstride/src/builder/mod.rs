@@ -6,6 +6,7 @@ mod journal;
 mod open;
 mod plan;
 
+use std::hash::Hash;
 use std::time::Duration;
 
 use lockstride_proto::{
@@ -221,6 +222,34 @@ impl<G: Game> SessionBuilder<G> {
     /// by default. Its journal can be [resumed](Self::resume) after that.
     pub fn reconnect_timeout(mut self, timeout: Duration) -> Self {
         self.plan.reconnect_timeout = timeout;
+        self
+    }
+
+    /// Whether it draws a predicted state, in which its own commands run at once; not by default.
+    ///
+    /// The rules need no change, and the other peers needn't predict. The [frame](crate::Frame) then
+    /// has states ahead of the confirmed one, and [cues](crate::Frame::cues) for their events. Events
+    /// that hash alike, on nearby ticks, are taken for the same one after a rollback.
+    pub fn predict(mut self, is_on: bool) -> Self
+    where
+        G::Event: Clone + Hash,
+    {
+        self.plan.local.prediction.is_on = is_on;
+        self.simulation.give_cues();
+        self
+    }
+
+    /// While it predicts, its own commands show so many ticks later, and rollbacks are so much
+    /// shorter: from 0, the default, to 64.
+    pub fn input_delay(mut self, ticks: u8) -> Self {
+        self.plan.local.prediction.input_delay = ticks;
+        self
+    }
+
+    /// The most ticks that it predicts, up to 64; those of half a second by default. Each takes a copy
+    /// of the state. Where the link needs more, commands are delayed by the rest.
+    pub fn max_prediction(mut self, ticks: u8) -> Self {
+        self.plan.local.prediction.max_depth = Some(ticks);
         self
     }
 

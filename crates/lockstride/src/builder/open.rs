@@ -52,7 +52,8 @@ impl<G: Game> SessionBuilder<G> {
     }
 
     /// Watches a room's match, without a seat.
-    pub fn watch(self, room: impl IntoRoute) -> Opened<G> {
+    pub fn watch(mut self, room: impl IntoRoute) -> Opened<G> {
+        self.plan.local.neutral = Self::neutral()?;
         let played = self.plan.watch(room.into_route()?, self.first_claim.name)?;
         Ok(Session::new(played, self.simulation))
     }
@@ -85,11 +86,19 @@ impl<G: Game> SessionBuilder<G> {
         Origin::new(&bytes, None)
     }
 
+    fn neutral() -> Result<Option<Vec<u8>>, SessionError> {
+        let written = G::neutral().map(|command| Layout::of::<G::Command>().to_vec(&command));
+        written.transpose().map_err(|error| {
+            SessionError::Invalid(format!("can't write the neutral command: {error}"))
+        })
+    }
+
     /// Opens a session that claims seats.
     pub(super) fn open(
         mut self,
         open: impl FnOnce(Plan) -> Result<Match, SessionError>,
     ) -> Opened<G> {
+        self.plan.local.neutral = Self::neutral()?;
         let claims = std::iter::once(&self.first_claim).chain(&self.more_claims);
         self.plan.claims = claims.map(|claim| claim.encode()).collect::<Result<_, _>>()?;
         Ok(Session::new(open(self.plan)?, self.simulation))

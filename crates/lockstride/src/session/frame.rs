@@ -3,9 +3,9 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use lockstride_loop::{Blend, Emitted};
+use lockstride_loop::{Blend, DrawTime, Emitted};
 use lockstride_proto::Seat;
-use lockstride_session::{Notice, SessionError, Status};
+use lockstride_session::{Cue, Notice, SessionError, Sighting, Status};
 
 use crate::{Game, Session};
 
@@ -21,6 +21,7 @@ impl<G: Game> Session<G> {
     pub fn update(&mut self, now: Duration) -> Result<Frame<'_, G>, SessionError> {
         let _revision = self.simulation.enter_revision();
         self.simulation.events.clear();
+        drop(self.simulation.options.cues.as_mut().map(|cues| cues.drain()));
         self.played.begin_frame(now);
         while let Some(request) = self.played.next_request() {
             // No tick runs on a state that a panic has left, and none is saved.
@@ -31,12 +32,19 @@ impl<G: Game> Session<G> {
                     self.played.fail_request(SessionError::panicked(self.played.tick(), &*panic));
                 }
             }
+            if std::mem::take(&mut self.simulation.was_tampered_with) {
+                self.played.discard_prediction();
+            }
         }
         if !self.played.needs_spare() {
-            self.simulation.spare = None;
+            self.simulation.states.spare = None;
         }
+        self.simulation.states.predicted.truncate(self.played.predicted_states().into());
         self.read_outcome();
         self.played.end_frame();
+        if let Some(cues) = &mut self.simulation.options.cues {
+            cues.settle(self.played.open_ticks());
+        }
         self.alpha = Some(self.played.alpha_clock());
         self.now = now;
         match self.played.error() {
@@ -78,15 +86,42 @@ impl<'a, G: Game> Frame<'a, G> {
         Blend::new(self.alpha())
     }
 
-    /// The newest state; none until the match has started here.
+    /// The newest state, which is a predicted one while the session predicts; none until the match
+    /// has started here.
     pub fn current(&self) -> Option<&'a G> {
+        self.state_ahead(self.session.played.depth())
+    }
+
+    /// The newest state that no rollback will change. It is [`current`](Self::current) too, unless
+    /// the session predicts.
+    pub fn confirmed(&self) -> Option<&'a G> {
         self.session.current()
+    }
+
+    /// How many ticks that has run.
+    pub fn confirmed_tick(&self) -> u64 {
+        self.session.tick()
+    }
+
+    /// Follows whether units that a player has picked are confirmed, for [`Session::send_after`].
+    /// `exist` says whether a state has them all. None if neither the drawn state nor one before it has.
+    pub fn sighting(&self, exist: impl Fn(&G) -> bool) -> Option<Sighting> {
+        let played = &self.session.played;
+        let first = (0..=played.depth()).find(|&ticks| self.state_ahead(ticks).is_some_and(&exist));
+        first.map(|ticks| played.sighting(ticks))
+    }
+
+    fn state_ahead(&self, ticks: usize) -> Option<&'a G> {
+        self.session.simulation.states.get(self.session.played.state_ahead(ticks))
     }
 
     /// The state one tick before. It is the newest too where there is nothing to draw from: at the
     /// start, after a load, or if the session doesn't keep it.
     pub fn previous(&self) -> Option<&'a G> {
-        self.session.simulation.previous()
+        match self.session.played.depth() {
+            0 => self.session.simulation.previous(),
+            depth => self.state_ahead(depth - 1),
+        }
     }
 
     /// How far to draw from the previous state (0) towards the newest (1).
@@ -95,7 +130,19 @@ impl<'a, G: Game> Frame<'a, G> {
         self.session.alpha.map_or(0.0, |clock| clock.alpha_at(self.session.now))
     }
 
-    /// What this frame's ticks emitted, each with its tick and whether that ran live.
+    /// What a [`Smoother`](crate::Smoother) needs to know of this frame.
+    pub fn draw_time(&self) -> DrawTime {
+        DrawTime::new(self.tick(), self.alpha(), self.session.now, self.session.stats().rollbacks)
+    }
+
+    /// The news of events, as they are predicted, confirmed or cancelled. There are cues once
+    /// [`predict`](crate::SessionBuilder::predict) or [`Session::set_predicting`] has been called,
+    /// even with `false`, and in any kind of match.
+    pub fn cues(&self) -> &'a [Cue<G::Event>] {
+        self.session.simulation.options.cues.as_ref().map_or(&[], |cues| cues.news())
+    }
+
+    /// What this frame's confirmed ticks emitted, each with its tick and whether that ran live.
     pub fn events(&self) -> impl ExactSizeIterator<Item = &'a Emitted<G::Event>> + use<'a, G> {
         self.session.simulation.events.iter()
     }
@@ -112,10 +159,10 @@ impl<'a, G: Game> Frame<'a, G> {
 
     /// How many ticks the newest state has run.
     pub fn tick(&self) -> u64 {
-        self.session.tick()
+        self.session.tick() + self.session.played.depth() as u64
     }
 
-    /// How the match ended, once it has.
+    /// How the match ended, once a confirmed tick has ended it.
     pub fn outcome(&self) -> Option<&'a G::Outcome> {
         self.session.outcome()
     }

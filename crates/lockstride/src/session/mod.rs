@@ -2,6 +2,7 @@
 
 mod controls;
 mod frame;
+mod prediction;
 #[cfg(not(target_family = "wasm"))]
 mod thread;
 
@@ -40,7 +41,7 @@ pub use thread::SessionThread;
 /// }
 /// ```
 pub struct Session<G: Game> {
-    played: Match,
+    pub(crate) played: Match,
     pub(crate) simulation: Simulation<G>,
     outcome: Option<G::Outcome>,
     alpha: Option<AlphaClock>,
@@ -83,17 +84,13 @@ impl<G: Game> Session<G> {
         seat: Seat,
         command: &G::Command,
     ) -> Result<CommandId, SendError> {
-        let bytes = self
-            .simulation
-            .command_layout
-            .to_vec(command)
-            .map_err(|error| SendError::Invalid(format!("can't write the command: {error}")))?;
-        self.played.send(seat, bytes)
+        self.played.send(seat, self.simulation.write_command(command)?)
     }
 
-    /// The newest state; none until the match has started here.
+    /// The newest confirmed state; none until the match has started here. A [`Frame`] has the one to
+    /// draw, which is another while the session predicts.
     pub fn current(&self) -> Option<&G> {
-        self.simulation.current.as_ref()
+        self.simulation.states.main.as_ref()
     }
 
     /// The setup, once it has come.
@@ -112,7 +109,7 @@ impl<G: Game> Session<G> {
         self.played.is_disputed()
     }
 
-    /// How many ticks the newest state has run.
+    /// How many ticks the newest confirmed state has run.
     pub fn tick(&self) -> u64 {
         self.played.tick()
     }

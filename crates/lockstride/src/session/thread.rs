@@ -4,9 +4,11 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender, TrySendError
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use lockstride_loop::{AlphaClock, Clock, Emitted, FrameReader, FrameWriter, SystemClock, handoff};
+use lockstride_loop::{
+    AlphaClock, Clock, DrawTime, Emitted, FrameReader, FrameWriter, SystemClock, handoff,
+};
 use lockstride_proto::SendError;
-use lockstride_session::{Notice, Status};
+use lockstride_session::{Cue, Notice, Status};
 
 use crate::{Game, Session};
 
@@ -40,6 +42,7 @@ pub struct SessionThread<G: Game, View> {
     views: FrameReader<Published<View>>,
     jobs: Option<SyncSender<Job<G>>>,
     events: Receiver<Emitted<G::Event>>,
+    cues: Receiver<Cue<G::Event>>,
     notices: Receiver<Notice>,
     clock: SystemClock,
     /// The session's time goes on from where its last update left it.
@@ -52,6 +55,7 @@ struct Published<View> {
     view: View,
     status: Status,
     alpha: Option<AlphaClock>,
+    time: DrawTime,
 }
 
 /// The thread's side.
@@ -60,6 +64,7 @@ struct Worker<G: Game, View> {
     views: FrameWriter<Published<View>>,
     jobs: Receiver<Job<G>>,
     events: SyncSender<Emitted<G::Event>>,
+    cues: SyncSender<Cue<G::Event>>,
     notices: SyncSender<Notice>,
 }
 
@@ -71,15 +76,21 @@ where
     /// Moves the session to a thread of its own, which updates it by the machine's clock.
     ///
     /// Whenever there is something new to show, `make_view` is given the session and a view to fill
-    /// for the render thread. That view is an older one, so overwrite all of it.
+    /// for the render thread. That view is an older one, so overwrite all of it. The states to draw
+    /// are those of the session's [`frame`](Session::frame).
     pub fn spawn<View: Clone + Default + Send + 'static>(
         self,
         make_view: impl FnMut(&Session<G>, &mut View) + Send + 'static,
     ) -> std::io::Result<SessionThread<G, View>> {
-        let (writer, views) =
-            handoff(Published { view: View::default(), status: self.status(), alpha: None });
+        let (writer, views) = handoff(Published {
+            view: View::default(),
+            status: self.status(),
+            alpha: None,
+            time: DrawTime::default(),
+        });
         let (job_sender, jobs) = mpsc::sync_channel(MAX_JOBS);
         let (event_sender, events) = mpsc::sync_channel(MAX_UNTAKEN);
+        let (cue_sender, cues) = mpsc::sync_channel(MAX_UNTAKEN);
         let (notice_sender, notices) = mpsc::sync_channel(MAX_UNTAKEN);
         let (clock, origin) = (SystemClock::new(), self.now);
         let worker = Worker {
@@ -87,11 +98,21 @@ where
             views: writer,
             jobs,
             events: event_sender,
+            cues: cue_sender,
             notices: notice_sender,
         };
         let thread = std::thread::Builder::new().name("lockstride session".into());
         let thread = Some(thread.spawn(move || worker.run(clock, make_view))?);
-        Ok(SessionThread { views, jobs: Some(job_sender), events, notices, clock, origin, thread })
+        Ok(SessionThread {
+            views,
+            jobs: Some(job_sender),
+            events,
+            cues,
+            notices,
+            clock,
+            origin,
+            thread,
+        })
     }
 }
 
@@ -99,8 +120,16 @@ impl<G: Game, View> SessionThread<G, View> {
     /// The newest view, and how far to draw from its previous state (0) towards its newest (1).
     #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     pub fn latest(&mut self) -> (&View, f32) {
+        let (view, time) = self.latest_with_time();
+        (view, time.alpha)
+    }
+
+    /// The same, with all that a [`Smoother`](crate::Smoother) needs.
+    pub fn latest_with_time(&mut self) -> (&View, DrawTime) {
         let (now, published) = (self.origin + self.clock.now(), self.views.latest());
-        (&published.view, published.alpha.map_or(0.0, |clock| clock.alpha_at(now)))
+        let DrawTime { tick, rollbacks, .. } = published.time;
+        let alpha = published.alpha.map_or(0.0, |clock| clock.alpha_at(now));
+        (&published.view, DrawTime::new(tick, alpha, now, rollbacks))
     }
 
     /// What the session was doing when it made the newest view. It has ended if its thread panicked.
@@ -114,6 +143,14 @@ impl<G: Game, View> SessionThread<G, View> {
         G::Command: Send,
     {
         self.run(move |session| session.send(command).map(drop))
+    }
+
+    /// Tells the session what its player [holds](Session::hold).
+    pub fn hold(&self, command: G::Command, buttons: u64) -> Result<(), SendError>
+    where
+        G::Command: Send,
+    {
+        self.run(move |session| session.hold(command, buttons))
     }
 
     /// Has the session's thread do anything with it. An error comes back as a [`Notice::Denied`].
@@ -132,6 +169,11 @@ impl<G: Game, View> SessionThread<G, View> {
     /// Takes the events since the last call. Up to 65,536 wait.
     pub fn events(&self) -> impl Iterator<Item = Emitted<G::Event>> {
         self.events.try_iter()
+    }
+
+    /// Takes the [cues](crate::Frame::cues) since the last call. Up to 65,536 wait.
+    pub fn cues(&self) -> impl Iterator<Item = Cue<G::Event>> {
+        self.cues.try_iter()
     }
 
     /// Takes the notices since the last call. Up to 65,536 wait.
@@ -178,16 +220,21 @@ impl<G: Game, View> Worker<G, View> {
             for event in session.simulation.events.drain() {
                 drop(self.events.try_send(event));
             }
-            let notices = session.frame().notices();
+            for cue in session.simulation.options.cues.iter_mut().flat_map(|cues| cues.drain()) {
+                drop(self.cues.try_send(cue));
+            }
+            let (notices, time) = (session.frame().notices(), session.frame().draw_time());
             for notice in notices {
                 drop(self.notices.try_send(notice.clone()));
             }
-            let now = Some((session.tick(), session.hash(), session.status()));
+            let now =
+                Some((session.tick(), session.hash(), session.status(), time.tick, time.rollbacks));
             if now != shown || !notices.is_empty() || session.current().is_none() {
                 let published = self.views.stale_mut();
                 make_view(session, &mut published.view);
                 published.status = session.status();
                 published.alpha = session.alpha;
+                published.time = time;
                 shown = now;
                 self.views.publish();
             }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use lockstride_session::{Stopwatch, SystemStopwatch};
+use lockstride_session::{Stopwatch, SystemStopwatch, Timed};
 
 /// A stopwatch that reports a virtual cost, and the real one too only in real time.
 #[derive(Clone, Default)]
@@ -16,6 +16,8 @@ pub(super) struct Readings {
     pub(super) is_real_time: bool,
     stopwatch: SystemStopwatch,
     pub(super) real_costs: Option<Vec<Duration>>,
+    /// What predicting has taken since the last confirmed tick.
+    predicting: Duration,
 }
 
 impl Meter {
@@ -32,13 +34,16 @@ impl Stopwatch for Meter {
         }
     }
 
-    fn stop(&mut self) -> Duration {
+    fn stop(&mut self, timed: Timed) -> Duration {
         let readings = &mut *self.lock();
-        let real = readings.stopwatch.stop();
-        if let Some(costs) = &mut readings.real_costs {
-            costs.push(real);
+        let real = readings.stopwatch.stop(timed);
+        if timed == Timed::Prediction {
+            readings.predicting += real;
+        } else if let Some(costs) = &mut readings.real_costs {
+            costs.push(real + std::mem::take(&mut readings.predicting));
         }
-        readings.frame_cost += readings.tick_cost;
-        readings.tick_cost + if readings.is_real_time { real } else { Duration::ZERO }
+        let cost = if timed == Timed::Confirmation { Duration::ZERO } else { readings.tick_cost };
+        readings.frame_cost += cost;
+        cost + if readings.is_real_time { real } else { Duration::ZERO }
     }
 }

@@ -209,7 +209,7 @@ impl<G: Game> Rig<G> {
         machine.next_frame = machine.next_frame.max(until);
     }
 
-    /// How much virtual time each of a peer's ticks takes; none by default.
+    /// How much virtual time each of a peer's ticks takes, each time that it runs; none by default.
     pub fn set_tick_cost(&mut self, peer: usize, cost: Duration) {
         self.machines[peer].meter.lock().tick_cost = cost;
     }
@@ -286,7 +286,7 @@ impl<G: Game> Rig<G> {
     }
 
     /// The real time of each tick that a peer has run: the step, the snapshot, its hash and the copy
-    /// for drawing. It is empty without [`Rig::record_tick_times`].
+    /// for drawing, with all that it has predicted since the tick before. It is empty without [`Rig::record_tick_times`].
     pub fn tick_times(&self, peer: usize) -> Vec<Duration> {
         self.machines[peer].meter.lock().real_costs.clone().unwrap_or_default()
     }

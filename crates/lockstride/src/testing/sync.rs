@@ -34,10 +34,11 @@ pub fn sync_test<G: Game>(
     }
 }
 
-/// Runs twin simulations on the same commands, and restores one from its snapshot before every tick.
+/// Runs twin simulations on the same commands, and before every tick restores one from its
+/// snapshot, has it predict that tick, and rolls it back.
 ///
 /// They part if a tick depends on anything but the state: hash order, a skipped field, a global,
-/// or a cache that changes results.
+/// a cache that changes results, or anything that a clone shares or leaves out.
 #[must_use]
 pub struct SyncTest<'a, G: Game> {
     setup: G::Setup,
@@ -95,6 +96,7 @@ impl<'a, G: Game> SyncTest<'a, G> {
             self.check_floats(&twins.straight)?;
             let state = twins.straight.current().filter(|_| twins.straight.outcome().is_none());
             let Some(state) = state else { break };
+            let mut commands = Vec::new();
             for (seat, command) in (self.script)(tick, state) {
                 if seat.number() >= self.seats {
                     let seats = self.seats;
@@ -102,10 +104,14 @@ impl<'a, G: Game> SyncTest<'a, G> {
                         "the script names {seat}, and the test has {seats} seats"
                     )));
                 }
+                commands.push((
+                    seat,
+                    twins.restored.simulation.write_command(&command).map_err(failed)?,
+                ));
                 twins.restored.send_ref(seat, &command).map_err(failed)?;
                 twins.straight.send_ref(seat, &command).map_err(failed)?;
             }
-            twins.step()?;
+            twins.step_after_rollback(commands)?;
             if twins.straight.hash() != twins.restored.hash() {
                 twins.compare(Some(tick))?;
             }

@@ -1,8 +1,11 @@
 //! Twin sessions on the same ticks, one of which is restored from its snapshot before each.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use lockstride_session::{SessionError, StateId};
+use lockstride_loop::Playback;
+use lockstride_proto::{Seat, TickInput};
+use lockstride_session::{Request, SessionError, StateId, Step};
 use lockstride_state::{Listing, diff};
 
 use crate::{Game, Session};
@@ -67,9 +70,43 @@ impl<G: Game> Twins<G> {
 
     /// Runs one tick on both.
     pub(super) fn step(&mut self) -> Result<(), SyncError> {
+        self.restore()?;
+        self.run_tick()
+    }
+
+    /// The same, after the restored twin has predicted a tick with these commands and rolled it back.
+    pub(super) fn step_after_rollback(
+        &mut self,
+        commands: Vec<(Seat, Vec<u8>)>,
+    ) -> Result<(), SyncError> {
+        const COPY: StateId = StateId::Predicted(0);
+
+        self.restore()?;
+        let Session { played, simulation, .. } = &mut self.restored;
+        let context = &mut played.context().ok_or_else(SessionError::not_started)?.clone();
+        let (tick, rate) = (context.clock().tick(), context.clock().rate());
+        let input = &TickInput { tick, rate, commands, ..TickInput::default() };
+        let step = Step { input, context, playback: Playback::Live, is_drawn: false };
+        let _revision = simulation.enter_revision();
+        let rolled_back = catch_unwind(AssertUnwindSafe(|| {
+            simulation.states.copy(StateId::Main, COPY);
+            simulation.carry_out(Request::Step(COPY, step))?;
+            // As in play, the tick that counts runs on a copy that was made over the wrong state.
+            simulation.states.copy(StateId::Main, COPY);
+            simulation.states.swap_with_main(COPY);
+            Ok(())
+        }));
+        rolled_back.unwrap_or_else(|panic| Err(SessionError::panicked(tick, &*panic)))?;
+        self.run_tick()
+    }
+
+    fn restore(&mut self) -> Result<(), SessionError> {
         self.snapshot.clear();
         self.restored.simulation.save(StateId::Main, &mut self.snapshot)?;
-        self.restored.simulation.load(StateId::Main, &self.snapshot)?;
+        self.restored.simulation.load(StateId::Main, &self.snapshot)
+    }
+
+    fn run_tick(&mut self) -> Result<(), SyncError> {
         for twin in [&mut self.straight, &mut self.restored] {
             twin.single_step().map_err(failed)?;
             match twin.update(Duration::ZERO).map(drop) {

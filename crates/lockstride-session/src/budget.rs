@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::stopwatch::Stopwatch;
+use crate::stopwatch::{Stopwatch, Timed};
 
 /// Short enough that a window keeps answering while it catches up.
 const LEAST: Duration = Duration::from_millis(30);
@@ -10,49 +10,78 @@ const MOST: Duration = Duration::from_millis(250);
 /// The tick cost is an average over about this many ticks.
 const COST_MEMORY: u32 = 8;
 
-/// Times the main timeline's ticks, and says when a frame has had enough of them.
-pub(super) struct TickBudget {
+/// Times the ticks, predicted or not, and says when a frame has had enough of them.
+pub(crate) struct TickBudget {
     stopwatch: Box<dyn Stopwatch>,
     frame: FrameBudget,
     tick_cost: Duration,
     is_frame_full: bool,
+    /// What it took to predict the tick that is being confirmed.
+    prepaid: Option<Duration>,
+    total_spent: Duration,
 }
 
 impl TickBudget {
-    pub(super) fn new(stopwatch: Box<dyn Stopwatch>) -> Self {
+    pub(crate) fn new(stopwatch: Box<dyn Stopwatch>) -> Self {
         Self {
             stopwatch,
             frame: FrameBudget::default(),
             tick_cost: Duration::ZERO,
             is_frame_full: false,
+            prepaid: None,
+            total_spent: Duration::ZERO,
         }
     }
 
-    pub(super) fn begin_frame(&mut self, now: Duration) {
+    pub(crate) fn begin_frame(&mut self, now: Duration) {
         self.frame.begin_frame(now);
         self.is_frame_full = false;
     }
 
     /// A tick is the frame's last unless another is due and there is time for both.
-    pub(super) fn begin_tick(&mut self, has_more: bool) {
+    pub(crate) fn begin_tick(&mut self, has_more: bool, prepaid: Option<Duration>) {
+        self.prepaid = prepaid;
         self.is_frame_full = !has_more || !self.frame.allows(2 * self.tick_cost);
         self.stopwatch.start();
     }
 
-    pub(super) fn end_tick(&mut self) {
-        let cost = self.stopwatch.stop();
-        self.frame.spend(cost);
+    pub(crate) fn end_tick(&mut self) {
+        let timed = if self.prepaid.is_some() { Timed::Confirmation } else { Timed::Tick };
+        let cost = self.stop(timed) + self.prepaid.unwrap_or_default();
         // One long tick, as when the process was suspended within it, doesn't make a slow machine.
         let counted = cost.min(4 * self.tick_cost + Duration::from_millis(50));
         self.tick_cost = (self.tick_cost * (COST_MEMORY - 1) + counted) / COST_MEMORY;
         self.is_frame_full |= !self.frame.allows(Duration::ZERO);
     }
 
-    pub(super) fn is_frame_full(&self) -> bool {
+    pub(crate) fn begin_prediction(&mut self) {
+        self.stopwatch.start();
+    }
+
+    pub(crate) fn end_prediction(&mut self) -> Duration {
+        self.stop(Timed::Prediction)
+    }
+
+    fn stop(&mut self, timed: Timed) -> Duration {
+        let cost = self.stopwatch.stop(timed);
+        self.frame.spend(cost);
+        self.total_spent += cost;
+        cost
+    }
+
+    pub(crate) fn frame_spent(&self) -> Duration {
+        self.frame.spent
+    }
+
+    pub(crate) fn total_spent(&self) -> Duration {
+        self.total_spent
+    }
+
+    pub(crate) fn is_frame_full(&self) -> bool {
         self.is_frame_full
     }
 
-    pub(super) fn tick_cost(&self) -> Duration {
+    pub(crate) fn tick_cost(&self) -> Duration {
         self.tick_cost
     }
 }
