@@ -36,6 +36,7 @@ impl Game for Tally {
         std::hint::black_box(tick.per_second(lockstride::fx!(10)));
         for (seat, command) in tick.commands() {
             std::hint::black_box(tick.seat_status(seat));
+            tick.emit(());
             self.0 = self.0.rotate_left(seat.number().into()) ^ command.len() as u64;
             if command[..] == [FINISH] {
                 tick.finish(self.0);

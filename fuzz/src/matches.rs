@@ -114,8 +114,34 @@ impl<'a> Table<'a> {
                 let turn = RelayFrame::Turn { turn: script.run().to_vec(), tag: [0; 8] };
                 self.forge(at, wire::encode(&turn), value);
             }
+            14 => self.forge(at, self.timed_frame(script), value),
             _ => self.forge(at, script.run().to_vec(), value),
         }
+    }
+
+    /// A command that hopes for any tick, or a turn that puts commands on any of its ticks.
+    fn timed_frame(&self, script: &mut Script<'_>) -> Vec<u8> {
+        let (seat, sequence) = (Seat::new(script.byte() % 4), script.byte().into());
+        if self.hostile == Hostile::Clients {
+            let (tick, is_spaced) =
+                (u64::from(script.byte()) << (script.byte() % 64), script.byte() < 128);
+            let action = wire::Action::Timed { tick, is_spaced, command: script.run().to_vec() };
+            return wire::encode(&wire::PeerFrame::Input(wire::Input {
+                seat,
+                sequence,
+                turn: 0,
+                action,
+            }));
+        }
+        let offsets = script.run().to_vec();
+        let batch = wire::Batch { seat, next_sequence: sequence, commands: vec![vec![1]] };
+        let batches = vec![batch; offsets.len()];
+        let turn = wire::Turn {
+            ticks: script.byte(),
+            changes: vec![wire::Change::Offsets(offsets)],
+            batches,
+        };
+        wire::encode(&RelayFrame::Turn { turn: wire::encode(&turn), tag: [0; 8] })
     }
 
     /// Starts a new process on this machine: a player, a spectator, or the last one's heir.
@@ -131,6 +157,7 @@ impl<'a> Table<'a> {
             .drop_timeout(Duration::from_secs(if is_set(5) { 30 } else { 1 }))
             .report_folder(None)
             .journal_folder(None)
+            .predict(kind & 8 == 0)
             .seed(1);
         if kind % 8 == 7 {
             builder = builder.record_to(std::io::sink());
@@ -311,10 +338,12 @@ impl Machine<'_> {
             8 => session.start(),
             9 => session.set_setup(&script.byte()),
             10 => session.set_player(seat, "name", action),
+            11 if action & 64 != 0 => return session.set_predicting(action < 128),
             11 => return session.set_ready(action < 128),
             12 => return session.leave(),
             13 => session.send_as(seat, vec![0; usize::from(script.byte()) * 32]).map(drop),
             14 => return drop(session.save()),
+            15 if action >= 128 => session.hold(script.run().to_vec(), script.byte().into()),
             _ => session.send(script.run().to_vec()).map(drop),
         };
     }

@@ -149,7 +149,7 @@ pub struct Stats {
     pub loads: u32,
     /// How often it has diverged, and was repaired.
     pub repairs: u32,
-    /// How long its commands take lately to run in the state that is drawn.
+    /// In a match over a relay: how long its commands take lately to run in the state that is drawn.
     pub felt_latency: Duration,
     /// How many ticks the drawn state is ahead of the confirmed one now.
     pub prediction_depth: u32,

@@ -33,6 +33,7 @@ pages! {
     maths_and_state: "docs/maths-and-state.md",
     pacing: "docs/pacing.md",
     paths: "docs/paths.md",
+    prediction: "docs/prediction.md",
     relay: "docs/relay.md",
     replays: "docs/replays.md",
     security: "docs/security.md",

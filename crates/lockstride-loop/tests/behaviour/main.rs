@@ -7,6 +7,7 @@ mod delivery;
 mod drawing;
 mod handoff;
 mod loops;
+mod smoothing;
 mod snapping;
 mod timing;
 

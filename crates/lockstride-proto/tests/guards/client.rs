@@ -104,7 +104,7 @@ impl Client {
         for change in turn.changes {
             match change {
                 Change::Epoch { number, .. } => ledger.epoch = number,
-                Change::Break | Change::Anchor(_) => {}
+                Change::Break | Change::Anchor(_) | Change::Offsets(_) => {}
                 Change::Tempo(tempo) => ledger.tempo = tempo,
                 Change::Seat(seat, record) => {
                     if ledger.roster.seats[seat.index()].holder != record.holder {

@@ -104,7 +104,13 @@ fn peak_memory(work: impl FnOnce()) -> u64 {
 fn a_turn_that_could_not_be_run_is_refused_by_name() {
     let stopped = lockstride_proto::Tempo { rate: 0, ..lockstride_proto::Tempo::new(20) };
     let stranger = Batch { seat: Seat::new(1), next_sequence: 1, commands: vec![vec![1]] };
+    let own = Batch { seat: Seat::new(0), ..stranger.clone() };
+    let placed =
+        |offsets: &[u8]| turn(2, vec![Change::Offsets(offsets.into())], vec![own.clone(); 2]);
     for (turn, words) in [
+        (placed(&[0, 2]), "don't fit its ticks"),
+        (placed(&[1, 0]), "don't fit its ticks"),
+        (placed(&[1]), "don't fit its ticks"),
         (turn(0, Vec::new(), Vec::new()), "0 ticks"),
         (turn(1, Vec::new(), vec![stranger]), "seat 1"),
         (turn(1, vec![Change::Owner(Seat::new(200))], Vec::new()), "seat 200"),

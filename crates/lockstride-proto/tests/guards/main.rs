@@ -3,6 +3,7 @@
 mod authority;
 mod client;
 mod desyncs;
+mod hopes;
 mod hostile_relay;
 mod limits;
 mod manual;

@@ -248,6 +248,7 @@ wire_types! {
     pub(crate) enum Action {
         Command(Vec<u8>),
         Resign,
+        Timed { tick: u64, is_spaced: bool, command: Vec<u8> },
     }
 
     pub(crate) enum RelayFrame {
@@ -294,6 +295,7 @@ wire_types! {
         Banned([u8; 8]),
         PausesUsed(Seat, PauseBudget),
         Anchor(Anchor),
+        Offsets(Vec<u8>),
     }
 }
 

@@ -8,6 +8,8 @@ use lockstride_proto::Tempo;
 pub(crate) type Moment = i64;
 
 pub(crate) const TICK: Moment = 1_000_000;
+/// A match would take a century to get here, but a save may claim to have. Later moments could overflow.
+pub(super) const LAST_TICK: u64 = 1 << 40;
 
 /// What a source tells the predicted timeline in each frame.
 #[derive(Clone, Copy)]

@@ -9,7 +9,7 @@ use lockstride_proto::{
 use sync_wrapper::SyncWrapper;
 
 use super::felt::Felt;
-use super::horizon::{Horizon, Moment, TICK, moments_in};
+use super::horizon::{Horizon, LAST_TICK, Moment, TICK, moments_in};
 use super::jitter::{Arrival, duration};
 use super::lead::Lead;
 use super::pace::Pace;
@@ -351,7 +351,11 @@ impl Online {
     pub(crate) fn horizon(&mut self, main_tick: u64) -> Option<Horizon> {
         let outlook = self.peer.outlook()?;
         let is_live = matches!(self.flow, Flow::Flowing | Flow::Stalled);
-        if !is_live || self.is_catching_up() || self.is_cut_off() {
+        if !is_live
+            || self.is_catching_up()
+            || self.is_cut_off()
+            || main_tick.max(outlook.next_tick) > LAST_TICK
+        {
             return None;
         }
         let (tempo, turn) = (outlook.tempo, Moment::from(outlook.turn_ticks) * TICK);

@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::testing::Rig;
 use lockstride::{
     CueStage, Fate, Notice, Pacing, Replay, Rng, Seat, SeatClaim, SendError, Session, SessionError,
 };
 use lockstride_sim::{Setup, Table, Tally, Tape, arrive, link, millis, seconds};
 
-use crate::heroes::{Builder, Deed, Heroes, STEPS, Sound, play, playing, pushing};
+use crate::heroes::{Builder, Deed, Heroes, Pad, STEPS, Sound, play, playing, pushing};
 
 fn predicting(_: u8, builder: Builder) -> Builder {
     builder.predict(true)
@@ -271,4 +272,32 @@ fn a_predicted_tick_that_panics_ends_the_session_only_once_it_is_confirmed() {
     }
     assert!(furthest >= 4 && session.tick() == 60);
     assert!(matches!(session.error(), Some(SessionError::Panicked { tick: 60, .. })));
+}
+
+#[test]
+fn a_session_on_its_own_thread_shows_predicted_states_and_passes_cues_on() {
+    let (mut rig, clock) = (Rig::<Heroes>::new(1), SystemClock::new());
+    let builder = Session::<Heroes>::builder().seats(1).predict(true).journal_folder(None);
+    let session = builder.create(rig.route(link("rtt=100")), ()).unwrap();
+    let view = |session: &Session<Heroes>, view: &mut (u64, u64)| {
+        *view = (session.frame().tick(), session.tick())
+    };
+    let (mut thread, mut cues) = (session.spawn(view).unwrap(), Vec::new());
+    while cues.len() < 2 {
+        assert!(clock.now() < seconds(60), "{cues:?}");
+        std::thread::sleep(millis(4));
+        rig.update(clock.now());
+        let (&(drawn, confirmed), time) = thread.latest_with_time();
+        assert_eq!(time.tick, drawn);
+        if drawn > confirmed + 1 {
+            // A machine that is held up may run a press unpredicted, so they go on until one isn't.
+            let fire = drawn % 4 < 2;
+            thread.hold(Deed::Hold(Pad { stick: [0, 0], fire }), fire.into()).unwrap();
+        }
+        for cue in thread.cues() {
+            if cues.first().map_or(cue.stage == CueStage::Predicted, |&id| id == cue.id) {
+                cues.push(cue.id);
+            }
+        }
+    }
 }

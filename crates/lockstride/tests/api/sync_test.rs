@@ -2,6 +2,8 @@
 
 #![allow(clippy::disallowed_types, reason = "they are the mistakes to catch")]
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use lockstride::testing::{SyncError, SyncTest, sync_test};
@@ -134,6 +136,58 @@ impl Rules for GlobalCounter {
 #[test]
 fn it_catches_a_global_counter() {
     assert_eq!(parting::<GlobalCounter>(), (Some(10), "units[0].id".into()));
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(from = "u32", into = "u32")]
+struct Purse(Rc<Cell<u32>>);
+
+impl From<u32> for Purse {
+    fn from(gold: u32) -> Self {
+        Self(Rc::new(gold.into()))
+    }
+}
+
+impl From<Purse> for u32 {
+    fn from(purse: Purse) -> Self {
+        purse.0.get()
+    }
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct SharedByClones {
+    purse: Purse,
+}
+
+impl Rules for SharedByClones {
+    fn step(&mut self, _: u64, commands: u32) {
+        self.purse.0.update(|gold| gold + commands);
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct HalfCopied {
+    gold: u32,
+}
+
+impl Clone for HalfCopied {
+    fn clone(&self) -> Self {
+        Self { gold: self.gold }
+    }
+
+    fn clone_from(&mut self, _: &Self) {}
+}
+
+impl Rules for HalfCopied {
+    fn step(&mut self, _: u64, commands: u32) {
+        self.gold += commands;
+    }
+}
+
+#[test]
+fn its_rollbacks_catch_what_a_clone_shares_or_leaves_out() {
+    assert_eq!(parting::<SharedByClones>(), (Some(10), "purse".into()));
+    assert_eq!(parting::<HalfCopied>(), (Some(10), "gold".into()));
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
