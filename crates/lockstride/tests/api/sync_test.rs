@@ -16,9 +16,19 @@ trait Rules: Clone + Default + Serialize + DeserializeOwned + 'static {
     fn step(&mut self, tick: u64, commands: u32);
 }
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Serialize, Deserialize)]
 #[serde(transparent)]
 struct Played<R>(R);
+
+impl<R: Clone> Clone for Played<R> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
 
 impl<R: Rules> Game for Played<R> {
     const NAME: &str = "tiny";
