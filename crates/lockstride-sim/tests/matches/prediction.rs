@@ -125,7 +125,8 @@ fn a_predicting_peer_records_the_same_replay_as_a_plain_one() {
 #[test]
 fn the_lead_follows_the_link_and_the_switch_without_a_jump() {
     let mut rig = playing(2, "rtt=50", |_, builder| builder);
-    let changes: [(fn(&mut Rig<Heroes>), _); 4] = [
+    type Change = fn(&mut Rig<Heroes>);
+    let changes: [(Change, _); 4] = [
         (|rig| rig[0].set_predicting(true), 1..=3),
         (|rig| rig.set_link(0, link("rtt=200")), 4..=7),
         (|rig| rig.set_link(0, link("rtt=50")), 1..=4),
@@ -230,7 +231,7 @@ fn a_command_for_a_predicted_id_waits_for_it_and_never_hits_the_unit_that_got_it
     let pull_own = |session: &mut Session<Heroes>| {
         let frame = session.frame();
         let flags = frame.current()?.flags.iter();
-        let (flag, _) = flags.filter(|(_, seat)| seat.index() == 0).last()?;
+        let (flag, _) = flags.rev().find(|(_, seat)| seat.index() == 0)?;
         let sighting = frame.sighting(|state| state.flags.get(flag).is_some())?;
         assert_eq!(sighting.fate(), Fate::Open);
         session.send_after(&sighting, Deed::Pull(flag)).unwrap();
