@@ -19,9 +19,9 @@ use crate::{OldSave, Player, SetupError};
 ///
 /// [The crate's first example](crate) is a whole one.
 ///
-/// It is cloned once a frame, to draw between two ticks. For a large state, write
-/// [`Clone::clone_from`] field by field, which reuses memory where the derived one allocates, or copy
-/// less with [`copy_for_drawing`](Game::copy_for_drawing).
+/// It is cloned once a frame to draw between two ticks, or once for each predicted tick. For a large
+/// state, write [`Clone::clone_from`] field by field, which reuses memory where the derived one
+/// allocates, and copy less with [`copy_for_drawing`](Game::copy_for_drawing).
 pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// The game's name, up to 64 bytes. Peers and saves of another name are refused.
     const NAME: &str;
@@ -63,6 +63,13 @@ pub trait Game: Clone + Serialize + DeserializeOwned + 'static {
     /// copies only what its view reads there, as with `World::copy_positions_from`.
     fn copy_for_drawing(&self, previous: &mut Self) {
         previous.clone_from(self);
+    }
+
+    /// For a game with [held input](crate::Session::hold): the command that lets go of everything.
+    /// It runs for a seat, after that tick's others, when its player resigns, leaves, or is dropped
+    /// or kicked, and for the empty seats of a resumed save.
+    fn neutral() -> Option<Self::Command> {
+        None
     }
 
     /// Whether replays and saves of this older version are played as they are. Say so only if its
