@@ -31,17 +31,20 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     if let Some(maps) = &args.maps {
         ensure!(maps.is_dir(), "--maps: {} is not a folder", maps.display());
     }
-    // Each area is built alone, so that one's dependencies can't change the features of another's.
-    for area in &areas {
-        cargo("build", area).run()?;
-    }
+    // All at once, as each alone would have other features, and compile the engine anew.
+    let built = shell::root().join("bench/target");
+    let mut build = shell::cargo();
+    build
+        .args(["build", "--release", "--manifest-path", "bench/Cargo.toml", "--target-dir"])
+        .arg(&built);
+    build.args(areas.iter().map(|area| format!("--package=bench-{area}"))).run()?;
 
     let mut merged = Report::new();
     let mut failed = Vec::new();
     for area in &areas {
         eprintln!("\n== {area}");
-        let mut command = cargo("run", area);
-        command.args(["--quiet", "--"]).args(args.json.then_some("--json"));
+        let mut command = Command::new(built.join("release").join(format!("bench-{area}")));
+        command.current_dir(shell::root()).args(args.json.then_some("--json"));
         if let Some(maps) = &args.maps {
             command.arg("--maps").arg(path::absolute(maps)?);
         }
@@ -49,12 +52,12 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
             crate::unity::prepare_bench(&mut command)?;
         }
         let output = command.capture()?;
-        match output.status.code() {
-            Some(0) => {}
-            Some(1) => failed.push(area.as_str()),
-            _ => bail!("the area {area} did not finish ({})", output.status),
+        if !output.status.success() {
+            failed.push(area.as_str());
         }
-        if args.json {
+        if !matches!(output.status.code(), Some(0 | 1)) {
+            eprintln!("the area {area} did not finish ({})", output.status);
+        } else if args.json {
             merge(&mut merged, &output.stdout).with_context(|| format!("the report of {area}"))?;
         } else {
             print!("{}", String::from_utf8_lossy(&output.stdout));
@@ -86,12 +89,6 @@ fn chosen_areas(named: &[String]) -> Result<Vec<String>> {
     }
     all.retain(|area| named.is_empty() || named.contains(area));
     Ok(all)
-}
-
-fn cargo(verb: &str, area: &str) -> Command {
-    let mut cargo = shell::cargo();
-    cargo.args([verb, "--release", "--manifest-path", &format!("bench/{area}/Cargo.toml")]);
-    cargo
 }
 
 fn merge(merged: &mut Report, json: &[u8]) -> Result<()> {

@@ -8,16 +8,17 @@ use anyhow::Result;
 use crate::shell::{self, Run};
 
 /// Builds the programs for release, and gives the path of one. The game has no window here, which
-/// would double the time that the build takes.
+/// would double the time that the build takes. CI times nothing, so there only the rules are optimised fully.
 pub(crate) fn release(program: &str) -> Result<PathBuf> {
     let packages = ["archers", "cross-check", "lockstride-cli", "lockstride-scenes"];
     // All at once, as each alone would have other features, and compile the engine anew.
     let packages = packages.map(|name| format!("--package={name}"));
+    let profile = if is_all_built() { "lean" } else { "release" };
     shell::cargo()
-        .args(["build", "--quiet", "--release", "--no-default-features"])
+        .args(["build", "--quiet", "--profile", profile, "--no-default-features"])
         .args(packages)
         .run()?;
-    Ok(executable(shell::target_dir().join("release"), program))
+    Ok(executable(shell::target_dir().join(profile), program))
 }
 
 /// Builds a package in the dev profile, and gives the path of its program.
@@ -42,7 +43,7 @@ pub(crate) fn test_passes(package: &str, test: &str) -> Result<bool> {
 }
 
 /// CI has run `cargo test`. One package alone has other features, and would be compiled anew.
-fn is_all_built() -> bool {
+pub(crate) fn is_all_built() -> bool {
     env::var_os("CI").is_some()
 }
 

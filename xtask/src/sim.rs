@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::Verdict;
 use crate::shell::{self, Run};
+use crate::{Verdict, programs};
 
 /// A change to a copy of the source.
 struct Edit {
@@ -109,7 +109,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
     let target = shell::target_dir();
-    let status = simulator(shell::root(), &target, args)?.status()?;
+    // For the few matches of CI, another build would take longer than it saves.
+    let mut sound = match programs::is_all_built() {
+        true => play(programs::debug("lockstride-sim", "lockstride-sim")?, args),
+        false => simulator(shell::root(), &target, args)?,
+    };
+    let status = sound.status()?;
     let mut passes = status.success();
     if args.planted {
         for bug in &BUGS {
@@ -124,9 +129,13 @@ fn simulator(source: &Path, target: &Path, args: &Args) -> Result<Command> {
     let mut build = shell::cargo();
     build.args(["build", "--quiet", "--profile", "checked", "--package", "lockstride-sim"]);
     build.current_dir(source).arg("--target-dir").arg(target).run()?;
-    let mut command = Command::new(target.join("checked").join("lockstride-sim"));
+    Ok(play(target.join("checked").join("lockstride-sim"), args))
+}
+
+fn play(simulator: PathBuf, args: &Args) -> Command {
+    let mut command = Command::new(simulator);
     command.args([args.first.to_string(), args.seeds.to_string()]);
-    Ok(command)
+    command
 }
 
 fn is_caught(bug: &Bug, target: &Path, args: &Args) -> Result<bool> {

@@ -1,4 +1,4 @@
-//! The size of an order for 5,000 soldiers, as a battle mixes the army and thins out its ids.
+//! The size of a player's orders for 5,000 soldiers, as a battle mixes the army.
 
 use anyhow::{Context, Result};
 use archers_rules::{Command, Order};
@@ -6,50 +6,52 @@ use bench_harness::Report;
 use lockstride::Rng;
 use lockstride::state::snapshot;
 
-use crate::war::War;
+use crate::war::{OWN, War};
 
 const ORDERED: usize = 5_000;
-const TARGET_BYTES: usize = 2_000;
-const MINUTES: u64 = 10;
-/// The game's two largest battles, and for how many minutes the target is checked in each. A
-/// random 5,000 of 50,000 take 2.9 KB in any coding, so in the larger it holds only until the army
-/// has mixed.
-const BATTLES: [(u32, usize); 2] = [(30_000, MINUTES as usize), (100_000, 1)];
+const MINUTES: u64 = 3;
+/// From the selection until its announcement has run, on a 28.8k link.
+const DELAY_TICKS: u32 = 7;
 
 pub(crate) fn measure(report: &mut Report) -> Result<()> {
-    for (soldiers, checked) in BATTLES {
-        let (mut war, mut sizes) = (War::new(soldiers)?, Vec::new());
-        for minute in 1..=MINUTES {
-            war.play_until(minute * 60)?;
-            sizes.extend(largest_order(&war)?);
-        }
-        let name = format!("archers_order_among_{soldiers}");
-        let largest = sizes.iter().max().context("the army is too small")?;
-        report.figure(&name, *largest as f64, &format!("bytes at most; by minute: {sizes:?}"));
-        report.check(
-            &format!("{name}_is_under_2_kb_to_minute_{checked}"),
-            sizes.iter().take(checked).all(|&bytes| bytes < TARGET_BYTES),
-        );
+    let (mut war, mut rng, mut largest) = (War::new(100_000)?, Rng::new(2), [0; 3]);
+    for seconds in (1..=MINUTES * 4).map(|quarter| quarter * 15) {
+        war.play_until(seconds)?;
+        let sizes = select_and_order(&mut war, &mut rng)?;
+        largest = std::array::from_fn(|at| largest[at].max(sizes[at]));
     }
+    for (name, bytes) in ["listed", "first", "repeated"].into_iter().zip(largest) {
+        report.figure(&format!("archers_order_{name}"), bytes as f64, "bytes at most");
+    }
+    report.check("archers_orders_are_shortened", largest[1] < largest[0] / 2 && largest[2] < 32);
     Ok(())
 }
 
-/// The largest order for the 5,000 soldiers in a square, among squares all over the army. None if
-/// too few are left.
-fn largest_order(war: &War) -> Result<Option<usize>> {
-    let (mut army, mut rng, mut largest) = (war.army(), Rng::new(2), 0);
-    if army.len() <= ORDERED {
-        return Ok(None);
+/// Selects the soldiers in a square. Gives the size of an order that lists them, and of the first
+/// and the second that a player sends.
+fn select_and_order(war: &mut War, rng: &mut Rng) -> Result<[usize; 3]> {
+    let mut army = war.army();
+    let to = rng.choose(&army).context("no army")?.at;
+    army.select_nth_unstable_by_key(ORDERED, |unit| {
+        (unit.at.x - to.x).abs().max((unit.at.y - to.y).abs())
+    });
+    let selected: Vec<_> = army[..ORDERED].iter().map(|unit| unit.id).collect();
+    let announcement = war.battle().announce(OWN, &selected);
+    (0..DELAY_TICKS).for_each(|_| war.tick());
+    if let Some(order) = announcement {
+        send(war, order)?;
     }
-    for _ in 0..24 {
-        let to = rng.choose(&army).context("no army")?.at;
-        army.select_nth_unstable_by_key(ORDERED, |unit| {
-            (unit.at.x - to.x).abs().max((unit.at.y - to.y).abs())
-        });
-        let units = war.battle().select(army[..ORDERED].iter().map(|unit| unit.id));
-        let command =
-            Command { sequence: 1000, order: Order::AttackMove { units, to, queued: false } };
-        largest = largest.max(snapshot::to_vec(&command)?.len());
-    }
-    Ok(Some(largest))
+    let order = Order::AttackMove { units: war.battle().select(selected), to, queued: false };
+    let listed = snapshot::to_vec(&order)?.len();
+    let first = send(war, war.battle().shorten(OWN, order.clone()))?;
+    Ok([listed, first, send(war, war.battle().shorten(OWN, order))?])
+}
+
+/// Runs an order, and gives its command's size.
+fn send(war: &mut War, order: Order) -> Result<usize> {
+    let command = Command { sequence: 1000, order };
+    let bytes = snapshot::to_vec(&command)?.len();
+    war.session.send(command)?;
+    war.tick();
+    Ok(bytes)
 }

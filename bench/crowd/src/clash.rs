@@ -70,7 +70,7 @@ pub(crate) fn measure(report: &mut Report) -> anyhow::Result<()> {
         }
     }
     let [ours, rapier, dodgy] = rivals.map(|(.., time)| time);
-    report.ratio("crowd_rapier", rapier.div_duration_f64(ours), Target::AtLeast(40.0));
-    report.ratio("crowd_dodgy", dodgy.div_duration_f64(ours), Target::AtLeast(20.0));
+    report.ratio("crowd_rapier", rapier.div_duration_f64(ours), Target::AtLeast(60.0));
+    report.ratio("crowd_dodgy", dodgy.div_duration_f64(ours), Target::AtLeast(30.0));
     Ok(())
 }

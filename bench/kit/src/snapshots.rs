@@ -41,7 +41,7 @@ pub(crate) fn measure(report: &mut Report) -> Result<()> {
     let slowdown = against_memcpy(report, "snapshot_columns", &columns)?;
     report.ratio("snapshot_columns_vs_memcpy", slowdown, Target::AtMost(4.0));
     let slowdown = against_memcpy(report, "snapshot_arena", &arena)?;
-    report.figure("snapshot_arena_vs_memcpy", slowdown, "times");
+    report.ratio("snapshot_arena_vs_memcpy", slowdown, Target::AtMost(10.0));
 
     let before = Listing::of(&columns)?;
     columns.health[317] += Fx::ONE;

@@ -43,7 +43,7 @@ fn paths(terrain: &Terrain, peer: &peer::Grid, queries: &[[Cell; 2]], report: &m
         let walk = |[from, to]: [Vec2; 2]| finder.walk(terrain, from, to, Fx::HALF);
         walk_time += cpu_time(|| ends().map(walk).collect::<Vec<_>>());
     }
-    report.ratio("path", their_time.div_duration_f64(our_time), Target::AtLeast(100.0));
+    report.ratio("path", their_time.div_duration_f64(our_time), Target::AtLeast(150.0));
     for (name, time) in
         [("path_ours", our_time), ("path_astar", their_time), ("path_smoothed", walk_time)]
     {
@@ -83,7 +83,7 @@ fn fields(terrain: &Terrain, peer: &peer::Grid, queries: &[[Cell; 2]], report: &
             (ours, steps) => ours.is_none() && steps.is_none(),
         });
     }
-    report.ratio("flow_field", their_time.div_duration_f64(our_time), Target::AtLeast(10.0));
+    report.ratio("flow_field", their_time.div_duration_f64(our_time), Target::AtLeast(20.0));
     report.figure("flow_field_ours", ns_each(our_time, FIELDS) / 1e6, "ms");
     report.figure("flow_field_dijkstra", ns_each(their_time, FIELDS) / 1e6, "ms");
     report.figure("flow_field_sample", ns_each(sample_time, FIELDS * cells.len()), "ns");

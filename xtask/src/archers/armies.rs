@@ -32,7 +32,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     is_a_battle(&mut card, &large);
     let mean = number(&large, "/tick_ms/mean");
     card.at_most("mean over that of 10,000 units", mean / number(&small, "/tick_ms/mean"), 15.0);
-    card.at_most("p99 over mean", number(&large, "/tick_ms/p99") / mean, 3.0);
+    card.at_most("p99 over mean", number(&large, "/tick_ms/p99") / mean, 2.0);
+    card.at_most("snapshot, MB", number(&large, "/snapshot_bytes") / 1e6, 6.0);
+    card.at_most("memory a peer, MB", number(&large, "/peak_memory_mb") / PLAYERS, 200.0);
     misses += card.print();
 
     if args.million {

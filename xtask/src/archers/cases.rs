@@ -62,6 +62,21 @@ pub(super) const CASES: &[Case] = &[
     Case::new("modem", "--players 8 --units 10000 --link rtt=200,kbps=28.8", |card, report| {
         latency_and_stalls(card, report, 500.0, 0.5)
     }),
+    Case::new(
+        "modem-100000",
+        "--players 2 --units 100000 --link rtt=200,kbps=28.8",
+        |card, report| latency_and_stalls(card, report, 400.0, 0.5),
+    )
+    .ticks([0, 3600]),
+    Case::new(
+        "modem-kill",
+        "--players 2 --units 100000 --link rtt=200,kbps=28.8 --fault kill:0@800+2",
+        |card, report| {
+            card.at_most("back in play after its return, s", recovery(report), 20.0);
+            card.at_most("snapshots that it needed", number(report, "/peers/0/loads"), 0.0);
+        },
+    )
+    .ticks([0, 1400]),
     Case::new("repeats", REAL_FLAGS, |_, _| {}).then(repeat).ticks([200, 3600]).on_real_map(),
     Case::new(
         "rejoin",

@@ -135,8 +135,8 @@ impl Target {
         };
         eprintln!("== type-checking for {triple}");
         let mut cargo = toolchain::cargo_for(triple)?;
-        // The release profile shares its build scripts and macros with the runs.
-        cargo.args(["check", "--quiet", "--release"]).args(PURE_RUST);
+        // This profile shares its build scripts and macros with the runs.
+        cargo.args(["check", "--quiet", "--profile=lean"]).args(PURE_RUST);
         let compiles = cargo.capture()?.status.success();
         println!("{triple:<32} {}", if compiles { "type-checks" } else { "DOES NOT COMPILE" });
         Ok((!compiles).then(|| format!("{triple}: the pure-Rust crates don't compile")))
@@ -144,7 +144,7 @@ impl Target {
 }
 
 fn workloads(mut cargo: Command) -> Command {
-    cargo.args(["run", "--quiet", "--release", "--package", WORKLOADS]);
+    cargo.args(["run", "--quiet", "--profile=lean", "--package", WORKLOADS]);
     cargo
 }
 

@@ -4,7 +4,7 @@ use lockstride::world::Filter;
 use lockstride::{Fx, Seat, Vec2, fx};
 
 use crate::kind::{BUILDINGS, team_of};
-use crate::{Battle, Kind, Order, Selection, UnitView, walls};
+use crate::{Battle, Kind, Order, UnitView, walls};
 
 /// It minds what is this near its keep, and calls archers from there.
 const HOME: Fx = fx!(48);
@@ -27,7 +27,7 @@ pub(super) fn next_step(battle: &Battle, seat: Seat, army: &[UnitView]) -> Optio
         let mut archers: Vec<_> = army.iter().filter(is_near).collect();
         archers.sort_by_cached_key(|it| it.at.distance_squared(tower.at));
         let units = battle.select(archers.iter().take(battle.room_in(tower.id)).map(|it| it.id));
-        (units != Selection::default()).then_some(Order::Enter { units, tower: tower.id })
+        (!units.is_empty()).then_some(Order::Enter { units, tower: tower.id })
     };
     let open_wall = || {
         let nearest = all(Kind::Wall).min_by_key(|wall| wall.at.distance_squared(side.site))?;

@@ -153,8 +153,9 @@ impl Bot<'_> {
         if group.len() > size {
             group.select_nth_unstable(size);
             if self.version != Version::First {
-                let (radius, who) =
-                    (Fx::from_raw(group[size].0).sqrt(), only::SOLDIERS | only::FREE);
+                // Rounding must not leave out those on the rim.
+                let radius = Fx::from_raw(group[size].0 + 1).sqrt() + Fx::EPSILON;
+                let who = only::SOLDIERS | only::FREE;
                 let circle = |radius| Region::Circle(anchor, radius);
                 return Selection::within([
                     (circle(radius), who),

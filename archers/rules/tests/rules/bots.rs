@@ -87,11 +87,16 @@ fn a_bot_moves_100_soldiers_or_more_at_once_and_trains_too() {
     let mut field = Field::new(Setup::new(Landscape::Meadow.map(128).unwrap(), 600));
     for _ in 0..40 {
         let order = bot::decide(field.battle(), WEST, &mut rng);
-        if let Order::AttackMove { units, .. } | Order::Move { units, .. } = &order {
-            assert!(units.len() >= 100);
+        field.order(WEST, order.clone());
+        field.step();
+        if let Order::AttackMove { to, .. } | Order::Move { to, .. } = order {
+            let world = field.battle().world();
+            let is_sent =
+                |&id: &_| world.goals(id).any(|goal| goal.is_within(to, lockstride::Fx::HALF));
+            assert!(world.ids().iter().filter(is_sent).count() >= 100);
+            assert!(lockstride::state::snapshot::to_vec(&order).unwrap().len() < 50);
             moves += 1;
         }
-        field.order(WEST, order);
         field.run(1);
     }
     let side = field.side(WEST);

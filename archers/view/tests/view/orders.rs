@@ -219,7 +219,6 @@ fn an_order_for_a_mixed_army_waits_for_its_announcement_is_short_and_reaches_jus
     assert!(whole > 400 && short < 100, "{whole} bytes became {short}");
     desk.run(1);
     let world = desk.battle().world();
-    assert!(
-        world.ids().iter().filter(|&id| world.activity(id) == Some(Activity::Holding)).eq(selected)
-    );
+    let holds = |&id: &_| world.activity(id) == Some(Activity::Holding);
+    assert_eq!(desk.ids(Kind::Archer).into_iter().filter(holds).collect::<Vec<_>>(), selected);
 }

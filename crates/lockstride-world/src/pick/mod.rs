@@ -58,6 +58,11 @@ impl Pick {
         Self { base: Base::Regions(regions), ..Self::default() }
     }
 
+    /// Whether it lists nobody, and has no region or group either.
+    pub fn is_empty(&self) -> bool {
+        self.listed().is_some_and(IdSet::is_empty)
+    }
+
     /// The units that it lists one by one, unless it needs more than those.
     pub fn listed(&self) -> Option<&IdSet<Unit>> {
         (self.base == Base::Nobody).then_some(&self.changes)

@@ -10,7 +10,8 @@ pub(super) struct Scalar([i32; LANES]);
 
 impl Backend for Scalar {
     per_register! {
-        #[inline] [0, 1, 2, 3, 4, 5, 6, 7]
+        // Inlined, these kernels take a third of the time to compile the crate, and tests seldom run them.
+        #[cfg_attr(debug_assertions, inline(never))] [0, 1, 2, 3, 4, 5, 6, 7]
         add => i32::wrapping_add,
         sub => i32::wrapping_sub,
         mul => i32::wrapping_mul,

@@ -151,7 +151,7 @@ fn a_stored_world_of_revision_1_is_still_written_read_and_played_the_same() {
 /// As above, for the rules of today.
 #[test]
 fn a_stored_world_of_revision_2_is_still_written_read_and_played_the_same() {
-    assert_written_read_and_played(include_bytes!("revision-2.world"), "795419ac70385cd7");
+    assert_written_read_and_played(include_bytes!("revision-2.world"), "8151727527344364");
 }
 
 #[track_caller]

@@ -60,7 +60,7 @@ fn one_under_a_stick_or_a_knock_in_a_throng_answers_in_the_next_tick() {
         yard.order_move(army.clone(), at(140, 32));
         yard.run(wait);
         let (driven, knocked) = (army[1020], army[1530]);
-        yard.drive(driven, at(0, 1), fx!(3));
+        yard.drive(driven, at(0, 1).angle(), fx!(3));
         yard.impulse(knocked, at(0, -5));
         let knock = yard.velocity(knocked).unwrap().y;
         yard.run(1);
@@ -80,10 +80,11 @@ fn long_steps_are_the_same_after_a_restore_in_scalar_code_and_on_threads() {
     yard.order_move(east, at(5, 30));
     assert_same_in(yard, &|yard| yard.play(5), 45, &mut |yard| {
         *yard = yard.restored();
-        if yard.clock.tick().is_multiple_of(3) {
+        let tick = yard.clock.tick();
+        if tick.is_multiple_of(3) {
             yard.use_scalar();
         }
         #[cfg(feature = "threads")]
-        yard.set_threads(1 + yard.clock.tick() as usize % 4);
+        yard.set_threads(1 + tick as usize % 4);
     });
 }

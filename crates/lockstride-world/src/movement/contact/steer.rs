@@ -147,8 +147,8 @@ impl Steer<'_> {
         let mut short = Lanes::splat(0);
         if (walks & (guide.gt(0) | is_queued)).any() {
             let slots = Lanes::<B>::from([0, 1, 2, 3, 4, 5, 6, 7]) + first as i32;
-            let short = steps * self.state.ticks as i32 + i32::from(self.number);
-            let count = gait.has(gait::LONG).select((self.state.ticks / 2) as i32, short)
+            let taken = steps * self.state.ticks as i32 + i32::from(self.number);
+            let count = gait.has(gait::LONG).select((self.state.ticks / 2) as i32, taken)
                 + (slots >> TOGETHER_SHIFT);
             let is_due = walks & (count.lacks(LOOK_PERIOD - 1) | flags.has(flag::FRESH));
             let (on_leg, pursues) = (guide.eq(Guide::Leg as i32), guide.eq(Guide::Pursuit as i32));
