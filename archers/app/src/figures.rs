@@ -17,6 +17,10 @@ pub(crate) struct PeerFigures {
     pub(crate) commands_lost: u64,
     pub(crate) commands_run: u64,
     pub(crate) latency_ms: Spread,
+    /// Until a command has run in the state that is drawn.
+    pub(crate) felt_latency_ms: Spread,
+    pub(crate) rollbacks: u64,
+    pub(crate) ticks_rerun: u64,
     pub(crate) stalled_ms: u64,
     pub(crate) up_bytes_per_s: u64,
     pub(crate) down_bytes_per_s: u64,

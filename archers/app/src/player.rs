@@ -38,6 +38,7 @@ pub(crate) struct Player {
     /// and those of them that had not run here when their session was killed.
     abandoned: Vec<u32>,
     latencies: Vec<Duration>,
+    felt_latencies: Vec<Duration>,
     tick_rates: Vec<RateChange>,
     /// What came before the match, which is left out.
     lobby: Totals,
@@ -52,6 +53,8 @@ struct Totals {
     bytes_down: u64,
     loads: u32,
     repairs: u32,
+    rollbacks: u64,
+    ticks_rerun: u64,
 }
 
 impl Totals {
@@ -62,6 +65,8 @@ impl Totals {
             bytes_down: self.bytes_down + stats.bytes_down,
             loads: self.loads + stats.loads,
             repairs: self.repairs + stats.repairs,
+            rollbacks: self.rollbacks + stats.rollbacks,
+            ticks_rerun: self.ticks_rerun + stats.ticks_rerun,
         }
     }
 }
@@ -82,6 +87,7 @@ impl Player {
             sent: Vec::new(),
             abandoned: Vec::new(),
             latencies: Vec::new(),
+            felt_latencies: Vec::new(),
             tick_rates: Vec::new(),
             lobby: Totals::default(),
             earlier: Totals::default(),
@@ -136,6 +142,12 @@ impl Player {
             commands_lost: due.map_or(0, |due| self.sent.len() - due) as u64,
             commands_run: sides.iter().map(|side| side.tally().count()).sum(),
             latency_ms: Spread::of(&self.latencies),
+            felt_latency_ms: Spread::of(match session.is_predicting() {
+                true => &self.felt_latencies,
+                false => &self.latencies,
+            }),
+            rollbacks: totals.rollbacks,
+            ticks_rerun: totals.ticks_rerun,
             stalled_ms: totals.stalled.as_micros().div_ceil(1000) as u64,
             up_bytes_per_s: per_second(totals.bytes_up - self.lobby.bytes_up),
             down_bytes_per_s: per_second(totals.bytes_down - self.lobby.bytes_down),
@@ -153,16 +165,17 @@ impl Player {
         let frame = session.frame();
         self.seat = session.seat().or(self.seat);
         match &mut self.played {
-            Some(played) if frame.tick() != self.tick => played.end = now,
+            Some(played) if frame.confirmed_tick() != self.tick => played.end = now,
             None if frame.current().is_some() => {
                 (self.played, self.lobby) = (Some(now..now), self.earlier.plus(&session.stats()));
             }
             _ => {}
         }
-        self.tick = frame.tick();
+        self.tick = frame.confirmed_tick();
         for notice in frame.notices() {
             match notice {
                 Notice::CommandRan { latency, .. } => self.latencies.push(*latency),
+                Notice::CommandShown { latency, .. } => self.felt_latencies.push(*latency),
                 Notice::RecordingStopped { reason, .. } => {
                     self.mishaps.push(format!("the recording stopped: {reason}"));
                 }
@@ -173,8 +186,9 @@ impl Player {
                         .extend(unwritten.map(|it| format!("a report wasn't written: {it}")));
                     let file = file.as_ref().ok().and_then(Option::as_deref);
                     self.desyncs.extend(report.desync().map(|it| DesyncFigures::of(it, file)));
-                    self.repaired
-                        .extend(report.desync().map(|it| *it.range().start()..frame.tick()));
+                    self.repaired.extend(
+                        report.desync().map(|it| *it.range().start()..frame.confirmed_tick()),
+                    );
                 }
                 _ => {}
             }

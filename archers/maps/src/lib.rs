@@ -60,7 +60,10 @@ fn from_tiled(importer: &Importer, path: &Path) -> Result<Board, SetupError> {
 /// An object is a piece if its class is a kind of unit and it has a seat. Others are another game's.
 fn add(board: &mut Board, object: &Object) -> Result<(), String> {
     let is_named = |kind: &Kind| format!("{kind:?}").eq_ignore_ascii_case(object.class.trim());
-    let Some(kind) = Kind::ALL.into_iter().find(is_named) else { return Ok(()) };
+    let Some(kind) = Kind::ALL.into_iter().filter(|&kind| kind != Kind::Champion).find(is_named)
+    else {
+        return Ok(());
+    };
     let seat = match object.properties.get("seat") {
         None if kind == Kind::Keep => {
             return Err("a keep needs the property seat, from 0".into());

@@ -26,13 +26,30 @@ impl Arrow {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Arrows {
     pub(crate) from: Column<Vec2>,
     pub(crate) to: Column<Vec2>,
     pub(crate) lands: Column<GameTime>,
     pub(crate) victim: Column<UnitId>,
     pub(crate) damage: Column<Fx>,
+}
+
+impl Clone for Arrows {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { from, to, lands, victim, damage } = source;
+        self.from.clone_from(from);
+        self.to.clone_from(to);
+        self.lands.clone_from(lands);
+        self.victim.clone_from(victim);
+        self.damage.clone_from(damage);
+    }
 }
 
 impl Arrows {

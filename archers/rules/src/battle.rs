@@ -4,11 +4,11 @@ use lockstride::world::{ClassId, Groups, World};
 use lockstride::{GameTime, Seat};
 use serde::{Deserialize, Serialize};
 
-use crate::Side;
 use crate::arrows::Arrows;
 use crate::combat::Scratch;
 use crate::garrison::Garrison;
 use crate::units::Units;
+use crate::{Champion, Side};
 
 /// A match of Archers.
 #[derive(Debug, Serialize, Deserialize)]
@@ -23,6 +23,8 @@ pub struct Battle {
     pub(crate) sides: Vec<Side>,
     /// By seat.
     pub(crate) groups: Vec<Groups>,
+    /// By seat.
+    pub(crate) champions: Vec<Champion>,
     pub(crate) now: GameTime,
     pub(crate) tick_rate: u32,
     pub(crate) outcome: Option<Outcome>,
@@ -60,6 +62,7 @@ impl Clone for Battle {
             garrisons: self.garrisons.clone(),
             sides: self.sides.clone(),
             groups: self.groups.clone(),
+            champions: self.champions.clone(),
             scratch: Scratch::default(),
             ..*self
         }
@@ -75,6 +78,7 @@ impl Clone for Battle {
             garrisons,
             sides,
             groups,
+            champions,
             now,
             tick_rate,
             outcome,
@@ -86,6 +90,7 @@ impl Clone for Battle {
         self.garrisons.clone_from(garrisons);
         self.sides.clone_from(sides);
         self.groups.clone_from(groups);
+        self.champions.clone_from(champions);
         (self.class, self.now, self.tick_rate, self.outcome) = (*class, *now, *tick_rate, *outcome);
     }
 }

@@ -4,7 +4,7 @@ use lockstride::Vec2;
 use lockstride::world::{Pick, UnitId};
 use serde::{Deserialize, Serialize};
 
-use crate::{Formation, Kind};
+use crate::{Formation, Kind, Reins};
 
 /// The units that an order is for. Those of other seats are left out when it runs.
 pub type Selection = Pick;
@@ -12,7 +12,7 @@ pub type Selection = Pick;
 /// An order, as it is sent.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Command {
-    /// Its sender's own count, which the seat's [`Tally`](crate::Tally) notes.
+    /// Its sender's own count, which the seat's [`Tally`](crate::Tally) notes, unless it is an [`Order::Ride`].
     pub sequence: u32,
     /// What to do.
     pub order: Order,
@@ -110,6 +110,15 @@ pub enum Order {
         /// Who.
         units: Selection,
     },
+    /// Sets what the player holds for the champion. Send it with [`Session::hold`](lockstride::Session::hold).
+    Ride(Reins),
+}
+
+impl From<Reins> for Command {
+    /// It has no number, as held input is sent only when it changes, and may be overtaken by newer.
+    fn from(reins: Reins) -> Self {
+        Self { sequence: 0, order: Order::Ride(reins) }
+    }
 }
 
 macro_rules! selection_of {
@@ -125,7 +134,9 @@ macro_rules! selection_of {
             | Order::Leave { towers: units }
             | Order::Demolish { walls: units }
             | Order::Select { units } => Some(units),
-            Order::Train { .. } | Order::Build { .. } | Order::Erect { .. } => None,
+            Order::Train { .. } | Order::Build { .. } | Order::Erect { .. } | Order::Ride(_) => {
+                None
+            }
         }
     };
 }

@@ -7,7 +7,10 @@ use crate::arrows::Arrows;
 use crate::combat::Scratch;
 use crate::units::Units;
 use crate::version::Version;
-use crate::{Battle, Colour, Command, Event, Outcome, Setup, bot, deploy, ground, version1};
+use crate::{
+    Battle, Champion, Colour, Command, Event, Order, Outcome, Reins, Setup, bot, deploy, ground,
+    version1,
+};
 
 const BOT_PERIOD: GameTime = GameTime::from_secs(1);
 const FOG_PERIOD: GameTime = GameTime::from_millis(250);
@@ -35,6 +38,7 @@ impl Game for Battle {
             garrisons: Vec::new(),
             sides: Vec::new(),
             groups: vec![Groups::default(); start.players().len()],
+            champions: vec![Champion::default(); start.players().len()],
             now: GameTime::ZERO,
             tick_rate: start.tick_rate(),
             outcome: None,
@@ -52,6 +56,7 @@ impl Game for Battle {
         tick.end_phase("keeps", self);
         self.choose_targets(tick.span());
         tick.end_phase("targets", self);
+        self.ride_champions(tick);
         self.fight(tick.span());
         self.land_arrows(tick.span());
         self.bury(tick);
@@ -65,6 +70,10 @@ impl Game for Battle {
         self.decide_outcome(tick);
     }
 
+    fn neutral() -> Option<Command> {
+        Some(Reins::default().into())
+    }
+
     fn restore(&mut self, setup: &Setup) -> Result<(), SetupError> {
         self.world.attach(&setup.map)?;
         let has_side = |id| self.owner(id).is_some_and(|seat| seat.index() < self.sides.len());
@@ -72,6 +81,7 @@ impl Game for Battle {
             && self.units.fits(self.world.ids().slot_count())
             && self.arrows.is_whole()
             && self.groups.len() == self.sides.len()
+            && self.champions.len() == self.sides.len()
             && self.are_garrisons_whole()
             && self.sides.iter().all(|side| side.tally.is_whole())
             && self.world.ids().iter().all(has_side);
@@ -96,9 +106,14 @@ impl Battle {
     fn take_orders(&mut self, tick: &mut Tick<Self>) {
         self.forgive_effort(tick.span());
         for (seat, command) in tick.commands() {
-            if let Some(side) = self.sides.get_mut(seat.index()) {
-                side.tally.note(command.sequence);
-                self.carry_out(seat, &command.order, tick);
+            let Some(side) = self.sides.get_mut(seat.index()) else { continue };
+            match command.order {
+                // It costs no effort, so that letting go always works.
+                Order::Ride(reins) => self.champions[seat.index()].reins = reins,
+                _ => {
+                    side.tally.note(command.sequence);
+                    self.carry_out(seat, &command.order, tick);
+                }
             }
         }
         for seat in self.seats() {

@@ -9,6 +9,9 @@ pub(crate) const SOLDIERS: Layers = Layers::GROUND;
 /// The layer of keeps, walls, gates and towers.
 pub(crate) const BUILDINGS: Layers = Layers::from_bits(1 << 2);
 
+/// The kinds that a table of damage lists. A champion is hurt as a knight is.
+const VICTIMS: usize = Kind::Champion as usize;
+
 /// What a unit is. Archers beat pikemen, pikemen beat knights, and knights beat archers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kind {
@@ -26,6 +29,8 @@ pub enum Kind {
     Gate,
     /// A block from which archers shoot further and harder, out of harm's way.
     Tower,
+    /// A side's one hero, whom its player rides. He takes no orders.
+    Champion,
 }
 
 /// What all units of a kind share. Lengths are in cells.
@@ -49,11 +54,11 @@ pub struct Traits {
     /// The time between arrows; none for a kind that doesn't shoot.
     pub reload: Option<GameTime>,
     /// Damage a second, by the victim's kind.
-    damage: [Fx; Kind::ALL.len()],
+    damage: [Fx; VICTIMS],
 }
 
 // A soldier's radius is under half a cell, so all kinds pass the same gaps and share flow fields.
-// None walks more than 8 radii a second, so a tick of 50 ms is one step of the crowd.
+// No soldier walks more than 8 radii a second, so a tick of 50 ms is one step of the crowd.
 static TRAITS: [Traits; Kind::ALL.len()] = [
     Traits {
         cost: 10,
@@ -108,7 +113,7 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         alertness: Fx::ZERO,
         sight: 4,
         reload: None,
-        damage: [Fx::ZERO; Kind::ALL.len()],
+        damage: [Fx::ZERO; VICTIMS],
     },
     Traits {
         cost: 40,
@@ -119,7 +124,7 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         alertness: Fx::ZERO,
         sight: 6,
         reload: None,
-        damage: [Fx::ZERO; Kind::ALL.len()],
+        damage: [Fx::ZERO; VICTIMS],
     },
     // Its damage is that of each archer in it.
     Traits {
@@ -133,11 +138,23 @@ static TRAITS: [Traits; Kind::ALL.len()] = [
         reload: Some(GameTime::from_secs(2)),
         damage: [fx!(3), fx!(7.5), fx!(2.25), Fx::ZERO, Fx::ZERO, Fx::ZERO, Fx::ZERO],
     },
+    // His damage is that of his blows, to each enemy in reach.
+    Traits {
+        cost: 0,
+        health: fx!(1500),
+        radius: fx!(0.48),
+        speed: fx!(6),
+        reach: fx!(1.7),
+        alertness: Fx::ZERO,
+        sight: 16,
+        reload: None,
+        damage: [fx!(120), fx!(120), fx!(120), fx!(40), fx!(40), fx!(40), fx!(40)],
+    },
 ];
 
 impl Kind {
     /// Every kind.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Archer,
         Self::Pikeman,
         Self::Knight,
@@ -145,6 +162,7 @@ impl Kind {
         Self::Wall,
         Self::Gate,
         Self::Tower,
+        Self::Champion,
     ];
     /// The kinds that a keep trains.
     pub const SOLDIERS: [Self; 3] = [Self::Archer, Self::Pikeman, Self::Knight];
@@ -159,6 +177,11 @@ impl Kind {
         matches!(self, Self::Archer | Self::Pikeman | Self::Knight)
     }
 
+    /// Whether it stands where it was built.
+    pub fn is_building(self) -> bool {
+        self == Self::Keep || self.is_block()
+    }
+
     /// Whether it is built as a block of 2 by 2 cells.
     pub fn is_block(self) -> bool {
         matches!(self, Self::Wall | Self::Gate | Self::Tower)
@@ -166,7 +189,7 @@ impl Kind {
 
     /// The damage that one does to a `victim` in a second.
     pub fn damage_per_second(self, victim: Self) -> Fx {
-        self.traits().damage[victim as usize]
+        self.traits().damage[if victim == Self::Champion { Self::Knight } else { victim } as usize]
     }
 
     /// How far apart its centre and a victim's may be for it to do damage.
@@ -178,9 +201,9 @@ impl Kind {
         let Traits { radius, speed, sight, .. } = *self.traits();
         // Blocked cells keep soldiers out of a building. Its unit only names it in orders and
         // searches, and flies so that it stays inside those cells.
-        let spec = match self.is_soldier() {
-            true => UnitSpec::new(radius, speed).class(class),
-            false => {
+        let spec = match self.is_building() {
+            false => UnitSpec::new(radius, speed).class(class),
+            true => {
                 UnitSpec::new(UnitSpec::MIN_RADIUS, speed).flying().layers(BUILDINGS, Layers::NONE)
             }
         };

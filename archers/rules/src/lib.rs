@@ -21,6 +21,7 @@
 mod arrows;
 mod battle;
 pub mod bot;
+mod champion;
 mod colour;
 mod combat;
 mod command;
@@ -35,6 +36,7 @@ mod kind;
 mod landscape;
 
 mod orders;
+mod riding;
 mod selection;
 mod setup;
 mod side;
@@ -49,6 +51,7 @@ mod walls;
 
 pub use arrows::Arrow;
 pub use battle::{Battle, Outcome};
+pub use champion::{Champion, Reins};
 pub use colour::Colour;
 pub use command::{Command, Order, Selection};
 pub use event::Event;

@@ -41,14 +41,14 @@ impl Battle {
         side.effort = spent;
         let (units, looked_at) =
             order.selection().map(|it| self.resolve(seat, it)).unwrap_or_default();
-        // How many a group or a region holds shows only now.
+        // How many a group or a region holds shows only now, and to find out may take a look at all.
         if listed.is_none() {
             self.sides[seat.index()].effort +=
-                (effort(units.len()) + (looked_at + slots / 4) / LOOKS_TO_AN_EFFORT) as u32;
+                (effort(units.len()) + looked_at / LOOKS_TO_AN_EFFORT + slots / 2) as u32;
         }
         let units = &units[..];
         match *order {
-            Order::Select { .. } => {}
+            Order::Select { .. } | Order::Ride(_) => {}
             Order::Train { kind, count } => self.enlist(seat, kind, count, tick.setup()),
             Order::Move { to, queued, .. } => self.send(seat, units, to, queued, true),
             Order::AttackMove { to, queued, .. } => self.send(seat, units, to, queued, false),

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Kind, Tally};
 
 /// One seat's keep, gold and counts.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Side {
     pub(crate) keep: Option<UnitId>,
     /// The keep's centre.
@@ -25,6 +25,28 @@ pub struct Side {
     pub(crate) effort: u32,
     pub(crate) tally: Tally,
     pub(crate) fog: Option<Visibility>,
+}
+
+impl Clone for Side {
+    fn clone(&self) -> Self {
+        Self {
+            training: self.training.clone(),
+            tally: self.tally.clone(),
+            fog: self.fog.clone(),
+            ..*self
+        }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        let Self { keep, site, gate, gold, training, soldiers, walls, losses, effort, tally, fog } =
+            source;
+        (self.keep, self.site, self.gate, self.gold) = (*keep, *site, *gate, *gold);
+        (self.soldiers, self.walls, self.losses, self.effort) =
+            (*soldiers, *walls, *losses, *effort);
+        self.training.clone_from(training);
+        self.tally.clone_from(tally);
+        self.fog.clone_from(fog);
+    }
 }
 
 impl Side {

@@ -30,11 +30,12 @@ impl Battle {
         let side = &mut self.sides[seat.index()];
         match kind {
             Kind::Keep => side.keep = Some(id),
+            Kind::Champion => {}
             _ if kind.is_block() => side.walls = side.walls.saturating_add(1),
             _ => side.soldiers = side.soldiers.saturating_add(1),
         }
         self.garrisons.extend((kind == Kind::Tower).then(|| Garrison::of(id)));
-        if !kind.is_soldier() {
+        if kind.is_building() {
             self.world.order_hold([id]);
         }
         Some(id)
@@ -56,6 +57,7 @@ impl Battle {
                     self.world.open(keeps::cells(at));
                 }
             }
+            Kind::Champion => self.champions[seat.index()].fall(self.now),
             Kind::Wall => {
                 side.walls = side.walls.saturating_sub(1);
                 self.world.open(walls::cells(at));
@@ -75,7 +77,7 @@ impl Battle {
         self.world.remove(id);
         // A vacant slot's values are all alike, so that snapshots pack well.
         self.units.put(id, Kind::Archer);
-        Some(Event::Fell { seat, kind, at })
+        Some(Event::Fell { id, seat, kind, at })
     }
 
     #[inline]

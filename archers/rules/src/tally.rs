@@ -11,10 +11,21 @@ const MAX_LISTED: u64 = 1 << 22;
 
 /// The sequence numbers of a seat's commands, in the order that they ran. It is state, so a peer
 /// that joins late knows it too, and a command that is lost or runs twice shows.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     count: u64,
     runs: Vec<RangeInclusive<u32>>,
+}
+
+impl Clone for Tally {
+    fn clone(&self) -> Self {
+        Self { runs: self.runs.clone(), ..*self }
+    }
+
+    fn clone_from(&mut self, Self { count, runs }: &Self) {
+        self.count = *count;
+        self.runs.clone_from(runs);
+    }
 }
 
 impl Tally {

@@ -49,7 +49,7 @@ impl Units {
 
     /// The slots that hold a building, or last did.
     pub(crate) fn building_slots(&self) -> impl Iterator<Item = u32> + '_ {
-        slots_where(&self.kind, |kind| kind >= Kind::Keep as u8)
+        slots_where(&self.kind, |kind| (Kind::Keep as u8..=Kind::Tower as u8).contains(&kind))
     }
 
     /// The slots that have a target, or last did.

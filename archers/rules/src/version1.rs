@@ -8,7 +8,7 @@ use lockstride::{Column, Fx, GameTime, IdSet, OldGame, Seat, Vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::arrows::Arrows;
-use crate::{Colour, Outcome, Side};
+use crate::{Champion, Colour, Outcome, Side};
 
 type Selection = IdSet<Unit>;
 
@@ -96,6 +96,7 @@ impl OldGame for Battle {
             arrows,
             garrisons: Vec::new(),
             groups: vec![Groups::default(); sides.len()],
+            champions: vec![Champion::default(); sides.len()],
             sides,
             now,
             tick_rate,

@@ -4,9 +4,9 @@ use lockstride::world::{UnitId, World};
 use lockstride::{Fx, GameTime, Seat, Vec2};
 
 use crate::units::slot;
-use crate::{Arrow, Battle, Kind, Side};
+use crate::{Arrow, Battle, Champion, Kind, Side};
 
-/// One soldier or building.
+/// One soldier, champion or building.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct UnitView {
@@ -33,6 +33,11 @@ impl Battle {
     /// Each seat's side, by seat.
     pub fn sides(&self) -> &[Side] {
         &self.sides
+    }
+
+    /// A seat's champion, if the battle has that seat.
+    pub fn champion(&self, seat: Seat) -> Option<&Champion> {
+        self.champions.get(seat.index())
     }
 
     /// The game time of this state.

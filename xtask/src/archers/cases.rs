@@ -87,6 +87,22 @@ pub(super) const CASES: &[Case] = &[
         },
     )
     .ticks([3000, 6000]),
+    Case::new(
+        "predict",
+        "--predict --players 2 --units 10000 --link rtt=130,jitter=15,loss=3 --record match",
+        |card, report| {
+            card.none_lost(peers(report));
+            card.at_most(
+                "mean felt latency, ms",
+                worst(peers(report), "/felt_latency_ms/mean"),
+                50.0,
+            );
+            let rerun = worst(peers(report), "/ticks_rerun") / number(report, "/ticks");
+            card.at_most("ticks run again for each tick", rerun, 0.6);
+        },
+    )
+    .then(verify)
+    .ticks([600, 3600]),
     Case::new("clean", "--link rtt=100", |card, report| {
         latency_and_stalls(card, report, 155.0, 0.0)
     }),
@@ -176,9 +192,15 @@ fn found_out(card: &mut Card, report: &Value) {
     card.note("the others stalled, ms", worst(others(report), "/stalled_ms"));
 }
 
-fn seek(card: &mut Card, Played { archers, report, .. }: &Played) -> Result<()> {
-    let (end, last) = (archers.replay("match --verify")?, number(report, "/ticks") as u64);
+fn verify(card: &mut Card, Played { archers, report, .. }: &Played) -> Result<()> {
+    let end = archers.replay("match --verify")?;
     card.holds("the replay verifies to the final hash", end["hash"] == report["peers"][0]["hash"]);
+    Ok(())
+}
+
+fn seek(card: &mut Card, played: &Played) -> Result<()> {
+    verify(card, played)?;
+    let (archers, last) = (&played.archers, number(&played.report, "/ticks") as u64);
     let (mut sought, mut is_same) = (Vec::new(), true);
     for tick in [1, 599, 600, 601, last * 4 / 5 - 1, last] {
         let seek = archers.replay(&format!("match --seek {tick}"))?;

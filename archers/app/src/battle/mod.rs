@@ -45,6 +45,9 @@ pub(crate) struct Args {
     faults: Vec<Fault>,
     #[command(flatten)]
     files: Files,
+    /// Have every peer predict, so that its own commands show at once
+    #[arg(long)]
+    predict: bool,
     /// Threads for each simulation; they change no result
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u8).range(1..=64))]
     threads: u8,
@@ -73,6 +76,7 @@ impl Args {
     /// The options that are a machine's own, and not the match's.
     fn equip(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
         let threads = self.threads.into();
+        let builder = if self.predict { builder.predict(true) } else { builder };
         self.files.reporting(builder).configure(move |battle| battle.set_threads(threads))
     }
 
@@ -200,6 +204,7 @@ impl<'a> Arena<'a> {
             injected,
             desyncs,
             failures,
+            is_predicted: self.args.predict,
         })
     }
 }

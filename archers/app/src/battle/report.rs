@@ -30,6 +30,8 @@ pub(super) struct Report {
     pub(super) injected: Vec<Injection>,
     pub(super) desyncs: Vec<DesyncFigures>,
     pub(super) failures: Vec<String>,
+    #[serde(skip)]
+    pub(super) is_predicted: bool,
 }
 
 impl fmt::Display for Report {
@@ -59,6 +61,18 @@ impl fmt::Display for Report {
         }
         self.desyncs.iter().try_for_each(|desync| writeln!(f, "{desync}"))?;
         writeln!(f, "\n{}", peer_table(&self.peers))?;
+        for (peer, figures) in self.peers.iter().enumerate().filter(|_| self.is_predicted) {
+            let PeerFigures {
+                felt_latency_ms: Spread { mean, p99, .. },
+                rollbacks,
+                ticks_rerun,
+                ..
+            } = figures;
+            writeln!(
+                f,
+                "peer {peer}  felt {mean:.0} ms, p99 {p99:.0}; {rollbacks} rollbacks ran {ticks_rerun} ticks again"
+            )?;
+        }
         if self.disputed {
             writeln!(
                 f,

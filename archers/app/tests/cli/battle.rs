@@ -193,3 +193,16 @@ fn with_no_arguments_it_says_why_and_runs_a_battle() {
     let table = String::from_utf8(output.stdout).unwrap();
     assert!(table.starts_with("played  1200 ticks") && table.contains("the same hash"), "{table}");
 }
+
+#[test]
+fn peers_that_predict_feel_no_round_trip_and_still_agree() {
+    let report =
+        battle("--predict --ticks 400 --link rtt=200,jitter=15,loss=3 --fault kill:1@200+1");
+    assert_agrees(&report, 400);
+    for peer in peers(&report) {
+        let [felt, real] = ["felt_latency_ms", "latency_ms"].map(|key| number(&peer[key]["mean"]));
+        assert!(0.0 < felt && felt < real / 2.0, "{peer}");
+        let [rollbacks, rerun] = ["rollbacks", "ticks_rerun"].map(|key| number(&peer[key]));
+        assert!(10.0 < rollbacks && rollbacks < rerun, "{peer}");
+    }
+}

@@ -37,7 +37,7 @@ impl Fallen {
         // After a seek backwards, some have yet to fall.
         while self.0.pop_back_if(|body| body.fell > now).is_some() {}
         for emitted in scene.events.iter().filter(|it| it.playback == Playback::Live) {
-            if let Event::Fell { seat, kind, at } = emitted.event
+            if let Event::Fell { seat, kind, at, .. } = emitted.event
                 && scene.sees(at)
             {
                 self.0.push_back(Body { at: at.to_f32(), seat, kind, fell: now });

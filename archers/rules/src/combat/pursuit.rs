@@ -70,7 +70,7 @@ impl Battle {
     pub(super) fn notices(&self, id: UnitId, enemy: UnitId, [from, at]: [Vec2; 2]) -> bool {
         self.scratch.version == Version::First
             || self.owner(id).is_some_and(|seat| self.sides[seat.index()].sees(at))
-            || !self.units.kind(enemy).is_soldier()
+            || self.units.kind(enemy).is_building()
             || from.is_within(at, EARSHOT)
     }
 

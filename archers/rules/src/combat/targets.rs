@@ -55,7 +55,7 @@ impl Battle {
             Kind::Archer | Kind::Keep => true,
             Kind::Pikeman | Kind::Knight => self.units.ready[slot(id)] <= self.now,
             Kind::Tower => !self.garrison(id).is_empty(),
-            Kind::Wall | Kind::Gate => false,
+            Kind::Wall | Kind::Gate | Kind::Champion => false,
         };
         is_able
             && !self.units.is_locked[slot(id)]
@@ -72,7 +72,7 @@ impl Battle {
         let target = self.units.target[slot(id)];
         self.world.position(target).zip(self.world.position(id)).is_some_and(|(at, from)| {
             let victim = self.units.kind(target);
-            victim.is_soldier() && from.is_within(at, self.units.kind(id).range(victim))
+            !victim.is_building() && from.is_within(at, self.units.kind(id).range(victim))
         })
     }
 
@@ -167,9 +167,9 @@ impl Battle {
     }
 
     /// A building's own cells are no obstacle on the way to it.
-    fn has_clear_run(&self, id: UnitId, from: Vec2, to: Vec2, victim: Kind) -> bool {
+    pub(crate) fn has_clear_run(&self, id: UnitId, from: Vec2, to: Vec2, victim: Kind) -> bool {
         let wall = self.owner(id).and_then(|seat| self.terrain_of(seat).ray(from, to));
-        wall.is_none_or(|wall| !victim.is_soldier() && wall.is_within(to, victim.traits().radius))
+        wall.is_none_or(|wall| victim.is_building() && wall.is_within(to, victim.traits().radius))
     }
 
     /// Most ticks have no enemy near any building, and so need no second search.

@@ -68,6 +68,11 @@ fn check_pieces(Setup { map, pieces, .. }: &Setup) -> Result<(), SetupError> {
         if at != at.clamp(Vec2::ZERO, far) {
             return Err(SetupError::new(format!("a {kind:?} of {seat} is off the map")));
         }
+        if kind == Kind::Champion {
+            return Err(SetupError::new(format!(
+                "{seat}'s champion can't be placed: he is called"
+            )));
+        }
         let [blocks, towers] = built.entry(seat).or_default();
         blocks.extend(kind.is_block().then(|| walls::cells(at)));
         towers.extend((kind == Kind::Tower).then(|| walls::cells(at)));

@@ -2,6 +2,7 @@
 
 mod boards;
 mod bots;
+mod champion;
 mod combat;
 mod field;
 mod golden;

@@ -64,6 +64,7 @@ fn unit_at(
         let (height, radius) = match unit.kind {
             Kind::Archer | Kind::Pikeman => (0.45, 0.55),
             Kind::Knight => (0.65, 0.8),
+            Kind::Champion => (1.0, 1.2),
             Kind::Wall | Kind::Gate => (0.5, 1.3),
             Kind::Tower => (1.3, 1.8),
             Kind::Keep => (1.3, 3.0),

@@ -202,7 +202,7 @@ fn card_in(panel: Rect, column: usize) -> Rect {
 fn figure(pen: &mut Pen, card: Rect, kind: Kind) {
     let (side, drop) = match kind {
         Kind::Archer => (60.0, 38.0),
-        Kind::Pikeman | Kind::Knight => (74.0, 33.0),
+        Kind::Pikeman | Kind::Knight | Kind::Champion => (74.0, 33.0),
         Kind::Keep | Kind::Wall | Kind::Gate | Kind::Tower => (52.0, 34.0),
     };
     pen.portrait(
