@@ -171,7 +171,7 @@ impl Tiles {
         }
     }
 
-    /// Files a unit under the position and the team that it has now.
+    /// Files a unit under the position that it has now. Its team must be the one that it was filed with.
     pub(crate) fn refile(&mut self, units: &impl Tiled, slot: usize) {
         self.remove(units, slot);
         self.insert(units, slot);

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 /// The link's reach counts at once when it grows, and is forgotten by this part of the time that passes.
 const REACH_FADES_BY: u32 = 50;
+/// Or one long hiccup would delay commands for a minute.
+const MOST_REMEMBERED: Duration = Duration::from_millis(100);
 /// A command that came late adds so much, which fades within 20 s. At 10 commands a second, about
 /// one in 200 is then late.
 const MARGIN_STEP: Duration = Duration::from_millis(5);
@@ -24,7 +26,8 @@ impl Lead {
     /// Takes what the link shows now, and gives the lead.
     pub(super) fn follow(&mut self, now: Duration, reach: Duration) -> Duration {
         let passed = now.saturating_sub(std::mem::replace(&mut self.followed_at, now));
-        self.reach = self.reach.saturating_sub(passed / REACH_FADES_BY).max(reach);
+        let faded = self.reach.saturating_sub(passed / REACH_FADES_BY);
+        self.reach = faded.clamp(reach, reach + MOST_REMEMBERED);
         self.margin = self.margin.saturating_sub(passed / MARGIN_FADES_BY);
         self.reach + self.margin
     }

@@ -302,3 +302,72 @@ fn a_session_on_its_own_thread_shows_predicted_states_and_passes_cues_on() {
         }
     }
 }
+
+#[test]
+fn commands_show_at_once_again_soon_after_a_long_hiccup() {
+    let mut rig = playing(2, "rtt=100", predicting);
+    rig.set_link(0, link("rtt=1600"));
+    felt_latency(&mut rig, seconds(4), 10);
+    rig.set_link(0, link("rtt=100"));
+    felt_latency(&mut rig, seconds(10), 10);
+    let felt = felt_latency(&mut rig, seconds(3), 10);
+    assert!(felt < millis(50), "{felt:?}");
+}
+
+#[test]
+fn half_a_predicted_tick_that_panicked_leaves_nothing_in_a_confirmed_state() {
+    #[derive(Default, serde::Serialize, serde::Deserialize)]
+    struct Brittle {
+        is_braced: bool,
+        leaks: u32,
+        /// As a buffer that each whole tick leaves empty, and no copy touches.
+        #[serde(skip)]
+        is_midway: bool,
+    }
+    impl Clone for Brittle {
+        fn clone(&self) -> Self {
+            Self { is_midway: false, ..*self }
+        }
+        fn clone_from(&mut self, source: &Self) {
+            (self.is_braced, self.leaks) = (source.is_braced, source.leaks);
+        }
+    }
+    impl lockstride::Game for Brittle {
+        const NAME: &str = "brittle";
+        const VERSION: u32 = 1;
+        type Setup = ();
+        type SeatSettings = ();
+        type Command = ();
+        type Event = ();
+        type Outcome = ();
+
+        fn start(_: &lockstride::Start<Self>) -> Result<Self, lockstride::SetupError> {
+            Ok(Self::default())
+        }
+        fn step(&mut self, tick: &mut lockstride::Tick<Self>) {
+            self.leaks += u32::from(std::mem::replace(&mut self.is_midway, true));
+            self.is_braced |= tick.commands().len() > 0;
+            if tick.number() == 100 && !self.is_braced {
+                PANICS.fetch_add(1, Ordering::Relaxed);
+                panic!("nobody has braced it");
+            }
+            self.is_midway = false;
+        }
+    }
+    use std::sync::atomic::{AtomicU32, Ordering};
+    static PANICS: AtomicU32 = AtomicU32::new(0);
+
+    let mut rig = Rig::<Brittle>::new(1);
+    rig.add(link("rtt=10"), |builder, room| builder.join_or_create(room, ())).unwrap();
+    let builder = Session::<Brittle>::builder().predict(true).journal_folder(None);
+    let mut session = builder.join_or_create(rig.route(link("rtt=400")), ()).unwrap();
+    while session.tick() < 140 {
+        session.update(rig.now()).unwrap();
+        if rig[0].tick() == 95 {
+            rig[0].send(()).unwrap();
+        }
+        rig.run_for(millis(16));
+    }
+    assert!(PANICS.load(Ordering::Relaxed) > 0);
+    assert_eq!((session.current().unwrap().leaks, session.stats().repairs), (0, 0));
+}

@@ -5,6 +5,8 @@
 //! values whose bits are set: the others repeat the one before, or 0. The last block is filled up with
 //! its last value.
 
+/// The most values. A few bytes stand for many, so this bounds what one column of a file can ask for.
+pub(super) const MAX_LEN: usize = 1 << 22;
 const BLOCK: usize = 64;
 const MASKED: u8 = 0x80;
 /// A block with more changes is quicker to write whole.
@@ -116,6 +118,9 @@ packers! {
 pub(crate) fn unpack(packed: &[u8], size: usize) -> Option<Vec<u8>> {
     let (count, mut rest) = packed.split_first_chunk()?;
     let (count, mut values, mut last) = (u32::from_le_bytes(*count) as usize, Vec::new(), [0; 16]);
+    if count > MAX_LEN {
+        return None;
+    }
     for _ in 0..count.div_ceil(BLOCK) {
         let head = *rest.split_off_first()?;
         let width = Some(usize::from(head & !MASKED)).filter(|it| (1..=size).contains(it))?;

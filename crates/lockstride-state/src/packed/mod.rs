@@ -5,7 +5,7 @@ mod coding;
 use std::cell::Cell;
 use std::ops::{Deref, DerefMut};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, ser};
 
 pub(crate) use self::coding::unpack;
 use crate::bytes::Parse;
@@ -19,6 +19,7 @@ pub(crate) const PACKED: &str = "lockstride::Packed<";
 /// In memory it is a column, and a field listing shows it as one. A snapshot leaves out each value
 /// that repeats the last, and the high bytes that no value near it needs. That takes a little longer
 /// than a copy, so for values that fill their type, such as positions, a plain column is better.
+/// A snapshot takes one of up to 4,194,304 values.
 ///
 /// ```
 /// use lockstride_state::{Column, Packed, snapshot};
@@ -69,6 +70,9 @@ impl Serialize for Unpacked<'_> {
             /// So that a snapshot allocates nothing.
             static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
         }
+        if self.0.len() / self.1 > coding::MAX_LEN {
+            return Err(ser::Error::custom("a packed column has over 4,194,304 values"));
+        }
         let mut buffer = BUFFER.take();
         let result = serializer.serialize_bytes(coding::pack(self.0, self.1, &mut buffer));
         BUFFER.set(buffer);
@@ -88,7 +92,8 @@ impl<'de, T: Element> Deserialize<'de> for Packed<T> {
             return Column::deserialize(deserializer).map(Self);
         }
         let parse = Parse(|bytes| {
-            let values = unpack(bytes, size_of::<T>()).ok_or("a packed column is malformed")?;
+            let values =
+                unpack(bytes, size_of::<T>()).ok_or("a packed column is malformed or too long")?;
             T::from_bytes(&values).ok_or("a column holds a partial or invalid value")
         });
         deserializer.deserialize_newtype_struct(T::PACKED_NAME, parse).map(|it| Self(it.into()))

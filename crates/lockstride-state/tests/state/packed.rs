@@ -67,3 +67,13 @@ fn damaged_bytes_are_refused_or_give_a_bounded_column() {
     assert!(read.iter().any(Result::is_ok) && read.iter().any(Result::is_err));
     assert!(snapshot::read::<Packed<u64>>(&[4, 0xff, 0xff, 0xff, 0xff]).is_err());
 }
+
+#[test]
+fn one_that_is_too_long_is_neither_written_nor_read() {
+    let count = (1 << 22) + 64;
+    let error = snapshot::to_vec(&packed(vec![0_u8; count])).unwrap_err();
+    assert!(error.to_string().contains("over 4,194,304 values"), "{error}");
+    let blocks = [0x81, 0, 0, 0, 0, 0, 0, 0, 0].repeat(count / 64);
+    let bytes = Column::from([&(count as u32).to_le_bytes()[..], &blocks].concat());
+    assert!(reread::<Packed<u64>>(&bytes).unwrap_err().to_string().contains("too long"));
+}

@@ -172,8 +172,9 @@ impl World {
         }
         either!(&mut self.rules, state => {
             state.order_stop(slot);
+            state.tiles.remove(&state.units, slot);
             state.units.team[slot] = team.number();
-            state.tiles.refile(&state.units, slot);
+            state.tiles.insert(&state.units, slot);
         });
     }
 

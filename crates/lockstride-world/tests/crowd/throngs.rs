@@ -88,3 +88,12 @@ fn long_steps_are_the_same_after_a_restore_in_scalar_code_and_on_threads() {
         yard.set_threads(1 + tick as usize % 4);
     });
 }
+
+#[test]
+fn a_throng_that_has_converted_its_only_enemy_is_the_same_after_a_restore() {
+    let mut yard = Yard::open(150, 64);
+    let (army, foe) = (yard.squad(6, 7, 50, SOLDIER), yard.add(30, 30, FOE));
+    yard.set_team(foe, lockstride_world::Team::new(0));
+    yard.order_move(army.into_iter().chain([foe]), at(140, 32));
+    assert_same_in(yard, &|yard| yard.run(1), 12, &mut |_| ());
+}

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lockstride_loop::{Blend, DrawTime, Emitted};
 use lockstride_proto::Seat;
-use lockstride_session::{Cue, Notice, SessionError, Sighting, Status};
+use lockstride_session::{Cue, Notice, SessionError, Sighting, StateId, Status};
 
 use crate::{Game, Session};
 
@@ -25,12 +25,15 @@ impl<G: Game> Session<G> {
         self.played.begin_frame(now);
         while let Some(request) = self.played.next_request() {
             // No tick runs on a state that a panic has left, and none is saved.
-            match catch_unwind(AssertUnwindSafe(|| self.simulation.carry_out(request))) {
-                Ok(Ok(())) => {}
-                Ok(Err(error)) => self.played.fail_request(error),
-                Err(panic) => {
-                    self.played.fail_request(SessionError::panicked(self.played.tick(), &*panic));
+            let state = request.state();
+            let result = catch_unwind(AssertUnwindSafe(|| self.simulation.carry_out(request)));
+            let panicked = |panic: Box<_>| Err(SessionError::panicked(self.played.tick(), &*panic));
+            if let Err(error) = result.unwrap_or_else(panicked) {
+                // A copy over it could keep what half a tick has left in its buffers.
+                if let Some(torn @ StateId::Predicted(_)) = state {
+                    *self.simulation.states.place(torn) = None;
                 }
+                self.played.fail_request(error);
             }
             if std::mem::take(&mut self.simulation.was_tampered_with) {
                 self.played.discard_prediction();
