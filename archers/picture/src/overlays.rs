@@ -41,22 +41,23 @@ pub fn fog(visibility: &Visibility, map: &Map) -> Image {
     })
 }
 
-/// A dot for each unit that the player sees, and a framed square for each keep, on a clear ground.
+/// A dot for each unit that the player sees, and a framed square for each keep and champion, on a clear ground.
 pub fn radar(scene: &Scene) -> Image {
     let cells = [scene.setup.map().width(), scene.setup.map().height()].map(|it| it as f32);
     let size = cells.map(|it| (it * RADAR_SIDE / cells[0].max(cells[1])).ceil() as usize);
     let scale = [size[0] as f32 / cells[0], size[1] as f32 / cells[1]];
-    let (mut image, mut keeps) = (Image::clear(size), Vec::new());
+    let (mut image, mut squares) = (Image::clear(size), Vec::new());
     for unit in scene.current.units().filter(|unit| scene.shows(unit)) {
         let (at, [red, green, blue]) = (unit.at.to_f32(), scene.colour(unit.seat).rgb());
         let along = |axis: usize| ((at[axis] * scale[axis]) as i32 as usize).min(size[axis] - 1);
         *image.at_mut(along(0), along(1)) = [red, green, blue, 255];
-        if unit.kind == Kind::Keep {
-            keeps.push((along(0), along(1), [red, green, blue, 255]));
+        if matches!(unit.kind, Kind::Keep | Kind::Champion) {
+            let half = if unit.kind == Kind::Keep { 2 } else { 1 };
+            squares.push((along(0), along(1), half, [red, green, blue, 255]));
         }
     }
-    for (x, y, colour) in keeps {
-        for (half, colour) in [(3, [255; 4]), (2, colour)] {
+    for (x, y, half, colour) in squares {
+        for (half, colour) in [(half + 1, [255; 4]), (half, colour)] {
             for y in y.saturating_sub(half)..size[1].min(y + half + 1) {
                 (x.saturating_sub(half)..size[0].min(x + half + 1))
                     .for_each(|x| *image.at_mut(x, y) = colour);

@@ -59,6 +59,7 @@ pub(crate) enum Look {
     Ring,
     Puff,
     Dot,
+    Crown,
 }
 
 impl Look {
@@ -80,7 +81,8 @@ impl Look {
     const OTHERS: u16 = Self::RUINS + Self::VARIANTS;
 
     pub(crate) fn all() -> Vec<Self> {
-        let mut all = vec![Self::Reeds, Self::Rubble, Self::Ring, Self::Puff, Self::Dot];
+        let mut all =
+            vec![Self::Reeds, Self::Rubble, Self::Ring, Self::Puff, Self::Dot, Self::Crown];
         all.extend([false, true].map(|is_cracked| Self::Wall { is_cracked }));
         all.extend([false, true].map(|faces_south| Self::Gate { faces_south }));
         all.extend([false, true].map(|is_manned| Self::Tower { is_manned }));
@@ -123,6 +125,7 @@ impl Look {
             Self::Dot => Self::OTHERS + 5,
             Self::Tuft { variant } => Self::OTHERS + 6 + variant,
             Self::Reeds => Self::OTHERS + 8,
+            Self::Crown => Self::OTHERS + 13,
             Self::Gate { faces_south } => Self::OTHERS + 9 + u16::from(faces_south),
             Self::Tower { is_manned } => Self::OTHERS + 11 + u16::from(is_manned),
         }
@@ -141,9 +144,12 @@ impl Look {
             Self::Gate { .. } => (3.5, [0.0, -0.85]),
             // A sprite has up to 3.5 cells, so a tower is a top that stands on a wall's block.
             Self::Tower { .. } => (3.5, [0.0, -2.15]),
-            Self::Arrow { .. } | Self::Health { .. } | Self::Ring | Self::Puff | Self::Dot => {
-                (1.0, [0.0; 2])
-            }
+            Self::Arrow { .. }
+            | Self::Health { .. }
+            | Self::Ring
+            | Self::Puff
+            | Self::Dot
+            | Self::Crown => (1.0, [0.0; 2]),
         };
         Framing { side, middle }
     }

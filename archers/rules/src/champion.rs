@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// What a player holds. It stays so until the next [`Order::Ride`](crate::Order::Ride).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reins {
-    /// Has the champion come out of the keep, if he isn't on the field.
+    /// Has the champion join the army, if he isn't on the field.
     pub calls: bool,
     /// Where he rides, east and south. Only its direction counts, and zero halts him.
     pub way: [i8; 2],

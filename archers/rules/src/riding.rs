@@ -34,8 +34,23 @@ impl Battle {
         let (Champion { unit, reins, returns, .. }, side) =
             (self.champions[seat.index()], &self.sides[seat.index()]);
         if reins.calls && unit.is_none() && returns <= self.now && side.keep.is_some() {
-            self.champions[seat.index()].unit = self.spawn(seat, Kind::Champion, side.gate);
+            let at = self.heart_of_army(seat).unwrap_or(side.gate);
+            self.champions[seat.index()].unit = self.spawn(seat, Kind::Champion, at);
         }
+    }
+
+    /// Where the soldier stands who is nearest to their middle. The keep can be a long ride from there.
+    fn heart_of_army(&self, seat: Seat) -> Option<Vec2> {
+        let is_afield =
+            |it: &UnitView| it.seat == seat && it.kind.is_soldier() && self.world.is_on_map(it.id);
+        let army: Vec<_> = self.units().filter(is_afield).map(|it| it.at).collect();
+        let mean = |along: fn(&Vec2) -> Fx| {
+            Fx::from_raw(
+                army.iter().map(|at| along(at).raw()).sum::<i64>() / army.len().max(1) as i64,
+            )
+        };
+        let middle = Vec2::new(mean(|at| at.x), mean(|at| at.y));
+        army.into_iter().min_by_key(|at| at.distance_squared(middle))
     }
 
     /// Nobody stops a charge, so it collides with no one.

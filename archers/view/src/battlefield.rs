@@ -1,7 +1,7 @@
 //! The widget, and the order of its frame.
 
 use archers_picture::Scene;
-use archers_rules::Order;
+use archers_rules::{Order, Reins};
 use eframe::egui::{Pos2, Sense, Ui, UiBuilder};
 use lockstride::world::UnitId;
 
@@ -57,6 +57,11 @@ impl Battlefield {
     /// The selected units, by ascending index.
     pub fn selected(&self) -> &[UnitId] {
         self.0.as_ref().map_or(&[], |parts| parts.controls.selected())
+    }
+
+    /// What the player held for the champion in the last frame.
+    pub fn reins(&self) -> Reins {
+        self.0.as_ref().map_or_else(Reins::default, |parts| parts.controls.reins())
     }
 
     /// Takes the rest of `ui`, and gives a `Ui` for just that.

@@ -7,6 +7,10 @@ use eframe::egui::{Pos2, Rect, Ui, Vec2, pos2, vec2};
 /// In points for a cell: the closest view, and the closest that a match starts with.
 const CLOSEST: f32 = 56.0;
 const CLOSEST_AT_FIRST: f32 = 20.0;
+/// The farthest view in which a ride begins.
+const RIDING: f32 = 18.0;
+/// The seconds in which it makes up half of the way to whom it follows.
+const FOLLOWING: f32 = 0.15;
 /// The points around the armies in the first view.
 const MARGIN: Vec2 = vec2(120.0, 90.0);
 /// A backdrop is so many cells high.
@@ -23,6 +27,7 @@ pub(crate) struct Camera {
     framed: Option<Rect>,
     /// Where a backdrop is heading.
     fighting: Option<Pos2>,
+    is_following: bool,
 }
 
 impl Camera {
@@ -44,6 +49,7 @@ impl Camera {
             closest: CLOSEST,
             framed: framed.or(Some(Rect::from_min_size(Pos2::ZERO, cells))),
             fighting: None,
+            is_following: false,
         }
     }
 
@@ -87,8 +93,26 @@ impl Camera {
     }
 
     pub(crate) fn look_at(&mut self, point: [f32; 2]) {
-        (self.lens.centre, self.framed) = (point, None);
+        (self.lens.centre, self.framed, self.is_following) = (point, None, false);
         self.confine();
+    }
+
+    /// Whether it was last moved by [`follow`](Self::follow), zooming aside.
+    pub(crate) fn is_following(&self) -> bool {
+        self.is_following
+    }
+
+    /// Glides towards a point for so many seconds.
+    pub(crate) fn follow(&mut self, point: [f32; 2], seconds: f32) {
+        let left = (-seconds / FOLLOWING).exp2();
+        self.look_at(Pos2::from(point).lerp(self.lens.centre.into(), left).into());
+        self.is_following = true;
+    }
+
+    /// Begins to follow what is at a point, from near enough to see it fight.
+    pub(crate) fn close_in_on(&mut self, point: [f32; 2]) {
+        self.lens.zoom = self.lens.zoom.max(RIDING);
+        self.follow(point, f32::INFINITY);
     }
 
     /// Moves the view by so many points.
@@ -98,13 +122,15 @@ impl Camera {
         }
     }
 
-    /// Keeps what is at `pivot` in its place.
+    /// Keeps what is at `pivot` in its place, or whom it follows.
     pub(crate) fn zoom(&mut self, factor: f32, pivot: Pos2) {
         if factor != 1.0 {
             let point = self.to_map(pivot);
             (self.lens.zoom, self.framed) = (self.lens.zoom * factor, None);
             self.confine();
-            self.pan(self.to_screen(point) - pivot);
+            if !self.is_following {
+                self.pan(self.to_screen(point) - pivot);
+            }
         }
     }
 

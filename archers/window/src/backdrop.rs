@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use archers_rules::{Battle, Colour, Landscape, Setup};
+use archers_rules::{Battle, Landscape, Setup};
 use archers_view::{Battlefield, Scene};
 use eframe::egui::Ui;
 use lockstride::Session;
@@ -44,15 +44,9 @@ impl Backdrop {
         let Some(session) = &mut self.session else { return };
         self.bot.play_bots(session, None);
         let Ok(frame) = session.update(now) else { return };
-        let Some((setup, (previous, current))) = frame.setup().zip(frame.states()) else {
-            return;
-        };
-        let events: Vec<_> = frame.events().copied().collect();
-        let (blend, tick, colours) = (frame.blend(), frame.tick(), &Colour::ALL);
-        self.field.show_backdrop(
-            ui,
-            &Scene { setup, previous, current, blend, tick, seat: None, colours, events: &events },
-        );
+        if let Some(scene) = Scene::of(&frame) {
+            self.field.show_backdrop(ui, &scene);
+        }
     }
 
     fn next_battle(&mut self) -> Option<Session<Battle>> {
@@ -60,6 +54,8 @@ impl Backdrop {
         self.battles += 1;
         let map = landscape.map(Landscape::side_for(SOLDIERS)).ok()?;
         Session::builder()
+            // For its cues.
+            .predict(false)
             .seats(2)
             .seed(random_seed())
             .solo(Setup::new(map, SOLDIERS).ticks(TICKS))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use archers_rules::{Battle, Command, Order, Setup, bot};
+use archers_rules::{Battle, Command, Order, Reins, Setup, bot};
 use lockstride::{Rng, Seat, SendError, Session, Status};
 
 /// A bot thinks once in so many milliseconds of game time.
@@ -56,6 +56,10 @@ impl Commander {
                 && seat.index() < battle.sides().len()
             {
                 let order = bot::decide(battle, seat, &mut self.rng);
+                // A save may hold the reins of whoever had the seat.
+                if battle.champion(seat).is_some_and(|it| it.reins() != Reins::default()) {
+                    let _ = session.hold_as(seat, Reins::default().into(), 0);
+                }
                 // If it is refused, as after resigning, the bot just thinks again.
                 let _ = self.send(session, seat, order);
             }

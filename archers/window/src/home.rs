@@ -7,6 +7,7 @@ use eframe::egui::{DroppedFileHandle, Ui};
 use lockstride::Smoothing;
 
 use crate::platform::{self, Opened, Pending, Storage, Wanted};
+use crate::predicting::Predicting;
 use crate::stored::{self, Profile};
 use crate::{theme, words};
 
@@ -18,6 +19,7 @@ pub(crate) struct Home {
     pub(crate) relay: Option<String>,
     pub(crate) autopilot: bool,
     pub(crate) smoothing: Smoothing,
+    pub(crate) predicting: Predicting,
     /// What last went wrong, as a sentence.
     pub(crate) problem: Option<String>,
     /// None if the stored profile must stay as it is, because a newer game wrote it.
@@ -43,6 +45,7 @@ impl Home {
             relay,
             autopilot,
             smoothing: Smoothing::default(),
+            predicting: Predicting::default(),
             problem: None,
             opening: None,
         }

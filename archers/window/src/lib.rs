@@ -21,6 +21,7 @@ mod panel;
 mod planner;
 mod platform;
 mod play;
+mod predicting;
 mod probe;
 mod roster;
 mod seed;

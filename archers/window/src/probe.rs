@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use archers_rules::{Battle, UnitView};
 use eframe::egui::{Context, Pos2};
-use lockstride::{Session, Status};
+use lockstride::{GameTime, Session, Status};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -100,6 +100,18 @@ impl Probe {
                 "has_goal": battle.is_some_and(|it| it.world().goals(unit.id).next().is_some()),
             })
         };
+        let champion = play.and_then(|play| {
+            let session = play.venue.session();
+            let battle = session.frame().current()?;
+            let champion = battle.champion(session.seat()?)?;
+            let at = battle.unit(champion.unit()?)?.at;
+            Some(json!({
+                "cell": at.to_f32(),
+                "at": home.field.on_screen(at).map(pixels),
+                "has_charged": champion.next_charge() > GameTime::ZERO,
+            }))
+        });
+        report["champion"] = json!(champion);
         let soldiers = play.and_then(|play| self.sample(play.venue.session())).unwrap_or_default();
         report["soldiers"] = soldiers.into_iter().map(place).collect();
         (self.observer)(&report.to_string());
@@ -164,6 +176,7 @@ fn describe(play: &Play) -> Value {
         "invite": session.invite(),
         "seat": session.seat().map(|seat| seat.number()),
         "tick": session.tick(),
+        "ticks_ahead": session.stats().prediction_depth,
         "hash": format!("{:016x}", session.hash()),
         "transport": session.stats().carrier,
         "commands_run": sides.iter().map(|side| side.tally().count()).sum::<u64>(),

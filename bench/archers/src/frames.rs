@@ -31,7 +31,10 @@ pub(crate) fn measure(report: &mut Report) -> Result<()> {
         tick: war.session.tick(),
         seat: Some(OWN),
         colours: &[],
-        events: &[],
+        cues: &[],
+        confirmed: &current,
+        confirmed_tick: war.session.tick(),
+        prediction: None,
     };
     let mut selected: Vec<_> = war.army().iter().map(|unit| unit.id).collect();
     let (centre, mut composer) = ([setup.map().width() as f32 / 2.0; 2], Composer::default());

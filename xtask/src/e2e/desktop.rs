@@ -1,4 +1,4 @@
-//! The game's window on a display of its own, with a mouse to work it and its probe to read.
+//! The game's window on a display of its own, with a mouse and keys to work it and its probe to read.
 
 use std::fs;
 use std::path::Path;
@@ -82,21 +82,31 @@ impl Desktop {
     /// Button 1 is the left one, and 3 the right.
     pub(super) fn click(&mut self, at: Point, button: &str) -> Result<()> {
         self.point_at(at)?;
-        self.mouse(&["click", button])
+        self.xdotool(&["click", button])
     }
 
     pub(super) fn drag(&mut self, from: Point, to: Point) -> Result<()> {
         self.point_at(from)?;
-        self.mouse(&["mousedown", "1"])?;
+        self.xdotool(&["mousedown", "1"])?;
         self.point_at(to)?;
-        self.mouse(&["mouseup", "1"])
+        self.xdotool(&["mouseup", "1"])
+    }
+
+    /// `action` is `key`, `keydown` or `keyup`.
+    pub(super) fn key(&mut self, action: &str, key: &str) -> Result<()> {
+        self.xdotool(&[action, key])
+    }
+
+    /// With no window manager, nothing else gives it the keyboard.
+    pub(super) fn focus(&mut self) -> Result<()> {
+        self.xdotool(&["search", "--name", "Archers", "windowfocus"])
     }
 
     fn point_at(&mut self, [x, y]: Point) -> Result<()> {
-        self.mouse(&["mousemove", &x.round().to_string(), &y.round().to_string()])
+        self.xdotool(&["mousemove", &x.round().to_string(), &y.round().to_string()])
     }
 
-    fn mouse(&mut self, words: &[&str]) -> Result<()> {
+    fn xdotool(&mut self, words: &[&str]) -> Result<()> {
         Command::new("xdotool").env("DISPLAY", &self.display).args(words).run()?;
         self.settle().map(drop)
     }

@@ -1,5 +1,5 @@
 //! A skirmish in the real window: a click starts it, a box selects soldiers, and a right click
-//! sends those, and no others, to a place.
+//! sends those, and no others, to a place. Then the keys ride the champion.
 
 use std::collections::BTreeMap;
 
@@ -21,7 +21,7 @@ const ARRIVED: f64 = 45.0;
 type Soldiers = BTreeMap<u64, Point>;
 
 pub(super) fn run() -> Result<Card> {
-    let mut card = Card::new("window: a skirmish, played with the mouse");
+    let mut card = Card::new("window: a skirmish, played with the mouse and the keys");
     let mut desktop = Desktop::open(&programs::debug("archers", "archers")?, &[])?;
     desktop.press("Skirmish")?;
     desktop.until("a running match", |it| it["tick"].as_u64() > Some(0))?;
@@ -74,7 +74,25 @@ pub(super) fn run() -> Result<Card> {
     let after = soldiers(&report, |_| true);
     card.at_least("watched ones that arrived", arrivals(&after), most);
     card.note("by tick", report["tick"].as_f64().unwrap_or(f64::NAN));
+    ride(&mut desktop, &mut card)?;
     Ok(card)
+}
+
+fn ride(desktop: &mut Desktop, card: &mut Card) -> Result<()> {
+    let cell = |report: &Value| point(&report["champion"]["cell"]).unwrap_or([f64::NAN; 2]);
+    desktop.focus()?;
+    desktop.key("key", "r")?;
+    let from = cell(&desktop.until("the champion", |it| it["champion"].is_object())?);
+    desktop.key("keydown", "Left")?;
+    desktop.key("key", "c")?;
+    desktop.until("a charge", |it| it["champion"]["has_charged"] == true)?;
+    desktop.until("a ride to the west", |it| cell(it)[0] < from[0] - 4.0)?;
+    desktop.until("a predicted state", |it| it["ticks_ahead"].as_u64() > Some(0))?;
+    desktop.key("keyup", "Left")?;
+    let report = desktop.settle()?;
+    card.note("the champion has ridden west, cells", from[0] - cell(&report)[0]);
+    card.holds("the camera keeps him in view", point(&report["champion"]["at"]).is_some());
+    Ok(())
 }
 
 fn soldiers(report: &Value, is_wanted: impl Fn(&Value) -> bool) -> Soldiers {

@@ -60,6 +60,7 @@ impl Atlas {
                 Look::Rubble => props::rubble(&mut canvas),
                 Look::Ring => props::ring(&mut canvas),
                 Look::Puff => props::puff(&mut canvas),
+                Look::Crown => props::crown(&mut canvas),
                 Look::Dot => props::dot(&mut canvas),
             }
             canvas.move_to(&mut sheet, corner(look.tile()));
@@ -83,6 +84,7 @@ impl Atlas {
             Kind::Wall => (Look::Wall { is_cracked: false }.tile(), Self::TILE),
             Kind::Gate => (Look::Gate { faces_south: true }.tile(), Self::TILE),
             Kind::Tower => (Look::Tower { is_manned: true }.tile(), Self::TILE),
+            Kind::Champion => (Look::Crown.tile(), Self::TILE),
             _ => (Look::Soldier { kind, facing: 1, pose: 0 }.tile(), Self::TILE),
         };
         let ([left, top], tint) = (corner(tile), colour.rgb().map(unit));

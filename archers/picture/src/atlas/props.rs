@@ -200,6 +200,19 @@ pub(super) fn puff(canvas: &mut Canvas) {
     });
 }
 
+/// Three points on a band, with a dark edge.
+pub(super) fn crown(canvas: &mut Canvas) {
+    canvas.paint(|x, y| {
+        let from_point = x.abs().min((x.abs() - 0.36).abs());
+        let inside = (0.36 - x.abs()).min(0.24 - y).min((y + 0.32 - 1.8 * from_point) / 2.0);
+        match inside {
+            0.0.. => [0.8 - 0.4 * y, 0.0, 0.0, 1.0],
+            -0.06.. => [0.0, 0.0, 0.12, 1.0],
+            _ => [0.0; 4],
+        }
+    });
+}
+
 /// A soldier from afar: lit from above, on its shadow.
 pub(super) fn dot(canvas: &mut Canvas) {
     canvas.paint(|x, y| match (x.hypot(y + 0.05), (x - 0.05).hypot(y - 0.06)) {

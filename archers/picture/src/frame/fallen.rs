@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use archers_rules::{Event, Kind};
-use lockstride::{GameTime, Playback, Seat};
+use lockstride::{CueId, CueStage, GameTime, Playback, Seat};
 
 use super::detail::{FIGURES_FROM, REACH};
 use super::layers::Layers;
@@ -21,6 +21,7 @@ const FADING: f32 = 10.0;
 const LYING: f32 = 40.0;
 
 struct Body {
+    cue: CueId,
     at: [f32; 2],
     seat: Seat,
     kind: Kind,
@@ -36,11 +37,13 @@ impl Fallen {
         let now = scene.current.now();
         // After a seek backwards, some have yet to fall.
         while self.0.pop_back_if(|body| body.fell > now).is_some() {}
-        for emitted in scene.events.iter().filter(|it| it.playback == Playback::Live) {
-            if let Event::Fell { seat, kind, at, .. } = emitted.event
-                && scene.sees(at)
-            {
-                self.0.push_back(Body { at: at.to_f32(), seat, kind, fell: now });
+        for cue in scene.cues {
+            let Event::Fell { seat, kind, at, .. } = cue.event else { continue };
+            if cue.stage == CueStage::Cancelled {
+                let index = self.0.iter().rposition(|body| body.cue == cue.id);
+                index.and_then(|index| self.0.remove(index));
+            } else if cue.is_new() && cue.playback == Playback::Live && scene.sees(at) {
+                self.0.push_back(Body { cue: cue.id, at: at.to_f32(), seat, kind, fell: now });
             }
         }
         self.0.drain(..self.0.len().saturating_sub(MAX_BODIES));
@@ -49,7 +52,8 @@ impl Fallen {
 
     pub(super) fn draw(&self, scene: &Scene, lens: Lens, layers: &mut Layers) {
         let (now, bounds, zoom) = (scene.seconds(), lens.bounds(REACH), lens.zoom);
-        for &Body { at, seat, kind, fell } in self.0.iter().filter(|it| bounds.contains(it.at)) {
+        for &Body { at, seat, kind, fell, .. } in self.0.iter().filter(|it| bounds.contains(it.at))
+        {
             let (foot, age) = (lens.to_screen(at), ((now - seconds(fell)) as f32).max(0.0));
             let is_down = age > FALLING;
             // Dull, so that nobody takes them for the living.
@@ -59,8 +63,13 @@ impl Fallen {
             let facing =
                 hash(0, (at[0] * 64.0) as i32, (at[1] * 64.0) as i32) as u16 % Look::FALLEN_FACINGS;
             layers.below.push(match kind {
-                _ if !kind.is_soldier() => Look::Rubble.at(foot, zoom, colour),
+                _ if kind.is_building() => Look::Rubble.at(foot, zoom, colour),
                 _ if zoom < FIGURES_FROM => Look::Dot.at(foot, zoom.max(1.5), colour),
+                Kind::Champion => Look::Fallen { kind: Kind::Knight, facing, is_down }.at(
+                    foot,
+                    1.15 * zoom,
+                    colour,
+                ),
                 _ => Look::Fallen { kind, facing, is_down }.at(foot, 0.85 * zoom, colour),
             });
             if age < DUST {

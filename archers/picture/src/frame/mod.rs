@@ -2,9 +2,11 @@
 
 mod arrows;
 mod bearing;
+mod champions;
 mod detail;
 mod fallen;
 mod layers;
+mod places;
 mod units;
 
 use std::sync::Arc;

@@ -5,8 +5,10 @@ use lockstride::Seat;
 use lockstride::world::UnitId;
 
 use super::bearing::{bearing, nearest_of};
+use super::champions::Champions;
 use super::detail::{FIGURES_FROM, REACH};
 use super::layers::Layers;
+use super::places::Places;
 use crate::atlas::keep_sprites;
 use crate::image::with_alpha;
 use crate::noise::hash;
@@ -25,6 +27,8 @@ pub(super) struct Units {
     /// For each slot, its holder's generation and the bearing that it looks along.
     headings: Vec<(u32, u16)>,
     seconds: f64,
+    places: Places,
+    champions: Champions,
 }
 
 /// What all units of a frame share.
@@ -63,6 +67,8 @@ impl Units {
         let colours: Vec<_> =
             (0..battle.sides().len() as u8).map(|it| scene.colour(Seat::new(it)).rgb()).collect();
         self.headings.resize(battle.world().ids().slot_count(), (0, 0));
+        self.places.begin_frame(scene);
+        self.champions.note(scene);
         let mut selected = selected.iter().peekable();
         for (id, at) in battle.world().positions() {
             if !bounds.contains(at.to_f32()) {
@@ -71,9 +77,14 @@ impl Units {
             let Some(unit) = battle.unit(id).filter(|unit| scene.shows(unit)) else { continue };
             while selected.next_if(|it| it.index() < id.index()).is_some() {}
             let is_selected = selected.peek() == Some(&&id);
-            let (foot, colour) =
-                (lens.to_screen(scene.place(id, at)), weathered(colours[unit.seat.index()], id));
-            if !unit.kind.is_soldier() {
+            let (foot, colour) = (
+                lens.to_screen(self.places.of(scene, id, at)),
+                weathered(colours[unit.seat.index()], id),
+            );
+            if unit.kind == Kind::Champion {
+                let (at, side) = self.champions.draw(scene, lens, &unit, foot, pass.layers);
+                pass.health(&unit, at, side, false);
+            } else if unit.kind.is_building() {
                 pass.building(&unit, foot, colour, is_selected);
             } else if lens.zoom < FIGURES_FROM {
                 pass.dot(unit.kind, foot, colour, is_selected);

@@ -64,9 +64,19 @@ fn he_comes_when_called_rides_at_one_speed_and_takes_no_orders() {
 }
 
 #[test]
+fn he_appears_in_the_middle_of_his_army() {
+    let army =
+        [30, 50, 60].into_iter().fold(plain(), |all, x| all.place(WEST, Kind::Archer, at(x, 20)));
+    let mut field = Field::new(army.place(EAST, Kind::Archer, at(120, 60)));
+    field.ride(CALL);
+    field.step();
+    assert!(field.champion().unwrap().at.is_within(at(50, 20), Fx::ONE));
+}
+
+#[test]
 fn a_blow_hurts_each_enemy_in_reach_once_and_no_friend() {
     let knights = [at(2, 0), at(0, -2), at(5, 0)].map(|by| (EAST, Kind::Knight, by));
-    let mut field = among(knights.into_iter().chain([(WEST, Kind::Knight, at(0, 2))]));
+    let mut field = among(knights.into_iter().chain([(WEST, Kind::Knight, at(0, 0))]));
     field.hold(WEST);
     field.ride(Reins { strikes: true, ..CALL });
     (0..10).for_each(|_| field.step());
@@ -97,7 +107,7 @@ fn a_charge_breaks_through_a_line_that_stops_a_trot_and_then_needs_a_rest() {
 }
 
 #[test]
-fn he_falls_and_is_back_at_the_keep_fifteen_seconds_later() {
+fn he_falls_and_is_back_fifteen_seconds_later() {
     let ring = [(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1)];
     let mut field = among(ring.map(|(x, y)| (EAST, Kind::Pikeman, at(x, y))));
     let first = field.champion().unwrap().id;

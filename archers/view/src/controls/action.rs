@@ -22,6 +22,8 @@ pub(crate) enum Action {
     SetGroup(usize),
     ExtendGroup(usize),
     GoHome,
+    /// Takes the champion's reins, or lets go of them.
+    Ride,
     ToggleHelp,
 }
 

@@ -31,16 +31,17 @@ impl Announcer {
         orders: &mut Vec<Order>,
         now: f64,
     ) {
-        let announce = |units: &[UnitId]| scene.current.announce(scene.seat?, units);
+        let announce = |units: &[UnitId]| scene.confirmed.announce(scene.seat?, units);
         if let Some(units) = selected {
             self.ready.append(orders);
             self.awaited = announce(units).map(|order| {
                 self.ready.push(order);
-                Awaited { units: units.into(), since: now, tick: scene.tick }
+                Awaited { units: units.into(), since: now, tick: scene.confirmed_tick }
             });
         }
         self.awaited.take_if(|Awaited { units, since, tick }| {
-            let is_news = !orders.is_empty() && std::mem::replace(tick, scene.tick) != scene.tick;
+            let is_news = !orders.is_empty()
+                && std::mem::replace(tick, scene.confirmed_tick) != scene.confirmed_tick;
             now - *since > PATIENCE || is_news && announce(units).is_none()
         });
     }

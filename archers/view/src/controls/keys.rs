@@ -9,7 +9,7 @@ const DIGITS: [Key; 10] = {
     use Key::{Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9};
     [Num0, Num1, Num2, Num3, Num4, Num5, Num6, Num7, Num8, Num9]
 };
-const BINDINGS: [(Key, Action); 15] = [
+const BINDINGS: [(Key, Action); 16] = [
     (Key::A, Action::Begin(Mode::Attack)),
     (Key::S, Action::Stop),
     (Key::H, Action::Hold),
@@ -21,6 +21,7 @@ const BINDINGS: [(Key, Action); 15] = [
     (Key::Q, Action::Train(Kind::Archer)),
     (Key::W, Action::Train(Kind::Pikeman)),
     (Key::E, Action::Train(Kind::Knight)),
+    (Key::R, Action::Ride),
     (Key::Delete, Action::Demolish),
     (Key::Backspace, Action::Demolish),
     (Key::Home, Action::GoHome),

@@ -9,11 +9,12 @@ mod overlay;
 mod picking;
 mod pointer;
 mod rally;
+mod riding;
 mod selection;
 mod steering;
 
 use archers_picture::{Company, Scene};
-use archers_rules::{Formation, Kind, Order, Selection, UnitView};
+use archers_rules::{Formation, Kind, Order, Reins, Selection, UnitView};
 use eframe::egui::{Pos2, Ui};
 use lockstride::world::UnitId;
 use lockstride::{Fx, Vec2};
@@ -23,6 +24,8 @@ use self::announcing::Announcer;
 use self::gesture::{Click, Drag};
 use self::markers::{Marker, Sign};
 use self::rally::Rally;
+use self::riding::Rider;
+pub(crate) use self::riding::{CHARGE, STRIKE};
 use self::selection::Selected;
 use crate::camera::Camera;
 
@@ -53,6 +56,7 @@ pub(crate) struct Controls {
     markers: Vec<Marker>,
     orders: Vec<Order>,
     announcer: Announcer,
+    rider: Rider,
     /// egui's time, in seconds.
     now: f64,
 }
@@ -90,8 +94,9 @@ impl Controls {
         if !is_blocked {
             ui.input(|input| steering::by_pointer(input, self.hover, camera));
         }
+        ui.input(|input| self.rider.read(input, has_keys, scene, camera));
         if has_keys {
-            ui.input(|input| steering::by_keys(input, camera));
+            ui.input(|input| steering::by_keys(input, !self.rider.has_arrows(), camera));
             let is_forming = matches!(self.drag, Some(Drag::Front { .. }));
             if (self.shows_help || self.mode != Mode::Select || is_forming)
                 && ui.input_mut(keys::take_escape)
@@ -117,6 +122,10 @@ impl Controls {
     /// The number and the size of each control group that isn't empty.
     pub(crate) fn groups(&self) -> impl Iterator<Item = (usize, usize)> {
         self.selected.groups()
+    }
+
+    pub(crate) fn reins(&self) -> Reins {
+        self.rider.reins
     }
 
     pub(crate) fn mode(&self) -> Mode {
@@ -221,6 +230,7 @@ impl Controls {
             Action::GoHome => {
                 scene.side().into_iter().for_each(|side| camera.look_at(side.site().to_f32()))
             }
+            Action::Ride => self.rider.is_riding = !self.rider.is_riding,
             Action::ToggleHelp => self.shows_help = !self.shows_help,
         }
     }
@@ -239,8 +249,10 @@ impl Controls {
             return;
         }
         let (units, is_few) = (self.named(scene), self.selected().len() <= MOST_PURSUERS);
+        // One that is only predicted is attacked where it stands, as its id may become another's.
+        let is_certain = |enemy: UnitView| scene.confirmed.world().contains(enemy.id);
         match enemy {
-            Some(enemy) if !queued && (is_few || !enemy.kind.is_soldier()) => {
+            Some(enemy) if !queued && is_certain(enemy) && (is_few || enemy.kind.is_building()) => {
                 self.give(Order::Attack { units, target: enemy.id }, Sign::Attack, Some(enemy.at));
             }
             None if self.mode != Mode::Attack => {
@@ -265,7 +277,9 @@ impl Controls {
     /// Says whether any of the selected can go in.
     fn enter(&mut self, scene: &Scene, tower: UnitView) -> bool {
         let has_archers = self.companies().iter().any(|it| it.kind == Kind::Archer);
-        let can_enter = has_archers && scene.current.room_in(tower.id) > 0;
+        let can_enter = has_archers
+            && scene.confirmed.world().contains(tower.id)
+            && scene.current.room_in(tower.id) > 0;
         if can_enter {
             self.give(
                 Order::Enter { units: self.named(scene), tower: tower.id },
@@ -277,16 +291,16 @@ impl Controls {
     }
 
     fn demolish(&mut self, scene: &Scene) {
-        let units = self.selected().iter().filter_map(|&id| scene.current.unit(id));
+        let units = self.selected().iter().filter_map(|&id| scene.confirmed.unit(id));
         let walls: Vec<_> = units.filter(|unit| unit.kind.is_block()).collect();
         for blocks in walls.chunks(Order::MAX_WALL_BLOCKS as usize) {
-            let walls = scene.current.select(blocks.iter().map(|block| block.id));
+            let walls = scene.confirmed.select(blocks.iter().map(|block| block.id));
             self.give(Order::Demolish { walls }, Sign::Attack, blocks.iter().map(|block| block.at));
         }
     }
 
     fn named(&self, scene: &Scene) -> Selection {
-        scene.current.select(self.selected().iter().copied())
+        scene.confirmed.select(self.selected().iter().copied())
     }
 
     /// An order's markers show in the frame that it is given in, before it has been sent.

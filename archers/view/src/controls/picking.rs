@@ -14,7 +14,7 @@ const LEEWAY: f32 = 5.0;
 const TALLEST: f32 = 6.0;
 
 pub(super) fn own_at(scene: &Scene, camera: &Camera, at: Pos2) -> Option<UnitView> {
-    unit_at(scene, camera, at, |unit| Some(unit.seat) == scene.seat)
+    unit_at(scene, camera, at, |unit| Some(unit.seat) == scene.seat && unit.kind != Kind::Champion)
 }
 
 pub(super) fn own_tower_at(scene: &Scene, camera: &Camera, at: Pos2) -> Option<UnitView> {

@@ -19,14 +19,14 @@ pub(super) struct Rally {
 
 impl Rally {
     pub(super) fn new(scene: &Scene, point: Vec2) -> Self {
-        Self { point, known: scene.current.world().ids().clone(), tick: scene.tick }
+        Self { point, known: scene.confirmed.world().ids().clone(), tick: scene.confirmed_tick }
     }
 
     /// The order for those who have been trained since the last one, and have no goal yet.
     pub(super) fn order(&mut self, scene: &Scene) -> Option<Order> {
-        let side = scene.side().filter(|_| scene.tick.abs_diff(self.tick) >= PERIOD)?;
+        let side = scene.side().filter(|_| scene.confirmed_tick.abs_diff(self.tick) >= PERIOD)?;
         let (battle, known) =
-            (scene.current, std::mem::replace(self, Self::new(scene, self.point)).known);
+            (scene.confirmed, std::mem::replace(self, Self::new(scene, self.point)).known);
         let mut recruits = Vec::new();
         battle.world().units_in_circle(side.site(), YARD, Filter::ANY, &mut recruits);
         recruits.retain(|&id| {

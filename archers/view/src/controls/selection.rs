@@ -5,7 +5,7 @@ use archers_rules::UnitView;
 use lockstride::world::UnitId;
 use lockstride::{Seat, Vec2};
 
-/// Each list is by ascending index.
+/// Each list is by ascending index, and has only confirmed units.
 #[derive(Default)]
 pub(super) struct Selected {
     units: Vec<UnitId>,
@@ -23,11 +23,11 @@ impl Selected {
         if scene.seat != self.seat {
             *self = Self { seat: scene.seat, ..Self::default() };
         }
-        if std::mem::replace(&mut self.tick, scene.tick) != scene.tick {
-            self.companies = muster(scene.current, &mut self.units);
+        if std::mem::replace(&mut self.tick, scene.confirmed_tick) != scene.confirmed_tick {
+            self.companies = muster(scene.confirmed, &mut self.units);
             // One group a tick is soon enough for its label.
-            let group = &mut self.groups[(scene.tick % 10) as usize];
-            muster(scene.current, group);
+            let group = &mut self.groups[(scene.confirmed_tick % 10) as usize];
+            muster(scene.confirmed, group);
         }
     }
 
@@ -50,13 +50,13 @@ impl Selected {
     pub(super) fn set(&mut self, scene: &Scene, units: Vec<UnitId>) {
         (self.units, self.has_changed) = (units, true);
         put_in_order(&mut self.units);
-        self.companies = muster(scene.current, &mut self.units);
+        self.companies = muster(scene.confirmed, &mut self.units);
     }
 
     pub(super) fn retain(&mut self, scene: &Scene, is_wanted: impl Fn(UnitView) -> bool) {
-        self.units.retain(|&id| scene.current.unit(id).is_some_and(&is_wanted));
+        self.units.retain(|&id| scene.confirmed.unit(id).is_some_and(&is_wanted));
         self.has_changed = true;
-        self.companies = muster(scene.current, &mut self.units);
+        self.companies = muster(scene.confirmed, &mut self.units);
     }
 
     pub(super) fn store_group(&mut self, group: usize, adds: bool) {
@@ -78,7 +78,7 @@ impl Selected {
     /// The mean place of a sample of the selected units.
     pub(super) fn middle(&self, scene: &Scene) -> Option<Vec2> {
         let places: Vec<_> =
-            self.sample(64).filter_map(|id| scene.current.world().position(id)).collect();
+            self.sample(64).filter_map(|id| scene.confirmed.world().position(id)).collect();
         let mean = |axis: usize| {
             places.iter().map(|at| at.to_f32()[axis]).sum::<f32>() / places.len() as f32
         };

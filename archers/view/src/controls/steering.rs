@@ -27,13 +27,16 @@ pub(super) fn by_pointer(input: &InputState, hover: Option<Pos2>, camera: &mut C
     }
 }
 
-/// Pans and zooms for the keys that are down.
-pub(super) fn by_keys(input: &InputState, camera: &mut Camera) {
+/// Pans and zooms for the keys that are down. The arrows pan only if it `has_arrows`.
+pub(super) fn by_keys(input: &InputState, has_arrows: bool, camera: &mut Camera) {
     let is_down = |key| f32::from(u8::from(input.key_down(key) || input.key_pressed(key)));
     let axis = |less, more| (is_down(more) - is_down(less)) * passed(input);
-    camera.pan(
-        vec2(axis(Key::ArrowLeft, Key::ArrowRight), axis(Key::ArrowUp, Key::ArrowDown)) * PAN_SPEED,
-    );
+    if has_arrows {
+        camera.pan(
+            vec2(axis(Key::ArrowLeft, Key::ArrowRight), axis(Key::ArrowUp, Key::ArrowDown))
+                * PAN_SPEED,
+        );
+    }
     camera.zoom((2.0 * axis(Key::PageDown, Key::PageUp)).exp(), camera.rect().center());
 }
 

@@ -30,6 +30,10 @@ const COLUMNS: [&[(&str, &str)]; 2] = [
         ("Ground", ""),
         ("Roads, swamps, fords", "roads are quick, and the rest slow"),
         ("Forests, hills", "hide you; arrows hit harder downhill"),
+        ("", ""),
+        ("Champion", ""),
+        ("R", "takes his reins, or lets go"),
+        ("Arrows, X, C", "ride, strike all round, charge"),
     ],
     &[
         ("Order", ""),
@@ -53,7 +57,7 @@ const COLUMNS: [&[(&str, &str)]; 2] = [
 ];
 
 pub(super) fn show(pen: &mut Pen) {
-    let size = vec2(2.0 * COLUMN, LINE * (COLUMNS[1].len() + 2) as f32) + Vec2::splat(2.0 * BORDER);
+    let size = vec2(2.0 * COLUMN, LINE * (COLUMNS[0].len() + 2) as f32) + Vec2::splat(2.0 * BORDER);
     let panel = Rect::from_center_size(pen.area.center() - vec2(0.0, LINE), size);
     pen.panel(panel);
     let inside = panel.shrink(BORDER);

@@ -1,5 +1,6 @@
 //! The panels over the field. They are painted in the field's own layer, so windows always lie over them.
 
+mod champion;
 mod commands;
 mod help;
 mod minimap;
@@ -41,7 +42,8 @@ impl Hud {
         panels.clear();
         let area = camera.rect().shrink(MARGIN);
         let mut pen = Pen { ui, scene, camera, controls, drawing, portraits, panels, area };
-        status::show(&mut pen);
+        let status = status::show(&mut pen);
+        champion::show(&mut pen, status);
         let corner = minimap.show(&mut pen);
         if scene.side().is_some() {
             commands::show(&mut pen, corner.right() + MARGIN);

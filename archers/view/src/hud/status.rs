@@ -13,7 +13,8 @@ const HEAD: f32 = 30.0;
 const ROW: f32 = 20.0;
 const MAX_ROWS: usize = 8;
 
-pub(super) fn show(pen: &mut Pen) {
+/// Gives its place.
+pub(super) fn show(pen: &mut Pen) -> Rect {
     let (scene, sides) = (pen.scene, pen.scene.current.sides());
     let mut seats: Vec<_> = (0..sides.len() as u8).map(Seat::new).collect();
     seats.sort_by_key(|&seat| Some(seat) != scene.seat);
@@ -77,4 +78,5 @@ pub(super) fn show(pen: &mut Pen) {
             Some(_) => {}
         }
     }
+    panel
 }

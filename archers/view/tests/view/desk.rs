@@ -9,7 +9,7 @@ use eframe::egui::{
 };
 use lockstride::world::UnitId;
 use lockstride::world::map::Map;
-use lockstride::{Blend, Emitted, Seat, SeatClaim, Session, Vec2};
+use lockstride::{Blend, Cue, Seat, SeatClaim, Session, Vec2};
 
 pub(crate) const OWN: Seat = Seat::new(0);
 pub(crate) const ENEMY: Seat = Seat::new(1);
@@ -31,29 +31,24 @@ pub(crate) fn squad() -> Setup {
 
 /// A match at its start, which runs only when it is stepped. No bot plays.
 pub(crate) fn session(setup: Setup) -> Session<Battle> {
-    let mut session =
-        Session::builder().seats(2).add_seat(SeatClaim::new("")).seed(1).solo(setup).unwrap();
+    let mut session = Session::builder()
+        .seats(2)
+        .add_seat(SeatClaim::new(""))
+        .seed(1)
+        .predict(false)
+        .solo(setup)
+        .unwrap();
     session.update(Duration::ZERO).unwrap();
     session
 }
 
-pub(crate) fn step(session: &mut Session<Battle>) -> Vec<Emitted<BattleEvent>> {
+pub(crate) fn step(session: &mut Session<Battle>) -> Vec<Cue<BattleEvent>> {
     session.single_step().unwrap();
-    session.update(Duration::ZERO).unwrap().events().copied().collect()
+    session.update(Duration::ZERO).unwrap().cues().to_vec()
 }
 
 pub(crate) fn scene(session: &Session<Battle>, seat: Option<Seat>) -> Scene<'_> {
-    let frame = session.frame();
-    Scene {
-        setup: frame.setup().unwrap(),
-        previous: frame.previous().unwrap(),
-        current: frame.current().unwrap(),
-        blend: Blend::new(1.0),
-        tick: frame.tick(),
-        seat,
-        colours: &[],
-        events: &[],
-    }
+    Scene { blend: Blend::new(1.0), seat, cues: &[], ..Scene::of(&session.frame()).unwrap() }
 }
 
 pub(crate) struct Desk {
@@ -61,6 +56,8 @@ pub(crate) struct Desk {
     pub(crate) field: Battlefield,
     pub(crate) seat: Option<Seat>,
     pub(crate) modifiers: Modifiers,
+    /// An older state that stands for the confirmed one, as if the session's were predicted.
+    pub(crate) confirmed: Option<Battle>,
     /// The text of a field that has the focus.
     pub(crate) chat: Option<String>,
     pub(crate) orders: Vec<Order>,
@@ -80,6 +77,7 @@ impl Desk {
             seat: Some(OWN),
             modifiers: Modifiers::NONE,
             chat: None,
+            confirmed: None,
             orders: Vec::new(),
             shapes: 0,
             has_escape: false,
@@ -100,7 +98,9 @@ impl Desk {
             ..RawInput::default()
         };
         let mut output = self.ctx.run_ui(input, |ui| {
-            self.orders.extend(self.field.show(ui, &scene(&self.session, self.seat)));
+            let scene = scene(&self.session, self.seat);
+            let confirmed = self.confirmed.as_ref().unwrap_or(scene.confirmed);
+            self.orders.extend(self.field.show(ui, &Scene { confirmed, ..scene }));
             self.has_escape = ui.input(|input| input.key_pressed(Key::Escape));
             if let Some(text) = &mut self.chat {
                 let area = Area::new(Id::unique("chat")).fixed_pos(CHAT - vec2(20.0, 8.0));
@@ -125,6 +125,8 @@ impl Desk {
             let order = self.session.current().unwrap().shorten(OWN, order);
             self.session.send(Command { sequence: 0, order }).unwrap();
         }
+        let reins = self.field.reins();
+        self.session.hold(reins.into(), reins.buttons()).unwrap();
         (0..ticks).for_each(|_| drop(step(&mut self.session)));
         self.wait();
     }
@@ -161,6 +163,17 @@ impl Desk {
             repeat: false,
             modifiers,
         }));
+    }
+
+    pub(crate) fn key_down(&mut self, key: Key) {
+        let modifiers = self.modifiers;
+        self.frame([Event::Key {
+            key,
+            physical_key: Some(key),
+            pressed: true,
+            repeat: false,
+            modifiers,
+        }]);
     }
 
     pub(crate) fn key(&mut self, key: Key) {

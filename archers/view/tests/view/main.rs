@@ -6,5 +6,6 @@ mod camera;
 mod colours;
 mod desk;
 mod orders;
+mod riding;
 mod selecting;
 mod sprites;

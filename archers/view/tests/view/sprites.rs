@@ -1,10 +1,12 @@
 //! What a frame draws, and where.
 
+use std::time::Duration;
+
 use archers_picture::{Atlas, Composer, Lens, Sprite, Terrain};
-use archers_rules::{Battle, Command, Event, Kind, Order};
+use archers_rules::{Battle, Command, Event, Kind, Order, Reins};
 use archers_view::Scene;
 use lockstride::game_loop::Smoothing;
-use lockstride::{Blend, Playback, Seat, Session};
+use lockstride::{Blend, CueStage, DrawTime, Playback, Seat, Session};
 
 use crate::desk::{ENEMY, OWN, at, scene, session, squad, step};
 
@@ -76,7 +78,7 @@ fn the_dead_lie_there_until_a_seek_goes_back_before_their_fall() {
     let (later, earlier, mut composer) =
         (scene(&session, None), scene(&start, None), Composer::default());
     let without = sprites(&mut composer, &later).len();
-    assert!(sprites(&mut composer, &Scene { events: &events, ..later }).len() > without);
+    assert!(sprites(&mut composer, &Scene { cues: &events, ..later }).len() > without);
     assert!(sprites(&mut composer, &later).len() > without);
     sprites(&mut composer, &earlier);
     assert_eq!(sprites(&mut composer, &later).len(), without);
@@ -91,4 +93,45 @@ fn soldiers_are_drawn_from_back_to_front_and_the_fog_hides_only_enemies() {
     let side = archers[0].side;
     archers.retain(|it| it.side == side);
     assert!(archers.len() == 4 && archers.is_sorted_by_key(|it| it.at[1]));
+}
+
+#[test]
+fn a_predicted_fall_or_blow_shows_once_and_is_taken_back_if_it_is_cancelled() {
+    let mut striker = session(squad());
+    order(&mut striker, Order::Ride(Reins { calls: true, strikes: true, ..Reins::default() }));
+    for mut session in [duel(), striker] {
+        let mut cue = (0..200).find_map(|_| step(&mut session).pop()).unwrap();
+        cue.playback = Playback::Live;
+        let (scene, mut composer) = (scene(&session, None), Composer::default());
+        let mut count = |stage: Option<CueStage>| {
+            cue.stage = stage.unwrap_or(cue.stage);
+            let cues = &[cue][..usize::from(stage.is_some())];
+            sprites(&mut composer, &Scene { cues, ..scene }).len()
+        };
+        let without = count(None);
+        let with = count(Some(CueStage::Predicted));
+        assert!(with > without);
+        assert_eq!(count(Some(CueStage::Cancelled)), without);
+        assert_eq!([CueStage::Predicted, CueStage::Confirmed].map(|it| count(Some(it))), [with; 2]);
+    }
+}
+
+#[test]
+fn a_unit_that_a_rollback_moves_glides_to_its_new_place() {
+    let [wrong, right] = [50, 52].map(|x| {
+        session(archers_rules::Setup::new(squad().map().clone(), 0).place(
+            OWN,
+            Kind::Archer,
+            at(x, 24),
+        ))
+    });
+    let mut composer = Composer::default();
+    let mut drawn = |session, ms, rollbacks| {
+        let prediction = Some(DrawTime::new(0, 1.0, Duration::from_millis(ms), rollbacks));
+        let all = sprites(&mut composer, &Scene { prediction, ..scene(session, None) });
+        all.iter().find(|it| it.tile < Atlas::SOLDIERS).unwrap().at[0] / LENS.zoom
+    };
+    let from = drawn(&wrong, 0, 0);
+    assert!((drawn(&right, 60, 1) - from - 1.0).abs() < 0.01);
+    assert!((drawn(&right, 1000, 1) - from - 2.0).abs() < 0.01);
 }

@@ -4,14 +4,14 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use archers_rules::Battle;
-use lockstride::Session;
+use lockstride::{Session, Stats};
 
 use crate::words::Player;
 
 const PERIOD: Duration = Duration::from_millis(250);
 pub(super) const SAMPLES: usize = 120;
-/// Bytes are counted over so many samples, as a quarter of a second has few packets.
-const BYTE_SAMPLES: usize = 4;
+/// Bytes and rollbacks are counted over so many samples, as a quarter of a second has few.
+const RATE_SAMPLES: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Series(pub(super) VecDeque<f32>);
@@ -25,13 +25,18 @@ pub(crate) struct History {
     pub(super) latency_ms: Series,
     pub(super) up_bytes_per_s: Series,
     pub(super) down_bytes_per_s: Series,
+    pub(super) rollbacks_per_s: Series,
+    /// The ticks that a recent rollback has run again, on average.
+    pub(super) rollback_depth: Series,
     /// By seat.
     pub(super) ticks_behind: Vec<Series>,
+    /// How long the last command took to show, while predicting.
+    pub(crate) felt_latency: Option<Duration>,
     last_frame: Option<Duration>,
     longest_frame: Duration,
     last_latency: Option<Duration>,
-    /// The time, and the bytes up and down, at the last few samples.
-    totals: VecDeque<(Duration, u64, u64)>,
+    /// The last few samples.
+    totals: VecDeque<(Duration, Stats)>,
 }
 
 impl Series {
@@ -68,14 +73,18 @@ impl History {
         self.tick_ms.push_ms(stats.tick_cost);
         self.round_trip_ms.push_ms(stats.round_trip);
         self.last_latency.into_iter().for_each(|latency| self.latency_ms.push_ms(latency));
-        if let Some(&(at, up, down)) = self.totals.front() {
+        if let Some((at, then)) = self.totals.front() {
             let rate =
-                |total: u64, then| total.saturating_sub(then) as f32 / (now - at).as_secs_f32();
-            self.up_bytes_per_s.push(rate(stats.bytes_up, up));
-            self.down_bytes_per_s.push(rate(stats.bytes_down, down));
+                |total: u64, then| total.saturating_sub(then) as f32 / (now - *at).as_secs_f32();
+            self.up_bytes_per_s.push(rate(stats.bytes_up, then.bytes_up));
+            self.down_bytes_per_s.push(rate(stats.bytes_down, then.bytes_down));
+            let rollbacks = rate(stats.rollbacks, then.rollbacks);
+            self.rollbacks_per_s.push(rollbacks);
+            let rerun = rate(stats.ticks_rerun, then.ticks_rerun);
+            self.rollback_depth.push(if rollbacks > 0.0 { rerun / rollbacks } else { 0.0 });
         }
-        self.totals.push_back((now, stats.bytes_up, stats.bytes_down));
-        self.totals.drain(..self.totals.len().saturating_sub(BYTE_SAMPLES));
+        self.totals.push_back((now, stats));
+        self.totals.drain(..self.totals.len().saturating_sub(RATE_SAMPLES));
         self.ticks_behind.resize_with(players.len(), Series::default);
         for (series, player) in self.ticks_behind.iter_mut().zip(players) {
             player.stats.into_iter().for_each(|stats| series.push(stats.ticks_behind as f32));

@@ -3,6 +3,7 @@
 mod history;
 mod knobs;
 mod plot;
+mod prediction;
 mod report;
 
 use archers_rules::Battle;
@@ -48,6 +49,7 @@ pub(crate) fn show(
                 show_state(ui, venue.session());
                 show_plots(ui, history, is_networked);
                 if is_networked {
+                    prediction::show(ui, venue.session(), history, &mut home.predicting);
                     widgets::section(ui, "Each player's lag");
                     roster.players.iter().for_each(|player| show_lag(ui, player, history, roster));
                 }

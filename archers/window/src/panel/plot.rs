@@ -5,7 +5,7 @@ use eframe::egui::{Align2, Color32, FontId, Mesh, Rect, Sense, Ui, pos2, vec2};
 use super::history::{SAMPLES, Series};
 use crate::theme;
 
-const HEIGHT: f32 = 62.0;
+const HEIGHT: f32 = 46.0;
 
 /// How a figure is shown.
 pub(super) struct Plot {
@@ -23,7 +23,7 @@ impl Plot {
         let (painter, inside) = (ui.painter(), rect.shrink(6.0));
         painter.rect_filled(rect, 4, theme::INK);
         let peak =
-            line(ui, inside.with_min_y(inside.top() + 20.0), series, self.least_top, self.colour);
+            line(ui, inside.with_min_y(inside.top() + 16.0), series, self.least_top, self.colour);
         let value = series.last().map_or("–".into(), self.format);
         painter.text(
             inside.left_top(),

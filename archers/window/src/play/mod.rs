@@ -15,10 +15,10 @@ mod visitors;
 
 use std::time::Duration;
 
-use archers_rules::{Colour, Event};
+use archers_rules::{Colour, Event, Reins};
 use archers_view::Scene;
 use eframe::egui::{CentralPanel, Key, Ui};
-use lockstride::{Blend, Emitted, Status};
+use lockstride::{Blend, Cue, CueStage, Status};
 
 use self::banner::Banner;
 use self::chat::Chat;
@@ -37,6 +37,9 @@ use crate::seed::random_seed;
 use crate::venue::{Arrangement, Opening, Skirmish, Venue};
 use crate::{theme, widgets};
 
+/// A hidden window keeps so many cancelled cues, to take back what it last drew.
+const MAX_UNSEEN_CUES: usize = 4000;
+
 pub(crate) struct Play {
     pub(crate) venue: Venue,
     pub(crate) commander: Commander,
@@ -44,7 +47,9 @@ pub(crate) struct Play {
     pub(crate) report: Option<Report>,
     pub(crate) banner: Banner,
     roster: Roster,
-    events: Vec<Emitted<Event>>,
+    cues: Vec<Cue<Event>>,
+    /// Whether the field has been shown since the last update.
+    is_shown: bool,
     history: History,
     chat: Chat,
     lobby: Lobby,
@@ -68,7 +73,8 @@ impl Play {
             report,
             banner: Banner::default(),
             roster: Roster::default(),
-            events: Vec::new(),
+            cues: Vec::new(),
+            is_shown: false,
             history: History::default(),
             chat: Chat::default(),
             lobby: Lobby::default(),
@@ -103,6 +109,11 @@ impl Play {
     }
 
     pub(crate) fn update(&mut self, now: Duration, home: &Home) {
+        // A hidden window reads no keys, so it must not hold the last ones.
+        if !std::mem::take(&mut self.is_shown) {
+            self.hold(Reins::default(), home);
+        }
+        self.venue.session_mut().set_predicting(home.predicting.is_on(home.field.reins()));
         self.venue.update(now);
         let players = self.venue.session().seats();
         let colours = Colour::assign(players.iter().map(|player| player.settings));
@@ -110,8 +121,9 @@ impl Play {
         self.chat.set_time(now);
         self.take_notices(&before);
         let session = self.venue.session_mut();
-        self.events.clear();
-        self.events.extend(session.frame().events());
+        self.cues.retain(|cue| cue.stage == CueStage::Cancelled);
+        self.cues.truncate(MAX_UNSEEN_CUES);
+        self.cues.extend(session.frame().cues());
         self.history.note(now, session, &self.roster.players);
         self.banner.note(now, session.status(), &self.roster.players);
         let human = session.seat().filter(|_| !home.autopilot);
@@ -181,16 +193,23 @@ impl Play {
     fn show_field(&mut self, ui: &mut Ui, home: &mut Home) {
         let seat = self.roster.playing_seat(self.venue.session());
         let frame = self.venue.session().frame();
-        let Some((setup, (previous, current))) = frame.setup().zip(frame.states()) else {
-            return;
-        };
-        let (blend, tick) = (Blend::with_smoothing(home.smoothing, frame.alpha()), frame.tick());
-        let (colours, events) = (&self.roster.colours, &std::mem::take(&mut self.events));
-        let orders = home
-            .field
-            .show(ui, &Scene { setup, previous, current, blend, tick, seat, colours, events });
+        let Some(scene) = Scene::of(&frame) else { return };
+        let blend = Blend::with_smoothing(home.smoothing, frame.alpha());
+        let (colours, cues) = (&self.roster.colours, &std::mem::take(&mut self.cues));
+        let orders = home.field.show(ui, &Scene { blend, seat, colours, cues, ..scene });
+        self.hold(home.field.reins(), home);
+        self.is_shown = true;
         for (seat, order) in seat.into_iter().cycle().zip(orders) {
             home.check(self.commander.send(self.venue.session_mut(), seat, order));
+        }
+    }
+
+    fn hold(&mut self, reins: Reins, home: &Home) {
+        let session = self.venue.session_mut();
+        let seat = self.roster.playing_seat(session).filter(|_| !home.autopilot);
+        if let Some(seat) = seat.filter(|_| session.current().is_some()) {
+            // If it is refused, as while the link is down, the next frame says it again.
+            let _ = session.hold_as(seat, reins.into(), reins.buttons());
         }
     }
 

@@ -23,6 +23,7 @@ impl Play {
             match notice {
                 Notice::Chat { from, text, .. } => chat.hear(*from, text, roster),
                 Notice::CommandRan { latency, .. } => history.note_command(*latency),
+                Notice::CommandShown { latency, .. } => history.felt_latency = Some(*latency),
                 Notice::SeatChanged { seat, status, .. } => {
                     let was = before.players.get(seat.index()).map(|player| player.status);
                     let is_news =

@@ -7,6 +7,7 @@ use tempfile::TempDir;
 
 use super::*;
 use crate::platform::{Opened, Storage};
+use crate::predicting::Predicting;
 use crate::venue::{Fault, Plan};
 
 struct Game {
@@ -148,4 +149,28 @@ fn the_list_of_replays_marks_a_disputed_match() {
         summaries.iter().all(|it| it.contains("DISPUTED") == it.contains("Liar")),
         "{summaries:?}"
     );
+}
+
+#[test]
+fn the_switch_predicts_ahead_of_a_slow_link_and_a_hidden_window_lets_go() {
+    let mut arrangement = two_peers(Pacing::Realtime);
+    arrangement.conditions.round_trip_ms = 200;
+    let mut game = Game::new(arrangement);
+    let ahead = |play: &Play| play.venue.session().frame().tick() - play.venue.session().tick();
+    assert_eq!(ahead(&game.play), 0);
+    game.home.predicting = Predicting::Always;
+    game.until(|play| ahead(play) >= 4 && play.venue.session().stats().rollbacks > 2);
+
+    let is_called =
+        |battle: Option<&Battle>| battle.unwrap().champion(Seat::new(0)).unwrap().reins().calls;
+    game.play.hold(Reins { calls: true, ..Reins::default() }, &game.home);
+    let held_at = game.now;
+    game.until(|play| is_called(play.venue.session().frame().current()));
+    assert!(game.now - held_at <= Duration::from_millis(100));
+    game.until(|play| is_called(play.venue.session().current()));
+    game.until(|play| !is_called(play.venue.session().current()));
+    assert_eq!(game.commands_run()[0], 0);
+
+    game.home.predicting = Predicting::Never;
+    game.until(|play| ahead(play) == 0);
 }
