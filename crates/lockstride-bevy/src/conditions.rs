@@ -24,8 +24,9 @@ pub fn in_match<G: BevyGame>() -> impl SystemCondition<()> {
     })
 }
 
-/// True if there is a state, and it is another than when this condition last ran: after a tick, a
-/// load or a change of sessions. For work that needn't be done every frame, such as health bars.
+/// True if there is a state, and it is another than when this condition last ran: after a tick, be it
+/// predicted or confirmed, a rollback, a load or a change of sessions. For work that needn't be done
+/// every frame, such as health bars.
 pub fn state_changed<G: BevyGame>() -> impl SystemCondition<()> {
     let mut seen = None;
     IntoSystem::into_system(move |session: Option<Res<ActiveSession<G>>>| {

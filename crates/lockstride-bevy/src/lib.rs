@@ -7,6 +7,7 @@
 //! | play | [`LockstridePlugin`], and insert an [`ActiveSession`] |
 //! | give orders | write [`SendCommand`], and read [`SendFailed`] |
 //! | hear what happens | read [`GameEvent`], [`SessionNotice`] and [`SessionFailed`] |
+//! | predict | [`SendCommand::held`], [`GameCue`], and the session's [`frame`](lockstride::Session::frame) |
 //! | draw units | [`MirrorPlugin`], and query [`Mirrored`] and [`Position`] |
 //! | schedule systems | [`LockstrideSystems`], [`in_lobby`], [`in_match`] and [`state_changed`] |
 //!
@@ -62,7 +63,7 @@ mod plugin;
 mod session;
 
 pub use conditions::{in_lobby, in_match, state_changed};
-pub use messages::{GameEvent, SendCommand, SendFailed, SessionFailed, SessionNotice};
+pub use messages::{GameCue, GameEvent, SendCommand, SendFailed, SessionFailed, SessionNotice};
 pub use mirror::{Mirror, MirrorPlugin, Mirrored, Position};
 pub use plugin::{LockstridePlugin, LockstrideSystems};
 pub use session::{ActiveSession, BevyGame};

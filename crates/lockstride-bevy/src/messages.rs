@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bevy_ecs::message::Message;
-use lockstride::{Emitted, Notice, Seat, SendError, SessionError};
+use lockstride::{Cue, Emitted, Notice, Seat, SendError, SessionError, Sighting};
 
 use crate::BevyGame;
 
@@ -19,17 +19,38 @@ pub struct SendCommand<G: BevyGame> {
     pub command: G::Command,
     /// The seat that it is for; none for the session's own.
     pub seat: Option<Seat>,
+    pub(crate) delivery: Delivery,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Delivery {
+    Now,
+    Held { buttons: u64 },
+    After(Sighting),
 }
 
 impl<G: BevyGame> SendCommand<G> {
     /// A command for the session's own seat.
     pub fn new(command: G::Command) -> Self {
-        Self { command, seat: None }
+        Self { command, seat: None, delivery: Delivery::Now }
     }
 
     /// A command for any of the session's seats, such as a bot's.
     pub fn for_seat(seat: Seat, command: G::Command) -> Self {
-        Self { command, seat: Some(seat) }
+        Self { command, seat: Some(seat), delivery: Delivery::Now }
+    }
+
+    /// Makes it what the player [holds](lockstride::Session::hold), to be written in every frame. It is
+    /// sent only when it changes. `buttons` has a bit for each button that is down in it.
+    #[must_use]
+    pub fn held(self, buttons: u64) -> Self {
+        Self { delivery: Delivery::Held { buttons }, ..self }
+    }
+
+    /// Has it [wait](lockstride::Session::send_after) instead until the units that it names are confirmed.
+    #[must_use]
+    pub fn after(self, sighting: Sighting) -> Self {
+        Self { delivery: Delivery::After(sighting), ..self }
     }
 }
 
@@ -43,13 +64,22 @@ pub struct SendFailed<G: BevyGame> {
     pub error: SendError,
 }
 
-/// A tick has emitted an event. A peer gets those of each tick that it runs, whichever player they
-/// concern; it skips ticks when it loads a snapshot. The ticks that a repair runs again emit nothing.
+/// A confirmed tick has emitted an event. A peer gets those of each tick that it runs, whichever player
+/// they concern; it skips ticks when it loads a snapshot. The ticks that a repair runs again emit nothing.
 #[derive(Message, Clone)]
 #[non_exhaustive]
 pub struct GameEvent<G: BevyGame> {
     /// The event, its tick, and whether that ran live.
     pub emitted: Emitted<G::Event>,
+}
+
+/// An event has been predicted, confirmed or cancelled. These come once the session's builder has had
+/// [`predict`](lockstride::SessionBuilder::predict), even with `false`, or prediction has been switched.
+#[derive(Message, Clone)]
+#[non_exhaustive]
+pub struct GameCue<G: BevyGame> {
+    /// The event, its lasting id, and what is new of it.
+    pub cue: Cue<G::Event>,
 }
 
 /// Something has happened outside the simulation, such as chat, a player leaving, a desync or a dispute.
@@ -81,8 +111,9 @@ macro_rules! debug_fields {
     };
 }
 
-debug_fields!(SendCommand { command, seat } where G::Command: fmt::Debug);
+debug_fields!(SendCommand { command, seat, delivery } where G::Command: fmt::Debug);
 debug_fields!(SendFailed { unsent, error } where G::Command: fmt::Debug);
 debug_fields!(GameEvent { emitted } where G::Event: fmt::Debug);
+debug_fields!(GameCue { cue } where G::Event: fmt::Debug);
 debug_fields!(SessionNotice { notice });
 debug_fields!(SessionFailed { error });

@@ -6,10 +6,12 @@ use std::marker::PhantomData;
 use bevy_app::{App, Plugin, PostUpdate, PreUpdate};
 use bevy_ecs::prelude::*;
 use bevy_time::{Real, Time};
-use lockstride::SendError;
+use lockstride::{SendError, Session};
 
+use crate::messages::Delivery;
 use crate::{
-    ActiveSession, BevyGame, GameEvent, SendCommand, SendFailed, SessionFailed, SessionNotice,
+    ActiveSession, BevyGame, GameCue, GameEvent, SendCommand, SendFailed, SessionFailed,
+    SessionNotice,
 };
 
 /// Drives the [`ActiveSession`] of a game, whenever there is one.
@@ -25,7 +27,7 @@ pub struct LockstridePlugin<G>(PhantomData<fn() -> G>);
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum LockstrideSystems {
-    /// In `PreUpdate`: runs the ticks that are due, and writes their events and the notices.
+    /// In `PreUpdate`: runs the ticks that are due, and writes their events, the cues and the notices.
     Advance,
     /// In `PreUpdate`, after that: spawns, despawns and moves the units' entities.
     Mirror,
@@ -38,6 +40,7 @@ impl<G: BevyGame> Plugin for LockstridePlugin<G> {
         app.add_message::<SendCommand<G>>()
             .add_message::<SendFailed<G>>()
             .add_message::<GameEvent<G>>()
+            .add_message::<GameCue<G>>()
             .add_message::<SessionNotice<G>>()
             .add_message::<SessionFailed<G>>()
             .configure_sets(PreUpdate, LockstrideSystems::Advance.before(LockstrideSystems::Mirror))
@@ -57,6 +60,7 @@ fn advance<G: BevyGame>(
     session: Option<ResMut<ActiveSession<G>>>,
     time: Res<Time<Real>>,
     mut events: MessageWriter<GameEvent<G>>,
+    mut cues: MessageWriter<GameCue<G>>,
     mut notices: MessageWriter<SessionNotice<G>>,
     mut failures: MessageWriter<SessionFailed<G>>,
 ) {
@@ -65,6 +69,7 @@ fn advance<G: BevyGame>(
     // The frame that fails may still have run ticks, and say why it failed.
     let (frame, game) = (session.frame(), PhantomData);
     events.write_batch(frame.events().map(|emitted| GameEvent { emitted: emitted.clone() }));
+    cues.write_batch(frame.cues().iter().map(|cue| GameCue { cue: cue.clone() }));
     notices
         .write_batch(frame.notices().iter().cloned().map(|notice| SessionNotice { notice, game }));
     failures.write_batch(error.map(|error| SessionFailed { error, game }));
@@ -76,14 +81,27 @@ fn send<G: BevyGame>(
     mut failures: MessageWriter<SendFailed<G>>,
 ) {
     for message in commands.read() {
-        let sent = match (&mut session, message.seat) {
-            (Some(session), Some(seat)) => session.send_as(seat, message.command.clone()),
-            (Some(session), None) => session.send(message.command.clone()),
-            (None, _) => Err(SendError::NotStarted),
-        };
+        let sent = session
+            .as_mut()
+            .map_or(Err(SendError::NotStarted), |session| deliver(session, message));
         if let Err(error) = sent {
             failures.write(SendFailed { unsent: message.clone(), error });
         }
+    }
+}
+
+fn deliver<G: BevyGame>(
+    session: &mut Session<G>,
+    message: &SendCommand<G>,
+) -> Result<(), SendError> {
+    let command = message.command.clone();
+    match (&message.delivery, message.seat) {
+        (Delivery::Now, None) => session.send(command).map(drop),
+        (Delivery::Now, Some(seat)) => session.send_as(seat, command).map(drop),
+        (&Delivery::Held { buttons }, None) => session.hold(command, buttons),
+        (&Delivery::Held { buttons }, Some(seat)) => session.hold_as(seat, command, buttons),
+        (Delivery::After(sighting), None) => session.send_after(sighting, command),
+        (Delivery::After(sighting), Some(seat)) => session.send_after_as(seat, sighting, command),
     }
 }
 

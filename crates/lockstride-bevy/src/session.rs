@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bevy_ecs::resource::Resource;
-use lockstride::{Game, Notice, Session, SessionError};
+use lockstride::{DrawTime, Game, Notice, Session, SessionError};
 
 /// A [`Game`] whose types Bevy's threads can share, and whose commands and events can be copied
 /// into messages. Every such game has this trait by itself.
@@ -35,6 +35,9 @@ impl<G> BevyGame for G where
 /// [`Session`], for the state, the lobby, chat, pausing and seeking; leave
 /// [`update`](Session::update) to the plugin.
 ///
+/// While it predicts, [`frame`](Session::frame) has the state that is drawn and mirrored, and
+/// [`current`](Session::current) is the confirmed one.
+///
 /// Insert it to play, insert another to change matches, and remove it to stop, at any time. The player
 /// then keeps the seat, to [resume](lockstride::SessionBuilder::resume) the match: only
 /// [`leave`](Session::leave) gives it up.
@@ -61,7 +64,10 @@ impl History {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Moment {
     pub(crate) history: History,
+    /// The drawn tick, which can come again with other contents after a rollback.
     tick: u64,
+    rollbacks: u64,
+    confirmed_hash: u64,
 }
 
 impl<G: BevyGame> ActiveSession<G> {
@@ -93,7 +99,13 @@ impl<G: BevyGame> ActiveSession<G> {
 
     /// None without a state.
     pub(crate) fn moment(&self) -> Option<Moment> {
-        self.current().map(|_| Moment { history: self.history, tick: self.tick() })
+        let DrawTime { tick, rollbacks, .. } = self.frame().draw_time();
+        self.current().map(|_| Moment {
+            history: self.history,
+            tick,
+            rollbacks,
+            confirmed_hash: self.hash(),
+        })
     }
 }
 

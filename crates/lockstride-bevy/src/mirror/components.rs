@@ -33,6 +33,15 @@ pub struct Position {
     pub y: f32,
 }
 
+#[allow(clippy::disallowed_types, reason = "it is for drawing")]
+pub(super) type Point = [f32; 2];
+
+impl Position {
+    pub(super) fn at([x, y]: Point) -> Self {
+        Self { x, y }
+    }
+}
+
 impl<T> fmt::Debug for Mirrored<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Mirrored").field(&self.0).finish()

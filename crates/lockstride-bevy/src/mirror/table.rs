@@ -3,9 +3,9 @@
 use std::fmt;
 
 use bevy_ecs::prelude::*;
-use lockstride::{Blend, Id, Ids, Smoothing, Vec2};
+use lockstride::{Fate, Id, Ids, Sighting, Smoothing, Vec2};
 
-use super::{Mirrored, Position};
+use super::components::{Mirrored, Point, Position};
 use crate::session::Moment;
 
 /// Finds the entity of a unit, for a [`MirrorPlugin`](super::MirrorPlugin)'s units.
@@ -24,10 +24,16 @@ struct Slot<T> {
     entity: Option<Entity>,
     from: Point,
     to: Point,
+    /// Boxed, as few units have one.
+    guess: Option<Box<Guess>>,
 }
 
-#[allow(clippy::disallowed_types, reason = "it is for drawing")]
-type Point = [f32; 2];
+/// What is known of a unit that is only predicted.
+struct Guess {
+    sighting: Sighting,
+    /// From [`MirrorPlugin::identify`](super::MirrorPlugin::identify).
+    key: Option<u64>,
+}
 
 /// The entities that have to go and to come.
 pub(super) struct Turnover<T: 'static> {
@@ -69,12 +75,15 @@ impl<T> Mirror<T> {
         Turnover { gone, new: Vec::new() }
     }
 
-    /// Takes each unit's `way`, from where to where, and notes who has come and gone.
+    /// Takes each unit's `way`, from where to where, and notes who has come and gone. `sight` gives
+    /// a sighting of a unit that the confirmed state lacks.
     pub(super) fn follow(
         &mut self,
         ids: &Ids<T>,
         turnover: &mut Turnover<T>,
         way: impl Fn(Id<T>) -> Option<(Vec2, Vec2)>,
+        sight: impl Fn(Id<T>) -> Option<Sighting>,
+        identify: impl Fn(Id<T>) -> Option<u64>,
     ) {
         self.slots.resize_with(self.slots.len().max(ids.slot_count()), || Slot::VACANT);
         for (index, slot) in (0..).zip(&mut self.slots) {
@@ -84,15 +93,23 @@ impl<T> Mirror<T> {
                 continue;
             };
             (slot.from, slot.to) = (from.to_f32(), to.to_f32());
-            if std::mem::replace(&mut slot.id, id) != id {
+            let decided = slot.guess.take_if(|guess| guess.sighting.fate() != Fate::Open);
+            let cancelled = decided.filter(|guess| guess.sighting.fate() == Fate::Cancelled);
+            let has_same_id = std::mem::replace(&mut slot.id, id) == id;
+            if has_same_id && cancelled.is_none() {
+                continue;
+            }
+            slot.guess = sight(id).map(|sighting| Box::new(Guess { sighting, key: identify(id) }));
+            let old_key = cancelled.and_then(|guess| guess.key).filter(|_| has_same_id);
+            if old_key.is_none_or(|key| identify(id) != Some(key)) {
                 turnover.gone.extend(slot.entity.take());
-                turnover.new.push((id, position(slot.to)));
+                turnover.new.push((id, Position::at(slot.to)));
             }
         }
     }
 
-    pub(super) fn position(&self, id: Id<T>, blend: Blend) -> Option<Position> {
-        self.slot(id).map(|slot| position(blend.value(&slot.from, &slot.to)))
+    pub(super) fn way(&self, id: Id<T>) -> Option<(Point, Point)> {
+        self.slot(id).map(|slot| (slot.from, slot.to))
     }
 
     fn slot(&self, id: Id<T>) -> Option<&Slot<T>> {
@@ -101,7 +118,8 @@ impl<T> Mirror<T> {
 }
 
 impl<T> Slot<T> {
-    const VACANT: Self = Self { id: Id::NONE, entity: None, from: [0.0; 2], to: [0.0; 2] };
+    const VACANT: Self =
+        Self { id: Id::NONE, entity: None, from: [0.0; 2], to: [0.0; 2], guess: None };
 }
 
 impl<T> Turnover<T> {
@@ -118,10 +136,6 @@ impl<T> Turnover<T> {
             mirror.slots[id.index() as usize].entity = Some(entity);
         }
     }
-}
-
-fn position([x, y]: Point) -> Position {
-    Position { x, y }
 }
 
 impl<T> fmt::Debug for Mirror<T> {

@@ -5,5 +5,6 @@ mod cable;
 mod matches;
 mod mirrors;
 mod player;
+mod prediction;
 mod sessions;
 mod yard;

@@ -8,7 +8,7 @@ use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use lockstride::world::{self, Unit};
 use lockstride::{Id, Seat, Session, Vec2, fx};
 use lockstride_bevy::{
-    ActiveSession, GameEvent, LockstridePlugin, Mirror, MirrorPlugin, Mirrored, Position,
+    ActiveSession, GameCue, GameEvent, LockstridePlugin, Mirror, MirrorPlugin, Mirrored, Position,
     SendCommand, SendFailed, SessionFailed, SessionNotice,
 };
 
@@ -29,12 +29,22 @@ struct Heard<M: Message>(Vec<M>);
 
 impl Player {
     pub(crate) fn new() -> Self {
+        Self::mirroring(|flags| flags)
+    }
+
+    pub(crate) fn mirroring(
+        configure: impl Fn(MirrorPlugin<Yard, Flag>) -> MirrorPlugin<Yard, Flag>,
+    ) -> Self {
         let walkers = MirrorPlugin::new(|yard: &Yard| &yard.world, world::World::position);
         let flags = MirrorPlugin::new(|yard: &Yard| &yard.flags, |flags, id| Some(flags[id].at));
         let mut app = App::new();
-        app.add_plugins((TimePlugin, flags, LockstridePlugin::<Yard>::default()))
+        app.add_plugins((TimePlugin, configure(flags), LockstridePlugin::<Yard>::default()))
             .add_plugins(walkers.teleport_distance(fx!(2)))
-            .add_plugins((hear::<GameEvent<Yard>>, hear::<SessionNotice<Yard>>))
+            .add_plugins((
+                hear::<GameEvent<Yard>>,
+                hear::<GameCue<Yard>>,
+                hear::<SessionNotice<Yard>>,
+            ))
             .add_plugins((hear::<SendFailed<Yard>>, hear::<SessionFailed<Yard>>))
             .add_observer(dress);
         app.finish();
@@ -75,7 +85,10 @@ impl Player {
         let mut looks = self.app.world_mut().query::<(&Mirrored<Flag>, &Colour)>();
         let session = self.app.world().get_resource::<ActiveSession<Yard>>();
         for (flag, colour) in looks.iter(self.app.world()) {
-            assert_eq!(colour.0, session.unwrap().current().unwrap().flags[flag.id()].colour);
+            assert_eq!(
+                colour.0,
+                session.unwrap().frame().current().unwrap().flags[flag.id()].colour
+            );
         }
     }
 
@@ -113,7 +126,9 @@ impl Player {
             let from = previous.iter().find(|&&(it, from)| it == id && from.distance(to) <= fx!(2));
             let expected = frame.blend().value(from.map_or(&to, |(_, from)| from), &to);
             let error = (at[0] - expected[0]).hypot(at[1] - expected[1]);
-            assert!(error < 0.001, "{id} is at {at:?}, not {expected:?}");
+            // How corrections fade is a test of its own.
+            let most = if frame.draw_time().rollbacks == 0 { 0.001 } else { 4.0 };
+            assert!(error < most, "{id} is at {at:?}, not {expected:?}");
         }
     }
 }
@@ -128,7 +143,7 @@ fn dress(
     session: Res<ActiveSession<Yard>>,
     mut commands: Commands,
 ) {
-    let flag = &session.current().unwrap().flags[flags.get(added.entity).unwrap().id()];
+    let flag = &session.frame().current().unwrap().flags[flags.get(added.entity).unwrap().id()];
     commands.entity(added.entity).insert(Colour(flag.colour));
 }
 

@@ -20,7 +20,7 @@ pub(crate) struct Flag {
     pub(crate) colour: u8,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub(crate) enum Order {
     Enlist(Vec2),
     March(Vec2),
