@@ -121,7 +121,7 @@ typedef int32_t LsResult;
 /// The library has a bug. The handles that the call used can only be destroyed; others work on.
 #define LS_ERROR_PANIC 5
 
-/// The bytes are not a map, a world, a visibility or a set of units, as was expected.
+/// The bytes are not a map, a world, a visibility, groups, a pick or a set of units, as was expected.
 #define LS_ERROR_DATA 6
 
 /// A world holds all the units that it can, or a queue all that may wait.
@@ -192,6 +192,9 @@ typedef int32_t LsResult;
 
 /// Nothing was sent: messages and controls are limited to 10 a second, or 40 at once.
 #define LS_ERROR_TOO_OFTEN 55
+
+/// Nothing was sent, as a rollback has taken back the units that the command names.
+#define LS_ERROR_MISPREDICTED 56
 
 /// Why a relay has turned a session away: one of `LS_REFUSAL_*`.
 typedef uint32_t LsRefusal;
@@ -540,6 +543,9 @@ LsResult ls_listing_visibility(LsListing listing,
                                const uint8_t *data,
                                size_t len);
 
+/// Adds every field of an `LsGroups`, from the bytes of `ls_groups_save`.
+LsResult ls_listing_groups(LsListing listing, const char *name, const uint8_t *data, size_t len);
+
 /// Begins a group, up to 128 deep.
 LsResult ls_listing_begin(LsListing listing, const char *name, LsGroup group);
 
@@ -884,6 +890,18 @@ typedef uint32_t LsOption;
 /// off for a save from `ls_session_save_listed`, and use `ls_file_check_layout`.
 #define LS_OPTION_CHECK_FILE_LAYOUT 107
 
+/// Whether the session predicts, so that its own commands show in the next tick; not by default. The game
+/// must then carry out `LS_REQUEST_COPY` and `LS_REQUEST_CONFIRM`, and draw what `ls_session_drawn` names.
+#define LS_OPTION_PREDICT 108
+
+/// While it predicts, its commands show so many ticks later, and rollbacks are so much shorter: up to 64;
+/// 0 by default.
+#define LS_OPTION_INPUT_DELAY 109
+
+/// The most ticks to run ahead, up to 64; those of half a second by default. If the link needs more,
+/// commands are delayed by the rest.
+#define LS_OPTION_MAX_PREDICTION 110
+
 /// How many spectators the relay lets in; 256 by default.
 #define LS_OPTION_RELAY_SPECTATORS 200
 
@@ -963,6 +981,10 @@ typedef uint32_t LsBytesOption;
 /// For loading a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
 /// then replace what the save holds, which `ls_file_contents` gives.
 #define LS_BYTES_MIGRATED_STATE 403
+
+/// The command that runs for a seat whose player goes, to let go of what `ls_session_hold` has set; none
+/// by default. It is a rule, so every peer must set the same, spectators too.
+#define LS_BYTES_NEUTRAL 404
 
 // =================================================================================================
 // Saying how a session is to play.
@@ -1157,6 +1179,24 @@ typedef uint32_t LsRequestKind;
 /// `ls_session_provide_listing`. No state changes. Without an answer the report names no field.
 #define LS_REQUEST_LIST 6
 
+/// Only with prediction: make `state`, which may not exist yet, equal to `source`. Each predicted tick
+/// begins so, so make it quick, as with `ls_world_copy`. Saving and loading will do too.
+#define LS_REQUEST_COPY 7
+
+/// Only with prediction, in place of a step: `tick` has come as it was predicted, so swap `state` and
+/// the main state. With `is_drawn`, the old main state is the one to keep to draw from.
+#define LS_REQUEST_CONFIRM 8
+
+/// One of a game's states, as an index into an array of them. The spare one is apart from these.
+typedef uint32_t LsState;
+
+/// The confirmed state, and the only one without prediction. The predicted ones are only ever copied,
+/// stepped and confirmed.
+#define LS_STATE_MAIN 0
+
+/// Every `LsState` is below this.
+#define LS_STATE_COUNT 65
+
 /// The tick runs on time.
 #define LS_PLAYBACK_LIVE 0
 
@@ -1230,6 +1270,11 @@ typedef struct LsRequest {
   /// state, so tell the view of nothing that happens in it. Go by this and not by `tick`: a match
   /// that is taken back runs the same numbers with other commands.
   LsBool is_repeat;
+  /// The state to step, to copy into or to confirm. A step of another than the main one is only
+  /// predicted, so tell the view of its events by `ls_session_emit` alone.
+  LsState state;
+  /// For a copy: the state to copy from.
+  LsState source;
 } LsRequest;
 
 // =================================================================================================
@@ -1265,9 +1310,10 @@ LsResult ls_session_provide_listing(LsSession session, LsListing listing);
 /// Says that the game can't carry out the request, in words for a player. Go on taking requests.
 ///
 /// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-/// listing or the spare state. It keeps its seats. After a failed step, the error names the tick, a
-/// recording ends with that tick, and the state can't be saved.
-LsResult ls_session_fail(LsSession session, const char *reason);
+/// listing, or for the spare state or a predicted one. It keeps its seats. After a failed step, the error
+/// names the tick, a recording ends with that tick, and the state can't be saved.
+LsResult ls_session_fail(LsSession session,
+                         const char *reason);
 
 // =================================================================================================
 // Where a session stands, who sits in its seats, and who watches.
@@ -1498,6 +1544,10 @@ typedef uint32_t LsNoticeKind;
 /// The journal can't be written, and `text` says why. The match goes on, and so do the tries.
 #define LS_NOTICE_JOURNAL_FAILED 11
 
+/// The session's command `sequence` for `seat` is in the drawn state, `latency_us` after it was given.
+/// It comes once for each command, held ones too, but only over a relay and once prediction has been on.
+#define LS_NOTICE_COMMAND_SHOWN 12
+
 /// Something that has happened outside the simulation. Its kind says which fields it uses.
 typedef struct LsNotice {
   /// The struct's size, set by the caller.
@@ -1571,6 +1621,20 @@ typedef struct LsStats {
   uint32_t loads;
   /// How often that was to repair a desync.
   uint32_t repairs;
+  /// How long its commands have lately taken to show, once prediction has been on.
+  uint64_t felt_latency_us;
+  /// How many ticks the drawn state is ahead of the confirmed one.
+  uint32_t prediction_depth;
+  /// How many ticks a command waits before it is predicted.
+  uint32_t input_delay;
+  /// How often a prediction was wrong.
+  uint64_t rollbacks;
+  /// How many predicted ticks that has thrown away.
+  uint64_t ticks_rerun;
+  /// How many of its commands were predicted.
+  uint64_t commands_predicted;
+  /// How many of those ran on another tick.
+  uint64_t commands_displaced;
 } LsStats;
 
 /// Gives a session's own figures. `ls_session_seat` has the other players'.
@@ -1633,6 +1697,16 @@ typedef uint32_t LsControl;
 /// The owner: the same, and shuts its address out as `LS_CONTROL_BAN` does.
 #define LS_CONTROL_BAN_SPECTATOR 14
 
+/// Changes `LS_OPTION_PREDICT`. The drawn state gets to its new place by running up to a quarter faster
+/// or slower, so the requests of prediction go on for a while after it is turned off.
+#define LS_CONTROL_SET_PREDICTING 15
+
+/// Changes `LS_OPTION_INPUT_DELAY`.
+#define LS_CONTROL_SET_INPUT_DELAY 16
+
+/// Changes `LS_OPTION_MAX_PREDICTION`.
+#define LS_CONTROL_SET_MAX_PREDICTION 17
+
 /// Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
 ///
 /// If this succeeds, the command runs exactly once, on the same tick on every peer, unless the match
@@ -1689,6 +1763,135 @@ LsResult ls_session_leave(LsSession session);
 
 /// Destroys a session without leaving its match, as `ls_destroy` does.
 LsResult ls_session_disconnect(LsSession session);
+
+// =================================================================================================
+// Prediction: which states to draw, held input, and naming units that are only predicted.
+// =================================================================================================
+
+/// What to draw after a frame. It serves a session that doesn't predict too, whose depth is 0.
+typedef struct LsDrawn {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Whether prediction is on. The depth takes about a second to follow.
+  LsBool is_predicting;
+  /// How many ticks the drawn state is ahead of the main one, which is the confirmed one.
+  uint32_t depth;
+  /// The state to draw towards, by `LsSessionInfo.alpha`.
+  LsState current;
+  /// The state to draw from. At depth 0 it is the main one too, so draw from what `is_drawn` had you keep.
+  LsState previous;
+  /// The states from this number on are not in use, and can be freed.
+  uint32_t state_count;
+  /// How many ticks the drawn state has run. A rollback can bring the same tick with other contents.
+  uint64_t tick;
+  /// How many cues the frame has, for `ls_session_cue`.
+  size_t cue_count;
+} LsDrawn;
+
+/// Says what to draw. `ls_session_info` tells only of the confirmed state, but for its `alpha`.
+LsResult ls_session_drawn(LsSession session, struct LsDrawn *drawn);
+
+/// Gives the state that is so many ticks ahead of the main one, up to `LsDrawn.depth`.
+LsResult ls_session_state_ahead(LsSession session, uint32_t ticks, LsState *state);
+
+/// Says what one of the session's seats holds now, or with `LS_NO_SEAT` its own. Call it in every
+/// frame, with or without prediction.
+///
+/// The command sets the stick and the buttons in the state, where they stay until the next one. It is
+/// sent only when it changes, and at most once a tick. `buttons` has a bit for each button that is down
+/// in it: a change of such a bit always runs, and lasts a tick at least. See also `LS_BYTES_NEUTRAL`.
+LsResult ls_session_hold(LsSession session,
+                         LsSeat seat,
+                         const uint8_t *command,
+                         size_t len,
+                         uint64_t buttons);
+
+/// Tells whether units that were seen in a predicted state keep their ids, which a rollback may give
+/// to others. Keep it with the ids that a player has picked. It follows its session by itself.
+typedef LsHandle LsIdSighting;
+
+/// What has become of an `LsIdSighting`: one of `LS_FATE_*`. Only an open one ever changes.
+typedef uint32_t LsFate;
+
+/// The tick that made the units is still only predicted.
+#define LS_FATE_OPEN 0
+
+/// It has been confirmed, so their ids are theirs for good.
+#define LS_FATE_CONFIRMED 1
+
+/// It was rolled back, so their ids may be others' now.
+#define LS_FATE_CANCELLED 2
+
+/// Takes a sighting. `ticks` is the least for which `ls_session_state_ahead` has all the units.
+LsResult ls_session_sighting(LsSession session, uint32_t ticks, LsIdSighting *sighting);
+
+/// Gives what has become of it, as of its session's last frame.
+LsResult ls_sighting_fate(LsIdSighting sighting, LsFate *fate);
+
+/// Sends a command that names a sighting's units: now if they are confirmed, or else once they are,
+/// even if the sighting is destroyed meanwhile. If a rollback takes them back it is never sent: this
+/// returns `LS_ERROR_MISPREDICTED`, or an `LS_NOTICE_DENIED` follows.
+LsResult ls_session_send_after(LsSession session,
+                               LsIdSighting sighting,
+                               LsSeat seat,
+                               const uint8_t *command,
+                               size_t len);
+
+// =================================================================================================
+// Events through rollbacks: each is predicted once, and then confirmed or cancelled once.
+// =================================================================================================
+
+/// Within `LS_REQUEST_STEP`: tells the view of an event, in any bytes. It comes back as cues after the
+/// frame, with or without prediction, unless the step is a repeat.
+///
+/// After a rollback, an event is the same one if it has the same `key` and is at most 4 ticks from where
+/// it was. So make the key of what happened to whom, and leave out an exact position.
+LsResult ls_session_emit(LsSession session,
+                         uint64_t key,
+                         const uint8_t *event,
+                         size_t len);
+
+/// What a cue says of its event: one of `LS_CUE_*`.
+typedef uint32_t LsCueStage;
+
+/// A predicted tick has emitted it. Exactly one of the next two follows, with the same id.
+#define LS_CUE_PREDICTED 0
+
+/// It was predicted, and has happened.
+#define LS_CUE_CONFIRMED 1
+
+/// It was predicted, and has not happened.
+#define LS_CUE_CANCELLED 2
+
+/// It has happened without being predicted. Nothing follows.
+#define LS_CUE_UNFORESEEN 3
+
+/// News of an event, for the view.
+typedef struct LsCue {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// What is new.
+  LsCueStage stage;
+  /// The same in all the cues of one event, and new for each event of a session.
+  uint64_t id;
+  /// The tick that has emitted it, the last time that one did.
+  uint64_t tick;
+  /// The key that it was emitted with.
+  uint64_t key;
+  /// The bytes that it was last emitted with.
+  struct LsBytes event;
+  /// Whether this is the first that the view hears of it: the moment to play its sound.
+  LsBool is_new;
+  /// Whether it has happened for certain: the moment to say who has won.
+  LsBool is_certain;
+  /// How its tick came to run: one of `LS_PLAYBACK_*`.
+  uint32_t playback;
+  /// Always 0.
+  uint32_t padding;
+} LsCue;
+
+/// Gives the last frame's cue at an index below `LsDrawn.cue_count`.
+LsResult ls_session_cue(LsSession session, size_t index, struct LsCue *cue);
 
 // =================================================================================================
 // Maps: the ground as it stands when a match starts.
@@ -1897,8 +2100,13 @@ LsResult ls_world_save(LsWorld world, struct LsBytes *bytes);
 /// checked, so the bytes may come from anyone.
 LsResult ls_world_load(LsMap map, const uint8_t *data, size_t len, LsWorld *world);
 
-/// Makes a copy of a world.
+/// Makes a copy of a world, with its positions kept as `ls_world_copy` does.
 LsResult ls_world_clone(LsWorld world, LsWorld *copy);
+
+/// Makes `to` equal to another world, in the memory that it has, for `LS_REQUEST_COPY`. It also keeps
+/// the positions, so a predicted world is ready for `ls_world_blend_positions` after its step.
+LsResult ls_world_copy(LsWorld to,
+                       LsWorld from);
 
 /// Moves every unit by one tick: that of `LsRequest.span`, or without a session any span with a rate.
 LsResult ls_world_step(LsWorld world,
@@ -2145,6 +2353,49 @@ LsResult ls_world_blend_positions(LsWorld world,
                                   size_t *count);
 
 // =================================================================================================
+// Hiding the jumps that rollbacks make.
+// =================================================================================================
+
+/// Interpolates positions between ticks. When a rollback moves a unit, it draws the unit on from where
+/// it was, and lets the difference fade. One serves a hero, or all the units of one world or array.
+typedef LsHandle LsSmoother;
+
+/// A point for drawing. A flat game leaves `z` at 0.
+typedef struct LsFloat3 {
+  /// The first coordinate.
+  float x;
+  /// The second.
+  float y;
+  /// The third.
+  float z;
+} LsFloat3;
+
+/// Makes one that makes up half of a correction in each `half_life_us`. A correction beyond
+/// `snap_distance` is drawn as a jump.
+LsResult ls_smoother_create(uint64_t half_life_us, float snap_distance, LsSmoother *smoother);
+
+/// Call it once after each of the session's frames, before placing anything.
+LsResult ls_smoother_begin_frame(LsSmoother smoother, LsSession session);
+
+/// Gives where to draw a unit, from its positions in the two drawn states.
+///
+/// `index` is a small number that no other unit has now, below 2,097,152. A unit that wasn't placed in
+/// the last frame, or whose index another `id` had, is drawn where it is.
+LsResult ls_smoother_place(LsSmoother smoother,
+                           uint32_t index,
+                           uint64_t id,
+                           const struct LsFloat3 *previous,
+                           const struct LsFloat3 *current,
+                           struct LsFloat3 *place);
+
+/// Gives where to draw every slot of the drawn state's world, as `ls_world_blend_positions` does.
+LsResult ls_smoother_place_world(LsSmoother smoother,
+                                 LsWorld world,
+                                 struct LsFloat2 *positions,
+                                 size_t capacity,
+                                 size_t *count);
+
+// =================================================================================================
 // Telling units what to do, and naming many of them in a small command.
 // =================================================================================================
 
@@ -2239,6 +2490,112 @@ LsResult ls_world_unpack_units(LsWorld world,
                                LsUnit *units,
                                size_t capacity,
                                size_t *count);
+
+// =================================================================================================
+// Small orders: naming thousands of units in a few bytes of a command.
+// =================================================================================================
+
+/// One seat's latest selections. Keep one for each seat in the state, and save, load, copy and list it
+/// with that. A **pick** is the bytes in a command that name its units: it lists them, or names regions,
+/// or says how they differ from one of these groups.
+typedef LsHandle LsGroups;
+
+/// The most regions that a pick has.
+#define LS_MAX_REGIONS 4
+
+/// A region between two opposite corners.
+#define LS_REGION_BOX 0
+
+/// A region round a centre.
+#define LS_REGION_CIRCLE 1
+
+/// A part of the map, edges included.
+typedef struct LsRegion {
+  /// One of `LS_REGION_*`.
+  uint32_t shape;
+  /// The game's own number for whom it means there, such as a bit for each kind of unit.
+  uint32_t number;
+  /// A box's corner, or a circle's centre.
+  struct LsVec2 at;
+  /// A box's opposite corner.
+  struct LsVec2 opposite;
+  /// A circle's radius.
+  LsFx radius;
+} LsRegion;
+
+/// A unit in one of a pick's regions.
+typedef struct LsCandidate {
+  /// Who is there.
+  LsUnit unit;
+  /// The region's number.
+  uint32_t number;
+  /// Whether the pick means it. It comes as 1, for the game to clear.
+  LsBool is_meant;
+} LsCandidate;
+
+/// Makes one that has no group yet.
+LsResult ls_groups_create(LsGroups *groups);
+
+/// Lends the shortest pick of exactly these units, until the next call on the groups. It holds however
+/// late it runs, if the groups and the world are the sender's confirmed ones, and the seat's picks are
+/// sent in the order that they were made.
+LsResult ls_groups_pick(LsGroups groups,
+                        LsWorld world,
+                        const LsUnit *units,
+                        size_t count,
+                        struct LsBytes *pick);
+
+/// Lends a pick of whoever is in any of these regions when the command runs, until the next call on
+/// the groups. Those units become a group, for later picks to start from.
+LsResult ls_groups_gather(LsGroups groups,
+                          const struct LsRegion *regions,
+                          size_t count,
+                          struct LsBytes *pick);
+
+/// Lends a pick that lists these units and makes no group, until the world next packs or picks.
+LsResult ls_world_pick_units(LsWorld world,
+                             const LsUnit *units,
+                             size_t count,
+                             struct LsBytes *pick);
+
+/// The same for whoever is in any of these regions when the command runs.
+LsResult ls_world_pick_within(LsWorld world,
+                              const struct LsRegion *regions,
+                              size_t count,
+                              struct LsBytes *pick);
+
+/// Gives each unit in each of a pick's regions, for the rules to say which are meant. That takes a
+/// look at every unit, so limit how many picks a seat may send. The bytes may come from anyone.
+LsResult ls_world_pick_candidates(LsWorld world,
+                                  const uint8_t *pick,
+                                  size_t len,
+                                  struct LsCandidate *candidates,
+                                  size_t capacity,
+                                  size_t *count);
+
+/// Lends the units of a pick that still exist, by ascending slot, until the next `ls_groups_resolve`.
+/// It changes the groups, so call it in the rules, once for each of the seat's picks. Then check that
+/// the units are the seat's to command. The bytes may come from anyone.
+///
+/// `candidates` are all that `ls_world_pick_candidates` has just given, in their order. Only those that
+/// are meant count in a region.
+LsResult ls_groups_resolve(LsGroups groups,
+                           LsWorld world,
+                           const uint8_t *pick,
+                           size_t len,
+                           const struct LsCandidate *candidates,
+                           size_t candidate_count,
+                           const LsUnit **units,
+                           size_t *count);
+
+/// Lends its exact state, until the next call on it.
+LsResult ls_groups_save(LsGroups groups, struct LsBytes *bytes);
+
+/// Makes one from the bytes of `ls_groups_save`. They may come from anyone.
+LsResult ls_groups_load(const uint8_t *data, size_t len, LsGroups *groups);
+
+/// Makes `to` equal to another, for `LS_REQUEST_COPY`.
+LsResult ls_groups_copy(LsGroups to, LsGroups from);
 
 // =================================================================================================
 // What became of units' orders in the last step.
@@ -2888,6 +3245,12 @@ LsResult ls_visibility_save(LsVisibility visibility, struct LsBytes *bytes);
 
 /// Makes one from the bytes of `ls_visibility_save`. They may come from anyone.
 LsResult ls_visibility_load(const uint8_t *data, size_t len, LsVisibility *visibility);
+
+/// Makes a copy of one.
+LsResult ls_visibility_clone(LsVisibility visibility, LsVisibility *copy);
+
+/// Makes `to` equal to another, for `LS_REQUEST_COPY`.
+LsResult ls_visibility_copy(LsVisibility to, LsVisibility from);
 
 // =================================================================================================
 // What hills and forests hide, other sources of sight, and what a team last saw.

@@ -21,7 +21,7 @@ pub const LS_ERROR_SEQUENCE: LsResult = 3;
 pub const LS_ERROR_TOO_SMALL: LsResult = 4;
 /// The library has a bug. The handles that the call used can only be destroyed; others work on.
 pub const LS_ERROR_PANIC: LsResult = 5;
-/// The bytes are not a map, a world, a visibility or a set of units, as was expected.
+/// The bytes are not a map, a world, a visibility, groups, a pick or a set of units, as was expected.
 pub const LS_ERROR_DATA: LsResult = 6;
 /// A world holds all the units that it can, or a queue all that may wait.
 pub const LS_ERROR_FULL: LsResult = 7;
@@ -69,6 +69,8 @@ pub const LS_ERROR_TOO_LARGE: LsResult = 53;
 pub const LS_ERROR_NOT_CONNECTED: LsResult = 54;
 /// Nothing was sent: messages and controls are limited to 10 a second, or 40 at once.
 pub const LS_ERROR_TOO_OFTEN: LsResult = 55;
+/// Nothing was sent, as a rollback has taken back the units that the command names.
+pub const LS_ERROR_MISPREDICTED: LsResult = 56;
 
 /// Why a relay has turned a session away: one of `LS_REFUSAL_*`.
 pub type LsRefusal = u32;
@@ -173,6 +175,10 @@ impl Failure {
         Self::new(LS_ERROR_SEQUENCE, message)
     }
 
+    pub(crate) fn not_asked(kind: &str) -> Self {
+        Self::sequence(format!("this call belongs within an LS_REQUEST_{kind}"))
+    }
+
     fn of_panic(panic: &(dyn Any + Send)) -> Self {
         let text = panic.downcast_ref::<String>().map(String::as_str);
         let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no reason given");
@@ -202,6 +208,7 @@ impl From<SendError> for Failure {
             SendError::QueueFull => LS_ERROR_FULL,
             SendError::NotConnected => LS_ERROR_NOT_CONNECTED,
             SendError::TooOften { .. } => LS_ERROR_TOO_OFTEN,
+            SendError::Mispredicted => LS_ERROR_MISPREDICTED,
             SendError::Invalid { .. } => LS_ERROR_ARGUMENT,
             _ => LS_ERROR_OTHER,
         };

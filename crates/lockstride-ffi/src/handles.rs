@@ -99,8 +99,26 @@ pub(crate) unsafe fn tell<T: Kind, R>(
     })
 }
 
+/// Runs the body of an exported function that makes one thing equal to another of its kind.
+pub(crate) fn copy<T: Kind>(
+    to: LsHandle,
+    from: LsHandle,
+    body: impl FnOnce(&mut T, &T),
+) -> LsResult {
+    if to == from {
+        return call(to, |_: &mut T| Err(Failure::argument("nothing can be copied into itself")));
+    }
+    call(to.min(from), |lower: &mut T| {
+        with(to.max(from), |higher: &mut T| {
+            let (target, source) = if to < from { (lower, higher) } else { (higher, lower) };
+            body(target, source);
+            Ok(())
+        })
+    })
+}
+
 /// Waits until no other thread uses what a handle names. Two kinds are only ever taken in one
-/// order, and two of one kind never together, so no two threads wait for each other.
+/// order, and two of one kind by ascending handle, so no two threads wait for each other.
 pub(crate) fn with<T: Kind, R>(
     handle: LsHandle,
     body: impl FnOnce(&mut T) -> Fallible<R>,

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use lockstride::state::{self, Difference, Element, Listing, ListingBuilder, snapshot};
-use lockstride::world::{Visibility, World};
+use lockstride::world::{Groups, Visibility, World};
 use lockstride::{Angle, Fx, GameTime, Vec2};
 
 use crate::LsHandle;
@@ -144,6 +144,17 @@ pub unsafe extern "C" fn ls_listing_visibility(
     len: usize,
 ) -> LsResult {
     add(listing, name, |builder| Ok(builder.value(&decode::<Visibility>("visibility", data, len)?)))
+}
+
+/// Adds every field of an `LsGroups`, from the bytes of `ls_groups_save`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_listing_groups(
+    listing: LsListing,
+    name: *const c_char,
+    data: *const u8,
+    len: usize,
+) -> LsResult {
+    add(listing, name, |builder| Ok(builder.value(&decode::<Groups>("groups", data, len)?)))
 }
 
 /// Begins a group, up to 128 deep.

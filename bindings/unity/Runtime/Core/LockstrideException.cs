@@ -66,6 +66,8 @@ namespace Lockstride
         NotConnected = LS_ERROR_NOT_CONNECTED,
         /// <summary>Nothing was sent: messages and controls are limited to 10 a second, or 40 at once.</summary>
         TooOften = LS_ERROR_TOO_OFTEN,
+        /// <summary>Nothing was sent, as a rollback has taken back the units that the command names.</summary>
+        Mispredicted = LS_ERROR_MISPREDICTED,
     }
 
     /// <summary>

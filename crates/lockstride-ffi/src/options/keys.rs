@@ -77,6 +77,15 @@ pub const LS_OPTION_RECORD_WHISPERS: LsOption = 106;
 /// Whether the options' file is checked against `ls_options_set_layout`; it is by default. Turn that
 /// off for a save from `ls_session_save_listed`, and use `ls_file_check_layout`.
 pub const LS_OPTION_CHECK_FILE_LAYOUT: LsOption = 107;
+/// Whether the session predicts, so that its own commands show in the next tick; not by default. The game
+/// must then carry out `LS_REQUEST_COPY` and `LS_REQUEST_CONFIRM`, and draw what `ls_session_drawn` names.
+pub const LS_OPTION_PREDICT: LsOption = 108;
+/// While it predicts, its commands show so many ticks later, and rollbacks are so much shorter: up to 64;
+/// 0 by default.
+pub const LS_OPTION_INPUT_DELAY: LsOption = 109;
+/// The most ticks to run ahead, up to 64; those of half a second by default. If the link needs more,
+/// commands are delayed by the rest.
+pub const LS_OPTION_MAX_PREDICTION: LsOption = 110;
 /// How many spectators the relay lets in; 256 by default.
 pub const LS_OPTION_RELAY_SPECTATORS: LsOption = 200;
 /// The largest command that the relay takes, in bytes; 64 KiB by default, and at most.
@@ -137,6 +146,9 @@ pub const LS_BYTES_RELAY_KEYS: LsBytesOption = 402;
 /// For loading a save of an older version: its state in today's layout. This and `LS_BYTES_SETUP`
 /// then replace what the save holds, which `ls_file_contents` gives.
 pub const LS_BYTES_MIGRATED_STATE: LsBytesOption = 403;
+/// The command that runs for a seat whose player goes, to let go of what `ls_session_hold` has set; none
+/// by default. It is a rule, so every peer must set the same, spectators too.
+pub const LS_BYTES_NEUTRAL: LsBytesOption = 404;
 
 /// Each of these takes a plan whose first claim is the player's own.
 pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Fallible {
@@ -185,6 +197,13 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_OLDEST_VERSION => narrow::<u32>("a version", value).map(drop)?,
         // It counts only when a session opens.
         LS_OPTION_CHECK_FILE_LAYOUT => {}
+        LS_OPTION_PREDICT => plan.local.prediction.is_on = is_set,
+        LS_OPTION_INPUT_DELAY => {
+            plan.local.prediction.input_delay = narrow("the input delay", value)?
+        }
+        LS_OPTION_MAX_PREDICTION => {
+            plan.local.prediction.max_depth = Some(narrow("the prediction's depth", value)?);
+        }
         LS_OPTION_RELAY_SPECTATORS => limits.spectators_per_room = narrow("a limit", value)?,
         LS_OPTION_RELAY_COMMAND_BYTES => limits.command_bytes = narrow("a limit", value)?,
         LS_OPTION_RELAY_COMMAND_BYTES_PER_SECOND => {
@@ -222,6 +241,7 @@ pub(super) fn set_bytes(plan: &mut Plan, option: LsBytesOption, bytes: &[u8]) ->
     match option {
         LS_BYTES_SETUP | LS_BYTES_MIGRATED_STATE => {}
         LS_BYTES_SETTINGS => plan.claims[0].settings = bytes.into(),
+        LS_BYTES_NEUTRAL => plan.local.neutral = Some(bytes.into()),
         LS_BYTES_RELAY_KEYS => {
             let keys = RelayKeys::from_bytes(bytes).map_err(Failure::argument)?;
             (plan.relay_secret, plan.relay_keys) = (Some(keys.secret()), Some(keys));

@@ -2,7 +2,7 @@
 
 use lockstride::{Playback, Rng, Seat};
 use lockstride_proto::SeatInfo;
-use lockstride_session::{Request, StateId, Step};
+use lockstride_session::{Confirm, MAX_PREDICTION_DEPTH, Request, StateId, Step};
 
 use super::requests::*;
 use crate::memory::{Lent, Loans};
@@ -21,6 +21,10 @@ pub(super) struct Arrays {
 impl Arrays {
     pub(super) fn describe(&mut self, request: Request<'_>, loans: &mut Loans) -> LsRequest {
         let is_spare = request.state() == Some(StateId::Spare);
+        let state = match &request {
+            Request::Confirm(confirm) => from_state(confirm.state),
+            other => other.state().map_or(LS_STATE_MAIN, from_state),
+        };
         let with_bytes =
             |kind, bytes: &[u8]| LsRequest { kind, bytes: bytes.into(), ..LsRequest::default() };
         let described = match request {
@@ -38,12 +42,21 @@ impl Arrays {
                 }
             }
             Request::Step(_, step) => self.describe_step(step, loans),
-            Request::Copy { .. } | Request::Confirm(_) => {
-                unreachable!("no option turns prediction on")
-            }
+            Request::Copy { from, .. } => LsRequest {
+                kind: LS_REQUEST_COPY,
+                source: from_state(from),
+                ..LsRequest::default()
+            },
+            Request::Confirm(Confirm { tick, playback, is_drawn, .. }) => LsRequest {
+                kind: LS_REQUEST_CONFIRM,
+                tick,
+                playback: from_playback(playback),
+                is_drawn: is_drawn.into(),
+                ..LsRequest::default()
+            },
         };
         let is_repeat = described.is_repeat != 0 || (is_spare && described.kind == LS_REQUEST_STEP);
-        LsRequest { is_spare: is_spare.into(), is_repeat: is_repeat.into(), ..described }
+        LsRequest { is_spare: is_spare.into(), is_repeat: is_repeat.into(), state, ..described }
     }
 
     fn describe_step(&mut self, step: Step<'_>, loans: &mut Loans) -> LsRequest {
@@ -58,11 +71,7 @@ impl Arrays {
         let changes = input.seats.iter().map(|(seat, info)| (*seat, info));
         LsRequest {
             kind: LS_REQUEST_STEP,
-            playback: match playback {
-                Playback::Live => LS_PLAYBACK_LIVE,
-                Playback::CatchingUp => LS_PLAYBACK_CATCHING_UP,
-                _ => LS_PLAYBACK_SEEKING,
-            },
+            playback: from_playback(playback),
             is_drawn: is_drawn.into(),
             is_repeat: input.is_repeat.into(),
             tick: clock.tick(),
@@ -97,5 +106,22 @@ impl Arrays {
             rng: self.rng.refill([rng.into()]).0,
             ..LsRequest::default()
         }
+    }
+}
+
+const _: () = assert!(LS_STATE_COUNT == 1 + MAX_PREDICTION_DEPTH as u32);
+
+pub(super) fn from_state(state: StateId) -> LsState {
+    match state {
+        StateId::Main | StateId::Spare => LS_STATE_MAIN,
+        StateId::Predicted(number) => 1 + u32::from(number),
+    }
+}
+
+pub(super) fn from_playback(playback: Playback) -> u32 {
+    match playback {
+        Playback::Live => LS_PLAYBACK_LIVE,
+        Playback::CatchingUp => LS_PLAYBACK_CATCHING_UP,
+        _ => LS_PLAYBACK_SEEKING,
     }
 }

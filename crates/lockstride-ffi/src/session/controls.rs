@@ -4,7 +4,7 @@ use std::ffi::c_char;
 
 use lockstride::state::Layout;
 use lockstride_proto::{Control, Payload, SpectatorId, Target};
-use lockstride_session::{Origin, Seek};
+use lockstride_session::{Origin, PredictionOptions, Seek};
 
 use super::Session;
 use crate::error::{Failure, LS_OK, LsResult};
@@ -53,6 +53,13 @@ pub const LS_CONTROL_BAN: LsControl = 12;
 pub const LS_CONTROL_KICK_SPECTATOR: LsControl = 13;
 /// The owner: the same, and shuts its address out as `LS_CONTROL_BAN` does.
 pub const LS_CONTROL_BAN_SPECTATOR: LsControl = 14;
+/// Changes `LS_OPTION_PREDICT`. The drawn state gets to its new place by running up to a quarter faster
+/// or slower, so the requests of prediction go on for a while after it is turned off.
+pub const LS_CONTROL_SET_PREDICTING: LsControl = 15;
+/// Changes `LS_OPTION_INPUT_DELAY`.
+pub const LS_CONTROL_SET_INPUT_DELAY: LsControl = 16;
+/// Changes `LS_OPTION_MAX_PREDICTION`.
+pub const LS_CONTROL_SET_MAX_PREDICTION: LsControl = 17;
 
 /// Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
 ///
@@ -100,6 +107,20 @@ pub extern "C" fn ls_session_control(
             LS_CONTROL_SEEK => played.seek(value, Seek::ByKeyframes)?,
             LS_CONTROL_PLAY_TO => played.seek(value, Seek::ByEveryTick)?,
             LS_CONTROL_SET_SPEED => played.control(Control::Speed(narrow("the speed", value)?))?,
+            LS_CONTROL_SET_PREDICTING => {
+                played.set_prediction(PredictionOptions {
+                    is_on: value != 0,
+                    ..played.prediction()
+                })?;
+            }
+            LS_CONTROL_SET_INPUT_DELAY => {
+                let input_delay = narrow("the input delay", value)?;
+                played.set_prediction(PredictionOptions { input_delay, ..played.prediction() })?;
+            }
+            LS_CONTROL_SET_MAX_PREDICTION => {
+                let max_depth = Some(narrow("the prediction's depth", value)?);
+                played.set_prediction(PredictionOptions { max_depth, ..played.prediction() })?;
+            }
             _ => return Err(Failure::unknown("LS_CONTROL", control)),
         }
         Ok(())

@@ -24,6 +24,7 @@ pub extern "C" fn ls_session_begin_frame(session: LsSession, now_us: u64) -> LsR
         let now = Duration::from_micros(now_us);
         session.between_frames()?.begin_frame(now);
         session.now = now;
+        session.cues.begin_frame();
         Ok(())
     })
 }
@@ -57,7 +58,7 @@ pub unsafe extern "C" fn ls_session_write(
 ) -> LsResult {
     call(session, |session: &mut Session| {
         let Some(Request::Save(_, buffer)) = session.request() else {
-            return Err(not_asked("SAVE"));
+            return Err(Failure::not_asked("SAVE"));
         };
         buffer.extend_from_slice(array("the data", data, len)?);
         Ok(())
@@ -73,7 +74,9 @@ pub unsafe extern "C" fn ls_session_finish(
     len: usize,
 ) -> LsResult {
     call(session, |session: &mut Session| {
-        let Some(Request::Step(_, step)) = session.request() else { return Err(not_asked("STEP")) };
+        let Some(Request::Step(_, step)) = session.request() else {
+            return Err(Failure::not_asked("STEP"));
+        };
         step.context.finish(array("the outcome", outcome, len)?.into());
         Ok(())
     })
@@ -84,7 +87,7 @@ pub unsafe extern "C" fn ls_session_finish(
 pub extern "C" fn ls_session_provide_listing(session: LsSession, listing: LsListing) -> LsResult {
     call(session, |session: &mut Session| {
         let Some(Request::List(_, place)) = session.request() else {
-            return Err(not_asked("LIST"));
+            return Err(Failure::not_asked("LIST"));
         };
         *place = Some(listing::finish(listing)?);
         Ok(())
@@ -94,8 +97,8 @@ pub extern "C" fn ls_session_provide_listing(session: LsSession, listing: LsList
 /// Says that the game can't carry out the request, in words for a player. Go on taking requests.
 ///
 /// The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-/// listing or the spare state. It keeps its seats. After a failed step, the error names the tick, a
-/// recording ends with that tick, and the state can't be saved.
+/// listing, or for the spare state or a predicted one. It keeps its seats. After a failed step, the error
+/// names the tick, a recording ends with that tick, and the state can't be saved.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_session_fail(session: LsSession, reason: *const c_char) -> LsResult {
     call(session, |session: &mut Session| {
@@ -115,16 +118,14 @@ pub unsafe extern "C" fn ls_session_fail(session: LsSession, reason: *const c_ch
     })
 }
 
-fn not_asked(kind: &str) -> Failure {
-    Failure::sequence(format!("this call belongs within an LS_REQUEST_{kind}"))
-}
-
 impl Session {
     fn next_request(&mut self) -> Fallible<LsRequest> {
         if self.played.is_between_frames() {
             return Err(Failure::sequence("no frame has begun: call ls_session_begin_frame"));
         }
         self.take_back_rng();
+        let is_done = matches!(self.exchange, Exchange::Out { .. });
+        self.cues.end_request(if is_done { self.played.request() } else { None });
         match std::mem::replace(&mut self.exchange, Exchange::None) {
             Exchange::Out { kind: LS_REQUEST_START | LS_REQUEST_LOAD, .. } => self.has_state = true,
             Exchange::Failed(error) => self.played.fail_request(error),
@@ -141,6 +142,7 @@ impl Session {
 
     fn end_frame(&mut self) -> Fallible<LsRequest> {
         self.played.end_frame();
+        self.cues.end_frame(self.played.open_ticks());
         self.alpha = self.played.alpha_clock().alpha_at(self.now);
         match self.played.error() {
             Some(error) => Err(error.clone().into()),

@@ -2,16 +2,18 @@
 
 mod arrays;
 mod controls;
+mod cues;
 mod frame;
 mod info;
 mod notices;
+mod prediction;
 mod requests;
 mod stats;
 
 use std::ffi::CString;
 use std::time::Duration;
 
-use lockstride::{SeatView, SessionError};
+use lockstride::{DrawTime, SeatView, SessionError};
 use lockstride_session::Match;
 
 use crate::LsHandle;
@@ -20,9 +22,11 @@ use crate::handles::Kind;
 use crate::memory::Loans;
 use crate::revision::{self, RequestRevision};
 pub use controls::*;
+pub use cues::*;
 pub use frame::*;
 pub use info::*;
 pub use notices::*;
+pub use prediction::*;
 pub use requests::*;
 pub use stats::*;
 
@@ -43,6 +47,7 @@ pub(crate) struct Session {
     #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     alpha: f32,
     arrays: arrays::Arrays,
+    cues: cues::Events,
     loans: Loans,
     /// Made once for all the calls that ask for one seat each.
     seats: Option<Vec<SeatView<Vec<u8>>>>,
@@ -73,9 +78,15 @@ impl Session {
             now: Duration::ZERO,
             alpha: 0.0,
             arrays: arrays::Arrays::default(),
+            cues: cues::Events::new(),
             loans: Loans::default(),
             seats: None,
         }
+    }
+
+    pub(crate) fn draw_time(&self) -> DrawTime {
+        let tick = self.played.tick() + self.played.depth() as u64;
+        DrawTime::new(tick, self.alpha, self.now, self.played.stats().rollbacks)
     }
 
     /// The match, to act on. A tick must not: it runs on every peer, and again after a desync.

@@ -43,6 +43,9 @@ pub const LS_NOTICE_LOADED: LsNoticeKind = 9;
 pub const LS_NOTICE_DISPUTED: LsNoticeKind = 10;
 /// The journal can't be written, and `text` says why. The match goes on, and so do the tries.
 pub const LS_NOTICE_JOURNAL_FAILED: LsNoticeKind = 11;
+/// The session's command `sequence` for `seat` is in the drawn state, `latency_us` after it was given.
+/// It comes once for each command, held ones too, but only over a relay and once prediction has been on.
+pub const LS_NOTICE_COMMAND_SHOWN: LsNoticeKind = 12;
 
 /// Something that has happened outside the simulation. Its kind says which fields it uses.
 #[repr(C)]
@@ -147,6 +150,12 @@ fn describe(notice: &Notice, loans: &mut Loans) -> LsNotice {
             sequence: id.sequence(),
             latency_us: micros(*latency),
             ..of(LS_NOTICE_COMMAND_RAN)
+        },
+        Notice::CommandShown { id, latency, .. } => LsNotice {
+            seat: from_seat(id.seat()),
+            sequence: id.sequence(),
+            latency_us: micros(*latency),
+            ..of(LS_NOTICE_COMMAND_SHOWN)
         },
         Notice::Denied { reason, .. } => {
             LsNotice { text: loans.text(reason), ..of(LS_NOTICE_DENIED) }

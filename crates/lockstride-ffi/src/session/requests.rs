@@ -28,6 +28,20 @@ pub const LS_REQUEST_SAVE: LsRequestKind = 5;
 /// Name the fields of the saved state in `bytes`, for a desync report, and give them to
 /// `ls_session_provide_listing`. No state changes. Without an answer the report names no field.
 pub const LS_REQUEST_LIST: LsRequestKind = 6;
+/// Only with prediction: make `state`, which may not exist yet, equal to `source`. Each predicted tick
+/// begins so, so make it quick, as with `ls_world_copy`. Saving and loading will do too.
+pub const LS_REQUEST_COPY: LsRequestKind = 7;
+/// Only with prediction, in place of a step: `tick` has come as it was predicted, so swap `state` and
+/// the main state. With `is_drawn`, the old main state is the one to keep to draw from.
+pub const LS_REQUEST_CONFIRM: LsRequestKind = 8;
+
+/// One of a game's states, as an index into an array of them. The spare one is apart from these.
+pub type LsState = u32;
+/// The confirmed state, and the only one without prediction. The predicted ones are only ever copied,
+/// stepped and confirmed.
+pub const LS_STATE_MAIN: LsState = 0;
+/// Every `LsState` is below this.
+pub const LS_STATE_COUNT: u32 = 65;
 
 /// The tick runs on time.
 pub const LS_PLAYBACK_LIVE: u32 = 0;
@@ -106,4 +120,9 @@ pub struct LsRequest {
     /// state, so tell the view of nothing that happens in it. Go by this and not by `tick`: a match
     /// that is taken back runs the same numbers with other commands.
     pub is_repeat: LsBool,
+    /// The state to step, to copy into or to confirm. A step of another than the main one is only
+    /// predicted, so tell the view of its events by `ls_session_emit` alone.
+    pub state: LsState,
+    /// For a copy: the state to copy from.
+    pub source: LsState,
 }

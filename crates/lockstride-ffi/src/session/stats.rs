@@ -1,8 +1,10 @@
 //! A session's own figures.
 
+use std::mem::offset_of;
+
 use super::{Session, micros};
 use crate::handles::call;
-use crate::memory::write_sized;
+use crate::memory::write_grown;
 use crate::{LsResult, LsSession};
 
 /// A session's own figures. Totals count from its opening.
@@ -39,6 +41,20 @@ pub struct LsStats {
     pub loads: u32,
     /// How often that was to repair a desync.
     pub repairs: u32,
+    /// How long its commands have lately taken to show, once prediction has been on.
+    pub felt_latency_us: u64,
+    /// How many ticks the drawn state is ahead of the confirmed one.
+    pub prediction_depth: u32,
+    /// How many ticks a command waits before it is predicted.
+    pub input_delay: u32,
+    /// How often a prediction was wrong.
+    pub rollbacks: u64,
+    /// How many predicted ticks that has thrown away.
+    pub ticks_rerun: u64,
+    /// How many of its commands were predicted.
+    pub commands_predicted: u64,
+    /// How many of those ran on another tick.
+    pub commands_displaced: u64,
 }
 
 /// Gives a session's own figures. `ls_session_seat` has the other players'.
@@ -46,7 +62,7 @@ pub struct LsStats {
 pub unsafe extern "C" fn ls_session_stats(session: LsSession, stats: *mut LsStats) -> LsResult {
     call(session, |Session { played, .. }: &mut Session| {
         let own = played.stats();
-        write_sized("the LsStats", stats, || {
+        write_grown("the LsStats", stats, offset_of!(LsStats, felt_latency_us), || {
             Ok(LsStats {
                 size: 0,
                 tick_rate: own.tick_rate,
@@ -63,6 +79,13 @@ pub unsafe extern "C" fn ls_session_stats(session: LsSession, stats: *mut LsStat
                 ticks_run: own.ticks_run,
                 loads: own.loads,
                 repairs: own.repairs,
+                felt_latency_us: micros(own.felt_latency),
+                prediction_depth: own.prediction_depth,
+                input_delay: own.input_delay,
+                rollbacks: own.rollbacks,
+                ticks_rerun: own.ticks_rerun,
+                commands_predicted: own.commands_predicted,
+                commands_displaced: own.commands_displaced,
             })
         })
     })

@@ -7,7 +7,7 @@ use crate::error::{Failure, Fallible};
 use crate::handles::Kind;
 
 /// A world, and the buffers that its calls reuse.
-pub(super) struct Crowd {
+pub(crate) struct Crowd {
     pub(super) world: World,
     pub(super) saved: Vec<u8>,
     pub(super) packed: Vec<u8>,
@@ -26,6 +26,30 @@ impl Crowd {
     pub(super) fn new(world: World) -> Self {
         let (saved, packed, found, pathfinder, kept) = Default::default();
         Self { world, saved, packed, found, structures: Vec::new(), pathfinder, kept }
+    }
+
+    pub(super) fn keep_positions(&mut self) {
+        let (ids, (xs, ys)) = (self.world.ids(), self.world.raw_positions());
+        self.kept.clear();
+        let slots = (0..).zip(xs.iter().zip(ys));
+        self.kept.extend(slots.map(|(slot, (&x, &y))| (ids.id_at(slot), [x, y])));
+    }
+
+    /// Each slot's unit, where to draw it from, and where it is.
+    pub(crate) fn ways(
+        &self,
+    ) -> impl ExactSizeIterator<Item = (Option<UnitId>, [i32; 2], [i32; 2])> {
+        let (ids, (xs, ys)) = (self.world.ids(), self.world.raw_positions());
+        xs.iter().zip(ys).enumerate().map(move |(slot, (&x, &y))| {
+            let (unit, to) = (ids.id_at(slot as u32), [x, y]);
+            match self.kept.get(slot) {
+                // A unit that is off the map is at the origin, and must not glide to or from there.
+                Some(&(kept, from)) if kept == unit && from != [0; 2] && to != [0; 2] => {
+                    (unit, from, to)
+                }
+                _ => (unit, to, to),
+            }
+        })
     }
 }
 

@@ -67,10 +67,8 @@ pub unsafe extern "C" fn ls_world_raw_positions(
 /// `LsRequest.is_drawn` is set. This isn't state.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_world_keep_positions(world: LsWorld) -> LsResult {
-    call(world, |Crowd { world, kept, .. }: &mut Crowd| {
-        let (ids, (xs, ys)) = (world.ids(), world.raw_positions());
-        kept.clear();
-        kept.extend((0..).zip(xs.iter().zip(ys)).map(|(slot, (&x, &y))| (ids.id_at(slot), [x, y])));
+    call(world, |crowd: &mut Crowd| {
+        crowd.keep_positions();
         Ok(())
     })
 }
@@ -86,22 +84,12 @@ pub unsafe extern "C" fn ls_world_blend_positions(
     capacity: usize,
     count: *mut usize,
 ) -> LsResult {
-    call(world, |Crowd { world, kept, .. }: &mut Crowd| {
-        let (ids, (xs, ys)) = (world.ids(), world.raw_positions());
+    call(world, |crowd: &mut Crowd| {
         let blend =
             |from: i32, to: i32| (from as f32 + (to - from) as f32 * alpha) / LS_FX_ONE as f32;
-        let all = xs.iter().zip(ys).enumerate().map(|(slot, (&x, &y))| {
-            let [from_x, from_y] = match kept.get(slot) {
-                // A unit that is off the map is at the origin, and must not glide to or from there.
-                Some(&(unit, from))
-                    if unit == ids.id_at(slot as u32) && from != [0; 2] && [x, y] != [0; 2] =>
-                {
-                    from
-                }
-                _ => [x, y],
-            };
-            LsFloat2 { x: blend(from_x, x), y: blend(from_y, y) }
-        });
+        let all = crowd
+            .ways()
+            .map(|(_, from, to)| LsFloat2 { x: blend(from[0], to[0]), y: blend(from[1], to[1]) });
         fill((positions, capacity, count), all)
     })
 }

@@ -296,7 +296,7 @@ pub(crate) fn to_unit(unit: LsUnit) -> UnitId {
 }
 
 #[inline]
-pub(super) fn from_unit(unit: Option<UnitId>) -> LsUnit {
+pub(crate) fn from_unit(unit: Option<UnitId>) -> LsUnit {
     unit.filter(|&unit| unit != UnitId::NONE).map_or(LS_NO_UNIT, UnitId::to_bits)
 }
 

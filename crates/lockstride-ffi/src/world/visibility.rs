@@ -5,7 +5,7 @@ use lockstride::world::Visibility;
 use super::codec::{decode, encode};
 use super::crowd::{Crowd, to_team};
 use crate::error::LsResult;
-use crate::handles::{Kind, ask, call, create, with};
+use crate::handles::{self, Kind, ask, call, create, with};
 use crate::memory::{array, fill, output, outputs};
 use crate::types::narrow;
 use crate::{LsBool, LsBytes, LsHandle, LsVec2, LsWorld};
@@ -116,6 +116,21 @@ pub unsafe extern "C" fn ls_visibility_load(
     visibility: *mut LsVisibility,
 ) -> LsResult {
     create(visibility, || decode("visibility", data, len).map(Seen::new))
+}
+
+/// Makes a copy of one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_visibility_clone(
+    visibility: LsVisibility,
+    copy: *mut LsVisibility,
+) -> LsResult {
+    create(copy, || with(visibility, |it: &mut Seen| Ok(Seen::new(it.seen.clone()))))
+}
+
+/// Makes `to` equal to another, for `LS_REQUEST_COPY`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_visibility_copy(to: LsVisibility, from: LsVisibility) -> LsResult {
+    handles::copy(to, from, |to: &mut Seen, from| to.seen.clone_from(&from.seen))
 }
 
 pub(super) struct Seen {

@@ -8,7 +8,7 @@ use super::codec::{decode, encode, unreadable};
 use super::crowd::{Crowd, to_team};
 use super::map::{Ground, LsMap};
 use crate::error::{Fallible, LsResult};
-use crate::handles::{ask, call, create, tell, with};
+use crate::handles::{self, ask, call, create, tell, with};
 use crate::math::read_span;
 use crate::memory::{read_sized, write_sized};
 use crate::{LsBool, LsBytes, LsHandle, LsSpan};
@@ -96,10 +96,24 @@ pub unsafe extern "C" fn ls_world_load(
     })
 }
 
-/// Makes a copy of a world.
+/// Makes a copy of a world, with its positions kept as `ls_world_copy` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_world_clone(world: LsWorld, copy: *mut LsWorld) -> LsResult {
-    create(copy, || with(world, |crowd: &mut Crowd| Ok(Crowd::new(crowd.world.clone()))))
+    create(copy, || {
+        let mut made = with(world, |crowd: &mut Crowd| Ok(Crowd::new(crowd.world.clone())))?;
+        made.keep_positions();
+        Ok(made)
+    })
+}
+
+/// Makes `to` equal to another world, in the memory that it has, for `LS_REQUEST_COPY`. It also keeps
+/// the positions, so a predicted world is ready for `ls_world_blend_positions` after its step.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_world_copy(to: LsWorld, from: LsWorld) -> LsResult {
+    handles::copy(to, from, |to: &mut Crowd, from| {
+        to.world.clone_from(&from.world);
+        to.keep_positions();
+    })
 }
 
 /// Moves every unit by one tick: that of `LsRequest.span`, or without a session any span with a rate.

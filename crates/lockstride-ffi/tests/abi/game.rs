@@ -1,5 +1,6 @@
 //! A small game behind the ABI: a purse that commands fill and dice add to.
 
+use std::collections::BTreeMap;
 use std::ffi::{CStr, CString};
 use std::path::Path;
 use std::ptr::{null, null_mut};
@@ -47,6 +48,9 @@ pub(crate) struct Peer {
     /// In this tick it grants itself gold, however often that runs.
     pub(crate) cheats_in: Option<u64>,
     pub(crate) fails_steps: bool,
+    pub(crate) cues: Vec<LsCue>,
+    /// By their numbers. A peer that never asks for prediction has none, and is asked for none.
+    pub(crate) predicted: BTreeMap<LsState, Purse>,
     spare: Purse,
 }
 
@@ -129,7 +133,20 @@ impl Peer {
         }
     }
 
+    pub(crate) fn drawn(&self) -> LsDrawn {
+        sized!(LsDrawn, ls_session_drawn(self.session))
+    }
+
+    pub(crate) fn purse_of(&self, state: LsState) -> Purse {
+        if state == LS_STATE_MAIN { self.purse } else { self.predicted[&state] }
+    }
+
     fn read_notices(&mut self) {
+        for index in 0..self.drawn().cue_count {
+            let cue = sized!(LsCue, ls_session_cue(self.session, index));
+            assert_eq!(bytes(cue.event), cue.key.to_le_bytes());
+            self.cues.push(cue);
+        }
         for index in 0..self.info().notice_count {
             let notice = sized!(LsNotice, ls_session_notice(self.session, index));
             let said = text(notice.text) + str::from_utf8(&bytes(notice.bytes)).unwrap();
@@ -142,13 +159,25 @@ impl Peer {
 
     fn serve(&mut self, request: &LsRequest) {
         let (session, given) = (self.session, bytes(request.bytes));
-        let purse = if request.is_spare == 0 { &mut self.purse } else { &mut self.spare };
+        let source = self.purse_of(request.source);
+        if request.kind == LS_REQUEST_CONFIRM {
+            return std::mem::swap(
+                &mut self.purse,
+                self.predicted.get_mut(&request.state).unwrap(),
+            );
+        }
+        let purse = match request.state {
+            LS_STATE_MAIN if request.is_spare == 0 => &mut self.purse,
+            LS_STATE_MAIN => &mut self.spare,
+            state => self.predicted.entry(state).or_default(),
+        };
         let players = items(request.players, request.player_count).into_iter();
         self.players
             .extend(players.map(|it| (it.seat, it.status, text(it.name), bytes(it.settings))));
         match request.kind {
             LS_REQUEST_PREPARE => self.setup = given,
             LS_REQUEST_START => *purse = Purse::default(),
+            LS_REQUEST_COPY => *purse = source,
             LS_REQUEST_LOAD => match Purse::of(&given).filter(|_| !self.refuses_loads) {
                 Some(loaded) => *purse = loaded,
                 None => ok!(ls_session_fail(session, c"that is no purse".as_ptr())),
@@ -166,6 +195,9 @@ impl Peer {
                         END => ok!(ls_session_finish(session, purse.to_bytes().as_ptr(), 8)),
                         gold => purse.gold += i64::from(gold) * i64::from(command.seat + 1),
                     }
+                }
+                if request.command_count > 0 {
+                    ok!(ls_session_emit(session, purse.gold as u64, purse.to_bytes().as_ptr(), 8));
                 }
                 let thrown: i64 = get!(ls_rng_range(request.rng, 1, 6));
                 purse.dice += thrown;

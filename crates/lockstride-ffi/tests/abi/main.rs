@@ -19,6 +19,8 @@ mod lifetime;
 mod matches;
 mod maths;
 mod misuse;
+mod picks;
+mod prediction;
 mod revisions;
 mod table;
 mod things;

@@ -166,7 +166,7 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
     }
     sizes! {
         LsChatLine: 32, LsDesync: 80, LsDifference: 32,
-        LsNotice: 88,  LsStats: 96, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
+        LsNotice: 88,  LsStats: 144, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
         LsFilter: 32, LsHit: 40, LsUnitSpec: 48, LsPath: 16, LsCommand: 24, LsPlayer: 32
     }
     sizes! { LsUnitReport: 16, LsSpectator: 24, LsCell: 20 }
@@ -174,7 +174,8 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
         LsStructureSpec: 40, LsStructureInfo: 40, LsSite: 24, LsTarget: 40, LsFormation: 48, LsCone: 32,
         LsLookout: 24, LsSighting: 32, LsSeenCell: 12
     }
-    sizes! { LsFileInfo: 80, LsSessionInfo: 176, LsSeatView: 96, LsRequest: 136, LsResumable: 56 }
+    sizes! { LsFileInfo: 80, LsSessionInfo: 176, LsSeatView: 96, LsRequest: 144, LsResumable: 56 }
+    sizes! { LsDrawn: 40, LsCue: 64, LsRegion: 48, LsCandidate: 16, LsFloat3: 12 }
 }
 
 #[test]
@@ -197,6 +198,7 @@ fn a_struct_of_the_first_release_is_filled_only_up_to_its_size() {
     let (session, save) = (peer.session, get!(ls_session_save(peer.session, null(), 0)));
     check(72, |info| unsafe { ls_file_info(save, info) });
     check(152, |info| unsafe { ls_session_info(session, info) });
+    check(96, |stats| unsafe { ls_session_stats(session, stats) });
     check(88, |view| unsafe { ls_session_seat(session, 0, view) });
     ok!(ls_session_begin_frame(session, 0));
     check(128, |request| unsafe { ls_session_next_request(session, request) });

@@ -1,10 +1,10 @@
 //! A host and its guests on a game's own transport, in virtual time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use lockstride_ffi::*;
 
-use crate::calls::{get, ok, sized};
+use crate::calls::{bytes, get, ok, sized};
 use crate::game::{FRAME_US, Peer, options};
 
 /// The host is peer 0.
@@ -16,6 +16,10 @@ pub(crate) struct Table {
     last_connection: u64,
     now_us: u64,
     pub(crate) largest_datagram: usize,
+    /// How long a message takes, each way.
+    pub(crate) delay_us: u64,
+    /// Each with when it arrives, at which transport, and on which connection and channel.
+    on_the_way: VecDeque<(u64, LsTransport, u64, LsChannel, Vec<u8>)>,
 }
 
 impl Table {
@@ -28,6 +32,8 @@ impl Table {
             last_connection: 100,
             now_us: 0,
             largest_datagram: 0,
+            delay_us: 0,
+            on_the_way: VecDeque::new(),
         };
         table.add(options, LS_OPEN_HOST);
         table.run_until(|peers| peers[0].info().status != LS_STATUS_CONNECTING);
@@ -64,6 +70,7 @@ impl Table {
     pub(crate) fn run_until(&mut self, is_done: impl Fn(&[Peer]) -> bool) {
         for _ in 0..2000 {
             self.now_us += FRAME_US;
+            self.deliver();
             for index in 0..self.peers.len() {
                 if self.peers[index].session != 0 {
                     self.peers[index].frame(self.now_us);
@@ -75,6 +82,14 @@ impl Table {
             }
         }
         panic!("it has not happened in 100 seconds");
+    }
+
+    fn deliver(&mut self) {
+        while let Some((_, to, connection, channel, message)) =
+            self.on_the_way.pop_front_if(|it| it.0 <= self.now_us)
+        {
+            ok!(ls_transport_received(to, connection, channel, message.as_ptr(), message.len()));
+        }
     }
 
     fn do_task(&mut self, peer: usize) -> bool {
@@ -93,11 +108,13 @@ impl Table {
             }
             (LS_TASK_SEND, Some((at_host, at_guest))) => {
                 let (to, connection) = if peer == 0 { at_guest } else { (0, at_host) };
-                let (to, LsBytes { data, len }) = (self.transports[to], task.message);
+                let (to, message) = (self.transports[to], bytes(task.message));
                 if task.channel == LS_CHANNEL_DATAGRAM {
-                    self.largest_datagram = self.largest_datagram.max(len);
+                    self.largest_datagram = self.largest_datagram.max(message.len());
                 }
-                ok!(ls_transport_received(to, connection, task.channel, data, len));
+                let due = self.now_us + self.delay_us;
+                self.on_the_way.push_back((due, to, connection, task.channel, message));
+                self.deliver();
             }
             (LS_TASK_CLOSE, Some((at_host, _))) => self.close(at_host),
             _ => {}

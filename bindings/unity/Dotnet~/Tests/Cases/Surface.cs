@@ -74,7 +74,7 @@ namespace Lockstride.Tests
             IEnumerable<Type> bases = type.IsEnum || type.BaseType == typeof(MulticastDelegate)
                 ? new[] { type.BaseType! }
                 : type.GetInterfaces().Append(type.BaseType ?? typeof(object))
-                    .Where(parent => parent != typeof(object) && parent != typeof(ValueType));
+                    .Where(parent => parent.IsVisible && parent != typeof(object) && parent != typeof(ValueType));
             // Mono's exceptions have an interface of their own.
             return kind + string.Concat(bases.Select(Name).Where(name => name[0] != '_')
                 .OrderBy(name => name, StringComparer.Ordinal).Select(name => ", " + name));

@@ -1,6 +1,7 @@
 // A game's own transport, in memory: a complete IListener for a host, and an ITransport for each guest.
 using System;
 using System.Collections.Generic;
+using System.Linq;
 
 namespace Lockstride.Tests
 {
@@ -9,6 +10,7 @@ namespace Lockstride.Tests
         private readonly Mailbox arrivals = new Mailbox();
         private readonly Dictionary<ulong, Line> lines = new Dictionary<ulong, Line>();
         private ulong lastConnection;
+        private long updates;
 
         private enum News { Connected, Message, Closed }
 
@@ -19,9 +21,14 @@ namespace Lockstride.Tests
 
         internal int LargestDatagram { get; private set; }
 
+        /// <summary>For how many of the host's updates a message is on its way.</summary>
+        internal int Delay { get; set; }
+
         public void Poll(ListenerInbox inbox)
         {
-            while (arrivals.Take(out News news, out ulong connection, out Channel channel, out Span<byte> message))
+            updates++;
+            while (arrivals.Take(updates - Delay, out News news, out ulong connection, out Channel channel,
+                out Span<byte> message))
             {
                 switch (news)
                 {
@@ -40,13 +47,13 @@ namespace Lockstride.Tests
         }
 
         public void Send(ulong connection, Channel channel, ReadOnlySpan<byte> message) =>
-            lines.GetValueOrDefault(connection)?.Arrivals.Put(News.Message, connection, channel, message);
+            lines.GetValueOrDefault(connection)?.Arrivals.Put(updates, News.Message, connection, channel, message);
 
         public void Close(ulong connection)
         {
             if (lines.Remove(connection, out Line? line))
             {
-                line.Arrivals.Put(News.Closed, connection);
+                line.Arrivals.Put(updates, News.Closed, connection);
             }
         }
 
@@ -66,13 +73,14 @@ namespace Lockstride.Tests
                 Close();
                 (connection, Arrivals) = (++board.lastConnection, new Mailbox());
                 board.lines[connection] = this;
-                board.arrivals.Put(News.Connected, connection);
-                Arrivals.Put(News.Connected, connection);
+                board.arrivals.Put(board.updates, News.Connected, connection);
+                Arrivals.Put(board.updates, News.Connected, connection);
             }
 
             public void Poll(TransportInbox inbox)
             {
-                while (Arrivals.Take(out News news, out _, out Channel channel, out Span<byte> message))
+                while (Arrivals.Take(board.updates - board.Delay, out News news, out _, out Channel channel,
+                    out Span<byte> message))
                 {
                     switch (news)
                     {
@@ -93,7 +101,7 @@ namespace Lockstride.Tests
             {
                 if (board.lines.ContainsKey(connection))
                 {
-                    board.arrivals.Put(News.Message, connection, channel, message);
+                    board.arrivals.Put(board.updates, News.Message, connection, channel, message);
                 }
             }
 
@@ -101,7 +109,7 @@ namespace Lockstride.Tests
             {
                 if (board.lines.Remove(connection))
                 {
-                    board.arrivals.Put(News.Closed, connection);
+                    board.arrivals.Put(board.updates, News.Closed, connection);
                 }
             }
         }
@@ -109,28 +117,30 @@ namespace Lockstride.Tests
         /// <summary>A queue that reuses its memory, so that a session's own garbage can be measured.</summary>
         private sealed class Mailbox
         {
-            private readonly Queue<(News, ulong, Channel, int Start, int Length)> items = new(256);
-            private byte[] bytes = new byte[1 << 16];
-            private int used;
+            private readonly Queue<(long Sent, News, ulong, Channel, byte[] Bytes, int Length)> items = new(256);
+            private readonly Stack<byte[]> unused = new(Enumerable.Range(0, 64).Select(_ => new byte[2048]));
 
-            internal void Put(News news, ulong connection, Channel channel = default, ReadOnlySpan<byte> body = default)
+            internal void Put(long now, News news, ulong connection, Channel channel = default,
+                ReadOnlySpan<byte> body = default)
             {
-                used = items.Count == 0 ? 0 : used;
-                if (used + body.Length > bytes.Length)
-                {
-                    Array.Resize(ref bytes, 2 * (used + body.Length));
-                }
-                body.CopyTo(bytes.AsSpan(used));
-                items.Enqueue((news, connection, channel, used, body.Length));
-                used += body.Length;
+                byte[] bytes = unused.TryPop(out byte[]? old) && old.Length >= body.Length
+                    ? old
+                    : new byte[Math.Max(body.Length, 2048)];
+                body.CopyTo(bytes);
+                items.Enqueue((now, news, connection, channel, bytes, body.Length));
             }
 
-            internal bool Take(out News news, out ulong connection, out Channel channel, out Span<byte> body)
+            /// <summary>The body lasts until the next Put.</summary>
+            internal bool Take(long sentBy, out News news, out ulong connection, out Channel channel, out Span<byte> body)
             {
-                bool hasItem = items.TryDequeue(out var item);
-                (news, connection, channel, _, _) = item;
-                body = bytes.AsSpan(item.Start, item.Length);
-                return hasItem;
+                bool isDue = items.TryPeek(out var item) && item.Sent <= sentBy;
+                (_, news, connection, channel, _, _) = item;
+                body = item.Bytes.AsSpan(0, item.Length);
+                if (isDue)
+                {
+                    unused.Push(items.Dequeue().Bytes);
+                }
+                return isDue;
             }
         }
     }

@@ -14,6 +14,8 @@ namespace Lockstride.Tests
 
         internal Switchboard Board => board;
 
+        internal double Now => now;
+
         internal T Add<T>(T session) where T : Session
         {
             notices.Add(session, new List<Notice>());

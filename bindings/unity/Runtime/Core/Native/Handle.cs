@@ -19,6 +19,9 @@ namespace Lockstride.Native
 
         internal bool IsDisposed => value == 0;
 
+        /// <summary>When its <see cref="Owner"/> last made or used it.</summary>
+        internal long Era { get; set; }
+
         internal bool IsWorld => kind == nameof(World);
 
         internal ulong Value =>

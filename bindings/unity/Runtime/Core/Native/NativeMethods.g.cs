@@ -73,7 +73,7 @@ namespace Lockstride.Native
         /// </summary>
         internal const int LS_ERROR_PANIC = 5;
         /// <summary>
-        ///  The bytes are not a map, a world, a visibility or a set of units, as was expected.
+        ///  The bytes are not a map, a world, a visibility, groups, a pick or a set of units, as was expected.
         /// </summary>
         internal const int LS_ERROR_DATA = 6;
         /// <summary>
@@ -168,6 +168,10 @@ namespace Lockstride.Native
         ///  Nothing was sent: messages and controls are limited to 10 a second, or 40 at once.
         /// </summary>
         internal const int LS_ERROR_TOO_OFTEN = 55;
+        /// <summary>
+        ///  Nothing was sent, as a rollback has taken back the units that the command names.
+        /// </summary>
+        internal const int LS_ERROR_MISPREDICTED = 56;
         /// <summary>
         ///  It hasn't.
         /// </summary>
@@ -513,6 +517,21 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPTION_CHECK_FILE_LAYOUT = 107;
         /// <summary>
+        ///  Whether the session predicts, so that its own commands show in the next tick; not by default. The game
+        ///  must then carry out `LS_REQUEST_COPY` and `LS_REQUEST_CONFIRM`, and draw what `ls_session_drawn` names.
+        /// </summary>
+        internal const uint LS_OPTION_PREDICT = 108;
+        /// <summary>
+        ///  While it predicts, its commands show so many ticks later, and rollbacks are so much shorter: up to 64;
+        ///  0 by default.
+        /// </summary>
+        internal const uint LS_OPTION_INPUT_DELAY = 109;
+        /// <summary>
+        ///  The most ticks to run ahead, up to 64; those of half a second by default. If the link needs more,
+        ///  commands are delayed by the rest.
+        /// </summary>
+        internal const uint LS_OPTION_MAX_PREDICTION = 110;
+        /// <summary>
         ///  How many spectators the relay lets in; 256 by default.
         /// </summary>
         internal const uint LS_OPTION_RELAY_SPECTATORS = 200;
@@ -609,6 +628,11 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_BYTES_MIGRATED_STATE = 403;
         /// <summary>
+        ///  The command that runs for a seat whose player goes, to let go of what `ls_session_hold` has set; none
+        ///  by default. It is a rule, so every peer must set the same, spectators too.
+        /// </summary>
+        internal const uint LS_BYTES_NEUTRAL = 404;
+        /// <summary>
         ///  On this machine alone. The seats that it doesn't take stay open. There is no target.
         /// </summary>
         internal const uint LS_OPEN_SOLO = 1;
@@ -680,6 +704,25 @@ namespace Lockstride.Native
         ///  `ls_session_provide_listing`. No state changes. Without an answer the report names no field.
         /// </summary>
         internal const uint LS_REQUEST_LIST = 6;
+        /// <summary>
+        ///  Only with prediction: make `state`, which may not exist yet, equal to `source`. Each predicted tick
+        ///  begins so, so make it quick, as with `ls_world_copy`. Saving and loading will do too.
+        /// </summary>
+        internal const uint LS_REQUEST_COPY = 7;
+        /// <summary>
+        ///  Only with prediction, in place of a step: `tick` has come as it was predicted, so swap `state` and
+        ///  the main state. With `is_drawn`, the old main state is the one to keep to draw from.
+        /// </summary>
+        internal const uint LS_REQUEST_CONFIRM = 8;
+        /// <summary>
+        ///  The confirmed state, and the only one without prediction. The predicted ones are only ever copied,
+        ///  stepped and confirmed.
+        /// </summary>
+        internal const uint LS_STATE_MAIN = 0;
+        /// <summary>
+        ///  Every `LsState` is below this.
+        /// </summary>
+        internal const uint LS_STATE_COUNT = 65;
         /// <summary>
         ///  The tick runs on time.
         /// </summary>
@@ -801,6 +844,11 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_NOTICE_JOURNAL_FAILED = 11;
         /// <summary>
+        ///  The session's command `sequence` for `seat` is in the drawn state, `latency_us` after it was given.
+        ///  It comes once for each command, held ones too, but only over a relay and once prediction has been on.
+        /// </summary>
+        internal const uint LS_NOTICE_COMMAND_SHOWN = 12;
+        /// <summary>
         ///  In the lobby: agrees to start (1), or takes that back (0). After it has been 0 once, a new setup
         ///  makes it 0 again.
         /// </summary>
@@ -863,6 +911,47 @@ namespace Lockstride.Native
         ///  The owner: the same, and shuts its address out as `LS_CONTROL_BAN` does.
         /// </summary>
         internal const uint LS_CONTROL_BAN_SPECTATOR = 14;
+        /// <summary>
+        ///  Changes `LS_OPTION_PREDICT`. The drawn state gets to its new place by running up to a quarter faster
+        ///  or slower, so the requests of prediction go on for a while after it is turned off.
+        /// </summary>
+        internal const uint LS_CONTROL_SET_PREDICTING = 15;
+        /// <summary>
+        ///  Changes `LS_OPTION_INPUT_DELAY`.
+        /// </summary>
+        internal const uint LS_CONTROL_SET_INPUT_DELAY = 16;
+        /// <summary>
+        ///  Changes `LS_OPTION_MAX_PREDICTION`.
+        /// </summary>
+        internal const uint LS_CONTROL_SET_MAX_PREDICTION = 17;
+        /// <summary>
+        ///  The tick that made the units is still only predicted.
+        /// </summary>
+        internal const uint LS_FATE_OPEN = 0;
+        /// <summary>
+        ///  It has been confirmed, so their ids are theirs for good.
+        /// </summary>
+        internal const uint LS_FATE_CONFIRMED = 1;
+        /// <summary>
+        ///  It was rolled back, so their ids may be others' now.
+        /// </summary>
+        internal const uint LS_FATE_CANCELLED = 2;
+        /// <summary>
+        ///  A predicted tick has emitted it. Exactly one of the next two follows, with the same id.
+        /// </summary>
+        internal const uint LS_CUE_PREDICTED = 0;
+        /// <summary>
+        ///  It was predicted, and has happened.
+        /// </summary>
+        internal const uint LS_CUE_CONFIRMED = 1;
+        /// <summary>
+        ///  It was predicted, and has not happened.
+        /// </summary>
+        internal const uint LS_CUE_CANCELLED = 2;
+        /// <summary>
+        ///  It has happened without being predicted. Nothing follows.
+        /// </summary>
+        internal const uint LS_CUE_UNFORESEEN = 3;
         /// <summary>
         ///  One point.
         /// </summary>
@@ -1051,6 +1140,18 @@ namespace Lockstride.Native
         ///  Be knocked away, with the point as a velocity in cells a second. Units that hold ignore it.
         /// </summary>
         internal const uint LS_ORDER_IMPULSE = 10;
+        /// <summary>
+        ///  The most regions that a pick has.
+        /// </summary>
+        internal const uint LS_MAX_REGIONS = 4;
+        /// <summary>
+        ///  A region between two opposite corners.
+        /// </summary>
+        internal const uint LS_REGION_BOX = 0;
+        /// <summary>
+        ///  A region round a centre.
+        /// </summary>
+        internal const uint LS_REGION_CIRCLE = 1;
         /// <summary>
         ///  It has reached its last goal, or is as near to it as there is room, and is idle.
         /// </summary>
@@ -1417,6 +1518,12 @@ namespace Lockstride.Native
         internal static extern int ls_listing_visibility(ulong listing, byte* name, byte* data, nuint len);
 
         /// <summary>
+        ///  Adds every field of an `LsGroups`, from the bytes of `ls_groups_save`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_listing_groups", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_listing_groups(ulong listing, byte* name, byte* data, nuint len);
+
+        /// <summary>
         ///  Begins a group, up to 128 deep.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_listing_begin", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1716,8 +1823,8 @@ namespace Lockstride.Native
         ///  Says that the game can't carry out the request, in words for a player. Go on taking requests.
         ///
         ///  The session then fails with `LS_ERROR_SETUP` or `LS_ERROR_STATE`, unless the request was for a
-        ///  listing or the spare state. It keeps its seats. After a failed step, the error names the tick, a
-        ///  recording ends with that tick, and the state can't be saved.
+        ///  listing, or for the spare state or a predicted one. It keeps its seats. After a failed step, the error
+        ///  names the tick, a recording ends with that tick, and the state can't be saved.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_fail(ulong session, byte* reason);
@@ -1857,6 +1964,65 @@ namespace Lockstride.Native
         internal static extern int ls_session_disconnect(ulong session);
 
         /// <summary>
+        ///  Says what to draw. `ls_session_info` tells only of the confirmed state, but for its `alpha`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_drawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_drawn(ulong session, LsDrawn* drawn);
+
+        /// <summary>
+        ///  Gives the state that is so many ticks ahead of the main one, up to `LsDrawn.depth`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_state_ahead", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_state_ahead(ulong session, uint ticks, uint* state);
+
+        /// <summary>
+        ///  Says what one of the session's seats holds now, or with `LS_NO_SEAT` its own. Call it in every
+        ///  frame, with or without prediction.
+        ///
+        ///  The command sets the stick and the buttons in the state, where they stay until the next one. It is
+        ///  sent only when it changes, and at most once a tick. `buttons` has a bit for each button that is down
+        ///  in it: a change of such a bit always runs, and lasts a tick at least. See also `LS_BYTES_NEUTRAL`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_hold", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_hold(ulong session, int seat, byte* command, nuint len, ulong buttons);
+
+        /// <summary>
+        ///  Takes a sighting. `ticks` is the least for which `ls_session_state_ahead` has all the units.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_sighting", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_sighting(ulong session, uint ticks, ulong* sighting);
+
+        /// <summary>
+        ///  Gives what has become of it, as of its session's last frame.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_sighting_fate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_sighting_fate(ulong sighting, uint* fate);
+
+        /// <summary>
+        ///  Sends a command that names a sighting's units: now if they are confirmed, or else once they are,
+        ///  even if the sighting is destroyed meanwhile. If a rollback takes them back it is never sent: this
+        ///  returns `LS_ERROR_MISPREDICTED`, or an `LS_NOTICE_DENIED` follows.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_send_after", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_send_after(ulong session, ulong sighting, int seat, byte* command, nuint len);
+
+        /// <summary>
+        ///  Within `LS_REQUEST_STEP`: tells the view of an event, in any bytes. It comes back as cues after the
+        ///  frame, with or without prediction, unless the step is a repeat.
+        ///
+        ///  After a rollback, an event is the same one if it has the same `key` and is at most 4 ticks from where
+        ///  it was. So make the key of what happened to whom, and leave out an exact position.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_emit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_emit(ulong session, ulong key, byte* @event, nuint len);
+
+        /// <summary>
+        ///  Gives the last frame's cue at an index below `LsDrawn.cue_count`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_cue", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_cue(ulong session, nuint index, LsCue* cue);
+
+        /// <summary>
         ///  Makes a map from `width * height` bytes, row by row: 0 for a wall, and anything else for ground.
         ///  If `cells` is null, all of it is open.
         /// </summary>
@@ -1976,10 +2142,17 @@ namespace Lockstride.Native
         internal static extern int ls_world_load(ulong map, byte* data, nuint len, ulong* world);
 
         /// <summary>
-        ///  Makes a copy of a world.
+        ///  Makes a copy of a world, with its positions kept as `ls_world_copy` does.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_clone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_clone(ulong world, ulong* copy);
+
+        /// <summary>
+        ///  Makes `to` equal to another world, in the memory that it has, for `LS_REQUEST_COPY`. It also keeps
+        ///  the positions, so a predicted world is ready for `ls_world_blend_positions` after its step.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_copy(ulong to, ulong from);
 
         /// <summary>
         ///  Moves every unit by one tick: that of `LsRequest.span`, or without a session any span with a rate.
@@ -2092,6 +2265,34 @@ namespace Lockstride.Native
         internal static extern int ls_world_blend_positions(ulong world, float alpha, LsFloat2* positions, nuint capacity, nuint* count);
 
         /// <summary>
+        ///  Makes one that makes up half of a correction in each `half_life_us`. A correction beyond
+        ///  `snap_distance` is drawn as a jump.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_smoother_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_smoother_create(ulong half_life_us, float snap_distance, ulong* smoother);
+
+        /// <summary>
+        ///  Call it once after each of the session's frames, before placing anything.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_smoother_begin_frame", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_smoother_begin_frame(ulong smoother, ulong session);
+
+        /// <summary>
+        ///  Gives where to draw a unit, from its positions in the two drawn states.
+        ///
+        ///  `index` is a small number that no other unit has now, below 2,097,152. A unit that wasn't placed in
+        ///  the last frame, or whose index another `id` had, is drawn where it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_smoother_place", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_smoother_place(ulong smoother, uint index, ulong id, LsFloat3* previous, LsFloat3* current, LsFloat3* place);
+
+        /// <summary>
+        ///  Gives where to draw every slot of the drawn state's world, as `ls_world_blend_positions` does.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_smoother_place_world", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_smoother_place_world(ulong smoother, ulong world, LsFloat2* positions, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  Gives units an order. The order says whether it uses `point` and `other`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_order", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2137,6 +2338,75 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_unpack_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_unpack_units(ulong world, byte* data, nuint len, ulong* units, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Makes one that has no group yet.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_groups_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_groups_create(ulong* groups);
+
+        /// <summary>
+        ///  Lends the shortest pick of exactly these units, until the next call on the groups. It holds however
+        ///  late it runs, if the groups and the world are the sender's confirmed ones, and the seat's picks are
+        ///  sent in the order that they were made.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_groups_pick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_groups_pick(ulong groups, ulong world, ulong* units, nuint count, LsBytes* pick);
+
+        /// <summary>
+        ///  Lends a pick of whoever is in any of these regions when the command runs, until the next call on
+        ///  the groups. Those units become a group, for later picks to start from.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_groups_gather", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_groups_gather(ulong groups, LsRegion* regions, nuint count, LsBytes* pick);
+
+        /// <summary>
+        ///  Lends a pick that lists these units and makes no group, until the world next packs or picks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_pick_units", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_pick_units(ulong world, ulong* units, nuint count, LsBytes* pick);
+
+        /// <summary>
+        ///  The same for whoever is in any of these regions when the command runs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_pick_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_pick_within(ulong world, LsRegion* regions, nuint count, LsBytes* pick);
+
+        /// <summary>
+        ///  Gives each unit in each of a pick's regions, for the rules to say which are meant. That takes a
+        ///  look at every unit, so limit how many picks a seat may send. The bytes may come from anyone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_pick_candidates", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_pick_candidates(ulong world, byte* pick, nuint len, LsCandidate* candidates, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lends the units of a pick that still exist, by ascending slot, until the next `ls_groups_resolve`.
+        ///  It changes the groups, so call it in the rules, once for each of the seat's picks. Then check that
+        ///  the units are the seat's to command. The bytes may come from anyone.
+        ///
+        ///  `candidates` are all that `ls_world_pick_candidates` has just given, in their order. Only those that
+        ///  are meant count in a region.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_groups_resolve", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_groups_resolve(ulong groups, ulong world, byte* pick, nuint len, LsCandidate* candidates, nuint candidate_count, ulong** units, nuint* count);
+
+        /// <summary>
+        ///  Lends its exact state, until the next call on it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_groups_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_groups_save(ulong groups, LsBytes* bytes);
+
+        /// <summary>
+        ///  Makes one from the bytes of `ls_groups_save`. They may come from anyone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_groups_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_groups_load(byte* data, nuint len, ulong* groups);
+
+        /// <summary>
+        ///  Makes `to` equal to another, for `LS_REQUEST_COPY`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_groups_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_groups_copy(ulong to, ulong from);
 
         /// <summary>
         ///  Gives the units that arrived, passed a waypoint or were blocked in the last step, by ascending
@@ -2487,6 +2757,18 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_visibility_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_visibility_load(byte* data, nuint len, ulong* visibility);
+
+        /// <summary>
+        ///  Makes a copy of one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_clone", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_clone(ulong visibility, ulong* copy);
+
+        /// <summary>
+        ///  Makes `to` equal to another, for `LS_REQUEST_COPY`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_visibility_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_visibility_copy(ulong to, ulong from);
 
         /// <summary>
         ///  Has what grows on a kind of ground stand `height` above it, up to 255, as a forest does. Ground or
@@ -2956,6 +3238,15 @@ namespace Lockstride.Native
         ///  that is taken back runs the same numbers with other commands.
         /// </summary>
         public uint is_repeat;
+        /// <summary>
+        ///  The state to step, to copy into or to confirm. A step of another than the main one is only
+        ///  predicted, so tell the view of its events by `ls_session_emit` alone.
+        /// </summary>
+        public uint state;
+        /// <summary>
+        ///  For a copy: the state to copy from.
+        /// </summary>
+        public uint source;
     }
 
     /// <summary>
@@ -3302,6 +3593,122 @@ namespace Lockstride.Native
         ///  How often that was to repair a desync.
         /// </summary>
         public uint repairs;
+        /// <summary>
+        ///  How long its commands have lately taken to show, once prediction has been on.
+        /// </summary>
+        public ulong felt_latency_us;
+        /// <summary>
+        ///  How many ticks the drawn state is ahead of the confirmed one.
+        /// </summary>
+        public uint prediction_depth;
+        /// <summary>
+        ///  How many ticks a command waits before it is predicted.
+        /// </summary>
+        public uint input_delay;
+        /// <summary>
+        ///  How often a prediction was wrong.
+        /// </summary>
+        public ulong rollbacks;
+        /// <summary>
+        ///  How many predicted ticks that has thrown away.
+        /// </summary>
+        public ulong ticks_rerun;
+        /// <summary>
+        ///  How many of its commands were predicted.
+        /// </summary>
+        public ulong commands_predicted;
+        /// <summary>
+        ///  How many of those ran on another tick.
+        /// </summary>
+        public ulong commands_displaced;
+    }
+
+    /// <summary>
+    ///  What to draw after a frame. It serves a session that doesn't predict too, whose depth is 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsDrawn
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether prediction is on. The depth takes about a second to follow.
+        /// </summary>
+        public uint is_predicting;
+        /// <summary>
+        ///  How many ticks the drawn state is ahead of the main one, which is the confirmed one.
+        /// </summary>
+        public uint depth;
+        /// <summary>
+        ///  The state to draw towards, by `LsSessionInfo.alpha`.
+        /// </summary>
+        public uint current;
+        /// <summary>
+        ///  The state to draw from. At depth 0 it is the main one too, so draw from what `is_drawn` had you keep.
+        /// </summary>
+        public uint previous;
+        /// <summary>
+        ///  The states from this number on are not in use, and can be freed.
+        /// </summary>
+        public uint state_count;
+        /// <summary>
+        ///  How many ticks the drawn state has run. A rollback can bring the same tick with other contents.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  How many cues the frame has, for `ls_session_cue`.
+        /// </summary>
+        public nuint cue_count;
+    }
+
+    /// <summary>
+    ///  News of an event, for the view.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsCue
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  What is new.
+        /// </summary>
+        public uint stage;
+        /// <summary>
+        ///  The same in all the cues of one event, and new for each event of a session.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  The tick that has emitted it, the last time that one did.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  The key that it was emitted with.
+        /// </summary>
+        public ulong key;
+        /// <summary>
+        ///  The bytes that it was last emitted with.
+        /// </summary>
+        public LsBytes @event;
+        /// <summary>
+        ///  Whether this is the first that the view hears of it: the moment to play its sound.
+        /// </summary>
+        public uint is_new;
+        /// <summary>
+        ///  Whether it has happened for certain: the moment to say who has won.
+        /// </summary>
+        public uint is_certain;
+        /// <summary>
+        ///  How its tick came to run: one of `LS_PLAYBACK_*`.
+        /// </summary>
+        public uint playback;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public uint padding;
     }
 
     /// <summary>
@@ -3536,6 +3943,74 @@ namespace Lockstride.Native
         ///  Down.
         /// </summary>
         public float y;
+    }
+
+    /// <summary>
+    ///  A point for drawing. A flat game leaves `z` at 0.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsFloat3
+    {
+        /// <summary>
+        ///  The first coordinate.
+        /// </summary>
+        public float x;
+        /// <summary>
+        ///  The second.
+        /// </summary>
+        public float y;
+        /// <summary>
+        ///  The third.
+        /// </summary>
+        public float z;
+    }
+
+    /// <summary>
+    ///  A part of the map, edges included.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsRegion
+    {
+        /// <summary>
+        ///  One of `LS_REGION_*`.
+        /// </summary>
+        public uint shape;
+        /// <summary>
+        ///  The game's own number for whom it means there, such as a bit for each kind of unit.
+        /// </summary>
+        public uint number;
+        /// <summary>
+        ///  A box's corner, or a circle's centre.
+        /// </summary>
+        public LsVec2 at;
+        /// <summary>
+        ///  A box's opposite corner.
+        /// </summary>
+        public LsVec2 opposite;
+        /// <summary>
+        ///  A circle's radius.
+        /// </summary>
+        public long radius;
+    }
+
+    /// <summary>
+    ///  A unit in one of a pick's regions.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsCandidate
+    {
+        /// <summary>
+        ///  Who is there.
+        /// </summary>
+        public ulong unit;
+        /// <summary>
+        ///  The region's number.
+        /// </summary>
+        public uint number;
+        /// <summary>
+        ///  Whether the pick means it. It comes as 1, for the game to clear.
+        /// </summary>
+        public uint is_meant;
     }
 
     /// <summary>

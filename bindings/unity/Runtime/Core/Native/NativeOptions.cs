@@ -52,6 +52,9 @@ namespace Lockstride.Native
             Set(LS_TEXT_SEAT_TOKEN, options.SeatToken);
             Set(LS_OPTION_READY, options.IsReady);
             Set(LS_OPTION_RECONNECT_TIMEOUT_MS, options.ReconnectTimeout);
+            Set(LS_OPTION_PREDICT, options.Predict);
+            Set(LS_OPTION_INPUT_DELAY, options.InputDelay);
+            Set(LS_OPTION_MAX_PREDICTION, options.MaxPrediction);
             Set(LS_TEXT_RECORD, options.RecordTo);
             Set(LS_OPTION_KEYFRAMES, options.Keyframes);
             Set(LS_OPTION_RECORD_WHISPERS, options.RecordWhispers);

@@ -13,10 +13,13 @@ namespace Lockstride.Native
 
         private readonly List<Handle> handles = new List<Handle>();
 
+        /// <summary>Each copy into the state begins one. What a blank state was made with is of era 0, and stays.</summary>
+        private long era;
+
         /// <summary>A new handle, which is the running state's if there is one.</summary>
         internal static Handle Adopt(string kind, ulong value)
         {
-            var handle = new Handle(kind, value);
+            var handle = new Handle(kind, value) { Era = current?.era ?? 0 };
             current?.handles.RemoveAll(old => old.IsDisposed);
             current?.handles.Add(handle);
             return handle;
@@ -27,6 +30,22 @@ namespace Lockstride.Native
             var scope = new Scope(current);
             current = this;
             return scope;
+        }
+
+        internal void BeginEra() => era++;
+
+        internal void Renew(Handle handle) => handle.Era = era;
+
+        /// <summary>Frees what the state that has been overwritten had made.</summary>
+        internal void FreeEarlierEras()
+        {
+            foreach (Handle handle in handles)
+            {
+                if (handle.Era > 0 && handle.Era < era && !handle.IsDisposed)
+                {
+                    handle.Dispose();
+                }
+            }
         }
 
         /// <summary>Has each world keep its positions, to be drawn from.</summary>

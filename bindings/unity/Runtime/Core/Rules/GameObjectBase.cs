@@ -8,7 +8,7 @@ namespace Lockstride
     /// Something that acts on every tick until it is finished, such as an arrow in flight. It lives in a
     /// <see cref="GameObjects{TGame}"/>. Register each class with the game's <see cref="Rules{TGame}"/>.
     /// </summary>
-    public abstract class GameObject<TGame> : IState where TGame : Game
+    public abstract class GameObject<TGame> : IState, IResetsItself where TGame : Game
     {
         /// <summary>
         /// What names it once it has been added, on every peer and across snapshots. Keep this, never the object.
@@ -28,5 +28,7 @@ namespace Lockstride
 
         /// <summary>Acts for one tick.</summary>
         public abstract void Step(TGame game, Tick tick);
+
+        void IResetsItself.Reset() => (Id, IsFinished) = (default, false);
     }
 }

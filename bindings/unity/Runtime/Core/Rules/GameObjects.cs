@@ -9,7 +9,8 @@ namespace Lockstride
     /// <summary>
     /// Game objects of any registered classes, in the order in which they were added. It is part of a game's state.
     /// </summary>
-    public sealed class GameObjects<TGame> : IState, IReadOnlyList<GameObject<TGame>> where TGame : Game
+    public sealed class GameObjects<TGame> : IState, IResetsItself, IReadOnlyList<GameObject<TGame>>
+        where TGame : Game
     {
         private readonly List<GameObject<TGame>> items = new List<GameObject<TGame>>();
         private readonly List<Stored> stored = new List<Stored>();
@@ -67,6 +68,8 @@ namespace Lockstride
         IEnumerator<GameObject<TGame>> IEnumerable<GameObject<TGame>>.GetEnumerator() => GetEnumerator();
 
         IEnumerator IEnumerable.GetEnumerator() => GetEnumerator();
+
+        void IResetsItself.Reset() => lastId = 0;
 
         void IState.Describe(Fields fields)
         {

@@ -36,6 +36,10 @@ namespace Lockstride
         /// <summary>The game's version.</summary>
         public int Version { get; }
 
+        internal Command<TGame>? Neutral { get; private set; }
+
+        internal bool HasFreshCopies { get; private set; }
+
         /// <summary>
         /// Registers a class: a command, a game object, the setup, a seat's settings, an outcome, or any other that
         /// <see cref="Fields.Object"/> is given. Its id, from 1 up, is stored in place of its name.
@@ -80,6 +84,29 @@ namespace Lockstride
         {
             RequireUnused();
             hasFingerprint = false;
+            return this;
+        }
+
+        /// <summary>
+        /// Gives the command that runs for a seat whose player goes, to let go of what <see cref="Session{TGame}.Hold"/> has
+        /// set. Its class must be registered.
+        /// </summary>
+        public Rules<TGame> WithNeutral(Command<TGame> command)
+        {
+            RequireUnused();
+            Neutral = command ?? throw new ArgumentNullException(nameof(command));
+            return this;
+        }
+
+        /// <summary>
+        /// Has prediction copy into new objects each time, as a load does, at the price of garbage. By default it uses old
+        /// ones again, once their fields are as when they were made. That doesn't empty an array or a set that no description
+        /// gives, so use this if the rules count on such a one being new.
+        /// </summary>
+        public Rules<TGame> WithFreshCopies()
+        {
+            RequireUnused();
+            HasFreshCopies = true;
             return this;
         }
 

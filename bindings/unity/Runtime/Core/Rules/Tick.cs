@@ -51,7 +51,8 @@ namespace Lockstride
         public Fx PerSecond(Fx amount) => Span.PerSecond(amount);
 
         /// <summary>
-        /// Tells the view of something, for sound and effects. It gets it once, in <see cref="Session.Events"/>.
+        /// Tells the view of something, for sound and effects. It gets it once, in <see cref="Session.Events"/>. With
+        /// prediction it is kept for some ticks, so give values and ids, and nothing that the rules will change.
         /// </summary>
         public void Emit(object happening) => Events.Add(happening);
 

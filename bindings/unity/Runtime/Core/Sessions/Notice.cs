@@ -31,6 +31,7 @@ namespace Lockstride
                     LS_NOTICE_MESSAGE => new Message(raw),
                     LS_NOTICE_SEAT_CHANGED => new SeatChanged(raw),
                     LS_NOTICE_COMMAND_RAN => new CommandRan(raw),
+                    LS_NOTICE_COMMAND_SHOWN => new CommandShown(raw),
                     LS_NOTICE_DENIED => new Denied(raw),
                     LS_NOTICE_DESYNC => new Desync(raw),
                     LS_NOTICE_DESYNC_REPORT => new DesyncReport(raw, ReadReport(session, index)),
@@ -115,6 +116,25 @@ namespace Lockstride
             public long Id { get; }
 
             /// <summary>How long after it was sent.</summary>
+            public TimeSpan Latency { get; }
+        }
+
+        /// <summary>
+        /// One of this session's commands, held ones too, is in the drawn state. It comes only over a relay, and once
+        /// prediction has been on.
+        /// </summary>
+        public sealed class CommandShown : Notice
+        {
+            internal CommandShown(in LsNotice raw) =>
+                (Seat, Id, Latency) = (raw.seat, (long)raw.sequence, Interop.Micros(raw.latency_us));
+
+            /// <summary>The seat that it was sent for.</summary>
+            public int Seat { get; }
+
+            /// <summary>What <see cref="Session{TGame}.Send"/> returned for it.</summary>
+            public long Id { get; }
+
+            /// <summary>How long after it was given: the latency that its player feels.</summary>
             public TimeSpan Latency { get; }
         }
 

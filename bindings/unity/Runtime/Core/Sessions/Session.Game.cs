@@ -1,6 +1,7 @@
 // A session's side towards its game: the requests of a frame, the state, commands and saves.
 #nullable enable
 using System;
+using System.Collections.Generic;
 using System.Runtime.ExceptionServices;
 using Lockstride.Native;
 using static Lockstride.Native.NativeMethods;
@@ -8,10 +9,11 @@ using static Lockstride.Native.NativeMethods;
 namespace Lockstride
 {
     /// <summary>A <see cref="Session"/> of one game, with its state.</summary>
-    public sealed unsafe class Session<TGame> : Session where TGame : Game
+    public sealed unsafe partial class Session<TGame> : Session where TGame : Game
     {
         private ExceptionDispatchInfo? viewFailure;
         private bool isSampled = true, isLastStepDrawn = true;
+        private long sampledTick;
 
         internal Session(Handle handle, Simulation<TGame> simulation, Carrier? carrier)
             : base(handle, simulation.Fields, carrier) =>
@@ -20,13 +22,13 @@ namespace Lockstride
         /// <summary>
         /// Gives the view, within <see cref="Session.Update"/>, each state that it should draw from or towards: the
         /// newest, and first the one before it if that has not been given. Copy what is to be drawn; change nothing,
-        /// and send nothing.
+        /// and send nothing. While the session predicts these are predicted states, and after a rollback both come again.
         /// </summary>
         public event Action<TGame>? Sampled;
 
         /// <summary>
-        /// The newest state; null until the match has started here, and after the rules have thrown. Only read it. A
-        /// load replaces it and disposes of its world, so keep neither from one frame to the next.
+        /// The newest confirmed state; null until the match has started here, and after the rules have thrown. Only read it.
+        /// A load or prediction replaces it and its world, so keep neither from one frame to the next.
         /// </summary>
         public TGame? Current => Simulation.Current;
 
@@ -85,6 +87,18 @@ namespace Lockstride
                 case LS_REQUEST_STEP when isSpare:
                     Step(request);
                     break;
+                case LS_REQUEST_STEP when request.state != LS_STATE_MAIN:
+                    isSampled &= (long)request.tick >= sampledTick;
+                    Step(request);
+                    CueDesk?.Emit(Handle, Simulation.Tick);
+                    break;
+                case LS_REQUEST_COPY:
+                    Simulation.Copy(request.source, request.state);
+                    break;
+                case LS_REQUEST_CONFIRM:
+                    isLastStepDrawn = true; // A copy keeps its positions.
+                    AddEvents(request, Simulation.Confirm(request.state, request.is_drawn != 0));
+                    break;
                 case LS_REQUEST_STEP:
                     StepInView(request);
                     break;
@@ -109,7 +123,17 @@ namespace Lockstride
             ? $"seat {seat}'s command {command.GetType().Name}"
             : typeof(TGame).Name + ".Step";
 
-        private protected override void DropState(bool isSpare) => Simulation.Drop(isSpare);
+        private protected override void DropState(bool isSpare, uint state)
+        {
+            if (state == LS_STATE_MAIN)
+            {
+                Simulation.Drop(isSpare);
+            }
+            else
+            {
+                Simulation.DropPredicted(state, state + 1);
+            }
+        }
 
         private protected override ExceptionDispatchInfo? EndFrame()
         {
@@ -117,9 +141,18 @@ namespace Lockstride
             {
                 // The state before it was never sampled, so there is nothing to draw from.
                 Simulation.KeepPositions();
-                (isLastStepDrawn, HasJumped) = (true, true);
+                (isLastStepDrawn, HasJumped) = (true, HasJumped || DrawnStates.depth == 0);
             }
-            Sample();
+            Simulation.DropPredicted(DrawnStates.state_count);
+            openSightings.RemoveAll(sighting => sighting.Refresh());
+            if (CueDesk == null)
+            {
+                SampleCurrent();
+            }
+            else
+            {
+                SampleDrawn();
+            }
             ExceptionDispatchInfo? failure = viewFailure;
             viewFailure = null;
             return failure;
@@ -127,25 +160,42 @@ namespace Lockstride
 
         private protected override byte[] Encode(IState setup) => EncodeSetup(Simulation.Rules, setup);
 
-        private protected override void DisposeOfState() => Simulation.Dispose();
+        private protected override void DisposeOfState()
+        {
+            openSightings.ForEach(sighting => sighting.Decide(Fate.Cancelled));
+            Simulation.Dispose();
+        }
 
         private void StepInView(in LsRequest request)
         {
             isLastStepDrawn = request.is_drawn != 0;
-            if (isLastStepDrawn)
+            if (CueDesk != null)
+            {
+                Simulation.KeepPrevious(isLastStepDrawn);
+            }
+            else if (isLastStepDrawn)
             {
                 Tick = (long)request.tick;
-                Sample();
+                SampleCurrent();
+            }
+            if (isLastStepDrawn)
+            {
                 Simulation.KeepPositions();
             }
-            isSampled = false;
+            isSampled &= CueDesk != null && (long)request.tick >= sampledTick;
             Step(request);
             if (request.is_repeat == 0)
             {
-                foreach (object happening in Simulation.Tick.Events)
-                {
-                    Events.Items.Add(new Emitted(Simulation.Tick.Number, (Playback)request.playback, happening));
-                }
+                AddEvents(request, Simulation.Tick.Events);
+                CueDesk?.Emit(Handle, Simulation.Tick);
+            }
+        }
+
+        private void AddEvents(in LsRequest request, List<object> events)
+        {
+            foreach (object happening in events)
+            {
+                Events.Items.Add(new Emitted((long)request.tick, (Playback)request.playback, happening));
             }
         }
 
@@ -162,22 +212,47 @@ namespace Lockstride
             }
         }
 
-        // A fault of the view's is no reason to stop the match, so it waits for the end of the frame.
-        private void Sample()
+        /// <summary>Without a copy of the previous state, that is sampled before it is stepped.</summary>
+        private void SampleCurrent()
         {
-            if (isSampled || Current == null)
+            if (!isSampled && Current != null)
+            {
+                Sample(Current);
+            }
+        }
+
+        private void SampleDrawn()
+        {
+            if (Drawn is not { } drawn || (isSampled && DrawnTick == sampledTick))
             {
                 return;
             }
+            if (!isSampled || DrawnTick != sampledTick + 1)
+            {
+                if (Previous is { } previous && previous != drawn)
+                {
+                    Sample(previous);
+                }
+                else
+                {
+                    HasJumped = true;
+                }
+            }
+            Sample(drawn);
+        }
+
+        // A fault of the view's is no reason to stop the match, so it waits for the end of the frame.
+        private void Sample(TGame state)
+        {
             try
             {
-                Sampled?.Invoke(Current);
+                Sampled?.Invoke(state);
             }
             catch (Exception error)
             {
                 viewFailure ??= ExceptionDispatchInfo.Capture(error);
             }
-            (isSampled, HasJumped) = (true, false);
+            (isSampled, HasJumped, sampledTick) = (true, false, DrawnTick);
         }
     }
 }

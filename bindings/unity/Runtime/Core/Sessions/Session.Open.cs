@@ -118,6 +118,10 @@ namespace Lockstride
             var simulation = new Simulation<TGame>(rules, version) { IsReplay = how == LS_OPEN_REPLAY };
             using NativeOptions native = rules.NewOptions(version);
             native.Apply(options, simulation.Fields);
+            if (how != LS_OPEN_REPLAY && rules.Neutral != null)
+            {
+                native.Set(LS_BYTES_NEUTRAL, simulation.Fields.Checked(rules.Neutral));
+            }
             native.Set(LS_TEXT_JOURNAL_FOLDER, journals);
             if (how != LS_OPEN_REPLAY && file != null && rules.Migrates(file.Version))
             {
@@ -130,7 +134,10 @@ namespace Lockstride
             Carrier? carrier = Carrier.For(options.Transport, listener);
             try
             {
-                return new Session<TGame>(native.Open(how, target, carrier), simulation, carrier);
+                return new Session<TGame>(native.Open(how, target, carrier), simulation, carrier)
+                {
+                    CueDesk = options.Predict == null ? null : new CueDesk(),
+                };
             }
             catch
             {

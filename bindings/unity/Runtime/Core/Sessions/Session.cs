@@ -49,10 +49,10 @@ namespace Lockstride
             }
         }
 
-        /// <summary>How many ticks the newest state has run.</summary>
+        /// <summary>How many ticks the newest confirmed state has run.</summary>
         public long Tick { get; private protected set; }
 
-        /// <summary>The hash of all states up to the newest. Peers at the same tick have the same.</summary>
+        /// <summary>The hash of all confirmed states. Peers at the same tick have the same.</summary>
         public ulong Hash { get; private set; }
 
         /// <summary>How far to draw from the previous state (0) towards the newest (1).</summary>
@@ -98,7 +98,7 @@ namespace Lockstride
         /// <summary>Its own figures.</summary>
         public Stats Stats { get; private set; }
 
-        /// <summary>What the last frame's ticks emitted.</summary>
+        /// <summary>What the last frame's confirmed ticks emitted.</summary>
         public ListView<Emitted> Events { get; } = new ListView<Emitted>();
 
         /// <summary>What has happened outside the simulation in the last frame.</summary>
@@ -154,6 +154,7 @@ namespace Lockstride
                 throw new ArgumentOutOfRangeException(nameof(now), now, "the time must be in seconds, from 0");
             }
             Events.Items.Clear();
+            Cues.Items.Clear();
             Notices.Items.Clear();
             bool wasSound = Error == null;
             ExceptionDispatchInfo? viewFailure;
@@ -164,9 +165,10 @@ namespace Lockstride
                 Check(ls_session_begin_frame(session, (ulong)(now * 1e6)));
                 LsSessionInfo info = Refresh(cause: TakeRequests());
                 Notice.ReadAll(Notices.Items, info.notice_count, Handle);
+                CueDesk?.Read(Handle, DrawnStates.cue_count, Tick, Cues.Items);
                 if (info.needs_spare == 0)
                 {
-                    DropState(isSpare: true);
+                    DropState(isSpare: true, LS_STATE_MAIN);
                 }
                 viewFailure = EndFrame();
                 carrier?.Dispatch();
@@ -213,7 +215,7 @@ namespace Lockstride
         /// <summary>The part of the rules that a step has thrown in.</summary>
         private protected abstract string RunningPart();
 
-        private protected abstract void DropState(bool isSpare);
+        private protected abstract void DropState(bool isSpare, uint state);
 
         /// <summary>Gives what the view threw in this frame, if anything.</summary>
         private protected abstract ExceptionDispatchInfo? EndFrame();
@@ -223,7 +225,7 @@ namespace Lockstride
         /// <summary>
         /// The handle, for what can only be done between frames. The rules run on every peer, and again after a desync.
         /// </summary>
-        private protected ulong Idle() => isInFrame
+        internal ulong Idle() => isInFrame
             ? throw new InvalidOperationException(
                 "a session can't be used inside its own Update: not by the rules, a transport or a Sampled handler")
             : Handle.Value;
@@ -257,7 +259,8 @@ namespace Lockstride
                 }
                 catch (Exception error)
                 {
-                    cause = request.is_spare != 0 || request.kind == LS_REQUEST_LIST ? cause : error;
+                    bool isAside = request.is_spare != 0 || request.state != LS_STATE_MAIN;
+                    cause = isAside || request.kind == LS_REQUEST_LIST ? cause : error;
                     Fail(request, error);
                 }
             }
@@ -266,9 +269,9 @@ namespace Lockstride
         private void Fail(in LsRequest request, Exception error)
         {
             // Half a tick must be neither drawn nor saved. The other requests leave the state as it was.
-            if (request.kind is LS_REQUEST_START or LS_REQUEST_STEP or LS_REQUEST_SAVE)
+            if (request.kind is LS_REQUEST_START or LS_REQUEST_STEP or LS_REQUEST_SAVE or LS_REQUEST_COPY)
             {
-                DropState(request.is_spare != 0);
+                DropState(request.is_spare != 0, request.state);
             }
             fixed (byte* reason = Interop.ShownText(LockstrideException.Words(Failure(request), error)))
             {
@@ -278,6 +281,7 @@ namespace Lockstride
 
         private LsSessionInfo Refresh(Exception? cause = null)
         {
+            RefreshDrawnStates();
             var stats = new LsStats { size = (uint)sizeof(LsStats) };
             Check(ls_session_stats(Handle.Value, &stats));
             byte* text;

@@ -133,6 +133,23 @@ namespace Lockstride
         /// </summary>
         public TimeSpan? ReconnectTimeout { get; set; }
 
+        /// <summary>
+        /// Whether its own commands show in the next tick, in a predicted <see cref="Session{TGame}.Drawn"/> state; not by
+        /// default. The other peers needn't predict. With false too, there are <see cref="Session.Cues"/>.
+        /// </summary>
+        public bool? Predict { get; set; }
+
+        /// <summary>
+        /// While it predicts, its commands show so many ticks later, and rollbacks are so much shorter: up to 64; 0 by default.
+        /// </summary>
+        public int? InputDelay { get; set; }
+
+        /// <summary>
+        /// The most ticks to run ahead, up to 64; those of half a second by default. If the link needs more, commands are
+        /// delayed by the rest.
+        /// </summary>
+        public int? MaxPrediction { get; set; }
+
         /// <summary>The path of a new file to record the match into. A crash loses two seconds of it at most.</summary>
         public string? RecordTo { get; set; }
 

@@ -1,6 +1,7 @@
 // Carries out a session's requests on a game's own classes.
 #nullable enable
 using System;
+using System.Collections.Generic;
 using Lockstride.Native;
 
 namespace Lockstride
@@ -8,7 +9,7 @@ namespace Lockstride
     /// <summary>
     /// Any of its methods may throw whatever the game's code does. A state that is half read is then freed.
     /// </summary>
-    internal sealed unsafe class Simulation<TGame> : IDisposable where TGame : Game
+    internal sealed unsafe partial class Simulation<TGame> : IDisposable where TGame : Game
     {
         private readonly Owner setupOwner = new Owner();
         private Held? live, spare;
@@ -37,6 +38,7 @@ namespace Lockstride
         {
             Drop(isSpare: false);
             Drop(isSpare: true);
+            DropCopies();
             setupOwner.Dispose();
         }
 
@@ -46,6 +48,7 @@ namespace Lockstride
             IState? setup = Fields.Read<IState>(bytes);
             // A blank state refuses a setup of the wrong class while there is still a lobby to say so in.
             Blank(setup).Owner.Dispose();
+            DropCopies(); // They have the old setup.
             Setup = setup;
             setupBytes = bytes.ToArray();
         }
@@ -57,11 +60,14 @@ namespace Lockstride
             using Owner.Scope scope = live!.Owner.Enter();
             ReadPlayers(request, start.Players);
             live.Game.Start(start);
-            isFirstState = true;
+            isFirstState = isPreviousStale = true;
         }
 
-        internal void Load(ReadOnlySpan<byte> bytes, bool isSpare) =>
+        internal void Load(ReadOnlySpan<byte> bytes, bool isSpare)
+        {
             Replace(ref isSpare ? ref spare : ref live, Read(bytes, null));
+            isPreviousStale |= !isSpare;
+        }
 
         /// <summary>The bytes last until the next use of the fields. A match's first state is read back.</summary>
         internal Span<byte> Save(bool isSpare = false)
@@ -121,7 +127,12 @@ namespace Lockstride
         internal void Step(in LsRequest request)
         {
             Running = default;
-            Held held = Chosen(request.is_spare != 0);
+            bool isPredicted = request.state != NativeMethods.LS_STATE_MAIN;
+            if (RollsBackEveryTick && !isPredicted)
+            {
+                RollBack(request);
+            }
+            Held held = isPredicted ? Existing(predicted[request.state]) : Chosen(request.is_spare != 0);
             using Owner.Scope scope = held.Owner.Enter();
             BeginTick(request);
             for (nuint index = 0; index < request.command_count; index++)
@@ -134,6 +145,11 @@ namespace Lockstride
             held.Game.Step(Tick);
             ulong* words = request.rng->words;
             (words[0], words[1], words[2], words[3]) = Tick.Rng.Words;
+            held.Events.Clear();
+            for (int index = 0; isPredicted && index < Tick.Events.Count; index++)
+            {
+                held.Events.Add(Tick.Events[index]);
+            }
         }
 
         internal void KeepPositions() => live?.Owner.KeepPositions();
@@ -158,7 +174,9 @@ namespace Lockstride
             }
         }
 
-        private Held Chosen(bool isSpare) => (isSpare ? spare : live)
+        private Held Chosen(bool isSpare) => Existing(isSpare ? spare : live);
+
+        private static Held Existing(Held? held) => held
             ?? throw new LockstrideException(ErrorKind.NotStarted,
                 "there is no state: the match has not started, or its rules have failed");
 
@@ -226,6 +244,12 @@ namespace Lockstride
             internal TGame Game { get; }
 
             internal Owner Owner { get; }
+
+            /// <summary>There if it was made as a copy.</summary>
+            internal Parts? Parts { get; set; }
+
+            /// <summary>Those of its last tick, if that was predicted.</summary>
+            internal List<object> Events { get; } = new List<object>();
         }
     }
 }

@@ -50,5 +50,26 @@ namespace Lockstride
 
         /// <summary>How often that was to repair a desync.</summary>
         public int Repairs => (int)raw.repairs;
+
+        /// <summary>How long its commands have lately taken to show, once prediction has been on.</summary>
+        public TimeSpan FeltLatency => Interop.Micros(raw.felt_latency_us);
+
+        /// <summary>How many ticks the drawn state is ahead of the confirmed one.</summary>
+        public int PredictionDepth => (int)raw.prediction_depth;
+
+        /// <summary>How many ticks a command waits before it is predicted.</summary>
+        public int InputDelay => (int)raw.input_delay;
+
+        /// <summary>How often a prediction was wrong.</summary>
+        public long Rollbacks => (long)raw.rollbacks;
+
+        /// <summary>How many predicted ticks that has thrown away.</summary>
+        public long TicksRerun => (long)raw.ticks_rerun;
+
+        /// <summary>How many of its commands were predicted.</summary>
+        public long CommandsPredicted => (long)raw.commands_predicted;
+
+        /// <summary>How many of those ran on another tick.</summary>
+        public long CommandsDisplaced => (long)raw.commands_displaced;
     }
 }

@@ -33,8 +33,10 @@ namespace Lockstride
         internal bool TryGetId(IState value, out int id) => ids.TryGetValue(value.GetType(), out id);
 
         /// <summary>A new object of that class, or null if there is none or it is no T.</summary>
-        internal T? Create<T>(ulong id) where T : class =>
-            byId.TryGetValue(id, out Entry? entry) && typeof(T).IsAssignableFrom(entry.Type) ? (T)entry.Create() : null;
+        internal T? Create<T>(ulong id, Parts? reused) where T : class =>
+            byId.TryGetValue(id, out Entry? entry) && typeof(T).IsAssignableFrom(entry.Type)
+                ? (T)(reused?.Object(entry) ?? entry.Create())
+                : null;
 
         internal sealed class Entry
         {

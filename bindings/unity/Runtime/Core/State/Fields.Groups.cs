@@ -69,7 +69,8 @@ namespace Lockstride
             {
                 value = stored == 0
                     ? null
-                    : classes.Create<T>(stored) ?? throw Malformed(name, $"no class of this kind has the id {stored}");
+                    : classes.Create<T>(stored, parts)
+                        ?? throw Malformed(name, $"no class of this kind has the id {stored}");
                 listing?.BeginVariant(name, value == null ? "null" : value.GetType().Name);
             }
             if (value != null)
@@ -89,7 +90,7 @@ namespace Lockstride
         public void Values<T>(string name, ref T[] array) where T : unmanaged
         {
             Describer<T> describe = DescriberOf<T>(name);
-            if (OutlinesList(name, describe))
+            if (OutlinesList(name, describe) || CopiesArray(name, ref array))
             {
                 return;
             }

@@ -94,6 +94,10 @@ namespace Lockstride
                 outline.Add(name, "");
                 return;
             }
+            if (Passes(name, ref value))
+            {
+                return;
+            }
             try
             {
                 if (IsReading)
@@ -116,7 +120,7 @@ namespace Lockstride
         /// <summary>A block of bytes, which may be empty but not null.</summary>
         public void Field(string name, ref byte[] value)
         {
-            if (OutlinesBlock(name))
+            if (OutlinesBlock(name) || CopiesArray(name, ref value))
             {
                 return;
             }

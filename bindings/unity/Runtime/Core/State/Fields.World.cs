@@ -1,4 +1,4 @@
-// The fields that the native library stores and checks: maps, worlds and what teams see.
+// The fields that the native library stores and checks: maps, worlds, what teams see, and groups.
 #nullable enable
 using System;
 
@@ -9,6 +9,10 @@ namespace Lockstride
         /// <summary>A map. It never changes, so it belongs in the setup.</summary>
         public void Field(string name, ref Map value)
         {
+            if (Passes(name, ref value))
+            {
+                return;
+            }
             byte[] stored = IsReading || Outline != null
                 ? Array.Empty<byte>()
                 : (value ?? throw Malformed(name, "it is null")).Stored;
@@ -29,7 +33,7 @@ namespace Lockstride
         /// </summary>
         public void Field(string name, ref World value, Map map)
         {
-            if (OutlinesBlock(name))
+            if (OutlinesBlock(name) || CopiesNative(name, ref value))
             {
                 return;
             }
@@ -54,7 +58,7 @@ namespace Lockstride
         /// <summary>What a team sees. Reading makes a new one.</summary>
         public void Field(string name, ref Visibility value)
         {
-            if (OutlinesBlock(name))
+            if (OutlinesBlock(name) || CopiesNative(name, ref value))
             {
                 return;
             }
@@ -69,6 +73,31 @@ namespace Lockstride
             try
             {
                 value = Visibility.Load(saved);
+            }
+            catch (LockstrideException error)
+            {
+                throw Malformed(name, error.Message);
+            }
+        }
+
+        /// <summary>A seat's latest selections. Reading makes a new one.</summary>
+        public void Field(string name, ref Groups value)
+        {
+            if (OutlinesBlock(name) || CopiesNative(name, ref value))
+            {
+                return;
+            }
+            if (!IsReading)
+            {
+                WriteBlock((value ?? throw Malformed(name, "it is null")).Save());
+                GC.KeepAlive(value);
+                return;
+            }
+            Span<byte> saved = ReadBlock(name);
+            listing?.AddGroups(name, saved);
+            try
+            {
+                value = Groups.Load(saved);
             }
             catch (LockstrideException error)
             {

@@ -91,6 +91,19 @@ namespace Lockstride
             }
         }
 
+        /// <summary>False too if it can't be written, which <see cref="Checked"/> explains.</summary>
+        internal bool IsWrittenAs(IState value, byte[] bytes)
+        {
+            try
+            {
+                return Write(value).SequenceEqual(bytes);
+            }
+            catch (Exception error) when (error is not OutOfMemoryException)
+            {
+                return false;
+            }
+        }
+
         internal byte[] WriteAndReadBack(IState? value)
         {
             using var owner = new Owner();

@@ -69,6 +69,14 @@ namespace Lockstride
             }
         }
 
+        internal void AddGroups(string name, Span<byte> saved)
+        {
+            fixed (byte* label = Label(name), bytes = saved)
+            {
+                Handle.Check(ls_listing_groups(Handle.Value, label, bytes, (nuint)saved.Length));
+            }
+        }
+
         internal void BeginStruct(string name) => Begin(name, LS_GROUP_STRUCT);
 
         internal void BeginList(string name) => Begin(name, LS_GROUP_LIST);

@@ -7,8 +7,9 @@ using Lockstride.Native;
 namespace Lockstride
 {
     /// <summary>
-    /// Runs twin simulations on the same commands, and restores one from its snapshot before every tick. They part if a
-    /// tick depends on anything but the described state: a field that is left out, a static, a clock, or a hash order.
+    /// Runs twin simulations on the same commands, and before every tick restores one from its snapshot, and has it predict
+    /// and roll back. They part if a tick depends on anything but the described state: a field that is left out, a static,
+    /// a clock, a hash order, or what a copy leaves behind (see <see cref="Rules{TGame}.WithFreshCopies"/>).
     /// </summary>
     public sealed class SyncTest<TGame> where TGame : Game
     {
@@ -40,6 +41,7 @@ namespace Lockstride
         public ulong Run()
         {
             using Twin straight = new Twin(this), restored = new Twin(this);
+            restored.Session.Simulation.RollsBackEveryTick = true;
             straight.Session.Update(0);
             restored.Session.Update(0);
             Compare(straight, restored, "from the start");

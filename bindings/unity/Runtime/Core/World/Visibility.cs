@@ -11,7 +11,7 @@ namespace Lockstride
     /// state if the rules use it. One that the rules make is disposed of with that state; dispose of any other
     /// yourself.
     /// </summary>
-    public sealed unsafe partial class Visibility : IDisposable
+    public sealed unsafe partial class Visibility : IDisposable, INativePart<Visibility>
     {
         private readonly Handle handle;
 
@@ -67,6 +67,18 @@ namespace Lockstride
 
         /// <summary>Frees its memory.</summary>
         public void Dispose() => handle.Dispose();
+
+        Handle INativePart<Visibility>.Handle => handle;
+
+        Visibility INativePart<Visibility>.Clone()
+        {
+            ulong made;
+            handle.Check(ls_visibility_clone(handle.Value, &made));
+            return new Visibility(made);
+        }
+
+        void INativePart<Visibility>.CopyFrom(Visibility source) =>
+            handle.Check(ls_visibility_copy(handle.Value, source.handle.Value));
 
         internal static Visibility Load(Span<byte> saved)
         {

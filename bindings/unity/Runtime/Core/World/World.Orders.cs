@@ -145,6 +145,28 @@ namespace Lockstride
             }
         }
 
+        /// <summary>A pick that lists these units, and makes no group.</summary>
+        public Pick Pick(IReadOnlyList<UnitId> units)
+        {
+            LsBytes pick;
+            fixed (UnitId* ids = Gathered(units))
+            {
+                handle.Check(ls_world_pick_units(Id, (ulong*)ids, (nuint)units.Count, &pick));
+            }
+            return new Pick(pick, handle);
+        }
+
+        /// <summary>A pick of whoever is in any of these regions when the command runs. It makes no group.</summary>
+        public Pick PickWithin(params Region[] regions)
+        {
+            LsBytes pick;
+            fixed (Region* first = regions)
+            {
+                handle.Check(ls_world_pick_within(Id, (LsRegion*)first, (nuint)regions.Length, &pick));
+            }
+            return new Pick(pick, handle);
+        }
+
         private void Order(uint order, IReadOnlyList<UnitId> units, Vec2 point = default, UnitId other = default)
         {
             fixed (UnitId* ids = Gathered(units))

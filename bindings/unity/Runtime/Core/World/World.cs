@@ -13,7 +13,7 @@ namespace Lockstride
     /// values are clamped, and removed units are ignored. A world that a game's rules make is disposed of with that
     /// state; dispose of any other yourself.
     /// </summary>
-    public sealed unsafe partial class World : IDisposable
+    public sealed unsafe partial class World : IDisposable, INativePart<World>
     {
         private const int LastTeam = 63;
 
@@ -109,6 +109,18 @@ namespace Lockstride
         /// <summary>Frees its memory and its threads.</summary>
         public void Dispose() => handle.Dispose();
 
+        Handle INativePart<World>.Handle => handle;
+
+        World INativePart<World>.Clone()
+        {
+            ulong made;
+            handle.Check(ls_world_clone(handle.Value, &made));
+            return new World(made);
+        }
+
+        void INativePart<World>.CopyFrom(World source) =>
+            handle.Check(ls_world_copy(handle.Value, source.handle.Value));
+
         internal static uint TeamNumber(int team) => (uint)Math.Clamp(team, 0, LastTeam);
 
         internal static World Load(Map map, Span<byte> saved)
@@ -138,7 +150,7 @@ namespace Lockstride
         }
 
         /// <summary>The units in an array that can be pinned, at its start.</summary>
-        private UnitId[] Gathered(IReadOnlyList<UnitId> units)
+        internal UnitId[] Gathered(IReadOnlyList<UnitId> units)
         {
             if (someUnits.Length < units.Count)
             {
