@@ -35,14 +35,17 @@ pub(super) struct Fallen(VecDeque<Body>);
 impl Fallen {
     pub(super) fn note(&mut self, scene: &Scene) {
         let now = scene.current.now();
-        // After a seek backwards, some have yet to fall.
+        // After a seek backwards, some have yet to fall. A prediction that is given up comes again as confirmed.
         while self.0.pop_back_if(|body| body.fell > now).is_some() {}
         for cue in scene.cues {
             let Event::Fell { seat, kind, at, .. } = cue.event else { continue };
             if cue.stage == CueStage::Cancelled {
                 let index = self.0.iter().rposition(|body| body.cue == cue.id);
                 index.and_then(|index| self.0.remove(index));
-            } else if cue.is_new() && cue.playback == Playback::Live && scene.sees(at) {
+            } else if cue.playback == Playback::Live
+                && scene.sees(at)
+                && (cue.is_new() || !self.0.iter().rev().any(|body| body.cue == cue.id))
+            {
                 self.0.push_back(Body { cue: cue.id, at: at.to_f32(), seat, kind, fell: now });
             }
         }

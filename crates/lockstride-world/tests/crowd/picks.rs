@@ -86,3 +86,16 @@ fn regions_take_whom_the_game_means_there_and_a_group_that_is_unknown_takes_nobo
     assert_eq!(Groups::default().resolve(&yard, &pick, is_meant), []);
     assert_eq!(groups.resolve(&yard, &pick, is_meant), expected[1..]);
 }
+
+#[test]
+fn stored_picks_and_groups_never_change() {
+    let (yard, mut groups) = (scattered(&mut Rng::new(1)), Groups::default());
+    let regions = [(Region::Box(at(1, 2), at(30, 40)), 5), (Region::Circle(at(50, 50), fx!(6)), 7)];
+    let gathered = groups.gather(regions);
+    let units = groups.resolve(&yard, &gathered, |_, _| true);
+    let picks =
+        [gathered, groups.pick(&yard, units[2..].iter().copied()), Pick::new(&yard, [units[0]])];
+    let bytes = snapshot::to_vec(&(&picks, &groups)).unwrap();
+    assert_eq!(format!("{:016x}", snapshot::hash(&bytes)), "c9f45f72f53001db");
+    assert_eq!(snapshot::read::<([Pick; 3], Groups)>(&bytes).unwrap(), (picks, groups));
+}

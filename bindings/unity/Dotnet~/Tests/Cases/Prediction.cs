@@ -205,18 +205,20 @@ namespace Lockstride.Tests
         }
 
         [Test]
-        private static void ACopyLeavesNothingBehindOrTheSyncTestSaysSo()
+        private static void ACopyLeavesNothingBehind()
         {
             var log = new List<long>();
-            ulong Run(bool usesSet, bool isFresh)
-            {
-                var rules = new Rules<Leftovers>("leftovers", 1, () => new Leftovers(usesSet, log));
-                return new SyncTest<Leftovers>(isFresh ? rules.WithFreshCopies() : rules) { Ticks = 10 }.Run();
-            }
-            Run(false, false);
+            ulong Run(bool usesSet) =>
+                new SyncTest<Leftovers>(new Rules<Leftovers>("leftovers", 1, () => new Leftovers(usesSet, log))) { Ticks = 10 }.Run();
+            Run(false);
             Assert.Equal(4 * 10, log.Count, "the number of steps, half of them rolled back, in a list that is shared");
-            Assert.Equal(Run(false, false), Run(true, true));
-            Assert.Throws<LockstrideException>("total", () => Run(true, false));
+            Assert.Equal(Run(false), Run(true));
+        }
+
+        /// <summary>A plain class, inside a struct inside an array.</summary>
+        private sealed class Tally
+        {
+            internal int Count;
         }
 
         /// <summary>All that a load allows, and that reading over an old state would get wrong.</summary>
@@ -224,16 +226,16 @@ namespace Lockstride.Tests
         {
             private static readonly int[][] Tables = { new[] { 1 }, new[] { 2 } };
 
-            private readonly HashSet<int> set = new HashSet<int>();
+            private readonly HashSet<int>? set;
+            private readonly (Tally Tally, int[] Counts)[] helpers = { (new Tally(), new int[2]) };
             private readonly Dictionary<int, int> index = new Dictionary<int, int>();
             private readonly List<long> log;
-            private readonly bool usesSet;
             private int[] table = Tables[0];
             private int total, poison;
             private int? doubled;
             private bool isPoisoned;
 
-            internal Leftovers(bool usesSet, List<long> log) => (this.usesSet, this.log) = (usesSet, log);
+            internal Leftovers(bool usesSet, List<long> log) => (set, this.log) = (usesSet ? new HashSet<int>() : null, log);
 
             public override void Describe(Fields fields)
             {
@@ -254,11 +256,13 @@ namespace Lockstride.Tests
 
             public override void Step(Tick tick)
             {
-                total += poison + table[0] + (doubled ?? 2 * total) + (usesSet ? set.Count : index.Count);
+                total += poison + table[0] + (doubled ?? 2 * total) + (set?.Count ?? index.Count);
+                total += helpers[0].Tally.Count + helpers[0].Counts[1];
+                (helpers[0].Tally.Count, helpers[0].Counts[1]) = (0, 0);
                 (isPoisoned, poison, table) = (!isPoisoned, isPoisoned ? 0 : 3, Tables[(tick.Number + 1) % 2]);
                 doubled = 2 * total;
                 log.Add(tick.Number);
-                set.Clear();
+                set?.Clear();
                 index.Clear();
                 Index();
                 Assert.Equal((1, 2), (Tables[0][0], Tables[1][0]));
@@ -266,7 +270,9 @@ namespace Lockstride.Tests
 
             private void Index()
             {
-                set.Add(total);
+                set?.Add(total);
+                helpers[0].Tally.Count++;
+                helpers[0].Counts[1]++;
                 index[total] = 0;
             }
         }

@@ -38,8 +38,6 @@ namespace Lockstride
 
         internal Command<TGame>? Neutral { get; private set; }
 
-        internal bool HasFreshCopies { get; private set; }
-
         /// <summary>
         /// Registers a class: a command, a game object, the setup, a seat's settings, an outcome, or any other that
         /// <see cref="Fields.Object"/> is given. Its id, from 1 up, is stored in place of its name.
@@ -95,18 +93,6 @@ namespace Lockstride
         {
             RequireUnused();
             Neutral = command ?? throw new ArgumentNullException(nameof(command));
-            return this;
-        }
-
-        /// <summary>
-        /// Has prediction copy into new objects each time, as a load does, at the price of garbage. By default it uses old
-        /// ones again, once their fields are as when they were made. That doesn't empty an array or a set that no description
-        /// gives, so use this if the rules count on such a one being new.
-        /// </summary>
-        public Rules<TGame> WithFreshCopies()
-        {
-            RequireUnused();
-            HasFreshCopies = true;
             return this;
         }
 

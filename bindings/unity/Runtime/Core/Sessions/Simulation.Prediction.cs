@@ -74,7 +74,7 @@ namespace Lockstride
             if (place?.Parts is not { IsReusable: true })
             {
                 Replace(ref place, Blank(Setup));
-                place!.Parts = new Parts(place.Game, place.Owner, Rules.HasFreshCopies ? null : new Func<IState>(NewGame));
+                place!.Parts = new Parts(place.Game, place.Owner, NewGame);
             }
             using Owner.Scope scope = place.Owner.Enter();
             Fields.Copy(source.Game, place.Parts);

@@ -24,6 +24,7 @@ namespace Lockstride
     {
         private readonly List<(object Holder, FieldInfo Field, object? Value)> values = new();
         private readonly List<IResetsItself> resetting = new List<IResetsItself>();
+        private readonly List<(Array Held, Array First)> arrays = new();
         private readonly List<IList> emptyLists = new List<IList>();
         private readonly List<IDictionary> emptyDictionaries = new List<IDictionary>();
 
@@ -33,10 +34,13 @@ namespace Lockstride
             Object = made;
             using var owner = new Owner();
             using Owner.Scope scope = owner.Enter();
-            Note(made, create(), new List<object>());
+            Note(made, create(), new List<object> { made });
         }
 
         internal IState Object { get; }
+
+        /// <summary>False if it holds what can't be taken back, such as a set, a queue or a native part.</summary>
+        internal bool IsWhole { get; private set; } = true;
 
         /// <summary>All that a type and its base classes hold, short of what <see cref="Game"/> is given.</summary>
         internal static IEnumerable<FieldInfo> FieldsOf(Type? type)
@@ -59,6 +63,7 @@ namespace Lockstride
             {
                 field.SetValue(holder, value);
             }
+            arrays.ForEach(array => Array.Copy(array.First, array.Held, array.First.Length));
             resetting.ForEach(part => part.Reset());
             emptyLists.ForEach(list => list.Clear());
             emptyDictionaries.ForEach(dictionary => dictionary.Clear());
@@ -67,9 +72,9 @@ namespace Lockstride
         private static bool IsGameWithSetup(Type type) =>
             type.IsGenericType && type.GetGenericTypeDefinition() == typeof(Game<>);
 
+        /// <summary>A boxed struct is only looked into: the field that holds it is restored as a whole.</summary>
         private void Note(object holder, object twin, List<object> seen)
         {
-            seen.Add(holder);
             if (holder is IResetsItself part)
             {
                 resetting.Add(part);
@@ -78,24 +83,56 @@ namespace Lockstride
             {
                 object? value = field.GetValue(holder);
                 bool isReset = holder is IResetsItself && field.DeclaringType!.Assembly == typeof(Blank).Assembly;
-                if (!field.IsInitOnly && !isReset)
+                if (!field.IsInitOnly && !isReset && holder is not ValueType)
                 {
                     values.Add((holder, field, value));
                 }
-                object? other = field.GetValue(twin);
-                switch (value == other || value?.GetType() != other?.GetType() ? null : value)
-                {
-                    case IState when !field.FieldType.IsValueType && !seen.Exists(it => it == value):
-                        Note(value!, other!, seen);
-                        break;
-                    case IList { Count: 0, IsFixedSize: false, IsReadOnly: false } list:
-                        emptyLists.Add(list);
-                        break;
-                    case IDictionary { Count: 0, IsReadOnly: false } dictionary:
-                        emptyDictionaries.Add(dictionary);
-                        break;
-                }
+                NoteContents(value, field.GetValue(twin), seen);
             }
         }
+
+        private void NoteContents(object? value, object? twin, List<object> seen)
+        {
+            if (value is null or string or Enum or Pointer || value == twin || value.GetType().IsPrimitive
+                || seen.Exists(it => it == value))
+            {
+                return;
+            }
+            if (value is not ValueType)
+            {
+                seen.Add(value);
+            }
+            switch (value)
+            {
+                case Handle:
+                case object when value.GetType() != twin?.GetType():
+                    IsWhole = false;
+                    break;
+                case Array array when array.Rank == 1 && array.Length == ((Array)twin!).Length:
+                    arrays.Add((array, (Array)array.Clone()));
+                    for (int index = 0; !array.GetType().GetElementType()!.IsPrimitive && index < array.Length; index++)
+                    {
+                        NoteContents(array.GetValue(index), ((Array)twin).GetValue(index), seen);
+                    }
+                    break;
+                case IList { Count: 0, IsFixedSize: false, IsReadOnly: false } list when IsTheSystems(list):
+                    emptyLists.Add(list);
+                    break;
+                case IDictionary { Count: 0, IsReadOnly: false } dictionary when IsTheSystems(dictionary):
+                    emptyDictionaries.Add(dictionary);
+                    break;
+                case ValueType:
+                case object when value is not (Array or Delegate) && !IsTheSystems(value):
+                    Note(value!, twin!, seen);
+                    break;
+                default:
+                    IsWhole = false;
+                    break;
+            }
+        }
+
+        /// <summary>Whether it is of the runtime's own library, whose private fields are best left alone.</summary>
+        private static bool IsTheSystems(object value) =>
+            value.GetType().Namespace is string name && (name == "System" || name.StartsWith("System.", StringComparison.Ordinal));
     }
 }

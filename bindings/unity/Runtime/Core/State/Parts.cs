@@ -23,14 +23,15 @@ namespace Lockstride
     {
         private readonly Dictionary<Type, Bin> bins = new Dictionary<Type, Bin>();
         private readonly IState state;
-        private readonly Blank? blankState;
+        private readonly Blank blankState;
         private readonly Owner owner;
 
-        /// <summary>For a state that has just been made. Without a way to make another, it takes only one copy.</summary>
-        internal Parts(IState state, Owner owner, Func<IState>? create) =>
-            (this.state, this.owner, blankState) = (state, owner, create == null ? null : new Blank(state, create));
+        /// <summary>For a state that has just been made.</summary>
+        internal Parts(IState state, Owner owner, Func<IState> create) =>
+            (this.state, this.owner, blankState) = (state, owner, new Blank(state, create));
 
-        internal bool IsReusable => blankState != null;
+        /// <summary>Otherwise it takes only one copy.</summary>
+        internal bool IsReusable => blankState.IsWhole;
 
         internal IState BeginCopy()
         {
@@ -39,7 +40,7 @@ namespace Lockstride
                 bin.Used = 0;
             }
             owner.BeginEra();
-            blankState?.Restore();
+            blankState.Restore();
             return state;
         }
 
@@ -60,6 +61,10 @@ namespace Lockstride
             }
             ref object? place = ref Next(entry.Type);
             var blank = (Blank?)place;
+            if (blank is { IsWhole: false })
+            {
+                return entry.Create();
+            }
             blank?.Restore();
             return ((Blank)(place ??= new Blank(entry.Create(), entry.Create))).Object;
         }

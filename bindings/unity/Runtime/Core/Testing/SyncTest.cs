@@ -9,7 +9,7 @@ namespace Lockstride
     /// <summary>
     /// Runs twin simulations on the same commands, and before every tick restores one from its snapshot, and has it predict
     /// and roll back. They part if a tick depends on anything but the described state: a field that is left out, a static,
-    /// a clock, a hash order, or what a copy leaves behind (see <see cref="Rules{TGame}.WithFreshCopies"/>).
+    /// a clock or a hash order.
     /// </summary>
     public sealed class SyncTest<TGame> where TGame : Game
     {
