@@ -134,7 +134,7 @@ pub(crate) fn measure(report: &mut Report) -> anyhow::Result<()> {
 
     let everyone: Vec<_> = one.world.ids().iter().collect();
     one.world.order_stop(everyone);
-    one.run(300);
+    one.run(1200);
     report.figure("crowd_100k_resting", one.cost(100), "ns per unit per tick");
 
     eprintln!("1,000,000 units");

@@ -1,7 +1,7 @@
 //! Runs jobs side by side if the world has threads, and in turn if not.
 
 #[cfg(feature = "threads")]
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The calling thread, and any that help it. Clones share the helpers.
 #[derive(Clone, Debug, Default)]
@@ -52,12 +52,16 @@ impl Workers {
         1 + self.helpers.as_ref().map_or(0, |helpers| helpers.pool.current_num_threads())
     }
 
-    pub(crate) fn run<J: Send>(&self, mut jobs: impl Iterator<Item = J>, work: impl Fn(J) + Sync) {
+    /// Each thread takes the next job once it is free.
+    pub(crate) fn run<J: Send>(&self, jobs: impl Iterator<Item = J>, work: impl Fn(J) + Sync) {
         let Some(helpers) = &self.helpers else { return jobs.for_each(work) };
-        let (own, work) = (jobs.next(), &work);
+        let jobs: Vec<_> = jobs.collect();
+        let (threads, jobs) = (self.count().min(jobs.len()), Mutex::new(jobs.into_iter()));
+        let next = || jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+        let work_all = || std::iter::from_fn(next).for_each(&work);
         helpers.pool.in_place_scope(|scope| {
-            jobs.for_each(|job| scope.spawn(move |_| work(job)));
-            own.map(work);
+            (1..threads).for_each(|_| scope.spawn(|_| work_all()));
+            work_all();
         });
     }
 }

@@ -1,4 +1,4 @@
-//! The records that one worker has filed under each 64 × 64 patch of the map.
+//! The records that one job has filed under each 64 × 64 patch of the map.
 
 use super::record::{Record, Records, coarse_reach};
 use crate::scale::{COARSE_SHIFT, NONE, Point, RADIUS_SHIFT};
@@ -61,7 +61,7 @@ fn patch_number([column, row]: [i32; 2]) -> u32 {
 }
 
 impl Buckets {
-    /// Lists the patches that have units inside, in any worker's buckets.
+    /// Lists the patches that have units inside, in any job's buckets.
     pub(crate) fn list_patches(all: &[Self], patches: &mut Vec<u32>) {
         let used = all.iter().flat_map(|it| &it.buckets[..it.used]);
         patches.clear();

@@ -22,11 +22,11 @@ pub(super) const TOGETHER_SHIFT: i32 = 6;
 /// From a speed as it is stored to the byte of it that neighbours see.
 pub(super) const PACE_SHIFT: i32 = 7;
 
-/// Which of one worker's units take part.
+/// Which units of one share of the slots take part.
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Crew {
-    /// Where the vectors start that have any unit in this step, from the worker's first slot.
+    /// Where the vectors start that have any unit in this step, from its first slot.
     pub(super) vectors: Vec<u32>,
     /// Of those that were awake when the tick began.
     pub(super) fewest_steps: u8,

@@ -17,6 +17,9 @@ use crate::movement::state::State;
 use crate::simd::{LANES, Simd};
 use crate::workers::Workers;
 
+/// A team's slots are mostly together, and in a throng it steps only every other tick.
+const SHARES_A_WORKER: usize = 4;
+
 /// Buffers that a tick fills and no later tick reads.
 #[derive(Default)]
 pub(crate) struct Stepper {
@@ -27,10 +30,11 @@ pub(crate) struct Stepper {
     contacts: Vec<SharedContact>,
     /// The patches that have units in this step.
     patches: Vec<u32>,
-    /// The rest are by worker.
+    /// By worker.
+    solvers: Vec<Solver>,
+    /// These are by share of the slots.
     crews: Vec<Crew>,
     buckets: Vec<Buckets>,
-    solvers: Vec<Solver>,
     /// Of steering, of motion and of coasting.
     events: [Vec<Events>; 3],
     gaits: Gaits,
@@ -62,7 +66,7 @@ impl Stepper {
         true
     }
 
-    /// How many slots each worker has.
+    /// How many slots a share has.
     fn share(&self) -> usize {
         self.directions.len().div_ceil(self.crews.len()).next_multiple_of(LANES).max(LANES)
     }
@@ -139,10 +143,11 @@ impl Stepper {
         self.directions.resize(slots, 0);
         self.distances.resize(slots, 0);
         self.contacts.resize_with(slots, SharedContact::default);
-        self.crews.resize_with(workers, Crew::default);
+        let shares = if workers == 1 { 1 } else { workers * SHARES_A_WORKER };
+        self.crews.resize_with(shares, Crew::default);
         self.crews.iter_mut().for_each(Crew::clear);
-        self.buckets.resize_with(workers, Buckets::default);
+        self.buckets.resize_with(shares, Buckets::default);
         self.solvers.resize_with(workers, Solver::default);
-        self.events.iter_mut().for_each(|events| events.resize_with(workers, Events::default));
+        self.events.iter_mut().for_each(|events| events.resize_with(shares, Events::default));
     }
 }
