@@ -47,8 +47,8 @@ pub enum Status {
     #[non_exhaustive]
     Finished {
         /// Whether every player that was present had the same final hash, and nothing was disputed.
-        /// False too if the relay went before saying so, or a player gave no hash within 30 s or the
-        /// drop time-out.
+        /// False too if the relay went before saying so, or a player gave no hash within the drop
+        /// time-out and 30 s more.
         agreed: bool,
         /// Whether the match was [disputed](crate::Notice::Disputed), so that its outcome may not be
         /// the one that the rules give.

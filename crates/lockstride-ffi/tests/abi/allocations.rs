@@ -5,7 +5,7 @@ use std::cell::Cell;
 
 use lockstride_ffi::*;
 
-use crate::calls::{get, ok, share, sized};
+use crate::calls::{alone, get, ok, sized};
 use crate::game::{Peer, options};
 use crate::world::world_with;
 
@@ -55,7 +55,8 @@ fn frame(session: LsSession, world: LsWorld, now_us: u64) {
 
 #[test]
 fn a_steady_solo_frame_with_a_world_allocates_nothing() {
-    let _handles = share();
+    // Another test may turn on logging, which allocates on every thread.
+    let _handles = alone();
     let (mut peer, (world, _)) =
         (Peer::open(options(), LS_OPEN_SOLO), world_with(&[(1, 1), (4, 4)]));
     peer.frame(0);

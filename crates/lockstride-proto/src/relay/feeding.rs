@@ -31,7 +31,8 @@ pub(super) fn subscribe(
         let forked = RelayFrame::Forked { oldest_turn, ledger, rebuilt_by };
         return member.push(now, &forked, Urgency::Pressing);
     }
-    member.progress.turns = turn;
+    // Only a report says that it has journaled more.
+    member.progress.turns = member.progress.turns.min(turn);
     if !std::mem::take(&mut member.progress.has_fetched) {
         // It has downloaded nothing, so nothing excuses its being behind.
         member.progress.behind_after_load.get_or_insert(0);

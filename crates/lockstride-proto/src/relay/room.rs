@@ -33,6 +33,8 @@ const LOBBY_INTERVAL: Duration = Duration::from_millis(50);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// No honest peer lets a lane grow this long.
 const MAX_LANE_BACKLOG: usize = 512 * 1024;
+/// A finished player who has gone without a goodbye may not have heard that the end is agreed.
+const END_GRACE: Duration = Duration::from_secs(10);
 
 pub(super) struct Room {
     info: RoomInfo,
@@ -140,7 +142,14 @@ impl Room {
         // All that an empty lobby can have left is its owner.
         let is_awaited = |member: &Member| is_dropped(member) || !self.has_started();
         let awaits_return = self.is_being_played() || self.seating.players().any(is_awaited);
-        (awaits_return && now - self.occupied_at < context.limits.idle_time).then_some(wake)
+        let may_lack_the_end =
+            self.seating.players().any(|it| it.attendance() != Attendance::Leaving);
+        let kept_for = match (awaits_return, may_lack_the_end) {
+            (true, _) => context.limits.idle_time,
+            (false, true) => context.limits.idle_time.min(END_GRACE),
+            (false, false) => Duration::ZERO,
+        };
+        (now - self.occupied_at < kept_for).then_some(wake)
     }
 
     fn advance_stage(&mut self, context: &mut Context) -> Duration {

@@ -172,7 +172,7 @@ impl Journal {
         if let (&Stage::Writing { turns, next_at }, Some(file)) = (&self.stage, &mut self.file)
             && let Poll::Ready(result) = file.poll_write(now)
         {
-            peer.note_journaled(turns.filter(|_| result.is_ok()));
+            peer.note_journaled(result.is_ok().then(|| turns.unwrap_or(0)));
             if turns.is_some() || result.is_err() {
                 peer.set_journal_due(false);
             }

@@ -90,7 +90,10 @@ impl Match {
     ) -> Result<Self, SessionError> {
         let own_seat = OwnSeat::of(&config.claims, config.token);
         let journal = Journal::new(std::mem::take(&mut options.journal), &config, invite.clone())?;
-        let online = Online::new(Peer::new(config)?, carrier, invite, journal);
+        let mut peer = Peer::new(config)?;
+        // Until the first write is done, a crash loses every turn that comes.
+        peer.note_journaled(journal.is_some().then_some(0));
+        let online = Online::new(peer, carrier, invite, journal);
         Self::new(Source::Online(Box::new(online)), own_seat, options)
     }
 

@@ -29,7 +29,7 @@ const PROMPT_SENDS: u32 = 8;
 const LONGEST_STALLED_FRAME: Duration = Duration::from_millis(250);
 /// After another's desync, this peer may be asked to compare its states for this long.
 const COMPARISON_TIME: Duration = Duration::from_secs(10);
-/// A desync in the last ticks takes a while to settle, however short the drop time-out.
+/// A desync in the last ticks takes a while to settle, once a silent player has been dropped.
 const END_PATIENCE: Duration = Duration::from_secs(30);
 /// A peer with more than this much to run says that it is catching up.
 const FAR_BEHIND: Duration = Duration::from_millis(500);
@@ -520,7 +520,7 @@ impl Online {
         let disputed = self.dispute().is_some();
         if self.peer.is_end_agreed() {
             Status::Finished { agreed: !disputed, disputed }
-        } else if self.is_cut_off() || self.now - at >= drop_timeout.max(END_PATIENCE) {
+        } else if self.is_cut_off() || self.now - at >= drop_timeout + END_PATIENCE {
             // No word on the others' hashes is to be expected any more.
             Status::Finished { agreed: false, disputed }
         } else {

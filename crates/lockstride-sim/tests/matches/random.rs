@@ -4,7 +4,9 @@ use lockstride_sim::play_random;
 
 #[test]
 fn random_matches_with_random_faults_heal() {
-    for seed in 0..40 {
+    // The named ones have rare races: a connection lost at the end, a crash before the journal's first
+    // write, a dispute after a long wait, and a hash that comes during a tie.
+    for seed in (0..40).chain([58764, 66644, 81200, 82222]) {
         if let Err(failure) = play_random(seed, |_| {}) {
             panic!("seed {seed}: {failure}");
         }

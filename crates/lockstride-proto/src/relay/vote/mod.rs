@@ -25,7 +25,7 @@ use tie::{Finding, Tie};
 const MAX_CHECKPOINTS: usize = 1024;
 /// Only these hold spectators' hashes.
 const MAX_DUE: usize = 128;
-/// Peers wait 30 s for word on the end.
+/// Peers wait 30 s beyond the drop time-out for word on the end.
 const END_WITNESS_TIME: Duration = Duration::from_secs(15);
 
 #[derive(Default)]
@@ -207,6 +207,15 @@ impl Votes {
         let is_there = |id| members.get(&id).is_some_and(|it| policy::may_rerun(it, now));
         let mut finding = tie.finding(ballot, is_there);
         if matches!(finding, Finding::Undecided(..)) {
+            // A player whose hash came after the call has had no rerun. One more count gives it one.
+            let is_late = |it: &Member| {
+                ballot.has(it.id()) && is_there(it.id()) && tie.members().all(|id| id != it.id())
+            };
+            if seating.players().any(is_late) && tie.members().any(|id| !ballot.is_checked_by(id)) {
+                ballot.note_checked(tie.members());
+                self.stage.enter(Stage::Counting, "the reruns are over");
+                return Some(Vec::new());
+            }
             match electorate.await_witness(tie, ballot) {
                 Some(Count::Waiting) => return None,
                 Some(_) => finding = Finding::Nothing,

@@ -23,6 +23,8 @@ const THRONG: i32 = 4;
 /// Speeds, in 256ths of a radius a tick, at which a tile runs into the next, and at enemies.
 const SHOCK: i32 = 5;
 const CHARGE: i32 = 20;
+/// The speed at which two in one tile walk against each other. Their mean doesn't show that.
+const OPPOSED: i32 = 48;
 
 /// The mask of those in the second half of a long step, if they are awake.
 #[inline(always)]
@@ -58,6 +60,8 @@ struct Tally {
     count: i32,
     /// In 256ths of a radius a tick: their sum, and then their mean.
     velocity: [i32; 2],
+    /// For each way along an axis, whether one goes it at the speed [`OPPOSED`].
+    ways: [bool; 4],
     is_in_shock: bool,
 }
 
@@ -134,9 +138,13 @@ impl Gaits {
                 (Lanes::<B>::load(&units.vy, at) << (8 - RADIUS_SHIFT)).div(radius).within(256);
             let (vx, vy) = (vx.to_array(), vy.to_array());
             for lane in set_bits(awake.into()) {
-                let Tally { count, velocity: [x, y], .. } =
+                let Tally { count, velocity: [x, y], ways, .. } =
                     &mut self.tallies[tiles.bin_number(at + lane)];
                 (*count, *x, *y) = (*count + 1, *x + vx[lane], *y + vy[lane]);
+                for (way, speed) in ways.iter_mut().zip([vx[lane], -vx[lane], vy[lane], -vy[lane]])
+                {
+                    *way |= speed > OPPOSED;
+                }
             }
         }
         for tally in &mut self.tallies {
@@ -149,7 +157,8 @@ impl Gaits {
         let mut in_shocks = 0;
 
         for number in 0..self.tallies.len() {
-            let Tally { count, velocity, .. } = self.tallies[number];
+            let Tally { count, velocity, ways, .. } = self.tallies[number];
+            let is_opposed = matches!(ways, [true, true, ..] | [.., true, true]);
             let meets = |(axis, sign): (usize, i32)| {
                 let beside = tiles.number_beside(number, axis, sign).map(|it| self.tallies[it]);
                 beside.is_some_and(|it| (velocity[axis] - it.velocity[axis]) * sign > SHOCK)
@@ -159,7 +168,9 @@ impl Gaits {
                     && tiles.is_near_enemies(number, alliances)
             };
             if count >= THRONG
-                && ([(0, -1), (0, 1), (1, -1), (1, 1)].into_iter().any(meets) || charges())
+                && (is_opposed
+                    || [(0, -1), (0, 1), (1, -1), (1, 1)].into_iter().any(meets)
+                    || charges())
             {
                 self.tallies[number].is_in_shock = true;
                 in_shocks += count;
