@@ -3,6 +3,7 @@
 mod arrays;
 mod controls;
 mod cues;
+mod events;
 mod frame;
 mod info;
 mod notices;
@@ -47,7 +48,7 @@ pub(crate) struct Session {
     #[allow(clippy::disallowed_types, reason = "it is for drawing")]
     alpha: f32,
     arrays: arrays::Arrays,
-    cues: cues::Events,
+    cues: events::Events,
     loans: Loans,
     /// Made once for all the calls that ask for one seat each.
     seats: Option<Vec<SeatView<Vec<u8>>>>,
@@ -78,7 +79,7 @@ impl Session {
             now: Duration::ZERO,
             alpha: 0.0,
             arrays: arrays::Arrays::default(),
-            cues: cues::Events::new(),
+            cues: events::Events::new(),
             loans: Loans::default(),
             seats: None,
         }

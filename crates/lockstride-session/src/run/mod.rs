@@ -1,6 +1,7 @@
 //! Running a match frame by frame.
 
 mod controls;
+mod deferred;
 mod own_seat;
 mod play;
 mod predicting;
@@ -24,9 +25,9 @@ use crate::request::Request;
 use crate::source::{Online, Parting, Replaying, Solo, Source};
 use crate::stats::{SeatView, Stats};
 use crate::status::Status;
+use deferred::Deferred;
 use own_seat::OwnSeat;
 use play::{Play, Work};
-use predicting::Deferred;
 
 /// A match over opaque bytes.
 ///

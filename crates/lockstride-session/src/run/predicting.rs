@@ -5,19 +5,13 @@ use std::ops::Range;
 use lockstride_proto::{MAX_COMMAND_BYTES, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Seat, SendError};
 
 use super::Match;
+use super::deferred::Deferred;
 use crate::held::Change;
 use crate::notice::Notice;
 use crate::options::PredictionOptions;
 use crate::predict::{Fate, Sighting};
 use crate::request::StateId;
 use crate::source::Source;
-
-/// A command that waits for the confirmation of what it names.
-pub(super) struct Deferred {
-    sighting: Sighting,
-    seat: Seat,
-    command: Vec<u8>,
-}
 
 impl Match {
     /// How it predicts.
