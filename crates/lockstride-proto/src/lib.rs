@@ -47,7 +47,8 @@ pub use text::{
 pub use token::SeatToken;
 pub use transport::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
-    MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Transport, TransportError, TransportEvent,
+    MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Migration, Transport, TransportError,
+    TransportEvent,
 };
 pub use wire::{
     Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Dispute, DisputeSide, Intent,

@@ -67,23 +67,40 @@ pub enum TransportEvent {
 #[error("{reason}")]
 pub struct TransportError {
     reason: String,
-    permanent: bool,
+    kind: Failure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Failure {
+    Passing,
+    Refused,
+    Permanent,
 }
 
 impl TransportError {
     /// A failure that may pass: a session in a match tries again.
     pub fn new(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), permanent: false }
+        Self { reason: reason.into(), kind: Failure::Passing }
+    }
+
+    /// The same, where the machine has answered that nothing listens there. A match then moves sooner.
+    pub fn refused(reason: impl Into<String>) -> Self {
+        Self { reason: reason.into(), kind: Failure::Refused }
     }
 
     /// A failure that trying again can't mend, such as a relay with the wrong key.
     pub fn permanent(reason: impl Into<String>) -> Self {
-        Self { reason: reason.into(), permanent: true }
+        Self { reason: reason.into(), kind: Failure::Permanent }
     }
 
     /// Whether trying again is pointless.
     pub fn is_permanent(&self) -> bool {
-        self.permanent
+        self.kind == Failure::Permanent
+    }
+
+    #[doc(hidden)]
+    pub fn is_refusal(&self) -> bool {
+        self.kind == Failure::Refused
     }
 }
 
@@ -97,6 +114,21 @@ pub trait Listener: Send {
 
     /// Ends a connection, after trying to deliver the stream messages already sent.
     fn close(&mut self, connection: ConnectionId);
+}
+
+/// What host migration needs of a game's own network: that players can reach each other. No method
+/// may block.
+pub trait Migration: Send {
+    /// The text by which the other players reach this machine, such as its Steam id: up to 1,024
+    /// bytes. None while that is unknown. It is asked again and again, and may change.
+    fn address(&mut self) -> Option<String>;
+
+    /// Starts to listen at that address; none if this machine can't. A guest is asked once, when it
+    /// has entered a room. A host has its listener already.
+    fn listen(&mut self) -> Option<Box<dyn Listener>>;
+
+    /// A transport to the address that another player has given; none if the text is no address.
+    fn transport(&mut self, address: &str) -> Option<Box<dyn Transport>>;
 }
 
 /// What a [`Listener`] reports.

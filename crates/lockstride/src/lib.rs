@@ -133,7 +133,7 @@ pub mod net {
     pub use lockstride_net::{KeysError, RelayKeys, TrustError};
     pub use lockstride_proto::{
         Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
-        MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, RelayLimits, RelaySecret, Transport,
-        TransportError, TransportEvent,
+        MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Migration, RelayLimits, RelaySecret,
+        Transport, TransportError, TransportEvent,
     };
 }
