@@ -32,6 +32,7 @@ pub mod fuzzing;
 mod line;
 mod pipe;
 mod random;
+mod reach;
 mod relay_url;
 #[cfg(not(target_family = "wasm"))]
 mod server;
@@ -43,8 +44,11 @@ pub mod waiting;
 mod wire;
 
 pub use client::Client;
+#[doc(hidden)]
+pub use client::Contact;
 #[cfg(not(target_family = "wasm"))]
 pub use client::TrustError;
+pub use reach::{NoPort, Reach};
 pub use relay_url::{RelayUrl, UrlError};
 #[cfg(not(target_family = "wasm"))]
 pub use server::{

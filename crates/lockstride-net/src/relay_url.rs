@@ -6,11 +6,16 @@ use std::str::FromStr;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
+use crate::reach::is_local;
+
 /// Where a relay is and how to recognise it; with a room, an invite.
 ///
 /// It reads `https://HOST[:PORT][/key/PIN][/room/NAME]`. `PIN` is the SHA-256 of the relay's public
 /// key in hex; without one, the relay must show a CA's certificate for `HOST`. The room is
 /// percent-encoded, so that the whole needs no quoting in a shell.
+///
+/// After a pin, up to three parts `/at/HOST:PORT` name other addresses of the same relay, such as
+/// the one inside its home. A client tries them all.
 ///
 /// A relay that serves a game to browsers without a CA's certificate has a URL with `http://` and a
 /// pin. Outside a browser, a client still uses TLS with it, and checks the pin.
@@ -28,6 +33,8 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 pub struct RelayUrl {
     host: String,
     port: u16,
+    /// Only a URL with a pin has any: nothing else would show that they are the same relay.
+    other_addresses: Vec<(String, u16)>,
     pin: Option<KeyPin>,
     room: Option<String>,
     /// Whether browsers do without TLS on TCP. Only a URL with a pin does.
@@ -65,9 +72,14 @@ pub enum UrlError {
     /// The room is empty or wrongly encoded.
     #[error("the room {0:?} in the invite is not a percent-encoded name")]
     Room(String),
-    /// The path holds something other than a key and a room.
-    #[error("the invite has {0:?} where only /key/PIN and /room/NAME may stand")]
+    /// The path holds something other than a key, addresses and a room.
+    #[error("the invite has {0:?} where only /key/PIN, /at/HOST:PORT and /room/NAME may stand")]
     Path(String),
+    /// It has too many `/at/` parts, or has them without a key.
+    #[error(
+        "an invite may have up to {MAX_OTHER_ADDRESSES} /at/ parts, and only with a /key/ part"
+    )]
+    Addresses,
 }
 
 /// The SHA-256 of a public key's SubjectPublicKeyInfo.
@@ -79,6 +91,9 @@ const HTTP: &str = "http://";
 const HTTPS_PORT: u16 = 443;
 const HTTP_PORT: u16 = 80;
 const MAX_URL_BYTES: usize = 2048;
+const MAX_OTHER_ADDRESSES: usize = 3;
+/// A shell would take an IPv6 address's brackets for a pattern.
+const ESCAPED_IN_ADDRESS: &AsciiSet = &AsciiSet::EMPTY.add(b'[').add(b']');
 const ESCAPED_IN_ROOM: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 impl RelayUrl {
@@ -110,16 +125,46 @@ impl RelayUrl {
     }
 
     pub(crate) fn new(host: String, port: u16, pin: Option<KeyPin>, is_http: bool) -> Self {
-        Self { host, port, pin, room: None, is_http }
+        Self { host, port, other_addresses: Vec::new(), pin, room: None, is_http }
+    }
+
+    /// Adds an address, unless it is known or the URL can't hold it.
+    pub(crate) fn add_address(&mut self, host: String, port: u16) {
+        let is_known = self.addresses().any(|known| known == (&host, port));
+        if !is_known && self.pin.is_some() && self.other_addresses.len() < MAX_OTHER_ADDRESSES {
+            self.other_addresses.push((host, port));
+        }
+    }
+
+    /// A URL for each address, with only that one.
+    pub(crate) fn split(&self) -> Vec<Self> {
+        let alone = |(host, port): (&str, _)| Self::new(host.into(), port, self.pin, self.is_http);
+        self.addresses().map(alone).collect()
+    }
+
+    fn addresses(&self) -> impl Iterator<Item = (&str, u16)> {
+        let others = self.other_addresses.iter().map(|(host, port)| (host.as_str(), *port));
+        std::iter::once((self.host(), self.port)).chain(others)
     }
 
     pub(crate) fn is_http(&self) -> bool {
         self.is_http
     }
 
-    /// Whether it names the machine that reads it.
-    pub(crate) fn is_loopback(&self) -> bool {
-        self.host == "localhost" || self.host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    /// Whether it names only the machine that reads it.
+    #[doc(hidden)]
+    pub fn is_loopback(&self) -> bool {
+        self.has_only(|ip| ip.to_canonical().is_loopback())
+    }
+
+    /// Whether all its addresses are loopback or private. Any name but `localhost` may be public.
+    #[doc(hidden)]
+    pub fn stays_local(&self) -> bool {
+        self.has_only(is_local)
+    }
+
+    fn has_only(&self, is_fit: fn(IpAddr) -> bool) -> bool {
+        self.addresses().all(|(host, _)| host == "localhost" || host.parse().is_ok_and(is_fit))
     }
 
     /// The scheme and the authority.
@@ -148,6 +193,9 @@ impl fmt::Display for RelayUrl {
         f.write_str(&self.origin())?;
         if let Some(KeyPin(pin)) = &self.pin {
             write!(f, "/key/{}", hex(pin))?;
+        }
+        for other in self.split().iter().skip(1) {
+            write!(f, "/at/{}", utf8_percent_encode(&other.authority(), ESCAPED_IN_ADDRESS))?;
         }
         match &self.room {
             Some(room) => write!(f, "/room/{}", utf8_percent_encode(room, ESCAPED_IN_ROOM)),
@@ -183,16 +231,33 @@ impl FromStr for RelayUrl {
         let (host, port) = parse_authority(parts.next().unwrap_or_default())?;
 
         let mut url = Self::new(host, port.unwrap_or(default_port), None, is_http);
+        let mut others = Vec::new();
         while let Some(name) = parts.next() {
             let value = parts.next().unwrap_or_default();
             match &*name.to_ascii_lowercase() {
                 "key" if url.pin.is_none() => url.pin = Some(KeyPin(parse_hash(value)?)),
+                "at" => others.push(parse_address(value)?),
                 "room" if url.room.is_none() => url.room = Some(parse_room(value)?),
                 _ => return Err(UrlError::Path(format!("/{name}"))),
             }
         }
-        if is_http && url.pin.is_none() { Err(UrlError::KeyMissing) } else { Ok(url) }
+        if is_http && url.pin.is_none() {
+            return Err(UrlError::KeyMissing);
+        }
+        if others.len() > MAX_OTHER_ADDRESSES || (!others.is_empty() && url.pin.is_none()) {
+            return Err(UrlError::Addresses);
+        }
+        for (host, port) in others {
+            url.add_address(host, port);
+        }
+        Ok(url)
     }
+}
+
+/// Reads what follows `/at/`.
+fn parse_address(text: &str) -> Result<(String, u16), UrlError> {
+    let (host, port) = parse_authority(&percent_decode_str(text).decode_utf8_lossy())?;
+    Ok((host, port.ok_or(UrlError::Port(String::new()))?))
 }
 
 /// Reads `HOST[:PORT]`.

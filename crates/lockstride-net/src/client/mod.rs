@@ -2,21 +2,24 @@
 
 #[cfg(target_family = "wasm")]
 mod browser;
+mod contact;
 #[cfg(not(target_family = "wasm"))]
 mod native;
+mod race;
 mod target;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
 
 use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, Transport, TransportEvent};
 
 #[cfg(target_family = "wasm")]
-use self::browser::{Dialer, Tasks};
+use self::browser::{Dialer, Tasks, sleep};
+pub use self::contact::Contact;
+use self::contact::Made;
 #[cfg(not(target_family = "wasm"))]
 pub use self::native::TrustError;
 #[cfg(not(target_family = "wasm"))]
-use self::native::{Dialer, Tasks};
+use self::native::{Dialer, Tasks, sleep};
 use self::target::Target;
 use crate::line::{FarEnd, Line};
 use crate::pipe::Pipe;
@@ -25,34 +28,29 @@ use crate::{Carrier, RelayUrl};
 
 /// A [`Transport`] to the relay at a URL.
 ///
-/// It tries WebTransport, and falls back to WebSocket when UDP gets no answer. All the clients in
-/// a process share one thread, which ends with the last of them. No method blocks, but dropping a
-/// client waits up to half a second for its last stream messages to arrive, so that a process can
-/// leave a match and exit.
+/// It tries all the URL's addresses together. At each it tries WebTransport, and falls back to
+/// WebSocket when UDP gets no answer.
+///
+/// All the clients in a process share one thread, which ends with the last of them. No method
+/// blocks, but dropping a client waits up to half a second for its last stream messages to arrive,
+/// so that a process can leave a match and exit.
 ///
 /// In a browser it has no thread and never waits: it works between the page's other tasks.
 pub struct Client {
     url: RelayUrl,
     only: Option<Carrier>,
     dialer: Dialer,
-    latest: Arc<Mutex<Option<Made>>>,
+    contact: Contact,
     /// Dropped before `tasks`, which waits for its connection to end.
     line: Option<Line>,
     tasks: Tasks,
 }
 
-/// What is known of the latest connection that was made.
-#[derive(Clone, Copy)]
-struct Made {
-    carrier: Carrier,
-    max_datagram_bytes: usize,
-}
-
 impl Client {
     /// Makes a client, which does nothing until [`Transport::connect`]. The URL's room is ignored.
     pub fn new(url: RelayUrl) -> Self {
-        let (dialer, latest, tasks) = Default::default();
-        Self { url, only: None, dialer, latest, line: None, tasks }
+        let (dialer, contact, tasks) = Default::default();
+        Self { url, only: None, dialer, contact, line: None, tasks }
     }
 
     /// Uses this carrier and no other.
@@ -75,11 +73,13 @@ impl Client {
 
     /// What the latest connection that was made runs over.
     pub fn carrier(&self) -> Option<Carrier> {
-        self.latest().map(|made| made.carrier)
+        self.contact.latest().map(|made| made.carrier)
     }
 
-    fn latest(&self) -> Option<Made> {
-        *self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Tells of this client's connections after it has been handed to a session.
+    #[doc(hidden)]
+    pub fn contact(&self) -> Contact {
+        self.contact.clone()
     }
 }
 
@@ -87,9 +87,10 @@ impl Transport for Client {
     fn connect(&mut self) {
         let (line, far_end) = Line::new();
         self.line = Some(line);
-        let target = Target { url: self.url.clone(), only: self.only, previous: self.carrier() };
-        let (dialer, latest) = (self.dialer.clone(), self.latest.clone());
-        self.tasks.spawn(far_end, |far_end| run(dialer, target, latest, far_end));
+        let target = |url| Target { url, only: self.only, previous: self.carrier() };
+        let targets = self.url.split().into_iter().map(target).collect();
+        let (dialer, contact) = (self.dialer.clone(), self.contact.clone());
+        self.tasks.spawn(far_end, |far_end| run(dialer, targets, contact, far_end));
     }
 
     fn send(&mut self, channel: Channel, message: &[u8]) {
@@ -111,7 +112,7 @@ impl Transport for Client {
     }
 
     fn max_datagram_bytes(&self) -> usize {
-        self.latest().map_or(MAX_DATAGRAM_BYTES, |made| made.max_datagram_bytes)
+        self.contact.latest().map_or(MAX_DATAGRAM_BYTES, |made| made.max_datagram_bytes)
     }
 }
 
@@ -122,18 +123,24 @@ impl fmt::Debug for Client {
 }
 
 /// One connection, from dialling to its end.
-async fn run(dialer: Dialer, target: Target, latest: Arc<Mutex<Option<Made>>>, line: FarEnd) {
+async fn run(dialer: Dialer, targets: Vec<Target>, contact: Contact, line: FarEnd) {
     let cancelled = async {
         line.upstream().ended().await;
         None
     };
-    let dialled = async { Some(Box::pin(dialer.dial(&target)).await) };
+    let proven = contact.latest().map(|made| made.place);
+    let dialled = async {
+        Some(race::first_to_connect(&targets, proven, |target| dialer.dial(target), sleep).await)
+    };
     let error = match first(cancelled, dialled).await {
         None => return,
-        Some(Ok(wire)) => {
-            let made =
-                Made { carrier: wire.carrier(), max_datagram_bytes: wire.max_datagram_bytes() };
-            *latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(made);
+        Some(Ok((place, (wire, local_ip)))) => {
+            contact.record(Made {
+                carrier: wire.carrier(),
+                max_datagram_bytes: wire.max_datagram_bytes(),
+                place,
+                local_ip,
+            });
             line.set_connected();
             let inbox: &Pipe = line.downstream();
             wire.run(line.upstream(), inbox).await.into()

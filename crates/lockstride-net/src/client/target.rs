@@ -17,6 +17,7 @@ pub(crate) const WRONG_KEY: &str = "its key is not the one in the invite; ask fo
 
 /// What one attempt connects to, and how.
 pub(crate) struct Target {
+    /// It has one address.
     pub(crate) url: RelayUrl,
     pub(crate) only: Option<Carrier>,
     /// What the last connection ran over.
@@ -28,6 +29,8 @@ impl Target {
         let reason = format!("{}: {fault}", self.url.authority());
         match fault {
             Fault::NotARelay(_) => TransportError::permanent(reason),
+            #[cfg(not(target_family = "wasm"))]
+            Fault::Refused => TransportError::refused(reason),
             _ => TransportError::new(reason),
         }
     }

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use lockstride_proto::{Relay, RelayLimits};
 use rustls::pki_types::UnixTime;
 
+use super::addresses::Addresses;
 use super::certificate::{CaCertificate, Certificates, Source};
 use super::http::HttpServer;
 use super::hub::Service;
-use super::sockets::{Sockets, reachable_at};
+use super::sockets::{Sockets, public_ipv6, reachable_at};
 use super::thread::Setup;
 use super::{MetricsAccess, RelayKeys, RelayServer, ServerError};
 use crate::random::random;
@@ -26,6 +27,7 @@ pub struct RelayServerBuilder {
     metrics_access: MetricsAccess,
     http: HttpServer,
     allows_unencrypted: bool,
+    maps_port: bool,
 }
 
 impl RelayServer {
@@ -45,6 +47,7 @@ impl RelayServerBuilder {
             metrics_access: MetricsAccess::default(),
             http: HttpServer::Bare,
             allows_unencrypted: false,
+            maps_port: false,
         }
     }
 
@@ -60,6 +63,16 @@ impl RelayServerBuilder {
     /// machine's first network interface.
     pub fn advertise(mut self, host: impl Into<String>) -> Self {
         self.advertised = Some(host.into());
+        self
+    }
+
+    /// Asks the router to let the internet reach this relay, by PCP, NAT-PMP or UPnP. It is off by
+    /// default, needs the feature `port-mapping`, and does nothing for a relay on loopback.
+    ///
+    /// The relay starts without waiting for the answer: see [`RelayServer::reach`] and
+    /// [`RelayServer::current_url`]. The port is renewed while it runs, and given back as it stops.
+    pub fn map_port(mut self, asks: bool) -> Self {
+        self.maps_port = asks;
         self
     }
 
@@ -149,6 +162,8 @@ impl RelayServerBuilder {
             metrics_access: self.metrics_access,
         };
         let (messages, thread) = setup.spawn().map_err(ServerError::System)?;
-        Ok(RelayServer::new(url, address, messages, thread))
+        let ipv6 = if self.advertised.is_none() { public_ipv6(address.ip()) } else { None };
+        let addresses = Addresses::new(url, address, ipv6, self.maps_port);
+        Ok(RelayServer::new(addresses, messages, thread))
     }
 }

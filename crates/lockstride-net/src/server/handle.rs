@@ -8,39 +8,50 @@ use lockstride_proto::RelayMetrics;
 use tokio::sync::mpsc::UnboundedSender;
 
 use super::LocalTransport;
+use super::addresses::Addresses;
 use super::message::ThreadMessage;
-use crate::RelayUrl;
+use crate::{Reach, RelayUrl};
 
 /// A running relay: WebTransport on UDP and WebSocket on TCP, on one port number.
 ///
 /// Dropping it stops the relay. That waits up to a second for the stream messages already sent to
-/// arrive, and returns once the port is free.
+/// arrive, and returns once the port is free. Giving a mapped port back to the router takes up to
+/// half a second more.
 #[derive(Debug)]
 pub struct RelayServer {
-    url: RelayUrl,
-    address: SocketAddr,
+    addresses: Addresses,
     messages: UnboundedSender<ThreadMessage>,
     thread: Option<JoinHandle<()>>,
 }
 
 impl RelayServer {
     pub(super) fn new(
-        url: RelayUrl,
-        address: SocketAddr,
+        addresses: Addresses,
         messages: UnboundedSender<ThreadMessage>,
         thread: JoinHandle<()>,
     ) -> Self {
-        Self { url, address, messages, thread: Some(thread) }
+        Self { addresses, messages, thread: Some(thread) }
     }
 
     /// What clients connect to. [`RelayUrl::with_room`] makes an invite of it.
     pub fn url(&self) -> &RelayUrl {
-        &self.url
+        &self.addresses.url
+    }
+
+    /// The URL with every address that may work now: also a port that the router has mapped, and
+    /// an IPv6 address if it listens on `[::]`. It doesn't block.
+    pub fn current_url(&self) -> RelayUrl {
+        self.addresses.current_url()
+    }
+
+    /// Who can reach it now, as far as it knows. It doesn't block.
+    pub fn reach(&self) -> Reach {
+        self.addresses.reach()
     }
 
     /// The address that it listens on, with the port that the system chose for port 0.
     pub fn address(&self) -> SocketAddr {
-        self.address
+        self.addresses.listening
     }
 
     /// A transport for a peer in this process, which uses no socket.

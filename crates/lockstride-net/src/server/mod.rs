@@ -1,5 +1,6 @@
 //! A relay on the network, running on a thread of its own.
 
+mod addresses;
 mod builder;
 pub(crate) mod certificate;
 mod error;
@@ -9,6 +10,8 @@ pub(crate) mod http;
 pub(crate) mod hub;
 mod keys;
 mod local;
+#[cfg(feature = "port-mapping")]
+mod mapping;
 mod message;
 mod metrics;
 mod quic;

@@ -5,6 +5,8 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, UdpSocket};
 
 use socket2::{Domain, Socket, Type};
 
+use crate::reach::is_local;
+
 /// Holds a burst of packets from every connection at once. The system may grant less.
 const UDP_BUFFER_BYTES: usize = 4 * 1024 * 1024;
 const TCP_BACKLOG: i32 = 1024;
@@ -66,6 +68,16 @@ pub(super) fn reachable_at(ip: IpAddr) -> IpAddr {
     let loopback: IpAddr =
         if ip.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() };
     best.map_or(loopback, if_addrs::Interface::ip)
+}
+
+/// An IPv6 address on the internet, for a relay that listens on `[::]`.
+pub(super) fn public_ipv6(ip: IpAddr) -> Option<IpAddr> {
+    if ip != Ipv6Addr::UNSPECIFIED {
+        return None;
+    }
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let up = interfaces.iter().filter(|interface| interface.is_oper_up());
+    up.map(if_addrs::Interface::ip).find(|&ip| ip.is_ipv6() && !is_local(ip))
 }
 
 fn open(address: SocketAddr, kind: Type) -> io::Result<Socket> {

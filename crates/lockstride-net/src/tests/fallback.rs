@@ -10,7 +10,7 @@ use tokio::runtime::Runtime;
 
 use super::echo::EchoServer;
 use super::{ANY_PORT, assert_echoes, connected, eventually, refusal};
-use crate::{Carrier, Client, RelayKeys, RelayServer, RelayUrl};
+use crate::{Carrier, Client, Reach, RelayKeys, RelayServer, RelayUrl};
 
 /// A port in front of a relay, for one client. It holds both its sockets, so that nothing else can
 /// answer there, and forwards only what it is told to.
@@ -114,7 +114,57 @@ fn a_relay_that_is_not_there_gives_one_error_that_may_pass() {
     let error = refusal(Client::new(router.url(&RelayKeys::generate())));
     let expected = format!("{}: nothing is listening there", router.address);
     assert_eq!(error.to_string(), expected);
-    assert!(!error.is_permanent());
+    assert!(error.is_refusal());
+}
+
+fn with_port(mut url: RelayUrl, port: u16) -> RelayUrl {
+    url.add_address("127.0.0.1".into(), port);
+    url
+}
+
+#[test]
+fn a_relay_is_reached_at_its_last_address_past_a_silent_one_and_a_stranger() {
+    let (echo, silent, keys) = relay_behind_router();
+    silent.tcp.listen(16).unwrap();
+    let stranger = EchoServer::start();
+    let url = with_port(silent.url(&keys), stranger.server.address().port());
+    let client = Client::new(with_port(url, echo.server.address().port()));
+    let contact = client.contact();
+    assert_eq!(contact.local_ip(), None);
+    let mut client = connected(client);
+    assert_echoes(&mut client);
+    assert_eq!(contact.local_ip(), Some(ANY_PORT.ip()));
+}
+
+#[test]
+fn a_stranger_at_one_address_is_no_failure_for_good_but_strangers_at_all_are() {
+    let (router, keys) = (Router::new(), RelayKeys::generate());
+    let strangers = [EchoServer::start(), EchoServer::start()];
+    let [first, second] = strangers.each_ref().map(|echo| echo.server.address().port());
+    let error = refusal(Client::new(with_port(router.url(&keys), first)));
+    assert!(!error.is_permanent() && !error.is_refusal(), "{error}");
+
+    let url = RelayUrl::new("127.0.0.1".into(), first, Some(keys.pin()), false);
+    assert!(refusal(Client::new(with_port(url, second))).is_permanent());
+}
+
+#[test]
+fn a_refusal_counts_at_the_address_that_led_to_the_relay_though_another_is_silent() {
+    let (echo, router, keys) = relay_behind_router();
+    router.forward_udp(echo.server.address());
+    let silent = Router::new();
+    silent.tcp.listen(16).unwrap();
+    let client = connected(Client::new(with_port(silent.url(&keys), router.address.port())));
+    *router.udp_open.lock().unwrap() = false;
+    assert!(refusal(client).is_refusal());
+}
+
+#[test]
+fn a_relay_on_loopback_asks_no_router() {
+    let builder = RelayServer::builder(RelayKeys::generate()).map_port(true);
+    let server = builder.start(ANY_PORT).unwrap();
+    assert_eq!(server.reach(), Reach::ThisMachine);
+    assert_eq!(&server.current_url(), server.url());
 }
 
 #[test]
@@ -123,6 +173,7 @@ fn a_port_that_never_answers_times_out() {
     router.tcp.listen(16).unwrap();
     let error = refusal(Client::new(router.url(&RelayKeys::generate())));
     assert!(error.to_string().ends_with("no answer in 5 seconds"), "{error}");
+    assert!(!error.is_refusal());
     assert!(!error.is_permanent());
 }
 

@@ -27,6 +27,38 @@ fn a_url_reads_back_as_it_was_written() {
 }
 
 #[test]
+fn an_invite_with_a_key_holds_up_to_four_addresses() {
+    let start = format!("https://203.0.113.7:7450/key/{PIN}");
+    let text = format!("{start}/at/192.168.1.2:7451/at/%5B2001:db8::1%5D:7451/room/a");
+    let url = parse(&text).unwrap();
+    assert_eq!(url.to_string(), text);
+    let hosts: Vec<_> = url.split().iter().map(RelayUrl::authority).collect();
+    assert_eq!(hosts, ["203.0.113.7:7450", "192.168.1.2:7451", "[2001:db8::1]:7451"]);
+    assert_eq!(parse(&text.replace("%5B", "[").replace("%5D", "]")), Ok(url));
+
+    assert_eq!(parse(&format!("{start}/at/a:1/at/a:2/at/a:3/at/a:4")), Err(UrlError::Addresses));
+    assert_eq!(parse("https://relay.example.com/at/a:1"), Err(UrlError::Addresses));
+    assert_eq!(parse(&format!("{start}/at/10.0.0.1")), Err(UrlError::Port(String::new())));
+    assert_eq!(parse(&format!("{start}/at/")), Err(UrlError::Host(String::new())));
+}
+
+#[test]
+fn an_invite_is_only_as_local_as_its_widest_address() {
+    for (other, is_loopback, stays_local) in [
+        ("[::1]", true, true),
+        ("192.168.0.2", false, true),
+        ("100.64.0.1", false, true),
+        ("[fd00::1]", false, true),
+        ("100.128.0.1", false, false),
+        ("[2001:db8::1]", false, false),
+        ("example.com", false, false),
+    ] {
+        let url = parse(&format!("https://localhost:1/key/{PIN}/at/{other}:1")).unwrap();
+        assert_eq!((url.is_loopback(), url.stays_local()), (is_loopback, stays_local), "{other}");
+    }
+}
+
+#[test]
 fn a_pasted_url_reads_as_the_clean_one() {
     let clean = format!("https://example.com:7450/key/{PIN}/room/Big%20Room");
     for pasted in [

@@ -77,6 +77,7 @@ fn an_address_without_the_key_leads_to_the_whole_link_and_a_cut_one_says_so() {
     for (path, after_key) in [("/", ""), ("/index.html?a", "?a"), ("/room/x?a=1", "/room/x?a=1")] {
         assert_eq!(header(&echo.get(path), "Location"), Some(&*format!("{key}{after_key}")));
     }
+    assert_eq!(status(&echo.get(&format!("{key}/at/%5B::1%5D:7450/room/x"))), "200");
     let cut = echo.get(&key[..40]);
     assert!(status(&cut) == "404" && cut.contains("was it copied whole?"), "{cut}");
 }

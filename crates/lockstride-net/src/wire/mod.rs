@@ -72,6 +72,9 @@ pub(crate) enum Fault {
     TooLong,
     #[error("its datagrams are too small")]
     SmallDatagrams,
+    #[cfg(not(target_family = "wasm"))]
+    #[error("nothing is listening there")]
+    Refused,
     #[error("it is not a relay of this version: {0}")]
     NotARelay(String),
     #[error("{0}")]

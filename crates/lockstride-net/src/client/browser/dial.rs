@@ -1,6 +1,7 @@
 //! Reaching a relay from a browser: WebTransport gets a head start, and WebSocket joins in if it
 //! fails or stays silent.
 
+use std::net::IpAddr;
 use std::pin::pin;
 use std::time::Duration;
 
@@ -36,14 +37,19 @@ const SELF_MADE: &str = "a browser can't check its self-made certificate; \
 pub(crate) struct Dialer;
 
 impl Dialer {
-    /// Makes one attempt.
-    pub(in crate::client) async fn dial(&self, target: &Target) -> Result<Wire, TransportError> {
+    /// Makes one attempt. A browser doesn't tell its own address.
+    pub(in crate::client) async fn dial(
+        &self,
+        target: &Target,
+    ) -> Result<(Wire, Option<IpAddr>), TransportError> {
         let attempt = async {
             let hashes = match target.url.pin() {
                 Some(pin) => certificate_hashes(target, pin).await?,
                 None => Vec::new(),
             };
-            connect(target, &hashes).await.map_err(|fault| target.unreachable(&fault))
+            let wire =
+                connect(target, &hashes).await.map_err(|fault| target.unreachable(&fault))?;
+            Ok((wire, None))
         };
         first(attempt, wait(TIME_LIMIT).map(|()| Err(target.unreachable(&timed_out())))).await
     }

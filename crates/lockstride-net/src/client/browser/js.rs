@@ -69,7 +69,7 @@ pub(super) async fn settled(promise: Promise) -> Result<JsValue, Fault> {
     Ok(JsFuture::from(promise).await?)
 }
 
-pub(super) async fn sleep(time: Duration) {
+pub(in crate::client) async fn sleep(time: Duration) {
     let ms = time.as_millis().try_into().unwrap_or(u32::MAX);
     let _ = settled(Promise::new(&mut |wake, _| set_timeout(&wake, ms))).await;
 }

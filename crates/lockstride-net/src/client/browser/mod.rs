@@ -10,6 +10,7 @@ mod webtransport;
 use lockstride_proto::MAX_DATAGRAM_BYTES;
 
 pub(super) use self::dial::Dialer;
+pub(super) use self::js::sleep;
 use crate::Carrier;
 use crate::line::FarEnd;
 use crate::pipe::Pipe;

@@ -1,6 +1,6 @@
 //! Reaching a relay: WebTransport gets a head start, and WebSocket joins in if UDP stays silent.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -42,6 +42,9 @@ pub(crate) struct Dialer {
     extra_roots: Vec<TrustAnchor<'static>>,
 }
 
+/// A connection, and this machine's own address on its route.
+type Dialled = (Wire, Option<IpAddr>);
+
 struct Attempt<'a> {
     url: &'a RelayUrl,
     addresses: Vec<SocketAddr>,
@@ -57,7 +60,7 @@ impl Dialer {
     }
 
     /// Makes one attempt.
-    pub(crate) async fn dial(&self, target: &Target) -> Result<Wire, TransportError> {
+    pub(crate) async fn dial(&self, target: &Target) -> Result<Dialled, TransportError> {
         let Target { url, only, previous } = target;
         let verifier = Verifier::new(url, &self.extra_roots).await?;
 
@@ -85,7 +88,7 @@ impl Dialer {
 }
 
 impl Attempt<'_> {
-    async fn either(&self, patience: Duration) -> Result<Wire, Fault> {
+    async fn either(&self, patience: Duration) -> Result<Dialled, Fault> {
         let start = Instant::now();
         let mut webtransport = pin!(self.webtransport());
         let websocket = async {
@@ -110,7 +113,7 @@ impl Attempt<'_> {
         }
     }
 
-    async fn webtransport(&self) -> Result<Wire, Fault> {
+    async fn webtransport(&self) -> Result<Dialled, Fault> {
         let tls = self.verifier.tls_config(webtransport::ALPN)?;
         let tls = QuicClientConfig::try_from(tls).map_err(Fault::broken)?;
         let mut transport = webtransport::transport_config(0);
@@ -138,20 +141,22 @@ impl Attempt<'_> {
         });
         let connection = connection.await?.ok_or(Fault::Closed)?;
         self.udp_answered.store(true, Ordering::Relaxed);
-        webtransport::connect(connection, &self.url.authority()).await.map(Wire::from)
+        let local_ip = source_towards(connection.remote_address());
+        let session = webtransport::connect(connection, &self.url.authority()).await?;
+        Ok((session.into(), local_ip))
     }
 
     /// Connects by TCP at once, but goes no further while UDP has its turn.
-    async fn websocket(&self, udp_until: Option<Instant>) -> Result<Wire, Fault> {
+    async fn websocket(&self, udp_until: Option<Instant>) -> Result<Dialled, Fault> {
         let tcp = self.first_address(1, |address| async move {
             TcpStream::connect(address).await.map_err(|error| match error.kind() {
-                std::io::ErrorKind::ConnectionRefused => {
-                    Fault::Broken("nothing is listening there".into())
-                }
+                std::io::ErrorKind::ConnectionRefused => Fault::Refused,
                 _ => Fault::broken(error),
             })
         });
-        let tcp = Tcp::new(tcp.await?);
+        let tcp = tcp.await?;
+        let local_ip = tcp.local_addr().ok().map(|address| address.ip());
+        let tcp = Tcp::new(tcp);
         if let Some(udp_until) = udp_until {
             sleep_until(udp_until.max(Instant::now() + UDP_GRACE)).await;
         }
@@ -161,7 +166,8 @@ impl Attempt<'_> {
         let tls = connector.connect(name, tcp).await.map_err(|error| {
             Fault::Broken(format!("the TLS handshake failed: {}", Fault::broken(error)))
         })?;
-        websocket::connect(Box::new(tls), &self.url.authority()).await.map(Wire::from)
+        let socket = websocket::connect(Box::new(tls), &self.url.authority()).await?;
+        Ok((socket.into(), local_ip))
     }
 
     /// Tries the host's addresses side by side, and takes the first that succeeds.
@@ -198,6 +204,13 @@ async fn resolve(url: &RelayUrl) -> Result<Vec<SocketAddr>, Fault> {
         }
     }
     if addresses.is_empty() { Err(unknown()) } else { Ok(addresses) }
+}
+
+/// Connecting a UDP socket only looks up the route, and sends nothing.
+fn source_towards(remote: SocketAddr) -> Option<IpAddr> {
+    let socket = UdpSocket::bind(local_address(remote.ip())).ok()?;
+    socket.connect(remote).ok()?;
+    Some(socket.local_addr().ok()?.ip())
 }
 
 /// Stays on loopback where it can, as a firewall may ask the player about any other socket.

@@ -8,6 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use lockstride_proto::TransportError;
+pub(super) use tokio::time::sleep;
 
 use self::background::Background;
 pub(super) use self::dial::Dialer;
