@@ -5,6 +5,8 @@ use std::ops::RangeInclusive;
 
 use serde::{Deserialize, Serialize};
 
+use crate::keys::PublicKey;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct RoomId(pub(crate) [u8; 16]);
 
@@ -31,6 +33,16 @@ impl RoomId {
 }
 
 impl RoomFamily {
+    /// It names the key of the relay that makes the room, so that no other can pose as that one.
+    pub(crate) fn new(salt: [u8; 4], founder: PublicKey) -> Self {
+        let hash = blake3::keyed_hash(&founder.0, &salt);
+        Self(std::array::from_fn(|i| if i < 4 { salt[i] } else { hash.as_bytes()[i] }))
+    }
+
+    pub(crate) fn is_of(self, founder: PublicKey) -> bool {
+        self == Self::new(std::array::from_fn(|i| self.0[i]), founder)
+    }
+
     /// Every id that starts with it.
     pub(crate) fn ids(self) -> RangeInclusive<RoomId> {
         RoomId::new(self, [0; 4])..=RoomId::new(self, [u8::MAX; 4])

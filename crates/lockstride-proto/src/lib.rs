@@ -13,10 +13,12 @@
 mod bucket;
 mod ids;
 mod invariant;
+mod keys;
 mod lane;
 mod limits;
 mod options;
 mod peer;
+mod reach;
 mod refusal;
 mod relay;
 mod seat;
@@ -29,14 +31,16 @@ mod transport;
 mod wire;
 
 pub use invariant::Violation;
+pub use keys::PublicKey;
 pub use limits::RelayLimits;
 pub use options::{Identity, MAX_TICK_RATE, Pacing, PauseBudget, RoomOptions, SlowMachine};
 pub use peer::{
-    CommandId, ComparisonId, Guess, Hope, JournalCursor, JournalUpdate, LoadedState, MatchStart,
-    Outlook, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase, Progress,
-    Provenance, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView, SendError, TickInput,
-    Traffic,
+    CommandId, ComparisonId, Finding, Guess, Hope, JournalCursor, JournalUpdate, LoadedState,
+    MatchStart, Outlook, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase,
+    Progress, Prospect, Provenance, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView,
+    SendError, TickInput, Traffic,
 };
+pub use reach::{NoPort, Reach};
 pub use refusal::{Limited, Refusal};
 pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, RelaySecret};
 pub use seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
@@ -52,6 +56,7 @@ pub use transport::{
 };
 pub use wire::{
     Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Dispute, DisputeSide, Intent,
-    MAX_BLOB_BYTES, MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Message, Mismatch, Opening,
-    PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, Target, Tempo, Verdict, seat_claims,
+    MAX_ADDRESS_BYTES, MAX_BLOB_BYTES, MAX_COMMAND_BYTES, MAX_FALLBACKS, MAX_HASH_LOG_BYTES,
+    Message, Mismatch, Opening, PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, Site, Target,
+    Tempo, Verdict, seat_claims,
 };

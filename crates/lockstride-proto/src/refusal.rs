@@ -95,7 +95,7 @@ pub enum Refusal {
     /// The relay doesn't have the match, and no player has handed it back.
     #[error("the match is over, or none of its players is left")]
     MatchGone,
-    /// The game that held the relay has left. A save plays on with another host.
+    /// The game that held the relay has left, and no guest could take over. A save plays on with another host.
     #[error("the host has quit")]
     HostQuit,
     /// The seat token is for another room than the one that was named.

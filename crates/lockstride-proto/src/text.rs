@@ -80,6 +80,18 @@ fn as_read(name: &str) -> String {
     shown.flat_map(char::to_lowercase).collect()
 }
 
+pub(crate) fn from_hex<const N: usize>(digits: &str) -> Option<[u8; N]> {
+    if digits.len() != 2 * N {
+        return None;
+    }
+    let digit = |at: usize| char::from(digits.as_bytes()[at]).to_digit(16);
+    let mut bytes = [0; N];
+    for (i, byte) in bytes.iter_mut().enumerate() {
+        *byte = (digit(2 * i)? * 16 + digit(2 * i + 1)?) as u8;
+    }
+    Some(bytes)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

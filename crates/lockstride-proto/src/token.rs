@@ -6,8 +6,9 @@ use std::str::FromStr;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::ids::{MemberId, RoomId};
+use crate::keys::Signer;
 use crate::seat::Seat;
-use crate::text::InvalidValue;
+use crate::text::{InvalidValue, from_hex};
 
 const PREFIX: &str = "lockstride-seat-";
 const FORMAT_VERSION: &str = "1";
@@ -26,6 +27,17 @@ pub struct SeatToken {
 }
 
 impl SeatToken {
+    /// The member's key. Its public half is in the roster, so any relay can tell who has the token.
+    pub(crate) fn signer(&self) -> Signer {
+        Signer::derive("lockstride member key", &self.proof)
+    }
+
+    /// What shows the token to the relay that made it, and tells any other nothing of the key.
+    pub(crate) fn tag(&self) -> [u8; 16] {
+        let tag = blake3::derive_key("lockstride token tag", &self.proof);
+        std::array::from_fn(|i| tag[i])
+    }
+
     #[doc(hidden)]
     pub fn with_seat(self, seat: Option<Seat>) -> Self {
         Self { seat, ..self }
@@ -101,35 +113,23 @@ impl<'de> Deserialize<'de> for SeatToken {
     }
 }
 
-/// The form that messages have it in.
+/// The form that a welcome has it in.
 pub(crate) mod on_wire {
     use super::{Deserialize, Deserializer, SeatToken, Serialize, Serializer};
 
     pub(crate) fn serialize<S: Serializer>(
-        token: &SeatToken,
+        token: &Option<SeatToken>,
         serializer: S,
     ) -> Result<S::Ok, S::Error> {
-        (token.room, token.member, token.proof).serialize(serializer)
+        token.map(|token| (token.room, token.member, token.proof)).serialize(serializer)
     }
 
     pub(crate) fn deserialize<'de, D: Deserializer<'de>>(
         deserializer: D,
-    ) -> Result<SeatToken, D::Error> {
-        let (room, member, proof) = Deserialize::deserialize(deserializer)?;
-        Ok(SeatToken { room, member, proof, seat: None })
+    ) -> Result<Option<SeatToken>, D::Error> {
+        let parts: Option<_> = Deserialize::deserialize(deserializer)?;
+        Ok(parts.map(|(room, member, proof)| SeatToken { room, member, proof, seat: None }))
     }
-}
-
-pub(crate) fn from_hex<const N: usize>(digits: &str) -> Option<[u8; N]> {
-    if digits.len() != 2 * N {
-        return None;
-    }
-    let digit = |at: usize| char::from(digits.as_bytes()[at]).to_digit(16);
-    let mut bytes = [0; N];
-    for (i, byte) in bytes.iter_mut().enumerate() {
-        *byte = (digit(2 * i)? * 16 + digit(2 * i + 1)?) as u8;
-    }
-    Some(bytes)
 }
 
 #[cfg(test)]

@@ -158,6 +158,12 @@ impl fmt::Display for ConnectionId {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Address(pub u128);
 
+impl Address {
+    /// Of the player in whose game the relay runs.
+    #[doc(hidden)]
+    pub const OWN: Self = Self(u128::MAX);
+}
+
 impl From<IpAddr> for Address {
     /// An IPv6 address counts by its /64 network, as one customer holds all of it.
     fn from(ip: IpAddr) -> Self {

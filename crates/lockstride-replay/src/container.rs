@@ -34,6 +34,7 @@ pub(crate) enum Kind {
     /// These two are a journal's.
     Cover = 12,
     Entries = 13,
+    Fork = 14,
 }
 
 impl Kind {
@@ -41,7 +42,7 @@ impl Kind {
         use Kind::*;
         [
             End, Header, Setup, Start, Keyframe, Snapshot, Ticks, Messages, Desync, Layout, Rewind,
-            Dispute, Cover, Entries,
+            Dispute, Cover, Entries, Fork,
         ]
         .get(usize::from(byte))
         .copied()
@@ -62,6 +63,7 @@ impl Kind {
             Self::Rewind => "rewind",
             Self::Dispute => "dispute",
             Self::Cover => "cover",
+            Self::Fork => "fork",
             Self::Entries => "run of entries",
         }
     }
@@ -69,7 +71,7 @@ impl Kind {
     fn check_size(self, bytes: usize) -> Result<(), FileError> {
         let limit = match self {
             Self::Header | Self::Start | Self::Keyframe | Self::Cover => 64 * 1024,
-            Self::Rewind | Self::Dispute => 4 * 1024,
+            Self::Rewind | Self::Dispute | Self::Fork => 4 * 1024,
             Self::Messages | Self::Desync => CHUNK_BYTES as u64,
             Self::Layout => 4 * CHUNK_BYTES as u64,
             Self::End | Self::Setup | Self::Snapshot | Self::Ticks | Self::Entries => {

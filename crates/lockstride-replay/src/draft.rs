@@ -85,6 +85,11 @@ impl Draft {
         self.add(Kind::Dispute, dispute);
     }
 
+    /// Says whether the match is a fork. Of several, the last counts.
+    pub fn fork(&mut self, is_fork: bool) {
+        self.add(Kind::Fork, &is_fork);
+    }
+
     /// How many ticks the open run has.
     pub fn open_ticks(&self) -> u32 {
         self.ticks.count

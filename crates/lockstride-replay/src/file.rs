@@ -115,6 +115,11 @@ impl MatchFile {
         self.index.dispute.as_ref()
     }
 
+    /// Whether its match was a fork when the file ended.
+    pub fn is_fork(&self) -> bool {
+        self.index.is_fork
+    }
+
     /// Whether it was closed properly.
     pub fn is_complete(&self) -> bool {
         self.index.end.is_some()

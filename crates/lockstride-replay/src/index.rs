@@ -30,6 +30,7 @@ pub(crate) struct Index {
     /// Whether a rewind has taken back the first state's hash.
     pub(crate) is_start_unsound: bool,
     pub(crate) dispute: Option<DisputeRecord>,
+    pub(crate) is_fork: bool,
     /// The newest start's or keyframe's.
     pub(crate) seats: Vec<SeatRecord>,
     pub(crate) messages: Vec<MessageRecord>,
@@ -128,6 +129,7 @@ impl Index {
                 Kind::Ticks => self.add_ticks(place, bytes)?,
                 Kind::Messages => self.add_messages(place, bytes)?,
                 Kind::Rewind => self.rewind(place, parse(place, bytes)?)?,
+                Kind::Fork => self.is_fork = parse(place, bytes)?,
                 Kind::Dispute => {
                     let dispute: DisputeRecord = read_record(place, bytes)?;
                     if self.dispute.as_ref().is_none_or(|first| dispute.tick < first.tick) {

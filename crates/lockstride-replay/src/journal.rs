@@ -37,6 +37,8 @@ pub struct Cover {
     pub invite: Option<String>,
     /// If the relay ran in the same process.
     pub host: Option<HostRecord>,
+    /// If the process kept a relay ready, to take the match over.
+    pub standby: Option<HostRecord>,
     /// The players' names, by seat.
     pub names: Vec<String>,
     /// How many ticks the match had run when this was written.
@@ -175,12 +177,14 @@ struct Versioned(u32, Cover);
 
 impl Checked for Versioned {
     fn check(&self) -> Result<(), String> {
-        let Cover { identity, token, room, invite, host, names, tick_rate, .. } = &self.1;
+        let Cover { identity, token, room, invite, host, standby, names, tick_rate, .. } = &self.1;
         identity.check()?;
         check_rate(*tick_rate)?;
         let mut texts = vec![Some(token), Some(room), invite.as_ref()];
-        if let Some(HostRecord::Network { address, advertised, .. }) = host {
-            texts.extend([Some(address), advertised.as_ref()]);
+        for relay in [host, standby] {
+            if let Some(HostRecord::Network { address, advertised, .. }) = relay {
+                texts.extend([Some(address), advertised.as_ref()]);
+            }
         }
         texts.into_iter().flatten().try_for_each(|it| check_text("a text", it, MAX_TEXT_BYTES))?;
         if names.len() > MAX_SEATS {

@@ -260,6 +260,7 @@ fn a_rewind_takes_ticks_back_and_a_dispute_is_kept() {
 
 fn cover() -> Cover {
     Cover {
+        standby: None,
         protocol: 2,
         identity: header().identity,
         layout: 77,

@@ -27,7 +27,7 @@ pub enum SessionError {
     /// The relay has sent something that no honest one does.
     #[error("the relay broke the protocol: {0}")]
     Protocol(String),
-    /// A restarted relay has rebuilt the match without this session, from too old a history. The
+    /// A relay has rebuilt the match without this session, from too old a history. The
     /// session's own state is untouched, and can be saved.
     #[error("the match was rebuilt while you were away, without commands of yours that had run")]
     Rewound,

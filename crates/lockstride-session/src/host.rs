@@ -4,11 +4,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use lockstride_proto::{
-    Address, Channel, ConnectionId, Listener, ListenerEvent, Relay, Transport, TransportError,
-    TransportEvent, Violation,
+    Address, Channel, ConnectionId, Listener, ListenerEvent, PublicKey, Reach, Relay, RelayLimits,
+    RelaySecret, SeatToken, Transport, TransportError, TransportEvent, Violation,
 };
 
-/// How a session reaches its relay.
+use lockstride_replay::HostRecord;
+
+/// How a session reaches a relay.
 pub enum Carrier {
     /// The relay is elsewhere.
     Remote(Box<dyn Transport>),
@@ -23,12 +25,6 @@ impl Carrier {
             Self::Hosted(host) => host.as_mut(),
         }
     }
-
-    pub(crate) fn serve(&mut self, now: Duration) {
-        if let Self::Hosted(host) = self {
-            host.serve(now);
-        }
-    }
 }
 
 /// A relay in this process, which is also its own peer's transport to it.
@@ -36,7 +32,23 @@ pub trait Host: Transport {
     /// Lets it work, unless it has a thread of its own.
     fn serve(&mut self, _now: Duration) {}
 
-    /// Tells the guests that it is going for good.
+    /// Its public key.
+    fn key(&self) -> PublicKey;
+
+    /// What it takes to start it again.
+    fn record(&self) -> HostRecord;
+
+    /// Its URL as it stands now, if it is on the network.
+    fn address(&self) -> Option<String> {
+        None
+    }
+
+    /// Who can reach it there.
+    fn reach(&self) -> Option<Reach> {
+        None
+    }
+
+    /// Hands the match on, or tells the guests that it is going for good.
     fn quit(&mut self, now: Duration);
 
     /// Checks the relay's invariants, unless it has a thread of its own.
@@ -48,6 +60,7 @@ pub trait Host: Transport {
 /// A relay on a game's own [`Listener`]. It needs no thread: it works in the session's frames.
 pub struct ListenerHost {
     relay: Relay,
+    secret: RelaySecret,
     ends: Ends,
 }
 
@@ -63,19 +76,34 @@ struct Ends {
 const OWN_CONNECTION: ConnectionId = ConnectionId(u64::MAX);
 
 impl ListenerHost {
-    /// Serves the listener's guests and the host's own peer.
-    pub fn new(relay: Relay, guests: Box<dyn Listener>) -> Self {
+    /// Serves the listener's guests and the host's own peer, in the token's room if there is one.
+    pub fn new(
+        secret: RelaySecret,
+        entropy: [u8; 32],
+        limits: RelayLimits,
+        token: Option<SeatToken>,
+        guests: Box<dyn Listener>,
+    ) -> Self {
+        let relay = Relay::new(secret.clone(), entropy, limits).into_host(token);
         let ends = Ends {
             guests,
             to_relay: VecDeque::new(),
             to_peer: VecDeque::new(),
             is_connected: false,
         };
-        Self { relay, ends }
+        Self { relay, secret, ends }
     }
 }
 
 impl Host for ListenerHost {
+    fn key(&self) -> PublicKey {
+        self.relay.key()
+    }
+
+    fn record(&self) -> HostRecord {
+        HostRecord::Listener(self.secret.to_bytes())
+    }
+
     fn serve(&mut self, now: Duration) {
         self.relay.serve(now, &mut self.ends);
     }
@@ -95,7 +123,7 @@ impl Transport for ListenerHost {
     fn connect(&mut self) {
         self.close();
         self.ends.is_connected = true;
-        self.ends.to_relay.push_back(ListenerEvent::Connected(OWN_CONNECTION, Address(u128::MAX)));
+        self.ends.to_relay.push_back(ListenerEvent::Connected(OWN_CONNECTION, Address::OWN));
         self.ends.to_peer = [TransportEvent::Connected].into();
     }
 
@@ -117,6 +145,7 @@ impl Transport for ListenerHost {
         if std::mem::take(&mut self.ends.is_connected) {
             self.ends.to_relay.push_back(ListenerEvent::Closed(OWN_CONNECTION));
         }
+        self.ends.to_peer.clear();
     }
 }
 

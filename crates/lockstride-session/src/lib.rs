@@ -7,6 +7,7 @@
 //! | --- | --- |
 //! | `run` | the frame: which request comes next |
 //! | `source` | which ticks run, and when: alone, from a relay or from a file |
+//! | `switchboard` | which relay the peer is connected to |
 //! | `timeline` | one state of the game, with its tick and hash |
 //! | `predict` | the states ahead of the confirmed one, and their events |
 //! | `held` | sticks and buttons, as commands |
@@ -38,6 +39,7 @@ mod source;
 mod stats;
 mod status;
 mod stopwatch;
+mod switchboard;
 mod timeline;
 mod words;
 
@@ -62,3 +64,4 @@ pub use source::Seek;
 pub use stats::{PeerStats, SeatView, Stats};
 pub use status::Status;
 pub use stopwatch::{Stopwatch, SystemStopwatch, Timed};
+pub use switchboard::{ListenerMesh, Mesh, Ways};

@@ -94,6 +94,20 @@ pub enum Notice {
         /// How many ticks the state in question has run.
         tick: u64,
     },
+    /// Another relay carries the match now: a successor's, or a fallback.
+    #[non_exhaustive]
+    Moved {
+        /// What leads to the match from now on: an invite, or on a game's own network the new host's address.
+        invite: Option<String>,
+        /// Whether that relay is in this game.
+        is_host: bool,
+    },
+    /// Too few of the players can reach each other here to rule out that the match goes on elsewhere too.
+    /// Play goes on as a fork, whose outcome may not be the match's.
+    Forked,
+    /// The fork is over: enough players have come to it, or this session has gone back to the match
+    /// itself, where the commands that it gave meanwhile run.
+    Reunited,
     /// The journal can't be written, as on a full disk. The match goes on, and so do the tries.
     #[non_exhaustive]
     JournalFailed {

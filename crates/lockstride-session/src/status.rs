@@ -41,6 +41,8 @@ pub enum Status {
     },
     /// It has lost the relay, and tries to get back. Commands queue meanwhile.
     Reconnecting,
+    /// Its host or its relay is gone, and the match is moving to another. Commands queue meanwhile.
+    Migrating,
     /// The match has ended here. The other players' final hashes are yet to be compared.
     Finishing,
     /// The match is over, and nobody needs this session any more.
@@ -53,6 +55,8 @@ pub enum Status {
         /// Whether the match was [disputed](crate::Notice::Disputed), so that its outcome may not be
         /// the one that the rules give.
         disputed: bool,
+        /// Whether it ended as a [fork](crate::Notice::Forked), so that other players may have another end.
+        forked: bool,
     },
     /// A replay is on its way to the tick that was sought.
     #[non_exhaustive]

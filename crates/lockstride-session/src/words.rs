@@ -21,9 +21,13 @@ impl Display for Status {
             Self::Waiting { seats } => write!(f, "waiting for {seats}"),
             Self::Paused { by } => write!(f, "paused by {by}"),
             Self::Reconnecting => f.write_str("reconnecting"),
+            Self::Migrating => f.write_str("moving the match to another host"),
             Self::Finishing => f.write_str("comparing the result with the other players"),
             Self::Finished { disputed: true, .. } => {
                 f.write_str("finished, but the result is disputed")
+            }
+            Self::Finished { forked: true, .. } => {
+                f.write_str("finished, without most of the players")
             }
             Self::Finished { agreed: true, .. } => f.write_str("finished"),
             Self::Finished { agreed: false, .. } => {
@@ -72,6 +76,12 @@ impl Display for Notice {
             Self::JournalFailed { reason } => {
                 write!(f, "a crash would lose this match's state here: {reason}")
             }
+            Self::Moved { is_host: true, .. } => f.write_str("you host the match now"),
+            Self::Moved { .. } => f.write_str("the match has moved to another host"),
+            Self::Forked => {
+                f.write_str("too many players are out of reach, so this match goes on as a fork")
+            }
+            Self::Reunited => f.write_str("this is the match itself again, and no fork"),
             Self::Loaded { tick } => write!(f, "loaded the state of tick {tick}"),
         }
     }

@@ -1,47 +1,70 @@
 //! The network relay inside a hosting game's process.
 
-use std::net::{SocketAddr, ToSocketAddrs};
+use std::net::ToSocketAddrs;
 use std::time::Duration;
 
-use lockstride_net::{LocalTransport, RelayKeys, RelayServer, RelayUrl};
-use lockstride_proto::{Channel, RelayLimits, Transport, TransportEvent};
+use lockstride_net::{LocalTransport, RelayKeys, RelayServer};
+use lockstride_proto::{
+    Channel, PublicKey, Reach, RelayLimits, SeatToken, Transport, TransportEvent,
+};
+use lockstride_replay::HostRecord;
 use lockstride_session::{Host, SessionError};
 
 pub(crate) struct NetHost {
     own: LocalTransport,
-    address: SocketAddr,
+    key: PublicKey,
+    record: HostRecord,
     server: Option<RelayServer>,
 }
 
+/// How a relay is to listen.
+pub(crate) struct Listening {
+    pub(crate) advertised: Option<String>,
+    pub(crate) keys: RelayKeys,
+    pub(crate) limits: RelayLimits,
+    pub(crate) maps_port: bool,
+    /// The only match that it takes, if that is known.
+    pub(crate) token: Option<SeatToken>,
+}
+
 impl NetHost {
-    /// Starts to listen, and gives the relay's URL too.
-    pub(crate) fn start(
-        address: &str,
-        advertised: Option<String>,
-        keys: RelayKeys,
-        limits: RelayLimits,
-    ) -> Result<(Self, RelayUrl), SessionError> {
+    pub(crate) fn start(address: &str, listening: Listening) -> Result<Self, SessionError> {
+        let Listening { advertised, keys, limits, maps_port, token } = listening;
         let resolved = address.to_socket_addrs().ok().and_then(|mut found| found.next());
         let resolved = resolved
             .ok_or_else(|| SessionError::Host(format!("{address:?} is no address with a port")))?;
-        let mut builder = RelayServer::builder(keys).limits(limits);
-        if let Some(host) = advertised {
+        let (key, stored) = (keys.secret().public_key(), keys.to_bytes());
+        let mut builder = RelayServer::builder(keys).limits(limits).map_port(maps_port);
+        if let Some(host) = &advertised {
             builder = builder.advertise(host);
         }
-        let server =
-            builder.start(resolved).map_err(|error| SessionError::Host(error.to_string()))?;
-        let url = server.url().clone();
-        let (own, address) = (server.local_transport(), server.address());
-        Ok((Self { own, address, server: Some(server) }, url))
-    }
-
-    /// With the port that it has got.
-    pub(crate) fn address(&self) -> SocketAddr {
-        self.address
+        let server = builder
+            .start_for_host(resolved, token)
+            .map_err(|error| SessionError::Host(error.to_string()))?;
+        // With the port that it has got.
+        let record =
+            HostRecord::Network { address: server.address().to_string(), advertised, keys: stored };
+        Ok(Self { own: server.local_transport(), key, record, server: Some(server) })
     }
 }
 
 impl Host for NetHost {
+    fn key(&self) -> PublicKey {
+        self.key
+    }
+
+    fn record(&self) -> HostRecord {
+        self.record.clone()
+    }
+
+    fn address(&self) -> Option<String> {
+        Some(self.server.as_ref()?.current_url().to_string())
+    }
+
+    fn reach(&self) -> Option<Reach> {
+        self.server.as_ref().map(RelayServer::reach)
+    }
+
     fn quit(&mut self, _: Duration) {
         if let Some(server) = self.server.take() {
             server.quit();

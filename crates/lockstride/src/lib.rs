@@ -58,6 +58,7 @@
 //! | feature | adds |
 //! | --- | --- |
 //! | `net` (default) | hosting and joining over WebTransport and WebSocket |
+//! | `port-mapping` (default) | asking a router for a host's port |
 //! | `world` (default) | the module `world`: maps, paths and crowds |
 //! | `threads` | stepping a world on several threads |
 //! | `mint` | conversions from [`Vec2`] to mint's types |
@@ -69,6 +70,8 @@ mod game;
 #[cfg(all(feature = "net", not(target_family = "wasm")))]
 mod hosting;
 pub mod limits;
+#[cfg(feature = "net")]
+mod mesh;
 mod old_save;
 mod old_version;
 mod player;
@@ -133,7 +136,7 @@ pub mod net {
     pub use lockstride_net::{KeysError, RelayKeys, TrustError};
     pub use lockstride_proto::{
         Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
-        MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Migration, RelayLimits, RelaySecret,
-        Transport, TransportError, TransportEvent,
+        MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Migration, NoPort, Reach, RelayLimits,
+        RelaySecret, Transport, TransportError, TransportEvent,
     };
 }

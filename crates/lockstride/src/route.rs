@@ -3,7 +3,7 @@
 use std::fmt;
 
 use lockstride_proto::Transport;
-use lockstride_session::SessionError;
+use lockstride_session::{Carrier, SessionError};
 
 use self::sealed::Sealed;
 
@@ -11,14 +11,44 @@ use self::sealed::Sealed;
 pub struct Route {
     pub(crate) transport: Box<dyn Transport>,
     pub(crate) room: String,
-    pub(crate) invite: Option<String>,
+    /// The invite that it was made of, and what tells of its client's connections.
+    #[cfg(feature = "net")]
+    pub(crate) network: Option<(lockstride_net::RelayUrl, lockstride_net::Contact)>,
 }
 
 impl Route {
     /// To the room of this name, over any transport. The room of `host_on` has the empty name.
     pub fn new(transport: impl Transport + 'static, room: impl Into<String>) -> Self {
-        Self { transport: Box::new(transport), room: room.into(), invite: None }
+        Self::boxed(Box::new(transport), room.into())
     }
+
+    pub(crate) fn boxed(transport: Box<dyn Transport>, room: String) -> Self {
+        Self {
+            transport,
+            room,
+            #[cfg(feature = "net")]
+            network: None,
+        }
+    }
+
+    /// Its transport, with the address that an invite is made of.
+    pub(crate) fn into_way(self) -> (Carrier, Option<String>) {
+        #[cfg(feature = "net")]
+        let address = self.network.map(|(url, _)| url.to_string());
+        #[cfg(not(feature = "net"))]
+        let address = None;
+        (Carrier::Remote(self.transport), address)
+    }
+}
+
+/// The invite to a room at a relay's URL. An address on a game's own network stays as it is.
+#[cfg_attr(not(feature = "net"), expect(unused_variables, reason = "there are no URLs"))]
+pub(crate) fn invite_to(address: &str, room: &str) -> String {
+    #[cfg(feature = "net")]
+    if let Ok(url) = address.parse::<lockstride_net::RelayUrl>() {
+        return url.with_room(room).to_string();
+    }
+    address.into()
 }
 
 impl fmt::Debug for Route {
@@ -60,9 +90,9 @@ mod invites {
 
     impl IntoRoute for RelayUrl {
         fn into_route(self) -> Result<Route, SessionError> {
-            let (room, invite) =
-                (self.room().unwrap_or_default().to_owned(), Some(self.to_string()));
-            Ok(Route { invite, ..Route::new(Client::new(self), room) })
+            let client = Client::new(self.clone());
+            let network = Some((self.clone(), client.contact()));
+            Ok(Route { network, ..Route::new(client, self.room().unwrap_or_default()) })
         }
     }
 

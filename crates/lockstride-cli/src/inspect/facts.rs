@@ -26,6 +26,9 @@ pub(super) fn rows(file: &MatchFile, problem: Option<&FileError>) -> Vec<(&'stat
                 .map(|gap| ("skips", format!("{gap}, where its writer loaded another's state"))),
         );
         rows.extend(file.dispute().map(|it| ("disputed", format!("from tick {} on", it.tick))));
+        rows.extend(
+            file.is_fork().then(|| ("forked", "most of its players were out of reach".into())),
+        );
         rows.push(("keyframes", keyframes(file).to_string()));
     }
     let seat = |(number, seat): (usize, &SeatRecord)| {
@@ -59,6 +62,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
         "ticks": file.span().1,
         "gaps": file.gaps().map(|gap| [gap.start, gap.end]).collect::<Vec<_>>(),
         "disputed": file.dispute().is_some(),
+    "forked": file.is_fork(),
         "tick_rate": header.map(|header| header.tick_rate),
         "players": file.seats().len(),
         "names": file.seats().iter().map(|seat| &seat.name).collect::<Vec<_>>(),

@@ -96,6 +96,8 @@ impl Player {
             token: None,
             ready: true,
             reconnect_timeout: Duration::from_secs(30),
+            fallbacks: 0,
+            follows_successors: false,
         };
         Self { peer: Peer::new(config).unwrap(), client, origin: Instant::now(), ticks: 0 }
     }

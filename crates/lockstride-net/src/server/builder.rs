@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use lockstride_proto::{Relay, RelayLimits};
+use lockstride_proto::{Relay, RelayLimits, SeatToken};
 use rustls::pki_types::UnixTime;
 
 use super::addresses::Addresses;
@@ -123,6 +123,18 @@ impl RelayServerBuilder {
     pub fn start(self, address: SocketAddr) -> Result<RelayServer, ServerError> {
         let relay = Relay::new(self.keys.secret(), random(), self.limits.clone());
         self.start_service(address, Box::new(relay))
+    }
+
+    /// Starts it as the relay in a player's game, which serves that player's room alone: the token's, if
+    /// there is one.
+    #[doc(hidden)]
+    pub fn start_for_host(
+        self,
+        address: SocketAddr,
+        token: Option<SeatToken>,
+    ) -> Result<RelayServer, ServerError> {
+        let relay = Relay::new(self.keys.secret(), random(), self.limits.clone());
+        self.start_service(address, Box::new(relay.into_host(token)))
     }
 
     pub(crate) fn start_service(

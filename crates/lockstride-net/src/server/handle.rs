@@ -64,8 +64,8 @@ impl RelayServer {
         let _ = self.messages.send(ThreadMessage::Drain);
     }
 
-    /// Stops the relay, and tells the guests that it won't come back. After a mere drop, they wait
-    /// for it to restart.
+    /// Stops the relay. It hands on each match that can move, and tells the other guests that it won't
+    /// come back.
     pub fn quit(self) {
         let _ = self.messages.send(ThreadMessage::Quit);
     }

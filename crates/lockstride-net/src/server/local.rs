@@ -1,10 +1,10 @@
 //! The transport of a peer in the relay's own process.
 
 use std::fmt;
-use std::net::{IpAddr, Ipv4Addr};
+
 use std::rc::Rc;
 
-use lockstride_proto::{Channel, Transport, TransportError, TransportEvent};
+use lockstride_proto::{Address, Channel, Transport, TransportError, TransportEvent};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::mpsc::error::SendError;
 
@@ -59,8 +59,8 @@ impl fmt::Debug for LocalTransport {
 
 pub(super) async fn serve(line: FarEnd, hub: Rc<Hub>) {
     line.set_connected();
-    let address = IpAddr::from(Ipv4Addr::LOCALHOST).into();
-    let guest = hub.admit(address, None, line.downstream().clone());
+
+    let guest = hub.admit(Address::OWN, None, line.downstream().clone());
     let mut open = true;
     while open {
         open = tokio::select! {

@@ -44,6 +44,7 @@ pub(super) fn render(hub: &Hub) -> String {
         ("refusals_total", relay.refusals, "Connections refused or thrown out."),
         ("desyncs_total", relay.desyncs, "Peers with another hash than the majority."),
         ("disputes_total", relay.disputes, "Matches that have become disputed."),
+        ("moves_total", relay.moves, "Matches handed on to a fallback."),
         ("rebuilds_total", relay.rebuilds, "Matches rebuilt from their peers."),
         ("handshakes_failed_total", counts.failed_handshakes, "Handshakes that were not finished."),
         (

@@ -10,7 +10,7 @@ use crate::invariant::Violation;
 use crate::lane::{Lane, Urgency};
 use crate::state::State;
 use crate::transport::{Channel, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES, TransportError};
-use crate::wire::{self, Hello, PeerFrame, PeerMessage};
+use crate::wire::{self, Greeting, Hello, PeerFrame, PeerMessage};
 
 /// An open connection is given up after this much silence, plus two round trips.
 const SILENCE: Duration = Duration::from_millis(1500);
@@ -213,8 +213,21 @@ impl Connection {
     /// Says hello, if a connection was being made.
     pub(super) fn greet(&mut self, hello: &Hello) {
         if self.on(Event::Connected) {
-            self.output(Channel::Stream, hello.encode());
+            self.greet_again(hello);
         }
+    }
+
+    /// Answers a challenge.
+    pub(super) fn greet_again(&mut self, hello: &Hello) {
+        if matches!(self.stage, Stage::Greeting(_)) {
+            self.output(Channel::Stream, Greeting::Hello(Box::new(hello.clone())).encode());
+        }
+    }
+
+    /// There is another relay to try, whatever time is left.
+    pub(super) fn try_another(&mut self, error: TransportError) {
+        self.patience = self.patience.max(self.outage + CONNECT_TIME);
+        self.lose(error);
     }
 
     /// The relay asks for the room back. True the first time that it does on this connection.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use super::allegiance::Allegiance;
 use super::connection::Connection;
 use super::setup::Setup;
 use super::types::{PeerEvent, PeerTask};
@@ -18,6 +19,7 @@ const MAX_TASKS: usize = 256;
 pub(super) struct Context {
     pub(super) connection: Connection,
     pub(super) setup: Setup,
+    pub(super) allegiance: Allegiance,
     pub(super) tasks: VecDeque<PeerTask>,
     pub(super) events: VecDeque<PeerEvent>,
     /// It stays for good, whatever becomes of the state.
@@ -33,6 +35,7 @@ impl Context {
         Self {
             connection,
             setup,
+            allegiance: Allegiance::default(),
             tasks: VecDeque::new(),
             events: VecDeque::new(),
             dispute: None,

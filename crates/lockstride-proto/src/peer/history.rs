@@ -10,7 +10,9 @@ use super::turns::TurnBuffer;
 use super::types::TickInput;
 use crate::invariant::Violation;
 use crate::text::InvalidValue;
-use crate::wire::{self, Anchor, Blob, Change, Ledger, OwnState, Turn};
+use crate::wire::{
+    self, Anchor, Blob, Change, Ledger, OwnState, PeerMessage, Point, Support, Turn,
+};
 
 /// After so long without a second witness, or so many bytes of turns, a peer takes its own word
 /// for a newer state.
@@ -29,6 +31,9 @@ pub(super) struct History {
     announced: Option<(Anchor, u64)>,
     /// Whether the turn that runs ends an anchor period.
     is_period_over: bool,
+    /// The newest ledger of the match's own that it has had a signature for, whether or not it has gone
+    /// back since.
+    mark: Point,
     /// Counts the changes other than a turn's coming.
     revision: u64,
 }
@@ -61,13 +66,14 @@ impl History {
             proposal: None,
             announced: None,
             is_period_over: false,
+            mark: Point::default(),
             revision: 0,
         }
     }
 
     /// Starts afresh from another state.
     pub(super) fn replace(&mut self, base: Base, standing: Standing) {
-        *self = Self { revision: self.revision + 1, ..Self::new(base, standing) };
+        *self = Self { revision: self.revision + 1, mark: self.mark, ..Self::new(base, standing) };
     }
 
     pub(super) fn base(&self) -> &Base {
@@ -87,12 +93,45 @@ impl History {
         self.base.seal.filter(|_| self.standing == Standing::Own)
     }
 
+    pub(super) fn mark(&self) -> Point {
+        self.mark
+    }
+
+    pub(super) fn raise_mark(&mut self, mark: Point) {
+        self.mark = self.mark.max(mark);
+    }
+
+    /// What a relay needs to go on with the match: the newest signed ledger, the newest of all, and the
+    /// turns before that.
+    pub(super) fn hand_back(&self) -> Vec<PeerMessage> {
+        let (mut ledger, mut signed) = (self.base.ledger.clone(), None);
+        let turns =
+            self.turns.since(ledger.turn).filter(|_| self.turns.received().tenure.is_some());
+        for (bytes, tag) in turns {
+            let turn: Turn = wire::decode(bytes).expect("it was decoded when it came");
+            if let Some(signature) = turn.signature() {
+                signed = Some((Box::new(ledger.clone()), signature));
+            }
+            ledger.follow(bytes, tag).expect("it was followed when it came");
+        }
+        let since = signed.as_ref().map_or(u64::MAX, |(ledger, _)| ledger.turn);
+        let signed = signed
+            .map(|(ledger, signature)| PeerMessage::Support(Support::Signed(ledger, signature)));
+        signed.into_iter().chain(self.turns.hand_back(since)).collect()
+    }
+
     pub(super) fn revision(&self) -> u64 {
         self.revision
     }
 
     pub(super) fn receive(&mut self, bytes: Vec<u8>, tag: [u8; 8]) -> Result<Turn, InvalidValue> {
         let turn = self.turns.receive(bytes, tag)?;
+        let ledger = self.turns.received();
+        if let Some(tenure) = ledger.tenure.filter(|_| turn.signature().is_some())
+            && tenure.term > 0
+        {
+            self.raise_mark(Point { term: tenure.term, turn: ledger.turn - 1 });
+        }
         if let Some(anchor) = announced_in(&turn) {
             let by = self.turns.received().turn - 1;
             self.announced = Some((anchor, by));

@@ -4,9 +4,10 @@
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 
+use super::allegiance::{Allegiance, Kept};
 use super::base::Base;
 use super::history::{History, Standing};
-use crate::wire::{self, Blob, SealedDispute};
+use crate::wire::{self, Blob, Handover, MAX_HANDOVERS, Point, SealedDispute, SignedCharter};
 
 /// How much of a peer's history its journal has been given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,6 +16,9 @@ pub struct JournalCursor {
     revision: Option<u64>,
     turn: u64,
     has_dispute: bool,
+    /// Of its allegiance, and the term whose hand-overs it has.
+    allegiance: u64,
+    term: u32,
 }
 
 /// What to write into a journal.
@@ -47,7 +51,13 @@ enum Entry<'a> {
     Disputed(#[serde(borrow)] &'a Bytes),
     /// The base has this seal. It is the first entry if it is one.
     Sealed([u8; 8]),
+    /// The one of this number, in place of it and of all later ones.
+    Handover(u32, #[serde(borrow)] &'a Bytes),
+    /// The charter, what else binds the peer, and its history's mark.
+    Allegiance(#[serde(borrow)] &'a Bytes),
 }
+
+type StoredAllegiance = (Option<SignedCharter>, Kept, Point);
 
 impl JournalCursor {
     /// Whether the next update replaces the journal's state.
@@ -55,17 +65,23 @@ impl JournalCursor {
         self.revision != Some(history.revision())
     }
 
+    /// Whether it lacks a charter or a vote, which others wait for.
+    pub(super) fn lacks(self, allegiance: &Allegiance) -> bool {
+        self.allegiance != allegiance.revision()
+    }
+
     /// Moves on to the end of this history, and gives what lies between.
     pub(super) fn advance(
         &mut self,
         history: &History,
         dispute: Option<&SealedDispute>,
+        allegiance: &Allegiance,
     ) -> Option<JournalUpdate> {
         let mut entries = Vec::new();
         let base = self.is_outdated(history).then(|| history.base().blob.clone());
         if base.is_some() {
             let (revision, turn) = (Some(history.revision()), history.base().ledger.turn);
-            *self = Self { revision, turn, has_dispute: false };
+            *self = Self { revision, turn, ..Self::default() };
             if history.is_copy() {
                 entries.extend(wire::encode(&Entry::Copied));
             } else if let Some(seal) = history.base().seal {
@@ -75,6 +91,22 @@ impl JournalCursor {
         if let Some(dispute) = dispute.filter(|_| !self.has_dispute) {
             entries.extend(wire::encode(&Entry::Disputed(Bytes::new(&wire::encode(dispute)))));
             self.has_dispute = true;
+        }
+        if self.lacks(allegiance) {
+            let lineage = allegiance.lineage();
+            let handovers = lineage
+                .filter(|_| self.term != allegiance.term())
+                .map_or(&[][..], |it| it.handovers());
+            for (number, handover) in (0..).zip(handovers) {
+                entries.extend(wire::encode(&Entry::Handover(
+                    number,
+                    Bytes::new(&wire::encode(handover)),
+                )));
+            }
+            let stored = (lineage.map(|it| it.signed()), &allegiance.kept, history.mark());
+            entries.extend(wire::encode(&Entry::Allegiance(Bytes::new(&wire::encode(&stored)))));
+            self.allegiance = allegiance.revision();
+            self.term = allegiance.term();
         }
         for (turn, tag) in history.turns().since(self.turn) {
             entries.extend(wire::encode(&Entry::Turn(Bytes::new(turn), tag)));
@@ -86,28 +118,45 @@ impl JournalCursor {
 }
 
 /// The history and the dispute that these entries give, up to the first that is wrong.
-pub(super) fn recover(mut base: Base, mut entries: &[u8]) -> (History, Option<SealedDispute>) {
+pub(super) fn recover(
+    mut base: Base,
+    mut entries: &[u8],
+    allegiance: &mut Allegiance,
+) -> (History, Option<SealedDispute>) {
     if let Ok(Entry::Sealed(seal)) = postcard::from_bytes(entries) {
         base.seal = Some(seal);
     }
     let is_copy = matches!(postcard::from_bytes(entries), Ok(Entry::Copied));
     let mut history = History::new(base, if is_copy { Standing::Copied } else { Standing::Own });
-    let mut dispute = None;
+    let (mut dispute, mut handovers, mut stored) = (None, Vec::new(), None);
     while let Ok((entry, rest)) = postcard::take_from_bytes(entries) {
         match entry {
-            Entry::Turn(bytes, _) | Entry::Disputed(bytes)
+            Entry::Turn(bytes, _)
+            | Entry::Disputed(bytes)
+            | Entry::Handover(_, bytes)
+            | Entry::Allegiance(bytes)
                 if bytes.len() > crate::lane::MAX_FRAME_BYTES =>
             {
                 break;
             }
             Entry::Turn(turn, tag) if history.receive(turn.to_vec(), tag).is_err() => break,
             Entry::Turn(..) | Entry::Copied | Entry::Sealed(_) => {}
+            Entry::Handover(number, bytes) => {
+                handovers.truncate((number as usize).min(MAX_HANDOVERS));
+                handovers
+                    .extend(wire::decode(bytes).filter(|it: &Handover| it.check_size().is_ok()));
+            }
+            Entry::Allegiance(bytes) => stored = wire::decode::<StoredAllegiance>(bytes),
             Entry::Disputed(bytes) => {
                 dispute =
                     wire::decode(bytes).filter(|it: &SealedDispute| it.dispute.check().is_ok());
             }
         }
         entries = rest;
+    }
+    if let Some((charter, kept, mark)) = stored {
+        history.raise_mark(mark);
+        allegiance.recover(history.base().ledger.room.id, handovers, charter, kept);
     }
     (history, dispute)
 }

@@ -13,13 +13,15 @@ use super::types::{ComparisonId, PeerEvent, PeerTask, Phase, Provenance, RoomVie
 use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::Violation;
+use crate::keys::PublicKey;
 use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::spectator::Spectator;
 use crate::state::State;
 use crate::text::{InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, check_text, ensure};
+use crate::transport::TransportError;
 use crate::wire::{
     BlobId, BlobKind, Claim, Holder, Incarnation, Ledger, Lobby, PeerMessage, RelayFrame,
-    RelayMessage,
+    RelayMessage, Succession,
 };
 
 /// An honest relay asks one donor for at most 2 MiB at a time.
@@ -42,11 +44,13 @@ pub(super) struct Membership {
     starts_by: Duration,
     /// From its losing a vote until it reports the desync.
     inquiry: Option<Inquiry>,
-    // These three last as long as a connection does.
+    // The rest last as long as a connection does.
     download: Download,
     donations: Donations,
     /// What the relay has last been told of setup and readiness.
     announced: Option<PeerMessage>,
+    /// Turns have come on the stream, so those on the lane are old.
+    has_last_turns: bool,
 }
 
 /// The search for where this peer went wrong.
@@ -95,6 +99,7 @@ impl Membership {
             download: Download::default(),
             donations: Donations::default(),
             announced: None,
+            has_last_turns: false,
         }
     }
 
@@ -102,7 +107,11 @@ impl Membership {
     pub(super) fn recover(context: &mut Context, member: MemberId, history: History) -> Self {
         let Ledger { room, roster, .. } = history.turns().received().clone();
         // No process has this one, so no input counts as sealed until the welcome names the real one.
-        let me = Holder { member, incarnation: Incarnation { generation: 0, nonce: [0; 4] } };
+        let me = Holder {
+            member,
+            incarnation: Incarnation { generation: 0, nonce: [0; 4] },
+            key: PublicKey::default(),
+        };
         let mut membership =
             Self::new(me, Lobby { room, roster, ready: SeatSet::EMPTY, seal: None });
         membership.adopt_setup(context);
@@ -118,6 +127,7 @@ impl Membership {
         me: Holder,
         lobby: Lobby,
         started: bool,
+        relay: PublicKey,
     ) -> Outcome {
         ensure(started || !self.has_started(), || {
             "a match that has started is back in its lobby".into()
@@ -129,7 +139,7 @@ impl Membership {
             Stage::Lobby if started => {
                 self.stage.enter(Stage::Joining, "the match has started without it");
             }
-            Stage::Playing(play) => play.welcome(me),
+            Stage::Playing(play) => play.welcome(me, relay),
             _ => {}
         }
 
@@ -190,6 +200,7 @@ impl Membership {
     pub(super) fn connection_lost(&mut self, context: &mut Context) {
         self.download.connection_lost();
         self.donations.connection_lost();
+        self.has_last_turns = false;
         self.announced = None;
         if let Some(inquiry) = &mut self.inquiry {
             inquiry.is_sent = false;
@@ -252,7 +263,10 @@ impl Membership {
     /// Takes a message that came on an open connection.
     pub(super) fn take_message(&mut self, context: &mut Context, message: RelayMessage) -> Outcome {
         match message {
-            RelayMessage::Refused(_) | RelayMessage::Rebuilding | RelayMessage::Welcome(_) => {
+            RelayMessage::Refused(_)
+            | RelayMessage::Rebuilding
+            | RelayMessage::Welcome(_)
+            | RelayMessage::Challenge(_) => {
                 return Err(InvalidValue::new("the hello is answered a second time"));
             }
             RelayMessage::Lobby(lobby) => self.take_lobby(context, *lobby)?,
@@ -277,8 +291,41 @@ impl Membership {
                 self.download.start(kind, blob, info, warrant)?
             }
             RelayMessage::Chunk(packed) => self.take_chunk(context, &packed)?,
-            RelayMessage::Pong => {}
+            RelayMessage::Pong | RelayMessage::Answer(_) => {}
+            RelayMessage::Succession(succession) => self.take_succession(context, succession)?,
             RelayMessage::NoComparison => self.report_desync(context, None),
+        }
+        Ok(())
+    }
+
+    fn take_succession(&mut self, context: &mut Context, succession: Succession) -> Outcome {
+        let allegiance = &mut context.allegiance;
+        match succession {
+            Succession::Handover(handover) => allegiance.take_handover(*handover)?,
+            Succession::Charter(charter) => allegiance.take_charter(self.lobby.room.id, charter)?,
+            Succession::Sites { sites, is_confirmed } => {
+                allegiance.take_sites(sites, is_confirmed)?
+            }
+            // Without a state it couldn't tell which turns the match must keep.
+            Succession::Canvass { base, term, from } => {
+                self.play()
+                    .into_iter()
+                    .for_each(|it| allegiance.take_canvass(base, term, from, it.history().mark()));
+            }
+            Succession::Draining => allegiance.note_draining(),
+            Succession::Turn { number, turn, tag } => {
+                if let Some(play) = self.play_mut()
+                    && play.subscription().is_subscribed()
+                    && play.turns().received().turn == number
+                {
+                    play.take_turn(context, turn.into_vec(), tag)?;
+                    self.has_last_turns = true;
+                }
+            }
+            Succession::Farewell { to } => {
+                allegiance.farewell = Some(to);
+                context.connection.lose(TransportError::new("the relay has handed the match on"));
+            }
         }
         Ok(())
     }
@@ -316,6 +363,7 @@ impl Membership {
             return ensure(is_harmless, || "turns came unasked".into());
         };
         match frame {
+            RelayFrame::Turn { .. } if self.has_last_turns => {}
             RelayFrame::Turn { turn, tag } => {
                 play.take_turn(context, turn.into_vec(), tag)?;
                 self.donations.offer_histories(play.history(), &mut context.connection);
@@ -323,7 +371,7 @@ impl Membership {
             RelayFrame::Subscribed => play.take_subscribed(&mut context.connection)?,
             RelayFrame::Awaited(awaited) => play.news.awaited = awaited,
             RelayFrame::Waiting(seats) => play.news.waiting_for = seats,
-            RelayFrame::Status(status) => play.take_status(status),
+            RelayFrame::Status(status) => play.take_status(context, status),
             RelayFrame::Desync { tick, seats } => context.notify(PeerEvent::Desync { tick, seats }),
             RelayFrame::Resync { mismatch: None } => {
                 self.donations.cancel_due_states();
@@ -402,6 +450,7 @@ impl Membership {
 
     /// Tells a rebuilding relay where the room stands, unless its own state is known to be wrong.
     pub(super) fn hand_back(&self, context: &mut Context) {
+        context.allegiance.hand_back(&mut context.connection);
         match &self.stage {
             Stage::Lobby if self.lobby.seal.is_some() => {
                 context.connection.send(&PeerMessage::Lobby(Box::new(self.lobby.clone())));
@@ -410,7 +459,10 @@ impl Membership {
             Stage::Playing(play)
                 if !matches!(play.subscription(), Subscription::Outvoted { .. }) =>
             {
-                play.turns().hand_back().for_each(|message| context.connection.send(&message));
+                play.history()
+                    .hand_back()
+                    .iter()
+                    .for_each(|message| context.connection.send(message));
             }
             _ => {}
         }

@@ -5,21 +5,26 @@
 //! | part | owns | lasts |
 //! | --- | --- | --- |
 //! | `connection`, with its `watchdog` | connecting and reconnecting, and the lane | as the peer does |
+//! | `entrance` | the hello and the token | as the peer does |
+//! | `allegiance`, with `moving` | the charter, its votes, and where the match may go | beyond the process |
 //! | `setup` | the setup, and readiness | as the peer does |
 //! | `membership` | the way from the lobby to a state | from the first welcome |
 //! | `download`, `donations` | the blobs that come and go | one connection |
 //! | `play`, with its `subscription`, `outbox`, `repeats` and `forecast` | inputs, reports, repairs | from the first state |
 //! | `history`, with its `base` and `turns` | the last right state, and the turns since | beyond the process, by the `journal` |
 
+mod allegiance;
 mod base;
 mod connection;
 mod context;
 mod donations;
 mod download;
+mod entrance;
 mod forecast;
 mod history;
 mod journal;
 mod membership;
+mod moving;
 mod outbox;
 mod play;
 mod repeats;
@@ -38,16 +43,19 @@ use crate::lane::{Malformed, Urgency};
 use crate::refusal::{Limited, Refusal};
 use crate::seat::{Seat, SeatSet};
 use crate::spectator::Spectator;
-use crate::text::InvalidValue;
+use crate::text::{InvalidValue, ensure};
 use crate::token::SeatToken;
 use crate::transport::{Channel, Transport, TransportError, TransportEvent};
 use crate::wire::{
-    self, Action, Blob, Control, Dispute, Hello, Holder, PeerFrame, PeerMessage, PlayerReport,
-    RelayMessage, Tempo, Visit, Welcome,
+    self, Action, Blob, Control, Dispute, Hello, PeerFrame, PeerMessage, PlayerReport,
+    RelayMessage, Support, Tempo, Welcome,
 };
+use allegiance::Allegiance;
+pub use allegiance::{Finding, Prospect};
 use base::Base;
 use connection::Connection;
 use context::Context;
+use entrance::Entrance;
 pub use journal::{JournalCursor, JournalUpdate, Recovered};
 use membership::Membership;
 pub use outbox::{QUEUED_COMMAND_BYTES, QUEUED_COMMANDS};
@@ -72,8 +80,9 @@ const WRONG_KEYS_TIME: Duration = Duration::from_secs(10);
 /// do its [tasks](Peer::next_task), run the [ticks](Peer::take_tick) that are due, call
 /// [`Peer::flush`], and carry out its [outputs](Peer::poll_output).
 pub struct Peer {
-    /// What it says on each new connection.
-    hello: Hello,
+    entrance: Entrance,
+    /// Whether its session can look for the match on another relay.
+    can_move: bool,
     context: Context,
     /// None until it has been let in.
     membership: Option<Membership>,
@@ -87,9 +96,7 @@ impl Peer {
     /// Starts to connect. Refuses a name or an option that the protocol can't carry.
     pub fn new(config: PeerConfig) -> Result<Self, InvalidValue> {
         let PeerConfig { identity, room, password, intent, claims, spectator_name, .. } = config;
-        let visit =
-            config.token.map(|token| Visit { token, incarnation: None, has_started: false });
-        let connection = Connection::new(visit.is_some(), config.reconnect_timeout);
+        let connection = Connection::new(config.token.is_some(), config.reconnect_timeout);
         let datagram_bytes = connection.datagram_bytes() as u32;
         let hello = Hello {
             identity,
@@ -98,14 +105,24 @@ impl Peer {
             intent,
             claims,
             spectator_name,
-            visit,
+            visit: None,
             datagram_bytes,
         };
         hello.check()?;
+        ensure(config.fallbacks <= wire::MAX_FALLBACKS, || {
+            format!(
+                "{} fallback relays are named, and the limit is {}",
+                config.fallbacks,
+                wire::MAX_FALLBACKS
+            )
+        })?;
+        let mut context = Context::new(connection, Setup::new(config.setup, config.ready));
+        context.allegiance.means.has_fallback = config.fallbacks > 0;
         Ok(Self {
             chosen_seats: hello.claims.iter().filter_map(|claim| claim.seat).collect(),
-            hello,
-            context: Context::new(connection, Setup::new(config.setup, config.ready)),
+            entrance: Entrance::new(hello, config.token, config.fallbacks),
+            can_move: config.follows_successors || config.fallbacks > 0,
+            context,
             membership: None,
             controls: Bucket::new(Control::PER_SECOND, Control::BURST),
         })
@@ -114,23 +131,23 @@ impl Peer {
     /// Goes on from an earlier process's journal. Call it first of all. What doesn't fit this peer's
     /// token and game is passed over.
     pub fn recover(&mut self, Recovered { setup, base, entries, has_started }: Recovered) {
-        let Some(visit) = self.hello.visit.as_mut().filter(|_| self.membership.is_none()) else {
+        let Some(token) = self.token().filter(|_| self.membership.is_none()) else {
             return;
         };
         let fits = |Base { ledger, .. }: &Base| {
-            ledger.room.id == visit.token.room
+            ledger.room.id == token.room
                 && ledger.room.setup == setup.info
-                && ledger.room.identity.admit(&self.hello.identity).is_ok()
+                && ledger.room.identity.admit(&self.entrance.hello.identity).is_ok()
         };
         let base = base.and_then(Base::read).filter(fits);
         self.context.setup.recover(setup);
         self.context.connection.note_known();
-        visit.has_started = has_started;
+        self.entrance.has_started = has_started;
         let Some(base) = base else { return };
-        let (history, dispute) = journal::recover(base, &entries);
-        visit.has_started = true;
+        let (history, dispute) = journal::recover(base, &entries, &mut self.context.allegiance);
+        self.entrance.has_started = true;
         self.context.dispute = dispute;
-        self.membership = Some(Membership::recover(&mut self.context, visit.token.member, history));
+        self.membership = Some(Membership::recover(&mut self.context, token.member, history));
     }
 
     /// Takes in what the transport reports.
@@ -138,8 +155,8 @@ impl Peer {
         self.context.connection.set_time(now);
         match event {
             TransportEvent::Connected => {
-                self.update_hello();
-                self.context.connection.greet(&self.hello);
+                let hello = self.greeting();
+                self.context.connection.greet(&hello);
             }
             TransportEvent::Closed(error) => self.context.connection.lose(error),
             TransportEvent::Message(channel, message) => {
@@ -154,12 +171,33 @@ impl Peer {
     /// Notices time-outs, reconnects, and asks for what this peer lacks.
     pub fn advance(&mut self, now: Duration) {
         self.context.connection.advance(now);
+        self.give_up_on_successors();
         self.notice_lost_connection();
         if self.context.connection.is_open()
             && let Some(membership) = &mut self.membership
         {
             membership.advance(&mut self.context);
+            let Context { allegiance, connection, journaled_turns, .. } = &mut self.context;
+            if let Some(signer) = self.entrance.signer() {
+                allegiance.advance(signer, journaled_turns.is_some(), connection);
+            }
         }
+    }
+
+    /// After a host has left, nobody will restart it, so there is little to wait for.
+    fn give_up_on_successors(&mut self) {
+        let (Some(to), Some(room)) = (self.farewell(), self.room()) else { return };
+        let is_late =
+            self.context.connection.outage() >= Allegiance::patience(room.options().drop_timeout());
+        if !self.can_move || (is_late && to.is_none()) {
+            let refusal = if to.is_none() { Refusal::HostQuit } else { Refusal::Draining };
+            self.context.connection.end(PeerError::Refused(refusal));
+        }
+    }
+
+    /// Says how large a datagram the connection carries that is about to be reported.
+    pub fn limit_datagrams(&mut self, bytes: usize) {
+        self.context.connection.limit_datagrams(bytes);
     }
 
     /// Sends what is due.
@@ -225,6 +263,12 @@ impl Peer {
             (message, Some(membership)) if connection.is_open() => {
                 membership.take_message(&mut self.context, message)?;
             }
+            // It is late: the session has asked on this connection before.
+            (RelayMessage::Answer(_), _) => {}
+            (RelayMessage::Challenge(relay), _) if self.entrance.take_challenge(relay) => {
+                let hello = self.greeting();
+                self.context.connection.greet_again(&hello);
+            }
             (RelayMessage::Welcome(welcome), _) => self.take_welcome(*welcome)?,
             (RelayMessage::Rebuilding, membership) => {
                 // The relay repeats this while it waits, and the last word then only shows life.
@@ -233,7 +277,11 @@ impl Peer {
                 {
                     membership.hand_back(&mut self.context);
                 }
-                self.context.connection.send(&PeerMessage::HandedBack);
+                let Context { allegiance, connection, .. } = &mut self.context;
+                if allegiance.is_relay_gone || allegiance.farewell.is_some() {
+                    connection.send(&PeerMessage::Support(Support::RelayIsGone));
+                }
+                connection.send(&PeerMessage::HandedBack);
             }
             _ => return Err(InvalidValue::new("no welcome came")),
         }
@@ -241,18 +289,24 @@ impl Peer {
     }
 
     fn take_welcome(&mut self, welcome: Welcome) -> Result<(), InvalidValue> {
-        let Welcome { token, incarnation, lobby, started } = welcome;
-        lobby.check(&self.hello.identity)?;
+        let Welcome { token, relay, is_hosted, incarnation, lobby, started } = welcome;
+        lobby.check(&self.entrance.hello.identity)?;
+        let told = self.entrance.hello.visit.map(|visit| visit.pledge).unwrap_or_default();
+        let me = self.entrance.welcome(token, incarnation, (relay, is_hosted));
+        let me = me.ok_or_else(|| InvalidValue::new("the welcome has no token"))?;
+        self.entrance.has_started = started;
         self.context.connection.open();
-        let me = Holder { member: token.member, incarnation };
+        self.context.allegiance.welcome(relay, told);
         let membership = self.membership.get_or_insert_with(|| Membership::new(me, lobby.clone()));
-        membership.welcome(&mut self.context, me, lobby, started)?;
-        let visit = Visit { token, incarnation: Some(incarnation), has_started: started };
-        self.hello.visit = Some(visit);
-        Ok(())
+        membership.welcome(&mut self.context, me, lobby, started, relay)
     }
 
     fn take_refusal(&mut self, refusal: Refusal) {
+        if refusal == Refusal::Draining && !self.has_started() && self.entrance.pass_relay() {
+            self.membership = None;
+            self.entrance.start_over();
+            return self.context.connection.try_another(TransportError::new(refusal.to_string()));
+        }
         let is_in_lobby = self.membership.as_ref().is_some_and(|it| !it.has_started());
         let play = self.membership.as_mut().and_then(Membership::play_mut);
         let is_known = self.context.connection.is_known();
@@ -260,15 +314,14 @@ impl Peer {
             // No player has handed the lobby back, so this peer starts over.
             (Refusal::MatchGone, _) if is_in_lobby => {
                 self.membership = None;
-                self.hello.visit = None;
+                self.entrance.start_over();
                 true
             }
             // A player with a state may yet come, if this is none.
             (Refusal::MatchGone, Some(play)) => play.note_no_donor() || !play.is_finished(),
             // But a lobby is gone, if that is all that its journal knows of.
             (Refusal::MatchGone, None) => {
-                !self.context.setup.has_recovered()
-                    || self.hello.visit.is_some_and(|visit| visit.has_started)
+                !self.context.setup.has_recovered() || self.entrance.has_started
             }
             // The relay has waited long for any other, and briefly for one that was outvoted.
             (Refusal::NoDonor, Some(play)) => play.note_no_donor(),
@@ -291,17 +344,14 @@ impl Peer {
         }
     }
 
-    fn update_hello(&mut self) {
-        self.hello.datagram_bytes = self.context.connection.datagram_bytes() as u32;
-        let Some(membership) = &self.membership else { return };
-        // A relay that has forgotten this peer seats it again as it last sat.
-        let claims = membership.claims(self.chosen_seats);
-        if !claims.is_empty() {
-            self.hello.claims = claims;
+    fn greeting(&mut self) -> Hello {
+        let mut claims = Vec::new();
+        if let Some(membership) = &self.membership {
+            claims = membership.claims(self.chosen_seats);
+            self.entrance.has_started = membership.has_started();
         }
-        if let Some(visit) = &mut self.hello.visit {
-            visit.has_started = membership.has_started();
-        }
+        let Context { allegiance, connection, .. } = &self.context;
+        self.entrance.greeting(claims, allegiance.pledge(), connection.datagram_bytes()).clone()
     }
 
     /// Follows whatever may have closed the connection.
@@ -434,7 +484,7 @@ impl Peer {
 impl Peer {
     /// Whether this process has had a welcome.
     pub fn was_let_in(&self) -> bool {
-        self.hello.visit.is_some_and(|visit| visit.incarnation.is_some())
+        self.entrance.was_let_in()
     }
 
     /// Whether it knows that the match has started.
@@ -458,14 +508,26 @@ impl Peer {
     }
 
     /// What a journal that has got so far lacks, if anything.
-    pub fn journal_update(&self, cursor: &mut JournalCursor) -> Option<JournalUpdate> {
-        cursor.advance(self.play()?.history(), self.context.dispute.as_ref())
+    pub fn journal_update(&mut self, cursor: &mut JournalCursor) -> Option<JournalUpdate> {
+        let update = cursor.advance(
+            self.play()?.history(),
+            self.context.dispute.as_ref(),
+            &self.context.allegiance,
+        );
+        self.context.allegiance.note_writing();
+        update
+    }
+
+    /// Whether such a journal lacks something that the other players wait for.
+    pub fn is_journal_urgent(&self, cursor: JournalCursor) -> bool {
+        self.has_state() && cursor.lacks(&self.context.allegiance)
     }
 
     /// Says how many turns would outlast a crash; none if there is no journal. The other players
     /// keep their commands until then.
     pub fn note_journaled(&mut self, turns: Option<u64>) {
         self.context.journaled_turns = turns;
+        self.context.allegiance.note_written();
     }
 
     /// Says whether a journal is yet to hold the match. The first turn waits a moment for that, so
@@ -596,9 +658,14 @@ impl Peer {
         self.membership.as_ref().map_or(&[], Membership::spectators)
     }
 
+    /// The name of the room that it asks for.
+    pub fn room_name(&self) -> &str {
+        &self.entrance.hello.room
+    }
+
     /// What a new process needs to take this peer's place.
     pub fn token(&self) -> Option<SeatToken> {
-        self.hello.visit.map(|visit| visit.token)
+        self.entrance.token()
     }
 
     /// Strict pacing: whether turns wait for this peer, whose own clock then sets the pace.

@@ -17,6 +17,7 @@ use super::types::{
 use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::Violation;
+use crate::keys::PublicKey;
 use crate::lane::Urgency;
 use crate::options::Pacing;
 use crate::seat::{Seat, SeatSet, SeatStatus};
@@ -48,6 +49,8 @@ pub(super) struct Play {
     /// Its state has lost a vote, and it has had no other since. Such an end is never agreed.
     is_known_wrong: bool,
     may_repair_again: bool,
+    /// Its latest turns may be those of a fork, or of a relay that had lost the match.
+    may_have_strayed: bool,
     pub(super) news: News,
 }
 
@@ -82,6 +85,7 @@ impl Play {
             is_end_agreed: false,
             is_known_wrong: false,
             may_repair_again: false,
+            may_have_strayed: false,
             news: News::default(),
         }
     }
@@ -147,7 +151,8 @@ impl Play {
 /// Getting turns.
 impl Play {
     /// A new connection is open. Whether it is awaited stays until it has subscribed again.
-    pub(super) fn welcome(&mut self, me: Holder) {
+    pub(super) fn welcome(&mut self, me: Holder, relay: PublicKey) {
+        self.may_have_strayed |= self.turns().received().tenure.is_some_and(|it| it.relay != relay);
         self.me = me;
         self.subscription.on(Event::Welcomed);
         self.news = News { awaited: self.news.awaited, ..News::default() };
@@ -192,6 +197,7 @@ impl Play {
     ) -> Result<(), InvalidValue> {
         ensure(self.subscription.on(Event::Accepted), || "turns came unasked".into())?;
         self.news.awaited = false;
+        self.may_have_strayed = false;
         self.outbox.start_over();
         self.note_sealed();
 
@@ -227,7 +233,14 @@ impl Play {
         Ok(())
     }
 
-    pub(super) fn take_status(&mut self, mut status: Status) {
+    pub(super) fn take_status(&mut self, context: &mut Context, mut status: Status) {
+        if !self.is_end_agreed {
+            context.allegiance.is_fork = status.is_fork;
+        }
+        if self.turns().received().tenure.is_some() {
+            let stable = status.stable_turns.min(self.history.mark().turn);
+            context.allegiance.floor = context.allegiance.floor.max(stable);
+        }
         if status.players.is_empty() {
             status.players = std::mem::take(&mut self.news.status.players);
         }
@@ -257,6 +270,12 @@ impl Play {
             return self.load_replacement(context);
         }
         self.load_replacement(context);
+        // Nothing shows where its turns part from the relay's, so the recording keeps only what is sure.
+        if std::mem::take(&mut self.may_have_strayed)
+            && let Some(ledger) = self.history.ledger_before(context.allegiance.floor)
+        {
+            self.take_back(context, ledger);
+        }
         self.subscription.on(Event::ToldToResync);
     }
 
@@ -273,18 +292,26 @@ impl Play {
             return self.take_resync(context);
         }
         let own = self.turns().received();
-        if rebuilt_by.is_some_and(|id| own.roster.removal_of(id).is_some())
+        if own.tenure.is_none()
+            && rebuilt_by.is_some_and(|id| own.roster.removal_of(id).is_some())
             && !self.seats().is_empty()
         {
             // The relay then goes on from this ledger, and ends the connection.
             return context.connection.send(&PeerMessage::Ledger(Box::new(own.clone())));
         }
-        if !self.outbox.can_resume_from(relay, self.me) {
+        let floor = context.allegiance.floor;
+        if !self.outbox.can_resume_from(relay, self.me) || (floor > 0 && own.turn <= floor) {
             return context.connection.end(PeerError::Rewound);
         }
-        let Some(ledger) = self.history.ledger_before(oldest_turn) else {
+        let Some(ledger) = self.history.ledger_before(oldest_turn.max(floor)) else {
             return self.take_resync(context);
         };
+        self.take_back(context, ledger);
+        self.subscription.on(Event::WentBack);
+    }
+
+    /// Forgets the turns from this ledger on, and undoes those that have run.
+    fn take_back(&mut self, context: &mut Context, ledger: Ledger) {
         if ledger.turn < self.turns().executed().turn {
             let tick = self.go_back(0);
             debug_assert!(tick <= ledger.tick);
@@ -292,7 +319,6 @@ impl Play {
         }
         self.first_live_tick = self.first_live_tick.min(ledger.tick);
         self.history.cut_off(ledger);
-        self.subscription.on(Event::WentBack);
     }
 
     /// Says whether this is news to it.

@@ -219,7 +219,7 @@ impl TurnBuffer {
 
     /// Forgets the turns before this one, but for the tail.
     pub(super) fn forget_before(&mut self, turn: u64) {
-        let first = turn.min(self.received.turn - self.tail().count() as u64);
+        let first = turn.min(self.received.turn - self.tail(self.stable).count() as u64);
         while self.first_turn() < first
             && let Some(oldest) = self.kept.pop_front()
         {
@@ -227,9 +227,9 @@ impl TurnBuffer {
         }
     }
 
-    /// What a relay needs to rebuild the match.
-    pub(super) fn hand_back(&self) -> impl Iterator<Item = PeerMessage> {
-        let turns = self.tail().cloned().map(PeerMessage::PastTurn);
+    /// The newest ledger, and the turns since this one or since the stable ones.
+    pub(super) fn hand_back(&self, since: u64) -> impl Iterator<Item = PeerMessage> {
+        let turns = self.tail(since.min(self.stable)).cloned().map(PeerMessage::PastTurn);
         std::iter::once(PeerMessage::Ledger(Box::new(self.received.clone()))).chain(turns)
     }
 
@@ -292,9 +292,9 @@ impl TurnBuffer {
         Some(input)
     }
 
-    /// The latest turns that some other seat may lack, newest first.
-    fn tail(&self) -> impl Iterator<Item = &PastTurn> {
-        let unstable = self.received.turn.saturating_sub(self.stable).min(MAX_TAIL_TURNS);
+    /// The latest of the turns since this one, newest first.
+    fn tail(&self, since: u64) -> impl Iterator<Item = &PastTurn> {
+        let unstable = self.received.turn.saturating_sub(since).min(MAX_TAIL_TURNS);
         let mut bytes = 0;
         self.kept.iter().rev().take(unstable as usize).map(|kept| &kept.past).take_while(
             move |past| {

@@ -38,6 +38,10 @@ pub struct PeerConfig {
     pub ready: bool,
     /// How long it tries to get back to a relay that it has lost.
     pub reconnect_timeout: Duration,
+    /// How many fallback relays its session has.
+    pub fallbacks: usize,
+    /// Whether its session can reach a host's successors.
+    pub follows_successors: bool,
 }
 
 /// What a peer asks its transport to do.

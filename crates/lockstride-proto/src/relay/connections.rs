@@ -14,6 +14,8 @@ const HELLO_TIME: Duration = Duration::from_secs(10);
 /// Several times what a peer sends while it donates a state at full speed.
 const MESSAGES_PER_SECOND: u32 = 5_000;
 const MESSAGE_BURST: u32 = 20_000;
+/// Before it is in a room.
+const QUESTIONS_PER_SECOND: u32 = 20;
 
 #[derive(Default)]
 pub(super) struct Connections(BTreeMap<ConnectionId, Connection>);
@@ -27,6 +29,7 @@ pub(super) struct Connection {
     pub(super) connected_at: Duration,
     heard_at: Duration,
     messages: Bucket,
+    questions: Bucket,
 }
 
 impl Connections {
@@ -48,6 +51,7 @@ impl Connections {
                 connected_at: heard_at,
                 heard_at,
                 messages,
+                questions: Bucket::new(QUESTIONS_PER_SECOND, 2 * QUESTIONS_PER_SECOND),
             },
         );
         Ok(())
@@ -91,6 +95,14 @@ impl Connections {
 }
 
 impl Connection {
+    /// Counts a question or a hello against their limit.
+    pub(super) fn spend_question(&mut self, now: Duration) -> Result<(), Refusal> {
+        if self.questions.spend(now, 1) {
+            return Ok(());
+        }
+        Err(Refusal::Limit { what: Limited::Messages, limit: QUESTIONS_PER_SECOND.into() })
+    }
+
     /// Holds a message against the limits. Nothing but a hello buys a new connection time.
     pub(super) fn hear(&mut self, now: Duration, message: &[u8]) -> Result<(), Refusal> {
         if !self.messages.spend(now, 1) {

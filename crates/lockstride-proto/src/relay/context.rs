@@ -7,10 +7,12 @@ use std::time::Duration;
 use super::gate::Gate;
 use super::metrics::RelayMetrics;
 use super::secret::RelaySecret;
+use crate::ids::RoomFamily;
+use crate::keys::Signer;
 use crate::limits::RelayLimits;
 use crate::refusal::Refusal;
 use crate::transport::{Channel, ConnectionId};
-use crate::wire::{self, RelayMessage};
+use crate::wire::{self, Answer, RelayMessage, Whereabouts};
 
 /// What a relay asks its server to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,9 +42,28 @@ impl fmt::Display for RelayLog {
     }
 }
 
+/// Whom a relay serves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Duty {
+    Dedicated,
+    /// The room of the player in whose game it runs, once that is known.
+    Hosting(Option<RoomFamily>),
+}
+
+impl Duty {
+    pub(super) fn is_hosting(self) -> bool {
+        self != Self::Dedicated
+    }
+}
+
 pub(super) struct Context {
     pub(super) now: Duration,
     pub(super) secret: RelaySecret,
+    pub(super) signer: Signer,
+    /// Tells this relay from others with the same keys.
+    process: u64,
+    pub(super) duty: Duty,
+    pub(super) is_draining: bool,
     pub(super) limits: RelayLimits,
     pub(super) gate: Gate,
     pub(super) metrics: RelayMetrics,
@@ -54,8 +75,13 @@ pub(super) struct Context {
 
 impl Context {
     pub(super) fn new(secret: RelaySecret, entropy: [u8; 32], limits: RelayLimits) -> Self {
+        let name = blake3::hash(&entropy);
         Self {
             now: Duration::ZERO,
+            signer: secret.signer(),
+            process: u64::from_le_bytes(std::array::from_fn(|i| name.as_bytes()[i])),
+            duty: Duty::Dedicated,
+            is_draining: false,
             secret,
             limits,
             gate: Gate::default(),
@@ -84,6 +110,10 @@ impl Context {
 
     pub(super) fn send_message(&mut self, to: ConnectionId, message: &RelayMessage) {
         self.send(to, Channel::Stream, wire::encode(message));
+    }
+
+    pub(super) fn answer(&self, whereabouts: Whereabouts) -> Answer {
+        Answer::Where { relay: self.signer.key(), process: self.process, whereabouts }
     }
 
     pub(super) fn refuse(&mut self, connection: ConnectionId, refusal: Refusal) {

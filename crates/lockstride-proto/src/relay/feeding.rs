@@ -2,16 +2,20 @@
 
 use std::time::Duration;
 
+use super::context::Context;
 use super::member::{Attendance, Event, Member};
 use super::policy;
 use super::sealer::Sealer;
 
 use crate::lane::Urgency;
 use crate::options::Pacing;
-use crate::wire::RelayFrame;
+use crate::wire::{RelayFrame, RelayMessage, Succession};
 
 /// Turns beyond this stay in the window, which all peers share, until the lane has room.
 const LANE_BYTES: usize = 64 * 1024;
+
+/// Far more than a peer that keeps up has yet to report.
+const LAST_BYTES: usize = 512 * 1024;
 
 /// Answers a peer that asks for the turns from this one on.
 pub(super) fn subscribe(
@@ -68,4 +72,24 @@ pub(super) fn push_turns(now: Duration, member: &mut Member, sealer: &Sealer) ->
         subscription.next_turn += 1;
     }
     Duration::MAX
+}
+
+/// Sends the turns that a peer may lack on the stream, which outlasts the relay by a moment. One that
+/// is kept behind the players gets them from the next relay.
+pub(super) fn send_last_turns(context: &mut Context, member: &mut Member, sealer: &Sealer) {
+    if !member.is_subscribed()
+        || !policy::delay_for(member, &sealer.ledger().room.options).is_zero()
+    {
+        return;
+    }
+    let mut bytes = 0;
+    for number in member.progress.turns.max(sealer.window().start()).. {
+        let Some(sealed) = sealer.window().get(number).filter(|_| bytes < LAST_BYTES) else {
+            return;
+        };
+        bytes += sealed.past.turn.len() + size_of::<Succession>();
+        let turn =
+            Succession::Turn { number, turn: sealed.past.turn.clone().into(), tag: sealed.tag };
+        member.send(context, &RelayMessage::Succession(turn));
+    }
 }

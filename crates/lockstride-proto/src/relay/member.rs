@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::backing::Backing;
 use super::context::Context;
 use super::line::Line;
 use crate::ids::MemberId;
@@ -14,7 +15,7 @@ use crate::seat::SeatSet;
 use crate::spectator::{Spectator, SpectatorId};
 use crate::state::State;
 use crate::transport::Address;
-use crate::wire::{Anchor, Holder, Mismatch, RelayFrame, RelayMessage, Verdict};
+use crate::wire::{Anchor, Holder, Mismatch, RelayFrame, RelayMessage, Verdict, Voter};
 
 /// A peer sends several times in this while, so one that hasn't is frozen or cut off.
 const PRESENCE: Duration = Duration::from_millis(1500);
@@ -52,6 +53,7 @@ pub(super) struct Member {
     pub(super) connected_at: Duration,
     /// Since when it has been asking for a state, on however many connections.
     pub(super) asking_since: Option<Duration>,
+    pub(super) backing: Backing,
 }
 
 /// What a peer has last said on this connection of the room's setup.
@@ -237,6 +239,7 @@ impl Member {
             chosen_seats: SeatSet::EMPTY,
             connected_at: Duration::ZERO,
             asking_since: None,
+            backing: Backing::default(),
             lost_votes: Vec::new(),
         }
     }
@@ -295,6 +298,15 @@ impl Member {
 
     pub(super) fn is_player(&self) -> bool {
         !self.seats.is_empty()
+    }
+
+    /// Whether the relay runs in this member's game.
+    pub(super) fn is_own(&self) -> bool {
+        self.address == Some(Address::OWN)
+    }
+
+    pub(super) fn as_voter(&self) -> Voter {
+        Voter { member: self.id(), key: self.holder.key }
     }
 
     pub(super) fn as_spectator(&self) -> Option<Spectator> {

@@ -28,6 +28,8 @@ pub struct RelayMetrics {
     pub disputes: u64,
     /// Matches rebuilt from their peers.
     pub rebuilds: u64,
+    /// Matches handed on to a successor or a fallback.
+    pub moves: u64,
     /// How long after its time each realtime turn was sealed.
     pub turn_lateness: LatenessHistogram,
 }

@@ -5,23 +5,26 @@
 //! | part | owns |
 //! | --- | --- |
 //! | `rooms`, `names`, `connections` | which rooms there are, and where each name and each connection leads |
-//! | `rebuild` | a room that its peers are handing back |
+//! | `rebuild`, with `testimony` | a room that its peers are handing back |
 //! | `room`, `controls` | one room's lobby and match, and where each message goes |
 //! | `transfers` | setups, states and comparisons on their way from peer to peer |
 //! | `play`, with `presence`, `pauses`, `feeding` and `status` | the running match |
+//! | `steward` | the right to carry the match, and who carries it next |
 //! | `trust`, with `vote` | whose state is right |
-//! | `sealer`, with `queues`, `governor` and `window` | the ledger and the turns |
+//! | `sealer`, with `queues`, `governor`, `signing` and `window` | the ledger and the turns |
 //! | `seating` | the roster and the members |
 //! | `policy` | who may vote, donate, own, pause or be waited for |
-//! | `member`, `line` | one peer's states, and its connection |
+//! | `guest`, `member`, `backing`, `line` | one peer's states, and its connection |
 //! | `context`, with `gate`, `secret` and `metrics` | what all rooms share |
 
+mod backing;
 mod connections;
 mod context;
 mod controls;
 mod feeding;
 mod gate;
 mod governor;
+mod guest;
 mod line;
 mod member;
 mod metrics;
@@ -37,7 +40,10 @@ mod rooms;
 mod sealer;
 mod seating;
 mod secret;
+mod signing;
 mod status;
+mod steward;
+mod testimony;
 mod transfers;
 mod trust;
 mod vote;
@@ -46,15 +52,17 @@ mod window;
 use std::time::Duration;
 
 use crate::invariant::Violation;
+use crate::keys::PublicKey;
 use crate::limits::RelayLimits;
 use crate::refusal::Refusal;
+use crate::token::SeatToken;
 use crate::transport::{Channel, ConnectionId, Listener, ListenerEvent};
-use crate::wire::Hello;
+use crate::wire::{Greeting, RelayMessage};
 use connections::Connections;
-use context::Context;
+use context::{Context, Duty};
 pub use context::{RelayLog, RelayOutput};
+use guest::{Credential, Guest};
 pub use metrics::{LatenessHistogram, RelayMetrics};
-use rebuild::Guest;
 use rooms::{Closing, Rooms};
 pub use secret::RelaySecret;
 
@@ -82,6 +90,18 @@ impl Relay {
             rooms: Rooms::default(),
             sweep_at: Duration::ZERO,
         }
+    }
+
+    /// Makes it the relay in a player's game. It then serves that player's room alone, which is the
+    /// token's if there is one, and looks for successors among the guests.
+    pub fn into_host(mut self, token: Option<SeatToken>) -> Self {
+        self.context.duty = Duty::Hosting(token.map(|token| token.room.family()));
+        self
+    }
+
+    /// What its signatures are checked with.
+    pub fn key(&self) -> PublicKey {
+        self.context.signer.key()
     }
 
     /// Takes in what a connection reports.
@@ -152,12 +172,13 @@ impl Relay {
         }
     }
 
-    /// Refuses new rooms and closes the lobbies, but lets the matches end.
+    /// Refuses new rooms and closes the lobbies, but lets the matches end, or move to a fallback.
     pub fn drain(&mut self, now: Duration) {
+        self.context.is_draining = true;
         self.shut_down(now, Closing::Lobbies);
     }
 
-    /// Tells every peer that its host has quit for good, so that it doesn't wait for a restart.
+    /// Hands each match on that can move, and tells all other peers that their host has quit for good.
     pub fn quit(&mut self, now: Duration) {
         self.shut_down(now, Closing::Everything);
     }
@@ -189,12 +210,23 @@ impl Relay {
         match (connection.room, channel) {
             (Some(room), _) => self.rooms.receive(&mut self.context, room, id, channel, message),
             (None, Channel::Stream) => {
-                let mut hello = Hello::decode(message)?;
+                let mut hello = match Greeting::decode(message)? {
+                    Greeting::Hello(hello) => *hello,
+                    Greeting::Ask(question) => {
+                        connection.spend_question(self.context.now)?;
+                        let answer =
+                            self.rooms.answer(&mut self.context, connection.address, &question);
+                        self.context.send_message(id, &RelayMessage::Answer(answer));
+                        return Ok(());
+                    }
+                };
+                connection.spend_question(self.context.now)?;
                 hello.datagram_bytes = hello.datagram_bytes.min(connection.datagram_bytes);
                 let guest = Guest {
                     connection: id,
                     address: connection.address,
                     connected_at: connection.connected_at,
+                    credential: Credential::of(&self.context, &hello)?,
                     hello,
                 };
                 self.rooms.greet(&mut self.context, &mut self.connections, guest)
@@ -206,6 +238,10 @@ impl Relay {
     fn shut_down(&mut self, now: Duration, closing: Closing) {
         // What the rooms have yet to send goes first.
         self.advance(now);
+        if closing == Closing::Everything {
+            self.rooms.hand_on(&mut self.context);
+            self.forget_closed();
+        }
         self.rooms.shut_down(&mut self.context, &self.connections, closing);
         self.forget_closed();
     }

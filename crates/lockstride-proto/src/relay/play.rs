@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use super::context::Context;
-use super::member::{Event, Member};
+use super::member::{Attendance, Event, Member};
 use super::pauses::Pauses;
 use super::sealer::{Hold, Sealer};
 use super::seating::Seating;
-use super::status::StatusTimer;
+use super::status::{self, Standing, StatusTimer};
+use super::steward::{self, Inheritance, Steward};
 use super::trust::Trust;
 use super::{feeding, policy, presence};
 use crate::ids::MemberId;
@@ -15,16 +16,22 @@ use crate::invariant::Violation;
 
 use crate::refusal::Refusal;
 use crate::seat::SeatSet;
-use crate::wire::{Input, PeerFrame, RelayFrame, Report, checkpoint_of};
+use crate::wire::{
+    Input, PeerFrame, RelayFrame, RelayMessage, Removal, Report, Succession, checkpoint_of,
+};
 
 /// Peers are told whom a strict turn waits for once it is this overdue.
 const OVERDUE: Duration = Duration::from_millis(150);
 /// A state transfer is worth it to a peer that is far behind if its donors are at most this far.
 const MAX_DONOR_LAG: Duration = Duration::from_secs(5);
 
+/// How many turns a host that leaves seals at once, for its last commands.
+const LAST_TURNS: u32 = 8;
+
 pub(super) struct Play {
     pub(super) sealer: Sealer,
     pub(super) pauses: Pauses,
+    pub(super) steward: Steward,
     trust: Trust,
     status: StatusTimer,
     /// Whom the peers have been told that the next turn waits for.
@@ -32,16 +39,22 @@ pub(super) struct Play {
 }
 
 impl Play {
-    pub(super) fn new(now: Duration, sealer: Sealer, seating: &mut Seating) -> Self {
+    pub(super) fn new(
+        context: &Context,
+        mut sealer: Sealer,
+        seating: &mut Seating,
+        inherited: Option<Inheritance>,
+    ) -> Self {
         let (members, roster) = seating.members_mut();
         for member in members {
             member.on(Event::Awaited(policy::may_be_awaited(member, roster, sealer.ledger())));
         }
         Self {
+            steward: Steward::new(context, &mut sealer, inherited),
             sealer,
             pauses: Pauses::default(),
             trust: Trust::default(),
-            status: StatusTimer::new(now),
+            status: StatusTimer::new(context.now),
             waiting_for: SeatSet::EMPTY,
         }
     }
@@ -87,6 +100,8 @@ impl Play {
             (PeerFrame::Witnessed { anchor, seal }, _) => {
                 self.trust.take_witnessed(context, &mut self.sealer, anchor, seal);
             }
+            // A peer that comes back from a fork goes back to its anchor, so a fork has none.
+            (PeerFrame::Propose { .. }, _) if self.steward.is_fork() => {}
             (PeerFrame::Propose { tick, anchor }, _) => {
                 self.trust.take_proposal(seating, &mut self.sealer, id, (tick, anchor));
             }
@@ -122,12 +137,92 @@ impl Play {
         presence::review(context, seating, &self.sealer);
         self.pauses.advance(now, seating, &mut self.sealer);
         self.trust.advance(context, seating, self.sealer.ledger());
+        self.steward.advance(context, seating, &mut self.sealer, self.status.has_ended());
         let mut wake = self.seal_due_turns(context, seating);
+        // While a comparison is on its way to a player, its reference peer and its host have to stay.
+        let may_end = !is_comparing && self.is_end_safe(context, seating);
         for member in seating.members.values_mut() {
             wake = wake.min(feeding::push_turns(now, member, &self.sealer));
         }
-        self.status.advance(now, seating, self.sealer.ledger(), is_comparing);
+        let standing = Standing {
+            may_end,
+            stable_turns: self.stable_turns(now, seating),
+            is_fork: self.steward.is_fork(),
+        };
+        self.status.advance(now, seating, self.sealer.ledger(), standing);
         wake
+    }
+
+    /// The end of a match with a charter is told only once no other relay could go on from before it,
+    /// or as a fork's.
+    fn is_end_safe(&mut self, context: &mut Context, seating: &mut Seating) -> bool {
+        if !self.steward.is_chartered() || self.steward.is_fork() || self.has_ended() {
+            return true;
+        }
+        let now = context.now;
+        let finished = seating.players().filter(|it| it.is_present(now) && it.progress.finished);
+        let Some(end) = finished.map(|it| it.progress.tick).max() else { return false };
+        match self.sealer.signing.turns_to_prove(end) {
+            Some(turns) => self.steward.is_final(now, seating, turns),
+            None => {
+                self.sealer.signing.sign_next();
+                self.sealer.seal_now(context, seating);
+                false
+            }
+        }
+    }
+
+    fn stable_turns(&mut self, now: Duration, seating: &Seating) -> u64 {
+        let received = status::turns_of_all(seating);
+        if !self.steward.is_chartered() {
+            return received;
+        }
+        self.sealer.signing.stable_turns(if self.steward.is_upheld(now, seating) {
+            received
+        } else {
+            0
+        })
+    }
+
+    /// The fallback to hand the match on to now, if the relay drains.
+    pub(super) fn fallback(&self, context: &Context, seating: &Seating) -> Option<u64> {
+        let is_over = seating.players().all(|it| it.progress.finished || !it.attends());
+        steward::common_fallback(context.now, seating).filter(|_| context.is_draining && !is_over)
+    }
+
+    /// Whether the match has somewhere to go without this relay.
+    pub(super) fn can_move(&self, seating: &Seating) -> bool {
+        let mut guests = seating.players().filter(|it| !it.is_own() && it.attends());
+        self.steward.has_successor() || guests.any(|it| it.backing.means.has_fallback)
+    }
+
+    /// Gives everyone the last turns and the last charter, in which the host has no vote, and sends
+    /// them on.
+    pub(super) fn hand_on(
+        &mut self,
+        context: &mut Context,
+        seating: &mut Seating,
+        to: Option<u64>,
+    ) {
+        let own = seating.players().find(|it| it.is_own());
+        own.into_iter().for_each(|own| self.steward.strike(context, own));
+        if let Some(own) = own.filter(|it| it.attendance() == Attendance::Leaving) {
+            let (id, seats) = (own.id(), own.seats);
+            for _ in 0..LAST_TURNS {
+                if seats.iter().any(|seat| self.sealer.has_inputs_of(seat)) {
+                    self.sealer.seal_now(context, seating);
+                }
+            }
+            seating.remove_for_good(context, id, Removal::Left);
+        }
+        if self.sealer.ledger().roster != *seating.roster() {
+            self.sealer.seal_now(context, seating);
+        }
+        self.steward.tell(context, seating);
+        for member in seating.members.values_mut() {
+            feeding::send_last_turns(context, member, &self.sealer);
+            member.send(context, &RelayMessage::Succession(Succession::Farewell { to }));
+        }
     }
 
     fn seal_due_turns(&mut self, context: &mut Context, seating: &mut Seating) -> Duration {

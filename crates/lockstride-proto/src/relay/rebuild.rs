@@ -1,16 +1,21 @@
-//! Rebuilding a match or a lobby that the relay has lost, from what its peers hand back.
+//! Rebuilding a match or a lobby that the relay has lost or never had, from what its peers hand back.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::context::Context;
+use super::guest::{Credential, Guest};
 use super::room::Room;
-use super::sealer::Handover;
+use super::sealer::History;
+use super::steward::Inheritance;
+use super::testimony::{self, Testimony, Witness};
 use crate::ids::{MemberId, RoomId};
 use crate::refusal::{Limited, Refusal};
 use crate::seat::{MAX_SEATS, SeatStatus};
 use crate::transport::{Address, ConnectionId};
-use crate::wire::{self, Hello, Ledger, Lobby, PeerMessage, RelayMessage};
+use crate::wire::{
+    self, Ledger, Lineage, Lobby, PeerMessage, Point, RelayMessage, Voter, Whereabouts,
+};
 
 /// How long a majority waits for the rest, who may hold later turns.
 const GRACE: Duration = Duration::from_secs(1);
@@ -26,18 +31,12 @@ pub(super) struct Rebuild {
     remind_at: Duration,
     guests: BTreeMap<ConnectionId, Waiting>,
     /// The newest ledger that a player has handed back, with the turns before it.
-    best: Option<Handover>,
+    best: Option<History>,
     /// The newest lobby that one of its players has handed back, with its revision. Any ledger
     /// outranks it.
     lobby: Option<(Lobby, u64)>,
-}
-
-/// A peer that has said hello, and is not yet in a room.
-pub(super) struct Guest {
-    pub(super) connection: ConnectionId,
-    pub(super) address: Address,
-    pub(super) connected_at: Duration,
-    pub(super) hello: Hello,
+    /// The newest that has been handed back. With one, the testimonies count in place of `best`.
+    lineage: Option<Lineage>,
 }
 
 struct Waiting {
@@ -46,30 +45,49 @@ struct Waiting {
     /// It is a player in the ledger that it gave.
     gave_ledger: bool,
     handed_back: bool,
+    testimony: Testimony,
 }
 
 impl Rebuild {
     pub(super) fn new(room: RoomId, now: Duration) -> Self {
         let remind_at = now + REMINDER_INTERVAL;
-        Self { room, since: now, remind_at, guests: BTreeMap::new(), best: None, lobby: None }
+        Self {
+            room,
+            since: now,
+            remind_at,
+            guests: BTreeMap::new(),
+            best: None,
+            lobby: None,
+            lineage: None,
+        }
     }
 
     pub(super) fn add(&mut self, context: &mut Context, guest: Guest) -> Result<(), Refusal> {
         let connection = guest.connection;
-        let member = guest.hello.visit.ok_or(Refusal::NoSuchRoom)?.token.member;
+        let visit = guest.hello.visit.ok_or(Refusal::NoSuchRoom)?;
+        let member = visit.member;
+        // Anybody can name a member, with a key of their own.
+        let is_same = |it: &Waiting| {
+            it.member == member && it.guest.hello.visit.is_some_and(|other| other.key == visit.key)
+        };
         // One that names another room is refused later, and must not put out the real one.
-        let is_older =
-            |it: &Waiting| it.member == member && it.guest.hello.room == guest.hello.room;
+        let is_older = |it: &Waiting| is_same(it) && it.guest.hello.room == guest.hello.room;
         for (older, _) in self.guests.extract_if(.., |_, waiting| is_older(waiting)) {
             context.close(older);
         }
         let most = u64::from(MAX_SEATS) + u64::from(context.limits.spectators_per_room);
         Limited::Connections.check(self.guests.len() as u64 + 1, most)?;
-        let own = self.guests.values().filter(|waiting| waiting.member == member).count();
+        let own = self.guests.values().filter(|waiting| is_same(waiting)).count();
         if own >= MAX_GUESTS_PER_TOKEN {
             return Err(Refusal::WrongRoom);
         }
-        let waiting = Waiting { guest, member, gave_ledger: false, handed_back: false };
+        let waiting = Waiting {
+            guest,
+            member,
+            gave_ledger: false,
+            handed_back: false,
+            testimony: Testimony::default(),
+        };
         self.guests.insert(connection, waiting);
         context.send_message(connection, &RelayMessage::Rebuilding);
         Ok(())
@@ -92,19 +110,37 @@ impl Rebuild {
         let Some(guest) = self.guests.get_mut(&connection) else { return Ok(()) };
         match wire::decode(message) {
             Some(PeerMessage::Ledger(ledger)) => {
-                if ledger.room.id != self.room || !context.secret.signed(&ledger) {
+                let is_own = context.secret.signed(&ledger);
+                let may_be_foreign = guest.guest.credential == Credential::Key;
+                if ledger.room.id != self.room || !(is_own || may_be_foreign) {
                     return Err(Refusal::Invalid("a ledger that this relay didn't sign".into()));
                 }
+                let is_trusted = is_own || guest.guest.address == Address::OWN;
+                if may_be_foreign || ledger.tenure.is_some() || guest.testimony.lineage.is_some() {
+                    guest.testimony.take_ledger(Ledger::clone(&ledger), is_trusted)?;
+                }
+                if !is_own {
+                    return Ok(());
+                }
                 // Only a player is sure to hand over the state that goes with its ledger.
-                guest.gave_ledger = !ledger.roster.seats_of(guest.member).is_empty();
+                guest.gave_ledger = !ledger.roster.seats_of(guest.member).is_empty()
+                    && guest.guest.is_known_to(&ledger.roster);
                 let rank = |ledger: &Ledger| (ledger.epoch, ledger.turn);
                 let is_best =
                     self.best.as_ref().is_none_or(|best| rank(&ledger) > rank(&best.ledger));
                 if guest.gave_ledger && is_best {
-                    self.best = Some(Handover::new(context, *ledger, guest.member));
+                    self.best = Some(History::new(context, *ledger, guest.member));
+                }
+            }
+            Some(PeerMessage::Support(support)) => {
+                guest.testimony.take(self.room, support, self.lineage.as_ref())?;
+                let given = guest.testimony.lineage.as_ref();
+                if given.map(Lineage::version) > self.lineage.as_ref().map(Lineage::version) {
+                    self.lineage = given.cloned();
                 }
             }
             Some(PeerMessage::PastTurn(past)) => {
+                guest.testimony.take_turn(past.clone());
                 if let Some(best) = &mut self.best {
                     best.window.prepend(past, context.now);
                 }
@@ -115,7 +151,10 @@ impl Rebuild {
                     return Err(Refusal::Invalid("a lobby that this relay didn't seal".into()));
                 };
                 let is_best = self.lobby.as_ref().is_none_or(|&(_, best)| revision > best);
-                if is_best && !lobby.roster.seats_of(guest.member).is_empty() {
+                if is_best
+                    && !lobby.roster.seats_of(guest.member).is_empty()
+                    && guest.guest.is_known_to(&lobby.roster)
+                {
                     self.lobby = Some((*lobby, revision));
                 }
             }
@@ -136,19 +175,88 @@ impl Rebuild {
             self.guests
                 .keys()
                 .for_each(|&guest| context.send_message(guest, &RelayMessage::Rebuilding));
+            // By this, a guest tells whether more players wait at another relay.
+            for (&connection, guest) in self.guests.iter().filter(|_| self.lineage.is_some()) {
+                let answer =
+                    context.answer(Whereabouts::Gathering(self.players_beside(guest.member)));
+                context.send_message(connection, &RelayMessage::Answer(answer));
+            }
         }
         Some(end.min(self.remind_at))
     }
 
     /// The room, if it could be rebuilt, and those who wait to enter it.
     pub(super) fn finish(self, context: &mut Context) -> (Option<Room>, Vec<Guest>) {
+        let inherited = self.lineage.as_ref().and_then(|lineage| {
+            let (history, from) = testimony::choose(context, &self.witnesses(), lineage)?;
+            let has_majority = lineage.charter().is_majority(|voter| self.has_come(voter));
+            Some((history, Inheritance { lineage: Some(lineage.clone()), from, has_majority }))
+        });
+        if let Some((history, inherited)) = inherited {
+            let room = Room::rebuild(context, history, Some(inherited), self.since);
+            return (Some(room), self.guests.into_values().map(|waiting| waiting.guest).collect());
+        }
         let room = match (self.best, self.lobby) {
             _ if self.guests.is_empty() => None,
-            (Some(handover), _) => Some(Room::rebuild(context, handover, self.since)),
+            (Some(history), _) => {
+                // Whoever holds its charter may have gone on with the match.
+                let was_chartered = history.ledger.tenure.is_some() || self.lineage.is_some();
+                let inherited = was_chartered.then(|| Inheritance {
+                    lineage: self.lineage,
+                    from: Point::default(),
+                    has_majority: false,
+                });
+                Some(Room::rebuild(context, history, inherited, self.since))
+            }
             (None, Some((lobby, revision))) => Some(Room::reopen(context, lobby, revision)),
             (None, None) => None,
         };
         (room, self.guests.into_values().map(|waiting| waiting.guest).collect())
+    }
+
+    /// How many players wait here, beside this member.
+    pub(super) fn players_beside(&self, member: MemberId) -> u8 {
+        let others = self.witnesses().iter().filter(|witness| witness.0 != member).count();
+        u8::try_from(others).unwrap_or(u8::MAX)
+    }
+
+    /// The players that have handed back a ledger, and have shown the key that it lists for them.
+    fn witnesses(&self) -> Vec<Witness<'_>> {
+        let done = self.guests.values().filter(|waiting| waiting.handed_back);
+        done.filter_map(|Waiting { guest, member, testimony, .. }| {
+            let roster = &testimony.proven.as_ref()?.roster;
+            let key = roster.key_of(*member).filter(|_| guest.is_known_to(roster))?;
+            Some((*member, key, testimony))
+        })
+        .collect()
+    }
+
+    fn has_come(&self, voter: &Voter) -> bool {
+        self.guests.values().any(|Waiting { guest, member, handed_back, .. }| {
+            let has_key = guest.credential == Credential::Token
+                || guest.hello.visit.is_some_and(|visit| visit.key == voter.key);
+            *member == voter.member && *handed_back && has_key
+        })
+    }
+
+    /// A group that can't be confirmed goes on as a fork: soon if the last relay is known to be gone and no
+    /// larger group can be elsewhere, and otherwise when the rest would be dropped.
+    fn patience_with_charter(&self, lineage: &Lineage) -> Duration {
+        let witnesses = self.witnesses();
+        let ledgers = witnesses.iter().filter_map(|witness| witness.2.proven.as_ref());
+        let Some(ledger) = ledgers.max_by_key(|ledger| ledger.turn) else { return PATIENCE };
+        let charter = lineage.charter();
+        if charter.is_majority(|voter| self.has_come(voter)) {
+            let has_all = charter.voters.iter().all(|voter| self.has_come(voter));
+            return if has_all { Duration::ZERO } else { GRACE };
+        }
+        let is_half = charter.is_half(|voter| self.has_come(voter))
+            || 2 * witnesses.len() >= playing_members(ledger).len();
+        if is_half && witnesses.iter().any(|witness| witness.2.is_relay_gone) {
+            3 * GRACE / 2
+        } else {
+            ledger.room.options.drop_timeout()
+        }
     }
 
     /// A player that is missing may have seen the match start, and so gets the whole wait.
@@ -162,13 +270,14 @@ impl Rebuild {
     /// Without a majority, the best ledger may be an old one that its holder would like to go back
     /// to. Then the others get as long as they would before being dropped.
     fn patience(&self) -> Duration {
-        let Some(Handover { ledger, .. }) = &self.best else {
+        if let Some(lineage) = &self.lineage {
+            return self.patience_with_charter(lineage);
+        }
+        let Some(History { ledger, .. }) = &self.best else {
             return self.patience_without_ledger();
         };
         let roster = &ledger.roster;
-        let playing = roster.seats_with(SeatStatus::Playing);
-        let players: BTreeSet<MemberId> =
-            playing.iter().filter_map(|seat| roster.holder(seat)).map(|it| it.member).collect();
+        let players = playing_members(ledger);
         let done =
             || self.guests.values().filter(|it| it.handed_back && players.contains(&it.member));
         let has_all = done().count() == players.len();
@@ -187,4 +296,9 @@ impl Rebuild {
             GRACE
         }
     }
+}
+
+fn playing_members(Ledger { roster, .. }: &Ledger) -> BTreeSet<MemberId> {
+    let playing = roster.seats_with(SeatStatus::Playing);
+    playing.iter().filter_map(|seat| roster.holder(seat)).map(|it| it.member).collect()
 }

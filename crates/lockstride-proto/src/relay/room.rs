@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::controls::{Controls, Effect};
+use super::guest::{Credential, Guest};
 use super::line::Line;
 use super::member::{Attendance, Event, Feed, Member, Readiness};
 use super::play::Play;
 use super::policy;
-use super::sealer::{Handover, Sealer};
+use super::sealer::{History, Sealer};
 use super::seating::Seating;
+use super::steward::Inheritance;
 use super::transfers::Transfers;
 
 use crate::ids::{MemberId, RoomId};
@@ -21,10 +23,10 @@ use crate::lane::Malformed;
 use crate::lane::Urgency;
 use crate::refusal::Refusal;
 use crate::state::State;
-use crate::transport::{Address, Channel, ConnectionId};
+use crate::transport::{Channel, ConnectionId};
 use crate::wire::{
-    self, BlobKind, Control, Hello, Intent, Ledger, Lobby, OwnState, PeerMessage, RelayFrame,
-    RelayMessage, Removal, RoomInfo, Welcome,
+    self, BlobKind, Control, Intent, Ledger, Lobby, MAX_FALLBACKS, OwnState, PeerMessage,
+    RelayFrame, RelayMessage, Removal, RoomInfo, Roster, Site, Support, Welcome, Whereabouts,
 };
 
 /// The lobby is sent at most this often, however often it changes.
@@ -85,14 +87,19 @@ impl Room {
     }
 
     /// The room that a ledger describes, with all its players silent `since` then.
-    pub(super) fn rebuild(context: &mut Context, handover: Handover, since: Duration) -> Self {
-        let ledger = &handover.ledger;
+    pub(super) fn rebuild(
+        context: &mut Context,
+        history: History,
+        inherited: Option<Inheritance>,
+        since: Duration,
+    ) -> Self {
+        let ledger = &history.ledger;
         Stage::trace("Rebuilding", "Playing", "a ledger is handed back");
         context.metrics.rebuilds += 1;
         context.log(&ledger.room.name, format!("rebuilt with {} turns", ledger.turn));
         let info = ledger.room.clone();
         let mut seating = Seating::rebuild(ledger.roster.clone(), true, since);
-        let play = Play::new(context.now, Sealer::resume(context, handover), &mut seating);
+        let play = Play::new(context, Sealer::resume(context, history), &mut seating, inherited);
         Self::with(info, Stage::Playing(Box::new(play)), seating, context.now)
     }
 
@@ -108,7 +115,7 @@ impl Room {
         let peers = self.seating.players().count();
         context.log(&self.info.name, format!("started with {peers} peers"));
         self.seating.tell_all(context, &RelayMessage::Start(Box::new(ledger.clone())));
-        let play = Play::new(context.now, Sealer::start(context, ledger), &mut self.seating);
+        let play = Play::new(context, Sealer::start(context, ledger), &mut self.seating, None);
         self.stage.enter(Stage::Playing(Box::new(play)), cause);
     }
 
@@ -118,6 +125,12 @@ impl Room {
         if self.has_lost_its_state(now) {
             context.log(&self.info.name, "no player holds the newest state".into());
             self.connections().for_each(|connection| context.close(connection));
+            return None;
+        }
+        if let Stage::Playing(play) = &self.stage
+            && let Some(to) = play.fallback(context, &self.seating)
+        {
+            self.hand_on(context, Some(to));
             return None;
         }
         let mut wake = self.advance_stage(context).min(now + POLL_INTERVAL);
@@ -183,6 +196,33 @@ impl Room {
         Duration::MAX
     }
 
+    /// Sends everyone on to the next relay, if the match has one. The room is then finished with.
+    pub(super) fn hand_on(&mut self, context: &mut Context, to: Option<u64>) -> bool {
+        let Stage::Playing(play) = &mut self.stage else { return false };
+        if !play.can_move(&self.seating) || (play.has_ended() && to.is_none()) {
+            return false;
+        }
+        play.hand_on(context, &mut self.seating, to);
+        context.metrics.moves += 1;
+        context.log(&self.info.name, "handed on".into());
+        self.connections().for_each(|connection| context.close(connection));
+        true
+    }
+
+    /// Whether it is only what is left of a match that has gone on elsewhere, as far as this term.
+    pub(super) fn is_superseded(&self, now: Duration, term: u32) -> bool {
+        let Whereabouts::Open(Some(tenure)) = self.whereabouts() else { return false };
+        let own_term = if tenure.term > 0 { tenure.term } else { tenure.from.term };
+        term > own_term && !self.seating.players().any(|it| it.is_present(now))
+    }
+
+    pub(super) fn whereabouts(&self) -> Whereabouts {
+        match &self.stage {
+            Stage::Playing(play) => Whereabouts::Open(play.sealer.tenure()),
+            Stage::Lobby { .. } => Whereabouts::Open(None),
+        }
+    }
+
     /// Whether the only states left are ones that the turns don't lead on from. The room is then
     /// given up, and its peers rebuild it from the best of those, as after a restart.
     fn has_lost_its_state(&self, now: Duration) -> bool {
@@ -195,37 +235,38 @@ impl Room {
 
 /// Members that come and go, and what they send.
 impl Room {
-    pub(super) fn admit(
-        &mut self,
-        context: &mut Context,
-        connection: ConnectionId,
-        address: Address,
-        connected_at: Duration,
-        hello: &Hello,
-    ) -> Result<(), Refusal> {
+    pub(super) fn admit(&mut self, context: &mut Context, guest: &Guest) -> Result<(), Refusal> {
+        let &Guest { connection, address, connected_at, ref hello, credential } = guest;
         let now = context.now;
         let started = self.has_started();
         // A system goes on sending the hello of a process that has died, and it can arrive after its heir's.
         let newcomer = hello.visit.filter(|visit| visit.incarnation.is_none());
-        let heir = newcomer.and_then(|visit| self.seating.members.get(&visit.token.member));
+        let heir = newcomer.and_then(|visit| self.seating.members.get(&visit.member));
         if heir.is_some_and(|heir| heir.connected_at > connected_at) {
             return Err(Refusal::Replaced);
         }
-        let (holder, is_new_process) = self.seating.admit(context, &self.info, hello, address)?;
+        let (holder, is_new_process) = self.seating.admit(context, &self.info, guest)?;
         if self.seating.members[&holder.member].is_player() {
             self.note_lobby_changed(now);
         }
         if is_new_process && !started {
             self.restore_setup(context, holder.member, &hello.intent);
         }
-        let token = context.secret.token(self.info.id, holder.member);
+        let token = (credential != Credential::Key)
+            .then(|| context.secret.token(self.info.id, holder.member));
+        let (relay, is_hosted) = (context.signer.key(), context.duty.is_hosting());
         let lobby = self.lobby(context);
-        let welcome = Welcome { token, incarnation: holder.incarnation, lobby, started };
+        let welcome =
+            Welcome { token, relay, is_hosted, incarnation: holder.incarnation, lobby, started };
         let spectators: Vec<_> =
             self.seating.members.values().filter_map(Member::as_spectator).collect();
 
         let member = self.seating.members.get_mut(&holder.member).expect("it was just admitted");
         member.connected_at = connected_at;
+        member.backing.renew(hello.visit.map(|visit| visit.pledge).unwrap_or_default());
+        if let Stage::Playing(play) = &mut self.stage {
+            play.steward.note_change();
+        }
         let line = Line::new(connection, hello.datagram_bytes as usize, now);
         if let Some(older) = member.connect(line, address, now) {
             self.connections.remove(&older.connection);
@@ -296,7 +337,12 @@ impl Room {
         line.bytes_up += bytes.len() as u64;
         if channel == Channel::Stream {
             let message = wire::decode(bytes).ok_or(Malformed)?;
-            if matches!(message, PeerMessage::Control(_) | PeerMessage::Fetch { .. }) {
+            if matches!(
+                message,
+                PeerMessage::Control(_)
+                    | PeerMessage::Fetch { .. }
+                    | PeerMessage::Support(Support::Vote { .. })
+            ) {
                 line.spend_control(context.now)?;
             }
             return self.take_message(context, id, message);
@@ -376,6 +422,9 @@ impl Room {
                 }
             }
             PeerMessage::Leave => {
+                if let Stage::Playing(play) = &mut self.stage {
+                    play.steward.strike(context, member);
+                }
                 member.on(Event::Left);
                 if let Some(line) = member.line() {
                     context.close(line.connection);
@@ -386,9 +435,35 @@ impl Room {
                     self.note_lobby_changed(now);
                 }
             }
+            PeerMessage::Support(support) => self.take_support(context, id, support)?,
             PeerMessage::Ledger(ledger) => self.take_appeal(context, id, *ledger),
             // Late answers to a rebuild that has ended.
             PeerMessage::PastTurn(_) | PeerMessage::Lobby(_) | PeerMessage::HandedBack => {}
+        }
+        Ok(())
+    }
+
+    fn take_support(
+        &mut self,
+        context: &Context,
+        id: MemberId,
+        support: Support,
+    ) -> Result<(), Refusal> {
+        let Some(member) = self.seating.members.get_mut(&id) else { return Ok(()) };
+        match (support, &mut self.stage) {
+            (Support::Pledge(pledge), _) => member.backing.pledge = pledge,
+            (Support::Means(mut means), _) => {
+                means.site.iter().try_for_each(Site::check)?;
+                means.reaches.truncate(MAX_FALLBACKS);
+                means.reaches.shrink_to_fit();
+                member.backing.means = means;
+            }
+            (Support::Vote { term, signature }, Stage::Playing(play)) => {
+                play.steward.take_vote(context, member, term, signature);
+                play.steward.note_change();
+            }
+            // Late answers to a rebuild that has ended.
+            _ => {}
         }
         Ok(())
     }
@@ -409,6 +484,7 @@ impl Room {
             return;
         };
         let is_upheld = !is_of_this_history
+            && !play.steward.is_chartered()
             && !ledger.roster.seats_of(sender).is_empty()
             && ledger.room == self.info
             && context.secret.signed(&ledger);
@@ -417,8 +493,8 @@ impl Room {
         } else {
             let last_epoch = ledger.epoch.max(play.sealer.ledger().epoch);
             self.connections().for_each(|connection| context.close(connection));
-            let handover = Handover { last_epoch, ..Handover::new(context, ledger, sender) };
-            *self = Self::rebuild(context, handover, context.now);
+            let history = History { last_epoch, ..History::new(context, ledger, sender) };
+            *self = Self::rebuild(context, history, None, context.now);
         }
     }
 
@@ -464,6 +540,10 @@ impl Room {
 
     pub(super) fn info(&self) -> &RoomInfo {
         &self.info
+    }
+
+    pub(super) fn roster(&self) -> &Roster {
+        self.seating.roster()
     }
 
     pub(super) fn connections(&self) -> impl Iterator<Item = ConnectionId> {

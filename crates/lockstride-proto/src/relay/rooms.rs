@@ -6,16 +6,21 @@ use std::time::Duration;
 use tracing::span::EnteredSpan;
 
 use super::connections::Connections;
-use super::context::Context;
+use super::context::{Context, Duty};
+use super::guest::{Credential, Guest};
 use super::names::{Names, Origin};
-use super::rebuild::{Guest, Rebuild};
+use super::rebuild::Rebuild;
 use super::room::Room;
+use super::secret::equal;
 use crate::ids::{RoomFamily, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::{Address, Channel, ConnectionId};
-use crate::wire::{Hello, Intent, MAX_COMMAND_BYTES, RoomInfo, RoomSpec};
+use crate::wire::{
+    Answer, Hello, Intent, MAX_COMMAND_BYTES, Question, RelayMessage, RoomInfo, RoomSpec, Visit,
+    Whereabouts,
+};
 
 /// Whatever a room asks for, this much time passes before it is advanced again.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
@@ -62,8 +67,74 @@ impl Rooms {
         connections: &mut Connections,
         guest: Guest,
     ) -> Result<(), Refusal> {
-        let id = self.find_or_make(context, &guest.hello, guest.address)?;
+        let id = match (guest.hello.visit, guest.credential) {
+            (None, _) => self.find_or_make(context, &guest.hello, guest.address)?,
+            (Some(visit), Credential::None) if self.may_have_moved_in(visit.room) => {
+                context
+                    .send_message(guest.connection, &RelayMessage::Challenge(context.signer.key()));
+                return Ok(());
+            }
+            (Some(_), Credential::None) => return Err(Refusal::WrongToken),
+            (Some(visit), _) => self.find_or_rebuild(context, &guest, visit)?,
+        };
+        if guest.address == Address::OWN && context.duty.is_hosting() {
+            context.duty = Duty::Hosting(Some(id.family()));
+        }
         self.enter(context, connections, id, guest)
+    }
+
+    pub(super) fn answer(
+        &self,
+        context: &mut Context,
+        from: Address,
+        question: &Question,
+    ) -> Answer {
+        let Question::Where { room, member, term } = *question;
+        if from == Address::OWN && context.duty.is_hosting() {
+            context.duty = Duty::Hosting(Some(room.family()));
+        }
+        let whereabouts = match self.entries.get(&room).map(|entry| &entry.slot) {
+            Some(Slot::Rebuilding(rebuild)) => {
+                Whereabouts::Gathering(rebuild.players_beside(member))
+            }
+            Some(Slot::Open(open)) if !open.is_superseded(context.now, term) => open.whereabouts(),
+            _ if self.ended.contains(&room) => Whereabouts::Over,
+            _ if self.would_take(context, room) => Whereabouts::Gathering(0),
+            _ => Whereabouts::Unwilling,
+        };
+        context.answer(whereabouts)
+    }
+
+    /// Whether it would take this match over from another relay.
+    fn would_take(&self, context: &Context, room: RoomId) -> bool {
+        let is_its_duty = match context.duty {
+            Duty::Dedicated => self.entries.len() < context.limits.rooms as usize,
+            Duty::Hosting(family) => family == Some(room.family()),
+        };
+        is_its_duty && !self.refuses_new_rooms
+    }
+
+    /// Whether it has this room, and another relay may have made its tokens.
+    fn may_have_moved_in(&self, room: RoomId) -> bool {
+        self.entries.get(&room).is_some_and(|entry| match &entry.slot {
+            Slot::Open(room) => room.whereabouts() != Whereabouts::Open(None),
+            Slot::Rebuilding(_) => true,
+        })
+    }
+
+    /// Sends every match on that has somewhere to go.
+    pub(super) fn hand_on(&mut self, context: &mut Context) {
+        let mut gone = Vec::new();
+        for (&id, entry) in &mut self.entries {
+            if let Slot::Open(room) = &mut entry.slot
+                && room.hand_on(context, None)
+            {
+                gone.push(id);
+            }
+        }
+        for id in gone {
+            self.remove(context, id);
+        }
     }
 
     pub(super) fn receive(
@@ -174,37 +245,67 @@ impl Rooms {
         hello: &Hello,
         address: Address,
     ) -> Result<RoomId, Refusal> {
-        if let Some(visit) = hello.visit {
-            let id = visit.token.room;
-            if !context.secret.made_token(&visit.token) {
-                return Err(Refusal::WrongToken);
-            }
-            if self.entries.contains_key(&id) {
-                return Ok(id);
-            }
-            if let Some(successor) = self.open_room_of(id.family()).filter(|_| !visit.has_started) {
-                return Ok(successor);
-            }
-            if self.ended.contains(&id) {
-                return Err(Refusal::MatchOver);
-            }
-            let rebuild = Rebuild::new(id, context.now);
-            self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), address)?;
-            return Ok(id);
-        }
         match (&hello.intent, self.names.find(&hello.room)) {
             (Intent::Create(_), Some(_)) => Err(Refusal::RoomExists),
             (_, Some(id)) => Ok(id),
             (Intent::Join, None) => Err(Refusal::NoSuchRoom),
+            // A player's machine makes no room for a stranger.
+            (_, None) if context.duty.is_hosting() && address != Address::OWN => {
+                Err(Refusal::NoSuchRoom)
+            }
             (_, None) if self.refuses_new_rooms => Err(Refusal::Draining),
             (Intent::Create(spec) | Intent::JoinOrCreate(spec), None) => {
-                let info = describe_room(context, hello, spec)?;
+                let family = self.new_family(context, &hello.room);
+                let info = describe_room(context, family, hello, spec)?;
                 let id = info.id;
                 let room = Room::new(info, context.now);
                 self.add(context, id, Slot::Open(Box::new(room)), address)?;
                 self.names.add(context.now, &hello.room, id, Origin::Made);
                 context.log(&hello.room, format!("made for {:?}", hello.identity.game));
                 Ok(id)
+            }
+        }
+    }
+
+    fn find_or_rebuild(
+        &mut self,
+        context: &mut Context,
+        guest: &Guest,
+        visit: Visit,
+    ) -> Result<RoomId, Refusal> {
+        let id = visit.room;
+        let term = visit.pledge.holds.map_or(0, |version| version.term);
+        match self.entries.get(&id).map(|entry| &entry.slot) {
+            Some(Slot::Open(room)) if room.is_superseded(context.now, term) => {
+                room.connections().for_each(|connection| context.close(connection));
+                self.remove(context, id);
+            }
+            Some(_) => return Ok(id),
+            None => {}
+        }
+        let has_token = guest.credential == Credential::Token;
+        if let Some(successor) =
+            self.open_room_of(id.family()).filter(|_| has_token && !visit.has_started)
+        {
+            return Ok(successor);
+        }
+        if self.ended.contains(&id) {
+            return Err(Refusal::MatchOver);
+        }
+        if !has_token && !self.would_take(context, id) {
+            return Err(Refusal::WrongToken);
+        }
+        let rebuild = Rebuild::new(id, context.now);
+        self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), guest.address)?;
+        Ok(id)
+    }
+
+    /// The start of a new room's id: the one that a host's name spells out, or any that is free.
+    fn new_family(&self, context: &mut Context, name: &str) -> RoomFamily {
+        loop {
+            let random = RoomFamily::new(context.random(), context.signer.key());
+            if self.entries.range(random.ids()).next().is_none() {
+                return context.secret.family_named(name).unwrap_or(random);
             }
         }
     }
@@ -227,8 +328,8 @@ impl Rooms {
         match self.wake_at(id, context.now).ok_or(Refusal::NoSuchRoom)? {
             Slot::Rebuilding(rebuild) => rebuild.add(context, guest)?,
             Slot::Open(room) => {
-                check_entry(context, room.info(), &guest)?;
-                room.admit(context, connection, guest.address, guest.connected_at, &guest.hello)?;
+                check_entry(context, room, &guest)?;
+                room.admit(context, &guest)?;
             }
         }
         connections.assign(connection, id, context.now);
@@ -374,16 +475,13 @@ fn span(id: RoomId) -> EnteredSpan {
 
 fn describe_room(
     context: &mut Context,
+    family: RoomFamily,
     hello: &Hello,
     spec: &RoomSpec,
 ) -> Result<RoomInfo, Refusal> {
     Limited::Players.check(spec.options.seats.into(), context.limits.players_per_room)?;
     Limited::SnapshotBytes.check(spec.setup.bytes, context.limits.blob_bytes())?;
-    let random = RoomId(context.random());
-    let id = match context.secret.family_named(&hello.room) {
-        Some(family) => RoomId::new(family, context.random()),
-        None => random,
-    };
+    let id = RoomId::new(family, context.random());
     let info = RoomInfo {
         id,
         name: hello.room.clone(),
@@ -394,14 +492,15 @@ fn describe_room(
         opening: spec.opening,
         saved_names: spec.saved_names.clone(),
         command_bytes: context.limits.command_bytes.min(MAX_COMMAND_BYTES),
-        password: hello.password.as_ref().map(|text| context.secret.password(id, text)),
+        password: hello.password.as_ref().map(|text| RoomInfo::hash_password(id, text)),
     };
     info.check()?;
     Ok(info)
 }
 
 /// Who may enter: a peer of the same game that wants this room, and knows the password.
-fn check_entry(context: &mut Context, info: &RoomInfo, guest: &Guest) -> Result<(), Refusal> {
+fn check_entry(context: &mut Context, room: &Room, guest: &Guest) -> Result<(), Refusal> {
+    let info = room.info();
     // A token leads to its own room, whichever one the hello names.
     if guest.hello.room != info.name {
         return Err(Refusal::WrongRoom);
@@ -409,10 +508,10 @@ fn check_entry(context: &mut Context, info: &RoomInfo, guest: &Guest) -> Result<
     info.identity.admit(&guest.hello.identity)?;
     // A token shows that its holder once knew the password.
     if let Some(expected) = &info.password
-        && guest.hello.visit.is_none()
+        && !guest.is_known_to(room.roster())
     {
         let given = guest.hello.password.as_deref().unwrap_or_default();
-        let is_right = context.secret.is_password(info.id, given, expected);
+        let is_right = equal(&RoomInfo::hash_password(info.id, given), expected);
         context.gate.try_password(guest.address, is_right, context.now, &context.limits)?;
     }
     Ok(())

@@ -7,6 +7,7 @@ use super::governor::{Governor, Strain};
 use super::member::{Attendance, Member};
 use super::queues::Queues;
 use super::seating::Seating;
+use super::signing::Signing;
 use super::window::Window;
 use crate::ids::MemberId;
 use crate::invariant;
@@ -15,7 +16,8 @@ use crate::options::Pacing;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::wire::{
-    self, Action, Anchor, Blob, Change, Input, Ledger, Link, MAX_HOLD_BACK, Roster, Tempo, Turn,
+    self, Action, Anchor, Blob, Change, Input, Ledger, Link, MAX_HOLD_BACK, Roster, Tempo, Tenure,
+    Turn,
 };
 
 /// The clock stops when even the foremost player is this far behind, beyond its round trip.
@@ -47,12 +49,13 @@ pub(super) struct Sealer {
     new_epoch: Option<u32>,
     /// And the anchor.
     new_anchor: Option<Anchor>,
+    pub(super) signing: Signing,
     checked_tick: Watermark,
     checked_epoch: Watermark,
 }
 
 /// A history that a player has handed back.
-pub(super) struct Handover {
+pub(super) struct History {
     pub(super) ledger: Ledger,
     /// The turns before the ledger.
     pub(super) window: Window,
@@ -61,7 +64,7 @@ pub(super) struct Handover {
     pub(super) last_epoch: u32,
 }
 
-impl Handover {
+impl History {
     pub(super) fn new(context: &Context, ledger: Ledger, by: MemberId) -> Self {
         let window = Window::new(&ledger, context.limits.turn_window_bytes);
         Self { last_epoch: ledger.epoch, ledger, window, by }
@@ -98,7 +101,7 @@ impl Sealer {
     /// Goes on in a new epoch from what the peers handed back.
     pub(super) fn resume(
         context: &Context,
-        Handover { ledger, window, by, last_epoch }: Handover,
+        History { ledger, window, by, last_epoch }: History,
     ) -> Self {
         let epoch = last_epoch.saturating_add(1);
         Self { rebuilt_by: Some(by), ..Self::new(context, ledger, window, Some(epoch)) }
@@ -120,6 +123,7 @@ impl Sealer {
             clock: Clock::Stopped,
             rebuilt_by: None,
             new_epoch,
+            signing: Signing::default(),
             checked_tick: Watermark::default(),
             checked_epoch: Watermark::default(),
         }
@@ -161,6 +165,20 @@ impl Sealer {
 
     pub(super) fn announce(&mut self, anchor: Anchor) {
         self.new_anchor.get_or_insert(anchor);
+    }
+
+    pub(super) fn begin_tenure(&mut self, tenure: Tenure) {
+        self.signing.begin_tenure(tenure);
+    }
+
+    /// As it stands now, whether or not a turn has told of it yet.
+    pub(super) fn tenure(&self) -> Option<Tenure> {
+        self.signing.new_tenure().or(self.ledger.tenure)
+    }
+
+    /// Seals a turn whatever the time and whoever is ready, as the relay goes or the match ends.
+    pub(super) fn seal_now(&mut self, context: &mut Context, seating: &mut Seating) {
+        self.seal(context, seating, true);
     }
 
     pub(super) fn set_speed(&mut self, percent: u32) {
@@ -302,6 +320,7 @@ impl Sealer {
             changes.push(Change::Tempo(tempo));
         }
         changes.extend(Change::between(&ledger.roster, seating.roster()));
+        self.signing.add_changes(context, ledger, self.new_anchor.is_some(), &mut changes);
         changes.extend(self.new_anchor.take().map(Change::Anchor));
         if offsets.last() > Some(&0) {
             changes.push(Change::Offsets(offsets.into()));
@@ -312,6 +331,7 @@ impl Sealer {
         let bytes = wire::encode(&turn);
         ledger.apply(&turn, Link { chain: ledger.link.chain_after(&bytes), tag: [0; 8] });
         context.secret.sign(ledger);
+        self.signing.note_turn(bytes.len());
         self.window.push(bytes, ledger.link, now);
         self.length = tempo.duration_of(ticks.into());
         context.metrics.turns_sealed += 1;

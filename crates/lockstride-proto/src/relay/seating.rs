@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::context::Context;
+use super::guest::{Credential, Guest};
 use super::member::{Attendance, Event, Member, Members, Readiness};
 use super::policy::{self, has_joined};
 use crate::ids::{MemberId, RoomId};
@@ -91,12 +92,20 @@ impl Seating {
         &mut self,
         context: &mut Context,
         room: &RoomInfo,
-        hello: &Hello,
-        address: Address,
+        guest: &Guest,
     ) -> Result<(Holder, bool), Refusal> {
-        let id = match hello.visit {
-            Some(visit) => visit.token.member,
-            None => MemberId(context.random()),
+        let Guest { hello, address, credential, .. } = guest;
+        let id = hello.visit.map_or_else(|| MemberId(context.random()), |visit| visit.member);
+        let key = match hello.visit.filter(|_| *credential == Credential::Key) {
+            Some(visit) => {
+                let listed =
+                    self.members.get(&id).map(|it| it.holder.key).or(self.roster.key_of(id));
+                if listed.is_some_and(|key| key != visit.key) {
+                    return Err(Refusal::WrongToken);
+                }
+                visit.key
+            }
+            None => context.secret.token(room.id, id).signer().key(),
         };
         if let Some(why) = self.roster.removal_of(id) {
             return Err(why.refusal());
@@ -109,7 +118,7 @@ impl Seating {
         let lender = lent.first().and_then(|seat| self.roster.lender(seat));
         let known = member.map(|member| member.holder).or(lender).map(|it| it.incarnation);
         // A ban spares those who have seats, as players may share an address.
-        if known.is_none() && self.roster.bans.contains(&context.secret.ban(room.id, address)) {
+        if known.is_none() && self.roster.bans.contains(&context.secret.ban(room.id, *address)) {
             return Err(Refusal::Kicked);
         }
         let generation = known.map_or(0, |known| known.generation);
@@ -120,7 +129,7 @@ impl Seating {
                 Incarnation { generation: generation.saturating_add(1), nonce: context.random() }
             }
         };
-        let holder = Holder { member: id, incarnation };
+        let holder = Holder { member: id, incarnation, key };
         for seat in lent.iter() {
             self.give_back(context, seat);
         }

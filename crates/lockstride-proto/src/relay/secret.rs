@@ -1,15 +1,15 @@
-//! The relay's secret, and what it vouches for: ledgers, lobbies, disputes, tokens, passwords, bans.
+//! The relay's secret, and what it vouches for to itself: ledgers, lobbies, tokens and bans.
 
 use std::fmt;
 
 use serde::Serialize;
 
 use crate::ids::{MemberId, RoomFamily, RoomId};
-use crate::token::{SeatToken, from_hex};
+use crate::keys::{PublicKey, Signer};
+use crate::text::from_hex;
+use crate::token::SeatToken;
 use crate::transport::Address;
-use crate::wire::{
-    self, Anchor, Ban, Dispute, Ledger, Lobby, LobbySeal, RoomInfo, Roster, SealedDispute,
-};
+use crate::wire::{self, Anchor, Ban, Ledger, Lobby, LobbySeal, RoomInfo, Roster};
 
 /// The key behind turns and seat tokens. It is separate from the TLS key, and no peer gets it.
 #[derive(Clone)]
@@ -20,11 +20,11 @@ pub struct RelaySecret([u8; 32]);
 enum Statement<'a> {
     Ledger(&'a Ledger),
     Token(RoomId, MemberId),
-    Password(RoomFamily, &'a str),
+
     Lobby(&'a RoomInfo, &'a Roster, u64),
     Ban(RoomFamily, u128),
     RoomName(RoomFamily),
-    Dispute(RoomId, &'a Dispute),
+
     Anchor(RoomId, Anchor),
 }
 
@@ -43,8 +43,20 @@ impl RelaySecret {
     /// bytes, or the one that the room of an earlier process's token has. It spells out the start
     /// of the room's id, which is all that a host has left of the room after a crash.
     #[doc(hidden)]
-    pub fn room_name(&self, random: [u8; 12], token: Option<SeatToken>) -> String {
-        self.name_of(token.map_or(RoomFamily(random), |token| token.room.family()))
+    pub fn room_name(&self, salt: [u8; 4], token: Option<SeatToken>) -> String {
+        self.name_of(
+            token.map_or(RoomFamily::new(salt, self.public_key()), |token| token.room.family()),
+        )
+    }
+
+    /// What its relay's signatures are checked with.
+    #[doc(hidden)]
+    pub fn public_key(&self) -> PublicKey {
+        self.signer().key()
+    }
+
+    pub(super) fn signer(&self) -> Signer {
+        Signer::derive("lockstride relay key", &self.0)
     }
 
     /// The start of the id that a room of this name gets, if [`Self::room_name`] made the name.
@@ -78,14 +90,6 @@ impl RelaySecret {
         equal(&self.seal_anchor(room, anchor), &seal)
     }
 
-    pub(super) fn seal_dispute(&self, room: RoomId, dispute: Dispute) -> SealedDispute {
-        SealedDispute { tag: self.mac(&Statement::Dispute(room, &dispute)), dispute }
-    }
-
-    pub(super) fn sealed_dispute(&self, room: RoomId, sealed: &SealedDispute) -> bool {
-        equal(&self.mac(&Statement::Dispute(room, &sealed.dispute)), &sealed.tag)
-    }
-
     pub(super) fn ban(&self, room: RoomId, address: Address) -> Ban {
         Ban(self.mac(&Statement::Ban(room.family(), address.0)))
     }
@@ -106,16 +110,8 @@ impl RelaySecret {
         SeatToken { room, member, proof: self.mac(&Statement::Token(room, member)), seat: None }
     }
 
-    pub(super) fn made_token(&self, token: &SeatToken) -> bool {
-        equal(&self.token(token.room, token.member).proof, &token.proof)
-    }
-
-    pub(super) fn password(&self, room: RoomId, password: &str) -> [u8; 16] {
-        self.mac(&Statement::Password(room.family(), password))
-    }
-
-    pub(super) fn is_password(&self, room: RoomId, given: &str, expected: &[u8; 16]) -> bool {
-        equal(&self.password(room, given), expected)
+    pub(super) fn made_token(&self, room: RoomId, member: MemberId, tag: &[u8; 16]) -> bool {
+        equal(&self.token(room, member).tag(), tag)
     }
 
     fn mac<const N: usize>(&self, statement: &Statement<'_>) -> [u8; N] {
@@ -131,7 +127,8 @@ impl fmt::Debug for RelaySecret {
 }
 
 /// Compares in constant time, as `blake3::Hash` does.
-fn equal<const N: usize>(a: &[u8; N], b: &[u8; N]) -> bool {
+
+pub(super) fn equal<const N: usize>(a: &[u8; N], b: &[u8; N]) -> bool {
     let widen = |bytes: &[u8; N]| {
         blake3::Hash::from_bytes(std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)))
     };

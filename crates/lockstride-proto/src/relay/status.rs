@@ -20,29 +20,38 @@ pub(super) struct StatusTimer {
     /// The checkpoint at which the players have agreed on the end. It stays when they leave.
     end: Option<u64>,
     count: u32,
+    was_fork: bool,
+}
+
+/// What a status says of the match as a whole.
+pub(super) struct Standing {
+    /// Whether the players may be told that they agree.
+    pub(super) may_end: bool,
+    pub(super) stable_turns: u64,
+    pub(super) is_fork: bool,
 }
 
 impl StatusTimer {
     pub(super) fn new(now: Duration) -> Self {
-        Self { last_at: now, last_agreed: None, end: None, count: 0 }
+        Self { last_at: now, last_agreed: None, end: None, count: 0, was_fork: false }
     }
 
     pub(super) fn has_ended(&self) -> bool {
         self.end.is_some()
     }
 
-    /// Sends a status if one is due. While a comparison is on its way to a player no end is
-    /// agreed, or its reference peer and its host would go.
+    /// Sends a status if one is due.
     pub(super) fn advance(
         &mut self,
         now: Duration,
         seating: &mut Seating,
         ledger: &Ledger,
-        is_comparing: bool,
+        standing: Standing,
     ) {
+        let Standing { may_end, stable_turns, is_fork } = standing;
         let present = || seating.players().filter(|member| member.is_present(now));
         let unopposed = present().map(|member| member.progress.unopposed).min().flatten();
-        let agreed_tick = if is_comparing { None } else { unopposed };
+        let agreed_tick = if may_end { unopposed } else { None };
         let is_at_end = |it: &Member| {
             it.progress.finished && agreed_tick >= Some(checkpoint_of(it.progress.tick))
         };
@@ -53,17 +62,19 @@ impl StatusTimer {
         let confirms_end =
             agreed_tick > self.last_agreed && present().all(|member| member.progress.finished);
         let elapsed = now - self.last_at;
-        if elapsed < INTERVAL && !confirms_end {
+        if elapsed < INTERVAL && !confirms_end && is_fork == self.was_fork {
             return;
         }
         self.last_at = now;
+        self.was_fork = is_fork;
         self.count = (self.count + 1) % NARROW_INTERVALS;
         self.last_agreed = agreed_tick;
 
         let watched = seating.players().filter(|it| policy::may_yet_desync(it));
         let status = Status {
-            stable_turns: stable_turns(seating),
-            agreed_tick: if is_comparing { None } else { agreed_tick.max(self.end) },
+            stable_turns,
+            is_fork,
+            agreed_tick: if may_end { agreed_tick.max(self.end) } else { None },
             settled_tick: watched.map(|member| member.progress.agreed).min().flatten(),
             players: seating.players().map(|member| report(now, elapsed, member, ledger)).collect(),
         };
@@ -87,7 +98,8 @@ impl StatusTimer {
 }
 
 /// A player whose seat was adopted may come back to a restarted relay with few turns.
-fn stable_turns(seating: &Seating) -> u64 {
+
+pub(super) fn turns_of_all(seating: &Seating) -> u64 {
     let turns = seating.players().map(|member| member.progress.turns).min();
     turns.filter(|_| !seating.roster().has_lent_seats()).unwrap_or(0)
 }

@@ -11,7 +11,7 @@ use crate::invariant::Violation;
 use crate::lane::Urgency;
 use crate::refusal::Refusal;
 use crate::seat::SeatSet;
-use crate::wire::{Anchor, Ledger, Mismatch, RelayFrame, Removal, SealedDispute};
+use crate::wire::{Anchor, Ledger, Mismatch, RelayFrame, Removal, SealedDispute, Statement};
 
 #[derive(Default)]
 pub(super) struct Trust {
@@ -112,10 +112,14 @@ impl Trust {
         ledger: &Ledger,
         sealed: SealedDispute,
     ) -> Result<(), Refusal> {
-        if !context.secret.sealed_dispute(ledger.room.id, &sealed) {
-            return Err(Refusal::Invalid("a dispute that this relay didn't seal".into()));
+        let SealedDispute { dispute, relay, signature } = &sealed;
+        if !relay.has_signed(&Statement::Dispute(ledger.room.id, dispute).bytes(), *signature) {
+            return Err(Refusal::Invalid("a dispute that its relay didn't sign".into()));
         }
-        self.declare(context, seating, ledger, sealed);
+        // Any other is of a fork that the peer has come back from, or made up.
+        if *relay == context.signer.key() || ledger.carriers.contains(relay) {
+            self.declare(context, seating, ledger, sealed);
+        }
         Ok(())
     }
 
@@ -161,7 +165,7 @@ impl Trust {
         let (id, checkpoint, standing) = match outcome {
             Outcome::Peer { member, checkpoint, standing } => (member, checkpoint, standing),
             Outcome::Disputed(dispute) => {
-                let sealed = context.secret.seal_dispute(ledger.room.id, dispute);
+                let sealed = dispute.signed_by(&context.signer, ledger.room.id);
                 return self.declare(context, seating, ledger, sealed);
             }
         };

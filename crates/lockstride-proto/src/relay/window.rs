@@ -87,7 +87,7 @@ impl Window {
         self.link_before(turn).is_some_and(|link| link.chain == *chain)
     }
 
-    fn link_before(&self, turn: u64) -> Option<Link> {
+    pub(super) fn link_before(&self, turn: u64) -> Option<Link> {
         if turn == self.end { Some(self.head) } else { Some(self.get(turn)?.past.before) }
     }
 

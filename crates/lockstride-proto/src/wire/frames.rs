@@ -206,6 +206,8 @@ pub(crate) struct Status {
     pub(crate) agreed_tick: Option<u64>,
     /// Up to this checkpoint no desync can come to light that this peer's states would explain.
     pub(crate) settled_tick: Option<u64>,
+    /// The relay lacks the players to say that it carries the match itself.
+    pub(crate) is_fork: bool,
     pub(crate) players: Vec<PlayerReport>,
 }
 

@@ -1,15 +1,19 @@
-//! The first message on a connection.
+//! What a connection says before it is in a room.
 
 use serde::{Deserialize, Serialize};
 
 use super::blob::{Blob, BlobInfo};
 use super::codec::{decode, encode};
+use super::question::Question;
 use super::roster::Incarnation;
+use super::statement::Statement;
+use super::succession::Pledge;
+use crate::ids::{MemberId, RoomId};
+use crate::keys::{PublicKey, Signature};
 use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
 use crate::seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_player, check_size, check_text, ensure};
-use crate::token::SeatToken;
 
 /// The version of the wire format.
 pub const PROTOCOL_VERSION: u32 = 2;
@@ -130,12 +134,30 @@ pub(super) fn check_saved_names(names: &[String]) -> Result<(), InvalidValue> {
 /// A peer's earlier stay in the room.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Visit {
-    #[serde(with = "crate::token::on_wire")]
-    pub(crate) token: SeatToken,
+    pub(crate) room: RoomId,
+    pub(crate) member: MemberId,
+    /// For the relay that made the token.
+    pub(crate) tag: Option<[u8; 16]>,
+    /// For any other: the member's key, and its signature on [`Visit::pass_for`] that relay.
+    pub(crate) key: PublicKey,
+    pub(crate) pass: Option<Signature>,
     /// Absent for a new process, which has only the token.
     pub(crate) incarnation: Option<Incarnation>,
     /// It knows that the token's room has started its match, so no lobby will do in its place.
     pub(crate) has_started: bool,
+    pub(crate) pledge: Pledge,
+}
+
+impl Visit {
+    pub(crate) fn pass_for(&self, relay: PublicKey) -> Vec<u8> {
+        Statement::<()>::Pass { room: self.room, member: self.member, relay }.bytes()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Greeting {
+    Hello(Box<Hello>),
+    Ask(Question),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -152,7 +174,7 @@ pub(crate) struct Hello {
     pub(crate) datagram_bytes: u32,
 }
 
-impl Hello {
+impl Greeting {
     pub(crate) fn encode(&self) -> Vec<u8> {
         encode(&(PROTOCOL_VERSION, self))
     }
@@ -164,11 +186,15 @@ impl Hello {
         if peer != PROTOCOL_VERSION {
             return Err(Refusal::Protocol { relay: PROTOCOL_VERSION, peer });
         }
-        let hello: Self = decode(rest).ok_or_else(malformed)?;
-        hello.check()?;
-        Ok(hello)
+        let greeting = decode(rest).ok_or_else(malformed)?;
+        if let Self::Hello(hello) = &greeting {
+            hello.check()?;
+        }
+        Ok(greeting)
     }
+}
 
+impl Hello {
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         self.identity.check()?;
         check_text("the room's name", &self.room, MAX_NAME_BYTES)?;

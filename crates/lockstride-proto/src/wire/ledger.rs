@@ -7,8 +7,9 @@ use super::blob::BlobInfo;
 use super::codec::decode;
 use super::hello::{Opening, check_saved_names};
 use super::roster::{Holder, Roster, SeatRecord};
-use super::turn::{Change, Tempo, Turn};
+use super::turn::{Change, Tempo, Tenure, Turn};
 use crate::ids::RoomId;
+use crate::keys::PublicKey;
 use crate::options::{Identity, MAX_TICKS_PER_TURN, RoomOptions};
 use crate::seat::Seat;
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
@@ -17,6 +18,7 @@ use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
 const MAX_COUNT: u64 = 1 << 48;
 /// Enough for a lender and an adopter of every seat.
 const MAX_SET_ASIDE: usize = 128;
+const MAX_CARRIERS: usize = 128;
 
 /// What a room is. Once its match has started, none of it changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,11 +33,19 @@ pub(crate) struct RoomInfo {
     /// Who sat where in the save that it resumes; empty for a new match.
     pub(crate) saved_names: Vec<String>,
     pub(crate) command_bytes: u32,
-    /// Keyed by the relay's secret, so that a guest can't guess at it offline.
+    /// A hash, which any relay can check. Only those who knew the password get to see it.
     pub(crate) password: Option<[u8; 16]>,
 }
 
 impl RoomInfo {
+    pub(crate) fn hash_password(id: RoomId, password: &str) -> [u8; 16] {
+        let hash = blake3::derive_key(
+            "lockstride password",
+            &[&id.family().0, password.as_bytes()].concat(),
+        );
+        std::array::from_fn(|i| hash[i])
+    }
+
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         check_text("the room's name", &self.name, MAX_NAME_BYTES)?;
         self.identity.check()?;
@@ -88,6 +98,10 @@ pub(crate) struct Ledger {
     /// For each seat, the sequence number after its holder's last sealed command.
     pub(crate) sequences: Vec<u64>,
     pub(crate) set_aside: Vec<SetAside>,
+    /// None while the match has no charter.
+    pub(crate) tenure: Option<Tenure>,
+    /// The latest relays that have had a tenure.
+    pub(crate) carriers: Vec<PublicKey>,
     pub(crate) link: Link,
 }
 
@@ -113,6 +127,8 @@ impl Ledger {
             tick,
             tick_in_second,
             set_aside: Vec::new(),
+            tenure: None,
+            carriers: Vec::new(),
             link: Link::default(),
         }
     }
@@ -123,6 +139,7 @@ impl Ledger {
         self.tempo.check()?;
         let sound = self.sequences.len() == self.roster.seats.len()
             && self.set_aside.len() <= MAX_SET_ASIDE
+            && self.carriers.len() <= MAX_CARRIERS
             && self.turn.max(self.tick) < MAX_COUNT
             && self.tick_in_second < self.tempo.rate;
         ensure(sound, || "the ledger's counters are out of range".into())
@@ -174,7 +191,12 @@ impl Ledger {
                     && offsets.last() < Some(&turn.ticks);
                 ensure(is_sound, || "a turn's commands don't fit its ticks".into())
             }
-            Change::Break | Change::Removed(..) | Change::Banned(_) | Change::Anchor(_) => Ok(()),
+            Change::Break
+            | Change::Removed(..)
+            | Change::Banned(_)
+            | Change::Anchor(_)
+            | Change::Tenure(_)
+            | Change::Signed(_) => Ok(()),
         })
     }
 
@@ -190,7 +212,8 @@ impl Ledger {
         for change in &turn.changes {
             match change {
                 Change::Epoch { number, .. } => self.epoch = *number,
-                Change::Break | Change::Anchor(_) | Change::Offsets(_) => {}
+                Change::Break | Change::Anchor(_) | Change::Offsets(_) | Change::Signed(_) => {}
+                Change::Tenure(tenure) => self.begin_tenure(*tenure),
                 Change::Tempo(tempo) => self.tempo = *tempo,
                 Change::Seat(seat, record) => {
                     if self.roster.holder(*seat) != record.holder {
@@ -211,6 +234,15 @@ impl Ledger {
         self.tick += u64::from(turn.ticks);
         self.tick_in_second = (self.tick_in_second + u32::from(turn.ticks)) % self.tempo.rate;
         self.link = link;
+    }
+
+    fn begin_tenure(&mut self, tenure: Tenure) {
+        self.tenure = Some(tenure);
+        self.carriers.retain(|&relay| relay != tenure.relay);
+        if self.carriers.len() >= MAX_CARRIERS {
+            self.carriers.remove(0);
+        }
+        self.carriers.push(tenure.relay);
     }
 
     /// Has the seat's sequence count for the holder of its new record.

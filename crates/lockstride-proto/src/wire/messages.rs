@@ -7,8 +7,11 @@ use super::blob::{BlobId, BlobInfo, BlobKind};
 use super::frames::Input;
 use super::hello::Claim;
 use super::ledger::{Ledger, PastTurn, RoomInfo};
+use super::question::Answer;
 use super::roster::{Incarnation, Roster};
+use super::succession::{Succession, Support};
 use super::trust::{OwnState, Warrant};
+use crate::keys::PublicKey;
 use crate::options::Identity;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet};
@@ -61,6 +64,7 @@ pub(crate) enum PeerMessage {
     Away,
     /// The peer has no history that would help.
     Decline(BlobId),
+    Support(Support),
 }
 
 /// What a player does outside the simulation. These are limited in rate.
@@ -131,12 +135,20 @@ pub(crate) enum RelayMessage {
     SpectatorWent(SpectatorId),
     /// Answers a ping, and each chunk, as a ping may wait long behind those.
     Pong,
+    Succession(Succession),
+    Answer(Answer),
+    /// Another relay has made the hello's token. The peer is to say hello again, with a pass for this key.
+    Challenge(PublicKey),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Welcome {
+    /// None for a peer that keeps the one that another relay has made.
     #[serde(with = "crate::token::on_wire")]
-    pub(crate) token: SeatToken,
+    pub(crate) token: Option<SeatToken>,
+    pub(crate) relay: PublicKey,
+    /// The relay is in a player's game, and so looks for successors.
+    pub(crate) is_hosted: bool,
     pub(crate) incarnation: Incarnation,
     pub(crate) lobby: Lobby,
     pub(crate) started: bool,

@@ -2,17 +2,24 @@
 //! which `docs/protocol.md` describes.
 
 mod blob;
+mod charter;
 mod codec;
 mod frames;
 mod hello;
 mod ledger;
 mod messages;
+mod question;
 mod roster;
+mod statement;
+mod succession;
 mod trust;
 mod turn;
 
 pub use blob::{Blob, BlobInfo, MAX_BLOB_BYTES};
 pub(crate) use blob::{BlobId, BlobKind, MAX_PACKED_CHUNK_BYTES, unpack_chunk};
+pub(crate) use charter::{
+    Charter, Handover, Lineage, MAX_HANDOVERS, SignedCharter, Version, Voter,
+};
 pub(crate) use codec::{decode, encode};
 pub(crate) use frames::{
     Action, Input, MAX_HOLD_BACK, PeerFrame, RelayFrame, Report, SEAT_CREDIT_BYTES, Status,
@@ -22,12 +29,16 @@ pub use frames::{
     CHECKPOINT_TICKS, MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Mismatch, PlayerReport, Verdict,
 };
 pub use hello::{Claim, Intent, Opening, PROTOCOL_VERSION, RoomSpec, seat_claims};
-pub(crate) use hello::{Hello, Visit};
+pub(crate) use hello::{Greeting, Hello, Visit};
 pub(crate) use ledger::{Ledger, Link, PastTurn, RoomInfo};
 pub use messages::{Audience, Control, Message, Payload, Target};
 pub(crate) use messages::{Lobby, LobbySeal, PeerMessage, RelayMessage, Welcome};
+pub(crate) use question::{Answer, Question, Whereabouts};
 pub(crate) use roster::{Ban, Holder, Incarnation, Removal, Roster, SeatRecord};
+pub(crate) use statement::Statement;
+pub use succession::{MAX_ADDRESS_BYTES, MAX_FALLBACKS, Site};
+pub(crate) use succession::{MAX_SUCCESSORS, Means, Pledge, Succession, Support};
 pub use trust::{Dispute, DisputeSide};
 pub(crate) use trust::{OwnState, SealedDispute, Warrant};
 pub use turn::Tempo;
-pub(crate) use turn::{Anchor, Batch, Change, Turn, seats_in_turn};
+pub(crate) use turn::{Anchor, Batch, Change, Point, Tenure, Turn, seats_in_turn};

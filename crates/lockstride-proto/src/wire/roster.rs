@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ids::MemberId;
+use crate::keys::PublicKey;
 use crate::options::PauseBudget;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
@@ -26,6 +27,8 @@ pub(crate) struct Incarnation {
 pub(crate) struct Holder {
     pub(crate) member: MemberId,
     pub(crate) incarnation: Incarnation,
+    /// Comes of its token.
+    pub(crate) key: PublicKey,
 }
 
 /// A seat that has a holder but isn't playing is kept for a peer that is loading or away.
@@ -113,6 +116,13 @@ impl Roster {
     /// The seats that others have adopted from this member.
     pub(crate) fn seats_lent_by(&self, member: MemberId) -> SeatSet {
         self.seats_where(|record| record.lender.is_some_and(|lender| lender.member == member))
+    }
+
+    /// None unless the member holds a seat, or has lent one.
+    pub(crate) fn key_of(&self, member: MemberId) -> Option<PublicKey> {
+        let mut players =
+            self.seats.iter().flat_map(|record| [record.holder, record.lender]).flatten();
+        players.find(|player| player.member == member).map(|player| player.key)
     }
 
     pub(crate) fn has_lent_seats(&self) -> bool {

@@ -5,6 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::ledger::{Ledger, RoomInfo};
+use super::statement::Statement;
+use crate::ids::RoomId;
+use crate::keys::{PublicKey, Signature, Signer};
 use crate::seat::{MAX_SEATS, SeatSet};
 use crate::text::{InvalidValue, ensure};
 
@@ -58,14 +61,20 @@ pub struct DisputeSide {
     pub hash: Option<[u8; 8]>,
 }
 
-/// Peers hand it back to a restarted relay. The tag keeps one player from making it up.
+/// Peers hand it to the next relay. The signature keeps one player from making it up.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct SealedDispute {
     pub(crate) dispute: Dispute,
-    pub(crate) tag: [u8; 8],
+    pub(crate) relay: PublicKey,
+    pub(crate) signature: Signature,
 }
 
 impl Dispute {
+    pub(crate) fn signed_by(self, signer: &Signer, room: RoomId) -> SealedDispute {
+        let signature = signer.sign(&Statement::Dispute(room, &self).bytes());
+        SealedDispute { dispute: self, relay: signer.key(), signature }
+    }
+
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
         let sides = self.sides.len();
         ensure((2..=MAX_SEATS.into()).contains(&sides), || format!("a dispute has {sides} sides"))

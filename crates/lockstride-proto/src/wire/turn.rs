@@ -9,6 +9,7 @@ use serde_bytes::ByteBuf;
 use super::blob::BlobInfo;
 use super::roster::{Ban, Removal, Roster, SeatRecord};
 use crate::ids::MemberId;
+use crate::keys::{PublicKey, Signature};
 use crate::options::{MAX_TICK_RATE, PauseBudget, check_range};
 use crate::seat::Seat;
 use crate::text::InvalidValue;
@@ -27,6 +28,13 @@ pub(crate) struct Turn {
 }
 
 impl Turn {
+    pub(crate) fn signature(&self) -> Option<Signature> {
+        self.changes.iter().find_map(|change| match change {
+            Change::Signed(signature) => Some(*signature),
+            _ => None,
+        })
+    }
+
     /// Each batch, with how many of the turn's ticks come before its own.
     pub(crate) fn into_batches(self) -> impl Iterator<Item = (u8, Batch)> {
         let offsets = self.changes.into_iter().find_map(|change| match change {
@@ -53,7 +61,7 @@ pub(crate) struct Batch {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Change {
-    /// A restarted relay has rebuilt the match from the turns before `turns_kept`.
+    /// A relay has rebuilt the match from the turns before `turns_kept`.
     Epoch {
         number: u32,
         turns_kept: u64,
@@ -70,6 +78,27 @@ pub(crate) enum Change {
     Anchor(Anchor),
     /// For each batch, how many of the turn's ticks come before its own. Left out if all are 0.
     Offsets(ByteBuf),
+    /// From here on the turns are this relay's, or are so by another right.
+    Tenure(Tenure),
+    /// The signature of the tenure's relay on the ledger before this turn.
+    Signed(Signature),
+}
+
+/// A place in the match's own history. A later term outranks any number of turns.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Point {
+    pub(crate) term: u32,
+    pub(crate) turn: u64,
+}
+
+/// Who seals the turns of a match that has a charter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Tenure {
+    pub(crate) relay: PublicKey,
+    /// 0 for a claim that no vote has confirmed.
+    pub(crate) term: u32,
+    /// Up to where a claim's turns are the match's own.
+    pub(crate) from: Point,
 }
 
 impl Change {

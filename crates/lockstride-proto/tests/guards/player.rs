@@ -46,6 +46,8 @@ pub(crate) fn config(options: &RoomOptions) -> PeerConfig {
         token: None,
         ready: true,
         reconnect_timeout: Duration::from_secs(60),
+        fallbacks: 0,
+        follows_successors: false,
     }
 }
 

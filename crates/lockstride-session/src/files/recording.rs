@@ -86,6 +86,13 @@ impl Recording {
         }
     }
 
+    pub(super) fn set_fork(&mut self, is_fork: bool) {
+        if let Stage::Writing { draft, is_flush_due, .. } = &mut self.stage {
+            draft.fork(is_fork);
+            *is_flush_due = true;
+        }
+    }
+
     /// Whether the next state that is hashed would be too late for a keyframe.
     pub(super) fn wants_keyframe(&self, tick: u64, snapshot_interval: u32) -> bool {
         let Stage::Writing { entry_tick, .. } = self.stage else { return false };

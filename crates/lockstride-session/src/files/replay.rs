@@ -116,6 +116,11 @@ impl Replay {
         self.file().dispute().is_some()
     }
 
+    /// Whether its match was a [fork](crate::Notice::Forked) when the recording ended.
+    pub fn is_fork(&self) -> bool {
+        self.file().is_fork()
+    }
+
     /// Whether it was closed properly, and not cut off.
     pub fn is_complete(&self) -> bool {
         self.file().is_complete()

@@ -199,6 +199,12 @@ impl Writer {
         }
     }
 
+    pub(crate) fn record_fork(&mut self, is_fork: bool) {
+        if let Some(recording) = &mut self.recording {
+            recording.set_fork(is_fork);
+        }
+    }
+
     /// With the state after it, if that was hashed.
     pub(crate) fn record_tick(
         &mut self,

@@ -16,12 +16,13 @@ use lockstride_proto::{
     Blob, BlobInfo, Identity, JournalCursor, PROTOCOL_VERSION, Peer, PeerConfig, Recovered,
     SeatToken,
 };
-use lockstride_replay::{Cover, HostRecord, JournalBody, RoomStage};
+use lockstride_replay::{Cover, JournalBody, RoomStage};
 
 use crate::error::SessionError;
 use crate::files::{convert, plain_name};
 use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
+use crate::switchboard::Bearings;
 pub use disk::DiskJournals;
 pub use memory::MemoryJournals;
 pub use resumable::Resumable;
@@ -54,8 +55,7 @@ pub(crate) fn default_journals() -> Option<Arc<dyn JournalStore>> {
 pub struct JournalOptions {
     /// None for no journal.
     pub store: Option<Arc<dyn JournalStore>>,
-    /// How to start the session's own relay again, if it has one.
-    pub host: Option<HostRecord>,
+
     /// Whether it is an error if another session has the token's journal open.
     pub is_exclusive: bool,
 }
@@ -64,8 +64,7 @@ pub(crate) struct Journal {
     store: Arc<dyn JournalStore>,
     identity: Identity,
     room: String,
-    invite: Option<String>,
-    host: Option<HostRecord>,
+    bearings: Bearings,
     /// Of the journal that it has open, or last had.
     name: Option<String>,
     file: Option<Box<dyn JournalFile>>,
@@ -110,7 +109,6 @@ impl Journal {
     pub(crate) fn new(
         options: JournalOptions,
         config: &PeerConfig,
-        invite: Option<String>,
     ) -> Result<Option<Self>, SessionError> {
         let Some(store) = options.store.filter(|_| !config.claims.is_empty()) else {
             return Ok(None);
@@ -124,8 +122,7 @@ impl Journal {
             store,
             identity: config.identity.clone(),
             room: config.room.clone(),
-            invite,
-            host: options.host,
+            bearings: Bearings::default(),
             stage: if file.is_some() { Stage::Reading } else { Stage::Resting(Duration::ZERO) },
             name,
             file,
@@ -133,6 +130,12 @@ impl Journal {
             cursor: JournalCursor::default(),
             is_failing: false,
         }))
+    }
+
+    /// The next write says where the match is now.
+    pub(crate) fn set_bearings(&mut self, bearings: &Bearings) {
+        self.bearings = bearings.clone();
+        self.begun = None;
     }
 
     pub(crate) fn is_reading(&self) -> bool {
@@ -185,7 +188,9 @@ impl Journal {
             self.stage.enter(Stage::Resting(next_at));
         }
         if let (&Stage::Resting(due), Some(token)) = (&self.stage, token)
-            && (now >= due || (!self.is_failing && self.needs_opening(peer, token)))
+            && (now >= due
+                || (!self.is_failing
+                    && (self.needs_opening(peer, token) || peer.is_journal_urgent(self.cursor))))
         {
             self.write(now, peer, token);
         }
@@ -272,8 +277,9 @@ impl Journal {
             layout: self.identity.layout,
             token: token.to_string(),
             room: self.room.clone(),
-            invite: self.invite.clone(),
-            host: self.host.clone(),
+            invite: self.bearings.invite.clone(),
+            host: self.bearings.host.clone(),
+            standby: self.bearings.standby.clone(),
             names: room.seats().map(|seat| seat.name.clone()).collect(),
             tick: peer.newest_tick(),
             tick_rate: room.options().tick_rate,

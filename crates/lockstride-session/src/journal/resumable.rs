@@ -67,7 +67,8 @@ impl Resumable {
         self.age
     }
 
-    /// The room's invite; none on a game's own transport.
+    /// The room's invite. On a game's own transport it is the host's address, if the game has
+    /// host migration.
     pub fn invite(&self) -> Option<&str> {
         self.cover.invite.as_deref()
     }
@@ -90,6 +91,11 @@ impl Resumable {
     #[doc(hidden)]
     pub fn host(&self) -> Option<&HostRecord> {
         self.cover.host.as_ref()
+    }
+
+    #[doc(hidden)]
+    pub fn standby(&self) -> Option<&HostRecord> {
+        self.cover.standby.as_ref()
     }
 }
 

@@ -1,8 +1,8 @@
 //! What a player does in a match beside its frames, and what each kind of source makes of that.
 
 use lockstride_proto::{
-    Audience, CommandId, Control, Hope, Message, Payload, Seat, SeatToken, SendError, Spectator,
-    Tempo,
+    Audience, CommandId, Control, Hope, Message, Payload, Reach, Seat, SeatToken, SendError,
+    Spectator, Tempo,
 };
 
 use super::Match;
@@ -33,6 +33,21 @@ impl Match {
     pub fn invite(&self) -> Option<&str> {
         let Source::Online(online) = &self.source else { return None };
         online.invite()
+    }
+
+    /// Who can reach the relay in this process, while that carries the match on the network.
+    pub fn reach(&self) -> Option<Reach> {
+        let Source::Online(online) = &self.source else { return None };
+        online.reach()
+    }
+
+    /// Whether the match may be going on elsewhere too.
+    pub fn is_fork(&self) -> bool {
+        match &self.source {
+            Source::Online(online) => online.is_fork(),
+            Source::Replay(replaying) => replaying.is_fork(),
+            Source::Solo(_) => false,
+        }
     }
 
     /// Who watches, in a match over a relay.

@@ -15,7 +15,6 @@ use lockstride_state::Layout;
 use crate::context::Context;
 use crate::error::SessionError;
 use crate::files::Replay;
-use crate::host::Carrier;
 use crate::journal::Journal;
 use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
@@ -25,6 +24,7 @@ use crate::request::Request;
 use crate::source::{Online, Parting, Replaying, Solo, Source};
 use crate::stats::{SeatView, Stats};
 use crate::status::Status;
+use crate::switchboard::Ways;
 use deferred::Deferred;
 use own_seat::OwnSeat;
 use play::{Play, Work};
@@ -85,16 +85,15 @@ impl Match {
     /// A match over a relay.
     pub fn online(
         config: PeerConfig,
-        carrier: Carrier,
-        invite: Option<String>,
+        ways: Ways,
         mut options: MatchOptions,
     ) -> Result<Self, SessionError> {
         let own_seat = OwnSeat::of(&config.claims, config.token);
-        let journal = Journal::new(std::mem::take(&mut options.journal), &config, invite.clone())?;
+        let journal = Journal::new(std::mem::take(&mut options.journal), &config)?;
         let mut peer = Peer::new(config)?;
         // Until the first write is done, a crash loses every turn that comes.
         peer.note_journaled(journal.is_some().then_some(0));
-        let online = Online::new(peer, carrier, invite, journal);
+        let online = Online::new(peer, ways, journal);
         Self::new(Source::Online(Box::new(online)), own_seat, options)
     }
 

@@ -40,6 +40,8 @@ pub(super) struct Play {
     has_seen_start: bool,
     /// Whether the game and the recording have been told of a dispute.
     is_disputed: bool,
+    /// And what they were last told of a fork.
+    is_fork: bool,
     ticks_run: u64,
     loads: u32,
     snapshot_bytes: u64,
@@ -82,6 +84,7 @@ impl Play {
             recorded: Recorded::default(),
             has_seen_start: false,
             is_disputed: false,
+            is_fork: false,
             ticks_run: 0,
             loads: 0,
             snapshot_bytes: 0,
@@ -212,6 +215,14 @@ impl Play {
         {
             self.files.record_dispute(dispute);
             notices.push(Notice::Disputed { tick: dispute.tick });
+        }
+        if let Source::Online(online) = source
+            && self.timeline.context().is_some()
+            && online.is_fork() != self.is_fork
+        {
+            self.is_fork = online.is_fork();
+            self.files.record_fork(self.is_fork);
+            notices.push(if self.is_fork { Notice::Forked } else { Notice::Reunited });
         }
         self.files.end_frame(self.timeline.tick(), notices);
         if is_over {

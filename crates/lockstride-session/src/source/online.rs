@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    CommandId, Dispute, Guess, Hope, Peer, PeerError, PeerEvent, PeerTask, Phase, Progress,
+    CommandId, Dispute, Guess, Hope, Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Reach,
     Refusal, RoomOptions, Seat, SeatSet, SeatToken, SendError, Spectator, TickInput, Violation,
 };
 use sync_wrapper::SyncWrapper;
@@ -16,12 +16,12 @@ use super::pace::Pace;
 use super::playout::{Playout, wait_for_turn};
 use crate::error::SessionError;
 use crate::held::HeldInputs;
-use crate::host::Carrier;
 use crate::journal::{Ending, Journal};
 use crate::machine::{StateMachine, machine};
 use crate::notice::Notice;
 use crate::stats::{PeerStats, SeatView, Stats};
 use crate::status::Status;
+use crate::switchboard::{Bearings, Switchboard, Ways};
 
 /// So many commands of one frame leave in datagrams of their own. More share the next frame's.
 const PROMPT_SENDS: u32 = 8;
@@ -42,13 +42,16 @@ pub(crate) struct Online {
     flow: Flow,
     peer: Peer,
     /// Wrapped, so that a session is `Sync` though a game's transport isn't.
-    carrier: SyncWrapper<Carrier>,
-    invite: Option<String>,
+    switchboard: SyncWrapper<Switchboard>,
+    bearings: Bearings,
+    is_migrating: bool,
     journal: Option<Journal>,
     /// Whether the game has made or loaded a state.
     has_state: bool,
     /// Whether this process's part has ended. It can still leave.
     has_parted: bool,
+    /// Whether it has ended without a word.
+    has_crashed: bool,
     playout: Playout,
     lead: Lead,
     felt: Felt,
@@ -98,22 +101,19 @@ enum FlowEvent {
 }
 
 impl Online {
-    pub(crate) fn new(
-        mut peer: Peer,
-        carrier: Carrier,
-        invite: Option<String>,
-        journal: Option<Journal>,
-    ) -> Self {
+    pub(crate) fn new(mut peer: Peer, ways: Ways, journal: Option<Journal>) -> Self {
         peer.set_journal_due(journal.is_some());
-        Self {
+        let mut online = Self {
             pace: Pace::networked(),
             flow: Flow::BeforeFirstTick,
             peer,
-            carrier: SyncWrapper::new(carrier),
-            invite,
+            switchboard: SyncWrapper::new(Switchboard::new(ways)),
+            bearings: Bearings::default(),
+            is_migrating: false,
             journal,
             has_state: false,
             has_parted: false,
+            has_crashed: false,
             playout: Playout::new(),
             lead: Lead::default(),
             felt: Felt::default(),
@@ -125,6 +125,31 @@ impl Online {
             sends_this_frame: 0,
             stats: Stats::default(),
             notices: Vec::new(),
+        };
+        online.take_bearings();
+        online
+    }
+
+    fn take_bearings(&mut self) {
+        let bearings = self.switchboard.get_mut().bearings(self.peer.room_name());
+        if bearings != self.bearings {
+            self.journal.iter_mut().for_each(|journal| journal.set_bearings(&bearings));
+            self.bearings = bearings;
+        }
+    }
+
+    fn receive(&mut self) {
+        let switchboard = self.switchboard.get_mut();
+        let may_have_changed = switchboard.receive(self.now, &mut self.peer);
+        let has_moved = switchboard.has_moved(&self.peer);
+        self.is_migrating = switchboard.is_migrating(&self.peer);
+        self.stats.carrier = switchboard.carrier_name();
+        if may_have_changed || has_moved {
+            self.take_bearings();
+        }
+        if has_moved {
+            let Bearings { invite, host, .. } = &self.bearings;
+            self.notices.push(Notice::Moved { invite: invite.clone(), is_host: host.is_some() });
         }
     }
 
@@ -156,9 +181,7 @@ impl Online {
         if self.journal.as_mut().is_some_and(|journal| !journal.recover(&mut self.peer)) {
             return;
         }
-        let transport = self.carrier.get_mut().transport();
-        self.peer.receive_from(self.now, transport);
-        self.stats.carrier = transport.carrier_name();
+        self.receive();
         self.take_events();
         self.pace.timing.begin_frame(now);
         self.playout.steer(self.now, &self.peer, &mut self.pace);
@@ -167,7 +190,7 @@ impl Online {
     /// Lets a relay in this process work.
     pub(crate) fn serve(&mut self, now: Duration) {
         self.now = self.now.max(now);
-        self.carrier.get_mut().serve(self.now);
+        self.switchboard.get_mut().serve(self.now);
     }
 
     pub(super) fn next_task(&mut self) -> Option<PeerTask> {
@@ -245,8 +268,9 @@ impl Online {
     }
 
     pub(super) fn part(&mut self, parting: Parting<'_>, token: Option<SeatToken>) {
+        self.has_crashed |= matches!(parting, Parting::Crashed);
         if std::mem::replace(&mut self.has_parted, true) && !matches!(parting, Parting::Left) {
-            return;
+            return self.close_relay(parting);
         }
         let ending = self.ending(parting);
         match parting {
@@ -257,11 +281,19 @@ impl Online {
         if !matches!(parting, Parting::Crashed) {
             self.flush();
         }
-        if let (Parting::Left, Carrier::Hosted(host)) = (parting, self.carrier.get_mut()) {
-            host.quit(self.now);
-        }
+        self.close_relay(parting);
         if let Some(journal) = &mut self.journal {
             journal.close(ending, self.now, &mut self.peer, token);
+        }
+    }
+
+    /// A host that is only dropped may come back, so guests that have nowhere to go wait for it.
+    fn close_relay(&mut self, parting: Parting<'_>) {
+        let has_successor = self.peer.sites().nth(1).is_some();
+        let quits = matches!(parting, Parting::Left)
+            || (matches!(parting, Parting::Dropped) && has_successor);
+        if quits && !self.has_crashed {
+            self.switchboard.get_mut().quit(self.now);
         }
     }
 
@@ -299,15 +331,11 @@ impl Online {
 
     pub(crate) fn check_protocol_invariants(&mut self) -> Result<(), Violation> {
         self.peer.check_invariants()?;
-        match self.carrier.get_mut() {
-            Carrier::Hosted(host) => host.check_invariants(),
-            Carrier::Remote(_) => Ok(()),
-        }
+        self.switchboard.get_mut().check_invariants()
     }
 
     fn flush(&mut self) {
-        self.peer.send_to(self.carrier.get_mut().transport());
-        self.carrier.get_mut().serve(self.now);
+        self.switchboard.get_mut().send(self.now, &mut self.peer);
     }
 
     fn take_events(&mut self) {
@@ -422,6 +450,7 @@ impl Online {
             _ if self.is_catching_up() => Status::CatchingUp { ticks: ready },
             (Phase::Connecting, _) => Status::Connecting,
             (Phase::Lobby, _) => Status::Lobby,
+            (Phase::Reconnecting, _) if self.is_migrating => Status::Migrating,
             (Phase::Reconnecting, _) => Status::Reconnecting,
             (Phase::Running, flow) => match self.paused_by() {
                 Some(by) => Status::Paused { by },
@@ -499,7 +528,24 @@ impl Online {
     }
 
     pub(crate) fn invite(&self) -> Option<&str> {
-        self.invite.as_deref()
+        self.bearings.invite.as_deref()
+    }
+
+    pub(crate) fn reach(&self) -> Option<Reach> {
+        self.bearings.reach
+    }
+
+    /// A claim that has ended without its relay's word was never confirmed.
+    pub(crate) fn is_fork(&self) -> bool {
+        let is_over = matches!(self.flow, Flow::Finished { at } if self.has_waited_out(at));
+        self.peer.is_fork()
+            || (is_over && !self.peer.is_end_agreed() && self.peer.follows_a_claim())
+    }
+
+    /// Whether no word on the others' hashes is to be expected any more, of a match that finished then.
+    fn has_waited_out(&self, at: Duration) -> bool {
+        let drop_timeout = self.options().map_or(Duration::ZERO, RoomOptions::drop_timeout);
+        self.is_cut_off() || self.now - at >= drop_timeout + END_PATIENCE
     }
 
     pub(super) fn stats(&self) -> Stats {
@@ -516,13 +562,11 @@ impl Online {
     }
 
     fn status_since_finishing(&self, at: Duration) -> Status {
-        let drop_timeout = self.options().map_or(Duration::ZERO, RoomOptions::drop_timeout);
-        let disputed = self.dispute().is_some();
+        let (disputed, forked) = (self.dispute().is_some(), self.is_fork());
         if self.peer.is_end_agreed() {
-            Status::Finished { agreed: !disputed, disputed }
-        } else if self.is_cut_off() || self.now - at >= drop_timeout + END_PATIENCE {
-            // No word on the others' hashes is to be expected any more.
-            Status::Finished { agreed: false, disputed }
+            Status::Finished { agreed: !disputed, disputed, forked }
+        } else if self.has_waited_out(at) {
+            Status::Finished { agreed: false, disputed, forked }
         } else {
             Status::Finishing
         }

@@ -334,6 +334,10 @@ impl Replaying {
         self.replay.is_disputed()
     }
 
+    pub(crate) fn is_fork(&self) -> bool {
+        self.replay.is_fork()
+    }
+
     pub(super) fn header(&self) -> &Header {
         self.replay.header()
     }

@@ -204,7 +204,9 @@ impl Solo {
 
     pub(super) fn status(&self) -> Status {
         match (&self.stage, self.pace.paused_by()) {
-            (Stage::Finished, _) => Status::Finished { agreed: true, disputed: false },
+            (Stage::Finished, _) => {
+                Status::Finished { agreed: true, disputed: false, forked: false }
+            }
             (Stage::Left, _) => Status::Ended,
             (_, Some(by)) => Status::Paused { by },
             (_, None) => Status::Playing,

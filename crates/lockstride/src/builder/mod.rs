@@ -3,6 +3,8 @@
 mod claim;
 mod files;
 mod journal;
+mod moving;
+mod online;
 mod open;
 mod plan;
 

@@ -4,16 +4,15 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use lockstride_proto::{
-    Claim, Identity, Intent, Pacing, PeerConfig, RelayLimits, RelaySecret, RoomOptions, RoomSpec,
-    SeatToken, SlowMachine,
+    Claim, Identity, Intent, Migration, Pacing, PeerConfig, RelayLimits, RelaySecret, RoomOptions,
+    RoomSpec, SeatToken, SlowMachine,
 };
-#[cfg(not(target_family = "wasm"))]
-use lockstride_replay::HostRecord;
-use lockstride_session::{Carrier, Match, MatchOptions, Origin, Resumable, Saved, SessionError};
+
+use lockstride_session::{Match, MatchOptions, Origin, Saved, SessionError};
 
 use crate::{RULES_REVISION, Route};
 
-type Opened = Result<Match, SessionError>;
+pub(super) type Opened = Result<Match, SessionError>;
 
 /// The options of [`SessionBuilder`](crate::SessionBuilder), which documents them.
 #[allow(missing_docs, reason = "each field is one of the builder's methods")]
@@ -35,6 +34,12 @@ pub struct Plan {
     #[cfg(all(feature = "net", not(target_family = "wasm")))]
     pub relay_keys: Option<lockstride_net::RelayKeys>,
     pub advertised: Option<String>,
+    pub maps_port: bool,
+    pub has_migration: bool,
+    pub migration: Option<Box<dyn Migration>>,
+    pub fallbacks: Vec<Result<Route, SessionError>>,
+    /// In place of the system's random numbers, for a match that a seed repeats.
+    pub entropy: Option<[u8; 32]>,
 }
 
 impl Plan {
@@ -59,6 +64,11 @@ impl Plan {
             #[cfg(all(feature = "net", not(target_family = "wasm")))]
             relay_keys: None,
             advertised: None,
+            maps_port: false,
+            has_migration: true,
+            migration: None,
+            fallbacks: Vec::new(),
+            entropy: None,
         }
     }
 
@@ -92,122 +102,6 @@ impl Plan {
         Match::solo(self.room_options(), &self.claims, seed, origin, self.local)
     }
 
-    /// Starts a network relay in this process, and makes a room on it.
-    #[cfg(all(feature = "net", not(target_family = "wasm")))]
-    pub fn host(self, address: &str, origin: &Origin) -> Opened {
-        self.host_room(address, Some(origin))
-    }
-
-    /// Without an origin, the room is one that the token's match is to be rebuilt in.
-    #[cfg(all(feature = "net", not(target_family = "wasm")))]
-    fn host_room(mut self, address: &str, origin: Option<&Origin>) -> Opened {
-        use lockstride_net::RelayKeys;
-
-        let stored = match self.earlier_host() {
-            Some(HostRecord::Network { keys, .. }) => RelayKeys::from_bytes(&keys).ok(),
-            _ => None,
-        };
-        let keys = self.relay_keys.take().or(stored).unwrap_or_else(RelayKeys::generate);
-        // Whoever reaches the port learns the rest of the invite from the certificate.
-        let room = keys.secret().room_name(random()?, self.token);
-        let (stored, advertised) = (keys.to_bytes(), self.advertised.take());
-        let (host, url) =
-            crate::hosting::NetHost::start(address, advertised.clone(), keys, self.limits())?;
-        let address = host.address().to_string();
-        self.local.journal.host = Some(HostRecord::Network { address, advertised, keys: stored });
-        let invite = url.with_room(&room).to_string();
-        let config = match origin {
-            Some(origin) => self.maker(room, Intent::Create, origin),
-            None => self.guest(room),
-        };
-        Match::online(config, Carrier::Hosted(Box::new(host)), Some(invite), self.local)
-    }
-
-    /// A browser can't start a network relay.
-    #[cfg(all(feature = "net", target_family = "wasm"))]
-    pub fn host(self, _address: &str, _origin: &Origin) -> Opened {
-        Err(SessionError::Host("a browser can't listen: create a room on a relay".into()))
-    }
-
-    /// Runs a relay on a game's own listener, and makes a room on it.
-    #[cfg(not(target_family = "wasm"))]
-    pub fn host_on(mut self, listener: Box<dyn crate::net::Listener>, origin: &Origin) -> Opened {
-        let stored = match self.earlier_host() {
-            Some(HostRecord::Listener(secret)) => secret,
-            _ => random()?,
-        };
-        let secret = self.relay_secret.take().unwrap_or(RelaySecret::from_bytes(stored));
-        self.local.journal.host = Some(HostRecord::Listener(secret.to_bytes()));
-        let relay = lockstride_proto::Relay::new(secret, random()?, self.limits());
-        let host = lockstride_session::ListenerHost::new(relay, listener);
-        let config = self.maker(String::new(), Intent::Create, origin);
-        Match::online(config, Carrier::Hosted(Box::new(host)), None, self.local)
-    }
-
-    /// Makes a room on a relay that runs elsewhere, or by its intent joins one that is there.
-    pub fn create(self, route: Route, intent: fn(RoomSpec) -> Intent, origin: &Origin) -> Opened {
-        let config = self.maker(route.room, intent, origin);
-        Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
-    }
-
-    /// Takes its seats in a room.
-    pub fn enter(self, route: Route) -> Opened {
-        let config = self.guest(route.room);
-        Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
-    }
-
-    /// Watches a room under this name, whatever seats it would claim.
-    pub fn watch(self, route: Route, spectator_name: String) -> Opened {
-        let config = PeerConfig { claims: Vec::new(), spectator_name, ..self.guest(route.room) };
-        Match::online(config, Carrier::Remote(route.transport), route.invite, self.local)
-    }
-
-    /// The matches that its journals lead back into.
-    pub fn resumable(&self) -> Vec<Resumable> {
-        let store = self.local.journal.store.as_deref();
-        store.map_or(Vec::new(), |store| Resumable::list(store, &self.local.identity))
-    }
-
-    /// Removes the journal of one of them.
-    pub fn discard(&self, interrupted: &Resumable) {
-        if let Some(store) = &self.local.journal.store {
-            interrupted.remove(store.as_ref());
-        }
-    }
-
-    /// Goes back into one of them, as its host or by its invite.
-    pub fn resume(mut self, interrupted: &Resumable) -> Opened {
-        self.token = Some(interrupted.seat_token());
-        self.local.journal.is_exclusive = true;
-        #[cfg(all(feature = "net", not(target_family = "wasm")))]
-        if let Some(HostRecord::Network { address, advertised, .. }) = interrupted.host() {
-            self.advertised = self.advertised.or(advertised.clone());
-            return self.host_room(address, None);
-        }
-        #[cfg(feature = "net")]
-        if let Some(invite) = interrupted.invite() {
-            return self.enter(crate::IntoRoute::into_route(invite)?);
-        }
-        Err(SessionError::Invalid(
-            "that match is on the game's own transport: join or host it with its seat token".into(),
-        ))
-    }
-
-    /// How the process whose token it has ran its relay.
-    #[cfg(not(target_family = "wasm"))]
-    fn earlier_host(&self) -> Option<HostRecord> {
-        let store = self.local.journal.store.as_deref()?;
-        Resumable::find(store, &self.local.identity, self.token?)?.host().cloned()
-    }
-
-    /// A player's machine serves its own room, and none for strangers.
-    #[cfg(not(target_family = "wasm"))]
-    fn limits(&self) -> RelayLimits {
-        let mut limits = self.relay_limits.clone();
-        limits.rooms = 1;
-        limits
-    }
-
     fn room_options(&self) -> RoomOptions {
         let seats = self.seats.unwrap_or(self.room.seats);
         let options = RoomOptions { seats, ..self.room.clone() };
@@ -218,7 +112,7 @@ impl Plan {
         RoomOptions { start_at: self.start_at.unwrap_or(seats), slow_machine, ..options }
     }
 
-    fn guest(&self, room: String) -> PeerConfig {
+    pub(super) fn guest(&self, room: String) -> PeerConfig {
         PeerConfig {
             identity: self.local.identity.clone(),
             room,
@@ -230,23 +124,23 @@ impl Plan {
             token: self.token,
             ready: self.is_ready,
             reconnect_timeout: self.reconnect_timeout,
+            fallbacks: self.fallbacks.len(),
+            follows_successors: false,
         }
     }
 
-    fn maker(&self, room: String, intent: fn(RoomSpec) -> Intent, origin: &Origin) -> PeerConfig {
+    pub(super) fn maker(
+        &self,
+        room: String,
+        intent: fn(RoomSpec) -> Intent,
+        origin: &Origin,
+    ) -> PeerConfig {
         PeerConfig {
             intent: intent(origin.spec(self.room_options(), self.seed)),
             setup: Some(origin.blob().clone()),
             ..self.guest(room)
         }
     }
-}
-
-#[cfg(not(target_family = "wasm"))]
-fn random<const N: usize>() -> Result<[u8; N], SessionError> {
-    let mut bytes = [0; N];
-    let filled = getrandom::fill(&mut bytes).map(|()| bytes);
-    filled.map_err(|error| SessionError::Host(format!("the system has no random numbers: {error}")))
 }
 
 /// The standard library's hash keys are random, except in a browser.

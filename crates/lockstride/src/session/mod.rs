@@ -9,7 +9,9 @@ mod thread;
 use std::time::Duration;
 
 use lockstride_loop::{AlphaClock, FrameStats};
-use lockstride_proto::{CommandId, Seat, SeatSet, SeatToken, SendError, Spectator, Violation};
+use lockstride_proto::{
+    CommandId, Reach, Seat, SeatSet, SeatToken, SendError, Spectator, Violation,
+};
 use lockstride_session::{Match, SeatView, SessionError, StateId, Stats, Status};
 
 use crate::simulation::{Options, Simulation};
@@ -162,9 +164,20 @@ impl<G: Game> Session<G> {
         self.played.frame_stats()
     }
 
-    /// What others need to join or watch, if the room is on a network relay. Whoever has it can.
+    /// What others need to join or watch, if the room is on a network relay. Whoever has it can. It
+    /// changes when the match [moves](crate::Notice::Moved), or a port is mapped.
     pub fn invite(&self) -> Option<&str> {
         self.played.invite()
+    }
+
+    /// Who can reach this session's relay, while it hosts on the network.
+    pub fn reach(&self) -> Option<Reach> {
+        self.played.reach()
+    }
+
+    /// Whether it plays a [fork](crate::Notice::Forked), so that the match may be going on elsewhere too.
+    pub fn is_fork(&self) -> bool {
+        self.played.is_fork()
     }
 
     /// What a new session needs to take this one's place after a crash, once the relay has let it
@@ -188,7 +201,7 @@ impl<G: Game> Session<G> {
     }
 
     /// Leaves the match for good, and removes its journal. The commands that have been sent still run, unless the relay is
-    /// away or more than 128 KiB of them wait. A host's guests are told that it has quit.
+    /// away or more than 128 KiB of them wait. A host hands the match on to a guest, or tells them all that it has quit.
     pub fn leave(&mut self) {
         self.played.leave();
     }

@@ -153,7 +153,7 @@ impl Captures {
                 let side = |id| DisputeSide { seats: members[&id].seats, hash: None };
                 let sides = vec![side(asked[0]), side(fetch.receiver)];
                 let dispute = Dispute { tick: ledger.tick, sides };
-                let sealed = context.secret.seal_dispute(ledger.room.id, dispute);
+                let sealed = dispute.signed_by(&context.signer, ledger.room.id);
                 (RelayFrame::SaveState { blob, turn }, Warrant::OnTrust(sealed))
             }
         };

@@ -72,6 +72,7 @@ mod tests {
     fn the_pieces_are_small_and_join_to_the_bytes_that_a_disk_gets() {
         let game = Identity { game: "game".into(), version: 1, rules_revision: 1, layout: 0 };
         let cover = Cover {
+            standby: None,
             protocol: 2,
             identity: store_identity(&game),
             layout: 0,

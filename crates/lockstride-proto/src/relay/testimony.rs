@@ -1,0 +1,172 @@
+//! What players hand to a relay that takes over a match with a charter, and which history it keeps.
+//!
+//! The relay may never have had the match. It believes a ledger that an earlier relay has signed, and
+//! the few turns since if most voters have the same. So no guest can slip in a turn of its own.
+
+use std::time::Duration;
+
+use super::context::Context;
+use super::sealer::History;
+use super::window::Window;
+use crate::ids::{MemberId, RoomId};
+use crate::keys::{PublicKey, Signature};
+use crate::refusal::Refusal;
+use crate::wire::{
+    Handover, Ledger, Lineage, MAX_HANDOVERS, PastTurn, Point, Statement, Support, Tenure, Voter,
+};
+
+/// More than a peer hands back.
+const TAIL_BYTES: u32 = 256 * 1024;
+/// A fork outranks the match's own history only if that has hardly gone on since they parted.
+const FORK_LEAD_TURNS: u64 = 256;
+
+/// One guest's word.
+#[derive(Default)]
+pub(super) struct Testimony {
+    handovers: Vec<Handover>,
+    pub(super) lineage: Option<Lineage>,
+    /// The newest ledger that needs nobody's word.
+    pub(super) proven: Option<Ledger>,
+    /// The turns up to its newest.
+    tail: Option<Window>,
+    /// Its ledger is this relay's own, or its own player's.
+    is_trusted: bool,
+    pub(super) is_relay_gone: bool,
+}
+
+/// A testimony, with the member that has given it and shown its key.
+pub(super) type Witness<'a> = (MemberId, PublicKey, &'a Testimony);
+
+impl Testimony {
+    /// `known`: a lineage that has been checked already.
+    pub(super) fn take(
+        &mut self,
+        room: RoomId,
+        support: Support,
+        known: Option<&Lineage>,
+    ) -> Result<(), Refusal> {
+        match support {
+            Support::Handover(handover) if self.handovers.len() < MAX_HANDOVERS => {
+                handover.check_size()?;
+                self.handovers.push(*handover);
+            }
+            Support::Charter(charter) if self.lineage.is_none() => {
+                self.lineage = Some(Lineage::check(
+                    room,
+                    std::mem::take(&mut self.handovers),
+                    charter,
+                    known,
+                )?);
+            }
+            Support::Signed(ledger, signature) if self.proven.is_none() => {
+                self.take_signed(room, *ledger, signature)?;
+            }
+            Support::RelayIsGone => self.is_relay_gone = true,
+            _ => return Err(Refusal::Invalid("a request before the welcome".into())),
+        }
+        Ok(())
+    }
+
+    fn take_signed(
+        &mut self,
+        room: RoomId,
+        ledger: Ledger,
+        signature: Signature,
+    ) -> Result<(), Refusal> {
+        ledger.check()?;
+        let is_signed = ledger.tenure.is_some_and(|Tenure { relay, .. }| {
+            ledger.carriers.contains(&relay)
+                && relay.has_signed(&Statement::Ledger(&ledger).bytes(), signature)
+        });
+        if ledger.room.id != room || !is_signed {
+            return Err(Refusal::Invalid("a ledger that its relay didn't sign".into()));
+        }
+        self.proven = Some(ledger);
+        Ok(())
+    }
+
+    pub(super) fn take_ledger(&mut self, ledger: Ledger, is_trusted: bool) -> Result<(), Refusal> {
+        ledger.check()?;
+        self.tail = Some(Window::new(&ledger, TAIL_BYTES));
+        self.is_trusted = is_trusted;
+        if is_trusted {
+            self.proven = Some(ledger);
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_turn(&mut self, past: PastTurn) {
+        if let Some(tail) = &mut self.tail {
+            tail.prepend(past, Duration::ZERO);
+        }
+    }
+
+    /// Its proven ledger, with those of its later turns that `is_confirmed` passes.
+    fn vouched(&self, is_confirmed: impl Fn(&Ledger) -> bool) -> Option<Ledger> {
+        let mut ledger = self.proven.clone()?;
+        let Some(tail) = &self.tail else { return Some(ledger) };
+        while let Some(sealed) = tail.get(ledger.turn).filter(|it| it.past.before == ledger.link) {
+            let mut next = ledger.clone();
+            if next.follow(&sealed.past.turn, sealed.tag).is_err()
+                || next.tenure != ledger.tenure
+                || !is_confirmed(&next)
+            {
+                break;
+            }
+            ledger = next;
+        }
+        Some(ledger)
+    }
+
+    fn passes(&self, ledger: &Ledger) -> bool {
+        self.tail.as_ref().is_some_and(|tail| tail.link_before(ledger.turn) == Some(ledger.link))
+    }
+}
+
+/// The history to go on with, and up to where it is the match's own.
+pub(super) fn choose(
+    context: &Context,
+    witnesses: &[Witness<'_>],
+    lineage: &Lineage,
+) -> Option<(History, Point)> {
+    let is_confirmed = |ledger: &Ledger| {
+        let has_it = |voter: &Voter| {
+            witnesses.iter().any(|&(member, key, it)| {
+                (member, key) == (voter.member, voter.key) && it.passes(ledger)
+            })
+        };
+        lineage.charter().is_majority(has_it)
+    };
+    let tenure_of = |testimony: &Testimony| testimony.proven.as_ref().and_then(|it| it.tenure);
+    let candidates = witnesses.iter().filter_map(|&(member, _, testimony)| {
+        let ledger = testimony.vouched(is_confirmed)?;
+        let tenure = ledger.tenure.unwrap_or_default();
+        let has_term = tenure.term > 0 && lineage.has_had(tenure.term, tenure.relay);
+        let from =
+            if has_term || (testimony.is_trusted && (tenure.term > 0 || ledger.tenure.is_none())) {
+                Point { term: tenure.term, turn: ledger.turn }
+            } else {
+                // Anybody can sign a fork, so it takes half of those who are here.
+                let followers = witnesses
+                    .iter()
+                    .filter(|it| tenure_of(it.2).is_some_and(|it| it.relay == tenure.relay));
+                let is_credible = tenure.from.term <= lineage.version().term
+                    && 2 * followers.count() >= witnesses.len();
+                (testimony.is_trusted || is_credible).then_some(tenure.from)?
+            };
+        let rank = (
+            from.term,
+            ledger.turn.min(from.turn.saturating_add(FORK_LEAD_TURNS)),
+            ledger.epoch,
+            ledger.turn,
+        );
+        Some((rank, member, testimony, ledger, from))
+    });
+    let (_, member, testimony, ledger, from) = candidates.max_by_key(|candidate| candidate.0)?;
+    let end = ledger.turn;
+    let mut history = History::new(context, ledger, member);
+    for sealed in (0..end).rev().map_while(|turn| testimony.tail.as_ref()?.get(turn)) {
+        history.window.prepend(sealed.past.clone(), context.now);
+    }
+    Some((history, from))
+}
