@@ -88,7 +88,7 @@ pub(crate) struct KeyPin(pub(crate) [u8; 32]);
 
 const HTTPS: &str = "https://";
 const HTTP: &str = "http://";
-const HTTPS_PORT: u16 = 443;
+pub(crate) const HTTPS_PORT: u16 = 443;
 const HTTP_PORT: u16 = 80;
 const MAX_URL_BYTES: usize = 2048;
 const MAX_OTHER_ADDRESSES: usize = 3;

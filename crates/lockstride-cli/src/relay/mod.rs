@@ -2,6 +2,7 @@
 
 mod limits;
 mod log;
+mod proxies;
 mod units;
 
 use std::io::Write;
@@ -59,6 +60,8 @@ pub(crate) struct Args {
     #[arg(long, env = "LOCKSTRIDE_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
     #[command(flatten)]
+    proxies: proxies::Flags,
+    #[command(flatten)]
     limits: limits::Flags,
 }
 
@@ -83,6 +86,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         !args.allow_unencrypted || args.cert.is_none(),
         "--allow-unencrypted is for a relay without --cert: give one of them"
     );
+    args.proxies.check(args.advertise.is_some())?;
     let state =
         args.state.clone().or_else(|| Some(lockstride_replay::state_folder()?.join("relay")));
     let state = state.context("there is no home folder to keep the keys in: give --state DIR")?;
@@ -94,6 +98,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         .allow_unencrypted(args.allow_unencrypted)
         .limits(args.limits.into())
         .metrics_access(args.metrics_from.into());
+    builder = args.proxies.apply(builder);
     if let Some(host) = &args.advertise {
         builder = builder.advertise(host);
     }
@@ -108,7 +113,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let server = builder.start(address).map_err(|error| match error {
         ServerError::Unencrypted => anyhow!(
             "{error}: give --web a CA's certificate with --cert and --key, or add \
-             --allow-unencrypted for a network that you trust"
+             --tls-at-proxy if a proxy has one, or --allow-unencrypted for a network that you trust"
         ),
         error => error.into(),
     })?;

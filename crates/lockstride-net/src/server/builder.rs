@@ -9,12 +9,14 @@ use rustls::pki_types::UnixTime;
 use super::addresses::Addresses;
 use super::certificate::{CaCertificate, Certificates, Source};
 use super::http::HttpServer;
+#[cfg(feature = "web")]
+use super::http::{Proxies, WebFolder, WebSettings};
 use super::hub::Service;
 use super::sockets::{Sockets, public_ipv6, reachable_at};
 use super::thread::Setup;
 use super::{MetricsAccess, RelayKeys, RelayServer, ServerError};
 use crate::random::random;
-use crate::relay_url::{RelayUrl, parse_authority};
+use crate::relay_url::{HTTPS_PORT, RelayUrl, parse_authority};
 
 /// The settings of a relay that is yet to start. [`RelayServer::builder`] makes one.
 #[derive(Clone, Debug)]
@@ -28,6 +30,7 @@ pub struct RelayServerBuilder {
     http: HttpServer,
     allows_unencrypted: bool,
     maps_port: bool,
+    has_tls_at_proxy: bool,
 }
 
 impl RelayServer {
@@ -48,6 +51,7 @@ impl RelayServerBuilder {
             http: HttpServer::Bare,
             allows_unencrypted: false,
             maps_port: false,
+            has_tls_at_proxy: false,
         }
     }
 
@@ -92,11 +96,8 @@ impl RelayServerBuilder {
     /// that stands alone. Otherwise it answers only `GET` in HTTP/1.1, which is all that players
     /// send.
     #[cfg(feature = "web")]
-    pub fn web_server(mut self) -> Self {
-        if matches!(self.http, HttpServer::Bare) {
-            self.http = HttpServer::Web(None);
-        }
-        self
+    pub fn web_server(self) -> Self {
+        self.with_web(|_| {})
     }
 
     /// Serves the files in this folder to browsers, and its `index.html` at every invite. It
@@ -105,8 +106,33 @@ impl RelayServerBuilder {
     /// Without a CA's certificate the URL starts with `http://`, and the relay serves only this
     /// machine, unless [unencrypted play is allowed](Self::allow_unencrypted).
     #[cfg(feature = "web")]
-    pub fn web(mut self, folder: impl Into<std::path::PathBuf>) -> Self {
-        self.http = HttpServer::Web(Some(super::http::WebFolder::new(folder.into())));
+    pub fn web(self, folder: impl Into<std::path::PathBuf>) -> Self {
+        self.with_web(|web| web.folder = Some(WebFolder::new(folder.into())))
+    }
+
+    /// Believes what proxies in these networks say of a client's address and scheme, in
+    /// `X-Forwarded-For` and `X-Forwarded-Proto`. This includes [`web_server`](Self::web_server).
+    #[cfg(feature = "web")]
+    pub fn trusted_proxies(self, networks: Vec<ipnet::IpNet>) -> Self {
+        self.with_web(|web| web.proxies = Proxies(networks))
+    }
+
+    /// Says that the [advertised](Self::advertise) address is a trusted proxy's, which shows a CA's
+    /// certificate. The URL then pins no key, and its port is 443 unless one is advertised.
+    #[cfg(feature = "web")]
+    pub fn tls_at_proxy(mut self, is_at_proxy: bool) -> Self {
+        self.has_tls_at_proxy = is_at_proxy;
+        self
+    }
+
+    #[cfg(feature = "web")]
+    fn with_web(mut self, change: impl FnOnce(&mut WebSettings)) -> Self {
+        let mut settings = match self.http {
+            HttpServer::Bare => WebSettings::default(),
+            HttpServer::Web(settings) => settings,
+        };
+        change(&mut settings);
+        self.http = HttpServer::Web(settings);
         self
     }
 
@@ -150,6 +176,8 @@ impl RelayServerBuilder {
             Some(files) => (Source::Ca(files), None),
             None => (Source::Own(self.keys.clone()), Some(self.keys.pin())),
         };
+        let (pin, port) =
+            if self.has_tls_at_proxy { (None, port.or(Some(HTTPS_PORT))) } else { (pin, port) };
         let is_http = pin.is_some() && (self.http.has_game() || self.allows_unencrypted);
         let url_at = |own_port| RelayUrl::new(host.clone(), port.unwrap_or(own_port), pin, is_http);
         let is_local = address.ip().is_loopback() && url_at(address.port()).is_loopback();

@@ -9,6 +9,7 @@ mod echo;
 mod fallback;
 mod keys;
 mod pages;
+mod proxies;
 mod queues;
 mod urls;
 mod web;

@@ -28,6 +28,10 @@ impl MetricsAccess {
         if headers.keys().any(|name| is_proxys(name.as_str())) {
             return self == Self::Anyone;
         }
+        self.allows_client(ip)
+    }
+
+    pub(super) fn allows_client(self, ip: IpAddr) -> bool {
         let ip = ip.to_canonical();
         let private = match ip {
             IpAddr::V4(v4) => v4.is_private(),

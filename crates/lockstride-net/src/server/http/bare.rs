@@ -20,7 +20,7 @@ pub(super) async fn answer(
     site: Rc<Site>,
     mut stream: Box<dyn Duplex>,
     caller: Caller,
-) -> Result<Option<Socket>, Fault> {
+) -> Result<Option<(Socket, Caller)>, Fault> {
     let mut received = Vec::with_capacity(1024);
     let page = match read_request(&mut stream, &mut received).await {
         Ok(request) => site
@@ -31,7 +31,7 @@ pub(super) async fn answer(
     };
     send(&mut stream, &page).await.map_err(Fault::broken)?;
     if page.status() == StatusCode::SWITCHING_PROTOCOLS {
-        return Ok(Some(websocket::accepted(stream, received).await));
+        return Ok(Some((websocket::accepted(stream, received).await, caller)));
     }
     stream.shutdown().await.map_err(Fault::broken)?;
     Ok(None)

@@ -9,24 +9,30 @@ mod routes;
 #[cfg(feature = "web")]
 pub(crate) mod web;
 
-use std::net::SocketAddr;
+use std::future::ready;
+use std::net::{IpAddr, SocketAddr};
 use std::rc::Rc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpStream};
 use tokio::task::spawn_local;
+use tokio::time::timeout;
 
 pub use self::access::MetricsAccess;
 use self::routes::Caller;
 pub(super) use self::routes::Site;
 #[cfg(feature = "web")]
-pub(super) use self::web::WebFolder;
+pub(super) use self::web::{Proxies, WebFolder, WebSettings};
+use super::gate::{Gate, HANDSHAKE_TIME};
 use crate::wire::tcp::Tcp;
 use crate::wire::websocket::{Duplex, Socket};
 use crate::wire::{Fault, Wire};
 
 /// The first byte of TLS. No HTTP request starts with it.
 const TLS_HANDSHAKE: u8 = 0x16;
+
+/// Handshakes at once from trusted proxies, each of which speaks for many addresses.
+const MAX_PROXY_PASSES: usize = 1024;
 
 /// What speaks HTTP for a relay.
 #[derive(Clone, Debug)]
@@ -35,7 +41,7 @@ pub(super) enum HttpServer {
     Bare,
     /// For a relay that stands alone, perhaps with a game for browsers.
     #[cfg(feature = "web")]
-    Web(Option<WebFolder>),
+    Web(WebSettings),
 }
 
 impl HttpServer {
@@ -43,7 +49,7 @@ impl HttpServer {
         match self {
             Self::Bare => false,
             #[cfg(feature = "web")]
-            Self::Web(folder) => folder.is_some(),
+            Self::Web(web) => web.folder.is_some(),
         }
     }
 
@@ -51,7 +57,7 @@ impl HttpServer {
     pub(super) fn check(&self) -> Result<(), String> {
         match self {
             #[cfg(feature = "web")]
-            Self::Web(Some(folder)) => folder.check(),
+            Self::Web(WebSettings { folder: Some(folder), .. }) => folder.check(),
             _ => Ok(()),
         }
     }
@@ -60,36 +66,52 @@ impl HttpServer {
     pub(super) async fn accept_all(self, listener: TcpListener, site: Site) {
         let site = Rc::new(site);
         match self {
-            Self::Bare => accept_with(listener, site, bare::answer).await,
+            Self::Bare => accept_with(listener, site, |_| false, bare::answer).await,
             #[cfg(feature = "web")]
-            Self::Web(folder) => {
-                let server = web::WebServer::new(folder);
+            Self::Web(settings) => {
+                let proxies = settings.proxies.clone();
+                let server = web::WebServer::new(settings);
                 let answer =
                     async move |site, stream, caller| server.answer(site, stream, caller).await;
-                accept_with(listener, site, answer).await;
+                accept_with(listener, site, |ip| proxies.contains(ip), answer).await;
             }
         }
     }
 }
 
-/// `answer` answers a connection's request, and returns the WebSocket if it was for one.
-async fn accept_with<A>(listener: TcpListener, site: Rc<Site>, answer: A)
-where
-    A: AsyncFn(Rc<Site>, Box<dyn Duplex>, Caller) -> Result<Option<Socket>, Fault>
+/// `answer` answers a connection's request, and returns the WebSocket and its client if it was for one.
+async fn accept_with<A>(
+    listener: TcpListener,
+    site: Rc<Site>,
+    is_proxy: impl Fn(IpAddr) -> bool,
+    answer: A,
+) where
+    A: AsyncFn(Rc<Site>, Box<dyn Duplex>, Caller) -> Result<Option<(Socket, Caller)>, Fault>
         + Clone
         + 'static,
 {
+    let proxy_gate = Gate::new(MAX_PROXY_PASSES, MAX_PROXY_PASSES);
     loop {
         match listener.accept().await {
             Ok((tcp, from)) => {
-                let Some(pass) = site.hub.gate().enter(Some(from.ip().into())) else { continue };
+                let gate = if is_proxy(from.ip()) { &proxy_gate } else { site.hub.gate() };
+                let Some(pass) = gate.enter(Some(from.ip().into())) else { continue };
                 let (site, answer) = (site.clone(), answer.clone());
                 spawn_local(async move {
                     let handshake = async {
                         let (stream, caller) = open(&site, tcp, from).await?;
-                        Ok(answer(site.clone(), stream, caller).await?.map(Wire::from))
+                        answer(site.clone(), stream, caller).await
                     };
-                    site.hub.serve(from, pass, Box::pin(handshake)).await;
+                    // It ends here, as only the request tells whose connection this is.
+                    let (from, wire) = match timeout(HANDSHAKE_TIME, Box::pin(handshake)).await {
+                        Ok(Ok(Some((socket, client)))) => {
+                            (SocketAddr::new(client.ip, from.port()), Ok(Some(Wire::from(socket))))
+                        }
+                        Ok(Ok(None)) => return,
+                        Ok(Err(fault)) => (from, Err(fault)),
+                        Err(_) => (from, Err(Fault::Broken("it took too long".into()))),
+                    };
+                    site.hub.serve(from, pass, ready(wire)).await;
                 });
                 // Turns are sealed between handshakes, however many are waiting.
                 tokio::task::yield_now().await;
@@ -120,5 +142,5 @@ async fn open(
     } else {
         Box::new(tcp)
     };
-    Ok((stream, Caller { ip: from.ip(), has_tls }))
+    Ok((stream, Caller { ip: from.ip(), has_tls, is_named_by_proxy: false }))
 }

@@ -33,6 +33,8 @@ pub(in crate::server) struct Site {
 pub(super) struct Caller {
     pub(super) ip: IpAddr,
     pub(super) has_tls: bool,
+    /// Whether `ip` is what a trusted proxy has said of its client.
+    pub(super) is_named_by_proxy: bool,
 }
 
 impl Site {
@@ -48,12 +50,12 @@ impl Site {
                 page::text(StatusCode::SERVICE_UNAVAILABLE, "draining")
             }
             "/healthz" => page::text(StatusCode::OK, "ok"),
-            "/metrics" if self.metrics_access.allows(caller.ip, request.headers()) => {
+            "/metrics" if self.shows_metrics(request, caller) => {
                 page::new(StatusCode::OK, metrics::CONTENT_TYPE, metrics::render(&self.hub))
             }
             "/metrics" => page::text(
                 StatusCode::FORBIDDEN,
-                "Metrics are not open to this address, or through a proxy.",
+                "Metrics are not open to this address, or through a proxy that is not trusted.",
             ),
             // A page from anywhere may ask, and must be able to read a refusal too.
             path if path.starts_with("/connect/") => {
@@ -62,6 +64,14 @@ impl Site {
             path if path.starts_with('/') => return None,
             _ => page::text(StatusCode::BAD_REQUEST, "That is not a path."),
         })
+    }
+
+    fn shows_metrics(&self, request: &Request<()>, caller: Caller) -> bool {
+        if caller.is_named_by_proxy {
+            self.metrics_access.allows_client(caller.ip)
+        } else {
+            self.metrics_access.allows(caller.ip, request.headers())
+        }
     }
 
     fn websocket(&self, request: &Request<()>, caller: Caller) -> Page {

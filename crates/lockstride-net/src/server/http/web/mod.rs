@@ -2,6 +2,7 @@
 
 mod folder;
 mod game;
+mod proxies;
 
 use std::cell::Cell;
 use std::convert::Infallible;
@@ -23,6 +24,7 @@ use tokio::time::sleep;
 
 pub(in crate::server) use self::folder::WebFolder;
 use self::game::Route;
+pub(in crate::server) use self::proxies::Proxies;
 use super::page::{self, MAX_HEAD_BYTES, Page};
 use super::routes::{self, Caller, Site};
 use crate::server::gate::{Gate, Pass};
@@ -36,9 +38,15 @@ pub(crate) const MAX_DOWNLOADS_PER_ADDRESS: usize = 32;
 const CHUNK_BYTES: usize = 64 * 1024;
 const CHUNK_TIME: Duration = Duration::from_secs(20);
 
+#[derive(Clone, Debug, Default)]
+pub(in crate::server) struct WebSettings {
+    pub(in crate::server) folder: Option<WebFolder>,
+    pub(in crate::server) proxies: Proxies,
+}
+
 #[derive(Clone)]
 pub(super) struct WebServer {
-    folder: Option<WebFolder>,
+    settings: Rc<WebSettings>,
     /// Downloads are counted apart, so that they can't keep players out.
     downloads: Gate,
 }
@@ -47,7 +55,8 @@ pub(super) struct WebServer {
 struct Exchange {
     server: WebServer,
     site: Rc<Site>,
-    caller: Caller,
+    /// The other end of the connection, and once the request is read, whoever sent that.
+    caller: Cell<Caller>,
     is_websocket: Cell<bool>,
     download: Cell<Option<Pass>>,
     /// Notified when a download starts, and for each of its chunks.
@@ -55,8 +64,9 @@ struct Exchange {
 }
 
 impl WebServer {
-    pub(super) fn new(folder: Option<WebFolder>) -> Self {
-        Self { folder, downloads: Gate::new(MAX_DOWNLOADS, MAX_DOWNLOADS_PER_ADDRESS) }
+    pub(super) fn new(settings: WebSettings) -> Self {
+        let downloads = Gate::new(MAX_DOWNLOADS, MAX_DOWNLOADS_PER_ADDRESS);
+        Self { settings: Rc::new(settings), downloads }
     }
 
     pub(super) async fn answer(
@@ -64,11 +74,11 @@ impl WebServer {
         site: Rc<Site>,
         stream: Box<dyn Duplex>,
         caller: Caller,
-    ) -> Result<Option<Socket>, Fault> {
+    ) -> Result<Option<(Socket, Caller)>, Fault> {
         let exchange = Rc::new(Exchange {
             server: self.clone(),
             site,
-            caller,
+            caller: Cell::new(caller),
             is_websocket: Cell::new(false),
             download: Cell::new(None),
             progress: Notify::new(),
@@ -85,7 +95,7 @@ impl WebServer {
                 () = exchange.stall() => Err(Fault::Broken("it has stalled".into())),
             };
             if let Err(fault) = result {
-                tracing::debug!(from = %caller.ip, "a download failed: {fault}");
+                tracing::debug!(from = %exchange.caller.get().ip, "a download failed: {fault}");
             }
         });
         Ok(None)
@@ -93,7 +103,10 @@ impl WebServer {
 }
 
 impl Exchange {
-    async fn run(self: Rc<Self>, stream: Box<dyn Duplex>) -> Result<Option<Socket>, Fault> {
+    async fn run(
+        self: Rc<Self>,
+        stream: Box<dyn Duplex>,
+    ) -> Result<Option<(Socket, Caller)>, Fault> {
         // To hyper, a request that is too long ends early. It then closes the connection.
         let (reader, writer) = tokio::io::split(stream);
         let bounded = tokio::io::join(reader.take(MAX_HEAD_BYTES), writer);
@@ -110,7 +123,8 @@ impl Exchange {
         let (reader, writer) = parts.io.into_inner().into_inner();
         let mut stream = reader.into_inner().unsplit(writer);
         if self.is_websocket.get() {
-            return Ok(Some(websocket::accepted(stream, parts.read_buf.into()).await));
+            let socket = websocket::accepted(stream, parts.read_buf.into()).await;
+            return Ok(Some((socket, self.caller.get())));
         }
         stream.shutdown().await.map_err(Fault::broken)?;
         Ok(None)
@@ -122,10 +136,13 @@ impl Exchange {
     ) -> Result<Response<Either<String, impl Body<Data = Bytes, Error = io::Error>>>, Infallible>
     {
         let request = request.map(drop);
-        let page = match (self.site.route(&request, self.caller), &self.server.folder) {
+        let WebSettings { folder, proxies } = &*self.server.settings;
+        let caller = proxies.client(self.caller.get(), request.headers());
+        self.caller.set(caller);
+        let page = match (self.site.route(&request, caller), folder) {
             (Some(page), _) => page,
             (None, None) => routes::without_game(request.uri().path()),
-            (None, Some(folder)) => match game::route(&self.site.url, request.uri(), self.caller) {
+            (None, Some(folder)) => match game::route(&self.site.url, request.uri(), caller) {
                 Route::Page(page) => page,
                 Route::File(path) => match self.download(folder, path, &request).await {
                     Ok(file) => return Ok(file.map(Either::Right)),
@@ -143,7 +160,7 @@ impl Exchange {
         path: &str,
         request: &Request<()>,
     ) -> Result<Response<impl Body<Data = Bytes, Error = io::Error> + use<>>, Page> {
-        let Some(pass) = self.server.downloads.enter(Some(self.caller.ip.into())) else {
+        let Some(pass) = self.server.downloads.enter(Some(self.caller.get().ip.into())) else {
             let busy = page::text(StatusCode::SERVICE_UNAVAILABLE, "The relay is busy. Try again.");
             return Err(page::with(busy, RETRY_AFTER, "5"));
         };
