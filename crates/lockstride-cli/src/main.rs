@@ -2,6 +2,7 @@
 
 mod crowd;
 mod inspect;
+mod keys;
 mod output;
 mod path;
 mod relay;
@@ -17,6 +18,8 @@ use clap::{CommandFactory, Parser};
 enum Command {
     /// Serves rooms for any Lockstride game.
     Relay(relay::Args),
+    /// Makes a relay's keys, for the relays of a fleet to share.
+    Keys(keys::Args),
     /// Finds shortest paths on a Moving AI map.
     Path(path::Args),
     /// Runs a crowd scene.
@@ -36,6 +39,7 @@ const BAD_INPUT: u8 = 2;
 fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Relay(args) => relay::run(args),
+        Command::Keys(args) => keys::run(&args),
         Command::Path(args) => path::run(args),
         Command::Crowd(args) => crowd::run(args),
         Command::Inspect(args) => inspect::run(args),

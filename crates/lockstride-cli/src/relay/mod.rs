@@ -1,23 +1,24 @@
 //! `lockstride relay`: its flags, and its life from listening to draining.
 
+mod agones;
 mod limits;
 mod log;
 mod proxies;
+mod stop;
 mod units;
 
 use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
 use clap::builder::BoolishValueParser;
 use lockstride_net::{CaCertificate, MetricsAccess, RelayKeys, RelayServer, ServerError};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing::{info, warn};
+
+use self::stop::Stop;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -60,6 +61,8 @@ pub(crate) struct Args {
     #[arg(long, env = "LOCKSTRIDE_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
     #[command(flatten)]
+    agones: agones::Flags,
+    #[command(flatten)]
     proxies: proxies::Flags,
     #[command(flatten)]
     limits: limits::Flags,
@@ -72,15 +75,7 @@ enum MetricsFrom {
     Anyone,
 }
 
-/// The signals that have come and are not yet acted on.
-struct Signals {
-    terminate: Arc<AtomicBool>,
-    interrupt: Arc<AtomicBool>,
-}
-
-const CHECK_INTERVAL: Duration = Duration::from_millis(50);
-
-pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
+pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let address = resolve(&args.listen)?;
     ensure!(
         !args.allow_unencrypted || args.cert.is_none(),
@@ -90,7 +85,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let state =
         args.state.clone().or_else(|| Some(lockstride_replay::state_folder()?.join("relay")));
     let state = state.context("there is no home folder to keep the keys in: give --state DIR")?;
-    let signals = Signals::watch().context("can't watch for signals")?;
+    let agones = args.agones.open()?;
+    let stop = Stop::watch_signals().context("can't watch for signals")?;
     let _log = log::start(args.log).context("can't start the log")?;
 
     let mut builder = RelayServer::builder(RelayKeys::load_or_create(&state)?)
@@ -99,9 +95,6 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         .limits(args.limits.into())
         .metrics_access(args.metrics_from.into());
     builder = args.proxies.apply(builder);
-    if let Some(host) = &args.advertise {
-        builder = builder.advertise(host);
-    }
     if let Some(folder) = &args.web {
         let mut secrets = [&state].into_iter().chain(&args.key);
         secrets.try_for_each(|secret| keep_apart(folder, secret))?;
@@ -109,6 +102,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     }
     if let Some((chain, key)) = args.cert.zip(args.key) {
         builder = builder.certificate(CaCertificate::new(chain, key));
+    }
+    if let Some(agones) = &agones {
+        args.advertise = agones.public_address(args.advertise.as_deref(), &stop);
+        if args.advertise.is_none() {
+            return Ok(ExitCode::SUCCESS);
+        }
+    }
+    if let Some(host) = &args.advertise {
+        builder = builder.advertise(host);
     }
     let server = builder.start(address).map_err(|error| match error {
         ServerError::Unencrypted => anyhow!(
@@ -134,47 +136,18 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let line = if args.json { serde_json::json!({ "url": url }).to_string() } else { url };
     writeln!(std::io::stdout(), "{line}").context("can't print the URL")?;
 
-    serve(&server, &signals, args.drain_time)?;
+    std::thread::scope(|scope| {
+        if let Some(agones) = &agones {
+            scope.spawn(|| agones.attend(&server, &stop));
+        }
+        stop.serve(&server, args.drain_time)
+    })?;
     drop(server);
+    if let Some(agones) = &agones {
+        agones.shut_down();
+    }
     info!("stopped");
     Ok(ExitCode::SUCCESS)
-}
-
-/// Returns when the relay should stop.
-#[expect(clippy::disallowed_methods, reason = "a drain's time limit is real time")]
-fn serve(server: &RelayServer, signals: &Signals, drain_time: Duration) -> anyhow::Result<()> {
-    let mut draining_since = None;
-    loop {
-        let terminate = signals.terminate.swap(false, Ordering::Relaxed);
-        if signals.interrupt.load(Ordering::Relaxed) || (terminate && draining_since.is_some()) {
-            return Ok(());
-        }
-        if terminate {
-            server.drain();
-            draining_since = Some(Instant::now());
-        }
-        let matches = server.metrics().context("the relay's thread has failed")?.matches;
-        if terminate {
-            info!(matches, "draining for up to {drain_time:?}; a second signal stops at once");
-        }
-        match draining_since {
-            Some(_) if matches == 0 => return Ok(()),
-            Some(since) if since.elapsed() >= drain_time => {
-                warn!(matches, "the drain's time is up");
-                return Ok(());
-            }
-            _ => std::thread::sleep(CHECK_INTERVAL),
-        }
-    }
-}
-
-impl Signals {
-    fn watch() -> std::io::Result<Self> {
-        let signals = Self { terminate: Arc::default(), interrupt: Arc::default() };
-        signal_hook::flag::register(SIGTERM, signals.terminate.clone())?;
-        signal_hook::flag::register(SIGINT, signals.interrupt.clone())?;
-        Ok(signals)
-    }
 }
 
 impl From<MetricsFrom> for MetricsAccess {

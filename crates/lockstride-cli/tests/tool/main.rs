@@ -1,8 +1,10 @@
 //! The `lockstride` program, as people and scripts run it.
 
 mod crowd;
+mod fleet;
 mod inspect;
 mod path;
+mod process;
 mod relay;
 
 #[test]

@@ -2,10 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "processes run on real time")]
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use lockstride_net::waiting::eventually;
@@ -16,62 +13,7 @@ use lockstride_proto::{
 };
 use tempfile::tempdir;
 
-/// A relay's process, killed on drop.
-struct Running {
-    child: Child,
-    url: RelayUrl,
-}
-
-impl Running {
-    fn start(command: &mut Command) -> Self {
-        Self::logging_to(Stdio::null(), command)
-    }
-
-    fn logging_to(log: impl Into<Stdio>, command: &mut Command) -> Self {
-        let mut child = command.stdout(Stdio::piped()).stderr(log).spawn().unwrap();
-        let mut line = String::new();
-        BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
-        let json: serde_json::Value = serde_json::from_str(&line).unwrap();
-        Self { child, url: json["url"].as_str().unwrap().parse().unwrap() }
-    }
-
-    fn get(&self, path: &str) -> String {
-        let mut tcp = TcpStream::connect((self.url.host(), self.url.port())).unwrap();
-        tcp.write_all(format!("GET {path} HTTP/1.1\r\n\r\n").as_bytes()).unwrap();
-        let mut response = String::new();
-        tcp.read_to_string(&mut response).unwrap();
-        response
-    }
-
-    fn metric(&self, name: &str) -> u64 {
-        let (page, start) = (self.get("/metrics"), format!("lockstride_relay_{name} "));
-        page.lines().find_map(|line| line.strip_prefix(&start)).unwrap().parse().unwrap()
-    }
-
-    fn client(&self, carrier: Carrier) -> Client {
-        let mut client = Client::new(self.url.clone()).only(carrier);
-        client.connect();
-        assert_eq!(eventually(|| client.poll()), TransportEvent::Connected);
-        client
-    }
-
-    #[cfg(unix)]
-    fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
-    }
-
-    fn exit_code(&mut self) -> Option<i32> {
-        eventually(|| self.child.try_wait().unwrap()).code()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.child.kill();
-        let _ = self.child.wait();
-    }
-}
+use crate::process::{Running, relay};
 
 /// A peer in a match for two, with no game behind it.
 struct Player {
@@ -136,14 +78,6 @@ fn play(players: &mut [Player], ticks: u64) {
         }
         players.iter().all(|player| player.ticks >= goal).then_some(())
     });
-}
-
-/// A relay on a free port, set up by its environment so that a test's flags win.
-fn relay(state: &Path) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_lockstride"));
-    command.arg("relay").env("LOCKSTRIDE_STATE", state);
-    command.env("LOCKSTRIDE_LISTEN", "127.0.0.1:0").env("LOCKSTRIDE_JSON", "1");
-    command
 }
 
 #[test]
@@ -240,6 +174,7 @@ fn bad_input_gives_one_message_that_names_it_and_status_2() {
         (&["--trusted-proxy", "10.0.0.1,10.0.0.0/33"], "neither an IP address nor a network"),
         (&["--tls-at-proxy", "--trusted-proxy", "::1"], "needs --advertise"),
         (&["--tls-at-proxy", "--advertise", "relay.test"], "--trusted-proxy"),
+        (&["--agones"], "AGONES_SDK_HTTP_PORT; it is not set"),
         (&["--players-per-room", "65"], "1..=64"),
         (&["--command-bytes", "1MiB"], "the most is 65536 bytes"),
         (&["--snapshot-bytes", "1GiB"], "the most is 268435456 bytes"),
