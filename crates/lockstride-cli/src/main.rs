@@ -6,6 +6,8 @@ mod keys;
 mod output;
 mod path;
 mod relay;
+mod ticket;
+mod units;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -20,6 +22,9 @@ enum Command {
     Relay(relay::Args),
     /// Makes a relay's keys, for the relays of a fleet to share.
     Keys(keys::Args),
+    /// Makes and checks tickets, and the keys that sign them.
+    #[command(subcommand)]
+    Ticket(ticket::Command),
     /// Finds shortest paths on a Moving AI map.
     Path(path::Args),
     /// Runs a crowd scene.
@@ -40,6 +45,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Relay(args) => relay::run(args),
         Command::Keys(args) => keys::run(&args),
+        Command::Ticket(command) => ticket::run(command),
         Command::Path(args) => path::run(args),
         Command::Crowd(args) => crowd::run(args),
         Command::Inspect(args) => inspect::run(args),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::value_parser;
 use lockstride_proto::{MAX_BLOB_BYTES, RelayLimits};
 
-use super::units::{size_32, time};
+use crate::units::{size_32, time};
 
 /// The defaults are shown here for `--help`; a test holds them to those of [`RelayLimits`].
 #[derive(clap::Args)]

@@ -5,7 +5,6 @@ mod limits;
 mod log;
 mod proxies;
 mod stop;
-mod units;
 
 use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
@@ -19,6 +18,7 @@ use lockstride_net::{CaCertificate, MetricsAccess, RelayKeys, RelayServer, Serve
 use tracing::{info, warn};
 
 use self::stop::Stop;
+use crate::units;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

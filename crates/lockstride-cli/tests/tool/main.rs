@@ -6,6 +6,7 @@ mod inspect;
 mod path;
 mod process;
 mod relay;
+mod ticket;
 
 #[test]
 fn it_prints_completions_that_name_its_flags() {

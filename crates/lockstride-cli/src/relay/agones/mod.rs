@@ -23,7 +23,7 @@ use tracing::{info, warn};
 use self::life::{Life, Load, Next, SETTLE_TIME};
 use self::sidecar::{Rest, Sidecar, State};
 use super::stop::Stop;
-use super::units;
+use crate::units;
 
 const ROUND_TIME: Duration = Duration::from_secs(1);
 /// Between tries, while the relay is starting or ending.

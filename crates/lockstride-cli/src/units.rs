@@ -21,12 +21,12 @@ fn size(text: &str) -> Result<u64, String> {
     }
 }
 
-pub(super) fn size_32(text: &str, most: u32) -> Result<u32, String> {
+pub(crate) fn size_32(text: &str, most: u32) -> Result<u32, String> {
     let bytes = u32::try_from(size(text)?).ok().filter(|&bytes| bytes <= most);
     bytes.ok_or_else(|| format!("the most is {most} bytes"))
 }
 
-pub(super) fn time(text: &str) -> Result<Duration, String> {
+pub(crate) fn time(text: &str) -> Result<Duration, String> {
     let time = humantime::parse_duration(&with_unit(text, TIME_UNITS)?);
     let time = time.map_err(|error| error.to_string())?;
     if time > MAX_TIME { Err("the most is 8760h".into()) } else { Ok(time) }
