@@ -78,7 +78,8 @@ impl Running {
         }
     }
 
-    fn said(&self) -> String {
+    /// Its standard error so far.
+    pub(crate) fn said(&self) -> String {
         fs::read_to_string(&self.errors).unwrap_or_default()
     }
 }

@@ -8,6 +8,7 @@ mod child;
 mod conda;
 mod cross;
 mod e2e;
+mod fleet;
 mod fuzz;
 mod packages;
 mod programs;
@@ -47,6 +48,8 @@ enum Task {
     Cross(cross::Args),
     /// Drive the real game from outside, as a player would
     E2e(e2e::Args),
+    /// Check the Helm chart, and relays in a fleet and behind a proxy
+    Fleet(fleet::Args),
     /// Fuzz the decoders, one target after another
     Fuzz(fuzz::Args),
     /// Check how crates and modules depend on each other, and metadata and licences
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
         Task::Bindings(args) => bindings::run(&args),
         Task::Cross(args) => cross::run(&args),
         Task::E2e(args) => e2e::run(&args),
+        Task::Fleet(args) => fleet::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Packages(args) => packages::run(&args),
         Task::InstallCheck(args) => packages::install::run(&args),
