@@ -102,6 +102,9 @@ pub(crate) struct Args {
     /// The first match's seed
     #[arg(long, value_name = "SEED", default_value_t = 0)]
     first: u64,
+    /// Only matches that have to outlive their host or their relay; by default every fourth
+    #[arg(long)]
+    moving: bool,
     /// Also plant each known bug in a copy of the source, and check that the same matches catch it
     #[arg(long)]
     planted: bool,
@@ -134,7 +137,9 @@ fn simulator(source: &Path, target: &Path, args: &Args) -> Result<Command> {
 
 fn play(simulator: PathBuf, args: &Args) -> Command {
     let mut command = Command::new(simulator);
-    command.args([args.first.to_string(), args.seeds.to_string()]);
+    command
+        .args([args.first.to_string(), args.seeds.to_string()])
+        .args(args.moving.then_some("moving"));
     command
 }
 

@@ -19,6 +19,8 @@ pub enum Failure {
     Agreement(String),
     /// A command was lost, run twice or run out of order.
     ExactlyOnce(String),
+    /// Two groups went on as the same match, or one that could have played a fork.
+    Histories(String),
     /// An event was not confirmed or cancelled exactly once, or held input went astray.
     Prediction(String),
 }
@@ -29,6 +31,7 @@ impl fmt::Display for Failure {
             Self::Progress(what) => write!(f, "progress: {what}"),
             Self::Agreement(what) => write!(f, "agreement: {what}"),
             Self::ExactlyOnce(what) => write!(f, "exactly-once: {what}"),
+            Self::Histories(what) => write!(f, "histories: {what}"),
             Self::Prediction(what) => write!(f, "prediction: {what}"),
         }
     }
@@ -55,6 +58,7 @@ impl Table {
     pub fn try_finish(&mut self) -> Result<(), Failure> {
         self.frames_per_note = 0;
         let settled = self.run_until(PATIENCE, |table| table.is_settled());
+        self.histories.check()?;
         self.check_slips()?;
         self.check_errors()?;
         if settled.is_none() {
@@ -78,6 +82,10 @@ impl Table {
         if first.is_none() || ends.any(|end| Some(end) != first) {
             return Err(Failure::Agreement(format!("the ends differ: {}", self.describe())));
         }
+        self.histories.check()?;
+        if !self.may_be_fork && self.live().any(|(_, one)| one.is_fork()) {
+            return Err(Failure::Histories(format!("it ended as a fork: {}", self.describe())));
+        }
         self.check_result()?;
         self.check_cues()?;
         self.check_slips()?;
@@ -89,7 +97,9 @@ impl Table {
         let line = |(peer, session): (usize, &Session<Tally>)| {
             let (seats, status, tick) = (session.local_seats(), session.status(), session.tick());
             let error = session.error().map(ToString::to_string).unwrap_or_default();
-            format!("\n  peer {peer}: seats {seats:?}, tick {tick}, {status:?} {error}")
+            let at = session.invite().map(|invite| format!(" at {invite}")).unwrap_or_default();
+            let fork = if session.is_fork() { " in a fork" } else { "" };
+            format!("\n  peer {peer}: seats {seats:?}, tick {tick}, {status:?}{at}{fork} {error}")
         };
         self.sessions().map(line).collect()
     }
@@ -105,7 +115,16 @@ impl Table {
         };
         self.live()
             .all(|(_, session)| is_in_play(session) && session.current().is_some_and(has_all))
+            && self.is_together()
             && self.live().all(|(peer, _)| self.check_held(peer).is_ok())
+    }
+
+    /// Whether all are at one relay, which has the right to the match if it can get that.
+    fn is_together(&self) -> bool {
+        let mut invites = self.live().map(|(_, session)| session.invite());
+        let first = invites.next();
+        invites.all(|invite| Some(invite) == first)
+            && (self.may_be_fork || self.live().all(|(_, session)| !session.is_fork()))
     }
 
     /// In a peer's state, its own seat holds what its player does, and a seat without a player nothing.
@@ -160,7 +179,7 @@ impl Table {
         }
     }
 
-    fn check_slips(&self) -> Result<(), Failure> {
+    pub(crate) fn check_slips(&self) -> Result<(), Failure> {
         match self.live().find_map(|(_, session)| session.current()?.slips.first()) {
             Some((tick, sender, number)) => Err(Failure::ExactlyOnce(format!(
                 "note {number} of sender {sender} ran out of turn, on tick {tick}"
@@ -170,7 +189,7 @@ impl Table {
     }
 
     /// A session may end only because its player or the owner wanted that, or because it kept lying.
-    fn check_errors(&self) -> Result<(), Failure> {
+    pub(crate) fn check_errors(&self) -> Result<(), Failure> {
         let is_lost = |&(peer, session): &(usize, &Session<Tally>)| match session.error() {
             None | Some(SessionError::Left | SessionError::Refused(Refusal::Kicked)) => false,
             Some(SessionError::Refused(Refusal::Diverged)) => self.liar != Some(peer),

@@ -47,13 +47,14 @@ pub(crate) struct Plan {
     /// The peer whose build lies.
     pub(crate) liar: Option<(usize, Lie)>,
     /// This peer is honest, and keeps its seat and its journal, so that there is a match to heal.
-    keeper: usize,
+    pub(crate) keeper: usize,
     /// If a state is to go wrong, this peer stays too. With no other player left, a match is as a
     /// solo one, which nobody checks.
-    witness: Option<usize>,
-    has_free_seat: bool,
+    pub(crate) witness: Option<usize>,
+    pub(crate) has_free_seat: bool,
+    is_free_seat_taken: bool,
     /// The peers that go for good, or for longer than a relay waits for them.
-    absent: Vec<usize>,
+    pub(crate) absent: Vec<usize>,
     players: usize,
 }
 
@@ -83,7 +84,16 @@ impl Plan {
         let lie = Lie { from: rng.range(0..200), every: rng.odds(1, 2).then(|| rng.range(1..40)) };
         let liar = (goes_wrong && lies).then(|| (other(rng), lie));
         let (faults, absent) = (Vec::new(), Vec::new());
-        let mut plan = Self { faults, liar, keeper, witness, has_free_seat, absent, players };
+        let mut plan = Self {
+            faults,
+            liar,
+            keeper,
+            witness,
+            has_free_seat,
+            is_free_seat_taken: false,
+            absent,
+            players,
+        };
 
         let mut times = Vec::new();
         for _ in 0..rng.range(1..8) {
@@ -139,7 +149,9 @@ impl Plan {
                 let bytes = rng.range(0..20_000_u32) as usize;
                 (Fault::Flood { peer, notes: rng.range(1..4), bytes }, None)
             }
-            38..=39 if std::mem::take(&mut self.has_free_seat) => {
+            38..=39
+                if self.has_free_seat && !std::mem::replace(&mut self.is_free_seat_taken, true) =>
+            {
                 (Fault::JoinLate(random_link(rng)), None)
             }
             40 if peer != self.keeper => (Fault::Resign(peer), None),
@@ -161,7 +173,7 @@ impl Plan {
         self.faults.extend(undo.map(|undo| (at + length, undo)));
     }
 
-    fn random_death(&self, rng: &mut Rng, peer: usize) -> Death {
+    pub(crate) fn random_death(&self, rng: &mut Rng, peer: usize) -> Death {
         let deaths = [Death::Killed, Death::Killed, Death::PowerCut, Death::Dropped, Death::Wiped];
         deaths[rng.range(0..if peer == self.keeper { 4 } else { 5 }) as usize]
     }

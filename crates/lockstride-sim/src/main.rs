@@ -1,18 +1,20 @@
-//! Plays the random matches of a range of seeds: `lockstride-sim FIRST COUNT`. One alone is told in
-//! full. `cargo xtask sim` runs it.
+//! Plays the random matches of a range of seeds: `lockstride-sim FIRST COUNT [moving]`. One alone is
+//! told in full. Every fourth match has to move, or with `moving` each. `cargo xtask sim` runs it.
 
 use std::any::Any;
 use std::panic::{self, catch_unwind};
 use std::process::ExitCode;
 
-use lockstride_sim::{Summary, play_random};
+use lockstride_sim::{Summary, play_moving, play_random};
 
 const MOST_FAILURES_SHOWN: u64 = 8;
 
 fn main() -> ExitCode {
-    let numbers: Result<Vec<u64>, _> = std::env::args().skip(1).map(|word| word.parse()).collect();
+    let mut words: Vec<String> = std::env::args().skip(1).collect();
+    let all_move = words.pop_if(|word| word == "moving").is_some();
+    let numbers: Result<Vec<u64>, _> = words.iter().map(|word| word.parse()).collect();
     let Ok(&[first, count]) = numbers.as_deref() else {
-        eprintln!("usage: lockstride-sim FIRST COUNT");
+        eprintln!("usage: lockstride-sim FIRST COUNT [moving]");
         return ExitCode::from(2);
     };
     if count > 1 {
@@ -21,19 +23,22 @@ fn main() -> ExitCode {
     }
     let (mut total, mut failures) = (Summary::default(), 0);
     for seed in first..first.saturating_add(count) {
-        let played = catch_unwind(|| {
-            play_random(seed, |line| {
-                if count == 1 {
-                    println!("{}", line());
-                }
-            })
-        });
+        let tell = |line: &dyn Fn() -> String| {
+            if count == 1 {
+                println!("{}", line());
+            }
+        };
+        let moves = all_move || seed % 4 == 3;
+        let played =
+            catch_unwind(|| if moves { play_moving(seed, tell) } else { play_random(seed, tell) });
         let failure = match played {
             Ok(Ok(summary)) => {
                 total.faults += summary.faults;
                 total.commands += summary.commands;
                 total.loads += summary.loads;
                 total.disputed += summary.disputed;
+                total.moves += summary.moves;
+                total.forks += summary.forks;
                 total.rollbacks += summary.rollbacks;
                 total.cancelled += summary.cancelled;
                 continue;
@@ -46,9 +51,10 @@ fn main() -> ExitCode {
         let shown = if is_shown { &failure } else { failure.lines().next().unwrap_or("") };
         println!("seed {seed}: {shown}");
     }
-    let Summary { faults, commands, loads, disputed, rollbacks, cancelled, .. } = total;
+    let Summary { faults, commands, loads, disputed, moves, forks, rollbacks, cancelled, .. } =
+        total;
     println!(
-        "{count} matches, {failures} failed, {disputed} disputed; {faults} faults, {commands} commands, {loads} snapshots loaded, {rollbacks} rollbacks, {cancelled} events cancelled"
+        "{count} matches, {failures} failed, {disputed} disputed; {faults} faults, {moves} moves, {forks} forks, {commands} commands, {loads} snapshots loaded, {rollbacks} rollbacks, {cancelled} events cancelled"
     );
     ExitCode::from(u8::from(failures > 0))
 }

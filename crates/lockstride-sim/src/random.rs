@@ -8,10 +8,10 @@ use lockstride::{Pacing, Refusal, Rng, Session, SessionBuilder, SessionError, Sl
 
 use crate::checks::is_in_play;
 use crate::faults::{Plan, random_link};
-use crate::{Failure, Foresight, Setup, Table, Tally, Tape, millis, seconds};
+use crate::{Carriage, Failure, Foresight, Setup, Table, Tally, Tape, millis, seconds};
 
 /// Faults begin within this time of the start.
-const STORM: Duration = Duration::from_secs(8);
+pub(crate) const STORM: Duration = Duration::from_secs(8);
 
 /// What a match came to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,6 +24,10 @@ pub struct Summary {
     pub loads: u64,
     /// 1 if it was disputed.
     pub disputed: u64,
+    /// How often its relay changed.
+    pub moves: u64,
+    /// How often a peer entered a fork.
+    pub forks: u64,
     /// The rollbacks of its surviving processes.
     pub rollbacks: u64,
     /// The predicted events that were cancelled.
@@ -42,7 +46,8 @@ pub fn play_random(
     let has_free_seat = rng.odds(1, 3);
     let tape = rng.odds(1, 4).then(Tape::default);
     let plan = Plan::new(&mut rng, &links, has_free_seat, STORM);
-    let Some(mut table) = lay_table(seed, &mut rng, &links, &plan, has_free_seat, tape.clone())
+    let Some(mut table) =
+        lay_table(seed, &mut rng, &links, &plan, Carriage::OneRelay, tape.clone())
     else {
         return Ok(Summary::default());
     };
@@ -75,12 +80,12 @@ pub fn play_random(
     Ok(summary)
 }
 
-fn lay_table(
+pub(crate) fn lay_table(
     seed: u64,
     rng: &mut Rng,
     links: &[Link],
     plan: &Plan,
-    has_free_seat: bool,
+    carriage: Carriage,
     tape: Option<Tape>,
 ) -> Option<Table> {
     let mut limits = RelayLimits::default();
@@ -89,6 +94,8 @@ fn lay_table(
         limits.turn_window_bytes = 48 * 1024;
     }
     let mut table = Table::with_limits(seed, limits);
+    table.set_carriage(carriage);
+    let has_free_seat = plan.has_free_seat;
     table.may_be_disputed = plan.may_be_disputed();
     // In one match of four, no peer knows of prediction. Newcomers get those after the founders'.
     if rng.odds(3, 4) {
@@ -143,7 +150,7 @@ fn random_options(rng: &mut Rng, mut builder: SessionBuilder<Tally>) -> SessionB
 }
 
 /// Waits out the last faults, and has people do what they would: end a pause, or go home.
-fn heal(table: &mut Table) {
+pub(crate) fn heal(table: &mut Table) {
     let is_calm = |table: &Table| {
         table.sessions().all(|(_, session)| session.error().is_some() || is_in_play(session))
     };
@@ -179,7 +186,7 @@ fn came_too_early(session: &Session<Tally>) -> bool {
         )
 }
 
-fn summarise(table: &Table, faults: usize) -> Summary {
+pub(crate) fn summarise(table: &Table, faults: usize) -> Summary {
     let live = || table.sessions().map(|(_, one)| one).filter(|one| one.error().is_none());
     let state = live().find_map(|session| session.current());
     Summary {
@@ -187,6 +194,8 @@ fn summarise(table: &Table, faults: usize) -> Summary {
         commands: state.map_or(0, |state| state.next.values().copied().map(u64::from).sum()),
         loads: live().map(|session| u64::from(session.stats().loads)).sum(),
         disputed: table.is_disputed().into(),
+        moves: table.histories.moves,
+        forks: table.histories.forks,
         rollbacks: live().map(|session| session.stats().rollbacks).sum(),
         cancelled: table.diaries.iter().map(|diary| diary.cues.cancelled).sum(),
         hash: live().next().map_or(0, |session| session.hash()),

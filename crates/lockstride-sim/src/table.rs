@@ -10,6 +10,7 @@ use lockstride::{
 };
 
 use crate::cues::CueCheck;
+use crate::histories::Histories;
 use crate::{Event, Lie, Order, Setup, Tally};
 
 type Builder = SessionBuilder<Tally>;
@@ -54,7 +55,22 @@ pub struct Table {
     pub may_be_disputed: bool,
     /// The match's `snapshot_interval`.
     pub hash_interval: u64,
+    /// Whether the faults may leave too few players to say that theirs is the match itself.
+    pub may_be_fork: bool,
+    carriage: Carriage,
+    pub(crate) histories: Histories,
     rng: Rng,
+}
+
+/// What carries a match.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Carriage {
+    /// The rig's relay.
+    OneRelay,
+    /// That, with so many fallbacks.
+    Fallbacks(usize),
+    /// Peer 0's game.
+    Hosted,
 }
 
 /// How a peer predicts.
@@ -94,6 +110,8 @@ pub struct Diary {
     pub(crate) cues: CueCheck,
     /// What its player holds.
     pub(crate) held: u8,
+    /// Whether it carries the match, or its last process did.
+    pub is_host: bool,
     pub(crate) was_killed: bool,
     pub(crate) is_spectator: bool,
 }
@@ -154,6 +172,9 @@ impl Table {
             lie: None,
             may_be_disputed: false,
             hash_interval: 1,
+            may_be_fork: false,
+            carriage: Carriage::OneRelay,
+            histories: Histories::default(),
             rng,
         }
     }
@@ -163,6 +184,16 @@ impl Table {
         let mut table = Self::new(1);
         table.start(&vec![link; players.into()], Setup::default(), options);
         table
+    }
+
+    /// Chooses what carries the match, before it starts.
+    pub fn set_carriage(&mut self, carriage: Carriage) {
+        self.carriage = carriage;
+        if let Carriage::Fallbacks(count) = carriage {
+            for _ in 0..count {
+                self.rig.add_fallback();
+            }
+        }
     }
 
     /// Seats a player for each link, peer N on seat N, and runs until all are in play.
@@ -184,7 +215,16 @@ impl Table {
     ) -> bool {
         self.founders = links.len();
         let seats = u8::try_from(links.len()).expect("a few players");
-        self.add(links[0], |builder, room| options(builder.seats(seats)).create(room, setup));
+        if self.carriage == Carriage::Hosted {
+            let build = self.build_of(0);
+            self.diaries.push(Diary { is_host: true, ..Diary::default() });
+            let added = self.rig.add_host(links[0], |builder, listener| {
+                options(build(builder).seats(seats)).host_on(listener, setup)
+            });
+            added.expect("valid options");
+        } else {
+            self.add(links[0], |builder, room| options(builder.seats(seats)).create(room, setup));
+        }
         self.wait_until(|table| table.session(0).status() != Status::Connecting);
         for (seat, &link) in (0..).zip(links).skip(1) {
             self.add(link, |builder, room| builder.seat(Seat::new(seat)).join(room));
@@ -246,14 +286,30 @@ impl Table {
             Death::Dropped => self.rig.take(peer).and_then(|session| session.seat_token()),
         };
         let token = token.or(self.diaries[peer].token);
+        let is_host = self.diaries[peer].is_host && !matches!(death, Death::Wiped);
         let cues = CueCheck::after(&mut self.diaries[peer].cues);
-        self.diaries[peer] = Diary { token, cues, was_killed: true, ..Diary::default() };
+        self.diaries[peer] = Diary { token, cues, is_host, was_killed: true, ..Diary::default() };
+        self.histories.forget(peer);
         let own = self.senders.iter_mut().filter(|sender| sender.peer == peer);
         own.for_each(|sender| sender.is_killed = true);
     }
 
-    /// Gives a killed peer a new process, with its seat token.
+    /// Gives a killed peer a new process, with its seat token. One that was the host hosts again.
     pub fn rejoin(&mut self, peer: usize) {
+        if !self.diaries[peer].is_host {
+            return self.rejoin_as_guest(peer);
+        }
+        let token = self.diaries[peer].token.expect("it had been let in");
+        let build = self.build_of(peer);
+        let hosted = self.rig.restart_host(peer, |builder, listener| {
+            build(builder).seat_token(token).host_on(listener, Setup::default())
+        });
+        hosted.expect("valid options");
+    }
+
+    /// The same, by the invite that the others have now.
+    pub fn rejoin_as_guest(&mut self, peer: usize) {
+        self.diaries[peer].is_host = false;
         let token = self.diaries[peer].token.expect("it had been let in");
         let build = self.build_of(peer);
         let rejoined =
@@ -341,6 +397,9 @@ impl Table {
         while !test(self) {
             let peer = self.rig.next_frame(start + most)?;
             self.write_diary(peer);
+            if self.carriage != Carriage::OneRelay {
+                self.histories.follow(self.rig.now(), peer, &self.rig[peer]);
+            }
             if self.resumes && matches!(self.session(peer).status(), Status::Paused { .. }) {
                 // Those who may not are denied, and those who ask too often are refused.
                 let _ = self.session_mut(peer).resume();
@@ -380,6 +439,11 @@ impl Table {
         }));
         if peer < self.foresights.len() {
             diary.cues.follow(frame);
+        }
+        for notice in frame.notices() {
+            if let Notice::Moved { is_host, .. } = notice {
+                diary.is_host = *is_host;
+            }
         }
         let status = frame.status();
         if diary.statuses.last().is_none_or(|&(_, last)| last != status) {

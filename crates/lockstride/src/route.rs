@@ -11,6 +11,8 @@ use self::sealed::Sealed;
 pub struct Route {
     pub(crate) transport: Box<dyn Transport>,
     pub(crate) room: String,
+    /// Where it leads, in the words of a network that has no URLs.
+    pub(crate) address: Option<String>,
     /// The invite that it was made of, and what tells of its client's connections.
     #[cfg(feature = "net")]
     pub(crate) network: Option<(lockstride_net::RelayUrl, lockstride_net::Contact)>,
@@ -26,6 +28,7 @@ impl Route {
         Self {
             transport,
             room,
+            address: None,
             #[cfg(feature = "net")]
             network: None,
         }
@@ -33,10 +36,9 @@ impl Route {
 
     /// Its transport, with the address that an invite is made of.
     pub(crate) fn into_way(self) -> (Carrier, Option<String>) {
+        let address = self.address;
         #[cfg(feature = "net")]
-        let address = self.network.map(|(url, _)| url.to_string());
-        #[cfg(not(feature = "net"))]
-        let address = None;
+        let address = self.network.map(|(url, _)| url.to_string()).or(address);
         (Carrier::Remote(self.transport), address)
     }
 }

@@ -28,7 +28,8 @@ impl Pair {
 
     fn limited(link: &str, datagram_bytes: usize) -> Self {
         let network = Network::new(1);
-        let mut ends = (network.add_machine(link.parse().unwrap()), network.listen());
+        let [peer, relay] = [link, "rtt=0"].map(|link| network.add_machine(link.parse().unwrap()));
+        let mut ends = (network.transport(peer, relay), network.listen(relay));
         ends.0.connect();
         network.advance(Duration::from_secs(1));
         let lanes = [(); 2].map(|()| Lane::new(network.now(), datagram_bytes));

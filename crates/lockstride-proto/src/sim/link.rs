@@ -30,6 +30,28 @@ pub struct Link {
 pub struct LinkError(String);
 
 impl Link {
+    pub(super) fn cut(self) -> Self {
+        Self { loss_ppm: 1_000_000, ..self }
+    }
+
+    pub(super) fn is_cut(&self) -> bool {
+        self.loss_ppm >= 1_000_000
+    }
+
+    /// Each fault as the worse of the two has it.
+    pub(super) fn worst_with(self, other: Self) -> Self {
+        Self {
+            round_trip: self.round_trip.max(other.round_trip),
+            jitter: self.jitter.max(other.jitter),
+            loss_ppm: self.loss_ppm.max(other.loss_ppm),
+            burst: self.burst.max(other.burst),
+            reorder_ppm: self.reorder_ppm.max(other.reorder_ppm),
+            duplicate_ppm: self.duplicate_ppm.max(other.duplicate_ppm),
+            bits_per_second: self.bits_per_second.into_iter().chain(other.bits_per_second).min(),
+            datagram_bytes: self.datagram_bytes.into_iter().chain(other.datagram_bytes).min(),
+        }
+    }
+
     /// The time there and back.
     #[must_use]
     pub fn round_trip(self, round_trip: Duration) -> Self {

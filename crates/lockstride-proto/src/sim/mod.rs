@@ -1,4 +1,4 @@
-//! A simulated network on virtual time: peers' links to one listener, with seeded faults.
+//! A simulated network on virtual time: machines and their links, with seeded faults.
 
 mod link;
 mod network;

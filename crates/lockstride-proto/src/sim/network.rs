@@ -1,4 +1,4 @@
-//! The simulated network: machines, their connections to the one listener, and the virtual clock.
+//! The simulated network: machines, the connections between them, and the virtual clock.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -18,20 +18,21 @@ const CONNECT_TIMEOUT: Duration = Duration::from_millis(500);
 /// A frozen process's socket holds this many datagrams, and drops the rest.
 const INBOX_DATAGRAMS: usize = 256;
 
-/// A star of simulated links around one listener. Clones share it.
+/// Machines that reach each other over simulated links. Clones share it.
 #[derive(Clone)]
 pub struct Network(Arc<Mutex<Shared>>);
 
-/// One machine's end of a [`Network`]. Dropping it ends its connection without a word, as a killed
-/// process would.
+/// One machine's way to another on a [`Network`]. Dropping it ends its connection without a word, as
+/// a killed process would.
 pub struct SimTransport {
     network: Network,
-    machine: usize,
+    socket: usize,
 }
 
-/// The listening end of a [`Network`]. Dropping it ends all connections without a word.
+/// A machine's listening end on a simulated network. Dropping it ends all connections without a word.
 pub struct SimListener {
     network: Network,
+    machine: usize,
     life: u64,
 }
 
@@ -39,23 +40,34 @@ struct Shared {
     now: Duration,
     rng: Rng,
     machines: Vec<Machine>,
+    sockets: Vec<Socket>,
     connections: Vec<Connection>,
     last_id: u64,
-    /// Counts the listeners that there have been.
+}
+
+#[derive(Default)]
+struct Machine {
+    link: Link,
+    /// Only machines on the same side reach each other.
+    side: u8,
+    /// Whether it answers that nothing listens, while that is so.
+    refuses: bool,
+    /// Counts the listeners that it has had.
     life: u64,
     /// None while nobody listens.
     listener: Option<VecDeque<ListenerEvent>>,
 }
 
-struct Machine {
-    link: Link,
+struct Socket {
+    from: usize,
+    to: usize,
     connection: Option<ConnectionId>,
     inbox: VecDeque<TransportEvent>,
 }
 
 struct Connection {
     id: ConnectionId,
-    machine: usize,
+    socket: usize,
     stage: Stage,
     up: Wire,
     down: Wire,
@@ -66,12 +78,16 @@ struct Connection {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Stage {
-    /// The handshake ends then, if the listener of this life is still there.
-    Shaking {
-        until: Duration,
-        life: Option<u64>,
-    },
+    Shaking { until: Duration, answer: Answer },
     Open,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    None,
+    Refused,
+    /// By the listener of this life, if it is still there when the handshake ends.
+    Accepted(u64),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -88,34 +104,54 @@ impl Network {
             now: Duration::ZERO,
             rng: Rng::new(seed),
             machines: Vec::new(),
+            sockets: Vec::new(),
             connections: Vec::new(),
             last_id: 0,
-            life: 0,
-            listener: None,
         })))
     }
 
-    /// Starts listening, in place of any earlier listener.
-    pub fn listen(&self) -> SimListener {
+    /// Adds a machine, and gives its number. Between two machines, each fault is that of the worse link.
+    pub fn add_machine(&self, link: Link) -> usize {
         let mut shared = self.lock();
-        shared.stop_listening();
-        shared.life += 1;
-        shared.listener = Some(VecDeque::new());
-        SimListener { network: self.clone(), life: shared.life }
+        shared.machines.push(Machine { link, ..Machine::default() });
+        shared.machines.len() - 1
     }
 
-    /// Adds a machine with an address of its own. Machines count from 0.
-    pub fn add_machine(&self, link: Link) -> SimTransport {
+    /// Starts listening on a machine, in place of any earlier listener there.
+    pub fn listen(&self, machine: usize) -> SimListener {
         let mut shared = self.lock();
-        shared.machines.push(Machine { link, connection: None, inbox: VecDeque::new() });
-        SimTransport { network: self.clone(), machine: shared.machines.len() - 1 }
+        shared.stop_listening(machine);
+        let own = &mut shared.machines[machine];
+        own.life += 1;
+        own.listener = Some(VecDeque::new());
+        SimListener { network: self.clone(), machine, life: own.life }
+    }
+
+    /// A way from one machine to the listener on another.
+    pub fn transport(&self, from: usize, to: usize) -> SimTransport {
+        let mut shared = self.lock();
+        shared.sockets.push(Socket { from, to, connection: None, inbox: VecDeque::new() });
+        SimTransport { network: self.clone(), socket: shared.sockets.len() - 1 }
+    }
+
+    /// How many machines there are.
+    pub fn machines(&self) -> usize {
+        self.lock().machines.len()
     }
 
     /// Changes a machine's link, for the packets sent from now on.
     pub fn set_link(&self, machine: usize, link: Link) {
-        if let Some(machine) = self.lock().machines.get_mut(machine) {
-            machine.link = link;
-        }
+        self.lock().machines[machine].link = link;
+    }
+
+    /// Only machines on the same side reach each other. All begin on side 0.
+    pub fn set_side(&self, machine: usize, side: u8) {
+        self.lock().machines[machine].side = side;
+    }
+
+    /// Whether a machine answers that nothing listens on it. By default it is silent.
+    pub fn set_refuses(&self, machine: usize, refuses: bool) {
+        self.lock().machines[machine].refuses = refuses;
     }
 
     /// The virtual time.
@@ -123,11 +159,11 @@ impl Network {
         self.lock().now
     }
 
-    /// When something next reaches the listener or changes on the way to it.
+    /// When something next reaches a listener or changes on the way to one.
     pub fn next_event(&self) -> Option<Duration> {
         let next = |connection: &Connection| match connection.stage {
             Stage::Shaking { until, .. } => Some(until),
-            // Arrivals at a machine wait for its next poll, but a stream has to be kept flowing.
+            // Arrivals at a transport wait for its next poll, but a stream has to be kept flowing.
             Stage::Open if connection.down.is_drained() => connection.up.next_event(),
             Stage::Open => {
                 connection.up.next_event().into_iter().chain(connection.down.next_event()).min()
@@ -140,14 +176,17 @@ impl Network {
     pub fn advance(&self, now: Duration) {
         let shared = &mut *self.lock();
         shared.now = shared.now.max(now);
-        let Shared { now, machines, connections, listener, life, .. } = shared;
+        let Shared { now, machines, sockets, connections, .. } = shared;
         connections.retain_mut(|connection| {
-            let machine = &mut machines[connection.machine];
+            let socket = &mut sockets[connection.socket];
+            let link = socket.link(machines);
+            let server = &mut machines[socket.to];
             match connection.stage {
                 Stage::Shaking { until, .. } if *now < until => connection.client == End::Open,
-                Stage::Shaking { life: asked, .. } => connection
-                    .finish_handshake(machine, listener.as_mut().filter(|_| asked == Some(*life))),
-                Stage::Open => connection.deliver(*now, machine, listener.as_mut()),
+                Stage::Shaking { answer, .. } => {
+                    connection.finish_handshake(socket, server, answer)
+                }
+                Stage::Open => connection.deliver(*now, &link, socket, server.listener.as_mut()),
             }
         });
     }
@@ -157,21 +196,37 @@ impl Network {
     }
 }
 
+impl Socket {
+    fn link(&self, machines: &[Machine]) -> Link {
+        let (from, to) = (&machines[self.from], &machines[self.to]);
+        match () {
+            _ if self.from == self.to => Link::default(),
+            _ if from.side != to.side => from.link.cut(),
+            _ => from.link.worst_with(to.link),
+        }
+    }
+}
+
 impl Connection {
     fn finish_handshake(
         &mut self,
-        machine: &mut Machine,
-        listener: Option<&mut VecDeque<ListenerEvent>>,
+        socket: &mut Socket,
+        server: &mut Machine,
+        answer: Answer,
     ) -> bool {
         if self.client != End::Open {
             return false;
         }
-        let Some(listener) = listener else {
-            machine.inbox.push_back(TransportEvent::Closed(TransportError::new("nobody answers")));
+        let is_accepted = answer == Answer::Accepted(server.life);
+        let Some(listener) = server.listener.as_mut().filter(|_| is_accepted) else {
+            socket.inbox.push_back(TransportEvent::Closed(match answer {
+                Answer::Refused => TransportError::refused("nothing listens there"),
+                _ => TransportError::new("nobody answers"),
+            }));
             return false;
         };
-        listener.push_back(ListenerEvent::Connected(self.id, Address(self.machine as u128)));
-        machine.inbox.push_back(TransportEvent::Connected);
+        listener.push_back(ListenerEvent::Connected(self.id, Address(self.socket as u128)));
+        socket.inbox.push_back(TransportEvent::Connected);
         self.stage = Stage::Open;
         self.server = End::Open;
         true
@@ -181,22 +236,23 @@ impl Connection {
     fn deliver(
         &mut self,
         now: Duration,
-        machine: &mut Machine,
+        link: &Link,
+        socket: &mut Socket,
         listener: Option<&mut VecDeque<ListenerEvent>>,
     ) -> bool {
         let mut listener = listener.filter(|_| self.server == End::Open);
-        while let Some((channel, message)) = self.up.poll(now, &machine.link) {
+        while let Some((channel, message)) = self.up.poll(now, link) {
             if let Some(listener) = &mut listener {
                 listener.push_back(ListenerEvent::Message(self.id, channel, message));
             }
         }
-        while let Some((channel, message)) = self.down.poll(now, &machine.link) {
-            let has_room = channel == Channel::Stream || machine.inbox.len() < INBOX_DATAGRAMS;
+        while let Some((channel, message)) = self.down.poll(now, link) {
+            let has_room = channel == Channel::Stream || socket.inbox.len() < INBOX_DATAGRAMS;
             if self.client == End::Open && has_room {
-                machine.inbox.push_back(TransportEvent::Message(channel, message));
+                socket.inbox.push_back(TransportEvent::Message(channel, message));
             }
         }
-        let is_cut = machine.link.loss_ppm >= 1_000_000;
+        let is_cut = link.is_cut();
         if self.client == End::Closing && (self.up.is_drained() || is_cut) {
             self.client = End::Gone;
             if let Some(listener) = listener.filter(|_| !is_cut) {
@@ -208,7 +264,7 @@ impl Connection {
             self.server = End::Gone;
             if self.client == End::Open && !is_cut {
                 let error = TransportError::new("the relay has closed the connection");
-                machine.inbox.push_back(TransportEvent::Closed(error));
+                socket.inbox.push_back(TransportEvent::Closed(error));
                 self.client = End::Gone;
             }
         }
@@ -217,21 +273,24 @@ impl Connection {
 }
 
 impl Shared {
-    fn stop_listening(&mut self) {
-        self.listener = None;
-        let open = self.connections.iter_mut().filter(|connection| connection.server == End::Open);
-        open.for_each(|connection| connection.server = End::Gone);
+    fn stop_listening(&mut self, machine: usize) {
+        self.machines[machine].listener = None;
+        for connection in &mut self.connections {
+            if connection.server == End::Open && self.sockets[connection.socket].to == machine {
+                connection.server = End::Gone;
+            }
+        }
     }
 
-    fn connection(&mut self, id: ConnectionId) -> Option<(&mut Connection, &Link)> {
+    fn connection(&mut self, id: ConnectionId) -> Option<(&mut Connection, Link)> {
         let connection = self.connections.iter_mut().find(|connection| connection.id == id)?;
-        let link = &self.machines[connection.machine].link;
+        let link = self.sockets[connection.socket].link(&self.machines);
         Some((connection, link))
     }
 
-    fn hang_up(&mut self, machine: usize, end: End) {
-        self.machines[machine].inbox.clear();
-        let id = self.machines[machine].connection.take();
+    fn hang_up(&mut self, socket: usize, end: End) {
+        self.sockets[socket].inbox.clear();
+        let id = self.sockets[socket].connection.take();
         if let Some((connection, _)) = id.and_then(|id| self.connection(id))
             && connection.client == End::Open
         {
@@ -240,31 +299,26 @@ impl Shared {
     }
 }
 
-impl SimTransport {
-    /// Its machine's number, for [`Network::set_link`].
-    pub fn machine(&self) -> usize {
-        self.machine
-    }
-}
-
 #[doc(hidden)]
 impl Transport for SimTransport {
     fn connect(&mut self) {
         let shared = &mut *self.network.lock();
-        shared.hang_up(self.machine, End::Closing);
+        shared.hang_up(self.socket, End::Closing);
         shared.last_id += 1;
-        let (id, machine) = (ConnectionId(shared.last_id), &mut shared.machines[self.machine]);
-        let is_answered = shared.listener.is_some() && machine.link.loss_ppm < 1_000_000;
-        // One round trip for TLS, and one for the session.
-        let time = if is_answered { 2 * machine.link.round_trip } else { CONNECT_TIMEOUT };
-        machine.connection = Some(id);
+        let (id, socket) = (ConnectionId(shared.last_id), &mut shared.sockets[self.socket]);
+        let (link, server) = (socket.link(&shared.machines), &shared.machines[socket.to]);
+        let (answer, time) = match server.listener {
+            _ if link.is_cut() => (Answer::None, CONNECT_TIMEOUT),
+            // One round trip for TLS, and one for the session.
+            Some(_) => (Answer::Accepted(server.life), 2 * link.round_trip),
+            None if server.refuses => (Answer::Refused, link.round_trip),
+            None => (Answer::None, CONNECT_TIMEOUT),
+        };
+        socket.connection = Some(id);
         shared.connections.push(Connection {
             id,
-            machine: self.machine,
-            stage: Stage::Shaking {
-                until: shared.now + time,
-                life: is_answered.then_some(shared.life),
-            },
+            socket: self.socket,
+            stage: Stage::Shaking { until: shared.now + time, answer },
             up: Wire::new(shared.rng.fork()),
             down: Wire::new(shared.rng.fork()),
             client: End::Open,
@@ -274,26 +328,26 @@ impl Transport for SimTransport {
 
     fn send(&mut self, channel: Channel, message: &[u8]) {
         let shared = &mut *self.network.lock();
-        let (now, id) = (shared.now, shared.machines[self.machine].connection);
+        let (now, id) = (shared.now, shared.sockets[self.socket].connection);
         if let Some((connection, link)) = id.and_then(|id| shared.connection(id))
             && connection.stage == Stage::Open
         {
-            connection.up.send(now, link, channel, message);
+            connection.up.send(now, &link, channel, message);
         }
     }
 
     fn poll(&mut self) -> Option<TransportEvent> {
-        self.network.lock().machines[self.machine].inbox.pop_front()
+        self.network.lock().sockets[self.socket].inbox.pop_front()
     }
 
     fn close(&mut self) {
-        self.network.lock().hang_up(self.machine, End::Closing);
+        self.network.lock().hang_up(self.socket, End::Closing);
     }
 }
 
 impl Drop for SimTransport {
     fn drop(&mut self) {
-        self.network.lock().hang_up(self.machine, End::Gone);
+        self.network.lock().hang_up(self.socket, End::Gone);
     }
 }
 
@@ -304,12 +358,12 @@ impl SimListener {
         act: impl FnOnce(&mut Connection, &Link, Duration),
     ) {
         let shared = &mut *self.network.lock();
-        let (now, is_alive) = (shared.now, shared.life == self.life);
+        let (now, is_alive) = (shared.now, shared.machines[self.machine].life == self.life);
         if let Some((connection, link)) = shared.connection(id)
             && is_alive
             && connection.server == End::Open
         {
-            act(connection, link, now);
+            act(connection, &link, now);
         }
     }
 }
@@ -317,8 +371,8 @@ impl SimListener {
 #[doc(hidden)]
 impl Listener for SimListener {
     fn poll(&mut self) -> Option<ListenerEvent> {
-        let shared = &mut *self.network.lock();
-        shared.listener.as_mut().filter(|_| shared.life == self.life)?.pop_front()
+        let machine = &mut self.network.lock().machines[self.machine];
+        machine.listener.as_mut().filter(|_| machine.life == self.life)?.pop_front()
     }
 
     fn send(&mut self, to: ConnectionId, channel: Channel, message: &[u8]) {
@@ -335,8 +389,14 @@ impl Listener for SimListener {
 impl Drop for SimListener {
     fn drop(&mut self) {
         let mut shared = self.network.lock();
-        if shared.life == self.life {
-            shared.stop_listening();
+        if shared.machines[self.machine].life == self.life {
+            shared.stop_listening(self.machine);
         }
+    }
+}
+
+impl std::fmt::Debug for SimListener {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("SimListener").field("machine", &self.machine).finish_non_exhaustive()
     }
 }

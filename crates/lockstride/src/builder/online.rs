@@ -121,7 +121,8 @@ impl Plan {
         if let Some((migration, address)) = self.migration.as_mut().zip(interrupted.invite())
             && let Some(transport) = migration.transport(address)
         {
-            return self.enter(Route::boxed(transport, interrupted.room().into()));
+            let route = Route::boxed(transport, interrupted.room().into());
+            return self.enter(Route { address: Some(address.into()), ..route });
         }
         #[cfg(feature = "net")]
         if let Some(Ok(route)) = interrupted.invite().map(crate::IntoRoute::into_route) {

@@ -4,10 +4,11 @@
 mod meter;
 mod reproduce;
 mod rig;
+mod sites;
 mod sync;
 mod twins;
 
-pub use lockstride_proto::sim::{Link, LinkError};
+pub use lockstride_proto::sim::{Link, LinkError, SimListener};
 pub use reproduce::{Reproduction, desync_test, reproduce};
 pub use rig::Rig;
 pub use sync::{SyncTest, sync_test};

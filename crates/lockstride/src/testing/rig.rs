@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use lockstride_math::Rng;
 use lockstride_proto::sim::{Link, Network, SimListener};
-use lockstride_proto::{Relay, RelayLimits, RelaySecret, SeatToken, Violation};
+use lockstride_proto::{RelayLimits, RelaySecret, SeatToken, Violation};
 use lockstride_session::{MemoryJournals, SessionError};
 
 use super::meter::Meter;
-use crate::{Game, Route, Session, SessionBuilder};
+use super::sites::{Neighbours, Station, address_of, machine_at};
+use crate::{Game, Route, Session, SessionBuilder, Status};
 
 const ROOM: &str = "rig";
 const MILLION: u32 = 1_000_000;
@@ -61,8 +62,10 @@ const LONGEST_FRAME: Duration = Duration::from_secs(1);
 /// ```
 pub struct Rig<G: Game> {
     network: Network,
-    relay: Option<(Relay, SimListener)>,
-    secret: RelaySecret,
+    /// Its relay, and then the fallbacks.
+    stations: Vec<Station>,
+    /// The machine of the peer that has opened a hosted match.
+    first_host: Option<usize>,
     limits: RelayLimits,
     rng: Rng,
     frame_rate: u32,
@@ -74,9 +77,8 @@ pub struct Rig<G: Game> {
 
 struct Machine<G: Game> {
     session: Option<Session<G>>,
-    link: Link,
-    /// Its number on the network, which is new after each restart.
-    address: usize,
+    /// Its number on the network.
+    number: usize,
     /// Its frames fall on a grid from here.
     first_frame: Duration,
     next_frame: Duration,
@@ -97,8 +99,8 @@ impl<G: Game> Rig<G> {
         let mut rng = Rng::new(seed);
         let mut rig = Self {
             network: Network::new(rng.next_u64()),
-            relay: None,
-            secret: RelaySecret::from_bytes(random_bytes(&mut rng)),
+            stations: Vec::new(),
+            first_host: None,
             limits,
             rng,
             frame_rate: 60,
@@ -106,7 +108,7 @@ impl<G: Game> Rig<G> {
             machines: Vec::new(),
             updated_at: None,
         };
-        rig.start_relay();
+        rig.add_fallback();
         rig
     }
 
@@ -129,14 +131,30 @@ impl<G: Game> Rig<G> {
         link: Link,
         open: impl FnOnce(SessionBuilder<G>, Route) -> Result<Session<G>, SessionError>,
     ) -> Result<usize, SessionError> {
+        let peer = self.add_machine(link);
+        self.restart(peer, open).map(|()| peer).inspect_err(|_| drop(self.machines.pop()))
+    }
+
+    /// Adds a peer that hosts the match in place of the rig's relay. End `open` with
+    /// [`host_on`](SessionBuilder::host_on). The peers that come after it are led to whoever hosts by
+    /// then, and take part in host migration.
+    pub fn add_host(
+        &mut self,
+        link: Link,
+        open: impl FnOnce(SessionBuilder<G>, SimListener) -> Result<Session<G>, SessionError>,
+    ) -> Result<usize, SessionError> {
+        let peer = self.add_machine(link);
+        self.restart_host(peer, open).map(|()| peer).inspect_err(|_| drop(self.machines.pop()))
+    }
+
+    fn add_machine(&mut self, link: Link) -> usize {
         let meter = Meter::default();
         meter.lock().real_costs = self.records_tick_times.then(Default::default);
         let first_frame = self.now()
             + Duration::from_nanos(self.rng.range(0..1_000_000_000 / u64::from(self.frame_rate)));
         let machine = Machine {
             session: None,
-            link,
-            address: 0,
+            number: self.network.add_machine(link),
             first_frame,
             next_frame: first_frame,
             frozen_until: Duration::ZERO,
@@ -145,8 +163,7 @@ impl<G: Game> Rig<G> {
             journals: MemoryJournals::default(),
         };
         self.machines.push(machine);
-        let peer = self.machines.len() - 1;
-        self.restart(peer, open).map(|()| peer).inspect_err(|_| drop(self.machines.pop()))
+        self.machines.len() - 1
     }
 
     /// Ends a peer's session without a word, as SIGKILL would, and gives its seat token.
@@ -160,6 +177,7 @@ impl<G: Game> Rig<G> {
     /// The same, as a power cut would: what its journal was writing is torn or lost.
     pub fn cut_power(&mut self, peer: usize) -> Option<SeatToken> {
         let token = self.kill(peer);
+        self.network.set_refuses(self.machines[peer].number, false);
         self.machines[peer].journals.cut_power(self.rng.next_u32() as u8);
         token
     }
@@ -182,23 +200,77 @@ impl<G: Game> Rig<G> {
         self.machines[peer].journals.for_each(visit);
     }
 
-    /// Gives a peer a new session at a new address, after killing the one that it has.
+    /// Gives a peer a new session, after killing the one that it has.
     pub fn restart(
         &mut self,
         peer: usize,
         open: impl FnOnce(SessionBuilder<G>, Route) -> Result<Session<G>, SessionError>,
     ) -> Result<(), SessionError> {
+        let builder = self.boot(peer);
+        let route = self.route_from(self.machines[peer].number);
+        self.machines[peer].session = Some(open(builder, route)?);
+        Ok(())
+    }
+
+    /// The same, for a peer that hosts again.
+    pub fn restart_host(
+        &mut self,
+        peer: usize,
+        open: impl FnOnce(SessionBuilder<G>, SimListener) -> Result<Session<G>, SessionError>,
+    ) -> Result<(), SessionError> {
+        let number = self.machines[peer].number;
+        self.first_host.get_or_insert(number);
+        let builder = self.boot(peer);
+        self.machines[peer].session = Some(open(builder, self.network.listen(number))?);
+        Ok(())
+    }
+
+    /// The builder for a peer's next process.
+    fn boot(&mut self, peer: usize) -> SessionBuilder<G> {
         self.kill(peer);
         let (now, machine) = (self.now(), &mut self.machines[peer]);
-        let transport = self.network.add_machine(machine.link);
-        (machine.address, machine.next_frame) = (transport.machine(), now.max(machine.first_frame));
+        let number = machine.number;
+        self.network.set_refuses(number, true);
+        machine.next_frame = now.max(machine.first_frame);
         machine.frozen_until = now;
         let builder = Session::builder()
             .report_folder(None)
             .stopwatch(machine.meter.clone())
             .journals(Some(Arc::new(machine.journals.clone())));
-        machine.session = Some(open(builder, Route::new(transport, ROOM))?);
-        Ok(())
+        let fallbacks = self.stations[1..].iter().map(|it| self.route_between(number, it.machine));
+        let builder = fallbacks.fold(builder, SessionBuilder::fallback);
+        if self.first_host.is_none() {
+            return builder;
+        }
+        let neighbours = Neighbours { network: self.network.clone(), machine: number };
+        builder.migration(neighbours).entropy(random_bytes(&mut self.rng))
+    }
+
+    fn route_from(&self, from: usize) -> Route {
+        let Some(first_host) = self.first_host else {
+            return Route::new(self.network.transport(from, self.stations[0].machine), ROOM);
+        };
+        // A newcomer has its invite from a player, and from one in the match itself if it can.
+        let players = self.machines.iter().filter_map(|machine| machine.session.as_ref());
+        let best =
+            players.filter(|it| it.error().is_none() && it.invite().is_some()).min_by_key(|it| {
+                (
+                    matches!(
+                        it.status(),
+                        Status::Connecting | Status::Reconnecting | Status::Migrating
+                    ),
+                    it.is_fork(),
+                )
+            });
+        let host = best.and_then(|it| machine_at(it.invite()?)).unwrap_or(first_host);
+        Route { room: String::new(), ..self.route_between(from, host) }
+    }
+
+    fn route_between(&self, from: usize, to: usize) -> Route {
+        Route {
+            address: Some(address_of(to)),
+            ..Route::new(self.network.transport(from, to), ROOM)
+        }
     }
 
     /// Stops a peer's updates for this long, as SIGSTOP would.
@@ -235,34 +307,78 @@ impl<G: Game> Rig<G> {
     /// The way to the rig's room, for a session that the caller updates, such as another game's.
     /// Give that session's `update` the rig's [time](Self::now).
     pub fn route(&self, link: Link) -> Route {
-        Route::new(self.network.add_machine(link), ROOM)
+        self.route_from(self.network.add_machine(link))
     }
 
     /// Changes a peer's link.
     pub fn set_link(&mut self, peer: usize, link: Link) {
-        self.machines[peer].link = link;
-        self.network.set_link(self.machines[peer].address, link);
+        self.network.set_link(self.machines[peer].number, link);
+    }
+
+    /// Cuts these peers and relays off from all the others, until it is called again. With none, the
+    /// network is whole. Relay 0 is the rig's own, and the fallbacks follow.
+    pub fn partition(&mut self, peers: &[usize], relays: &[usize]) {
+        let machines =
+            self.machines.iter().enumerate().map(|(peer, it)| (it.number, peers.contains(&peer)));
+        let stations = self
+            .stations
+            .iter()
+            .enumerate()
+            .map(|(relay, it)| (it.machine, relays.contains(&relay)));
+        machines
+            .chain(stations)
+            .for_each(|(machine, is_apart)| self.network.set_side(machine, is_apart.into()));
+    }
+
+    /// Starts another relay, with keys of its own, and gives its number, from 1. The sessions that are
+    /// made from now on have it as a [fallback](SessionBuilder::fallback).
+    pub fn add_fallback(&mut self) -> usize {
+        let machine = self.network.add_machine(Link::default());
+        let secret = RelaySecret::from_bytes(random_bytes(&mut self.rng));
+        self.stations.push(Station { machine, secret, running: None });
+        let relay = self.stations.len() - 1;
+        self.set_relay_running(relay, true);
+        relay
+    }
+
+    /// [Stops](Self::stop_relay) or [starts](Self::start_relay) the relay of this number.
+    pub fn set_relay_running(&mut self, relay: usize, is_running: bool) {
+        match is_running {
+            true => self.start_relay_with(relay, self.stations[relay].secret.clone()),
+            false => self.stations[relay].running = None,
+        }
+    }
+
+    /// Has the relay of this number drain, as SIGTERM would: it takes no new match, and hands on those
+    /// that have a fallback.
+    pub fn drain_relay(&mut self, relay: usize) {
+        let now = self.now();
+        self.stations[relay].running.iter_mut().for_each(|(relay, _)| relay.drain(now));
     }
 
     /// Ends the relay without a word, as SIGKILL would.
     pub fn stop_relay(&mut self) {
-        self.relay = None;
+        self.set_relay_running(0, false);
     }
 
     /// Starts a relay that has the last one's keys and nothing else, in place of any that runs.
     pub fn start_relay(&mut self) {
-        self.start_relay_with(self.secret.clone());
+        self.set_relay_running(0, true);
     }
 
     /// The same with other keys, as when its key file was left behind. The next has the right ones again.
     pub fn start_relay_with_wrong_keys(&mut self) {
         let secret = RelaySecret::from_bytes(random_bytes(&mut self.rng));
-        self.start_relay_with(secret);
+        self.start_relay_with(0, secret);
     }
 
-    fn start_relay_with(&mut self, secret: RelaySecret) {
-        let relay = Relay::new(secret, random_bytes(&mut self.rng), self.limits.clone());
-        self.relay = Some((relay, self.network.listen()));
+    fn start_relay_with(&mut self, relay: usize, secret: RelaySecret) {
+        self.stations[relay].start(
+            &self.network,
+            secret,
+            random_bytes(&mut self.rng),
+            &self.limits,
+        );
     }
 
     /// The virtual time.
@@ -354,17 +470,15 @@ impl<G: Game> Rig<G> {
 
     fn run_network(&mut self, until: Duration) {
         loop {
-            let wake = self.relay.as_ref().and_then(|(relay, _)| relay.next_wake());
+            let wake = self.stations.iter().filter_map(Station::next_wake).min();
             let next =
                 wake.into_iter().chain(self.network.next_event()).min().filter(|&at| at <= until);
             self.network.advance(next.unwrap_or(until));
             if next.is_none() {
                 return;
             }
-            if let Some((relay, listener)) = &mut self.relay {
-                relay.serve(self.network.now(), listener);
-                assert_holds(relay.check_invariants());
-            }
+            let now = self.now();
+            self.stations.iter_mut().for_each(|station| assert_holds(station.serve(now)));
         }
     }
 }
@@ -389,7 +503,7 @@ impl<G: Game> fmt::Debug for Rig<G> {
         let sessions: Vec<_> = self.machines.iter().map(|machine| &machine.session).collect();
         f.debug_struct("Rig")
             .field("now", &self.now())
-            .field("has_relay", &self.relay.is_some())
+            .field("has_relay", &self.stations[0].running.is_some())
             .field("sessions", &sessions)
             .finish_non_exhaustive()
     }
