@@ -175,7 +175,10 @@ fn heal_invites(table: &mut Table) {
         if table.run_until(seconds(20), is_calm).is_some() {
             return;
         }
-        let is_outside = |&peer: &usize| table.session(peer).status() == Status::Connecting;
+        let is_outside = |&peer: &usize| {
+            let session = table.session(peer);
+            session.status() == Status::Connecting && session.local_seats().is_empty()
+        };
         let outside: Vec<_> = table.live().map(|(peer, _)| peer).filter(is_outside).collect();
         for peer in
             outside.into_iter().filter(|&peer| table.diary(peer).was_killed).collect::<Vec<_>>()

@@ -24,18 +24,18 @@ impl Peer {
     }
 
     /// The message that asks a relay about the match. It may be sent again and again, and be followed
-    /// by this peer's hello.
-    pub fn question(&self) -> Option<Vec<u8>> {
+    /// by this peer's hello. `lead` tells its own relay where it plays.
+    pub fn question(&self, lead: Option<Site>) -> Option<Vec<u8>> {
         let (token, term) = (self.token()?, self.context.allegiance.term());
         Some(
-            Greeting::Ask(Question::Where { room: token.room, member: token.member, term })
+            Greeting::Ask(Question::Where { room: token.room, member: token.member, term, lead })
                 .encode(),
         )
     }
 
-    /// None if it is no answer to that.
-    pub fn read_answer(&self, message: &[u8]) -> Option<Finding> {
-        let Some(RelayMessage::Answer(Answer::Where { relay, process, whereabouts })) =
+    /// None if it is no answer to that. With it comes the relay that the answer points to.
+    pub fn read_answer(&self, message: &[u8]) -> Option<(Finding, Option<Site>)> {
+        let Some(RelayMessage::Answer(Answer::Where { relay, process, whereabouts, lead })) =
             wire::decode(message)
         else {
             return None;
@@ -48,7 +48,7 @@ impl Peer {
             }
             prospect => prospect,
         };
-        Some(Finding { relay, process, prospect })
+        Some((Finding { relay, process, prospect }, lead.filter(|site| site.check().is_ok())))
     }
 
     /// Says which relay the next connection leads to, if that is known. The peer then shows that

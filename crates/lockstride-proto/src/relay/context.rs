@@ -7,12 +7,12 @@ use std::time::Duration;
 use super::gate::Gate;
 use super::metrics::RelayMetrics;
 use super::secret::RelaySecret;
-use crate::ids::RoomFamily;
+use crate::ids::{RoomFamily, RoomId};
 use crate::keys::Signer;
 use crate::limits::RelayLimits;
 use crate::refusal::Refusal;
 use crate::transport::{Channel, ConnectionId};
-use crate::wire::{self, Answer, RelayMessage, Whereabouts};
+use crate::wire::{self, Answer, RelayMessage, Site, Whereabouts};
 
 /// What a relay asks its server to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +63,8 @@ pub(super) struct Context {
     /// Tells this relay from others with the same keys.
     process: u64,
     pub(super) duty: Duty,
+    /// Where its own player plays its match, while that is at another relay.
+    pub(super) lead: Option<(RoomId, Site)>,
     pub(super) is_draining: bool,
     pub(super) limits: RelayLimits,
     pub(super) gate: Gate,
@@ -81,6 +83,7 @@ impl Context {
             signer: secret.signer(),
             process: u64::from_le_bytes(std::array::from_fn(|i| name.as_bytes()[i])),
             duty: Duty::Dedicated,
+            lead: None,
             is_draining: false,
             secret,
             limits,
@@ -112,8 +115,13 @@ impl Context {
         self.send(to, Channel::Stream, wire::encode(message));
     }
 
-    pub(super) fn answer(&self, whereabouts: Whereabouts) -> Answer {
-        Answer::Where { relay: self.signer.key(), process: self.process, whereabouts }
+    pub(super) fn answer(&self, room: RoomId, whereabouts: Whereabouts) -> Answer {
+        let lead = self.lead_to(room).cloned();
+        Answer::Where { relay: self.signer.key(), process: self.process, whereabouts, lead }
+    }
+
+    pub(super) fn lead_to(&self, room: RoomId) -> Option<&Site> {
+        self.lead.as_ref().filter(|(own, _)| *own == room).map(|(_, site)| site)
     }
 
     pub(super) fn refuse(&mut self, connection: ConnectionId, refusal: Refusal) {

@@ -177,8 +177,8 @@ impl Rebuild {
                 .for_each(|&guest| context.send_message(guest, &RelayMessage::Rebuilding));
             // By this, a guest tells whether more players wait at another relay.
             for (&connection, guest) in self.guests.iter().filter(|_| self.lineage.is_some()) {
-                let answer =
-                    context.answer(Whereabouts::Gathering(self.players_beside(guest.member)));
+                let answer = context
+                    .answer(self.room, Whereabouts::Gathering(self.players_beside(guest.member)));
                 context.send_message(connection, &RelayMessage::Answer(answer));
             }
         }

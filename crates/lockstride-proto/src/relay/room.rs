@@ -216,6 +216,11 @@ impl Room {
         term > own_term && !self.seating.players().any(|it| it.is_present(now))
     }
 
+    /// Whether no player is here who could go on with the match.
+    pub(super) fn is_deserted(&self, now: Duration) -> bool {
+        !self.seating.players().any(|it| it.is_present(now) && it.backing.pledge.holds.is_some())
+    }
+
     pub(super) fn whereabouts(&self) -> Whereabouts {
         match &self.stage {
             Stage::Playing(play) => Whereabouts::Open(play.sealer.tenure()),

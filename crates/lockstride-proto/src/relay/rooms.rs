@@ -67,6 +67,14 @@ impl Rooms {
         connections: &mut Connections,
         guest: Guest,
     ) -> Result<(), Refusal> {
+        if guest.address == Address::OWN {
+            context.lead = None;
+        }
+        // One that has only a token and an old invite asks no question.
+        if let Some(visit) = guest.hello.visit.filter(|it| context.lead_to(it.room).is_some()) {
+            let answer = context.answer(visit.room, Whereabouts::Gathering(0));
+            context.send_message(guest.connection, &RelayMessage::Answer(answer));
+        }
         let id = match (guest.hello.visit, guest.credential) {
             (None, _) => self.find_or_make(context, &guest.hello, guest.address)?,
             (Some(visit), Credential::None) if self.may_have_moved_in(visit.room) => {
@@ -84,14 +92,18 @@ impl Rooms {
     }
 
     pub(super) fn answer(
-        &self,
+        &mut self,
         context: &mut Context,
         from: Address,
         question: &Question,
     ) -> Answer {
-        let Question::Where { room, member, term } = *question;
+        let Question::Where { room, member, term, ref lead } = *question;
         if from == Address::OWN && context.duty.is_hosting() {
             context.duty = Duty::Hosting(Some(room.family()));
+            context.lead = lead.clone().map(|site| (room, site));
+            if lead.is_some() {
+                self.close_if(context, room, Room::is_deserted);
+            }
         }
         let whereabouts = match self.entries.get(&room).map(|entry| &entry.slot) {
             Some(Slot::Rebuilding(rebuild)) => {
@@ -102,7 +114,7 @@ impl Rooms {
             _ if self.would_take(context, room) => Whereabouts::Gathering(0),
             _ => Whereabouts::Unwilling,
         };
-        context.answer(whereabouts)
+        context.answer(room, whereabouts)
     }
 
     /// Whether it would take this match over from another relay.
@@ -275,13 +287,9 @@ impl Rooms {
     ) -> Result<RoomId, Refusal> {
         let id = visit.room;
         let term = visit.pledge.holds.map_or(0, |version| version.term);
-        match self.entries.get(&id).map(|entry| &entry.slot) {
-            Some(Slot::Open(room)) if room.is_superseded(context.now, term) => {
-                room.connections().for_each(|connection| context.close(connection));
-                self.remove(context, id);
-            }
-            Some(_) => return Ok(id),
-            None => {}
+        self.close_if(context, id, |room, now| room.is_superseded(now, term));
+        if self.entries.contains_key(&id) {
+            return Ok(id);
         }
         let has_token = guest.credential == Credential::Token;
         if let Some(successor) =
@@ -381,6 +389,21 @@ impl Rooms {
             self.close_lobby(context, newcomer, Some(Refusal::RoomExists));
         }
         Ok(id)
+    }
+
+    /// Forgets a room that is only what is left of a match.
+    fn close_if(
+        &mut self,
+        context: &mut Context,
+        id: RoomId,
+        is_left_over: impl FnOnce(&Room, Duration) -> bool,
+    ) {
+        if let Some(Entry { slot: Slot::Open(room), .. }) = self.entries.get(&id)
+            && is_left_over(room, context.now)
+        {
+            room.connections().for_each(|connection| context.close(connection));
+            self.remove(context, id);
+        }
     }
 
     /// Does nothing to a room whose match has started.

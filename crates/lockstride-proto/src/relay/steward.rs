@@ -347,8 +347,9 @@ impl Steward {
         let own = seating.players().filter(|it| it.is_own());
         let listed = own.chain(self.successors.iter().filter_map(|id| seating.members.get(id)));
         let sites: Vec<Site> = listed.filter_map(|it| it.backing.means.site.clone()).collect();
-        let sites = Succession::Sites { sites, is_confirmed: self.right == Right::Confirmed };
         let is_upheld = self.is_upheld(context.now, seating);
+        // Those whom a fork has lost may have the match, so its list replaces no other.
+        let sites = Succession::Sites { sites, is_confirmed: is_upheld };
         let would_move = context.is_draining
             && seating.players().all(|it| it.backing.means.has_fallback || !it.attends());
         for member in seating.members.values_mut().filter(|it| it.line().is_some()) {

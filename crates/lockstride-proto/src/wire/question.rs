@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::succession::Site;
 use super::turn::Tenure;
 use crate::ids::{MemberId, RoomId};
 use crate::keys::PublicKey;
@@ -9,13 +10,14 @@ use crate::keys::PublicKey;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Question {
     /// Whether the relay has this member's match, which has come as far as this term.
-    Where { room: RoomId, member: MemberId, term: u32 },
+    /// `lead`: the relay's own player says at which other it plays.
+    Where { room: RoomId, member: MemberId, term: u32, lead: Option<Site> },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Answer {
-    /// `process` tells relays apart that share their keys.
-    Where { relay: PublicKey, process: u64, whereabouts: Whereabouts },
+    /// `process` tells relays apart that share their keys. `lead`: where its own player plays the match.
+    Where { relay: PublicKey, process: u64, whereabouts: Whereabouts, lead: Option<Site> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

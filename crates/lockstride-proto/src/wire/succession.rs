@@ -77,7 +77,7 @@ pub(crate) enum Succession {
     /// All of them come before the first charter of each term, the oldest first.
     Handover(Box<Handover>),
     Charter(SignedCharter),
-    /// A host's own site, and then its successors'. `is_confirmed`: the relay has a term.
+    /// A host's own site, and then its successors'. `is_confirmed`: the relay is upheld.
     Sites {
         sites: Vec<Site>,
         is_confirmed: bool,

@@ -86,7 +86,11 @@ pub(super) fn is_better(
                 Prospect::Nothing => false,
             };
     }
-    let Prospect::Gathering(company) = here.prospect() else { return false };
+    let company = match here.prospect() {
+        Prospect::Gathering(company) => company,
+        Prospect::Nothing if here.finding.is_some() => 0,
+        _ => return false,
+    };
     match prospect(peer, there) {
         Prospect::Match(_) => true,
         Prospect::Claim => company == 0 || comes_first,

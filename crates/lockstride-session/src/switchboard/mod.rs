@@ -29,6 +29,8 @@ const PATIENT: Duration = Duration::from_secs(1);
 const EAGER_TIME: Duration = Duration::from_secs(15);
 /// A search that finds nothing counts as a failed try after so long.
 const SEARCH_TIME: Duration = Duration::from_secs(7);
+/// How many relays that others have pointed to are asked, beside the successors.
+const MAX_LEADS: usize = 4;
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The ways that a session has to its match.
@@ -54,6 +56,8 @@ pub(crate) struct Switchboard {
     link: Link,
     /// Since when the peer has been without its match, if it is looked for.
     lost_at: Option<Duration>,
+    /// Where the players of the relays that it has asked are, the newest last.
+    leads: Vec<Site>,
     /// Where the peer is to go next.
     chosen: Option<Kind>,
     /// How many relays a newcomer has found out of reach.
@@ -117,6 +121,7 @@ impl Switchboard {
             others: fallbacks.into_iter().enumerate().map(fallback).collect(),
             link: Link::Idle,
             lost_at: None,
+            leads: Vec::new(),
             chosen: None,
             unreached: 0,
             mesh,
@@ -150,6 +155,7 @@ impl Switchboard {
         if peer.is_connected() {
             self.lost_at = None;
         }
+        self.take_leads(now, peer);
         self.look_around(now, peer);
         peer.advance(now);
         is_due
@@ -219,8 +225,8 @@ impl Switchboard {
     fn connect(&mut self, now: Duration, peer: &mut Peer) {
         self.keep_up(peer);
         let has_fallback = self.places().any(|place| matches!(place.kind, Kind::Fallback(_)));
-        if peer.may_have_moved() && !self.others.is_empty() && (peer.is_chartered() || has_fallback)
-        {
+        let can_have_moved = peer.is_chartered() || has_fallback || !self.leads.is_empty();
+        if peer.may_have_moved() && !self.others.is_empty() && can_have_moved {
             self.lost_at.get_or_insert(now);
             self.link.enter(Link::Searching { since: now });
             return self.look_around(now, peer);
@@ -233,18 +239,43 @@ impl Switchboard {
         self.link.enter(Link::Attached { since: now });
     }
 
+    fn take_leads(&mut self, now: Duration, peer: &Peer) {
+        let is_settled = peer.is_connected() && !peer.is_fork();
+        for place in std::iter::once(&mut self.current).chain(&mut self.others) {
+            let Some(lead) = place.lead.take().filter(|_| !is_settled) else { continue };
+            self.leads.retain(|known| known.relay != lead.relay);
+            self.leads.push(lead);
+            if !peer.is_connected() {
+                self.lost_at.get_or_insert(now);
+            }
+        }
+        let kept = if is_settled { 0 } else { MAX_LEADS };
+        self.leads.drain(..self.leads.len().saturating_sub(kept));
+    }
+
     /// Asks the places that the peer isn't using, if there is a reason to, and acts on their answers.
     fn look_around(&mut self, now: Duration, peer: &mut Peer) {
         let is_lost = self.lost_at.is_some() || peer.farewell().is_some();
         let is_restless = peer.is_relay_draining() || (peer.is_fork() && !peer.is_end_agreed());
+        let is_guest = peer.is_connected() && peer.has_state() && self.current.kind != Kind::Own;
+        let playing_at = self.current.site().filter(|_| is_guest);
         if peer.error().is_some() || !(is_lost || is_restless) {
-            return self.others.iter_mut().for_each(Place::stop_scouting);
+            for place in &mut self.others {
+                // Its own relay points those who come there to the match.
+                match place.kind == Kind::Own && playing_at.is_some() {
+                    true => place.scout(now, peer, PATIENT, playing_at.as_ref()),
+                    false => place.stop_scouting(),
+                }
+            }
+            return;
         }
         let waited = self.lost_at.map_or(Duration::ZERO, |since| now - since);
         let interval = if is_lost && waited < EAGER_TIME { EAGER } else { PATIENT };
-        self.others.iter_mut().for_each(|place| place.scout(now, peer, interval));
+        self.others
+            .iter_mut()
+            .for_each(|place| place.scout(now, peer, interval, playing_at.as_ref()));
         if !matches!(self.link, Link::Attached { .. }) {
-            self.current.scout(now, peer, interval);
+            self.current.scout(now, peer, interval, None);
         }
         self.report_findings(peer);
         match self.link {
@@ -344,13 +375,13 @@ impl Switchboard {
                 peer.set_site(address.map(|address| Site { relay, address, is_public }));
             }
         }
+        let sites = || peer.sites().chain(&self.leads);
         let is_at = |place: &Place, site: &Site| {
             place.kind == Kind::Site(site.relay) && place.address.as_ref() == Some(&site.address)
         };
-        self.others.retain(|it| {
-            !matches!(it.kind, Kind::Site(_)) || peer.sites().any(|site| is_at(it, site))
-        });
-        for site in peer.sites().filter(|site| Some(site.relay) != own_key) {
+        self.others
+            .retain(|it| !matches!(it.kind, Kind::Site(_)) || sites().any(|site| is_at(it, site)));
+        for site in sites().filter(|site| Some(site.relay) != own_key) {
             let kind = Kind::Site(site.relay);
             let is_known =
                 self.current.kind == kind || self.others.iter().any(|place| place.kind == kind);

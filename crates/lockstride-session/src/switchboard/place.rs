@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use lockstride_proto::{
-    Channel, Finding, Peer, Prospect, PublicKey, TransportError, TransportEvent,
+    Channel, Finding, Peer, Prospect, PublicKey, Site, TransportError, TransportEvent,
 };
 
 use crate::host::Carrier;
@@ -36,6 +36,8 @@ pub(super) struct Place {
     scout: Scout,
     /// Its last answer, and since when its answers have been of that sort.
     pub(super) finding: Option<(Finding, Duration)>,
+    /// Where it has said that its own player is, until that is taken note of.
+    pub(super) lead: Option<Site>,
     /// Why the last try failed, unless it has answered since.
     pub(super) error: Option<TransportError>,
 }
@@ -65,6 +67,7 @@ impl Place {
             key,
             scout: Scout::Away(Duration::ZERO),
             finding: None,
+            lead: None,
             error: None,
         }
     }
@@ -73,13 +76,24 @@ impl Place {
         self.finding.map_or(Prospect::Nothing, |(finding, _)| finding.prospect)
     }
 
+    /// As the others would be told of it.
+    pub(super) fn site(&self) -> Option<Site> {
+        Some(Site { relay: self.key?, address: self.address.clone()?, is_public: false })
+    }
+
     /// Whether its answer, or its failure, is yet to come.
     pub(super) fn is_pending(&self) -> bool {
         self.finding.is_none() && self.error.is_none()
     }
 
     /// Keeps a connection to it, and asks on that every `interval`.
-    pub(super) fn scout(&mut self, now: Duration, peer: &Peer, interval: Duration) {
+    pub(super) fn scout(
+        &mut self,
+        now: Duration,
+        peer: &Peer,
+        interval: Duration,
+        playing_at: Option<&Site>,
+    ) {
         for _ in 0..EVENTS_PER_FRAME {
             let is_away = matches!(self.scout, Scout::Away(_));
             match self.carrier.transport().poll() {
@@ -103,9 +117,9 @@ impl Place {
                 self.scout = Scout::Connecting(now + ANSWER_TIME);
             }
             Scout::Answered(at) if now >= at => {
-                self.carrier
-                    .transport()
-                    .send(Channel::Stream, &peer.question().unwrap_or_default());
+                let question =
+                    peer.question(playing_at.filter(|_| self.kind == Kind::Own).cloned());
+                self.carrier.transport().send(Channel::Stream, &question.unwrap_or_default());
                 self.scout = Scout::Asking(now + ANSWER_TIME / 2);
             }
             Scout::Connecting(end) | Scout::Asking(end) if now >= end => {
@@ -117,7 +131,8 @@ impl Place {
 
     /// Says whether the message was an answer.
     pub(super) fn take_answer(&mut self, now: Duration, peer: &Peer, message: &[u8]) -> bool {
-        let Some(mut finding) = peer.read_answer(message) else { return false };
+        let Some((mut finding, lead)) = peer.read_answer(message) else { return false };
+        self.lead = lead;
         match self.kind {
             // With another's key, a successor could get the peer's pass for that other.
             Kind::Site(key) if key != finding.relay => finding.prospect = Prospect::Nothing,
