@@ -32,10 +32,24 @@ fn a_token_with_any_byte_changed_is_refused_and_its_holder_plays_on() {
 }
 
 #[test]
+fn a_pass_counts_only_at_the_relay_that_it_names() {
+    let mut stage = Stage::new();
+    let (_, holder) = stage.start(seats(2));
+    let (token, relay) = (stage[holder].token(), stage[holder].welcome().unwrap().relay);
+    let thief = stage.greet(&Hello { visit: Some(token.visit_to([9; 32])), ..Hello::join() });
+    assert_eq!(stage[thief].refusal(), Some(Refusal::WrongToken));
+    assert!(!stage[holder].is_closed);
+
+    let heir = stage.greet(&Hello { visit: Some(token.visit_to(relay)), ..Hello::join() });
+    assert_eq!(stage[heir].welcome().unwrap().token, None);
+    assert_eq!(stage[holder].refusal(), Some(Refusal::Replaced));
+}
+
+#[test]
 fn what_the_roster_shows_of_a_player_makes_no_token() {
     let mut stage = Stage::new();
     let (_, client) = stage.start(seats(2));
-    let (member, _) = stage[client].ledger.as_ref().unwrap().roster.seats[0].holder.unwrap();
+    let member = stage[client].ledger.as_ref().unwrap().roster.seats[0].holder.unwrap().member;
     let thief = stage.greet(&Hello::with_token(wire::Token { member, ..stage[client].token() }));
     assert_eq!(stage[thief].refusal(), Some(Refusal::WrongToken));
 }
@@ -256,6 +270,6 @@ fn the_late_hello_of_a_process_that_has_died_does_not_evict_its_heir() {
     let (hello, dead) = (Hello::with_token(stage[first].token()), stage.connect(1));
     stage.run_ms(500);
     let heir = stage.greet(&hello);
-    stage.send(dead, lockstride_proto::Channel::Stream, crate::wire::encode(&hello));
+    stage.send(dead, lockstride_proto::Channel::Stream, hello.bytes());
     assert_eq!((stage[heir].refusal(), stage[dead].refusal()), (None, Some(Refusal::Replaced)));
 }

@@ -47,7 +47,8 @@ impl Client {
     }
 
     pub(crate) fn token(&self) -> Token {
-        self.welcome().unwrap_or_else(|| panic!("no welcome in {:?}", self.replies)).token
+        let token = self.welcome().and_then(|welcome| welcome.token);
+        token.unwrap_or_else(|| panic!("no token in {:?}", self.replies))
     }
 
     /// Why the relay has closed the connection, if it has and said why.
@@ -104,7 +105,14 @@ impl Client {
         for change in turn.changes {
             match change {
                 Change::Epoch { number, .. } => ledger.epoch = number,
-                Change::Break | Change::Anchor(_) | Change::Offsets(_) => {}
+                Change::Break | Change::Anchor(_) | Change::Offsets(_) | Change::Signed(_) => {}
+                Change::Tenure(tenure) => {
+                    ledger.tenure = Some(tenure);
+                    let carriers = &mut ledger.carriers;
+                    carriers.retain(|&relay| relay != tenure.relay);
+                    carriers.drain(..carriers.len().saturating_sub(127));
+                    carriers.push(tenure.relay);
+                }
                 Change::Tempo(tempo) => ledger.tempo = tempo,
                 Change::Seat(seat, record) => {
                     if ledger.roster.seats[seat.index()].holder != record.holder {
@@ -144,8 +152,8 @@ fn change_holder(ledger: &mut Ledger, seat: Seat, new: &SeatRecord) {
     let found = list.iter().find(|it| it.seat == seat && Some(it.holder) == new.holder);
     let next = found.map_or(0, |it| it.sequence);
     let sequence = std::mem::replace(&mut ledger.sequences[seat.index()], next);
-    for (member, _) in [old.holder, new.holder].into_iter().flatten() {
-        list.retain(|it| (it.seat, it.holder.0) != (seat, member));
+    for holder in [old.holder, new.holder].into_iter().flatten() {
+        list.retain(|it| (it.seat, it.holder.member) != (seat, holder.member));
     }
     if let Some(holder) = old.holder.filter(|_| old.lender.or(new.lender).is_some()) {
         list.drain(..list.len().saturating_sub(127));

@@ -5,6 +5,7 @@ mod client;
 mod desyncs;
 mod hopes;
 mod hostile_relay;
+mod keys;
 mod limits;
 mod manual;
 mod memory;

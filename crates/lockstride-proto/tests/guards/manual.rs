@@ -113,5 +113,7 @@ fn every_type_has_its_fields_in_order_and_its_variants_by_number() {
         SeatStatus SlowMachine Tempo Token Turn Verdict BlobKind Welcome
         LobbySeal PauseBudget SetAside Target Visit
         Anchor Dispute DisputeSide OwnState SealedDispute Warrant
+        Greeting Question Answer Whereabouts Holder Statement
+        Charter Handover Means Pledge Point SignedCharter Site Succession Support Tenure Version Voter
     }
 }

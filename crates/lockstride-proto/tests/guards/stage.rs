@@ -5,9 +5,8 @@ use std::ops::{Index, IndexMut};
 use std::time::Duration;
 
 use lockstride_proto::{
-    Address, Channel, Claim, ConnectionId, Control, ListenerEvent, Opening, PROTOCOL_VERSION,
-    PeerConfig, PeerOutput, Relay, RelayLimits, RelayOutput, RelaySecret, RoomOptions,
-    TransportError, TransportEvent,
+    Address, Channel, Claim, ConnectionId, Control, ListenerEvent, Opening, PeerConfig, PeerOutput,
+    Relay, RelayLimits, RelayOutput, RelaySecret, RoomOptions, TransportError, TransportEvent,
 };
 
 use crate::client::Client;
@@ -55,7 +54,6 @@ impl Hello {
 
     pub(crate) fn watch() -> Self {
         Self {
-            protocol: PROTOCOL_VERSION,
             identity: player::identity(),
             room: ROOM.into(),
             password: None,
@@ -74,14 +72,14 @@ impl Hello {
     }
 
     pub(crate) fn with_token(token: Token) -> Self {
-        Self { visit: Some(Visit { token, incarnation: None, has_started: false }), ..Self::join() }
+        Self { visit: Some(token.visit()), ..Self::join() }
     }
 
     /// From the process that this client is, on a new connection.
     pub(crate) fn again(client: &Client) -> Self {
         let incarnation = client.welcome().map(|welcome| welcome.incarnation);
         let visit =
-            Visit { token: client.token(), incarnation, has_started: client.ledger.is_some() };
+            Visit { incarnation, has_started: client.ledger.is_some(), ..client.token().visit() };
         Self { visit: Some(visit), ..Self::join() }
     }
 }
@@ -133,7 +131,7 @@ impl Stage {
 
     pub(crate) fn greet_from(&mut self, address: u64, hello: &Hello) -> ConnectionId {
         let id = self.connect(address);
-        self.send(id, Channel::Stream, wire::encode(hello));
+        self.send(id, Channel::Stream, hello.bytes());
         id
     }
 

@@ -4,11 +4,14 @@
 //! the tests. The fuzzer uses it too.
 
 use lockstride_proto::{
-    Claim, Control, Dispute, Identity, Message, Mismatch, Opening, PauseBudget, PlayerReport,
-    Refusal, RoomOptions, Seat, SeatInfo, SeatSet, Tempo,
+    Claim, Control, Dispute, Identity, Message, Mismatch, Opening, PROTOCOL_VERSION, PauseBudget,
+    PlayerReport, Refusal, RoomOptions, Seat, SeatInfo, SeatSet, Tempo,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+
+pub(crate) type Key = [u8; 32];
+pub(crate) type Signature = [[u8; 32]; 2];
 
 pub(crate) const SETUP_BLOB: u32 = 0;
 
@@ -26,8 +29,27 @@ macro_rules! wire_types {
 }
 
 wire_types! {
+    pub(crate) enum Greeting {
+        Hello(Box<Hello>),
+        Ask(Question),
+    }
+
+    pub(crate) enum Question {
+        Where { room: [u8; 16], member: [u8; 8], term: u32 },
+    }
+
+    pub(crate) enum Answer {
+        Where { relay: Key, process: u64, whereabouts: Whereabouts },
+    }
+
+    pub(crate) enum Whereabouts {
+        Unwilling,
+        Gathering(u8),
+        Open(Option<Tenure>),
+        Over,
+    }
+
     pub(crate) struct Hello {
-        pub(crate) protocol: u32,
         pub(crate) identity: Identity,
         pub(crate) room: String,
         pub(crate) password: Option<String>,
@@ -39,9 +61,14 @@ wire_types! {
     }
 
     pub(crate) struct Visit {
-        pub(crate) token: Token,
+        pub(crate) room: [u8; 16],
+        pub(crate) member: [u8; 8],
+        pub(crate) tag: Option<[u8; 16]>,
+        pub(crate) key: Key,
+        pub(crate) pass: Option<Signature>,
         pub(crate) incarnation: Option<Incarnation>,
         pub(crate) has_started: bool,
+        pub(crate) pledge: Pledge,
     }
 
     pub(crate) enum Intent {
@@ -94,6 +121,7 @@ wire_types! {
         Ping,
         Away,
         Decline(u32),
+        Support(Support),
     }
 
     #[derive(Copy)]
@@ -110,7 +138,8 @@ wire_types! {
 
     pub(crate) struct SealedDispute {
         pub(crate) dispute: Dispute,
-        pub(crate) tag: [u8; 8],
+        pub(crate) relay: Key,
+        pub(crate) signature: Signature,
     }
 
     #[derive(Copy)]
@@ -141,10 +170,15 @@ wire_types! {
         SpectatorCame { id: [u8; 8], name: String },
         SpectatorWent([u8; 8]),
         Pong,
+        Succession(Succession),
+        Answer(Answer),
+        Challenge(Key),
     }
 
     pub(crate) struct Welcome {
-        pub(crate) token: Token,
+        pub(crate) token: Option<Token>,
+        pub(crate) relay: Key,
+        pub(crate) is_hosted: bool,
         pub(crate) incarnation: Incarnation,
         pub(crate) lobby: Lobby,
         pub(crate) started: bool,
@@ -183,9 +217,16 @@ wire_types! {
         pub(crate) pauses_used: Vec<PauseBudget>,
     }
 
+    #[derive(Copy)]
+    pub(crate) struct Holder {
+        pub(crate) member: [u8; 8],
+        pub(crate) incarnation: Incarnation,
+        pub(crate) key: Key,
+    }
+
     pub(crate) struct SeatRecord {
-        pub(crate) holder: Option<([u8; 8], Incarnation)>,
-        pub(crate) lender: Option<([u8; 8], Incarnation)>,
+        pub(crate) holder: Option<Holder>,
+        pub(crate) lender: Option<Holder>,
         pub(crate) info: SeatInfo,
     }
 
@@ -205,12 +246,14 @@ wire_types! {
         pub(crate) tick_in_second: u32,
         pub(crate) sequences: Vec<u64>,
         pub(crate) set_aside: Vec<SetAside>,
+        pub(crate) tenure: Option<Tenure>,
+        pub(crate) carriers: Vec<Key>,
         pub(crate) link: Link,
     }
 
     pub(crate) struct SetAside {
         pub(crate) seat: Seat,
-        pub(crate) holder: ([u8; 8], Incarnation),
+        pub(crate) holder: Holder,
         pub(crate) sequence: u64,
     }
 
@@ -263,6 +306,7 @@ wire_types! {
             stable_turns: u64,
             agreed_tick: Option<u64>,
             settled_tick: Option<u64>,
+            is_fork: bool,
             players: Vec<PlayerReport>,
         },
         Release(u32),
@@ -296,6 +340,113 @@ wire_types! {
         PausesUsed(Seat, PauseBudget),
         Anchor(Anchor),
         Offsets(Vec<u8>),
+        Tenure(Tenure),
+        Signed(Signature),
+    }
+
+    #[derive(Copy, Default)]
+    pub(crate) struct Point {
+        pub(crate) term: u32,
+        pub(crate) turn: u64,
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct Tenure {
+        pub(crate) relay: Key,
+        pub(crate) term: u32,
+        pub(crate) from: Point,
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct Version {
+        pub(crate) term: u32,
+        pub(crate) revision: u64,
+    }
+
+    #[derive(Copy)]
+    pub(crate) struct Voter {
+        pub(crate) member: [u8; 8],
+        pub(crate) key: Key,
+    }
+
+    pub(crate) struct Charter {
+        pub(crate) room: [u8; 16],
+        pub(crate) relay: Key,
+        pub(crate) version: Version,
+        pub(crate) voters: Vec<Voter>,
+        pub(crate) former: Vec<Voter>,
+    }
+
+    pub(crate) struct SignedCharter {
+        pub(crate) charter: Charter,
+        pub(crate) signature: Signature,
+    }
+
+    pub(crate) struct Handover {
+        pub(crate) base: SignedCharter,
+        pub(crate) term: u32,
+        pub(crate) relay: Key,
+        pub(crate) votes: Vec<([u8; 8], Signature)>,
+    }
+
+    pub(crate) struct Site {
+        pub(crate) relay: Key,
+        pub(crate) address: String,
+        pub(crate) is_public: bool,
+    }
+
+    #[derive(Copy, Default)]
+    pub(crate) struct Pledge {
+        pub(crate) holds: Option<Version>,
+        pub(crate) promise: u32,
+    }
+
+    #[derive(Default)]
+    pub(crate) struct Means {
+        pub(crate) site: Option<Site>,
+        pub(crate) has_fallback: bool,
+        pub(crate) reaches: Vec<u64>,
+    }
+
+    pub(crate) enum Support {
+        Pledge(Pledge),
+        Means(Means),
+        Vote { term: u32, signature: Signature },
+        Handover(Box<Handover>),
+        Charter(SignedCharter),
+        Signed(Box<Ledger>, Signature),
+        RelayIsGone,
+    }
+
+    pub(crate) enum Succession {
+        Handover(Box<Handover>),
+        Charter(SignedCharter),
+        Sites { sites: Vec<Site>, is_confirmed: bool },
+        Canvass { base: Version, term: u32, from: Point },
+        Draining,
+        Turn { number: u64, turn: Vec<u8>, tag: [u8; 8] },
+        Farewell { to: Option<u64> },
+    }
+
+    pub(crate) enum Statement {
+        Pass { room: [u8; 16], member: [u8; 8], relay: Key },
+        Vote { room: [u8; 16], term: u32, relay: Key },
+        Charter(Charter),
+        Ledger(Box<Ledger>),
+        Dispute([u8; 16], Dispute),
+    }
+}
+
+impl Greeting {
+    /// As a connection's first message.
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        encode(&(PROTOCOL_VERSION, self))
+    }
+}
+
+impl Hello {
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        Greeting::Hello(Box::new(self.clone())).bytes()
     }
 }
 

@@ -1,0 +1,45 @@
+//! Keys and signatures, as `docs/protocol.md` gives them.
+
+use ed25519_dalek::{Signer as _, SigningKey};
+
+use crate::wire::{self, Key, Pledge, Signature, Statement, Token, Visit};
+
+pub(crate) struct Signer(SigningKey);
+
+impl Signer {
+    pub(crate) fn key(&self) -> Key {
+        self.0.verifying_key().to_bytes()
+    }
+
+    pub(crate) fn sign(&self, statement: &Statement) -> Signature {
+        let signature = self.0.sign(&wire::encode(&("lockstride", statement)));
+        [*signature.r_bytes(), *signature.s_bytes()]
+    }
+}
+
+impl Token {
+    pub(crate) fn signer(&self) -> Signer {
+        Signer(SigningKey::from_bytes(&blake3::derive_key("lockstride member key", &self.proof)))
+    }
+
+    /// A new process's, at the relay that made this token.
+    pub(crate) fn visit(&self) -> Visit {
+        let tag = blake3::derive_key("lockstride token tag", &self.proof);
+        Visit {
+            room: self.room,
+            member: self.member,
+            tag: Some(std::array::from_fn(|i| tag[i])),
+            key: self.signer().key(),
+            pass: None,
+            incarnation: None,
+            has_started: false,
+            pledge: Pledge::default(),
+        }
+    }
+
+    /// A new process's, at the relay with this key.
+    pub(crate) fn visit_to(&self, relay: Key) -> Visit {
+        let pass = Statement::Pass { room: self.room, member: self.member, relay };
+        Visit { tag: None, pass: Some(self.signer().sign(&pass)), ..self.visit() }
+    }
+}
