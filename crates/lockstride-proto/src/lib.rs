@@ -38,7 +38,7 @@ pub use peer::{
     CommandId, ComparisonId, Finding, Guess, Hope, JournalCursor, JournalUpdate, LoadedState,
     MatchStart, Outlook, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase,
     Progress, Prospect, Provenance, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView,
-    SendError, TickInput, Traffic,
+    SendError, Seniority, TickInput, Traffic,
 };
 pub use reach::{NoPort, Reach};
 pub use refusal::{Limited, Refusal};

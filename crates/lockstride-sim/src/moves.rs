@@ -22,6 +22,8 @@ enum Blow {
     /// It comes back after this time, if at all.
     HostDies(Death, Option<Duration>),
     HostFreezes(Duration),
+    /// A frozen peer seems to play, so the match is not checked before this.
+    Thawed,
     Relay(usize, bool),
     Drain(usize),
     /// A bit for each peer and each relay that is cut off from the rest.
@@ -57,7 +59,11 @@ pub fn play_moving(
     tell(&|| format!("{carriage:?}, {:?}", table.session(0).stats()));
     tell(&|| links.iter().map(|link| format!("{link:?}\n")).collect());
     table.frames_per_note = *rng.choose(&[5, 10, 30]).expect("some values");
-    let start = table.rig.now() + seconds(*rng.choose(&[0, 2, 2, 8]).expect("some values"));
+    // A match can move from its second turn on, once the journals have that.
+    table.wait_until(|table| {
+        table.sessions().all(|(_, one)| one.tick() > one.stats().ticks_per_turn.into())
+    });
+    let start = table.rig.now() + seconds(*rng.choose(&[1, 2, 2, 8]).expect("some values"));
     let mut has_ended = false;
     while let Some(next) = (0..blows.len()).min_by_key(|&index| blows[index].0) {
         let (at, blow) = blows.remove(next);
@@ -125,6 +131,9 @@ impl Blow {
                 table.may_be_fork |=
                     matches!(fault, End(_, Death::Wiped) | Leave(_) | Kick(_) | Resign(_));
                 fault.strike(table);
+                if let Fault::Freeze(_, time) = fault {
+                    return Some((time, Self::Thawed));
+                }
             }
             Self::HostLeaves => return Self::Common(Fault::Leave(mortal?)).strike(table, plan),
             Self::HostDies(death, back) => {
@@ -134,7 +143,10 @@ impl Blow {
                 table.end(peer, death);
                 return Some((back?, Self::Common(Fault::Rejoin(peer))));
             }
-            Self::HostFreezes(time) => table.rig.freeze(host?, time),
+            Self::HostFreezes(time) => {
+                return Self::Common(Fault::Freeze(host?, time)).strike(table, plan);
+            }
+            Self::Thawed => {}
             Self::Relay(relay, is_running) => table.rig.set_relay_running(relay, is_running),
             Self::Drain(relay) => table.rig.drain_relay(relay),
             Self::Partition { peers, relays } => {

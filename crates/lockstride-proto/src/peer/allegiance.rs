@@ -10,7 +10,7 @@ use crate::keys::{PublicKey, Signer};
 use crate::text::{InvalidValue, ensure};
 use crate::wire::{
     Handover, Lineage, MAX_HANDOVERS, MAX_SUCCESSORS, Means, PeerMessage, Pledge, Point,
-    SignedCharter, Site, Support, Version, Whereabouts,
+    SignedCharter, Site, Support, Tenure, Version, Whereabouts,
 };
 
 /// What a relay has to offer a peer that looks for its match.
@@ -22,6 +22,18 @@ pub struct Finding {
     pub process: u64,
     /// What it has.
     pub prospect: Prospect,
+    /// Of two claims, all players go to the one that is higher in this.
+    pub seniority: Seniority,
+}
+
+/// Orders claims by how much of the match's own history they have.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Seniority(Point, PublicKey);
+
+impl Seniority {
+    pub(super) fn of(tenure: Tenure) -> Self {
+        Self(tenure.from, tenure.relay)
+    }
 }
 
 /// What a relay has of a match.
@@ -75,7 +87,10 @@ struct Line {
     told_pledge: Pledge,
     told_means: Means,
     owes_vote: Option<u32>,
+    /// Whether either end has shown the other a charter.
+    has_shown_charter: bool,
     is_draining: bool,
+    is_fork: bool,
 }
 
 /// What the relay says.
@@ -99,6 +114,7 @@ impl Allegiance {
         room: RoomId,
         signed: SignedCharter,
     ) -> Result<(), InvalidValue> {
+        self.line.has_shown_charter = true;
         let mut handovers = std::mem::take(&mut self.line.handovers);
         if Some(signed.charter.version) <= self.version() {
             return Ok(());
@@ -142,6 +158,10 @@ impl Allegiance {
         }
     }
 
+    pub(super) fn note_fork(&mut self, is_fork: bool) {
+        (self.is_fork, self.line.is_fork) = (is_fork, is_fork);
+    }
+
     pub(super) fn note_draining(&mut self) {
         self.line.is_draining = true;
     }
@@ -162,6 +182,9 @@ impl Allegiance {
     ) {
         if !has_journal {
             self.durable = self.current();
+        }
+        if self.line.is_fork && !std::mem::replace(&mut self.line.has_shown_charter, true) {
+            self.hand_back(connection);
         }
         let mut send = |support| connection.send(&PeerMessage::Support(support));
         if self.line.told_pledge != self.pledge() {

@@ -29,6 +29,8 @@ pub(super) struct History {
     proposal: Option<Base>,
     /// The newest that it has heard of, and in which turn.
     announced: Option<(Anchor, u64)>,
+    /// The same, of one that another relay could still take back, as no signature has followed it.
+    unsigned: Option<(Anchor, u64)>,
     /// Whether the turn that runs ends an anchor period.
     is_period_over: bool,
     /// The newest ledger of the match's own that it has had a signature for, whether or not it has gone
@@ -65,6 +67,7 @@ impl History {
             standing,
             proposal: None,
             announced: None,
+            unsigned: None,
             is_period_over: false,
             mark: Point::default(),
             revision: 0,
@@ -127,13 +130,20 @@ impl History {
     pub(super) fn receive(&mut self, bytes: Vec<u8>, tag: [u8; 8]) -> Result<Turn, InvalidValue> {
         let turn = self.turns.receive(bytes, tag)?;
         let ledger = self.turns.received();
+        let announced = announced_in(&turn).map(|anchor| (anchor, ledger.turn - 1));
+        let announced = if ledger.tenure.is_none() || ledger.turn == 1 {
+            announced
+        } else {
+            let signed = self.unsigned.take_if(|_| turn.signature().is_some());
+            self.unsigned = announced.or(self.unsigned);
+            signed
+        };
         if let Some(tenure) = ledger.tenure.filter(|_| turn.signature().is_some())
             && tenure.term > 0
         {
             self.raise_mark(Point { term: tenure.term, turn: ledger.turn - 1 });
         }
-        if let Some(anchor) = announced_in(&turn) {
-            let by = self.turns.received().turn - 1;
+        if let Some((anchor, by)) = announced {
             self.announced = Some((anchor, by));
             if anchor == self.base.anchor() {
                 self.standing = Standing::Announced(by);
@@ -214,6 +224,7 @@ impl History {
     /// Forgets the turns from this ledger on. None of them may have run.
     pub(super) fn cut_off(&mut self, ledger: Ledger) {
         self.announced.take_if(|&mut (_, by)| by >= ledger.turn);
+        self.unsigned.take_if(|&mut (_, by)| by >= ledger.turn);
         if matches!(self.standing, Standing::Announced(by) if by >= ledger.turn) {
             self.standing = Standing::Own;
         }

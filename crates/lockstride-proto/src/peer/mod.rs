@@ -51,7 +51,7 @@ use crate::wire::{
     RelayMessage, Support, Tempo, Welcome,
 };
 use allegiance::Allegiance;
-pub use allegiance::{Finding, Prospect};
+pub use allegiance::{Finding, Prospect, Seniority};
 use base::Base;
 use connection::Connection;
 use context::Context;
@@ -306,6 +306,15 @@ impl Peer {
             self.membership = None;
             self.entrance.start_over();
             return self.context.connection.try_another(TransportError::new(refusal.to_string()));
+        }
+        // A host that goes while it waits for the match to be handed back can't hand it on.
+        if refusal == Refusal::HostQuit
+            && self.is_chartered()
+            && self.has_state()
+            && !self.is_connected()
+        {
+            self.context.allegiance.farewell = Some(None);
+            return self.context.connection.lose(TransportError::new(refusal.to_string()));
         }
         let is_in_lobby = self.membership.as_ref().is_some_and(|it| !it.has_started());
         let play = self.membership.as_mut().and_then(Membership::play_mut);

@@ -2,10 +2,10 @@
 //! transports, and so does the looking.
 
 use super::Peer;
-use super::allegiance::{Finding, Prospect};
+use super::allegiance::{Finding, Prospect, Seniority};
 use super::play::Play;
 use crate::keys::PublicKey;
-use crate::wire::{self, Answer, Greeting, Point, Question, RelayMessage, Site};
+use crate::wire::{self, Answer, Greeting, Point, Question, RelayMessage, Site, Whereabouts};
 
 impl Peer {
     /// Whether its match has started, or may have, so that another relay may carry it.
@@ -48,7 +48,14 @@ impl Peer {
             }
             prospect => prospect,
         };
-        Some((Finding { relay, process, prospect }, lead.filter(|site| site.check().is_ok())))
+        let seniority = match whereabouts {
+            Whereabouts::Open(Some(tenure)) => Seniority::of(tenure),
+            _ => Seniority::default(),
+        };
+        Some((
+            Finding { relay, process, prospect, seniority },
+            lead.filter(|site| site.check().is_ok()),
+        ))
     }
 
     /// Says which relay the next connection leads to, if that is known. The peer then shows that
@@ -82,10 +89,9 @@ impl Peer {
         self.context.allegiance.is_fork
     }
 
-    /// Whether the turns that it gets are those of a relay that no vote has confirmed.
-    pub fn follows_a_claim(&self) -> bool {
-        let tenure = self.play().and_then(|play| play.turns().received().tenure);
-        tenure.is_some_and(|tenure| tenure.term == 0)
+    /// Some if the turns that it gets are those of a relay that no vote has confirmed.
+    pub fn claim(&self) -> Option<Seniority> {
+        self.play()?.turns().received().tenure.filter(|tenure| tenure.term == 0).map(Seniority::of)
     }
 
     /// The newest term that it knows of.

@@ -235,7 +235,7 @@ impl Play {
 
     pub(super) fn take_status(&mut self, context: &mut Context, mut status: Status) {
         if !self.is_end_agreed {
-            context.allegiance.is_fork = status.is_fork;
+            context.allegiance.note_fork(status.is_fork);
         }
         if self.turns().received().tenure.is_some() {
             let stable = status.stable_turns.min(self.history.mark().turn);

@@ -192,8 +192,10 @@ impl Play {
 
     /// Whether the match has somewhere to go without this relay.
     pub(super) fn can_move(&self, seating: &Seating) -> bool {
-        let mut guests = seating.players().filter(|it| !it.is_own() && it.attends());
-        self.steward.has_successor() || guests.any(|it| it.backing.means.has_fallback)
+        // One that is away may come back, and its own relay with it.
+        let has_guest =
+            seating.players().any(|it| !it.is_own() && it.attendance() != Attendance::Leaving);
+        self.steward.is_chartered() && has_guest
     }
 
     /// Gives everyone the last turns and the last charter, in which the host has no vote, and sends

@@ -199,8 +199,13 @@ impl Room {
     /// Sends everyone on to the next relay, if the match has one. The room is then finished with.
     pub(super) fn hand_on(&mut self, context: &mut Context, to: Option<u64>) -> bool {
         let Stage::Playing(play) = &mut self.stage else { return false };
-        if !play.can_move(&self.seating) || (play.has_ended() && to.is_none()) {
+        if !play.can_move(&self.seating) {
             return false;
+        }
+        if play.has_ended() && to.is_none() {
+            // Or a player who has missed the end would look for a successor.
+            self.connections.keys().for_each(|&it| context.refuse(it, Refusal::MatchOver));
+            return true;
         }
         play.hand_on(context, &mut self.seating, to);
         context.metrics.moves += 1;
@@ -466,6 +471,16 @@ impl Room {
             (Support::Vote { term, signature }, Stage::Playing(play)) => {
                 play.steward.take_vote(context, member, term, signature);
                 play.steward.note_change();
+            }
+            (Support::Handover(handover), Stage::Playing(play))
+                if member.is_player() && play.steward.is_fork() =>
+            {
+                member.backing.take_handover(*handover)?;
+            }
+            (Support::Charter(charter), Stage::Playing(play))
+                if member.is_player() && play.steward.is_fork() =>
+            {
+                play.steward.take_lineage(self.info.id, member, charter)?;
             }
             // Late answers to a rebuild that has ended.
             _ => {}

@@ -32,8 +32,8 @@ impl Signing {
         self.new_tenure
     }
 
-    /// Adds what the turn after this ledger carries. One that announces an anchor is signed, as peers
-    /// forget the turns before that.
+    /// Adds what the turn after this ledger carries. The one after an anchor's announcement is
+    /// signed, as peers wait for that before they forget the turns before the anchor.
     pub(super) fn add_changes(
         &mut self,
         context: &Context,
@@ -46,8 +46,7 @@ impl Signing {
             return changes.push(Change::Tenure(tenure));
         }
         let last = self.signed.back().map_or(0, |&(turn, _)| turn);
-        let is_due = has_anchor
-            || context.now >= self.due_at
+        let is_due = context.now >= self.due_at
             || ledger.turn - last >= MAX_UNSIGNED_TURNS
             || self.unsigned_bytes >= MAX_UNSIGNED_BYTES;
         if ledger.tenure.is_some() && is_due {
@@ -58,6 +57,9 @@ impl Signing {
             if self.signed.len() > MAX_KEPT {
                 self.signed.pop_front();
             }
+        }
+        if has_anchor {
+            self.sign_next();
         }
     }
 

@@ -11,12 +11,13 @@ use super::context::Context;
 use super::member::{Attendance, Member};
 use super::sealer::Sealer;
 use super::seating::Seating;
-use crate::ids::MemberId;
+use crate::ids::{MemberId, RoomId};
 use crate::keys::Signature;
 use crate::state::State;
+use crate::text::InvalidValue;
 use crate::wire::{
-    Charter, Lineage, MAX_HANDOVERS, MAX_SUCCESSORS, Point, RelayMessage, Site, Succession, Tenure,
-    Version, Voter,
+    Charter, Lineage, MAX_HANDOVERS, MAX_SUCCESSORS, Point, RelayMessage, SignedCharter, Site,
+    Succession, Tenure, Version, Voter,
 };
 
 const REVIEW_INTERVAL: Duration = Duration::from_millis(100);
@@ -148,10 +149,6 @@ impl Steward {
         member.backing.pledge.holds.is_none()
             && self.holders.as_ref().is_none_or(|holders| holders.contains(&member.id()))
     }
-
-    pub(super) fn has_successor(&self) -> bool {
-        !self.successors.is_empty()
-    }
 }
 
 /// What changes it.
@@ -192,7 +189,9 @@ impl Steward {
             self.choose_successors(now, seating);
         }
         if self.right == Right::Unchartered {
-            if !self.has_successor() && !seating.players().any(|it| it.backing.means.has_fallback) {
+            if self.successors.is_empty()
+                && !seating.players().any(|it| it.backing.means.has_fallback)
+            {
                 return;
             }
             self.found(context, seating, sealer);
@@ -285,6 +284,24 @@ impl Steward {
                 member.send(context, &request);
             }
         }
+    }
+
+    /// A claim can be confirmed only under the newest charter, which a latecomer may bring.
+    pub(super) fn take_lineage(
+        &mut self,
+        room: RoomId,
+        member: &mut Member,
+        charter: SignedCharter,
+    ) -> Result<(), InvalidValue> {
+        let (Some(handovers), Right::Claimed(_)) = (member.backing.handovers.take(), self.right)
+        else {
+            return Ok(());
+        };
+        if Some(charter.charter.version) > self.lineage.as_ref().map(Lineage::version) {
+            self.lineage = Some(Lineage::check(room, handovers, charter, self.lineage.as_ref())?);
+            self.canvass = None;
+        }
+        Ok(())
     }
 
     pub(super) fn take_vote(

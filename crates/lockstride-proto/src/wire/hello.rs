@@ -209,7 +209,8 @@ impl Hello {
         };
         spec.options.check()?;
         check_saved_names(&spec.saved_names)?;
-        ensure((1..=spec.options.seats.into()).contains(&claims), || {
+        // One that comes back makes no room, and may have adopted seats since.
+        ensure(self.visit.is_some() || (1..=spec.options.seats.into()).contains(&claims), || {
             format!("the room's maker asks for {claims} of its {} seats", spec.options.seats)
         })
     }

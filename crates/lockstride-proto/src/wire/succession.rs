@@ -62,10 +62,10 @@ pub(crate) enum Support {
         term: u32,
         signature: Signature,
     },
-    /// The rest are for a rebuilding relay: each hand-over, the oldest first, and then the charter.
+    /// For a rebuilding relay or a fork's: each hand-over, the oldest first, and then the charter.
     Handover(Box<Handover>),
     Charter(SignedCharter),
-    /// The newest ledger that a relay has signed.
+    /// For a rebuilding relay: the newest ledger that a relay has signed.
     Signed(Box<Ledger>, Signature),
     /// The relay that carried the match has said so, or its machine has.
     RelayIsGone,

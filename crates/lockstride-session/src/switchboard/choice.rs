@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use lockstride_proto::{Peer, Prospect};
+use lockstride_proto::{Peer, Prospect, Seniority};
 
 use super::place::{Kind, Place};
 
@@ -52,7 +52,8 @@ pub(super) fn first<'a>(
         Prospect::Stale | Prospect::Nothing => None,
     };
     let candidates = places.clone().filter_map(|place| Some((worth(place)?, place)));
-    let (_, best) = candidates.max_by_key(|&(worth, place)| (worth, Reverse(rank(peer, place))))?;
+    let (_, best) = candidates
+        .max_by_key(|&(worth, place)| (worth, seniority(place), Reverse(rank(peer, place))))?;
     let has_left = |place: &Place| peer.farewell().is_some() && is_carrier(peer, place);
     let may_be_better =
         |it: &Place| it.is_pending() && !has_left(it) && rank(peer, it) < rank(peer, best);
@@ -77,11 +78,12 @@ pub(super) fn is_better(
         || (rank(peer, there) < rank(peer, here) && !matches!(here.kind, Kind::Site(_)));
     if peer.is_connected() {
         let has_lasted = there.finding.is_some_and(|(_, since)| now - since >= HOLD);
-        let is_claim = peer.follows_a_claim() && here.key != there.key;
+        let claim = peer.claim().filter(|_| here.key != there.key);
+        let is_claim = claim.is_some();
         return peer.is_fork()
             && match prospect(peer, there) {
                 Prospect::Match(term) => is_claim || term > peer.term(),
-                Prospect::Claim | Prospect::Stale => is_claim && comes_first,
+                Prospect::Claim | Prospect::Stale => is_claim && seniority(there) > claim,
                 Prospect::Gathering(others) => is_claim && comes_first && others > 0 && has_lasted,
                 Prospect::Nothing => false,
             };
@@ -99,6 +101,10 @@ pub(super) fn is_better(
         Prospect::Gathering(others) => others > company && stayed >= HOLD,
         Prospect::Nothing => false,
     }
+}
+
+fn seniority(place: &Place) -> Option<Seniority> {
+    place.finding.map(|(finding, _)| finding.seniority)
 }
 
 fn prospect(peer: &Peer, place: &Place) -> Prospect {

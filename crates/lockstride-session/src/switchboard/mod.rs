@@ -234,7 +234,8 @@ impl Switchboard {
         if let Some(number) = (self.unreached + peer.relays_passed()).checked_sub(1) {
             self.switch_to(Kind::Fallback(number));
         }
-        peer.aim_at(None);
+        // Its own relay may not be the one that made its token.
+        peer.aim_at(self.current.key.filter(|_| self.current.kind == Kind::Own));
         self.current.carrier.transport().connect();
         self.link.enter(Link::Attached { since: now });
     }
