@@ -35,7 +35,7 @@ pub use keys::PublicKey;
 pub use limits::RelayLimits;
 pub use options::{Identity, MAX_TICK_RATE, Pacing, PauseBudget, RoomOptions, SlowMachine};
 pub use peer::{
-    CommandId, ComparisonId, Finding, Guess, Hope, JournalCursor, JournalUpdate, LoadedState,
+    CommandId, ComparisonId, Finding, Fork, Guess, Hope, JournalCursor, JournalUpdate, LoadedState,
     MatchStart, Outlook, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase,
     Progress, Prospect, Provenance, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView,
     SendError, Seniority, TickInput, Traffic,

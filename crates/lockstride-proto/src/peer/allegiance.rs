@@ -36,6 +36,15 @@ impl Seniority {
     }
 }
 
+/// What a relay has whose match is a fork.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fork {
+    /// This term, and too few players for it.
+    Term(u32),
+    /// No term.
+    Claim(Seniority),
+}
+
 /// What a relay has of a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Prospect {
@@ -67,6 +76,8 @@ pub(super) struct Allegiance {
     /// Since its last welcome, the relay has said farewell, with the fallback to go to if there is one.
     pub(super) farewell: Option<Option<u64>>,
     pub(super) is_relay_gone: bool,
+    /// Its session has found nothing better than a claim that lacks some of its turns.
+    pub(super) settles_for_stale: bool,
     line: Line,
 }
 
@@ -162,6 +173,11 @@ impl Allegiance {
         (self.is_fork, self.line.is_fork) = (is_fork, is_fork);
     }
 
+    /// Whether the relay of this connection has said that it has a fork.
+    pub(super) fn is_line_fork(&self) -> bool {
+        self.line.is_fork
+    }
+
     pub(super) fn note_draining(&mut self) {
         self.line.is_draining = true;
     }
@@ -254,7 +270,12 @@ impl Allegiance {
         }
     }
 
-    /// How long it looks for a successor to a host that has left.
+    /// Whether it knows of a relay beside the match's last.
+    pub(super) fn knows_another_site(&self) -> bool {
+        self.sites().any(|site| Some(site.relay) != self.carrier())
+    }
+
+    /// How long it waits to hear of a successor to a host that has left.
     pub(super) fn patience(drop_timeout: Duration) -> Duration {
         drop_timeout + Duration::from_secs(10)
     }

@@ -51,7 +51,7 @@ use crate::wire::{
     RelayMessage, Support, Tempo, Welcome,
 };
 use allegiance::Allegiance;
-pub use allegiance::{Finding, Prospect, Seniority};
+pub use allegiance::{Finding, Fork, Prospect, Seniority};
 use base::Base;
 use connection::Connection;
 use context::Context;
@@ -189,7 +189,9 @@ impl Peer {
         let (Some(to), Some(room)) = (self.farewell(), self.room()) else { return };
         let is_late =
             self.context.connection.outage() >= Allegiance::patience(room.options().drop_timeout());
-        if !self.can_move || (is_late && to.is_none()) {
+        let Context { allegiance, .. } = &self.context;
+        let has_hope = allegiance.knows_another_site() || allegiance.means.has_fallback;
+        if !self.can_move || (is_late && !has_hope) {
             let refusal = if to.is_none() { Refusal::HostQuit } else { Refusal::Draining };
             self.context.connection.end(PeerError::Refused(refusal));
         }
@@ -309,8 +311,8 @@ impl Peer {
         }
         // A host that goes while it waits for the match to be handed back can't hand it on.
         if refusal == Refusal::HostQuit
-            && self.is_chartered()
-            && self.has_state()
+            && self.context.allegiance.knows_another_site()
+            && self.has_started()
             && !self.is_connected()
         {
             self.context.allegiance.farewell = Some(None);

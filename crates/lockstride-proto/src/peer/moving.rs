@@ -2,7 +2,7 @@
 //! transports, and so does the looking.
 
 use super::Peer;
-use super::allegiance::{Finding, Prospect, Seniority};
+use super::allegiance::{Finding, Fork, Prospect, Seniority};
 use super::play::Play;
 use crate::keys::PublicKey;
 use crate::wire::{self, Answer, Greeting, Point, Question, RelayMessage, Site, Whereabouts};
@@ -42,7 +42,9 @@ impl Peer {
         };
         let prospect = match self.context.allegiance.judge(whereabouts, self.mark()) {
             Prospect::Gathering(_)
-                if !self.is_chartered() && !self.context.allegiance.means.has_fallback =>
+                if !self.is_chartered()
+                    && !self.context.allegiance.means.has_fallback
+                    && self.relay().is_none_or(|(last, _)| last != relay) =>
             {
                 Prospect::Nothing
             }
@@ -62,6 +64,11 @@ impl Peer {
     /// relay its key, and no other.
     pub fn aim_at(&mut self, relay: Option<PublicKey>) {
         self.entrance.aim_at(relay);
+    }
+
+    /// Says whether that relay is known to lack some of this peer's turns, and is to be joined all the same.
+    pub fn settle_for_stale(&mut self, settles: bool) {
+        self.context.allegiance.settles_for_stale = settles;
     }
 
     /// The host's site and its successors', the first choice first.
@@ -89,9 +96,23 @@ impl Peer {
         self.context.allegiance.is_fork
     }
 
-    /// Some if the turns that it gets are those of a relay that no vote has confirmed.
-    pub fn claim(&self) -> Option<Seniority> {
-        self.play()?.turns().received().tenure.filter(|tenure| tenure.term == 0).map(Seniority::of)
+    /// Whether the turns that it gets are those of a relay that no vote has confirmed.
+    pub fn follows_a_claim(&self) -> bool {
+        self.play()
+            .and_then(|play| play.turns().received().tenure)
+            .is_some_and(|tenure| tenure.term == 0)
+    }
+
+    /// Some if the relay that it is connected to has said that it has a fork.
+    pub fn fork(&self) -> Option<Fork> {
+        let tenure = self.play()?.turns().received().tenure?;
+        let is_here = self.relay().is_some_and(|(relay, _)| relay == tenure.relay);
+        let fork = if tenure.term > 0 {
+            Fork::Term(tenure.term)
+        } else {
+            Fork::Claim(Seniority::of(tenure))
+        };
+        (is_here && self.context.allegiance.is_line_fork()).then_some(fork)
     }
 
     /// The newest term that it knows of.

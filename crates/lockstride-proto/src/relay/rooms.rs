@@ -35,6 +35,8 @@ pub(super) struct Rooms {
     /// Each room's `wake`, the earliest first.
     schedule: BTreeSet<(Duration, RoomId)>,
     refuses_new_rooms: bool,
+    /// It takes no match back either.
+    has_quit: bool,
     /// A player who missed the end must not bring such a match back from its journal.
     ended: VecDeque<RoomId>,
 }
@@ -67,6 +69,9 @@ impl Rooms {
         connections: &mut Connections,
         guest: Guest,
     ) -> Result<(), Refusal> {
+        if self.has_quit {
+            return Err(Refusal::HostQuit);
+        }
         if guest.address == Address::OWN {
             context.lead = None;
         }
@@ -218,6 +223,7 @@ impl Rooms {
         closing: Closing,
     ) {
         self.refuses_new_rooms = true;
+        self.has_quit |= closing == Closing::Everything;
         let mut doomed = BTreeSet::new();
         for (&id, entry) in &self.entries {
             let is_lobby = matches!(&entry.slot, Slot::Open(room) if !room.has_started());

@@ -17,7 +17,8 @@ use crate::wire::{
 
 /// More than a peer hands back.
 const TAIL_BYTES: u32 = 256 * 1024;
-/// A fork outranks the match's own history only if that has hardly gone on since they parted.
+/// A fork outranks a later point of the match's own history only if it has gone on for more turns than
+/// this, and that for fewer.
 const FORK_LEAD_TURNS: u64 = 256;
 
 /// One guest's word.
@@ -154,12 +155,9 @@ pub(super) fn choose(
                     && 2 * followers.count() >= witnesses.len();
                 (testimony.is_trusted || is_credible).then_some(tenure.from)?
             };
-        let rank = (
-            from.term,
-            ledger.turn.min(from.turn.saturating_add(FORK_LEAD_TURNS)),
-            ledger.epoch,
-            ledger.turn,
-        );
+        let is_long_fork = ledger.turn.saturating_sub(from.turn) > FORK_LEAD_TURNS;
+        let worth = from.turn.saturating_add(if is_long_fork { FORK_LEAD_TURNS } else { 0 });
+        let rank = (from.term, worth, ledger.epoch, ledger.turn);
         Some((rank, member, testimony, ledger, from))
     });
     let (_, member, testimony, ledger, from) = candidates.max_by_key(|candidate| candidate.0)?;

@@ -35,11 +35,11 @@ wire_types! {
     }
 
     pub(crate) enum Question {
-        Where { room: [u8; 16], member: [u8; 8], term: u32 },
+        Where { room: [u8; 16], member: [u8; 8], term: u32, lead: Option<Site> },
     }
 
     pub(crate) enum Answer {
-        Where { relay: Key, process: u64, whereabouts: Whereabouts },
+        Where { relay: Key, process: u64, whereabouts: Whereabouts, lead: Option<Site> },
     }
 
     pub(crate) enum Whereabouts {

@@ -539,7 +539,7 @@ impl Online {
     pub(crate) fn is_fork(&self) -> bool {
         let is_over = matches!(self.flow, Flow::Finished { at } if self.has_waited_out(at));
         self.peer.is_fork()
-            || (is_over && !self.peer.is_end_agreed() && self.peer.claim().is_some())
+            || (is_over && !self.peer.is_end_agreed() && self.peer.follows_a_claim())
     }
 
     /// Whether no word on the others' hashes is to be expected any more, of a match that finished then.

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::time::Duration;
 
-use lockstride_proto::{Peer, Prospect, Seniority};
+use lockstride_proto::{Fork, Peer, Prospect, Seniority};
 
 use super::place::{Kind, Place};
 
@@ -78,15 +78,16 @@ pub(super) fn is_better(
         || (rank(peer, there) < rank(peer, here) && !matches!(here.kind, Kind::Site(_)));
     if peer.is_connected() {
         let has_lasted = there.finding.is_some_and(|(_, since)| now - since >= HOLD);
-        let claim = peer.claim().filter(|_| here.key != there.key);
-        let is_claim = claim.is_some();
-        return peer.is_fork()
-            && match prospect(peer, there) {
-                Prospect::Match(term) => is_claim || term > peer.term(),
-                Prospect::Claim | Prospect::Stale => is_claim && seniority(there) > claim,
-                Prospect::Gathering(others) => is_claim && comes_first && others > 0 && has_lasted,
-                Prospect::Nothing => false,
-            };
+        return match (peer.fork().filter(|_| here.key != there.key), prospect(peer, there)) {
+            (Some(Fork::Term(own)), Prospect::Match(term)) => term > own,
+            (Some(Fork::Claim(_)), Prospect::Match(_)) => true,
+            (Some(Fork::Claim(own)), Prospect::Claim | Prospect::Stale) => {
+                seniority(there) > Some(own)
+            }
+            // They would have come here if they could, so all go there and hand the match back anew.
+            (Some(Fork::Claim(_)), Prospect::Gathering(others)) => others > 0 && has_lasted,
+            _ => false,
+        };
     }
     let company = match here.prospect() {
         Prospect::Gathering(company) => company,
@@ -95,7 +96,7 @@ pub(super) fn is_better(
     };
     match prospect(peer, there) {
         Prospect::Match(_) => true,
-        Prospect::Claim => company == 0 || comes_first,
+        Prospect::Claim => company == 0,
         Prospect::Stale => company == 0 && stayed >= LONELY,
         Prospect::Gathering(others) if comes_first => others >= company,
         Prospect::Gathering(others) => others > company && stayed >= HOLD,

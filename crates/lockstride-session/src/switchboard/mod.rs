@@ -67,6 +67,8 @@ pub(crate) struct Switchboard {
     standby: Standby,
     invite_to: fn(&str, &str) -> String,
     upkeep_at: Duration,
+    /// Where the session was pointed.
+    first: Kind,
     /// Where the peer was last welcomed.
     settled: Option<(Kind, PublicKey)>,
 }
@@ -116,8 +118,10 @@ impl Switchboard {
         let is_host = matches!(carrier, Carrier::Hosted(_));
         let fallback =
             |(number, (carrier, address))| Place::new(Kind::Fallback(number), carrier, address);
+        let first = if is_host { Kind::Own } else { Kind::Home };
         Self {
-            current: Place::new(if is_host { Kind::Own } else { Kind::Home }, carrier, address),
+            first,
+            current: Place::new(first, carrier, address),
             others: fallbacks.into_iter().enumerate().map(fallback).collect(),
             link: Link::Idle,
             lost_at: None,
@@ -189,7 +193,7 @@ impl Switchboard {
         self.current.key = Some(relay);
         // A fleet's relays share their key, and a host may be reached by two ways.
         let last = self.settled.replace((kind, relay));
-        last.is_some_and(|last| last.1 != relay || (last.0 != kind && !is_hosted))
+        last.map_or(kind != self.first, |last| last.1 != relay || (last.0 != kind && !is_hosted))
     }
 
     fn pass_events(&mut self, now: Duration, peer: &mut Peer) {
@@ -225,7 +229,8 @@ impl Switchboard {
     fn connect(&mut self, now: Duration, peer: &mut Peer) {
         self.keep_up(peer);
         let has_fallback = self.places().any(|place| matches!(place.kind, Kind::Fallback(_)));
-        let can_have_moved = peer.is_chartered() || has_fallback || !self.leads.is_empty();
+        let can_have_moved =
+            peer.is_chartered() || has_fallback || peer.sites().chain(&self.leads).next().is_some();
         if peer.may_have_moved() && !self.others.is_empty() && can_have_moved {
             self.lost_at.get_or_insert(now);
             self.link.enter(Link::Searching { since: now });
@@ -234,6 +239,7 @@ impl Switchboard {
         if let Some(number) = (self.unreached + peer.relays_passed()).checked_sub(1) {
             self.switch_to(Kind::Fallback(number));
         }
+        peer.settle_for_stale(true);
         // Its own relay may not be the one that made its token.
         peer.aim_at(self.current.key.filter(|_| self.current.kind == Kind::Own));
         self.current.carrier.transport().connect();
@@ -329,6 +335,7 @@ impl Switchboard {
             self.switch_to(kind);
             self.link.enter(Link::Attached { since: now });
             peer.aim_at(self.current.key);
+            peer.settle_for_stale(self.current.prospect() == Prospect::Stale);
             peer.limit_datagrams(self.current.carrier.transport().max_datagram_bytes());
             peer.handle(now, TransportEvent::Connected);
         } else if tried_for >= SEARCH_TIME {
