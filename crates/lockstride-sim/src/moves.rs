@@ -4,12 +4,12 @@
 use std::time::Duration;
 
 use lockstride::testing::Link;
-use lockstride::{Rng, Status};
+use lockstride::{Refusal, Rng, Session, SessionError, Status};
 
 use crate::checks::is_in_play;
 use crate::faults::{Fault, Plan, random_link};
 use crate::random::{STORM, heal, lay_table, summarise};
-use crate::{Carriage, Death, Failure, Order, Summary, Table, millis, seconds};
+use crate::{Carriage, Death, Failure, Order, Summary, Table, Tally, millis, seconds};
 
 /// Blows fall within this time of the start, so that a match may move several times.
 const LONG_STORM: Duration = Duration::from_secs(25);
@@ -178,23 +178,23 @@ fn finish(table: &mut Table) -> Result<(), Failure> {
     table.try_finish()
 }
 
-/// A process that has never been let in knows no successors. If its invite has gone stale, its
-/// player asks the others for the new one.
+/// A process without a journal knows no successors. If its invite has gone stale, its player asks the
+/// others for the new one.
 fn heal_invites(table: &mut Table) {
     table.resumes = true;
     for _ in 0..10 {
         let is_calm = |table: &Table| table.live().all(|(_, session)| is_in_play(session));
-        if table.run_until(seconds(20), is_calm).is_some() {
+        let is_calm = table.run_until(seconds(20), is_calm).is_some();
+        let is_outside = |&(peer, session): &(usize, &Session<Tally>)| {
+            let is_looking = matches!(session.status(), Status::Connecting | Status::Reconnecting);
+            let has_quit = session.error() == Some(&SessionError::Refused(Refusal::HostQuit));
+            table.diary(peer).is_blank && (is_looking || has_quit)
+        };
+        let outside: Vec<_> = table.sessions().filter(is_outside).map(|(peer, _)| peer).collect();
+        if is_calm && outside.is_empty() {
             return;
         }
-        let is_outside = |&peer: &usize| {
-            let session = table.session(peer);
-            session.status() == Status::Connecting && session.local_seats().is_empty()
-        };
-        let outside: Vec<_> = table.live().map(|(peer, _)| peer).filter(is_outside).collect();
-        for peer in
-            outside.into_iter().filter(|&peer| table.diary(peer).was_killed).collect::<Vec<_>>()
-        {
+        for peer in outside {
             table.kill(peer);
             table.rejoin_as_guest(peer);
         }

@@ -180,7 +180,10 @@ fn came_too_early(session: &Session<Tally>) -> bool {
             Some(
                 SessionError::Unreachable(_)
                     | SessionError::Refused(
-                        Refusal::NoSuchRoom | Refusal::NoDonor | Refusal::MatchGone
+                        Refusal::NoSuchRoom
+                            | Refusal::NoDonor
+                            | Refusal::MatchGone
+                            | Refusal::HostQuit
                     )
             )
         )

@@ -50,8 +50,7 @@ pub enum Fork {
 pub enum Prospect {
     /// Nothing that this peer could go on with.
     Nothing,
-    /// A history that lacks turns which this peer has had from the match's own relay.
-    Stale,
+
     /// It would take the match over, and so many other players wait there.
     Gathering(u8),
     /// It has taken the match over, and isn't confirmed.
@@ -76,8 +75,7 @@ pub(super) struct Allegiance {
     /// Since its last welcome, the relay has said farewell, with the fallback to go to if there is one.
     pub(super) farewell: Option<Option<u64>>,
     pub(super) is_relay_gone: bool,
-    /// Its session has found nothing better than a claim that lacks some of its turns.
-    pub(super) settles_for_stale: bool,
+
     line: Line,
 }
 
@@ -88,6 +86,8 @@ pub(super) struct Kept {
     /// As the match's own relay has named them, and as a claim has.
     sites: Vec<Site>,
     fork_sites: Vec<Site>,
+    /// The latest that are named no more. Their players may have been cut off, and have the match.
+    former_sites: Vec<Site>,
 }
 
 /// What lasts as long as a connection.
@@ -145,7 +145,11 @@ impl Allegiance {
     ) -> Result<(), InvalidValue> {
         check_sites(&sites)?;
         if is_confirmed {
-            self.kept.sites = sites;
+            let Kept { sites: last, former_sites, .. } = &mut self.kept;
+            former_sites.splice(..0, last.drain(..));
+            former_sites.retain(|former| sites.iter().all(|site| site.address != former.address));
+            former_sites.truncate(1 + MAX_SUCCESSORS);
+            *last = sites;
             self.kept.fork_sites.clear();
         } else {
             self.kept.fork_sites = sites;
@@ -247,6 +251,10 @@ impl Allegiance {
 /// Looking for the match.
 impl Allegiance {
     pub(super) fn sites(&self) -> impl Iterator<Item = &Site> {
+        self.named_sites().chain(&self.kept.former_sites)
+    }
+
+    fn named_sites(&self) -> impl Iterator<Item = &Site> {
         self.kept.sites.iter().chain(&self.kept.fork_sites)
     }
 
@@ -255,15 +263,14 @@ impl Allegiance {
         self.lineage.as_ref().map(|lineage| lineage.charter().relay)
     }
 
-    pub(super) fn judge(&self, whereabouts: Whereabouts, mark: Point) -> Prospect {
+    pub(super) fn judge(&self, whereabouts: Whereabouts) -> Prospect {
         match whereabouts {
             Whereabouts::Unwilling => Prospect::Nothing,
             Whereabouts::Gathering(others) => Prospect::Gathering(others),
             Whereabouts::Over | Whereabouts::Open(None) => Prospect::Match(self.term()),
             Whereabouts::Open(Some(tenure)) => match tenure.term {
                 0 if tenure.from.turn < self.floor => Prospect::Nothing,
-                0 if tenure.from >= mark => Prospect::Claim,
-                0 => Prospect::Stale,
+                0 => Prospect::Claim,
                 term if term >= self.term() => Prospect::Match(term),
                 _ => Prospect::Nothing,
             },
@@ -272,7 +279,7 @@ impl Allegiance {
 
     /// Whether it knows of a relay beside the match's last.
     pub(super) fn knows_another_site(&self) -> bool {
-        self.sites().any(|site| Some(site.relay) != self.carrier())
+        self.named_sites().any(|site| Some(site.relay) != self.carrier())
     }
 
     /// How long it waits to hear of a successor to a host that has left.
@@ -307,7 +314,10 @@ impl Allegiance {
         charter: Option<SignedCharter>,
         kept: Kept,
     ) {
-        if check_sites(&kept.sites).and(check_sites(&kept.fork_sites)).is_ok() {
+        if [&kept.sites, &kept.fork_sites, &kept.former_sites]
+            .iter()
+            .all(|it| check_sites(it).is_ok())
+        {
             self.lineage =
                 charter.and_then(|charter| Lineage::check(room, handovers, charter, None).ok());
             self.kept = kept;

@@ -2,7 +2,7 @@
 
 use crate::keys::{PublicKey, Signer};
 use crate::token::SeatToken;
-use crate::wire::{Claim, Hello, Holder, Incarnation, Pledge, Visit};
+use crate::wire::{Claim, Hello, Holder, Incarnation, Pledge, Point, Visit};
 
 pub(super) struct Entrance {
     /// What it says on each new connection.
@@ -68,7 +68,7 @@ impl Entrance {
     pub(super) fn greeting(
         &mut self,
         claims: Vec<Claim>,
-        pledge: Pledge,
+        (pledge, mark): (Pledge, Point),
         datagram_bytes: usize,
     ) -> &Hello {
         self.hello.datagram_bytes = datagram_bytes as u32;
@@ -86,6 +86,7 @@ impl Entrance {
                 incarnation: self.incarnation,
                 has_started: self.has_started,
                 pledge,
+                mark,
             };
             visit.pass = self.aim.map(|relay| signer.sign(&visit.pass_for(relay)));
             visit

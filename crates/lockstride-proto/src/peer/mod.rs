@@ -313,7 +313,6 @@ impl Peer {
         if refusal == Refusal::HostQuit
             && self.context.allegiance.knows_another_site()
             && self.has_started()
-            && !self.is_connected()
         {
             self.context.allegiance.farewell = Some(None);
             return self.context.connection.lose(TransportError::new(refusal.to_string()));
@@ -361,8 +360,10 @@ impl Peer {
             claims = membership.claims(self.chosen_seats);
             self.entrance.has_started = membership.has_started();
         }
-        let Context { allegiance, connection, .. } = &self.context;
-        self.entrance.greeting(claims, allegiance.pledge(), connection.datagram_bytes()).clone()
+        let (Context { allegiance, connection, .. }, mark) = (&self.context, self.mark());
+        self.entrance
+            .greeting(claims, (allegiance.pledge(), mark), connection.datagram_bytes())
+            .clone()
     }
 
     /// Follows whatever may have closed the connection.

@@ -40,7 +40,7 @@ impl Peer {
         else {
             return None;
         };
-        let prospect = match self.context.allegiance.judge(whereabouts, self.mark()) {
+        let prospect = match self.context.allegiance.judge(whereabouts) {
             Prospect::Gathering(_)
                 if !self.is_chartered()
                     && !self.context.allegiance.means.has_fallback
@@ -66,14 +66,14 @@ impl Peer {
         self.entrance.aim_at(relay);
     }
 
-    /// Says whether that relay is known to lack some of this peer's turns, and is to be joined all the same.
-    pub fn settle_for_stale(&mut self, settles: bool) {
-        self.context.allegiance.settles_for_stale = settles;
-    }
-
     /// The host's site and its successors', the first choice first.
     pub fn sites(&self) -> impl Iterator<Item = &Site> {
         self.context.allegiance.sites()
+    }
+
+    /// Whether a player other than its relay's own is named to carry the match.
+    pub fn has_successor(&self) -> bool {
+        self.context.allegiance.knows_another_site()
     }
 
     /// The relay with the newest term that this peer knows of.

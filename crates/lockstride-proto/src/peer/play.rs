@@ -22,7 +22,7 @@ use crate::lane::Urgency;
 use crate::options::Pacing;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
-use crate::transport::TransportError;
+
 use crate::wire::{
     Action, CHECKPOINT_TICKS, Change, Control, Holder, Ledger, Mismatch, OwnState, PeerFrame,
     PeerMessage, Report, SealedDispute, Status, Verdict, checkpoint_of,
@@ -299,13 +299,6 @@ impl Play {
         {
             // The relay then goes on from this ledger, and ends the connection.
             return context.connection.send(&PeerMessage::Ledger(Box::new(own.clone())));
-        }
-        // The relay has taken the match over between this peer's question and its hello.
-        let is_stale = relay.tenure.is_some_and(|it| it.term == 0 && it.from < self.history.mark());
-        if is_stale && !context.allegiance.settles_for_stale {
-            return context
-                .connection
-                .lose(TransportError::new("the relay lacks some of the match's turns"));
         }
         let floor = context.allegiance.floor;
         if !self.outbox.can_resume_from(relay, self.me) || (floor > 0 && own.turn <= floor) {

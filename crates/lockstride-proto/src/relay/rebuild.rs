@@ -37,6 +37,8 @@ pub(super) struct Rebuild {
     lobby: Option<(Lobby, u64)>,
     /// The newest that has been handed back. With one, the testimonies count in place of `best`.
     lineage: Option<Lineage>,
+    /// It waits no longer than this, whoever is missing.
+    longest: Duration,
 }
 
 struct Waiting {
@@ -59,7 +61,13 @@ impl Rebuild {
             best: None,
             lobby: None,
             lineage: None,
+            longest: Duration::MAX,
         }
+    }
+
+    /// In place of a fork, whose players are on their way and have waited once already.
+    pub(super) fn after_appeal(room: RoomId, now: Duration) -> Self {
+        Self { longest: 4 * GRACE, ..Self::new(room, now) }
     }
 
     pub(super) fn add(&mut self, context: &mut Context, guest: Guest) -> Result<(), Refusal> {
@@ -166,7 +174,7 @@ impl Rebuild {
 
     /// When to look again; none once the wait is over.
     pub(super) fn advance(&mut self, context: &mut Context) -> Option<Duration> {
-        let end = self.since + self.patience();
+        let end = self.since + self.patience().min(self.longest);
         if context.now >= end || self.guests.is_empty() {
             return None;
         }

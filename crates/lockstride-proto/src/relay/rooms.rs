@@ -12,20 +12,20 @@ use super::names::{Names, Origin};
 use super::rebuild::Rebuild;
 use super::room::Room;
 use super::secret::equal;
-use crate::ids::{RoomFamily, RoomId};
+use crate::ids::{MemberId, RoomFamily, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::{Address, Channel, ConnectionId};
 use crate::wire::{
-    Answer, Hello, Intent, MAX_COMMAND_BYTES, Question, RelayMessage, RoomInfo, RoomSpec, Visit,
-    Whereabouts,
+    Answer, Hello, Intent, MAX_COMMAND_BYTES, Point, Question, RelayMessage, RoomInfo, RoomSpec,
+    Visit, Whereabouts,
 };
 
 /// Whatever a room asks for, this much time passes before it is advanced again.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
 
-/// How many finished matches are remembered.
+/// How many finished matches are remembered, and how many appeals.
 const MAX_ENDED: usize = 4096;
 
 #[derive(Default)]
@@ -39,6 +39,8 @@ pub(super) struct Rooms {
     has_quit: bool,
     /// A player who missed the end must not bring such a match back from its journal.
     ended: VecDeque<RoomId>,
+    /// Who has had which claim given up, which each player can do once.
+    appeals: VecDeque<(RoomId, MemberId, Point)>,
 }
 
 struct Entry {
@@ -294,6 +296,11 @@ impl Rooms {
         let id = visit.room;
         let term = visit.pledge.holds.map_or(0, |version| version.term);
         self.close_if(context, id, |room, now| room.is_superseded(now, term));
+        if let Some(maker) = self.take_appeal(guest, visit) {
+            self.close_if(context, id, |_, _| true);
+            let rebuild = Rebuild::after_appeal(id, context.now);
+            self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), maker)?;
+        }
         if self.entries.contains_key(&id) {
             return Ok(id);
         }
@@ -312,6 +319,28 @@ impl Rooms {
         let rebuild = Rebuild::new(id, context.now);
         self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), guest.address)?;
         Ok(id)
+    }
+
+    /// A claim is handed back anew for a player who has more of the match's own history, as that player
+    /// would never vote for it. Gives the room's maker if so.
+    fn take_appeal(&mut self, guest: &Guest, visit: Visit) -> Option<Address> {
+        let Entry { slot: Slot::Open(room), maker, .. } = self.entries.get(&visit.room)? else {
+            return None;
+        };
+        let Whereabouts::Open(Some(claim)) = room.whereabouts() else { return None };
+        let appeal = (visit.room, visit.member, claim.from);
+        let is_player =
+            room.roster().key_of(visit.member).is_some() && guest.is_known_to(room.roster());
+        let is_heard = claim.term == 0
+            && visit.mark > claim.from
+            && is_player
+            && !room.has_ended()
+            && !self.appeals.contains(&appeal);
+        is_heard.then(|| {
+            self.appeals.push_front(appeal);
+            self.appeals.truncate(MAX_ENDED);
+            *maker
+        })
     }
 
     /// The start of a new room's id: the one that a host's name spells out, or any that is free.

@@ -346,7 +346,11 @@ impl Steward {
 
     /// Those who can be reached come first. One who is named stays, so that few addresses get known.
     fn choose_successors(&mut self, now: Duration, seating: &Seating) {
-        let is_fit = |it: &&Member| it.backing.means.site.is_some() && !it.is_own() && it.attends();
+        let is_fit = |it: &&Member| {
+            it.backing.means.site.is_some()
+                && !it.is_own()
+                && it.attendance() != Attendance::Leaving
+        };
         // A host that offers no site wants no migration.
         let is_wanted = seating.players().any(|it| it.is_own() && it.backing.means.site.is_some());
         let mut candidates: Vec<&Member> =

@@ -8,6 +8,7 @@ use super::question::Question;
 use super::roster::Incarnation;
 use super::statement::Statement;
 use super::succession::Pledge;
+use super::turn::Point;
 use crate::ids::{MemberId, RoomId};
 use crate::keys::{PublicKey, Signature};
 use crate::options::{Identity, RoomOptions};
@@ -146,6 +147,8 @@ pub(crate) struct Visit {
     /// It knows that the token's room has started its match, so no lobby will do in its place.
     pub(crate) has_started: bool,
     pub(crate) pledge: Pledge,
+    /// The newest point of the match's own history that it has had a signature for.
+    pub(crate) mark: Point,
 }
 
 impl Visit {

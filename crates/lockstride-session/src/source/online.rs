@@ -289,9 +289,8 @@ impl Online {
 
     /// A host that is only dropped may come back, so guests that have nowhere to go wait for it.
     fn close_relay(&mut self, parting: Parting<'_>) {
-        let has_successor = self.peer.sites().nth(1).is_some();
         let quits = matches!(parting, Parting::Left)
-            || (matches!(parting, Parting::Dropped) && has_successor);
+            || (matches!(parting, Parting::Dropped) && self.peer.has_successor());
         if quits && !self.has_crashed {
             self.switchboard.get_mut().quit(self.now);
         }

@@ -11,8 +11,7 @@ use super::place::{Kind, Place};
 const ANSWER_PATIENCE: Duration = Duration::from_secs(1);
 /// How long a peer holds its ground, so that two don't swap places again and again.
 const HOLD: Duration = Duration::from_millis(1500);
-/// After so long alone, an older history is better than none.
-const LONELY: Duration = Duration::from_secs(5);
+
 /// Of the relay that has carried the match.
 const CARRIER: usize = 1;
 const UNLISTED: usize = 100;
@@ -48,8 +47,7 @@ pub(super) fn first<'a>(
         Prospect::Claim => Some((2, 0)),
         Prospect::Gathering(_) if rank(peer, place).0 == 0 => Some((1, u32::MAX)),
         Prospect::Gathering(others) => Some((1, others.into())),
-        Prospect::Stale if waited >= LONELY => Some((0, 0)),
-        Prospect::Stale | Prospect::Nothing => None,
+        Prospect::Nothing => None,
     };
     let candidates = places.clone().filter_map(|place| Some((worth(place)?, place)));
     let (_, best) = candidates
@@ -81,9 +79,7 @@ pub(super) fn is_better(
         return match (peer.fork().filter(|_| here.key != there.key), prospect(peer, there)) {
             (Some(Fork::Term(own)), Prospect::Match(term)) => term > own,
             (Some(Fork::Claim(_)), Prospect::Match(_)) => true,
-            (Some(Fork::Claim(own)), Prospect::Claim | Prospect::Stale) => {
-                seniority(there) > Some(own)
-            }
+            (Some(Fork::Claim(own)), Prospect::Claim) => seniority(there) > Some(own),
             // They would have come here if they could, so all go there and hand the match back anew.
             (Some(Fork::Claim(_)), Prospect::Gathering(others)) => others > 0 && has_lasted,
             _ => false,
@@ -97,7 +93,7 @@ pub(super) fn is_better(
     match prospect(peer, there) {
         Prospect::Match(_) => true,
         Prospect::Claim => company == 0,
-        Prospect::Stale => company == 0 && stayed >= LONELY,
+
         Prospect::Gathering(others) if comes_first => others >= company,
         Prospect::Gathering(others) => others > company && stayed >= HOLD,
         Prospect::Nothing => false,

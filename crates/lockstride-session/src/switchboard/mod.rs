@@ -239,7 +239,7 @@ impl Switchboard {
         if let Some(number) = (self.unreached + peer.relays_passed()).checked_sub(1) {
             self.switch_to(Kind::Fallback(number));
         }
-        peer.settle_for_stale(true);
+
         // Its own relay may not be the one that made its token.
         peer.aim_at(self.current.key.filter(|_| self.current.kind == Kind::Own));
         self.current.carrier.transport().connect();
@@ -335,7 +335,7 @@ impl Switchboard {
             self.switch_to(kind);
             self.link.enter(Link::Attached { since: now });
             peer.aim_at(self.current.key);
-            peer.settle_for_stale(self.current.prospect() == Prospect::Stale);
+
             peer.limit_datagrams(self.current.carrier.transport().max_datagram_bytes());
             peer.handle(now, TransportEvent::Connected);
         } else if tried_for >= SEARCH_TIME {
