@@ -187,8 +187,11 @@ fn heal_invites(table: &mut Table) {
         let is_calm = table.run_until(seconds(20), is_calm).is_some();
         let is_outside = |&(peer, session): &(usize, &Session<Tally>)| {
             let is_looking = matches!(session.status(), Status::Connecting | Status::Reconnecting);
-            let has_quit = session.error() == Some(&SessionError::Refused(Refusal::HostQuit));
-            table.diary(peer).is_blank && (is_looking || has_quit)
+            let is_refused = matches!(
+                session.error(),
+                Some(SessionError::Refused(Refusal::HostQuit | Refusal::WrongToken))
+            );
+            table.diary(peer).is_blank && (is_looking || is_refused)
         };
         let outside: Vec<_> = table.sessions().filter(is_outside).map(|(peer, _)| peer).collect();
         if is_calm && outside.is_empty() {

@@ -1,5 +1,7 @@
 //! A peer's way into its room: the hello, and the token that it comes back with.
 
+use std::time::Duration;
+
 use crate::keys::{PublicKey, Signer};
 use crate::token::SeatToken;
 use crate::wire::{Claim, Hello, Holder, Incarnation, Pledge, Point, Visit};
@@ -13,6 +15,8 @@ pub(super) struct Entrance {
     incarnation: Option<Incarnation>,
     /// It knows that the token's room has started its match.
     pub(super) has_started: bool,
+    /// How far into its first outage a relay has first refused its token.
+    pub(super) doubted_since: Option<Duration>,
     aim: Option<PublicKey>,
     relay: Option<(PublicKey, bool)>,
     fallbacks: usize,
@@ -27,6 +31,7 @@ impl Entrance {
             token,
             incarnation: None,
             has_started: false,
+            doubted_since: None,
             aim: None,
             relay: None,
             fallbacks,

@@ -96,6 +96,12 @@ impl History {
         self.base.seal.filter(|_| self.standing == Standing::Own)
     }
 
+    /// How many turns it needs to keep to show that its base is an anchor, in a match with a charter.
+    pub(super) fn turns_that_prove_base(&self) -> Option<u64> {
+        let Standing::Announced(by) = self.standing else { return None };
+        self.turns.received().tenure.map(|_| by + 2)
+    }
+
     pub(super) fn mark(&self) -> Point {
         self.mark
     }

@@ -337,7 +337,10 @@ impl Peer {
             (Refusal::NoDonor, Some(play)) => play.note_no_donor(),
             // A relay may come back with the wrong keys, and then again with the right ones.
             (Refusal::WrongToken, _) => {
-                is_known || self.context.connection.outage() < WRONG_KEYS_TIME
+                let outage = self.context.connection.outage();
+                is_known
+                    || outage.saturating_sub(*self.entrance.doubted_since.get_or_insert(outage))
+                        < WRONG_KEYS_TIME
             }
             (Refusal::Limit { what, .. }, _) => {
                 use Limited::{Connections, ConnectionsPerAddress, Rooms, RoomsPerAddress};

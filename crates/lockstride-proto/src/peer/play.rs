@@ -304,7 +304,10 @@ impl Play {
         if !self.outbox.can_resume_from(relay, self.me) || (floor > 0 && own.turn <= floor) {
             return context.connection.end(PeerError::Rewound);
         }
-        let Some(ledger) = self.history.ledger_before(oldest_turn.max(floor)) else {
+        // Less may do, and another relay wouldn't announce its anchor again.
+        let oldest_turn = oldest_turn.max(floor);
+        let proof = self.history.turns_that_prove_base().filter(|&turns| turns < own.turn);
+        let Some(ledger) = self.history.ledger_before(oldest_turn.max(proof.unwrap_or(0))) else {
             return self.take_resync(context);
         };
         self.take_back(context, ledger);

@@ -119,12 +119,13 @@ impl Rebuild {
         match wire::decode(message) {
             Some(PeerMessage::Ledger(ledger)) => {
                 let is_own = context.secret.signed(&ledger);
-                let may_be_foreign = guest.guest.credential == Credential::Key;
+                let may_be_foreign =
+                    guest.guest.credential == Credential::Key || ledger.tenure.is_some();
                 if ledger.room.id != self.room || !(is_own || may_be_foreign) {
                     return Err(Refusal::Invalid("a ledger that this relay didn't sign".into()));
                 }
                 let is_trusted = is_own || guest.guest.address == Address::OWN;
-                if may_be_foreign || ledger.tenure.is_some() || guest.testimony.lineage.is_some() {
+                if may_be_foreign || guest.testimony.lineage.is_some() {
                     guest.testimony.take_ledger(Ledger::clone(&ledger), is_trusted)?;
                 }
                 if !is_own {
@@ -184,7 +185,8 @@ impl Rebuild {
                 .keys()
                 .for_each(|&guest| context.send_message(guest, &RelayMessage::Rebuilding));
             // By this, a guest tells whether more players wait at another relay.
-            for (&connection, guest) in self.guests.iter().filter(|_| self.lineage.is_some()) {
+            let may_move = self.lineage.is_some() || context.lead_to(self.room).is_some();
+            for (&connection, guest) in self.guests.iter().filter(|_| may_move) {
                 let answer = context
                     .answer(self.room, Whereabouts::Gathering(self.players_beside(guest.member)));
                 context.send_message(connection, &RelayMessage::Answer(answer));
@@ -194,13 +196,19 @@ impl Rebuild {
     }
 
     /// The room, if it could be rebuilt, and those who wait to enter it.
-    pub(super) fn finish(self, context: &mut Context) -> (Option<Room>, Vec<Guest>) {
+    pub(super) fn finish(mut self, context: &mut Context) -> (Option<Room>, Vec<Guest>) {
         let inherited = self.lineage.as_ref().and_then(|lineage| {
             let (history, from) = testimony::choose(context, &self.witnesses(), lineage)?;
             let has_majority = lineage.charter().is_majority(|voter| self.has_come(voter));
             Some((history, Inheritance { lineage: Some(lineage.clone()), from, has_majority }))
         });
         if let Some((history, inherited)) = inherited {
+            // One that is too late with more of the match comes again, which is an appeal.
+            let has_more = |it: &Waiting| {
+                it.guest.hello.visit.is_some_and(|visit| visit.mark > inherited.from)
+            };
+            let late = self.guests.extract_if(.., |_, it| !it.handed_back && has_more(it));
+            late.for_each(|(connection, _)| context.close(connection));
             let room = Room::rebuild(context, history, Some(inherited), self.since);
             return (Some(room), self.guests.into_values().map(|waiting| waiting.guest).collect());
         }

@@ -27,6 +27,8 @@ const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
 
 /// How many finished matches are remembered, and how many appeals.
 const MAX_ENDED: usize = 4096;
+/// How often one player can have the same claim given up.
+const MAX_APPEALS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Rooms {
@@ -39,7 +41,7 @@ pub(super) struct Rooms {
     has_quit: bool,
     /// A player who missed the end must not bring such a match back from its journal.
     ended: VecDeque<RoomId>,
-    /// Who has had which claim given up, which each player can do once.
+    /// Who has had which claim given up.
     appeals: VecDeque<(RoomId, MemberId, Point)>,
 }
 
@@ -335,7 +337,7 @@ impl Rooms {
             && visit.mark > claim.from
             && is_player
             && !room.has_ended()
-            && !self.appeals.contains(&appeal);
+            && self.appeals.iter().filter(|&&it| it == appeal).count() < MAX_APPEALS;
         is_heard.then(|| {
             self.appeals.push_front(appeal);
             self.appeals.truncate(MAX_ENDED);

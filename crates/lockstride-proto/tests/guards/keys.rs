@@ -34,6 +34,7 @@ impl Token {
             incarnation: None,
             has_started: false,
             pledge: Pledge::default(),
+            mark: Point { term: 0, turn: 0 },
         }
     }
 

@@ -69,6 +69,7 @@ wire_types! {
         pub(crate) incarnation: Option<Incarnation>,
         pub(crate) has_started: bool,
         pub(crate) pledge: Pledge,
+        pub(crate) mark: Point,
     }
 
     pub(crate) enum Intent {
