@@ -27,6 +27,8 @@ const MAX_DONOR_LAG: Duration = Duration::from_secs(5);
 
 /// How many turns a host that leaves seals at once, for its last commands.
 const LAST_TURNS: u32 = 8;
+/// A fork's end is for good, so its players get this long to find the match itself, or to vote.
+const FORK_END_WAIT: Duration = Duration::from_secs(5);
 
 pub(super) struct Play {
     pub(super) sealer: Sealer,
@@ -36,6 +38,7 @@ pub(super) struct Play {
     status: StatusTimer,
     /// Whom the peers have been told that the next turn waits for.
     waiting_for: SeatSet,
+    fork_finished_at: Option<Duration>,
 }
 
 impl Play {
@@ -56,6 +59,7 @@ impl Play {
             trust: Trust::default(),
             status: StatusTimer::new(context.now),
             waiting_for: SeatSet::EMPTY,
+            fork_finished_at: None,
         }
     }
 
@@ -156,12 +160,18 @@ impl Play {
     /// The end of a match with a charter is told only once no other relay could go on from before it,
     /// or as a fork's.
     fn is_end_safe(&mut self, context: &mut Context, seating: &mut Seating) -> bool {
-        if !self.steward.is_chartered() || self.steward.is_fork() || self.has_ended() {
+        if !self.steward.is_chartered() || self.has_ended() {
             return true;
         }
         let now = context.now;
         let finished = seating.players().filter(|it| it.is_present(now) && it.progress.finished);
-        let Some(end) = finished.map(|it| it.progress.tick).max() else { return false };
+        let end = finished.map(|it| it.progress.tick).max();
+        self.fork_finished_at =
+            (end.is_some() && self.steward.is_fork()).then(|| self.fork_finished_at.unwrap_or(now));
+        if let Some(since) = self.fork_finished_at {
+            return now - since >= FORK_END_WAIT;
+        }
+        let Some(end) = end else { return false };
         match self.sealer.signing.turns_to_prove(end) {
             Some(turns) => self.steward.is_final(now, seating, turns),
             None => {
@@ -207,7 +217,10 @@ impl Play {
         to: Option<u64>,
     ) {
         let own = seating.players().find(|it| it.is_own());
-        own.into_iter().for_each(|own| self.steward.strike(context, own));
+        // With no voter left, nobody could ever take the match over.
+        if let Some(own) = own.filter(|own| self.steward.has_voter_beside(own.id())) {
+            self.steward.strike(context, own);
+        }
         if let Some(own) = own.filter(|it| it.attendance() == Attendance::Leaving) {
             let (id, seats) = (own.id(), own.seats);
             for _ in 0..LAST_TURNS {

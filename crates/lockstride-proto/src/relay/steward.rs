@@ -116,6 +116,10 @@ impl Steward {
         self.is_upheld_by(now, seating, |member| member.progress.turns >= turns)
     }
 
+    pub(super) fn has_voter_beside(&self, member: MemberId) -> bool {
+        self.charter().is_some_and(|charter| charter.voters.iter().any(|it| it.member != member))
+    }
+
     pub(super) fn is_upheld(&self, now: Duration, seating: &Seating) -> bool {
         self.is_upheld_by(now, seating, |_| true)
     }

@@ -2,7 +2,7 @@
 
 use ed25519_dalek::{Signer as _, SigningKey};
 
-use crate::wire::{self, Key, Pledge, Signature, Statement, Token, Visit};
+use crate::wire::{self, Key, Pledge, Point, Signature, Statement, Token, Visit};
 
 pub(crate) struct Signer(SigningKey);
 
