@@ -32,6 +32,15 @@ impl RoomId {
     }
 }
 
+impl MemberId {
+    /// Of the holder of a ticket with this identity.
+    pub(crate) fn of(room: RoomId, identity: &str) -> Self {
+        let place = [&room.family().0, identity.as_bytes()].concat();
+        let hash = blake3::derive_key("lockstride member of a ticket", &place);
+        Self(std::array::from_fn(|i| hash[i]))
+    }
+}
+
 impl RoomFamily {
     /// It names the key of the relay that makes the room, so that no other can pose as that one.
     pub(crate) fn new(salt: [u8; 4], founder: PublicKey) -> Self {

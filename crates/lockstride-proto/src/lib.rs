@@ -26,6 +26,7 @@ pub mod sim;
 mod spectator;
 mod state;
 mod text;
+mod ticket;
 mod token;
 mod transport;
 mod wire;
@@ -46,8 +47,10 @@ pub use relay::{LatenessHistogram, Relay, RelayLog, RelayMetrics, RelayOutput, R
 pub use seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
 pub use spectator::{Spectator, SpectatorId};
 pub use text::{
-    InvalidValue, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SETTINGS_BYTES, check_text, ensure,
+    InvalidValue, MAX_IDENTITY_BYTES, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SETTINGS_BYTES,
+    check_text, ensure,
 };
+pub use ticket::{MAX_TICKET_BYTES, Role, SignedTicket, Ticket, TicketFault, TicketReader};
 pub use token::SeatToken;
 pub use transport::{
     Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,

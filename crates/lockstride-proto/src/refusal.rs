@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::ticket::TicketFault;
+
 /// Why a relay has turned a peer away, in words for a player.
 // The order is the wire format. `Protocol` stays first, so that every version can read it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -107,6 +109,9 @@ pub enum Refusal {
     /// The match has been played to its end, and its room has closed.
     #[error("the match is over")]
     MatchOver,
+    /// The relay requires a ticket, and this one won't do.
+    #[error("{0}")]
+    Ticket(TicketFault),
 }
 
 /// The things that a relay limits.

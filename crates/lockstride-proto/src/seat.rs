@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{InvalidValue, check_player};
+use crate::text::{InvalidValue, check_identity, check_player};
 
 /// The most seats that a match can have.
 pub const MAX_SEATS: u8 = 64;
@@ -166,11 +166,14 @@ pub struct SeatInfo {
     /// The game's settings for it; empty for the game's default.
     #[serde(with = "serde_bytes")]
     pub settings: Vec<u8>,
+    /// Who its player is, if a ticket has said so.
+    pub identity: Option<String>,
 }
 
 impl SeatInfo {
     /// Refuses a name or settings that the protocol can't carry.
     pub fn check(&self) -> Result<(), InvalidValue> {
+        self.identity.as_deref().map_or(Ok(()), check_identity)?;
         check_player(&self.name, &self.settings)
     }
 }

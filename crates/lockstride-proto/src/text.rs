@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 /// The longest name of a player, room or game, and the longest password.
 pub const MAX_NAME_BYTES: usize = 64;
+/// The longest identity of a player.
+pub const MAX_IDENTITY_BYTES: usize = 128;
 /// The largest settings of one seat.
 pub const MAX_SETTINGS_BYTES: usize = 256;
 /// The longest chat line or opaque message.
@@ -36,6 +38,10 @@ pub(crate) fn check_size(what: &str, bytes: &[u8], limit: usize) -> Result<(), I
 pub(crate) fn check_player(name: &str, settings: &[u8]) -> Result<(), InvalidValue> {
     check_text("the player's name", name, MAX_NAME_BYTES)?;
     check_size("the seat's settings", settings, MAX_SETTINGS_BYTES)
+}
+
+pub(crate) fn check_identity(identity: &str) -> Result<(), InvalidValue> {
+    check_text("the player's identity", identity, MAX_IDENTITY_BYTES)
 }
 
 /// Text that passes can be shown in a terminal or a log without steering it.

@@ -14,6 +14,8 @@ pub struct SeatView<Settings> {
     pub status: SeatStatus,
     /// Its player's name. It holds no control characters.
     pub name: String,
+    /// Who its player is, by the ticket that the relay has checked; none on a relay without tickets.
+    pub identity: Option<String>,
     /// The name of who sat here in the save that the match resumes; otherwise empty.
     pub saved_name: String,
     /// The game's settings for it.
@@ -40,6 +42,7 @@ impl SeatView<Vec<u8>> {
             seat: Seat::new(number),
             status: info.status,
             name: info.name.clone(),
+            identity: info.identity.clone(),
             saved_name: saved_names.get(usize::from(number)).cloned().unwrap_or_default(),
             settings: info.settings.clone(),
             is_taken: false,
@@ -59,6 +62,7 @@ impl<Settings> SeatView<Settings> {
             seat,
             status,
             name,
+            identity,
             saved_name,
             settings,
             is_taken,
@@ -71,6 +75,7 @@ impl<Settings> SeatView<Settings> {
             seat,
             status,
             name,
+            identity,
             saved_name,
             settings: convert(settings),
             is_taken,

@@ -94,7 +94,7 @@ pub use lockstride_math as math;
 pub use lockstride_math::{Angle, Fx, GameTime, Rng, TickSpan, Timer, Vec2, fx};
 pub use lockstride_proto::{
     Audience, CommandId, InvalidValue, Limited, Pacing, Refusal, Seat, SeatSet, SeatStatus,
-    SeatToken, SendError, SlowMachine, Spectator, SpectatorId,
+    SeatToken, SendError, SlowMachine, Spectator, SpectatorId, TicketFault,
 };
 pub use lockstride_replay::{FileError, FileKind};
 pub use lockstride_session::{
@@ -137,6 +137,6 @@ pub mod net {
     pub use lockstride_proto::{
         Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
         MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Migration, NoPort, Reach, RelayLimits,
-        RelaySecret, Transport, TransportError, TransportEvent,
+        RelaySecret, Role, Ticket, TicketReader, Transport, TransportError, TransportEvent,
     };
 }

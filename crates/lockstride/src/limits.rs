@@ -23,6 +23,10 @@ pub const MAX_MESSAGE_BYTES: usize = proto::MAX_MESSAGE_BYTES;
 /// The size of the longest name of a game, a room or a player, and of the longest password.
 pub const MAX_NAME_BYTES: usize = proto::MAX_NAME_BYTES;
 
+/// The size of the longest ticket.
+pub const MAX_TICKET_BYTES: usize = proto::MAX_TICKET_BYTES;
+/// The size of the longest identity in a ticket.
+pub const MAX_IDENTITY_BYTES: usize = proto::MAX_IDENTITY_BYTES;
 /// The size of the largest settings of a seat.
 pub const MAX_SETTINGS_BYTES: usize = proto::MAX_SETTINGS_BYTES;
 

@@ -31,6 +31,7 @@ impl Player {
             identity: Identity { game: "test".into(), version: 1, rules_revision: 1, layout: 0 },
             room: room.into(),
             password: None,
+            ticket: None,
             intent: Intent::JoinOrCreate(RoomSpec::new(options, None, &setup, opening)),
             setup: Some(setup),
             claims: vec![Claim::default()],

@@ -117,6 +117,13 @@ impl Entrance {
         Some(Holder { member: token.member, incarnation, key: signer.key() })
     }
 
+    /// A hello that named no room has left the choice to the relay.
+    pub(super) fn learn_room(&mut self, name: &str) {
+        if self.hello.room.is_empty() {
+            self.hello.room = name.into();
+        }
+    }
+
     /// Its lobby is gone, so it comes as a newcomer.
     pub(super) fn start_over(&mut self) {
         self.token = None;

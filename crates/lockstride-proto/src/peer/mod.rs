@@ -44,6 +44,7 @@ use crate::refusal::{Limited, Refusal};
 use crate::seat::{Seat, SeatSet};
 use crate::spectator::Spectator;
 use crate::text::{InvalidValue, ensure};
+use crate::ticket::SignedTicket;
 use crate::token::SeatToken;
 use crate::transport::{Channel, Transport, TransportError, TransportEvent};
 use crate::wire::{
@@ -107,8 +108,12 @@ impl Peer {
             spectator_name,
             visit: None,
             datagram_bytes,
+            ticket: config.ticket,
         };
         hello.check()?;
+        ensure(hello.ticket.is_none() || hello.claims.len() <= 1, || {
+            "a ticket is for one seat".into()
+        })?;
         ensure(config.fallbacks <= wire::MAX_FALLBACKS, || {
             format!(
                 "{} fallback relays are named, and the limit is {}",
@@ -297,6 +302,7 @@ impl Peer {
         let me = self.entrance.welcome(token, incarnation, (relay, is_hosted));
         let me = me.ok_or_else(|| InvalidValue::new("the welcome has no token"))?;
         self.entrance.has_started = started;
+        self.entrance.learn_room(&lobby.room.name);
         self.context.connection.open();
         self.context.allegiance.welcome(relay, told);
         let membership = self.membership.get_or_insert_with(|| Membership::new(me, lobby.clone()));
@@ -317,6 +323,7 @@ impl Peer {
             self.context.allegiance.farewell = Some(None);
             return self.context.connection.lose(TransportError::new(refusal.to_string()));
         }
+        let has_seat = self.room().is_some_and(|room| !room.mine().is_empty());
         let is_in_lobby = self.membership.as_ref().is_some_and(|it| !it.has_started());
         let play = self.membership.as_mut().and_then(Membership::play_mut);
         let is_known = self.context.connection.is_known();
@@ -342,6 +349,8 @@ impl Peer {
                     || outage.saturating_sub(*self.entrance.doubted_since.get_or_insert(outage))
                         < WRONG_KEYS_TIME
             }
+            // A player who has a good ticket may yet bring the match to this relay.
+            (Refusal::Ticket(_), Some(_)) => has_seat,
             (Refusal::Limit { what, .. }, _) => {
                 use Limited::{Connections, ConnectionsPerAddress, Rooms, RoomsPerAddress};
                 is_known
@@ -676,6 +685,11 @@ impl Peer {
     /// The name of the room that it asks for.
     pub fn room_name(&self) -> &str {
         &self.entrance.hello.room
+    }
+
+    /// The ticket that it shows.
+    pub fn ticket(&self) -> Option<&SignedTicket> {
+        self.entrance.hello.ticket.as_ref()
     }
 
     /// What a new process needs to take this peer's place.

@@ -9,6 +9,7 @@ use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::InvalidValue;
+use crate::ticket::SignedTicket;
 use crate::token::SeatToken;
 use crate::transport::{Channel, TransportError};
 use crate::wire::{
@@ -20,10 +21,12 @@ use crate::wire::{
 pub struct PeerConfig {
     /// The game that it plays.
     pub identity: Identity,
-    /// The room's name.
+    /// The room's name; empty for the ticket's.
     pub room: String,
     /// The room's password, to give or to set.
     pub password: Option<String>,
+    /// What lets it into a relay that requires tickets.
+    pub ticket: Option<SignedTicket>,
     /// Whether it may make the room.
     pub intent: Intent,
     /// The setup that the intent's room is made from.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::gate::Gate;
@@ -11,6 +12,7 @@ use crate::ids::{RoomFamily, RoomId};
 use crate::keys::Signer;
 use crate::limits::RelayLimits;
 use crate::refusal::Refusal;
+use crate::ticket::TicketReader;
 use crate::transport::{Channel, ConnectionId};
 use crate::wire::{self, Answer, RelayMessage, Site, Whereabouts};
 
@@ -67,6 +69,8 @@ pub(super) struct Context {
     pub(super) lead: Option<(RoomId, Site)>,
     pub(super) is_draining: bool,
     pub(super) limits: RelayLimits,
+    /// None if it requires no tickets.
+    pub(super) tickets: Option<Arc<dyn TicketReader>>,
     pub(super) gate: Gate,
     pub(super) metrics: RelayMetrics,
     pub(super) outputs: VecDeque<RelayOutput>,
@@ -87,6 +91,7 @@ impl Context {
             is_draining: false,
             secret,
             limits,
+            tickets: None,
             gate: Gate::default(),
             metrics: RelayMetrics::default(),
             outputs: VecDeque::new(),

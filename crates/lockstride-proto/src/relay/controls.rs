@@ -72,7 +72,10 @@ impl Controls<'_> {
             return Err(InvalidValue::new("that seat is not yours"));
         };
         claim.check()?;
-        self.seating.describe(seat, claim);
+        // A player with a ticket keeps the name that it came in with.
+        let info = &self.seating.roster().seats[seat.index()].info;
+        let name = if info.identity.is_some() { &info.name } else { &claim.name };
+        self.seating.describe(seat, &Claim { name: name.clone(), ..claim.clone() });
         Ok(Effect::LobbyChanged)
     }
 

@@ -2,8 +2,11 @@
 
 use std::time::Duration;
 
+use super::admission::Admission;
 use super::context::Context;
+use crate::ids::{MemberId, RoomId};
 use crate::refusal::Refusal;
+use crate::ticket::Ticket;
 use crate::transport::{Address, ConnectionId};
 use crate::wire::{Hello, Roster};
 
@@ -14,6 +17,7 @@ pub(super) struct Guest {
     pub(super) connected_at: Duration,
     pub(super) hello: Hello,
     pub(super) credential: Credential,
+    pub(super) admission: Admission,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +47,17 @@ impl Credential {
 }
 
 impl Guest {
+    /// Its ticket, if the relay has checked one.
+    pub(super) fn ticket(&self) -> Option<&Ticket> {
+        self.admission.ticket()
+    }
+
+    /// Who it is in this room, by its token or its ticket.
+    pub(super) fn member_in(&self, room: RoomId) -> Option<MemberId> {
+        let by_ticket = || Some(MemberId::of(room, &self.ticket()?.identity));
+        self.hello.visit.map(|visit| visit.member).or_else(by_ticket)
+    }
+
     /// Whether it is known to have been let into this room before.
     pub(super) fn is_known_to(&self, roster: &Roster) -> bool {
         match (self.credential, &self.hello.visit) {

@@ -14,9 +14,10 @@
 //! | `sealer`, with `queues`, `governor`, `signing` and `window` | the ledger and the turns |
 //! | `seating` | the roster and the members |
 //! | `policy` | who may vote, donate, own, pause or be waited for |
-//! | `guest`, `member`, `backing`, `line` | one peer's states, and its connection |
+//! | `guest` with `admission`, `member`, `backing`, `line` | one peer's states, and its connection |
 //! | `context`, with `gate`, `secret` and `metrics` | what all rooms share |
 
+mod admission;
 mod backing;
 mod connections;
 mod context;
@@ -49,15 +50,18 @@ mod trust;
 mod vote;
 mod window;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::invariant::Violation;
 use crate::keys::PublicKey;
 use crate::limits::RelayLimits;
 use crate::refusal::Refusal;
+use crate::ticket::TicketReader;
 use crate::token::SeatToken;
 use crate::transport::{Channel, ConnectionId, Listener, ListenerEvent};
 use crate::wire::{Greeting, RelayMessage};
+use admission::Admission;
 use connections::Connections;
 use context::{Context, Duty};
 pub use context::{RelayLog, RelayOutput};
@@ -97,6 +101,11 @@ impl Relay {
     pub fn into_host(mut self, token: Option<SeatToken>) -> Self {
         self.context.duty = Duty::Hosting(token.map(|token| token.room.family()));
         self
+    }
+
+    /// Admits only the holders of tickets that `reader` accepts.
+    pub fn require_tickets(&mut self, reader: Arc<dyn TicketReader>) {
+        self.context.tickets = Some(reader);
     }
 
     /// What its signatures are checked with.
@@ -226,6 +235,7 @@ impl Relay {
                     connection: id,
                     address: connection.address,
                     connected_at: connection.connected_at,
+                    admission: Admission::of(&self.context, &mut hello)?,
                     credential: Credential::of(&self.context, &hello)?,
                     hello,
                 };

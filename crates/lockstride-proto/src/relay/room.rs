@@ -246,12 +246,13 @@ impl Room {
 /// Members that come and go, and what they send.
 impl Room {
     pub(super) fn admit(&mut self, context: &mut Context, guest: &Guest) -> Result<(), Refusal> {
-        let &Guest { connection, address, connected_at, ref hello, credential } = guest;
+        let &Guest { connection, address, connected_at, ref hello, credential, .. } = guest;
         let now = context.now;
         let started = self.has_started();
         // A system goes on sending the hello of a process that has died, and it can arrive after its heir's.
-        let newcomer = hello.visit.filter(|visit| visit.incarnation.is_none());
-        let heir = newcomer.and_then(|visit| self.seating.members.get(&visit.member));
+        let is_resumed = hello.visit.is_some_and(|visit| visit.incarnation.is_some());
+        let newcomer = guest.member_in(self.info.id).filter(|_| !is_resumed);
+        let heir = newcomer.and_then(|id| self.seating.members.get(&id));
         if heir.is_some_and(|heir| heir.connected_at > connected_at) {
             return Err(Refusal::Replaced);
         }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tracing::span::EnteredSpan;
 
+use super::admission::Admission;
 use super::connections::Connections;
 use super::context::{Context, Duty};
 use super::guest::{Credential, Guest};
@@ -85,7 +86,7 @@ impl Rooms {
             context.send_message(guest.connection, &RelayMessage::Answer(answer));
         }
         let id = match (guest.hello.visit, guest.credential) {
-            (None, _) => self.find_or_make(context, &guest.hello, guest.address)?,
+            (None, _) => self.find_or_make(context, &guest)?,
             (Some(visit), Credential::None) if self.may_have_moved_in(visit.room) => {
                 context
                     .send_message(guest.connection, &RelayMessage::Challenge(context.signer.key()));
@@ -261,13 +262,13 @@ impl Rooms {
         self.entries.values().filter(is_live).count()
     }
 
-    fn find_or_make(
-        &mut self,
-        context: &mut Context,
-        hello: &Hello,
-        address: Address,
-    ) -> Result<RoomId, Refusal> {
-        match (&hello.intent, self.names.find(&hello.room)) {
+    fn find_or_make(&mut self, context: &mut Context, guest: &Guest) -> Result<RoomId, Refusal> {
+        let &Guest { ref hello, address, .. } = guest;
+        let found = self.names.find(&hello.room);
+        if found.is_none() {
+            guest.admission.allows_newcomer(hello)?;
+        }
+        match (&hello.intent, found) {
             (Intent::Create(_), Some(_)) => Err(Refusal::RoomExists),
             (_, Some(id)) => Ok(id),
             (Intent::Join, None) => Err(Refusal::NoSuchRoom),
@@ -317,6 +318,9 @@ impl Rooms {
         }
         if !has_token && !self.would_take(context, id) {
             return Err(Refusal::WrongToken);
+        }
+        if !has_token {
+            guest.admission.allows_newcomer(&guest.hello)?;
         }
         let rebuild = Rebuild::new(id, context.now);
         self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), guest.address)?;
@@ -391,7 +395,10 @@ impl Rooms {
     ) {
         let (room, guests) = rebuild.finish(context);
         let opened = match room {
-            Some(room) => self.restore(context, room, maker),
+            Some(room) if guests.iter().any(|it| may_bring(it, room.info())) => {
+                self.restore(context, room, maker)
+            }
+            Some(_) => Err(Refusal::WrongRoom),
             None => Err(Refusal::MatchGone),
         };
         for guest in guests {
@@ -556,6 +563,16 @@ fn describe_room(
     };
     info.check()?;
     Ok(info)
+}
+
+/// A ticket for one room brings no other to a relay, where it would take that one's name.
+fn may_bring(guest: &Guest, room: &RoomInfo) -> bool {
+    match &guest.admission {
+        _ if guest.credential == Credential::Token => true,
+        Admission::Open => true,
+        Admission::Ticket(ticket) => ticket.room == room.name,
+        Admission::Fault(_) => false,
+    }
 }
 
 /// Who may enter: a peer of the same game that wants this room, and knows the password.

@@ -17,8 +17,8 @@ use crate::spectator::SpectatorId;
 use crate::text::distinct_name;
 use crate::transport::Address;
 use crate::wire::{
-    Claim, Hello, Holder, Incarnation, RelayFrame, RelayMessage, Removal, RoomInfo, Roster,
-    SeatRecord, seat_claims,
+    Claim, Holder, Incarnation, RelayFrame, RelayMessage, Removal, RoomInfo, Roster, SeatRecord,
+    seat_claims,
 };
 
 pub(super) struct Seating {
@@ -95,7 +95,7 @@ impl Seating {
         guest: &Guest,
     ) -> Result<(Holder, bool), Refusal> {
         let Guest { hello, address, credential, .. } = guest;
-        let id = hello.visit.map_or_else(|| MemberId(context.random()), |visit| visit.member);
+        let id = guest.member_in(room.id).unwrap_or_else(|| MemberId(context.random()));
         let key = match hello.visit.filter(|_| *credential == Credential::Key) {
             Some(visit) => {
                 let listed =
@@ -107,6 +107,10 @@ impl Seating {
             }
             None => context.secret.token(room.id, id).signer().key(),
         };
+        // Whoever has left a lobby may come again, and with a ticket it is the same member.
+        if !self.has_started && hello.visit.is_none() {
+            self.roster.removed.retain(|&removed| removed != (id, Removal::Left));
+        }
         if let Some(why) = self.roster.removal_of(id) {
             return Err(why.refusal());
         }
@@ -117,6 +121,9 @@ impl Seating {
         let lent = self.roster.seats_lent_by(id);
         let lender = lent.first().and_then(|seat| self.roster.lender(seat));
         let known = member.map(|member| member.holder).or(lender).map(|it| it.incarnation);
+        if known.is_none() {
+            guest.admission.allows_newcomer(hello)?;
+        }
         // A ban spares those who have seats, as players may share an address.
         if known.is_none() && self.roster.bans.contains(&context.secret.ban(room.id, *address)) {
             return Err(Refusal::Kicked);
@@ -140,7 +147,7 @@ impl Seating {
                 self.roster.seats[seat.index()].holder = Some(holder);
             }
         } else {
-            self.add(context, room, holder, hello)?;
+            self.add(context, room, holder, guest)?;
         }
         Ok((holder, known != Some(incarnation)))
     }
@@ -151,8 +158,9 @@ impl Seating {
         context: &mut Context,
         room: &RoomInfo,
         holder: Holder,
-        hello: &Hello,
+        guest: &Guest,
     ) -> Result<(), Refusal> {
+        let hello = &guest.hello;
         let (claims, options) = (&hello.claims, &room.options);
         if claims.is_empty() {
             if !options.spectators {
@@ -168,7 +176,9 @@ impl Seating {
         }
         let taken = self.roster.taken_seats();
         for (seat, claim) in seat_claims(claims, options.seats, taken, &room.saved_names)? {
-            self.roster.seats[seat.index()].holder = Some(holder);
+            let record = &mut self.roster.seats[seat.index()];
+            record.holder = Some(holder);
+            record.info.identity = guest.ticket().map(|ticket| ticket.identity.clone());
             self.describe(seat, claim);
         }
         let seats = self.roster.seats_of(holder.member);
@@ -258,7 +268,7 @@ impl Seating {
         self.roster.seats[seat.index()].info.name.clear();
         let name = distinct_name(&claim.name, self.names());
         let info = &mut self.roster.seats[seat.index()].info;
-        *info = SeatInfo { name, ..claim.info(info.status) };
+        *info = SeatInfo { name, identity: info.identity.take(), ..claim.info(info.status) };
     }
 
     fn names(&self) -> impl Iterator<Item = &str> {

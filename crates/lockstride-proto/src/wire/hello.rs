@@ -15,6 +15,7 @@ use crate::options::{Identity, RoomOptions};
 use crate::refusal::Refusal;
 use crate::seat::{MAX_SEATS, Seat, SeatInfo, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_player, check_size, check_text, ensure};
+use crate::ticket::SignedTicket;
 
 /// The version of the wire format.
 pub const PROTOCOL_VERSION: u32 = 2;
@@ -90,7 +91,12 @@ impl Claim {
 
     /// What everyone knows of the seat once it is granted.
     pub fn info(&self, status: SeatStatus) -> SeatInfo {
-        SeatInfo { status, name: self.name.clone(), settings: self.settings.clone() }
+        SeatInfo {
+            status,
+            name: self.name.clone(),
+            settings: self.settings.clone(),
+            identity: None,
+        }
     }
 }
 
@@ -175,6 +181,7 @@ pub(crate) struct Hello {
     pub(crate) visit: Option<Visit>,
     /// The largest datagram that the relay is to send on this connection.
     pub(crate) datagram_bytes: u32,
+    pub(crate) ticket: Option<SignedTicket>,
 }
 
 impl Greeting {
@@ -205,6 +212,9 @@ impl Hello {
         check_size("the password", password.as_bytes(), MAX_NAME_BYTES)?;
         check_text("the spectator's name", &self.spectator_name, MAX_NAME_BYTES)?;
         let claims = self.claims.len();
+        if let Some(ticket) = &self.ticket {
+            ticket.check()?;
+        }
         ensure(claims <= MAX_SEATS.into(), || format!("a peer can't play {claims} seats"))?;
         self.claims.iter().try_for_each(Claim::check)?;
         let (Intent::Create(spec) | Intent::JoinOrCreate(spec)) = &self.intent else {

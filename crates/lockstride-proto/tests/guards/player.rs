@@ -39,6 +39,7 @@ pub(crate) fn config(options: &RoomOptions) -> PeerConfig {
         identity: identity(),
         room: ROOM.into(),
         password: None,
+        ticket: None,
         intent: Intent::JoinOrCreate(RoomSpec::new(options.clone(), Some(7), &setup, opening)),
         setup: Some(setup),
         claims: vec![Claim::default()],

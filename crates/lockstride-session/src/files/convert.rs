@@ -80,7 +80,7 @@ pub(crate) fn read_seat(record: SeatRecord) -> SeatInfo {
         StatusRecord::Dropped => SeatStatus::Dropped,
         StatusRecord::Kicked => SeatStatus::Kicked,
     };
-    SeatInfo { status, name: record.name, settings: record.settings }
+    SeatInfo { status, name: record.name, settings: record.settings, identity: None }
 }
 
 pub(crate) fn store_status(status: SeatStatus) -> StatusRecord {
@@ -150,7 +150,8 @@ mod tests {
         let mut found = 0;
         for variant in 0..100 {
             if let Ok(status) = snapshot::read::<SeatStatus>(&[variant]) {
-                let info = SeatInfo { status, name: "Ann".into(), settings: vec![1] };
+                let info =
+                    SeatInfo { status, name: "Ann".into(), settings: vec![1], identity: None };
                 assert_eq!(read_seat(store_seat(&info)), info);
                 found += 1;
             }

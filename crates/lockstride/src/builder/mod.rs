@@ -12,7 +12,7 @@ use std::hash::Hash;
 use std::time::Duration;
 
 use lockstride_proto::{
-    Pacing, PauseBudget, RelayLimits, RelaySecret, Seat, SeatToken, SlowMachine,
+    Pacing, PauseBudget, RelayLimits, RelaySecret, Seat, SeatToken, SignedTicket, SlowMachine,
 };
 use lockstride_session::Stopwatch;
 
@@ -203,6 +203,14 @@ impl<G: Game> SessionBuilder<G> {
     /// The room's password, up to 64 bytes: to set when making it, or to give when entering.
     pub fn password(mut self, password: impl Into<String>) -> Self {
         self.plan.password = Some(password.into());
+        self
+    }
+
+    /// The JWT that the game's backend has signed for this player, for a relay that requires tickets: up
+    /// to 4 KiB. It names the room if the invite doesn't, and its seat, name and role count in place of
+    /// this builder's. It is for one seat.
+    pub fn ticket(mut self, jwt: impl AsRef<str>) -> Self {
+        self.plan.ticket = Some(SignedTicket::new(jwt.as_ref()));
         self
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lockstride_proto::{
     Claim, Identity, Intent, Migration, Pacing, PeerConfig, RelayLimits, RelaySecret, RoomOptions,
-    RoomSpec, SeatToken, SlowMachine,
+    RoomSpec, SeatToken, SignedTicket, SlowMachine,
 };
 
 use lockstride_session::{Match, MatchOptions, Origin, Saved, SessionError};
@@ -24,6 +24,7 @@ pub struct Plan {
     pub slow_machine: Option<SlowMachine>,
     pub seed: Option<u64>,
     pub password: Option<String>,
+    pub ticket: Option<SignedTicket>,
     pub claims: Vec<Claim>,
     pub token: Option<SeatToken>,
     pub is_ready: bool,
@@ -54,6 +55,7 @@ impl Plan {
             slow_machine: None,
             seed: None,
             password: None,
+            ticket: None,
             claims: Vec::new(),
             token: None,
             is_ready: true,
@@ -117,6 +119,7 @@ impl Plan {
             identity: self.local.identity.clone(),
             room,
             password: self.password.clone(),
+            ticket: self.ticket.clone(),
             intent: Intent::Join,
             setup: None,
             claims: self.claims.clone(),
