@@ -5,8 +5,10 @@ image:
   tag: ""
   pullSecrets: []
 
-# The Secret with relay.keys, from `lockstride keys`.
+# The Secret with relay.keys, from `lockstride keys`, and ticket.pub, from `lockstride ticket keys`.
 keysSecret: lockstride-keys
+# Admits only the holders of tickets. Without it, whoever finds a relay can open rooms on it.
+requireTickets: true
 
 relay:
   # Rooms that the allocator may give one relay, and the connections that they take together.

@@ -3,7 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "real processes run in real time")]
 
 use std::fs;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
@@ -43,9 +43,21 @@ impl Running {
         self.wait(text, |it| Ok(it.said().contains(text).then_some(())))
     }
 
+    /// Waits for the line of JSON with this number, from 0, of a program that prints several.
+    pub(crate) fn line(&mut self, number: usize) -> Result<Value> {
+        self.wait("its JSON", |it| {
+            let printed = fs::read_to_string(&it.output)?;
+            Ok(printed.lines().nth(number).and_then(|line| line.parse().ok()))
+        })
+    }
+
+    pub(crate) fn end(&mut self) -> Result<ExitStatus> {
+        self.wait("its end", |it| Ok(it.child.try_wait()?))
+    }
+
     /// Waits for its end, and says whether it succeeded. If not, it passes on what it said.
     pub(crate) fn succeeds(&mut self) -> Result<bool> {
-        let status = self.wait("its end", |it| Ok(it.child.try_wait()?))?;
+        let status = self.end()?;
         if !status.success() {
             eprintln!("a {} ended with {status}:\n{}", self.name, self.said());
         }

@@ -77,6 +77,12 @@ spec:
                 # A room outlasts its booking when its players come late, so leave some slack.
                 - --rooms={{ mul .Values.relay.rooms 2 }}
                 - --connections={{ int .Values.relay.connections }}
+                {{- if .Values.requireTickets }}
+                - --ticket-key=/etc/lockstride/ticket.pub
+                # One machine's referees may open, and sit in, every room.
+                - --rooms-per-address={{ mul .Values.relay.rooms 2 }}
+                - --connections-per-address={{ max 128 (mul .Values.relay.rooms 2) }}
+                {{- end }}
                 - --drain-time={{ int .Values.relay.drainSeconds }}s
                 - --metrics-from={{ .Values.monitoring.metricsFrom }}
                 - --log={{ .Values.relay.log }}

@@ -30,10 +30,11 @@ struct Fleet<'a> {
 struct Match {
     url: Value,
     bots: Vec<Running>,
+    backend: Running,
 }
 
 pub(super) fn run(schemas: &Path, rig: &Rig) -> Result<Card> {
-    let mut card = Card::new("life: 2 relays of 2 rooms, the example backend and 6 bots");
+    let mut card = Card::new("life: 2 relays of 2 rooms, the example backend, bots and referees");
     let mut fleet = Fleet::start(rig, Schemas::read(schemas)?)?;
     for index in 0..2 {
         fleet.relays[index].wait_for("waiting for Agones' sidecar")?;
@@ -69,6 +70,12 @@ pub(super) fn run(schemas: &Path, rig: &Rig) -> Result<Card> {
     for (index, during) in ["a sidecar's outage", "the same", "SIGTERM"].into_iter().enumerate() {
         let hash = agreed_hash(&mut matches[index].bots)?;
         card.holds(&format!("bots agree, through {during}"), hash.is_some());
+        let verdict = matches[index].backend.line(1)?["verdict"].take();
+        let is_whole = verdict.get("outcome").is_some() && !verdict["signature"].is_null();
+        card.holds(
+            "the backend has a verdict on that hash",
+            is_whole && verdict.get("hash") == hash.as_ref(),
+        );
     }
     card.holds("the drained relay exits with 0", fleet.relays[1].succeeds()?);
     card.holds("and so does the emptied one", fleet.relays[0].succeeds()?);
@@ -140,11 +147,15 @@ impl<'a> Fleet<'a> {
     }
 
     fn play(&self) -> Result<Match> {
-        let mut answer: Value = output(&mut self.backend()?)?.parse()?;
-        let (url, room) = (text(&answer["url"])?, text(&answer["room"])?);
-        let words =
-            format!("bot {url} --room {room} --json --reports reports {}", match_flags(TICKS));
-        let bot = || Running::start("bot", &mut self.rig.archers(&words));
-        Ok(Match { bots: vec![bot()?, bot()?], url: answer["url"].take() })
+        let flags = format!("--reports reports {}", match_flags(TICKS));
+        let referee = format!("'{}' referee {flags}", self.rig.program("archers").display());
+        let mut backend = Running::start("backend", self.backend()?.args(["--referee", &referee]))?;
+        let mut answer = backend.line(0)?;
+        let bot = |player: &str| {
+            let (url, ticket) = (text(&answer["url"])?, text(&answer["tickets"][player])?);
+            let words = format!("bot {url} --ticket {ticket} --json {flags}");
+            Running::start("bot", &mut self.rig.archers(&words))
+        };
+        Ok(Match { bots: vec![bot("ada")?, bot("grace")?], url: answer["url"].take(), backend })
     }
 }

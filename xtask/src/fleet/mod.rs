@@ -11,6 +11,7 @@ mod nginx;
 mod proxy;
 mod rig;
 mod schemas;
+mod tickets;
 
 use std::path::PathBuf;
 
@@ -37,6 +38,8 @@ enum Case {
     Chart,
     /// Relays go from ready to shutdown, with the example backend and a stand-in for Agones
     Life,
+    /// Tickets that OpenSSL has signed give seats, and bad ones are refused
+    Tickets,
     /// Bots play through a real nginx that ends TLS
     Proxy,
     /// A real Prometheus scrapes a relay, and runs the alerts and the dashboard's queries
@@ -52,6 +55,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         let card = match case {
             Case::Chart => kubernetes::run(schemas()?),
             Case::Life => life::run(schemas()?, &Rig::new()?),
+            Case::Tickets => tickets::run(&Rig::new()?),
             Case::Proxy => proxy::run(&Rig::new()?),
             Case::Monitoring => monitoring::run(&Rig::new()?),
         };

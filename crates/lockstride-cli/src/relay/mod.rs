@@ -10,6 +10,7 @@ use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
@@ -18,7 +19,11 @@ use lockstride_net::{CaCertificate, MetricsAccess, RelayKeys, RelayServer, Serve
 use tracing::{info, warn};
 
 use self::stop::Stop;
+use crate::ticket::Verifier;
 use crate::units;
+
+/// How often the ticket keys' files are read.
+const RELOAD_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -46,6 +51,10 @@ pub(crate) struct Args {
     /// Let browsers on other machines play without encryption, for a network that you trust.
     #[arg(long, env = "LOCKSTRIDE_ALLOW_UNENCRYPTED", value_parser = BoolishValueParser::new())]
     allow_unencrypted: bool,
+    /// Admit only the holders of tickets that an Ed25519 key in this PEM file has signed. It is read
+    /// again when it changes. May be repeated.
+    #[arg(long, env = "LOCKSTRIDE_TICKET_KEY", value_name = "FILE")]
+    ticket_key: Vec<PathBuf>,
     /// Who may read /metrics.
     #[arg(long, env = "LOCKSTRIDE_METRICS_FROM", value_name = "WHO", default_value = "loopback")]
     metrics_from: MetricsFrom,
@@ -95,6 +104,13 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         .limits(args.limits.into())
         .metrics_access(args.metrics_from.into());
     builder = args.proxies.apply(builder);
+    let verifier = match &args.ticket_key[..] {
+        [] => None,
+        paths => Some(Arc::new(Verifier::open(paths)?)),
+    };
+    if let Some(verifier) = &verifier {
+        builder = builder.require_tickets(verifier.clone());
+    }
     if let Some(folder) = &args.web {
         let mut secrets = [&state].into_iter().chain(&args.key);
         secrets.try_for_each(|secret| keep_apart(folder, secret))?;
@@ -139,6 +155,13 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     std::thread::scope(|scope| {
         if let Some(agones) = &agones {
             scope.spawn(|| agones.attend(&server, &stop));
+        }
+        if let Some(verifier) = &verifier {
+            scope.spawn(|| {
+                while !stop.has_served_within(RELOAD_INTERVAL) {
+                    verifier.reload();
+                }
+            });
         }
         stop.serve(&server, args.drain_time)
     })?;

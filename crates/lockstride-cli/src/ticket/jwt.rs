@@ -1,13 +1,12 @@
 //! A ticket as a JWT (RFC 7519), signed with Ed25519 (RFC 8037).
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use lockstride_proto::{MAX_SEATS, Seat};
+use lockstride_proto::{MAX_SEATS, Role, Seat, Ticket, TicketFault};
 use ring::signature::{ED25519, Ed25519KeyPair, UnparsedPublicKey};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
-use super::pass::{Role, Ticket, TicketFault};
 use super::pem::PublicKey;
 
 pub(super) const MAX_TICKET_BYTES: usize = 4096;

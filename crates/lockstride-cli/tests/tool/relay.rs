@@ -175,6 +175,7 @@ fn bad_input_gives_one_message_that_names_it_and_status_2() {
         (&["--trusted-proxy", "10.0.0.1,10.0.0.0/33"], "neither an IP address nor a network"),
         (&["--tls-at-proxy", "--trusted-proxy", "::1"], "needs --advertise"),
         (&["--tls-at-proxy", "--advertise", "relay.test"], "--trusted-proxy"),
+        (&["--ticket-key", file], "no BEGIN PUBLIC KEY line"),
         (&["--agones"], "AGONES_SDK_HTTP_PORT; it is not set"),
         (&["--players-per-room", "65"], "1..=64"),
         (&["--command-bytes", "1MiB"], "the most is 65536 bytes"),

@@ -20,7 +20,7 @@ const X25519_KEY: &str = "-----BEGIN PUBLIC KEY-----\n\
     MCowBQYDK2VuAyEA/vxIKc3eS+TQ6dujLtxrYxwoQg0Bi8RAmV/pF/zg8h0=\n-----END PUBLIC KEY-----\n";
 
 /// The exit status, and all that it prints.
-pub(crate) fn ticket(folder: &Path, words: &str) -> (i32, String) {
+fn ticket(folder: &Path, words: &str) -> (i32, String) {
     let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_lockstride"));
     let output = command.current_dir(folder).arg("ticket").args(words.split(' ')).output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();

@@ -1,9 +1,10 @@
 //! A relay's settings, and starting it.
 
+use std::fmt;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use lockstride_proto::{Relay, RelayLimits, SeatToken};
+use lockstride_proto::{Relay, RelayLimits, SeatToken, TicketReader};
 use rustls::pki_types::UnixTime;
 
 use super::addresses::Addresses;
@@ -31,6 +32,16 @@ pub struct RelayServerBuilder {
     allows_unencrypted: bool,
     maps_port: bool,
     has_tls_at_proxy: bool,
+    tickets: Option<Tickets>,
+}
+
+#[derive(Clone)]
+struct Tickets(Arc<dyn TicketReader>);
+
+impl fmt::Debug for Tickets {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Tickets").finish_non_exhaustive()
+    }
 }
 
 impl RelayServer {
@@ -52,6 +63,7 @@ impl RelayServerBuilder {
             allows_unencrypted: false,
             maps_port: false,
             has_tls_at_proxy: false,
+            tickets: None,
         }
     }
 
@@ -83,6 +95,12 @@ impl RelayServerBuilder {
     /// Shows a CA's certificate instead of a self-made one. The URL then pins no key.
     pub fn certificate(mut self, certificate: CaCertificate) -> Self {
         self.certificate = Some(certificate);
+        self
+    }
+
+    /// Admits only the holders of tickets that `reader` accepts.
+    pub fn require_tickets(mut self, reader: Arc<dyn TicketReader>) -> Self {
+        self.tickets = Some(Tickets(reader));
         self
     }
 
@@ -147,7 +165,10 @@ impl RelayServerBuilder {
     /// # Errors
     /// If it can't listen there, or a setting is wrong.
     pub fn start(self, address: SocketAddr) -> Result<RelayServer, ServerError> {
-        let relay = Relay::new(self.keys.secret(), random(), self.limits.clone());
+        let mut relay = Relay::new(self.keys.secret(), random(), self.limits.clone());
+        if let Some(Tickets(reader)) = &self.tickets {
+            relay.require_tickets(reader.clone());
+        }
         self.start_service(address, Box::new(relay))
     }
 
