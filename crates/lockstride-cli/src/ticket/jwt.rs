@@ -1,15 +1,13 @@
 //! A ticket as a JWT (RFC 7519), signed with Ed25519 (RFC 8037).
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
-use lockstride_proto::{MAX_SEATS, Role, Seat, Ticket, TicketFault};
+use lockstride_proto::{MAX_SEATS, MAX_TICKET_BYTES, Role, Seat, Ticket, TicketFault};
 use ring::signature::{ED25519, Ed25519KeyPair, UnparsedPublicKey};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Number;
 
 use super::pem::PublicKey;
-
-pub(super) const MAX_TICKET_BYTES: usize = 4096;
 
 /// A backend sets `nbf` to its own now, and its clock may be ahead of the relay's.
 const CLOCK_SLACK_SECONDS: i64 = 30;
@@ -84,7 +82,7 @@ pub(super) fn verify(jwt: &str, keys: &[PublicKey], now: i64) -> Result<Ticket, 
     if claims.nbf.is_some_and(|start| seconds(&start) > now + CLOCK_SLACK_SECONDS) {
         return Err(TicketFault::NotYetValid);
     }
-    Ok(Ticket {
+    let ticket = Ticket {
         identity: claims.sub,
         room: claims.room,
         seat: claims.seat.map(Seat::new),
@@ -95,7 +93,9 @@ pub(super) fn verify(jwt: &str, keys: &[PublicKey], now: i64) -> Result<Ticket, 
             Some(RoleName::Referee) => Role::Referee,
         },
         is_expired: now >= seconds(&claims.exp),
-    })
+    };
+    ticket.check().map_err(|_| TicketFault::Malformed)?;
+    Ok(ticket)
 }
 
 fn parse<T: DeserializeOwned>(part: &str) -> Result<T, TicketFault> {

@@ -12,12 +12,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::NonEmptyStringValueParser;
-use lockstride_proto::{MAX_SEATS, Role, Seat, TicketFault, TicketReader};
+use lockstride_proto::{MAX_SEATS, MAX_TICKET_BYTES, Role, Seat, TicketFault, TicketReader};
 use ring::rand::{SystemRandom, generate};
 use ring::signature::{Ed25519KeyPair, KeyPair};
 use serde_json::json;
 
-use self::jwt::{Claims, MAX_TICKET_BYTES, RoleName};
+use self::jwt::{Claims, RoleName};
 pub(crate) use self::verifier::Verifier;
 use crate::units;
 
@@ -133,7 +133,7 @@ fn check(verifier: &Verifier, jwt: Option<String>) -> Result<ExitCode> {
         TicketFault::WronglySigned => "wrongly signed: it needs EdDSA, and one of these keys",
         TicketFault::NotYetValid => "not yet valid",
         TicketFault::Expired => "expired",
-        TicketFault::WrongRoom => "for another room",
+        _ => "refused",
     };
     eprintln!("the ticket is {why}");
     Ok(ExitCode::FAILURE)

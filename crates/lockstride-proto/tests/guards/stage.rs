@@ -57,6 +57,7 @@ impl Hello {
             identity: player::identity(),
             room: ROOM.into(),
             password: None,
+            ticket: None,
             intent: Intent::Join,
             claims: Vec::new(),
             spectator_name: String::new(),

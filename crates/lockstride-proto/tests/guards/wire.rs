@@ -58,6 +58,7 @@ wire_types! {
         pub(crate) spectator_name: String,
         pub(crate) visit: Option<Visit>,
         pub(crate) datagram_bytes: u32,
+        pub(crate) ticket: Option<String>,
     }
 
     pub(crate) struct Visit {
