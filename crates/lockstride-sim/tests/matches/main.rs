@@ -11,6 +11,7 @@ mod heroes;
 mod joining;
 mod journals;
 mod lobby;
+mod moving;
 mod own_frames;
 mod own_transport;
 mod powers;

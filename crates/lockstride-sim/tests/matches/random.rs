@@ -1,6 +1,6 @@
 //! A few of the random matches that `cargo xtask sim` plays by the hundred.
 
-use lockstride_sim::play_random;
+use lockstride_sim::{play_moving, play_random};
 
 #[test]
 fn random_matches_with_random_faults_heal() {
@@ -14,8 +14,20 @@ fn random_matches_with_random_faults_heal() {
 }
 
 #[test]
+fn random_matches_outlive_their_hosts_and_relays() {
+    // The named ones have rare cases: a match that has moved twice, a player who comes too late with more
+    // of it, and a host that is its only voter.
+    for seed in (0..12).chain([79, 650, 2202, 7101, 10941]) {
+        if let Err(failure) = play_moving(seed, |_| {}) {
+            panic!("seed {seed}: {failure}");
+        }
+    }
+}
+
+#[test]
 fn a_seed_gives_the_same_match_each_time() {
     let play = |seed| play_random(seed, |_| {}).unwrap();
     assert_eq!(play(3), play(3));
     assert_ne!(play(3).hash, play(4).hash);
+    assert_eq!(play_moving(3, |_| {}), play_moving(3, |_| {}));
 }
