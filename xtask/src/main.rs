@@ -10,6 +10,7 @@ mod cross;
 mod e2e;
 mod fleet;
 mod fuzz;
+mod nat;
 mod packages;
 mod programs;
 mod shell;
@@ -52,6 +53,8 @@ enum Task {
     Fleet(fleet::Args),
     /// Fuzz the decoders, one target after another
     Fuzz(fuzz::Args),
+    /// Play matches between homes behind routers, in network namespaces (needs root)
+    Nat(nat::Args),
     /// Check how crates and modules depend on each other, and metadata and licences
     Packages(packages::Args),
     /// Install the programs and use the crates from outside the checkout, as a user would
@@ -79,6 +82,7 @@ fn main() -> ExitCode {
         Task::E2e(args) => e2e::run(&args),
         Task::Fleet(args) => fleet::run(&args),
         Task::Fuzz(args) => fuzz::run(&args),
+        Task::Nat(args) => nat::run(&args),
         Task::Packages(args) => packages::run(&args),
         Task::InstallCheck(args) => packages::install::run(&args),
         Task::Web(args) => web::run(&args),
