@@ -26,6 +26,7 @@ pages! {
     desyncs: "docs/desyncs.md",
     determinism: "docs/determinism.md",
     formations: "docs/formations.md",
+    hosting: "docs/hosting.md",
     layouts: "docs/layouts.md",
     limits: "docs/limits.md",
     game_loop: "docs/loop.md",
