@@ -83,7 +83,7 @@ impl Table {
             return Err(Failure::Agreement(format!("the ends differ: {}", self.describe())));
         }
         self.histories.check()?;
-        if !self.may_be_fork && self.live().any(|(_, one)| one.is_fork()) {
+        if !self.may_end_as_fork() && self.live().any(|(_, one)| one.is_fork()) {
             return Err(Failure::Histories(format!("it ended as a fork: {}", self.describe())));
         }
         self.check_result()?;
@@ -119,12 +119,16 @@ impl Table {
             && self.live().all(|(peer, _)| self.check_held(peer).is_ok())
     }
 
+    fn may_end_as_fork(&self) -> bool {
+        self.may_be_fork || self.histories.has_outrun_the_match
+    }
+
     /// Whether all are at one relay, which has the right to the match if it can get that.
     fn is_together(&self) -> bool {
         let mut invites = self.live().map(|(_, session)| session.invite());
         let first = invites.next();
         invites.all(|invite| Some(invite) == first)
-            && (self.may_be_fork || self.live().all(|(_, session)| !session.is_fork()))
+            && (self.may_end_as_fork() || self.live().all(|(_, session)| !session.is_fork()))
     }
 
     /// In a peer's state, its own seat holds what its player does, and a seat without a player nothing.

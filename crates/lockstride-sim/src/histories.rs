@@ -10,12 +10,20 @@ use crate::{Failure, Tally, seconds};
 /// A relay finds within this time that it has lost the right to a match, and its players hear of that.
 const LONGEST_DOUBT: Duration = Duration::from_secs(8);
 
+/// A fork of 256 turns is kept, even where a player has had a later signature and so never votes for it.
+/// Its first seconds may be unmarked.
+const LONG_FORK_TICKS: u64 = 200;
+
 /// Follows every process of a match, frame by frame.
 #[derive(Default)]
 pub(crate) struct Histories {
     runs: BTreeMap<usize, Run>,
     /// The first end that any process has been told is the match's own: its peer, tick and hash.
     end: Option<(usize, u64, u64)>,
+    /// From which tick each peer has played a fork, while nobody has played the match itself.
+    forks_since: BTreeMap<usize, u64>,
+    /// Whether such a fork has lasted so long that it is not taken back.
+    pub(crate) has_outrun_the_match: bool,
     breach: Option<String>,
     invite: Option<String>,
     pub(crate) moves: u64,
@@ -50,6 +58,10 @@ impl Histories {
             }
             _ => self.forget(peer),
         }
+        if session.is_fork() {
+            let since = *self.forks_since.entry(peer).or_insert(session.tick());
+            self.has_outrun_the_match |= session.tick().saturating_sub(since) > LONG_FORK_TICKS;
+        }
     }
 
     pub(crate) fn forget(&mut self, peer: usize) {
@@ -74,7 +86,10 @@ impl Histories {
         let goes_on = |run: &Run| run.invite.as_deref() == invite && now - run.until < seconds(2);
         match self.runs.get_mut(&peer).filter(|run| goes_on(run)) {
             Some(run) if run.tick == tick => return,
-            Some(run) => (run.tick, run.until) = (tick, now),
+            Some(run) => {
+                (run.tick, run.until) = (tick, now);
+                self.forks_since.clear();
+            }
             None => {
                 let invite = invite.map(String::from);
                 self.runs.insert(peer, Run { invite, since: now, tick, until: now });

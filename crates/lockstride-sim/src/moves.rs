@@ -182,16 +182,19 @@ fn finish(table: &mut Table) -> Result<(), Failure> {
 /// others for the new one.
 fn heal_invites(table: &mut Table) {
     table.resumes = true;
-    for _ in 0..10 {
+    for _ in 0..5 {
         let is_calm = |table: &Table| table.live().all(|(_, session)| is_in_play(session));
-        let is_calm = table.run_until(seconds(20), is_calm).is_some();
+        let is_calm = table.run_until(seconds(45), is_calm).is_some();
         let is_outside = |&(peer, session): &(usize, &Session<Tally>)| {
-            let is_looking = matches!(session.status(), Status::Connecting | Status::Reconnecting);
+            let is_looking = matches!(
+                session.status(),
+                Status::Connecting | Status::Reconnecting | Status::Migrating
+            );
             let is_refused = matches!(
                 session.error(),
                 Some(SessionError::Refused(Refusal::HostQuit | Refusal::WrongToken))
             );
-            table.diary(peer).is_blank && (is_looking || is_refused)
+            table.diary(peer).was_wiped && (is_looking || is_refused)
         };
         let outside: Vec<_> = table.sessions().filter(is_outside).map(|(peer, _)| peer).collect();
         if is_calm && outside.is_empty() {

@@ -112,8 +112,8 @@ pub struct Diary {
     pub(crate) held: u8,
     /// Whether it carries the match, or its last process did.
     pub is_host: bool,
-    /// It has lost its journal, and has had no state since.
-    pub(crate) is_blank: bool,
+    /// It has lost a journal, with the successors that it knew of.
+    pub(crate) was_wiped: bool,
     pub(crate) was_killed: bool,
     pub(crate) is_spectator: bool,
 }
@@ -289,10 +289,10 @@ impl Table {
         };
         let token = token.or(self.diaries[peer].token);
         let is_host = self.diaries[peer].is_host && !matches!(death, Death::Wiped);
-        let is_blank = self.diaries[peer].is_blank || matches!(death, Death::Wiped);
+        let was_wiped = self.diaries[peer].was_wiped || matches!(death, Death::Wiped);
         let cues = CueCheck::after(&mut self.diaries[peer].cues);
         self.diaries[peer] =
-            Diary { token, cues, is_host, is_blank, was_killed: true, ..Diary::default() };
+            Diary { token, cues, is_host, was_wiped, was_killed: true, ..Diary::default() };
         self.histories.forget(peer);
         let own = self.senders.iter_mut().filter(|sender| sender.peer == peer);
         own.for_each(|sender| sender.is_killed = true);
@@ -450,7 +450,7 @@ impl Table {
             }
         }
         let status = frame.status();
-        diary.is_blank &= status != Status::Playing;
+
         if diary.statuses.last().is_none_or(|&(_, last)| last != status) {
             diary.statuses.push((now, status));
         }

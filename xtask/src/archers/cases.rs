@@ -61,7 +61,8 @@ pub(super) const CASES: &[Case] = &[
     .on_real_map(),
     Case::new("modem", "--players 8 --units 10000 --link rtt=200,kbps=28.8", |card, report| {
         latency_and_stalls(card, report, 500.0, 0.5)
-    }),
+    })
+    .ticks([1500, 6000]),
     Case::new(
         "modem-100000",
         "--players 2 --units 100000 --link rtt=200,kbps=28.8",

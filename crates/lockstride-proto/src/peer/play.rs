@@ -20,6 +20,7 @@ use crate::invariant::Violation;
 use crate::keys::PublicKey;
 use crate::lane::Urgency;
 use crate::options::Pacing;
+use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
 
@@ -289,6 +290,9 @@ impl Play {
         relay: &Ledger,
         rebuilt_by: Option<MemberId>,
     ) {
+        if self.is_end_agreed() && relay.tenure.is_some() {
+            return context.connection.end(PeerError::Refused(Refusal::MatchOver));
+        }
         if self.subscription != Subscription::Subscribing || self.replacement.is_some() {
             return self.take_resync(context);
         }
@@ -548,7 +552,10 @@ impl Play {
     /// Sends all unsealed inputs on the stream, as the lane gets no time to repeat them.
     pub(super) fn send_last_inputs(&mut self, connection: &mut Connection) {
         self.outbox.start_over();
-        self.note_sealed();
+        // Until then, the relay may lack turns that this peer has.
+        if self.subscription.is_subscribed() {
+            self.note_sealed();
+        }
         let held = self.seats();
         while let Some(input) = self.outbox.next_to_send(held) {
             connection.send(&PeerMessage::Input(input));

@@ -26,6 +26,8 @@ pub(super) struct Signing {
 impl Signing {
     pub(super) fn begin_tenure(&mut self, tenure: Tenure) {
         self.new_tenure = Some(tenure);
+        // What was signed as a claim binds no voter.
+        self.signed.clear();
     }
 
     pub(super) fn new_tenure(&self) -> Option<Tenure> {

@@ -16,8 +16,8 @@ fn random_matches_with_random_faults_heal() {
 #[test]
 fn random_matches_outlive_their_hosts_and_relays() {
     // The named ones have rare cases: a match that has moved twice, a player who comes too late with more
-    // of it, and a host that is its only voter.
-    for seed in (0..12).chain([79, 650, 2202, 7101, 10941]) {
+    // of it, a host that is its only voter, a player who leaves during a move, and an end before the vote.
+    for seed in (0..12).chain([79, 650, 2202, 7101, 10941, 14836, 14940]) {
         if let Err(failure) = play_moving(seed, |_| {}) {
             panic!("seed {seed}: {failure}");
         }
