@@ -44,10 +44,11 @@ pub fn play_moving(
     let links: Vec<Link> = (0..rng.range(2..6)).map(|_| random_link(&mut rng)).collect();
     let has_free_seat = rng.odds(1, 4);
     let mut plan = Plan::new(&mut rng, &links, has_free_seat, STORM);
+    // A fork may leave any honest player alone with a lying build, but none with a mere slip.
     plan.liar = None;
-    plan.faults.retain(|(_, fault)| !matches!(fault, Fault::Corrupt(_)));
     if rng.odds(1, 3) {
         plan.faults.clear();
+        plan.witness = None;
     }
     let fallbacks = if rng.odds(2, 3) { 0 } else { rng.range(1..3_u32) as usize };
     let carriage = if fallbacks == 0 { Carriage::Hosted } else { Carriage::Fallbacks(fallbacks) };
@@ -123,8 +124,8 @@ impl Blow {
     /// Gives what undoes it, and after how long.
     fn strike(self, table: &mut Table, plan: &Plan) -> Option<(Duration, Self)> {
         let host = table.live().map(|(peer, _)| peer).find(|&peer| table.diary(peer).is_host);
-        // The keeper keeps its seat and its journal, so that there is a match to heal.
-        let mortal = host.filter(|&peer| peer != plan.keeper);
+        // These two keep their seats and journals, so that there is a match to heal and to check.
+        let mortal = host.filter(|&peer| peer != plan.keeper && Some(peer) != plan.witness);
         match self {
             Self::Common(fault) => {
                 use Fault::{End, Kick, Leave, Resign};
