@@ -426,7 +426,12 @@ impl Rooms {
             None if !room.has_started() && self.refuses_new_rooms => return Err(Refusal::Draining),
             None => {}
         }
-        let origin = if room.has_started() { Origin::RebuiltMatch } else { Origin::ReopenedLobby };
+        let origin = match room.has_started() {
+            // Anybody can make a match of any name on a relay of their own.
+            _ if !id.family().is_of(context.signer.key()) => Origin::Made,
+            true => Origin::RebuiltMatch,
+            false => Origin::ReopenedLobby,
+        };
         self.add(context, id, Slot::Open(Box::new(room)), maker)?;
         if let Some(newcomer) = self.names.add(context.now, &name, id, origin) {
             // Its invite leads elsewhere now, so nobody more could join it.
