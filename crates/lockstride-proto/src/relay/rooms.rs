@@ -298,6 +298,13 @@ impl Rooms {
     ) -> Result<RoomId, Refusal> {
         let id = visit.room;
         let term = visit.pledge.holds.map_or(0, |version| version.term);
+        if let Some(Entry { slot: Slot::Open(room), .. }) = self.entries.get(&id)
+            && room.is_superseded(context.now, term)
+            && !guest.is_known_to(room.roster())
+        {
+            // Anybody can claim a later term. One who has joined since tries again.
+            return Err(Refusal::WrongToken);
+        }
         self.close_if(context, id, |room, now| room.is_superseded(now, term));
         if let Some(maker) = self.take_appeal(guest, visit) {
             self.close_if(context, id, |_, _| true);
