@@ -5,7 +5,7 @@
 //! | part | owns |
 //! | --- | --- |
 //! | `rooms`, `names`, `connections` | which rooms there are, and where each name and each connection leads |
-//! | `rebuild`, with `testimony` | a room that its peers are handing back |
+//! | `rebuild`, with `testimony` and `lineages` | a room that its peers are handing back |
 //! | `room`, `controls` | one room's lobby and match, and where each message goes |
 //! | `transfers` | setups, states and comparisons on their way from peer to peer |
 //! | `play`, with `presence`, `pauses`, `feeding` and `status` | the running match |
@@ -27,6 +27,7 @@ mod gate;
 mod governor;
 mod guest;
 mod line;
+mod lineages;
 mod member;
 mod metrics;
 mod names;

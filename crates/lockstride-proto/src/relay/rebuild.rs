@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::guest::{Credential, Guest};
+use super::lineages::Lineages;
 use super::room::Room;
 use super::sealer::History;
 use super::steward::Inheritance;
@@ -35,8 +36,8 @@ pub(super) struct Rebuild {
     /// The newest lobby that one of its players has handed back, with its revision. Any ledger
     /// outranks it.
     lobby: Option<(Lobby, u64)>,
-    /// The newest that has been handed back. With one, the testimonies count in place of `best`.
-    lineage: Option<Lineage>,
+    /// With one, the testimonies count in place of `best`.
+    lineages: Lineages,
     /// It waits no longer than this, whoever is missing.
     longest: Duration,
 }
@@ -60,7 +61,7 @@ impl Rebuild {
             guests: BTreeMap::new(),
             best: None,
             lobby: None,
-            lineage: None,
+            lineages: Lineages::new(room),
             longest: Duration::MAX,
         }
     }
@@ -125,7 +126,7 @@ impl Rebuild {
                     return Err(Refusal::Invalid("a ledger that this relay didn't sign".into()));
                 }
                 let is_trusted = is_own || guest.guest.address == Address::OWN;
-                if may_be_foreign || guest.testimony.lineage.is_some() {
+                if may_be_foreign || guest.testimony.has_charter {
                     guest.testimony.take_ledger(Ledger::clone(&ledger), is_trusted)?;
                 }
                 if !is_own {
@@ -142,11 +143,7 @@ impl Rebuild {
                 }
             }
             Some(PeerMessage::Support(support)) => {
-                guest.testimony.take(self.room, support, self.lineage.as_ref())?;
-                let given = guest.testimony.lineage.as_ref();
-                if given.map(Lineage::version) > self.lineage.as_ref().map(Lineage::version) {
-                    self.lineage = given.cloned();
-                }
+                guest.testimony.take(self.room, support, &mut self.lineages)?;
             }
             Some(PeerMessage::PastTurn(past)) => {
                 guest.testimony.take_turn(past.clone());
@@ -185,7 +182,7 @@ impl Rebuild {
                 .keys()
                 .for_each(|&guest| context.send_message(guest, &RelayMessage::Rebuilding));
             // By this, a guest tells whether more players wait at another relay.
-            let may_move = self.lineage.is_some() || context.lead_to(self.room).is_some();
+            let may_move = self.lineages.newest().is_some() || context.lead_to(self.room).is_some();
             for (&connection, guest) in self.guests.iter().filter(|_| may_move) {
                 let answer = context
                     .answer(self.room, Whereabouts::Gathering(self.players_beside(guest.member)));
@@ -197,7 +194,7 @@ impl Rebuild {
 
     /// The room, if it could be rebuilt, and those who wait to enter it.
     pub(super) fn finish(mut self, context: &mut Context) -> (Option<Room>, Vec<Guest>) {
-        let inherited = self.lineage.as_ref().and_then(|lineage| {
+        let inherited = self.lineages.newest().and_then(|lineage| {
             let (history, from) = testimony::choose(context, &self.witnesses(), lineage)?;
             let has_majority = lineage.charter().is_majority(|voter| self.has_come(voter));
             Some((history, Inheritance { lineage: Some(lineage.clone()), from, has_majority }))
@@ -216,9 +213,10 @@ impl Rebuild {
             _ if self.guests.is_empty() => None,
             (Some(history), _) => {
                 // Whoever holds its charter may have gone on with the match.
-                let was_chartered = history.ledger.tenure.is_some() || self.lineage.is_some();
+                let was_chartered =
+                    history.ledger.tenure.is_some() || self.lineages.newest().is_some();
                 let inherited = was_chartered.then(|| Inheritance {
-                    lineage: self.lineage,
+                    lineage: self.lineages.newest().cloned(),
                     from: Point::default(),
                     has_majority: false,
                 });
@@ -286,7 +284,7 @@ impl Rebuild {
     /// Without a majority, the best ledger may be an old one that its holder would like to go back
     /// to. Then the others get as long as they would before being dropped.
     fn patience(&self) -> Duration {
-        if let Some(lineage) = &self.lineage {
+        if let Some(lineage) = self.lineages.newest() {
             return self.patience_with_charter(lineage);
         }
         let Some(History { ledger, .. }) = &self.best else {

@@ -476,12 +476,12 @@ impl Room {
             (Support::Handover(handover), Stage::Playing(play))
                 if member.is_player() && play.steward.is_fork() =>
             {
-                member.backing.take_handover(*handover)?;
+                play.steward.take_handover(member, *handover)?;
             }
             (Support::Charter(charter), Stage::Playing(play))
                 if member.is_player() && play.steward.is_fork() =>
             {
-                play.steward.take_lineage(self.info.id, member, charter)?;
+                play.steward.take_lineage(member, charter)?;
             }
             // Late answers to a rebuild that has ended.
             _ => {}

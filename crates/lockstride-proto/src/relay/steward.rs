@@ -8,16 +8,17 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use super::context::Context;
+use super::lineages::Lineages;
 use super::member::{Attendance, Member};
 use super::sealer::Sealer;
 use super::seating::Seating;
-use crate::ids::{MemberId, RoomId};
+use crate::ids::MemberId;
 use crate::keys::Signature;
 use crate::state::State;
 use crate::text::InvalidValue;
 use crate::wire::{
-    Charter, Lineage, MAX_HANDOVERS, MAX_SUCCESSORS, Point, RelayMessage, SignedCharter, Site,
-    Succession, Tenure, Version, Voter,
+    Charter, Handover, Lineage, MAX_HANDOVERS, MAX_SUCCESSORS, Point, RelayMessage, SignedCharter,
+    Site, Succession, Tenure, Version, Voter,
 };
 
 const REVIEW_INTERVAL: Duration = Duration::from_millis(100);
@@ -32,6 +33,8 @@ pub(super) struct Steward {
     right: Right,
     /// This relay's own once it is confirmed, and until then the one that it would succeed.
     lineage: Option<Lineage>,
+    /// What latecomers hand to a claim.
+    offered: Lineages,
     canvass: Option<Canvass>,
     upheld_at: Duration,
     is_fork: bool,
@@ -86,6 +89,7 @@ impl Steward {
         let mut steward = Self {
             right: Right::Unchartered,
             lineage: None,
+            offered: Lineages::new(sealer.ledger().room.id),
             canvass: None,
             upheld_at: context.now,
             is_fork: false,
@@ -290,19 +294,29 @@ impl Steward {
         }
     }
 
+    pub(super) fn take_handover(
+        &mut self,
+        member: &mut Member,
+        handover: Handover,
+    ) -> Result<(), InvalidValue> {
+        if let (Some(step), Right::Claimed(_)) = (&mut member.backing.step, self.right) {
+            *step = self.offered.take_handover(*step, handover)?;
+        }
+        Ok(())
+    }
+
     /// A claim can be confirmed only under the newest charter, which a latecomer may bring.
     pub(super) fn take_lineage(
         &mut self,
-        room: RoomId,
         member: &mut Member,
         charter: SignedCharter,
     ) -> Result<(), InvalidValue> {
-        let (Some(handovers), Right::Claimed(_)) = (member.backing.handovers.take(), self.right)
-        else {
+        let (Some(step), Right::Claimed(_)) = (member.backing.step.take(), self.right) else {
             return Ok(());
         };
         if Some(charter.charter.version) > self.lineage.as_ref().map(Lineage::version) {
-            self.lineage = Some(Lineage::check(room, handovers, charter, self.lineage.as_ref())?);
+            self.offered.take_charter(step, charter)?;
+            self.lineage = self.offered.newest().cloned();
             self.canvass = None;
         }
         Ok(())

@@ -6,14 +6,13 @@
 use std::time::Duration;
 
 use super::context::Context;
+use super::lineages::{Lineages, Step};
 use super::sealer::History;
 use super::window::Window;
 use crate::ids::{MemberId, RoomId};
 use crate::keys::{PublicKey, Signature};
 use crate::refusal::Refusal;
-use crate::wire::{
-    Handover, Ledger, Lineage, MAX_HANDOVERS, PastTurn, Point, Statement, Support, Tenure, Voter,
-};
+use crate::wire::{Ledger, Lineage, PastTurn, Point, Statement, Support, Tenure, Voter};
 
 /// More than a peer hands back.
 const TAIL_BYTES: u32 = 256 * 1024;
@@ -24,8 +23,8 @@ const FORK_LEAD_TURNS: u64 = 256;
 /// One guest's word.
 #[derive(Default)]
 pub(super) struct Testimony {
-    handovers: Vec<Handover>,
-    pub(super) lineage: Option<Lineage>,
+    step: Step,
+    pub(super) has_charter: bool,
     /// The newest ledger that needs nobody's word.
     pub(super) proven: Option<Ledger>,
     /// The turns up to its newest.
@@ -39,25 +38,19 @@ pub(super) struct Testimony {
 pub(super) type Witness<'a> = (MemberId, PublicKey, &'a Testimony);
 
 impl Testimony {
-    /// `known`: a lineage that has been checked already.
     pub(super) fn take(
         &mut self,
         room: RoomId,
         support: Support,
-        known: Option<&Lineage>,
+        lineages: &mut Lineages,
     ) -> Result<(), Refusal> {
         match support {
-            Support::Handover(handover) if self.handovers.len() < MAX_HANDOVERS => {
-                handover.check_size()?;
-                self.handovers.push(*handover);
+            Support::Handover(handover) if !self.has_charter => {
+                self.step = lineages.take_handover(self.step, *handover)?;
             }
-            Support::Charter(charter) if self.lineage.is_none() => {
-                self.lineage = Some(Lineage::check(
-                    room,
-                    std::mem::take(&mut self.handovers),
-                    charter,
-                    known,
-                )?);
+            Support::Charter(charter) if !self.has_charter => {
+                lineages.take_charter(self.step, charter)?;
+                self.has_charter = true;
             }
             Support::Signed(ledger, signature) if self.proven.is_none() => {
                 self.take_signed(room, *ledger, signature)?;

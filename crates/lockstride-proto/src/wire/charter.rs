@@ -95,17 +95,18 @@ fn count(body: &[Voter], has: impl Fn(&Voter) -> bool) -> usize {
 }
 
 impl SignedCharter {
-    /// Whether it is of this room, and signed by the relay that `last` has given its term.
-    fn follows(&self, room: RoomId, last: Option<&Handover>) -> bool {
+    /// It must be of this room, and signed by the relay that `last` has given its term.
+    pub(crate) fn check(&self, room: RoomId, last: Option<&Handover>) -> Result<(), InvalidValue> {
         let Self { charter, signature } = self;
         let has_term = match last {
             Some(last) => (last.term, last.relay) == (charter.version.term, charter.relay),
             None => charter.version.term == 1 && room.family().is_of(charter.relay),
         };
-        has_term
+        let holds = has_term
             && charter.room == room
             && charter.voters.len().max(charter.former.len()) <= MAX_SEATS.into()
-            && charter.relay.has_signed(&Statement::Charter(charter).bytes(), *signature)
+            && charter.relay.has_signed(&Statement::Charter(charter).bytes(), *signature);
+        ensure(holds, || "a charter that the match's players never gave".into())
     }
 }
 
@@ -118,14 +119,17 @@ impl Handover {
         ensure(fits, || "a hand-over has too many voters".into())
     }
 
-    fn is_carried(&self) -> bool {
+    /// Its base must follow `last`, and have a majority that has voted for it.
+    pub(crate) fn check(&self, room: RoomId, last: Option<&Self>) -> Result<(), InvalidValue> {
+        self.base.check(room, last)?;
         let base = &self.base.charter;
         let statement = base.vote(self.term, self.relay);
         let has_voted = |voter: &Voter| {
             let vote = self.votes.iter().find(|(member, _)| *member == voter.member);
             vote.is_some_and(|&(_, signature)| voter.key.has_signed(&statement, signature))
         };
-        self.term > base.version.term && base.is_majority(has_voted)
+        let is_carried = self.term > base.version.term && base.is_majority(has_voted);
+        ensure(is_carried, || "a hand-over that the match's players never voted for".into())
     }
 }
 
@@ -144,16 +148,17 @@ impl Lineage {
     ) -> Result<Self, InvalidValue> {
         let checked = known.map_or(&[][..], |known| &known.handovers);
         let shared = handovers.iter().zip(checked).take_while(|(new, old)| new == old).count();
-        let is_sound = |at: usize| {
-            handovers[at].base.follows(room, handovers[..at].last()) && handovers[at].is_carried()
-        };
-        let is_known = known.is_some_and(|it| it.newest == newest && it.handovers == handovers);
-        let holds = is_known
-            || (handovers.len() <= MAX_HANDOVERS
-                && (shared..handovers.len()).all(is_sound)
-                && newest.follows(room, handovers.last()));
-        ensure(holds, || "a charter that the match's players never gave".into())?;
-        Ok(Self { handovers, newest })
+        ensure(handovers.len() <= MAX_HANDOVERS, || "too many hand-overs".into())?;
+        for at in shared..handovers.len() {
+            handovers[at].check(room, handovers[..at].last())?;
+        }
+        newest.check(room, handovers.last())?;
+        Ok(Self::of_checked(handovers, newest))
+    }
+
+    /// Of parts that have been checked, each against the one before.
+    pub(crate) fn of_checked(handovers: Vec<Handover>, newest: SignedCharter) -> Self {
+        Self { handovers, newest }
     }
 
     pub(crate) fn handovers(&self) -> &[Handover] {
