@@ -110,23 +110,32 @@ impl History {
         self.mark = self.mark.max(mark);
     }
 
-    /// What a relay needs to go on with the match: the newest signed ledger, the newest of all, and the
-    /// turns before that.
+    /// What a relay needs to go on with the match: the newest ledger that was signed in a term and in a
+    /// claim since, the newest of all, and the turns before that.
     pub(super) fn hand_back(&self) -> Vec<PeerMessage> {
-        let (mut ledger, mut signed) = (self.base.ledger.clone(), None);
+        let (mut ledger, mut in_term, mut in_claim) = (self.base.ledger.clone(), None, None);
         let turns =
             self.turns.since(ledger.turn).filter(|_| self.turns.received().tenure.is_some());
         for (bytes, tag) in turns {
             let turn: Turn = wire::decode(bytes).expect("it was decoded when it came");
             if let Some(signature) = turn.signature() {
-                signed = Some((Box::new(ledger.clone()), signature));
+                let signed = Some((Box::new(ledger.clone()), signature));
+                if ledger.tenure.is_some_and(|tenure| tenure.term > 0) {
+                    in_term = signed;
+                    in_claim = None;
+                } else {
+                    in_claim = signed;
+                }
             }
             ledger.follow(bytes, tag).expect("it was followed when it came");
         }
-        let since = signed.as_ref().map_or(u64::MAX, |(ledger, _)| ledger.turn);
-        let signed = signed
+        let since =
+            in_claim.as_ref().or(in_term.as_ref()).map_or(u64::MAX, |(ledger, _)| ledger.turn);
+        let signed = in_term
+            .into_iter()
+            .chain(in_claim)
             .map(|(ledger, signature)| PeerMessage::Support(Support::Signed(ledger, signature)));
-        signed.into_iter().chain(self.turns.hand_back(since)).collect()
+        signed.chain(self.turns.hand_back(since)).collect()
     }
 
     pub(super) fn revision(&self) -> u64 {

@@ -240,7 +240,9 @@ impl Rebuild {
         done.filter_map(|Waiting { guest, member, testimony, .. }| {
             let roster = &testimony.proven.as_ref()?.roster;
             let key = roster.key_of(*member).filter(|_| guest.is_known_to(roster))?;
-            Some((*member, key, testimony))
+            let is_credible =
+                testimony.is_credible(Voter { member: *member, key }, self.lineages.newest());
+            is_credible.then_some((*member, key, testimony))
         })
         .collect()
     }

@@ -27,6 +27,8 @@ pub(super) struct Testimony {
     pub(super) has_charter: bool,
     /// The newest ledger that needs nobody's word.
     pub(super) proven: Option<Ledger>,
+    /// If that is a claim's, the newest before it that was signed in a term.
+    before_claim: Option<Ledger>,
     /// The turns up to its newest.
     tail: Option<Window>,
     /// Its ledger is this relay's own, or its own player's.
@@ -52,7 +54,7 @@ impl Testimony {
                 lineages.take_charter(self.step, charter)?;
                 self.has_charter = true;
             }
-            Support::Signed(ledger, signature) if self.proven.is_none() => {
+            Support::Signed(ledger, signature) if self.before_claim.is_none() && self.tail.is_none() => {
                 self.take_signed(room, *ledger, signature)?;
             }
             Support::RelayIsGone => self.is_relay_gone = true,
@@ -75,7 +77,7 @@ impl Testimony {
         if ledger.room.id != room || !is_signed {
             return Err(Refusal::Invalid("a ledger that its relay didn't sign".into()));
         }
-        self.proven = Some(ledger);
+        self.before_claim = self.proven.replace(ledger);
         Ok(())
     }
 
@@ -93,6 +95,18 @@ impl Testimony {
         if let Some(tail) = &mut self.tail {
             tail.prepend(past, Duration::ZERO);
         }
+    }
+
+    /// Whether more than its own word says that it has played. Anybody can sign a ledger that lists them.
+    pub(super) fn is_credible(&self, giver: Voter, lineage: Option<&Lineage>) -> bool {
+        self.is_trusted
+            || lineage.is_some_and(|lineage| {
+                lineage.charter().all_voters().any(|voter| *voter == giver)
+                    || self
+                        .proven
+                        .as_ref()
+                        .is_some_and(|ledger| point_of(ledger, lineage).is_some())
+            })
     }
 
     /// Its proven ledger, with those of its later turns that `is_confirmed` passes.
@@ -117,6 +131,12 @@ impl Testimony {
     }
 }
 
+/// Where a ledger stands in the match's own history, if the relay that has signed it had the right to.
+fn point_of(ledger: &Ledger, lineage: &Lineage) -> Option<Point> {
+    let tenure = ledger.tenure.filter(|it| lineage.has_had(it.term, it.relay))?;
+    Some(Point { term: tenure.term, turn: ledger.turn })
+}
+
 /// The history to go on with, and up to where it is the match's own.
 pub(super) fn choose(
     context: &Context,
@@ -135,25 +155,34 @@ pub(super) fn choose(
     let candidates = witnesses.iter().filter_map(|&(member, _, testimony)| {
         let ledger = testimony.vouched(is_confirmed)?;
         let tenure = ledger.tenure.unwrap_or_default();
-        let has_term = tenure.term > 0 && lineage.has_had(tenure.term, tenure.relay);
+        let has_term = point_of(&ledger, lineage).is_some();
         let from =
             if has_term || (testimony.is_trusted && (tenure.term > 0 || ledger.tenure.is_none())) {
                 Point { term: tenure.term, turn: ledger.turn }
             } else {
-                // Anybody can sign a fork, so it takes half of those who are here.
+                // Anybody can sign a fork, so it takes two, and half of those who are here.
                 let followers = witnesses
                     .iter()
-                    .filter(|it| tenure_of(it.2).is_some_and(|it| it.relay == tenure.relay));
+                    .filter(|it| tenure_of(it.2).is_some_and(|it| it.relay == tenure.relay))
+                    .count();
                 let is_credible = tenure.from.term <= lineage.version().term
-                    && 2 * followers.count() >= witnesses.len();
+                    && followers >= 2
+                    && 2 * followers >= witnesses.len();
                 (testimony.is_trusted || is_credible).then_some(tenure.from)?
             };
+        Some((member, testimony, ledger, from))
+    });
+    let before_claims = witnesses.iter().filter_map(|&(member, _, testimony)| {
+        let ledger = testimony.before_claim.as_ref()?;
+        Some((member, testimony, ledger.clone(), point_of(ledger, lineage)?))
+    });
+    let rank = |ledger: &Ledger, from: Point| {
         let is_long_fork = ledger.turn.saturating_sub(from.turn) > FORK_LEAD_TURNS;
         let worth = from.turn.saturating_add(if is_long_fork { FORK_LEAD_TURNS } else { 0 });
-        let rank = (from.term, worth, ledger.epoch, ledger.turn);
-        Some((rank, member, testimony, ledger, from))
-    });
-    let (_, member, testimony, ledger, from) = candidates.max_by_key(|candidate| candidate.0)?;
+        (from.term, worth, ledger.epoch, ledger.turn)
+    };
+    let (member, testimony, ledger, from) =
+        before_claims.chain(candidates).max_by_key(|(.., ledger, from)| rank(ledger, *from))?;
     let end = ledger.turn;
     let mut history = History::new(context, ledger, member);
     for sealed in (0..end).rev().map_while(|turn| testimony.tail.as_ref()?.get(turn)) {

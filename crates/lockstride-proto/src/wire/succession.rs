@@ -65,7 +65,7 @@ pub(crate) enum Support {
     /// For a rebuilding relay or a fork's: each hand-over, the oldest first, and then the charter.
     Handover(Box<Handover>),
     Charter(SignedCharter),
-    /// For a rebuilding relay: the newest ledger that a relay has signed.
+    /// For a rebuilding relay: the newest ledger that was signed in a term, and then in a claim since.
     Signed(Box<Ledger>, Signature),
     /// The relay that carried the match has said so, or its machine has.
     RelayIsGone,
