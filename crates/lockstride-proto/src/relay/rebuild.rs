@@ -11,11 +11,14 @@ use super::sealer::History;
 use super::steward::Inheritance;
 use super::testimony::{self, Testimony, Witness};
 use crate::ids::{MemberId, RoomId};
+use crate::limits::RelayLimits;
 use crate::refusal::{Limited, Refusal};
 use crate::seat::{MAX_SEATS, SeatStatus};
+use crate::text::ensure;
 use crate::transport::{Address, ConnectionId};
 use crate::wire::{
-    self, Ledger, Lineage, Lobby, PeerMessage, Point, RelayMessage, Voter, Whereabouts,
+    self, Ledger, Lineage, Lobby, PeerMessage, Point, RelayMessage, RoomInfo, Support, Voter,
+    Whereabouts,
 };
 
 /// How long a majority waits for the rest, who may hold later turns.
@@ -85,6 +88,12 @@ impl Rebuild {
             context.close(older);
         }
         let most = u64::from(MAX_SEATS) + u64::from(context.limits.spectators_per_room);
+        if self.guests.len() as u64 >= most
+            && let Some(stranger) = self.oldest_stranger()
+        {
+            self.guests.remove(&stranger);
+            context.close(stranger);
+        }
         Limited::Connections.check(self.guests.len() as u64 + 1, most)?;
         let own = self.guests.values().filter(|waiting| is_same(waiting)).count();
         if own >= MAX_GUESTS_PER_TOKEN {
@@ -100,6 +109,19 @@ impl Rebuild {
         self.guests.insert(connection, waiting);
         context.send_message(connection, &RelayMessage::Rebuilding);
         Ok(())
+    }
+
+    /// A pass proves nothing by itself, so those who have shown no more give way when the room is full.
+    fn oldest_stranger(&self) -> Option<ConnectionId> {
+        let players: BTreeSet<_> =
+            self.witnesses().iter().map(|&(member, key, _)| (member, key)).collect();
+        let is_stranger = |guest: &&Guest| {
+            guest.credential == Credential::Key
+                && guest.address != Address::OWN
+                && guest.hello.visit.is_some_and(|it| !players.contains(&(it.member, it.key)))
+        };
+        let strangers = self.guests.values().map(|waiting| &waiting.guest).filter(is_stranger);
+        strangers.min_by_key(|guest| guest.connected_at).map(|guest| guest.connection)
     }
 
     pub(super) fn connection_lost(&mut self, connection: ConnectionId) {
@@ -143,6 +165,11 @@ impl Rebuild {
                 }
             }
             Some(PeerMessage::Support(support)) => {
+                if let Support::Signed(ledger, _) = &support
+                    && !context.duty.is_hosting()
+                {
+                    check_limits(&ledger.room, &context.limits)?;
+                }
                 guest.testimony.take(self.room, support, &mut self.lineages)?;
             }
             Some(PeerMessage::PastTurn(past)) => {
@@ -312,6 +339,17 @@ impl Rebuild {
             GRACE
         }
     }
+}
+
+/// A match that moves in gets no more of a dedicated relay than one that is made there.
+fn check_limits(room: &RoomInfo, limits: &RelayLimits) -> Result<(), Refusal> {
+    Limited::Players.check(room.options.seats.into(), limits.players_per_room)?;
+    Limited::SnapshotBytes.check(room.setup.bytes, limits.blob_bytes())?;
+    let (wanted, most) = (room.command_bytes, limits.command_bytes);
+    ensure(wanted <= most, || {
+        format!("the match has commands of up to {wanted} bytes, and this relay's limit is {most}")
+    })?;
+    Ok(())
 }
 
 fn playing_members(Ledger { roster, .. }: &Ledger) -> BTreeSet<MemberId> {
