@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use crate::keys::{PublicKey, Signer};
+use crate::text::{InvalidValue, ensure};
 use crate::token::SeatToken;
-use crate::wire::{Claim, Hello, Holder, Incarnation, Pledge, Point, Visit};
+use crate::wire::{Claim, Hello, Holder, Incarnation, Pledge, Point, Visit, Welcome};
 
 pub(super) struct Entrance {
     /// What it says on each new connection.
@@ -85,7 +86,10 @@ impl Entrance {
             let mut visit = Visit {
                 room: token.room,
                 member: token.member,
-                tag: (self.aim.is_none() || pledge.holds.is_none()).then(|| token.tag()),
+                tag: self
+                    .aim
+                    .is_none_or(|relay| pledge.holds.is_none() && token.room.family().is_of(relay))
+                    .then(|| token.tag()),
                 key: signer.key(),
                 pass: None,
                 incarnation: self.incarnation,
@@ -97,6 +101,17 @@ impl Entrance {
             visit
         });
         &self.hello
+    }
+
+    /// A relay that could name another key would be given passes and votes for that one.
+    pub(super) fn check_welcome(&self, welcome: &Welcome) -> Result<(), InvalidValue> {
+        let Some(visit) = &self.hello.visit else { return Ok(()) };
+        let is_expected = visit.pass.is_none() || self.aim == Some(welcome.relay);
+        ensure(is_expected, || "the relay has changed its key".into())?;
+        let is_own = |token: SeatToken| self.token().map(|own| own.with_seat(None)) == Some(token);
+        ensure(!visit.has_started || welcome.token.is_none_or(is_own), || {
+            "the welcome has another token".into()
+        })
     }
 
     /// Who it is from now on; none if it has been let in with no token at all.

@@ -296,6 +296,7 @@ impl Peer {
     }
 
     fn take_welcome(&mut self, welcome: Welcome) -> Result<(), InvalidValue> {
+        self.entrance.check_welcome(&welcome)?;
         let Welcome { token, relay, is_hosted, incarnation, lobby, started } = welcome;
         lobby.check(&self.entrance.hello.identity)?;
         let told = self.entrance.hello.visit.map(|visit| visit.pledge).unwrap_or_default();

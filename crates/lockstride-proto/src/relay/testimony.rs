@@ -54,7 +54,9 @@ impl Testimony {
                 lineages.take_charter(self.step, charter)?;
                 self.has_charter = true;
             }
-            Support::Signed(ledger, signature) if self.before_claim.is_none() && self.tail.is_none() => {
+            Support::Signed(ledger, signature)
+                if self.before_claim.is_none() && self.tail.is_none() =>
+            {
                 self.take_signed(room, *ledger, signature)?;
             }
             Support::RelayIsGone => self.is_relay_gone = true,
