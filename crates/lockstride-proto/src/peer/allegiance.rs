@@ -13,6 +13,9 @@ use crate::wire::{
     SignedCharter, Site, Support, Tenure, Version, Whereabouts,
 };
 
+/// A relay that is no fork has been confirmed within less than this, and has shown its charter.
+const PROOF_TIME: Duration = Duration::from_secs(5);
+
 /// What a relay has to offer a peer that looks for its match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Finding {
@@ -102,6 +105,9 @@ struct Line {
     has_shown_charter: bool,
     is_draining: bool,
     is_fork: bool,
+    /// When it began, and whether the time for a proof has run out.
+    since: Option<Duration>,
+    is_proof_due: bool,
 }
 
 /// What the relay says.
@@ -200,6 +206,8 @@ impl Allegiance {
         has_journal: bool,
         connection: &mut Connection,
     ) {
+        let now = connection.now();
+        self.line.is_proof_due = now - *self.line.since.get_or_insert(now) >= PROOF_TIME;
         if !has_journal {
             self.durable = self.current();
         }
@@ -261,6 +269,21 @@ impl Allegiance {
     /// The relay that has the newest term that this peer knows of.
     pub(super) fn carrier(&self) -> Option<PublicKey> {
         self.lineage.as_ref().map(|lineage| lineage.charter().relay)
+    }
+
+    /// Whether its relay is another, and has shown no right to the match.
+    pub(super) fn is_relay_unproven(&self) -> bool {
+        self.line.since.is_some()
+            && self.carrier().is_some_and(|carrier| carrier != self.line.relay)
+    }
+
+    /// Whether it plays a fork. It takes a relay's word that it does, but not that it doesn't.
+    pub(super) fn plays_a_fork(&self, has_ended: bool) -> bool {
+        self.is_fork || self.is_proof_overdue() || (self.is_relay_unproven() && has_ended)
+    }
+
+    pub(super) fn is_proof_overdue(&self) -> bool {
+        self.line.is_proof_due && self.is_relay_unproven()
     }
 
     pub(super) fn judge(&self, whereabouts: Whereabouts) -> Prospect {

@@ -93,7 +93,7 @@ impl Peer {
 
     /// Whether its relay lacks the players to say that it carries the match itself.
     pub fn is_fork(&self) -> bool {
-        self.context.allegiance.is_fork
+        self.context.allegiance.plays_a_fork(self.is_end_agreed())
     }
 
     /// Whether the turns that it gets are those of a relay that no vote has confirmed.
@@ -103,7 +103,8 @@ impl Peer {
             .is_some_and(|tenure| tenure.term == 0)
     }
 
-    /// Some if the relay that it is connected to has said that it has a fork.
+    /// Some if the relay that it is connected to has said that it has a fork, or has shown no right to
+    /// the match.
     pub fn fork(&self) -> Option<Fork> {
         let tenure = self.play()?.turns().received().tenure?;
         let is_here = self.relay().is_some_and(|(relay, _)| relay == tenure.relay);
@@ -112,7 +113,11 @@ impl Peer {
         } else {
             Fork::Claim(Seniority::of(tenure))
         };
-        (is_here && self.context.allegiance.is_line_fork()).then_some(fork)
+        let said = (is_here && self.context.allegiance.is_line_fork()).then_some(fork);
+        // Whatever term it has named, it has shown none.
+        let is_bluff =
+            self.context.allegiance.is_proof_overdue() && !matches!(said, Some(Fork::Claim(_)));
+        if is_bluff { Some(Fork::Term(0)) } else { said }
     }
 
     /// The newest term that it knows of.

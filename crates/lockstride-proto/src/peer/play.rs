@@ -221,6 +221,7 @@ impl Play {
         tag: [u8; 8],
     ) -> Result<(), InvalidValue> {
         ensure(self.subscription.is_subscribed(), || "turns came unasked".into())?;
+        self.turns().received().check_signature(&bytes)?;
         let turn = self.history.receive(bytes, tag)?;
         let ticks = turn.ticks;
         let after_break = turn.changes.contains(&Change::Break);
@@ -238,6 +239,10 @@ impl Play {
     pub(super) fn take_status(&mut self, context: &mut Context, mut status: Status) {
         if !self.is_end_agreed {
             context.allegiance.note_fork(status.is_fork);
+        }
+        // Only the match's own relay can make turns final.
+        if context.allegiance.is_relay_unproven() {
+            status.stable_turns = 0;
         }
         if self.turns().received().tenure.is_some() {
             let stable = status.stable_turns.min(self.history.mark().turn);

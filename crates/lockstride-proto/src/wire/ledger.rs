@@ -7,6 +7,7 @@ use super::blob::BlobInfo;
 use super::codec::decode;
 use super::hello::{Opening, check_saved_names};
 use super::roster::{Holder, Roster, SeatRecord};
+use super::statement::Statement;
 use super::turn::{Change, Tempo, Tenure, Turn};
 use crate::ids::RoomId;
 use crate::keys::PublicKey;
@@ -198,6 +199,15 @@ impl Ledger {
             | Change::Tenure(_)
             | Change::Signed(_) => Ok(()),
         })
+    }
+
+    /// Refuses a next turn whose signature is not that of the tenure's relay on this ledger.
+    pub(crate) fn check_signature(&self, turn: &[u8]) -> Result<(), InvalidValue> {
+        let Some(tenure) = self.tenure else { return Ok(()) };
+        let signature = decode(turn).as_ref().and_then(Turn::signature);
+        let is_right = signature
+            .is_none_or(|it| tenure.relay.has_signed(&Statement::Ledger(self).bytes(), it));
+        ensure(is_right, || "turns that their relay didn't sign".into())
     }
 
     /// Checks and applies the next turn, as it came with its tag.
