@@ -35,6 +35,9 @@ pub trait Host: Transport {
     /// Its public key.
     fn key(&self) -> PublicKey;
 
+    /// What it signs with.
+    fn secret(&self) -> &RelaySecret;
+
     /// What it takes to start it again.
     fn record(&self) -> HostRecord;
 
@@ -98,6 +101,10 @@ impl ListenerHost {
 impl Host for ListenerHost {
     fn key(&self) -> PublicKey {
         self.relay.key()
+    }
+
+    fn secret(&self) -> &RelaySecret {
+        &self.secret
     }
 
     fn record(&self) -> HostRecord {

@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use lockstride_net::{LocalTransport, RelayKeys, RelayServer};
 use lockstride_proto::{
-    Channel, PublicKey, Reach, RelayLimits, SeatToken, Transport, TransportEvent,
+    Channel, PublicKey, Reach, RelayLimits, RelaySecret, SeatToken, Transport, TransportEvent,
 };
 use lockstride_replay::HostRecord;
 use lockstride_session::{Host, SessionError};
 
 pub(crate) struct NetHost {
     own: LocalTransport,
-    key: PublicKey,
+    secret: RelaySecret,
     record: HostRecord,
     server: Option<RelayServer>,
 }
@@ -33,7 +33,7 @@ impl NetHost {
         let resolved = address.to_socket_addrs().ok().and_then(|mut found| found.next());
         let resolved = resolved
             .ok_or_else(|| SessionError::Host(format!("{address:?} is no address with a port")))?;
-        let (key, stored) = (keys.secret().public_key(), keys.to_bytes());
+        let (secret, stored) = (keys.secret(), keys.to_bytes());
         let mut builder = RelayServer::builder(keys).limits(limits).map_port(maps_port);
         if let Some(host) = &advertised {
             builder = builder.advertise(host);
@@ -44,13 +44,17 @@ impl NetHost {
         // With the port that it has got.
         let record =
             HostRecord::Network { address: server.address().to_string(), advertised, keys: stored };
-        Ok(Self { own: server.local_transport(), key, record, server: Some(server) })
+        Ok(Self { own: server.local_transport(), secret, record, server: Some(server) })
     }
 }
 
 impl Host for NetHost {
     fn key(&self) -> PublicKey {
-        self.key
+        self.secret.public_key()
+    }
+
+    fn secret(&self) -> &RelaySecret {
+        &self.secret
     }
 
     fn record(&self) -> HostRecord {

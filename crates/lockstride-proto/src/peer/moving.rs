@@ -5,6 +5,7 @@ use super::Peer;
 use super::allegiance::{Finding, Fork, Prospect, Seniority};
 use super::play::Play;
 use crate::keys::PublicKey;
+use crate::relay::RelaySecret;
 use crate::wire::{self, Answer, Greeting, Point, Question, RelayMessage, Site, Whereabouts};
 
 impl Peer {
@@ -137,8 +138,15 @@ impl Peer {
 
     /// Offers its own relay to carry the match, or takes that back. A site that the protocol can't
     /// carry counts as none.
-    pub fn set_site(&mut self, site: Option<Site>) {
-        self.context.allegiance.means.site = site.filter(|site| site.check().is_ok());
+    pub fn set_site(&mut self, secret: &RelaySecret, address: Option<String>, is_public: bool) {
+        let site = &mut self.context.allegiance.means.site;
+        if site.as_ref().map(|it| (&it.address, it.is_public))
+            != address.as_ref().map(|it| (it, is_public))
+        {
+            *site = address
+                .map(|address| secret.site(address, is_public))
+                .filter(|it| it.check().is_ok());
+        }
     }
 
     /// Says which fallbacks would take the match, the first choice first.

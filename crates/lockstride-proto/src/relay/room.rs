@@ -352,7 +352,7 @@ impl Room {
                 message,
                 PeerMessage::Control(_)
                     | PeerMessage::Fetch { .. }
-                    | PeerMessage::Support(Support::Vote { .. })
+                    | PeerMessage::Support(Support::Vote { .. } | Support::Means(_))
             ) {
                 line.spend_control(context.now)?;
             }

@@ -9,7 +9,7 @@ use crate::keys::{PublicKey, Signer};
 use crate::text::from_hex;
 use crate::token::SeatToken;
 use crate::transport::Address;
-use crate::wire::{self, Anchor, Ban, Ledger, Lobby, LobbySeal, RoomInfo, Roster};
+use crate::wire::{self, Anchor, Ban, Ledger, Lobby, LobbySeal, RoomInfo, Roster, Site};
 
 /// The key behind turns and seat tokens. It is separate from the TLS key, and no peer gets it.
 #[derive(Clone)]
@@ -53,6 +53,11 @@ impl RelaySecret {
     #[doc(hidden)]
     pub fn public_key(&self) -> PublicKey {
         self.signer().key()
+    }
+
+    /// Says that its relay can be reached at this address.
+    pub(crate) fn site(&self, address: String, is_public: bool) -> Site {
+        Site::new(&self.signer(), address, is_public)
     }
 
     pub(super) fn signer(&self) -> Signer {

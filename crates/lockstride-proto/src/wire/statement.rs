@@ -6,7 +6,7 @@ use super::codec::encode;
 use crate::ids::{MemberId, RoomId};
 use crate::keys::PublicKey;
 
-/// `T` is the charter, the ledger or the dispute.
+/// `T` is the charter, the ledger, the dispute or the address.
 #[derive(Serialize)]
 pub(crate) enum Statement<T> {
     /// By a member: it wants to enter its room at this relay.
@@ -21,10 +21,12 @@ pub(crate) enum Statement<T> {
         term: u32,
         relay: PublicKey,
     },
-    /// These three are by a relay.
+    /// The rest are by a relay.
     Charter(T),
     Ledger(T),
     Dispute(RoomId, T),
+    /// It can be reached at this address.
+    Site(T),
 }
 
 impl<T: Serialize> Statement<T> {

@@ -5,9 +5,10 @@ use serde_bytes::ByteBuf;
 
 use super::charter::{Handover, SignedCharter, Version};
 use super::ledger::Ledger;
+use super::statement::Statement;
 use super::turn::Point;
-use crate::keys::{PublicKey, Signature};
-use crate::text::{InvalidValue, check_text};
+use crate::keys::{PublicKey, Signature, Signer};
+use crate::text::{InvalidValue, check_text, ensure};
 
 /// How many guests of a host are named as its successors.
 pub(crate) const MAX_SUCCESSORS: usize = 3;
@@ -25,11 +26,22 @@ pub struct Site {
     pub address: String,
     /// Whether it is known to be reachable from the internet.
     pub is_public: bool,
+    /// By that relay. Otherwise a guest could give its own address for another's key, and be sent the
+    /// others' passes for that one.
+    signature: Signature,
 }
 
 impl Site {
+    pub(crate) fn new(signer: &Signer, address: String, is_public: bool) -> Self {
+        let signature = signer.sign(&Statement::Site(&address).bytes());
+        Self { relay: signer.key(), address, is_public, signature }
+    }
+
     pub(crate) fn check(&self) -> Result<(), InvalidValue> {
-        check_text("a successor's address", &self.address, MAX_ADDRESS_BYTES)
+        check_text("a successor's address", &self.address, MAX_ADDRESS_BYTES)?;
+        let is_signed =
+            self.relay.has_signed(&Statement::Site(&self.address).bytes(), self.signature);
+        ensure(is_signed, || "an address that its relay didn't sign".into())
     }
 }
 

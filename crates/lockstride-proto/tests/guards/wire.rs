@@ -395,6 +395,7 @@ wire_types! {
         pub(crate) relay: Key,
         pub(crate) address: String,
         pub(crate) is_public: bool,
+        pub(crate) signature: Signature,
     }
 
     #[derive(Copy, Default)]
@@ -436,6 +437,7 @@ wire_types! {
         Charter(Charter),
         Ledger(Box<Ledger>),
         Dispute([u8; 16], Dispute),
+        Site(String),
     }
 }
 

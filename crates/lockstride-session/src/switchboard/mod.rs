@@ -265,7 +265,8 @@ impl Switchboard {
         let is_lost = self.lost_at.is_some() || peer.farewell().is_some();
         let is_restless = peer.is_relay_draining() || (peer.is_fork() && !peer.is_end_agreed());
         let is_guest = peer.is_connected() && peer.has_state() && self.current.kind != Kind::Own;
-        let playing_at = self.current.site().filter(|_| is_guest);
+        let playing_at =
+            peer.sites().find(|site| is_guest && Some(site.relay) == self.current.key).cloned();
         if peer.error().is_some() || !(is_lost || is_restless) {
             for place in &mut self.others {
                 // Its own relay points those who come there to the match.
@@ -378,9 +379,9 @@ impl Switchboard {
             if let Carrier::Hosted(host) = &mut place.carrier {
                 place.address = host.address().or_else(|| mesh.address());
                 own_key = place.key;
-                let (relay, is_public) = (host.key(), host.reach() == Some(Reach::Internet));
+                let is_public = host.reach() == Some(Reach::Internet);
                 let address = place.address.clone().filter(|_| self.offers_site);
-                peer.set_site(address.map(|address| Site { relay, address, is_public }));
+                peer.set_site(host.secret(), address, is_public);
             }
         }
         let sites = || peer.sites().chain(&self.leads);

@@ -76,11 +76,6 @@ impl Place {
         self.finding.map_or(Prospect::Nothing, |(finding, _)| finding.prospect)
     }
 
-    /// As the others would be told of it.
-    pub(super) fn site(&self) -> Option<Site> {
-        Some(Site { relay: self.key?, address: self.address.clone()?, is_public: false })
-    }
-
     /// Whether its answer, or its failure, is yet to come.
     pub(super) fn is_pending(&self) -> bool {
         self.finding.is_none() && self.error.is_none()
