@@ -4,7 +4,7 @@ use lockstride_proto::{Channel, Refusal, Seat};
 
 use crate::wire::{
     self, Action, Change, Input, LaneWriter, Ledger, Link, PeerFrame, PeerMessage, RelayFrame,
-    RelayMessage, SeatRecord, SetAside, Token, Turn, Welcome,
+    RelayMessage, SeatRecord, SetAside, Signature, Succession, Token, Turn, Welcome,
 };
 
 #[derive(Default)]
@@ -15,6 +15,8 @@ pub(crate) struct Client {
     /// Each turn with the link before it.
     pub(crate) turns: Vec<(Link, Vec<u8>)>,
     pub(crate) ledger: Option<Ledger>,
+    /// The newest that its relay has signed.
+    pub(crate) signed: Option<(Ledger, Signature)>,
     pub(crate) is_closed: bool,
     /// It takes in nothing, and so acknowledges nothing.
     pub(crate) is_deaf: bool,
@@ -67,6 +69,13 @@ impl Client {
         reasons.collect()
     }
 
+    pub(crate) fn successions(&self) -> impl DoubleEndedIterator<Item = &Succession> {
+        self.replies.iter().filter_map(|reply| match reply {
+            RelayMessage::Succession(it) => Some(it),
+            _ => None,
+        })
+    }
+
     /// The frame that asks for the turns after its ledger.
     pub(crate) fn subscribe(&self) -> PeerFrame {
         let ledger = self.ledger.as_ref().expect("the match has started");
@@ -99,13 +108,15 @@ impl Client {
         }
     }
 
-    fn apply(&mut self, bytes: Vec<u8>, tag: [u8; 8]) {
+    pub(crate) fn apply(&mut self, bytes: Vec<u8>, tag: [u8; 8]) {
         let ledger = self.ledger.as_mut().expect("turns come only when asked for");
         let turn: Turn = wire::decode(&bytes).expect("a turn as the manual gives it");
+        let before_turn = ledger.clone();
         for change in turn.changes {
             match change {
                 Change::Epoch { number, .. } => ledger.epoch = number,
-                Change::Break | Change::Anchor(_) | Change::Offsets(_) | Change::Signed(_) => {}
+                Change::Break | Change::Anchor(_) | Change::Offsets(_) => {}
+                Change::Signed(signature) => self.signed = Some((before_turn.clone(), signature)),
                 Change::Tenure(tenure) => {
                     ledger.tenure = Some(tenure);
                     let carriers = &mut ledger.carriers;
@@ -140,7 +151,7 @@ impl Client {
         ledger.turn += 1;
         ledger.tick += u64::from(turn.ticks);
         ledger.tick_in_second = (ledger.tick_in_second + u32::from(turn.ticks)) % ledger.tempo.rate;
-        let before = ledger.link.clone();
+        let before = before_turn.link;
         let chain = blake3::hash(&[&before.chain[..], &before.tag, &bytes].concat()).into();
         ledger.link = Link { chain, tag };
         self.turns.push((before, bytes));

@@ -2,11 +2,21 @@
 
 use ed25519_dalek::{Signer as _, SigningKey};
 
-use crate::wire::{self, Key, Pledge, Point, Signature, Statement, Token, Visit};
+use crate::wire::{self, Key, Pledge, Point, Signature, Site, Statement, Token, Visit};
 
 pub(crate) struct Signer(SigningKey);
 
 impl Signer {
+    /// Of `stage::relay` with the same number.
+    pub(crate) fn of_relay(number: u8) -> Self {
+        Self(SigningKey::from_bytes(&blake3::derive_key("lockstride relay key", &[number; 32])))
+    }
+
+    pub(crate) fn site(&self, address: &str) -> Site {
+        let signature = self.sign(&Statement::Site(address.into()));
+        Site { relay: self.key(), address: address.into(), is_public: false, signature }
+    }
+
     pub(crate) fn key(&self) -> Key {
         self.0.verifying_key().to_bytes()
     }

@@ -21,6 +21,8 @@ pub(crate) struct Stage {
     pub(crate) log: Vec<String>,
     /// Every message from now on, if this is set.
     pub(crate) transcript: Option<Vec<(Direction, Channel, Vec<u8>)>>,
+    /// The first player is the one in whose game the relay runs.
+    pub(crate) is_hosted: bool,
     limits: RelayLimits,
     clients: BTreeMap<ConnectionId, Client>,
     players: Vec<(Option<ConnectionId>, Player)>,
@@ -45,6 +47,11 @@ pub(crate) fn limits(change: impl FnOnce(&mut RelayLimits)) -> RelayLimits {
     let mut limits = RelayLimits::default();
     change(&mut limits);
     limits
+}
+
+/// One with keys of its own. A stage begins with number 1.
+pub(crate) fn relay(number: u8) -> Relay {
+    Relay::new(RelaySecret::from_bytes([number; 32]), [number; 32], RelayLimits::default())
 }
 
 impl Hello {
@@ -96,6 +103,7 @@ impl Stage {
             now: Duration::ZERO,
             log: Vec::new(),
             transcript: None,
+            is_hosted: false,
             limits,
             clients: BTreeMap::new(),
             players: Vec::new(),
@@ -208,6 +216,17 @@ impl Stage {
             [self.connections as u8; 32],
             self.limits.clone(),
         );
+        self.close_all();
+    }
+
+    /// Kills the relay for good. The players' sessions have found this one.
+    pub(crate) fn move_to(&mut self, relay: Relay) {
+        self.players.iter_mut().for_each(|(_, player)| player.peer.aim_at(Some(relay.key())));
+        self.relay = relay;
+        self.close_all();
+    }
+
+    fn close_all(&mut self) {
         let players = self.players.iter().filter_map(|(id, _)| *id);
         let all: Vec<_> = players.chain(self.clients.keys().copied()).collect();
         all.into_iter().for_each(|id| self.close(id));
@@ -230,7 +249,9 @@ impl Stage {
                     let id = self.next_connection();
                     self.players[index].0 = Some(id);
                     self.players[index].1.peer.handle(self.now, TransportEvent::Connected);
-                    self.handle(ListenerEvent::Connected(id, Address(500 + index as u128)));
+                    let is_own = self.is_hosted && index == 0;
+                    let address = if is_own { Address::OWN } else { Address(500 + index as u128) };
+                    self.handle(ListenerEvent::Connected(id, address));
                 }
                 (PeerOutput::Send(channel, message), Some(id)) => self.send(id, channel, message),
                 (PeerOutput::Close, Some(id)) => {
