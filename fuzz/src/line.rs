@@ -3,7 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use lockstride_proto::{Channel, ConnectionId, PeerOutput, Transport, TransportEvent};
+use lockstride_proto::{
+    Channel, ConnectionId, Listener, ListenerEvent, Migration, PeerOutput, Transport,
+    TransportEvent,
+};
 
 use crate::script::edited;
 use crate::wire::{self, BlobInfo, BlobKind, LaneWriter, Lobby, RelayMessage, Warrant};
@@ -111,6 +114,33 @@ impl Line<'_> {
         ];
         lobby.into_iter().chain(download).map(|reply| wire::encode(&reply)).collect()
     }
+}
+
+/// A network on which a session can offer a relay, and nobody reaches it.
+pub(crate) struct Nowhere;
+
+impl Migration for Nowhere {
+    fn address(&mut self) -> Option<String> {
+        Some("nowhere".into())
+    }
+
+    fn listen(&mut self) -> Option<Box<dyn Listener>> {
+        Some(Box::new(Self))
+    }
+
+    fn transport(&mut self, _: &str) -> Option<Box<dyn Transport>> {
+        Some(Box::new(Socket::default()))
+    }
+}
+
+impl Listener for Nowhere {
+    fn poll(&mut self) -> Option<ListenerEvent> {
+        None
+    }
+
+    fn send(&mut self, _: ConnectionId, _: Channel, _: &[u8]) {}
+
+    fn close(&mut self, _: ConnectionId) {}
 }
 
 impl Transport for Socket {

@@ -5,11 +5,11 @@ use std::time::Duration;
 use lockstride::{Audience, Pacing, Route, Seat, SeatToken, Session, SlowMachine};
 use lockstride_proto::{
     Address, Channel, ConnectionId, ListenerEvent, MAX_DATAGRAM_BYTES, MAX_STREAM_MESSAGE_BYTES,
-    PeerOutput, Relay, RelayLimits, RelayOutput, TransportError, TransportEvent,
+    PeerOutput, Relay, RelayLimits, RelayOutput, RelaySecret, TransportError, TransportEvent,
 };
 
 use crate::game::{Tally, glitch};
-use crate::line::{Line, Socket};
+use crate::line::{Line, Nowhere, Socket};
 use crate::script::{Script, edited};
 use crate::text::assert_plain;
 use crate::wire::{self, RelayFrame};
@@ -35,10 +35,19 @@ enum Hostile {
     Relay,
 }
 
+/// Where the match can move to. Either gives it a charter, and a relay may then restart with other keys.
+#[derive(Clone, Copy)]
+struct Ways {
+    has_fallback: bool,
+    /// The relay counts as the first machine's own, and each session offers one.
+    is_hosted: bool,
+}
+
 struct Table<'a> {
     hostile: Hostile,
     /// Each bit chooses one of the room's options.
     style: u8,
+    ways: Ways,
     relay: Relay,
     machines: [Machine<'a>; MACHINES],
     now: Duration,
@@ -61,10 +70,13 @@ struct Machine<'a> {
 
 impl<'a> Table<'a> {
     fn play(mut script: Script<'a>, hostile: Hostile) {
+        let bits = script.byte();
+        let ways = Ways { has_fallback: bits & 1 == 1, is_hosted: bits & 2 == 2 };
         let mut table = Self {
             hostile,
             style: script.byte(),
-            relay: new_relay(0),
+            ways,
+            relay: new_relay(ways, 0, 0),
             machines: Default::default(),
             now: Duration::ZERO,
             frames: 0,
@@ -94,14 +106,15 @@ impl<'a> Table<'a> {
             4 | 5 => machine.act(value, script),
             6 => {
                 (0..MACHINES).for_each(|at| self.cut(at));
-                self.relay = new_relay(self.connections as u8);
+                self.relay = new_relay(self.ways, value % 4, self.connections as u8);
             }
             7 => match value % 4 {
                 0 => self.cut(at),
                 1 => machine.frozen_until = self.now + Duration::from_millis(250) * value.into(),
                 2 => machine.line.losses = value / 4,
                 _ if value < 224 => machine.has_glitch = true,
-                _ => self.relay.drain(self.now),
+                _ if value < 240 => self.relay.drain(self.now),
+                _ => self.relay.quit(self.now),
             },
             8 => machine.line.edits = Some((channel, script.run())),
             9 | 10 => self.attack(at, channel, script.run().to_vec()),
@@ -161,6 +174,14 @@ impl<'a> Table<'a> {
             .seed(1);
         if kind % 8 == 7 {
             builder = builder.record_to(std::io::sink());
+        }
+        if self.ways.has_fallback {
+            builder = builder.fallback(Route::new(Socket::default(), "room"));
+        }
+        if self.ways.is_hosted {
+            builder = builder
+                .migration(Nowhere)
+                .relay_secret(RelaySecret::from_bytes([10 + at as u8; 32]));
         }
         if is_set(6) {
             builder = builder.slow_machine(SlowMachine::SlowsMatch);
@@ -283,7 +304,9 @@ impl<'a> Table<'a> {
         let id = ConnectionId(self.connections);
         self.machines[at].line.connection = Some(id);
         self.machines[at].tell(TransportEvent::Connected);
-        self.relay.handle(self.now, ListenerEvent::Connected(id, Address(at as u128 / 2)));
+        let is_own = self.ways.is_hosted && at == 0;
+        let address = if is_own { Address::OWN } else { Address(at as u128 / 2) };
+        self.relay.handle(self.now, ListenerEvent::Connected(id, address));
     }
 
     fn hang_up(&mut self, at: usize) {
@@ -350,10 +373,12 @@ impl Machine<'_> {
 }
 
 /// Its limits are low enough for a short script to reach.
-fn new_relay(life: u8) -> Relay {
+fn new_relay(ways: Ways, keys: u8, life: u8) -> Relay {
     let mut limits = RelayLimits::default();
     (limits.rooms, limits.rooms_per_address, limits.spectators_per_room) = (3, 2, 2);
     (limits.password_tries_per_address, limits.turn_window_bytes) = (2, 4096);
     limits.command_bytes_per_second = 8192;
-    Relay::new(lockstride_proto::RelaySecret::from_bytes([1; 32]), [life; 32], limits)
+    let keys = if ways.has_fallback || ways.is_hosted { keys } else { 0 };
+    let relay = Relay::new(RelaySecret::from_bytes([1 + keys; 32]), [life; 32], limits);
+    if ways.is_hosted { relay.into_host(None) } else { relay }
 }
