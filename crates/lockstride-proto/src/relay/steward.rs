@@ -218,7 +218,8 @@ impl Steward {
             self.canvass = None;
             self.revise_voters(context, seating);
         }
-        let is_fork = self.upheld_at < now && (self.is_fork || now - self.upheld_at >= FORK_AFTER);
+        let is_fork =
+            !self.is_upheld(now, seating) && (self.is_fork || now - self.upheld_at >= FORK_AFTER);
         if !has_ended {
             self.is_fork = is_fork;
         }
