@@ -106,7 +106,7 @@ fn spectators_and_chat_carry_on_and_newcomers_enter_by_the_new_invite() {
     table.session_mut(2).chat(Audience::Everyone, "still here").unwrap();
     table.run_for(seconds(1));
     for peer in [1, early, late] {
-        let is_it = |it: &Notice| matches!(it, Notice::Chat(line) if line.text == "still here");
+        let is_it = |it: &Notice| matches!(it, Notice::Chat { text, .. } if text == "still here");
         assert!(has_notice(&table, peer, is_it), "peer {peer}");
     }
     assert_eq!(table.session(1).spectators().len(), 2);
@@ -146,7 +146,9 @@ fn of_two_halves_the_hosts_keeps_the_match_and_the_other_ends_as_a_fork() {
     let mut table = hosted(4);
     table.rig.partition(&[2, 3], &[]);
     table.run_for(seconds(40));
-    [0, 2].into_iter().for_each(|peer| table.session_mut(peer).send(Order::End).unwrap());
+    for peer in [0, 2] {
+        table.session_mut(peer).send(Order::End).unwrap();
+    }
     table.run_for(seconds(10));
     for peer in 0..4 {
         let status = table.session(peer).status();
