@@ -132,7 +132,6 @@ impl fmt::Debug for RelaySecret {
 }
 
 /// Compares in constant time, as `blake3::Hash` does.
-
 pub(super) fn equal<const N: usize>(a: &[u8; N], b: &[u8; N]) -> bool {
     let widen = |bytes: &[u8; N]| {
         blake3::Hash::from_bytes(std::array::from_fn(|i| bytes.get(i).copied().unwrap_or(0)))

@@ -98,7 +98,6 @@ impl StatusTimer {
 }
 
 /// A player whose seat was adopted may come back to a restarted relay with few turns.
-
 pub(super) fn turns_of_all(seating: &Seating) -> u64 {
     let turns = seating.players().map(|member| member.progress.turns).min();
     turns.filter(|_| !seating.roster().has_lent_seats()).unwrap_or(0)
