@@ -36,6 +36,8 @@ pub(super) struct History {
     /// The newest ledger of the match's own that it has had a signature for, whether or not it has gone
     /// back since.
     mark: Point,
+    /// The turn of that ledger, while it has the turn that carries the signature.
+    signed_turn: Option<u64>,
     /// Counts the changes other than a turn's coming.
     revision: u64,
 }
@@ -70,6 +72,7 @@ impl History {
             unsigned: None,
             is_period_over: false,
             mark: Point::default(),
+            signed_turn: None,
             revision: 0,
         }
     }
@@ -156,7 +159,12 @@ impl History {
         if let Some(tenure) = ledger.tenure.filter(|_| turn.signature().is_some())
             && tenure.term > 0
         {
-            self.raise_mark(Point { term: tenure.term, turn: ledger.turn - 1 });
+            let signed = Point { term: tenure.term, turn: ledger.turn - 1 };
+            self.signed_turn = Some(signed.turn);
+            self.raise_mark(signed);
+            if let Some(own) = self.proposal.take_if(|it| is_alone(&it.ledger)) {
+                self.take_own_word(own);
+            }
         }
         if let Some((anchor, by)) = announced {
             self.announced = Some((anchor, by));
@@ -206,18 +214,24 @@ impl History {
 
     /// Gives the anchor to propose, if the state needs another's word.
     pub(super) fn take_state(&mut self, state: Base) -> Option<Anchor> {
-        let Ledger { roster, room, .. } = &state.ledger;
-        let is_alone = roster.has_one_peer() && !room.options.late_join;
+        let is_alone = is_alone(&state.ledger);
+        // Another relay can go on only from a signed ledger, so that must not be behind the base.
+        let is_signed =
+            self.turns.received().tenure.is_none() || self.signed_turn >= Some(state.ledger.turn);
         let anchor = state.anchor();
         if let Some((_, by)) = self.announced.filter(|&(announced, _)| announced == anchor) {
             self.move_base(state, Standing::Announced(by));
-        } else if is_alone || self.is_too_long() {
-            self.move_base(state, if self.is_copy() { Standing::Copied } else { Standing::Own });
+        } else if (is_alone && is_signed) || self.is_too_long() {
+            self.take_own_word(state);
         } else {
             self.proposal = Some(state);
-            return Some(anchor);
+            return Some(anchor).filter(|_| !is_alone);
         }
         None
+    }
+
+    fn take_own_word(&mut self, state: Base) {
+        self.move_base(state, if self.is_copy() { Standing::Copied } else { Standing::Own });
     }
 
     /// Has the ticks from this one on run again, or from the base if that is later. Says from which.
@@ -240,6 +254,7 @@ impl History {
     pub(super) fn cut_off(&mut self, ledger: Ledger) {
         self.announced.take_if(|&mut (_, by)| by >= ledger.turn);
         self.unsigned.take_if(|&mut (_, by)| by >= ledger.turn);
+        self.signed_turn.take_if(|&mut turn| turn >= ledger.turn);
         if matches!(self.standing, Standing::Announced(by) if by >= ledger.turn) {
             self.standing = Standing::Own;
         }
@@ -338,6 +353,11 @@ impl Supplement {
             (turn.len() <= crate::lane::MAX_FRAME_BYTES).then_some((&turn[..], tag))
         })
     }
+}
+
+/// Whether no other player can ever witness a state.
+fn is_alone(Ledger { roster, room, .. }: &Ledger) -> bool {
+    roster.has_one_peer() && !room.options.late_join
 }
 
 fn announced_in(turn: &Turn) -> Option<Anchor> {
