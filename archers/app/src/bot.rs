@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use archers_rules::{Battle, Setup};
 use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::net::RelayUrl;
-use lockstride::{Refusal, Rng, Session, SessionError, Status};
+use lockstride::{Notice, Refusal, Rng, Session, SessionError, Status};
 
 use crate::files::Files;
 use crate::output;
@@ -20,7 +20,17 @@ const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The URL that the relay printed, or a host's invite
-    url: String,
+    #[arg(required_unless_present = "host")]
+    url: Option<String>,
+    /// Host the match at this address instead, such as 127.0.0.1:0, and print its invite
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["url", "room", "seat"])]
+    host: Option<String>,
+    /// Another relay, on which the match goes on if the first is gone for good; may be repeated
+    #[arg(long = "fallback", value_name = "URL")]
+    fallbacks: Vec<String>,
+    /// Leave the match at this tick, as a player who quits
+    #[arg(long, value_name = "TICK")]
+    leave_at: Option<u64>,
     /// The room to play in. The first to name it creates it, from its own flags
     #[arg(long, value_name = "NAME")]
     room: Option<String>,
@@ -36,6 +46,11 @@ pub(crate) struct Args {
     json: bool,
 }
 
+enum Ending {
+    Finished { agreed: bool },
+    Left,
+}
+
 /// Gives the checks that failed.
 pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     let mut seat_file = args.seat.as_deref().map(SeatFile::open).transpose()?;
@@ -45,15 +60,25 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     let mut player = Player::new(Rng::stream(args.scenario.seed, std::process::id().into()));
     let (clock, bar) = (SystemClock::new(), output::progress(args.scenario.ticks, args.json));
     let (mut is_in_room, mut is_seated) = (false, false);
+    if let Some(invite) = session.invite().filter(|_| args.host.is_some()) {
+        bar.suspend(|| eprintln!("hosting at {invite}"));
+    }
     let ending = loop {
         let now = clock.now();
         match session.update(now).map(|frame| frame.status()) {
             Ok(Status::Finished { agreed, .. }) => {
                 player.play(&mut session, now, 0);
-                break Ok(agreed);
+                break Ok(Ending::Finished { agreed });
             }
             Ok(status) => bar.set_message(describe(status)),
             Err(error) => break Err(error),
+        }
+        for news in session.frame().notices().iter().filter_map(news) {
+            bar.suspend(|| eprintln!("{news}"));
+        }
+        if args.leave_at.is_some_and(|tick| session.current().is_some() && session.tick() >= tick) {
+            session.leave();
+            break Ok(Ending::Left);
         }
         if let Some((file, token)) = seat_file.as_mut().zip(session.seat_token()) {
             file.store(Some(token))?;
@@ -79,14 +104,14 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
         }
         Err(error) if session.current().is_none() => return Err(refusal(&error, rejoins_by)),
         Err(error) => Some(error.to_string()),
-        Ok(agreed) => {
+        Ok(ending) => {
             seat_file.as_mut().map_or(Ok(()), |file| file.store(None))?;
-            match (agreed, session.is_disputed()) {
-                (true, _) => None,
-                (false, true) => {
+            match ending {
+                Ending::Left | Ending::Finished { agreed: true } => None,
+                _ if session.is_disputed() => {
                     Some("the match is disputed: its replay can show whose state was right".into())
                 }
-                (false, false) => Some("the players did not confirm the same final hash".into()),
+                _ => Some("the players did not confirm the same final hash".into()),
             }
         }
     };
@@ -97,10 +122,17 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
 }
 
 fn open(args: &Args, seat_file: Option<&SeatFile>) -> Result<Session<Battle>> {
-    let url: RelayUrl = args.url.parse()?;
-    let url = args.room.as_deref().map_or(url.clone(), |room| url.with_room(room));
-    let builder = args.files.reporting(Session::builder().name("bot").keep_previous(false));
+    let url = args.url.as_deref().map(str::parse::<RelayUrl>).transpose()?;
+    let mut builder = args.files.reporting(Session::builder().name("bot").keep_previous(false));
+    for fallback in &args.fallbacks {
+        builder = builder.fallback(fallback.parse::<RelayUrl>().context("--fallback")?);
+    }
     args.files.make_report_folder()?;
+    let Some(url) = url else {
+        let builder = args.scenario.describe(args.files.recording(builder));
+        return Ok(builder.host(args.host.as_deref().unwrap_or_default(), args.scenario.setup()?)?);
+    };
+    let url = args.room.as_deref().map_or(url.clone(), |room| url.with_room(room));
     let Some(token) = seat_file.and_then(SeatFile::token) else {
         let builder = args.scenario.describe(args.files.recording(builder));
         return Ok(builder.join_or_create(url, args.scenario.setup()?)?);
@@ -138,6 +170,20 @@ fn refusal(error: &SessionError, rejoins_by: Option<PathBuf>) -> anyhow::Error {
     }
 }
 
+/// What becomes of the match's relay.
+fn news(notice: &Notice) -> Option<String> {
+    match notice {
+        Notice::Moved { invite: Some(invite), is_host: true, .. } => {
+            Some(format!("hosting at {invite}"))
+        }
+        Notice::Moved { invite: Some(invite), .. } => {
+            Some(format!("the match has moved to {invite}"))
+        }
+        Notice::Forked | Notice::Reunited => Some(notice.to_string()),
+        _ => None,
+    }
+}
+
 fn describe(status: Status) -> &'static str {
     match status {
         Status::Connecting => "connecting",
@@ -147,6 +193,7 @@ fn describe(status: Status) -> &'static str {
         Status::Waiting { .. } => "waiting for a turn",
         Status::Paused { .. } => "paused",
         Status::Reconnecting => "reconnecting",
+        Status::Migrating => "moving the match",
         Status::Finishing => "comparing hashes",
         _ => "",
     }

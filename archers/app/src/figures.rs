@@ -16,12 +16,21 @@ pub(crate) struct PeerFigures {
     pub(crate) commands_sent: u64,
     pub(crate) commands_lost: u64,
     pub(crate) commands_run: u64,
+    /// Those of its own seat.
+    pub(crate) own_commands_run: u64,
+    /// Whether each seat's commands ran with none skipped or repeated.
+    pub(crate) commands_in_order: bool,
     pub(crate) latency_ms: Spread,
     /// Until a command has run in the state that is drawn.
     pub(crate) felt_latency_ms: Spread,
     pub(crate) rollbacks: u64,
     pub(crate) ticks_rerun: u64,
     pub(crate) stalled_ms: u64,
+    /// The longest time between two ticks.
+    pub(crate) longest_stall_ms: u64,
+    /// How often the match went to another relay.
+    pub(crate) moves: u32,
+    pub(crate) forked: bool,
     pub(crate) up_bytes_per_s: u64,
     pub(crate) down_bytes_per_s: u64,
     pub(crate) repairs: u32,

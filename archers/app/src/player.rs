@@ -33,6 +33,8 @@ pub(crate) struct Player {
     /// When it first had a state, and when it last had a new one.
     played: Option<Range<Duration>>,
     tick: u64,
+    longest_stall: Duration,
+    moves: u32,
     /// The sequence numbers that `send` accepted,
     sent: Vec<u32>,
     /// and those of them that had not run here when their session was killed.
@@ -84,6 +86,8 @@ impl Player {
             next_order: None,
             played: None,
             tick: 0,
+            longest_stall: Duration::ZERO,
+            moves: 0,
             sent: Vec::new(),
             abandoned: Vec::new(),
             latencies: Vec::new(),
@@ -141,6 +145,10 @@ impl Player {
             commands_sent: self.sent.len() as u64,
             commands_lost: due.map_or(0, |due| self.sent.len() - due) as u64,
             commands_run: sides.iter().map(|side| side.tally().count()).sum(),
+            own_commands_run: self.own_commands_run(session).map_or(0, |run| run.len() as u64),
+            commands_in_order: sides
+                .iter()
+                .all(|side| side.tally().sequences().eq(0..side.tally().count() as u32)),
             latency_ms: Spread::of(&self.latencies),
             felt_latency_ms: Spread::of(match session.is_predicting() {
                 true => &self.felt_latencies,
@@ -149,6 +157,9 @@ impl Player {
             rollbacks: totals.rollbacks,
             ticks_rerun: totals.ticks_rerun,
             stalled_ms: totals.stalled.as_micros().div_ceil(1000) as u64,
+            longest_stall_ms: self.longest_stall.as_millis() as u64,
+            moves: self.moves,
+            forked: session.is_fork(),
             up_bytes_per_s: per_second(totals.bytes_up - self.lobby.bytes_up),
             down_bytes_per_s: per_second(totals.bytes_down - self.lobby.bytes_down),
             repairs: totals.repairs,
@@ -165,7 +176,10 @@ impl Player {
         let frame = session.frame();
         self.seat = session.seat().or(self.seat);
         match &mut self.played {
-            Some(played) if frame.confirmed_tick() != self.tick => played.end = now,
+            Some(played) if frame.confirmed_tick() != self.tick => {
+                self.longest_stall = self.longest_stall.max(now - played.end);
+                played.end = now;
+            }
             None if frame.current().is_some() => {
                 (self.played, self.lobby) = (Some(now..now), self.earlier.plus(&session.stats()));
             }
@@ -176,6 +190,7 @@ impl Player {
             match notice {
                 Notice::CommandRan { latency, .. } => self.latencies.push(*latency),
                 Notice::CommandShown { latency, .. } => self.felt_latencies.push(*latency),
+                Notice::Moved { .. } => self.moves += 1,
                 Notice::RecordingStopped { reason, .. } => {
                     self.mishaps.push(format!("the recording stopped: {reason}"));
                 }

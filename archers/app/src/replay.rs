@@ -39,6 +39,7 @@ struct Report {
     first_tick: u64,
     gaps: Vec<[u64; 2]>,
     disputed: bool,
+    forked: bool,
 }
 
 /// Gives the checks that failed.
@@ -68,6 +69,9 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
     }
     if args.verify && first > 0 {
         eprintln!("{name} begins at tick {first}, with a state that can't be verified");
+    }
+    if replay.is_fork() {
+        eprintln!("{name} ends in a fork: other players may have another end");
     }
     if !replay.is_complete() {
         eprintln!("{name} is incomplete: its match went on beyond tick {last}");
@@ -103,6 +107,7 @@ pub(crate) fn run(args: &Args, window: &window::Args) -> Result<Vec<String>> {
         first_tick: first,
         gaps,
         disputed: replay.is_disputed(),
+        forked: replay.is_fork(),
     };
     output::print(&report, &text, args.json)?;
     Ok(failure.into_iter().collect())

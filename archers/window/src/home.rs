@@ -9,6 +9,7 @@ use lockstride::Smoothing;
 use crate::platform::{self, Opened, Pending, Storage, Wanted};
 use crate::predicting::Predicting;
 use crate::stored::{self, Profile};
+use crate::takeover::Takeover;
 use crate::{theme, words};
 
 pub(crate) struct Home {
@@ -20,6 +21,7 @@ pub(crate) struct Home {
     pub(crate) autopilot: bool,
     pub(crate) smoothing: Smoothing,
     pub(crate) predicting: Predicting,
+    pub(crate) takeover: Takeover,
     /// What last went wrong, as a sentence.
     pub(crate) problem: Option<String>,
     /// None if the stored profile must stay as it is, because a newer game wrote it.
@@ -46,6 +48,7 @@ impl Home {
             autopilot,
             smoothing: Smoothing::default(),
             predicting: Predicting::default(),
+            takeover: Takeover::default(),
             problem: None,
             opening: None,
         }

@@ -26,6 +26,7 @@ mod probe;
 mod roster;
 mod seed;
 mod stored;
+mod takeover;
 mod theme;
 mod venue;
 mod widgets;

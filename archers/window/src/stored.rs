@@ -7,11 +7,14 @@ use serde::{Deserialize, Serialize};
 
 const VERSION: u32 = 1;
 
-/// How the player appears to others.
+/// How the player appears to others, and what they have allowed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Profile {
     pub(crate) name: String,
     pub(crate) colour: Option<Colour>,
+    /// The last room for which the player had a port opened, so that rejoining it does so again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) mapped_room: Option<String>,
 }
 
 /// The first release's way back into a match after a crash. It is only read: journals do that now.

@@ -9,6 +9,9 @@ pub(crate) type Player = SeatView<Option<Colour>>;
 
 pub(crate) const DISPUTE: &str = "The players' games could not confirm each other, so the battle may not have gone by the rules.";
 
+pub(crate) const FORK: &str =
+    "Too many players are out of reach, so the match may be going on without you too.";
+
 /// With a capital and a full stop. A first word that may be a file's name stays as it is.
 pub(crate) fn sentence(text: impl Display) -> String {
     let text = text.to_string();
@@ -97,6 +100,7 @@ pub(crate) fn status(status: Status, players: &[Player]) -> Option<String> {
         Status::Waiting { seats, .. } => format!("Waiting for {}…", names(players, seats)),
         Status::Paused { by, .. } => format!("Paused by {}", name(players, by)),
         Status::Reconnecting => "Reconnecting… Your orders will wait.".into(),
+        Status::Migrating => "Moving the match to another host… Your orders will wait.".into(),
         Status::ReplayEnded { complete: false, .. } => {
             "The recording was cut off here, and the match went on.".into()
         }

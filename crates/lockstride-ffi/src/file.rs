@@ -63,6 +63,8 @@ pub struct LsFileInfo {
     pub padding: u32,
     /// Whether its match was disputed, so that verifying it fails.
     pub is_disputed: LsBool,
+    /// Whether it ends in a fork, so that other players may have another end.
+    pub is_fork: LsBool,
 }
 
 /// A line of a replay's chat.
@@ -155,6 +157,7 @@ pub unsafe extern "C" fn ls_file_info(file: LsFile, info: *mut LsFileInfo) -> Ls
                 is_complete: replay.is_complete().into(),
                 padding: 0,
                 is_disputed: replay.is_disputed().into(),
+                is_fork: replay.is_fork().into(),
             })
         })
     })

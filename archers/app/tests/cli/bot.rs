@@ -49,6 +49,11 @@ fn a_bot_plays_the_rooms_match_to_the_same_hash() {
 fn a_wrong_url_or_a_relay_that_has_gone_is_refused() {
     assert_refused(&mut archers("bot nonsense --room a"), &["\"nonsense\" is not an invite"]);
     let (_, invite) = host();
+    assert_refused(
+        archers("bot --fallback nonsense").arg(&invite),
+        &["--fallback", "not an invite"],
+    );
+    assert_refused(&mut archers("bot --host nowhere"), &["\"nowhere\" is no address"]);
     assert_refused(archers("bot --room a").arg(invite), &["can't reach the relay"]);
 }
 

@@ -22,6 +22,7 @@ pub(super) struct Hosting {
 enum Reach {
     ThisMachine,
     OtherMachines,
+    Internet,
     Relay,
 }
 
@@ -46,6 +47,7 @@ impl Hosting {
         let reaches = [
             (Reach::ThisMachine, "This machine only"),
             (Reach::OtherMachines, "Other machines too"),
+            (Reach::Internet, "Friends on the internet"),
             (Reach::Relay, "On a relay"),
         ];
         if CAN_HOST {
@@ -61,12 +63,13 @@ impl Hosting {
                 });
                 "This opens the port, for UDP and TCP, to anyone who can reach this machine."
             }
+            Reach::Internet => "This asks your router to open a port, for as long as you host.",
             Reach::Relay => {
                 let hint = "The URL that `lockstride relay` printed";
                 widgets::row(ui, "Relay", |ui| widgets::field(ui, &mut self.relay, hint, 2048));
                 let hint = "A name, or none for a secret one";
                 widgets::row(ui, "Room", |ui| widgets::field(ui, &mut self.room, hint, 64));
-                "The match goes on if you leave."
+                "The relay carries the match, so nobody has to be reachable."
             }
         };
         widgets::row(ui, "", |ui| widgets::note(ui, note));
@@ -74,10 +77,15 @@ impl Hosting {
 
     /// A room on a relay may outlast its maker, so the next one gets another name.
     pub(super) fn take_site(&mut self) -> Result<Site, String> {
-        let here = |address, advertised| Site::Here { address, advertised };
+        let here = |address, advertised| Site::Here { address, advertised, maps_port: false };
         Ok(match self.reach {
             Reach::ThisMachine => here("127.0.0.1:0".into(), String::new()),
             Reach::OtherMachines => here(format!("0.0.0.0:{}", self.port), self.advertised.clone()),
+            Reach::Internet => Site::Here {
+                address: "0.0.0.0:0".into(),
+                advertised: String::new(),
+                maps_port: true,
+            },
             Reach::Relay => {
                 let relay = self.relay.parse::<RelayUrl>().map_err(|error| error.to_string())?;
                 Site::Relay(match std::mem::take(&mut self.room).trim() {

@@ -6,6 +6,7 @@ use lockstride::net::RelayUrl;
 
 use super::{Menu, Page};
 use crate::home::Home;
+use crate::platform::CAN_HOST;
 use crate::venue::{Opening, Plan, Room};
 use crate::{panel, widgets, words};
 
@@ -18,6 +19,9 @@ impl Menu {
             Page::Host => self.show_host(ui, home),
             Page::Join => {
                 show_name(ui, home);
+                if CAN_HOST {
+                    home.takeover.show(ui);
+                }
                 self.ask_for_invite(ui, home, "Join").map(Plan::Join)
             }
             Page::Watch => self.ask_for_invite(ui, home, "Watch").map(Plan::Watch),

@@ -60,6 +60,7 @@ pub(super) fn summary(replay: &Replay) -> String {
     let length = words::clock((last - first) / u64::from(replay.tick_rate().max(1)));
     let name = |(index, name): (usize, &str)| words::name_or_number(name, index);
     let names: Vec<_> = replay.names().enumerate().map(name).collect();
-    let mark = if replay.is_disputed() { "   DISPUTED" } else { "" };
-    format!("{length}{mark}   {}", names.join(" v "))
+    let dispute = if replay.is_disputed() { "   DISPUTED" } else { "" };
+    let fork = if replay.is_fork() { "   FORK" } else { "" };
+    format!("{length}{dispute}{fork}   {}", names.join(" v "))
 }

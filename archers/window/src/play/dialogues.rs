@@ -4,14 +4,15 @@ use archers_rules::Outcome;
 use eframe::egui::{Align, Button, Grid, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use lockstride::{Seat, Status};
 
-use super::visitors;
+use super::{invite, visitors};
 use crate::go::Go;
 use crate::home::Home;
 use crate::roster::Roster;
 use crate::venue::{Plan, Venue};
 use crate::{theme, widgets, words};
 
-const HOST_LEAVES: &str = "You are the host: leaving ends the match for everyone.";
+const HOST_LEAVES: &str =
+    "You are the host. If you leave, another player takes over, or the match ends if nobody can.";
 
 #[derive(Default)]
 pub(super) struct Dialogues {
@@ -76,7 +77,16 @@ impl Dialogues {
             ui.label(text);
         });
         if session.is_disputed() {
-            show_dispute(ui);
+            let advice = "To check the match, run `archers replay FILE --verify` on its replay.";
+            show_warning(ui, "This result is disputed", words::DISPUTE, advice);
+        }
+        if session.is_fork() {
+            show_warning(
+                ui,
+                "This is the end of a fork",
+                words::FORK,
+                "The others may have another result.",
+            );
         }
         ui.add_space(6.0);
         theme::well().show(ui, |ui| {
@@ -85,6 +95,7 @@ impl Dialogues {
         let (ticks, hash) = (words::count(session.tick()), session.hash());
         match session.status() {
             Status::Finishing => widgets::note(ui, "Comparing the players' final hashes…"),
+            Status::Finished { forked: true, .. } => {}
             Status::Finished { agreed: true, .. } => {
                 widgets::note(
                     ui,
@@ -136,9 +147,8 @@ impl Dialogues {
             ui.heading("Menu");
             ui.spacing_mut().interact_size.y = 36.0;
             self.shows_menu = !widgets::main_button(ui, "Back to the field").clicked();
-            if let Some(invite) = venue.session().invite() {
-                widgets::copy_button(ui, "Copy the invite", invite);
-            }
+            invite::show_copy_button(ui, venue.session());
+            invite::show_reach(ui, venue.session());
             if let Some(seat) = roster.playing_seat(venue.session())
                 && wide(ui, "Resign")
             {
@@ -167,16 +177,13 @@ impl Dialogues {
     }
 }
 
-fn show_dispute(ui: &mut Ui) {
+fn show_warning(ui: &mut Ui, title: &str, text: &str, advice: &str) {
     ui.add_space(6.0);
     theme::well().stroke((1.0, theme::BAD)).show(ui, |ui| {
         ui.vertical_centered(|ui| {
-            ui.label(RichText::new("This result is disputed").size(19.0).color(theme::BAD));
-            ui.label(words::DISPUTE);
-            widgets::note(
-                ui,
-                "To check the match, run `archers replay FILE --verify` on its replay.",
-            );
+            ui.label(RichText::new(title).size(19.0).color(theme::BAD));
+            ui.label(text);
+            widgets::note(ui, advice);
         });
     });
 }

@@ -5,7 +5,7 @@ use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 use lockstride::{SeatSet, Session};
 
 use super::chat::Chat;
-use super::visitors;
+use super::{invite, visitors};
 use crate::go::Go;
 use crate::home::Home;
 use crate::planner::Planner;
@@ -23,14 +23,6 @@ pub(super) struct Lobby {
     planner: Planner,
     /// The room's setup as the planner last took it: its map's digest, its soldiers and its fog.
     adopted: Option<(u64, u32, bool)>,
-}
-
-/// What a room's session doesn't show.
-#[derive(Clone, Copy)]
-pub(super) struct Terms {
-    /// Whether only this machine can reach it.
-    pub(super) is_private: bool,
-    pub(super) is_from_save: bool,
 }
 
 impl Lobby {
@@ -51,7 +43,7 @@ impl Lobby {
         roster: &Roster,
         chat: &mut Chat,
         home: &mut Home,
-        Terms { is_private, is_from_save }: Terms,
+        is_from_save: bool,
     ) -> Option<Go> {
         let may_change = roster.is_owner() && !is_from_save;
         if let Some(setup) = session.setup() {
@@ -59,7 +51,7 @@ impl Lobby {
         }
         widgets::page(ui, "lobby", ui.max_rect(), WIDTH, |ui| {
             ui.heading("Lobby");
-            show_invite(ui, session.invite().unwrap_or_default(), is_private);
+            invite::show(ui, session);
             ui.add_space(6.0);
             ui.horizontal_top(|ui| {
                 ui.vertical(|ui| {
@@ -159,20 +151,6 @@ fn show_oddities(ui: &mut Ui, setup: &Setup) {
     for oddity in limit.into_iter().chain(placed) {
         ui.colored_label(theme::GOLD, oddity);
     }
-}
-
-fn show_invite(ui: &mut Ui, invite: &str, is_private: bool) {
-    widgets::row(ui, "Invite", |ui| {
-        widgets::from_right(ui, |ui| {
-            widgets::copy_button(ui, "Copy the invite", invite);
-            if is_private {
-                widgets::note(ui, "for this machine only");
-            }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(Label::new(RichText::new(invite).monospace()).truncate().selectable(true));
-            });
-        });
-    });
 }
 
 fn show_players(ui: &mut Ui, session: &mut Session<Battle>, roster: &Roster, home: &mut Home) {

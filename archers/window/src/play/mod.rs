@@ -4,6 +4,7 @@ mod banner;
 mod chat;
 mod dialogues;
 mod failure;
+mod invite;
 mod lobby;
 mod notices;
 
@@ -24,7 +25,7 @@ use self::banner::Banner;
 use self::chat::Chat;
 use self::dialogues::Dialogues;
 use self::failure::Failure;
-use self::lobby::{Lobby, Terms};
+use self::lobby::Lobby;
 use self::timeline::Timeline;
 use self::toolbar::Switches;
 use crate::commander::Commander;
@@ -142,10 +143,9 @@ impl Play {
         } else if let Venue::Online(online) = &self.venue
             && self.is_in_lobby()
         {
-            let terms =
-                Terms { is_private: online.is_private(), is_from_save: online.is_from_save() };
+            let is_from_save = online.is_from_save();
             let session = self.venue.session_mut();
-            self.lobby.show(ui, session, &self.roster, &mut self.chat, home, terms)
+            self.lobby.show(ui, session, &self.roster, &mut self.chat, home, is_from_save)
         } else {
             self.banner.show_alone(ui)
         }

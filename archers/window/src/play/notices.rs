@@ -41,6 +41,15 @@ impl Play {
                 Notice::Disputed { .. } => {
                     chat.warn(format!("The match is disputed. {}", words::DISPUTE))
                 }
+                Notice::Moved { is_host, .. } => {
+                    let news =
+                        if *is_host { "You host the match now." } else { "The match has moved." };
+                    chat.tell(format!("{news} The menu has its new invite."));
+                }
+                Notice::Forked => chat.warn(format!("This is a fork now. {}", words::FORK)),
+                Notice::Reunited => {
+                    chat.tell("This is the match itself again, and no fork.".into())
+                }
                 Notice::Desync { tick, seats, .. } => {
                     let who = if seats.is_empty() {
                         "this window".into()

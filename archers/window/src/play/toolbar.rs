@@ -33,6 +33,10 @@ pub(super) fn show(
                         .on_hover_text(words::DISPUTE);
                     ui.add_space(6.0);
                 }
+                if venue.session().is_fork() {
+                    ui.colored_label(theme::BAD, "This is a fork").on_hover_text(words::FORK);
+                    ui.add_space(6.0);
+                }
                 let watching = venue.session().spectators().len();
                 if watching > 0 {
                     ui.label(format!("{watching} watching")).on_hover_text("The menu lists them");

@@ -88,7 +88,7 @@ impl Venue {
 
     /// Whether other players' relay runs in this window.
     pub(crate) fn is_host(&self) -> bool {
-        matches!(self, Self::Online(online) if online.is_host)
+        matches!(self, Self::Online(online) if online.session.reach().is_some())
     }
 
     pub(crate) fn recording(&self) -> Option<&Recording> {

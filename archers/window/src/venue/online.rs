@@ -13,6 +13,7 @@ use crate::home::Home;
 use crate::planner::Planner;
 use crate::platform::{self, Recording, TicketSlot};
 use crate::stored::Ticket;
+use crate::takeover::Takeover;
 
 /// A room to make.
 pub(crate) struct Room {
@@ -27,6 +28,7 @@ pub(crate) enum Site {
     Here {
         address: String,
         advertised: String,
+        maps_port: bool,
     },
     Relay(RelayUrl),
 }
@@ -34,8 +36,7 @@ pub(crate) enum Site {
 pub(crate) struct Online {
     pub(super) session: Session<Battle>,
     pub(super) recording: Option<Recording>,
-    /// Whether the relay runs in this window.
-    pub(crate) is_host: bool,
+
     /// Whether this window has made the room from a save.
     is_from_save: bool,
     /// The ticket that it is coming back by, until a journal takes its place.
@@ -48,10 +49,10 @@ impl Online {
         let (builder, recording) = builder(home);
         // An owner is ready by starting the match.
         let mut builder = builder.pacing(pacing).spectators(has_spectators).start_at(0).ready(true);
+        let maps_port = matches!(site, Site::Here { maps_port: true, .. });
         if let Site::Here { advertised, .. } = &site {
-            builder = advertise(builder, advertised);
+            builder = advertise(builder, advertised).map_port(maps_port);
         }
-        let is_host = matches!(site, Site::Here { .. });
         let is_from_save = matches!(opening, Opening::Saved { .. });
         let session = match (opening, site) {
             (Opening::Fresh { setup, seats }, Site::Here { address, .. }) => {
@@ -67,7 +68,11 @@ impl Online {
                 builder.seat(seat).load(&save)?.create(url)
             }
         };
-        Ok(Self { is_host, is_from_save, ..Self::new(session?, recording) })
+        let session = session?;
+        if maps_port {
+            remember_mapping(&session, home);
+        }
+        Ok(Self { is_from_save, ..Self::new(session, recording) })
     }
 
     /// Takes the old seat again, if the player has lately had one in that room.
@@ -77,7 +82,15 @@ impl Online {
             return Self::rejoin(interrupted, home);
         }
         let (builder, recording) = builder(home);
-        Ok(Self::new(builder.join(invite)?, recording))
+        let maps_port = home.takeover == Takeover::OverInternet;
+        let session = builder
+            .map_port(maps_port)
+            .host_migration(home.takeover != Takeover::Never)
+            .join(invite)?;
+        if maps_port {
+            remember_mapping(&session, home);
+        }
+        Ok(Self::new(session, recording))
     }
 
     pub(super) fn watch(invite: &str, home: &mut Home) -> Result<Self, SessionError> {
@@ -89,24 +102,19 @@ impl Online {
         let (builder, recording) = builder(home);
         Ok(match interrupted {
             Interrupted::Journal(journal) => {
-                let session = builder.resume(&journal)?;
-                Self { is_host: journal.is_hosted(), ..Self::new(session, recording) }
+                let maps_port = home.profile.mapped_room.as_deref() == Some(journal.room());
+                let takes_part = journal.is_hosted() || home.takeover != Takeover::Never;
+                let builder = builder.map_port(maps_port).host_migration(takes_part);
+                Self::new(builder.resume(&journal)?, recording)
             }
-            Interrupted::Ticket(ticket, slot) => Self {
-                is_host: ticket.hosted.is_some(),
-                ticket: Some(slot),
-                ..Self::new(redeem(ticket, builder)?, recording)
-            },
+            Interrupted::Ticket(ticket, slot) => {
+                Self { ticket: Some(slot), ..Self::new(redeem(ticket, builder)?, recording) }
+            }
         })
     }
 
     pub(super) fn new(session: Session<Battle>, recording: Option<Recording>) -> Self {
-        Self { session, recording, is_host: false, is_from_save: false, ticket: None }
-    }
-
-    /// Whether only this machine can reach its relay.
-    pub(crate) fn is_private(&self) -> bool {
-        self.is_host && self.session.invite().is_some_and(|it| it.contains("://127."))
+        Self { session, recording, is_from_save: false, ticket: None }
     }
 
     /// Whether its match goes on from a save, which another setup would replace.
@@ -136,6 +144,12 @@ fn builder(home: &mut Home) -> (SessionBuilder<Battle>, Option<Recording>) {
     let profile = &home.profile;
     let builder = home.storage.builder().name(profile.short_name()).settings(profile.colour);
     (recorded(builder.ready(home.autopilot), recording.as_ref()), recording)
+}
+
+fn remember_mapping(session: &Session<Battle>, home: &mut Home) {
+    let invite = session.invite().and_then(|invite| invite.parse::<RelayUrl>().ok());
+    home.profile.mapped_room = invite.and_then(|invite| invite.room().map(String::from));
+    home.store_profile();
 }
 
 fn advertise(builder: SessionBuilder<Battle>, name: &str) -> SessionBuilder<Battle> {

@@ -18,7 +18,8 @@ fn setup() -> Setup {
 }
 
 fn host(opening: Opening, home: &mut Home) -> Venue {
-    let site = Site::Here { address: "127.0.0.1:0".into(), advertised: String::new() };
+    let site =
+        Site::Here { address: "127.0.0.1:0".into(), advertised: String::new(), maps_port: false };
     let room = Room { site, opening, pacing: Pacing::Realtime, has_spectators: true };
     Venue::open(Plan::Host(room), home).unwrap()
 }
@@ -117,4 +118,23 @@ fn a_hosted_save_tells_who_sat_where() {
     let seats: Vec<_> = seats.iter().map(|it| (&it.saved_name[..], it.is_local)).collect();
     assert_eq!(seats, [("Bo", false), ("Ann", true)]);
     assert!(matches!(venue, Venue::Online(online) if online.is_from_save()));
+}
+
+#[test]
+fn a_guest_hosts_once_the_host_has_left() {
+    let (folders, clock) = ([(); 2].map(|()| TempDir::new().unwrap()), Instant::now());
+    let mut first = host(Opening::Fresh { setup: setup(), seats: 2 }, &mut home(&folders[0]));
+    until(&mut first, clock, is_in_lobby);
+    let invite = first.session().invite().unwrap().to_owned();
+    let mut guest = Venue::open(Plan::Join(invite.clone()), &mut home(&folders[1])).unwrap();
+    guest.session_mut().set_ready(true);
+    until_with(&mut first, Some(&mut guest), clock, |it| it.seats().iter().all(|it| it.is_ready));
+    first.session_mut().start().unwrap();
+    until_with(&mut guest, Some(&mut first), clock, |it| it.tick() >= 20);
+    assert!(first.is_host() && !guest.is_host());
+
+    first.session_mut().leave();
+    until(&mut guest, clock, |it| it.tick() >= 30);
+    assert!(guest.is_host() && !guest.session().is_fork());
+    assert_ne!(guest.session().invite(), Some(&*invite));
 }

@@ -86,6 +86,12 @@ pub const LS_OPTION_INPUT_DELAY: LsOption = 109;
 /// The most ticks to run ahead, up to 64; those of half a second by default. If the link needs more,
 /// commands are delayed by the rest.
 pub const LS_OPTION_MAX_PREDICTION: LsOption = 110;
+/// Whether this machine takes part in host migration; it does by default. Without it, a guest listens on
+/// no port and is never the successor, though it follows one, and a host's match ends when it leaves.
+pub const LS_OPTION_HOST_MIGRATION: LsOption = 111;
+/// Whether a host asks its router for a port, so that guests on the internet reach it; not by default. A
+/// guest does the same to be a successor, if its host is on the internet. See `LsSessionInfo.reach`.
+pub const LS_OPTION_MAP_PORT: LsOption = 112;
 /// How many spectators the relay lets in; 256 by default.
 pub const LS_OPTION_RELAY_SPECTATORS: LsOption = 200;
 /// The largest command that the relay takes, in bytes; 64 KiB by default, and at most.
@@ -204,6 +210,8 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_MAX_PREDICTION => {
             plan.local.prediction.max_depth = Some(narrow("the prediction's depth", value)?);
         }
+        LS_OPTION_HOST_MIGRATION => plan.has_migration = is_set,
+        LS_OPTION_MAP_PORT => plan.maps_port = is_set,
         LS_OPTION_RELAY_SPECTATORS => limits.spectators_per_room = narrow("a limit", value)?,
         LS_OPTION_RELAY_COMMAND_BYTES => limits.command_bytes = narrow("a limit", value)?,
         LS_OPTION_RELAY_COMMAND_BYTES_PER_SECOND => {

@@ -7,9 +7,9 @@ mod open;
 use std::collections::BTreeMap;
 use std::ffi::c_char;
 
-use lockstride::net::RelayKeys;
+use lockstride::net::{RelayKeys, RelayUrl};
 use lockstride::state::Layout;
-use lockstride::{Plan, Replay};
+use lockstride::{IntoRoute, Plan, Replay};
 use lockstride_proto::Claim;
 
 use crate::error::{Failure, Fallible, LsResult, guard};
@@ -98,6 +98,19 @@ pub unsafe extern "C" fn ls_options_add_seat(
     })
 }
 
+/// Adds the URL of a relay to go on with if the match's own is out of reach, gone for good or draining.
+/// Give all players the same ones in the same order, up to 8.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_options_add_fallback(
+    options: LsOptions,
+    relay_url: *const c_char,
+) -> LsResult {
+    call(options, |options: &mut Options| {
+        options.fallbacks.push(text("the URL", relay_url)?.parse().map_err(Failure::argument)?);
+        Ok(())
+    })
+}
+
 /// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
 /// setup, its number of seats and its tick rate. Each player gets the seat that had their
 /// `LS_TEXT_NAME`, unless they ask for an `LS_OPTION_SEAT`.
@@ -150,6 +163,7 @@ struct Options {
     texts: BTreeMap<LsTextOption, String>,
     bytes: BTreeMap<LsBytesOption, Vec<u8>>,
     more_claims: Vec<Claim>,
+    fallbacks: Vec<RelayUrl>,
     layout: Option<Layout>,
     file: Option<Replay>,
     transport: Option<Shared>,
@@ -178,6 +192,7 @@ impl Options {
         self.bytes.iter().try_for_each(|(&key, value)| keys::set_bytes(&mut plan, key, value))?;
         plan.claims[0].check().map_err(Failure::argument)?;
         plan.claims.extend_from_slice(&self.more_claims);
+        plan.fallbacks.extend(self.fallbacks.iter().map(IntoRoute::into_route));
         Ok(plan)
     }
 }

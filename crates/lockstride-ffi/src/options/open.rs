@@ -16,6 +16,7 @@ use crate::file::read_save;
 use crate::handles::{create, with};
 use crate::memory::optional_text;
 use crate::session::Session;
+use crate::transport::{Attachment, Shared};
 use crate::{LsOptions, LsSession};
 
 /// Where a session plays: one of `LS_OPEN_*`.
@@ -62,26 +63,33 @@ pub unsafe extern "C" fn ls_session_open(
 impl Options {
     fn open(&self, how: LsOpen, target: &str) -> Fallible<Match> {
         let mut plan = self.plan()?;
+        let own = self.transport.as_ref().filter(|_| !matches!(how, LS_OPEN_SOLO | LS_OPEN_REPLAY));
+        let own = own.map(Shared::attach).transpose()?;
+        plan.migration = own.as_ref().and_then(Attachment::migration);
+        let route = || match &own {
+            Some(own) => Ok(Route::new(own.to_host(), target)),
+            None => target.into_route(),
+        };
         let mut origin = || self.origin(&mut plan);
         let opened = match how {
             LS_OPEN_SOLO => {
                 let origin = origin()?;
                 plan.solo(&origin)
             }
-            LS_OPEN_HOST => match (origin()?, &self.transport) {
-                (origin, Some(shared)) => plan.host_on(Box::new(shared.attach()?), &origin),
+            LS_OPEN_HOST => match (origin()?, &own) {
+                (origin, Some(own)) => plan.host_on(Box::new(own.listener()), &origin),
                 (origin, None) => plan.host(target, &origin),
             },
             LS_OPEN_CREATE | LS_OPEN_JOIN_OR_CREATE => {
                 let intent =
                     if how == LS_OPEN_CREATE { Intent::Create } else { Intent::JoinOrCreate };
                 let origin = origin()?;
-                plan.create(self.route(target)?, intent, &origin)
+                plan.create(route()?, intent, &origin)
             }
-            LS_OPEN_JOIN => plan.enter(self.route(target)?),
+            LS_OPEN_JOIN => plan.enter(route()?),
             LS_OPEN_WATCH => {
                 let name = plan.claims[0].name.clone();
-                plan.watch(self.route(target)?, name)
+                plan.watch(route()?, name)
             }
             LS_OPEN_REPLAY => {
                 let file = self.file.as_ref();
@@ -106,13 +114,6 @@ impl Options {
             _ => return Err(Failure::unknown("LS_OPEN", how)),
         };
         Ok(opened?)
-    }
-
-    fn route(&self, target: &str) -> Fallible<Route> {
-        match &self.transport {
-            Some(shared) => Ok(Route::new(shared.attach()?, target)),
-            None => Ok(target.into_route()?),
-        }
     }
 
     fn origin(&self, plan: &mut Plan) -> Fallible<Origin> {

@@ -228,8 +228,8 @@ pub unsafe extern "C" fn ls_session_save_listed(
 }
 
 /// Leaves the match for good, removes its journal, and keeps the handle. The commands that have been
-/// sent still run, unless the relay is away or more than 128 KiB of them wait. A host's guests are
-/// told that it has quit.
+/// sent still run, unless the relay is away or more than 128 KiB of them wait. A host hands the match
+/// on to a guest, or tells them all that it has quit.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_session_leave(session: LsSession) -> LsResult {
     call(session, |session: &mut Session| session.between_frames().map(|played| played.leave()))

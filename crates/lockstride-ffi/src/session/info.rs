@@ -2,11 +2,12 @@
 
 #![allow(clippy::disallowed_types, reason = "the one float is for drawing")]
 
-use std::ffi::c_char;
+use std::ffi::{CString, c_char};
 use std::mem::offset_of;
 
 use lockstride::{SeatView, SessionError, Status};
 
+use super::reach::{LsReach, from_reach};
 use super::{Session, micros};
 use crate::error::{
     Failure, LS_OK, LS_REFUSAL_NONE, LsRefusal, LsResult, refusal_code, session_code,
@@ -46,6 +47,8 @@ pub const LS_STATUS_SEEKING: LsStatus = 11;
 pub const LS_STATUS_REPLAY_ENDED: LsStatus = 12;
 /// The session has failed or left: see `error`. A failed host's relay goes on serving its guests.
 pub const LS_STATUS_ENDED: LsStatus = 13;
+/// Its host or its relay is gone, and the match is moving to another. Commands queue meanwhile.
+pub const LS_STATUS_MIGRATING: LsStatus = 14;
 
 /// Where a session stands.
 #[repr(C)]
@@ -92,7 +95,8 @@ pub struct LsSessionInfo {
     pub has_outcome: LsBool,
     /// What that tick gave to `ls_session_finish`.
     pub outcome: LsBytes,
-    /// What others need to join or watch; empty unless the room is on a network relay.
+    /// What others need to join or watch; empty unless the room is on a network relay. It changes when
+    /// the match moves, or a port is mapped. With migration on a transport, it may be the host's address.
     pub invite: *const c_char,
     /// Why it has ended, in words for a player; empty if it hasn't.
     pub error_message: *const c_char,
@@ -113,6 +117,11 @@ pub struct LsSessionInfo {
     /// Whether the match is disputed, so that its outcome may not be the one that the rules give. Once
     /// it is, it stays so. See `LS_NOTICE_DISPUTED`.
     pub is_disputed: LsBool,
+    /// Whether it plays a fork, so that the match may be going on elsewhere too, or have another end
+    /// there. See `LS_NOTICE_FORKED`.
+    pub is_fork: LsBool,
+    /// Who can reach its relay.
+    pub reach: LsReach,
 }
 
 /// One seat, for a lobby or a list of players.
@@ -246,6 +255,10 @@ pub unsafe extern "C" fn ls_session_seat_token(
 impl Session {
     fn info(&mut self) -> LsSessionInfo {
         let Self { played, loans, .. } = self;
+        let invite = played.invite().unwrap_or_default();
+        if invite.as_bytes() != self.invite.as_bytes() {
+            self.invite = CString::new(invite).unwrap_or_default();
+        }
         let (context, error) = (played.context(), played.error());
         let outcome = context.and_then(|context| context.outcome());
         let seat_count = context.map_or_else(|| played.seats().len(), |it| it.seats().len());
@@ -276,6 +289,8 @@ impl Session {
             error_tick,
             wrong_seats,
             is_disputed: played.is_disputed().into(),
+            is_fork: played.is_fork().into(),
+            reach: from_reach(played.reach()),
             ..with_status(played.status())
         }
     }
@@ -300,6 +315,7 @@ fn with_status(status: Status) -> LsSessionInfo {
             LsSessionInfo { paused_by: from_seat(by), ..of(LS_STATUS_PAUSED) }
         }
         Status::Reconnecting => of(LS_STATUS_RECONNECTING),
+        Status::Migrating => of(LS_STATUS_MIGRATING),
         Status::Finishing => of(LS_STATUS_FINISHING),
         Status::Finished { agreed, .. } => {
             LsSessionInfo { is_agreed: agreed.into(), ..of(LS_STATUS_FINISHED) }

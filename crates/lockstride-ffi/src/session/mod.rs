@@ -8,6 +8,7 @@ mod frame;
 mod info;
 mod notices;
 mod prediction;
+mod reach;
 mod requests;
 mod stats;
 
@@ -28,6 +29,7 @@ pub use frame::*;
 pub use info::*;
 pub use notices::*;
 pub use prediction::*;
+pub use reach::*;
 pub use requests::*;
 pub use stats::*;
 
@@ -40,6 +42,7 @@ pub type LsSession = LsHandle;
 
 pub(crate) struct Session {
     played: Match,
+    /// The one that was last lent, which stays where it is until the invite changes.
     invite: CString,
     exchange: Exchange,
     /// Whether the game has carried out a start or a load.
@@ -72,7 +75,7 @@ impl Kind for Session {
 impl Session {
     pub(crate) fn new(played: Match) -> Self {
         Self {
-            invite: CString::new(played.invite().unwrap_or_default()).unwrap_or_default(),
+            invite: CString::default(),
             played,
             exchange: Exchange::None,
             has_state: false,

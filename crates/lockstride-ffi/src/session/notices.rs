@@ -46,6 +46,16 @@ pub const LS_NOTICE_JOURNAL_FAILED: LsNoticeKind = 11;
 /// The session's command `sequence` for `seat` is in the drawn state, `latency_us` after it was given.
 /// It comes once for each command, held ones too, but only over a relay and once prediction has been on.
 pub const LS_NOTICE_COMMAND_SHOWN: LsNoticeKind = 12;
+/// A successor or a fallback relay carries the match now. `text` is what leads to it: an invite, or on a
+/// game's own transport the new host's address.
+pub const LS_NOTICE_MOVED: LsNoticeKind = 13;
+/// The same, where this session is the new host.
+pub const LS_NOTICE_MOVED_HERE: LsNoticeKind = 14;
+/// Too few of the players can reach each other here to rule out that the match goes on elsewhere too.
+/// Play goes on as a fork, whose outcome may not be the match's.
+pub const LS_NOTICE_FORKED: LsNoticeKind = 15;
+/// The fork is over: enough players have come to it, or this session has gone back to the match itself.
+pub const LS_NOTICE_REUNITED: LsNoticeKind = 16;
 
 /// Something that has happened outside the simulation. Its kind says which fields it uses.
 #[repr(C)]
@@ -182,6 +192,12 @@ fn describe(notice: &Notice, loans: &mut Loans) -> LsNotice {
         Notice::JournalFailed { reason, .. } => {
             LsNotice { text: loans.text(reason), ..of(LS_NOTICE_JOURNAL_FAILED) }
         }
+        Notice::Moved { invite, is_host, .. } => LsNotice {
+            text: loans.text(invite.as_deref().unwrap_or_default()),
+            ..of(if *is_host { LS_NOTICE_MOVED_HERE } else { LS_NOTICE_MOVED })
+        },
+        Notice::Forked => of(LS_NOTICE_FORKED),
+        Notice::Reunited => of(LS_NOTICE_REUNITED),
         _ => of(LS_NOTICE_OTHER),
     }
 }

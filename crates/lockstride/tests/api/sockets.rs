@@ -244,8 +244,9 @@ fn a_match_outlives_its_relay() {
 }
 
 #[test]
-fn a_host_that_quits_leaves_its_guests_a_save_to_play_on_from() {
-    let (mut sessions, invite) = host(builder().seats(3).host(ANY_PORT, setup()));
+fn a_host_that_quits_without_migration_leaves_its_guests_a_save_to_play_on_from() {
+    let (mut sessions, invite) =
+        host(builder().host_migration(false).seats(3).host(ANY_PORT, setup()));
     for carrier in CARRIERS {
         admit(&mut sessions, builder().join(over(carrier, &invite)));
     }
@@ -260,6 +261,32 @@ fn a_host_that_quits_leaves_its_guests_a_save_to_play_on_from() {
     play_until(&mut sessions, |session| session.status() == Status::Playing);
     give(&mut sessions, 1, 2);
     finish(&mut sessions, &[(2, 1), (1, 2)]);
+}
+
+/// Plays for long enough that every guest has offered itself, and the host has named its successors.
+fn settle(sessions: &mut [Player]) {
+    play_until(sessions, |session| session.tick() > 60);
+}
+
+#[test]
+fn a_host_goes_and_comes_back_as_its_successors_guest() {
+    let (mut sessions, invite) = host(builder().seats(3).host(ANY_PORT, Column::default()));
+    (0..2).for_each(|_| admit(&mut sessions, builder().join(&invite)));
+    give(&mut sessions, 0, 1);
+    settle(&mut sessions);
+    let first = sessions.remove(0);
+    let token = first.seat_token().unwrap();
+    first.disconnect();
+    give(&mut sessions, 1, 2);
+    play_until(&mut sessions, |session| session.invite() != Some(&invite));
+
+    let invite = sessions[0].invite().unwrap().to_owned();
+    admit(&mut sessions, builder().seat_token(token).join(&invite));
+    give(&mut sessions, 2, 3);
+    assert_eq!(sessions.iter().filter(|session| session.reach().is_some()).count(), 1);
+    assert_eq!(sessions[2].reach(), None);
+    finish(&mut sessions, &[(0, 1), (2, 2), (0, 3)]);
+    assert!(!sessions.iter().any(Session::is_fork));
 }
 
 #[test]

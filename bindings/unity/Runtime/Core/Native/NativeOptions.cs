@@ -63,10 +63,19 @@ namespace Lockstride.Native
             Set(LS_TEXT_JOURNAL_FOLDER, options.JournalFolder ?? SessionOptions.DefaultJournalFolder);
             Set(LS_TEXT_BUILD_NAME, options.BuildName);
             Set(LS_TEXT_ADVERTISE, options.Advertise);
+            Set(LS_OPTION_HOST_MIGRATION, options.HostMigration);
+            Set(LS_OPTION_MAP_PORT, options.MapPort);
             Set(LS_BYTES_SETTINGS, fields.Checked(options.Settings));
             if (options.RelayKeys != null)
             {
                 Set(LS_BYTES_RELAY_KEYS, options.RelayKeys);
+            }
+            foreach (string fallback in options.Fallbacks)
+            {
+                fixed (byte* url = Interop.CText(fallback))
+                {
+                    handle.Check(ls_options_add_fallback(handle.Value, url));
+                }
             }
             foreach (SeatClaim claim in options.MoreSeats)
             {

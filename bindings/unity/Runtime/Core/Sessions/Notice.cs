@@ -39,6 +39,9 @@ namespace Lockstride
                     LS_NOTICE_LOADED => new Loaded(raw),
                     LS_NOTICE_DISPUTED => new Disputed(raw),
                     LS_NOTICE_JOURNAL_FAILED => new JournalFailed(raw),
+                    LS_NOTICE_MOVED or LS_NOTICE_MOVED_HERE => new Moved(raw),
+                    LS_NOTICE_FORKED => new Forked(),
+                    LS_NOTICE_REUNITED => new Reunited(),
                     _ => null,
                 };
                 if (notice != null)
@@ -201,6 +204,36 @@ namespace Lockstride
 
             /// <summary>How many ticks the state in question has run.</summary>
             public long Tick { get; }
+        }
+
+        /// <summary>Another relay carries the match now: a successor's, or a fallback.</summary>
+        public sealed class Moved : Notice
+        {
+            internal Moved(in LsNotice raw) =>
+                (Invite, IsHost) = (Interop.TextOrNull(raw.text), raw.kind == LS_NOTICE_MOVED_HERE);
+
+            /// <summary>What leads to the match from now on; on a game's own network, the new host's address.</summary>
+            public string? Invite { get; }
+
+            /// <summary>Whether that relay is in this game.</summary>
+            public bool IsHost { get; }
+        }
+
+        /// <summary>
+        /// Too few of the players can reach each other here to rule out that the match goes on elsewhere too. Play goes
+        /// on as a fork, whose outcome may not be the match's.
+        /// </summary>
+        public sealed class Forked : Notice
+        {
+            internal Forked() { }
+        }
+
+        /// <summary>
+        /// The fork is over: enough players have come to it, or this session has gone back to the match itself.
+        /// </summary>
+        public sealed class Reunited : Notice
+        {
+            internal Reunited() { }
         }
 
         /// <summary>The journal can't be written, as on a full disk. The match goes on, and so do the tries.</summary>

@@ -24,7 +24,7 @@ namespace Lockstride
                 (Interop.Bytes(info.bytes).ToArray(), Interop.Text(info.game), (int)info.version, (int)info.tick_rate);
             (FirstTick, LastTick, IsComplete, IsSave) =
                 ((long)info.first_tick, (long)info.last_tick, info.is_complete != 0, info.kind == LS_FILE_SAVE);
-            IsDisputed = info.is_disputed != 0;
+            (IsDisputed, IsFork) = (info.is_disputed != 0, info.is_fork != 0);
             string[] names = new string[info.seat_count];
             for (int seat = 0; seat < names.Length; seat++)
             {
@@ -58,6 +58,9 @@ namespace Lockstride
 
         /// <summary>Whether its match was disputed, so that <see cref="Session.PlayTo"/> fails.</summary>
         public bool IsDisputed { get; }
+
+        /// <summary>Whether it ends in a fork, so that other players may have another end.</summary>
+        public bool IsFork { get; }
 
         /// <summary>Whether it is a save, for <see cref="SessionOptions.Load"/>.</summary>
         public bool IsSave { get; }

@@ -107,6 +107,11 @@ namespace Lockstride
                 throw new ArgumentException("a Transport is a guest's; to host on a game's own network, use HostOn",
                     nameof(options));
             }
+            if (options.Migration != null && options.Transport == null && listener == null)
+            {
+                throw new ArgumentException("a Migration is for a game's own network: give a Transport, or use HostOn",
+                    nameof(options));
+            }
             Replay? file = options.Load?.Game == rules.Name ? options.Load : null;
             int version = how == LS_OPEN_REPLAY && file != null && rules.Accepts(file.Version)
                 ? file.Version
@@ -131,7 +136,7 @@ namespace Lockstride
             {
                 native.Set(LS_BYTES_SETUP, EncodeSetup(rules, setup));
             }
-            Carrier? carrier = Carrier.For(options.Transport, listener);
+            Carrier? carrier = Carrier.For(options.Transport, listener, options.Migration);
             try
             {
                 return new Session<TGame>(native.Open(how, target, carrier), simulation, carrier)

@@ -21,6 +21,8 @@ namespace Lockstride
         private readonly ListView<Spectator> spectators = new ListView<Spectator>();
         private readonly Remembered<string> token = new Remembered<string>();
         private readonly Remembered<string> statusText = new Remembered<string>();
+        private readonly Remembered<string> reachText = new Remembered<string>();
+        private readonly Remembered<string> invite = new Remembered<string>();
         private readonly Remembered<IState> outcome = new Remembered<IState>();
         private bool isInFrame, areSeatsStale = true;
         private int seatCount;
@@ -28,7 +30,7 @@ namespace Lockstride
         private protected Session(Handle handle, Fields fields, Carrier? carrier)
         {
             (Handle, Fields, this.carrier) = (handle, fields, carrier);
-            Invite = Interop.TextOrNull(Refresh().invite);
+            Refresh();
         }
 
         /// <summary>What it is doing.</summary>
@@ -70,8 +72,31 @@ namespace Lockstride
         /// <summary>All the seats that it holds.</summary>
         public SeatSet LocalSeats { get; private set; }
 
-        /// <summary>What others need to join or watch; null unless the room is on a network relay.</summary>
-        public string? Invite { get; }
+        /// <summary>
+        /// What others need to join or watch; null unless the room is on a network relay. It changes when the match has
+        /// <see cref="Notice.Moved"/>, or a port is mapped.
+        /// </summary>
+        public string? Invite => invite.Value;
+
+        /// <summary>Who can reach its relay, while it hosts on the network.</summary>
+        public Reach Reach { get; private set; }
+
+        /// <summary>
+        /// The same in words for a player, with what to do if it got no port; empty for <see cref="Reach.None"/>.
+        /// </summary>
+        public string ReachText
+        {
+            get
+            {
+                byte* text;
+                Check(ls_session_reach_text(Handle.Value, &text));
+                if (reachText.Changes(Interop.Bytes(text)))
+                {
+                    reachText.Value = Interop.Text(text);
+                }
+                return reachText.Value ?? "";
+            }
+        }
 
         /// <summary>The setup, once it has come.</summary>
         public abstract IState? Setup { get; }
@@ -86,6 +111,12 @@ namespace Lockstride
         /// give. Once it is, it stays so.
         /// </summary>
         public bool IsDisputed => Status.IsDisputed;
+
+        /// <summary>
+        /// Whether it has <see cref="Notice.Forked"/>, so that the match may be going on elsewhere too, or have another
+        /// end there.
+        /// </summary>
+        public bool IsFork => Status.IsFork;
 
         /// <summary>
         /// Why it can't go on, if it can't. A host's relay serves its guests for as long as it is still updated.
@@ -296,6 +327,11 @@ namespace Lockstride
                 (new Status(info), new Stats(stats), (long)info.tick, info.hash, info.alpha);
             (Seat, LocalSeats, seatCount, areSeatsStale) =
                 (Interop.Seat(info.seat), new SeatSet(info.local_seats), (int)info.seat_count, true);
+            Reach = (Reach)info.reach;
+            if (invite.Changes(Interop.Bytes(info.invite)))
+            {
+                invite.Value = Interop.TextOrNull(info.invite);
+            }
             if (outcome.Changes(Interop.Bytes(info.outcome)))
             {
                 outcome.Value = Fields.ReadOrNull<IState>(Interop.Bytes(info.outcome));

@@ -205,6 +205,30 @@ namespace Lockstride
         public ITransport? Transport { get; set; }
 
         /// <summary>
+        /// Host migration on a game's own network, with a <see cref="Transport"/> or <c>HostOn</c>. Every session of the
+        /// match needs it to follow a successor.
+        /// </summary>
+        public IMigration? Migration { get; set; }
+
+        /// <summary>
+        /// Whether this machine takes part in host migration; it does by default. Without it, a guest listens on no port
+        /// and is never the successor, though it follows one, and a host's match ends when it leaves.
+        /// </summary>
+        public bool? HostMigration { get; set; }
+
+        /// <summary>
+        /// The URLs of relays to go on with if the match's own is out of reach, gone for good or draining. Give all
+        /// players the same ones in the same order, up to 8.
+        /// </summary>
+        public IList<string> Fallbacks { get; } = new List<string>();
+
+        /// <summary>
+        /// Whether a host asks its router for a port, so that guests on the internet reach it; not by default. A guest
+        /// does the same to be a successor, if its host is on the internet. See <see cref="Session.ReachText"/>.
+        /// </summary>
+        public bool? MapPort { get; set; }
+
+        /// <summary>
         /// For a host: one that comes back at the same address with its seat token gets its match back, with these keys
         /// or its journal's.
         /// </summary>

@@ -42,6 +42,9 @@ namespace Lockstride
         /// <inheritdoc cref="Session.IsDisputed"/>
         public bool IsDisputed => raw.is_disputed != 0;
 
+        /// <inheritdoc cref="Session.IsFork"/>
+        public bool IsFork => raw.is_fork != 0;
+
         /// <summary>When a replay has ended: whether its file was closed properly.</summary>
         public bool IsComplete => raw.is_complete != 0;
 

@@ -35,5 +35,7 @@ namespace Lockstride
         ReplayEnded = (int)LS_STATUS_REPLAY_ENDED,
         /// <summary>The session has failed or left. A failed host's relay serves on while it is updated.</summary>
         Ended = (int)LS_STATUS_ENDED,
+        /// <summary>Its host or its relay is gone, and the match is moving to another. Commands queue meanwhile.</summary>
+        Migrating = (int)LS_STATUS_MIGRATING,
     }
 }

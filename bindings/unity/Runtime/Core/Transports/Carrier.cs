@@ -10,28 +10,39 @@ namespace Lockstride
 {
     internal sealed unsafe class Carrier : IDisposable
     {
-        private readonly ITransport? transport;
-        private readonly IListener? listener;
-        private readonly TransportInbox transportInbox;
+        /// <summary>That of the transport that the game has given, which lasts from connection to connection.</summary>
+        private readonly TransportInbox? toHost;
+        /// <summary>That one, and one for each open connection to another player.</summary>
+        private readonly List<TransportInbox> lines = new List<TransportInbox>();
+        private readonly IMigration? migration;
         private readonly ListenerInbox listenerInbox;
-
         /// <summary>The connections that have lost a message in this frame, and so must end.</summary>
         private readonly List<ulong> broken = new List<ulong>();
+        private IListener? listener;
+        private string? address;
 
-        private Carrier(ITransport? transport, IListener? listener)
+        private Carrier(ITransport? transport, IListener? listener, IMigration? migration)
         {
             ulong made;
             Interop.Check(ls_transport_create(&made));
-            (this.transport, this.listener, Handle) = (transport, listener, new Handle("transport", made));
-            (transportInbox, listenerInbox) = (new TransportInbox(this), new ListenerInbox(this));
+            (this.listener, this.migration, Handle) = (listener, migration, new Handle("transport", made));
+            listenerInbox = new ListenerInbox(this);
+            if (transport != null)
+            {
+                // No listener gives this number, and the library has yet to give one.
+                toHost = new TransportInbox(this, transport) { Connection = ulong.MaxValue };
+                lines.Add(toHost);
+            }
+            if (migration != null)
+            {
+                Handle.Check(ls_transport_enable_migration(Handle.Value));
+            }
         }
 
         internal Handle Handle { get; }
 
-        internal ulong GuestConnection { get; private set; }
-
-        internal static Carrier? For(ITransport? transport, IListener? listener) =>
-            transport == null && listener == null ? null : new Carrier(transport, listener);
+        internal static Carrier? For(ITransport? transport, IListener? listener, IMigration? migration) =>
+            transport == null && listener == null ? null : new Carrier(transport, listener, migration);
 
         /// <summary>Sends the last words of a session that has been destroyed.</summary>
         public void Dispose()
@@ -44,8 +55,13 @@ namespace Lockstride
 
         internal void Collect()
         {
-            transport?.Poll(transportInbox);
+            lines.RemoveAll(line => line.HasEnded && line.IsForOneConnection);
+            foreach (TransportInbox line in lines)
+            {
+                line.Transport.Poll(line);
+            }
             listener?.Poll(listenerInbox);
+            TellAddress();
         }
 
         internal void Dispatch()
@@ -61,12 +77,13 @@ namespace Lockstride
                 switch (task.kind)
                 {
                     case LS_TASK_CONNECT:
-                        GuestConnection = task.connection;
-                        transport?.Connect();
+                        Connect(task.connection, Interop.TextOrNull(task.message.data));
+                        break;
+                    case LS_TASK_LISTEN:
+                        listener = migration?.Listen();
                         break;
                     case LS_TASK_SEND:
-                        transport?.Send((Channel)task.channel, Interop.Bytes(task.message));
-                        listener?.Send(task.connection, (Channel)task.channel, Interop.Bytes(task.message));
+                        Send(task.connection, (Channel)task.channel, Interop.Bytes(task.message));
                         break;
                     case LS_TASK_CLOSE:
                         Close(task.connection);
@@ -120,10 +137,72 @@ namespace Lockstride
             return task;
         }
 
+        /// <summary>Only a machine that listens is offered as a successor.</summary>
+        private void TellAddress()
+        {
+            string? now = listener == null ? null : migration?.Address;
+            if (now != address)
+            {
+                address = now;
+                fixed (byte* text = Interop.CText(now ?? ""))
+                {
+                    Handle.Check(ls_transport_set_address(Handle.Value, text));
+                }
+            }
+        }
+
+        private void Connect(ulong connection, string? to)
+        {
+            TransportInbox? line = to == null ? toHost : NewLine(to);
+            if (line == null)
+            {
+                Closed(connection, "another player's address is no address", isPermanent: false);
+                return;
+            }
+            line.Connection = connection;
+            line.Transport.Connect();
+        }
+
+        private TransportInbox? NewLine(string to)
+        {
+            if (migration?.Transport(to) is not ITransport transport)
+            {
+                return null;
+            }
+            var line = new TransportInbox(this, transport) { IsForOneConnection = true };
+            lines.Add(line);
+            return line;
+        }
+
+        private void Send(ulong connection, Channel channel, ReadOnlySpan<byte> message)
+        {
+            LineOf(connection)?.Transport.Send(channel, message);
+            ListenerOf(connection)?.Send(connection, channel, message);
+        }
+
         private void Close(ulong connection)
         {
-            transport?.Close();
-            listener?.Close(connection);
+            if (LineOf(connection) is TransportInbox line)
+            {
+                line.HasEnded = true;
+                line.Transport.Close();
+            }
+            ListenerOf(connection)?.Close(connection);
         }
+
+        private TransportInbox? LineOf(ulong connection)
+        {
+            foreach (TransportInbox line in lines)
+            {
+                if (line.Connection == connection)
+                {
+                    return line;
+                }
+            }
+            return null;
+        }
+
+        /// <summary>Beside a listener, the library's own numbers begin at 2^63.</summary>
+        private IListener? ListenerOf(ulong connection) => connection <= long.MaxValue ? listener : null;
     }
 }

@@ -55,4 +55,28 @@ namespace Lockstride
         /// <summary>Ends a connection, after trying to deliver the stream messages already sent.</summary>
         void Close(ulong connection);
     }
+
+    /// <summary>
+    /// What host migration needs of a game's own network: that players can reach each other. No member may block.
+    /// </summary>
+    public interface IMigration
+    {
+        /// <summary>
+        /// The text by which the other players reach this machine, such as its Steam id: up to 1,024 bytes, without
+        /// control characters. Null while that is unknown. It is asked in every update, and may change.
+        /// </summary>
+        string? Address { get; }
+
+        /// <summary>
+        /// Starts to listen at that address; null if this machine can't. A guest is asked once, when it has entered a
+        /// room. A host has its listener already.
+        /// </summary>
+        IListener? Listen();
+
+        /// <summary>
+        /// A new transport, for one connection to the address that another player has given; null if the text is no
+        /// address.
+        /// </summary>
+        ITransport? Transport(string address);
+    }
 }

@@ -9,7 +9,16 @@ namespace Lockstride
     {
         private readonly Carrier carrier;
 
-        internal TransportInbox(Carrier carrier) => this.carrier = carrier;
+        internal TransportInbox(Carrier carrier, ITransport transport) => (this.carrier, Transport) = (carrier, transport);
+
+        internal ITransport Transport { get; }
+
+        /// <summary>The library's number for its latest connection.</summary>
+        internal ulong Connection { get; set; }
+
+        internal bool IsForOneConnection { get; set; }
+
+        internal bool HasEnded { get; set; }
 
         /// <summary>Messages can now be sent.</summary>
         public void Connected() => Connected(int.MaxValue);
@@ -21,21 +30,24 @@ namespace Lockstride
         public void Connected(int maxDatagramBytes)
         {
             carrier.LimitDatagrams(maxDatagramBytes);
-            carrier.Opened(carrier.GuestConnection, 0);
+            carrier.Opened(Connection, 0);
         }
 
         /// <summary>
         /// A message has come. If it is too long for its channel, or 32 MiB wait already, the connection is closed.
         /// </summary>
         public void Received(Channel channel, ReadOnlySpan<byte> message) =>
-            carrier.Received(carrier.GuestConnection, channel, message);
+            carrier.Received(Connection, channel, message);
 
         /// <summary>
         /// The connection could not be made, or has ended. A session in a match tries again, unless the reason is
         /// permanent.
         /// </summary>
-        public void Closed(string reason, bool isPermanent = false) =>
-            carrier.Closed(carrier.GuestConnection, reason, isPermanent);
+        public void Closed(string reason, bool isPermanent = false)
+        {
+            HasEnded = true;
+            carrier.Closed(Connection, reason, isPermanent);
+        }
     }
 
     /// <summary>Is told, during <see cref="IListener.Poll"/>, what has happened to a host's connections.</summary>

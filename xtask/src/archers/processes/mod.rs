@@ -1,22 +1,19 @@
 //! `cargo xtask processes`: a real relay and real bots on loopback, which are stopped and killed.
 
-use std::path::PathBuf;
-use std::process::Command;
-use std::thread::sleep;
+mod moving;
+mod room;
+
+use std::thread::{self, sleep};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::{Result, ensure};
 
+use self::room::{BEFORE_FAULT, Programs, Room};
 use super::card::{self, Card};
-use super::{Archers, Maps, agree, number, words, worst};
+use super::{Maps, number, words, worst};
 use crate::Verdict;
-use crate::child::Running;
 use crate::programs;
 
-/// The matches with a fault: it begins after 4 s, and there are 6 s to go after the longest.
-const FAULT_FLAGS: &str = "--units 1000 --ticks 400";
-const BEFORE_FAULT: Duration = Duration::from_secs(4);
 const PEER_OUTAGE: Duration = Duration::from_secs(10);
 const RELAY_OUTAGE: Duration = Duration::from_secs(2);
 /// A busy system holds a real relay up now and then, so a real peer is allowed one short stall.
@@ -39,11 +36,10 @@ enum Case {
     Kill,
     Relay,
     Blackout,
-}
-
-struct Programs {
-    archers: PathBuf,
-    lockstride: PathBuf,
+    Leave,
+    Succession,
+    Failover,
+    Drain,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -54,15 +50,32 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         lockstride: programs::release("lockstride")?,
     };
     let all = <Case as clap::ValueEnum>::value_variants();
+    let play = |case: Case| match case {
+        Case::Agree => agreement(&programs, &real_map),
+        Case::Freeze => freeze(&programs),
+        Case::Kill => kill(&programs),
+        Case::Relay => relay_restart(&programs),
+        Case::Blackout => blackout(&programs),
+        Case::Leave => moving::host_leaves(&programs),
+        Case::Succession => moving::succession(&programs),
+        Case::Failover => moving::failover(&programs),
+        Case::Drain => moving::drain(&programs),
+    };
+    let cases = if args.cases.is_empty() { all } else { &args.cases };
+    // These have small armies, and mostly wait, so they can share the machine.
+    let (together, alone): (Vec<Case>, Vec<Case>) = cases.iter().partition(|case| {
+        matches!(case, Case::Leave | Case::Succession | Case::Failover | Case::Drain)
+    });
     let mut misses = 0;
-    for case in if args.cases.is_empty() { all } else { &args.cases } {
-        let card = match case {
-            Case::Agree => agreement(&programs, &real_map),
-            Case::Freeze => freeze(&programs),
-            Case::Kill => kill(&programs),
-            Case::Relay => relay_restart(&programs),
-            Case::Blackout => blackout(&programs),
-        };
+    for case in alone {
+        misses += play(case)?.print();
+    }
+    let cards: Vec<_> = thread::scope(|scope| {
+        let threads: Vec<_> =
+            together.iter().map(|&case| scope.spawn(move || play(case))).collect();
+        threads.into_iter().map(|thread| thread.join().expect("a case has panicked")).collect()
+    });
+    for card in cards {
         misses += card?.print();
     }
     Ok(card::verdict(misses))
@@ -131,7 +144,7 @@ fn blackout(programs: &Programs) -> Result<Card> {
     sleep(RELAY_OUTAGE);
     room.start_relay()?;
     room.bots = (0..room.players).map(|bot| room.start_bot(bot)).collect::<Result<_>>()?;
-    room.recording = "match-1.2";
+    room.recording = "match-1.2".into();
     let peers = room.finish(&mut card)?;
     card.at_most("snapshots that a bot needed", worst(&peers, "/loads"), 0.0);
 
@@ -148,87 +161,4 @@ fn blackout(programs: &Programs) -> Result<Card> {
         tick > 0 && hash("match-1")? == hash("match-1.2")?,
     );
     Ok(card)
-}
-
-/// A relay of its own, and the bots in one room on it.
-struct Room<'a> {
-    programs: &'a Programs,
-    players: usize,
-    flags: Vec<String>,
-    bots: Vec<Running>,
-    relay: Option<Running>,
-    /// The relay's, once it has started.
-    url: Option<String>,
-    /// The one that reaches the end.
-    recording: &'static str,
-    /// Its folder holds the relay's keys, and the bots' seats and recordings.
-    archers: Archers<'a>,
-}
-
-impl<'a> Room<'a> {
-    fn open(programs: &'a Programs, players: usize, flags: Vec<String>) -> Result<Self> {
-        let archers = Archers::new(&programs.archers)?;
-        let mut room = Self {
-            programs,
-            players,
-            flags,
-            bots: Vec::new(),
-            relay: None,
-            url: None,
-            recording: "match-1",
-            archers,
-        };
-        room.start_relay()?;
-        room.bots = (0..players).map(|bot| room.start_bot(bot)).collect::<Result<_>>()?;
-        Ok(room)
-    }
-
-    /// A match that is ready for its fault.
-    fn in_play(programs: &'a Programs) -> Result<Self> {
-        let mut room = Self::open(programs, 4, words(FAULT_FLAGS))?;
-        room.bots.iter_mut().try_for_each(|bot| bot.wait_for("playing seat"))?;
-        sleep(BEFORE_FAULT);
-        Ok(room)
-    }
-
-    /// On any free port of loopback the first time, and then on the same one.
-    fn start_relay(&mut self) -> Result<()> {
-        let port = self.url.as_deref().map_or(Some("0"), port_of).context("the URL has no port")?;
-        let mut command = Command::new(&self.programs.lockstride);
-        command.args(["relay", "--json", "--listen", &format!("127.0.0.1:{port}"), "--state"]);
-        let mut relay = Running::start("relay", command.arg(self.archers.path("relay")))?;
-        let url = relay.report()?["url"].as_str().context("the relay printed no URL")?.to_owned();
-        ensure!(*self.url.get_or_insert(url.clone()) == url, "the relay's URL has changed");
-        self.relay = Some(relay);
-        Ok(())
-    }
-
-    fn start_bot(&self, bot: usize) -> Result<Running> {
-        let own = format!(
-            "--room arena --players {} --seat seat-{bot} --record match-{bot} --reports reports",
-            self.players
-        );
-        Running::start(
-            "bot",
-            self.archers.command("bot", &words(&own)).args(&self.flags).args(&self.url),
-        )
-    }
-
-    /// Waits for the end of the match, and gives each bot's report.
-    fn finish(&mut self, card: &mut Card) -> Result<Vec<Value>> {
-        let ends: Vec<_> = self.bots.iter_mut().map(Running::succeeds).collect::<Result<_>>()?;
-        let peers: Vec<_> = self.bots.iter_mut().map(Running::report).collect::<Result<_>>()?;
-        card.holds("every bot succeeds", !ends.contains(&false));
-        card.holds("same final hash", agree(&peers, "hash") && agree(&peers, "ticks"));
-        let replayed = self.archers.replay(&format!("{} --verify", self.recording))?;
-        card.holds(
-            "a recording verifies to it",
-            replayed["hash"] == peers[1]["hash"] && replayed["complete"] == true,
-        );
-        Ok(peers)
-    }
-}
-
-fn port_of(url: &str) -> Option<&str> {
-    url.split_once("127.0.0.1:")?.1.split(|it: char| !it.is_ascii_digit()).next()
 }
