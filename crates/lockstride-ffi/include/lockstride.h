@@ -620,6 +620,8 @@ typedef struct LsFileInfo {
   uint32_t padding;
   /// Whether its match was disputed, so that verifying it fails.
   LsBool is_disputed;
+  /// Whether it ends in a fork, so that other players may have another end.
+  LsBool is_fork;
 } LsFileInfo;
 
 /// A line of a replay's chat.
@@ -724,6 +726,8 @@ typedef uint32_t LsChannel;
 #define LS_TASK_NONE 0
 
 /// For a guest: connect to the host, and answer with `ls_transport_opened` or `ls_transport_closed`.
+/// With migration, a `message` that isn't empty is the address to connect to instead, with a NUL after
+/// it. Another player has given that text, so check it.
 #define LS_TASK_CONNECT 1
 
 /// Send a message, or drop it if that connection has ended.
@@ -731,6 +735,9 @@ typedef uint32_t LsChannel;
 
 /// End a connection, after trying to deliver the stream messages already sent.
 #define LS_TASK_CLOSE 3
+
+/// With migration, for a guest: take connections at its address from now on, as a host does.
+#define LS_TASK_LISTEN 4
 
 /// Something for a game's network code to do.
 typedef struct LsTask {
@@ -779,6 +786,19 @@ LsResult ls_transport_closed(LsTransport transport,
                              uint64_t connection,
                              const char *reason,
                              LsBool is_permanent);
+
+/// Lets a match on this transport move to a guest when its host goes. Every player's game must call
+/// it, before a session is opened.
+///
+/// The game then carries out `LS_TASK_LISTEN`, and `LS_TASK_CONNECT` to other players' addresses. A
+/// session may have several connections of its own at once, which are numbered from 2^63 up.
+LsResult ls_transport_enable_migration(LsTransport transport);
+
+/// Sets the text by which the other players reach this machine, such as its Steam id: up to 1,024
+/// bytes, without control characters. It may change at any time. While it is empty, as at first, this
+/// machine is no successor, so empty it if the game can't listen.
+LsResult ls_transport_set_address(LsTransport transport,
+                                  const char *address);
 
 // =================================================================================================
 // A session: one machine's part in a match.
@@ -902,6 +922,14 @@ typedef uint32_t LsOption;
 /// commands are delayed by the rest.
 #define LS_OPTION_MAX_PREDICTION 110
 
+/// Whether this machine takes part in host migration; it does by default. Without it, a guest listens on
+/// no port and is never the successor, though it follows one, and a host's match ends when it leaves.
+#define LS_OPTION_HOST_MIGRATION 111
+
+/// Whether a host asks its router for a port, so that guests on the internet reach it; not by default. A
+/// guest does the same to be a successor, if its host is on the internet. See `LsSessionInfo.reach`.
+#define LS_OPTION_MAP_PORT 112
+
 /// How many spectators the relay lets in; 256 by default.
 #define LS_OPTION_RELAY_SPECTATORS 200
 
@@ -1018,6 +1046,11 @@ LsResult ls_options_add_seat(LsOptions options,
                              const char *name,
                              const uint8_t *settings,
                              size_t settings_len);
+
+/// Adds the URL of a relay to go on with if the match's own is out of reach, gone for good or draining.
+/// Give all players the same ones in the same order, up to 8.
+LsResult ls_options_add_fallback(LsOptions options,
+                                 const char *relay_url);
 
 /// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
 /// setup, its number of seats and its tick rate. Each player gets the seat that had their
@@ -1316,6 +1349,37 @@ LsResult ls_session_fail(LsSession session,
                          const char *reason);
 
 // =================================================================================================
+// Who can reach a host.
+// =================================================================================================
+
+/// Who can reach a session's relay, as far as it knows: one of `LS_REACH_*`. A firewall may still be
+/// in the way.
+typedef uint32_t LsReach;
+
+/// It doesn't host on the network.
+#define LS_REACH_NONE 0
+
+/// Players on this machine: it listens on loopback.
+#define LS_REACH_THIS_MACHINE 1
+
+/// Players on the local network. It hasn't asked the router for a port.
+#define LS_REACH_LOCAL_NETWORK 2
+
+/// It has asked the router for a port, and waits for the answer.
+#define LS_REACH_ASKING 3
+
+/// Players on the internet: the router has mapped a port, or the host has a public address or name.
+#define LS_REACH_INTERNET 4
+
+/// Players on the local network, as it got no port. It asks again every minute.
+#define LS_REACH_NO_PORT 5
+
+/// Lends `LsSessionInfo.reach` in words for a player, with what to do if it got no port. It is empty for
+/// `LS_REACH_NONE`.
+LsResult ls_session_reach_text(LsSession session,
+                               const char **text);
+
+// =================================================================================================
 // Where a session stands, who sits in its seats, and who watches.
 // =================================================================================================
 
@@ -1364,6 +1428,9 @@ typedef uint32_t LsStatus;
 /// The session has failed or left: see `error`. A failed host's relay goes on serving its guests.
 #define LS_STATUS_ENDED 13
 
+/// Its host or its relay is gone, and the match is moving to another. Commands queue meanwhile.
+#define LS_STATUS_MIGRATING 14
+
 /// Where a session stands.
 typedef struct LsSessionInfo {
   /// The struct's size, set by the caller.
@@ -1407,7 +1474,8 @@ typedef struct LsSessionInfo {
   LsBool has_outcome;
   /// What that tick gave to `ls_session_finish`.
   struct LsBytes outcome;
-  /// What others need to join or watch; empty unless the room is on a network relay.
+  /// What others need to join or watch; empty unless the room is on a network relay. It changes when
+  /// the match moves, or a port is mapped. With migration on a transport, it may be the host's address.
   const char *invite;
   /// Why it has ended, in words for a player; empty if it hasn't.
   const char *error_message;
@@ -1428,6 +1496,11 @@ typedef struct LsSessionInfo {
   /// Whether the match is disputed, so that its outcome may not be the one that the rules give. Once
   /// it is, it stays so. See `LS_NOTICE_DISPUTED`.
   LsBool is_disputed;
+  /// Whether it plays a fork, so that the match may be going on elsewhere too, or have another end
+  /// there. See `LS_NOTICE_FORKED`.
+  LsBool is_fork;
+  /// Who can reach its relay.
+  LsReach reach;
 } LsSessionInfo;
 
 /// One seat, for a lobby or a list of players.
@@ -1547,6 +1620,20 @@ typedef uint32_t LsNoticeKind;
 /// The session's command `sequence` for `seat` is in the drawn state, `latency_us` after it was given.
 /// It comes once for each command, held ones too, but only over a relay and once prediction has been on.
 #define LS_NOTICE_COMMAND_SHOWN 12
+
+/// A successor or a fallback relay carries the match now. `text` is what leads to it: an invite, or on a
+/// game's own transport the new host's address.
+#define LS_NOTICE_MOVED 13
+
+/// The same, where this session is the new host.
+#define LS_NOTICE_MOVED_HERE 14
+
+/// Too few of the players can reach each other here to rule out that the match goes on elsewhere too.
+/// Play goes on as a fork, whose outcome may not be the match's.
+#define LS_NOTICE_FORKED 15
+
+/// The fork is over: enough players have come to it, or this session has gone back to the match itself.
+#define LS_NOTICE_REUNITED 16
 
 /// Something that has happened outside the simulation. Its kind says which fields it uses.
 typedef struct LsNotice {
@@ -1757,8 +1844,8 @@ LsResult ls_session_save_listed(LsSession session,
                                 LsFile *save);
 
 /// Leaves the match for good, removes its journal, and keeps the handle. The commands that have been
-/// sent still run, unless the relay is away or more than 128 KiB of them wait. A host's guests are
-/// told that it has quit.
+/// sent still run, unless the relay is away or more than 128 KiB of them wait. A host hands the match
+/// on to a guest, or tells them all that it has quit.
 LsResult ls_session_leave(LsSession session);
 
 /// Destroys a session without leaving its match, as `ls_destroy` does.

@@ -388,6 +388,8 @@ namespace Lockstride.Native
         internal const uint LS_TASK_NONE = 0;
         /// <summary>
         ///  For a guest: connect to the host, and answer with `ls_transport_opened` or `ls_transport_closed`.
+        ///  With migration, a `message` that isn't empty is the address to connect to instead, with a NUL after
+        ///  it. Another player has given that text, so check it.
         /// </summary>
         internal const uint LS_TASK_CONNECT = 1;
         /// <summary>
@@ -398,6 +400,10 @@ namespace Lockstride.Native
         ///  End a connection, after trying to deliver the stream messages already sent.
         /// </summary>
         internal const uint LS_TASK_CLOSE = 3;
+        /// <summary>
+        ///  With migration, for a guest: take connections at its address from now on, as a host does.
+        /// </summary>
+        internal const uint LS_TASK_LISTEN = 4;
         /// <summary>
         ///  How many seats the match has, from 1 to 64. By default it has 2, and a solo match those that the
         ///  session takes.
@@ -531,6 +537,16 @@ namespace Lockstride.Native
         ///  commands are delayed by the rest.
         /// </summary>
         internal const uint LS_OPTION_MAX_PREDICTION = 110;
+        /// <summary>
+        ///  Whether this machine takes part in host migration; it does by default. Without it, a guest listens on
+        ///  no port and is never the successor, though it follows one, and a host's match ends when it leaves.
+        /// </summary>
+        internal const uint LS_OPTION_HOST_MIGRATION = 111;
+        /// <summary>
+        ///  Whether a host asks its router for a port, so that guests on the internet reach it; not by default. A
+        ///  guest does the same to be a successor, if its host is on the internet. See `LsSessionInfo.reach`.
+        /// </summary>
+        internal const uint LS_OPTION_MAP_PORT = 112;
         /// <summary>
         ///  How many spectators the relay lets in; 256 by default.
         /// </summary>
@@ -736,6 +752,30 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_PLAYBACK_SEEKING = 2;
         /// <summary>
+        ///  It doesn't host on the network.
+        /// </summary>
+        internal const uint LS_REACH_NONE = 0;
+        /// <summary>
+        ///  Players on this machine: it listens on loopback.
+        /// </summary>
+        internal const uint LS_REACH_THIS_MACHINE = 1;
+        /// <summary>
+        ///  Players on the local network. It hasn't asked the router for a port.
+        /// </summary>
+        internal const uint LS_REACH_LOCAL_NETWORK = 2;
+        /// <summary>
+        ///  It has asked the router for a port, and waits for the answer.
+        /// </summary>
+        internal const uint LS_REACH_ASKING = 3;
+        /// <summary>
+        ///  Players on the internet: the router has mapped a port, or the host has a public address or name.
+        /// </summary>
+        internal const uint LS_REACH_INTERNET = 4;
+        /// <summary>
+        ///  Players on the local network, as it got no port. It asks again every minute.
+        /// </summary>
+        internal const uint LS_REACH_NO_PORT = 5;
+        /// <summary>
         ///  Something that has no number of its own.
         /// </summary>
         internal const uint LS_STATUS_OTHER = 0;
@@ -791,6 +831,10 @@ namespace Lockstride.Native
         ///  The session has failed or left: see `error`. A failed host's relay goes on serving its guests.
         /// </summary>
         internal const uint LS_STATUS_ENDED = 13;
+        /// <summary>
+        ///  Its host or its relay is gone, and the match is moving to another. Commands queue meanwhile.
+        /// </summary>
+        internal const uint LS_STATUS_MIGRATING = 14;
         /// <summary>
         ///  Something that has no number of its own.
         /// </summary>
@@ -848,6 +892,24 @@ namespace Lockstride.Native
         ///  It comes once for each command, held ones too, but only over a relay and once prediction has been on.
         /// </summary>
         internal const uint LS_NOTICE_COMMAND_SHOWN = 12;
+        /// <summary>
+        ///  A successor or a fallback relay carries the match now. `text` is what leads to it: an invite, or on a
+        ///  game's own transport the new host's address.
+        /// </summary>
+        internal const uint LS_NOTICE_MOVED = 13;
+        /// <summary>
+        ///  The same, where this session is the new host.
+        /// </summary>
+        internal const uint LS_NOTICE_MOVED_HERE = 14;
+        /// <summary>
+        ///  Too few of the players can reach each other here to rule out that the match goes on elsewhere too.
+        ///  Play goes on as a fork, whose outcome may not be the match's.
+        /// </summary>
+        internal const uint LS_NOTICE_FORKED = 15;
+        /// <summary>
+        ///  The fork is over: enough players have come to it, or this session has gone back to the match itself.
+        /// </summary>
+        internal const uint LS_NOTICE_REUNITED = 16;
         /// <summary>
         ///  In the lobby: agrees to start (1), or takes that back (0). After it has been 0 once, a new setup
         ///  makes it 0 again.
@@ -1666,6 +1728,24 @@ namespace Lockstride.Native
         internal static extern int ls_transport_closed(ulong transport, ulong connection, byte* reason, uint is_permanent);
 
         /// <summary>
+        ///  Lets a match on this transport move to a guest when its host goes. Every player's game must call
+        ///  it, before a session is opened.
+        ///
+        ///  The game then carries out `LS_TASK_LISTEN`, and `LS_TASK_CONNECT` to other players' addresses. A
+        ///  session may have several connections of its own at once, which are numbered from 2^63 up.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_enable_migration", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_enable_migration(ulong transport);
+
+        /// <summary>
+        ///  Sets the text by which the other players reach this machine, such as its Steam id: up to 1,024
+        ///  bytes, without control characters. It may change at any time. While it is empty, as at first, this
+        ///  machine is no successor, so empty it if the game can't listen.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_set_address", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_set_address(ulong transport, byte* address);
+
+        /// <summary>
         ///  Makes the default options for a game.
         ///
         ///  The game's name has up to 64 bytes. Raise its version whenever the rules or the layout of any
@@ -1698,6 +1778,13 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_options_add_seat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_options_add_seat(ulong options, int seat, byte* name, byte* settings, nuint settings_len);
+
+        /// <summary>
+        ///  Adds the URL of a relay to go on with if the match's own is out of reach, gone for good or draining.
+        ///  Give all players the same ones in the same order, up to 8.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_options_add_fallback", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_options_add_fallback(ulong options, byte* relay_url);
 
         /// <summary>
         ///  Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
@@ -1830,6 +1917,13 @@ namespace Lockstride.Native
         internal static extern int ls_session_fail(ulong session, byte* reason);
 
         /// <summary>
+        ///  Lends `LsSessionInfo.reach` in words for a player, with what to do if it got no port. It is empty for
+        ///  `LS_REACH_NONE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_reach_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_reach_text(ulong session, byte** text);
+
+        /// <summary>
         ///  Says where a session stands.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1951,8 +2045,8 @@ namespace Lockstride.Native
 
         /// <summary>
         ///  Leaves the match for good, removes its journal, and keeps the handle. The commands that have been
-        ///  sent still run, unless the relay is away or more than 128 KiB of them wait. A host's guests are
-        ///  told that it has quit.
+        ///  sent still run, unless the relay is away or more than 128 KiB of them wait. A host hands the match
+        ///  on to a guest, or tells them all that it has quit.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_leave", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_leave(ulong session);
@@ -2963,6 +3057,10 @@ namespace Lockstride.Native
         ///  Whether its match was disputed, so that verifying it fails.
         /// </summary>
         public uint is_disputed;
+        /// <summary>
+        ///  Whether it ends in a fork, so that other players may have another end.
+        /// </summary>
+        public uint is_fork;
     }
 
     /// <summary>
@@ -3337,7 +3435,8 @@ namespace Lockstride.Native
         /// </summary>
         public LsBytes outcome;
         /// <summary>
-        ///  What others need to join or watch; empty unless the room is on a network relay.
+        ///  What others need to join or watch; empty unless the room is on a network relay. It changes when
+        ///  the match moves, or a port is mapped. With migration on a transport, it may be the host's address.
         /// </summary>
         public byte* invite;
         /// <summary>
@@ -3373,6 +3472,15 @@ namespace Lockstride.Native
         ///  it is, it stays so. See `LS_NOTICE_DISPUTED`.
         /// </summary>
         public uint is_disputed;
+        /// <summary>
+        ///  Whether it plays a fork, so that the match may be going on elsewhere too, or have another end
+        ///  there. See `LS_NOTICE_FORKED`.
+        /// </summary>
+        public uint is_fork;
+        /// <summary>
+        ///  Who can reach its relay.
+        /// </summary>
+        public uint reach;
     }
 
     /// <summary>
