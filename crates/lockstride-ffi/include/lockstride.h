@@ -787,6 +787,12 @@ LsResult ls_transport_closed(LsTransport transport,
                              const char *reason,
                              LsBool is_permanent);
 
+/// Reports, in place of `ls_transport_closed`, that the other machine has answered that nothing listens
+/// there. With migration, a small group then plays on sooner.
+LsResult ls_transport_refused(LsTransport transport,
+                              uint64_t connection,
+                              const char *reason);
+
 /// Lets a match on this transport move to a guest when its host goes. Every player's game must call
 /// it, before a session is opened.
 ///

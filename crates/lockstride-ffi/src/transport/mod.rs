@@ -176,6 +176,20 @@ pub unsafe extern "C" fn ls_transport_closed(
     })
 }
 
+/// Reports, in place of `ls_transport_closed`, that the other machine has answered that nothing listens
+/// there. With migration, a small group then plays on sooner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_transport_refused(
+    transport: LsTransport,
+    connection: u64,
+    reason: *const c_char,
+) -> LsResult {
+    call(transport, |transport: &mut Transport| {
+        let error = TransportError::refused(text("the reason", reason)?);
+        transport.report(connection, Event::Closed(error))
+    })
+}
+
 /// Lets a match on this transport move to a guest when its host goes. Every player's game must call
 /// it, before a session is opened.
 ///

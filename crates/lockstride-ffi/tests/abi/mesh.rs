@@ -24,7 +24,7 @@ pub(crate) struct Mesh {
     /// The other end of each.
     ends: BTreeMap<End, End>,
     last_connection: u64,
-    now_us: u64,
+    pub(crate) now_us: u64,
 }
 
 impl Mesh {
@@ -40,11 +40,21 @@ impl Mesh {
         self.run_until(|peers| peers[peer].info().status != LS_STATUS_CONNECTING);
     }
 
+    /// It falls silent, and its machine refuses new connections.
+    pub(crate) fn crash(&mut self, peer: usize) {
+        self.listening.remove(&peer);
+        self.ends.retain(|here, there| here.0 != peer && there.0 != peer);
+        ok!(ls_destroy(std::mem::take(&mut self.peers[peer].session)));
+    }
+
     #[track_caller]
     pub(crate) fn run_until(&mut self, is_done: impl Fn(&[Peer]) -> bool) {
         for _ in 0..4000 {
             self.now_us += FRAME_US;
             for peer in 0..self.peers.len() {
+                if self.peers[peer].session == 0 {
+                    continue;
+                }
                 self.peers[peer].frame(self.now_us);
                 self.statuses.insert(self.peers[peer].info().status);
                 while self.do_task(peer) {}
@@ -78,8 +88,11 @@ impl Mesh {
     }
 
     fn connect(&mut self, here: End, to: usize) {
-        if !self.listening.contains(&to) || !self.reaches(here.0, to) {
+        if !self.reaches(here.0, to) {
             return self.tell_closed(here);
+        }
+        if !self.listening.contains(&to) {
+            return ok!(ls_transport_refused(self.transports[here.0], here.1, c"gone".as_ptr()));
         }
         self.last_connection += 1;
         let there = (to, self.last_connection);

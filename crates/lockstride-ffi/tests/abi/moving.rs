@@ -74,6 +74,18 @@ fn a_player_who_is_cut_off_plays_a_fork_and_its_replay_says_so() {
 }
 
 #[test]
+fn a_small_group_waits_for_no_host_whose_machine_says_that_it_is_gone() {
+    let _handles = share();
+    let mut mesh = Mesh::default();
+    (0..2).for_each(|_| mesh.add(options()));
+    mesh.run_until(|peers| peers[1].info().tick > 60);
+    mesh.crash(0);
+    let crashed_at = mesh.now_us;
+    mesh.run_until(|peers| peers[1].info().is_fork == 1);
+    assert!(mesh.now_us - crashed_at < 10_000_000, "the drop time-out is 30 s");
+}
+
+#[test]
 fn a_fork_ends_when_the_match_is_in_reach_again() {
     let _handles = share();
     let mut mesh = three_playing(options(), options());

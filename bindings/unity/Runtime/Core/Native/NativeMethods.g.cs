@@ -1728,6 +1728,13 @@ namespace Lockstride.Native
         internal static extern int ls_transport_closed(ulong transport, ulong connection, byte* reason, uint is_permanent);
 
         /// <summary>
+        ///  Reports, in place of `ls_transport_closed`, that the other machine has answered that nothing listens
+        ///  there. With migration, a small group then plays on sooner.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_transport_refused", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_transport_refused(ulong transport, ulong connection, byte* reason);
+
+        /// <summary>
         ///  Lets a match on this transport move to a guest when its host goes. Every player's game must call
         ///  it, before a session is opened.
         ///

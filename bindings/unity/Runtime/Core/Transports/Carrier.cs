@@ -130,6 +130,15 @@ namespace Lockstride
             }
         }
 
+        internal void Refused(ulong connection, string reason)
+        {
+            fixed (byte* text = Interop.ShownText(reason))
+            {
+                int result = ls_transport_refused(Handle.Value, connection, text);
+                Handle.Check(result == LS_ERROR_FULL ? LS_OK : result);
+            }
+        }
+
         private LsTask NextTask()
         {
             var task = new LsTask { size = (uint)sizeof(LsTask) };

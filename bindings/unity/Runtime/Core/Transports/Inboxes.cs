@@ -48,6 +48,15 @@ namespace Lockstride
             HasEnded = true;
             carrier.Closed(Connection, reason, isPermanent);
         }
+
+        /// <summary>
+        /// The other machine has answered that nothing listens there. With migration, a small group then plays on sooner.
+        /// </summary>
+        public void Refused(string reason)
+        {
+            HasEnded = true;
+            carrier.Refused(Connection, reason);
+        }
     }
 
     /// <summary>Is told, during <see cref="IListener.Poll"/>, what has happened to a host's connections.</summary>
