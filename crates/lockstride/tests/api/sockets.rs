@@ -182,7 +182,9 @@ fn a_guest_whose_udp_is_blocked_plays_over_websocket_by_itself() {
 #[test]
 fn a_guest_whose_path_starts_to_drop_large_packets_goes_over_to_websocket() {
     static LARGEST: AtomicUsize = AtomicUsize::new(usize::MAX);
-    let (mut sessions, invite) = host(builder().host(ANY_PORT, Column::default()));
+    // With migration the guest would learn the host's own port, and go round the narrow path.
+    let hosting = builder().host_migration(false);
+    let (mut sessions, invite) = host(hosting.host(ANY_PORT, Column::default()));
     let relay_port = invite.parse::<RelayUrl>().unwrap().port();
     let (port, udp) = forward_tcp(relay_port);
     udp.set_read_timeout(Some(Duration::from_secs(5))).unwrap();
@@ -360,5 +362,5 @@ fn a_relay_that_is_not_there_gives_one_error_that_names_its_address() {
 fn a_guest_cannot_make_rooms_of_its_own_on_a_hosts_machine() {
     let (_host, invite) = host(builder().host(ANY_PORT, setup()));
     let error = error_of(builder().create(format!("{invite}-mine"), setup()));
-    assert!(matches!(error, SessionError::Refused(Refusal::Limit { .. })), "{error}");
+    assert_eq!(error, SessionError::Refused(Refusal::NoSuchRoom));
 }
