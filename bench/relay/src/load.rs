@@ -1,13 +1,18 @@
-//! The players: real peers on real sockets, with no game behind them.
+//! The players: real peers on real connections, with no game behind them.
 
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
-use lockstride_net::{Carrier, Client, RelayUrl};
 use lockstride_proto::{
-    Blob, Claim, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, PeerTask, Phase, Progress,
-    RoomOptions, RoomSpec, Transport,
+    Blob, Channel, Claim, Identity, Intent, Opening, Peer, PeerConfig, PeerEvent, PeerOutput,
+    PeerTask, Phase, Progress, RoomOptions, RoomSpec, TransportEvent,
 };
+use quinn_proto::Connection;
+
+use crate::bare::{Datagram, Trace};
+use crate::quic::{Clients, Traffic};
+use crate::session::Session;
 
 const SEATS: u8 = 4;
 const FRAME: Duration = Duration::from_micros(16_667);
@@ -15,16 +20,18 @@ const COMMAND_INTERVAL: Duration = Duration::from_secs(1);
 const COMMAND_BYTES: usize = 40;
 const JOIN_TIME: Duration = Duration::from_secs(30);
 
-/// How often sockets are looked at. It is part of the lateness that peers see.
-const POLL_INTERVAL: Duration = Duration::from_micros(500);
+/// A relay takes 128 handshakes at once from one address.
+const MAX_JOINING: usize = 120;
 
 /// Rooms open this far apart. It doesn't divide a turn, so their turns are spread, as in life.
-const ROOM_INTERVAL: Duration = Duration::from_micros(19_100);
+const ROOM_INTERVAL: Duration = Duration::from_micros(7_300);
 
 pub(crate) struct Load {
-    url: RelayUrl,
+    clients: Clients,
     origin: Instant,
     players: Vec<Player>,
+    /// When each player's next frame is due.
+    frames: Vec<Duration>,
 }
 
 /// What the peers saw in a while.
@@ -36,12 +43,15 @@ pub(crate) struct Observed {
     pub(crate) commands_run: u64,
     /// How often a peer was out of its match, or a room's clock stood still.
     pub(crate) breaks: u64,
+    pub(crate) trace: Trace,
+    pub(crate) up: Traffic,
+    pub(crate) down: Traffic,
 }
 
 struct Player {
+    index: usize,
     peer: Peer,
-    client: Client,
-    next_frame: Duration,
+    session: Session,
     next_command: Duration,
     /// The length of all the turns that have come.
     game_time: Duration,
@@ -50,8 +60,9 @@ struct Player {
 }
 
 impl Load {
-    pub(crate) fn new(url: RelayUrl) -> Self {
-        Self { url, origin: Instant::now(), players: Vec::new() }
+    pub(crate) fn new(relay: SocketAddr, round_trip: Duration) -> Result<Self> {
+        let clients = Clients::new(relay, round_trip)?;
+        Ok(Self { clients, origin: Instant::now(), players: Vec::new(), frames: Vec::new() })
     }
 
     pub(crate) fn connections(&self) -> usize {
@@ -65,11 +76,18 @@ impl Load {
         let is_playing = |player: &Player| !player.game_time.is_zero();
         while self.players.len() < connections || !self.players.iter().all(is_playing) {
             ensure!(started.elapsed() < JOIN_TIME, "the matches did not start in {JOIN_TIME:?}");
-            if self.players.len() < connections && Instant::now() >= next_room {
-                next_room += ROOM_INTERVAL;
+            let joining = self.players.iter().filter(|player| !is_playing(player)).count();
+            if self.players.len() < connections
+                && joining < MAX_JOINING
+                && Instant::now() >= next_room
+            {
+                next_room = Instant::now().max(next_room + ROOM_INTERVAL);
                 let room = format!("room {}", self.players.len());
-                for _ in 0..SEATS {
-                    self.players.push(Player::new(&self.url, &room, self.origin.elapsed())?);
+                for seat in 0..SEATS {
+                    let now = self.origin.elapsed();
+                    self.players.push(Player::new(self.players.len(), &room, now)?);
+                    self.frames.push(now + FRAME * u32::from(seat) / u32::from(SEATS));
+                    self.clients.connect()?;
                 }
             }
             self.poll(&mut Observed::default())?;
@@ -79,8 +97,9 @@ impl Load {
 
     pub(crate) fn play(&mut self, time: Duration) -> Result<Observed> {
         self.players.iter_mut().for_each(|player| player.offsets.clear());
-        let (started, mut observed) = (Instant::now(), Observed::default());
-        while started.elapsed() < time {
+        (self.clients.up, self.clients.down) = Default::default();
+        let (started, mut observed) = (self.origin.elapsed(), Observed::default());
+        while self.origin.elapsed() < started + time {
             self.poll(&mut observed)?;
         }
         for room in self.players.chunks(SEATS.into()) {
@@ -89,19 +108,31 @@ impl Load {
             observed.lateness.extend(offsets.map(|&offset| offset - timetable));
         }
         observed.lateness.sort_unstable();
-        Ok(observed)
+        observed.trace.count_from(started);
+        Ok(Observed { up: self.clients.up, down: self.clients.down, ..observed })
     }
 
+    /// Takes in what has come at once, to time it, but plays 60 frames a second as a game does.
     fn poll(&mut self, observed: &mut Observed) -> Result<()> {
-        std::thread::sleep(POLL_INTERVAL);
-        self.players.iter_mut().try_for_each(|player| player.poll(self.origin, observed))
-    }
-}
-
-impl Drop for Load {
-    /// Closes all at once, as each client's own drop would wait in turn.
-    fn drop(&mut self) {
-        self.players.iter_mut().for_each(|player| player.client.close());
+        let stirred = self.clients.poll();
+        let now = self.origin.elapsed();
+        for index in stirred {
+            self.players[index].receive(now, self.clients.get(index), observed)?;
+            self.clients.flush(index);
+        }
+        for (index, frame) in self.frames.iter_mut().enumerate() {
+            if *frame > now {
+                continue;
+            }
+            // Frames that were missed are left out, so that the players' stay spread.
+            while *frame <= now {
+                *frame += FRAME;
+            }
+            if self.players[index].frame(now, self.clients.get(index), observed)? {
+                self.clients.flush(index);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -112,11 +143,11 @@ impl Observed {
 }
 
 impl Player {
-    fn new(url: &RelayUrl, room: &str, now: Duration) -> Result<Self> {
+    fn new(index: usize, room: &str, now: Duration) -> Result<Self> {
         let options = RoomOptions { seats: SEATS, start_at: SEATS, ..RoomOptions::default() };
         let opening = Opening::at_start(options.tick_rate);
         let setup = Blob::new(vec![0; 1024]);
-        let peer = Peer::new(PeerConfig {
+        let mut peer = Peer::new(PeerConfig {
             identity: Identity { game: "bench".into(), version: 1, rules_revision: 1, layout: 0 },
             room: room.into(),
             password: None,
@@ -129,22 +160,31 @@ ticket: None,
             ready: true,
             reconnect_timeout: JOIN_TIME,
         })?;
+        peer.advance(now);
+        peer.flush();
+        ensure!(matches!(peer.poll_output(), Some(PeerOutput::Connect)), "a peer won't connect");
         Ok(Self {
+            index,
             peer,
-            client: Client::new(url.clone()).only(Carrier::WebTransport),
-            next_frame: now,
+            session: Session::default(),
             next_command: now,
             game_time: Duration::ZERO,
             offsets: Vec::new(),
         })
     }
 
-    /// Takes in what has come at once, to time it, but plays 60 frames a second as a game does.
-    fn poll(&mut self, origin: Instant, observed: &mut Observed) -> Result<()> {
-        while let Some(event) = self.client.poll() {
-            self.peer.handle(origin.elapsed(), event);
+    fn receive(
+        &mut self,
+        now: Duration,
+        connection: &mut Connection,
+        observed: &mut Observed,
+    ) -> Result<()> {
+        while let Some(event) = self.session.poll(connection)? {
+            if let TransportEvent::Message(Channel::Datagram, message) = &event {
+                observed.trace.down.push(Datagram::carrying(message, now, self.index));
+            }
+            self.peer.handle(now, event);
         }
-        let now = origin.elapsed();
         while let Some(event) = self.peer.poll_event() {
             match event {
                 PeerEvent::Turn { length, after_break, .. } => {
@@ -156,33 +196,51 @@ ticket: None,
                 _ => {}
             }
         }
-        if now >= self.next_frame {
-            self.next_frame = now.max(self.next_frame + FRAME);
-            self.frame(now)?;
-            observed.breaks += u64::from(self.peer.phase() != Phase::Running);
-        }
         Ok(())
     }
 
-    fn frame(&mut self, now: Duration) -> Result<()> {
+    /// Says whether it has sent anything.
+    fn frame(
+        &mut self,
+        now: Duration,
+        connection: &mut Connection,
+        observed: &mut Observed,
+    ) -> Result<bool> {
         self.peer.advance(now);
         if let Some(error) = self.peer.error() {
             bail!("a peer has failed: {error:?}");
         }
+        observed.breaks += u64::from(self.peer.phase() != Phase::Running);
         while let Some(task) = self.peer.next_task() {
-            if let PeerTask::Start(_) = task {
-                self.peer.note_progress(Progress::default());
+            match task {
+                PeerTask::Start(_) => self.peer.note_progress(Progress::default()),
+                PeerTask::SaveState => self.peer.provide_state(&[]),
+                _ => {}
             }
         }
         while let Some(input) = self.peer.take_tick() {
             self.peer.note_progress(Progress { tick: input.tick + 1, ..Progress::default() });
         }
-        let seat = self.peer.room().and_then(|room| room.mine().first());
-        if let Some(seat) = seat.filter(|_| !self.game_time.is_zero() && now >= self.next_command) {
+        if !self.game_time.is_zero()
+            && now >= self.next_command
+            && let Some(seat) = self.peer.room().and_then(|room| room.mine().first())
+        {
             self.next_command = now + COMMAND_INTERVAL;
             self.peer.send(seat, vec![0; COMMAND_BYTES])?;
         }
-        self.peer.send_to(&mut self.client);
-        Ok(())
+
+        self.peer.flush();
+        let mut has_sent = false;
+        while let Some(output) = self.peer.poll_output() {
+            let PeerOutput::Send(channel, message) = output else {
+                bail!("a peer has given up its connection");
+            };
+            if channel == Channel::Datagram {
+                observed.trace.up.push(Datagram::carrying(&message, now, self.index));
+            }
+            self.session.send(connection, channel, &message)?;
+            has_sent = true;
+        }
+        Ok(has_sent)
     }
 }

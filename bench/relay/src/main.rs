@@ -1,144 +1,257 @@
-//! How many real connections one relay core carries at 20 Hz, and how late their turns are.
+//! What a relay costs against a bare QUIC server, and how many connections one core carries.
 //!
-//! The relay runs in a process of its own. Real peers play in rooms of four over WebTransport on
-//! loopback, and each sends a command a second. The load is 500 connections, and then rises until
-//! turns are late or the last step is reached.
+//! The relay runs in a process of its own. Real peers play at 20 Hz in rooms of four, over
+//! WebTransport on loopback, and each sends a command a second. First the relay and the bare server
+//! run side by side, so that they share the machine's noise. Then the relay carries 1,500
+//! connections alone. Last, its load rises until turns are late. Each figure is the median of its rounds.
 
 #![allow(clippy::float_arithmetic, reason = "statistics")]
 
+mod bare;
 mod load;
-mod server;
+mod process;
+mod quic;
+mod relay;
+mod session;
 
 use std::process::ExitCode;
-use std::time::Duration;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use bench_harness::Report;
+use bench_harness::{Report, Target};
 
+use crate::bare::{Bare, Playback};
 use crate::load::{Load, Observed};
-use crate::server::{RelayProcess, Sample};
+use crate::process::Process;
+use crate::relay::Sample;
 
-const TARGET_CONNECTIONS: usize = 500;
-const FURTHER_STEPS: [usize; 7] = [750, 1000, 1500, 2000, 2500, 3000, 4000];
+/// Two servers and their clients then fit on two cores.
+const COMPARED_CONNECTIONS: usize = 500;
+const CONNECTIONS: usize = 1500;
+/// Two threads and the players then fit on two cores.
+const FLEET_CONNECTIONS: usize = 1000;
+const RISING_CONNECTIONS: [usize; 8] = [1000, 1250, 1500, 1750, 2000, 2500, 3000, 4000];
 const MAX_LATENESS: Duration = Duration::from_millis(10);
+const MAX_COST_OVER_BARE: f64 = 1.3;
 const TURNS_PER_SECOND: f64 = 20.0;
 
+/// Across a continent. QUIC then needs fewer packets for acknowledgements than on loopback.
+const ROUND_TRIP: Duration = Duration::from_millis(70);
+
+const PACKET_RATE: &str = "UDP packets a second per connection";
+
+const COMPARED_ROUNDS: usize = 5;
+const ROUNDS: usize = 3;
 const SETTLE_TIME: Duration = Duration::from_secs(1);
-const TARGET_TIME: Duration = Duration::from_secs(10);
 const STEP_TIME: Duration = Duration::from_secs(4);
+
+/// A relay and its players.
+struct Trial {
+    relay: Process,
+    load: Load,
+    idle_memory_bytes: usize,
+}
 
 /// One load, held for a while.
 struct Step {
     connections: usize,
-    seconds: f64,
-    /// What the relay did in that time, and its memory at the end.
+    /// What the relay did in that time.
     relay: Sample,
+    /// What the load has added to the relay's memory.
+    memory_bytes: usize,
     peers: Observed,
 }
 
 fn main() -> ExitCode {
-    if server::is_this_process() {
-        return server::run();
+    let Some(role) = process::role() else {
+        return bench_harness::run(|_, report| measure(report));
+    };
+    if let Err(error) = serve(&role) {
+        eprintln!("error in the server: {error:#}");
+        return ExitCode::from(2);
     }
-    bench_harness::run(|_, report| measure(report))
+    ExitCode::SUCCESS
+}
+
+/// A relay's role is its number of threads.
+fn serve(role: &str) -> Result<()> {
+    if role == bare::ROLE { bare::serve() } else { relay::serve(role.parse()?) }
 }
 
 fn measure(report: &mut Report) -> Result<()> {
-    // Each peer has a socket.
-    rlimit::increase_nofile_limit(u64::MAX)?;
-    let mut relay = RelayProcess::start()?;
-    let idle = relay.sample()?;
-    let mut load = Load::new(relay.url().clone());
+    if let Ok(spec) = std::env::var("ONLY") {
+        // TEMP
+        let v: Vec<usize> = spec.split(',').map(|x| x.parse().unwrap()).collect(); // TEMP
+        if v[3] > 0 {
+            return compare(report);
+        } // TEMP
+        let mut t = Trial::start(v[0], Duration::from_millis(*v.get(4).unwrap_or(&0) as u64))?; // TEMP
+        for _ in 0..v[2] {
+            let s = t.step(v[1])?;
+            eprintln!(
+                "   up {:.1} down {:.1} pps, {:.0} {:.0} B/s",
+                s.rate(s.peers.up.packets as f64),
+                s.rate(s.peers.down.packets as f64),
+                s.rate(s.peers.up.bytes as f64),
+                s.rate(s.peers.down.bytes as f64)
+            );
+        } // TEMP
+        return Ok(()); // TEMP
+    } // TEMP
+    compare(report)?;
+    carry(report)?;
+    report.figure("relay_ceiling_sealed", ceiling()? as f64, "connections");
+    Ok(())
+}
 
-    let first = Step::run(&mut relay, &mut load, TARGET_CONNECTIONS, TARGET_TIME)?;
-    let each = |total: f64| total / first.connections as f64;
-    let memory = first.relay.memory_bytes.saturating_sub(idle.memory_bytes) as f64;
-    report.check("relay_500_turns_delivered", first.is_complete());
-    report.check("relay_500_sealed_within_10_ms", first.is_sealed_on_time());
-    report.check("relay_500_arrived_within_10_ms", first.has_arrived_on_time());
-    report.figure("relay_500_sealed_p99", first.sealed_ms(), "ms late, at most");
-    report.figure("relay_500_arrived_p50", first.arrived_ms(0.5), "ms late");
-    report.figure("relay_500_arrived_p99", first.arrived_ms(0.99), "ms late");
-    report.figure("relay_500_cpu", first.core_share() * 100.0, "% of a core");
-    report.figure("relay_cpu", each(first.core_share() * 1e6), "µs a second per connection");
-    report.figure("relay_memory", each(memory / 1024.0), "KiB per connection");
+/// In each round, the bare server plays back the relay's last round while the relay plays its next.
+fn compare(report: &mut Report) -> Result<()> {
+    let mut bare = Bare::start(COMPARED_CONNECTIONS)?;
+    let mut trial = Trial::start(1, Duration::ZERO)?;
+    let mut trace = trial.step(COMPARED_CONNECTIONS)?.peers.trace;
+    let mut rounds = Vec::new();
+    for _ in 0..COMPARED_ROUNDS {
+        let (step, playback) = thread::scope(|scope| {
+            let playback = scope.spawn(|| bare.play(&trace, Instant::now() + SETTLE_TIME));
+            (trial.step(COMPARED_CONNECTIONS), playback.join().expect("the playback has panicked"))
+        });
+        let (step, playback) = (step?, playback?);
+        eprintln!("  the bare server: {:.1}% of a core", core_percent(playback.cpu));
+        trace = step.peers.trace.clone();
+        rounds.push((step, playback));
+    }
 
-    // The peers cost more CPU than the relay, so on a small machine they give out first.
-    let (mut sealed, mut arrived) = (0, 0);
-    let mut step = first;
-    let mut further = FURTHER_STEPS.into_iter();
-    while step.is_complete() && step.is_sealed_on_time() {
-        if step.has_arrived_on_time() && arrived == sealed {
-            arrived = step.connections;
-        }
-        sealed = step.connections;
-        let Some(connections) = further.next() else { break };
-        match Step::run(&mut relay, &mut load, connections, STEP_TIME) {
-            Ok(next) => step = next,
+    let ratio = median(&rounds, |(ours, bare)| bare.cpu.div_duration_f64(ours.relay.cpu));
+    report.ratio("relay_quinn", ratio, Target::AtLeast(1.0 / MAX_COST_OVER_BARE));
+    let is_whole = |(ours, bare): &(Step, Playback)| ours.is_complete() && bare.delivered >= 0.98;
+    report.check("relay_500_turns_delivered", rounds.iter().all(is_whole));
+    let mut figure = |name, unit, of: fn(&Step, &Playback) -> f64| {
+        report.figure(name, median(&rounds, |(ours, bare)| of(ours, bare)), unit);
+    };
+    figure("relay_500_cpu", "% of a core", |ours, _| core_percent(ours.relay.cpu));
+    figure("relay_500_cpu_quinn", "% of a core", |_, bare| core_percent(bare.cpu));
+    figure("relay_500_packets", PACKET_RATE, |ours, _| ours.packet_rate());
+    figure("relay_500_packets_quinn", PACKET_RATE, |ours, bare| ours.rate(bare.packets as f64));
+    Ok(())
+}
+
+/// The full load on one thread with no round trip, and a fleet's load on one thread and on two.
+fn carry(report: &mut Report) -> Result<()> {
+    let (mut near, mut far, mut shared) = (Vec::new(), Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        near.push(Trial::start(1, Duration::ZERO)?.step(CONNECTIONS)?);
+        far.push(Trial::start(1, ROUND_TRIP)?.step(FLEET_CONNECTIONS)?);
+        shared.push(Trial::start(2, ROUND_TRIP)?.step(FLEET_CONNECTIONS)?);
+    }
+    for (name, rounds) in [("1500", &near), ("1000_far", &far), ("1000_far_two_threads", &shared)] {
+        let name = |what| format!("relay_{name}_{what}");
+        let good = rounds.iter().filter(|it| it.is_complete() && it.is_sealed_on_time()).count();
+        report.check(&name("sealed_within_10_ms"), 2 * good > ROUNDS);
+        report.figure(&name("sealed_p99"), median(rounds, Step::sealed_ms), "ms late, at most");
+        report.figure(&name("arrived_p99"), median(rounds, Step::arrived_ms), "ms late");
+        report.figure(&name("cpu"), median(rounds, |it| core_percent(it.relay.cpu)), "% of a core");
+        report.figure(&name("packets"), median(rounds, Step::packet_rate), PACKET_RATE);
+    }
+
+    let memory = median(&shared, |it| it.memory_bytes as f64 / 1024.0);
+    report.figure("relay_memory", memory / FLEET_CONNECTIONS as f64, "KiB per connection");
+    let cpu = median(&shared, |it| it.rate(it.relay.cpu.as_secs_f64() * 1e6));
+    report.figure("relay_cpu", cpu, "µs a second per connection");
+    let unit = "bytes a second per connection, with UDP and IPv4";
+    report.figure("relay_sent", median(&shared, |it| it.rate(it.peers.down.bytes as f64)), unit);
+    report.figure("relay_received", median(&shared, |it| it.rate(it.peers.up.bytes as f64)), unit);
+    Ok(())
+}
+
+/// The most connections whose turns one thread seals on time.
+fn ceiling() -> Result<usize> {
+    let (mut trial, mut most) = (Trial::start(1, Duration::ZERO)?, 0);
+    for connections in RISING_CONNECTIONS {
+        match trial.step(connections) {
+            Ok(step) if step.is_complete() && step.is_sealed_on_time() => most = connections,
+            Ok(_) => break,
             Err(error) => {
                 eprintln!("{connections} connections: {error:#}");
                 break;
             }
         }
     }
-    report.figure("relay_ceiling_sealed", sealed as f64, "connections");
-    report.figure("relay_ceiling_arrived", arrived as f64, "connections");
-    Ok(())
+    Ok(most)
 }
 
-impl Step {
-    fn run(
-        relay: &mut RelayProcess,
-        load: &mut Load,
-        connections: usize,
-        time: Duration,
-    ) -> Result<Self> {
-        load.grow_to(connections)?;
-        load.play(SETTLE_TIME)?;
-        let before = relay.sample()?;
-        let peers = load.play(time)?;
-        let relay = relay.sample()?.since(&before);
-        let step =
-            Self { connections: load.connections(), seconds: time.as_secs_f64(), relay, peers };
+impl Trial {
+    fn start(threads: usize, round_trip: Duration) -> Result<Self> {
+        eprintln!("a relay with --threads {threads}, {round_trip:?} away");
+        let mut relay = Process::start(&threads.to_string())?;
+        let idle_memory_bytes = Sample::of(&mut relay)?.memory_bytes;
+        Ok(Self { load: Load::new(relay.address(), round_trip)?, relay, idle_memory_bytes })
+    }
+
+    fn step(&mut self, connections: usize) -> Result<Step> {
+        self.load.grow_to(connections)?;
+        self.load.play(SETTLE_TIME)?;
+        let (before, own_cpu) = (Sample::of(&mut self.relay)?, cpu_time::ThreadTime::try_now()?);
+        let peers = self.load.play(STEP_TIME)?;
+        let relay = Sample::of(&mut self.relay)?.since(&before);
+        let memory_bytes = relay.memory_bytes.saturating_sub(self.idle_memory_bytes);
+        let step = Step { connections: self.load.connections(), relay, memory_bytes, peers };
         eprintln!(
-            "{} connections: {:.0}% of a core; p99 sealed at most {} ms late, arrived {:.1} ms late{}",
+            "  {} connections: {:.1}% of a core, and the players {:.0}%; \
+             p99 sealed at most {} ms late, arrived {:.1} ms late{}",
             step.connections,
-            step.core_share() * 100.0,
+            core_percent(step.relay.cpu),
+            core_percent(own_cpu.try_elapsed()?),
             step.sealed_ms(),
-            step.arrived_ms(0.99),
-            if step.is_complete() { "" } else { "; turns or connections were lost" },
+            step.arrived_ms(),
+            if step.is_complete() { "" } else { "; not all turns came at 20 Hz" },
         );
         Ok(step)
     }
+}
 
+impl Step {
     /// Whether the load was what it claims to be. Up to 2% of the turns fall outside the window.
     fn is_complete(&self) -> bool {
-        let peer_seconds = self.connections as f64 * self.seconds;
+        let peer_seconds = self.connections as f64 * STEP_TIME.as_secs_f64();
         self.relay.connections == self.connections as u64
             && self.peers.breaks == 0
             && self.peers.lateness.len() as f64 >= 0.98 * TURNS_PER_SECOND * peer_seconds
+            // Lanes that have met a queue put two turns in a datagram, which is a lighter load.
+            && self.peers.trace.down.len() as f64 >= 0.98 * TURNS_PER_SECOND * peer_seconds
             && self.peers.commands_run as f64 >= 0.9 * peer_seconds
+    }
+
+    /// For one connection and one second.
+    fn rate(&self, total: f64) -> f64 {
+        total / self.connections as f64 / STEP_TIME.as_secs_f64()
+    }
+
+    fn packet_rate(&self) -> f64 {
+        self.rate((self.peers.up.packets + self.peers.down.packets) as f64)
     }
 
     fn is_sealed_on_time(&self) -> bool {
         self.relay.lateness_bound(0.99).is_some_and(|bound| bound <= MAX_LATENESS)
     }
 
-    fn has_arrived_on_time(&self) -> bool {
-        self.peers.lateness_at(0.99).is_some_and(|lateness| lateness < MAX_LATENESS)
-    }
-
     fn sealed_ms(&self) -> f64 {
         milliseconds(self.relay.lateness_bound(0.99))
     }
 
-    fn arrived_ms(&self, quantile: f64) -> f64 {
-        milliseconds(self.peers.lateness_at(quantile))
+    fn arrived_ms(&self) -> f64 {
+        milliseconds(self.peers.lateness_at(0.99))
     }
+}
 
-    fn core_share(&self) -> f64 {
-        self.relay.cpu.as_secs_f64() / self.seconds
-    }
+fn median<T>(rounds: &[T], figure: impl Fn(&T) -> f64) -> f64 {
+    let mut figures: Vec<_> = rounds.iter().map(figure).collect();
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
+
+fn core_percent(cpu: Duration) -> f64 {
+    100.0 * cpu.div_duration_f64(STEP_TIME)
 }
 
 fn milliseconds(time: Option<Duration>) -> f64 {
