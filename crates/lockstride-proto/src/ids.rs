@@ -1,5 +1,6 @@
 //! The random names that a relay gives to rooms and their members.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -7,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::keys::PublicKey;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct RoomId(pub(crate) [u8; 16]);
 
 /// What a room's id starts with. A lobby that is handed back keeps it, and gets a new ending, so
@@ -55,6 +56,19 @@ impl RoomFamily {
     /// Every id that starts with it.
     pub(crate) fn ids(self) -> RangeInclusive<RoomId> {
         RoomId::new(self, [0; 4])..=RoomId::new(self, [u8::MAX; 4])
+    }
+}
+
+/// The order of its bytes, without a call to `memcmp`: a relay looks a room up for each datagram.
+impl Ord for RoomId {
+    fn cmp(&self, other: &Self) -> Ordering {
+        u128::from_be_bytes(self.0).cmp(&u128::from_be_bytes(other.0))
+    }
+}
+
+impl PartialOrd for RoomId {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

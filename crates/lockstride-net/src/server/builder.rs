@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::net::SocketAddr;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use lockstride_proto::{Relay, RelayLimits, SeatToken, TicketReader};
@@ -12,12 +13,15 @@ use super::certificate::{CaCertificate, Certificates, Source};
 use super::http::HttpServer;
 #[cfg(feature = "web")]
 use super::http::{Proxies, WebFolder, WebSettings};
-use super::hub::Service;
+use super::service::Service;
 use super::sockets::{Sockets, public_ipv6, reachable_at};
 use super::thread::Setup;
 use super::{MetricsAccess, RelayKeys, RelayServer, ServerError};
 use crate::random::random;
 use crate::relay_url::{HTTPS_PORT, RelayUrl, parse_authority};
+
+/// Each hello waits for every shard, so more would gain nothing.
+const MAX_THREADS: usize = 64;
 
 /// The settings of a relay that is yet to start. [`RelayServer::builder`] makes one.
 #[derive(Clone, Debug)]
@@ -25,6 +29,7 @@ use crate::relay_url::{HTTPS_PORT, RelayUrl, parse_authority};
 pub struct RelayServerBuilder {
     keys: RelayKeys,
     limits: RelayLimits,
+    threads: usize,
     advertised: Option<String>,
     certificate: Option<CaCertificate>,
     metrics_access: MetricsAccess,
@@ -56,6 +61,7 @@ impl RelayServerBuilder {
         Self {
             keys,
             limits: RelayLimits::default(),
+            threads: 1,
             advertised: None,
             certificate: None,
             metrics_access: MetricsAccess::default(),
@@ -70,6 +76,13 @@ impl RelayServerBuilder {
     /// Sets what the relay allows.
     pub fn limits(mut self, limits: RelayLimits) -> Self {
         self.limits = limits;
+        self
+    }
+
+    /// Shares the connections and rooms among so many threads, up to 64. The default is one. The
+    /// limits, the rooms' names and the metrics stay those of one relay.
+    pub fn threads(mut self, threads: NonZeroUsize) -> Self {
+        self.threads = threads.get().min(MAX_THREADS);
         self
     }
 
@@ -169,7 +182,8 @@ impl RelayServerBuilder {
         if let Some(Tickets(reader)) = &self.tickets {
             relay.require_tickets(reader.clone());
         }
-        self.start_service(address, Box::new(relay))
+        let shards = relay.into_shards(self.threads);
+        self.start_shards(address, shards.into_iter().map(|it| Box::new(it) as _).collect())
     }
 
     /// Starts it as the relay in a player's game, which serves that player's room alone: the token's, if
@@ -181,13 +195,13 @@ impl RelayServerBuilder {
         token: Option<SeatToken>,
     ) -> Result<RelayServer, ServerError> {
         let relay = Relay::new(self.keys.secret(), random(), self.limits.clone());
-        self.start_service(address, Box::new(relay.into_host(token)))
+        self.start_shards(address, vec![Box::new(relay.into_host(token))])
     }
 
-    pub(crate) fn start_service(
+    pub(crate) fn start_shards(
         self,
         address: SocketAddr,
-        service: Box<dyn Service>,
+        shards: Vec<Box<dyn Service>>,
     ) -> Result<RelayServer, ServerError> {
         let (host, port) = match &self.advertised {
             Some(text) => parse_authority(text.trim()).map_err(ServerError::Advertised)?,
@@ -217,7 +231,7 @@ impl RelayServerBuilder {
             http: self.http,
             sockets,
             certificates,
-            service,
+            shards,
             keys: self.keys,
             idle_time: self.limits.idle_time,
             metrics_access: self.metrics_access,

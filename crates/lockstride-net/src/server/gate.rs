@@ -1,9 +1,8 @@
 //! Bounds the connections that the protocol's limits don't count: those opening or closing, and
 //! those that download a file.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use lockstride_proto::Address;
@@ -21,7 +20,7 @@ const MAX_UNPROVEN_PASSES: usize = 32;
 pub(crate) struct Gate {
     passes: usize,
     passes_per_address: usize,
-    counts: Rc<RefCell<Counts>>,
+    counts: Arc<Mutex<Counts>>,
 }
 
 /// One place, given back on drop.
@@ -46,12 +45,12 @@ impl Default for Gate {
 
 impl Gate {
     pub(crate) fn new(passes: usize, passes_per_address: usize) -> Self {
-        Self { passes, passes_per_address, counts: Rc::default() }
+        Self { passes, passes_per_address, counts: Arc::default() }
     }
 
     /// `None` stands for an unproven address, so that a forger can't use up a victim's places.
     pub(crate) fn enter(&self, address: Option<Address>) -> Option<Pass> {
-        let mut counts = self.counts.borrow_mut();
+        let mut counts = self.counts();
         let limit = if address.is_some() { self.passes_per_address } else { MAX_UNPROVEN_PASSES };
         if counts.total >= self.passes || counts.by_address.get(&address) >= Some(&limit) {
             counts.refused += u64::from(address.is_some());
@@ -64,13 +63,17 @@ impl Gate {
 
     /// How many connections it has turned away.
     pub(crate) fn refused(&self) -> u64 {
-        self.counts.borrow().refused
+        self.counts().refused
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 impl Drop for Pass {
     fn drop(&mut self) {
-        let mut counts = self.gate.counts.borrow_mut();
+        let mut counts = self.gate.counts();
         counts.total -= 1;
         if let Some(count @ 2..) = counts.by_address.remove(&self.address) {
             counts.by_address.insert(self.address, count - 1);

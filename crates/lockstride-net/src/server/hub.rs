@@ -1,49 +1,28 @@
-//! Drives the `Relay`: hands it each connection's messages and the time, and routes its output.
-//!
-//! Everything runs on one thread, and a connection's task calls the `Relay` itself. So no queue
-//! stands between them, and a connection is read only as fast as its messages are handled.
+//! A connection's life on a relay, from its handshake to its end, and the relay's own phase.
 
-use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::future::pending;
 use std::net::SocketAddr;
-use std::pin::pin;
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use lockstride_proto::{
-    Address, Channel, ConnectionId, ListenerEvent, Relay, RelayMetrics, RelayOutput,
-};
+use lockstride_proto::{Address, Channel, ConnectionId, MAX_DATAGRAM_BYTES, RelayMetrics};
 use tokio::sync::Notify;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::task::JoinSet;
+use tokio::time::timeout;
 
 use super::gate::{Gate, HANDSHAKE_TIME, Pass};
+use super::service::Service;
+use super::shards::{Outlet, Place, Shards};
 use crate::Carrier;
 use crate::pipe::Pipe;
 use crate::wire::{Fault, Inbox, Wire};
 
-/// What the sockets need of a `Relay`. Their tests put something simpler in its place.
-pub(crate) trait Service: Send {
-    fn handle(&mut self, now: Duration, event: ListenerEvent);
-    fn limit_datagrams(&mut self, _connection: ConnectionId, _bytes: usize) {}
-    fn advance(&mut self, now: Duration);
-    fn next_wake(&self) -> Option<Duration>;
-    fn poll_output(&mut self) -> Option<RelayOutput>;
-    fn drain(&mut self, now: Duration);
-    fn quit(&mut self, now: Duration);
-    fn metrics(&self) -> RelayMetrics;
-}
-
+/// All of a relay's threads share it.
 pub(super) struct Hub {
-    service: RefCell<Box<dyn Service>>,
-    /// The outgoing pipe of each connection that the service knows.
-    pipes: RefCell<BTreeMap<ConnectionId, Arc<Pipe>>>,
-    counts: RefCell<Counts>,
+    shards: Shards,
+    counts: Mutex<Counts>,
     gate: Gate,
-    origin: Instant,
-    phase: Cell<Phase>,
-    /// Tells `keep_time` that the service may want to wake at another time.
-    touched: Notify,
+    phase: Mutex<Phase>,
     guest_left: Notify,
 }
 
@@ -64,188 +43,157 @@ enum Phase {
     Stopping,
 }
 
-/// An open connection. Dropping it tells the service, even when its task has panicked.
-pub(super) struct Guest<'a> {
-    hub: &'a Hub,
-    id: ConnectionId,
+/// An open connection. Dropping it tells its shard, even when its task has panicked.
+pub(super) struct Guest {
+    hub: Arc<Hub>,
+    place: Place,
     carrier: Option<Carrier>,
 }
 
-/// The longest sleep, which keeps a far wake-up within what a timer can hold.
-const MAX_SLEEP: Duration = Duration::from_secs(3600);
-
 impl Hub {
-    pub(super) fn new(service: Box<dyn Service>) -> Self {
+    pub(super) fn new(shards: Vec<Box<dyn Service>>) -> Self {
         Self {
-            service: RefCell::new(service),
-            pipes: RefCell::default(),
-            counts: RefCell::default(),
+            shards: Shards::new(shards),
+            counts: Mutex::default(),
             gate: Gate::default(),
-            origin: Instant::now(),
-            phase: Cell::new(Phase::Serving),
-            touched: Notify::new(),
+            phase: Mutex::new(Phase::Serving),
             guest_left: Notify::new(),
         }
     }
 
-    /// Wakes the service whenever it has asked for that. It never returns.
-    pub(super) async fn keep_time(&self) {
-        let mut timer = pin!(sleep_until(self.origin));
-        loop {
-            // A timer rounds up to a millisecond, so what is due already doesn't wait for one.
-            if self.next_wake() <= self.origin.elapsed() {
-                self.drive(|service, now| service.advance(now));
-            }
-            let wake = self.origin + self.next_wake();
-            if timer.is_elapsed() || wake < timer.deadline() {
-                timer.as_mut().reset(wake);
-            }
-            tokio::select! {
-                biased;
-                () = self.touched.notified() => {}
-                () = &mut timer => {}
-            }
+    /// Wakes each shard whenever it has asked for that. It returns only if one has panicked.
+    pub(super) async fn keep_time(self: &Arc<Self>) {
+        let mut clocks = JoinSet::new();
+        for shard in 0..self.shards.count() {
+            let hub = self.clone();
+            clocks.spawn(async move { hub.shards.keep_time(shard).await });
         }
+        clocks.join_next().await;
     }
 
-    /// Serves one connection from the network, from its handshake to its end. A handshake that
-    /// gives no wire was a request for a page.
+    /// Waits for a handshake, and leaves the connection to a task that any thread may run. A
+    /// handshake that gives no wire was a request for a page.
     pub(super) async fn serve(
-        &self,
+        self: &Arc<Self>,
         from: SocketAddr,
         pass: Pass,
         handshake: impl Future<Output = Result<Option<Wire>, Fault>>,
     ) {
         let too_slow = |_| Err(Fault::Broken("it took too long".into()));
-        let wire = match timeout(HANDSHAKE_TIME, handshake).await.unwrap_or_else(too_slow) {
-            Ok(Some(wire)) if self.phase.get() != Phase::Stopping => wire,
-            Ok(_) => return,
-            Err(fault) => {
-                self.counts.borrow_mut().failed_handshakes += 1;
-                return tracing::debug!(%from, "handshake failed: {fault}");
+        match timeout(HANDSHAKE_TIME, handshake).await.unwrap_or_else(too_slow) {
+            Ok(Some(wire)) if self.phase() != Phase::Stopping => {
+                tokio::spawn(self.clone().carry(from, pass, wire));
             }
-        };
-        drop(pass);
+            Ok(_) => {}
+            Err(fault) => {
+                lock(&self.counts).failed_handshakes += 1;
+                tracing::debug!(%from, "handshake failed: {fault}");
+            }
+        }
+    }
 
+    async fn carry(self: Arc<Self>, from: SocketAddr, pass: Pass, mut wire: Wire) {
         let (address, carrier) = (Address::from(from.ip()), wire.carrier());
-        let outgoing = Arc::<Pipe>::default();
-        let guest = self.admit(address, Some(carrier), outgoing.clone());
-        self.service.borrow_mut().limit_datagrams(guest.id, wire.max_datagram_bytes());
-        tracing::debug!(connection = guest.id.0, %from, %carrier, "connected");
+        let (outgoing, datagram_bytes) = (Arc::<Pipe>::default(), wire.max_datagram_bytes());
+        let datagrams = wire.take_datagrams();
+        let outlet = Outlet { pipe: outgoing.clone(), datagrams: datagrams.clone() };
+        let guest = Arc::new(self.admit(address, Some(carrier), datagram_bytes, outlet));
+        drop(pass);
+        let connection = guest.place.id.0;
+        tracing::debug!(connection, %from, %carrier, "connected");
 
-        // Once the service has closed it, only the gate counts it while its last messages go out.
+        // In a task of their own, datagrams don't have the streams polled. It ends with the wire.
+        if let Some(datagrams) = datagrams {
+            let guest = guest.clone();
+            tokio::spawn(async move { datagrams.read_all(&*guest).await });
+        }
+        // Once its shard has closed it, only the gate counts it while its last messages go out.
         let crowded_out = async {
             outgoing.ended().await;
-            match (self.phase.get() != Phase::Stopping).then(|| self.gate.enter(Some(address))) {
+            match (self.phase() != Phase::Stopping).then(|| self.gate.enter(Some(address))) {
                 Some(None) => Fault::Closed,
                 _pass => pending().await,
             }
         };
         let fault = tokio::select! {
             biased;
-            fault = wire.run(&outgoing, &guest) => fault,
+            fault = wire.run(&outgoing, &*guest) => fault,
             fault = crowded_out => fault,
         };
         if fault == Fault::Overflowed {
-            self.counts.borrow_mut().overflows += 1;
-            tracing::info!(connection = guest.id.0, %from, "closed a connection that isn't reading");
+            lock(&self.counts).overflows += 1;
+            tracing::info!(connection, %from, "closed a connection that isn't reading");
         }
-        tracing::debug!(connection = guest.id.0, "disconnected: {fault}");
+        tracing::debug!(connection, "disconnected: {fault}");
     }
 
-    /// Tells the service of a new connection, whose outgoing messages go into `outgoing`.
-    pub(super) fn admit(
-        &self,
+    /// Lets in a peer in this process, whose messages go into `pipe`.
+    pub(super) fn admit_local(self: &Arc<Self>, pipe: Arc<Pipe>) -> Guest {
+        self.admit(Address::OWN, None, MAX_DATAGRAM_BYTES, Outlet { pipe, datagrams: None })
+    }
+
+    fn admit(
+        self: &Arc<Self>,
         address: Address,
         carrier: Option<Carrier>,
-        outgoing: Arc<Pipe>,
-    ) -> Guest<'_> {
-        let mut counts = self.counts.borrow_mut();
+        datagram_bytes: usize,
+        outlet: Outlet,
+    ) -> Guest {
+        let mut counts = lock(&self.counts);
         counts.admitted += 1;
         *counts.guests.entry(carrier).or_default() += 1;
-        let guest = Guest { hub: self, id: ConnectionId(counts.admitted), carrier };
+        let id = ConnectionId(counts.admitted);
         drop(counts);
-        self.pipes.borrow_mut().insert(guest.id, outgoing);
-        self.handle(ListenerEvent::Connected(guest.id, address));
-        guest
+        let place = self.shards.connect(id, address, datagram_bytes, outlet);
+        Guest { hub: self.clone(), place, carrier }
     }
 
     pub(super) fn drain(&self) {
-        self.phase.set(Phase::Draining);
-        self.drive(|service, now| service.drain(now));
-        self.touched.notify_one();
+        *lock(&self.phase) = Phase::Draining;
+        self.shards.drive_all(|service, now| service.drain(now));
     }
 
     pub(super) fn quit(&self) {
-        self.drive(|service, now| service.quit(now));
+        self.shards.drive_all(|service, now| service.quit(now));
     }
 
     /// Closes every connection in order, and waits until they have all ended.
     pub(super) async fn close_all(&self) {
-        self.phase.set(Phase::Stopping);
-        self.drive(|service, now| service.advance(now));
-        self.pipes.take().into_values().for_each(|pipe| pipe.close());
-        while self.counts.borrow().guests.values().any(|&guests| guests > 0) {
+        *lock(&self.phase) = Phase::Stopping;
+        self.shards.close();
+        while lock(&self.counts).guests.values().any(|&guests| guests > 0) {
             self.guest_left.notified().await;
         }
     }
 
     pub(super) fn is_draining(&self) -> bool {
-        self.phase.get() != Phase::Serving
+        self.phase() != Phase::Serving
     }
 
     pub(super) fn metrics(&self) -> RelayMetrics {
-        self.service.borrow().metrics()
+        self.shards.metrics()
     }
 
     pub(super) fn counts(&self) -> Counts {
-        self.counts.borrow().clone()
+        lock(&self.counts).clone()
     }
 
     pub(super) fn gate(&self) -> &Gate {
         &self.gate
     }
 
-    fn next_wake(&self) -> Duration {
-        let latest = self.origin.elapsed() + MAX_SLEEP;
-        self.service.borrow().next_wake().map_or(latest, |wake| wake.min(latest))
-    }
-
-    fn handle(&self, event: ListenerEvent) {
-        self.drive(|service, now| service.handle(now, event));
-        self.touched.notify_one();
-    }
-
-    fn drive(&self, step: impl FnOnce(&mut dyn Service, Duration)) {
-        let (mut service, mut pipes) = (self.service.borrow_mut(), self.pipes.borrow_mut());
-        step(&mut **service, self.origin.elapsed());
-        while let Some(output) = service.poll_output() {
-            match output {
-                RelayOutput::Send { to, channel, message } => {
-                    if let Some(pipe) = pipes.get(&to) {
-                        pipe.push(channel, message);
-                    }
-                }
-                RelayOutput::Close(id) => {
-                    if let Some(pipe) = pipes.remove(&id) {
-                        pipe.close();
-                    }
-                }
-                RelayOutput::Log(entry) => tracing::info!("{entry}"),
-            }
-        }
+    fn phase(&self) -> Phase {
+        *lock(&self.phase)
     }
 }
 
-impl Guest<'_> {
+impl Guest {
     pub(super) fn receive(&self, channel: Channel, message: Vec<u8>) {
-        if self.hub.pipes.borrow().contains_key(&self.id) {
-            self.hub.handle(ListenerEvent::Message(self.id, channel, message));
-        }
+        self.hub.shards.receive(&self.place, channel, message);
     }
 }
 
-impl Inbox for Guest<'_> {
+impl Inbox for Guest {
     async fn deliver(&self, channel: Channel, message: Vec<u8>) {
         self.receive(channel, message);
         // A flood from one connection leaves time for the others.
@@ -253,46 +201,14 @@ impl Inbox for Guest<'_> {
     }
 }
 
-impl Drop for Guest<'_> {
+impl Drop for Guest {
     fn drop(&mut self) {
-        *self.hub.counts.borrow_mut().guests.entry(self.carrier).or_default() -= 1;
+        *lock(&self.hub.counts).guests.entry(self.carrier).or_default() -= 1;
         self.hub.guest_left.notify_one();
-        if self.hub.pipes.borrow_mut().remove(&self.id).is_some() {
-            self.hub.handle(ListenerEvent::Closed(self.id));
-        }
+        self.hub.shards.disconnect(&self.place);
     }
 }
 
-impl Service for Relay {
-    fn handle(&mut self, now: Duration, event: ListenerEvent) {
-        self.handle(now, event);
-    }
-
-    fn limit_datagrams(&mut self, connection: ConnectionId, bytes: usize) {
-        self.limit_datagrams(connection, bytes);
-    }
-
-    fn advance(&mut self, now: Duration) {
-        self.advance(now);
-    }
-
-    fn next_wake(&self) -> Option<Duration> {
-        self.next_wake()
-    }
-
-    fn poll_output(&mut self) -> Option<RelayOutput> {
-        self.poll_output()
-    }
-
-    fn drain(&mut self, now: Duration) {
-        self.drain(now);
-    }
-
-    fn quit(&mut self, now: Duration) {
-        self.quit(now);
-    }
-
-    fn metrics(&self) -> RelayMetrics {
-        self.metrics()
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,10 +1,9 @@
 //! The transport of a peer in the relay's own process.
 
 use std::fmt;
+use std::sync::Arc;
 
-use std::rc::Rc;
-
-use lockstride_proto::{Address, Channel, Transport, TransportError, TransportEvent};
+use lockstride_proto::{Channel, Transport, TransportError, TransportEvent};
 use tokio::sync::mpsc::UnboundedSender;
 use tokio::sync::mpsc::error::SendError;
 
@@ -57,10 +56,9 @@ impl fmt::Debug for LocalTransport {
     }
 }
 
-pub(super) async fn serve(line: FarEnd, hub: Rc<Hub>) {
+pub(super) async fn serve(line: FarEnd, hub: Arc<Hub>) {
     line.set_connected();
-
-    let guest = hub.admit(Address::OWN, None, line.downstream().clone());
+    let guest = hub.admit_local(line.downstream().clone());
     let mut open = true;
     while open {
         open = tokio::select! {

@@ -1,4 +1,4 @@
-//! A relay on the network, running on a thread of its own.
+//! A relay on the network, running on threads of its own.
 
 mod addresses;
 mod builder;
@@ -7,7 +7,7 @@ mod error;
 pub(crate) mod gate;
 mod handle;
 pub(crate) mod http;
-pub(crate) mod hub;
+mod hub;
 mod keys;
 mod local;
 #[cfg(feature = "port-mapping")]
@@ -15,6 +15,8 @@ mod mapping;
 mod message;
 mod metrics;
 mod quic;
+pub(crate) mod service;
+mod shards;
 mod sockets;
 mod thread;
 

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::net::UdpSocket;
-use std::rc::Rc;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +10,6 @@ use quinn::crypto::rustls::QuicServerConfig;
 use quinn::{Endpoint, EndpointConfig, Incoming, ServerConfig, TokioRuntime};
 use quinn_proto::HashedConnectionIdGenerator;
 use ring::hmac;
-use tokio::task::spawn_local;
 
 use super::RelayKeys;
 use super::certificate::Certificates;
@@ -53,12 +51,12 @@ pub(super) fn endpoint(
     Endpoint::new(endpoint, Some(server), socket, Arc::new(TokioRuntime))
 }
 
-pub(super) async fn accept_all(endpoint: &Endpoint, hub: &Rc<Hub>) {
+pub(super) async fn accept_all(endpoint: &Endpoint, hub: &Arc<Hub>) {
     while let Some(incoming) = endpoint.accept().await {
         let proven = incoming.remote_address_validated();
         let address = Address::from(incoming.remote_address().ip());
         match hub.gate().enter(proven.then_some(address)) {
-            Some(pass) => drop(spawn_local(serve(incoming, pass, hub.clone()))),
+            Some(pass) => drop(tokio::spawn(serve(incoming, pass, hub.clone()))),
             None if proven => incoming.refuse(),
             None => drop(incoming.retry()),
         }
@@ -67,7 +65,7 @@ pub(super) async fn accept_all(endpoint: &Endpoint, hub: &Rc<Hub>) {
     }
 }
 
-async fn serve(incoming: Incoming, pass: Pass, hub: Rc<Hub>) {
+async fn serve(incoming: Incoming, pass: Pass, hub: Arc<Hub>) {
     let from = incoming.remote_address();
     let handshake = async { Ok(Some(webtransport::accept(incoming.await?).await?.into())) };
     hub.serve(from, pass, Box::pin(handshake)).await;

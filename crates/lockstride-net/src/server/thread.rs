@@ -1,21 +1,25 @@
 //! The relay's thread, from its start to its orderly end.
+//!
+//! It accepts connections and answers HTTP. With one shard it does all the rest too. With more, as
+//! many workers do that, and any of them may run any connection or shard.
 
 use std::io;
-use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use quinn::Endpoint;
 use tokio::net::TcpListener;
+use tokio::runtime;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 use tokio::task::{LocalSet, spawn_local};
 use tokio::time::timeout;
 
 use super::certificate::Certificates;
 use super::http::{HttpServer, Site};
-use super::hub::{Hub, Service};
+use super::hub::Hub;
 use super::message::ThreadMessage;
+use super::service::Service;
 use super::sockets::Sockets;
 use super::{MetricsAccess, RelayKeys, local, quic};
 use crate::RelayUrl;
@@ -35,7 +39,8 @@ pub(super) struct Setup {
     pub(super) http: HttpServer,
     pub(super) sockets: Sockets,
     pub(super) certificates: Arc<Certificates>,
-    pub(super) service: Box<dyn Service>,
+    /// One for each thread that carries connections.
+    pub(super) shards: Vec<Box<dyn Service>>,
     pub(super) keys: RelayKeys,
     pub(super) idle_time: Duration,
     pub(super) metrics_access: MetricsAccess,
@@ -59,13 +64,17 @@ impl Setup {
         messages: UnboundedReceiver<ThreadMessage>,
         started: impl FnOnce(),
     ) -> io::Result<()> {
-        let mut runtime = tokio::runtime::Builder::new_current_thread();
+        let mut runtime = match self.shards.len() {
+            1 => runtime::Builder::new_current_thread(),
+            _ => runtime::Builder::new_multi_thread(),
+        };
+        runtime.worker_threads(self.shards.len()).thread_name("lockstride-work");
         let runtime = runtime.max_blocking_threads(FILE_THREADS).enable_all().build()?;
         LocalSet::new().block_on(&runtime, async {
             let Sockets { tcp, udp, .. } = self.sockets;
             let listener = TcpListener::from_std(tcp)?;
             let endpoint = quic::endpoint(udp, &self.keys, &self.certificates, self.idle_time)?;
-            let hub = Rc::new(Hub::new(self.service));
+            let hub = Arc::new(Hub::new(self.shards));
             let site = Site {
                 hub: hub.clone(),
                 tls: self.certificates.tls_config(websocket::ALPN).into(),
@@ -87,7 +96,7 @@ impl Setup {
 
 /// Runs until it is asked to stop.
 async fn serve(
-    hub: &Rc<Hub>,
+    hub: &Arc<Hub>,
     tcp: impl Future<Output = ()>,
     endpoint: &Endpoint,
     messages: UnboundedReceiver<ThreadMessage>,
@@ -101,7 +110,7 @@ async fn serve(
     }
 }
 
-async fn answer(mut messages: UnboundedReceiver<ThreadMessage>, hub: &Rc<Hub>) {
+async fn answer(mut messages: UnboundedReceiver<ThreadMessage>, hub: &Arc<Hub>) {
     while let Some(message) = messages.recv().await {
         match message {
             ThreadMessage::Connect(line) => drop(spawn_local(local::serve(line, hub.clone()))),

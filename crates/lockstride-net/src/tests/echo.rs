@@ -11,7 +11,7 @@ use lockstride_proto::{
 };
 
 use super::{ANY_PORT, eventually};
-use crate::server::hub::Service;
+use crate::server::service::Service;
 use crate::{RelayKeys, RelayServer, RelayServerBuilder};
 
 /// Is echoed, and then the connection is closed.
@@ -60,7 +60,7 @@ impl EchoServer {
     pub(super) fn with(builder: RelayServerBuilder, address: SocketAddr) -> Self {
         let echo = Box::<Echo>::default();
         let seen = echo.seen.clone();
-        Self { server: builder.start_service(address, echo).unwrap(), seen }
+        Self { server: builder.start_shards(address, vec![echo]).unwrap(), seen }
     }
 
     /// The answer to a request without TLS.

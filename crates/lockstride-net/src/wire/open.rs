@@ -26,6 +26,14 @@ impl Wire {
         }
     }
 
+    /// Takes its datagrams out of [`Self::run`], if they travel apart from its stream.
+    pub(crate) fn take_datagrams(&mut self) -> Option<webtransport::Datagrams> {
+        match self {
+            Self::WebTransport(session) => session.take_datagrams(),
+            Self::WebSocket(_) => None,
+        }
+    }
+
     /// Carries messages both ways until the connection ends. Closing `outgoing` ends it in order.
     pub(crate) async fn run(self, outgoing: &Pipe, inbox: &impl Inbox) -> Fault {
         let carry = async {

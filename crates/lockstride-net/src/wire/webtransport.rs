@@ -26,6 +26,10 @@ const WINDOW_BYTES: u32 = 512 * 1024;
 /// The stream data that the other side may send before its session is open.
 const HANDSHAKE_WINDOW_BYTES: u32 = 32 * 1024;
 
+/// A little more than a turn at 20 Hz, so that an acknowledgement seldom needs a packet of its own.
+/// QUIC asks for no more than a round trip or its usual 25 ms, whichever is longer.
+const MAX_ACK_DELAY: Duration = Duration::from_millis(60);
+
 /// An open session.
 pub(crate) struct Session {
     connection: ClosesOnDrop,
@@ -34,12 +38,25 @@ pub(crate) struct Session {
     /// The CONNECT request's stream, which lasts as long as the session.
     request: (SendStream, RecvStream),
     stream: (SendStream, RecvStream),
+    /// None once they have been taken.
+    datagrams: Option<Datagrams>,
+}
+
+/// A session's datagrams, both ways.
+#[derive(Clone)]
+pub(crate) struct Datagrams {
+    connection: Connection,
+    /// An HTTP datagram starts with a quarter of its request's stream id.
+    prefix: VarInt,
 }
 
 struct ClosesOnDrop(Connection);
 
 /// QUIC's settings for either side. `streams` is how many the other side may open both ways.
 pub(crate) fn transport_config(streams: u8) -> quinn::TransportConfig {
+    // Every second packet, and any after a gap, is still acknowledged at once.
+    let mut acks = quinn::AckFrequencyConfig::default();
+    acks.max_ack_delay(Some(MAX_ACK_DELAY)).reordering_threshold(1u8.into());
     let mut config = quinn::TransportConfig::default();
     config
         .max_concurrent_bidi_streams(streams.into())
@@ -50,6 +67,7 @@ pub(crate) fn transport_config(streams: u8) -> quinn::TransportConfig {
         .send_window(WINDOW_BYTES.into())
         .datagram_receive_buffer_size(Some(DATAGRAM_BACKLOG_BYTES))
         .datagram_send_buffer_size(DATAGRAM_BACKLOG_BYTES)
+        .ack_frequency_config(Some(acks))
         // Every datagram fits the smallest packet, and probes would crowd a narrow link.
         .mtu_discovery_config(None)
         // A lost first packet is sent again after 300 ms instead of a second.
@@ -74,7 +92,7 @@ pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<S
     let mut stream = connection.0.open_bi().await?;
     let header = varints(&[Frame::WEBTRANSPORT.0.into_inner(), request.0.id().into()]);
     stream.0.write_all(&header).await.map_err(Fault::broken)?;
-    Session { connection, _control: control, request, stream }.open()
+    Session { connection, _control: control, request, stream, datagrams: None }.open()
 }
 
 /// Opens a session as the server.
@@ -98,37 +116,44 @@ pub(crate) async fn accept(connection: Connection) -> Result<Session, Fault> {
             return Err(Fault::Broken("its stream does not belong to its session".into()));
         }
     }
-    Session { connection, _control: control, request, stream }.open()
+    Session { connection, _control: control, request, stream, datagrams: None }.open()
 }
 
 impl Session {
-    fn open(self) -> Result<Self, Fault> {
+    fn open(mut self) -> Result<Self, Fault> {
         if self.max_datagram_bytes() < MIN_DATAGRAM_BYTES {
             return Err(Fault::SmallDatagrams);
         }
         self.connection.0.set_receive_window(WINDOW_BYTES.into());
+        let (connection, prefix) = (self.connection.0.clone(), self.datagram_prefix());
+        self.datagrams = Some(Datagrams { connection, prefix });
         Ok(self)
     }
 
     /// WebKit drops what is over 1,024 bytes without saying so, so the prefix counts against that.
     pub(super) fn max_datagram_bytes(&self) -> usize {
         let carried = self.connection.0.max_datagram_size().unwrap_or(0);
-        carried.min(MAX_DATAGRAM_BYTES).saturating_sub(self.datagram_prefix().len())
+        carried.min(MAX_DATAGRAM_BYTES).saturating_sub(self.datagram_prefix().size())
     }
 
-    /// An HTTP datagram starts with a quarter of its request's stream id.
-    fn datagram_prefix(&self) -> Vec<u8> {
-        varints(&[u64::from(self.request.0.id()) / 4])
+    pub(super) fn take_datagrams(&mut self) -> Option<Datagrams> {
+        self.datagrams.take()
+    }
+
+    fn datagram_prefix(&self) -> VarInt {
+        varint(u64::from(self.request.0.id()) / 4)
     }
 
     /// Only the stream's reader reports a lost connection, as messages may be waiting before it.
     pub(super) async fn run(mut self: Box<Self>, outgoing: &Pipe, inbox: &impl Inbox) -> Fault {
-        let (connection, prefix) = (&self.connection.0, self.datagram_prefix());
+        let datagrams = self.datagrams.as_ref();
 
         // QUIC packs waiting datagrams ahead of stream data.
         let write_datagrams = async {
-            while let Some(message) = outgoing.next_on(Channel::Datagram).await {
-                let _ = connection.send_datagram([&prefix[..], &message].concat().into());
+            while let Some(datagrams) = datagrams
+                && let Some(message) = outgoing.next_on(Channel::Datagram).await
+            {
+                datagrams.send(&message);
             }
             pending().await
         };
@@ -144,11 +169,8 @@ impl Session {
             pending().await
         };
         let read_datagrams = async {
-            while let Ok(datagram) = connection.read_datagram().await {
-                let message = datagram.strip_prefix(&prefix[..]);
-                if let Some(message) = message.filter(|bytes| bytes.len() <= MAX_DATAGRAM_BYTES) {
-                    inbox.deliver(Channel::Datagram, message.to_vec()).await;
-                }
+            if let Some(datagrams) = datagrams {
+                datagrams.read_all(inbox).await;
             }
             pending().await
         };
@@ -182,6 +204,30 @@ impl Session {
             fault = read_stream => fault,
             fault = read_datagrams => fault,
             fault = read_request => fault,
+        }
+    }
+}
+
+impl Datagrams {
+    /// It doesn't wait: if QUIC's queue is full, the oldest is dropped.
+    pub(crate) fn send(&self, message: &[u8]) {
+        if message.len() > MAX_DATAGRAM_BYTES {
+            return;
+        }
+        let mut datagram = Vec::with_capacity(self.prefix.size() + message.len());
+        self.prefix.encode(&mut datagram);
+        datagram.extend_from_slice(message);
+        let _ = self.connection.send_datagram(datagram.into());
+    }
+
+    /// Delivers them until the connection ends.
+    pub(crate) async fn read_all(&self, inbox: &impl Inbox) {
+        while let Ok(datagram) = self.connection.read_datagram().await {
+            let mut message = &datagram[..];
+            let is_ours = VarInt::decode(&mut message).is_ok_and(|prefix| prefix == self.prefix);
+            if is_ours && message.len() <= MAX_DATAGRAM_BYTES {
+                inbox.deliver(Channel::Datagram, message.to_vec()).await;
+            }
         }
     }
 }
@@ -226,11 +272,15 @@ async fn exchange_settings(
     }
 }
 
-/// Encodes stream ids and frame types, all of which are below QUIC's 2^62.
+/// For stream ids and frame types, all of which are below QUIC's 2^62.
+fn varint(value: u64) -> VarInt {
+    VarInt::from_u64(value).unwrap_or(VarInt::MAX)
+}
+
 fn varints(values: &[u64]) -> Vec<u8> {
     let mut bytes = Vec::new();
     for &value in values {
-        VarInt::from_u64(value).unwrap_or(VarInt::MAX).encode(&mut bytes);
+        varint(value).encode(&mut bytes);
     }
     bytes
 }

@@ -105,9 +105,11 @@ impl Lane {
             None => return None,
         };
         let number = self.sender.record(now, range.clone());
-        let mut datagram = wire::encode(&Header { number, ack: self.receiver.ack(now) });
+        let datagram = Vec::with_capacity(MAX_HEADER_BYTES + (range.end - range.start) as usize);
+        let mut datagram =
+            wire::encode_onto(datagram, &Header { number, ack: self.receiver.ack(now) });
         if !range.is_empty() || is_stuck {
-            datagram.extend(wire::encode(&range.start));
+            datagram = wire::encode_onto(datagram, &range.start);
             datagram.extend(self.sender.bytes(range));
         }
         self.keep_alive_at = now + KEEP_ALIVE;

@@ -39,7 +39,7 @@ impl Connections {
         id: ConnectionId,
         address: Address,
     ) -> Result<(), Refusal> {
-        context.gate.add_connection(address, &context.limits)?;
+        context.gate.lock().add_connection(address, &context.limits)?;
         let messages = Bucket::new(MESSAGES_PER_SECOND, MESSAGE_BURST);
         let (datagram_bytes, heard_at) = (MAX_DATAGRAM_BYTES as u32, context.now);
         self.0.insert(
@@ -59,8 +59,17 @@ impl Connections {
 
     pub(super) fn remove(&mut self, context: &mut Context, id: ConnectionId) -> Option<Connection> {
         let connection = self.0.remove(&id)?;
-        context.gate.remove_connection(connection.address);
+        context.gate.lock().remove_connection(connection.address);
         Some(connection)
+    }
+
+    /// For a move to another shard, which [`Self::put`]s it. It counts against the limits all along.
+    pub(super) fn take(&mut self, id: ConnectionId) -> Option<Connection> {
+        self.0.remove(&id)
+    }
+
+    pub(super) fn put(&mut self, id: ConnectionId, connection: Connection) {
+        self.0.insert(id, connection);
     }
 
     pub(super) fn get_mut(&mut self, id: ConnectionId) -> Option<&mut Connection> {

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::gate::Gate;
 use super::metrics::RelayMetrics;
 use super::secret::RelaySecret;
+use super::shared::{Shard, Shared};
 use crate::ids::{RoomFamily, RoomId};
 use crate::keys::Signer;
 use crate::limits::RelayLimits;
@@ -71,7 +72,8 @@ pub(super) struct Context {
     pub(super) limits: RelayLimits,
     /// None if it requires no tickets.
     pub(super) tickets: Option<Arc<dyn TicketReader>>,
-    pub(super) gate: Gate,
+    pub(super) shard: Shard,
+    pub(super) gate: Shared<Gate>,
     pub(super) metrics: RelayMetrics,
     pub(super) outputs: VecDeque<RelayOutput>,
     /// Connections that were closed, and that the relay has yet to forget.
@@ -92,11 +94,33 @@ impl Context {
             secret,
             limits,
             tickets: None,
-            gate: Gate::default(),
+            shard: Shard::ONLY,
+            gate: Shared::default(),
             metrics: RelayMetrics::default(),
             outputs: VecDeque::new(),
             closed: Vec::new(),
             random: blake3::Hasher::new_keyed(&entropy).finalize_xof(),
+        }
+    }
+
+    /// That of another shard of the same relay.
+    pub(super) fn for_shard(&mut self, index: usize) -> Self {
+        Self {
+            now: self.now,
+            secret: self.secret.clone(),
+            signer: self.secret.signer(),
+            process: self.process,
+            duty: self.duty,
+            lead: None,
+            is_draining: self.is_draining,
+            limits: self.limits.clone(),
+            tickets: self.tickets.clone(),
+            shard: Shard { index, ..self.shard },
+            gate: self.gate.clone(),
+            metrics: RelayMetrics::default(),
+            outputs: VecDeque::new(),
+            closed: Vec::new(),
+            random: blake3::Hasher::new_keyed(&self.random()).finalize_xof(),
         }
     }
 

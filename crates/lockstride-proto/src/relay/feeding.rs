@@ -12,7 +12,7 @@ use crate::options::Pacing;
 use crate::wire::{RelayFrame, RelayMessage, Succession};
 
 /// Turns beyond this stay in the window, which all peers share, until the lane has room.
-const LANE_BYTES: usize = 64 * 1024;
+pub(super) const LANE_BYTES: usize = 64 * 1024;
 
 /// Far more than a peer that keeps up has yet to report.
 const LAST_BYTES: usize = 512 * 1024;

@@ -61,6 +61,10 @@ impl Gate {
         self.rooms -= 1;
     }
 
+    pub(super) fn has_place_for_room(&self, limits: &RelayLimits) -> bool {
+        self.rooms < limits.rooms.into()
+    }
+
     /// Past the limit a right password is refused too, or the limit would tell nothing less.
     pub(super) fn try_password(
         &mut self,

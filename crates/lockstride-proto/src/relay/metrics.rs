@@ -34,6 +34,33 @@ pub struct RelayMetrics {
     pub turn_lateness: LatenessHistogram,
 }
 
+impl RelayMetrics {
+    /// Adds up those of a relay's shards.
+    #[doc(hidden)]
+    pub fn total(shards: impl Iterator<Item = Self>) -> Self {
+        shards.fold(Self::default(), |a, b| Self {
+            rooms: a.rooms + b.rooms,
+            matches: a.matches + b.matches,
+            connections: a.connections + b.connections,
+            turns_sealed: a.turns_sealed + b.turns_sealed,
+            commands_sealed: a.commands_sealed + b.commands_sealed,
+            bytes_received: a.bytes_received + b.bytes_received,
+            bytes_sent: a.bytes_sent + b.bytes_sent,
+            refusals: a.refusals + b.refusals,
+            desyncs: a.desyncs + b.desyncs,
+            disputes: a.disputes + b.disputes,
+            rebuilds: a.rebuilds + b.rebuilds,
+            moves: a.moves + b.moves,
+            turn_lateness: LatenessHistogram {
+                counts: std::array::from_fn(|i| {
+                    a.turn_lateness.counts[i] + b.turn_lateness.counts[i]
+                }),
+                sum: a.turn_lateness.sum + b.turn_lateness.sum,
+            },
+        })
+    }
+}
+
 /// Counts of how late turns were sealed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LatenessHistogram {

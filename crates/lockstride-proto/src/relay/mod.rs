@@ -4,6 +4,7 @@
 //!
 //! | part | owns |
 //! | --- | --- |
+//! | `shards` | a connection's first messages, and which of a relay's shards they lead to |
 //! | `rooms`, `names`, `connections` | which rooms there are, and where each name and each connection leads |
 //! | `rebuild`, with `testimony` and `lineages` | a room that its peers are handing back |
 //! | `room`, `controls` | one room's lobby and match, and where each message goes |
@@ -15,7 +16,7 @@
 //! | `seating` | the roster and the members |
 //! | `policy` | who may vote, donate, own, pause or be waited for |
 //! | `guest` with `admission`, `member`, `backing`, `line` | one peer's states, and its connection |
-//! | `context`, with `gate`, `secret` and `metrics` | what all rooms share |
+//! | `context`, with `gate`, `secret`, `shared` and `metrics` | what all rooms share |
 
 mod admission;
 mod backing;
@@ -42,6 +43,8 @@ mod rooms;
 mod sealer;
 mod seating;
 mod secret;
+mod shards;
+mod shared;
 mod signing;
 mod status;
 mod steward;
@@ -61,12 +64,9 @@ use crate::refusal::Refusal;
 use crate::ticket::TicketReader;
 use crate::token::SeatToken;
 use crate::transport::{Channel, ConnectionId, Listener, ListenerEvent};
-use crate::wire::{Greeting, RelayMessage};
-use admission::Admission;
 use connections::Connections;
 use context::{Context, Duty};
 pub use context::{RelayLog, RelayOutput};
-use guest::{Credential, Guest};
 pub use metrics::{LatenessHistogram, RelayMetrics};
 use rooms::{Closing, Rooms};
 pub use secret::RelaySecret;
@@ -124,6 +124,9 @@ impl Relay {
                     self.context.refuse(id, refusal);
                 }
             }
+            ListenerEvent::Message(id, Channel::Stream, message) if self.is_in_no_room(id) => {
+                Self::greet_among(&mut [self], 0, now, id, &message);
+            }
             ListenerEvent::Message(id, channel, message) => {
                 if let Err(refusal) = self.receive(id, channel, &message) {
                     self.context.refuse(id, refusal);
@@ -147,7 +150,8 @@ impl Relay {
         let now = self.context.now;
         if now >= self.sweep_at {
             self.sweep_at = now + SWEEP_INTERVAL;
-            self.context.gate.sweep(now);
+            self.context.gate.lock().sweep(now);
+            self.rooms.close_displaced(&mut self.context);
             self.connections.close_idle(&mut self.context);
             self.forget_closed();
         }
@@ -217,32 +221,9 @@ impl Relay {
         let Some(connection) = self.connections.get_mut(id) else { return Ok(()) };
         self.context.metrics.bytes_received += message.len() as u64;
         connection.hear(self.context.now, message)?;
-        match (connection.room, channel) {
-            (Some(room), _) => self.rooms.receive(&mut self.context, room, id, channel, message),
-            (None, Channel::Stream) => {
-                let mut hello = match Greeting::decode(message)? {
-                    Greeting::Hello(hello) => *hello,
-                    Greeting::Ask(question) => {
-                        connection.spend_question(self.context.now)?;
-                        let answer =
-                            self.rooms.answer(&mut self.context, connection.address, &question);
-                        self.context.send_message(id, &RelayMessage::Answer(answer));
-                        return Ok(());
-                    }
-                };
-                connection.spend_question(self.context.now)?;
-                hello.datagram_bytes = hello.datagram_bytes.min(connection.datagram_bytes);
-                let guest = Guest {
-                    connection: id,
-                    address: connection.address,
-                    connected_at: connection.connected_at,
-                    admission: Admission::of(&self.context, &mut hello)?,
-                    credential: Credential::of(&self.context, &hello)?,
-                    hello,
-                };
-                self.rooms.greet(&mut self.context, &mut self.connections, guest)
-            }
-            (None, Channel::Datagram) => Ok(()),
+        match connection.room {
+            Some(room) => self.rooms.receive(&mut self.context, room, id, channel, message),
+            None => Ok(()),
         }
     }
 

@@ -113,6 +113,16 @@ impl Play {
         Ok(())
     }
 
+    /// Whether the room needn't advance for this frame before it does so anyway, for the next turn.
+    pub(super) fn can_wait_for_turn(&self, frame: &PeerFrame) -> bool {
+        let is_routine = match frame {
+            PeerFrame::Input(_) => true,
+            PeerFrame::Report(report) => !report.finished,
+            _ => false,
+        };
+        is_routine && self.sealer.goes_by_the_clock()
+    }
+
     /// Whether its players have agreed on its end.
     pub(super) fn has_ended(&self) -> bool {
         self.status.has_ended()

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::controls::{Controls, Effect};
+use super::feeding;
 use super::guest::{Credential, Guest};
 use super::line::Line;
 use super::member::{Attendance, Event, Feed, Member, Readiness};
@@ -23,7 +24,7 @@ use crate::lane::Malformed;
 use crate::lane::Urgency;
 use crate::refusal::Refusal;
 use crate::state::State;
-use crate::transport::{Channel, ConnectionId};
+use crate::transport::ConnectionId;
 use crate::wire::{
     self, BlobKind, Control, Intent, Ledger, Lobby, MAX_FALLBACKS, OwnState, PeerMessage,
     RelayFrame, RelayMessage, Removal, RoomInfo, Roster, Site, Support, Welcome, Whereabouts,
@@ -334,40 +335,64 @@ impl Room {
         }
     }
 
-    pub(super) fn receive(
+    pub(super) fn receive_message(
         &mut self,
         context: &mut Context,
         connection: ConnectionId,
-        channel: Channel,
         bytes: &[u8],
     ) -> Result<(), Refusal> {
-        let Some(&id) = self.connections.get(&connection) else { return Ok(()) };
-        let Some(member) = self.seating.members.get_mut(&id) else { return Ok(()) };
-        member.heard_at = context.now;
-        let Some(line) = member.line_mut() else { return Ok(()) };
-        line.bytes_up += bytes.len() as u64;
-        if channel == Channel::Stream {
-            let message = wire::decode(bytes).ok_or(Malformed)?;
-            if matches!(
-                message,
-                PeerMessage::Control(_)
-                    | PeerMessage::Fetch { .. }
-                    | PeerMessage::Support(Support::Vote { .. } | Support::Means(_))
-            ) {
-                line.spend_control(context.now)?;
-            }
-            return self.take_message(context, id, message);
+        let Some((id, line)) = self.hear(context.now, connection, bytes) else { return Ok(()) };
+        let message = wire::decode(bytes).ok_or(Malformed)?;
+        if matches!(
+            message,
+            PeerMessage::Control(_)
+                | PeerMessage::Fetch { .. }
+                | PeerMessage::Support(Support::Vote { .. } | Support::Means(_))
+        ) {
+            line.spend_control(context.now)?;
         }
-        line.lane.receive(context.now, bytes)?;
+        self.take_message(context, id, message)
+    }
+
+    /// Says how soon the room has to advance because of it. Most datagrams only acknowledge turns,
+    /// or bring what can wait for the next.
+    pub(super) fn receive_datagram(
+        &mut self,
+        context: &mut Context,
+        connection: ConnectionId,
+        bytes: &[u8],
+    ) -> Result<Duration, Refusal> {
+        let now = context.now;
+        let Some((id, line)) = self.hear(now, connection, bytes) else { return Ok(now) };
+        let holds_turns_back = line.lane.backlog() >= feeding::LANE_BYTES;
+        line.lane.receive(now, bytes)?;
+        let mut due = if holds_turns_back { now } else { line.lane.next_wake() };
         // A frame may get its own sender removed.
         while let Some(line) = self.seating.members.get_mut(&id).and_then(Member::line_mut)
             && let Some(frame) = line.lane.next_frame()?
         {
             if let Stage::Playing(play) = &mut self.stage {
+                if !play.can_wait_for_turn(&frame) {
+                    due = now;
+                }
                 play.take_frame(context, &mut self.seating, id, frame)?;
             }
         }
-        Ok(())
+        Ok(due)
+    }
+
+    fn hear(
+        &mut self,
+        now: Duration,
+        connection: ConnectionId,
+        bytes: &[u8],
+    ) -> Option<(MemberId, &mut Line)> {
+        let id = *self.connections.get(&connection)?;
+        let member = self.seating.members.get_mut(&id)?;
+        member.heard_at = now;
+        let line = member.line_mut()?;
+        line.bytes_up += bytes.len() as u64;
+        Some((id, line))
     }
 
     fn take_message(

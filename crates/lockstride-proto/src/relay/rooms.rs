@@ -13,6 +13,7 @@ use super::names::{Names, Origin};
 use super::rebuild::Rebuild;
 use super::room::Room;
 use super::secret::equal;
+use super::shared::Shared;
 use crate::ids::{MemberId, RoomFamily, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
@@ -34,7 +35,7 @@ const MAX_APPEALS: usize = 3;
 #[derive(Default)]
 pub(super) struct Rooms {
     entries: BTreeMap<RoomId, Entry>,
-    names: Names,
+    names: Shared<Names>,
     /// Each room's `wake`, the earliest first.
     schedule: BTreeSet<(Duration, RoomId)>,
     refuses_new_rooms: bool,
@@ -67,6 +68,17 @@ pub(super) enum Closing {
 }
 
 impl Rooms {
+    /// Those of another shard of the same relay.
+    pub(super) fn for_shard(&self) -> Self {
+        Self { names: self.names.clone(), ..Self::default() }
+    }
+
+    /// That of the room with this name, on any shard, or the one that a host's name spells out.
+    pub(super) fn family_named(&self, context: &Context, name: &str) -> Option<RoomFamily> {
+        let room = self.names.lock().find(name);
+        room.map(RoomId::family).or_else(|| context.secret.family_named(name))
+    }
+
     /// Leads a new connection to the room that its hello asks for.
     pub(super) fn greet(
         &mut self,
@@ -130,7 +142,7 @@ impl Rooms {
     /// Whether it would take this match over from another relay.
     fn would_take(&self, context: &Context, room: RoomId) -> bool {
         let is_its_duty = match context.duty {
-            Duty::Dedicated => self.entries.len() < context.limits.rooms as usize,
+            Duty::Dedicated => context.gate.lock().has_place_for_room(&context.limits),
             Duty::Hosting(family) => family == Some(room.family()),
         };
         is_its_duty && !self.refuses_new_rooms
@@ -168,8 +180,17 @@ impl Rooms {
         message: &[u8],
     ) -> Result<(), Refusal> {
         let _span = span(id);
+        if channel == Channel::Datagram
+            && let Some(Entry { slot: Slot::Open(room), wake, .. }) = self.entries.get_mut(&id)
+        {
+            let due = room.receive_datagram(context, from, message)?;
+            if due < *wake {
+                self.wake_at(id, due.max(context.now));
+            }
+            return Ok(());
+        }
         match self.wake_at(id, context.now) {
-            Some(Slot::Open(room)) => room.receive(context, from, channel, message),
+            Some(Slot::Open(room)) => room.receive_message(context, from, message),
             Some(Slot::Rebuilding(rebuild)) if channel == Channel::Stream => {
                 rebuild.receive(context, from, message)
             }
@@ -264,7 +285,7 @@ impl Rooms {
 
     fn find_or_make(&mut self, context: &mut Context, guest: &Guest) -> Result<RoomId, Refusal> {
         let &Guest { ref hello, address, .. } = guest;
-        let found = self.names.find(&hello.room);
+        let found = self.names.lock().find(&hello.room);
         if found.is_none() {
             guest.admission.allows_newcomer(hello)?;
         }
@@ -283,7 +304,7 @@ impl Rooms {
                 let id = info.id;
                 let room = Room::new(info, context.now);
                 self.add(context, id, Slot::Open(Box::new(room)), address)?;
-                self.names.add(context.now, &hello.room, id, Origin::Made);
+                self.names.lock().add(context.now, &hello.room, id, Origin::Made);
                 context.log(&hello.room, format!("made for {:?}", hello.identity.game));
                 Ok(id)
             }
@@ -360,7 +381,8 @@ impl Rooms {
     fn new_family(&self, context: &mut Context, name: &str) -> RoomFamily {
         loop {
             let random = RoomFamily::new(context.random(), context.signer.key());
-            if self.entries.range(random.ids()).next().is_none() {
+            if context.shard.is_home_of(random) && self.entries.range(random.ids()).next().is_none()
+            {
                 return context.secret.family_named(name).unwrap_or(random);
             }
         }
@@ -440,11 +462,17 @@ impl Rooms {
             false => Origin::ReopenedLobby,
         };
         self.add(context, id, Slot::Open(Box::new(room)), maker)?;
-        if let Some(newcomer) = self.names.add(context.now, &name, id, origin) {
-            // Its invite leads elsewhere now, so nobody more could join it.
-            self.close_lobby(context, newcomer, Some(Refusal::RoomExists));
-        }
+        self.names.lock().add(context.now, &name, id, origin);
+        self.close_displaced(context);
         Ok(id)
+    }
+
+    /// Closes this shard's lobbies whose invites lead elsewhere now, as nobody more could join them.
+    pub(super) fn close_displaced(&mut self, context: &mut Context) {
+        let displaced = self.names.lock().take_displaced(context.shard);
+        for id in displaced {
+            self.close_lobby(context, id, Some(Refusal::RoomExists));
+        }
     }
 
     /// Forgets a room that is only what is left of a match.
@@ -492,7 +520,7 @@ impl Rooms {
         slot: Slot,
         maker: Address,
     ) -> Result<(), Refusal> {
-        context.gate.add_room(maker, &context.limits)?;
+        context.gate.lock().add_room(maker, &context.limits)?;
         self.entries.insert(id, Entry { slot, maker, wake: context.now });
         self.schedule.insert((context.now, id));
         Ok(())
@@ -501,11 +529,11 @@ impl Rooms {
     fn remove(&mut self, context: &mut Context, id: RoomId) -> Option<Entry> {
         let entry = self.entries.remove(&id)?;
         self.schedule.remove(&(entry.wake, id));
-        context.gate.remove_room(entry.maker);
+        context.gate.lock().remove_room(entry.maker);
         if let Slot::Open(room) = &entry.slot {
             let name = &room.info().name;
             context.log(name, "closed".into());
-            self.names.remove(name, id);
+            self.names.lock().remove(name, id);
             if room.has_ended() {
                 self.ended.push_front(id);
                 self.ended.truncate(MAX_ENDED);
@@ -521,10 +549,14 @@ impl Rooms {
     ) -> Result<(), Violation> {
         let addresses: Vec<_> = connections.iter().map(|(_, it)| it.address).collect();
         let makers: Vec<_> = self.entries.values().map(|entry| entry.maker).collect();
-        context.gate.check_invariants(&addresses, &makers, &context.limits)?;
+        if context.shard.count == 1 {
+            context.gate.lock().check_invariants(&addresses, &makers, &context.limits)?;
+        }
+        let is_at_home = |id: &RoomId| context.shard.is_home_of(id.family());
+        invariant!(self.entries.keys().all(is_at_home), "a room is on the wrong shard");
         let wakes: BTreeSet<_> = self.entries.iter().map(|(&id, entry)| (entry.wake, id)).collect();
         invariant!(wakes == self.schedule, "the schedule doesn't list each room once");
-        for (name, id) in self.names.iter() {
+        for (name, id) in self.names.lock().iter().filter(|(_, id)| is_at_home(id)) {
             let slot = self.entries.get(&id).map(|entry| &entry.slot);
             invariant!(
                 matches!(slot, Some(Slot::Open(room)) if room.info().name == name),
@@ -601,7 +633,7 @@ fn check_entry(context: &mut Context, room: &Room, guest: &Guest) -> Result<(), 
     {
         let given = guest.hello.password.as_deref().unwrap_or_default();
         let is_right = equal(&RoomInfo::hash_password(info.id, given), expected);
-        context.gate.try_password(guest.address, is_right, context.now, &context.limits)?;
+        context.gate.lock().try_password(guest.address, is_right, context.now, &context.limits)?;
     }
     Ok(())
 }

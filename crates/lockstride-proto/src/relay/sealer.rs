@@ -145,6 +145,12 @@ impl Sealer {
         self.length
     }
 
+    /// Whether the next turn's time is set, whatever the peers send.
+    pub(super) fn goes_by_the_clock(&self) -> bool {
+        self.ledger.room.options.pacing == Pacing::Realtime
+            && matches!(self.clock, Clock::Running { .. })
+    }
+
     /// A pause takes hold once a turn has told the peers of it.
     pub(super) fn is_paused(&self) -> bool {
         self.ledger.tempo.paused_by.is_some() && self.paused_by.is_some()

@@ -20,7 +20,7 @@ pub(crate) use blob::{BlobId, BlobKind, MAX_PACKED_CHUNK_BYTES, unpack_chunk};
 pub(crate) use charter::{
     Charter, Handover, Lineage, MAX_HANDOVERS, SignedCharter, Version, Voter,
 };
-pub(crate) use codec::{decode, encode};
+pub(crate) use codec::{decode, encode, encode_onto};
 pub(crate) use frames::{
     Action, Input, MAX_HOLD_BACK, PeerFrame, RelayFrame, Report, SEAT_CREDIT_BYTES, Status,
     checkpoint_of,

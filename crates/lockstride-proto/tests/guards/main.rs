@@ -12,6 +12,7 @@ mod memory;
 mod moving;
 mod player;
 mod rebuild;
+mod shards;
 mod stage;
 mod strangers;
 mod successors;

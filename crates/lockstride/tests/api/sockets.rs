@@ -292,6 +292,50 @@ fn a_host_goes_and_comes_back_as_its_successors_guest() {
 }
 
 #[test]
+fn rooms_on_several_threads_keep_their_names_through_a_restart_with_fewer() {
+    const ROOMS: usize = 6;
+    let keys = RelayKeys::generate();
+    let start = |threads: usize, address| {
+        let builder = RelayServer::builder(keys.clone()).threads(threads.try_into().unwrap());
+        builder.start(address).unwrap()
+    };
+    let relay = start(4, ANY_PORT.parse().unwrap());
+    let (address, url) = (relay.address(), relay.url().clone());
+    let invites: Vec<_> =
+        (0..ROOMS).map(|room| url.with_room(&room.to_string()).to_string()).collect();
+    let mut sessions = Vec::new();
+    for invite in &invites {
+        for carrier in CARRIERS {
+            admit(
+                &mut sessions,
+                builder().join_or_create(over(carrier, invite), Column::default()),
+            );
+        }
+    }
+    play_until(&mut sessions, |session| session.tick() > 0);
+    let metrics = relay.metrics().unwrap();
+    assert_eq!([metrics.matches, metrics.connections], [ROOMS, 2 * ROOMS].map(|it| it as u64));
+
+    // Strangers take the names before the players are back, mostly on other threads than theirs.
+    drop(relay);
+    let relay = start(3, address);
+    let mut strangers = Vec::new();
+    for invite in &invites {
+        admit(&mut strangers, builder().create(invite, Column::default()));
+    }
+    for (room, pair) in (1..).zip(sessions.chunks_mut(2)) {
+        pair[1].send((0..room).collect()).unwrap();
+    }
+    play_until(&mut sessions, |session| session.current().unwrap().given.len() == 1);
+    for (room, pair) in (1..).zip(sessions.chunks_mut(2)) {
+        finish(pair, &[(1, room)]);
+    }
+    let name_is_taken = SessionError::Refused(Refusal::RoomExists);
+    play_until(&mut strangers, |session| session.error() == Some(&name_is_taken));
+    assert_eq!(relay.metrics().unwrap().rebuilds, ROOMS as u64);
+}
+
+#[test]
 fn a_wrong_url_key_room_or_password_gives_one_error_that_names_it() {
     let (_host, invite) = host(builder().password("sesame").host(ANY_PORT, setup()));
     let malformed = builder().join(invite.replace("https", "ftp")).unwrap_err();

@@ -1,7 +1,6 @@
 //! What each of the relay's own paths answers.
 
 use std::net::IpAddr;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use http::header::ACCESS_CONTROL_ALLOW_ORIGIN;
@@ -21,7 +20,7 @@ use crate::wire::{CERTIFICATES_PATH, CONNECT_PATH};
 
 /// What the answers are made of.
 pub(in crate::server) struct Site {
-    pub(in crate::server) hub: Rc<Hub>,
+    pub(in crate::server) hub: Arc<Hub>,
     pub(in crate::server) tls: TlsAcceptor,
     pub(in crate::server) metrics_access: MetricsAccess,
     pub(in crate::server) url: RelayUrl,
