@@ -14,6 +14,8 @@ relay:
   # Rooms that the allocator may give one relay, and the connections that they take together.
   rooms: 100
   connections: 1000
+  # As many as the cores that it requests. Without a CPU limit, it would take all of the node's.
+  threads: 1
   # How long an allocated room is kept free for its first player.
   waitSeconds: 60
   # How long matches may go on once their relay is to stop.

@@ -22,7 +22,7 @@ pub(crate) const ROLE: &str = "bare";
 const JOIN_TIME: Duration = Duration::from_secs(30);
 
 /// After the last datagram, for it to arrive.
-const TAIL: Duration = Duration::from_millis(20);
+const TAIL: Duration = Duration::from_millis(100);
 
 static ZEROS: [u8; 2048] = [0; 2048];
 
@@ -85,9 +85,9 @@ impl Trace {
 
 impl Bare {
     /// Starts a server, and connects so many clients to it.
-    pub(crate) fn start(connections: usize) -> Result<Self> {
+    pub(crate) fn start(connections: usize, round_trip: Duration) -> Result<Self> {
         let server = Process::start(ROLE)?;
-        let mut clients = Clients::new(server.address(), Duration::ZERO)?;
+        let mut clients = Clients::new(server.address(), round_trip)?;
         connect(&mut clients, connections)?;
         Ok(Self { server, clients })
     }

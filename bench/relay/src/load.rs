@@ -159,6 +159,8 @@ ticket: None,
             token: None,
             ready: true,
             reconnect_timeout: JOIN_TIME,
+            fallbacks: 0,
+            follows_successors: false,
         })?;
         peer.advance(now);
         peer.flush();

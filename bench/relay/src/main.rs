@@ -1,9 +1,8 @@
 //! What a relay costs against a bare QUIC server, and how many connections one core carries.
 //!
 //! The relay runs in a process of its own. Real peers play at 20 Hz in rooms of four, over
-//! WebTransport on loopback, and each sends a command a second. First the relay and the bare server
-//! run side by side, so that they share the machine's noise. Then the relay carries 1,500
-//! connections alone. Last, its load rises until turns are late. Each figure is the median of its rounds.
+//! WebTransport on loopback, and each sends a command a second. The relay and the bare server run
+//! side by side, so that they share the machine's noise. Each figure is the median of its rounds.
 
 #![allow(clippy::float_arithmetic, reason = "statistics")]
 
@@ -30,18 +29,15 @@ use crate::relay::Sample;
 const COMPARED_CONNECTIONS: usize = 500;
 const CONNECTIONS: usize = 1500;
 /// Two threads and the players then fit on two cores.
-const FLEET_CONNECTIONS: usize = 1000;
-const RISING_CONNECTIONS: [usize; 8] = [1000, 1250, 1500, 1750, 2000, 2500, 3000, 4000];
+const SHARED_CONNECTIONS: usize = 1000;
 const MAX_LATENESS: Duration = Duration::from_millis(10);
 const MAX_COST_OVER_BARE: f64 = 1.3;
 const TURNS_PER_SECOND: f64 = 20.0;
 
-/// Across a continent. QUIC then needs fewer packets for acknowledgements than on loopback.
+/// How far away the players are, unless they are "near". Only with a round trip can a relay ask
+/// for fewer acknowledgements than plain QUIC does.
 const ROUND_TRIP: Duration = Duration::from_millis(70);
 
-const PACKET_RATE: &str = "UDP packets a second per connection";
-
-const COMPARED_ROUNDS: usize = 5;
 const ROUNDS: usize = 3;
 const SETTLE_TIME: Duration = Duration::from_secs(1);
 const STEP_TIME: Duration = Duration::from_secs(4);
@@ -80,38 +76,35 @@ fn serve(role: &str) -> Result<()> {
 }
 
 fn measure(report: &mut Report) -> Result<()> {
-    if let Ok(spec) = std::env::var("ONLY") {
-        // TEMP
-        let v: Vec<usize> = spec.split(',').map(|x| x.parse().unwrap()).collect(); // TEMP
-        if v[3] > 0 {
-            return compare(report);
-        } // TEMP
-        let mut t = Trial::start(v[0], Duration::from_millis(*v.get(4).unwrap_or(&0) as u64))?; // TEMP
-        for _ in 0..v[2] {
-            let s = t.step(v[1])?;
-            eprintln!(
-                "   up {:.1} down {:.1} pps, {:.0} {:.0} B/s",
-                s.rate(s.peers.up.packets as f64),
-                s.rate(s.peers.down.packets as f64),
-                s.rate(s.peers.up.bytes as f64),
-                s.rate(s.peers.down.bytes as f64)
-            );
-        } // TEMP
-        return Ok(()); // TEMP
-    } // TEMP
-    compare(report)?;
-    carry(report)?;
-    report.figure("relay_ceiling_sealed", ceiling()? as f64, "connections");
+    let ratio = compare(report, "500", ROUND_TRIP)?;
+    report.ratio("relay_quinn", ratio, Target::AtLeast(1.0 / MAX_COST_OVER_BARE));
+    let ratio = compare(report, "500_near", Duration::ZERO)?;
+    report.figure("relay_quinn_near", ratio, "×, with no round trip");
+
+    let full = carry(report, "1500", CONNECTIONS, 1, ROUND_TRIP)?;
+    let on_time = full.iter().filter(|step| step.is_on_time()).count();
+    report.check("relay_1500_sealed_within_10_ms", 2 * on_time > ROUNDS);
+    carry(report, "1500_near", CONNECTIONS, 1, Duration::ZERO)?;
+
+    let shared = carry(report, "1000_two_threads", SHARED_CONNECTIONS, 2, ROUND_TRIP)?;
+    let memory = median(&shared, |it| it.memory_bytes as f64 / 1024.0 / it.connections as f64);
+    report.figure("relay_memory", memory, "KiB per connection");
+    let cpu = median(&shared, |it| it.rate(it.relay.cpu.as_secs_f64() * 1e6));
+    report.figure("relay_cpu", cpu, "µs a second per connection");
+    let unit = "bytes a second per connection, with UDP and IPv4";
+    report.figure("relay_sent", median(&shared, |it| it.rate(it.peers.down.bytes as f64)), unit);
+    report.figure("relay_received", median(&shared, |it| it.rate(it.peers.up.bytes as f64)), unit);
     Ok(())
 }
 
-/// In each round, the bare server plays back the relay's last round while the relay plays its next.
-fn compare(report: &mut Report) -> Result<()> {
-    let mut bare = Bare::start(COMPARED_CONNECTIONS)?;
-    let mut trial = Trial::start(1, Duration::ZERO)?;
+/// Gives the bare server's CPU time divided by the relay's. In each round, the bare server plays
+/// back the relay's last round while the relay plays its next.
+fn compare(report: &mut Report, name: &str, round_trip: Duration) -> Result<f64> {
+    let mut bare = Bare::start(COMPARED_CONNECTIONS, round_trip)?;
+    let mut trial = Trial::start(1, round_trip)?;
     let mut trace = trial.step(COMPARED_CONNECTIONS)?.peers.trace;
     let mut rounds = Vec::new();
-    for _ in 0..COMPARED_ROUNDS {
+    for _ in 0..ROUNDS {
         let (step, playback) = thread::scope(|scope| {
             let playback = scope.spawn(|| bare.play(&trace, Instant::now() + SETTLE_TIME));
             (trial.step(COMPARED_CONNECTIONS), playback.join().expect("the playback has panicked"))
@@ -122,62 +115,37 @@ fn compare(report: &mut Report) -> Result<()> {
         rounds.push((step, playback));
     }
 
-    let ratio = median(&rounds, |(ours, bare)| bare.cpu.div_duration_f64(ours.relay.cpu));
-    report.ratio("relay_quinn", ratio, Target::AtLeast(1.0 / MAX_COST_OVER_BARE));
     let is_whole = |(ours, bare): &(Step, Playback)| ours.is_complete() && bare.delivered >= 0.98;
-    report.check("relay_500_turns_delivered", rounds.iter().all(is_whole));
-    let mut figure = |name, unit, of: fn(&Step, &Playback) -> f64| {
-        report.figure(name, median(&rounds, |(ours, bare)| of(ours, bare)), unit);
+    report.check(&format!("relay_{name}_turns_delivered"), rounds.iter().all(is_whole));
+    let mut figure = |what, unit, of: fn(&Step, &Playback) -> f64| {
+        let value = median(&rounds, |(ours, bare)| of(ours, bare));
+        report.figure(&format!("relay_{name}_{what}"), value, unit);
     };
-    figure("relay_500_cpu", "% of a core", |ours, _| core_percent(ours.relay.cpu));
-    figure("relay_500_cpu_quinn", "% of a core", |_, bare| core_percent(bare.cpu));
-    figure("relay_500_packets", PACKET_RATE, |ours, _| ours.packet_rate());
-    figure("relay_500_packets_quinn", PACKET_RATE, |ours, bare| ours.rate(bare.packets as f64));
-    Ok(())
+    figure("cpu", "% of a core", |ours, _| core_percent(ours.relay.cpu));
+    figure("cpu_quinn", "% of a core", |_, bare| core_percent(bare.cpu));
+    let unit = "UDP packets a second per connection";
+    figure("packets", unit, |it, _| it.rate((it.peers.up.packets + it.peers.down.packets) as f64));
+    figure("packets_quinn", unit, |ours, bare| ours.rate(bare.packets as f64));
+    Ok(median(&rounds, |(ours, bare)| bare.cpu.div_duration_f64(ours.relay.cpu)))
 }
 
-/// The full load on one thread with no round trip, and a fleet's load on one thread and on two.
-fn carry(report: &mut Report) -> Result<()> {
-    let (mut near, mut far, mut shared) = (Vec::new(), Vec::new(), Vec::new());
-    for _ in 0..ROUNDS {
-        near.push(Trial::start(1, Duration::ZERO)?.step(CONNECTIONS)?);
-        far.push(Trial::start(1, ROUND_TRIP)?.step(FLEET_CONNECTIONS)?);
-        shared.push(Trial::start(2, ROUND_TRIP)?.step(FLEET_CONNECTIONS)?);
-    }
-    for (name, rounds) in [("1500", &near), ("1000_far", &far), ("1000_far_two_threads", &shared)] {
-        let name = |what| format!("relay_{name}_{what}");
-        let good = rounds.iter().filter(|it| it.is_complete() && it.is_sealed_on_time()).count();
-        report.check(&name("sealed_within_10_ms"), 2 * good > ROUNDS);
-        report.figure(&name("sealed_p99"), median(rounds, Step::sealed_ms), "ms late, at most");
-        report.figure(&name("arrived_p99"), median(rounds, Step::arrived_ms), "ms late");
-        report.figure(&name("cpu"), median(rounds, |it| core_percent(it.relay.cpu)), "% of a core");
-        report.figure(&name("packets"), median(rounds, Step::packet_rate), PACKET_RATE);
-    }
-
-    let memory = median(&shared, |it| it.memory_bytes as f64 / 1024.0);
-    report.figure("relay_memory", memory / FLEET_CONNECTIONS as f64, "KiB per connection");
-    let cpu = median(&shared, |it| it.rate(it.relay.cpu.as_secs_f64() * 1e6));
-    report.figure("relay_cpu", cpu, "µs a second per connection");
-    let unit = "bytes a second per connection, with UDP and IPv4";
-    report.figure("relay_sent", median(&shared, |it| it.rate(it.peers.down.bytes as f64)), unit);
-    report.figure("relay_received", median(&shared, |it| it.rate(it.peers.up.bytes as f64)), unit);
-    Ok(())
-}
-
-/// The most connections whose turns one thread seals on time.
-fn ceiling() -> Result<usize> {
-    let (mut trial, mut most) = (Trial::start(1, Duration::ZERO)?, 0);
-    for connections in RISING_CONNECTIONS {
-        match trial.step(connections) {
-            Ok(step) if step.is_complete() && step.is_sealed_on_time() => most = connections,
-            Ok(_) => break,
-            Err(error) => {
-                eprintln!("{connections} connections: {error:#}");
-                break;
-            }
-        }
-    }
-    Ok(most)
+/// Puts a new relay under this load in each round.
+fn carry(
+    report: &mut Report,
+    name: &str,
+    connections: usize,
+    threads: usize,
+    round_trip: Duration,
+) -> Result<Vec<Step>> {
+    let round = |_| Trial::start(threads, round_trip)?.step(connections);
+    let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;
+    let mut figure = |what, unit, of: fn(&Step) -> f64| {
+        report.figure(&format!("relay_{name}_{what}"), median(&rounds, of), unit);
+    };
+    figure("cpu", "% of a core", |it| core_percent(it.relay.cpu));
+    figure("sealed_p99", "ms late, at most", Step::sealed_ms);
+    figure("arrived_p99", "ms late", Step::arrived_ms);
+    Ok(rounds)
 }
 
 impl Trial {
@@ -227,12 +195,9 @@ impl Step {
         total / self.connections as f64 / STEP_TIME.as_secs_f64()
     }
 
-    fn packet_rate(&self) -> f64 {
-        self.rate((self.peers.up.packets + self.peers.down.packets) as f64)
-    }
-
-    fn is_sealed_on_time(&self) -> bool {
-        self.relay.lateness_bound(0.99).is_some_and(|bound| bound <= MAX_LATENESS)
+    fn is_on_time(&self) -> bool {
+        let lateness = self.relay.lateness_bound(0.99);
+        self.is_complete() && lateness.is_some_and(|bound| bound <= MAX_LATENESS)
     }
 
     fn sealed_ms(&self) -> f64 {

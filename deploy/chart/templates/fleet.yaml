@@ -83,6 +83,7 @@ spec:
                 - --rooms-per-address={{ mul .Values.relay.rooms 2 }}
                 - --connections-per-address={{ max 128 (mul .Values.relay.rooms 2) }}
                 {{- end }}
+                - --threads={{ int .Values.relay.threads }}
                 - --drain-time={{ int .Values.relay.drainSeconds }}s
                 - --metrics-from={{ .Values.monitoring.metricsFrom }}
                 - --log={{ .Values.relay.log }}

@@ -8,6 +8,7 @@ mod stop;
 
 use std::io::Write;
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -55,6 +56,9 @@ pub(crate) struct Args {
     /// again when it changes. May be repeated.
     #[arg(long, env = "LOCKSTRIDE_TICKET_KEY", value_name = "FILE")]
     ticket_key: Vec<PathBuf>,
+    /// How many threads share the rooms, up to 64 [default: one for each core]
+    #[arg(long, env = "LOCKSTRIDE_THREADS", value_name = "N")]
+    threads: Option<NonZeroUsize>,
     /// Who may read /metrics.
     #[arg(long, env = "LOCKSTRIDE_METRICS_FROM", value_name = "WHO", default_value = "loopback")]
     metrics_from: MetricsFrom,
@@ -98,9 +102,11 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let stop = Stop::watch_signals().context("can't watch for signals")?;
     let _log = log::start(args.log).context("can't start the log")?;
 
+    let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
     let mut builder = RelayServer::builder(RelayKeys::load_or_create(&state)?)
         .web_server()
         .allow_unencrypted(args.allow_unencrypted)
+        .threads(args.threads.unwrap_or_else(cores))
         .limits(args.limits.into())
         .metrics_access(args.metrics_from.into());
     builder = args.proxies.apply(builder);
