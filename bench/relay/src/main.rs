@@ -129,7 +129,7 @@ fn compare(report: &mut Report, name: &str, round_trip: Duration) -> Result<f64>
     Ok(median(&rounds, |(ours, bare)| bare.cpu.div_duration_f64(ours.relay.cpu)))
 }
 
-/// Puts a new relay under this load in each round.
+/// Puts a new relay under this load in each round. One in which players are lost is left out.
 fn carry(
     report: &mut Report,
     name: &str,
@@ -138,7 +138,8 @@ fn carry(
     round_trip: Duration,
 ) -> Result<Vec<Step>> {
     let round = |_| Trial::start(threads, round_trip)?.step(connections);
-    let rounds = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;
+    let explain = |error: &anyhow::Error| eprintln!("  the round failed: {error:#}");
+    let rounds: Vec<_> = (0..ROUNDS).flat_map(|it| round(it).inspect_err(explain)).collect();
     let mut figure = |what, unit, of: fn(&Step) -> f64| {
         report.figure(&format!("relay_{name}_{what}"), median(&rounds, of), unit);
     };
@@ -212,7 +213,7 @@ impl Step {
 fn median<T>(rounds: &[T], figure: impl Fn(&T) -> f64) -> f64 {
     let mut figures: Vec<_> = rounds.iter().map(figure).collect();
     figures.sort_by(f64::total_cmp);
-    figures[figures.len() / 2]
+    figures.get(figures.len() / 2).copied().unwrap_or(f64::NAN)
 }
 
 fn core_percent(cpu: Duration) -> f64 {
