@@ -151,7 +151,7 @@ impl Player {
             identity: Identity { game: "bench".into(), version: 1, rules_revision: 1, layout: 0 },
             room: room.into(),
             password: None,
-ticket: None,
+            ticket: None,
             intent: Intent::JoinOrCreate(RoomSpec::new(options, Some(1), &setup, opening)),
             setup: Some(setup),
             claims: vec![Claim::default()],
