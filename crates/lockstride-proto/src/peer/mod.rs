@@ -194,9 +194,7 @@ impl Peer {
         let (Some(to), Some(room)) = (self.farewell(), self.room()) else { return };
         let is_late =
             self.context.connection.outage() >= Allegiance::patience(room.options().drop_timeout());
-        let Context { allegiance, .. } = &self.context;
-        let has_hope = allegiance.knows_another_site() || allegiance.means.has_fallback;
-        if !self.can_move || (is_late && !has_hope) {
+        if !self.can_move || (is_late && to.is_none() && !self.has_somewhere_to_go()) {
             let refusal = if to.is_none() { Refusal::HostQuit } else { Refusal::Draining };
             self.context.connection.end(PeerError::Refused(refusal));
         }
@@ -317,10 +315,7 @@ impl Peer {
             return self.context.connection.try_another(TransportError::new(refusal.to_string()));
         }
         // A host that goes while it waits for the match to be handed back can't hand it on.
-        if refusal == Refusal::HostQuit
-            && self.context.allegiance.knows_another_site()
-            && self.has_started()
-        {
+        if refusal == Refusal::HostQuit && self.has_somewhere_to_go() {
             self.context.allegiance.farewell = Some(None);
             return self.context.connection.lose(TransportError::new(refusal.to_string()));
         }

@@ -164,6 +164,14 @@ impl Peer {
         self.entrance.relays_passed()
     }
 
+    /// Whether its match could go on without the relay that has it. A player can take it there itself.
+    pub(super) fn has_somewhere_to_go(&self) -> bool {
+        let means = &self.context.allegiance.means;
+        let is_player = self.play().is_some_and(|play| !play.seats().is_empty());
+        (self.has_started() && self.has_successor())
+            || (is_player && self.is_chartered() && (means.has_fallback || means.site.is_some()))
+    }
+
     pub(super) fn mark(&self) -> Point {
         self.play().map(Play::history).map_or(Point::default(), |history| history.mark())
     }

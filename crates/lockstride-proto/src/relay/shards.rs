@@ -71,6 +71,8 @@ fn greet(
 
     match greeting {
         Greeting::Ask(question) => {
+            // Hellos are told apart by this, and one may follow long after its connection was made.
+            connection.connected_at = context.now;
             let Question::Where { room, .. } = question;
             let home = context.shard.home_of(room.family());
             let Relay { context, rooms, .. } = &mut *shards[home];

@@ -75,13 +75,14 @@ pub(super) fn is_better(
     let comes_first = rank(peer, there).0 < rank(peer, here).0
         || (rank(peer, there) < rank(peer, here) && !matches!(here.kind, Kind::Site(_)));
     if peer.is_connected() {
-        let has_lasted = there.finding.is_some_and(|(_, since)| now - since >= HOLD);
+        let has_lasted = |time| there.finding.is_some_and(|(_, since)| now - since >= time);
         return match (peer.fork().filter(|_| here.key != there.key), prospect(peer, there)) {
             (Some(Fork::Term(own)), Prospect::Match(term)) => term > own,
             (Some(Fork::Claim(_)), Prospect::Match(_)) => true,
             (Some(Fork::Claim(own)), Prospect::Claim) => seniority(there) > Some(own),
-            // They would have come here if they could, so all go there and hand the match back anew.
-            (Some(Fork::Claim(_)), Prospect::Gathering(others)) => others > 0 && has_lasted,
+            // They would have come here if they could, so all go there.
+            (Some(Fork::Term(_)), Prospect::Claim) => has_lasted(2 * HOLD),
+            (Some(Fork::Claim(_)), Prospect::Gathering(others)) => others > 0 && has_lasted(HOLD),
             _ => false,
         };
     }
