@@ -79,8 +79,12 @@ impl StatusTimer {
             players: seating.players().map(|member| report(now, elapsed, member, ledger)).collect(),
         };
         let urgency = if confirms_end { Urgency::Pressing } else { Urgency::Idle };
+        // A host goes once it is told, and its relay with it, so its guests get a head start.
+        let host_waits = confirms_end && present().any(|member| !member.is_own());
         for member in seating.members.values_mut() {
-            let listens = member.is_subscribed() && member.is_present(now);
+            let listens = member.is_subscribed()
+                && member.is_present(now)
+                && !(host_waits && member.is_own());
             let agreed_tick = status.agreed_tick.min(member.progress.unopposed);
             let settled_tick = status.settled_tick.min(member.progress.agreed);
             let Some(line) = member.line_mut() else { continue };
