@@ -56,7 +56,7 @@ impl App {
             Launch::Watch(invite) => Plan::Watch(invite),
             Launch::Replay(replay) => Plan::Replay(replay),
         };
-        app.go(Go::Play(plan));
+        app.go(Go::play(plan));
         app
     }
 
@@ -68,9 +68,9 @@ impl App {
         self.play = None;
         self.home.problem = None;
         self.home.store_profile();
-        let is_watching = matches!(go, Go::Play(Plan::Watch(_)));
+        let is_watching = matches!(&go, Go::Play(plan) if matches!(**plan, Plan::Watch(_)));
         match go {
-            Go::Play(plan) => match Venue::open(plan, &mut self.home) {
+            Go::Play(plan) => match Venue::open(*plan, &mut self.home) {
                 Ok(venue) => self.play = Some(Play::new(venue)),
                 Err(error) => self.home.complain(error),
             },
@@ -95,7 +95,7 @@ impl App {
             (Opened::Replay(_), Some(play)) if play.venue.is_needed() => {
                 self.home.complain("leave the match to watch a replay");
             }
-            (Opened::Replay(replay), _) => self.go(Go::Play(Plan::Replay(replay))),
+            (Opened::Replay(replay), _) => self.go(Go::play(Plan::Replay(replay))),
         }
     }
 }

@@ -12,5 +12,11 @@ pub(crate) enum Go {
     Leave,
     /// To the menu's page for hosting this save, on this seat.
     Host(Save, Seat),
-    Play(Plan),
+    Play(Box<Plan>),
+}
+
+impl Go {
+    pub(crate) fn play(plan: Plan) -> Self {
+        Self::Play(Box::new(plan))
+    }
 }

@@ -119,7 +119,7 @@ impl Menu {
         if widgets::hotkey(ui, &[Key::Escape]) {
             self.page = None;
         }
-        plan.map(Go::Play)
+        plan.map(Go::play)
     }
 
     fn show_column(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {

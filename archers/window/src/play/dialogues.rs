@@ -117,7 +117,7 @@ impl Dialogues {
             if let Venue::Skirmish(skirmish) = venue
                 && widgets::button(ui, "Play again").clicked()
             {
-                go = Some(Go::Play(Plan::Skirmish(
+                go = Some(Go::play(Plan::Skirmish(
                     skirmish.opening.clone(),
                     skirmish.arrangement(),
                 )));

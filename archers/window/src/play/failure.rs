@@ -39,7 +39,7 @@ impl Failure {
                 }
                 if can_rejoin && widgets::button(ui, "Rejoin").clicked() {
                     return Some(
-                        interrupted(home).map_or(Go::Menu, |it| Go::Play(Plan::Rejoin(it))),
+                        interrupted(home).map_or(Go::Menu, |it| Go::play(Plan::Rejoin(it))),
                     );
                 }
                 // Its room's name may be another match's by now.
@@ -49,13 +49,13 @@ impl Failure {
                     && !venue.is_host()
                     && widgets::button(ui, "Join anew").clicked()
                 {
-                    return Some(Go::Play(Plan::Join(invite.into())));
+                    return Some(Go::play(Plan::Join(invite.into())));
                 }
                 let seat = session.seat().filter(|_| session.current().is_some())?;
                 let plays_on = widgets::button(ui, "Play on against bots").clicked();
                 let save = plays_on.then(|| home.check(session.save()))??;
                 let opening = Opening::Saved { save, seat };
-                Some(Go::Play(Plan::Skirmish(opening, Arrangement::default())))
+                Some(Go::play(Plan::Skirmish(opening, Arrangement::default())))
             })
         })
     }

@@ -79,7 +79,7 @@ impl Timeline {
         if hosts {
             return Some(Go::Host(save, seat));
         }
-        Some(Go::Play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
+        Some(Go::play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
     }
 }
 

@@ -62,10 +62,9 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         Case::Drain => moving::drain(&programs),
     };
     let cases = if args.cases.is_empty() { all } else { &args.cases };
-    // These have small armies, and mostly wait, so they can share the machine.
-    let (together, alone): (Vec<Case>, Vec<Case>) = cases.iter().partition(|case| {
-        matches!(case, Case::Leave | Case::Succession | Case::Failover | Case::Drain)
-    });
+    // These mostly wait, and have seconds to spare, so they can share the machine.
+    let (together, alone): (Vec<Case>, Vec<Case>) =
+        cases.iter().partition(|case| matches!(case, Case::Succession | Case::Failover));
     let mut misses = 0;
     for case in alone {
         misses += play(case)?.print();

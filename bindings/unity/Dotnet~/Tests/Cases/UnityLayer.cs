@@ -158,9 +158,7 @@ namespace Lockstride.Tests
             Until(() => session.Status.Kind == StatusKind.Playing && PiecesNear(10, 10) == 2);
 
             HeadlessUnity.Gui(host, pressed: "Leave");
-            guest.GetComponent<SessionDriver>().Failed += error => { };
-            Until(() => session.Error != null);
-            Assert.Holds(HeadlessUnity.Gui(guest), "host");
+            Until(() => session.Reach == Reach.ThisMachine && session.Status.Kind == StatusKind.Playing);
             Assert.Equal(1, PiecesNear(10, 10));
         }
 
