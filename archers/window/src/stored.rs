@@ -74,7 +74,10 @@ mod tests {
     #[test]
     fn the_first_version_reads_and_a_newer_one_is_told_from_damage() {
         let first = r#"{"version":1,"name":"Ann","colour":"Red"}"#;
-        assert_eq!(read(first), Some(Profile { name: "Ann".into(), colour: Some(Colour::Red) }));
+        assert_eq!(
+            read(first),
+            Some(Profile { name: "Ann".into(), colour: Some(Colour::Red), mapped_room: None })
+        );
         let newer = r#"{"version":2,"name":["Ann"]}"#;
         assert_eq!([first, newer, "", "{"].map(is_newer), [false, true, false, false]);
     }
