@@ -197,6 +197,14 @@ fn heal_invites(table: &mut Table) {
             );
             table.diary(peer).was_wiped && (is_looking || is_refused)
         };
+        // A spectator needs one too, if all the players have come back since it lost its host.
+        let is_stranded = |&(peer, session): &(usize, &Session<Tally>)| {
+            table.diary(peer).is_spectator
+                && session.status() == Status::Reconnecting
+                && !table.live().any(|(player, _)| table.diary(player).has_met(table.diary(peer)))
+        };
+        let stranded: Vec<_> = table.sessions().filter(is_stranded).map(|(peer, _)| peer).collect();
+        stranded.into_iter().for_each(|peer| table.kill(peer));
         let outside: Vec<_> = table.sessions().filter(is_outside).map(|(peer, _)| peer).collect();
         if is_calm && outside.is_empty() {
             return;

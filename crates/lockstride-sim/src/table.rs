@@ -127,6 +127,12 @@ pub(crate) struct Sender {
 }
 
 impl Diary {
+    /// Whether this is a player's process that was there before the other's last loss of its relay.
+    pub(crate) fn has_met(&self, other: &Self) -> bool {
+        let since = |diary: &Self, index: usize| diary.statuses.get(index).map(|&(at, _)| at);
+        !self.is_spectator && since(self, 0) < since(other, other.statuses.len().saturating_sub(1))
+    }
+
     /// The latencies of its commands that ran from this time on.
     pub fn latencies_since(&self, since: Duration) -> Vec<Duration> {
         let latency = |(at, notice): &(Duration, Notice)| match notice {
