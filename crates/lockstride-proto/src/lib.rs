@@ -16,6 +16,7 @@ mod invariant;
 mod keys;
 mod lane;
 mod limits;
+mod listing;
 mod options;
 mod peer;
 mod reach;
@@ -34,12 +35,15 @@ mod wire;
 pub use invariant::Violation;
 pub use keys::PublicKey;
 pub use limits::RelayLimits;
+pub use listing::{
+    ListedRoom, MAX_PAGE_ROOMS, MAX_PROPERTIES, MAX_PROPERTY_BYTES, Properties, RoomPage,
+};
 pub use options::{Identity, MAX_TICK_RATE, Pacing, PauseBudget, RoomOptions, SlowMachine};
 pub use peer::{
     CommandId, ComparisonId, Finding, Fork, Guess, Hope, JournalCursor, JournalUpdate, LoadedState,
-    MatchStart, Outlook, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask, Phase,
-    Progress, Prospect, Provenance, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS, Recovered, RoomView,
-    SendError, Seniority, TickInput, Traffic,
+    MatchStart, Outlook, PageRequest, Peer, PeerConfig, PeerError, PeerEvent, PeerOutput, PeerTask,
+    Phase, Pinger, Progress, Prospect, Provenance, QUEUED_COMMAND_BYTES, QUEUED_COMMANDS,
+    Recovered, RoomView, SendError, Seniority, TickInput, Traffic,
 };
 pub use reach::{NoPort, Reach};
 pub use refusal::{Limited, Refusal};

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::listing::{Properties, check_properties};
 use crate::refusal::Refusal;
 use crate::seat::MAX_SEATS;
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
@@ -136,6 +137,8 @@ pub struct RoomOptions {
     pub owner_powers: bool,
     /// The state is saved and hashed on every tick that this divides.
     pub snapshot_interval: u32,
+    /// What the relay's list says of the room; none for a private one.
+    pub listing: Option<Properties>,
 }
 
 impl Default for RoomOptions {
@@ -156,6 +159,7 @@ impl Default for RoomOptions {
             pause_budget: PauseBudget { pauses: 3, time_ms: 300_000 },
             owner_powers: true,
             snapshot_interval: 1,
+            listing: None,
         }
     }
 }
@@ -189,6 +193,7 @@ impl RoomOptions {
             self.spectator_delay_ms,
             0..=MAX_SPECTATOR_DELAY_MS,
         )?;
+        self.listing.iter().try_for_each(check_properties)?;
         check_range("the snapshot interval", self.snapshot_interval, 1..=MAX_SNAPSHOT_INTERVAL)
     }
 

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 use crate::container::{Kind, Packer, Scanner};
 use crate::error::FileError;
 use crate::index::read_record;
-use crate::limits::{Checked, MAX_NAME_BYTES, MAX_SEATS, check_rate, check_text};
+use crate::limits::{Checked, MAX_NAME_BYTES, MAX_SEATS, check_rate, check_size, check_text};
 use crate::records::IdentityRecord;
 
 /// The version of a journal's own records.
 const JOURNAL_FORMAT: u32 = 1;
-/// The longest token, invite or address.
+/// The longest token, ticket, invite or address.
 const MAX_TEXT_BYTES: usize = 4096;
 /// Reading stops after so many bytes of entries. A peer takes a newer state long before.
 const MAX_ENTRY_BYTES: usize = 128 * 1024 * 1024;
@@ -33,6 +33,8 @@ pub struct Cover {
     pub token: String,
     /// The room's name on its relay.
     pub room: String,
+    /// What let the peer in, if its relay requires tickets.
+    pub ticket: Option<String>,
     /// None on a game's own transport.
     pub invite: Option<String>,
     /// If the relay ran in the same process.
@@ -179,6 +181,11 @@ impl Checked for Versioned {
     fn check(&self) -> Result<(), String> {
         let Cover { identity, token, room, invite, host, standby, names, tick_rate, .. } = &self.1;
         identity.check()?;
+        check_size(
+            "the ticket",
+            self.1.ticket.as_deref().unwrap_or_default().as_bytes(),
+            MAX_TEXT_BYTES,
+        )?;
         check_rate(*tick_rate)?;
         let mut texts = vec![Some(token), Some(room), invite.as_ref()];
         for relay in [host, standby] {

@@ -6,6 +6,8 @@ pub const MAX_SEATS: usize = 64;
 pub const MAX_TICK_RATE: u32 = 240;
 /// The longest name of a game or a player.
 pub const MAX_NAME_BYTES: usize = 64;
+/// The longest identity of a player.
+pub const MAX_IDENTITY_BYTES: usize = 128;
 /// The largest settings of one seat.
 pub const MAX_SETTINGS_BYTES: usize = 256;
 /// The longest chat line or message of a game's own.

@@ -8,8 +8,8 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::limits::{
-    Checked, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SEATS, MAX_SETTINGS_BYTES, MAX_TICKS,
-    check_rate, check_size, check_text,
+    Checked, MAX_IDENTITY_BYTES, MAX_MESSAGE_BYTES, MAX_NAME_BYTES, MAX_SEATS, MAX_SETTINGS_BYTES,
+    MAX_TICKS, check_rate, check_size, check_text,
 };
 
 const MAX_MACHINE_BYTES: usize = 256;
@@ -73,14 +73,66 @@ pub struct Machine {
 
 /// One seat.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "StoredSeat", into = "StoredSeat")]
 pub struct SeatRecord {
     /// Who plays it.
     pub status: StatusRecord,
     /// Its player's name.
     pub name: String,
     /// The game's settings for it; empty for the game's default.
-    #[serde(with = "serde_bytes")]
     pub settings: Vec<u8>,
+    /// Who its player is, if a ticket has said so.
+    pub identity: Option<String>,
+}
+
+/// A seat in a file. One without an identity has the bytes that it has in format 1.
+#[derive(Serialize, Deserialize)]
+struct StoredSeat {
+    status: StoredStatus,
+    name: String,
+    #[serde(with = "serde_bytes")]
+    settings: Vec<u8>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum StoredStatus {
+    Open,
+    Playing,
+    Resigned,
+    Left,
+    Dropped,
+    Kicked,
+    Identified(String, StatusRecord),
+}
+
+impl From<SeatRecord> for StoredSeat {
+    fn from(SeatRecord { status, name, settings, identity }: SeatRecord) -> Self {
+        let status = match (identity, status) {
+            (Some(identity), _) => StoredStatus::Identified(identity, status),
+            (None, StatusRecord::Open) => StoredStatus::Open,
+            (None, StatusRecord::Playing) => StoredStatus::Playing,
+            (None, StatusRecord::Resigned) => StoredStatus::Resigned,
+            (None, StatusRecord::Left) => StoredStatus::Left,
+            (None, StatusRecord::Dropped) => StoredStatus::Dropped,
+            (None, StatusRecord::Kicked) => StoredStatus::Kicked,
+        };
+        Self { status, name, settings }
+    }
+}
+
+impl From<StoredSeat> for SeatRecord {
+    fn from(StoredSeat { status, name, settings }: StoredSeat) -> Self {
+        let (identity, status) = match status {
+            StoredStatus::Identified(identity, status) => (Some(identity), status),
+            StoredStatus::Open => (None, StatusRecord::Open),
+            StoredStatus::Playing => (None, StatusRecord::Playing),
+            StoredStatus::Resigned => (None, StatusRecord::Resigned),
+            StoredStatus::Left => (None, StatusRecord::Left),
+            StoredStatus::Dropped => (None, StatusRecord::Dropped),
+            StoredStatus::Kicked => (None, StatusRecord::Kicked),
+        };
+        Self { status, name, settings, identity }
+    }
 }
 
 /// Who plays a seat.
@@ -193,6 +245,8 @@ impl Machine {
 impl Checked for SeatRecord {
     fn check(&self) -> Result<(), String> {
         check_text("the player's name", &self.name, MAX_NAME_BYTES)?;
+        let identity = self.identity.as_deref().unwrap_or_default();
+        check_text("the player's identity", identity, MAX_IDENTITY_BYTES)?;
         check_size("the seat's settings", &self.settings, MAX_SETTINGS_BYTES)
     }
 }

@@ -266,6 +266,7 @@ fn cover() -> Cover {
         layout: 77,
         token: "token".into(),
         room: "hall".into(),
+        ticket: Some("a.b.c".into()),
         invite: Some("https://relay.example/room/hall".into()),
         host: Some(HostRecord::Listener([7; 32])),
         names: vec!["Red".into(), String::new()],

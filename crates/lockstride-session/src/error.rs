@@ -117,7 +117,8 @@ impl SessionError {
         Self::Panicked { tick, reason: text.chars().map(shown).collect() }
     }
 
-    pub(crate) fn of_peer(error: &PeerError) -> Self {
+    #[doc(hidden)]
+    pub fn of_peer(error: &PeerError) -> Self {
         match error.clone() {
             PeerError::Refused(refusal) => Self::Refused(refusal),
             PeerError::Unreachable(error) => Self::Unreachable(error),

@@ -51,6 +51,7 @@
 //! | [`state`] | containers, snapshots and listings of fields |
 //! | [`game_loop`] | the [clock](game_loop::SystemClock) to update by, interpolation, and loops for use without a session |
 //! | `world` | maps, paths, crowds and spatial queries |
+//! | [`matchmaking`] | a relay's list of rooms, and the nearest of several relays |
 //! | [`testing`] | the sync test, and whole matches on a simulated network |
 //!
 //! The types that every game needs are here at the top too.
@@ -70,6 +71,7 @@ mod game;
 #[cfg(all(feature = "net", not(target_family = "wasm")))]
 mod hosting;
 pub mod limits;
+pub mod matchmaking;
 #[cfg(feature = "net")]
 mod mesh;
 mod old_save;

@@ -32,10 +32,10 @@ pub(super) fn rows(file: &MatchFile, problem: Option<&FileError>) -> Vec<(&'stat
         rows.push(("keyframes", keyframes(file).to_string()));
     }
     let seat = |(number, seat): (usize, &SeatRecord)| {
-        (
-            "seat",
-            format!("{number}  {:?}  {}", seat.name, format!("{:?}", seat.status).to_lowercase()),
-        )
+        let status = format!("{:?}", seat.status).to_lowercase();
+        let identity =
+            seat.identity.as_ref().map_or(String::new(), |it| format!("  identity {it:?}"));
+        ("seat", format!("{number}  {:?}  {status}{identity}", seat.name))
     };
     rows.extend(file.seats().iter().enumerate().map(seat));
     rows.extend((chat_lines(file) > 0).then(|| ("chat", format!("{} lines", chat_lines(file)))));
@@ -66,6 +66,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
         "tick_rate": header.map(|header| header.tick_rate),
         "players": file.seats().len(),
         "names": file.seats().iter().map(|seat| &seat.name).collect::<Vec<_>>(),
+        "identities": file.seats().iter().map(|seat| &seat.identity).collect::<Vec<_>>(),
         "keyframes": keyframes(file),
         "chat_lines": chat_lines(file),
         "complete": file.is_complete(),

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::keys::{PublicKey, Signer};
 use crate::text::{InvalidValue, ensure};
 use crate::token::SeatToken;
-use crate::wire::{Claim, Hello, Holder, Incarnation, Pledge, Point, Visit, Welcome};
+use crate::wire::{Claim, Hello, Holder, Incarnation, Intent, Pledge, Point, Visit, Welcome};
 
 pub(super) struct Entrance {
     /// What it says on each new connection.
@@ -141,6 +141,9 @@ impl Entrance {
 
     /// Its lobby is gone, so it comes as a newcomer.
     pub(super) fn start_over(&mut self) {
+        if matches!(self.hello.intent, Intent::QuickMatch(_)) {
+            self.hello.room.clear();
+        }
         self.token = None;
         self.incarnation = None;
     }

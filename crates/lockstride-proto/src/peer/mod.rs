@@ -7,6 +7,7 @@
 //! | `connection`, with its `watchdog` | connecting and reconnecting, and the lane | as the peer does |
 //! | `entrance` | the hello and the token | as the peer does |
 //! | `allegiance`, with `moving` | the charter, its votes, and where the match may go | beyond the process |
+//! | `asking` | a question to a relay, by one who is no peer yet | until its answer |
 //! | `setup` | the setup, and readiness | as the peer does |
 //! | `membership` | the way from the lobby to a state | from the first welcome |
 //! | `download`, `donations` | the blobs that come and go | one connection |
@@ -14,6 +15,7 @@
 //! | `history`, with its `base` and `turns` | the last right state, and the turns since | beyond the process, by the `journal` |
 
 mod allegiance;
+mod asking;
 mod base;
 mod connection;
 mod context;
@@ -53,6 +55,7 @@ use crate::wire::{
 };
 use allegiance::Allegiance;
 pub use allegiance::{Finding, Fork, Prospect, Seniority};
+pub use asking::{PageRequest, Pinger};
 use base::Base;
 use connection::Connection;
 use context::Context;

@@ -25,7 +25,9 @@ impl Admission {
         let jwt = hello.ticket.take();
         let Some(reader) = &context.tickets else {
             // Otherwise the holders of all tickets would meet in the room without a name.
-            if jwt.is_some() && hello.room.is_empty() && !context.duty.is_hosting() {
+            let is_unnamed =
+                hello.room.is_empty() && !matches!(hello.intent, Intent::QuickMatch(_));
+            if jwt.is_some() && is_unnamed && !context.duty.is_hosting() {
                 let why = "it reads no tickets, so the invite has to name the room";
                 return Err(Refusal::Invalid(why.into()));
             }
@@ -78,9 +80,9 @@ fn fitting(ticket: Ticket, hello: &Hello) -> Result<Ticket, TicketFault> {
 fn grant(ticket: &Ticket, hello: &mut Hello) {
     hello.room.clone_from(&ticket.room);
     // The room is this ticket's whoever has made it, and only a spectator has no setup to give.
-    hello.intent = match (std::mem::replace(&mut hello.intent, Intent::Join), ticket.role) {
-        (Intent::Join, _) | (_, Role::Spectator) => Intent::Join,
-        (Intent::Create(spec) | Intent::JoinOrCreate(spec), _) => Intent::JoinOrCreate(spec),
+    hello.intent = match hello.intent.spec() {
+        Some(spec) if ticket.role != Role::Spectator => Intent::JoinOrCreate(spec.clone()),
+        _ => Intent::Join,
     };
     let asked = std::mem::take(&mut hello.claims).into_iter().next();
     let asked =

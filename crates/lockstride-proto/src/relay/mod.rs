@@ -6,6 +6,7 @@
 //! | --- | --- |
 //! | `shards` | a connection's first messages, and which of a relay's shards they lead to |
 //! | `rooms`, `names`, `connections` | which rooms there are, and where each name and each connection leads |
+//! | `matching` | which listed rooms a search or a quick match finds |
 //! | `rebuild`, with `testimony` and `lineages` | a room that its peers are handing back |
 //! | `room`, `controls` | one room's lobby and match, and where each message goes |
 //! | `transfers` | setups, states and comparisons on their way from peer to peer |
@@ -29,6 +30,7 @@ mod governor;
 mod guest;
 mod line;
 mod lineages;
+mod matching;
 mod member;
 mod metrics;
 mod names;

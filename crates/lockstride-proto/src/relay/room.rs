@@ -309,7 +309,7 @@ impl Room {
     /// Only peers hold the setup. If it went with the owner's last process, the one that the new
     /// process brings takes its place.
     fn restore_setup(&mut self, context: &mut Context, sender: MemberId, intent: &Intent) {
-        let (Intent::Create(spec) | Intent::JoinOrCreate(spec)) = intent else { return };
+        let Some(spec) = intent.spec() else { return };
         let may_hold_it = |it: &Member| it.id() != sender && !self.transfers.lacks_setup(it.id());
         if self.seating.is_owner(sender) && !self.seating.players().any(may_hold_it) {
             let Self { info, seating, .. } = self;
@@ -602,6 +602,14 @@ impl Room {
 
     pub(super) fn has_ended(&self) -> bool {
         matches!(&self.stage, Stage::Playing(play) if play.has_ended())
+    }
+
+    /// Whether a newcomer would get a seat, and find somebody there to give it the setup or the state.
+    pub(super) fn takes_players(&self) -> bool {
+        let is_here = |it: &Member| it.line().is_some() && it.attends() && !it.progress.finished;
+        self.roster().taken_seats().len() < self.info.options.seats.into()
+            && (!self.has_started() || (self.info.options.late_join && !self.has_ended()))
+            && self.seating.players().any(is_here)
     }
 
     pub(super) fn is_being_played(&self) -> bool {

@@ -20,8 +20,8 @@ use crate::invariant::Violation;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::{Address, Channel, ConnectionId};
 use crate::wire::{
-    Answer, Hello, Intent, MAX_COMMAND_BYTES, Point, Question, RelayMessage, RoomInfo, RoomSpec,
-    Visit, Whereabouts,
+    Answer, Hello, Intent, MAX_COMMAND_BYTES, Point, RelayMessage, RoomInfo, RoomSpec, Site, Visit,
+    Whereabouts,
 };
 
 /// Whatever a room asks for, this much time passes before it is advanced again.
@@ -113,13 +113,14 @@ impl Rooms {
         self.enter(context, connections, id, guest)
     }
 
+    /// Says whether it has this member's match, which has come as far as this term.
     pub(super) fn answer(
         &mut self,
         context: &mut Context,
         from: Address,
-        question: &Question,
+        (room, member, term): (RoomId, MemberId, u32),
+        lead: Option<Site>,
     ) -> Answer {
-        let Question::Where { room, member, term, ref lead } = *question;
         if from == Address::OWN && context.duty.is_hosting() {
             context.duty = Duty::Hosting(Some(room.family()));
             context.lead = lead.clone().map(|site| (room, site));
@@ -271,6 +272,27 @@ impl Rooms {
         }
     }
 
+    /// The listed rooms that their names lead to. A ticket names its room, so nobody is to look for one.
+    pub(super) fn listed(&self, context: &Context) -> impl Iterator<Item = &Room> + use<'_> {
+        let is_public = context.tickets.is_none() && !self.refuses_new_rooms;
+        self.entries.iter().filter_map(move |(&id, entry)| {
+            let Slot::Open(room) = &entry.slot else { return None };
+            let RoomInfo { options, name, .. } = room.info();
+            let is_listed = is_public && options.listing.is_some();
+            (is_listed && self.names.lock().find(name) == Some(id)).then_some(&**room)
+        })
+    }
+
+    /// Why it would make no room now, if that is so.
+    pub(super) fn refusal_of_new_rooms(&self, context: &Context) -> Option<Refusal> {
+        if self.refuses_new_rooms {
+            return Some(Refusal::Draining);
+        }
+        let is_full = !context.gate.lock().has_place_for_room(&context.limits);
+        is_full
+            .then_some(Refusal::Limit { what: Limited::Rooms, limit: context.limits.rooms.into() })
+    }
+
     pub(super) fn count(&self) -> usize {
         self.entries.len()
     }
@@ -298,7 +320,10 @@ impl Rooms {
                 Err(Refusal::NoSuchRoom)
             }
             (_, None) if self.refuses_new_rooms => Err(Refusal::Draining),
-            (Intent::Create(spec) | Intent::JoinOrCreate(spec), None) => {
+            (
+                Intent::Create(spec) | Intent::JoinOrCreate(spec) | Intent::QuickMatch(spec),
+                None,
+            ) => {
                 let family = self.new_family(context, &hello.room);
                 let info = describe_room(context, family, hello, spec)?;
                 let id = info.id;

@@ -9,10 +9,12 @@ use super::Relay;
 use super::admission::Admission;
 use super::connections::Connections;
 use super::guest::{Credential, Guest};
+use super::matching;
+use super::room::Room;
 use super::shared::Shard;
 use crate::refusal::Refusal;
-use crate::transport::ConnectionId;
-use crate::wire::{Greeting, Hello, Question, RelayMessage};
+use crate::transport::{Address, ConnectionId};
+use crate::wire::{Answer, Greeting, Hello, Question, RelayMessage};
 
 #[doc(hidden)]
 impl Relay {
@@ -73,16 +75,13 @@ fn greet(
         Greeting::Ask(question) => {
             // Hellos are told apart by this, and one may follow long after its connection was made.
             connection.connected_at = context.now;
-            let Question::Where { room, .. } = question;
-            let home = context.shard.home_of(room.family());
-            let Relay { context, rooms, .. } = &mut *shards[home];
-            let answer = rooms.answer(context, address, &question);
+            let answer = answer(shards, address, question);
             shards[*at].context.send_message(id, &RelayMessage::Answer(answer));
             Ok(())
         }
         Greeting::Hello(mut hello) => {
             hello.datagram_bytes = hello.datagram_bytes.min(connection.datagram_bytes);
-            let guest = Guest {
+            let mut guest = Guest {
                 connection: id,
                 address,
                 connected_at: connection.connected_at,
@@ -90,6 +89,8 @@ fn greet(
                 credential: Credential::of(context, &hello)?,
                 hello: *hello,
             };
+            let found = matching::best_fit(listed(shards), &shards[*at].context, &guest);
+            matching::settle(&mut shards[*at].context, &mut guest, found);
             let home = shard_for(shards, &guest.hello);
             if let Some(connection) = shards[*at].connections.take(id) {
                 shards[home].connections.put(id, connection);
@@ -99,6 +100,23 @@ fn greet(
             rooms.greet(context, connections, guest)
         }
     }
+}
+
+fn answer(shards: &mut [&mut Relay], from: Address, question: Question) -> Answer {
+    let Relay { context, rooms, .. } = &*shards[0];
+    match question {
+        Question::Where { room, member, term, lead } => {
+            let home = context.shard.home_of(room.family());
+            let Relay { context, rooms, .. } = &mut *shards[home];
+            rooms.answer(context, from, (room, member, term), lead)
+        }
+        Question::Rooms(search) => Answer::Rooms(matching::page(listed(shards), &search)),
+        Question::Ping => Answer::Pong { refusal: rooms.refusal_of_new_rooms(context) },
+    }
+}
+
+fn listed<'a>(shards: &'a [&mut Relay]) -> impl Iterator<Item = &'a Room> {
+    shards.iter().flat_map(|shard| shard.rooms.listed(&shard.context))
 }
 
 /// The shard that has the hello's room, or is to make it: the one with the fewest rooms.

@@ -69,6 +69,18 @@ pub enum Intent {
     Create(RoomSpec),
     /// To enter it if it is there, else to make it.
     JoinOrCreate(RoomSpec),
+    /// To enter a listed room that has these options and properties, else to make one. The relay names it.
+    QuickMatch(RoomSpec),
+}
+
+impl Intent {
+    /// What it would make a room from.
+    pub(crate) fn spec(&self) -> Option<&RoomSpec> {
+        match self {
+            Self::Join => None,
+            Self::Create(spec) | Self::JoinOrCreate(spec) | Self::QuickMatch(spec) => Some(spec),
+        }
+    }
 }
 
 /// A seat that a peer asks for.
@@ -197,8 +209,10 @@ impl Greeting {
             return Err(Refusal::Protocol { relay: PROTOCOL_VERSION, peer });
         }
         let greeting = decode(rest).ok_or_else(malformed)?;
-        if let Self::Hello(hello) = &greeting {
-            hello.check()?;
+        match &greeting {
+            Self::Hello(hello) => hello.check()?,
+            Self::Ask(Question::Rooms(search)) => search.check()?,
+            Self::Ask(_) => {}
         }
         Ok(greeting)
     }
@@ -217,9 +231,10 @@ impl Hello {
         }
         ensure(claims <= MAX_SEATS.into(), || format!("a peer can't play {claims} seats"))?;
         self.claims.iter().try_for_each(Claim::check)?;
-        let (Intent::Create(spec) | Intent::JoinOrCreate(spec)) = &self.intent else {
-            return Ok(());
-        };
+        let Some(spec) = self.intent.spec() else { return Ok(()) };
+        ensure(self.password.is_none() || !matches!(self.intent, Intent::QuickMatch(_)), || {
+            "a quick match has no password".into()
+        })?;
         spec.options.check()?;
         check_saved_names(&spec.saved_names)?;
         // One that comes back makes no room, and may have adopted seats since.

@@ -33,7 +33,7 @@ pub(crate) use hello::{Greeting, Hello, Visit};
 pub(crate) use ledger::{Ledger, Link, PastTurn, RoomInfo};
 pub use messages::{Audience, Control, Message, Payload, Target};
 pub(crate) use messages::{Lobby, LobbySeal, PeerMessage, RelayMessage, Welcome};
-pub(crate) use question::{Answer, Question, Whereabouts};
+pub(crate) use question::{Answer, Question, Search, Whereabouts};
 pub(crate) use roster::{Ban, Holder, Incarnation, Removal, Roster, SeatRecord};
 pub(crate) use statement::Statement;
 pub use succession::{MAX_ADDRESS_BYTES, MAX_FALLBACKS, Site};

@@ -77,6 +77,7 @@ wire_types! {
         Join,
         Create(RoomSpec),
         JoinOrCreate(RoomSpec),
+        QuickMatch(RoomSpec),
     }
 
     pub(crate) struct RoomSpec {

@@ -14,6 +14,7 @@ const _: () = {
     assert!(wire::MAX_SEATS as usize <= limits::MAX_SEATS);
     assert!(wire::MAX_TICK_RATE <= limits::MAX_TICK_RATE);
     assert!(wire::MAX_NAME_BYTES <= limits::MAX_NAME_BYTES);
+    assert!(wire::MAX_IDENTITY_BYTES <= limits::MAX_IDENTITY_BYTES);
     assert!(wire::MAX_SETTINGS_BYTES <= limits::MAX_SETTINGS_BYTES);
     assert!(wire::MAX_MESSAGE_BYTES <= limits::MAX_MESSAGE_BYTES);
     assert!(wire::MAX_SEATS as usize * wire::QUEUED_COMMANDS <= limits::MAX_COMMANDS);
@@ -68,6 +69,7 @@ pub(crate) fn store_seat(info: &SeatInfo) -> SeatRecord {
         status: store_status(info.status),
         name: info.name.clone(),
         settings: info.settings.clone(),
+        identity: info.identity.clone(),
     }
 }
 
@@ -80,7 +82,7 @@ pub(crate) fn read_seat(record: SeatRecord) -> SeatInfo {
         StatusRecord::Dropped => SeatStatus::Dropped,
         StatusRecord::Kicked => SeatStatus::Kicked,
     };
-    SeatInfo { status, name: record.name, settings: record.settings, identity: None }
+    SeatInfo { status, name: record.name, settings: record.settings, identity: record.identity }
 }
 
 pub(crate) fn store_status(status: SeatStatus) -> StatusRecord {

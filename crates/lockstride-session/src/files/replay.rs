@@ -96,6 +96,12 @@ impl Replay {
         self.file().seats().iter().map(|seat| seat.name.as_str())
     }
 
+    /// The players' identities, by seat; none for one that came without a ticket. They are its writer's
+    /// word, unless the replay is signed.
+    pub fn identities(&self) -> impl ExactSizeIterator<Item = Option<&str>> {
+        self.file().seats().iter().map(|seat| seat.identity.as_deref())
+    }
+
     /// How many ticks its first and its last state have run. It starts after 0 if its writer joined
     /// late or resumed a save.
     pub fn ticks(&self) -> RangeInclusive<u64> {

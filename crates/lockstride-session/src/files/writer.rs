@@ -283,6 +283,7 @@ fn seats(source: &Source) -> Vec<SeatRecord> {
             status: convert::store_status(seat.status),
             name: seat.name,
             settings: seat.settings,
+            identity: seat.identity,
         })
         .collect()
 }

@@ -63,7 +63,7 @@ pub struct JournalOptions {
 pub(crate) struct Journal {
     store: Arc<dyn JournalStore>,
     identity: Identity,
-    room: String,
+
     bearings: Bearings,
     /// Of the journal that it has open, or last had.
     name: Option<String>,
@@ -121,7 +121,7 @@ impl Journal {
         Ok(Some(Self {
             store,
             identity: config.identity.clone(),
-            room: config.room.clone(),
+
             bearings: Bearings::default(),
             stage: if file.is_some() { Stage::Reading } else { Stage::Resting(Duration::ZERO) },
             name,
@@ -147,7 +147,7 @@ impl Journal {
         let (Stage::Reading, Some(file)) = (&self.stage, &mut self.file) else { return true };
         let Poll::Ready(bytes) = file.read() else { return false };
         let is_own = |cover: &Cover| {
-            cover.room == self.room
+            cover.room == peer.room_name()
                 && Resumable::of(cover.clone(), Duration::ZERO, &self.identity).is_some()
         };
         if let Some(cover) = Cover::read(&bytes).filter(is_own)
@@ -276,7 +276,8 @@ impl Journal {
             identity: convert::store_identity(&self.identity),
             layout: self.identity.layout,
             token: token.to_string(),
-            room: self.room.clone(),
+            room: peer.room_name().into(),
+            ticket: peer.ticket().map(|ticket| ticket.as_str().into()),
             invite: self.bearings.invite.clone(),
             host: self.bearings.host.clone(),
             standby: self.bearings.standby.clone(),

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use lockstride_proto::{Identity, PROTOCOL_VERSION, SeatToken};
+use lockstride_proto::{Identity, PROTOCOL_VERSION, SeatToken, SignedTicket};
 use lockstride_replay::{Cover, HostRecord, RoomStage};
 
 use super::store::JournalStore;
@@ -86,6 +86,11 @@ impl Resumable {
     /// The token of its seats. A session that is given it goes on from the journal.
     pub fn seat_token(&self) -> SeatToken {
         self.token
+    }
+
+    #[doc(hidden)]
+    pub fn ticket(&self) -> Option<SignedTicket> {
+        self.cover.ticket.as_deref().map(SignedTicket::new)
     }
 
     #[doc(hidden)]

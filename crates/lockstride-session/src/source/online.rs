@@ -140,7 +140,10 @@ impl Online {
 
     fn receive(&mut self) {
         let switchboard = self.switchboard.get_mut();
-        let may_have_changed = switchboard.receive(self.now, &mut self.peer);
+        let was_let_in = self.peer.was_let_in();
+        let is_due = switchboard.receive(self.now, &mut self.peer);
+        // The first welcome may name the room.
+        let may_have_changed = is_due || self.peer.was_let_in() != was_let_in;
         let has_moved = switchboard.has_moved(&self.peer);
         self.is_migrating = switchboard.is_migrating(&self.peer);
         self.stats.carrier = switchboard.carrier_name();

@@ -3,6 +3,7 @@
 mod claim;
 mod files;
 mod journal;
+mod matching;
 mod moving;
 mod online;
 mod open;

@@ -152,7 +152,15 @@ impl Plan {
         mesh: Option<Box<dyn Mesh>>,
     ) -> Opened {
         config.follows_successors = mesh.is_some();
-        let earlier_standby = self.earlier().as_ref().and_then(relay_of).cloned();
+        let earlier = self.earlier();
+        if let Some(earlier) = &earlier {
+            config.ticket = config.ticket.or_else(|| earlier.ticket());
+            // A ticket or a quick match has left its name to the relay.
+            if config.room.is_empty() {
+                config.room = earlier.room().into();
+            }
+        }
+        let earlier_standby = earlier.as_ref().and_then(relay_of).cloned();
         let fallbacks = self.fallbacks.into_iter().map(|route| route.map(Route::into_way));
         let fallbacks = fallbacks.collect::<Result<_, _>>()?;
         let ways = Ways {

@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 use std::time::Duration;
 
 use lockstride_proto::{
-    Claim, Identity, Intent, Migration, Pacing, PeerConfig, RelayLimits, RelaySecret, RoomOptions,
-    RoomSpec, SeatToken, SignedTicket, SlowMachine,
+    Claim, Identity, Intent, Migration, Pacing, PeerConfig, Properties, RelayLimits, RelaySecret,
+    RoomOptions, RoomSpec, SeatToken, SignedTicket, SlowMachine,
 };
 
 use lockstride_session::{Match, MatchOptions, Origin, Saved, SessionError};
@@ -23,6 +23,8 @@ pub struct Plan {
     pub start_at: Option<u8>,
     pub slow_machine: Option<SlowMachine>,
     pub seed: Option<u64>,
+    pub is_listed: bool,
+    pub properties: Properties,
     pub password: Option<String>,
     pub ticket: Option<SignedTicket>,
     pub claims: Vec<Claim>,
@@ -54,6 +56,8 @@ impl Plan {
             start_at: None,
             slow_machine: None,
             seed: None,
+            is_listed: false,
+            properties: Properties::new(),
             password: None,
             ticket: None,
             claims: Vec::new(),
@@ -106,7 +110,8 @@ impl Plan {
 
     fn room_options(&self) -> RoomOptions {
         let seats = self.seats.unwrap_or(self.room.seats);
-        let options = RoomOptions { seats, ..self.room.clone() };
+        let listing = self.is_listed.then(|| self.properties.clone());
+        let options = RoomOptions { seats, listing, ..self.room.clone() };
         let slow_machine = self.slow_machine.unwrap_or(match options.pacing {
             Pacing::Strict => SlowMachine::LowersRateTo(options.tick_rate.div_ceil(2)),
             _ => SlowMachine::FallsBehind,

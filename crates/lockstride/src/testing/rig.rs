@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lockstride_math::Rng;
 use lockstride_proto::sim::{Link, Network, SimListener};
-use lockstride_proto::{RelayLimits, RelaySecret, SeatToken, Violation};
+use lockstride_proto::{RelayLimits, RelaySecret, SeatToken, TicketReader, Violation};
 use lockstride_session::{MemoryJournals, SessionError};
 
 use super::meter::Meter;
@@ -67,6 +67,7 @@ pub struct Rig<G: Game> {
     /// The machine of the peer that has opened a hosted match.
     first_host: Option<usize>,
     limits: RelayLimits,
+    tickets: Option<Arc<dyn TicketReader>>,
     rng: Rng,
     frame_rate: u32,
     records_tick_times: bool,
@@ -101,6 +102,7 @@ impl<G: Game> Rig<G> {
             network: Network::new(rng.next_u64()),
             stations: Vec::new(),
             first_host: None,
+            tickets: None,
             limits,
             rng,
             frame_rate: 60,
@@ -110,6 +112,13 @@ impl<G: Game> Rig<G> {
         };
         rig.add_fallback();
         rig
+    }
+
+    /// Has its relays admit only the holders of [tickets](SessionBuilder::ticket) that `reader` accepts.
+    /// They start anew for that.
+    pub fn require_tickets(&mut self, reader: impl TicketReader + 'static) {
+        self.tickets = Some(Arc::new(reader));
+        (0..self.stations.len()).for_each(|relay| self.set_relay_running(relay, true));
     }
 
     /// How many times a second each session is updated, from 1; 60 by default.
@@ -310,6 +319,11 @@ impl<G: Game> Rig<G> {
         self.route_from(self.network.add_machine(link))
     }
 
+    /// The same way, to the relay of this number.
+    pub fn route_to(&self, relay: usize, link: Link) -> Route {
+        self.route_between(self.network.add_machine(link), self.stations[relay].machine)
+    }
+
     /// Changes a peer's link.
     pub fn set_link(&mut self, peer: usize, link: Link) {
         self.network.set_link(self.machines[peer].number, link);
@@ -378,6 +392,7 @@ impl<G: Game> Rig<G> {
             secret,
             random_bytes(&mut self.rng),
             &self.limits,
+            self.tickets.as_ref(),
         );
     }
 

@@ -1,10 +1,11 @@
 //! The places on a rig's network that a match can be carried at: its relays, and its peers' games.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use lockstride_proto::sim::{Network, SimListener};
 use lockstride_proto::{
-    Listener, Migration, Relay, RelayLimits, RelaySecret, Transport, Violation,
+    Listener, Migration, Relay, RelayLimits, RelaySecret, TicketReader, Transport, Violation,
 };
 
 /// A machine for a dedicated relay.
@@ -21,8 +22,12 @@ impl Station {
         secret: RelaySecret,
         entropy: [u8; 32],
         limits: &RelayLimits,
+        tickets: Option<&Arc<dyn TicketReader>>,
     ) {
-        let relay = Relay::new(secret, entropy, limits.clone());
+        let mut relay = Relay::new(secret, entropy, limits.clone());
+        if let Some(reader) = tickets {
+            relay.require_tickets(reader.clone());
+        }
         self.running = Some((relay, network.listen(self.machine)));
     }
 

@@ -78,6 +78,7 @@ mod tests {
             layout: 0,
             token: "token".into(),
             room: "room".into(),
+            ticket: None,
             invite: None,
             host: None,
             names: Vec::new(),
