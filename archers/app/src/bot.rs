@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow};
 use archers_rules::{Battle, Setup};
 use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::net::RelayUrl;
-use lockstride::{Notice, Refusal, Rng, Session, SessionError, Status};
+use lockstride::{Notice, Refusal, Rng, Session, SessionBuilder, SessionError, Status};
 
 use crate::files::Files;
 use crate::output;
@@ -23,7 +23,7 @@ pub(crate) struct Args {
     #[arg(required_unless_present = "host")]
     url: Option<String>,
     /// Host the match at this address instead, such as 127.0.0.1:0, and print its invite
-    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["url", "room", "seat"])]
+    #[arg(long, value_name = "HOST:PORT", conflicts_with_all = ["url", "room", "seat", "ticket"])]
     host: Option<String>,
     /// Another relay, on which the match goes on if the first is gone for good; may be repeated
     #[arg(long = "fallback", value_name = "URL")]
@@ -34,6 +34,9 @@ pub(crate) struct Args {
     /// The room to play in. The first to name it creates it, from its own flags
     #[arg(long, value_name = "NAME")]
     room: Option<String>,
+    /// Enter with this ticket, which names the room
+    #[arg(long, env = "ARCHERS_TICKET", hide_env_values = true, value_name = "JWT")]
+    ticket: Option<String>,
     #[command(flatten)]
     scenario: Scenario,
     #[command(flatten)]
@@ -128,6 +131,7 @@ fn open(args: &Args, seat_file: Option<&SeatFile>) -> Result<Session<Battle>> {
         builder = builder.fallback(fallback.parse::<RelayUrl>().context("--fallback")?);
     }
     args.files.make_report_folder()?;
+    let builder = args.ticket.iter().fold(builder, SessionBuilder::ticket);
     let Some(url) = url else {
         let builder = args.scenario.describe(args.files.recording(builder));
         return Ok(builder.host(args.host.as_deref().unwrap_or_default(), args.scenario.setup()?)?);

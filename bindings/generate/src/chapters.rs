@@ -22,6 +22,8 @@ const CHAPTERS: &[&str] = &[
     "options/mod",
     "options/open",
     "options/journals",
+    "options/rooms",
+    "probe",
     "invite",
     "session/requests",
     "session/frame",

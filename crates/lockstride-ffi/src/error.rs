@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use lockstride::{FileError, Refusal, SendError, SessionError};
+use lockstride::{FileError, Refusal, SendError, SessionError, TicketFault};
 
 /// `LS_OK`, or one of `LS_ERROR_*`, for which `ls_last_error` has the words.
 pub type LsResult = i32;
@@ -126,6 +126,10 @@ pub const LS_REFUSAL_WRONG_ROOM: LsRefusal = 23;
 pub const LS_REFUSAL_LAYOUT: LsRefusal = 24;
 /// The match has been played to its end, and its room has closed.
 pub const LS_REFUSAL_MATCH_OVER: LsRefusal = 25;
+/// The relay requires a ticket, and the session has none that will do. The message says why.
+pub const LS_REFUSAL_TICKET: LsRefusal = 26;
+/// The ticket has expired, and its holder has no place in the room to come back to. A new one may do.
+pub const LS_REFUSAL_TICKET_EXPIRED: LsRefusal = 27;
 
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
@@ -263,6 +267,8 @@ pub(crate) fn refusal_code(error: &SessionError) -> LsRefusal {
         Refusal::MatchGone => LS_REFUSAL_MATCH_GONE,
         Refusal::HostQuit => LS_REFUSAL_HOST_QUIT,
         Refusal::WrongRoom => LS_REFUSAL_WRONG_ROOM,
+        Refusal::Ticket(TicketFault::Expired) => LS_REFUSAL_TICKET_EXPIRED,
+        Refusal::Ticket(_) => LS_REFUSAL_TICKET,
         Refusal::Layout => LS_REFUSAL_LAYOUT,
         Refusal::MatchOver => LS_REFUSAL_MATCH_OVER,
         _ => LS_REFUSAL_OTHER,

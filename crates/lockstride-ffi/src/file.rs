@@ -176,6 +176,20 @@ pub unsafe extern "C" fn ls_file_name(
     })
 }
 
+/// Lends the identity of a seat's player; empty for one that came without a ticket.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_identity(
+    file: LsFile,
+    seat: LsSeat,
+    identity: *mut *const c_char,
+) -> LsResult {
+    ask(file, identity, |File { replay, loans }: &mut File| {
+        let seat = to_seat(seat)?;
+        let identity = replay.identities().nth(seat.index()).ok_or_else(|| lacks(seat))?;
+        Ok(loans.text(identity.unwrap_or_default()))
+    })
+}
+
 /// Gives a line of the chat that the file's writer heard.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_file_chat(file: LsFile, index: u32, line: *mut LsChatLine) -> LsResult {

@@ -32,6 +32,7 @@ pages! {
     game_loop: "docs/loop.md",
     loop_reference: "docs/loop-reference.md",
     maths_and_state: "docs/maths-and-state.md",
+    matchmaking: "docs/matchmaking.md",
     pacing: "docs/pacing.md",
     paths: "docs/paths.md",
     prediction: "docs/prediction.md",
@@ -45,6 +46,7 @@ pages! {
     structures: "docs/structures.md",
     terrain: "docs/terrain.md",
     testing: "docs/testing.md",
+    tickets: "docs/tickets.md",
     tiled: "docs/tiled.md",
     world: "docs/world.md",
 }

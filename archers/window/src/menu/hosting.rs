@@ -15,6 +15,7 @@ pub(super) struct Hosting {
     advertised: String,
     relay: String,
     room: String,
+    is_listed: bool,
     pub(super) has_spectators: bool,
 }
 
@@ -34,6 +35,7 @@ impl Hosting {
             advertised: String::new(),
             relay: home.relay.clone().unwrap_or_default(),
             room: String::new(),
+            is_listed: false,
             has_spectators: true,
         }
     }
@@ -69,6 +71,10 @@ impl Hosting {
                 widgets::row(ui, "Relay", |ui| widgets::field(ui, &mut self.relay, hint, 2048));
                 let hint = "A name, or none for a secret one";
                 widgets::row(ui, "Room", |ui| widgets::field(ui, &mut self.room, hint, 64));
+                let listings = [(false, "By invite"), (true, "On the relay's list")];
+                widgets::row(ui, "Joining", |ui| {
+                    widgets::choice(ui, &mut self.is_listed, listings)
+                });
                 "The relay carries the match, so nobody has to be reachable."
             }
         };
@@ -88,10 +94,11 @@ impl Hosting {
             },
             Reach::Relay => {
                 let relay = self.relay.parse::<RelayUrl>().map_err(|error| error.to_string())?;
-                Site::Relay(match std::mem::take(&mut self.room).trim() {
+                let url = match std::mem::take(&mut self.room).trim() {
                     "" => relay.with_secret_room(),
                     room => relay.with_room(room),
-                })
+                };
+                Site::Relay { url, is_listed: self.is_listed }
             }
         })
     }

@@ -1,5 +1,6 @@
 //! The menu: its column of choices, and which page is open beside it.
 
+mod finding;
 mod hosting;
 mod pages;
 mod rejoining;
@@ -10,6 +11,7 @@ use eframe::egui::{
 };
 use lockstride::{Save, Seat};
 
+use self::finding::Finding;
 use self::hosting::Hosting;
 use self::rejoining::Rejoining;
 use self::replays::Replays;
@@ -28,6 +30,7 @@ pub(crate) struct Menu {
     page: Option<Page>,
     planner: Planner,
     arrangement: Arrangement,
+    finding: Finding,
     hosting: Hosting,
     invite: String,
     replays: Replays,
@@ -39,6 +42,7 @@ pub(crate) struct Menu {
 #[derive(Clone, Copy, PartialEq)]
 enum Page {
     Skirmish,
+    Find,
     Host,
     Join,
     Watch,
@@ -49,11 +53,13 @@ enum Page {
 
 impl Page {
     /// Those that the column has an entry for.
-    const ALL: [Self; 5] = [Self::Skirmish, Self::Host, Self::Join, Self::Watch, Self::Replays];
+    const ALL: [Self; 6] =
+        [Self::Skirmish, Self::Find, Self::Host, Self::Join, Self::Watch, Self::Replays];
 
     fn title(self) -> &'static str {
         match self {
             Self::Skirmish => "Custom skirmish",
+            Self::Find => "Find a match",
             Self::Host => "Host a match",
             Self::Join => "Join a match",
             Self::Watch => "Watch a match",
@@ -70,6 +76,7 @@ impl Menu {
             page: None,
             planner: Planner::default(),
             arrangement: Arrangement::default(),
+            finding: Finding::new(home),
             hosting: Hosting::new(home),
             invite: String::new(),
             replays: Replays::default(),
@@ -81,6 +88,7 @@ impl Menu {
     /// For when a match starts or ends. What the player has chosen and typed stays.
     pub(crate) fn reset(&mut self) {
         self.rejoining = Rejoining::default();
+        self.finding.reset();
         self.replays.refresh();
     }
 
@@ -124,7 +132,7 @@ impl Menu {
 
     fn show_column(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
         let mut plan = None;
-        ui.add_space((ui.available_height() - 600.0).max(0.0) / 2.0);
+        ui.add_space((ui.available_height() - 646.0).max(0.0) / 2.0);
         ui.label(RichText::new("ARCHERS").size(56.0).extra_letter_spacing(8.5).color(theme::GOLD));
         ui.label(RichText::new("Armies of thousands, in lockstep").size(19.0));
         ui.add_space(30.0);

@@ -16,6 +16,12 @@ impl Menu {
     pub(super) fn show_page(&mut self, page: Page, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
         match page {
             Page::Skirmish => self.show_skirmish(ui, home),
+            Page::Find => {
+                show_name(ui, home);
+                let chosen = self.finding.show(ui, home);
+                let is_asked = self.show_foot(ui, home, "Quick match", self.finding.has_relay());
+                chosen.or_else(|| is_asked.then(|| self.finding.quick_match(home))?)
+            }
             Page::Host => self.show_host(ui, home),
             Page::Join => {
                 show_name(ui, home);

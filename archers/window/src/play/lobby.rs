@@ -64,7 +64,7 @@ impl Lobby {
                         ui,
                         if is_from_save {
                             "The match, which goes on from a save"
-                        } else if may_change {
+                        } else if may_change || !roster.players.iter().any(|it| it.is_owner) {
                             "The match"
                         } else {
                             "The match, as its owner sets it"
@@ -127,6 +127,7 @@ impl Lobby {
                 session.set_ready(!own.is_ready);
             }
         }
+        let has_owner = roster.players.iter().any(|player| player.is_owner);
         let leaves = widgets::button(ui, "Leave").clicked();
         let text = match own {
             None => "You are watching. The match appears when it starts.".into(),
@@ -134,6 +135,7 @@ impl Lobby {
                 format!("Waiting for {} to be ready.", words::names(&roster.players, awaited))
             }
             Some(own) if own.is_owner => "Bots play the seats that are open.".into(),
+            Some(own) if own.is_ready && !has_owner => "Waiting for an opponent.".into(),
             Some(own) if own.is_ready => "Waiting for the owner to start.".into(),
             Some(_) => "Say when you are ready.".into(),
         };

@@ -10,6 +10,7 @@ mod tests;
 use std::time::Duration;
 
 use archers_rules::Battle;
+use lockstride::net::RelayUrl;
 use lockstride::{Replay, Session, SessionError};
 
 use crate::home::Home;
@@ -22,6 +23,7 @@ pub(crate) use skirmish::{Arrangement, Fault, Opening, Skirmish};
 pub(crate) enum Plan {
     Skirmish(Opening, Arrangement),
     Host(Room),
+    Quick(RelayUrl),
     Join(String),
     Rejoin(Interrupted),
     Watch(String),
@@ -42,6 +44,7 @@ impl Venue {
                 Self::Skirmish(Box::new(Skirmish::new(opening, arrangement, home)?))
             }
             Plan::Host(room) => online(Online::host(room, home)?),
+            Plan::Quick(relay) => online(Online::quick_match(relay, home)?),
             Plan::Join(invite) => online(Online::join(&invite, home)?),
             Plan::Rejoin(interrupted) => online(Online::rejoin(interrupted, home)?),
             Plan::Watch(invite) => online(Online::watch(&invite, home)?),

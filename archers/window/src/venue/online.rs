@@ -30,7 +30,10 @@ pub(crate) enum Site {
         advertised: String,
         maps_port: bool,
     },
-    Relay(RelayUrl),
+    Relay {
+        url: RelayUrl,
+        is_listed: bool,
+    },
 }
 
 pub(crate) struct Online {
@@ -53,18 +56,21 @@ impl Online {
         if let Site::Here { advertised, .. } = &site {
             builder = advertise(builder, advertised).map_port(maps_port);
         }
+        if let Site::Relay { is_listed, .. } = site {
+            builder = builder.listed(is_listed).property("host", home.profile.short_name());
+        }
         let is_from_save = matches!(opening, Opening::Saved { .. });
         let session = match (opening, site) {
             (Opening::Fresh { setup, seats }, Site::Here { address, .. }) => {
                 builder.seats(seats).host(&address, setup)
             }
-            (Opening::Fresh { setup, seats }, Site::Relay(url)) => {
+            (Opening::Fresh { setup, seats }, Site::Relay { url, .. }) => {
                 builder.seats(seats).create(url, setup)
             }
             (Opening::Saved { save, seat }, Site::Here { address, .. }) => {
                 builder.seat(seat).load(&save)?.host(&address)
             }
-            (Opening::Saved { save, seat }, Site::Relay(url)) => {
+            (Opening::Saved { save, seat }, Site::Relay { url, .. }) => {
                 builder.seat(seat).load(&save)?.create(url)
             }
         };
@@ -73,6 +79,13 @@ impl Online {
             remember_mapping(&session, home);
         }
         Ok(Self { is_from_save, ..Self::new(session, recording) })
+    }
+
+    /// Between strangers, so neither has an owner's powers.
+    pub(super) fn quick_match(relay: RelayUrl, home: &mut Home) -> Result<Self, SessionError> {
+        let setup = Planner::default().setup().map_err(SessionError::Setup)?;
+        let (builder, recording) = builder(home);
+        Ok(Self::new(builder.ranked().ready(true).quick_match(relay, setup)?, recording))
     }
 
     /// Takes the old seat again, if the player has lately had one in that room.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use lockstride::net::RelayKeys;
 use lockstride::{Pacing, Plan, SlowMachine};
+use lockstride_proto::SignedTicket;
 use lockstride_session::{DiskJournals, RecordTo};
 
 use crate::error::{Failure, Fallible};
@@ -58,6 +59,8 @@ pub const LS_OPTION_OWNER_POWERS: LsOption = 18;
 /// Whether the defaults are those for ranked play: no owner's powers, pauses, spectators or late
 /// joiners, and realtime pacing in which nobody's link or machine slows anyone else.
 pub const LS_OPTION_RANKED: LsOption = 19;
+/// Whether anyone who asks the relay learns of the room while it has a free seat; not by default.
+pub const LS_OPTION_LISTED: LsOption = 20;
 /// The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
 /// of this name had.
 pub const LS_OPTION_SEAT: LsOption = 100;
@@ -138,6 +141,9 @@ pub const LS_TEXT_ADVERTISE: LsTextOption = 306;
 /// The folder for journals; empty for none. The default is `LOCKSTRIDE_JOURNALS`, or else
 /// `lockstride/journals` beside the reports. The game's newest 8 are kept there, for 7 days.
 pub const LS_TEXT_JOURNAL_FOLDER: LsTextOption = 307;
+/// The JWT that the game's backend has signed for this player, for a relay that requires tickets: up to
+/// 4 KiB. It names the room if the target doesn't, and its seat, name and role count in place of the options'.
+pub const LS_TEXT_TICKET: LsTextOption = 308;
 
 /// An option that is bytes: one of `LS_BYTES_*`.
 pub type LsBytesOption = u32;
@@ -194,6 +200,7 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_OWNER_POWERS => room.owner_powers = is_set,
         // It changes the defaults, so it is applied before all others.
         LS_OPTION_RANKED => {}
+        LS_OPTION_LISTED => plan.is_listed = is_set,
         LS_OPTION_SEAT => plan.claims[0].seat = Some(to_seat(value)?),
         LS_OPTION_READY => plan.is_ready = is_set,
         LS_OPTION_RECONNECT_TIMEOUT_MS => plan.reconnect_timeout = Duration::from_millis(value),
@@ -238,6 +245,7 @@ pub(super) fn set_text(plan: &mut Plan, option: LsTextOption, text: &str) -> Fal
             plan.local.journal.store =
                 (!text.is_empty()).then(|| Arc::new(DiskJournals(text.into())) as _);
         }
+        LS_TEXT_TICKET => plan.ticket = Some(SignedTicket::new(text)),
         LS_TEXT_BUILD_NAME => plan.local.build = text.into(),
         LS_TEXT_ADVERTISE => plan.advertised = Some(text.into()),
         _ => return Err(Failure::unknown("LS_TEXT", option)),

@@ -3,10 +3,12 @@
 mod journals;
 mod keys;
 mod open;
+mod rooms;
 
 use std::collections::BTreeMap;
 use std::ffi::c_char;
 
+use lockstride::matchmaking::Properties;
 use lockstride::net::{RelayKeys, RelayUrl};
 use lockstride::state::Layout;
 use lockstride::{IntoRoute, Plan, Replay};
@@ -22,6 +24,7 @@ use crate::{LsFile, LsHandle, LsListing, LsSeat, LsTransport, listing};
 pub use journals::*;
 pub use keys::*;
 pub use open::*;
+pub use rooms::*;
 
 /// How a session is to play. It can open any number of sessions, and be destroyed at any time.
 pub type LsOptions = LsHandle;
@@ -164,6 +167,7 @@ struct Options {
     bytes: BTreeMap<LsBytesOption, Vec<u8>>,
     more_claims: Vec<Claim>,
     fallbacks: Vec<RelayUrl>,
+    properties: Properties,
     layout: Option<Layout>,
     file: Option<Replay>,
     transport: Option<Shared>,
@@ -182,6 +186,7 @@ impl Options {
         let mut plan = self.defaults();
         plan.local.identity.layout = self.layout.as_ref().map_or(0, Layout::fingerprint);
         plan.local.layout.clone_from(&self.layout);
+        plan.properties.clone_from(&self.properties);
         if self.numbers.get(&LS_OPTION_RANKED).is_some_and(|&value| value != 0) {
             plan.make_ranked();
         }

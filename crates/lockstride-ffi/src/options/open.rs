@@ -42,6 +42,9 @@ pub const LS_OPEN_REPLAY: LsOpen = 7;
 /// `LsResumable.seat_token`. A host's relay starts again, with its old address and keys. With a
 /// transport, set `LS_TEXT_SEAT_TOKEN` instead, and join or host as before.
 pub const LS_OPEN_RESUME: LsOpen = 8;
+/// In the fullest listed room that has the options' properties, the same match's options and no password, or
+/// else in a listed room that it makes. The target is a relay's URL.
+pub const LS_OPEN_QUICK_MATCH: LsOpen = 10;
 
 /// Opens a session. It doesn't wait for the network: its frames tell what becomes of the attempt.
 ///
@@ -85,6 +88,10 @@ impl Options {
                     if how == LS_OPEN_CREATE { Intent::Create } else { Intent::JoinOrCreate };
                 let origin = origin()?;
                 plan.create(route()?, intent, &origin)
+            }
+            LS_OPEN_QUICK_MATCH => {
+                let origin = origin()?;
+                plan.quick_match(route()?, &origin)
             }
             LS_OPEN_JOIN => plan.enter(route()?),
             LS_OPEN_WATCH => {

@@ -1,5 +1,7 @@
 //! A match's request as C sees it, and the arrays that it points to.
 
+use std::ffi::c_char;
+
 use lockstride::{Playback, Rng, Seat};
 use lockstride_proto::SeatInfo;
 use lockstride_session::{Confirm, MAX_PREDICTION_DEPTH, Request, StateId, Step};
@@ -15,6 +17,7 @@ pub(super) struct Arrays {
     pub(super) rng: Lent<LsRng>,
     commands: Lent<LsCommand>,
     players: Lent<LsPlayer>,
+    identities: Lent<*const c_char>,
     statuses: Lent<LsSeatStatus>,
 }
 
@@ -90,10 +93,13 @@ impl Arrays {
 
     fn with_players<'a>(
         &mut self,
-        seats: impl Iterator<Item = (Seat, &'a SeatInfo)>,
+        seats: impl Iterator<Item = (Seat, &'a SeatInfo)> + Clone,
         rng: &Rng,
         loans: &mut Loans,
     ) -> LsRequest {
+        let identity =
+            |(_, info): (_, &SeatInfo)| loans.text(info.identity.as_deref().unwrap_or_default());
+        let (identities, _) = self.identities.refill(seats.clone().map(identity));
         let (players, player_count) = self.players.refill(seats.map(|(seat, info)| LsPlayer {
             seat: from_seat(seat),
             status: from_seat_status(info.status),
@@ -103,6 +109,7 @@ impl Arrays {
         LsRequest {
             players,
             player_count,
+            identities,
             rng: self.rng.refill([rng.into()]).0,
             ..LsRequest::default()
         }

@@ -162,6 +162,8 @@ pub struct LsSeatView {
     pub down_bytes_per_s: u32,
     /// The name of who sat here in the save that the match resumes; otherwise empty.
     pub saved_name: *const c_char,
+    /// Who its player is, by the ticket that the relay has checked; empty on a relay without tickets.
+    pub identity: *const c_char,
 }
 
 /// Someone who watches, without a seat.
@@ -352,6 +354,7 @@ fn describe(view: &SeatView<Vec<u8>>, loans: &mut Loans) -> LsSeatView {
         is_ready: view.is_ready.into(),
         is_owner: view.is_owner.into(),
         saved_name: loans.text(&view.saved_name),
+        identity: loans.text(view.identity.as_deref().unwrap_or_default()),
         ..stats.unwrap_or_default()
     }
 }

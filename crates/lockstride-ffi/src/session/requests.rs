@@ -125,4 +125,7 @@ pub struct LsRequest {
     pub state: LsState,
     /// For a copy: the state to copy from.
     pub source: LsState,
+    /// For each of `players`: who it is, by the ticket that the relay has checked; empty on a relay without
+    /// tickets.
+    pub identities: *const *const c_char,
 }

@@ -48,6 +48,8 @@ pub(crate) struct Peer {
     /// In this tick it grants itself gold, however often that runs.
     pub(crate) cheats_in: Option<u64>,
     pub(crate) fails_steps: bool,
+    /// Of the players that its rules were told of.
+    pub(crate) identities: Vec<String>,
     pub(crate) cues: Vec<LsCue>,
     /// By their numbers. A peer that never asks for prediction has none, and is asked for none.
     pub(crate) predicted: BTreeMap<LsState, Purse>,
@@ -171,6 +173,8 @@ impl Peer {
             LS_STATE_MAIN => &mut self.spare,
             state => self.predicted.entry(state).or_default(),
         };
+        self.identities
+            .extend(items(request.identities, request.player_count).into_iter().map(text));
         let players = items(request.players, request.player_count).into_iter();
         self.players
             .extend(players.map(|it| (it.seat, it.status, text(it.name), bytes(it.settings))));

@@ -11,6 +11,7 @@
 mod allocations;
 mod calls;
 mod files;
+mod finding;
 mod game;
 mod ground;
 mod import;

@@ -5,6 +5,8 @@ mod layouts;
 mod misreads;
 mod old_versions;
 mod panics;
+#[cfg(feature = "net")]
+mod quick_match;
 #[cfg(feature = "world")]
 mod revisions;
 #[cfg(feature = "net")]

@@ -80,6 +80,11 @@ namespace Lockstride.Native
         /// <summary>A negative seat must not pass for none.</summary>
         internal static int Seat(int? seat) => seat < 0 ? int.MinValue : seat ?? LS_NO_SEAT;
 
+        /// <summary>A game's time in seconds, as microseconds.</summary>
+        internal static ulong Clock(double now) => now is >= 0 and < 1e12
+            ? (ulong)(now * 1e6)
+            : throw new ArgumentOutOfRangeException(nameof(now), now, "the time must be in seconds, from 0");
+
         internal static TimeSpan Micros(ulong micros) =>
             TimeSpan.FromTicks((long)Math.Min(micros, long.MaxValue / 10) * 10);
 

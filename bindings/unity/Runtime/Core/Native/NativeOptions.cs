@@ -1,6 +1,7 @@
 // A session's options, as the library takes them.
 #nullable enable
 using System;
+using System.Collections.Generic;
 using static Lockstride.Native.NativeMethods;
 
 namespace Lockstride.Native
@@ -46,6 +47,9 @@ namespace Lockstride.Native
             Set(LS_OPTION_OWNER_POWERS, options.OwnerPowers);
             Set(LS_OPTION_RANKED, options.IsRanked);
             Set(LS_OPTION_SNAPSHOT_INTERVAL, options.SnapshotInterval);
+            Set(LS_OPTION_LISTED, options.IsListed);
+            SetProperties(options.Properties);
+            Set(LS_TEXT_TICKET, options.Ticket);
             Set(LS_TEXT_NAME, options.Name);
             Set(LS_OPTION_SEAT, options.Seat);
             Set(LS_TEXT_PASSWORD, options.Password);
@@ -115,6 +119,27 @@ namespace Lockstride.Native
                 handle.Check(ls_session_open(handle.Value, how, text, &session));
             }
             return new Handle(nameof(Session), session);
+        }
+
+        internal void SetProperties(IEnumerable<KeyValuePair<string, string>> properties)
+        {
+            foreach (KeyValuePair<string, string> property in properties)
+            {
+                fixed (byte* key = Interop.CText(property.Key), value = Interop.CText(property.Value))
+                {
+                    handle.Check(ls_options_set_property(handle.Value, key, value));
+                }
+            }
+        }
+
+        internal Handle ListRooms(string relayUrl)
+        {
+            ulong rooms;
+            fixed (byte* url = Interop.CText(relayUrl))
+            {
+                handle.Check(ls_rooms_open(handle.Value, url, &rooms));
+            }
+            return new Handle(nameof(RoomList), rooms);
         }
 
         internal Handle ListJournals()

@@ -59,5 +59,9 @@ namespace Lockstride
         Layout = (int)LS_REFUSAL_LAYOUT,
         /// <summary>The match has been played to its end, and its room has closed.</summary>
         MatchOver = (int)LS_REFUSAL_MATCH_OVER,
+        /// <summary>The relay requires a ticket, and the session has none that will do. The message says why.</summary>
+        Ticket = (int)LS_REFUSAL_TICKET,
+        /// <summary>The ticket has expired, and its holder has no place in the room to come back to.</summary>
+        TicketExpired = (int)LS_REFUSAL_TICKET_EXPIRED,
     }
 }

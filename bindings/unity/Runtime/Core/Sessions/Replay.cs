@@ -26,12 +26,16 @@ namespace Lockstride
                 ((long)info.first_tick, (long)info.last_tick, info.is_complete != 0, info.kind == LS_FILE_SAVE);
             (IsDisputed, IsFork) = (info.is_disputed != 0, info.is_fork != 0);
             string[] names = new string[info.seat_count];
+            string?[] identities = new string?[info.seat_count];
             for (int seat = 0; seat < names.Length; seat++)
             {
                 byte* name;
                 file.Check(ls_file_name(file.Value, seat, &name));
                 names[seat] = Interop.Text(name);
+                file.Check(ls_file_identity(file.Value, seat, &name));
+                identities[seat] = Interop.TextOrNull(name);
             }
+            Identities = identities;
             (Names, Differences) =
                 (names, info.kind == LS_FILE_REPORT ? ReadDifferences(file) : Array.Empty<Difference>());
         }
@@ -67,6 +71,9 @@ namespace Lockstride
 
         /// <summary>The name of each seat's player.</summary>
         public IReadOnlyList<string> Names { get; }
+
+        /// <summary>The <see cref="Player.Identity"/> of each seat's player.</summary>
+        public IReadOnlyList<string?> Identities { get; }
 
         /// <summary>For a desync report: the first 200 fields that differ, in the order of the state.</summary>
         public IReadOnlyList<Difference> Differences { get; }

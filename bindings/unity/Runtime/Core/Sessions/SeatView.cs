@@ -11,6 +11,7 @@ namespace Lockstride
     public sealed class SeatView
     {
         private readonly Remembered<string> name = new Remembered<string>();
+        private readonly Remembered<string> identity = new Remembered<string>();
         private readonly Remembered<string> savedName = new Remembered<string>();
         private readonly Remembered<IState> settings = new Remembered<IState>();
         private LsSeatView raw;
@@ -25,6 +26,9 @@ namespace Lockstride
 
         /// <inheritdoc cref="Player.Name"/>
         public string Name => name.Value ?? "";
+
+        /// <inheritdoc cref="Player.Identity"/>
+        public string? Identity => identity.Value is "" ? null : identity.Value;
 
         /// <summary>The name of who sat here in the save that the match resumes; otherwise empty.</summary>
         public string SavedName => savedName.Value ?? "";
@@ -62,6 +66,10 @@ namespace Lockstride
                 if (view.name.Changes(Interop.Bytes(raw.name)))
                 {
                     view.name.Value = Interop.Text(raw.name);
+                }
+                if (view.identity.Changes(Interop.Bytes(raw.identity)))
+                {
+                    view.identity.Value = Interop.Text(raw.identity);
                 }
                 if (view.savedName.Changes(Interop.Bytes(raw.saved_name)))
                 {

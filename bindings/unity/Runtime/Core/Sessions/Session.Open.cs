@@ -56,6 +56,14 @@ namespace Lockstride
             SessionOptions? options = null)
             where TGame : Game => Open(rules, LS_OPEN_JOIN_OR_CREATE, invite, setup, options);
 
+        /// <summary>
+        /// Takes a seat in the fullest listed room that has the options' <see cref="SessionOptions.Properties"/>, the same
+        /// match's options and no password, or makes a listed room from this setup.
+        /// </summary>
+        public static Session<TGame> QuickMatch<TGame>(Rules<TGame> rules, string relayUrl, IState? setup = null,
+            SessionOptions? options = null)
+            where TGame : Game => Open(rules, LS_OPEN_QUICK_MATCH, relayUrl, setup, options);
+
         /// <summary>Takes a seat in a room.</summary>
         public static Session<TGame> Join<TGame>(Rules<TGame> rules, string invite, SessionOptions? options = null)
             where TGame : Game => Open(rules, LS_OPEN_JOIN, invite, null, options);

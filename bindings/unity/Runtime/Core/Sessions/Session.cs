@@ -14,7 +14,6 @@ namespace Lockstride
     /// </summary>
     public abstract unsafe partial class Session : IDisposable
     {
-        private const double LatestTime = 1e12;
 
         private readonly Carrier? carrier;
         private readonly ListView<SeatView> seats = new ListView<SeatView>();
@@ -180,10 +179,7 @@ namespace Lockstride
         public void Update(double now)
         {
             ulong session = Idle();
-            if (!(now >= 0 && now < LatestTime))
-            {
-                throw new ArgumentOutOfRangeException(nameof(now), now, "the time must be in seconds, from 0");
-            }
+            ulong micros = Interop.Clock(now);
             Events.Items.Clear();
             Cues.Items.Clear();
             Notices.Items.Clear();
@@ -193,7 +189,7 @@ namespace Lockstride
             try
             {
                 carrier?.Collect();
-                Check(ls_session_begin_frame(session, (ulong)(now * 1e6)));
+                Check(ls_session_begin_frame(session, micros));
                 LsSessionInfo info = Refresh(cause: TakeRequests());
                 Notice.ReadAll(Notices.Items, info.notice_count, Handle);
                 CueDesk?.Read(Handle, DrawnStates.cue_count, Tick, Cues.Items);

@@ -100,6 +100,15 @@ namespace Lockstride
         /// </summary>
         public bool? IsRanked { get; set; }
 
+        /// <summary>Whether anyone who asks the relay learns of the room while it has a free seat; not by default.</summary>
+        public bool? IsListed { get; set; }
+
+        /// <summary>
+        /// The game's own words for a listed room, such as its map: up to 8, with up to 64 bytes of key and of value. A
+        /// quick match finds the rooms that have all of them.
+        /// </summary>
+        public IDictionary<string, string> Properties { get; } = new Dictionary<string, string>(StringComparer.Ordinal);
+
         /// <summary>Saves and hashes the state only on every so many ticks, from 1 (the default) to 600.</summary>
         public int? SnapshotInterval { get; set; }
 
@@ -114,6 +123,12 @@ namespace Lockstride
         /// name had.
         /// </summary>
         public int? Seat { get; set; }
+
+        /// <summary>
+        /// The JWT that the game's backend has signed for this player, for a relay that requires tickets: up to 4 KiB. It
+        /// names the room if the invite doesn't, and its seat, name and role count in place of these options.
+        /// </summary>
+        public string? Ticket { get; set; }
 
         /// <summary>The room's password, up to 64 bytes: to set when making it, or to give when entering.</summary>
         public string? Password { get; set; }

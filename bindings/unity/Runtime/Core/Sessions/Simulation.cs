@@ -230,9 +230,10 @@ namespace Lockstride
             for (nuint index = 0; index < request.player_count; index++)
             {
                 LsPlayer player = request.players[index];
+                string? identity = Interop.TextOrNull(request.identities[index]);
                 IState? settings = Fields.ReadOrNull<IState>(Interop.Bytes(player.settings));
                 players.Items.Add(
-                    new Player(player.seat, (SeatStatus)player.status, Interop.Text(player.name), settings));
+                    new Player(player.seat, (SeatStatus)player.status, Interop.Text(player.name), identity, settings));
             }
         }
 

@@ -1,0 +1,61 @@
+// Finding the nearest of several relays.
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using Lockstride.Native;
+using static Lockstride.Native.NativeMethods;
+
+namespace Lockstride
+{
+    /// <summary>
+    /// Measures the round trip to several relays at once, and finds the nearest that takes new rooms. A round trip is the
+    /// shortest of four, and is as exact as the updates are frequent.
+    /// </summary>
+    public sealed unsafe class RelayProbe : IDisposable
+    {
+        private readonly Handle handle;
+        private readonly string[] urls;
+
+        /// <summary>For the URLs of 1 to 32 relays. It connects when it is first updated.</summary>
+        public RelayProbe(IEnumerable<string> relayUrls)
+        {
+            Interop.RequireLibrary();
+            urls = relayUrls.ToArray();
+            byte[][] texts = Array.ConvertAll(urls, Interop.CText);
+            byte*[] starts = new byte*[texts.Length];
+            ulong made;
+            fixed (byte* joined = texts.SelectMany(text => text).ToArray())
+            fixed (byte** first = starts)
+            {
+                for (int index = 0, offset = 0; index < texts.Length; offset += texts[index++].Length)
+                {
+                    starts[index] = joined + offset;
+                }
+                Interop.Check(ls_probe_create(first, (nuint)starts.Length, &made));
+            }
+            handle = new Handle(nameof(RelayProbe), made);
+        }
+
+        /// <summary>Measures without waiting. It gives null, and in the end the nearest relay's URL.</summary>
+        /// <param name="now">The time that <see cref="Session.Update"/> would get.</param>
+        /// <exception cref="LockstrideException">No relay will do. It is the first one's error.</exception>
+        public string? Update(double now)
+        {
+            int nearest;
+            handle.Check(ls_probe_poll(handle.Value, Interop.Clock(now), &nearest));
+            return nearest < 0 ? null : urls[nearest];
+        }
+
+        /// <summary>The round trip so far to the relay at this index; null if it hasn't answered, or won't do.</summary>
+        public TimeSpan? RoundTrip(int index)
+        {
+            long micros;
+            handle.Check(ls_probe_round_trip(handle.Value, (uint)index, &micros));
+            return micros < 0 ? null : Interop.Micros((ulong)micros);
+        }
+
+        /// <summary>Ends its connections.</summary>
+        public void Dispose() => handle.Dispose();
+    }
+}
