@@ -5,7 +5,7 @@
 
 use lockstride_proto::{
     Claim, Control, Dispute, Identity, Message, Mismatch, Opening, PROTOCOL_VERSION, PauseBudget,
-    PlayerReport, Refusal, RoomOptions, Seat, SeatInfo, SeatSet, Tempo,
+    PlayerReport, Refusal, RoomOptions, RoomPage, Seat, SeatInfo, SeatSet, Tempo,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -36,10 +36,20 @@ wire_types! {
 
     pub(crate) enum Question {
         Where { room: [u8; 16], member: [u8; 8], term: u32, lead: Option<Site> },
+        Rooms(Search),
+        Ping,
+    }
+
+    pub(crate) struct Search {
+        pub(crate) game: Identity,
+        pub(crate) wanted: Vec<(String, String)>,
+        pub(crate) after: Option<String>,
     }
 
     pub(crate) enum Answer {
         Where { relay: Key, process: u64, whereabouts: Whereabouts, lead: Option<Site> },
+        Rooms(RoomPage),
+        Pong { refusal: Option<Refusal> },
     }
 
     pub(crate) enum Whereabouts {
