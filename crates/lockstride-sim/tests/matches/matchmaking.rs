@@ -133,17 +133,10 @@ fn a_quick_match_outlives_its_relay_and_its_own_process() {
 }
 
 #[test]
-fn a_quick_match_passes_over_a_room_that_has_banned_it_or_whose_players_are_gone() {
+fn a_quick_match_passes_over_a_room_whose_players_are_gone() {
     let mut rig = Rig::new(1);
     quick(&mut rig, |it| it.seats(3));
-    let pest = quick(&mut rig, |it| it.seats(3));
-    rig[0].ban(lockstride::Seat::new(1)).unwrap();
-    rig.run_for(seconds(1));
-    rig.restart(pest, |it, relay| it.seats(3).quick_match(relay, Setup::default())).unwrap();
-    rig.run_for(seconds(1));
-    assert_eq!([players(&rig, 0), players(&rig, pest)], [1, 1]);
-
-    drop([rig.take(0), rig.take(pest)]);
+    drop(rig.take(0));
     rig.run_for(seconds(1));
     let next = quick(&mut rig, |it| it.seats(3));
     assert_eq!(players(&rig, next), 1);

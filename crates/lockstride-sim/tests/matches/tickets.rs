@@ -118,8 +118,9 @@ fn a_ticket_gives_the_seat_the_name_and_the_identity_that_the_game_and_the_repla
     assert_eq!(rig[watcher].seat(), None);
     assert_eq!(rig[0].spectators()[0].name, "EVE");
     for peer in 0..rig.peers() {
-        let seats = rig[peer].seats().iter();
-        let seen: Vec<_> = seats.map(|it| (&*it.name, it.identity.as_deref().unwrap())).collect();
+        let seats = rig[peer].seats();
+        let seen: Vec<_> =
+            seats.iter().map(|it| (&*it.name, it.identity.as_deref().unwrap())).collect();
         assert_eq!(seen, [("BEN", "ben"), ("CID", "cid"), ("ANN", "ann"), ("DAN", "dan")]);
         assert_eq!(rig[peer].current().unwrap().0, ["ben", "cid", "ann", "dan"]);
     }

@@ -111,10 +111,10 @@ fn two_hundred_quick_matches_at_once_fill_their_rooms_exactly() {
     }
     hall.wait_for_all(|session| session.current().is_some());
 
-    let mut rooms = BTreeMap::<Vec<&str>, usize>::new();
+    let mut rooms = BTreeMap::<Vec<String>, usize>::new();
     for session in &hall.sessions {
         assert_eq!(session.error(), None);
-        *rooms.entry(session.seats().iter().map(|seat| &*seat.name).collect()).or_default() += 1;
+        *rooms.entry(session.seats().into_iter().map(|seat| seat.name).collect()).or_default() += 1;
     }
     assert_eq!(rooms.into_values().collect::<Vec<_>>(), [4; 50]);
     assert_eq!(hall.relay.metrics().unwrap().rooms, 50);
@@ -145,9 +145,24 @@ fn tickets_lead_to_their_rooms_on_every_thread_and_none_is_listed() {
 
     let refused = SessionError::Refused(Refusal::Ticket(TicketFault::Unsigned));
     for (number, pair) in hall.sessions.chunks(2).enumerate() {
-        let identities = pair[0].seats().iter().filter_map(|seat| seat.identity.as_ref());
+        let identities = pair[0].seats().into_iter().filter_map(|seat| seat.identity);
         let rooms: Vec<usize> = identities.map(|it| it.parse::<usize>().unwrap() / 2).collect();
         assert_eq!((rooms, pair[1].error()), (vec![number / 2; 2], Some(&refused)));
     }
     assert_eq!(hall.listed_names().len(), 0);
+}
+
+#[test]
+fn a_quick_match_passes_over_a_room_that_has_banned_its_address() {
+    let mut hall = Hall::new(|it| it);
+    let taken = |session: &Session<Idle>| session.seats().iter().filter(|it| it.is_taken).count();
+    for players in [1, 2] {
+        hall.quick_match(|it| it.seats(3));
+        hall.wait_for_all(|session| taken(session) == players);
+    }
+    hall.sessions[0].ban(lockstride::Seat::new(1)).unwrap();
+    hall.wait_for_all(|session| taken(session) == 1);
+    hall.quick_match(|it| it.seats(3));
+    hall.wait_for_all(|session| taken(session) > 0);
+    assert_eq!((hall.sessions[2].error(), taken(&hall.sessions[2])), (None, 1));
 }
