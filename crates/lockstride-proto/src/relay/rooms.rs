@@ -123,8 +123,8 @@ impl Rooms {
     ) -> Answer {
         if from == Address::OWN && context.duty.is_hosting() {
             context.duty = Duty::Hosting(Some(room.family()));
-            context.lead = lead.clone().map(|site| (room, site));
-            if lead.is_some() {
+            context.lead = lead.map(|site| (room, site));
+            if context.lead.is_some() {
                 self.close_if(context, room, Room::is_deserted);
             }
         }
