@@ -1,5 +1,6 @@
 //! Listed rooms, quick match, and the nearest of several relays.
 
+use std::collections::BTreeMap;
 use std::task::Poll;
 use std::time::Duration;
 
@@ -117,6 +118,24 @@ fn a_quick_match_joins_the_fullest_room_that_has_its_options_properties_and_seat
 
     quick(&mut rig, |it| it.seats(4));
     assert_eq!(taken(&rig), [1, 4, 2, 1, 1, 1]);
+}
+
+#[test]
+fn two_hundred_quick_matches_at_once_fill_their_rooms_exactly() {
+    let mut rig = Rig::<Tally>::new(1);
+    rig.set_frame_rate(5);
+    for number in 0..200 {
+        let open = |it: Builder, relay| {
+            it.seats(4).start_at(0).name(number.to_string()).quick_match(relay, Setup::default())
+        };
+        rig.add(link(""), open).unwrap();
+    }
+    rig.run_for(seconds(1));
+    let mut rooms = BTreeMap::<Vec<String>, usize>::new();
+    for peer in 0..200 {
+        *rooms.entry(rig[peer].seats().into_iter().map(|it| it.name).collect()).or_default() += 1;
+    }
+    assert_eq!(rooms.into_values().collect::<Vec<_>>(), [4; 50]);
 }
 
 #[test]
