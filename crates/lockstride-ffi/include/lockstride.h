@@ -277,6 +277,12 @@ typedef uint32_t LsRefusal;
 /// The match has been played to its end, and its room has closed.
 #define LS_REFUSAL_MATCH_OVER 25
 
+/// The relay requires a ticket, and the session has none that will do. The message says why.
+#define LS_REFUSAL_TICKET 26
+
+/// The ticket has expired, and its holder has no place in the room to come back to. A new one may do.
+#define LS_REFUSAL_TICKET_EXPIRED 27
+
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
 const char *ls_last_error(void);
@@ -681,6 +687,9 @@ LsResult ls_file_info(LsFile file, struct LsFileInfo *info);
 /// Lends the name of a seat's player.
 LsResult ls_file_name(LsFile file, LsSeat seat, const char **name);
 
+/// Lends the identity of a seat's player; empty for one that came without a ticket.
+LsResult ls_file_identity(LsFile file, LsSeat seat, const char **identity);
+
 /// Gives a line of the chat that the file's writer heard.
 LsResult ls_file_chat(LsFile file, uint32_t index, struct LsChatLine *line);
 
@@ -889,6 +898,9 @@ typedef uint32_t LsOption;
 /// joiners, and realtime pacing in which nobody's link or machine slows anyone else.
 #define LS_OPTION_RANKED 19
 
+/// Whether anyone who asks the relay learns of the room while it has a free seat; not by default.
+#define LS_OPTION_LISTED 20
+
 /// The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
 /// of this name had.
 #define LS_OPTION_SEAT 100
@@ -997,6 +1009,10 @@ typedef uint32_t LsTextOption;
 /// The folder for journals; empty for none. The default is `LOCKSTRIDE_JOURNALS`, or else
 /// `lockstride/journals` beside the reports. The game's newest 8 are kept there, for 7 days.
 #define LS_TEXT_JOURNAL_FOLDER 307
+
+/// The JWT that the game's backend has signed for this player, for a relay that requires tickets: up to
+/// 4 KiB. It names the room if the target doesn't, and its seat, name and role count in place of the options'.
+#define LS_TEXT_TICKET 308
 
 /// An option that is bytes: one of `LS_BYTES_*`.
 typedef uint32_t LsBytesOption;
@@ -1116,6 +1132,10 @@ typedef uint32_t LsOpen;
 /// transport, set `LS_TEXT_SEAT_TOKEN` instead, and join or host as before.
 #define LS_OPEN_RESUME 8
 
+/// In the fullest listed room that has the options' properties, the same match's options and no password, or
+/// else in a listed room that it makes. The target is a relay's URL.
+#define LS_OPEN_QUICK_MATCH 10
+
 /// Opens a session. It doesn't wait for the network: its frames tell what becomes of the attempt.
 ///
 /// Unless `how` says otherwise, the target is an invite, or with a transport the name of a room.
@@ -1170,6 +1190,96 @@ LsResult ls_journals_name(LsJournals journals, uint32_t index, LsSeat seat, cons
 /// that is gone is no error, and one that a session has open stays.
 LsResult ls_journals_discard(LsOptions options,
                              const char *seat_token);
+
+// =================================================================================================
+// Finding a match: a relay's list of rooms.
+// =================================================================================================
+
+/// The listed rooms of one relay that have a free seat, a page at a time. It has a connection only while
+/// it fetches a page. What it lends lasts until the next `ls_rooms_fetch`.
+typedef LsHandle LsRooms;
+
+/// How far a list has come with a page.
+typedef struct LsRoomPage {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Whether the page has come.
+  LsBool is_ready;
+  /// How many rooms it has, up to 32, in the order of their names.
+  uint32_t room_count;
+  /// Whether another page follows.
+  LsBool has_more;
+} LsRoomPage;
+
+/// A listed room. Its texts hold no control characters.
+typedef struct LsListedRoom {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// How many properties it has, for `ls_rooms_property`.
+  uint32_t property_count;
+  /// Its name on the relay.
+  const char *name;
+  /// The target for `LS_OPEN_JOIN`: its invite, or with a transport its name.
+  const char *invite;
+  /// How many seats it has.
+  uint32_t seats;
+  /// How many of them are taken.
+  uint32_t players;
+  /// Whether it takes a password to enter.
+  LsBool has_password;
+  /// Whether its match runs, and takes late players.
+  LsBool has_started;
+} LsListedRoom;
+
+/// Sets one of the game's own words for a listed room, such as its map: up to 8, with up to 64 bytes of key
+/// and of value. `ls_rooms_open` and `LS_OPEN_QUICK_MATCH` find the rooms that have all of them.
+LsResult ls_options_set_property(LsOptions options,
+                                 const char *key,
+                                 const char *value);
+
+/// Starts to fetch the first page of the rooms that a session with these options could join. With a
+/// transport there is no URL, and the list has the transport until it is destroyed.
+LsResult ls_rooms_open(LsOptions options, const char *relay_url, LsRooms *rooms);
+
+/// Works on the page without waiting: call it once a frame, with the time that a session would get. If the
+/// relay can't be reached, or is silent for 10 s, it returns why until the next `ls_rooms_fetch`.
+LsResult ls_rooms_poll(LsRooms rooms,
+                       uint64_t now_us,
+                       struct LsRoomPage *page);
+
+/// Asks for the first page anew, or with `is_next` for the one that follows.
+LsResult ls_rooms_fetch(LsRooms rooms, LsBool is_next);
+
+/// Describes a room, by an index below `LsRoomPage.room_count`.
+LsResult ls_rooms_room(LsRooms rooms, uint32_t index, struct LsListedRoom *room);
+
+/// Lends one of a room's properties, in the order of their keys.
+LsResult ls_rooms_property(LsRooms rooms,
+                           uint32_t index,
+                           uint32_t property,
+                           const char **key,
+                           const char **value);
+
+// =================================================================================================
+// Finding the nearest of several relays.
+// =================================================================================================
+
+/// Measures the round trip to several relays at once. Each is the shortest of four, and is as exact as the
+/// polls are frequent.
+typedef LsHandle LsProbe;
+
+/// Makes a probe for the URLs of 1 to 32 relays. It connects when it is first polled.
+LsResult ls_probe_create(const char *const *relay_urls, size_t count, LsProbe *probe);
+
+/// Measures without waiting: call it once a frame, with the time that a session would get. It gives -1, and
+/// in the end the index of the nearest relay that takes new rooms. If none will do, it returns the first
+/// relay's error.
+LsResult ls_probe_poll(LsProbe probe,
+                       uint64_t now_us,
+                       int32_t *nearest);
+
+/// Gives a relay's round trip so far; -1 if it hasn't answered, or won't do.
+LsResult ls_probe_round_trip(LsProbe probe, uint32_t index, int64_t *round_trip_us);
 
 // =================================================================================================
 // Invites that nobody can guess.
@@ -1314,6 +1424,9 @@ typedef struct LsRequest {
   LsState state;
   /// For a copy: the state to copy from.
   LsState source;
+  /// For each of `players`: who it is, by the ticket that the relay has checked; empty on a relay without
+  /// tickets.
+  const char *const *identities;
 } LsRequest;
 
 // =================================================================================================
@@ -1545,6 +1658,8 @@ typedef struct LsSeatView {
   uint32_t down_bytes_per_s;
   /// The name of who sat here in the save that the match resumes; otherwise empty.
   const char *saved_name;
+  /// Who its player is, by the ticket that the relay has checked; empty on a relay without tickets.
+  const char *identity;
 } LsSeatView;
 
 /// Someone who watches, without a seat.

@@ -277,6 +277,14 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_REFUSAL_MATCH_OVER = 25;
         /// <summary>
+        ///  The relay requires a ticket, and the session has none that will do. The message says why.
+        /// </summary>
+        internal const uint LS_REFUSAL_TICKET = 26;
+        /// <summary>
+        ///  The ticket has expired, and its holder has no place in the room to come back to. A new one may do.
+        /// </summary>
+        internal const uint LS_REFUSAL_TICKET_EXPIRED = 27;
+        /// <summary>
         ///  1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
         /// </summary>
         internal const long LS_FX_ONE = 65536;
@@ -488,6 +496,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPTION_RANKED = 19;
         /// <summary>
+        ///  Whether anyone who asks the relay learns of the room while it has a free seat; not by default.
+        /// </summary>
+        internal const uint LS_OPTION_LISTED = 20;
+        /// <summary>
         ///  The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
         ///  of this name had.
         /// </summary>
@@ -625,6 +637,11 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_TEXT_JOURNAL_FOLDER = 307;
         /// <summary>
+        ///  The JWT that the game's backend has signed for this player, for a relay that requires tickets: up to
+        ///  4 KiB. It names the room if the target doesn't, and its seat, name and role count in place of the options'.
+        /// </summary>
+        internal const uint LS_TEXT_TICKET = 308;
+        /// <summary>
         ///  What is fixed for a match, such as its map. It is sent and stored once. Empty by default.
         /// </summary>
         internal const uint LS_BYTES_SETUP = 400;
@@ -685,6 +702,11 @@ namespace Lockstride.Native
         ///  transport, set `LS_TEXT_SEAT_TOKEN` instead, and join or host as before.
         /// </summary>
         internal const uint LS_OPEN_RESUME = 8;
+        /// <summary>
+        ///  In the fullest listed room that has the options' properties, the same match's options and no password, or
+        ///  else in a listed room that it makes. The target is a relay's URL.
+        /// </summary>
+        internal const uint LS_OPEN_QUICK_MATCH = 10;
         /// <summary>
         ///  Nothing: the frame has ended.
         /// </summary>
@@ -1653,6 +1675,12 @@ namespace Lockstride.Native
         internal static extern int ls_file_name(ulong file, int seat, byte** name);
 
         /// <summary>
+        ///  Lends the identity of a seat's player; empty for one that came without a ticket.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_identity", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_identity(ulong file, int seat, byte** identity);
+
+        /// <summary>
         ///  Gives a line of the chat that the file's writer heard.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_file_chat", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1864,6 +1892,65 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_journals_discard", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_journals_discard(ulong options, byte* seat_token);
+
+        /// <summary>
+        ///  Sets one of the game's own words for a listed room, such as its map: up to 8, with up to 64 bytes of key
+        ///  and of value. `ls_rooms_open` and `LS_OPEN_QUICK_MATCH` find the rooms that have all of them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_options_set_property", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_options_set_property(ulong options, byte* key, byte* value);
+
+        /// <summary>
+        ///  Starts to fetch the first page of the rooms that a session with these options could join. With a
+        ///  transport there is no URL, and the list has the transport until it is destroyed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rooms_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rooms_open(ulong options, byte* relay_url, ulong* rooms);
+
+        /// <summary>
+        ///  Works on the page without waiting: call it once a frame, with the time that a session would get. If the
+        ///  relay can't be reached, or is silent for 10 s, it returns why until the next `ls_rooms_fetch`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rooms_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rooms_poll(ulong rooms, ulong now_us, LsRoomPage* page);
+
+        /// <summary>
+        ///  Asks for the first page anew, or with `is_next` for the one that follows.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rooms_fetch", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rooms_fetch(ulong rooms, uint is_next);
+
+        /// <summary>
+        ///  Describes a room, by an index below `LsRoomPage.room_count`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rooms_room", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rooms_room(ulong rooms, uint index, LsListedRoom* room);
+
+        /// <summary>
+        ///  Lends one of a room's properties, in the order of their keys.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rooms_property", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rooms_property(ulong rooms, uint index, uint property, byte** key, byte** value);
+
+        /// <summary>
+        ///  Makes a probe for the URLs of 1 to 32 relays. It connects when it is first polled.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_probe_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_probe_create(byte** relay_urls, nuint count, ulong* probe);
+
+        /// <summary>
+        ///  Measures without waiting: call it once a frame, with the time that a session would get. It gives -1, and
+        ///  in the end the index of the nearest relay that takes new rooms. If none will do, it returns the first
+        ///  relay's error.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_probe_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_probe_poll(ulong probe, ulong now_us, int* nearest);
+
+        /// <summary>
+        ///  Gives a relay's round trip so far; -1 if it hasn't answered, or won't do.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_probe_round_trip", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_probe_round_trip(ulong probe, uint index, long* round_trip_us);
 
         /// <summary>
         ///  Makes an invite to a room on a relay elsewhere, for `LS_OPEN_CREATE`, with a new random name. It
@@ -3220,6 +3307,70 @@ namespace Lockstride.Native
     }
 
     /// <summary>
+    ///  How far a list has come with a page.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsRoomPage
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether the page has come.
+        /// </summary>
+        public uint is_ready;
+        /// <summary>
+        ///  How many rooms it has, up to 32, in the order of their names.
+        /// </summary>
+        public uint room_count;
+        /// <summary>
+        ///  Whether another page follows.
+        /// </summary>
+        public uint has_more;
+    }
+
+    /// <summary>
+    ///  A listed room. Its texts hold no control characters.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsListedRoom
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  How many properties it has, for `ls_rooms_property`.
+        /// </summary>
+        public uint property_count;
+        /// <summary>
+        ///  Its name on the relay.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The target for `LS_OPEN_JOIN`: its invite, or with a transport its name.
+        /// </summary>
+        public byte* invite;
+        /// <summary>
+        ///  How many seats it has.
+        /// </summary>
+        public uint seats;
+        /// <summary>
+        ///  How many of them are taken.
+        /// </summary>
+        public uint players;
+        /// <summary>
+        ///  Whether it takes a password to enter.
+        /// </summary>
+        public uint has_password;
+        /// <summary>
+        ///  Whether its match runs, and takes late players.
+        /// </summary>
+        public uint has_started;
+    }
+
+    /// <summary>
     ///  What a player has ordered.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -3352,6 +3503,11 @@ namespace Lockstride.Native
         ///  For a copy: the state to copy from.
         /// </summary>
         public uint source;
+        /// <summary>
+        ///  For each of `players`: who it is, by the ticket that the relay has checked; empty on a relay without
+        ///  tickets.
+        /// </summary>
+        public byte** identities;
     }
 
     /// <summary>
@@ -3564,6 +3720,10 @@ namespace Lockstride.Native
         ///  The name of who sat here in the save that the match resumes; otherwise empty.
         /// </summary>
         public byte* saved_name;
+        /// <summary>
+        ///  Who its player is, by the ticket that the relay has checked; empty on a relay without tickets.
+        /// </summary>
+        public byte* identity;
     }
 
     /// <summary>
