@@ -105,6 +105,9 @@ pub(crate) struct Args {
     /// Only matches that have to outlive their host or their relay; by default every fourth
     #[arg(long)]
     moving: bool,
+    /// Only matches with a referee, in which most players lie
+    #[arg(long, conflicts_with = "moving")]
+    refereed: bool,
     /// Also plant each known bug in a copy of the source, and check that the same matches catch it
     #[arg(long)]
     planted: bool,
@@ -139,7 +142,8 @@ fn play(simulator: PathBuf, args: &Args) -> Command {
     let mut command = Command::new(simulator);
     command
         .args([args.first.to_string(), args.seeds.to_string()])
-        .args(args.moving.then_some("moving"));
+        .args(args.moving.then_some("moving"))
+        .args(args.refereed.then_some("refereed"));
     command
 }
 

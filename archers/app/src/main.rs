@@ -12,6 +12,7 @@ mod figures;
 mod files;
 mod output;
 mod player;
+mod referee;
 mod replay;
 mod scenario;
 mod seat_file;
@@ -46,6 +47,8 @@ enum Mode {
     Battle(battle::Args),
     /// Plays one seat as a bot, over the real network
     Bot(bot::Args),
+    /// Simulates a match without a seat, outranks its players, and prints the signed result
+    Referee(referee::Args),
     /// Opens the game in the room of an invite
     Join(window::Invite),
     /// Opens the game as a spectator of the room of an invite
@@ -67,6 +70,7 @@ fn main() -> ExitCode {
     let failures = match mode {
         Some(Mode::Battle(args)) => battle::run(&args),
         Some(Mode::Bot(args)) => bot::run(&args),
+        Some(Mode::Referee(args)) => referee::run(&args),
         Some(Mode::Replay(args)) => replay::run(&args, &window),
         Some(Mode::Join(args)) => enter(args.invite, Start::Join, &window),
         Some(Mode::Watch(args)) => enter(args.invite, Start::Watch, &window),

@@ -161,6 +161,7 @@ impl Player {
             reconnect_timeout: JOIN_TIME,
             fallbacks: 0,
             follows_successors: false,
+            is_referee: false,
         })?;
         peer.advance(now);
         peer.flush();

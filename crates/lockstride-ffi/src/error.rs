@@ -130,6 +130,12 @@ pub const LS_REFUSAL_MATCH_OVER: LsRefusal = 25;
 pub const LS_REFUSAL_TICKET: LsRefusal = 26;
 /// The ticket has expired, and its holder has no place in the room to come back to. A new one may do.
 pub const LS_REFUSAL_TICKET_EXPIRED: LsRefusal = 27;
+/// A referee needs a referee's ticket, or on a relay without tickets has to make the room.
+pub const LS_REFUSAL_NOT_REFEREE: LsRefusal = 28;
+/// The match has gone on too long for a referee to check it from its start.
+pub const LS_REFUSAL_TOO_LATE_TO_REFEREE: LsRefusal = 29;
+/// For a referee: every player has gone before the match had an outcome.
+pub const LS_REFUSAL_ABANDONED: LsRefusal = 30;
 
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
@@ -269,6 +275,9 @@ pub(crate) fn refusal_code(error: &SessionError) -> LsRefusal {
         Refusal::WrongRoom => LS_REFUSAL_WRONG_ROOM,
         Refusal::Ticket(TicketFault::Expired) => LS_REFUSAL_TICKET_EXPIRED,
         Refusal::Ticket(_) => LS_REFUSAL_TICKET,
+        Refusal::NotReferee => LS_REFUSAL_NOT_REFEREE,
+        Refusal::TooLateToReferee => LS_REFUSAL_TOO_LATE_TO_REFEREE,
+        Refusal::Abandoned => LS_REFUSAL_ABANDONED,
         Refusal::Layout => LS_REFUSAL_LAYOUT,
         Refusal::MatchOver => LS_REFUSAL_MATCH_OVER,
         _ => LS_REFUSAL_OTHER,

@@ -32,6 +32,8 @@ pub const LS_VERDICT_UNDECIDED: u32 = 0;
 pub const LS_VERDICT_MAJORITY: u32 = 1;
 /// The vote was tied, and only the kept side's result repeated when each ran its ticks again.
 pub const LS_VERDICT_REPEATED: u32 = 2;
+/// The room's referee was on the side that was kept.
+pub const LS_VERDICT_REFEREE: u32 = 3;
 
 /// What a file is.
 #[repr(C)]
@@ -241,6 +243,7 @@ pub unsafe extern "C" fn ls_file_desync(file: LsFile, desync: *mut LsDesync) -> 
                 verdict: match desync.verdict() {
                     Verdict::Majority => LS_VERDICT_MAJORITY,
                     Verdict::Repeated => LS_VERDICT_REPEATED,
+                    Verdict::Referee => LS_VERDICT_REFEREE,
                     _ => LS_VERDICT_UNDECIDED,
                 },
                 tick: desync.tick(),
@@ -276,7 +279,7 @@ pub unsafe extern "C" fn ls_file_difference(
 
 pub(crate) struct File {
     pub(crate) replay: Replay,
-    loans: Loans,
+    pub(crate) loans: Loans,
 }
 
 impl Kind for File {

@@ -34,6 +34,16 @@ impl Signer {
 }
 
 impl PublicKey {
+    #[doc(hidden)]
+    pub fn from_bytes(bytes: [u8; 32]) -> Self {
+        Self(bytes)
+    }
+
+    #[doc(hidden)]
+    pub fn to_bytes(self) -> [u8; 32] {
+        self.0
+    }
+
     pub(crate) fn has_signed(self, statement: &[u8], Signature([r, s]): Signature) -> bool {
         let signature = ed25519_dalek::Signature::from_components(r, s);
         VerifyingKey::from_bytes(&self.0)

@@ -62,8 +62,9 @@ pub use transport::{
     TransportEvent,
 };
 pub use wire::{
-    Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Dispute, DisputeSide, Intent,
-    MAX_ADDRESS_BYTES, MAX_BLOB_BYTES, MAX_COMMAND_BYTES, MAX_FALLBACKS, MAX_HASH_LOG_BYTES,
-    Message, Mismatch, Opening, PROTOCOL_VERSION, Payload, PlayerReport, RoomSpec, Site, Target,
-    Tempo, Verdict, seat_claims,
+    Audience, Blob, BlobInfo, CHECKPOINT_TICKS, Claim, Control, Dispute, DisputeSide, Ending,
+    Intent, MAX_ADDRESS_BYTES, MAX_BLOB_BYTES, MAX_COMMAND_BYTES, MAX_FALLBACKS,
+    MAX_HASH_LOG_BYTES, MatchResult, Message, Mismatch, Opening, PROTOCOL_VERSION, Payload,
+    PlayerReport, RoomSpec, SignedResult, Site, Target, Tempo, Terms, Transcript, Verdict,
+    seat_claims,
 };

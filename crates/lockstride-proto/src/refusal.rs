@@ -112,6 +112,15 @@ pub enum Refusal {
     /// The relay requires a ticket, and this one won't do.
     #[error("{0}")]
     Ticket(TicketFault),
+    /// Only a referee's ticket makes a referee, or on a relay without tickets making the room.
+    #[error("a referee needs a referee's ticket, or has to make the room")]
+    NotReferee,
+    /// A room's first referee has come when the relay no longer has the match's first turns.
+    #[error("the match has gone on too long for a referee to check it from its start")]
+    TooLateToReferee,
+    /// The referee is told that the match has no outcome, and no player to bring one about.
+    #[error("every player has gone before the match had an outcome")]
+    Abandoned,
 }
 
 /// The things that a relay limits.

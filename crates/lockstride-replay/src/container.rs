@@ -35,6 +35,7 @@ pub(crate) enum Kind {
     Cover = 12,
     Entries = 13,
     Fork = 14,
+    Signature = 15,
 }
 
 impl Kind {
@@ -42,7 +43,7 @@ impl Kind {
         use Kind::*;
         [
             End, Header, Setup, Start, Keyframe, Snapshot, Ticks, Messages, Desync, Layout, Rewind,
-            Dispute, Cover, Entries, Fork,
+            Dispute, Cover, Entries, Fork, Signature,
         ]
         .get(usize::from(byte))
         .copied()
@@ -64,6 +65,7 @@ impl Kind {
             Self::Dispute => "dispute",
             Self::Cover => "cover",
             Self::Fork => "fork",
+            Self::Signature => "signature",
             Self::Entries => "run of entries",
         }
     }
@@ -71,7 +73,7 @@ impl Kind {
     fn check_size(self, bytes: usize) -> Result<(), FileError> {
         let limit = match self {
             Self::Header | Self::Start | Self::Keyframe | Self::Cover => 64 * 1024,
-            Self::Rewind | Self::Dispute | Self::Fork => 4 * 1024,
+            Self::Rewind | Self::Dispute | Self::Fork | Self::Signature => 4 * 1024,
             Self::Messages | Self::Desync => CHUNK_BYTES as u64,
             Self::Layout => 4 * CHUNK_BYTES as u64,
             Self::End | Self::Setup | Self::Snapshot | Self::Ticks | Self::Entries => {

@@ -8,7 +8,9 @@ use crate::container::{Kind, Packer};
 use crate::error::FileError;
 use crate::findings::Findings;
 use crate::limits::MAX_MESSAGES;
-use crate::records::{DisputeRecord, Header, Keyframe, MessageRecord, StartRecord};
+use crate::records::{
+    DisputeRecord, Header, Keyframe, MessageRecord, SignatureRecord, StartRecord,
+};
 use crate::ticks::{TickRecord, append};
 
 /// A run of ticks or messages ends once it holds this much.
@@ -88,6 +90,11 @@ impl Draft {
     /// Says whether the match is a fork. Of several, the last counts.
     pub fn fork(&mut self, is_fork: bool) {
         self.add(Kind::Fork, &is_fork);
+    }
+
+    /// Adds the relay's signature, just before the end.
+    pub fn signature(&mut self, signature: &SignatureRecord) {
+        self.add(Kind::Signature, signature);
     }
 
     /// How many ticks the open run has.

@@ -7,7 +7,8 @@ use crate::error::FileError;
 use crate::findings::{Findings, Side};
 use crate::index::{Entry, Index, Segment, read_record};
 use crate::records::{
-    DisputeRecord, Header, IdentityRecord, Keyframe, MessageRecord, SeatRecord, StartRecord,
+    DisputeRecord, Header, IdentityRecord, Keyframe, MessageRecord, SeatRecord, SignatureRecord,
+    StartRecord,
 };
 use crate::ticks::TickReader;
 
@@ -118,6 +119,11 @@ impl MatchFile {
     /// Whether its match was a fork when the file ended.
     pub fn is_fork(&self) -> bool {
         self.index.is_fork
+    }
+
+    /// The relay's signature, unchecked.
+    pub fn signature(&self) -> Option<&SignatureRecord> {
+        self.index.signature.as_ref()
     }
 
     /// Whether it was closed properly.

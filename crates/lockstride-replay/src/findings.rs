@@ -43,6 +43,7 @@ pub enum VerdictRecord {
     Majority,
     Repeated,
     Undecided,
+    Referee,
 }
 
 /// Who was on one side.

@@ -12,7 +12,7 @@ use crate::findings::Findings;
 use crate::limits::{Checked, MAX_MESSAGES, MAX_TICKS};
 use crate::records::{
     Arrival, DisputeRecord, Header, IdentityRecord, Keyframe, MessageRecord, SeatRecord,
-    StartRecord,
+    SignatureRecord, StartRecord,
 };
 use crate::ticks::TickReader;
 
@@ -31,6 +31,7 @@ pub(crate) struct Index {
     pub(crate) is_start_unsound: bool,
     pub(crate) dispute: Option<DisputeRecord>,
     pub(crate) is_fork: bool,
+    pub(crate) signature: Option<SignatureRecord>,
     /// The newest start's or keyframe's.
     pub(crate) seats: Vec<SeatRecord>,
     pub(crate) messages: Vec<MessageRecord>,
@@ -130,6 +131,9 @@ impl Index {
                 Kind::Messages => self.add_messages(place, bytes)?,
                 Kind::Rewind => self.rewind(place, parse(place, bytes)?)?,
                 Kind::Fork => self.is_fork = parse(place, bytes)?,
+                Kind::Signature if self.signature.is_none() => {
+                    self.signature = Some(parse(place, bytes)?)
+                }
                 Kind::Dispute => {
                     let dispute: DisputeRecord = read_record(place, bytes)?;
                     if self.dispute.as_ref().is_none_or(|first| dispute.tick < first.tick) {

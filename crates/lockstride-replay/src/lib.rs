@@ -34,6 +34,6 @@ pub use journal::{
 pub use recorder::Recorder;
 pub use records::{
     Arrival, DisputeRecord, FileKind, Header, IdentityRecord, Keyframe, Machine, MessageBody,
-    MessageRecord, SeatRecord, StartRecord, StatusRecord,
+    MessageRecord, SeatRecord, SignatureRecord, StartRecord, StatusRecord,
 };
 pub use ticks::{TickReader, TickRecord};

@@ -195,6 +195,35 @@ pub struct DisputeRecord {
     pub sides: Vec<(u64, Option<u64>)>,
 }
 
+/// A relay's word on how a match was played and has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SignatureRecord {
+    /// The digest of the room's name.
+    pub room: [u8; 32],
+    /// How many ticks the last state has run.
+    pub ticks: u64,
+    /// The last tick's rate.
+    pub tick_rate: u32,
+    /// The hash of the match's terms and inputs.
+    pub transcript: [u8; 32],
+    /// The digest of the outcome.
+    pub outcome: [u8; 32],
+    /// That of the game's neutral command, if it has one.
+    pub neutral: Option<[u8; 32]>,
+    /// The last state's hash.
+    pub hash: [u8; 8],
+    /// The seats that gave that hash and outcome; none if a referee did.
+    pub witnesses: Option<u64>,
+    /// Whether the match was disputed.
+    pub is_disputed: bool,
+    /// Whether it was a fork.
+    pub is_fork: bool,
+    /// The relay's public key.
+    pub relay: [u8; 32],
+    /// Its signature on all before the key.
+    pub signature: [[u8; 32]; 2],
+}
+
 /// A message between peers, outside the simulation.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MessageRecord {

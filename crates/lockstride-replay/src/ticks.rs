@@ -16,7 +16,7 @@ pub struct TickRecord {
     pub tick: u64,
     /// Ticks a second from this tick on.
     pub tick_rate: u32,
-    /// The seats whose status changes with it.
+    /// The seats that may have changed with it.
     pub seats: Vec<(u8, SeatRecord)>,
     /// The commands, in the order in which they run.
     pub commands: Vec<(u8, Vec<u8>)>,

@@ -46,8 +46,8 @@ mod words;
 pub use context::Context;
 pub use error::SessionError;
 pub use files::{
-    ChatLine, Desync, DesyncSide, Replay, Saved, check_game, check_layout, default_report_folder,
-    other_version,
+    ChatLine, Desync, DesyncSide, Replay, Saved, Signature, SignatureError, check_game,
+    check_layout, default_report_folder, other_version,
 };
 pub use host::{Carrier, Host, ListenerHost};
 pub use journal::{

@@ -50,7 +50,7 @@ pub enum Status {
     Finished {
         /// Whether every player that was present had the same final hash, and nothing was disputed.
         /// False too if the relay went before saying so, or a player gave no hash within the drop
-        /// time-out and 30 s more.
+        /// time-out and 30 s more. In a room with a referee: whether that gave the same one in that time.
         agreed: bool,
         /// Whether the match was [disputed](crate::Notice::Disputed), so that its outcome may not be
         /// the one that the rules give.

@@ -1,20 +1,22 @@
-//! Plays the random matches of a range of seeds: `lockstride-sim FIRST COUNT [moving]`. One alone is
-//! told in full. Every fourth match has to move, or with `moving` each. `cargo xtask sim` runs it.
+//! Plays the random matches of a range of seeds: `lockstride-sim FIRST COUNT [moving|refereed]`. One alone is
+//! told in full. Every fourth match has to move, or with `moving` each. With `refereed`
+//! each has a referee instead. `cargo xtask sim` runs it.
 
 use std::any::Any;
 use std::panic::{self, catch_unwind};
 use std::process::ExitCode;
 
-use lockstride_sim::{Summary, play_moving, play_random};
+use lockstride_sim::{Summary, play_moving, play_random, play_refereed};
 
 const MOST_FAILURES_SHOWN: u64 = 8;
 
 fn main() -> ExitCode {
     let mut words: Vec<String> = std::env::args().skip(1).collect();
     let all_move = words.pop_if(|word| word == "moving").is_some();
+    let all_refereed = words.pop_if(|word| word == "refereed").is_some();
     let numbers: Result<Vec<u64>, _> = words.iter().map(|word| word.parse()).collect();
     let Ok(&[first, count]) = numbers.as_deref() else {
-        eprintln!("usage: lockstride-sim FIRST COUNT [moving]");
+        eprintln!("usage: lockstride-sim FIRST COUNT [moving|refereed]");
         return ExitCode::from(2);
     };
     if count > 1 {
@@ -29,8 +31,15 @@ fn main() -> ExitCode {
             }
         };
         let moves = all_move || seed % 4 == 3;
-        let played =
-            catch_unwind(|| if moves { play_moving(seed, tell) } else { play_random(seed, tell) });
+        let played = catch_unwind(|| {
+            if all_refereed {
+                play_refereed(seed, tell)
+            } else if moves {
+                play_moving(seed, tell)
+            } else {
+                play_random(seed, tell)
+            }
+        });
         let failure = match played {
             Ok(Ok(summary)) => {
                 total.faults += summary.faults;

@@ -101,7 +101,7 @@ pub use lockstride_proto::{
 pub use lockstride_replay::{FileError, FileKind};
 pub use lockstride_session::{
     ChatLine, Cue, CueId, CueStage, Fate, Notice, PeerStats, Replay, Resumable, SeatView,
-    SessionError, Sighting, Stats, Status,
+    SessionError, Sighting, Signature, SignatureError, Stats, Status,
 };
 pub use lockstride_state as state;
 pub use lockstride_state::{Arena, Column, Id, IdSet, Ids, Packed};
@@ -138,7 +138,8 @@ pub mod net {
     pub use lockstride_net::{KeysError, RelayKeys, TrustError};
     pub use lockstride_proto::{
         Address, Channel, ConnectionId, Listener, ListenerEvent, MAX_DATAGRAM_BYTES,
-        MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Migration, NoPort, Reach, RelayLimits,
-        RelaySecret, Role, Ticket, TicketReader, Transport, TransportError, TransportEvent,
+        MAX_STREAM_MESSAGE_BYTES, MIN_DATAGRAM_BYTES, Migration, NoPort, PublicKey, Reach,
+        RelayLimits, RelaySecret, Role, Ticket, TicketReader, Transport, TransportError,
+        TransportEvent,
     };
 }

@@ -100,3 +100,9 @@ fn another_rooms_seat_file_is_refused_and_its_player_stays() {
     assert_eq!(host.status(), Status::Lobby);
     assert_eq!(fs::read_to_string(&file).unwrap(), token);
 }
+
+#[test]
+fn a_referee_without_a_ticket_is_refused_in_a_room_that_it_has_not_made() {
+    let (mut host, invite) = host();
+    serve(&mut host, || assert_refused(archers("referee").arg(invite), &["a referee's ticket"]));
+}

@@ -34,12 +34,13 @@ impl Report {
     /// Says whether it stays open.
     pub(crate) fn show(&self, ui: &Ui, field: Rect, roster: &Roster) -> bool {
         let who = |side| match self.desync.side(side).seats() {
-            seats if seats.is_empty() => "a spectator".into(),
+            seats if seats.is_empty() => self.desync.side(side).to_string(),
             seats => words::names(&roster.players, seats),
         };
         let (kept, repaired) = (who(Side::Kept), who(Side::Repaired));
         let why = match self.desync.verdict() {
             Verdict::Majority => "The majority's state was kept",
+            Verdict::Referee => "The referee's state was kept",
             Verdict::Repeated => {
                 "Both sides ran their ticks again, and the state that repeated was kept"
             }

@@ -6,10 +6,16 @@ use lockstride_replay::{FileError, MatchFile, MessageBody, SeatRecord, Segment, 
 use lockstride_session::Desync;
 use serde_json::{Value, json};
 
+use super::signature::Finding;
+
 pub(super) const SIDES: [Side; 2] = [Side::Kept, Side::Repaired];
 
 /// A name and a value for each thing that could be read.
-pub(super) fn rows(file: &MatchFile, problem: Option<&FileError>) -> Vec<(&'static str, String)> {
+pub(super) fn rows(
+    file: &MatchFile,
+    problem: Option<&FileError>,
+    signed: &Finding,
+) -> Vec<(&'static str, String)> {
     let kind = file.header().map_or("file".into(), |header| header.kind.to_string());
     let mut rows = vec![("file", format!("a {kind} of format {}", file.format_version()))];
     if let Some(identity) = file.identity() {
@@ -40,17 +46,20 @@ pub(super) fn rows(file: &MatchFile, problem: Option<&FileError>) -> Vec<(&'stat
     rows.extend(file.seats().iter().enumerate().map(seat));
     rows.extend((chat_lines(file) > 0).then(|| ("chat", format!("{} lines", chat_lines(file)))));
     rows.extend(file.outcome().map(|_| ("outcome", "the match was played to its end".into())));
+    rows.extend(signed.row());
     rows.push(("complete", problem.map_or("yes".into(), |problem| format!("no: {problem}"))));
     rows.extend(Desync::of(file).iter().flat_map(desync_rows));
     rows
 }
 
-pub(super) fn text(file: &MatchFile, problem: Option<&FileError>) -> String {
-    let rows = rows(file, problem).into_iter().map(|(name, value)| format!("{name:<11} {value}\n"));
+pub(super) fn text(file: &MatchFile, problem: Option<&FileError>, signed: &Finding) -> String {
+    let rows = rows(file, problem, signed)
+        .into_iter()
+        .map(|(name, value)| format!("{name:<11} {value}\n"));
     rows.chain(Desync::of(file).map(|desync| format!("\n{desync}\n"))).collect()
 }
 
-pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
+pub(super) fn json(file: &MatchFile, problem: Option<&FileError>, signed: &Finding) -> Value {
     let (identity, header) = (file.identity(), file.header());
     let mut object = json!({
         "format_version": file.format_version(),
@@ -72,6 +81,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
         "complete": file.is_complete(),
         "problem": problem.map(ToString::to_string),
     });
+    signed.add_to(&mut object);
     if let Some(desync) = &Desync::of(file) {
         object["desync"] = desync_json(desync);
     }
@@ -81,6 +91,7 @@ pub(super) fn json(file: &MatchFile, problem: Option<&FileError>) -> Value {
 fn desync_rows(desync: &Desync) -> Vec<(&'static str, String)> {
     let verdict = match desync.verdict() {
         Verdict::Majority => "more of the players that could vote had the state that was kept",
+        Verdict::Referee => "the referee had the state that was kept",
         Verdict::Repeated => "the vote was tied, and only the kept side's result repeated",
         _ => "nothing told the sides apart, so the lowest seat's state was kept",
     };

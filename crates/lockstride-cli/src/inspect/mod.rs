@@ -2,6 +2,7 @@
 
 mod facts;
 mod page;
+mod signature;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -20,6 +21,8 @@ pub(crate) struct Args {
     /// Write a web page to this file, or print it
     #[arg(long, value_name = "PAGE")]
     html: Option<Option<PathBuf>>,
+    #[command(flatten)]
+    signature: signature::Flags,
 }
 
 pub(crate) fn run(args: Args) -> Result<ExitCode> {
@@ -29,10 +32,11 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
         other => other.with_context(named)?,
     };
     let (file, problem) = MatchFile::salvage(bytes);
+    let signed = signature::Finding::of(&file, &args.signature);
     let text = match &args.html {
-        Some(_) => page::html(&file, problem.as_ref()),
-        None if args.json => format!("{}\n", facts::json(&file, problem.as_ref())),
-        None => facts::text(&file, problem.as_ref()),
+        Some(_) => page::html(&file, problem.as_ref(), &signed),
+        None if args.json => format!("{}\n", facts::json(&file, problem.as_ref(), &signed)),
+        None => facts::text(&file, problem.as_ref(), &signed),
     };
     match args.html.clone().flatten() {
         Some(path) => {
@@ -51,7 +55,13 @@ pub(crate) fn run(args: Args) -> Result<ExitCode> {
             FileError::Incomplete { .. }
             | FileError::NewerFormat { .. }
             | FileError::NewerRecord { .. },
-        ) => Ok(ExitCode::SUCCESS),
+        ) => match signed.failure() {
+            Some(why) => {
+                eprintln!("failed: {why}");
+                Ok(ExitCode::FAILURE)
+            }
+            None => Ok(ExitCode::SUCCESS),
+        },
         Some(damage) => Err(damage).with_context(named),
     }
 }

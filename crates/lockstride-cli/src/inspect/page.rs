@@ -4,6 +4,7 @@ use lockstride_replay::{FileError, MatchFile};
 use lockstride_session::Desync;
 
 use super::facts::{self, SIDES};
+use super::signature::Finding;
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -22,11 +23,11 @@ th { white-space: nowrap }
 </style>
 "#;
 
-pub(super) fn html(file: &MatchFile, problem: Option<&FileError>) -> String {
+pub(super) fn html(file: &MatchFile, problem: Option<&FileError>, signed: &Finding) -> String {
     let kind = file.header().map_or("file".into(), |header| header.kind.to_string());
     let game = file.identity().map_or("Lockstride", |identity| &identity.game);
     let title = escape(&format!("{game}: {kind}"));
-    let rows = facts::rows(file, problem).into_iter();
+    let rows = facts::rows(file, problem, signed).into_iter();
     let rows: String =
         rows.map(|(name, value)| format!("<tr><th>{name}<td>{}\n", escape(&value))).collect();
     let desync = Desync::of(file).as_ref().map(differences).unwrap_or_default();

@@ -70,7 +70,7 @@ pub(crate) struct Args {
     #[arg(long, env = "LOCKSTRIDE_LOG", value_name = "LEVEL", default_value = "info")]
     #[arg(ignore_case = true)]
     log: log::Level,
-    /// Print the URL as one line of JSON.
+    /// Print the URL, and the key that checks its signatures on replays, as one line of JSON.
     #[arg(long, env = "LOCKSTRIDE_JSON", value_parser = BoolishValueParser::new())]
     json: bool,
     #[command(flatten)]
@@ -103,7 +103,9 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     let _log = log::start(args.log).context("can't start the log")?;
 
     let cores = || std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-    let mut builder = RelayServer::builder(RelayKeys::load_or_create(&state)?)
+    let keys = RelayKeys::load_or_create(&state)?;
+    let key = keys.secret().public_key().to_string();
+    let mut builder = RelayServer::builder(keys)
         .web_server()
         .allow_unencrypted(args.allow_unencrypted)
         .threads(args.threads.unwrap_or_else(cores))
@@ -142,7 +144,7 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         error => error.into(),
     })?;
 
-    info!(address = %server.address(), state = %state.display(), "listening on UDP and TCP");
+    info!(address = %server.address(), state = %state.display(), relay_key = %key, "listening on UDP and TCP");
     if args.advertise.is_none() && address.ip().is_loopback() {
         info!("only this machine can connect; --listen 0.0.0.0:PORT serves others");
     } else if args.advertise.is_none() && address.ip().is_unspecified() {
@@ -155,7 +157,11 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         );
     }
     let url = server.url().to_string();
-    let line = if args.json { serde_json::json!({ "url": url }).to_string() } else { url };
+    let line = if args.json {
+        serde_json::json!({ "url": url, "relay_key": key }).to_string()
+    } else {
+        url
+    };
     writeln!(std::io::stdout(), "{line}").context("can't print the URL")?;
 
     std::thread::scope(|scope| {

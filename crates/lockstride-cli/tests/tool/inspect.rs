@@ -36,6 +36,38 @@ fn inspect(bytes: &[u8], flags: &[&str]) -> (TempDir, Output) {
     (folder, output)
 }
 
+#[test]
+fn a_signature_is_checked_against_the_keys_that_are_given() {
+    let tape = Tape::default();
+    let mut table = Table::playing(2, link("rtt=40"), |builder| builder.record_to(tape.clone()));
+    table.finish();
+    let (key, other) =
+        (table.rig.relay_key().to_string(), Table::new(2).rig.relay_key().to_string());
+    let ([unsigned, ..], signed) = (files(), tape.bytes());
+    let cases: [(&[u8], &[&str], _, _, _); 6] = [
+        (&signed, &[], 0, json!(null), ""),
+        (
+            &signed,
+            &["--relay-key", &other, "--relay-key", &key, "--room", "rig"],
+            0,
+            json!(true),
+            "",
+        ),
+        (&signed, &["--relay-key", &other], 1, json!(false), "another relay"),
+        (&signed, &["--relay-key", &key, "--room", "arena"], 1, json!(false), "another room"),
+        (&signed[..signed.len() - 5], &["--relay-key", &key], 1, json!(false), "outcome"),
+        (&unsigned, &["--relay-key", &key], 1, json!(false), "no signature"),
+    ];
+    for (bytes, flags, status, is_valid, words) in cases {
+        let (_, output) = inspect(bytes, &[flags, &["--json"]].concat());
+        let json: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!((output.status.code(), &json["signature_valid"]), (Some(status), &is_valid));
+        assert!(String::from_utf8_lossy(&output.stderr).contains(words), "{output:?}");
+    }
+    assert_eq!(json_of(&signed).1["signature"], table.session(1).signature().unwrap().to_string());
+    assert_eq!(inspect(&signed, &["--relay-key", "abc"]).1.status.code(), Some(2));
+}
+
 fn json_of(bytes: &[u8]) -> (Option<i32>, Value) {
     let (_, output) = inspect(bytes, &["--json"]);
     (output.status.code(), serde_json::from_slice(&output.stdout).unwrap())

@@ -41,6 +41,7 @@ impl Player {
             reconnect_timeout: Duration::from_secs(30),
             fallbacks: 0,
             follows_successors: false,
+            is_referee: false,
         };
         Self { peer: Peer::new(config).unwrap(), client, origin: Instant::now(), ticks: 0 }
     }

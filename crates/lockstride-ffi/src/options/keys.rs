@@ -61,6 +61,10 @@ pub const LS_OPTION_OWNER_POWERS: LsOption = 18;
 pub const LS_OPTION_RANKED: LsOption = 19;
 /// Whether anyone who asks the relay learns of the room while it has a free seat; not by default.
 pub const LS_OPTION_LISTED: LsOption = 20;
+/// Whether the session is its room's referee: it takes no seat, runs every tick, and its state outranks any
+/// number of players'. On a relay that takes tickets it needs a referee's, and on any other it has to
+/// make the room.
+pub const LS_OPTION_REFEREE: LsOption = 113;
 /// The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
 /// of this name had.
 pub const LS_OPTION_SEAT: LsOption = 100;
@@ -203,6 +207,7 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_LISTED => plan.is_listed = is_set,
         LS_OPTION_SEAT => plan.claims[0].seat = Some(to_seat(value)?),
         LS_OPTION_READY => plan.is_ready = is_set,
+        LS_OPTION_REFEREE => plan.is_referee = is_set,
         LS_OPTION_RECONNECT_TIMEOUT_MS => plan.reconnect_timeout = Duration::from_millis(value),
         LS_OPTION_KEYFRAMES => plan.local.has_keyframes = is_set,
         LS_OPTION_RECORD_WHISPERS => plan.local.records_whispers = is_set,

@@ -10,6 +10,7 @@ mod notices;
 mod prediction;
 mod reach;
 mod requests;
+mod signature;
 mod stats;
 
 use std::ffi::CString;
@@ -31,6 +32,7 @@ pub use notices::*;
 pub use prediction::*;
 pub use reach::*;
 pub use requests::*;
+pub use signature::*;
 pub use stats::*;
 
 /// One machine's part in a match, from the lobby to the outcome. `ls_session_open` makes one.

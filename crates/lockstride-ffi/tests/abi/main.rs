@@ -24,6 +24,7 @@ mod misuse;
 mod moving;
 mod picks;
 mod prediction;
+mod referees;
 mod revisions;
 mod table;
 mod things;

@@ -52,6 +52,21 @@ pub(super) enum Downloaded {
     Comparison(Vec<u8>),
 }
 
+impl Downloaded {
+    /// Whether it holds no state that rests on the players' word. An anchor does, if it is from before
+    /// the room had a referee.
+    fn is_fit_for_referee(&self) -> bool {
+        match self {
+            Self::Setup(_) | Self::Comparison(_) => true,
+            Self::State(..) => false,
+            Self::History(supplement, _) => supplement
+                .base
+                .as_ref()
+                .is_none_or(|base| base.is_start() || base.ledger.roster.referee.is_some()),
+        }
+    }
+}
+
 impl State for Stage {
     const MACHINE: &str = "download";
 
@@ -118,6 +133,7 @@ impl Download {
         &mut self,
         packed: &[u8],
         own: Option<&Ledger>,
+        is_referee: bool,
         connection: &mut Connection,
     ) -> Result<Option<Downloaded>, InvalidValue> {
         let Stage::Receiving(partial) = &mut self.stage else { return Ok(None) };
@@ -133,7 +149,9 @@ impl Download {
             return Ok(None);
         }
         let own = own.filter(|_| matches!(self.own, Some(OwnState::Sound { .. })));
-        let Some(downloaded) = partial.open(own) else {
+        let Some(downloaded) =
+            partial.open(own).filter(|it| !is_referee || it.is_fit_for_referee())
+        else {
             self.fetch_again(kind, connection)?;
             return Ok(None);
         };

@@ -115,7 +115,7 @@ impl History {
 
     /// What a relay needs to go on with the match: the newest ledger that was signed in a term and in a
     /// claim since, the newest of all, and the turns before that.
-    pub(super) fn hand_back(&self) -> Vec<PeerMessage> {
+    pub(super) fn hand_back(&self, first_needed: u64) -> Vec<PeerMessage> {
         let (mut ledger, mut in_term, mut in_claim) = (self.base.ledger.clone(), None, None);
         let turns =
             self.turns.since(ledger.turn).filter(|_| self.turns.received().tenure.is_some());
@@ -138,7 +138,7 @@ impl History {
             .into_iter()
             .chain(in_claim)
             .map(|(ledger, signature)| PeerMessage::Support(Support::Signed(ledger, signature)));
-        signed.chain(self.turns.hand_back(since)).collect()
+        signed.chain(self.turns.hand_back(since.min(first_needed))).collect()
     }
 
     pub(super) fn revision(&self) -> u64 {
@@ -357,7 +357,7 @@ impl Supplement {
 
 /// Whether no other player can ever witness a state.
 fn is_alone(Ledger { roster, room, .. }: &Ledger) -> bool {
-    roster.has_one_peer() && !room.options.late_join
+    roster.has_one_peer() && !room.options.late_join && roster.referee.is_none()
 }
 
 fn announced_in(turn: &Turn) -> Option<Anchor> {

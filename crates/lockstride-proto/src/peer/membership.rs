@@ -147,8 +147,15 @@ impl Membership {
     }
 
     fn take_start(&mut self, context: &mut Context, first: Box<Ledger>) -> Outcome {
-        ensure(!self.has_started(), || "the match starts a second time".into())?;
         first.check()?;
+        // A referee that comes late runs the match from here.
+        if matches!(self.stage, Stage::Joining) && self.is_referee() {
+            ensure(first.room == self.lobby.room, || "the match's terms have changed".into())?;
+            self.download.cancel(BlobKind::State);
+            self.stage.enter(Stage::Starting(first), "a referee is given the start");
+            return Ok(());
+        }
+        ensure(!self.has_started(), || "the match starts a second time".into())?;
         let (room, roster) = (first.room.clone(), first.roster.clone());
         self.take_lobby(context, Lobby { room, roster, ready: SeatSet::EMPTY, seal: None })?;
         self.stage.enter(Stage::Starting(first), "the match starts");
@@ -335,7 +342,8 @@ impl Membership {
             Stage::Playing(play) => Some(play.turns().received()),
             _ => None,
         };
-        match self.download.take_chunk(packed, own, &mut context.connection)? {
+        let is_referee = self.is_referee();
+        match self.download.take_chunk(packed, own, is_referee, &mut context.connection)? {
             Some(Downloaded::Setup(setup)) => context.setup.propose(setup),
             Some(Downloaded::State(base, None)) => {
                 self.take_state(context, *base, Standing::Own)?
@@ -459,10 +467,7 @@ impl Membership {
             Stage::Playing(play)
                 if !matches!(play.subscription(), Subscription::Outvoted { .. }) =>
             {
-                play.history()
-                    .hand_back()
-                    .iter()
-                    .for_each(|message| context.connection.send(message));
+                play.hand_back().iter().for_each(|message| context.connection.send(message));
             }
             _ => {}
         }
@@ -512,6 +517,10 @@ impl Membership {
     /// As of the last welcome.
     pub(super) fn had_resigned(&self, seat: Seat) -> bool {
         self.lobby.roster.seats_with(SeatStatus::Resigned).contains(seat)
+    }
+
+    fn is_referee(&self) -> bool {
+        self.lobby.roster.is_referee(self.me.member)
     }
 
     pub(super) fn has_started(&self) -> bool {

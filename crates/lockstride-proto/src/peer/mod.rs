@@ -51,7 +51,7 @@ use crate::token::SeatToken;
 use crate::transport::{Channel, Transport, TransportError, TransportEvent};
 use crate::wire::{
     self, Action, Blob, Control, Dispute, Hello, PeerFrame, PeerMessage, PlayerReport,
-    RelayMessage, Support, Tempo, Welcome,
+    RelayMessage, SignedResult, Support, Tempo, Welcome,
 };
 use allegiance::Allegiance;
 pub use allegiance::{Finding, Fork, Prospect, Seniority};
@@ -112,6 +112,7 @@ impl Peer {
             visit: None,
             datagram_bytes,
             ticket: config.ticket,
+            is_referee: config.is_referee,
         };
         hello.check()?;
         ensure(hello.ticket.is_none() || hello.claims.len() <= 1, || {
@@ -495,6 +496,19 @@ impl Peer {
         if let Some(play) = self.membership.as_mut().and_then(Membership::play_mut) {
             play.note_progress(&mut self.context, progress);
         }
+    }
+
+    /// Says how the match has ended, before the [`Peer::note_progress`] of that state. `neutral` is the
+    /// command that the game runs for a seat whose player goes.
+    pub fn note_outcome(&mut self, outcome: &[u8], neutral: Option<&[u8]>) {
+        if let Some(play) = self.membership.as_mut().and_then(Membership::play_mut) {
+            play.note_outcome(outcome, neutral);
+        }
+    }
+
+    /// The relay's signature on the end that this peer has come to.
+    pub fn signed_result(&self) -> Option<&SignedResult> {
+        self.play()?.signed_result()
     }
 
     /// No desync can come to light that states before this checkpoint would help to explain.

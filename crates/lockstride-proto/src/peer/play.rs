@@ -25,8 +25,9 @@ use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::text::{InvalidValue, ensure};
 
 use crate::wire::{
-    Action, CHECKPOINT_TICKS, Change, Control, Holder, Ledger, Mismatch, OwnState, PeerFrame,
-    PeerMessage, Report, SealedDispute, Status, Verdict, checkpoint_of,
+    Action, CHECKPOINT_TICKS, Change, Control, Ending, Holder, Ledger, MatchResult, Mismatch,
+    OwnState, PeerFrame, PeerMessage, Report, SealedDispute, SignedResult, Status, Verdict,
+    checkpoint_of,
 };
 
 /// A report goes out at least this often, also while no checkpoint passes.
@@ -46,6 +47,9 @@ pub(super) struct Play {
     /// The most turns that it has had, before any going back.
     most_turns: u64,
     progress: Progress,
+    /// What it says of its end, and the turn that has its last tick.
+    ending: Option<(Ending, u64)>,
+    result: Option<Box<SignedResult>>,
     /// It stays so when the relay or the other players go.
     is_end_agreed: bool,
     /// Its state has lost a vote, and it has had no other since. Such an end is never agreed.
@@ -84,6 +88,8 @@ impl Play {
             most_turns: 0,
             history,
             progress: Progress::default(),
+            ending: None,
+            result: None,
             is_end_agreed: false,
             is_known_wrong: false,
             may_repair_again: false,
@@ -115,6 +121,21 @@ impl Play {
 
     pub(super) fn is_end_agreed(&self) -> bool {
         self.is_end_agreed && !self.is_known_wrong
+    }
+
+    pub(super) fn signed_result(&self) -> Option<&SignedResult> {
+        let Progress { hash, finished, .. } = self.progress;
+        self.result.as_deref().filter(|it| finished && it.result.hash == hash.to_le_bytes())
+    }
+
+    fn is_referee(&self) -> bool {
+        self.turns().received().roster.is_referee(self.me.member)
+    }
+
+    /// What a rebuilding relay is handed. To sign the end, it needs the turns from there on.
+    pub(super) fn hand_back(&self) -> Vec<PeerMessage> {
+        let running = self.is_referee().then(|| self.turns().executed().turn.saturating_sub(1));
+        self.history.hand_back(self.ending.map(|(_, turn)| turn).or(running).unwrap_or(u64::MAX))
     }
 
     /// Whether no tick may run until another state has come.
@@ -255,6 +276,11 @@ impl Play {
         self.outbox.note_stable(status.stable_turns);
         let last = checkpoint_of(self.progress.tick);
         self.is_end_agreed |= self.progress.finished && status.agreed_tick >= Some(last);
+        if let Some(result) =
+            status.result.take().filter(|it| self.result.as_ref() != Some(it) && it.is_genuine())
+        {
+            self.result = Some(result);
+        }
         self.news.status = status;
     }
 
@@ -431,6 +457,7 @@ impl Play {
     fn forget_progress(&mut self) {
         self.progress = Progress { tick_cost: self.progress.tick_cost, ..Progress::default() };
         self.is_end_agreed = false;
+        self.ending = None;
     }
 
     fn review_repair(&mut self, context: &mut Context) {
@@ -440,7 +467,7 @@ impl Play {
             let is_repaired = hash.to_le_bytes() == mismatch.hash;
             // It may have gone wrong a second time, and there is no second witness to take a state from.
             if !is_repaired
-                && mismatch.verdict == Verdict::Repeated
+                && matches!(mismatch.verdict, Verdict::Repeated | Verdict::Referee)
                 && std::mem::take(&mut self.may_repair_again)
             {
                 self.go_back(0);
@@ -483,6 +510,15 @@ impl Play {
         self.progress.finished && !self.needs_state() && self.history.take_tick().is_some()
     }
 
+    pub(super) fn note_outcome(&mut self, outcome: &[u8], neutral: Option<&[u8]>) {
+        let ending = Ending {
+            transcript: self.turns().transcript(),
+            outcome: MatchResult::digest(outcome),
+            neutral: neutral.map(MatchResult::digest),
+        };
+        self.ending = Some((ending, self.turns().executed().turn.saturating_sub(1)));
+    }
+
     pub(super) fn note_progress(&mut self, context: &mut Context, progress: Progress) {
         self.progress = progress;
         self.review_repair(context);
@@ -500,7 +536,7 @@ impl Play {
         let tick = state.ledger.tick;
         if let Some(anchor) = self.history.take_state(state)
             && self.subscription.is_subscribed()
-            && !self.seats().is_empty()
+            && (!self.seats().is_empty() || self.is_referee())
         {
             connection.push(&PeerFrame::Propose { tick, anchor }, Urgency::Idle);
         }
@@ -586,6 +622,9 @@ impl Play {
             finished,
             hash: self.is_at_checkpoint().then_some(hash.to_le_bytes()),
         };
+        if let Some((ending, _)) = self.ending.filter(|_| finished) {
+            context.connection.push(&PeerFrame::Ending(ending), Urgency::Idle);
+        }
         context.connection.push(&PeerFrame::Report(report), Urgency::Idle);
     }
 

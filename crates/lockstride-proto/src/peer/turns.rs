@@ -8,7 +8,9 @@ use crate::invariant;
 use crate::invariant::Violation;
 use crate::seat::{Seat, SeatSet};
 use crate::text::{InvalidValue, ensure};
-use crate::wire::{self, Batch, Change, Holder, Ledger, Link, PastTurn, PeerMessage, Tempo, Turn};
+use crate::wire::{
+    self, Batch, Change, Holder, Ledger, Link, PastTurn, PeerMessage, Tempo, Transcript, Turn,
+};
 
 /// An honest relay has a peer resync long before this much waits.
 const MAX_WAITING_BYTES: usize = 64 * 1024 * 1024;
@@ -25,6 +27,8 @@ pub(super) struct TurnBuffer {
     executed: Ledger,
     /// Of that turn.
     ticks_left: u8,
+    /// Of the ticks that have been taken.
+    transcript: Transcript,
     /// Its commands that have yet to run, each with its tick.
     batches: VecDeque<(u64, Batch)>,
     /// They end with the newest.
@@ -52,6 +56,7 @@ impl Kept {
 impl TurnBuffer {
     pub(super) fn new(ledger: Ledger) -> Self {
         Self {
+            transcript: ledger.transcript(),
             received: ledger.clone(),
             executed: ledger,
             ticks_left: 0,
@@ -75,6 +80,10 @@ impl TurnBuffer {
     /// The ledger that goes with the state, if that is between two turns.
     pub(super) fn boundary(&self) -> Option<&Ledger> {
         (self.ticks_left == 0).then_some(&self.executed)
+    }
+
+    pub(super) fn transcript(&self) -> Transcript {
+        self.transcript
     }
 
     /// The number of the next tick to run.
@@ -122,6 +131,12 @@ impl TurnBuffer {
         while let Some((_, batch)) = self.batches.pop_front_if(|(tick, _)| *tick == input.tick) {
             input.commands.extend(batch.commands.into_iter().map(|it| (batch.seat, it.into_vec())));
         }
+        let seats = input.seats.iter().map(|(seat, info)| (*seat, info));
+        self.transcript.add_tick(
+            input.rate,
+            seats,
+            input.commands.iter().map(|(seat, it)| (*seat, &it[..])),
+        );
         self.ticks_left -= 1;
         Some(input)
     }
@@ -179,6 +194,7 @@ impl TurnBuffer {
         self.past_bytes -= again;
         self.waiting_bytes += again;
         self.executed = base.clone();
+        self.transcript = base.transcript();
         self.ticks_left = 0;
         self.batches.clear();
         while self.next_tick() < tick && self.take_tick().is_some() {}

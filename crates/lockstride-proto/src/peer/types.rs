@@ -45,6 +45,8 @@ pub struct PeerConfig {
     pub fallbacks: usize,
     /// Whether its session can reach a host's successors.
     pub follows_successors: bool,
+    /// Whether it asks to be the room's referee. It claims no seat then.
+    pub is_referee: bool,
 }
 
 /// What a peer asks its transport to do.
@@ -407,6 +409,11 @@ impl<'a> RoomView<'a> {
     /// The seats that were adopted from dropped players, who can take them back.
     pub fn lent(&self) -> SeatSet {
         self.roster.seats_where(|record| record.lender.is_some())
+    }
+
+    /// Whether it has a referee, which may be away.
+    pub fn has_referee(&self) -> bool {
+        self.roster.referee.is_some()
     }
 
     /// The seats that are ready to start.

@@ -35,6 +35,9 @@ impl Admission {
         };
         let read = jwt.map_or(Err(TicketFault::Missing), |jwt| reader.read(jwt.as_str()));
         match read.and_then(|ticket| fitting(ticket, hello)) {
+            Ok(ticket) if hello.is_referee && ticket.role != Role::Referee => {
+                Err(Refusal::NotReferee)
+            }
             Ok(ticket) => {
                 grant(&ticket, hello);
                 Ok(Self::Ticket(ticket))
@@ -79,6 +82,7 @@ fn fitting(ticket: Ticket, hello: &Hello) -> Result<Ticket, TicketFault> {
 
 fn grant(ticket: &Ticket, hello: &mut Hello) {
     hello.room.clone_from(&ticket.room);
+    hello.is_referee = ticket.role == Role::Referee;
     // The room is this ticket's whoever has made it, and only a spectator has no setup to give.
     hello.intent = match hello.intent.spec() {
         Some(spec) if ticket.role != Role::Spectator => Intent::JoinOrCreate(spec.clone()),

@@ -152,7 +152,7 @@ impl Controls<'_> {
                 other.ok_or_else(|| InvalidValue::new(format!("no other player has {seat}")))
             }
             Target::Spectator(spectator) => match self.seating.members.get(&spectator.0) {
-                Some(member) if !member.is_player() => Ok(member.id()),
+                Some(member) if member.is_spectator() => Ok(member.id()),
                 _ => Err(InvalidValue::new("that spectator is not in the room")),
             },
         }

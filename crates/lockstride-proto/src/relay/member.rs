@@ -1,7 +1,7 @@
 //! What a room knows of one of its peers. Two machines run side by side: [`Feed`] says whether its
 //! state fits the turns, and [`Attendance`] whether the match counts on it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use super::backing::Backing;
@@ -15,7 +15,7 @@ use crate::seat::SeatSet;
 use crate::spectator::{Spectator, SpectatorId};
 use crate::state::State;
 use crate::transport::Address;
-use crate::wire::{Anchor, Holder, Mismatch, RelayFrame, RelayMessage, Verdict, Voter};
+use crate::wire::{Anchor, Ending, Holder, Mismatch, RelayFrame, RelayMessage, Verdict, Voter};
 
 /// A peer sends several times in this while, so one that hasn't is frozen or cut off.
 const PRESENCE: Duration = Duration::from_millis(1500);
@@ -29,6 +29,8 @@ pub(super) struct Member {
     /// These two are copies from the roster, which `Seating` keeps. A spectator has no seats.
     pub(super) holder: Holder,
     pub(super) seats: SeatSet,
+    /// So is this. A referee has no seats either.
+    is_referee: bool,
     /// A player's names are its seats'.
     pub(super) spectator_name: String,
     line: Option<Line>,
@@ -127,6 +129,11 @@ pub(super) struct Progress {
     pub(super) behind_after_load: Option<u64>,
     pub(super) tick_cost_us: u32,
     pub(super) finished: bool,
+    /// Of the state that has run `tick` ticks, if that is at a checkpoint or the last.
+    pub(super) hash: Option<[u8; 8]>,
+    pub(super) ending: Option<Ending>,
+    /// Its hashes that a referee has yet to reach, the oldest first.
+    pub(super) waiting: VecDeque<(u64, [u8; 8])>,
     /// The newest checkpoint at which a second witness had its hash.
     pub(super) agreed: Option<u64>,
     /// The same, or a later one at which nobody who was there had another.
@@ -225,6 +232,7 @@ impl Member {
         Self {
             holder,
             seats,
+            is_referee: false,
             spectator_name: String::new(),
             line: None,
             address: None,
@@ -242,6 +250,10 @@ impl Member {
             backing: Backing::default(),
             lost_votes: Vec::new(),
         }
+    }
+
+    pub(super) fn referee(holder: Holder, heard_at: Duration) -> Self {
+        Self { is_referee: true, ..Self::new(holder, SeatSet::EMPTY, heard_at) }
     }
 
     /// The one way in which `feed` and `attendance` change.
@@ -300,6 +312,14 @@ impl Member {
         !self.seats.is_empty()
     }
 
+    pub(super) fn is_referee(&self) -> bool {
+        self.is_referee
+    }
+
+    pub(super) fn is_spectator(&self) -> bool {
+        !self.is_player() && !self.is_referee
+    }
+
     /// Whether the relay runs in this member's game.
     pub(super) fn is_own(&self) -> bool {
         self.address == Some(Address::OWN)
@@ -311,7 +331,7 @@ impl Member {
 
     pub(super) fn as_spectator(&self) -> Option<Spectator> {
         let id = SpectatorId(self.id());
-        (!self.is_player()).then(|| Spectator { id, name: self.spectator_name.clone() })
+        self.is_spectator().then(|| Spectator { id, name: self.spectator_name.clone() })
     }
 
     pub(super) fn feed(&self) -> Feed {
@@ -341,9 +361,9 @@ impl Member {
         self.line.is_some() && now - self.heard_at < PRESENCE
     }
 
-    /// A player that is here and running the match.
+    /// A player or a referee that is here and running the match.
     pub(super) fn is_active(&self, now: Duration) -> bool {
-        self.is_player() && self.is_subscribed() && self.is_present(now)
+        !self.is_spectator() && self.is_subscribed() && self.is_present(now)
     }
 
     pub(super) fn inputs_done(&self) -> Option<u64> {
@@ -409,7 +429,7 @@ impl Member {
         match &mut self.line {
             Some(line) => line.lane.check_invariants(),
             None => {
-                invariant!(self.is_player(), "a spectator has outlived its connection");
+                invariant!(!self.is_spectator(), "a spectator has outlived its connection");
                 Ok(())
             }
         }

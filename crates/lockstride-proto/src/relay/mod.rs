@@ -12,7 +12,8 @@
 //! | `transfers` | setups, states and comparisons on their way from peer to peer |
 //! | `play`, with `presence`, `pauses`, `feeding` and `status` | the running match |
 //! | `steward` | the right to carry the match, and who carries it next |
-//! | `trust`, with `vote` | whose state is right |
+//! | `notary` | the signed result |
+//! | `trust`, with `vote` and `rulings` | whose state is right |
 //! | `sealer`, with `queues`, `governor`, `signing` and `window` | the ledger and the turns |
 //! | `seating` | the roster and the members |
 //! | `policy` | who may vote, donate, own, pause or be waited for |
@@ -34,6 +35,7 @@ mod matching;
 mod member;
 mod metrics;
 mod names;
+mod notary;
 mod pauses;
 mod play;
 mod policy;
@@ -42,6 +44,7 @@ mod queues;
 mod rebuild;
 mod room;
 mod rooms;
+mod rulings;
 mod sealer;
 mod seating;
 mod secret;

@@ -97,6 +97,7 @@ impl Play {
             (PeerFrame::InputsDone { turn }, Some((subscription, _))) => {
                 subscription.inputs_done = Some(turn.min(self.sealer.ledger().turn));
             }
+            (PeerFrame::Ending(ending), Some(_)) => member.progress.ending = Some(ending),
             (PeerFrame::Report(report), _) => self.take_report(context, seating, id, report),
             (PeerFrame::Rerun { checkpoint, hash }, _) => {
                 self.trust.take_rerun(id, checkpoint, hash)
@@ -123,7 +124,7 @@ impl Play {
         is_routine && self.sealer.goes_by_the_clock()
     }
 
-    /// Whether its players have agreed on its end.
+    /// Whether its referee has come to its end, or without one its players have agreed on that.
     pub(super) fn has_ended(&self) -> bool {
         self.status.has_ended()
     }
@@ -153,17 +154,19 @@ impl Play {
         self.trust.advance(context, seating, self.sealer.ledger());
         self.steward.advance(context, seating, &mut self.sealer, self.status.has_ended());
         let mut wake = self.seal_due_turns(context, seating);
-        // While a comparison is on its way to a player, its reference peer and its host have to stay.
-        let may_end = !is_comparing && self.is_end_safe(context, seating);
+        let may_end =
+            (!is_comparing || seating.referee().is_some()) && self.is_end_safe(context, seating);
         for member in seating.members.values_mut() {
             wake = wake.min(feeding::push_turns(now, member, &self.sealer));
         }
         let standing = Standing {
             may_end,
+            is_comparing,
+            is_disputed: self.trust.is_disputed(),
             stable_turns: self.stable_turns(now, seating),
             is_fork: self.steward.is_fork(),
         };
-        self.status.advance(now, seating, self.sealer.ledger(), standing);
+        self.status.advance(context, seating, &self.sealer, standing);
         wake
     }
 
@@ -174,8 +177,11 @@ impl Play {
             return true;
         }
         let now = context.now;
-        let finished = seating.players().filter(|it| it.is_present(now) && it.progress.finished);
-        let end = finished.map(|it| it.progress.tick).max();
+        let is_finished = |it: &&Member| it.is_present(now) && it.progress.finished;
+        let end = match seating.referee() {
+            Some(referee) => referee.progress.finished.then_some(referee.progress.tick),
+            None => seating.players().filter(is_finished).map(|it| it.progress.tick).max(),
+        };
         self.fork_finished_at =
             (end.is_some() && self.steward.is_fork()).then(|| self.fork_finished_at.unwrap_or(now));
         if let Some(since) = self.fork_finished_at {
@@ -288,15 +294,17 @@ impl Play {
                 && self.sealer.lag_of(other) < MAX_DONOR_LAG
         };
         let donors = seating.players().filter(is_donor).count();
+        let has_referee = seating.referee().map(|it| is_donor(&it));
         let Some(member) = seating.members.get_mut(&id) else { return };
         // A player takes no state that only one other has computed, while it can compute its own.
-        let has_donor = donors > usize::from(member.is_player());
+        let has_donor = has_referee.unwrap_or(donors > usize::from(member.is_player()));
         let delay = policy::delay_for(member, &ledger.room.options);
         let on_their_way =
             ledger.tempo.ticks_in(member.round_trip() + delay + self.sealer.turn_length());
         let progress = &mut member.progress;
         progress.at = now;
         progress.finished = report.finished;
+        progress.hash = report.hash;
         progress.turns = report.turns.min(ledger.turn);
         progress.tick = report.tick.min(ledger.tick);
         progress.tick_cost_us = report.tick_cost_us;

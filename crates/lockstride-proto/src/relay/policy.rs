@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use super::admission::Admission;
 use super::governor::is_overloaded;
+use super::guest::Guest;
 use super::member::{Attendance, Member, Readiness};
 use crate::options::{Pacing, RoomOptions, SlowMachine};
 use crate::seat::{Seat, SeatSet, SeatStatus};
+use crate::ticket::Role;
 use crate::wire::{Audience, Ledger, Roster, Verdict};
 
 /// Further behind than this, a state transfer is quicker than running every tick.
@@ -39,9 +42,12 @@ pub(super) fn may_lack_a_witness(roster: &Roster, options: &RoomOptions) -> bool
     roster.has_lent_seats() || (options.late_join && roster.has_one_peer())
 }
 
-/// Who is thrown out. Losing a tie that nothing decided is no fault of the loser's.
+/// Who is thrown out. Losing a tie that nothing decided is no fault of the loser's, and nor
+/// is losing to players whom a referee has since overruled.
 pub(super) fn has_diverged_for_good(member: &Member, now: Duration) -> bool {
-    member.lost_votes(now).filter(|&verdict| verdict != Verdict::Undecided).count() > MAX_LOST_VOTES
+    let count = |counts: fn(&Verdict) -> bool| member.lost_votes(now).filter(counts).count();
+    let to_players = count(|it| matches!(it, Verdict::Majority | Verdict::Repeated));
+    to_players.max(count(|it| *it == Verdict::Referee)) > MAX_LOST_VOTES
 }
 
 /// Who has lost so many such ties that it is left to its own state for a while.
@@ -60,7 +66,7 @@ pub(super) fn may_vouch_later(member: &Member) -> bool {
 /// Who may bring a state, if only after a long time: any player that isn't here and asking for one.
 pub(super) fn may_bring_a_state(member: &Member) -> bool {
     let is_asking = member.line().is_some() && member.progress.has_fetched && !member.has_state();
-    member.is_player() && member.attendance() != Attendance::Leaving && !is_asking
+    !member.is_spectator() && member.attendance() != Attendance::Leaving && !is_asking
 }
 
 /// Who is asked for its state. Never a spectator, as anyone can be one.
@@ -70,17 +76,17 @@ pub(super) fn may_donate_state(member: &Member, now: Duration) -> bool {
 
 /// Who is asked for the setup.
 pub(super) fn may_donate_setup(member: &Member) -> bool {
-    member.is_player() && member.readiness != Readiness::NoSetup
+    !member.is_spectator() && member.readiness != Readiness::NoSetup
 }
 
 /// Who is worth waiting for when nobody can donate now. Any player can come to hold the setup.
 pub(super) fn may_donate_later(member: &Member, needs_state: bool) -> bool {
-    member.is_player() && member.attends() && (member.has_state() || !needs_state)
+    !member.is_spectator() && member.attends() && (member.has_state() || !needs_state)
 }
 
 /// Who may be the reference peer for a desync in which these seats were right.
 pub(super) fn may_compare(member: &Member, right: SeatSet, now: Duration) -> bool {
-    may_donate_state(member, now) && member.seats.intersects(right)
+    may_donate_state(member, now) && (member.is_referee() || member.seats.intersects(right))
 }
 
 /// Who may have its hash log compared. A spectator could name a tick that its delay still hides.
@@ -90,7 +96,7 @@ pub(super) fn may_ask_comparison(member: &Member, options: &RoomOptions) -> bool
 
 /// How long after the players this member may see a turn or a state.
 pub(super) fn delay_for(member: &Member, options: &RoomOptions) -> Duration {
-    if member.is_player() { Duration::ZERO } else { options.spectator_delay() }
+    if member.is_spectator() { options.spectator_delay() } else { Duration::ZERO }
 }
 
 /// Who may act as the owner. A late joiner may sit down where the owner was, before ownership has
@@ -148,6 +154,16 @@ pub(super) fn may_be_awaited(member: &Member, roster: &Roster, ledger: &Ledger) 
 /// Whom the others keep their old states for, in case it differs or has yet to ask where it did.
 pub(super) fn may_yet_desync(member: &Member) -> bool {
     member.is_player() && member.attendance() != Attendance::Dropped
+}
+
+/// Who may become the referee. Without tickets only a room's maker may, so that every player who
+/// comes can see that the room has one.
+pub(super) fn may_referee(guest: &Guest, is_maker: bool) -> bool {
+    match &guest.admission {
+        Admission::Open => is_maker,
+        Admission::Ticket(ticket) => ticket.role == Role::Referee,
+        Admission::Fault(_) => false,
+    }
 }
 
 /// Who gets another's message. Spectators see the whole map, so players never hear from them.

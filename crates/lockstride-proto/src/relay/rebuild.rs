@@ -155,8 +155,8 @@ impl Rebuild {
                     return Ok(());
                 }
                 // Only a player is sure to hand over the state that goes with its ledger.
-                guest.gave_ledger = !ledger.roster.seats_of(guest.member).is_empty()
-                    && guest.guest.is_known_to(&ledger.roster);
+                guest.gave_ledger =
+                    ledger.roster.has_part(guest.member) && guest.guest.is_known_to(&ledger.roster);
                 let rank = |ledger: &Ledger| (ledger.epoch, ledger.turn);
                 let is_best =
                     self.best.as_ref().is_none_or(|best| rank(&ledger) > rank(&best.ledger));
@@ -185,7 +185,7 @@ impl Rebuild {
                 };
                 let is_best = self.lobby.as_ref().is_none_or(|&(_, best)| revision > best);
                 if is_best
-                    && !lobby.roster.seats_of(guest.member).is_empty()
+                    && lobby.roster.has_part(guest.member)
                     && guest.guest.is_known_to(&lobby.roster)
                 {
                     self.lobby = Some((*lobby, revision));

@@ -39,6 +39,9 @@ const MAX_LANE_BACKLOG: usize = 512 * 1024;
 /// A finished player who has gone without a goodbye may not have heard that the end is agreed.
 const END_GRACE: Duration = Duration::from_secs(10);
 
+/// How long a referee holds a match without a player, which is as long as those try to come back.
+const REFEREE_HOLD: Duration = Duration::from_secs(600);
+
 pub(super) struct Room {
     info: RoomInfo,
     stage: Stage,
@@ -47,6 +50,8 @@ pub(super) struct Room {
     connections: BTreeMap<ConnectionId, MemberId>,
     /// When it last had a connection.
     occupied_at: Duration,
+    /// When a player was last connected, or the referee had ticks left to run.
+    played_at: Duration,
 }
 
 /// Before these, a room that the relay had lost is a `Rebuild`.
@@ -106,7 +111,7 @@ impl Room {
 
     fn with(info: RoomInfo, stage: Stage, seating: Seating, occupied_at: Duration) -> Self {
         let (transfers, connections) = (Transfers::default(), BTreeMap::new());
-        Self { info, stage, seating, transfers, connections, occupied_at }
+        Self { info, stage, seating, transfers, connections, occupied_at, played_at: occupied_at }
     }
 
     fn start(&mut self, context: &mut Context, cause: &'static str) {
@@ -135,6 +140,7 @@ impl Room {
             return None;
         }
         let mut wake = self.advance_stage(context).min(now + POLL_INTERVAL);
+        self.dismiss_idle_referee(context);
         let ledger = match &self.stage {
             Stage::Lobby { .. } => None,
             Stage::Playing(play) => Some(play.sealer.ledger()),
@@ -155,7 +161,10 @@ impl Room {
         }
         // All that an empty lobby can have left is its owner.
         let is_awaited = |member: &Member| is_dropped(member) || !self.has_started();
-        let awaits_return = self.is_being_played() || self.seating.players().any(is_awaited);
+        let awaits_referee =
+            self.seating.referee().is_some() && self.has_started() && !self.has_ended();
+        let awaits_return =
+            self.is_being_played() || awaits_referee || self.seating.players().any(is_awaited);
         let may_lack_the_end =
             self.seating.players().any(|it| it.attendance() != Attendance::Leaving);
         let kept_for = match (awaits_return, may_lack_the_end) {
@@ -164,6 +173,24 @@ impl Room {
             (false, false) => Duration::ZERO,
         };
         (now - self.occupied_at < kept_for).then_some(wake)
+    }
+
+    /// A match that its players have given up would keep its referee for ever.
+    fn dismiss_idle_referee(&mut self, context: &mut Context) {
+        let (Stage::Playing(play), Some(referee)) = (&self.stage, self.seating.referee()) else {
+            self.played_at = context.now;
+            return;
+        };
+        let is_busy =
+            referee.progress.finished || referee.progress.tick < play.sealer.ledger().tick;
+        if is_busy || self.seating.players().any(|it| it.line().is_some()) {
+            self.played_at = context.now;
+        }
+        let patience =
+            if self.seating.players().next().is_some() { REFEREE_HOLD } else { END_GRACE };
+        if let Some(line) = referee.line().filter(|_| context.now - self.played_at >= patience) {
+            context.refuse(line.connection, Refusal::Abandoned);
+        }
     }
 
     fn advance_stage(&mut self, context: &mut Context) -> Duration {
@@ -240,7 +267,9 @@ impl Room {
         let keeps_state =
             |it: &Member| policy::may_bring_a_state(it) && it.feed() != Feed::Stranded;
         let is_stranded = |it: &Member| it.feed() == Feed::Stranded && it.is_present(now);
-        !self.seating.players().any(keeps_state) && self.seating.players().any(is_stranded)
+        !self.seating.referee().is_some_and(|it| it.is_active(now))
+            && !self.seating.players().any(keeps_state)
+            && self.seating.players().any(is_stranded)
     }
 }
 
@@ -257,8 +286,9 @@ impl Room {
         if heir.is_some_and(|heir| heir.connected_at > connected_at) {
             return Err(Refusal::Replaced);
         }
+        self.check_role(guest)?;
         let (holder, is_new_process) = self.seating.admit(context, &self.info, guest)?;
-        if self.seating.members[&holder.member].is_player() {
+        if !self.seating.members[&holder.member].is_spectator() {
             self.note_lobby_changed(now);
         }
         if is_new_process && !started {
@@ -298,7 +328,8 @@ impl Room {
         for spectator in spectators {
             member.send(context, &RelayMessage::SpectatorCame(spectator));
         }
-        let place = member.seats.first().map_or("a spectator".into(), |seat| seat.to_string());
+        let seatless = if member.is_referee() { "the referee" } else { "a spectator" };
+        let place = member.seats.first().map_or(seatless.into(), |seat| seat.to_string());
         context.log(&self.info.name, format!("connection {connection} is {place}"));
         self.connections.insert(connection, holder.member);
         // A peer may be back before its old connection is seen to have ended.
@@ -306,12 +337,47 @@ impl Room {
         Ok(())
     }
 
+    /// Refuses a guest that may not be the referee, and would become that.
+    fn check_role(&self, guest: &Guest) -> Result<(), Refusal> {
+        let (roster, visit) = (self.seating.roster(), guest.hello.visit);
+        let member = guest.member_in(self.info.id).and_then(|id| self.seating.members.get(&id));
+        if let Some(member) = member {
+            // A player may have been given the referee's identity, and so be the same member.
+            let is_other =
+                guest.ticket().is_some() && member.is_referee() != guest.hello.is_referee;
+            return if is_other { Err(Refusal::NotReferee) } else { Ok(()) };
+        }
+        if !guest.hello.is_referee {
+            return Ok(());
+        }
+        let is_maker = self.seating.members.is_empty()
+            && !self.has_started()
+            && guest.hello.intent != Intent::Join;
+        if !policy::may_referee(guest, is_maker) {
+            return Err(Refusal::NotReferee);
+        }
+        // Any later state rests on the players' word. One that has been here before has its own.
+        match &self.stage {
+            Stage::Playing(play)
+                if roster.referee.is_none()
+                    && visit.is_none()
+                    && play.sealer.first_ledger().is_none() =>
+            {
+                Err(Refusal::TooLateToReferee)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Only peers hold the setup. If it went with the owner's last process, the one that the new
     /// process brings takes its place.
     fn restore_setup(&mut self, context: &mut Context, sender: MemberId, intent: &Intent) {
         let Some(spec) = intent.spec() else { return };
         let may_hold_it = |it: &Member| it.id() != sender && !self.transfers.lacks_setup(it.id());
-        if self.seating.is_owner(sender) && !self.seating.players().any(may_hold_it) {
+        let mut holders = self.seating.players().chain(self.seating.referee());
+        let is_lost = !holders.any(may_hold_it);
+        drop(holders);
+        if self.seating.is_owner(sender) && is_lost {
             let Self { info, seating, .. } = self;
             let mut controls = Controls { context, info, seating, play: None, sender };
             let replaced =
@@ -327,7 +393,7 @@ impl Room {
         let Some(member) = self.seating.members.get_mut(&id) else { return };
         member.connection_lost();
         self.transfers.connection_lost(id);
-        if !member.is_player() {
+        if member.is_spectator() {
             self.seating.remove(context, id);
         } else if !self.has_started() {
             self.seating.remove_absent(context, self.info.options.drop_timeout());
@@ -426,6 +492,12 @@ impl Room {
                     member.progress.is_outvoted = matches!(own, Some(OwnState::Outvoted { .. }));
                     member.is_copy = false;
                 }
+                if let (BlobKind::State, None, Stage::Playing(play)) = (kind, own, &self.stage)
+                    && let Some(first) = play.sealer.first_ledger().filter(|_| member.is_referee())
+                {
+                    member.send(context, &RelayMessage::Start(Box::new(first.clone())));
+                    return Ok(());
+                }
                 // Otherwise any player could turn every history down, and so have a dispute.
                 let has_lost = member.lost_votes(now).next().is_some();
                 let own = own.filter(|own| has_lost || matches!(own, OwnState::Sound { .. }));
@@ -449,14 +521,11 @@ impl Room {
                     play.take_input(now, &self.seating, id, input)?;
                 }
             }
-            PeerMessage::Away => {
-                if started {
-                    member.on(Event::NeedsState);
-                }
-                if let Some(line) = member.line() {
-                    context.close(line.connection);
-                }
+            // A room never loses its referee, or the players' vote would count again.
+            PeerMessage::Away | PeerMessage::Leave if member.is_referee() => {
+                go_away(context, member, started)
             }
+            PeerMessage::Away => go_away(context, member, started),
             PeerMessage::Leave => {
                 if let Stage::Playing(play) = &mut self.stage {
                     play.steward.strike(context, member);
@@ -613,8 +682,10 @@ impl Room {
     }
 
     pub(super) fn is_being_played(&self) -> bool {
+        let is_ruling = |it: &Member| it.line().is_some() && !self.has_ended();
         self.has_started()
-            && self.seating.players().any(|it| !is_dropped(it) && !it.progress.finished)
+            && (self.seating.players().any(|it| !is_dropped(it) && !it.progress.finished)
+                || self.seating.referee().is_some_and(is_ruling))
     }
 
     pub(super) fn check_invariants(&mut self, context: &Context) -> Result<(), Violation> {
@@ -637,6 +708,15 @@ impl Room {
         }
         invariant!(lines == self.connections, "a room's connections are not those of its members");
         self.transfers.check_invariants(&self.seating.members)
+    }
+}
+
+fn go_away(context: &mut Context, member: &mut Member, has_started: bool) {
+    if has_started {
+        member.on(Event::NeedsState);
+    }
+    if let Some(line) = member.line() {
+        context.close(line.connection);
     }
 }
 

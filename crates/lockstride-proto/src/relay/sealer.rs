@@ -17,7 +17,7 @@ use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};
 use crate::wire::{
     self, Action, Anchor, Blob, Change, Input, Ledger, Link, MAX_HOLD_BACK, Roster, Tempo, Tenure,
-    Turn,
+    Turn, checkpoint_of,
 };
 
 /// The clock stops when even the foremost player is this far behind, beyond its round trip.
@@ -45,6 +45,8 @@ pub(super) struct Sealer {
     clock: Clock,
     /// Whose history it goes on from, if the match was rebuilt.
     rebuilt_by: Option<MemberId>,
+    /// Before the first turn, if this relay has seen that.
+    first: Option<Box<Ledger>>,
     /// The epoch that the next turn announces.
     new_epoch: Option<u32>,
     /// And the anchor.
@@ -112,6 +114,7 @@ impl Sealer {
         let start = || Anchor { turn: 0, blob: Blob::new(wire::encode(&ledger)).info };
         Self {
             new_anchor: (ledger.turn == 0).then(start),
+            first: (ledger.turn == 0).then(|| Box::new(ledger.clone())),
             queues: Queues::new(&ledger, context.limits.command_bytes_per_second),
             speed_percent: ledger.tempo.speed_percent,
             paused_by: ledger.tempo.paused_by,
@@ -131,6 +134,11 @@ impl Sealer {
 
     pub(super) fn ledger(&self) -> &Ledger {
         &self.ledger
+    }
+
+    /// What the match has started from, while the window has every turn since.
+    pub(super) fn first_ledger(&self) -> Option<&Ledger> {
+        self.first.as_deref().filter(|_| self.window.start() == 0)
     }
 
     pub(super) fn rebuilt_by(&self) -> Option<MemberId> {
@@ -287,10 +295,25 @@ impl Sealer {
         if is_starting && seating.players().any(is_loading) {
             return false;
         }
+        if self.is_referee_short(seating) {
+            return true;
+        }
         seating.players().any(|member| {
             let lead = MAX_LEAD + member.round_trip() + self.length;
             member.is_subscribed() && !member.progress.finished && self.lag_of(member) < lead
         })
+    }
+
+    /// Whether the referee needs another turn, though no player does: to reach the checkpoint at which
+    /// one claims the end, or to let the game hear that the last has left.
+    fn is_referee_short(&self, seating: &Seating) -> bool {
+        let is_beyond = |it: &Member| {
+            it.progress.finished && checkpoint_of(it.progress.tick) > self.ledger.tick
+        };
+        let have_all_left = seating.players().all(|it| it.attendance() == Attendance::Leaving)
+            && !self.ledger.roster.taken_seats().is_empty();
+        seating.referee().is_some_and(|it| !it.progress.finished)
+            && (have_all_left || seating.players().any(is_beyond))
     }
 
     fn seal(&mut self, context: &mut Context, seating: &mut Seating, after_break: bool) {

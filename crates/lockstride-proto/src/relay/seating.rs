@@ -46,6 +46,7 @@ impl Seating {
             }
             members.insert(holder.member, member);
         }
+        members.extend(roster.referee.map(|it| (it.member, Member::referee(it, heard_at))));
         Self { roster, members, has_started }
     }
 
@@ -57,8 +58,13 @@ impl Seating {
         self.members.values().filter(|member| member.is_player())
     }
 
+    /// Whether or not it is there.
+    pub(super) fn referee(&self) -> Option<&Member> {
+        self.members.get(&self.roster.referee?.member)
+    }
+
     pub(super) fn spectator_count(&self) -> usize {
-        self.members.len() - self.players().count()
+        self.members.values().filter(|member| member.is_spectator()).count()
     }
 
     /// What the player of this seat has used, on all its seats together.
@@ -128,7 +134,9 @@ impl Seating {
         if known.is_none() && self.roster.bans.contains(&context.secret.ban(room.id, *address)) {
             return Err(Refusal::Kicked);
         }
-        let generation = known.map_or(0, |known| known.generation);
+        // A referee that takes another's place goes on with its count, which keeps that one out.
+        let replaced = self.roster.referee.filter(|_| hello.is_referee).map(|it| it.incarnation);
+        let generation = known.or(replaced).map_or(0, |known| known.generation);
         let incarnation = match hello.visit.and_then(|visit| visit.incarnation) {
             Some(resumed) if resumed.generation < generation => return Err(Refusal::Replaced),
             Some(resumed) => resumed,
@@ -146,10 +154,25 @@ impl Seating {
             for seat in member.seats.iter() {
                 self.roster.seats[seat.index()].holder = Some(holder);
             }
+            if member.is_referee() {
+                self.roster.referee = Some(holder);
+            }
+        } else if hello.is_referee {
+            self.appoint(context, holder);
         } else {
             self.add(context, room, holder, guest)?;
         }
         Ok((holder, known != Some(incarnation)))
+    }
+
+    /// Makes a newcomer the referee, in place of any other.
+    fn appoint(&mut self, context: &mut Context, holder: Holder) {
+        let former =
+            self.roster.referee.replace(holder).and_then(|it| self.members.remove(&it.member));
+        if let Some(line) = former.as_ref().and_then(Member::line) {
+            context.refuse(line.connection, Refusal::Replaced);
+        }
+        self.members.insert(holder.member, Member::referee(holder, context.now));
     }
 
     /// Gives a newcomer all the seats that it claims, or none.
@@ -283,7 +306,7 @@ impl Seating {
             self.roster.note_ban(ban);
         }
         let there = self.members.values().filter(|member| member.address == Some(address));
-        let spectators: Vec<_> = there.filter(|it| !it.is_player()).map(Member::id).collect();
+        let spectators: Vec<_> = there.filter(|it| it.is_spectator()).map(Member::id).collect();
         for id in spectators {
             self.remove_for_good(context, id, Removal::Kicked);
         }
@@ -444,6 +467,11 @@ impl Seating {
                 "{seat} is playing, and nobody plays it"
             );
         }
+        let referees = self.members.values().filter(|it| it.is_referee() && !it.is_player());
+        invariant!(
+            referees.map(|it| it.holder).eq(self.roster.referee),
+            "the referee is not the one that the roster names"
+        );
         for (id, _) in &self.roster.removed {
             invariant!(!self.members.contains_key(id), "a member that was removed is back");
         }

@@ -1,8 +1,9 @@
-//! Whose state is right: carries out the votes, agrees on anchors, and keeps a match's dispute.
+//! Whose state is right: carries out the votes or the referee's rulings, agrees on anchors, and keeps a match's dispute.
 
 use super::context::Context;
 use super::member::Member;
 use super::policy;
+use super::rulings::Rulings;
 use super::sealer::Sealer;
 use super::seating::Seating;
 use super::vote::{Decision, Electorate, Outcome, Standing, Votes};
@@ -16,6 +17,8 @@ use crate::wire::{Anchor, Ledger, Mismatch, RelayFrame, Removal, SealedDispute, 
 #[derive(Default)]
 pub(super) struct Trust {
     votes: Votes,
+    /// They take the place of the votes once the room has a referee.
+    rulings: Rulings,
     /// The first one. It stays for good.
     dispute: Option<SealedDispute>,
     /// Of the newest anchor that the peers have proposed and agreed on.
@@ -39,7 +42,7 @@ impl Trust {
             member.push(context.now, &RelayFrame::Disputed(dispute.clone()), Urgency::Pressing);
         }
         // The call for a rerun, or its answer, may have gone with the last connection.
-        if let Some(outcome) = self.votes.unanswered(id) {
+        if let Some(outcome) = self.votes.unanswered(id).filter(|_| seating.referee().is_none()) {
             self.carry_out(context, seating, ledger, outcome);
         }
     }
@@ -52,19 +55,27 @@ impl Trust {
         id: MemberId,
         (checkpoint, hash): (u64, [u8; 8]),
     ) {
-        if let Some(member) = seating.members.get(&id)
+        if seating.referee().is_some() {
+            if let Some(member) = seating.members.get_mut(&id) {
+                self.rulings.take(member, checkpoint, hash);
+            }
+        } else if let Some(member) = seating.members.get(&id)
             && let Some(outcome) = self.votes.cast(member, seating.roster(), checkpoint, hash)
         {
             self.carry_out(context, seating, ledger, outcome);
         }
     }
 
+    pub(super) fn is_disputed(&self) -> bool {
+        self.dispute.is_some()
+    }
+
     pub(super) fn take_rerun(&mut self, id: MemberId, checkpoint: u64, hash: Option<[u8; 8]>) {
         self.votes.note_rerun(id, checkpoint, hash);
     }
 
-    /// Announces an anchor once two witnesses, and most of the voters, have proposed it. Only the
-    /// newest can be, as a peer keeps one proposal at a time.
+    /// Announces an anchor once the referee has proposed it, or without one two witnesses and most of
+    /// the voters. Only the newest can be, as a peer keeps one proposal at a time.
     pub(super) fn take_proposal(
         &mut self,
         seating: &mut Seating,
@@ -80,7 +91,11 @@ impl Trust {
         let is_witness = |it: &&Member| !it.is_copy && it.progress.proposal == Some(anchor);
         let witnesses = seating.players().filter(is_witness).count();
         let is_voter = |it: &&Member| policy::is_awaited_in_votes(it, seating.roster());
-        if witnesses >= 2 && 2 * witnesses > seating.players().filter(is_voter).count() {
+        let is_vouched_for = match seating.referee() {
+            Some(referee) => referee.id() == id,
+            None => witnesses >= 2 && 2 * witnesses > seating.players().filter(is_voter).count(),
+        };
+        if is_vouched_for {
             self.anchor_turn = anchor.turn;
             sealer.announce(anchor);
         }
@@ -130,6 +145,16 @@ impl Trust {
         seating: &mut Seating,
         ledger: &Ledger,
     ) {
+        if seating.referee().is_some() {
+            let mut outcomes = Vec::new();
+            for member in seating.members.values_mut() {
+                outcomes.extend(std::iter::from_fn(|| self.rulings.judge_next(member)));
+            }
+            for outcome in outcomes {
+                self.carry_out(context, seating, ledger, outcome);
+            }
+            return;
+        }
         let (now, is_disputed) = (context.now, self.dispute.is_some());
         while let Some(outcomes) =
             self.votes.advance(Electorate { now, seating, ledger, is_disputed })

@@ -7,6 +7,7 @@ use serde_bytes::ByteBuf;
 
 use super::blob::BlobId;
 use super::ledger::Ledger;
+use super::result::{Ending, SignedResult};
 use super::trust::{OwnState, SealedDispute};
 use super::turn::Anchor;
 use crate::ids::MemberId;
@@ -68,6 +69,8 @@ pub(crate) enum PeerFrame {
         anchor: Anchor,
         seal: [u8; 8],
     },
+    /// Comes before a report that says that the match is finished.
+    Ending(Ending),
 }
 
 /// One thing that a seat does in the simulation.
@@ -209,6 +212,8 @@ pub(crate) struct Status {
     /// The relay lacks the players to say that it carries the match itself.
     pub(crate) is_fork: bool,
     pub(crate) players: Vec<PlayerReport>,
+    /// For a peer that has come to the end that the relay has signed.
+    pub(crate) result: Option<Box<SignedResult>>,
 }
 
 /// How a peer has lost a vote, and so has to resync.
@@ -238,6 +243,8 @@ pub enum Verdict {
     Repeated,
     /// Nothing told the sides apart. The one with the lowest seat was kept, and the match is disputed.
     Undecided,
+    /// The room's referee was on it.
+    Referee,
 }
 
 impl std::fmt::Display for Verdict {
@@ -246,6 +253,7 @@ impl std::fmt::Display for Verdict {
             Self::Majority => "majority",
             Self::Repeated => "repeated",
             Self::Undecided => "undecided",
+            Self::Referee => "referee",
         })
     }
 }

@@ -194,6 +194,8 @@ pub(crate) struct Hello {
     /// The largest datagram that the relay is to send on this connection.
     pub(crate) datagram_bytes: u32,
     pub(crate) ticket: Option<SignedTicket>,
+    /// It asks to be the referee, and claims no seat.
+    pub(crate) is_referee: bool,
 }
 
 impl Greeting {
@@ -231,6 +233,7 @@ impl Hello {
         }
         ensure(claims <= MAX_SEATS.into(), || format!("a peer can't play {claims} seats"))?;
         self.claims.iter().try_for_each(Claim::check)?;
+        ensure(!self.is_referee || claims == 0, || "a referee can't take a seat".into())?;
         let Some(spec) = self.intent.spec() else { return Ok(()) };
         ensure(self.password.is_none() || !matches!(self.intent, Intent::QuickMatch(_)), || {
             "a quick match has no password".into()
@@ -238,7 +241,8 @@ impl Hello {
         spec.options.check()?;
         check_saved_names(&spec.saved_names)?;
         // One that comes back makes no room, and may have adopted seats since.
-        ensure(self.visit.is_some() || (1..=spec.options.seats.into()).contains(&claims), || {
+        let needs_no_seat = self.visit.is_some() || self.is_referee;
+        ensure(needs_no_seat || (1..=spec.options.seats.into()).contains(&claims), || {
             format!("the room's maker asks for {claims} of its {} seats", spec.options.seats)
         })
     }

@@ -8,6 +8,7 @@ use super::codec::decode;
 use super::hello::{Opening, check_saved_names};
 use super::roster::{Holder, Roster, SeatRecord};
 use super::statement::Statement;
+use super::transcript::{Terms, Transcript};
 use super::turn::{Change, Tempo, Tenure, Turn};
 use crate::ids::RoomId;
 use crate::keys::PublicKey;
@@ -103,6 +104,8 @@ pub(crate) struct Ledger {
     pub(crate) tenure: Option<Tenure>,
     /// The latest relays that have had a tenure.
     pub(crate) carriers: Vec<PublicKey>,
+    /// The digest of the [`Transcript`] of all its ticks.
+    transcript: [u8; 32],
     pub(crate) link: Link,
 }
 
@@ -118,7 +121,18 @@ pub(crate) struct SetAside {
 impl Ledger {
     pub(crate) fn new(room: RoomInfo, roster: Roster) -> Self {
         let Opening { tick, rate, tick_in_second } = room.opening;
+        let is_new = tick == 0 && room.saved_names.is_empty();
+        let seats = roster.seats.iter().map(|record| &record.info).collect();
+        let transcript = Transcript::new(Terms {
+            identity: &room.identity,
+            setup: room.setup,
+            tick_rate: room.options.tick_rate,
+            snapshot_interval: room.options.snapshot_interval,
+            tick,
+            start: is_new.then_some((room.seed, rate, seats)),
+        });
         Self {
+            transcript: transcript.digest,
             sequences: vec![0; roster.seats.len()],
             room,
             roster,
@@ -144,6 +158,10 @@ impl Ledger {
             && self.turn.max(self.tick) < MAX_COUNT
             && self.tick_in_second < self.tempo.rate;
         ensure(sound, || "the ledger's counters are out of range".into())
+    }
+
+    pub(crate) fn transcript(&self) -> Transcript {
+        Transcript { tick: self.tick, rate: self.tempo.rate, digest: self.transcript }
     }
 
     /// The sequence number after this process's last sealed input for a seat; 0 if it has never
@@ -197,6 +215,7 @@ impl Ledger {
             | Change::Banned(_)
             | Change::Anchor(_)
             | Change::Tenure(_)
+            | Change::Referee(_)
             | Change::Signed(_) => Ok(()),
         })
     }
@@ -219,6 +238,7 @@ impl Ledger {
     }
 
     pub(crate) fn apply(&mut self, turn: &Turn, link: Link) {
+        let mut transcript = self.transcript();
         for change in &turn.changes {
             match change {
                 Change::Epoch { number, .. } => self.epoch = *number,
@@ -232,6 +252,7 @@ impl Ledger {
                     self.roster.seats[seat.index()] = record.clone();
                 }
                 Change::Owner(seat) => self.roster.owner = *seat,
+                Change::Referee(referee) => self.roster.referee = Some(*referee),
                 Change::Removed(member, why) => self.roster.note_removal(*member, *why),
                 Change::Banned(ban) => self.roster.note_ban(*ban),
                 Change::PausesUsed(seat, used) => self.roster.pauses_used[seat.index()] = *used,
@@ -240,6 +261,8 @@ impl Ledger {
         for batch in &turn.batches {
             self.sequences[batch.seat.index()] = batch.next_sequence;
         }
+        turn.transcribe(&mut transcript, (self.turn == 0).then_some(&self.roster), 0);
+        self.transcript = transcript.digest;
         self.turn += 1;
         self.tick += u64::from(turn.ticks);
         self.tick_in_second = (self.tick_in_second + u32::from(turn.ticks)) % self.tempo.rate;

@@ -78,6 +78,8 @@ pub(crate) struct Roster {
     pub(crate) bans: Vec<Ban>,
     /// For each seat, what its players have used of the pause budget.
     pub(crate) pauses_used: Vec<PauseBudget>,
+    /// Once a room has one it always has, whether or not that is there.
+    pub(crate) referee: Option<Holder>,
 }
 
 impl Roster {
@@ -88,6 +90,7 @@ impl Roster {
             removed: Vec::new(),
             bans: Vec::new(),
             pauses_used: vec![PauseBudget::default(); seats.into()],
+            referee: None,
         }
     }
 
@@ -118,11 +121,19 @@ impl Roster {
         self.seats_where(|record| record.lender.is_some_and(|lender| lender.member == member))
     }
 
-    /// None unless the member holds a seat, or has lent one.
+    pub(crate) fn is_referee(&self, member: MemberId) -> bool {
+        self.referee.is_some_and(|referee| referee.member == member)
+    }
+
+    /// Whether the member holds a seat or is the referee, and so can hand the room back.
+    pub(crate) fn has_part(&self, member: MemberId) -> bool {
+        !self.seats_of(member).is_empty() || self.is_referee(member)
+    }
+
+    /// None unless the member holds a seat, has lent one, or is the referee.
     pub(crate) fn key_of(&self, member: MemberId) -> Option<PublicKey> {
-        let mut players =
-            self.seats.iter().flat_map(|record| [record.holder, record.lender]).flatten();
-        players.find(|player| player.member == member).map(|player| player.key)
+        let players = self.seats.iter().flat_map(|record| [record.holder, record.lender]);
+        players.chain([self.referee]).flatten().find(|it| it.member == member).map(|it| it.key)
     }
 
     pub(crate) fn has_lent_seats(&self) -> bool {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use super::blob::BlobInfo;
-use super::roster::{Ban, Removal, Roster, SeatRecord};
+use super::roster::{Ban, Holder, Removal, Roster, SeatRecord};
+use super::transcript::Transcript;
 use crate::ids::MemberId;
 use crate::keys::{PublicKey, Signature};
 use crate::options::{MAX_TICK_RATE, PauseBudget, check_range};
@@ -33,6 +34,31 @@ impl Turn {
             Change::Signed(signature) => Some(*signature),
             _ => None,
         })
+    }
+
+    /// Adds its ticks to a transcript that has `done` of them already. `all`: the seats after a match's
+    /// first turn, which lists every one.
+    pub(crate) fn transcribe(&self, transcript: &mut Transcript, all: Option<&Roster>, done: u8) {
+        let (mut rate, mut offsets, mut seats) = (transcript.rate, &[][..], Vec::new());
+        for change in &self.changes {
+            match change {
+                Change::Tempo(tempo) => rate = tempo.rate,
+                Change::Offsets(given) => offsets = given,
+                Change::Seat(seat, record) => seats.push((*seat, &record.info)),
+                _ => {}
+            }
+        }
+        if let Some(roster) = all {
+            seats = roster.iter().map(|(seat, record)| (seat, &record.info)).collect();
+        }
+        for offset in done..self.ticks {
+            let batches = offsets.iter().chain(std::iter::repeat(&0)).zip(&self.batches);
+            let commands = batches.filter(|(at, _)| **at == offset).flat_map(|(_, batch)| {
+                batch.commands.iter().map(|command| (batch.seat, &command[..]))
+            });
+            let listed = if offset == 0 { &seats[..] } else { &[] };
+            transcript.add_tick(rate, listed.iter().copied(), commands);
+        }
     }
 
     /// Each batch, with how many of the turn's ticks come before its own.
@@ -82,6 +108,8 @@ pub(crate) enum Change {
     Tenure(Tenure),
     /// The signature of the tenure's relay on the ledger before this turn.
     Signed(Signature),
+    /// The room has a referee from here on, or that has another process.
+    Referee(Holder),
 }
 
 /// A place in the match's own history. A later term outranks any number of turns.
@@ -114,6 +142,7 @@ impl Change {
                 changes.push(Self::PausesUsed(seat, used));
             }
         }
+        changes.extend(new.referee.filter(|_| old.referee != new.referee).map(Self::Referee));
         if old.owner != new.owner {
             changes.push(Self::Owner(new.owner));
         }

@@ -112,10 +112,13 @@ impl Client {
         let ledger = self.ledger.as_mut().expect("turns come only when asked for");
         let turn: Turn = wire::decode(&bytes).expect("a turn as the manual gives it");
         let before_turn = ledger.clone();
+        let (mut listed, mut offsets) = (Vec::new(), vec![0; turn.batches.len()]);
         for change in turn.changes {
             match change {
                 Change::Epoch { number, .. } => ledger.epoch = number,
-                Change::Break | Change::Anchor(_) | Change::Offsets(_) => {}
+                Change::Break | Change::Anchor(_) => {}
+                Change::Offsets(given) => offsets = given,
+                Change::Referee(referee) => ledger.roster.referee = Some(referee),
                 Change::Signed(signature) => self.signed = Some((before_turn.clone(), signature)),
                 Change::Tenure(tenure) => {
                     ledger.tenure = Some(tenure);
@@ -130,6 +133,7 @@ impl Client {
                         change_holder(ledger, seat, &record);
                     }
                     ledger.roster.seats[seat.index()] = record;
+                    listed.push(seat);
                 }
                 Change::Owner(seat) => ledger.roster.owner = seat,
                 Change::Removed(member, why) => {
@@ -145,6 +149,7 @@ impl Client {
                 Change::PausesUsed(seat, used) => ledger.roster.pauses_used[seat.index()] = used,
             }
         }
+        transcribe(ledger, listed, turn.ticks, &offsets, &turn.batches);
         for batch in turn.batches {
             ledger.sequences[batch.seat.index()] = batch.next_sequence;
         }
@@ -155,6 +160,27 @@ impl Client {
         let chain = blake3::hash(&[&before.chain[..], &before.tag, &bytes].concat()).into();
         ledger.link = Link { chain, tag };
         self.turns.push((before, bytes));
+    }
+}
+
+fn transcribe(
+    ledger: &mut Ledger,
+    mut listed: Vec<Seat>,
+    ticks: u8,
+    offsets: &[u8],
+    batches: &[wire::Batch],
+) {
+    if ledger.turn == 0 {
+        listed = (0..ledger.room.options.seats).map(Seat::new).collect();
+    }
+    for tick in 0..ticks {
+        let seats: Vec<_> =
+            listed.drain(..).map(|seat| (seat, &ledger.roster.seats[seat.index()].info)).collect();
+        let due = batches.iter().zip(offsets).filter(|(_, offset)| **offset == tick);
+        let commands: Vec<_> =
+            due.flat_map(|(batch, _)| batch.commands.iter().map(|it| (batch.seat, it))).collect();
+        let input = wire::encode(&(ledger.tempo.rate, seats, commands));
+        ledger.transcript = blake3::keyed_hash(&ledger.transcript, &input).into();
     }
 }
 

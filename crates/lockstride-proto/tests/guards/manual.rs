@@ -1,9 +1,10 @@
 //! `docs/protocol.md` gives the real types and the real bytes.
 
 use lockstride_proto::{
-    Audience, Channel, Claim, Control, Dispute, DisputeSide, Identity, Limited, ListedRoom,
-    Message, Mismatch, Opening, Pacing, PauseBudget, Payload, PlayerReport, Refusal, RoomOptions,
-    RoomPage, Seat, SeatInfo, SeatStatus, SlowMachine, Target, Tempo, TicketFault, Verdict,
+    Audience, Channel, Claim, Control, Dispute, DisputeSide, Ending, Identity, Limited, ListedRoom,
+    MatchResult, Message, Mismatch, Opening, Pacing, PauseBudget, Payload, PlayerReport, Refusal,
+    RoomOptions, RoomPage, Seat, SeatInfo, SeatStatus, SignedResult, SlowMachine, Target, Tempo,
+    TicketFault, Transcript, Verdict,
 };
 use serde::de::value::Error;
 use serde::de::{Deserialize, Deserializer, Error as _, Visitor};
@@ -112,6 +113,7 @@ fn every_type_has_its_fields_in_order_and_its_variants_by_number() {
         PlayerReport Refusal RelayMessage PeerMessage RoomOptions RoomSpec Roster Mismatch SeatInfo SeatRecord
         SeatStatus SlowMachine Tempo Token Turn Verdict BlobKind Welcome
         LobbySeal PauseBudget SetAside Target Visit
+        Ending MatchResult SignedResult Transcript
         Anchor Dispute DisputeSide OwnState SealedDispute Warrant
         Greeting Question Answer Search RoomPage ListedRoom TicketFault Whereabouts Holder Statement
         Charter Handover Means Pledge Point SignedCharter Site Succession Support Tenure Version Voter

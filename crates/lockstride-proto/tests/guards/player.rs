@@ -49,6 +49,7 @@ pub(crate) fn config(options: &RoomOptions) -> PeerConfig {
         reconnect_timeout: Duration::from_secs(60),
         fallbacks: 0,
         follows_successors: false,
+        is_referee: false,
     }
 }
 

@@ -65,6 +65,7 @@ impl Hello {
             room: ROOM.into(),
             password: None,
             ticket: None,
+            is_referee: false,
             intent: Intent::Join,
             claims: Vec::new(),
             spectator_name: String::new(),

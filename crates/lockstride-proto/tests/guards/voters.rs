@@ -249,6 +249,7 @@ fn a_relay_that_shows_no_charter_is_a_fork_whatever_it_says() {
         for _ in 0..22 {
             let players = Vec::new();
             voter.feed(RelayFrame::Status {
+                result: None,
                 stable_turns: 0,
                 agreed_tick: None,
                 settled_tick: None,

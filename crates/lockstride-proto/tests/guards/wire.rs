@@ -4,8 +4,9 @@
 //! the tests. The fuzzer uses it too.
 
 use lockstride_proto::{
-    Claim, Control, Dispute, Identity, Message, Mismatch, Opening, PROTOCOL_VERSION, PauseBudget,
-    PlayerReport, Refusal, RoomOptions, RoomPage, Seat, SeatInfo, SeatSet, Tempo,
+    Claim, Control, Dispute, Ending, Identity, Message, Mismatch, Opening, PROTOCOL_VERSION,
+    PauseBudget, PlayerReport, Refusal, RoomOptions, RoomPage, Seat, SeatInfo, SeatSet,
+    SignedResult, Tempo,
 };
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -69,6 +70,7 @@ wire_types! {
         pub(crate) visit: Option<Visit>,
         pub(crate) datagram_bytes: u32,
         pub(crate) ticket: Option<String>,
+        pub(crate) is_referee: bool,
     }
 
     pub(crate) struct Visit {
@@ -228,6 +230,7 @@ wire_types! {
         pub(crate) removed: Vec<([u8; 8], Removal)>,
         pub(crate) bans: Vec<[u8; 8]>,
         pub(crate) pauses_used: Vec<PauseBudget>,
+        pub(crate) referee: Option<Holder>,
     }
 
     #[derive(Copy)]
@@ -261,6 +264,7 @@ wire_types! {
         pub(crate) set_aside: Vec<SetAside>,
         pub(crate) tenure: Option<Tenure>,
         pub(crate) carriers: Vec<Key>,
+        pub(crate) transcript: [u8; 32],
         pub(crate) link: Link,
     }
 
@@ -292,6 +296,7 @@ wire_types! {
         Rerun { checkpoint: u64, hash: Option<[u8; 8]> },
         Propose { tick: u64, anchor: Anchor },
         Disputed { dispute: SealedDispute, is_copy: bool }, Witnessed { anchor: Anchor, seal: [u8; 8] },
+        Ending(Ending),
     }
 
     pub(crate) struct Input {
@@ -321,6 +326,7 @@ wire_types! {
             settled_tick: Option<u64>,
             is_fork: bool,
             players: Vec<PlayerReport>,
+            result: Option<Box<SignedResult>>,
         },
         Release(u32),
         Rerun { checkpoint: u64, agreed: Option<u64> },
@@ -355,6 +361,7 @@ wire_types! {
         Offsets(Vec<u8>),
         Tenure(Tenure),
         Signed(Signature),
+        Referee(Holder),
     }
 
     #[derive(Copy, Default)]

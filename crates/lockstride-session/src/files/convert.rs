@@ -128,6 +128,7 @@ pub(crate) fn store_verdict(verdict: Verdict) -> VerdictRecord {
         Verdict::Majority => VerdictRecord::Majority,
         Verdict::Repeated => VerdictRecord::Repeated,
         Verdict::Undecided => VerdictRecord::Undecided,
+        Verdict::Referee => VerdictRecord::Referee,
         _ => unreachable!("the file format has no word for the verdict {verdict}"),
     }
 }
@@ -137,6 +138,7 @@ pub(crate) fn read_verdict(verdict: VerdictRecord) -> Verdict {
         VerdictRecord::Majority => Verdict::Majority,
         VerdictRecord::Repeated => Verdict::Repeated,
         VerdictRecord::Undecided => Verdict::Undecided,
+        VerdictRecord::Referee => Verdict::Referee,
     }
 }
 

@@ -4,7 +4,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use lockstride_proto::{SeatSet, Verdict};
-use lockstride_replay::{FieldDifference, Findings, Machine, MatchFile, Side, SideRecord};
+use lockstride_replay::{
+    FieldDifference, Findings, Machine, MatchFile, Side, SideRecord, VerdictRecord,
+};
 use serde::{Deserialize, Serialize};
 
 use super::convert;
@@ -27,6 +29,8 @@ pub struct Desync {
 pub struct DesyncSide {
     seats: SeatSet,
     machine: Machine,
+    #[serde(skip)]
+    is_referee: bool,
 }
 
 impl Desync {
@@ -37,8 +41,11 @@ impl Desync {
         let side = |SideRecord { seats, machine }| DesyncSide {
             seats: convert::read_seats(seats),
             machine,
+            is_referee: false,
         };
-        Some(Self { sides: findings.sides.clone().map(side), findings })
+        let mut sides = findings.sides.clone().map(side);
+        sides[Side::Kept as usize].is_referee = findings.verdict == VerdictRecord::Referee;
+        Some(Self { sides, findings })
     }
 
     /// The first tick after which the states are known to differ; 0 too if the first states do.
@@ -130,7 +137,7 @@ impl fmt::Display for Desync {
 }
 
 impl DesyncSide {
-    /// Its peers' seats; none for a spectator.
+    /// Its peers' seats; none for a spectator or a referee.
     pub fn seats(&self) -> SeatSet {
         self.seats
     }
@@ -146,12 +153,13 @@ impl DesyncSide {
     }
 }
 
-/// As `peer 1`, `peers 0, 2` or `a spectator`. A peer is named by its seats.
+/// As `peer 1`, `peers 0, 2`, `the referee` or `a spectator`. A peer is named by its seats.
 impl fmt::Display for DesyncSide {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let numbers: Vec<String> =
             self.seats.iter().map(|seat| seat.number().to_string()).collect();
         match &numbers[..] {
+            [] if self.is_referee => "the referee".fmt(f),
             [] => "a spectator".fmt(f),
             [one] => write!(f, "peer {one}"),
             _ => write!(f, "peers {}", numbers.join(", ")),

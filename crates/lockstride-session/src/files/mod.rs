@@ -7,6 +7,8 @@ mod folder;
 mod recording;
 mod replay;
 mod saved;
+mod signature;
+mod transcript;
 mod writer;
 
 pub use desync::{Desync, DesyncSide};
@@ -14,4 +16,5 @@ pub use folder::default_report_folder;
 pub(crate) use folder::plain_name;
 pub use replay::{ChatLine, Replay};
 pub use saved::{Saved, check_game, check_layout, other_version};
+pub use signature::{Signature, SignatureError};
 pub(crate) use writer::Writer;

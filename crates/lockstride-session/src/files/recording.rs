@@ -5,7 +5,9 @@ use std::io::Write;
 use std::time::Duration;
 
 use lockstride_proto::{Violation, invariant};
-use lockstride_replay::{DisputeRecord, Draft, MessageRecord, Recorder, TickRecord};
+use lockstride_replay::{
+    DisputeRecord, Draft, MessageRecord, Recorder, SignatureRecord, TickRecord,
+};
 
 use crate::machine::{StateMachine, machine};
 
@@ -83,6 +85,12 @@ impl Recording {
         if let Stage::Writing { draft, is_flush_due, .. } = &mut self.stage {
             draft.dispute(dispute);
             *is_flush_due = true;
+        }
+    }
+
+    pub(super) fn add_signature(&mut self, signature: &SignatureRecord) {
+        if let Stage::Writing { draft, .. } = &mut self.stage {
+            draft.signature(signature);
         }
     }
 

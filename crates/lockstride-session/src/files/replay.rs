@@ -5,13 +5,14 @@ use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::sync::Arc;
 
-use lockstride_proto::{Audience, Seat};
+use lockstride_proto::{Audience, PublicKey, Seat};
 use lockstride_replay::{
     FileError, FileKind, Header, MatchFile, MessageBody, read_file, write_new,
 };
 
 use super::convert;
 use super::desync::Desync;
+use super::signature::{Signature, SignatureError};
 
 /// A replay, a desync report or a save, to describe or to play back. Clones share it.
 ///
@@ -125,6 +126,14 @@ impl Replay {
     /// Whether its match was a [fork](crate::Notice::Forked) when the recording ended.
     pub fn is_fork(&self) -> bool {
         self.file().is_fork()
+    }
+
+    /// Checks that the relay with this key has signed this very match: its game, setup, seed, players
+    /// and commands, and its last hash and outcome. It needs none of the game's code.
+    ///
+    /// The chat and the keyframes aren't signed. Running every tick checks the keyframes.
+    pub fn check_signature(&self, relay: PublicKey) -> Result<Signature, SignatureError> {
+        Signature::check(self.file(), &[relay])
     }
 
     /// Whether it was closed properly, and not cut off.

@@ -12,6 +12,7 @@ use lockstride_state::Layout;
 
 use super::recording::Recording;
 use super::replay::Replay;
+use super::signature::Signature;
 use super::{convert, folder};
 use crate::desync::PendingReport;
 use crate::error::SessionError;
@@ -235,7 +236,15 @@ impl Writer {
         }
     }
 
-    pub(crate) fn close_recording(&mut self, outcome: Option<&[u8]>, notices: &mut Vec<Notice>) {
+    pub(crate) fn close_recording(
+        &mut self,
+        outcome: Option<&[u8]>,
+        source: &Source,
+        notices: &mut Vec<Notice>,
+    ) {
+        if let (Some(recording), Some(&signed)) = (&mut self.recording, source.signed_result()) {
+            recording.add_signature(&Signature(signed).to_record());
+        }
         if let Some(recording) = self.recording.take()
             && let Err(reason) = recording.close(outcome)
         {

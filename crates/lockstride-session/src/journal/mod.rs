@@ -110,7 +110,8 @@ impl Journal {
         options: JournalOptions,
         config: &PeerConfig,
     ) -> Result<Option<Self>, SessionError> {
-        let Some(store) = options.store.filter(|_| !config.claims.is_empty()) else {
+        let Some(store) = options.store.filter(|_| config.is_referee || !config.claims.is_empty())
+        else {
             return Ok(None);
         };
         let name = config.token.map(|token| token.journal_name());

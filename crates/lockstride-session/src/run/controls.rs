@@ -6,6 +6,7 @@ use lockstride_proto::{
 };
 
 use super::Match;
+use crate::files::Signature;
 use crate::origin::Origin;
 use crate::source::{Seek, Source};
 
@@ -48,6 +49,16 @@ impl Match {
             Source::Replay(replaying) => replaying.is_fork(),
             Source::Solo(_) => false,
         }
+    }
+
+    /// Whether its room has a referee.
+    pub fn has_referee(&self) -> bool {
+        matches!(&self.source, Source::Online(online) if online.has_referee())
+    }
+
+    /// The relay's signature on the match, once that is finished.
+    pub fn signature(&self) -> Option<Signature> {
+        self.source.signed_result().copied().map(Signature)
     }
 
     /// Who watches, in a match over a relay.

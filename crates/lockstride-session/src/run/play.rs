@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use lockstride_loop::Playback;
 use lockstride_proto::{
-    LoadedState, MatchStart, PeerTask, Progress, Provenance, TickInput, Violation, invariant,
+    LoadedState, MatchStart, PeerTask, Progress, Provenance, Seat, SeatInfo, TickInput, Violation,
+    invariant,
 };
 use lockstride_replay::Arrival;
 
@@ -36,6 +37,9 @@ pub(super) struct Play {
     budget: TickBudget,
     /// Of the state that the timeline is making or loading.
     recorded: Recorded,
+    /// As the turn lists them for the tick that runs. The game gets only changes of status, and a
+    /// signature covers them all.
+    listed_seats: Vec<(Seat, SeatInfo)>,
     /// Whether its first state was the match's first.
     has_seen_start: bool,
     /// Whether the game and the recording have been told of a dispute.
@@ -82,6 +86,7 @@ impl Play {
             ring: Ring::new(options.ring_bytes),
             budget: TickBudget::new(options.stopwatch),
             recorded: Recorded::default(),
+            listed_seats: Vec::new(),
             has_seen_start: false,
             is_disputed: false,
             is_fork: false,
@@ -226,7 +231,7 @@ impl Play {
         }
         self.files.end_frame(self.timeline.tick(), notices);
         if is_over {
-            self.files.close_recording(self.timeline.outcome(), notices);
+            self.files.close_recording(self.timeline.outcome(), source, notices);
         }
     }
 
@@ -249,7 +254,7 @@ impl Play {
 
     pub(super) fn close_files(&mut self, source: &Source, notices: &mut Vec<Notice>) {
         self.write_report(source, notices);
-        self.files.close_recording(self.timeline.outcome(), notices);
+        self.files.close_recording(self.timeline.outcome(), source, notices);
     }
 
     /// The game's setup, once it has come.
@@ -361,6 +366,7 @@ impl Play {
         if !matches!(source, Source::Replay(_)) {
             release_absent(&mut due.input, self.neutral.as_deref());
         }
+        self.listed_seats.clone_from(&due.input.seats);
         let is_news = due.playback != Playback::Seeking && !due.input.is_repeat;
         let predicted = self.prediction.confirm(&due.input);
         self.budget.begin_tick(due.has_more, predicted.as_ref().map(|tick| tick.cost));
@@ -417,6 +423,7 @@ impl Play {
     }
 
     fn end_tick(&mut self, input: TickInput, snapshot: Option<Snapshot>, source: &mut Source) {
+        let input = TickInput { seats: std::mem::take(&mut self.listed_seats), ..input };
         self.files.record_tick(&input, snapshot.as_ref(), source);
         if let Some(snapshot) = snapshot {
             self.snapshot_bytes = snapshot.bytes.len() as u64;
@@ -439,6 +446,9 @@ impl Play {
     }
 
     fn note_progress(&self, source: &mut Source) {
+        if let (Some(outcome), Some(peer)) = (self.timeline.outcome(), source.peer()) {
+            peer.note_outcome(outcome, self.neutral.as_deref());
+        }
         source.note_progress(Progress {
             tick: self.timeline.tick(),
             hash: self.timeline.hash(),

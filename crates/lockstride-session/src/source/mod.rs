@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use lockstride_loop::Playback;
 use lockstride_proto::{
-    Dispute, Peer, PeerTask, Progress, SeatSet, SeatToken, TickInput, Violation,
+    Dispute, Peer, PeerTask, Progress, SeatSet, SeatToken, SignedResult, TickInput, Violation,
 };
 
 use crate::error::SessionError;
@@ -166,6 +166,14 @@ impl Source {
     pub(crate) fn dispute(&self) -> Option<&Dispute> {
         match self {
             Self::Online(online) => online.dispute(),
+            Self::Solo(_) | Self::Replay(_) => None,
+        }
+    }
+
+    /// The relay's signature on the end that this peer has come to.
+    pub(crate) fn signed_result(&self) -> Option<&SignedResult> {
+        match self {
+            Self::Online(online) => online.signed_result(),
             Self::Solo(_) | Self::Replay(_) => None,
         }
     }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use lockstride_proto::{
     CommandId, Dispute, Guess, Hope, Peer, PeerError, PeerEvent, PeerTask, Phase, Progress, Reach,
-    Refusal, RoomOptions, Seat, SeatSet, SeatToken, SendError, Spectator, TickInput, Violation,
+    Refusal, RoomOptions, Seat, SeatSet, SeatToken, SendError, SignedResult, Spectator, TickInput,
+    Violation,
 };
 use sync_wrapper::SyncWrapper;
 
@@ -301,8 +302,8 @@ impl Online {
 
     fn ending(&self, parting: Parting<'_>) -> Ending {
         use Refusal::{
-            AlreadyStarted, Diverged, HostQuit, Kicked, Left, MatchGone, MatchOver, NoSuchRoom,
-            RoomExists, RoomFull, SeatTaken,
+            Abandoned, AlreadyStarted, Diverged, HostQuit, Kicked, Left, MatchGone, MatchOver,
+            NoSuchRoom, RoomExists, RoomFull, SeatTaken,
         };
         let error = match parting {
             Parting::Left => return Ending::Remove,
@@ -313,7 +314,7 @@ impl Online {
         match error {
             SessionError::Refused(
                 Kicked | Left | Diverged | HostQuit | MatchOver | NoSuchRoom | RoomExists
-                | RoomFull | SeatTaken | AlreadyStarted,
+                | RoomFull | SeatTaken | AlreadyStarted | Abandoned,
             ) => Ending::Remove,
             SessionError::Refused(MatchGone) if !self.has_state => Ending::Remove,
             SessionError::Setup(_) | SessionError::State(_) | SessionError::Panicked { .. }
@@ -511,6 +512,14 @@ impl Online {
 
     pub(super) fn dispute(&self) -> Option<&Dispute> {
         self.peer.dispute()
+    }
+
+    pub(super) fn signed_result(&self) -> Option<&SignedResult> {
+        self.peer.signed_result()
+    }
+
+    pub(crate) fn has_referee(&self) -> bool {
+        self.peer.room().is_some_and(|room| room.has_referee())
     }
 
     pub(super) fn saved_names(&self) -> &[String] {

@@ -8,6 +8,7 @@ mod moving;
 mod online;
 mod open;
 mod plan;
+mod referee;
 
 use std::hash::Hash;
 use std::time::Duration;

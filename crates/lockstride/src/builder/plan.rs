@@ -30,6 +30,7 @@ pub struct Plan {
     pub claims: Vec<Claim>,
     pub token: Option<SeatToken>,
     pub is_ready: bool,
+    pub is_referee: bool,
     pub reconnect_timeout: Duration,
     pub local: MatchOptions,
     pub relay_limits: RelayLimits,
@@ -63,6 +64,7 @@ impl Plan {
             claims: Vec::new(),
             token: None,
             is_ready: true,
+            is_referee: false,
             reconnect_timeout: Duration::from_secs(600),
             local: MatchOptions::new(identity),
             relay_limits: RelayLimits::default(),
@@ -101,6 +103,7 @@ impl Plan {
 
     /// Plays on this machine alone.
     pub fn solo(mut self, origin: &Origin) -> Opened {
+        lockstride_proto::ensure(!self.is_referee, || "a solo match has no referee".into())?;
         let numbered = self.claims.iter().filter_map(|claim| Some(claim.seat?.index() + 1));
         let claimed = numbered.fold(self.claims.len(), usize::max);
         self.seats.get_or_insert(u8::try_from(claimed).unwrap_or(u8::MAX));
@@ -127,7 +130,8 @@ impl Plan {
             ticket: self.ticket.clone(),
             intent: Intent::Join,
             setup: None,
-            claims: self.claims.clone(),
+            claims: if self.is_referee { Vec::new() } else { self.claims.clone() },
+            is_referee: self.is_referee,
             spectator_name: String::new(),
             token: self.token,
             ready: self.is_ready,

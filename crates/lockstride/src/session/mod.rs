@@ -12,7 +12,7 @@ use lockstride_loop::{AlphaClock, FrameStats};
 use lockstride_proto::{
     CommandId, Reach, Seat, SeatSet, SeatToken, SendError, Spectator, Violation,
 };
-use lockstride_session::{Match, SeatView, SessionError, StateId, Stats, Status};
+use lockstride_session::{Match, SeatView, SessionError, Signature, StateId, Stats, Status};
 
 use crate::simulation::{Options, Simulation};
 use crate::{Game, Save, SessionBuilder};
@@ -109,6 +109,18 @@ impl<G: Game> Session<G> {
     /// that the rules give. Once it is, it stays so.
     pub fn is_disputed(&self) -> bool {
         self.played.is_disputed()
+    }
+
+    /// Whether the room has a [referee](SessionBuilder::referee), whose state outranks the players'. It
+    /// may be away at the moment.
+    pub fn has_referee(&self) -> bool {
+        self.played.has_referee()
+    }
+
+    /// The relay's signature on the match, once that is [finished](Status::Finished) and agreed or
+    /// disputed. The recording has it too: see [`Replay::check_signature`](crate::Replay::check_signature).
+    pub fn signature(&self) -> Option<Signature> {
+        self.played.signature()
     }
 
     /// How many ticks the newest confirmed state has run.

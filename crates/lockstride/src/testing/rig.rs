@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lockstride_math::Rng;
 use lockstride_proto::sim::{Link, Network, SimListener};
-use lockstride_proto::{RelayLimits, RelaySecret, SeatToken, TicketReader, Violation};
+use lockstride_proto::{PublicKey, RelayLimits, RelaySecret, SeatToken, TicketReader, Violation};
 use lockstride_session::{MemoryJournals, SessionError};
 
 use super::meter::Meter;
@@ -394,6 +394,11 @@ impl<G: Game> Rig<G> {
             &self.limits,
             self.tickets.as_ref(),
         );
+    }
+
+    /// What checks the signatures of the rig's own relay.
+    pub fn relay_key(&self) -> PublicKey {
+        self.stations[0].secret.public_key()
     }
 
     /// The virtual time.

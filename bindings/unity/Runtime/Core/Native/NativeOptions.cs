@@ -62,6 +62,7 @@ namespace Lockstride.Native
             Set(LS_TEXT_RECORD, options.RecordTo);
             Set(LS_OPTION_KEYFRAMES, options.Keyframes);
             Set(LS_OPTION_RECORD_WHISPERS, options.RecordWhispers);
+            Set(LS_OPTION_REFEREE, options.IsReferee);
             Set(LS_OPTION_SNAPSHOT_MEMORY, options.SnapshotMemory);
             Set(LS_TEXT_REPORT_FOLDER, options.ReportFolder);
             Set(LS_TEXT_JOURNAL_FOLDER, options.JournalFolder ?? SessionOptions.DefaultJournalFolder);

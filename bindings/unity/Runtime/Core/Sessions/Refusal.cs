@@ -63,5 +63,11 @@ namespace Lockstride
         Ticket = (int)LS_REFUSAL_TICKET,
         /// <summary>The ticket has expired, and its holder has no place in the room to come back to.</summary>
         TicketExpired = (int)LS_REFUSAL_TICKET_EXPIRED,
+        /// <summary>A referee needs a referee's ticket, or on a relay without tickets has to make the room.</summary>
+        NotReferee = (int)LS_REFUSAL_NOT_REFEREE,
+        /// <summary>The match has gone on too long for a referee to check it from its start.</summary>
+        TooLateToReferee = (int)LS_REFUSAL_TOO_LATE_TO_REFEREE,
+        /// <summary>For a referee: every player has gone before the match had an outcome.</summary>
+        Abandoned = (int)LS_REFUSAL_ABANDONED,
     }
 }

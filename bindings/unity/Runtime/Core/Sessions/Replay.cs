@@ -93,6 +93,22 @@ namespace Lockstride
         /// <summary>Reads one from its bytes, which may come from anyone.</summary>
         public static Replay FromBytes(ReadOnlySpan<byte> bytes) => Take(Parse(bytes));
 
+        /// <summary>
+        /// Checks that the relay with this key has signed this very match, in the room of this name if one is given:
+        /// its game, setup, seed, players and commands, and its last hash and outcome.
+        /// </summary>
+        /// <exception cref="LockstrideException">It has not, as the message says.</exception>
+        public Signature CheckSignature(string relayKey, string? room = null)
+        {
+            using Handle file = Open();
+            var raw = new LsSignature { size = (uint)sizeof(LsSignature) };
+            fixed (byte* key = Interop.CText(relayKey), name = room == null ? null : Interop.CText(room))
+            {
+                file.Check(ls_file_check_signature(file.Value, key, name, &raw));
+            }
+            return new Signature(raw);
+        }
+
         /// <summary>Its bytes, for storing it elsewhere than on a disk.</summary>
         public byte[] ToBytes() => (byte[])bytes.Clone();
 

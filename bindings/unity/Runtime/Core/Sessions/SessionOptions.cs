@@ -178,6 +178,13 @@ namespace Lockstride
         /// </summary>
         public bool? RecordWhispers { get; set; }
 
+        /// <summary>
+        /// Whether the session is its room's referee: it takes no seat, runs every tick, and its state outranks any
+        /// number of players'. On a relay that takes tickets it needs a referee's, and on any other it has to make the
+        /// room.
+        /// </summary>
+        public bool? IsReferee { get; set; }
+
         /// <summary>How many bytes the snapshots since the last agreed one may take; 64 MiB by default.</summary>
         public long? SnapshotMemory { get; set; }
 

@@ -101,7 +101,7 @@ impl Captures {
         let holders = capture.donors.iter().filter(|donor| donor.offer == Some(info));
         let holders = holders.map(|donor| donor.id).collect();
         let warrant = match capture.route {
-            Route::Witnessed => {
+            Route::Witnessed | Route::Refereed => {
                 let anchor = Anchor { turn: capture.turn, blob: info };
                 Warrant::Witnessed(context.secret.seal_anchor(ledger.room.id, anchor))
             }
@@ -120,10 +120,11 @@ impl Captures {
     ) -> Option<BlobId> {
         let now = context.now;
         let receiver = members.get(&fetch.receiver)?;
-        let is_for_players = receiver.is_player();
+        let is_for_players = !receiver.is_spectator();
         let alike = || self.all.iter().filter(|(_, it)| it.is_for_players() == is_for_players);
         let will_do = |it: &Capture| {
-            matches!(it.route, Route::Witnessed | Route::Spectating)
+            matches!(it.route, Route::Witnessed | Route::Refereed | Route::Spectating)
+                && !receiver.is_referee()
                 && now < it.visible_at + FRESH
                 && it.turn >= receiver.progress.turns
         };
@@ -142,7 +143,7 @@ impl Captures {
         let visible_at = now + policy::delay_for(receiver, &ledger.room.options);
         let (blob, turn) = (new_id(), ledger.turn);
         let (request, warrant) = match route {
-            Route::Witnessed | Route::Spectating => {
+            Route::Witnessed | Route::Refereed | Route::Provisional | Route::Spectating => {
                 (RelayFrame::SaveState { blob, turn }, Warrant::Plain)
             }
             Route::History => (
@@ -210,7 +211,9 @@ impl Captures {
         let mut agreed = None;
         self.all.retain(|&blob, capture| {
             if let Some((next, cause)) = capture.next_stage(now, members) {
-                if let (Stage::Agreed(blob), Route::Witnessed) = (next, capture.route) {
+                if let (Stage::Agreed(blob), Route::Witnessed | Route::Refereed) =
+                    (next, capture.route)
+                {
                     agreed = Some(Anchor { turn: capture.turn, blob });
                 }
                 capture.stage.enter(next, cause);

@@ -49,6 +49,10 @@ pub(super) enum Route {
     OnTrust,
     /// The newest state, as sure as it can be had. A spectator is no witness anyway.
     Spectating,
+    /// The newest state, as the referee has it.
+    Refereed,
+    /// The newest state, on one player's word while the referee is away. That rules on it later.
+    Provisional,
 }
 
 enum Stage {
@@ -208,9 +212,9 @@ impl Fetch {
     ) -> Result<(), Refusal> {
         let needs_state = self.kind != BlobKind::Setup;
         let others = || members.values().filter(|member| member.id() != self.receiver);
-        let is_player = members.get(&self.receiver).is_some_and(|it| it.is_player());
+        let takes_part = members.get(&self.receiver).is_some_and(|it| !it.is_spectator());
         // One that was outvoted would rather play on from its own state.
-        let has_no_choice = is_player && !matches!(self.own, Some(OwnState::Outvoted { .. }));
+        let has_no_choice = takes_part && !matches!(self.own, Some(OwnState::Outvoted { .. }));
         let has_a_state = |it: &Member| {
             policy::may_bring_a_state(it) || (it.is_player() && it.progress.is_outvoted)
         };

@@ -300,7 +300,7 @@ impl Transfers {
         mut source: Source,
     ) {
         let now = context.now;
-        let is_player = members.get(&fetch.receiver).is_some_and(Member::is_player);
+        let is_player = members.get(&fetch.receiver).is_some_and(|it| !it.is_spectator());
         if fetch.download().is_none() && self.count_downloads(members, is_player) >= MAX_DOWNLOADS {
             return fetch.be_patient(now);
         }
@@ -329,7 +329,7 @@ impl Transfers {
     fn count_downloads(&self, members: &Members, to_players: bool) -> usize {
         let running = self.fetches.values().filter(|fetch| fetch.download().is_some());
         let receivers = running.filter_map(|fetch| members.get(&fetch.receiver));
-        receivers.filter(|receiver| receiver.is_player() == to_players).count()
+        receivers.filter(|receiver| receiver.is_spectator() != to_players).count()
     }
 
     fn downloads(&self) -> impl Iterator<Item = &Download> {

@@ -25,7 +25,17 @@ pub(super) fn choose(
     let mut donors = best_donors(now, members, ledger, fetch);
     let ids = |donors: &[&Member]| donors.iter().take(MAX_DONORS).map(|it| it.id()).collect();
     donors.first()?;
-    if !members.get(&fetch.receiver)?.is_player() {
+    let receiver = members.get(&fetch.receiver)?;
+    let referee = members.values().find(|it| it.is_referee());
+    let is_level = |it: &&Member| {
+        it.progress.ticks_behind <= MAX_DONOR_LAG_SECONDS * u64::from(ledger.tempo.rate)
+    };
+    let level_referee =
+        donors.iter().copied().find(|it| it.is_referee()).filter(is_level).map(Member::id);
+    if receiver.is_spectator() {
+        if let Some(referee) = level_referee {
+            return Some((Route::Spectating, vec![referee]));
+        }
         // Players may differ for long: while a tie waits for a witness, or in a disputed match.
         if fetch.has_failed(Route::Spectating) && fetch.age(now) >= SPECTATOR_PATIENCE {
             donors.sort_by_key(|donor| (donor.is_copy, donor.seats.first()));
@@ -39,9 +49,21 @@ pub(super) fn choose(
     let is_near = matches!(fetch.own, Some(OwnState::Sound { tick, .. })
         if ledger.tempo.duration_of(ledger.tick.saturating_sub(tick)) <= policy::MAX_CATCH_UP);
     let tries = donors.iter().filter_map(|it| Some((fetch.history_tries(it.id())?, it.id())));
+    let history = tries.min_by_key(|&(tries, _)| tries);
+    if referee.is_some() {
+        let is_outvoted = matches!(fetch.own, Some(OwnState::Outvoted { .. }));
+        return match (level_referee, history) {
+            (Some(_), Some((0, donor))) if is_near => Some((Route::History, vec![donor])),
+            (Some(referee), _) => Some((Route::Refereed, vec![referee])),
+            (None, Some((_, donor))) => Some((Route::History, vec![donor])),
+            // The referee takes no player's word, and nor does a player whom it has just corrected.
+            (None, None) if receiver.is_referee() || is_outvoted => None,
+            (None, None) => Some((Route::Provisional, ids(&donors[..1]))),
+        };
+    }
     // With two witnesses at hand, each donor has one try.
     let prefers_history = is_near || fetch.has_failed(Route::Witnessed);
-    if let Some((tries, donor)) = tries.min_by_key(|&(tries, _)| tries)
+    if let Some((tries, donor)) = history
         && (witnesses < 2 || (prefers_history && tries == 0))
     {
         return Some((Route::History, vec![donor]));
