@@ -16,6 +16,7 @@ const CHAPTERS: &[&str] = &[
     "random",
     "listing",
     "file",
+    "session/signature",
     "transport/mod",
     "session/mod",
     "options/keys",

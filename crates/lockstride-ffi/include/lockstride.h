@@ -283,6 +283,15 @@ typedef uint32_t LsRefusal;
 /// The ticket has expired, and its holder has no place in the room to come back to. A new one may do.
 #define LS_REFUSAL_TICKET_EXPIRED 27
 
+/// A referee needs a referee's ticket, or on a relay without tickets has to make the room.
+#define LS_REFUSAL_NOT_REFEREE 28
+
+/// The match has gone on too long for a referee to check it from its start.
+#define LS_REFUSAL_TOO_LATE_TO_REFEREE 29
+
+/// For a referee: every player has gone before the match had an outcome.
+#define LS_REFUSAL_ABANDONED 30
+
 /// Why the last call on this thread that failed did so; empty if none has. A session's errors are
 /// in words for a player. The text lasts until another call fails on this thread.
 const char *ls_last_error(void);
@@ -598,6 +607,9 @@ typedef LsHandle LsFile;
 /// The vote was tied, and only the kept side's result repeated when each ran its ticks again.
 #define LS_VERDICT_REPEATED 2
 
+/// The room's referee was on the side that was kept.
+#define LS_VERDICT_REFEREE 3
+
 /// What a file is.
 typedef struct LsFileInfo {
   /// The struct's size, set by the caller.
@@ -708,6 +720,40 @@ LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
 
 /// Gives one of the fields that a desync report names, in the order of the state.
 LsResult ls_file_difference(LsFile file, uint32_t index, struct LsDifference *difference);
+
+// =================================================================================================
+// Referees, and a relay's signature on a finished match.
+// =================================================================================================
+
+/// A relay's signature on a finished match. Its texts are lent.
+typedef struct LsSignature {
+  /// Set this to the struct's size.
+  uint32_t size;
+  /// Whether the final hash and the outcome are a referee's. The relay itself runs no ticks.
+  LsBool is_refereed;
+  /// Otherwise, the seats whose word they are.
+  LsSeats witnesses;
+  /// The signature, as 128 hexadecimal digits; empty if there is none.
+  const char *text;
+  /// The key of the relay that has made it, as 64.
+  const char *relay_key;
+} LsSignature;
+
+/// Whether the session's room has a referee, whose state outranks the players'. It may be away.
+LsResult ls_session_has_referee(LsSession session, LsBool *has_referee);
+
+/// The relay's signature on the match, once that is finished and agreed or disputed. The recording has
+/// it too.
+LsResult ls_session_signature(LsSession session,
+                              struct LsSignature *signature);
+
+/// Checks that the relay with this key has signed this very match: its game, setup, seed, players and
+/// commands, and its last hash and outcome. `room` is the name of the room that it must have been played
+/// in, or null for any. If not, the result is `LS_ERROR_FILE`, and its message says what is wrong.
+LsResult ls_file_check_signature(LsFile file,
+                                 const char *relay_key,
+                                 const char *room,
+                                 struct LsSignature *signature);
 
 // =================================================================================================
 // A game's own transport: two queues between a session and the game's network code.
@@ -900,6 +946,11 @@ typedef uint32_t LsOption;
 
 /// Whether anyone who asks the relay learns of the room while it has a free seat; not by default.
 #define LS_OPTION_LISTED 20
+
+/// Whether the session is its room's referee: it takes no seat, runs every tick, and its state outranks any
+/// number of players'. On a relay that takes tickets it needs a referee's, and on any other it has to
+/// make the room.
+#define LS_OPTION_REFEREE 113
 
 /// The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
 /// of this name had.

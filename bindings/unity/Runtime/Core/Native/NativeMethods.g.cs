@@ -285,6 +285,18 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_REFUSAL_TICKET_EXPIRED = 27;
         /// <summary>
+        ///  A referee needs a referee's ticket, or on a relay without tickets has to make the room.
+        /// </summary>
+        internal const uint LS_REFUSAL_NOT_REFEREE = 28;
+        /// <summary>
+        ///  The match has gone on too long for a referee to check it from its start.
+        /// </summary>
+        internal const uint LS_REFUSAL_TOO_LATE_TO_REFEREE = 29;
+        /// <summary>
+        ///  For a referee: every player has gone before the match had an outcome.
+        /// </summary>
+        internal const uint LS_REFUSAL_ABANDONED = 30;
+        /// <summary>
         ///  1 as an `LsFx`: the whole number n is `n * LS_FX_ONE`.
         /// </summary>
         internal const long LS_FX_ONE = 65536;
@@ -381,6 +393,10 @@ namespace Lockstride.Native
         ///  The vote was tied, and only the kept side's result repeated when each ran its ticks again.
         /// </summary>
         internal const uint LS_VERDICT_REPEATED = 2;
+        /// <summary>
+        ///  The room's referee was on the side that was kept.
+        /// </summary>
+        internal const uint LS_VERDICT_REFEREE = 3;
         /// <summary>
         ///  Up to 1,024 bytes that may be lost, repeated or reordered, and should go ahead of the stream. A
         ///  network with only reliable delivery may use that.
@@ -499,6 +515,12 @@ namespace Lockstride.Native
         ///  Whether anyone who asks the relay learns of the room while it has a free seat; not by default.
         /// </summary>
         internal const uint LS_OPTION_LISTED = 20;
+        /// <summary>
+        ///  Whether the session is its room's referee: it takes no seat, runs every tick, and its state outranks any
+        ///  number of players'. On a relay that takes tickets it needs a referee's, and on any other it has to
+        ///  make the room.
+        /// </summary>
+        internal const uint LS_OPTION_REFEREE = 113;
         /// <summary>
         ///  The seat to take. By default it is the lowest free one, or in a resumed save the one that the player
         ///  of this name had.
@@ -1712,6 +1734,27 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_file_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_file_difference(ulong file, uint index, LsDifference* difference);
+
+        /// <summary>
+        ///  Whether the session's room has a referee, whose state outranks the players'. It may be away.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_has_referee", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_has_referee(ulong session, uint* has_referee);
+
+        /// <summary>
+        ///  The relay's signature on the match, once that is finished and agreed or disputed. The recording has
+        ///  it too.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_signature", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_signature(ulong session, LsSignature* signature);
+
+        /// <summary>
+        ///  Checks that the relay with this key has signed this very match: its game, setup, seed, players and
+        ///  commands, and its last hash and outcome. `room` is the name of the room that it must have been played
+        ///  in, or null for any. If not, the result is `LS_ERROR_FILE`, and its message says what is wrong.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_check_signature", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_check_signature(ulong file, byte* relay_key, byte* room, LsSignature* signature);
 
         /// <summary>
         ///  Makes a transport, for `ls_options_set_transport`.
@@ -3236,6 +3279,34 @@ namespace Lockstride.Native
         ///  How many differing fields it names, up to 200, for `ls_file_difference`.
         /// </summary>
         public uint difference_count;
+    }
+
+    /// <summary>
+    ///  A relay's signature on a finished match. Its texts are lent.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSignature
+    {
+        /// <summary>
+        ///  Set this to the struct's size.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether the final hash and the outcome are a referee's. The relay itself runs no ticks.
+        /// </summary>
+        public uint is_refereed;
+        /// <summary>
+        ///  Otherwise, the seats whose word they are.
+        /// </summary>
+        public ulong witnesses;
+        /// <summary>
+        ///  The signature, as 128 hexadecimal digits; empty if there is none.
+        /// </summary>
+        public byte* text;
+        /// <summary>
+        ///  The key of the relay that has made it, as 64.
+        /// </summary>
+        public byte* relay_key;
     }
 
     /// <summary>
