@@ -204,8 +204,8 @@ fn heal_invites(table: &mut Table) {
                 && !table.live().any(|(player, _)| table.diary(player).has_met(table.diary(peer)))
         };
         let stranded: Vec<_> = table.sessions().filter(is_stranded).map(|(peer, _)| peer).collect();
-        stranded.into_iter().for_each(|peer| table.kill(peer));
         let outside: Vec<_> = table.sessions().filter(is_outside).map(|(peer, _)| peer).collect();
+        stranded.into_iter().for_each(|peer| table.kill(peer));
         if is_calm && outside.is_empty() {
             return;
         }
