@@ -183,6 +183,8 @@ fn finish(table: &mut Table) -> Result<(), Failure> {
 /// others for the new one.
 fn heal_invites(table: &mut Table) {
     table.resumes = true;
+    // Until the last blow has been noticed.
+    table.run_for(seconds(4));
     for _ in 0..5 {
         let is_calm = |table: &Table| table.live().all(|(_, session)| is_in_play(session));
         let is_calm = table.run_until(seconds(45), is_calm).is_some();

@@ -150,16 +150,16 @@ impl Allegiance {
         is_confirmed: bool,
     ) -> Result<(), InvalidValue> {
         check_sites(&sites)?;
+        let Kept { sites: confirmed, fork_sites, former_sites, .. } = &mut self.kept;
+        former_sites.splice(..0, fork_sites.drain(..));
         if is_confirmed {
-            let Kept { sites: last, former_sites, .. } = &mut self.kept;
-            former_sites.splice(..0, last.drain(..));
-            former_sites.retain(|former| sites.iter().all(|site| site.address != former.address));
-            former_sites.truncate(1 + MAX_SUCCESSORS);
-            *last = sites;
-            self.kept.fork_sites.clear();
-        } else {
-            self.kept.fork_sites = sites;
+            former_sites.splice(..0, confirmed.drain(..));
         }
+        former_sites.retain(|former| {
+            sites.iter().chain(&*confirmed).all(|site| site.address != former.address)
+        });
+        former_sites.truncate(1 + MAX_SUCCESSORS);
+        *if is_confirmed { confirmed } else { fork_sites } = sites;
         self.revision += 1;
         Ok(())
     }
