@@ -13,7 +13,10 @@
 //! | `download`, `donations` | the blobs that come and go | one connection |
 //! | `play`, with its `subscription`, `outbox`, `repeats` and `forecast` | inputs, reports, repairs | from the first state |
 //! | `history`, with its `base` and `turns` | the last right state, and the turns since | beyond the process, by the `journal` |
+//!
+//! This file has the transport's side of it. `simulating`, `journaling`, `acting` and `moving` have the others.
 
+mod acting;
 mod allegiance;
 mod asking;
 mod base;
@@ -25,12 +28,14 @@ mod entrance;
 mod forecast;
 mod history;
 mod journal;
+mod journaling;
 mod membership;
 mod moving;
 mod outbox;
 mod play;
 mod repeats;
 mod setup;
+mod simulating;
 mod subscription;
 mod turns;
 mod types;
@@ -41,18 +46,12 @@ use std::time::Duration;
 use crate::bucket::Bucket;
 use crate::invariant;
 use crate::invariant::Violation;
-use crate::lane::{Malformed, Urgency};
+use crate::lane::Malformed;
 use crate::refusal::{Limited, Refusal};
-use crate::seat::{Seat, SeatSet};
-use crate::spectator::Spectator;
+use crate::seat::SeatSet;
 use crate::text::{InvalidValue, ensure};
-use crate::ticket::SignedTicket;
-use crate::token::SeatToken;
 use crate::transport::{Channel, Transport, TransportError, TransportEvent};
-use crate::wire::{
-    self, Action, Blob, Control, Dispute, Hello, PeerFrame, PeerMessage, PlayerReport,
-    RelayMessage, SignedResult, Support, Tempo, Welcome,
-};
+use crate::wire::{self, Control, Hello, PeerMessage, RelayMessage, Support, Welcome};
 use allegiance::Allegiance;
 pub use allegiance::{Finding, Fork, Prospect, Seniority};
 pub use asking::{PageRequest, Pinger};
@@ -65,7 +64,6 @@ use membership::Membership;
 pub use outbox::{QUEUED_COMMAND_BYTES, QUEUED_COMMANDS};
 use play::Play;
 use setup::Setup;
-use subscription::Subscription;
 
 pub use types::{
     CommandId, ComparisonId, Guess, Hope, LoadedState, MatchStart, Outlook, PeerConfig, PeerError,
@@ -388,358 +386,7 @@ impl Peer {
     }
 }
 
-/// The simulation's side.
 impl Peer {
-    /// Takes the next thing that has happened.
-    pub fn poll_event(&mut self) -> Option<PeerEvent> {
-        self.context.events.pop_front()
-    }
-
-    /// What the simulation has to do before its next tick.
-    pub fn next_task(&mut self) -> Option<PeerTask> {
-        if self.awaits_first_welcome() {
-            return None;
-        }
-        if let Some(task) = self.context.tasks.pop_front() {
-            return Some(task);
-        }
-        let membership = self.membership.as_mut()?;
-        while !membership.is_state_due() {
-            if !membership.play_mut()?.skip_tick_after_end() {
-                return None;
-            }
-        }
-        Some(PeerTask::SaveState)
-    }
-
-    /// Whether the next task is [`PeerTask::SaveState`].
-    pub fn is_state_due(&self) -> bool {
-        self.context.tasks.is_empty()
-            && self.membership.as_ref().is_some_and(Membership::is_state_due)
-    }
-
-    /// Answers [`PeerTask::SaveState`], with the state in parts.
-    pub fn provide_state(&mut self, state: &[&[u8]]) {
-        if let Some(membership) = &mut self.membership {
-            membership.take_own_state(&mut self.context, state);
-        }
-    }
-
-    /// Answers [`PeerTask::Rerun`] with the hash that the ticks gave; none if they couldn't be run.
-    pub fn answer_rerun(&mut self, checkpoint: u64, hash: Option<u64>) {
-        let hash = hash.map(u64::to_le_bytes);
-        self.context.connection.push(&PeerFrame::Rerun { checkpoint, hash }, Urgency::Pressing);
-    }
-
-    /// Answers [`PeerTask::Repair`], with the tick of the newest right state that the simulation holds.
-    /// True if it is to load that one. Otherwise the next task says what to do.
-    pub fn repair_from(&mut self, tick: Option<u64>) -> bool {
-        let play = self.membership.as_mut().and_then(Membership::play_mut);
-        play.is_some_and(|play| play.repair_from(&mut self.context, tick))
-    }
-
-    /// Whether it is running ticks again after a lost vote. It needs no connection for that.
-    pub fn is_repairing(&self) -> bool {
-        self.play().is_some_and(|play| matches!(play.subscription(), Subscription::Repairing(_)))
-    }
-
-    /// Answers [`PeerTask::SendHashLog`], with up to [`crate::MAX_HASH_LOG_BYTES`].
-    /// [`PeerTask::ReportDesync`] follows, unless this peer's part in the match ends first.
-    pub fn send_hash_log(&mut self, hash_log: Vec<u8>) {
-        if let Some(membership) = &mut self.membership {
-            membership.send_hash_log(hash_log);
-        }
-    }
-
-    /// Answers [`PeerTask::Compare`].
-    pub fn provide_comparison(&mut self, id: ComparisonId, comparison: Vec<u8>) {
-        if let Some(membership) = &mut self.membership {
-            membership.offer_comparison(&mut self.context, id, comparison);
-        }
-    }
-
-    /// How many ticks have come and have not been taken.
-    pub fn ticks_ready(&self) -> u64 {
-        self.play().filter(|_| !self.awaits_first_welcome()).map_or(0, Play::ticks_ready)
-    }
-
-    /// How many of those have had their time, as after going back, and are due at once.
-    pub fn ticks_overdue(&self) -> u64 {
-        self.play().map_or(0, Play::ticks_overdue).min(self.ticks_ready())
-    }
-
-    /// The tempo of the next tick if it has come, else of the last one.
-    pub fn tempo(&self) -> Option<Tempo> {
-        Some(self.play()?.turns().next_tempo())
-    }
-
-    /// Takes the next tick to run. [`Peer::note_progress`] must follow.
-    pub fn take_tick(&mut self) -> Option<TickInput> {
-        self.membership.as_mut()?.play_mut()?.take_tick(&mut self.context)
-    }
-
-    /// What it expects of a tick that has not been taken; none while it has no state to go on from.
-    pub fn guess(&self, tick: u64) -> Option<Guess> {
-        Some(self.play().filter(|play| !play.needs_state())?.guess(tick))
-    }
-
-    /// How far the relay has come; none while it has no state to go on from.
-    pub fn outlook(&self) -> Option<Outlook> {
-        let play = self.play().filter(|play| !play.needs_state())?;
-        let round_trip = self.traffic().round_trip;
-        let reach = self.context.connection.reach().unwrap_or(round_trip);
-        Some(forecast::outlook(play.turns(), reach, round_trip, self.players()))
-    }
-
-    /// Says where the simulation stands, after each start, load and tick.
-    pub fn note_progress(&mut self, progress: Progress) {
-        if let Some(play) = self.membership.as_mut().and_then(Membership::play_mut) {
-            play.note_progress(&mut self.context, progress);
-        }
-    }
-
-    /// Says how the match has ended, before the [`Peer::note_progress`] of that state. `neutral` is the
-    /// command that the game runs for a seat whose player goes.
-    pub fn note_outcome(&mut self, outcome: &[u8], neutral: Option<&[u8]>) {
-        if let Some(play) = self.membership.as_mut().and_then(Membership::play_mut) {
-            play.note_outcome(outcome, neutral);
-        }
-    }
-
-    /// The relay's signature on the end that this peer has come to.
-    pub fn signed_result(&self) -> Option<&SignedResult> {
-        self.play()?.signed_result()
-    }
-
-    /// No desync can come to light that states before this checkpoint would help to explain.
-    pub fn settled_tick(&self) -> Option<u64> {
-        self.play()?.news.status.settled_tick
-    }
-}
-
-/// The journal's side.
-impl Peer {
-    /// Whether this process has had a welcome.
-    pub fn was_let_in(&self) -> bool {
-        self.entrance.was_let_in()
-    }
-
-    /// Whether it knows that the match has started.
-    pub fn has_started(&self) -> bool {
-        self.membership.as_ref().is_some_and(Membership::has_started)
-    }
-
-    /// The room's setup, once this peer holds it.
-    pub fn setup(&self) -> Option<&Blob> {
-        self.context.setup.held()
-    }
-
-    /// How many ticks the turns have that have come.
-    pub fn newest_tick(&self) -> u64 {
-        self.play().map_or(0, |play| play.turns().received().tick)
-    }
-
-    /// Whether a journal that has got so far holds a state that this peer has given up.
-    pub fn is_journal_outdated(&self, cursor: JournalCursor) -> bool {
-        self.play().is_some_and(|play| cursor.is_outdated(play.history()))
-    }
-
-    /// What a journal that has got so far lacks, if anything.
-    pub fn journal_update(&mut self, cursor: &mut JournalCursor) -> Option<JournalUpdate> {
-        let update = cursor.advance(
-            self.play()?.history(),
-            self.context.dispute.as_ref(),
-            &self.context.allegiance,
-        );
-        self.context.allegiance.note_writing();
-        update
-    }
-
-    /// Whether such a journal lacks something that the other players wait for.
-    pub fn is_journal_urgent(&self, cursor: JournalCursor) -> bool {
-        self.has_state() && cursor.lacks(&self.context.allegiance)
-    }
-
-    /// Says how many turns would outlast a crash; none if there is no journal. The other players
-    /// keep their commands until then.
-    pub fn note_journaled(&mut self, turns: Option<u64>) {
-        self.context.journaled_turns = turns;
-        self.context.allegiance.note_written();
-    }
-
-    /// Says whether a journal is yet to hold the match. The first turn waits a moment for that, so
-    /// that no tick runs of a match that a power cut would lose whole.
-    pub fn set_journal_due(&mut self, is_due: bool) {
-        self.context.is_journal_due = is_due;
-    }
-}
-
-/// The player's side.
-impl Peer {
-    /// Queues a command. It runs exactly once on every peer, unless the match or this peer's part
-    /// in it ends first.
-    pub fn send(&mut self, seat: Seat, command: Vec<u8>) -> Result<CommandId, SendError> {
-        self.send_hoping(seat, command, Hope::default())
-    }
-
-    /// The same, for a command that hopes for a tick.
-    pub fn send_hoping(
-        &mut self,
-        seat: Seat,
-        command: Vec<u8>,
-        hope: Hope,
-    ) -> Result<CommandId, SendError> {
-        let (Hope { tick, is_spaced }, command) = (hope, command.into());
-        let action = if hope == Hope::default() {
-            Action::Command(command)
-        } else {
-            Action::Timed { tick, is_spaced, command }
-        };
-        self.queue_input(seat, action)
-    }
-
-    /// Gives up a seat, after the commands already sent for it.
-    pub fn resign(&mut self, seat: Seat) -> Result<(), SendError> {
-        self.queue_input(seat, Action::Resign).map(drop)
-    }
-
-    fn queue_input(&mut self, seat: Seat, action: Action) -> Result<CommandId, SendError> {
-        if self.error().is_some() {
-            return Err(SendError::Ended);
-        }
-        let is_let_in = !self.awaits_first_welcome();
-        let membership =
-            self.membership.as_mut().filter(|_| is_let_in).ok_or(SendError::NotStarted)?;
-        if membership.had_resigned(seat) {
-            return Err(SendError::NotPlaying(seat));
-        }
-        membership.play_mut().ok_or(SendError::NotStarted)?.queue_input(
-            self.context.connection.now(),
-            seat,
-            action,
-        )
-    }
-
-    /// Asks the relay for something outside the simulation. It may answer [`PeerEvent::Denied`].
-    pub fn control(&mut self, control: Control) -> Result<(), SendError> {
-        let connection = &mut self.context.connection;
-        if !connection.is_open() {
-            return Err(SendError::NotConnected);
-        }
-        if !self.controls.spend(connection.now(), 1) {
-            return Err(SendError::TooOften { per_second: Control::PER_SECOND });
-        }
-        connection.send(&PeerMessage::Control(control));
-        Ok(())
-    }
-
-    /// The owner, in the lobby: replaces the setup.
-    pub fn set_setup(&mut self, setup: Blob) -> Result<(), SendError> {
-        self.control(Control::SetSetup(setup.info))?;
-        self.context.setup.propose(setup);
-        Ok(())
-    }
-
-    /// Says whether this peer's players agree to start.
-    pub fn set_ready(&mut self, ready: bool) {
-        self.context.setup.set_ready(ready);
-    }
-
-    /// Goes without leaving: the seat token stays good, and nobody waits for this peer meanwhile.
-    /// The commands that are on their way still run.
-    pub fn disconnect(&mut self) {
-        self.say_last(&PeerMessage::Away);
-    }
-
-    /// Leaves for good. The commands that are on their way still run.
-    pub fn leave(&mut self) {
-        self.say_last(&PeerMessage::Leave);
-    }
-
-    fn say_last(&mut self, message: &PeerMessage) {
-        let connection = &mut self.context.connection;
-        if connection.is_open()
-            && let Some(play) = self.membership.as_mut().and_then(Membership::play_mut)
-        {
-            play.send_last_inputs(connection);
-        }
-        if connection.is_open() || *message == PeerMessage::Leave {
-            connection.send(message);
-        }
-        connection.end(PeerError::Left);
-        self.notice_lost_connection();
-    }
-
-    /// Where this peer stands.
-    pub fn phase(&self) -> Phase {
-        match &self.membership {
-            None => Phase::Connecting,
-            Some(membership) if self.context.connection.is_open() => membership.phase(),
-            Some(_) if self.awaits_first_welcome() => Phase::Connecting,
-            Some(_) => Phase::Reconnecting,
-        }
-    }
-
-    /// Why this peer's part in the match has ended, if it has.
-    pub fn error(&self) -> Option<&PeerError> {
-        self.context.connection.error()
-    }
-
-    /// The room: as of the tick last taken once the match runs, else as the lobby stands.
-    pub fn room(&self) -> Option<RoomView<'_>> {
-        self.membership.as_ref().map(Membership::view)
-    }
-
-    /// Who watches, in the order in which this peer has heard of them.
-    pub fn spectators(&self) -> &[Spectator] {
-        self.membership.as_ref().map_or(&[], Membership::spectators)
-    }
-
-    /// The name of the room that it asks for.
-    pub fn room_name(&self) -> &str {
-        &self.entrance.hello.room
-    }
-
-    /// The ticket that it shows.
-    pub fn ticket(&self) -> Option<&SignedTicket> {
-        self.entrance.hello.ticket.as_ref()
-    }
-
-    /// What a new process needs to take this peer's place.
-    pub fn token(&self) -> Option<SeatToken> {
-        self.entrance.token()
-    }
-
-    /// Strict pacing: whether turns wait for this peer, whose own clock then sets the pace.
-    pub fn is_awaited(&self) -> bool {
-        self.play().is_some_and(|play| play.news.awaited)
-    }
-
-    /// The seats that the next turn is overdue for.
-    pub fn waiting_for(&self) -> SeatSet {
-        self.play().map_or(SeatSet::EMPTY, |play| play.news.waiting_for)
-    }
-
-    /// Whether the match is over and every player that is present has the same final hash.
-    pub fn is_end_agreed(&self) -> bool {
-        self.play().is_some_and(Play::is_end_agreed)
-    }
-
-    /// Why nobody can tell whether the match's state is right, if that is so.
-    pub fn dispute(&self) -> Option<&Dispute> {
-        self.context.dispute.as_ref().map(|sealed| &sealed.dispute)
-    }
-
-    /// How each player's peer is doing.
-    pub fn players(&self) -> &[PlayerReport] {
-        self.play().map_or(&[], |play| &play.news.status.players)
-    }
-
-    /// What this peer has sent and received.
-    pub fn traffic(&self) -> Traffic {
-        self.context.connection.traffic()
-    }
-
     /// Checks all that must hold between any two calls. For tests, after every step.
     pub fn check_invariants(&mut self) -> Result<(), Violation> {
         self.context.check_invariants()?;
