@@ -54,12 +54,13 @@ fn is_open_to(room: &Room, game: &Identity, wanted: &Properties) -> bool {
 }
 
 /// All the options must be the same, or a stranger's room could give its owner a hold over a player who
-/// has asked for a ranked match.
+/// has asked for a ranked match. So could a referee that nobody knows.
 fn fits(room: &Room, spec: &RoomSpec, context: &Context, guest: &Guest) -> bool {
     let (info, roster, hello) = (room.info(), room.roster(), &guest.hello);
     let unlisted = |options: &RoomOptions| RoomOptions { listing: None, ..options.clone() };
     spec.options.listing.as_ref().is_some_and(|wanted| is_open_to(room, &hello.identity, wanted))
         && info.password.is_none()
+        && roster.referee.is_none()
         && unlisted(&info.options) == unlisted(&spec.options)
         && seat_claims(&hello.claims, info.options.seats, roster.taken_seats(), &[]).is_ok()
         && !roster.bans.contains(&context.secret.ban(info.id, guest.address))

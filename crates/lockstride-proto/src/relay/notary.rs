@@ -14,7 +14,7 @@ pub(super) enum Notary {
     #[default]
     Waiting,
     Signed(Box<SignedResult>),
-    /// The peers differ on the end, or the turns don't bear it out.
+    /// The peers differ on the end, the turns don't bear it out, or another relay has sealed some.
     Declined,
 }
 
@@ -43,8 +43,9 @@ impl Notary {
             None => word_of_most(context.now, seating).map(|(word, seats)| (word, Some(seats))),
         };
         let name = &sealer.ledger().room.name;
+        let is_own = sealer.ledger().is_all_by(context.signer.key());
         let Some(((ending, hash), witnesses)) =
-            word.filter(|((ending, _), _)| was_played(ending.transcript, sealer))
+            word.filter(|((ending, _), _)| is_own && was_played(ending.transcript, sealer))
         else {
             context.log(name, "its result can't be signed".into());
             *self = Self::Declined;

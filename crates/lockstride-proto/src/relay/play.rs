@@ -28,7 +28,7 @@ const MAX_DONOR_LAG: Duration = Duration::from_secs(5);
 /// How many turns a host that leaves seals at once, for its last commands.
 const LAST_TURNS: u32 = 8;
 /// A fork's end is for good, so its players get this long to find the match itself, or to vote.
-const FORK_END_WAIT: Duration = Duration::from_secs(5);
+const END_WAIT: Duration = Duration::from_secs(5);
 
 pub(super) struct Play {
     pub(super) sealer: Sealer,
@@ -38,7 +38,8 @@ pub(super) struct Play {
     status: StatusTimer,
     /// Whom the peers have been told that the next turn waits for.
     waiting_for: SeatSet,
-    fork_finished_at: Option<Duration>,
+    /// Of a fork, or of the referee.
+    finished_at: Option<Duration>,
 }
 
 impl Play {
@@ -59,7 +60,7 @@ impl Play {
             trust: Trust::default(),
             status: StatusTimer::new(context.now),
             waiting_for: SeatSet::EMPTY,
-            fork_finished_at: None,
+            finished_at: None,
         }
     }
 
@@ -164,7 +165,7 @@ impl Play {
             is_comparing,
             is_disputed: self.trust.is_disputed(),
             stable_turns: self.stable_turns(now, seating),
-            is_fork: self.steward.is_fork(),
+            is_fork: self.steward.is_fork() && !has_referee_finished(seating),
         };
         self.status.advance(context, seating, &self.sealer, standing);
         wake
@@ -182,10 +183,15 @@ impl Play {
             Some(referee) => referee.progress.finished.then_some(referee.progress.tick),
             None => seating.players().filter(is_finished).map(|it| it.progress.tick).max(),
         };
-        self.fork_finished_at =
-            (end.is_some() && self.steward.is_fork()).then(|| self.fork_finished_at.unwrap_or(now));
-        if let Some(since) = self.fork_finished_at {
-            return now - since >= FORK_END_WAIT;
+        // A referee ends only one history, so players who withhold their word can't put that off for long.
+        let needs_no_word =
+            has_referee_finished(seating) || (end.is_some() && self.steward.is_fork());
+        self.finished_at = needs_no_word.then(|| self.finished_at.unwrap_or(now));
+        if self.finished_at.is_some_and(|since| now - since >= END_WAIT) {
+            return true;
+        }
+        if self.steward.is_fork() {
+            return false;
         }
         let Some(end) = end else { return false };
         match self.sealer.signing.turns_to_prove(end) {
@@ -328,4 +334,8 @@ impl Play {
         self.sealer.check_invariants()?;
         self.trust.check_invariants()
     }
+}
+
+fn has_referee_finished(seating: &Seating) -> bool {
+    seating.referee().is_some_and(|referee| referee.progress.finished)
 }

@@ -20,6 +20,7 @@ use super::transfers::Transfers;
 use crate::ids::{MemberId, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
+use crate::keys::PublicKey;
 use crate::lane::Malformed;
 use crate::lane::Urgency;
 use crate::refusal::Refusal;
@@ -246,7 +247,16 @@ impl Room {
     pub(super) fn is_superseded(&self, now: Duration, term: u32) -> bool {
         let Whereabouts::Open(Some(tenure)) = self.whereabouts() else { return false };
         let own_term = if tenure.term > 0 { tenure.term } else { tenure.from.term };
-        term > own_term && !self.seating.players().any(|it| it.is_present(now))
+        let mut keepers = self.seating.players().chain(self.seating.referee());
+        term > own_term && !keepers.any(|it| it.is_present(now))
+    }
+
+    /// Whether only relays with this key have had it.
+    pub(super) fn is_all_by(&self, relay: PublicKey) -> bool {
+        match &self.stage {
+            Stage::Playing(play) => play.sealer.ledger().is_all_by(relay),
+            Stage::Lobby { .. } => true,
+        }
     }
 
     /// Whether no player is here who could go on with the match.

@@ -17,6 +17,7 @@ use super::shared::Shared;
 use crate::ids::{MemberId, RoomFamily, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
+use crate::keys::PublicKey;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::{Address, Channel, ConnectionId};
 use crate::wire::{
@@ -449,7 +450,7 @@ impl Rooms {
     ) {
         let (room, guests) = rebuild.finish(context);
         let opened = match room {
-            Some(room) if guests.iter().any(|it| may_bring(it, room.info())) => {
+            Some(room) if guests.iter().any(|it| may_bring(it, &room, context.signer.key())) => {
                 self.restore(context, room, maker)
             }
             Some(_) => Err(Refusal::WrongRoom),
@@ -635,11 +636,11 @@ fn describe_room(
 }
 
 /// A ticket for one room brings no other to a relay, where it would take that one's name.
-fn may_bring(guest: &Guest, room: &RoomInfo) -> bool {
+fn may_bring(guest: &Guest, room: &Room, relay: PublicKey) -> bool {
     match &guest.admission {
-        _ if guest.credential == Credential::Token => true,
+        _ if guest.credential == Credential::Token && room.is_all_by(relay) => true,
         Admission::Open => true,
-        Admission::Ticket(ticket) => ticket.room == room.name,
+        Admission::Ticket(ticket) => ticket.room == room.info().name,
         Admission::Fault(_) => false,
     }
 }

@@ -269,6 +269,11 @@ impl Ledger {
         self.link = link;
     }
 
+    /// Whether no relay with another key has made or carried the match. Any other may have made it up.
+    pub(crate) fn is_all_by(&self, relay: PublicKey) -> bool {
+        self.room.id.family().is_of(relay) && self.carriers.iter().all(|&carrier| carrier == relay)
+    }
+
     fn begin_tenure(&mut self, tenure: Tenure) {
         self.tenure = Some(tenure);
         self.carriers.retain(|&relay| relay != tenure.relay);

@@ -12,7 +12,7 @@ pub(super) struct Played {
     /// Of its last state.
     pub(super) hash: Option<u64>,
     pub(super) begins_with_state: bool,
-    /// Whether each player that it lists has had that seat. The list comes from a keyframe.
+    /// Whether the seats have once stood just as it lists them. The list comes from a keyframe.
     pub(super) lists_own_players: bool,
 }
 
@@ -37,12 +37,9 @@ pub(super) fn of(file: &MatchFile, neutral: Option<[u8; 32]>) -> Result<Option<P
         tick: entry.tick,
         start: start.as_ref().map(|it| (it.seed, it.rate, it.seats.iter().collect())),
     });
-    let mut listed =
-        Listed(file.seats().iter().cloned().map(convert::read_seat).map(Some).collect());
-    for (seat, info) in start.iter().flat_map(|start| start.seats.iter().enumerate()) {
-        listed.confirm(seat, info);
-    }
-
+    let listed: Vec<SeatInfo> = file.seats().iter().cloned().map(convert::read_seat).collect();
+    let mut seats = start.as_ref().map_or(Vec::new(), |start| start.seats.clone());
+    let mut lists_own_players = start.is_some() && seats == listed;
     let mut hash = None;
     for segment in file.segments() {
         let (from, to) = segment.span();
@@ -58,24 +55,20 @@ pub(super) fn of(file: &MatchFile, neutral: Option<[u8; 32]>) -> Result<Option<P
                 let record = run.next_tick()?;
                 hash = record.hash;
                 let input = convert::read_tick(record);
-                input.seats.iter().for_each(|(seat, info)| listed.confirm(seat.index(), info));
+                for (seat, info) in &input.seats {
+                    // The first tick lists them all, in their order.
+                    match seats.get_mut(seat.index()) {
+                        Some(known) => known.clone_from(info),
+                        None => seats.push(info.clone()),
+                    }
+                }
+                lists_own_players |= !input.seats.is_empty() && seats == listed;
                 add(&mut transcript, &input, neutral);
             }
         }
     }
-    let lists_own_players = listed.0.iter().all(Option::is_none);
+
     Ok(Some(Played { transcript, hash, begins_with_state: start.is_none(), lists_own_players }))
-}
-
-/// The file's list of players, without those that its ticks have borne out.
-struct Listed(Vec<Option<SeatInfo>>);
-
-impl Listed {
-    fn confirm(&mut self, seat: usize, info: &SeatInfo) {
-        if let Some(listed) = self.0.get_mut(seat) {
-            listed.take_if(|it| SeatInfo { status: info.status, ..it.clone() } == *info);
-        }
-    }
 }
 
 /// Adds a tick as the relay sealed it. One whose neutral commands are not those that

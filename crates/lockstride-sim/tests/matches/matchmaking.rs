@@ -121,6 +121,19 @@ fn a_quick_match_joins_the_fullest_room_that_has_its_options_properties_and_seat
 }
 
 #[test]
+fn a_quick_match_passes_over_a_strangers_referee() {
+    let mut rig = Rig::<Tally>::new(1);
+    rig.add(link(""), |it, room| it.referee().seats(3).listed(true).create(room, Setup::default()))
+        .unwrap();
+    rig.run_for(millis(300));
+    rig.add(link(""), |it, room| it.join(room)).unwrap();
+    rig.run_for(millis(300));
+    let victim = quick(&mut rig, |it| it.seats(3));
+    assert!(rig[1].has_referee() && !rig[victim].has_referee());
+    assert_eq!(players(&rig, victim), 1);
+}
+
+#[test]
 fn two_hundred_quick_matches_at_once_fill_their_rooms_exactly() {
     let mut rig = Rig::<Tally>::new(1);
     rig.set_frame_rate(5);

@@ -281,7 +281,7 @@ fn without_tickets_only_the_maker_can_be_the_referee_and_players_see_it_before_t
 }
 
 #[test]
-fn the_referee_follows_its_match_to_a_fallback_which_signs_it() {
+fn the_referee_follows_its_match_to_a_fallback_which_signs_nothing_of_another_keys() {
     let mut ranked = Ranked::new(1, RelayLimits::default(), |builder| builder.seats(3));
     ranked.rig.add_fallback();
     let late = Some(Lie { from: 300, every: None });
@@ -294,9 +294,33 @@ fn the_referee_follows_its_match_to_a_fallback_which_signs_it() {
     ranked.wait_until(|rig| rig[referee].tick() > 400);
     ranked.finish_by(2);
 
-    assert_right(&ranked, referee, &[0, 1, 2]);
-    let fallback = ranked.rig[referee].signature().unwrap().relay();
-    ranked.replay(referee).check_signature(fallback).unwrap();
+    for peer in [0, 1, 2, referee] {
+        let session = &ranked.rig[peer];
+        assert!(
+            ranked.is_agreed(peer)
+                && !session.current().unwrap().is_tainted
+                && session.signature().is_none()
+        );
+    }
+}
+
+#[test]
+fn players_who_go_silent_cannot_make_a_fork_of_a_refereed_end() {
+    let mut ranked = Ranked::new(1, RelayLimits::default(), |builder| builder.seats(3));
+    ranked.rig.add_fallback();
+    for _ in 0..3 {
+        ranked.add_player(way(), None);
+    }
+    let referee = add_referee(&mut ranked);
+    ranked.run_for(seconds(5));
+    (0..2).for_each(|peer| ranked.rig.freeze(peer, seconds(600)));
+    ranked.run_for(seconds(10));
+    assert!(ranked.rig[2].is_fork());
+    ranked.rig[2].send(Order::End).unwrap();
+    ranked.wait_until(|rig| [2, referee].iter().all(|&peer| rig[peer].status().is_over()));
+
+    assert_right(&ranked, referee, &[2]);
+    assert!(!ranked.rig[2].is_fork() && !ranked.replay(referee).is_fork());
 }
 
 #[test]

@@ -102,7 +102,7 @@ fn a_replay_with_anything_changed_fails_its_signature() {
     let (parts, key) = (Parts::of(&ranked.replay(0)), ranked.rig.relay_key());
     parts.write().check_signature(key).unwrap();
 
-    let changes: [(&str, fn(&mut Parts)); 19] = [
+    let changes: [(&str, fn(&mut Parts)); 21] = [
         ("commands differ", |it| *it.with_commands().commands[0].1.last_mut().unwrap() ^= 1),
         ("commands differ", |it| it.with_commands().commands[0].0 ^= 1),
         ("commands differ", |it| drop(it.with_commands().commands.pop())),
@@ -120,6 +120,18 @@ fn a_replay_with_anything_changed_fails_its_signature() {
             let mut seats = it.start.seats.clone();
             seats[0].identity = Some("eve".into());
             let tick = it.ticks.len() as u64;
+            it.keyframe = Some(Keyframe { tick, hash: 0, seats, arrival: Arrival::Played });
+        }),
+        ("other players", |it| {
+            let (tick, seats) = (
+                it.ticks.len() as u64,
+                it.ticks[0].seats[..1].iter().map(|seat| seat.1.clone()).collect(),
+            );
+            it.keyframe = Some(Keyframe { tick, hash: 0, seats, arrival: Arrival::Played });
+        }),
+        ("other players", |it| {
+            let (tick, mut seats) = (it.ticks.len() as u64, it.start.seats.clone());
+            seats[0].status = it.leaving().seats[0].1.status;
             it.keyframe = Some(Keyframe { tick, hash: 0, seats, arrival: Arrival::Played });
         }),
         ("last hash", |it| it.ticks.last_mut().unwrap().hash = Some(1)),
