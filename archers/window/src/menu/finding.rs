@@ -104,7 +104,7 @@ impl Search {
             Some(Err(problem)) => drop(ui.colored_label(theme::BAD, problem)),
             Some(Ok(page)) if page.rooms.is_empty() => drop(ui.weak("No match has a free seat.")),
             Some(Ok(page)) => {
-                if let Some(room) = page.rooms.iter().filter(|room| show_room(ui, room)).last() {
+                for room in page.rooms.iter().filter(|room| show_room(ui, room)) {
                     plan = Some(Plan::Join(self.relay.clone().with_room(&room.name).to_string()));
                 }
                 if page.has_more && widgets::button(ui, "More").clicked() && self.list.next_page() {
