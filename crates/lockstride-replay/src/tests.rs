@@ -169,12 +169,12 @@ fn a_record_that_a_later_release_has_added_is_refused_by_name() {
     let mut packer = Packer::new(&mut bytes);
     packer.pack(Kind::End, &[], &mut bytes).unwrap();
     let (chunk, checksum) = (16, bytes.len() - 8);
-    bytes[chunk] = 14;
+    bytes[chunk] = 200;
     let head_check = snapshot::hash(&bytes[chunk..][..10]) as u32;
     bytes[chunk + 10..][..4].copy_from_slice(&head_check.to_le_bytes());
     let sum = snapshot::chain(0, snapshot::hash(&bytes[chunk..checksum]));
     bytes[checksum..].copy_from_slice(&sum.to_le_bytes());
-    assert!(matches!(MatchFile::open(bytes), Err(FileError::NewerRecord { kind: 14 })));
+    assert!(matches!(MatchFile::open(bytes), Err(FileError::NewerRecord { kind: 200 })));
 }
 
 #[test]

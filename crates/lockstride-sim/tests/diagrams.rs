@@ -6,7 +6,7 @@ use std::fmt::Debug;
 use std::sync::Mutex;
 
 use lockstride::{Replay, Session};
-use lockstride_sim::{Setup, Tally, Tape, arrive, play_random, seconds};
+use lockstride_sim::{Setup, Tally, Tape, arrive, play_moving, play_random, seconds};
 use tracing::field::{Field, Visit};
 use tracing::{Event, Subscriber};
 use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
@@ -92,6 +92,9 @@ fn every_transition_of_random_matches_is_drawn_in_the_manual() {
         .unwrap();
     for seed in 0..40 {
         play_random(seed, |_| {}).unwrap();
+    }
+    for seed in 0..12 {
+        play_moving(seed, |_| {}).unwrap();
     }
     play_alone_and_watch();
 

@@ -57,7 +57,7 @@ fn a_replay_verifies_to_the_final_hash_whatever_befell_the_peers() {
         let recorded = Recorded::new(faults);
         let end = json!({
             "tick": 700, "hash": recorded.hash, "ticks_simulated": 700, "complete": true,
-            "first_tick": 0, "gaps": [], "disputed": false,
+            "first_tick": 0, "gaps": [], "disputed": false, "forked": false,
         });
         assert_eq!(recorded.replay("match --verify"), end);
     }

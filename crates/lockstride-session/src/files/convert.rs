@@ -170,7 +170,7 @@ mod tests {
                 }
             }
         }
-        assert_eq!(found, 6 + 3 + 2);
+        assert_eq!(found, 6 + 4 + 2);
         assert_eq!(store_seats(read_seats(u64::MAX)), u64::MAX);
     }
 
