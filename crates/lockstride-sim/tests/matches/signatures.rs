@@ -12,6 +12,7 @@ const GOLDEN: &[u8] =
 const GOLDEN_KEY: &str = "36fe39330c191be1559d075c166de4ea82ee65b5bf38ca602ae7e23e0b500c4f";
 
 type Builder = SessionBuilder<Tally>;
+type Change = fn(&mut Parts);
 
 /// Three players in play, of whom the last leaves, so that the game adds its neutral command.
 fn played(options: fn(Builder) -> Builder) -> Ranked {
@@ -102,7 +103,7 @@ fn a_replay_with_anything_changed_fails_its_signature() {
     let (parts, key) = (Parts::of(&ranked.replay(0)), ranked.rig.relay_key());
     parts.write().check_signature(key).unwrap();
 
-    let changes: [(&str, fn(&mut Parts)); 21] = [
+    let changes: [(&str, Change); 21] = [
         ("commands differ", |it| *it.with_commands().commands[0].1.last_mut().unwrap() ^= 1),
         ("commands differ", |it| it.with_commands().commands[0].0 ^= 1),
         ("commands differ", |it| drop(it.with_commands().commands.pop())),
