@@ -26,10 +26,10 @@ impl<G: Game<Setup: Clone>> Table<G> {
         let network = Network::new(1);
         let relay = Relay::new(RelaySecret::from_bytes([1; 32]), [2; 32], RelayLimits::default());
         let relay_machine = network.add_machine(Default::default());
-let listener = network.listen(relay_machine);
+        let listener = network.listen(relay_machine);
         let open = |player| {
             let machine = network.add_machine(link.parse()?);
-let route = Route::new(network.transport(machine, relay_machine), "bench");
+            let route = Route::new(network.transport(machine, relay_machine), "bench");
             let builder = Session::builder().seats(players).seat(Seat::new(player)).seed(1);
             Ok(options(player, builder.journal_folder(None))
                 .join_or_create(route, setup.clone())?)

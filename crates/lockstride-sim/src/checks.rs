@@ -58,7 +58,7 @@ impl Table {
     pub fn try_finish(&mut self) -> Result<(), Failure> {
         self.frames_per_note = 0;
         let settled = self.run_until(PATIENCE, |table| table.is_settled());
-        self.histories.check()?;
+        self.check_histories()?;
         self.check_slips()?;
         self.check_errors()?;
         if settled.is_none() {
@@ -82,7 +82,7 @@ impl Table {
         if first.is_none() || ends.any(|end| Some(end) != first) {
             return Err(Failure::Agreement(format!("the ends differ: {}", self.describe())));
         }
-        self.histories.check()?;
+        self.check_histories()?;
         if !self.may_end_as_fork() && self.live().any(|(_, one)| one.is_fork()) {
             return Err(Failure::Histories(format!("it ended as a fork: {}", self.describe())));
         }
@@ -117,6 +117,10 @@ impl Table {
             .all(|(_, session)| is_in_play(session) && session.current().is_some_and(has_all))
             && self.is_together()
             && self.live().all(|(peer, _)| self.check_held(peer).is_ok())
+    }
+
+    pub(crate) fn check_histories(&self) -> Result<(), Failure> {
+        self.histories.breach.clone().map_or(Ok(()), |what| Err(Failure::Histories(what)))
     }
 
     fn may_end_as_fork(&self) -> bool {

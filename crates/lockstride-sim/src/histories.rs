@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lockstride::{Notice, Session, Status};
 
-use crate::{Failure, Tally, seconds};
+use crate::Tally;
 
 /// A relay finds within this time that it has lost the right to a match, and its players hear of that.
 const LONGEST_DOUBT: Duration = Duration::from_secs(8);
@@ -24,7 +24,8 @@ pub(crate) struct Histories {
     forks_since: BTreeMap<usize, u64>,
     /// Whether such a fork has lasted so long that it is not taken back.
     pub(crate) has_outrun_the_match: bool,
-    breach: Option<String>,
+    /// The first promise that was broken.
+    pub(crate) breach: Option<String>,
     invite: Option<String>,
     pub(crate) moves: u64,
     pub(crate) forks: u64,
@@ -68,10 +69,6 @@ impl Histories {
         self.runs.remove(&peer);
     }
 
-    pub(crate) fn check(&self) -> Result<(), Failure> {
-        self.breach.clone().map_or(Ok(()), |what| Err(Failure::Histories(what)))
-    }
-
     fn note_end(&mut self, peer: usize, session: &Session<Tally>) {
         let (tick, hash) = (session.tick(), session.hash());
         let first = *self.end.get_or_insert((peer, tick, hash));
@@ -83,7 +80,8 @@ impl Histories {
     fn note_play(&mut self, now: Duration, peer: usize, session: &Session<Tally>) {
         let (invite, tick) = (session.invite(), session.tick());
         // One that was frozen has heard nothing meanwhile.
-        let goes_on = |run: &Run| run.invite.as_deref() == invite && now - run.until < seconds(2);
+        let goes_on =
+            |run: &Run| run.invite.as_deref() == invite && now - run.until < Duration::from_secs(2);
         match self.runs.get_mut(&peer).filter(|run| goes_on(run)) {
             Some(run) if run.tick == tick => return,
             Some(run) => {

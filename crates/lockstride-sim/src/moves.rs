@@ -170,7 +170,7 @@ fn check_ends(table: &mut Table) -> Result<(), Failure> {
     table.resumes = true;
     table.run_until(seconds(60), |table| table.live().all(|(_, one)| one.status().is_over()));
     table.check_slips()?;
-    table.histories.check()
+    table.check_histories()
 }
 
 fn finish(table: &mut Table) -> Result<(), Failure> {

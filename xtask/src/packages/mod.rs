@@ -20,8 +20,9 @@ const CARGO_DENY: &str = "0.19.0";
 /// What a game without the default features must not have to compile.
 const OPTIONAL: [&str; 4] = ["lockstride-net", "lockstride-world", "tokio", "rustls"];
 
-/// What only a relay that stands alone may compile, and no game, whatever its features.
-const WEB_SERVER: [&str; 2] = ["hyper", "tower-http"];
+/// What only a relay that stands alone may compile, and no game, whatever its features. Port
+/// mapping needs hyper's client, to talk UPnP.
+const WEB_SERVER: [&str; 2] = ["hyper/server", "tower-http"];
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -101,15 +102,22 @@ fn needless_dependencies() -> Result<Vec<String>> {
     Ok(faults)
 }
 
-/// What a build of this package alone compiles. `cargo metadata` would give the features of the
-/// whole workspace.
+/// What a build of this package alone compiles: each package, and each `package/feature`.
+/// `cargo metadata` would give the features of the whole workspace.
 fn dependencies(package: &str, features: &str) -> Result<Vec<String>> {
     let mut cargo = shell::cargo();
     cargo.args(["tree", "--edges=no-dev", "--prefix=none", features, "--package", package]);
+    cargo.args(["--format={p}|{f}"]);
     let output = cargo.capture()?;
     ensure!(output.status.success(), "cannot list the dependencies of {package}");
     let tree = String::from_utf8_lossy(&output.stdout);
-    Ok(tree.lines().filter_map(|line| line.split(' ').next()).map(String::from).collect())
+    let mut compiled = Vec::new();
+    for (package, features) in tree.lines().filter_map(|line| line.split_once('|')) {
+        let name = package.split(' ').next().unwrap_or_default();
+        compiled.push(name.into());
+        compiled.extend(features.split([',', ' ']).map(|feature| format!("{name}/{feature}")));
+    }
+    Ok(compiled)
 }
 
 fn refused_licences() -> Result<Vec<String>> {

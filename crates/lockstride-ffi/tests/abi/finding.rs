@@ -3,8 +3,8 @@
 use std::ffi::CString;
 use std::ptr::null;
 use std::sync::Arc;
-use std::time::Instant;
 
+use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::net::{Role, Ticket, TicketReader};
 use lockstride::{Seat, TicketFault};
 use lockstride_ffi::*;
@@ -37,14 +37,14 @@ fn relay(configure: fn(RelayServerBuilder) -> RelayServerBuilder) -> (RelayServe
     (server, url)
 }
 
-fn micros(since: Instant) -> u64 {
-    since.elapsed().as_micros() as u64
+fn micros(clock: &SystemClock) -> u64 {
+    clock.now().as_micros() as u64
 }
 
-fn play_until(peers: &mut [Peer], since: Instant, is_done: impl Fn(LsSessionInfo) -> bool) {
+fn play_until(peers: &mut [Peer], clock: &SystemClock, is_done: impl Fn(LsSessionInfo) -> bool) {
     wait_until(|_| {
         for peer in &mut *peers {
-            peer.frame(micros(since));
+            peer.frame(micros(clock));
         }
         peers.iter().all(|peer| is_done(peer.info()))
     });
@@ -52,7 +52,7 @@ fn play_until(peers: &mut [Peer], since: Instant, is_done: impl Fn(LsSessionInfo
 
 #[test]
 fn tickets_give_the_room_the_seats_and_the_identities() {
-    let (_handles, since, folder) = (share(), Instant::now(), tempfile::tempdir().unwrap());
+    let (_handles, clock, folder) = (share(), &SystemClock::new(), tempfile::tempdir().unwrap());
     let (_server, url) = relay(|it| it.require_tickets(Arc::new(Names)));
     let mut paths = Vec::new();
     let mut peers = [c"ann", c"bo", c"old", c"\x1b"].map(|ticket| {
@@ -61,7 +61,7 @@ fn tickets_give_the_room_the_seats_and_the_identities() {
         paths.push(set_path(options, LS_TEXT_RECORD, &folder.path().join(paths.len().to_string())));
         Peer::of(get!(ls_session_open(options, LS_OPEN_JOIN_OR_CREATE, url.as_ptr())))
     });
-    play_until(&mut peers, since, |info| info.tick > 0 || info.is_over != 0);
+    play_until(&mut peers, clock, |info| info.tick > 0 || info.is_over != 0);
     let refusals = peers.each_ref().map(|peer| peer.info().refusal);
     assert_eq!(refusals, [0, 0, LS_REFUSAL_TICKET_EXPIRED, LS_REFUSAL_TICKET]);
     assert!(text(peers[0].info().invite).ends_with("/room/arena"));
@@ -74,12 +74,12 @@ fn tickets_give_the_room_the_seats_and_the_identities() {
 
 #[test]
 fn a_quick_match_is_listed_on_the_nearest_relay_and_can_be_joined_from_the_list() {
-    let (_handles, since) = (share(), Instant::now());
+    let (_handles, clock) = (share(), &SystemClock::new());
     let ((_server, url), (draining, other)) = (relay(|it| it), relay(|it| it));
     draining.drain();
     let probe = get!(ls_probe_create([other.as_ptr(), url.as_ptr()].as_ptr(), 2));
     wait_until(|_| {
-        let nearest: i32 = get!(ls_probe_poll(probe, micros(since)));
+        let nearest: i32 = get!(ls_probe_poll(probe, micros(clock)));
         nearest == 1
     });
     let round_trips: [i64; 2] = [0, 1].map(|index| get!(ls_probe_round_trip(probe, index)));
@@ -90,11 +90,11 @@ fn a_quick_match_is_listed_on_the_nearest_relay_and_can_be_joined_from_the_list(
     ok!(ls_options_set_property(options, c"map".as_ptr(), c"Fjord".as_ptr()));
     let mut peers =
         vec![Peer::of(get!(ls_session_open(options, LS_OPEN_QUICK_MATCH, url.as_ptr())))];
-    play_until(&mut peers, since, |info| info.status == LS_STATUS_LOBBY);
+    play_until(&mut peers, clock, |info| info.status == LS_STATUS_LOBBY);
     let rooms = get!(ls_rooms_open(options, url.as_ptr()));
     wait_until(|_| {
-        peers[0].frame(micros(since));
-        sized!(LsRoomPage, ls_rooms_poll(rooms, micros(since))).room_count == 1
+        peers[0].frame(micros(clock));
+        sized!(LsRoomPage, ls_rooms_poll(rooms, micros(clock))).room_count == 1
     });
     let room = sized!(LsListedRoom, ls_rooms_room(rooms, 0));
     assert_eq!((room.players, room.seats, room.property_count), (1, 2, 1));
@@ -106,5 +106,5 @@ fn a_quick_match_is_listed_on_the_nearest_relay_and_can_be_joined_from_the_list(
     refused!(ls_rooms_fetch(rooms, 1), LS_ERROR_SEQUENCE, "no page");
 
     peers.push(Peer::of(get!(ls_session_open(options, LS_OPEN_JOIN, room.invite))));
-    play_until(&mut peers, since, |info| info.tick > 0);
+    play_until(&mut peers, clock, |info| info.tick > 0);
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blob::{Blob, BlobInfo};
 use super::codec::{decode, encode};
+use super::opening::{Opening, check_saved_names};
 use super::question::Question;
 use super::roster::Incarnation;
 use super::statement::Statement;
@@ -19,24 +20,6 @@ use crate::ticket::SignedTicket;
 
 /// The version of the wire format.
 pub const PROTOCOL_VERSION: u32 = 2;
-
-/// Where game time stands when a match starts: at 0, unless it resumes a save.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Opening {
-    /// The first tick's number.
-    pub tick: u64,
-    /// The tick rate at that tick.
-    pub rate: u32,
-    /// How many ticks of the current game second have run.
-    pub tick_in_second: u32,
-}
-
-impl Opening {
-    /// Of a new match.
-    pub fn at_start(rate: u32) -> Self {
-        Self { tick: 0, rate, tick_in_second: 0 }
-    }
-}
 
 /// What a room is made from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -143,11 +126,6 @@ pub fn seat_claims<'a>(
         granted.push((seat, claim));
     }
     Ok(granted)
-}
-
-pub(super) fn check_saved_names(names: &[String]) -> Result<(), InvalidValue> {
-    ensure(names.len() <= MAX_SEATS.into(), || format!("a save has {} seats", names.len()))?;
-    names.iter().try_for_each(|name| check_text("a saved player's name", name, MAX_NAME_BYTES))
 }
 
 /// A peer's earlier stay in the room.

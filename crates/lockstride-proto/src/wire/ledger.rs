@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::blob::BlobInfo;
 use super::codec::decode;
-use super::hello::{Opening, check_saved_names};
+use super::opening::{Opening, check_saved_names};
 use super::roster::{Holder, Roster, SeatRecord};
 use super::statement::Statement;
 use super::transcript::{Terms, Transcript};

@@ -8,6 +8,7 @@ mod frames;
 mod hello;
 mod ledger;
 mod messages;
+mod opening;
 mod question;
 mod result;
 mod roster;
@@ -30,11 +31,12 @@ pub(crate) use frames::{
 pub use frames::{
     CHECKPOINT_TICKS, MAX_COMMAND_BYTES, MAX_HASH_LOG_BYTES, Mismatch, PlayerReport, Verdict,
 };
-pub use hello::{Claim, Intent, Opening, PROTOCOL_VERSION, RoomSpec, seat_claims};
+pub use hello::{Claim, Intent, PROTOCOL_VERSION, RoomSpec, seat_claims};
 pub(crate) use hello::{Greeting, Hello, Visit};
 pub(crate) use ledger::{Ledger, Link, PastTurn, RoomInfo};
 pub use messages::{Audience, Control, Message, Payload, Target};
 pub(crate) use messages::{Lobby, LobbySeal, PeerMessage, RelayMessage, Welcome};
+pub use opening::Opening;
 pub(crate) use question::{Answer, Question, Search, Whereabouts};
 pub use result::{Ending, MatchResult, SignedResult};
 pub(crate) use roster::{Ban, Holder, Incarnation, Removal, Roster, SeatRecord};

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::task::Poll;
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use lockstride::game_loop::{Clock, SystemClock};
 use lockstride::net::{Carrier, Client, RelayKeys, RelayLimits, Role, Ticket, TicketReader};
 use lockstride::{
     Game, Refusal, Route, Session, SessionBuilder, SessionError, SetupError, Start, Tick,
@@ -50,7 +51,7 @@ impl TicketReader for Paths {
 struct Hall {
     relay: RelayServer,
     sessions: Vec<Session<Idle>>,
-    since: Instant,
+    clock: SystemClock,
 }
 
 impl Hall {
@@ -60,7 +61,7 @@ impl Hall {
         let builder = RelayServer::builder(RelayKeys::generate()).limits(limits);
         let builder = configure(builder.threads(4.try_into().unwrap()));
         let relay = builder.start("127.0.0.1:0".parse().unwrap()).unwrap();
-        Self { relay, sessions: Vec::new(), since: Instant::now() }
+        Self { relay, sessions: Vec::new(), clock: SystemClock::new() }
     }
 
     /// Over one carrier, which spares a small machine half of the handshakes.
@@ -75,7 +76,7 @@ impl Hall {
 
     fn wait<T>(&mut self, mut poll: impl FnMut(&[Session<Idle>], Duration) -> Option<T>) -> T {
         loop {
-            let now = self.since.elapsed();
+            let now = self.clock.now();
             assert!(now < PATIENCE, "{:?}", self.sessions);
             // An error stays in its session.
             self.sessions.iter_mut().for_each(|session| drop(session.update(now)));
