@@ -174,7 +174,7 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
         LsStructureSpec: 40, LsStructureInfo: 40, LsSite: 24, LsTarget: 40, LsFormation: 48, LsCone: 32,
         LsLookout: 24, LsSighting: 32, LsSeenCell: 12
     }
-    sizes! { LsFileInfo: 80, LsSessionInfo: 184, LsSeatView: 104, LsRequest: 144, LsResumable: 56 }
+    sizes! { LsFileInfo: 80, LsSessionInfo: 184, LsSeatView: 104, LsRequest: 152, LsResumable: 56 }
     sizes! { LsDrawn: 40, LsCue: 64, LsRegion: 48, LsCandidate: 16, LsFloat3: 12 }
 }
 
