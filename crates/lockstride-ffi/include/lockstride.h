@@ -722,40 +722,6 @@ LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
 LsResult ls_file_difference(LsFile file, uint32_t index, struct LsDifference *difference);
 
 // =================================================================================================
-// Referees, and a relay's signature on a finished match.
-// =================================================================================================
-
-/// A relay's signature on a finished match. Its texts are lent.
-typedef struct LsSignature {
-  /// Set this to the struct's size.
-  uint32_t size;
-  /// Whether the final hash and the outcome are a referee's. The relay itself runs no ticks.
-  LsBool is_refereed;
-  /// Otherwise, the seats whose word they are.
-  LsSeats witnesses;
-  /// The signature, as 128 hexadecimal digits; empty if there is none.
-  const char *text;
-  /// The key of the relay that has made it, as 64.
-  const char *relay_key;
-} LsSignature;
-
-/// Whether the session's room has a referee, whose state outranks the players'. It may be away.
-LsResult ls_session_has_referee(LsSession session, LsBool *has_referee);
-
-/// The relay's signature on the match, once that is finished and agreed or disputed. The recording has
-/// it too.
-LsResult ls_session_signature(LsSession session,
-                              struct LsSignature *signature);
-
-/// Checks that the relay with this key has signed this very match: its game, setup, seed, players and
-/// commands, and its last hash and outcome. `room` is the name of the room that it must have been played
-/// in, or null for any. If not, the result is `LS_ERROR_FILE`, and its message says what is wrong.
-LsResult ls_file_check_signature(LsFile file,
-                                 const char *relay_key,
-                                 const char *room,
-                                 struct LsSignature *signature);
-
-// =================================================================================================
 // A game's own transport: two queues between a session and the game's network code.
 // =================================================================================================
 
@@ -2151,6 +2117,40 @@ typedef struct LsCue {
 
 /// Gives the last frame's cue at an index below `LsDrawn.cue_count`.
 LsResult ls_session_cue(LsSession session, size_t index, struct LsCue *cue);
+
+// =================================================================================================
+// Referees, and a relay's signature on a finished match.
+// =================================================================================================
+
+/// A relay's signature on a finished match. Its texts are lent.
+typedef struct LsSignature {
+  /// Set this to the struct's size.
+  uint32_t size;
+  /// Whether the final hash and the outcome are a referee's. The relay itself runs no ticks.
+  LsBool is_refereed;
+  /// Otherwise, the seats whose word they are.
+  LsSeats witnesses;
+  /// The signature, as 128 hexadecimal digits; empty if there is none.
+  const char *text;
+  /// The key of the relay that has made it, as 64.
+  const char *relay_key;
+} LsSignature;
+
+/// Whether the session's room has a referee, whose state outranks the players'. It may be away.
+LsResult ls_session_has_referee(LsSession session, LsBool *has_referee);
+
+/// The relay's signature on the match, once that is finished and agreed or disputed. The recording has
+/// it too.
+LsResult ls_session_signature(LsSession session,
+                              struct LsSignature *signature);
+
+/// Checks that the relay with this key has signed this very match: its game, setup, seed, players and
+/// commands, and its last hash and outcome. `room` is the name of the room that it must have been played
+/// in, or null for any. If not, the result is `LS_ERROR_FILE`, and its message says what is wrong.
+LsResult ls_file_check_signature(LsFile file,
+                                 const char *relay_key,
+                                 const char *room,
+                                 struct LsSignature *signature);
 
 // =================================================================================================
 // Maps: the ground as it stands when a match starts.

@@ -432,6 +432,9 @@ impl Switchboard {
         let place = self.places().find(|place| place.kind == kind).unwrap_or(&self.current);
         let (address, invite_to) = (place.address.clone(), self.invite_to);
         let (record, reach) = self.host().map(|host| (host.record(), host.reach())).unzip();
+        // Read after the reach, so that a router's answer never shows there before the invite has it.
+        let newest = self.host().and_then(|host| host.address()).filter(|_| kind == Kind::Own);
+        let address = newest.or(address);
         let (host, standby) = if kind == Kind::Own { (record, None) } else { (None, record) };
         let reach = reach.flatten().filter(|_| kind == Kind::Own);
         Bearings { invite: address.map(|address| invite_to(&address, room)), host, standby, reach }

@@ -1736,27 +1736,6 @@ namespace Lockstride.Native
         internal static extern int ls_file_difference(ulong file, uint index, LsDifference* difference);
 
         /// <summary>
-        ///  Whether the session's room has a referee, whose state outranks the players'. It may be away.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_has_referee", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_has_referee(ulong session, uint* has_referee);
-
-        /// <summary>
-        ///  The relay's signature on the match, once that is finished and agreed or disputed. The recording has
-        ///  it too.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_session_signature", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_session_signature(ulong session, LsSignature* signature);
-
-        /// <summary>
-        ///  Checks that the relay with this key has signed this very match: its game, setup, seed, players and
-        ///  commands, and its last hash and outcome. `room` is the name of the room that it must have been played
-        ///  in, or null for any. If not, the result is `LS_ERROR_FILE`, and its message says what is wrong.
-        /// </summary>
-        [DllImport(__DllName, EntryPoint = "ls_file_check_signature", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int ls_file_check_signature(ulong file, byte* relay_key, byte* room, LsSignature* signature);
-
-        /// <summary>
         ///  Makes a transport, for `ls_options_set_transport`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_transport_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2252,6 +2231,27 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_cue", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_cue(ulong session, nuint index, LsCue* cue);
+
+        /// <summary>
+        ///  Whether the session's room has a referee, whose state outranks the players'. It may be away.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_has_referee", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_has_referee(ulong session, uint* has_referee);
+
+        /// <summary>
+        ///  The relay's signature on the match, once that is finished and agreed or disputed. The recording has
+        ///  it too.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_signature", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_signature(ulong session, LsSignature* signature);
+
+        /// <summary>
+        ///  Checks that the relay with this key has signed this very match: its game, setup, seed, players and
+        ///  commands, and its last hash and outcome. `room` is the name of the room that it must have been played
+        ///  in, or null for any. If not, the result is `LS_ERROR_FILE`, and its message says what is wrong.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_check_signature", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_check_signature(ulong file, byte* relay_key, byte* room, LsSignature* signature);
 
         /// <summary>
         ///  Makes a map from `width * height` bytes, row by row: 0 for a wall, and anything else for ground.
@@ -3282,34 +3282,6 @@ namespace Lockstride.Native
     }
 
     /// <summary>
-    ///  A relay's signature on a finished match. Its texts are lent.
-    /// </summary>
-    [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct LsSignature
-    {
-        /// <summary>
-        ///  Set this to the struct's size.
-        /// </summary>
-        public uint size;
-        /// <summary>
-        ///  Whether the final hash and the outcome are a referee's. The relay itself runs no ticks.
-        /// </summary>
-        public uint is_refereed;
-        /// <summary>
-        ///  Otherwise, the seats whose word they are.
-        /// </summary>
-        public ulong witnesses;
-        /// <summary>
-        ///  The signature, as 128 hexadecimal digits; empty if there is none.
-        /// </summary>
-        public byte* text;
-        /// <summary>
-        ///  The key of the relay that has made it, as 64.
-        /// </summary>
-        public byte* relay_key;
-    }
-
-    /// <summary>
     ///  Something for a game's network code to do.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -4055,6 +4027,34 @@ namespace Lockstride.Native
         ///  Always 0.
         /// </summary>
         public uint padding;
+    }
+
+    /// <summary>
+    ///  A relay's signature on a finished match. Its texts are lent.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsSignature
+    {
+        /// <summary>
+        ///  Set this to the struct's size.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether the final hash and the outcome are a referee's. The relay itself runs no ticks.
+        /// </summary>
+        public uint is_refereed;
+        /// <summary>
+        ///  Otherwise, the seats whose word they are.
+        /// </summary>
+        public ulong witnesses;
+        /// <summary>
+        ///  The signature, as 128 hexadecimal digits; empty if there is none.
+        /// </summary>
+        public byte* text;
+        /// <summary>
+        ///  The key of the relay that has made it, as 64.
+        /// </summary>
+        public byte* relay_key;
     }
 
     /// <summary>
