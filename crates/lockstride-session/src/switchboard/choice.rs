@@ -78,6 +78,10 @@ pub(super) fn is_better(
         let has_lasted = |time| there.finding.is_some_and(|(_, since)| now - since >= time);
         return match (peer.fork().filter(|_| here.key != there.key), prospect(peer, there)) {
             (Some(Fork::Term(own)), Prospect::Match(term)) => term > own,
+            (None, Prospect::Match(term)) if !peer.has_state() => {
+                term > peer.term()
+                    && !matches!(here.prospect(), Prospect::Match(own) if own >= term)
+            }
             (Some(Fork::Claim(_)), Prospect::Match(_)) => true,
             (Some(Fork::Claim(own)), Prospect::Claim) => seniority(there) > Some(own),
             // They would have come here if they could, so all go there.

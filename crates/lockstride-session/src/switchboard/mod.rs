@@ -31,6 +31,8 @@ const EAGER_TIME: Duration = Duration::from_secs(15);
 const SEARCH_TIME: Duration = Duration::from_secs(7);
 /// How many relays that others have pointed to are asked, beside the successors.
 const MAX_LEADS: usize = 4;
+/// A relay that gives no state for so long may have only what is left of the match.
+const STATE_TIME: Duration = Duration::from_secs(10);
 const UPKEEP_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The ways that a session has to its match.
@@ -263,7 +265,12 @@ impl Switchboard {
     /// Asks the places that the peer isn't using, if there is a reason to, and acts on their answers.
     fn look_around(&mut self, now: Duration, peer: &mut Peer) {
         let is_lost = self.lost_at.is_some() || peer.farewell().is_some();
-        let is_restless = peer.is_relay_draining() || (peer.is_fork() && !peer.is_end_agreed());
+        let is_unserved = peer.is_connected()
+            && peer.has_started()
+            && !peer.has_state()
+            && matches!(self.link, Link::Attached { since } if now - since >= STATE_TIME);
+        let is_restless =
+            is_unserved || peer.is_relay_draining() || (peer.is_fork() && !peer.is_end_agreed());
         let is_guest = peer.is_connected() && peer.has_state() && self.current.kind != Kind::Own;
         let playing_at =
             peer.sites().find(|site| is_guest && Some(site.relay) == self.current.key).cloned();
