@@ -108,13 +108,16 @@ impl Peer {
     /// the match.
     pub fn fork(&self) -> Option<Fork> {
         let tenure = self.play()?.turns().received().tenure?;
-        let is_here = self.relay().is_some_and(|(relay, _)| relay == tenure.relay);
-        let fork = if tenure.term > 0 {
+        let (relay, _) = self.relay()?;
+        let fork = if tenure.relay != relay {
+            // No turn tells of a relay that has taken a paused match over.
+            Fork::Term(self.term().saturating_sub((self.carrier() != Some(relay)).into()))
+        } else if tenure.term > 0 {
             Fork::Term(tenure.term)
         } else {
             Fork::Claim(Seniority::of(tenure))
         };
-        let said = (is_here && self.context.allegiance.is_line_fork()).then_some(fork);
+        let said = self.context.allegiance.is_line_fork().then_some(fork);
         // Whatever term it has named, it has shown none.
         let is_bluff =
             self.context.allegiance.is_proof_overdue() && !matches!(said, Some(Fork::Claim(_)));
