@@ -115,7 +115,7 @@ pub enum Refusal {
     /// Only a referee's ticket makes a referee, or on a relay without tickets making the room.
     #[error("a referee needs a referee's ticket, or has to make the room")]
     NotReferee,
-    /// A room's first referee has come when the relay no longer has the match's first turns.
+    /// The relay no longer has the match's first turns, and no referee has vouched for a later state.
     #[error("the match has gone on too long for a referee to check it from its start")]
     TooLateToReferee,
     /// The referee is told that the match has no outcome, and no player to bring one about.

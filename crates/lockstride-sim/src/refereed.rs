@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lockstride::net::RelayLimits;
 use lockstride::testing::{Link, Rig};
-use lockstride::{Pacing, Refusal, Rng, SessionError, SignatureError};
+use lockstride::{Pacing, Refusal, Rng, Session, SessionError, SignatureError};
 
 use crate::checks::is_in_play;
 use crate::faults::random_link;
@@ -46,8 +46,10 @@ pub fn play_refereed(
     let Some(mut ranked) = start(seed, &mut rng, &links, is_late) else {
         return Ok(Summary::default());
     };
-    if is_late {
-        // Until a late referee has vouched for an anchor, only the relay's turns lead it back in.
+
+    // Until a late referee has vouched for an anchor, only the relay's turns lead it back in.
+    let has_vouched = !is_late || rng.odds(1, 2);
+    if is_late && has_vouched {
         ranked.run_for(seconds(20));
     }
     let was_disputed = sessions(&ranked.rig).any(|(_, session)| session.is_disputed());
@@ -60,10 +62,18 @@ pub fn play_refereed(
         has_ended |= strike(&mut ranked, fault);
     }
     let finished = if has_ended { Ok(()) } else { settle_and_end(&mut ranked, referee) };
+    let may_lose_start = !has_vouched && faults.iter().any(|it| matches!(it.1, Fault::StopRelay));
+
     let is_over = |rig: &Rig<Tally>| sessions(rig).all(|(_, session)| session.status().is_over());
     let checked = finished
         .and_then(|()| progress(ranked.run_until(PATIENCE, is_over), "it never ended"))
-        .and_then(|()| check(&ranked, referee, has_ended))
+        .and_then(|()| {
+            if may_lose_start && is_too_late(&ranked.rig[referee]) {
+                check_unrefereed(&ranked)
+            } else {
+                check(&ranked, referee, has_ended)
+            }
+        })
         .and_then(|()| {
             let is_disputed = sessions(&ranked.rig).any(|(_, session)| session.is_disputed());
             agreement(!is_disputed || is_late, "it is disputed")
@@ -199,7 +209,11 @@ fn settle_and_end(ranked: &mut Ranked, referee: usize) -> Result<(), Failure> {
     let honest = ranked.entrants.iter().enumerate().filter(|(_, it)| it.lie.is_none());
     let sent: Vec<_> = honest.map(|(peer, it)| (peer, it.sender, ranked.sent[it.sender])).collect();
     let is_settled = |rig: &Rig<Tally>| {
+        if is_too_late(&rig[referee]) {
+            return is_in_play(&rig[KEEPER]) || rig[KEEPER].outcome().is_some();
+        }
         let Some(state) = rig[referee].current() else { return false };
+
         let has_run = |&(peer, sender, sent): &(usize, usize, u32)| {
             let run = state.next.get(&(sender as u32)).copied().unwrap_or(0);
             rig[peer].error().is_some() || (run == sent && is_in_play(&rig[peer]))
@@ -236,6 +250,18 @@ fn check(ranked: &Ranked, referee: usize, ended_in_storm: bool) -> Result<(), Fa
         progress(has_cause, &format!("peer {peer} has no agreed end"))?;
     }
     Ok(())
+}
+
+fn is_too_late(referee: &Session<Tally>) -> bool {
+    matches!(referee.error(), Some(SessionError::Refused(Refusal::TooLateToReferee)))
+}
+
+/// Nobody has the turns that the referee would need, so no result may pass for a checked one.
+fn check_unrefereed(ranked: &Ranked) -> Result<(), Failure> {
+    sessions(&ranked.rig).try_for_each(|(peer, session)| {
+        let is_vouched_for = ranked.is_agreed(peer) || session.signature().is_some();
+        agreement(!is_vouched_for, &format!("peer {peer} has a result that no referee has checked"))
+    })
 }
 
 fn check_signature(ranked: &Ranked, peer: usize) -> Result<(), Failure> {

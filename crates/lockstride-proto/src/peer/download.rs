@@ -149,12 +149,17 @@ impl Download {
             return Ok(None);
         }
         let own = own.filter(|_| matches!(self.own, Some(OwnState::Sound { .. })));
-        let Some(downloaded) =
-            partial.open(own).filter(|it| !is_referee || it.is_fit_for_referee())
-        else {
+        let Some(downloaded) = partial.open(own) else {
             self.fetch_again(kind, connection)?;
             return Ok(None);
         };
+        if is_referee && !downloaded.is_fit_for_referee() {
+            // The relay tries each other player, and refuses the referee when none is left.
+            self.damaged_in_a_row = 0;
+            self.fetch_again(kind, connection)?;
+            return Ok(None);
+        }
+
         connection.send(&ack);
         self.stage.enter(Stage::Idle, "it is whole");
         self.damaged_in_a_row = 0;

@@ -36,6 +36,8 @@ pub(super) struct Fetch {
     starved_since: Duration,
     /// Donors that have failed it.
     distrusted: Vec<MemberId>,
+    /// Those of them whose blob it has had whole, and turned down.
+    rejected: Vec<MemberId>,
 }
 
 /// What a state's donors are asked for.
@@ -93,6 +95,7 @@ impl Fetch {
             stage: Stage::Searching,
             starved_since: now,
             distrusted: Vec::new(),
+            rejected: Vec::new(),
         }
     }
 
@@ -139,8 +142,10 @@ impl Fetch {
     /// What the earlier fetch brought was damaged, so all who had a part in it are passed over.
     pub(super) fn distrust_donors_of(&mut self, earlier: Self) {
         self.distrusted.extend(&earlier.distrusted);
+        self.rejected.extend(&earlier.rejected);
         if let Some(download) = earlier.download() {
             self.distrusted.extend(download.suppliers());
+            self.rejected.extend(download.suppliers());
         }
     }
 
@@ -218,6 +223,15 @@ impl Fetch {
         let has_a_state = |it: &Member| {
             policy::may_bring_a_state(it) || (it.is_player() && it.progress.is_outvoted)
         };
+        // Every player has only states from before there was a referee, which it can't check.
+        let is_referee = members.get(&self.receiver).is_some_and(Member::is_referee);
+        if is_referee
+            && self.kind == BlobKind::State
+            && !self.rejected.is_empty()
+            && others().filter(|it| has_a_state(it)).all(|it| self.rejected.contains(&it.id()))
+        {
+            return Err(Refusal::TooLateToReferee);
+        }
         let patience = if has_no_choice && others().any(has_a_state) {
             LONG_PATIENCE
         } else if others().any(|member| policy::may_donate_later(member, needs_state)) {
