@@ -7,6 +7,7 @@ mod folder;
 mod recording;
 mod replay;
 mod saved;
+mod seating;
 mod signature;
 mod transcript;
 mod writer;

@@ -12,6 +12,7 @@ use lockstride_state::Layout;
 
 use super::recording::Recording;
 use super::replay::Replay;
+use super::seating::Seating;
 use super::signature::Signature;
 use super::{convert, folder};
 use crate::desync::PendingReport;
@@ -34,6 +35,8 @@ pub(crate) struct Writer {
     report_folder: Option<PathBuf>,
     /// None if nothing is recorded, or no longer.
     recording: Option<Recording>,
+    seating: Seating,
+
     records_whispers: bool,
     now: Duration,
 }
@@ -53,6 +56,7 @@ impl Writer {
             start: None,
             report_folder: options.report_folder.take(),
             recording: recording.transpose().map_err(SessionError::Recording)?,
+            seating: Seating::default(),
             records_whispers: options.records_whispers,
             now: Duration::ZERO,
         })
@@ -146,9 +150,10 @@ impl Writer {
 
     /// The first state is recorded by what it was made from.
     pub(crate) fn record_start(&mut self, start: MatchStart, first: &Snapshot, source: &Source) {
-        self.record_entry(first.tick, source, |draft| {
-            draft.start(&convert::store_start(&start, Some(first.hash)));
-        });
+        let record = convert::store_start(&start, Some(first.hash));
+        self.record_entry(first.tick, source, |draft| draft.start(&record));
+        self.seating = Seating::new(record.seats);
+
         self.start = Some(start);
     }
 
@@ -159,8 +164,15 @@ impl Writer {
         source: &Source,
     ) {
         let Snapshot { tick, hash, ref bytes } = *snapshot;
+        let is_first = self.recording.as_ref().is_some_and(Recording::is_waiting);
+        if is_first
+            || matches!(arrival, Arrival::Loaded { sound_until } if sound_until < Some(tick))
+        {
+            self.seating = Seating::new(seats(source));
+        }
+        let seats = self.seating.after(tick);
         self.record_entry(tick, source, |draft| {
-            draft.keyframe(&Keyframe { tick, hash, seats: seats(source), arrival }, bytes);
+            draft.keyframe(&Keyframe { tick, hash, seats, arrival }, bytes);
         });
     }
 
@@ -189,7 +201,9 @@ impl Writer {
         }
         recording.rewind((sound_until.is_some() || from > 0).then_some(from));
         for input in inputs.iter().filter(|input| input.tick >= from) {
-            recording.add_tick(&convert::store_tick(input, None));
+            let record = convert::store_tick(input, None);
+            recording.add_tick(&record);
+            self.seating.add(&record);
         }
         Some(last.tick + 1)
     }
@@ -214,7 +228,10 @@ impl Writer {
         source: &Source,
     ) {
         let Some(recording) = &mut self.recording else { return };
-        recording.add_tick(&convert::store_tick(input, after.map(|snapshot| snapshot.hash)));
+        let record = convert::store_tick(input, after.map(|snapshot| snapshot.hash));
+        recording.add_tick(&record);
+        self.seating.add(&record);
+
         if let Some(snapshot) = after
             && recording.wants_keyframe(snapshot.tick, source.snapshot_interval())
         {

@@ -161,6 +161,21 @@ fn a_first_referee_is_refused_once_the_start_is_gone() {
 }
 
 #[test]
+fn a_late_referee_is_told_at_once_when_nobody_has_a_state_that_it_could_check() {
+    let mut ranked = players(RelayLimits::default(), Pacing::Realtime, &[None; 10]);
+    ranked.run_for(seconds(12));
+    let referee = add_referee(&mut ranked);
+    ranked.run_for(seconds(1));
+    ranked.end(referee, Death::Wiped);
+    ranked.rig.start_relay();
+    ranked.restart(referee);
+    ranked.run_for(seconds(10));
+
+    assert_eq!(refusal(&ranked, referee), Some(&Refusal::TooLateToReferee));
+    assert_eq!(ranked.rig[0].status(), Status::Playing);
+}
+
+#[test]
 fn a_referee_with_nothing_but_its_ticket_goes_on_from_an_anchor_that_it_had_vouched_for() {
     let late = Some(Lie { from: 600, every: None });
     let mut ranked = players(small_window(), Pacing::Realtime, &[late, late, None]);
@@ -324,8 +339,23 @@ fn players_who_go_silent_cannot_make_a_fork_of_a_refereed_end() {
 }
 
 #[test]
+fn a_replay_that_is_repaired_after_seats_have_changed_past_the_end_keeps_its_signature() {
+    let lie = Some(Lie { from: 20, every: Some(1) });
+    let (mut ranked, referee) = refereed(&[None, lie, None]);
+    ranked.rig.freeze(referee, seconds(10));
+    ranked.run_for(seconds(3));
+    ranked.rig[0].send(Order::End).unwrap();
+    ranked.wait_until(|rig| rig[2].outcome().is_some());
+    ranked.rig[2].leave();
+    ranked.wait_until(|rig| rig[1].status().is_over());
+
+    assert!(ranked.is_agreed(1), "{}", ranked.describe());
+    ranked.replay(1).check_signature(ranked.rig.relay_key()).unwrap();
+}
+
+#[test]
 fn random_refereed_matches_heal() {
-    for seed in 0..12 {
+    for seed in (0..12).chain([949]) {
         if let Err(failure) = play_refereed(seed, |_| {}) {
             panic!("seed {seed}: {failure}");
         }
