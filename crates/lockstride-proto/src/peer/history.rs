@@ -146,7 +146,9 @@ impl History {
     }
 
     pub(super) fn receive(&mut self, bytes: Vec<u8>, tag: [u8; 8]) -> Result<Turn, InvalidValue> {
+        let signer = self.turns.received().tenure;
         let turn = self.turns.receive(bytes, tag)?;
+
         let ledger = self.turns.received();
         let announced = announced_in(&turn).map(|anchor| (anchor, ledger.turn - 1));
         let announced = if ledger.tenure.is_none() || ledger.turn == 1 {
@@ -156,7 +158,7 @@ impl History {
             self.unsigned = announced.or(self.unsigned);
             signed
         };
-        if let Some(tenure) = ledger.tenure.filter(|_| turn.signature().is_some())
+        if let Some(tenure) = signer.filter(|_| turn.signature().is_some())
             && tenure.term > 0
         {
             let signed = Point { term: tenure.term, turn: ledger.turn - 1 };

@@ -251,6 +251,13 @@ impl Room {
         term > own_term && !keepers.any(|it| it.is_present(now))
     }
 
+    /// Whether it is a fork of an earlier term than this. Those who have that term can't play it.
+    pub(super) fn is_outdated_fork(&self, term: u32) -> bool {
+        let Stage::Playing(play) = &self.stage else { return false };
+        let is_earlier = play.sealer.tenure().is_some_and(|it| (1..term).contains(&it.term));
+        is_earlier && play.steward.is_fork() && !play.has_ended()
+    }
+
     /// Whether only relays with this key have had it.
     pub(super) fn is_all_by(&self, relay: PublicKey) -> bool {
         match &self.stage {

@@ -133,7 +133,11 @@ impl Rooms {
             Some(Slot::Rebuilding(rebuild)) => {
                 Whereabouts::Gathering(rebuild.players_beside(member))
             }
-            Some(Slot::Open(open)) if !open.is_superseded(context.now, term) => open.whereabouts(),
+            Some(Slot::Open(open))
+                if !open.is_superseded(context.now, term) && !open.is_outdated_fork(term) =>
+            {
+                open.whereabouts()
+            }
             _ if self.ended.contains(&room) => Whereabouts::Over,
             _ if self.would_take(context, room) => Whereabouts::Gathering(0),
             _ => Whereabouts::Unwilling,
@@ -358,8 +362,12 @@ impl Rooms {
             let rebuild = Rebuild::after_appeal(id, context.now);
             self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), maker)?;
         }
-        if self.entries.contains_key(&id) {
-            return Ok(id);
+        match self.entries.get(&id).map(|entry| &entry.slot) {
+            Some(Slot::Open(room)) if room.is_outdated_fork(term) => {
+                return Err(Refusal::WrongToken);
+            }
+            Some(_) => return Ok(id),
+            None => {}
         }
         let has_token = guest.credential == Credential::Token;
         if let Some(successor) =
@@ -382,7 +390,7 @@ impl Rooms {
     }
 
     /// A claim is handed back anew for a player who has more of the match's own history, as that player
-    /// would never vote for it. Gives the room's maker if so.
+    /// would never vote for it. So is a fork, for one who has a later term. Gives the room's maker if so.
     fn take_appeal(&mut self, guest: &Guest, visit: Visit) -> Option<Address> {
         let Entry { slot: Slot::Open(room), maker, .. } = self.entries.get(&visit.room)? else {
             return None;
@@ -391,8 +399,9 @@ impl Rooms {
         let appeal = (visit.room, visit.member, claim.from);
         let is_player =
             room.roster().key_of(visit.member).is_some() && guest.is_known_to(room.roster());
-        let is_heard = claim.term == 0
-            && visit.mark > claim.from
+        let term = visit.pledge.holds.map_or(0, |version| version.term);
+        let has_more = claim.term == 0 && visit.mark > claim.from;
+        let is_heard = (has_more || room.is_outdated_fork(term))
             && is_player
             && !room.has_ended()
             && self.appeals.iter().filter(|&&it| it == appeal).count() < MAX_APPEALS;

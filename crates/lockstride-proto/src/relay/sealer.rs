@@ -10,6 +10,8 @@ use super::seating::Seating;
 use super::signing::Signing;
 use super::window::Window;
 use crate::ids::MemberId;
+use crate::keys::Signature;
+
 use crate::invariant;
 use crate::invariant::{Violation, Watermark};
 use crate::options::Pacing;
@@ -64,12 +66,14 @@ pub(super) struct History {
     pub(super) by: MemberId,
     /// The highest that the match is known to have had.
     pub(super) last_epoch: u32,
+    /// The last relay's, on this very ledger.
+    pub(super) signature: Option<Signature>,
 }
 
 impl History {
     pub(super) fn new(context: &Context, ledger: Ledger, by: MemberId) -> Self {
         let window = Window::new(&ledger, context.limits.turn_window_bytes);
-        Self { last_epoch: ledger.epoch, ledger, window, by }
+        Self { last_epoch: ledger.epoch, ledger, window, by, signature: None }
     }
 }
 
@@ -103,10 +107,14 @@ impl Sealer {
     /// Goes on in a new epoch from what the peers handed back.
     pub(super) fn resume(
         context: &Context,
-        History { ledger, window, by, last_epoch }: History,
+        History { ledger, window, by, last_epoch, signature }: History,
     ) -> Self {
         let epoch = last_epoch.saturating_add(1);
-        Self { rebuilt_by: Some(by), ..Self::new(context, ledger, window, Some(epoch)) }
+        Self {
+            rebuilt_by: Some(by),
+            signing: Signing::after(signature),
+            ..Self::new(context, ledger, window, Some(epoch))
+        }
     }
 
     fn new(context: &Context, ledger: Ledger, window: Window, new_epoch: Option<u32>) -> Self {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::context::Context;
+use crate::keys::Signature;
 use crate::wire::{Change, Ledger, Statement, Tenure};
 
 /// A signature takes 65 bytes of every link, and a move may undo the turns since the last.
@@ -16,7 +17,10 @@ const MAX_KEPT: usize = 16;
 #[derive(Default)]
 pub(super) struct Signing {
     new_tenure: Option<Tenure>,
+    /// The last relay's, on the ledger that this one goes on from.
+    inherited: Option<Signature>,
     due_at: Duration,
+
     unsigned_bytes: usize,
     /// The latest signed ledgers, by their turn and their tick.
     signed: VecDeque<(u64, u64)>,
@@ -24,6 +28,12 @@ pub(super) struct Signing {
 }
 
 impl Signing {
+    /// Peers forget the turn that had this signature. Without it, they could prove only an older
+    /// ledger to the relay after this one.
+    pub(super) fn after(inherited: Option<Signature>) -> Self {
+        Self { inherited, ..Self::default() }
+    }
+
     pub(super) fn begin_tenure(&mut self, tenure: Tenure) {
         self.new_tenure = Some(tenure);
         // What was signed as a claim binds no voter.
@@ -45,6 +55,7 @@ impl Signing {
     ) {
         if let Some(tenure) = self.new_tenure.take() {
             self.sign_next();
+            changes.extend(self.inherited.take().map(Change::Signed));
             return changes.push(Change::Tenure(tenure));
         }
         let last = self.signed.back().map_or(0, |&(turn, _)| turn);

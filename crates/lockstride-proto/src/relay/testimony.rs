@@ -29,6 +29,8 @@ pub(super) struct Testimony {
     pub(super) proven: Option<Ledger>,
     /// If that is a claim's, the newest before it that was signed in a term.
     before_claim: Option<Ledger>,
+    /// The signatures that came with those two, each by its ledger's turn.
+    signatures: Vec<(u64, Signature)>,
     /// The turns up to its newest.
     tail: Option<Window>,
     /// Its ledger is this relay's own, or its own player's.
@@ -79,6 +81,7 @@ impl Testimony {
         if ledger.room.id != room || !is_signed {
             return Err(Refusal::Invalid("a ledger that its relay didn't sign".into()));
         }
+        self.signatures.push((ledger.turn, signature));
         self.before_claim = self.proven.replace(ledger);
         Ok(())
     }
@@ -126,6 +129,14 @@ impl Testimony {
             ledger = next;
         }
         Some(ledger)
+    }
+
+    fn signature_on(&self, ledger: &Ledger) -> Option<Signature> {
+        let relay = ledger.tenure?.relay;
+        let of_its_turn = self.signatures.iter().filter(|(turn, _)| *turn == ledger.turn);
+        of_its_turn
+            .map(|&(_, signature)| signature)
+            .find(|&signature| relay.has_signed(&Statement::Ledger(ledger).bytes(), signature))
     }
 
     fn passes(&self, ledger: &Ledger) -> bool {
@@ -186,7 +197,9 @@ pub(super) fn choose(
     let (member, testimony, ledger, from) =
         before_claims.chain(candidates).max_by_key(|(.., ledger, from)| rank(ledger, *from))?;
     let end = ledger.turn;
-    let mut history = History::new(context, ledger, member);
+    let signature = testimony.signature_on(&ledger);
+    let mut history = History { signature, ..History::new(context, ledger, member) };
+
     for sealed in (0..end).rev().map_while(|turn| testimony.tail.as_ref()?.get(turn)) {
         history.window.prepend(sealed.past.clone(), context.now);
     }
