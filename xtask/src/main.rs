@@ -12,6 +12,7 @@ mod fleet;
 mod fuzz;
 mod nat;
 mod packages;
+mod platforms;
 mod programs;
 mod shell;
 mod sim;
@@ -57,6 +58,8 @@ enum Task {
     Nat(nat::Args),
     /// Check how crates and modules depend on each other, and metadata and licences
     Packages(packages::Args),
+    /// Run the engine under Wine, with no JIT and as on a phone, and type-check it for other systems
+    Platforms(platforms::Args),
     /// Install the programs and use the crates from outside the checkout, as a user would
     InstallCheck(packages::install::Args),
     /// Build Archers for browsers, into a folder for `lockstride relay --web`
@@ -84,6 +87,7 @@ fn main() -> ExitCode {
         Task::Fuzz(args) => fuzz::run(&args),
         Task::Nat(args) => nat::run(&args),
         Task::Packages(args) => packages::run(&args),
+        Task::Platforms(args) => platforms::run(&args),
         Task::InstallCheck(args) => packages::install::run(&args),
         Task::Web(args) => web::run(&args),
         Task::World(args) => world::run(&args),

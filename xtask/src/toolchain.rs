@@ -52,7 +52,7 @@ pub(crate) fn require_node() -> Result<()> {
     if shell::is_on_path("node") { Ok(()) } else { shell::apt_install(&["nodejs"]) }
 }
 
-fn usual_rust_has(triple: &str) -> Result<bool> {
+pub(crate) fn usual_rust_has(triple: &str) -> Result<bool> {
     let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
     let folder = rustc.args(["--print", "target-libdir", "--target", triple]).capture()?.stdout;
     Ok(Path::new(String::from_utf8_lossy(&folder).trim()).is_dir())

@@ -10,10 +10,11 @@ use crate::programs;
 use crate::shell::{self, Run};
 use crate::verdict::report;
 
-const STRICT: [&str; 7] =
+pub(crate) const STRICT: [&str; 7] =
     ["-Wall", "-Wextra", "-Werror", "-pedantic", "-Wshadow", "-Wconversion", "-g"];
-const INCLUDE: &str = "crates/lockstride-ffi/include";
-const SAMPLE: [&str; 3] = ["bindings/c/herd.c", "bindings/c/wire.c", "bindings/c/main.c"];
+pub(crate) const INCLUDE: &str = "crates/lockstride-ffi/include";
+pub(crate) const SAMPLE: [&str; 3] =
+    ["bindings/c/herd.c", "bindings/c/wire.c", "bindings/c/main.c"];
 /// What valgrind exits with when it has found something. No program here does.
 const FOUND: i32 = 99;
 

@@ -1,6 +1,6 @@
 //! Checks the bindings for other languages and engines, one part each.
 
-mod c;
+pub(crate) mod c;
 mod generated;
 
 use anyhow::Result;

@@ -11,6 +11,7 @@ use clap::ValueEnum;
 use self::results::{Pins, Results};
 use crate::shell::Run;
 use crate::toolchain::{self, AARCH64, MACOS, WASM32, WINDOWS};
+use crate::verdict::report;
 use crate::{Verdict, programs};
 
 /// Every published crate but those with the network, which builds C and so would need each target's
@@ -141,6 +142,18 @@ impl Target {
         println!("{triple:<32} {}", if compiles { "type-checks" } else { "DOES NOT COMPILE" });
         Ok((!compiles).then(|| format!("{triple}: the pure-Rust crates don't compile")))
     }
+}
+
+/// Whether the workloads that `program` starts give the pinned hashes, with and without SIMD.
+pub(crate) fn agrees_with_pins(target: &str, program: impl Fn() -> Command) -> Result<bool> {
+    let (pins, mut agrees) = (Pins::read()?, true);
+    for kernel in [native_kernel()?, "scalar"] {
+        let run = run_once(target, kernel, program())?;
+        let faults = run.faults(&pins);
+        faults.iter().for_each(|fault| eprintln!("{fault}"));
+        agrees &= report(&format!("{} gives the pinned hashes", run.label()), faults.is_empty());
+    }
+    Ok(agrees)
 }
 
 fn workloads(mut cargo: Command) -> Command {

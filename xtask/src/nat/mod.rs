@@ -1,6 +1,6 @@
 //! `cargo xtask nat`: matches between homes behind routers, in network namespaces of its own.
 
-mod namespace;
+pub(crate) mod namespace;
 mod network;
 mod player;
 
@@ -155,7 +155,7 @@ fn ipv6(program: &Program, internet: &mut Internet) -> Result<Vec<bool>> {
     let computer = home.second_computer()?;
     home.computer.script("ip addr add 2001:db8::2/64 dev eth0 nodad")?;
     computer.script("ip -4 addr flush dev eth0; ip addr add 2001:db8::3/64 dev eth0 nodad")?;
-    let mut host = program.play(&home.computer, "--listen [::]:7000")?;
+    let mut host = program.play(&home.computer, "--listen [::]:7451")?;
     let guest = program.play(&computer, &format!("--join {}", host.tells("invite")?))?;
     Ok(vec![agree(&[host.end()?, guest.end()?])])
 }

@@ -9,12 +9,12 @@ use anyhow::{Context, Result, ensure};
 use crate::shell::Run;
 
 /// It has no name. A process holds it, and ends when this task's end of its input closes.
-pub(super) struct Namespace {
+pub(crate) struct Namespace {
     holder: Child,
 }
 
 impl Namespace {
-    pub(super) fn new() -> Result<Self> {
+    pub(crate) fn new() -> Result<Self> {
         let mut unshare = Command::new("unshare");
         unshare.args(["--net", "sh", "-c", "echo; exec cat"]);
         let holder = unshare.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
@@ -26,25 +26,25 @@ impl Namespace {
         Ok(namespace)
     }
 
-    pub(super) fn command(&self, program: impl AsRef<OsStr>) -> Command {
+    pub(crate) fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut nsenter = Command::new("nsenter");
         nsenter.arg(format!("--net=/proc/{}/ns/net", self.holder.id())).arg("--").arg(program);
         nsenter
     }
 
-    pub(super) fn script(&self, script: &str) -> Result<()> {
+    pub(crate) fn script(&self, script: &str) -> Result<()> {
         self.command("sh").args(["-ec", script]).run()
     }
 
     /// Runs `nft`, and gives what it prints.
-    pub(super) fn nft(&self, commands: &str) -> Result<String> {
+    pub(crate) fn nft(&self, commands: &str) -> Result<String> {
         let output = self.command("nft").arg(commands).capture()?;
         ensure!(output.status.success(), "nft refused: {commands}");
         Ok(String::from_utf8(output.stdout)?)
     }
 
     /// Lays a cable from an interface here to one in `other`.
-    pub(super) fn wire(&self, here: &str, other: &Self, there: &str) -> Result<()> {
+    pub(crate) fn wire(&self, here: &str, other: &Self, there: &str) -> Result<()> {
         let id = other.holder.id();
         self.script(&format!("ip link add {here} up type veth peer name {there} netns {id}"))?;
         other.script(&format!("ip link set {there} up"))

@@ -21,14 +21,14 @@ pub(super) enum Runtime {
 }
 
 /// One assembly, which both runtimes run.
-pub(super) struct TestProgram {
+pub(crate) struct TestProgram {
     dotnet: PathBuf,
     library_path: OsString,
 }
 
 impl TestProgram {
     /// Compiles all the C#, which lints it too. It will load the native library in that folder.
-    pub(super) fn build(library_folder: PathBuf) -> Result<Self> {
+    pub(crate) fn build(library_folder: PathBuf) -> Result<Self> {
         // Debian's smaller Mono packages lack the .NET Standard facade.
         if !shell::is_on_path("mono") || !shell::is_on_path("mcs") {
             shell::apt_install(&["mono-devel"])?;
@@ -49,7 +49,7 @@ impl TestProgram {
         Ok(program)
     }
 
-    pub(super) fn path(&self) -> PathBuf {
+    pub(crate) fn path(&self) -> PathBuf {
         artifacts().join("bin/Lockstride.Tests/debug/Lockstride.Tests.dll")
     }
 
@@ -64,7 +64,7 @@ impl TestProgram {
     }
 
     /// Where the native library is, and that nothing may reach out or linger.
-    pub(super) fn environment(&self) -> impl Iterator<Item = (&'static str, OsString)> {
+    pub(crate) fn environment(&self) -> impl Iterator<Item = (&'static str, OsString)> {
         let switches = [
             ("DOTNET_CLI_TELEMETRY_OPTOUT", "1"),
             ("DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE", "true"),

@@ -2,7 +2,7 @@
 //! are a part of `cargo xtask bindings`.
 
 mod checks;
-mod dotnet;
+pub(crate) mod dotnet;
 mod meta;
 mod package;
 mod plugin;
