@@ -34,7 +34,7 @@
 //!     }
 //! }
 //!
-//! // Or .host("127.0.0.1:7000", 100), .join(invite) or .replay(&file): the rest stays the same.
+//! // Or .host("127.0.0.1:7451", 100), .join(invite) or .replay(&file): the rest stays the same.
 //! let mut session = Session::<Race>::builder().seats(1).solo(100)?;
 //! let mut now = Duration::ZERO;
 //! while !session.update(now)?.status().is_over() {

@@ -31,7 +31,7 @@ impl Hosting {
     pub(super) fn new(home: &Home) -> Self {
         Self {
             reach: if CAN_HOST && home.relay.is_none() { Reach::ThisMachine } else { Reach::Relay },
-            port: 7000,
+            port: 7451,
             advertised: String::new(),
             relay: home.relay.clone().unwrap_or_default(),
             room: String::new(),

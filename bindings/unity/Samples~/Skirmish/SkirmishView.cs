@@ -11,7 +11,7 @@ namespace Lockstride.Samples
     public sealed class SkirmishView : MonoBehaviour
     {
         [Tooltip("Where a host listens. For players on other machines, use this machine's address.")]
-        public string Address = "127.0.0.1:7000";
+        public string Address = "127.0.0.1:7451";
 
         private readonly List<UnitId> selected = new List<UnitId>();
         private Session<Skirmish>? session;

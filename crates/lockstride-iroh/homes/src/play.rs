@@ -27,7 +27,7 @@ pub(crate) struct Args {
     #[arg(long)]
     join: Option<String>,
     /// Where a host listens
-    #[arg(long, default_value = "0.0.0.0:7000")]
+    #[arg(long, default_value = "0.0.0.0:7451")]
     listen: String,
     /// How many play
     #[arg(long, default_value_t = 2)]

@@ -46,7 +46,7 @@ namespace Lockstride.Tests
         public InterpolatedTransform[] Runners = new InterpolatedTransform[2];
         private Session<Race> session = null!;
 
-        public void Host() => Play(Session.Host(Race.Rules, "127.0.0.1:7000")); // Guests need session.Invite.
+        public void Host() => Play(Session.Host(Race.Rules, "127.0.0.1:7451")); // Guests need session.Invite.
 
         public void Join(string invite) => Play(Session.Join(Race.Rules, invite));
 
