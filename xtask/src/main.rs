@@ -18,6 +18,7 @@ mod shell;
 mod sim;
 mod toolchain;
 mod unity;
+mod upgrade;
 mod verdict;
 mod web;
 mod world;
@@ -70,6 +71,8 @@ enum Task {
     Sim(sim::Args),
     /// Build the native library into the Unity package
     Unity(unity::Args),
+    /// Run the first release's tutorial, examples and samples on today's engine
+    Upgrade(upgrade::Args),
 }
 
 fn main() -> ExitCode {
@@ -93,6 +96,7 @@ fn main() -> ExitCode {
         Task::World(args) => world::run(&args),
         Task::Sim(args) => sim::run(&args),
         Task::Unity(args) => unity::run(&args),
+        Task::Upgrade(args) => upgrade::run(&args),
     };
     match verdict {
         Ok(Verdict::Passed) => ExitCode::SUCCESS,
