@@ -197,7 +197,7 @@ impl Options {
         self.bytes.iter().try_for_each(|(&key, value)| keys::set_bytes(&mut plan, key, value))?;
         plan.claims[0].check().map_err(Failure::argument)?;
         plan.claims.extend_from_slice(&self.more_claims);
-        plan.fallbacks.extend(self.fallbacks.iter().map(IntoRoute::into_route));
+        self.fallbacks.iter().for_each(|url| plan.add_fallback(url.into_route()));
         Ok(plan)
     }
 }

@@ -68,7 +68,7 @@ impl Options {
         let mut plan = self.plan()?;
         let own = self.transport.as_ref().filter(|_| !matches!(how, LS_OPEN_SOLO | LS_OPEN_REPLAY));
         let own = own.map(Shared::attach).transpose()?;
-        plan.migration = own.as_ref().and_then(Attachment::migration);
+        plan.set_migration(own.as_ref().and_then(Attachment::migration));
         let route = || match &own {
             Some(own) => Ok(Route::new(own.to_host(), target)),
             None => target.into_route(),

@@ -20,14 +20,14 @@ impl<G: Game> SessionBuilder<G> {
     /// Host migration on a game's own network, for [`host_on`](Self::host_on) and a
     /// [`Route`](crate::Route). Every session of the match needs it to follow a successor.
     pub fn migration(mut self, migration: impl Migration + 'static) -> Self {
-        self.plan.migration = Some(Box::new(migration));
+        self.plan.set_migration(Some(Box::new(migration)));
         self
     }
 
     /// Adds a relay to go on with if the match's own is out of reach, gone for good or draining. Give
     /// all players the same ones in the same order, up to 8. A room in its URL is ignored.
     pub fn fallback(mut self, relay: impl IntoRoute) -> Self {
-        self.plan.fallbacks.push(relay.into_route());
+        self.plan.add_fallback(relay.into_route());
         self
     }
 

@@ -119,7 +119,7 @@ impl Plan {
             return self.host_room(address, None);
         }
         if let Some((migration, address)) = self.migration.as_mut().zip(interrupted.invite())
-            && let Some(transport) = migration.transport(address)
+            && let Some(transport) = migration.get_mut().transport(address)
         {
             let route = Route::boxed(transport, interrupted.room().into());
             return self.enter(Route { address: Some(address.into()), ..route });
@@ -161,7 +161,8 @@ impl Plan {
             }
         }
         let earlier_standby = earlier.as_ref().and_then(relay_of).cloned();
-        let fallbacks = self.fallbacks.into_iter().map(|route| route.map(Route::into_way));
+        let fallbacks =
+            self.fallbacks.into_iter().map(|route| route.into_inner().map(Route::into_way));
         let fallbacks = fallbacks.collect::<Result<_, _>>()?;
         let ways = Ways {
             first,
@@ -176,7 +177,7 @@ impl Plan {
 
     /// The game's own network, if it has given one.
     fn own_mesh(&mut self) -> Option<Box<dyn Mesh>> {
-        let (migration, limits) = (self.migration.take()?, self.limits());
+        let (migration, limits) = (self.migration.take()?.into_inner(), self.limits());
         Some(Box::new(ListenerMesh {
             migration,
             secret: self.new_secret(),

@@ -9,6 +9,7 @@ use lockstride_proto::{
 };
 
 use lockstride_session::{Match, MatchOptions, Origin, Saved, SessionError};
+use sync_wrapper::SyncWrapper;
 
 use crate::{RULES_REVISION, Route};
 
@@ -40,13 +41,28 @@ pub struct Plan {
     pub advertised: Option<String>,
     pub maps_port: bool,
     pub has_migration: bool,
-    pub migration: Option<Box<dyn Migration>>,
-    pub fallbacks: Vec<Result<Route, SessionError>>,
+    pub migration: Option<SyncWrapper<Box<dyn Migration>>>,
+    pub fallbacks: Vec<SyncWrapper<Result<Route, SessionError>>>,
     /// In place of the system's random numbers, for a match that a seed repeats.
     pub entropy: Option<[u8; 32]>,
 }
 
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Plan>();
+};
+
 impl Plan {
+    /// The game's own network between the players.
+    pub fn set_migration(&mut self, migration: Option<Box<dyn Migration>>) {
+        self.migration = migration.map(SyncWrapper::new);
+    }
+
+    /// The next relay to fall back on.
+    pub fn add_fallback(&mut self, route: Result<Route, SessionError>) {
+        self.fallbacks.push(SyncWrapper::new(route));
+    }
+
     /// The defaults, for this version of this game.
     pub fn new(game: &str, version: u32) -> Self {
         let identity =
