@@ -14,8 +14,10 @@ const CHAPTERS: &[&str] = &[
     "handles",
     "math",
     "random",
+    "time",
     "listing",
     "file",
+    "recording",
     "transport/mod",
     "session/mod",
     "options/keys",
@@ -52,6 +54,12 @@ const CHAPTERS: &[&str] = &[
     "world/ground",
     "world/visibility",
     "world/sight",
+    "world/pathfinder",
+    "world/targets",
+    "rig/mod",
+    "rig/faults",
+    "rig/relays",
+    "reproduce",
 ];
 
 pub(crate) fn files(source: &Path) -> impl Iterator<Item = PathBuf> {

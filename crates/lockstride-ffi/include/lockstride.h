@@ -382,6 +382,12 @@ LsFx ls_fx_floor(LsFx value);
 /// The nearest whole number.
 LsFx ls_fx_round(LsFx value);
 
+/// The nearest whole number that is not below it.
+LsFx ls_fx_ceil(LsFx value);
+
+/// Reads a decimal number such as "-2.5", as a game's tables have them.
+LsResult ls_fx_from_decimal(const char *decimal, LsFx *value);
+
 /// The square root; 0 for a negative number.
 LsFx ls_fx_sqrt(LsFx value);
 
@@ -393,6 +399,18 @@ LsAngle ls_angle_from_degrees(LsFx degrees);
 
 /// An angle in degrees, from -180 to 180.
 LsFx ls_angle_to_degrees(LsAngle angle);
+
+/// The angle of so many radians.
+LsAngle ls_angle_from_radians(LsFx radians);
+
+/// An angle in radians, from -pi to pi.
+LsFx ls_angle_to_radians(LsAngle angle);
+
+/// Whether two angles are at most `tolerance` apart, the short way.
+LsBool ls_angle_is_within(LsAngle a, LsAngle b, LsAngle tolerance);
+
+/// `from` where `t` is 0, and `to` where it is 1, the short way.
+LsAngle ls_angle_lerp(LsAngle from, LsAngle to, LsFx t);
 
 /// The sine.
 LsFx ls_angle_sin(LsAngle angle);
@@ -411,6 +429,12 @@ LsFx ls_vec2_length(struct LsVec2 vector);
 
 /// The distance between two points.
 LsFx ls_vec2_distance(struct LsVec2 a, struct LsVec2 b);
+
+/// Whether two points are at most `range` apart. It is exact, and takes no square root.
+LsBool ls_vec2_is_within(struct LsVec2 a, struct LsVec2 b, LsFx range);
+
+/// The same direction, no longer than `limit`.
+struct LsVec2 ls_vec2_clamp_length(struct LsVec2 vector, LsFx limit);
 
 /// The dot product.
 LsFx ls_vec2_dot(struct LsVec2 a, struct LsVec2 b);
@@ -449,6 +473,46 @@ LsResult ls_rng_range(struct LsRng *rng, int64_t low, int64_t high, int64_t *val
 
 /// Draws true with this probability, from 0 to `LS_FX_ONE`.
 LsResult ls_rng_chance(struct LsRng *rng, LsFx probability, LsBool *happens);
+
+/// Draws an index below `count`, each as likely as its share of the weights; -1 if they add up to 0.
+LsResult ls_rng_choose_weighted(struct LsRng *rng,
+                                const uint32_t *weights,
+                                size_t count,
+                                int64_t *index);
+
+/// Gives the numbers below `count` in a random order, each equally likely, to shuffle by.
+LsResult ls_rng_shuffle(struct LsRng *rng, uint32_t *order, uint32_t count);
+
+// =================================================================================================
+// Game time, in nanoseconds since the match began, and timers that count it.
+// =================================================================================================
+
+/// Fires at set instants of game time, so it never drifts. With all fields 0 it is stopped. To start it, set
+/// them; to postpone it, add to `due_ns`.
+typedef struct LsTimer {
+  /// When it fires next, which is not before one period has passed.
+  uint64_t due_ns;
+  /// How often it fires from then on; 0 for once.
+  uint64_t period_ns;
+  /// Whether it will fire.
+  LsBool is_running;
+  /// Always 0.
+  uint32_t padding;
+} LsTimer;
+
+/// Gives the game time at which a tick begins.
+LsResult ls_span_start(const struct LsSpan *span, uint64_t *time_ns);
+
+/// Gives the game time at which it ends.
+LsResult ls_span_end(const struct LsSpan *span, uint64_t *time_ns);
+
+/// Says how many times something happens within a tick, if it does so once in each period.
+LsResult ls_span_every(const struct LsSpan *span, uint64_t period_ns, uint32_t *times);
+
+/// Says how many times a timer has fired since it was last polled, up to the end of the span, and moves it on.
+LsResult ls_timer_poll(struct LsTimer *timer,
+                       const struct LsSpan *span,
+                       uint32_t *times);
 
 // =================================================================================================
 // Naming the fields of a state, so that two states can be compared field by field.
@@ -656,6 +720,15 @@ typedef struct LsChatLine {
   const char *text;
 } LsChatLine;
 
+/// Ticks that a replay's writer has missed, before it loaded another peer's state. Playback takes that state on
+/// trust, and verifying fails there.
+typedef struct LsGap {
+  /// How many ticks the state before it had run.
+  uint64_t from;
+  /// How many the loaded one had.
+  uint64_t to;
+} LsGap;
+
 /// What the peers found out about a desync. The match went on with the kept side's state, and the
 /// repaired side wrote the report.
 typedef struct LsDesync {
@@ -681,6 +754,14 @@ typedef struct LsDesync {
   const char *text;
   /// How many differing fields it names, up to 200, for `ls_file_difference`.
   uint32_t difference_count;
+  /// The first of the ticks within which those differences arose.
+  uint64_t first_tick;
+  /// The last of them. It is the same, unless a state was no longer held or not every tick is hashed.
+  uint64_t last_tick;
+  /// The tick after which the report has both states; -1 if it has none.
+  int64_t compared_tick;
+  /// Whether the first states differed, before any tick.
+  LsBool is_from_start;
 } LsDesync;
 
 /// Reads a file of up to 2,000 MiB from a disk.
@@ -705,6 +786,9 @@ LsResult ls_file_identity(LsFile file, LsSeat seat, const char **identity);
 /// Gives a line of the chat that the file's writer heard.
 LsResult ls_file_chat(LsFile file, uint32_t index, struct LsChatLine *line);
 
+/// Gives a replay's gaps, in order.
+LsResult ls_file_gaps(LsFile file, struct LsGap *gaps, size_t capacity, size_t *count);
+
 /// Lends the game's setup and state from a save, for migrating those of an older version.
 LsResult ls_file_contents(LsFile file, struct LsBytes *setup, struct LsBytes *state);
 
@@ -720,6 +804,20 @@ LsResult ls_file_desync(LsFile file, struct LsDesync *desync);
 
 /// Gives one of the fields that a desync report names, in the order of the state.
 LsResult ls_file_difference(LsFile file, uint32_t index, struct LsDifference *difference);
+
+// =================================================================================================
+// Recording a match into memory, for a game that stores it elsewhere than on a disk.
+// =================================================================================================
+
+/// The bytes of a replay as a session writes them, for `ls_options_set_recording`. They are whole once
+/// the session has finished, left or been destroyed. If 512 MiB of them wait, the recording stops.
+typedef LsHandle LsRecording;
+
+/// Makes an empty recording.
+LsResult ls_recording_create(LsRecording *recording);
+
+/// Lends the bytes that have come since the last call, until the next one.
+LsResult ls_recording_take(LsRecording recording, struct LsBytes *bytes);
 
 // =================================================================================================
 // A game's own transport: two queues between a session and the game's network code.
@@ -965,6 +1063,9 @@ typedef uint32_t LsOption;
 /// guest does the same to be a successor, if its host is on the internet. See `LsSessionInfo.reach`.
 #define LS_OPTION_MAP_PORT 112
 
+/// One of `LS_CARRIER_*`, to reach a relay by that and no other; by default whichever gets through.
+#define LS_OPTION_CARRIER 114
+
 /// How many spectators the relay lets in; 256 by default.
 #define LS_OPTION_RELAY_SPECTATORS 200
 
@@ -982,6 +1083,30 @@ typedef uint32_t LsOption;
 
 /// How many connections the relay takes from one address; 128 by default.
 #define LS_OPTION_RELAY_CONNECTIONS_PER_ADDRESS 205
+
+/// How many seats a room on the relay may have; 64 by default, and at most.
+#define LS_OPTION_RELAY_PLAYERS 206
+
+/// The bytes of recent turns that a room keeps; 1 MiB by default. A peer behind them takes a snapshot.
+#define LS_OPTION_RELAY_TURN_WINDOW_BYTES 207
+
+/// How many wrong passwords one address may try in a minute; 10 by default.
+#define LS_OPTION_RELAY_PASSWORD_TRIES 208
+
+/// How long a silent connection, or a room with nobody in it, is kept; 60 s by default.
+#define LS_OPTION_RELAY_IDLE_TIME_MS 209
+
+/// How many rooms a rig's relay has; 1,024 by default. A host's has one.
+#define LS_OPTION_RELAY_ROOMS 210
+
+/// How many of them may be made from one address; 16 by default.
+#define LS_OPTION_RELAY_ROOMS_PER_ADDRESS 211
+
+/// HTTP/3 over UDP, which has datagrams.
+#define LS_CARRIER_WEB_TRANSPORT 1
+
+/// TCP, for networks that let no UDP through.
+#define LS_CARRIER_WEB_SOCKET 2
 
 /// The relay seals turns by its clock. A late command goes into the next, so nobody waits.
 #define LS_PACING_REALTIME 0
@@ -1053,6 +1178,9 @@ typedef uint32_t LsBytesOption;
 /// by default. It is a rule, so every peer must set the same, spectators too.
 #define LS_BYTES_NEUTRAL 404
 
+/// CAs to trust beside the system's, as PEM text, for a relay whose URL pins no key.
+#define LS_BYTES_TRUSTED_CAS 405
+
 // =================================================================================================
 // Saying how a session is to play.
 // =================================================================================================
@@ -1107,6 +1235,18 @@ LsResult ls_options_set_layout(LsOptions options,
 
 /// Has the session talk through a game's own transport, in place of the network.
 LsResult ls_options_set_transport(LsOptions options, LsTransport transport);
+
+/// Has the session record into memory, in place of the file of `LS_TEXT_RECORD`. Give each session a
+/// recording of its own.
+LsResult ls_options_set_recording(LsOptions options,
+                                  LsRecording recording);
+
+/// Gives the keys for `LS_BYTES_RELAY_KEYS` that a folder keeps, and makes them the first time, in a file
+/// that only this user can read. 512 bytes hold them.
+LsResult ls_relay_keys_load_or_create(const char *folder,
+                                      uint8_t *keys,
+                                      size_t capacity,
+                                      size_t *count);
 
 /// Makes new keys for `LS_BYTES_RELAY_KEYS`, to store where guests can't get them. 512 bytes hold them.
 LsResult ls_relay_keys_generate(uint8_t *keys,
@@ -1299,7 +1439,7 @@ LsResult ls_probe_poll(LsProbe probe,
 LsResult ls_probe_round_trip(LsProbe probe, uint32_t index, int64_t *round_trip_us);
 
 // =================================================================================================
-// Invites that nobody can guess.
+// Making invites, and taking them apart.
 // =================================================================================================
 
 /// Makes an invite to a room on a relay elsewhere, for `LS_OPEN_CREATE`, with a new random name. It
@@ -1308,6 +1448,30 @@ LsResult ls_invite_with_secret_room(const char *relay_url,
                                     char *invite,
                                     size_t capacity,
                                     size_t *count);
+
+/// The same for the room of this name, which may take up to three times its bytes.
+LsResult ls_invite_with_room(const char *relay_url,
+                             const char *room,
+                             char *invite,
+                             size_t capacity,
+                             size_t *count);
+
+/// The relay's name or address.
+#define LS_INVITE_HOST 1
+
+/// Its port, in decimal digits.
+#define LS_INVITE_PORT 2
+
+/// The room's name; empty if it has none.
+#define LS_INVITE_ROOM 3
+
+/// Gives one of `LS_INVITE_*` of an invite or a relay's URL, as text. If that is malformed, the error says how, in
+/// words for the player who has typed it.
+LsResult ls_invite_part(const char *invite,
+                        uint32_t part,
+                        char *value,
+                        size_t capacity,
+                        size_t *count);
 
 // =================================================================================================
 // What a session asks of its game.
@@ -1865,6 +2029,34 @@ typedef struct LsStats {
 /// Gives a session's own figures. `ls_session_seat` has the other players'.
 LsResult ls_session_stats(LsSession session, struct LsStats *stats);
 
+/// How a session's frames have been timed.
+typedef struct LsFrameStats {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// How many frames have begun.
+  uint64_t frames;
+  /// How many ticks they have taken.
+  uint64_t ticks;
+  /// The game time that was given up, as it could not be caught up with.
+  uint64_t dropped_time_us;
+  /// The time spent waiting for a tick that was due.
+  uint64_t blocked_time_us;
+  /// The mean time between the recent frames.
+  uint64_t mean_frame_time_us;
+  /// The time that the given share of the recent frames stayed within.
+  uint64_t frame_time_percentile_us;
+} LsFrameStats;
+
+/// Says how a session's frames have been timed. A `percent` of 50 asks for the median, and 100 for the worst.
+LsResult ls_session_frame_stats(LsSession session,
+                                uint8_t percent,
+                                struct LsFrameStats *stats);
+
+/// Lends the name of what the session's connection runs over, such as "WebSocket"; empty if it has none on
+/// the network.
+LsResult ls_session_carrier(LsSession session,
+                            const char **name);
+
 // =================================================================================================
 // What a player does between frames: commands, the lobby, chat, pausing, saving and leaving.
 // =================================================================================================
@@ -2177,6 +2369,11 @@ LsResult ls_map_load(const uint8_t *data, size_t len, LsMap *map);
 /// Gives a map's columns and rows.
 LsResult ls_map_size(LsMap map, uint32_t *width, uint32_t *height);
 
+/// Gives a hash of a map's size and cells, the same on every platform. It tells maps apart, but is no proof
+/// against forgery.
+LsResult ls_map_digest(LsMap map,
+                       uint64_t *digest);
+
 /// Gives a map's cells, row by row: 0 for a wall and 1 for ground.
 LsResult ls_map_cells(LsMap map, uint8_t *cells, size_t capacity, size_t *count);
 
@@ -2375,6 +2572,9 @@ LsResult ls_world_step(LsWorld world,
 /// changes no result, and a loaded world starts with one.
 LsResult ls_world_set_threads(LsWorld world, uint32_t count);
 
+/// Names the vector instructions that worlds use on this machine, which change no result. The text is constant.
+const char *ls_simd(void);
+
 /// Says how large a world is.
 LsResult ls_world_info(LsWorld world, struct LsWorldInfo *info);
 
@@ -2448,6 +2648,10 @@ typedef struct LsUnitSpec {
   /// Where it can go, and how fast: a number from `ls_world_add_class`. With 0 it crosses every open
   /// cell at full speed.
   uint32_t movement_class;
+  /// Where it faces at first.
+  LsAngle facing;
+  /// How fast it turns, from 1 to 65,535 degrees a second, or 0 for at once.
+  uint32_t turn_rate;
 } LsUnitSpec;
 
 /// A number that each unit has: one of `LS_PROPERTY_*`.
@@ -2538,6 +2742,9 @@ LsResult ls_world_spawn(LsWorld world,
                         const struct LsVec2 *positions,
                         size_t count,
                         LsUnit *units);
+
+/// Adds a unit with the properties that `model` has now, which must exist. `unit` may be null.
+LsResult ls_world_spawn_like(LsWorld world, LsUnit model, struct LsVec2 at, LsUnit *unit);
 
 /// Removes units.
 LsResult ls_world_remove(LsWorld world, const LsUnit *units, size_t count);
@@ -3599,6 +3806,323 @@ LsResult ls_visibility_last_seen_cell(LsVisibility visibility,
                                       int32_t x,
                                       int32_t y,
                                       struct LsSeenCell *cell);
+
+// =================================================================================================
+// Ways that a game finds for itself, on a copy of the terrain: exact paths, many paths, and flow fields.
+// =================================================================================================
+
+/// A world's terrain as it stood, for one kind of unit. It isn't state, and doesn't follow the world.
+typedef LsHandle LsPathfinder;
+
+/// The way to one goal from everywhere, on a pathfinder's terrain as it stood.
+typedef LsHandle LsFlowField;
+
+/// What a flow field says at one point.
+typedef struct LsFlow {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Whether any way leads from there to the target. The fields below are 0 otherwise.
+  LsBool has_way;
+  /// The unit vector to walk along; 0 within half a cell of the target. Inside a wall it leads out.
+  struct LsVec2 direction;
+  /// About how far it is.
+  LsFx distance;
+} LsFlow;
+
+/// Makes a pathfinder for a unit with the radius, the team and the movement class of `spec`. Up to 8 `landmarks`
+/// make it several times as fast on mixed ground, for 16 bytes a cell and a search across the map each.
+LsResult ls_pathfinder_create(LsWorld world,
+                              const struct LsUnitSpec *spec,
+                              uint8_t landmarks,
+                              LsPathfinder *pathfinder);
+
+/// As `ls_world_set_area`, for the pathfinder alone: to see where ways would lead after such a change.
+LsResult ls_pathfinder_set_area(LsPathfinder pathfinder,
+                                int32_t x0,
+                                int32_t y0,
+                                int32_t x1,
+                                int32_t y1,
+                                LsBool is_open,
+                                LsBool *changed);
+
+/// As `ls_world_find_path_for`. With `is_shortest`, it is the cheapest path of straight and diagonal steps that
+/// cuts no corner, and has no points unless it reaches the goal.
+LsResult ls_pathfinder_find(LsPathfinder pathfinder,
+                            struct LsVec2 from,
+                            struct LsVec2 to,
+                            LsBool is_shortest,
+                            struct LsPath *path,
+                            LsFx *cost,
+                            struct LsVec2 *points,
+                            size_t capacity,
+                            size_t *count);
+
+/// Makes the field to `goal`, or to the nearest spot where the unit fits. It is an error if it fits nowhere.
+LsResult ls_flow_field_create(LsPathfinder pathfinder,
+                              struct LsVec2 goal,
+                              LsFlowField *field);
+
+/// Gives where a field leads.
+LsResult ls_flow_field_target(LsFlowField field, struct LsVec2 *target);
+
+/// Gives the way on from a point.
+LsResult ls_flow_field_at(LsFlowField field, struct LsVec2 point, struct LsFlow *flow);
+
+// =================================================================================================
+// Combat for large armies, without a look at every unit.
+// =================================================================================================
+
+/// The cells along a side of the squares of `ls_world_find_targets`.
+#define LS_TARGET_SQUARE 8
+
+/// A unit that has found an enemy.
+typedef struct LsEncounter {
+  /// The one that looked.
+  LsUnit unit;
+  /// Its nearest enemy.
+  LsUnit enemy;
+} LsEncounter;
+
+/// As `ls_world_nearest_enemies`, at a cost that follows the fronts and not the armies: it gives only the units
+/// that have found an enemy, by ascending slot. None looks farther than `longest`, or than 256 cells.
+///
+/// To spread the work over several ticks, give `due`: a byte for each square of the map, row by row, in which
+/// only those look whose square's byte isn't 0. With a `due_count` of 0, all look.
+LsResult ls_world_find_targets(LsWorld world,
+                               LsLayers layers,
+                               LsFx longest,
+                               const LsFx *ranges,
+                               size_t range_count,
+                               const uint8_t *due,
+                               size_t due_count,
+                               struct LsEncounter *encounters,
+                               size_t capacity,
+                               size_t *count);
+
+/// Gives the units that are paused or chase, by ascending slot.
+LsResult ls_world_interrupted(LsWorld world, LsUnit *units, size_t capacity, size_t *count);
+
+// =================================================================================================
+// For tests: whole matches on a simulated network, on virtual time.
+// =================================================================================================
+
+/// A relay and any number of peers on a simulated network. A ten-minute match with faults runs as fast as
+/// its ticks do, and the same seed and calls give the same match.
+///
+/// The rig begins its sessions' frames, and the game takes their requests as ever. After each frame it
+/// checks the engine's own invariants, and a broken one is `LS_ERROR_PANIC`.
+typedef LsHandle LsRig;
+
+/// A frame that a rig has begun. Take its session's requests until there is none.
+typedef struct LsRigFrame {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// Whose it is.
+  uint32_t peer;
+  /// That peer's session; 0 if there is no frame.
+  LsSession session;
+} LsRigFrame;
+
+/// Makes a rig with a running relay and no peers. Its relays have the `LS_OPTION_RELAY_*` of `limits`, which
+/// may be 0.
+LsResult ls_rig_create(uint64_t seed,
+                       LsOptions limits,
+                       LsRig *rig);
+
+/// Adds a peer's machine, and gives its number. Peers count from 0, and a rig has up to 1,024.
+///
+/// A link is text such as "rtt=100,jitter=10,loss=2", with any of the keys `rtt` and `jitter` (ms), `loss`,
+/// `reorder` and `duplicate` (percent), `burst` (packets), `kbps` and `datagram` (bytes). Null is a perfect one.
+LsResult ls_rig_add(LsRig rig,
+                    const char *link,
+                    uint32_t *peer);
+
+/// Opens a session on a peer's machine, after killing the one that it has. The session is the caller's to
+/// destroy. It keeps its journals in that machine's memory and writes no reports, unless it is given folders.
+///
+/// A null `room` is the rig's own. Prefer `LS_OPEN_JOIN_OR_CREATE`, as a join can overtake a create that is on
+/// a slower link. With `LS_OPEN_HOST` the peer carries the match in place of the rig's relay: those that come
+/// after it are led to whoever hosts by then, and take part in host migration. To come back after a kill,
+/// set `LS_TEXT_SEAT_TOKEN`, and join or host.
+LsResult ls_rig_open(LsRig rig,
+                     uint32_t peer,
+                     LsOptions options,
+                     LsOpen how,
+                     const char *room,
+                     LsSession *session);
+
+/// Runs the network up to the next frame of any session, and begins that. There is none if the rig's time
+/// reaches `until_us` first. No time that a rig is given may be over ten years.
+LsResult ls_rig_next_frame(LsRig rig,
+                           uint64_t until_us,
+                           struct LsRigFrame *frame);
+
+/// Follows a game's own frames, to let people feel a bad link. In each, call it with the time since any fixed
+/// origin until it gives no frame: it gives one for each peer that is neither killed nor frozen.
+///
+/// Ticks count at their real cost here, so the match no longer follows from the seed alone. Of a gap between
+/// two of the game's frames, one second counts at most.
+LsResult ls_rig_update(LsRig rig,
+                       uint64_t now_us,
+                       struct LsRigFrame *frame);
+
+/// Gives the virtual time.
+LsResult ls_rig_now(LsRig rig, uint64_t *now_us);
+
+/// Sets how many frames each session has in a second, from 1 to 1,000; 60 by default.
+LsResult ls_rig_set_frame_rate(LsRig rig, uint32_t frames);
+
+/// Begins no more frames of a peer's session, and leaves it as it is.
+LsResult ls_rig_take(LsRig rig, uint32_t peer);
+
+/// Keeps the real time of every tick of the peers that are added from now on.
+LsResult ls_rig_record_tick_times(LsRig rig);
+
+/// Gives those of a peer, in nanoseconds: each tick's step, snapshot and hash, with all that was predicted
+/// since the tick before.
+LsResult ls_rig_tick_times(LsRig rig,
+                           uint32_t peer,
+                           uint64_t *times_ns,
+                           size_t capacity,
+                           size_t *count);
+
+// =================================================================================================
+// What can go wrong with a rig's peers and links.
+// =================================================================================================
+
+/// Ends a peer's session without a word, as SIGKILL would, and destroys it. Its journal stays, so take its
+/// `ls_session_seat_token` first.
+LsResult ls_rig_kill(LsRig rig,
+                     uint32_t peer);
+
+/// The same, as a power cut would: what its journal was writing is torn or lost, and its machine is silent.
+LsResult ls_rig_cut_power(LsRig rig,
+                          uint32_t peer);
+
+/// Kills it, and its journals are lost, so that it has to come back with its token alone.
+LsResult ls_rig_wipe(LsRig rig, uint32_t peer);
+
+/// Stops a peer's frames for this long, as SIGSTOP would.
+LsResult ls_rig_freeze(LsRig rig, uint32_t peer, uint64_t time_us);
+
+/// Sets how much virtual time each of a peer's ticks takes, each time that it runs; none by default.
+LsResult ls_rig_set_tick_cost(LsRig rig,
+                              uint32_t peer,
+                              uint64_t cost_us);
+
+/// Makes a peer's clock run fast or slow, by up to 500,000 parts per million. Set it before it plays.
+LsResult ls_rig_set_clock_drift(LsRig rig,
+                                uint32_t peer,
+                                int32_t ppm);
+
+/// Changes a peer's link.
+LsResult ls_rig_set_link(LsRig rig, uint32_t peer, const char *link);
+
+/// Cuts these peers and relays off from all the others, until it is called again. With none, the network is
+/// whole.
+LsResult ls_rig_partition(LsRig rig,
+                          const uint32_t *peers,
+                          size_t peer_count,
+                          const uint32_t *relays,
+                          size_t relay_count);
+
+/// To plant a desync, change the main state once it has been stepped or confirmed, and then call this within
+/// the same request. The session throws away what it has predicted from the state as it was.
+LsResult ls_session_discard_prediction(LsSession session);
+
+// =================================================================================================
+// A rig's relays. Relay 0 is its own, and the fallbacks follow.
+// =================================================================================================
+
+/// It has a seat.
+#define LS_ROLE_PLAYER 0
+
+/// It watches.
+#define LS_ROLE_SPECTATOR 1
+
+/// It runs the match without a seat, and its word outranks any vote.
+#define LS_ROLE_REFEREE 2
+
+/// What a ticket says.
+typedef struct LsTicket {
+  /// The struct's size, set by the caller.
+  uint32_t size;
+  /// What its holder enters as: one of `LS_ROLE_*`.
+  uint32_t role;
+  /// Who its holder is, in the backend's words.
+  const char *identity;
+  /// The room that it is for; null for the rig's own.
+  const char *room;
+  /// The name that its holder gets; with null, it chooses.
+  const char *name;
+  /// The seat that its holder gets; with `LS_NO_SEAT`, it chooses.
+  LsSeat seat;
+  /// It then serves only a rejoin.
+  LsBool is_expired;
+} LsTicket;
+
+/// Starts another relay, with keys of its own, and gives its number, from 1 to 8. The sessions that are opened
+/// from now on have it as a fallback.
+LsResult ls_rig_add_fallback(LsRig rig,
+                             uint32_t *relay);
+
+/// Ends a relay without a word, as SIGKILL would.
+LsResult ls_rig_stop_relay(LsRig rig, uint32_t relay);
+
+/// Starts a relay that has the last one's keys and nothing else, in place of any that runs there.
+LsResult ls_rig_start_relay(LsRig rig, uint32_t relay);
+
+/// The same with other keys, as when its key file was left behind. The next has the right ones again.
+LsResult ls_rig_start_relay_with_wrong_keys(LsRig rig,
+                                            uint32_t relay);
+
+/// Has a relay drain, as SIGTERM would: it takes no new match, and hands on those that have a fallback.
+LsResult ls_rig_drain_relay(LsRig rig,
+                            uint32_t relay);
+
+/// Lends the key of relay 0, for `ls_file_check_signature`, until the rig is destroyed.
+LsResult ls_rig_relay_key(LsRig rig, const char **key);
+
+/// Stands in for a game's backend: has the relays take this text as an `LS_TEXT_TICKET` that says so. The first
+/// call starts them anew, and from then on they admit nobody without a ticket. The same text can be given again,
+/// as to let it expire.
+LsResult ls_rig_issue_ticket(LsRig rig,
+                             const char *jwt,
+                             const struct LsTicket *ticket);
+
+/// As `ls_rooms_open`, for one of the rig's relays, from a machine with this link. Poll it with the rig's time.
+LsResult ls_rig_list_rooms(LsRig rig,
+                           uint32_t relay,
+                           const char *link,
+                           LsOptions options,
+                           LsRooms *rooms);
+
+/// As `ls_probe_create`, for the rig's first `count` relays, each over its own link. Poll it with the rig's time.
+LsResult ls_rig_probe(LsRig rig,
+                      const char *const *links,
+                      size_t count,
+                      LsProbe *probe);
+
+// =================================================================================================
+// For tests: finding out which side of a desync report this machine gives.
+// =================================================================================================
+
+/// The side that the match went on with.
+#define LS_SIDE_KEPT 1
+
+/// The side that was repaired, and wrote the report.
+#define LS_SIDE_REPAIRED 2
+
+/// The report holds no states to compare with.
+#define LS_SIDE_UNKNOWN 4
+
+/// Says which side's state a session has once it has played a desync report to its end: one of `LS_SIDE_*`, or
+/// 0 for neither. Give the state's bytes as for `LS_REQUEST_SAVE`.
+LsResult ls_session_reproduces(LsSession session,
+                               LsFile report,
+                               const uint8_t *state,
+                               size_t len,
+                               uint32_t *side);
 
 #ifdef __cplusplus
 }

@@ -10,7 +10,7 @@ use lockstride_session::{Saved, check_layout};
 
 use crate::error::{Failure, Fallible, LsResult};
 use crate::handles::{Kind, ask, call, create};
-use crate::memory::{Loans, array, output, text, write_grown, write_sized};
+use crate::memory::{Lent, Loans, array, fill, output, text, write_grown, write_sized};
 use crate::types::{from_audience, from_seat, from_seats, to_seat};
 use crate::{LsBool, LsBytes, LsDifference, LsHandle, LsListing, LsSeat, LsSeats, listing};
 
@@ -85,6 +85,17 @@ pub struct LsChatLine {
     pub text: *const c_char,
 }
 
+/// Ticks that a replay's writer has missed, before it loaded another peer's state. Playback takes that state on
+/// trust, and verifying fails there.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LsGap {
+    /// How many ticks the state before it had run.
+    pub from: u64,
+    /// How many the loaded one had.
+    pub to: u64,
+}
+
 /// What the peers found out about a desync. The match went on with the kept side's state, and the
 /// repaired side wrote the report.
 #[repr(C)]
@@ -112,6 +123,14 @@ pub struct LsDesync {
     pub text: *const c_char,
     /// How many differing fields it names, up to 200, for `ls_file_difference`.
     pub difference_count: u32,
+    /// The first of the ticks within which those differences arose.
+    pub first_tick: u64,
+    /// The last of them. It is the same, unless a state was no longer held or not every tick is hashed.
+    pub last_tick: u64,
+    /// The tick after which the report has both states; -1 if it has none.
+    pub compared_tick: i64,
+    /// Whether the first states differed, before any tick.
+    pub is_from_start: LsBool,
 }
 
 /// Reads a file of up to 2,000 MiB from a disk.
@@ -139,7 +158,7 @@ pub unsafe extern "C" fn ls_file_write_new(file: LsFile, path: *const c_char) ->
 /// Says what a file is.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_file_info(file: LsFile, info: *mut LsFileInfo) -> LsResult {
-    call(file, |File { replay, loans }: &mut File| {
+    call(file, |File { replay, loans, .. }: &mut File| {
         write_grown("the LsFileInfo", info, offset_of!(LsFileInfo, is_disputed), || {
             Ok(LsFileInfo {
                 size: 0,
@@ -172,7 +191,7 @@ pub unsafe extern "C" fn ls_file_name(
     seat: LsSeat,
     name: *mut *const c_char,
 ) -> LsResult {
-    ask(file, name, |File { replay, loans }: &mut File| {
+    ask(file, name, |File { replay, loans, .. }: &mut File| {
         let seat = to_seat(seat)?;
         Ok(loans.text(replay.names().nth(seat.index()).ok_or_else(|| lacks(seat))?))
     })
@@ -185,7 +204,7 @@ pub unsafe extern "C" fn ls_file_identity(
     seat: LsSeat,
     identity: *mut *const c_char,
 ) -> LsResult {
-    ask(file, identity, |File { replay, loans }: &mut File| {
+    ask(file, identity, |File { replay, loans, .. }: &mut File| {
         let seat = to_seat(seat)?;
         let identity = replay.identities().nth(seat.index()).ok_or_else(|| lacks(seat))?;
         Ok(loans.text(identity.unwrap_or_default()))
@@ -195,13 +214,33 @@ pub unsafe extern "C" fn ls_file_identity(
 /// Gives a line of the chat that the file's writer heard.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_file_chat(file: LsFile, index: u32, line: *mut LsChatLine) -> LsResult {
-    call(file, |File { replay, loans }: &mut File| {
+    call(file, |File { replay, loans, chat }: &mut File| {
         write_sized("the LsChatLine", line, || {
-            let line = replay.chat().nth(index as usize);
-            let line = line.ok_or_else(|| lacks(format!("line {index} of chat")))?;
-            let (from, to) = (from_seat(line.from), from_audience(line.to));
-            Ok(LsChatLine { size: 0, from, to, tick: line.tick, text: loans.text(line.text) })
+            if chat.0.is_empty() {
+                chat.refill(replay.chat().map(|line| {
+                    let (from, to) = (from_seat(line.from), from_audience(line.to));
+                    LsChatLine { size: 0, from, to, tick: line.tick, text: loans.text(line.text) }
+                }));
+            }
+            chat.0
+                .get(index as usize)
+                .copied()
+                .ok_or_else(|| lacks(format!("line {index} of chat")))
         })
+    })
+}
+
+/// Gives a replay's gaps, in order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_file_gaps(
+    file: LsFile,
+    gaps: *mut LsGap,
+    capacity: usize,
+    count: *mut usize,
+) -> LsResult {
+    call(file, |file: &mut File| {
+        let all = file.replay.gaps().map(|gap| LsGap { from: gap.start, to: gap.end });
+        fill((gaps, capacity, count), all.collect::<Vec<_>>().into_iter())
     })
 }
 
@@ -212,7 +251,7 @@ pub unsafe extern "C" fn ls_file_contents(
     setup: *mut LsBytes,
     state: *mut LsBytes,
 ) -> LsResult {
-    call(file, |File { replay, loans }: &mut File| {
+    call(file, |File { replay, loans, .. }: &mut File| {
         let saved = read_save(replay)?;
         output("the place for the setup", setup)?.write(loans.bytes(saved.setup()));
         output("the place for the state", state)?.write(loans.bytes(saved.state()));
@@ -234,8 +273,8 @@ pub extern "C" fn ls_file_check_layout(file: LsFile, listing: LsListing) -> LsRe
 /// Gives a desync report's findings.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_file_desync(file: LsFile, desync: *mut LsDesync) -> LsResult {
-    call(file, |File { replay, loans }: &mut File| {
-        write_sized("the LsDesync", desync, || {
+    call(file, |File { replay, loans, .. }: &mut File| {
+        write_grown("the LsDesync", desync, offset_of!(LsDesync, first_tick), || {
             let desync = findings(replay)?;
             let [kept, repaired] = [Side::Kept, Side::Repaired].map(|side| desync.side(side));
             Ok(LsDesync {
@@ -255,6 +294,10 @@ pub unsafe extern "C" fn ls_file_desync(file: LsFile, desync: *mut LsDesync) -> 
                 repaired_build: loans.text(repaired.build()),
                 text: loans.text(&desync.to_string()),
                 difference_count: desync.differences().len() as u32,
+                first_tick: *desync.range().start(),
+                last_tick: *desync.range().end(),
+                compared_tick: desync.compared_tick().map_or(-1, |tick| tick as i64),
+                is_from_start: desync.is_from_start().into(),
             })
         })
     })
@@ -267,7 +310,7 @@ pub unsafe extern "C" fn ls_file_difference(
     index: u32,
     difference: *mut LsDifference,
 ) -> LsResult {
-    call(file, |File { replay, loans }: &mut File| {
+    call(file, |File { replay, loans, .. }: &mut File| {
         write_sized("the LsDifference", difference, || {
             let found = findings(replay)?.differences().get(index as usize);
             let found = found.ok_or_else(|| lacks(format!("difference {index}")))?;
@@ -280,6 +323,8 @@ pub unsafe extern "C" fn ls_file_difference(
 pub(crate) struct File {
     pub(crate) replay: Replay,
     pub(crate) loans: Loans,
+    /// Made once for all the calls that ask for one line each.
+    chat: Lent<LsChatLine>,
 }
 
 impl Kind for File {
@@ -288,7 +333,7 @@ impl Kind for File {
 
 impl File {
     pub(crate) fn new(replay: Replay) -> Self {
-        Self { replay, loans: Loans::default() }
+        Self { replay, loans: Loans::default(), chat: Lent::default() }
     }
 }
 

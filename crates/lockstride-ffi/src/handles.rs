@@ -136,6 +136,11 @@ pub(crate) fn with<T: Kind, R>(
     body(value.as_mut().ok_or_else(|| missing(T::NAME, handle))?)
 }
 
+/// Whether a handle has been made, and not yet destroyed.
+pub(crate) fn exists(handle: LsHandle) -> bool {
+    table().entries.contains_key(&handle)
+}
+
 struct Table {
     last: LsHandle,
     entries: BTreeMap<LsHandle, Arc<dyn Entry>>,

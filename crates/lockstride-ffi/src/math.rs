@@ -1,9 +1,12 @@
 //! Numbers, angles, vectors and game time that give the same bits on every machine.
 
+use std::ffi::c_char;
+
 use lockstride::{Angle, Fx, TickSpan, Vec2};
 
+use crate::LsBool;
 use crate::error::{Failure, Fallible, LsResult, guard};
-use crate::memory::{input, output};
+use crate::memory::{input, output, text};
 
 /// A number with 16 fractional bits, for use in place of floats. The `ls_fx_*` functions round
 /// symmetrically about zero, saturate and never fail. C's own comparisons work on it, and so do
@@ -105,6 +108,22 @@ pub extern "C" fn ls_fx_round(value: LsFx) -> LsFx {
     Fx::from_raw(value).round().raw()
 }
 
+/// The nearest whole number that is not below it.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_fx_ceil(value: LsFx) -> LsFx {
+    Fx::from_raw(value).ceil().raw()
+}
+
+/// Reads a decimal number such as "-2.5", as a game's tables have them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_fx_from_decimal(decimal: *const c_char, value: *mut LsFx) -> LsResult {
+    guard(|| {
+        let read = Fx::from_decimal(text("the number", decimal)?).map_err(Failure::argument)?;
+        output("the place for the value", value)?.write(read.raw());
+        Ok(())
+    })
+}
+
 /// The square root; 0 for a negative number.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_fx_sqrt(value: LsFx) -> LsFx {
@@ -127,6 +146,30 @@ pub extern "C" fn ls_angle_from_degrees(degrees: LsFx) -> LsAngle {
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_angle_to_degrees(angle: LsAngle) -> LsFx {
     Angle::from_raw(angle).to_degrees().raw()
+}
+
+/// The angle of so many radians.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_angle_from_radians(radians: LsFx) -> LsAngle {
+    Angle::from_radians(Fx::from_raw(radians)).raw()
+}
+
+/// An angle in radians, from -pi to pi.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_angle_to_radians(angle: LsAngle) -> LsFx {
+    Angle::from_raw(angle).to_radians().raw()
+}
+
+/// Whether two angles are at most `tolerance` apart, the short way.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_angle_is_within(a: LsAngle, b: LsAngle, tolerance: LsAngle) -> LsBool {
+    Angle::from_raw(a).is_within(Angle::from_raw(b), Angle::from_raw(tolerance)).into()
+}
+
+/// `from` where `t` is 0, and `to` where it is 1, the short way.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_angle_lerp(from: LsAngle, to: LsAngle, t: LsFx) -> LsAngle {
+    Angle::from_raw(from).lerp(Angle::from_raw(to), Fx::from_raw(t)).raw()
 }
 
 /// The sine.
@@ -163,6 +206,18 @@ pub extern "C" fn ls_vec2_length(vector: LsVec2) -> LsFx {
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_vec2_distance(a: LsVec2, b: LsVec2) -> LsFx {
     Vec2::from(a).distance(Vec2::from(b)).raw()
+}
+
+/// Whether two points are at most `range` apart. It is exact, and takes no square root.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_vec2_is_within(a: LsVec2, b: LsVec2, range: LsFx) -> LsBool {
+    Vec2::from(a).is_within(b.into(), Fx::from_raw(range)).into()
+}
+
+/// The same direction, no longer than `limit`.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_vec2_clamp_length(vector: LsVec2, limit: LsFx) -> LsVec2 {
+    Vec2::from(vector).clamp_length(Fx::from_raw(limit)).into()
 }
 
 /// The dot product.

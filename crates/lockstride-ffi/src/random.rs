@@ -3,7 +3,7 @@
 use lockstride::{Fx, Rng};
 
 use crate::error::{Failure, Fallible, LsResult, guard};
-use crate::memory::{input, output};
+use crate::memory::{array, input, output, outputs};
 use crate::{LsBool, LsFx};
 
 /// A random number generator: xoshiro256**. Every peer can predict it, so it keeps no secret.
@@ -49,6 +49,37 @@ pub unsafe extern "C" fn ls_rng_chance(
     happens: *mut LsBool,
 ) -> LsResult {
     draw(rng, happens, |rng| rng.chance(Fx::from_raw(probability)).into())
+}
+
+/// Draws an index below `count`, each as likely as its share of the weights; -1 if they add up to 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_rng_choose_weighted(
+    rng: *mut LsRng,
+    weights: *const u32,
+    count: usize,
+    index: *mut i64,
+) -> LsResult {
+    match array("the weights", weights, count) {
+        Err(failure) => guard(|| Err(failure)),
+        Ok(weights) => draw(rng, index, |rng| {
+            let chosen = rng.choose_weighted(weights, |&weight| weight);
+            let place = chosen.and_then(|it| weights.iter().position(|at| std::ptr::eq(at, it)));
+            place.map_or(-1, |place| place as i64)
+        }),
+    }
+}
+
+/// Gives the numbers below `count` in a random order, each equally likely, to shuffle by.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_rng_shuffle(rng: *mut LsRng, order: *mut u32, count: u32) -> LsResult {
+    guard(|| {
+        let mut state = input("the generator", rng)?.checked()?;
+        let order = outputs("the order", order, count as usize)?;
+        order.iter_mut().zip(0..count).for_each(|(place, index)| _ = place.write(index));
+        state.shuffle(order);
+        output("the generator", rng)?.write((&state).into());
+        Ok(())
+    })
 }
 
 unsafe fn draw<T>(state: *mut LsRng, out: *mut T, draw: impl FnOnce(&mut Rng) -> T) -> LsResult {

@@ -84,6 +84,15 @@ mod invites {
 
     use super::{IntoRoute, Route, Sealed, SessionError};
 
+    impl Route {
+        /// To the room of an invite, by a client that was made for it.
+        #[doc(hidden)]
+        pub fn by_client(client: Client, invite: &RelayUrl) -> Self {
+            let network = Some((invite.clone(), client.contact()));
+            Self { network, ..Self::new(client, invite.room().unwrap_or_default()) }
+        }
+    }
+
     impl Sealed for RelayUrl {}
     impl Sealed for &RelayUrl {}
     impl Sealed for String {}
@@ -92,9 +101,7 @@ mod invites {
 
     impl IntoRoute for RelayUrl {
         fn into_route(self) -> Result<Route, SessionError> {
-            let client = Client::new(self.clone());
-            let network = Some((self.clone(), client.contact()));
-            Ok(Route { network, ..Route::new(client, self.room().unwrap_or_default()) })
+            Ok(Route::by_client(Client::new(self.clone()), &self))
         }
     }
 

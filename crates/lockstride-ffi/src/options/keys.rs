@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use lockstride::net::RelayKeys;
+use lockstride::net::{Carrier, RelayKeys};
 use lockstride::{Pacing, Plan, SlowMachine};
 use lockstride_proto::SignedTicket;
 use lockstride_session::{DiskJournals, RecordTo};
@@ -99,6 +99,8 @@ pub const LS_OPTION_HOST_MIGRATION: LsOption = 111;
 /// Whether a host asks its router for a port, so that guests on the internet reach it; not by default. A
 /// guest does the same to be a successor, if its host is on the internet. See `LsSessionInfo.reach`.
 pub const LS_OPTION_MAP_PORT: LsOption = 112;
+/// One of `LS_CARRIER_*`, to reach a relay by that and no other; by default whichever gets through.
+pub const LS_OPTION_CARRIER: LsOption = 114;
 /// How many spectators the relay lets in; 256 by default.
 pub const LS_OPTION_RELAY_SPECTATORS: LsOption = 200;
 /// The largest command that the relay takes, in bytes; 64 KiB by default, and at most.
@@ -111,6 +113,23 @@ pub const LS_OPTION_RELAY_SNAPSHOT_BYTES: LsOption = 203;
 pub const LS_OPTION_RELAY_CONNECTIONS: LsOption = 204;
 /// How many connections the relay takes from one address; 128 by default.
 pub const LS_OPTION_RELAY_CONNECTIONS_PER_ADDRESS: LsOption = 205;
+/// How many seats a room on the relay may have; 64 by default, and at most.
+pub const LS_OPTION_RELAY_PLAYERS: LsOption = 206;
+/// The bytes of recent turns that a room keeps; 1 MiB by default. A peer behind them takes a snapshot.
+pub const LS_OPTION_RELAY_TURN_WINDOW_BYTES: LsOption = 207;
+/// How many wrong passwords one address may try in a minute; 10 by default.
+pub const LS_OPTION_RELAY_PASSWORD_TRIES: LsOption = 208;
+/// How long a silent connection, or a room with nobody in it, is kept; 60 s by default.
+pub const LS_OPTION_RELAY_IDLE_TIME_MS: LsOption = 209;
+/// How many rooms a rig's relay has; 1,024 by default. A host's has one.
+pub const LS_OPTION_RELAY_ROOMS: LsOption = 210;
+/// How many of them may be made from one address; 16 by default.
+pub const LS_OPTION_RELAY_ROOMS_PER_ADDRESS: LsOption = 211;
+
+/// HTTP/3 over UDP, which has datagrams.
+pub const LS_CARRIER_WEB_TRANSPORT: u64 = 1;
+/// TCP, for networks that let no UDP through.
+pub const LS_CARRIER_WEB_SOCKET: u64 = 2;
 
 /// The relay seals turns by its clock. A late command goes into the next, so nobody waits.
 pub const LS_PACING_REALTIME: u64 = 0;
@@ -165,6 +184,8 @@ pub const LS_BYTES_MIGRATED_STATE: LsBytesOption = 403;
 /// The command that runs for a seat whose player goes, to let go of what `ls_session_hold` has set; none
 /// by default. It is a rule, so every peer must set the same, spectators too.
 pub const LS_BYTES_NEUTRAL: LsBytesOption = 404;
+/// CAs to trust beside the system's, as PEM text, for a relay whose URL pins no key.
+pub const LS_BYTES_TRUSTED_CAS: LsBytesOption = 405;
 
 /// Each of these takes a plan whose first claim is the player's own.
 pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Fallible {
@@ -234,9 +255,28 @@ pub(super) fn set_number(plan: &mut Plan, option: LsOption, value: u64) -> Falli
         LS_OPTION_RELAY_CONNECTIONS_PER_ADDRESS => {
             limits.connections_per_address = narrow("a limit", value)?;
         }
+        LS_OPTION_RELAY_PLAYERS => limits.players_per_room = narrow("a limit", value)?,
+        LS_OPTION_RELAY_TURN_WINDOW_BYTES => limits.turn_window_bytes = narrow("a limit", value)?,
+        LS_OPTION_RELAY_PASSWORD_TRIES => {
+            limits.password_tries_per_address = narrow("a limit", value)?
+        }
+        LS_OPTION_RELAY_IDLE_TIME_MS => {
+            limits.idle_time = Duration::from_millis(narrow::<u32>("the idle time", value)?.into())
+        }
+        LS_OPTION_RELAY_ROOMS => limits.rooms = narrow("a limit", value)?,
+        LS_OPTION_RELAY_ROOMS_PER_ADDRESS => limits.rooms_per_address = narrow("a limit", value)?,
+        LS_OPTION_CARRIER => to_carrier(value).map(drop)?,
         _ => return Err(Failure::unknown("LS_OPTION", option)),
     }
     Ok(())
+}
+
+pub(super) fn to_carrier(value: u64) -> Fallible<Carrier> {
+    match value {
+        LS_CARRIER_WEB_TRANSPORT => Ok(Carrier::WebTransport),
+        LS_CARRIER_WEB_SOCKET => Ok(Carrier::WebSocket),
+        _ => Err(Failure::argument(format!("the carrier can't be {value}"))),
+    }
 }
 
 pub(super) fn set_text(plan: &mut Plan, option: LsTextOption, text: &str) -> Fallible {
@@ -260,7 +300,7 @@ pub(super) fn set_text(plan: &mut Plan, option: LsTextOption, text: &str) -> Fal
 
 pub(super) fn set_bytes(plan: &mut Plan, option: LsBytesOption, bytes: &[u8]) -> Fallible {
     match option {
-        LS_BYTES_SETUP | LS_BYTES_MIGRATED_STATE => {}
+        LS_BYTES_SETUP | LS_BYTES_MIGRATED_STATE | LS_BYTES_TRUSTED_CAS => {}
         LS_BYTES_SETTINGS => plan.claims[0].settings = bytes.into(),
         LS_BYTES_NEUTRAL => plan.local.neutral = Some(bytes.into()),
         LS_BYTES_RELAY_KEYS => {

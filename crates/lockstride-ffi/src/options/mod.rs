@@ -9,18 +9,20 @@ use std::collections::BTreeMap;
 use std::ffi::c_char;
 
 use lockstride::matchmaking::Properties;
-use lockstride::net::{RelayKeys, RelayUrl};
+use lockstride::net::{Client, RelayKeys, RelayUrl};
 use lockstride::state::Layout;
-use lockstride::{IntoRoute, Plan, Replay};
+use lockstride::{Plan, Replay, Route};
 use lockstride_proto::Claim;
+use lockstride_session::RecordTo;
 
-use crate::error::{Failure, Fallible, LsResult, guard};
+use crate::error::{Failure, Fallible, LS_ERROR_FILE, LsResult, guard};
 use crate::file::File;
 use crate::handles::{Kind, call, create, with};
 use crate::memory::{array, fill, text};
+use crate::recording::{Recording, Spool};
 use crate::transport::{Shared, Transport};
 use crate::types::to_optional_seat;
-use crate::{LsFile, LsHandle, LsListing, LsSeat, LsTransport, listing};
+use crate::{LsFile, LsHandle, LsListing, LsRecording, LsSeat, LsTransport, listing};
 pub use journals::*;
 pub use keys::*;
 pub use open::*;
@@ -148,6 +150,32 @@ pub extern "C" fn ls_options_set_transport(options: LsOptions, transport: LsTran
     })
 }
 
+/// Has the session record into memory, in place of the file of `LS_TEXT_RECORD`. Give each session a
+/// recording of its own.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_options_set_recording(options: LsOptions, recording: LsRecording) -> LsResult {
+    call(options, |options: &mut Options| {
+        options.recording = Some(with(recording, |it: &mut Recording| Ok(it.spool.clone()))?);
+        Ok(())
+    })
+}
+
+/// Gives the keys for `LS_BYTES_RELAY_KEYS` that a folder keeps, and makes them the first time, in a file
+/// that only this user can read. 512 bytes hold them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_relay_keys_load_or_create(
+    folder: *const c_char,
+    keys: *mut u8,
+    capacity: usize,
+    count: *mut usize,
+) -> LsResult {
+    guard(|| {
+        let kept = RelayKeys::load_or_create(text("the folder", folder)?);
+        let kept = kept.map_err(|error| Failure::new(LS_ERROR_FILE, error))?;
+        fill((keys, capacity, count), kept.to_bytes().into_iter())
+    })
+}
+
 /// Makes new keys for `LS_BYTES_RELAY_KEYS`, to store where guests can't get them. 512 bytes hold them.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_relay_keys_generate(
@@ -159,7 +187,7 @@ pub unsafe extern "C" fn ls_relay_keys_generate(
 }
 
 #[derive(Default)]
-struct Options {
+pub(crate) struct Options {
     game: String,
     version: u32,
     numbers: BTreeMap<LsOption, u64>,
@@ -171,6 +199,7 @@ struct Options {
     layout: Option<Layout>,
     file: Option<Replay>,
     transport: Option<Shared>,
+    recording: Option<Spool>,
 }
 
 impl Kind for Options {
@@ -178,12 +207,15 @@ impl Kind for Options {
 }
 
 impl Options {
-    fn defaults(&self) -> Plan {
+    pub(crate) fn defaults(&self) -> Plan {
         Plan { claims: vec![Claim::default()], ..Plan::new(&self.game, self.version) }
     }
 
-    fn plan(&self) -> Fallible<Plan> {
-        let mut plan = self.defaults();
+    pub(crate) fn plan(&self) -> Fallible<Plan> {
+        self.apply_to(self.defaults())
+    }
+
+    pub(crate) fn apply_to(&self, mut plan: Plan) -> Fallible<Plan> {
         plan.local.identity.layout = self.layout.as_ref().map_or(0, Layout::fingerprint);
         plan.local.layout.clone_from(&self.layout);
         plan.properties.clone_from(&self.properties);
@@ -197,8 +229,25 @@ impl Options {
         self.bytes.iter().try_for_each(|(&key, value)| keys::set_bytes(&mut plan, key, value))?;
         plan.claims[0].check().map_err(Failure::argument)?;
         plan.claims.extend_from_slice(&self.more_claims);
-        self.fallbacks.iter().for_each(|url| plan.add_fallback(url.into_route()));
+        for relay in &self.fallbacks {
+            plan.add_fallback(Ok(self.route_to(relay)?));
+        }
+        if let Some(recording) = &self.recording {
+            plan.local.record = Some(RecordTo::writer(recording.clone()));
+        }
         Ok(plan)
+    }
+
+    /// The way to a relay on the network, with the carrier and the CAs that are set.
+    fn route_to(&self, invite: &RelayUrl) -> Fallible<Route> {
+        let mut client = Client::new(invite.clone());
+        if let Some(&carrier) = self.numbers.get(&LS_OPTION_CARRIER) {
+            client = client.only(keys::to_carrier(carrier)?);
+        }
+        if let Some(pem) = self.bytes.get(&LS_BYTES_TRUSTED_CAS) {
+            client = client.trust(pem).map_err(Failure::argument)?;
+        }
+        Ok(Route::by_client(client, invite))
     }
 }
 

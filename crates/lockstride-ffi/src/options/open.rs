@@ -2,7 +2,8 @@
 
 use std::ffi::c_char;
 
-use lockstride::{IntoRoute, Plan, Replay, Route};
+use lockstride::net::Listener;
+use lockstride::{Plan, Replay, Route};
 use lockstride_proto::Intent;
 use lockstride_session::{Match, Origin, check_game, check_layout, other_version};
 
@@ -59,19 +60,48 @@ pub unsafe extern "C" fn ls_session_open(
 ) -> LsResult {
     create(session, || {
         let target = optional_text("the target", target)?.unwrap_or_default();
-        with(options, |options: &mut Options| options.open(how, target)).map(Session::new)
+        with(options, |options: &mut Options| {
+            let mut plan = options.plan()?;
+            let way = options.way(how, target, &mut plan)?;
+            options.open(plan, how, target, way).map(Session::new)
+        })
     })
 }
 
+/// What a session talks through.
+pub(crate) enum Way {
+    /// The network, by its target.
+    Network,
+    /// To a relay on another network.
+    Guest(Route),
+    /// From guests on another network.
+    Host(Box<dyn Listener>),
+}
+
 impl Options {
-    fn open(&self, how: LsOpen, target: &str) -> Fallible<Match> {
-        let mut plan = self.plan()?;
+    fn way(&self, how: LsOpen, target: &str, plan: &mut Plan) -> Fallible<Way> {
         let own = self.transport.as_ref().filter(|_| !matches!(how, LS_OPEN_SOLO | LS_OPEN_REPLAY));
         let own = own.map(Shared::attach).transpose()?;
         plan.set_migration(own.as_ref().and_then(Attachment::migration));
-        let route = || match &own {
-            Some(own) => Ok(Route::new(own.to_host(), target)),
-            None => target.into_route(),
+        Ok(match own {
+            None => Way::Network,
+            Some(own) if how == LS_OPEN_HOST => Way::Host(Box::new(own.listener())),
+            Some(own) => Way::Guest(Route::new(own.to_host(), target)),
+        })
+    }
+
+    pub(crate) fn open(
+        &self,
+        mut plan: Plan,
+        how: LsOpen,
+        target: &str,
+        way: Way,
+    ) -> Fallible<Match> {
+        let route = |way| match way {
+            Way::Guest(route) => Ok(route),
+            Way::Network | Way::Host(_) => {
+                self.route_to(&target.parse().map_err(Failure::argument)?)
+            }
         };
         let mut origin = || self.origin(&mut plan);
         let opened = match how {
@@ -79,24 +109,24 @@ impl Options {
                 let origin = origin()?;
                 plan.solo(&origin)
             }
-            LS_OPEN_HOST => match (origin()?, &own) {
-                (origin, Some(own)) => plan.host_on(Box::new(own.listener()), &origin),
-                (origin, None) => plan.host(target, &origin),
+            LS_OPEN_HOST => match (origin()?, way) {
+                (origin, Way::Host(listener)) => plan.host_on(listener, &origin),
+                (origin, _) => plan.host(target, &origin),
             },
             LS_OPEN_CREATE | LS_OPEN_JOIN_OR_CREATE => {
                 let intent =
                     if how == LS_OPEN_CREATE { Intent::Create } else { Intent::JoinOrCreate };
                 let origin = origin()?;
-                plan.create(route()?, intent, &origin)
+                plan.create(route(way)?, intent, &origin)
             }
             LS_OPEN_QUICK_MATCH => {
                 let origin = origin()?;
-                plan.quick_match(route()?, &origin)
+                plan.quick_match(route(way)?, &origin)
             }
-            LS_OPEN_JOIN => plan.enter(route()?),
+            LS_OPEN_JOIN => plan.enter(route(way)?),
             LS_OPEN_WATCH => {
                 let name = plan.claims[0].name.clone();
-                plan.watch(route()?, name)
+                plan.watch(route(way)?, name)
             }
             LS_OPEN_REPLAY => {
                 let file = self.file.as_ref();
@@ -106,7 +136,7 @@ impl Options {
                 self.check_layout(file)?;
                 Match::replay(file.clone(), plan.local)
             }
-            LS_OPEN_RESUME if self.transport.is_some() => {
+            LS_OPEN_RESUME if !matches!(way, Way::Network) => {
                 return Err(Failure::argument(
                     "with a transport, join or host with the match's seat token",
                 ));

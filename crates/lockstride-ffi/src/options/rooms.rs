@@ -4,9 +4,9 @@ use std::ffi::c_char;
 use std::task::Poll;
 use std::time::Duration;
 
+use lockstride::Route;
 use lockstride::matchmaking::{ListedRoom, RoomList, RoomPage};
 use lockstride::net::RelayUrl;
-use lockstride::{IntoRoute, Route};
 
 use super::Options;
 use crate::error::{Failure, Fallible, LsResult};
@@ -81,10 +81,12 @@ pub unsafe extern "C" fn ls_rooms_open(
         with(options, |options: &mut Options| {
             let (route, relay) = match &options.transport {
                 Some(shared) => (Route::new(shared.attach()?.to_host(), ""), None),
-                None => (url.into_route()?, url.parse().ok()),
+                None => {
+                    let relay = url.parse().map_err(Failure::argument)?;
+                    (options.route_to(&relay)?, Some(relay))
+                }
             };
-            let list = options.plan()?.list_rooms(route)?;
-            Ok(Rooms { list, relay, page: RoomPage::default(), loans: Loans::default() })
+            options.list_rooms(route, relay)
         })
     })
 }
@@ -170,7 +172,14 @@ pub unsafe extern "C" fn ls_rooms_property(
     })
 }
 
-struct Rooms {
+impl Options {
+    pub(crate) fn list_rooms(&self, route: Route, relay: Option<RelayUrl>) -> Fallible<Rooms> {
+        let list = self.plan()?.list_rooms(route)?;
+        Ok(Rooms { list, relay, page: RoomPage::default(), loans: Loans::default() })
+    }
+}
+
+pub(crate) struct Rooms {
     list: RoomList,
     /// None with a transport.
     relay: Option<RelayUrl>,

@@ -20,13 +20,7 @@ use crate::{LsListing, LsSession, listing};
 /// own part of a frame is long, it takes 1.5 times as long as that, up to 250 ms.
 #[unsafe(no_mangle)]
 pub extern "C" fn ls_session_begin_frame(session: LsSession, now_us: u64) -> LsResult {
-    call(session, |session: &mut Session| {
-        let now = Duration::from_micros(now_us);
-        session.between_frames()?.begin_frame(now);
-        session.now = now;
-        session.cues.begin_frame();
-        Ok(())
-    })
+    call(session, |session: &mut Session| session.begin_frame(Duration::from_micros(now_us)))
 }
 
 /// Takes the next request, and so says that the last one is done.

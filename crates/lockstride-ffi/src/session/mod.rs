@@ -43,7 +43,7 @@ pub use stats::*;
 pub type LsSession = LsHandle;
 
 pub(crate) struct Session {
-    played: Match,
+    pub(crate) played: Match,
     /// The one that was last lent, which stays where it is until the invite changes.
     invite: CString,
     exchange: Exchange,
@@ -90,13 +90,20 @@ impl Session {
         }
     }
 
+    pub(crate) fn begin_frame(&mut self, now: Duration) -> Fallible {
+        self.between_frames()?.begin_frame(now);
+        self.now = now;
+        self.cues.begin_frame();
+        Ok(())
+    }
+
     pub(crate) fn draw_time(&self) -> DrawTime {
         let tick = self.played.tick() + self.played.depth() as u64;
         DrawTime::new(tick, self.alpha, self.now, self.played.stats().rollbacks)
     }
 
     /// The match, to act on. A tick must not: it runs on every peer, and again after a desync.
-    fn between_frames(&mut self) -> Fallible<&mut Match> {
+    pub(crate) fn between_frames(&mut self) -> Fallible<&mut Match> {
         if !self.played.is_between_frames() {
             return Err(Failure::sequence(
                 "the frame has not ended: take its requests until there is none",
@@ -116,6 +123,6 @@ impl Drop for Session {
     }
 }
 
-fn micros(time: Duration) -> u64 {
+pub(crate) fn micros(time: Duration) -> u64 {
     u64::try_from(time.as_micros()).unwrap_or(u64::MAX)
 }

@@ -59,7 +59,7 @@ pub unsafe extern "C" fn ls_file_check_signature(
     room: *const c_char,
     signature: *mut LsSignature,
 ) -> LsResult {
-    call(file, |File { replay, loans }: &mut File| {
+    call(file, |File { replay, loans, .. }: &mut File| {
         write_sized("the LsSignature", signature, || {
             let key = text("the relay's key", relay_key)?.parse().map_err(Failure::argument)?;
             let signed =

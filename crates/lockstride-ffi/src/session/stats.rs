@@ -1,10 +1,11 @@
 //! A session's own figures.
 
+use std::ffi::c_char;
 use std::mem::offset_of;
 
 use super::{Session, micros};
-use crate::handles::call;
-use crate::memory::write_grown;
+use crate::handles::{ask, call};
+use crate::memory::{write_grown, write_sized};
 use crate::{LsResult, LsSession};
 
 /// A session's own figures. Totals count from its opening.
@@ -88,5 +89,60 @@ pub unsafe extern "C" fn ls_session_stats(session: LsSession, stats: *mut LsStat
                 commands_displaced: own.commands_displaced,
             })
         })
+    })
+}
+
+/// How a session's frames have been timed.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct LsFrameStats {
+    /// The struct's size, set by the caller.
+    pub size: u32,
+    /// How many frames have begun.
+    pub frames: u64,
+    /// How many ticks they have taken.
+    pub ticks: u64,
+    /// The game time that was given up, as it could not be caught up with.
+    pub dropped_time_us: u64,
+    /// The time spent waiting for a tick that was due.
+    pub blocked_time_us: u64,
+    /// The mean time between the recent frames.
+    pub mean_frame_time_us: u64,
+    /// The time that the given share of the recent frames stayed within.
+    pub frame_time_percentile_us: u64,
+}
+
+/// Says how a session's frames have been timed. A `percent` of 50 asks for the median, and 100 for the worst.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_frame_stats(
+    session: LsSession,
+    percent: u8,
+    stats: *mut LsFrameStats,
+) -> LsResult {
+    call(session, |Session { played, .. }: &mut Session| {
+        let own = played.frame_stats();
+        write_sized("the LsFrameStats", stats, || {
+            Ok(LsFrameStats {
+                size: 0,
+                frames: own.frames(),
+                ticks: own.ticks(),
+                dropped_time_us: micros(own.dropped_time()),
+                blocked_time_us: micros(own.blocked_time()),
+                mean_frame_time_us: micros(own.mean_frame_time()),
+                frame_time_percentile_us: micros(own.frame_time_percentile(percent)),
+            })
+        })
+    })
+}
+
+/// Lends the name of what the session's connection runs over, such as "WebSocket"; empty if it has none on
+/// the network.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_session_carrier(
+    session: LsSession,
+    name: *mut *const c_char,
+) -> LsResult {
+    ask(session, name, |Session { played, loans, .. }: &mut Session| {
+        Ok(loans.text(played.stats().carrier.unwrap_or_default()))
     })
 }

@@ -13,6 +13,7 @@ pub(crate) struct Crowd {
     pub(super) packed: Vec<u8>,
     pub(super) found: Vec<UnitId>,
     pub(super) structures: Vec<StructureId>,
+    pub(super) encounters: Vec<(UnitId, UnitId)>,
     pub(super) pathfinder: Pathfinder,
     /// Each slot's unit and position, as they were.
     pub(super) kept: Vec<(Option<UnitId>, [i32; 2])>,
@@ -24,8 +25,8 @@ impl Kind for Crowd {
 
 impl Crowd {
     pub(super) fn new(world: World) -> Self {
-        let (saved, packed, found, pathfinder, kept) = Default::default();
-        Self { world, saved, packed, found, structures: Vec::new(), pathfinder, kept }
+        let (saved, packed, found, structures, encounters, pathfinder, kept) = Default::default();
+        Self { world, saved, packed, found, structures, encounters, pathfinder, kept }
     }
 
     pub(super) fn keep_positions(&mut self) {

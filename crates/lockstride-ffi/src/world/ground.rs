@@ -257,7 +257,10 @@ pub unsafe extern "C" fn ls_world_find_path_for(
 }
 
 /// With the unit's radius.
-unsafe fn terrain_for(world: &World, spec: *const LsUnitSpec) -> Fallible<(&Terrain, Fx)> {
+pub(super) unsafe fn terrain_for(
+    world: &World,
+    spec: *const LsUnitSpec,
+) -> Fallible<(&Terrain, Fx)> {
     let spec = read_sized("the LsUnitSpec", spec)?;
     let class = ClassId::new(narrow("the movement class", spec.movement_class)?);
     Ok((world.terrain_for(class, to_team(spec.team)?), Fx::from_raw(spec.radius)))

@@ -68,6 +68,13 @@ pub unsafe extern "C" fn ls_map_size(map: LsMap, width: *mut u32, height: *mut u
     })
 }
 
+/// Gives a hash of a map's size and cells, the same on every platform. It tells maps apart, but is no proof
+/// against forgery.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_map_digest(map: LsMap, digest: *mut u64) -> LsResult {
+    ask(map, digest, |Ground { map, .. }: &mut Ground| Ok(map.digest()))
+}
+
 /// Gives a map's cells, row by row: 0 for a wall and 1 for ground.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_map_cells(

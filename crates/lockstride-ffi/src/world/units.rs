@@ -7,10 +7,10 @@ use lockstride::{Angle, Fx};
 
 use super::crowd::{Crowd, to_team};
 use crate::error::{Failure, Fallible, LS_ERROR_FULL, LsResult};
-use crate::handles::call;
+use crate::handles::{call, tell};
 use crate::memory::{array, outputs, read_grown};
 use crate::types::narrow;
-use crate::{LsFx, LsVec2, LsWorld};
+use crate::{LsAngle, LsFx, LsVec2, LsWorld};
 
 /// Names one unit, and never another. Its lower 32 bits are its slot, which is its place in a game's
 /// own arrays and in whatever comes by slot. The rest tells it from the slot's other holders.
@@ -57,6 +57,10 @@ pub struct LsUnitSpec {
     /// Where it can go, and how fast: a number from `ls_world_add_class`. With 0 it crosses every open
     /// cell at full speed.
     pub movement_class: u32,
+    /// Where it faces at first.
+    pub facing: LsAngle,
+    /// How fast it turns, from 1 to 65,535 degrees a second, or 0 for at once.
+    pub turn_rate: u32,
 }
 
 /// A number that each unit has: one of `LS_PROPERTY_*`.
@@ -140,6 +144,22 @@ pub unsafe extern "C" fn ls_world_spawn(
             units.get_mut(index).map(|place| place.write(unit));
         }
         Ok(())
+    })
+}
+
+/// Adds a unit with the properties that `model` has now, which must exist. `unit` may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_world_spawn_like(
+    world: LsWorld,
+    model: LsUnit,
+    at: LsVec2,
+    unit: *mut LsUnit,
+) -> LsResult {
+    tell(world, unit, |Crowd { world, .. }: &mut Crowd| {
+        let spec = world.spec(to_unit(model));
+        let spec = spec.ok_or_else(|| Failure::argument("the world has no such unit to copy"))?;
+        let made = world.spawn(at.into(), &spec).map_err(|it| Failure::new(LS_ERROR_FULL, it))?;
+        Ok(from_unit(Some(made)))
     })
 }
 
@@ -286,6 +306,8 @@ impl LsUnitSpec {
             spec = spec.sight(narrow("the sight", self.sight)?);
         }
         let class = ClassId::new(narrow("the movement class", self.movement_class)?);
+        let spec = spec.facing(Angle::from_raw(self.facing));
+        let spec = spec.turn_rate(narrow("the turning rate", self.turn_rate)?);
         Ok(spec.team(to_team(self.team)?).class(class))
     }
 }

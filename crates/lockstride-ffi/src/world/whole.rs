@@ -1,8 +1,10 @@
 //! A world as a whole: making, stepping, copying and storing it, and changing its terrain.
 
-use lockstride::world::World;
+use std::ffi::c_char;
+
 use lockstride::world::map::Map;
 use lockstride::world::nav::PathBudget;
+use lockstride::world::{Simd, World};
 
 use super::codec::{decode, encode, unreadable};
 use super::crowd::{Crowd, to_team};
@@ -130,6 +132,17 @@ pub extern "C" fn ls_world_set_threads(world: LsWorld, count: u32) -> LsResult {
         crowd.world.set_threads(count as usize);
         Ok(())
     })
+}
+
+/// Names the vector instructions that worlds use on this machine, which change no result. The text is constant.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_simd() -> *const c_char {
+    let name = match Simd::active() {
+        Simd::Avx2 => c"avx2",
+        Simd::Neon => c"neon",
+        _ => c"scalar",
+    };
+    name.as_ptr()
 }
 
 /// Says how large a world is.

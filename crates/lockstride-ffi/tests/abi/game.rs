@@ -124,6 +124,10 @@ impl Peer {
 
     pub(crate) fn frame(&mut self, now_us: u64) -> LsResult {
         ok!(ls_session_begin_frame(self.session, now_us));
+        self.take_requests()
+    }
+
+    pub(crate) fn take_requests(&mut self) -> LsResult {
         let mut request = LsRequest { size: size_of::<LsRequest>() as u32, ..Default::default() };
         loop {
             let result = unsafe { ls_session_next_request(self.session, &mut request) };

@@ -26,6 +26,8 @@ mod picks;
 mod prediction;
 mod referees;
 mod revisions;
+mod rig;
 mod table;
 mod things;
+mod tools;
 mod world;

@@ -165,9 +165,9 @@ fn the_structs_keep_the_sizes_that_they_came_with() {
         ($($type:ident: $size:literal),*) => { $(assert_eq!(size_of::<$type>(), $size, stringify!($type));)* };
     }
     sizes! {
-        LsChatLine: 32, LsDesync: 80, LsDifference: 32,
+        LsChatLine: 32, LsDesync: 112, LsDifference: 32,
         LsNotice: 88,  LsStats: 144, LsTask: 40, LsPathBudget: 16, LsWorldInfo: 24,
-        LsFilter: 32, LsHit: 40, LsUnitSpec: 48, LsPath: 16, LsCommand: 24, LsPlayer: 32
+        LsFilter: 32, LsHit: 40, LsUnitSpec: 56, LsPath: 16, LsCommand: 24, LsPlayer: 32
     }
     sizes! { LsUnitReport: 16, LsSpectator: 24, LsCell: 20 }
     sizes! {

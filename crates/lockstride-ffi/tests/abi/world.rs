@@ -25,6 +25,8 @@ pub(crate) const SPEC: LsUnitSpec = LsUnitSpec {
     layers: 0,
     collides_with: 0,
     movement_class: 0,
+    facing: 0,
+    turn_rate: 0,
 };
 
 pub(crate) fn at(x: i32, y: i32) -> LsVec2 {

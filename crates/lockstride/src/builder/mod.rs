@@ -16,7 +16,6 @@ use std::time::Duration;
 use lockstride_proto::{
     Pacing, PauseBudget, RelayLimits, RelaySecret, Seat, SeatToken, SignedTicket, SlowMachine,
 };
-use lockstride_session::Stopwatch;
 
 use crate::{Game, simulation, versions};
 pub use claim::SeatClaim;
@@ -38,7 +37,7 @@ pub use plan::Plan;
 /// ```
 #[must_use]
 pub struct SessionBuilder<G: Game> {
-    plan: Plan,
+    pub(crate) plan: Plan,
     first_claim: SeatClaim<G::SeatSettings>,
     more_claims: Vec<SeatClaim<G::SeatSettings>>,
     simulation: simulation::Options<G>,
@@ -305,11 +304,6 @@ impl<G: Game> SessionBuilder<G> {
     #[cfg(feature = "net")]
     pub fn advertise(mut self, host: impl Into<String>) -> Self {
         self.plan.advertised = Some(host.into());
-        self
-    }
-
-    pub(crate) fn stopwatch(mut self, stopwatch: impl Stopwatch + 'static) -> Self {
-        self.plan.local.stopwatch = Box::new(stopwatch);
         self
     }
 }

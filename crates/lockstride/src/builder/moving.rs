@@ -41,10 +41,4 @@ impl<G: Game> SessionBuilder<G> {
         self.plan.maps_port = asks;
         self
     }
-
-    /// In place of the system's random numbers, for a match that a seed repeats.
-    pub(crate) fn entropy(mut self, entropy: [u8; 32]) -> Self {
-        self.plan.entropy = Some(entropy);
-        self
-    }
 }

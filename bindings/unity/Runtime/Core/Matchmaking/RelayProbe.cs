@@ -18,7 +18,9 @@ namespace Lockstride
         private readonly string[] urls;
 
         /// <summary>For the URLs of 1 to 32 relays. It connects when it is first updated.</summary>
-        public RelayProbe(IEnumerable<string> relayUrls)
+        public RelayProbe(IEnumerable<string> relayUrls) : this(relayUrls, ls_probe_create) { }
+
+        internal RelayProbe(IEnumerable<string> relayUrls, Creator create)
         {
             Interop.RequireLibrary();
             urls = relayUrls.ToArray();
@@ -32,10 +34,12 @@ namespace Lockstride
                 {
                     starts[index] = joined + offset;
                 }
-                Interop.Check(ls_probe_create(first, (nuint)starts.Length, &made));
+                Interop.Check(create(first, (nuint)starts.Length, &made));
             }
             handle = new Handle(nameof(RelayProbe), made);
         }
+
+        internal delegate int Creator(byte** texts, nuint count, ulong* made);
 
         /// <summary>Measures without waiting. It gives null, and in the end the nearest relay's URL.</summary>
         /// <param name="now">The time that <see cref="Session.Update"/> would get.</param>

@@ -14,8 +14,9 @@ namespace Lockstride
     public sealed unsafe class RoomList : IDisposable
     {
         private readonly Handle handle;
+        private readonly Carrier? carrier;
 
-        private RoomList(Handle handle) => this.handle = handle;
+        internal RoomList(Handle handle, Carrier? carrier) => (this.handle, this.carrier) = (handle, carrier);
 
         /// <summary>The last page that has come: up to 32 rooms, in the order of their names.</summary>
         public IReadOnlyList<ListedRoom> Rooms { get; private set; } = Array.Empty<ListedRoom>();
@@ -36,7 +37,28 @@ namespace Lockstride
             Interop.RequireLibrary();
             using NativeOptions native = rules.NewOptions(rules.Version);
             native.SetProperties(properties ?? Array.Empty<KeyValuePair<string, string>>());
-            return new RoomList(native.ListRooms(relayUrl));
+            return new RoomList(native.ListRooms(relayUrl, null), null);
+        }
+
+        /// <summary>
+        /// The same for the relay that these options would reach: with their properties, their carrier and CAs, or their
+        /// <see cref="SessionOptions.Transport"/> in place of the URL.
+        /// </summary>
+        public static RoomList OpenWith<TGame>(Rules<TGame> rules, string relayUrl, SessionOptions options) where TGame : Game
+        {
+            Interop.RequireLibrary();
+            using NativeOptions native = rules.NewOptions(rules.Version);
+            native.Apply(options, rules.NewFields(rules.Version));
+            Carrier? carrier = Carrier.For(options.Transport, null, null);
+            try
+            {
+                return new RoomList(native.ListRooms(relayUrl, carrier), carrier);
+            }
+            catch
+            {
+                carrier?.Dispose();
+                throw;
+            }
         }
 
         /// <summary>Works on the page without waiting. True in the one call in which it comes.</summary>
@@ -51,9 +73,11 @@ namespace Lockstride
                 return false;
             }
             var page = new LsRoomPage { size = (uint)sizeof(LsRoomPage) };
+            carrier?.Collect();
             int result = ls_rooms_poll(handle.Value, Interop.Clock(now), &page);
             IsFetching = result == LS_OK && page.is_ready == 0;
             handle.Check(result);
+            carrier?.Dispatch();
             if (IsFetching)
             {
                 return false;
@@ -74,7 +98,14 @@ namespace Lockstride
         public void NextPage() => Fetch(isNext: true);
 
         /// <summary>Ends its connection.</summary>
-        public void Dispose() => handle.Dispose();
+        public void Dispose()
+        {
+            if (!handle.IsDisposed)
+            {
+                handle.Dispose();
+                carrier?.Dispose();
+            }
+        }
 
         private void Fetch(bool isNext)
         {

@@ -84,6 +84,24 @@ namespace Lockstride
                 ? items[Range(0, items.Count)]
                 : throw new ArgumentException("there is nothing to choose from", nameof(items));
 
+        /// <summary>One of the items, as likely as its share of the weights. A negative weight counts as 0.</summary>
+        /// <exception cref="ArgumentException">They add up to 0.</exception>
+        public T ChooseWeighted<T>(IReadOnlyList<T> items, Func<T, int> weight)
+        {
+            long total = 0;
+            for (int index = 0; index < items.Count; index++)
+            {
+                total += Math.Max(weight(items[index]), 0);
+            }
+            long drawn = total > 0 ? Range(0, total) : throw new ArgumentException("there is nothing to choose from", nameof(items));
+            int chosen = 0;
+            while ((drawn -= Math.Max(weight(items[chosen]), 0)) >= 0)
+            {
+                chosen++;
+            }
+            return items[chosen];
+        }
+
         void IState.Describe(Fields fields)
         {
             fields.Field("a", ref a);

@@ -17,6 +17,9 @@ namespace Lockstride
         /// <summary>When it fires next, or null if it has stopped.</summary>
         public readonly GameTime? Due => isRunning ? due : (GameTime?)null;
 
+        /// <summary>Whether it will fire.</summary>
+        public readonly bool IsRunning => isRunning;
+
         /// <summary>Fires once, a delay after <paramref name="now"/>.</summary>
         public static Timer Once(GameTime now, GameTime delay) => new Timer { isRunning = true, due = now + delay };
 
@@ -43,6 +46,12 @@ namespace Lockstride
             due = end + GameTime.FromNanos(period.Nanos - late % period.Nanos);
             return (int)Math.Min(late / period.Nanos, int.MaxValue - 1) + 1;
         }
+
+        /// <summary>How long it is until it fires, or null if it has stopped.</summary>
+        public readonly GameTime? Remaining(GameTime now) => isRunning ? due - now : (GameTime?)null;
+
+        /// <summary>Whether it has stopped or is due, as for a cooldown.</summary>
+        public readonly bool IsReady(GameTime now) => !isRunning || due <= now;
 
         /// <summary>Moves every firing that is still to come later, as a stun does.</summary>
         public void Postpone(GameTime delay) => due += isRunning ? delay : GameTime.Zero;

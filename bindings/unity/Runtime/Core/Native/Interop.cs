@@ -52,6 +52,8 @@ namespace Lockstride.Native
                 ? throw new LockstrideException(ErrorKind.Invalid, "a text holds a NUL character")
                 : Encoding.UTF8.GetBytes(text + "\0");
 
+        internal static byte[]? CTextOrNull(string? text) => text == null ? null : CText(text);
+
         /// <summary>The same for a text that is only shown, so that nothing is refused.</summary>
         internal static byte[] ShownText(string text) => CText(text.Replace('\0', '\uFFFD'));
 
@@ -87,6 +89,9 @@ namespace Lockstride.Native
 
         internal static TimeSpan Micros(ulong micros) =>
             TimeSpan.FromTicks((long)Math.Min(micros, long.MaxValue / 10) * 10);
+
+        /// <summary>A negative time becomes one that the library refuses.</summary>
+        internal static ulong Micros(TimeSpan time) => time.Ticks < 0 ? ulong.MaxValue : (ulong)(time.Ticks / 10);
 
         internal static LsVec2 Raw(Vec2 vector) => new LsVec2 { x = vector.X.Raw, y = vector.Y.Raw };
     }

@@ -582,6 +582,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_OPTION_MAP_PORT = 112;
         /// <summary>
+        ///  One of `LS_CARRIER_*`, to reach a relay by that and no other; by default whichever gets through.
+        /// </summary>
+        internal const uint LS_OPTION_CARRIER = 114;
+        /// <summary>
         ///  How many spectators the relay lets in; 256 by default.
         /// </summary>
         internal const uint LS_OPTION_RELAY_SPECTATORS = 200;
@@ -605,6 +609,38 @@ namespace Lockstride.Native
         ///  How many connections the relay takes from one address; 128 by default.
         /// </summary>
         internal const uint LS_OPTION_RELAY_CONNECTIONS_PER_ADDRESS = 205;
+        /// <summary>
+        ///  How many seats a room on the relay may have; 64 by default, and at most.
+        /// </summary>
+        internal const uint LS_OPTION_RELAY_PLAYERS = 206;
+        /// <summary>
+        ///  The bytes of recent turns that a room keeps; 1 MiB by default. A peer behind them takes a snapshot.
+        /// </summary>
+        internal const uint LS_OPTION_RELAY_TURN_WINDOW_BYTES = 207;
+        /// <summary>
+        ///  How many wrong passwords one address may try in a minute; 10 by default.
+        /// </summary>
+        internal const uint LS_OPTION_RELAY_PASSWORD_TRIES = 208;
+        /// <summary>
+        ///  How long a silent connection, or a room with nobody in it, is kept; 60 s by default.
+        /// </summary>
+        internal const uint LS_OPTION_RELAY_IDLE_TIME_MS = 209;
+        /// <summary>
+        ///  How many rooms a rig's relay has; 1,024 by default. A host's has one.
+        /// </summary>
+        internal const uint LS_OPTION_RELAY_ROOMS = 210;
+        /// <summary>
+        ///  How many of them may be made from one address; 16 by default.
+        /// </summary>
+        internal const uint LS_OPTION_RELAY_ROOMS_PER_ADDRESS = 211;
+        /// <summary>
+        ///  HTTP/3 over UDP, which has datagrams.
+        /// </summary>
+        internal const ulong LS_CARRIER_WEB_TRANSPORT = 1;
+        /// <summary>
+        ///  TCP, for networks that let no UDP through.
+        /// </summary>
+        internal const ulong LS_CARRIER_WEB_SOCKET = 2;
         /// <summary>
         ///  The relay seals turns by its clock. A late command goes into the next, so nobody waits.
         /// </summary>
@@ -688,6 +724,10 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_BYTES_NEUTRAL = 404;
         /// <summary>
+        ///  CAs to trust beside the system's, as PEM text, for a relay whose URL pins no key.
+        /// </summary>
+        internal const uint LS_BYTES_TRUSTED_CAS = 405;
+        /// <summary>
         ///  On this machine alone. The seats that it doesn't take stay open. There is no target.
         /// </summary>
         internal const uint LS_OPEN_SOLO = 1;
@@ -729,6 +769,18 @@ namespace Lockstride.Native
         ///  else in a listed room that it makes. The target is a relay's URL.
         /// </summary>
         internal const uint LS_OPEN_QUICK_MATCH = 10;
+        /// <summary>
+        ///  The relay's name or address.
+        /// </summary>
+        internal const uint LS_INVITE_HOST = 1;
+        /// <summary>
+        ///  Its port, in decimal digits.
+        /// </summary>
+        internal const uint LS_INVITE_PORT = 2;
+        /// <summary>
+        ///  The room's name; empty if it has none.
+        /// </summary>
+        internal const uint LS_INVITE_ROOM = 3;
         /// <summary>
         ///  Nothing: the frame has ended.
         /// </summary>
@@ -1358,6 +1410,34 @@ namespace Lockstride.Native
         ///  It keeps what the team last saw of units, of structures and of the ground.
         /// </summary>
         internal const uint LS_SIGHT_REMEMBERS = 4;
+        /// <summary>
+        ///  The cells along a side of the squares of `ls_world_find_targets`.
+        /// </summary>
+        internal const uint LS_TARGET_SQUARE = 8;
+        /// <summary>
+        ///  It has a seat.
+        /// </summary>
+        internal const uint LS_ROLE_PLAYER = 0;
+        /// <summary>
+        ///  It watches.
+        /// </summary>
+        internal const uint LS_ROLE_SPECTATOR = 1;
+        /// <summary>
+        ///  It runs the match without a seat, and its word outranks any vote.
+        /// </summary>
+        internal const uint LS_ROLE_REFEREE = 2;
+        /// <summary>
+        ///  The side that the match went on with.
+        /// </summary>
+        internal const uint LS_SIDE_KEPT = 1;
+        /// <summary>
+        ///  The side that was repaired, and wrote the report.
+        /// </summary>
+        internal const uint LS_SIDE_REPAIRED = 2;
+        /// <summary>
+        ///  The report holds no states to compare with.
+        /// </summary>
+        internal const uint LS_SIDE_UNKNOWN = 4;
 
 
 
@@ -1472,6 +1552,18 @@ namespace Lockstride.Native
         internal static extern long ls_fx_round(long value);
 
         /// <summary>
+        ///  The nearest whole number that is not below it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fx_ceil", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long ls_fx_ceil(long value);
+
+        /// <summary>
+        ///  Reads a decimal number such as "-2.5", as a game's tables have them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_fx_from_decimal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_fx_from_decimal(byte* @decimal, long* value);
+
+        /// <summary>
         ///  The square root; 0 for a negative number.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_fx_sqrt", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1494,6 +1586,30 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_angle_to_degrees", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern long ls_angle_to_degrees(int angle);
+
+        /// <summary>
+        ///  The angle of so many radians.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_angle_from_radians", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_angle_from_radians(long radians);
+
+        /// <summary>
+        ///  An angle in radians, from -pi to pi.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_angle_to_radians", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern long ls_angle_to_radians(int angle);
+
+        /// <summary>
+        ///  Whether two angles are at most `tolerance` apart, the short way.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_angle_is_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint ls_angle_is_within(int a, int b, int tolerance);
+
+        /// <summary>
+        ///  `from` where `t` is 0, and `to` where it is 1, the short way.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_angle_lerp", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_angle_lerp(int from, int to, long t);
 
         /// <summary>
         ///  The sine.
@@ -1530,6 +1646,18 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_vec2_distance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern long ls_vec2_distance(LsVec2 a, LsVec2 b);
+
+        /// <summary>
+        ///  Whether two points are at most `range` apart. It is exact, and takes no square root.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_vec2_is_within", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern uint ls_vec2_is_within(LsVec2 a, LsVec2 b, long range);
+
+        /// <summary>
+        ///  The same direction, no longer than `limit`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_vec2_clamp_length", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern LsVec2 ls_vec2_clamp_length(LsVec2 vector, long limit);
 
         /// <summary>
         ///  The dot product.
@@ -1585,6 +1713,42 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_rng_chance", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_rng_chance(LsRng* rng, long probability, uint* happens);
+
+        /// <summary>
+        ///  Draws an index below `count`, each as likely as its share of the weights; -1 if they add up to 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rng_choose_weighted", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rng_choose_weighted(LsRng* rng, uint* weights, nuint count, long* index);
+
+        /// <summary>
+        ///  Gives the numbers below `count` in a random order, each equally likely, to shuffle by.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rng_shuffle", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rng_shuffle(LsRng* rng, uint* order, uint count);
+
+        /// <summary>
+        ///  Gives the game time at which a tick begins.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_span_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_span_start(LsSpan* span, ulong* time_ns);
+
+        /// <summary>
+        ///  Gives the game time at which it ends.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_span_end", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_span_end(LsSpan* span, ulong* time_ns);
+
+        /// <summary>
+        ///  Says how many times something happens within a tick, if it does so once in each period.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_span_every", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_span_every(LsSpan* span, ulong period_ns, uint* times);
+
+        /// <summary>
+        ///  Says how many times a timer has fired since it was last polled, up to the end of the span, and moves it on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_timer_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_timer_poll(LsTimer* timer, LsSpan* span, uint* times);
 
         /// <summary>
         ///  Makes an empty listing.
@@ -1709,6 +1873,12 @@ namespace Lockstride.Native
         internal static extern int ls_file_chat(ulong file, uint index, LsChatLine* line);
 
         /// <summary>
+        ///  Gives a replay's gaps, in order.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_file_gaps", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_file_gaps(ulong file, LsGap* gaps, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  Lends the game's setup and state from a save, for migrating those of an older version.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_file_contents", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1734,6 +1904,18 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_file_difference", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_file_difference(ulong file, uint index, LsDifference* difference);
+
+        /// <summary>
+        ///  Makes an empty recording.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_recording_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_recording_create(ulong* recording);
+
+        /// <summary>
+        ///  Lends the bytes that have come since the last call, until the next one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_recording_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_recording_take(ulong recording, LsBytes* bytes);
 
         /// <summary>
         ///  Makes a transport, for `ls_options_set_transport`.
@@ -1869,6 +2051,20 @@ namespace Lockstride.Native
         internal static extern int ls_options_set_transport(ulong options, ulong transport);
 
         /// <summary>
+        ///  Has the session record into memory, in place of the file of `LS_TEXT_RECORD`. Give each session a
+        ///  recording of its own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_options_set_recording", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_options_set_recording(ulong options, ulong recording);
+
+        /// <summary>
+        ///  Gives the keys for `LS_BYTES_RELAY_KEYS` that a folder keeps, and makes them the first time, in a file
+        ///  that only this user can read. 512 bytes hold them.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_relay_keys_load_or_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_relay_keys_load_or_create(byte* folder, byte* keys, nuint capacity, nuint* count);
+
+        /// <summary>
         ///  Makes new keys for `LS_BYTES_RELAY_KEYS`, to store where guests can't get them. 512 bytes hold them.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_relay_keys_generate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1980,6 +2176,19 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_invite_with_secret_room", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_invite_with_secret_room(byte* relay_url, byte* invite, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  The same for the room of this name, which may take up to three times its bytes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_invite_with_room", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_invite_with_room(byte* relay_url, byte* room, byte* invite, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives one of `LS_INVITE_*` of an invite or a relay's URL, as text. If that is malformed, the error says how, in
+        ///  words for the player who has typed it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_invite_part", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_invite_part(byte* invite, uint part, byte* value, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Begins a frame at `now_us`, the microseconds since any fixed origin on a clock that never goes
@@ -2099,6 +2308,19 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_session_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_session_stats(ulong session, LsStats* stats);
+
+        /// <summary>
+        ///  Says how a session's frames have been timed. A `percent` of 50 asks for the median, and 100 for the worst.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_frame_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_frame_stats(ulong session, byte percent, LsFrameStats* stats);
+
+        /// <summary>
+        ///  Lends the name of what the session's connection runs over, such as "WebSocket"; empty if it has none on
+        ///  the network.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_carrier", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_carrier(ulong session, byte** name);
 
         /// <summary>
         ///  Sends a command of up to 64 KiB, for one of the session's seats or with `LS_NO_SEAT` for its own.
@@ -2285,6 +2507,13 @@ namespace Lockstride.Native
         internal static extern int ls_map_size(ulong map, uint* width, uint* height);
 
         /// <summary>
+        ///  Gives a hash of a map's size and cells, the same on every platform. It tells maps apart, but is no proof
+        ///  against forgery.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_map_digest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_map_digest(ulong map, ulong* digest);
+
+        /// <summary>
         ///  Gives a map's cells, row by row: 0 for a wall and 1 for ground.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_map_cells", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2399,6 +2628,12 @@ namespace Lockstride.Native
         internal static extern int ls_world_set_threads(ulong world, uint count);
 
         /// <summary>
+        ///  Names the vector instructions that worlds use on this machine, which change no result. The text is constant.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_simd", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern byte* ls_simd();
+
+        /// <summary>
         ///  Says how large a world is.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -2431,6 +2666,12 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_world_spawn", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_world_spawn(ulong world, LsUnitSpec* spec, LsVec2* positions, nuint count, ulong* units);
+
+        /// <summary>
+        ///  Adds a unit with the properties that `model` has now, which must exist. `unit` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_spawn_like", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_spawn_like(ulong world, ulong model, LsVec2 at, ulong* unit);
 
         /// <summary>
         ///  Removes units.
@@ -3045,6 +3286,257 @@ namespace Lockstride.Native
         [DllImport(__DllName, EntryPoint = "ls_visibility_last_seen_cell", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_visibility_last_seen_cell(ulong visibility, ulong world, int x, int y, LsSeenCell* cell);
 
+        /// <summary>
+        ///  Makes a pathfinder for a unit with the radius, the team and the movement class of `spec`. Up to 8 `landmarks`
+        ///  make it several times as fast on mixed ground, for 16 bytes a cell and a search across the map each.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_pathfinder_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_pathfinder_create(ulong world, LsUnitSpec* spec, byte landmarks, ulong* pathfinder);
+
+        /// <summary>
+        ///  As `ls_world_set_area`, for the pathfinder alone: to see where ways would lead after such a change.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_pathfinder_set_area", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_pathfinder_set_area(ulong pathfinder, int x0, int y0, int x1, int y1, uint is_open, uint* changed);
+
+        /// <summary>
+        ///  As `ls_world_find_path_for`. With `is_shortest`, it is the cheapest path of straight and diagonal steps that
+        ///  cuts no corner, and has no points unless it reaches the goal.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_pathfinder_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_pathfinder_find(ulong pathfinder, LsVec2 from, LsVec2 to, uint is_shortest, LsPath* path, long* cost, LsVec2* points, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Makes the field to `goal`, or to the nearest spot where the unit fits. It is an error if it fits nowhere.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_flow_field_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_flow_field_create(ulong pathfinder, LsVec2 goal, ulong* field);
+
+        /// <summary>
+        ///  Gives where a field leads.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_flow_field_target", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_flow_field_target(ulong field, LsVec2* target);
+
+        /// <summary>
+        ///  Gives the way on from a point.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_flow_field_at", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_flow_field_at(ulong field, LsVec2 point, LsFlow* flow);
+
+        /// <summary>
+        ///  As `ls_world_nearest_enemies`, at a cost that follows the fronts and not the armies: it gives only the units
+        ///  that have found an enemy, by ascending slot. None looks farther than `longest`, or than 256 cells.
+        ///
+        ///  To spread the work over several ticks, give `due`: a byte for each square of the map, row by row, in which
+        ///  only those look whose square's byte isn't 0. With a `due_count` of 0, all look.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_find_targets", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_find_targets(ulong world, uint layers, long longest, long* ranges, nuint range_count, byte* due, nuint due_count, LsEncounter* encounters, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Gives the units that are paused or chase, by ascending slot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_world_interrupted", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_world_interrupted(ulong world, ulong* units, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Makes a rig with a running relay and no peers. Its relays have the `LS_OPTION_RELAY_*` of `limits`, which
+        ///  may be 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_create(ulong seed, ulong limits, ulong* rig);
+
+        /// <summary>
+        ///  Adds a peer's machine, and gives its number. Peers count from 0, and a rig has up to 1,024.
+        ///
+        ///  A link is text such as "rtt=100,jitter=10,loss=2", with any of the keys `rtt` and `jitter` (ms), `loss`,
+        ///  `reorder` and `duplicate` (percent), `burst` (packets), `kbps` and `datagram` (bytes). Null is a perfect one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_add(ulong rig, byte* link, uint* peer);
+
+        /// <summary>
+        ///  Opens a session on a peer's machine, after killing the one that it has. The session is the caller's to
+        ///  destroy. It keeps its journals in that machine's memory and writes no reports, unless it is given folders.
+        ///
+        ///  A null `room` is the rig's own. Prefer `LS_OPEN_JOIN_OR_CREATE`, as a join can overtake a create that is on
+        ///  a slower link. With `LS_OPEN_HOST` the peer carries the match in place of the rig's relay: those that come
+        ///  after it are led to whoever hosts by then, and take part in host migration. To come back after a kill,
+        ///  set `LS_TEXT_SEAT_TOKEN`, and join or host.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_open(ulong rig, uint peer, ulong options, uint how, byte* room, ulong* session);
+
+        /// <summary>
+        ///  Runs the network up to the next frame of any session, and begins that. There is none if the rig's time
+        ///  reaches `until_us` first. No time that a rig is given may be over ten years.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_next_frame", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_next_frame(ulong rig, ulong until_us, LsRigFrame* frame);
+
+        /// <summary>
+        ///  Follows a game's own frames, to let people feel a bad link. In each, call it with the time since any fixed
+        ///  origin until it gives no frame: it gives one for each peer that is neither killed nor frozen.
+        ///
+        ///  Ticks count at their real cost here, so the match no longer follows from the seed alone. Of a gap between
+        ///  two of the game's frames, one second counts at most.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_update", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_update(ulong rig, ulong now_us, LsRigFrame* frame);
+
+        /// <summary>
+        ///  Gives the virtual time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_now", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_now(ulong rig, ulong* now_us);
+
+        /// <summary>
+        ///  Sets how many frames each session has in a second, from 1 to 1,000; 60 by default.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_set_frame_rate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_set_frame_rate(ulong rig, uint frames);
+
+        /// <summary>
+        ///  Begins no more frames of a peer's session, and leaves it as it is.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_take(ulong rig, uint peer);
+
+        /// <summary>
+        ///  Keeps the real time of every tick of the peers that are added from now on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_record_tick_times", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_record_tick_times(ulong rig);
+
+        /// <summary>
+        ///  Gives those of a peer, in nanoseconds: each tick's step, snapshot and hash, with all that was predicted
+        ///  since the tick before.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_tick_times", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_tick_times(ulong rig, uint peer, ulong* times_ns, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Ends a peer's session without a word, as SIGKILL would, and destroys it. Its journal stays, so take its
+        ///  `ls_session_seat_token` first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_kill", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_kill(ulong rig, uint peer);
+
+        /// <summary>
+        ///  The same, as a power cut would: what its journal was writing is torn or lost, and its machine is silent.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_cut_power", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_cut_power(ulong rig, uint peer);
+
+        /// <summary>
+        ///  Kills it, and its journals are lost, so that it has to come back with its token alone.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_wipe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_wipe(ulong rig, uint peer);
+
+        /// <summary>
+        ///  Stops a peer's frames for this long, as SIGSTOP would.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_freeze", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_freeze(ulong rig, uint peer, ulong time_us);
+
+        /// <summary>
+        ///  Sets how much virtual time each of a peer's ticks takes, each time that it runs; none by default.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_set_tick_cost", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_set_tick_cost(ulong rig, uint peer, ulong cost_us);
+
+        /// <summary>
+        ///  Makes a peer's clock run fast or slow, by up to 500,000 parts per million. Set it before it plays.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_set_clock_drift", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_set_clock_drift(ulong rig, uint peer, int ppm);
+
+        /// <summary>
+        ///  Changes a peer's link.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_set_link", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_set_link(ulong rig, uint peer, byte* link);
+
+        /// <summary>
+        ///  Cuts these peers and relays off from all the others, until it is called again. With none, the network is
+        ///  whole.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_partition", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_partition(ulong rig, uint* peers, nuint peer_count, uint* relays, nuint relay_count);
+
+        /// <summary>
+        ///  To plant a desync, change the main state once it has been stepped or confirmed, and then call this within
+        ///  the same request. The session throws away what it has predicted from the state as it was.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_discard_prediction", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_discard_prediction(ulong session);
+
+        /// <summary>
+        ///  Starts another relay, with keys of its own, and gives its number, from 1 to 8. The sessions that are opened
+        ///  from now on have it as a fallback.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_add_fallback", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_add_fallback(ulong rig, uint* relay);
+
+        /// <summary>
+        ///  Ends a relay without a word, as SIGKILL would.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_stop_relay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_stop_relay(ulong rig, uint relay);
+
+        /// <summary>
+        ///  Starts a relay that has the last one's keys and nothing else, in place of any that runs there.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_start_relay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_start_relay(ulong rig, uint relay);
+
+        /// <summary>
+        ///  The same with other keys, as when its key file was left behind. The next has the right ones again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_start_relay_with_wrong_keys", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_start_relay_with_wrong_keys(ulong rig, uint relay);
+
+        /// <summary>
+        ///  Has a relay drain, as SIGTERM would: it takes no new match, and hands on those that have a fallback.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_drain_relay", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_drain_relay(ulong rig, uint relay);
+
+        /// <summary>
+        ///  Lends the key of relay 0, for `ls_file_check_signature`, until the rig is destroyed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_relay_key", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_relay_key(ulong rig, byte** key);
+
+        /// <summary>
+        ///  Stands in for a game's backend: has the relays take this text as an `LS_TEXT_TICKET` that says so. The first
+        ///  call starts them anew, and from then on they admit nobody without a ticket. The same text can be given again,
+        ///  as to let it expire.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_issue_ticket", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_issue_ticket(ulong rig, byte* jwt, LsTicket* ticket);
+
+        /// <summary>
+        ///  As `ls_rooms_open`, for one of the rig's relays, from a machine with this link. Poll it with the rig's time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_list_rooms", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_list_rooms(ulong rig, uint relay, byte* link, ulong options, ulong* rooms);
+
+        /// <summary>
+        ///  As `ls_probe_create`, for the rig's first `count` relays, each over its own link. Poll it with the rig's time.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_rig_probe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_rig_probe(ulong rig, byte** links, nuint count, ulong* probe);
+
+        /// <summary>
+        ///  Says which side's state a session has once it has played a desync report to its end: one of `LS_SIDE_*`, or
+        ///  0 for neither. Give the state's bytes as for `LS_REQUEST_SAVE`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_session_reproduces", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_session_reproduces(ulong session, ulong report, byte* state, nuint len, uint* side);
+
 
     }
 
@@ -3110,6 +3602,31 @@ namespace Lockstride.Native
         ///  Its state, which is never all 0.
         /// </summary>
         public fixed ulong words[4];
+    }
+
+    /// <summary>
+    ///  Fires at set instants of game time, so it never drifts. With all fields 0 it is stopped. To start it, set
+    ///  them; to postpone it, add to `due_ns`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsTimer
+    {
+        /// <summary>
+        ///  When it fires next, which is not before one period has passed.
+        /// </summary>
+        public ulong due_ns;
+        /// <summary>
+        ///  How often it fires from then on; 0 for once.
+        /// </summary>
+        public ulong period_ns;
+        /// <summary>
+        ///  Whether it will fire.
+        /// </summary>
+        public uint is_running;
+        /// <summary>
+        ///  Always 0.
+        /// </summary>
+        public uint padding;
     }
 
     /// <summary>
@@ -3229,6 +3746,23 @@ namespace Lockstride.Native
     }
 
     /// <summary>
+    ///  Ticks that a replay's writer has missed, before it loaded another peer's state. Playback takes that state on
+    ///  trust, and verifying fails there.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsGap
+    {
+        /// <summary>
+        ///  How many ticks the state before it had run.
+        /// </summary>
+        public ulong from;
+        /// <summary>
+        ///  How many the loaded one had.
+        /// </summary>
+        public ulong to;
+    }
+
+    /// <summary>
     ///  What the peers found out about a desync. The match went on with the kept side's state, and the
     ///  repaired side wrote the report.
     /// </summary>
@@ -3279,6 +3813,22 @@ namespace Lockstride.Native
         ///  How many differing fields it names, up to 200, for `ls_file_difference`.
         /// </summary>
         public uint difference_count;
+        /// <summary>
+        ///  The first of the ticks within which those differences arose.
+        /// </summary>
+        public ulong first_tick;
+        /// <summary>
+        ///  The last of them. It is the same, unless a state was no longer held or not every tick is hashed.
+        /// </summary>
+        public ulong last_tick;
+        /// <summary>
+        ///  The tick after which the report has both states; -1 if it has none.
+        /// </summary>
+        public long compared_tick;
+        /// <summary>
+        ///  Whether the first states differed, before any tick.
+        /// </summary>
+        public uint is_from_start;
     }
 
     /// <summary>
@@ -3942,6 +4492,42 @@ namespace Lockstride.Native
     }
 
     /// <summary>
+    ///  How a session's frames have been timed.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsFrameStats
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  How many frames have begun.
+        /// </summary>
+        public ulong frames;
+        /// <summary>
+        ///  How many ticks they have taken.
+        /// </summary>
+        public ulong ticks;
+        /// <summary>
+        ///  The game time that was given up, as it could not be caught up with.
+        /// </summary>
+        public ulong dropped_time_us;
+        /// <summary>
+        ///  The time spent waiting for a tick that was due.
+        /// </summary>
+        public ulong blocked_time_us;
+        /// <summary>
+        ///  The mean time between the recent frames.
+        /// </summary>
+        public ulong mean_frame_time_us;
+        /// <summary>
+        ///  The time that the given share of the recent frames stayed within.
+        /// </summary>
+        public ulong frame_time_percentile_us;
+    }
+
+    /// <summary>
     ///  What to draw after a frame. It serves a session that doesn't predict too, whose depth is 0.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -4273,6 +4859,14 @@ namespace Lockstride.Native
         ///  cell at full speed.
         /// </summary>
         public uint movement_class;
+        /// <summary>
+        ///  Where it faces at first.
+        /// </summary>
+        public int facing;
+        /// <summary>
+        ///  How fast it turns, from 1 to 65,535 degrees a second, or 0 for at once.
+        /// </summary>
+        public uint turn_rate;
     }
 
     /// <summary>
@@ -4780,6 +5374,102 @@ namespace Lockstride.Native
         ///  Its kind.
         /// </summary>
         public uint kind;
+    }
+
+    /// <summary>
+    ///  What a flow field says at one point.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsFlow
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whether any way leads from there to the target. The fields below are 0 otherwise.
+        /// </summary>
+        public uint has_way;
+        /// <summary>
+        ///  The unit vector to walk along; 0 within half a cell of the target. Inside a wall it leads out.
+        /// </summary>
+        public LsVec2 direction;
+        /// <summary>
+        ///  About how far it is.
+        /// </summary>
+        public long distance;
+    }
+
+    /// <summary>
+    ///  A unit that has found an enemy.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsEncounter
+    {
+        /// <summary>
+        ///  The one that looked.
+        /// </summary>
+        public ulong unit;
+        /// <summary>
+        ///  Its nearest enemy.
+        /// </summary>
+        public ulong enemy;
+    }
+
+    /// <summary>
+    ///  A frame that a rig has begun. Take its session's requests until there is none.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsRigFrame
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Whose it is.
+        /// </summary>
+        public uint peer;
+        /// <summary>
+        ///  That peer's session; 0 if there is no frame.
+        /// </summary>
+        public ulong session;
+    }
+
+    /// <summary>
+    ///  What a ticket says.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct LsTicket
+    {
+        /// <summary>
+        ///  The struct's size, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  What its holder enters as: one of `LS_ROLE_*`.
+        /// </summary>
+        public uint role;
+        /// <summary>
+        ///  Who its holder is, in the backend's words.
+        /// </summary>
+        public byte* identity;
+        /// <summary>
+        ///  The room that it is for; null for the rig's own.
+        /// </summary>
+        public byte* room;
+        /// <summary>
+        ///  The name that its holder gets; with null, it chooses.
+        /// </summary>
+        public byte* name;
+        /// <summary>
+        ///  The seat that its holder gets; with `LS_NO_SEAT`, it chooses.
+        /// </summary>
+        public int seat;
+        /// <summary>
+        ///  It then serves only a rejoin.
+        /// </summary>
+        public uint is_expired;
     }
 
 

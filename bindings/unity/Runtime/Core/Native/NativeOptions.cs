@@ -2,6 +2,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Text;
 using static Lockstride.Native.NativeMethods;
 
 namespace Lockstride.Native
@@ -23,6 +24,8 @@ namespace Lockstride.Native
                 outline.Handle.Check(ls_options_set_layout(handle.Value, outline.Handle.Value));
             }
         }
+
+        internal ulong Id => handle.Value;
 
         public void Dispose() => handle.Dispose();
 
@@ -65,11 +68,17 @@ namespace Lockstride.Native
             Set(LS_OPTION_REFEREE, options.IsReferee);
             Set(LS_OPTION_SNAPSHOT_MEMORY, options.SnapshotMemory);
             Set(LS_TEXT_REPORT_FOLDER, options.ReportFolder);
-            Set(LS_TEXT_JOURNAL_FOLDER, options.JournalFolder ?? SessionOptions.DefaultJournalFolder);
+            Set(LS_TEXT_JOURNAL_FOLDER, options.JournalFolder);
             Set(LS_TEXT_BUILD_NAME, options.BuildName);
             Set(LS_TEXT_ADVERTISE, options.Advertise);
             Set(LS_OPTION_HOST_MIGRATION, options.HostMigration);
             Set(LS_OPTION_MAP_PORT, options.MapPort);
+            Set(LS_OPTION_CARRIER, (long?)options.OnlyCarrier);
+            SetLimits(options.RelayLimits);
+            if (options.TrustedCas != null)
+            {
+                Set(LS_BYTES_TRUSTED_CAS, Encoding.UTF8.GetBytes(options.TrustedCas));
+            }
             Set(LS_BYTES_SETTINGS, fields.Checked(options.Settings));
             if (options.RelayKeys != null)
             {
@@ -110,16 +119,41 @@ namespace Lockstride.Native
 
         internal Handle Open(uint how, string target, Carrier? carrier)
         {
-            if (carrier != null)
-            {
-                handle.Check(ls_options_set_transport(handle.Value, carrier.Handle.Value));
-            }
+            SetCarrier(carrier);
             ulong session;
             fixed (byte* text = Interop.CText(target))
             {
                 handle.Check(ls_session_open(handle.Value, how, text, &session));
             }
             return new Handle(nameof(Session), session);
+        }
+
+        internal Handle Open(uint how, RigPlace place)
+        {
+            ulong session;
+            fixed (byte* room = Interop.CTextOrNull(place.Room))
+            {
+                place.Rig.Check(ls_rig_open(place.Rig.Value, place.Peer, handle.Value, how, room, &session));
+            }
+            return new Handle(nameof(Session), session);
+        }
+
+        internal void SetRecorder(Recorder recorder) => handle.Check(ls_options_set_recording(handle.Value, recorder.Handle.Value));
+
+        internal void SetLimits(RelayLimits? limits)
+        {
+            Set(LS_OPTION_RELAY_PLAYERS, limits?.PlayersPerRoom);
+            Set(LS_OPTION_RELAY_SPECTATORS, limits?.SpectatorsPerRoom);
+            Set(LS_OPTION_RELAY_COMMAND_BYTES, limits?.CommandBytes);
+            Set(LS_OPTION_RELAY_COMMAND_BYTES_PER_SECOND, limits?.CommandBytesPerSecond);
+            Set(LS_OPTION_RELAY_SNAPSHOT_BYTES, limits?.SnapshotBytes);
+            Set(LS_OPTION_RELAY_TURN_WINDOW_BYTES, limits?.TurnWindowBytes);
+            Set(LS_OPTION_RELAY_ROOMS, limits?.Rooms);
+            Set(LS_OPTION_RELAY_ROOMS_PER_ADDRESS, limits?.RoomsPerAddress);
+            Set(LS_OPTION_RELAY_CONNECTIONS, limits?.Connections);
+            Set(LS_OPTION_RELAY_CONNECTIONS_PER_ADDRESS, limits?.ConnectionsPerAddress);
+            Set(LS_OPTION_RELAY_PASSWORD_TRIES, limits?.PasswordTriesPerAddress);
+            Set(LS_OPTION_RELAY_IDLE_TIME_MS, limits?.IdleTime);
         }
 
         internal void SetProperties(IEnumerable<KeyValuePair<string, string>> properties)
@@ -133,14 +167,23 @@ namespace Lockstride.Native
             }
         }
 
-        internal Handle ListRooms(string relayUrl)
+        internal Handle ListRooms(string relayUrl, Carrier? carrier)
         {
+            SetCarrier(carrier);
             ulong rooms;
             fixed (byte* url = Interop.CText(relayUrl))
             {
                 handle.Check(ls_rooms_open(handle.Value, url, &rooms));
             }
             return new Handle(nameof(RoomList), rooms);
+        }
+
+        private void SetCarrier(Carrier? carrier)
+        {
+            if (carrier != null)
+            {
+                handle.Check(ls_options_set_transport(handle.Value, carrier.Handle.Value));
+            }
         }
 
         internal Handle ListJournals()

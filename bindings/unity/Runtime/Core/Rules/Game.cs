@@ -19,6 +19,8 @@ namespace Lockstride
         /// </summary>
         public int Version { get; private set; }
 
+        internal IState? PreparedSetup { get; private set; }
+
         /// <inheritdoc/>
         public abstract void Describe(Fields fields);
 
@@ -39,7 +41,7 @@ namespace Lockstride
                 throw new InvalidOperationException(
                     "the Rules must make a new state each time, and gave the same one twice");
             }
-            (isPrepared, Version) = (true, version);
+            (isPrepared, PreparedSetup, Version) = (true, setup, version);
         }
     }
 

@@ -9,7 +9,7 @@ namespace Lockstride
     /// <summary>
     /// A game's name and version, and its classes under ids that never change. Make one, and keep it in a static field.
     /// </summary>
-    public sealed class Rules<TGame> where TGame : Game
+    public sealed partial class Rules<TGame> where TGame : Game
     {
         private readonly Func<TGame> create;
         private readonly HashSet<int> accepted = new HashSet<int>();

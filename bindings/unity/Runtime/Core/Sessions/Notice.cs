@@ -189,6 +189,8 @@ namespace Lockstride
         {
             internal RecordingStopped(in LsNotice raw) => Reason = Interop.Text(raw.text);
 
+            internal RecordingStopped(string reason) => (Reason, words) = (reason, "the recording has stopped: " + reason);
+
             /// <summary>Why, in words for a player.</summary>
             public string Reason { get; }
         }

@@ -36,8 +36,11 @@ namespace Lockstride
                 identities[seat] = Interop.TextOrNull(name);
             }
             Identities = identities;
-            (Names, Differences) =
-                (names, info.kind == LS_FILE_REPORT ? ReadDifferences(file) : Array.Empty<Difference>());
+            (Names, IsReport, Gaps, Chat) = (names, info.kind == LS_FILE_REPORT, ReadGaps(file), ReadChat(file, info.chat_count));
+            var desync = new LsDesync { size = (uint)sizeof(LsDesync) };
+            // A report that was cut off may lack its findings.
+            Desync = IsReport && ls_file_desync(file.Value, &desync) == LS_OK ? new Desync(desync) : null;
+            Differences = ReadDifferences(file, desync.difference_count);
         }
 
         /// <summary>The name of the game that wrote it.</summary>
@@ -69,11 +72,26 @@ namespace Lockstride
         /// <summary>Whether it is a save, for <see cref="SessionOptions.Load"/>.</summary>
         public bool IsSave { get; }
 
+        /// <summary>Whether it is a desync report, which plays as a replay does.</summary>
+        public bool IsReport { get; }
+
         /// <summary>The name of each seat's player.</summary>
         public IReadOnlyList<string> Names { get; }
 
         /// <summary>The <see cref="Player.Identity"/> of each seat's player.</summary>
         public IReadOnlyList<string?> Identities { get; }
+
+        /// <summary>
+        /// Where its writer missed ticks, and loaded another peer's state: from how many ticks the state before had run, to how
+        /// many that one had. Playback takes such a state on trust, and <see cref="Session.PlayTo"/> fails there.
+        /// </summary>
+        public IReadOnlyList<(long From, long To)> Gaps { get; }
+
+        /// <summary>The chat that its writer heard; whispers only if the game had them recorded.</summary>
+        public IReadOnlyList<ChatLine> Chat { get; }
+
+        /// <summary>What it says, if it is a desync report.</summary>
+        public Desync? Desync { get; }
 
         /// <summary>For a desync report: the first 200 fields that differ, in the order of the state.</summary>
         public IReadOnlyList<Difference> Differences { get; }
@@ -154,12 +172,35 @@ namespace Lockstride
             return file;
         }
 
-        private static Difference[] ReadDifferences(Handle file)
+        private static List<(long, long)> ReadGaps(Handle file)
         {
-            var desync = new LsDesync { size = (uint)sizeof(LsDesync) };
-            // A report that was cut off may lack its findings.
-            var differences =
-                new Difference[ls_file_desync(file.Value, &desync) == LS_OK ? desync.difference_count : 0];
+            (LsGap[] buffer, var gaps) = (Array.Empty<LsGap>(), new List<LsGap>());
+            nuint count;
+            for (bool isDone = false; !isDone;)
+            {
+                fixed (LsGap* first = buffer)
+                {
+                    isDone = file.Took(ls_file_gaps(file.Value, first, (nuint)buffer.Length, &count), count, ref buffer, gaps);
+                }
+            }
+            return gaps.ConvertAll(gap => ((long)gap.from, (long)gap.to));
+        }
+
+        private static ChatLine[] ReadChat(Handle file, uint count)
+        {
+            var lines = new ChatLine[count];
+            for (uint index = 0; index < count; index++)
+            {
+                var line = new LsChatLine { size = (uint)sizeof(LsChatLine) };
+                file.Check(ls_file_chat(file.Value, index, &line));
+                lines[index] = new ChatLine(line);
+            }
+            return lines;
+        }
+
+        private static Difference[] ReadDifferences(Handle file, uint count)
+        {
+            var differences = new Difference[count];
             for (uint index = 0; index < differences.Length; index++)
             {
                 var found = new LsDifference { size = (uint)sizeof(LsDifference) };

@@ -35,6 +35,9 @@ namespace Lockstride
         /// <inheritdoc/>
         public override IState? Setup => Simulation.Setup;
 
+        /// <summary>A test's changes to the state, each with the tick after whose step it is made.</summary>
+        internal List<(long Tick, Action<TGame> Change)> Tampering { get; } = new();
+
         internal Simulation<TGame> Simulation { get; }
 
         /// <summary>
@@ -98,9 +101,11 @@ namespace Lockstride
                 case LS_REQUEST_CONFIRM:
                     isLastStepDrawn = true; // A copy keeps its positions.
                     AddEvents(request, Simulation.Confirm(request.state, request.is_drawn != 0));
+                    Tamper((long)request.tick);
                     break;
                 case LS_REQUEST_STEP:
                     StepInView(request);
+                    Tamper((long)request.tick);
                     break;
                 case LS_REQUEST_SAVE:
                     Span<byte> state = Simulation.Save(isSpare);
@@ -188,6 +193,20 @@ namespace Lockstride
             {
                 AddEvents(request, Simulation.Tick.Events);
                 CueDesk?.Emit(Handle, Simulation.Tick);
+            }
+        }
+
+        private void Tamper(long tick)
+        {
+            for (int index = 0; index < Tampering.Count; index++)
+            {
+                if (Tampering[index].Tick == tick)
+                {
+                    Action<TGame> change = Tampering[index].Change;
+                    Tampering.RemoveAt(index--);
+                    change(Current!);
+                    Check(ls_session_discard_prediction(Handle.Value));
+                }
             }
         }
 

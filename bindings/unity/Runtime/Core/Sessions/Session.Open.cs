@@ -88,6 +88,11 @@ namespace Lockstride
             Open(rules, LS_OPEN_REPLAY, "", null,
                 new SessionOptions { Load = replay ?? throw new ArgumentNullException(nameof(replay)) });
 
+        internal static Session<TGame> OpenOnRig<TGame>(Rules<TGame> rules, Opening how, IState? setup, SessionOptions? options,
+            RigPlace place) where TGame : Game => options?.Transport != null
+            ? throw new ArgumentException("a rig is its sessions' network, so they take no Transport", nameof(options))
+            : Open(rules, (uint)how, "", setup, options, rig: place);
+
         /// <summary>A setup's bytes, once it is known that the game takes them.</summary>
         private protected static byte[] EncodeSetup<TGame>(Rules<TGame> rules, IState? setup) where TGame : Game
         {
@@ -105,7 +110,7 @@ namespace Lockstride
         }
 
         private static Session<TGame> Open<TGame>(Rules<TGame> rules, uint how, string target, IState? setup,
-            SessionOptions? options, IListener? listener = null, string? journals = null)
+            SessionOptions? options, IListener? listener = null, string? journals = null, RigPlace? rig = null)
             where TGame : Game
         {
             Interop.RequireLibrary();
@@ -130,6 +135,7 @@ namespace Lockstride
             }
             var simulation = new Simulation<TGame>(rules, version) { IsReplay = how == LS_OPEN_REPLAY };
             using NativeOptions native = rules.NewOptions(version);
+            native.Set(LS_TEXT_JOURNAL_FOLDER, rig == null ? SessionOptions.DefaultJournalFolder : null);
             native.Apply(options, simulation.Fields);
             if (how != LS_OPEN_REPLAY && rules.Neutral != null)
             {
@@ -144,16 +150,25 @@ namespace Lockstride
             {
                 native.Set(LS_BYTES_SETUP, EncodeSetup(rules, setup));
             }
+            Recorder? recorder = options.RecordToStream == null ? null : new Recorder(options.RecordToStream);
             Carrier? carrier = Carrier.For(options.Transport, listener, options.Migration);
             try
             {
-                return new Session<TGame>(native.Open(how, target, carrier), simulation, carrier)
+                if (recorder != null)
                 {
+                    native.SetRecorder(recorder);
+                }
+                Handle opened = rig == null ? native.Open(how, target, carrier) : native.Open(how, rig);
+                return new Session<TGame>(opened, simulation, carrier)
+                {
+                    IsOnRig = rig != null,
+                    Recorder = recorder,
                     CueDesk = options.Predict == null ? null : new CueDesk(),
                 };
             }
             catch
             {
+                recorder?.Handle.Dispose();
                 carrier?.Dispose();
                 throw;
             }

@@ -167,6 +167,10 @@ namespace Lockstride
         /// </summary>
         public string? SeatToken => token.Value;
 
+        internal bool IsOnRig { get; set; }
+
+        internal Recorder? Recorder { get; set; }
+
         private protected Handle Handle { get; }
 
         private protected Fields Fields { get; }
@@ -176,10 +180,14 @@ namespace Lockstride
         /// <exception cref="LockstrideException">
         /// It has failed in this frame. That is thrown once, and stays in <see cref="Error"/>.
         /// </exception>
-        public void Update(double now)
+        public void Update(double now) => RunFrame(IsOnRig
+            ? throw new InvalidOperationException("a rig updates its sessions itself")
+            : Interop.Clock(now));
+
+        /// <summary>Without a time to begin it at, the frame is one that a rig has begun.</summary>
+        internal void RunFrame(ulong? begin)
         {
             ulong session = Idle();
-            ulong micros = Interop.Clock(now);
             Events.Items.Clear();
             Cues.Items.Clear();
             Notices.Items.Clear();
@@ -189,9 +197,16 @@ namespace Lockstride
             try
             {
                 carrier?.Collect();
-                Check(ls_session_begin_frame(session, micros));
+                if (begin is ulong micros)
+                {
+                    Check(ls_session_begin_frame(session, micros));
+                }
                 LsSessionInfo info = Refresh(cause: TakeRequests());
                 Notice.ReadAll(Notices.Items, info.notice_count, Handle);
+                if (Recorder?.Drain() is { } stopped)
+                {
+                    Notices.Items.Add(stopped);
+                }
                 CueDesk?.Read(Handle, DrawnStates.cue_count, Tick, Cues.Items);
                 if (info.needs_spare == 0)
                 {
@@ -229,6 +244,8 @@ namespace Lockstride
                 Idle();
                 Handle.Dispose();
                 DisposeOfState();
+                Recorder?.Drain();
+                Recorder?.Handle.Dispose();
                 carrier?.Dispose();
             }
             GC.SuppressFinalize(this);

@@ -2,6 +2,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.IO;
 using Lockstride.Native;
 
 namespace Lockstride
@@ -169,6 +170,12 @@ namespace Lockstride
         public string? RecordTo { get; set; }
 
         /// <summary>
+        /// A stream to record into instead, which is written to within the session's updates. It is whole once the session has
+        /// been disposed of, and stays the game's to close.
+        /// </summary>
+        public Stream? RecordToStream { get; set; }
+
+        /// <summary>
         /// Whether a recording holds the whole state every 600 ticks, to seek by; it does by default.
         /// </summary>
         public bool? Keyframes { get; set; }
@@ -250,11 +257,33 @@ namespace Lockstride
         /// </summary>
         public bool? MapPort { get; set; }
 
+        /// <summary>Has it reach a relay by this and nothing else; by default it takes whichever gets through.</summary>
+        public NetworkCarrier? OnlyCarrier { get; set; }
+
+        /// <summary>CAs to trust beside the system's, as PEM text, for a relay whose URL pins no key.</summary>
+        public string? TrustedCas { get; set; }
+
+        /// <summary>For a host or a successor: the limits of its relay.</summary>
+        public RelayLimits? RelayLimits { get; set; }
+
         /// <summary>
         /// For a host: one that comes back at the same address with its seat token gets its match back, with these keys
         /// or its journal's.
         /// </summary>
         public byte[]? RelayKeys { get; set; }
+
+        /// <summary>The <see cref="RelayKeys"/> that a folder keeps, in a file that only this user can read.</summary>
+        public static unsafe byte[] LoadOrCreateRelayKeys(string folder)
+        {
+            Interop.RequireLibrary();
+            byte* keys = stackalloc byte[MostKeyBytes];
+            nuint count;
+            fixed (byte* path = Interop.CText(folder))
+            {
+                Interop.Check(NativeMethods.ls_relay_keys_load_or_create(path, keys, MostKeyBytes, &count));
+            }
+            return new Span<byte>(keys, (int)count).ToArray();
+        }
 
         /// <summary>Makes keys for <see cref="RelayKeys"/>, to store where guests can't get them.</summary>
         public static unsafe byte[] NewRelayKeys()

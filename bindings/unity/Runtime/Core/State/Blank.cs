@@ -27,6 +27,7 @@ namespace Lockstride
         private readonly List<(Array Held, Array First)> arrays = new();
         private readonly List<IList> emptyLists = new List<IList>();
         private readonly List<IDictionary> emptyDictionaries = new List<IDictionary>();
+        private readonly List<Action> emptyingSets = new List<Action>();
 
         /// <summary>What a second new object holds too is shared, as a static is, and is left alone.</summary>
         internal Blank(IState made, Func<IState> create)
@@ -39,7 +40,7 @@ namespace Lockstride
 
         internal IState Object { get; }
 
-        /// <summary>False if it holds what can't be taken back, such as a set, a queue or a native part.</summary>
+        /// <summary>False if it holds what can't be taken back, such as a queue or a native part.</summary>
         internal bool IsWhole { get; private set; } = true;
 
         /// <summary>All that a type and its base classes hold, short of what <see cref="Game"/> is given.</summary>
@@ -67,6 +68,7 @@ namespace Lockstride
             resetting.ForEach(part => part.Reset());
             emptyLists.ForEach(list => list.Clear());
             emptyDictionaries.ForEach(dictionary => dictionary.Clear());
+            emptyingSets.ForEach(clear => clear());
         }
 
         private static bool IsGameWithSetup(Type type) =>
@@ -121,6 +123,9 @@ namespace Lockstride
                 case IDictionary { Count: 0, IsReadOnly: false } dictionary when IsTheSystems(dictionary):
                     emptyDictionaries.Add(dictionary);
                     break;
+                case IEnumerable set when ClearOfEmptySet(set) is { } clear:
+                    emptyingSets.Add(clear);
+                    break;
                 case ValueType:
                 case object when value is not (Array or Delegate) && !IsTheSystems(value):
                     Note(value!, twin!, seen);
@@ -129,6 +134,17 @@ namespace Lockstride
                     IsWhole = false;
                     break;
             }
+        }
+
+        /// <summary>Sets have no interface that isn't generic. Null too where stripping has removed the method.</summary>
+        private static Action? ClearOfEmptySet(IEnumerable set)
+        {
+            Type type = set.GetType();
+            Type? kind = type.IsGenericType ? type.GetGenericTypeDefinition() : null;
+            return (kind == typeof(HashSet<>) || kind == typeof(SortedSet<>)) && !set.GetEnumerator().MoveNext()
+                && type.GetMethod(nameof(HashSet<int>.Clear), Type.EmptyTypes) is { } clear
+                ? (Action)clear.CreateDelegate(typeof(Action), set)
+                : null;
         }
 
         /// <summary>Whether it is of the runtime's own library, whose private fields are best left alone.</summary>

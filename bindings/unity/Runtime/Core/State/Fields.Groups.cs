@@ -104,24 +104,26 @@ namespace Lockstride
         }
 
         /// <summary>A list of texts.</summary>
-        public void Values(string name, List<string> list) =>
-            Items(name, list, (Fields fields, ref string text) => fields.Field(Item, ref text));
+        public void Values(string name, List<string> list) => Items(name, list, Describers.Text);
 
         /// <summary>
         /// A list of structs with fields of their own. Each is read into its default value, so one that holds a list or an
         /// object must make it in its description: <c>units ??= new List&lt;UnitId&gt;();</c>.
         /// </summary>
-        public void Structs<T>(string name, List<T> list) where T : struct, IState =>
-            Items(name, list, (Fields fields, ref T item) => fields.Field(Item, ref item));
+        public void Structs<T>(string name, List<T> list) where T : struct, IState => Items(name, list, StructOf<T>());
 
         /// <summary>A list of objects of any registered classes, none of them null.</summary>
-        public void Objects<T>(string name, List<T> list) where T : class, IState =>
-            Items(name, list, (Fields fields, ref T item) =>
-            {
-                T? maybe = item;
-                fields.Object(Item, ref maybe);
-                item = maybe ?? (fields.Outline != null ? item : throw fields.Malformed(null, "an item is null"));
-            });
+        public void Objects<T>(string name, List<T> list) where T : class, IState => Items(name, list, ObjectOf<T>());
+
+        private static Describer<T> StructOf<T>() where T : struct, IState =>
+            (Fields fields, ref T item) => fields.Field(Item, ref item);
+
+        private static Describer<T> ObjectOf<T>() where T : class, IState => (Fields fields, ref T item) =>
+        {
+            T? maybe = item;
+            fields.Object(Item, ref maybe);
+            item = maybe ?? (fields.Outline != null ? item : throw fields.Malformed(null, "an item is null"));
+        };
 
         private Describer<T> DescriberOf<T>(string name) where T : unmanaged => Value<T>.Describe ??= typeof(T).IsEnum
             ? new Describer<T>((Fields fields, ref T value) => fields.EnumField(Item, ref value))
@@ -142,19 +144,24 @@ namespace Lockstride
             }
             for (int index = 0; index < count; index++)
             {
-                int start = tape.Position;
                 T item = IsReading ? default! : list[index];
-                describe(this, ref item);
-                if (tape.Position == start)
-                {
-                    Bits(null, 0, 0); // An item without fields still takes the byte that Count relies on.
-                }
+                DescribeItem(describe, ref item);
                 if (IsReading)
                 {
                     list.Add(item);
                 }
             }
             Leave();
+        }
+
+        private void DescribeItem<T>(Describer<T> describe, ref T item)
+        {
+            int start = tape.Position;
+            describe(this, ref item);
+            if (tape.Position == start)
+            {
+                Bits(null, 0, 0); // An item without fields still takes the byte that Count relies on.
+            }
         }
 
         private InvalidDataException Missing(string name) => Malformed(name, IsReading

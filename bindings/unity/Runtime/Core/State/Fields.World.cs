@@ -31,57 +31,22 @@ namespace Lockstride
         /// A world, which is stored without the map that it was made with. Reading makes a new one, and checks all of
         /// it.
         /// </summary>
-        public void Field(string name, ref World value, Map map)
-        {
-            if (OutlinesBlock(name) || CopiesNative(name, ref value))
-            {
-                return;
-            }
-            if (!IsReading)
-            {
-                WriteBlock((value ?? throw Malformed(name, "it is null")).Save());
-                GC.KeepAlive(value);
-                return;
-            }
-            Span<byte> saved = ReadBlock(name);
-            listing?.AddWorld(name, saved);
-            try
-            {
-                value = World.Load(map, saved);
-            }
-            catch (LockstrideException error)
-            {
-                throw Malformed(name, error.Message);
-            }
-        }
+        public void Field(string name, ref World value, Map map) => NativePart(name, ref value, map,
+            (ground, saved) => World.Load(ground, saved), (into, label, saved) => into.AddWorld(label, saved));
 
         /// <summary>What a team sees. Reading makes a new one.</summary>
-        public void Field(string name, ref Visibility value)
-        {
-            if (OutlinesBlock(name) || CopiesNative(name, ref value))
-            {
-                return;
-            }
-            if (!IsReading)
-            {
-                WriteBlock((value ?? throw Malformed(name, "it is null")).Save());
-                GC.KeepAlive(value);
-                return;
-            }
-            Span<byte> saved = ReadBlock(name);
-            listing?.AddVisibility(name, saved);
-            try
-            {
-                value = Visibility.Load(saved);
-            }
-            catch (LockstrideException error)
-            {
-                throw Malformed(name, error.Message);
-            }
-        }
+        public void Field(string name, ref Visibility value) => NativePart(name, ref value, null!,
+            (_, saved) => Visibility.Load(saved), (into, label, saved) => into.AddVisibility(label, saved));
 
         /// <summary>A seat's latest selections. Reading makes a new one.</summary>
-        public void Field(string name, ref Groups value)
+        public void Field(string name, ref Groups value) => NativePart(name, ref value, null!,
+            (_, saved) => Groups.Load(saved), (into, label, saved) => into.AddGroups(label, saved));
+
+        private delegate T Loader<T>(Map map, Span<byte> saved);
+
+        private delegate void Lister(Listing into, string label, Span<byte> saved);
+
+        private void NativePart<T>(string name, ref T value, Map map, Loader<T> load, Lister list) where T : class, INativePart<T>
         {
             if (OutlinesBlock(name) || CopiesNative(name, ref value))
             {
@@ -94,10 +59,13 @@ namespace Lockstride
                 return;
             }
             Span<byte> saved = ReadBlock(name);
-            listing?.AddGroups(name, saved);
+            if (listing != null)
+            {
+                list(listing, name, saved);
+            }
             try
             {
-                value = Groups.Load(saved);
+                value = load(map, saved);
             }
             catch (LockstrideException error)
             {

@@ -81,6 +81,8 @@ namespace Lockstride
 
         internal void BeginList(string name) => Begin(name, LS_GROUP_LIST);
 
+        internal void BeginMap(string name) => Begin(name, LS_GROUP_MAP);
+
         internal Listing BeginVariant(string name, string variant)
         {
             fixed (byte* label = Label(name), text = Interop.ShownText(variant))

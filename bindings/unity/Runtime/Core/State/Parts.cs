@@ -11,6 +11,9 @@ namespace Lockstride
     {
         Handle Handle { get; }
 
+        /// <summary>The bytes last until the next save, while this is kept alive.</summary>
+        Span<byte> Save();
+
         T Clone();
 
         void CopyFrom(T source);

@@ -68,6 +68,19 @@ namespace Lockstride
             return bytes.AsSpan(Position - length, length);
         }
 
+        internal void Rewind(int position) => Position = position;
+
+        /// <summary>Fewer bytes come first, and as many by the first that differs.</summary>
+        internal int Compare(Mark one, Mark other)
+        {
+            int order = one.Length - other.Length;
+            for (int offset = 0; order == 0 && offset < one.Length; offset++)
+            {
+                order = bytes[one.Start + offset] - bytes[other.Start + offset];
+            }
+            return order;
+        }
+
         private Span<byte> Reserve(int length)
         {
             MakeRoom(length);
@@ -80,6 +93,14 @@ namespace Lockstride
             {
                 Array.Resize(ref bytes, checked((Position + length) * 2));
             }
+        }
+
+        /// <summary>Where the bytes of the item at an index are.</summary>
+        internal readonly struct Mark
+        {
+            internal readonly int Start, Length, Index;
+
+            internal Mark(int start, int length, int index) => (Start, Length, Index) = (start, length, index);
         }
     }
 }

@@ -113,8 +113,7 @@ namespace Lockstride
             return new Groups(made);
         }
 
-        /// <summary>The bytes last until the next call, while this is kept alive.</summary>
-        internal Span<byte> Save()
+        Span<byte> INativePart<Groups>.Save()
         {
             LsBytes saved;
             handle.Check(ls_groups_save(handle.Value, &saved));

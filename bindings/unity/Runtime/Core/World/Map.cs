@@ -22,6 +22,9 @@ namespace Lockstride
             uint width, height;
             LsBytes stored;
             map.Check(ls_map_size(made, &width, &height));
+            ulong digest;
+            map.Check(ls_map_digest(made, &digest));
+            Digest = digest;
             map.Check(ls_map_save(made, &stored));
             (Width, Height, Stored) = ((int)width, (int)height, Interop.Bytes(stored).ToArray());
         }
@@ -33,6 +36,9 @@ namespace Lockstride
 
         /// <summary>Its rows.</summary>
         public int Height { get; }
+
+        /// <summary>A hash of its size and cells, the same on every platform. It is no proof against forgery.</summary>
+        public ulong Digest { get; }
 
         internal byte[] Stored { get; }
 

@@ -40,6 +40,9 @@ namespace Lockstride
         /// </summary>
         public MoveClass WithMaxSlope(byte rise) => new MoveClass(Shares, rise);
 
+        /// <summary>The share of its speed at which it crosses a kind; 0 if that is forbidden.</summary>
+        public Fx Share(byte kind) => Fx.FromRaw(Shares[kind]);
+
         private static MoveClass Of(Fx share)
         {
             long[] shares = new long[Kinds];

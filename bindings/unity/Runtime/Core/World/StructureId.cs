@@ -5,7 +5,7 @@ using System;
 namespace Lockstride
 {
     /// <summary>Names one structure of a world, and never another. The default names none.</summary>
-    public readonly struct StructureId : IEquatable<StructureId>
+    public readonly struct StructureId : IEquatable<StructureId>, IComparable<StructureId>
     {
         internal StructureId(ulong bits) => Bits = bits;
 
@@ -23,6 +23,21 @@ namespace Lockstride
 
         /// <summary>Whether they differ.</summary>
         public static bool operator !=(StructureId a, StructureId b) => a.Bits != b.Bits;
+
+        /// <summary>Whether the first comes earlier.</summary>
+        public static bool operator <(StructureId a, StructureId b) => a.CompareTo(b) < 0;
+
+        /// <summary>Whether the first comes later.</summary>
+        public static bool operator >(StructureId a, StructureId b) => a.CompareTo(b) > 0;
+
+        /// <summary>Whether the first comes no later.</summary>
+        public static bool operator <=(StructureId a, StructureId b) => a.CompareTo(b) <= 0;
+
+        /// <summary>Whether the first comes no earlier.</summary>
+        public static bool operator >=(StructureId a, StructureId b) => a.CompareTo(b) >= 0;
+
+        /// <summary>By slot, so that it can be the key of a sorted dictionary.</summary>
+        public int CompareTo(StructureId other) => Index != other.Index ? Index.CompareTo(other.Index) : Bits.CompareTo(other.Bits);
 
         /// <inheritdoc/>
         public bool Equals(StructureId other) => this == other;

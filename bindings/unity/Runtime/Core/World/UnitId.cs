@@ -5,7 +5,7 @@ using System;
 namespace Lockstride
 {
     /// <summary>Names one unit of a world, and never another. The default names none.</summary>
-    public readonly struct UnitId : IEquatable<UnitId>
+    public readonly struct UnitId : IEquatable<UnitId>, IComparable<UnitId>
     {
         internal UnitId(uint index, uint generation) => Bits = (ulong)generation << 32 | index;
 
@@ -27,6 +27,21 @@ namespace Lockstride
 
         /// <summary>Whether they differ.</summary>
         public static bool operator !=(UnitId a, UnitId b) => a.Bits != b.Bits;
+
+        /// <summary>Whether the first comes earlier.</summary>
+        public static bool operator <(UnitId a, UnitId b) => a.CompareTo(b) < 0;
+
+        /// <summary>Whether the first comes later.</summary>
+        public static bool operator >(UnitId a, UnitId b) => a.CompareTo(b) > 0;
+
+        /// <summary>Whether the first comes no later.</summary>
+        public static bool operator <=(UnitId a, UnitId b) => a.CompareTo(b) <= 0;
+
+        /// <summary>Whether the first comes no earlier.</summary>
+        public static bool operator >=(UnitId a, UnitId b) => a.CompareTo(b) >= 0;
+
+        /// <summary>By slot, so that it can be the key of a sorted dictionary.</summary>
+        public int CompareTo(UnitId other) => Index != other.Index ? Index.CompareTo(other.Index) : Bits.CompareTo(other.Bits);
 
         /// <inheritdoc/>
         public bool Equals(UnitId other) => this == other;

@@ -78,6 +78,22 @@ namespace Lockstride
             return new UnitSpec(spec);
         }
 
+        /// <summary>The same, facing this way at first.</summary>
+        public UnitSpec WithFacing(Angle facing)
+        {
+            LsUnitSpec spec = raw;
+            spec.facing = facing.Raw;
+            return new UnitSpec(spec);
+        }
+
+        /// <summary>The same, turning by up to so many degrees a second, or with 0 at once.</summary>
+        public UnitSpec WithTurnRate(int degreesASecond)
+        {
+            LsUnitSpec spec = raw;
+            spec.turn_rate = (uint)Math.Clamp(degreesASecond, 0, ushort.MaxValue);
+            return new UnitSpec(spec);
+        }
+
         internal unsafe LsUnitSpec ToNative()
         {
             LsUnitSpec spec = raw;

@@ -90,8 +90,7 @@ namespace Lockstride
             return new Visibility(made);
         }
 
-        /// <summary>The bytes last until the next save, while this is kept alive.</summary>
-        internal Span<byte> Save()
+        Span<byte> INativePart<Visibility>.Save()
         {
             LsBytes saved;
             handle.Check(ls_visibility_save(handle.Value, &saved));

@@ -26,7 +26,12 @@ namespace Lockstride
         /// Whether a structure would cut any ground or structure off, for a unit like <paramref name="walker"/>. Fills
         /// the lists with those that it would shut in. Ask when the site changes, and not each frame.
         /// </summary>
-        public bool WouldSeal(StructureSpec spec, UnitSpec walker, List<UnitId> units, List<StructureId> structures)
+        public bool WouldSeal(StructureSpec spec, UnitSpec walker, List<UnitId> units, List<StructureId> structures) =>
+            WouldSeal(spec, walker, units, structures, out _);
+
+        /// <summary>The same, with about how many cells it would cut off.</summary>
+        public bool WouldSeal(StructureSpec spec, UnitSpec walker, List<UnitId> units, List<StructureId> structures,
+            out int sealedCells)
         {
             LsStructureSpec raw = spec.ToNative();
             LsUnitSpec rawWalker = walker.ToNative();
@@ -44,6 +49,7 @@ namespace Lockstride
                     isDone &= Took(result, structureCount, ref someStructures, structures);
                 }
             }
+            sealedCells = (int)cells;
             return cells > 0 || structures.Count > 0;
         }
 

@@ -39,6 +39,15 @@ namespace Lockstride
             }
         }
 
+        /// <summary>Adds a unit with the properties that another has now.</summary>
+        /// <exception cref="LockstrideException">That one doesn't exist.</exception>
+        public UnitId SpawnLike(UnitId model, Vec2 at)
+        {
+            UnitId unit;
+            handle.Check(ls_world_spawn_like(Id, model.Bits, Interop.Raw(at), (ulong*)&unit));
+            return unit;
+        }
+
         /// <summary>Removes a unit.</summary>
         public void Remove(UnitId unit) => handle.Check(ls_world_remove(Id, (ulong*)&unit, 1));
 

@@ -23,15 +23,31 @@ namespace Lockstride
         private LsUnitReport[] someReports = new LsUnitReport[64];
 
         /// <summary>An empty world.</summary>
-        public World(Map map)
+        public World(Map map) : this(map, default) { }
+
+        /// <summary>The same, with other bounds on finding the way.</summary>
+        public World(Map map, PathBudget budget)
         {
             using Handle ground = map.Open();
+            LsPathBudget limits = budget.ToNative();
             ulong made;
-            Interop.Check(ls_world_create(ground.Value, null, &made));
+            Interop.Check(ls_world_create(ground.Value, &limits, &made));
             handle = Owner.Adopt(nameof(World), made);
         }
 
         private World(ulong made) => handle = Owner.Adopt(nameof(World), made);
+
+        /// <summary>The vector instructions that worlds use on this machine, such as <c>avx2</c>. They change no result.</summary>
+        public static string Simd => Interop.Text(ls_simd());
+
+        /// <summary>Its columns of cells.</summary>
+        public int Width => (int)Info.width;
+
+        /// <summary>Its rows of cells.</summary>
+        public int Height => (int)Info.height;
+
+        /// <summary>The nodes of its <see cref="PathBudget"/> that the last tick spent on finding the way.</summary>
+        public long PathWork => Info.path_work;
 
         /// <summary>How many units it has.</summary>
         public int Count => (int)Info.unit_count;
@@ -134,8 +150,7 @@ namespace Lockstride
             return new World(made);
         }
 
-        /// <summary>The bytes last until the next save, while the world is kept alive.</summary>
-        internal Span<byte> Save()
+        Span<byte> INativePart<World>.Save()
         {
             LsBytes saved;
             handle.Check(ls_world_save(Id, &saved));
