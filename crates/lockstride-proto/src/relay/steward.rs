@@ -221,6 +221,11 @@ impl Steward {
         let is_fork =
             !self.is_upheld(now, seating) && (self.is_fork || now - self.upheld_at >= FORK_AFTER);
         if !has_ended {
+            if is_fork && self.right == Right::Confirmed {
+                // They may have voted elsewhere. What they sent before must not uphold it when it comes.
+                let silent = seating.players().filter(|it| !it.is_present(now) && !it.is_own());
+                silent.filter_map(Member::line).for_each(|line| context.close(line.connection));
+            }
             self.is_fork = is_fork;
         }
         self.tell(context, seating);
