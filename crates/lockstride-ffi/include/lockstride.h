@@ -1219,6 +1219,9 @@ LsResult ls_options_add_seat(LsOptions options,
 LsResult ls_options_add_fallback(LsOptions options,
                                  const char *relay_url);
 
+/// The same for a relay that a game's own transport leads to. These come after those with URLs.
+LsResult ls_options_add_fallback_transport(LsOptions options, LsTransport transport);
+
 /// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
 /// setup, its number of seats and its tick rate. Each player gets the seat that had their
 /// `LS_TEXT_NAME`, unless they ask for an `LS_OPTION_SEAT`.
@@ -1427,6 +1430,13 @@ typedef LsHandle LsProbe;
 
 /// Makes a probe for the URLs of 1 to 32 relays. It connects when it is first polled.
 LsResult ls_probe_create(const char *const *relay_urls, size_t count, LsProbe *probe);
+
+/// The same, reaching each relay as a session with the options at its index would: with their carrier and CAs, or
+/// by their transport, in which case its URL may be null.
+LsResult ls_probe_create_with(const LsOptions *options,
+                              const char *const *relay_urls,
+                              size_t count,
+                              LsProbe *probe);
 
 /// Measures without waiting: call it once a frame, with the time that a session would get. It gives -1, and
 /// in the end the index of the nearest relay that takes new rooms. If none will do, it returns the first

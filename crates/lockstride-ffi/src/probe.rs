@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use lockstride::matchmaking::RelayProbe;
 
-use crate::LsHandle;
 use crate::error::{Failure, Fallible, LsResult};
-use crate::handles::{Kind, ask, create};
-use crate::memory::{array, text};
+use crate::handles::{Kind, ask, create, with};
+use crate::memory::{array, optional_text, text};
+use crate::options::Options;
+use crate::{LsHandle, LsOptions};
 
 /// Measures the round trip to several relays at once. Each is the shortest of four, and is as exact as the
 /// polls are frequent.
@@ -25,6 +26,26 @@ pub unsafe extern "C" fn ls_probe_create(
     create(probe, || {
         let urls = array("the URLs", relay_urls, count)?.iter().map(|&url| text("a URL", url));
         Ok(RelayProbe::new(urls.collect::<Fallible<Vec<_>>>()?)?)
+    })
+}
+
+/// The same, reaching each relay as a session with the options at its index would: with their carrier and CAs, or
+/// by their transport, in which case its URL may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ls_probe_create_with(
+    options: *const LsOptions,
+    relay_urls: *const *const c_char,
+    count: usize,
+    probe: *mut LsProbe,
+) -> LsResult {
+    create(probe, || {
+        let relays =
+            array("the options", options, count)?.iter().zip(array("the URLs", relay_urls, count)?);
+        let routes = relays.map(|(&options, &url)| {
+            let url = optional_text("a URL", url)?.unwrap_or_default();
+            with(options, |options: &mut Options| options.reach(url))
+        });
+        Ok(RelayProbe::new(routes.collect::<Fallible<Vec<_>>>()?)?)
     })
 }
 

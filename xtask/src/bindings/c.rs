@@ -91,12 +91,15 @@ fn succeeds(command: &mut Command) -> Result<bool> {
     Ok(output.status.success())
 }
 
-/// Writes the page's blocks of C, one after the other, into a file.
+/// Writes the page's blocks of C, one after the other, into a program that runs its tests and its `main`.
 fn manual_code(folder: &Path) -> Result<PathBuf> {
     let page = fs::read_to_string(shell::root().join("docs/c.md"))?;
     let code: String = page.split("```").filter_map(|block| block.strip_prefix("c\n")).collect();
     ensure!(!code.is_empty(), "docs/c.md has no block of C");
+    let tests = code.lines().filter_map(|line| line.strip_prefix("void test_")?.split_once('('));
+    let calls: String = tests.map(|(name, _)| format!("test_{name}(); ")).collect();
+    let main = format!("#undef main\nint main(void) {{ {calls}return manuals_main(); }}\n");
     let file = folder.join("manual.c");
-    fs::write(&file, code)?;
+    fs::write(&file, format!("#define main manuals_main\n{code}{main}"))?;
     Ok(file)
 }

@@ -2,6 +2,7 @@
 
 pub(crate) mod c;
 mod generated;
+mod parity;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -22,6 +23,8 @@ pub(crate) struct Args {
 enum Part {
     /// The C header and the C# externs are what the Rust gives
     Generated,
+    /// All of the Rust API is in C and C#, by the committed listings
+    Parity,
     /// A C program plays a match with no leak, and the C manual's code runs
     C,
     /// The C# is linted and tested on .NET and on Mono, and the two play a match through a relay
@@ -39,6 +42,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     for part in parts {
         let has_passed = match part {
             Part::Generated => generated::check()?,
+            Part::Parity => parity::check()?,
             Part::C => c::check()?,
             Part::Csharp => crate::unity::check()?,
             Part::Bevy => programs::test_passes("lockstride-bevy", "bevy")?,

@@ -116,6 +116,18 @@ pub unsafe extern "C" fn ls_options_add_fallback(
     })
 }
 
+/// The same for a relay that a game's own transport leads to. These come after those with URLs.
+#[unsafe(no_mangle)]
+pub extern "C" fn ls_options_add_fallback_transport(
+    options: LsOptions,
+    transport: LsTransport,
+) -> LsResult {
+    call(options, |options: &mut Options| {
+        options.own_fallbacks.push(with(transport, |it: &mut Transport| Ok(it.shared.clone()))?);
+        Ok(())
+    })
+}
+
 /// Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
 /// setup, its number of seats and its tick rate. Each player gets the seat that had their
 /// `LS_TEXT_NAME`, unless they ask for an `LS_OPTION_SEAT`.
@@ -195,6 +207,7 @@ pub(crate) struct Options {
     bytes: BTreeMap<LsBytesOption, Vec<u8>>,
     more_claims: Vec<Claim>,
     fallbacks: Vec<RelayUrl>,
+    own_fallbacks: Vec<Shared>,
     properties: Properties,
     layout: Option<Layout>,
     file: Option<Replay>,
@@ -236,6 +249,14 @@ impl Options {
             plan.local.record = Some(RecordTo::writer(recording.clone()));
         }
         Ok(plan)
+    }
+
+    /// The way to a relay by the options' transport, or else by this URL.
+    pub(crate) fn reach(&self, url: &str) -> Fallible<Route> {
+        match &self.transport {
+            Some(shared) => Ok(Route::new(shared.attach()?.to_host(), "")),
+            None => self.route_to(&url.parse().map_err(Failure::argument)?),
+        }
     }
 
     /// The way to a relay on the network, with the carrier and the CAs that are set.

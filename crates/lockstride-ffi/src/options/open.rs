@@ -83,6 +83,9 @@ impl Options {
         let own = self.transport.as_ref().filter(|_| !matches!(how, LS_OPEN_SOLO | LS_OPEN_REPLAY));
         let own = own.map(Shared::attach).transpose()?;
         plan.set_migration(own.as_ref().and_then(Attachment::migration));
+        for fallback in &self.own_fallbacks {
+            plan.add_fallback(Ok(Route::new(fallback.attach()?.to_host(), "")));
+        }
         Ok(match own {
             None => Way::Network,
             Some(own) if how == LS_OPEN_HOST => Way::Host(Box::new(own.listener())),

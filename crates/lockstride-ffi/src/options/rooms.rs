@@ -79,14 +79,8 @@ pub unsafe extern "C" fn ls_rooms_open(
     create(rooms, || {
         let url = optional_text("the URL", relay_url)?.unwrap_or_default();
         with(options, |options: &mut Options| {
-            let (route, relay) = match &options.transport {
-                Some(shared) => (Route::new(shared.attach()?.to_host(), ""), None),
-                None => {
-                    let relay = url.parse().map_err(Failure::argument)?;
-                    (options.route_to(&relay)?, Some(relay))
-                }
-            };
-            options.list_rooms(route, relay)
+            let relay = url.parse().ok().filter(|_| options.transport.is_none());
+            options.list_rooms(options.reach(url)?, relay)
         })
     })
 }

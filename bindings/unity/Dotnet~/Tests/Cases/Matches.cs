@@ -53,90 +53,91 @@ namespace Lockstride.Tests
         [Test]
         private static void SpectatorsAreListedAndRemoved()
         {
-            using var table = new Table();
-            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
-            table.Play(guest, 5);
-            Session<Toy> Watch() =>
-                table.Add(Session.Watch(Toy.Rules, "", table.Connected(new SessionOptions { Name = "Sue" })));
-            using Session<Toy> first = Watch();
-            table.Until(() => host.Spectators.Count == 1);
+            using var rig = new Rig<Toy>(Toy.Rules);
+            (Session<Toy> host, Session<Toy> guest) = (rig.Host(), rig.Join());
+            rig.Play(1, 5);
+            Session<Toy> Watch() => rig.Join(new SessionOptions { Name = "Sue" }, Opening.Watch);
             Watch();
-            table.Until(() => guest.Spectators.Count == 2);
+            rig.Until(() => host.Spectators.Count == 1);
+            Watch();
+            rig.Until(() => guest.Spectators.Count == 2);
             Assert.Items(guest.Spectators.Select(spectator => spectator.Name), "Sue", "Sue (2)");
             Spectator second = guest.Spectators[1];
 
-            table.Freeze(first);
             host.KickSpectator(host.Spectators[0]);
-            table.Until(() => guest.Spectators.Count == 1);
+            rig.Until(() => guest.Spectators.Count == 1);
             Assert.That(guest.Spectators[0] == second, "the other is the same object");
         }
 
         [Test]
         private static void ARankedRoomHasNoOwnerAndTakesAPauseBudget()
         {
-            using var table = new Table();
-            Session<Toy> host = table.Host(new SessionOptions { IsRanked = true, PlayersMayPause = true, Pauses = 0 });
-            table.Play(table.Join(), 5);
+            using var rig = new Rig<Toy>(Toy.Rules);
+            Session<Toy> host = rig.Host(new SessionOptions { IsRanked = true, PlayersMayPause = true, Pauses = 0 });
+            rig.Join();
+            List<Notice> hostHeard = rig.Notices(0);
+            rig.Play(1, 5);
             host.Ban(1);
             host.Pause();
-            table.Until(() => table.Notices<Notice.Denied>(host).Count() == 2);
+            rig.Until(() => hostHeard.OfType<Notice.Denied>().Count() == 2);
             Assert.That(!host.Seats[0].IsOwner && host.Status.Kind == StatusKind.Playing, "nothing has changed");
         }
 
         [Test]
         private static void ChatPauseAndSpeedReachEveryone()
         {
-            using var table = new Table();
-            (Session<Toy> host, Session<Toy> guest) = (table.Host(), table.Join());
-            table.Play(guest, 5);
+            using var rig = new Rig<Toy>(Toy.Rules);
+            (Session<Toy> host, Session<Toy> guest) = (rig.Host(), rig.Join());
+            List<Notice> guestHeard = rig.Notices(1);
+            List<Notice> hostHeard = rig.Notices(0);
+            rig.Play(1, 5);
             guest.Chat("gl <hf>");
             guest.Chat("to myself", SeatSet.Of(1));
             host.SendMessage(new byte[] { 1, 2 }, SeatSet.Of(1));
             guest.Pause();
-            table.Until(() => host.Status.Kind == StatusKind.Paused && table.Notices<Notice.Message>(guest).Any());
+            rig.Until(() => host.Status.Kind == StatusKind.Paused && guestHeard.OfType<Notice.Message>().Any());
             Assert.Equal(1, host.Status.PausedBy);
-            Assert.Items(table.Notices<Notice.Chat>(host).Select(chat => (chat.From, chat.Text)), (1, "gl <hf>"));
-            Assert.Items(table.Notices<Notice.Message>(guest).Single().Bytes, (byte)1, (byte)2);
+            Assert.Items(hostHeard.OfType<Notice.Chat>().Select(chat => (chat.From, chat.Text)), (1, "gl <hf>"));
+            Assert.Items(guestHeard.OfType<Notice.Message>().Single().Bytes, (byte)1, (byte)2);
             host.SetSpeed(200);
             host.Resume();
-            table.Play(guest, 20);
+            rig.Play(1, 20);
             Assert.Equal(200, guest.Stats.SpeedPercent);
             Assert.Throws<LockstrideException>("speed", () => host.SetSpeed(1));
             guest.Resign(1);
-            table.Until(() =>
-                host.Current!.Log.Contains("1 is Resigned") && table.Notices<Notice.SeatChanged>(host).Any());
+            rig.Until(() =>
+                host.Current!.Log.Contains("1 is Resigned") && hostHeard.OfType<Notice.SeatChanged>().Any());
         }
 
         [Test]
         private static void AStrictMatchNamesWhomItWaitsFor()
         {
-            using var table = new Table();
-            Session<Toy> host = table.Host(new SessionOptions { Pacing = Pacing.Strict });
-            using Session<Toy> guest = table.Join();
-            table.Play(guest, 5);
-            table.Freeze(guest);
-            table.Until(() => host.Status.WaitingFor.Contains(1));
+            using var rig = new Rig<Toy>(Toy.Rules);
+            Session<Toy> host = rig.Host(new SessionOptions { Pacing = Pacing.Strict });
+            rig.Join();
+            rig.Play(1, 5);
+            rig.Freeze(1, Rigs.Seconds(60));
+            rig.Until(() => host.Status.WaitingFor.Contains(1));
             Assert.Items(host.Status.WaitingFor, 1);
         }
 
         [Test]
         private static void ACrashedPlayerRejoinsAndASpectatorWatches()
         {
-            using var table = new Table();
-            Session<Toy> host = table.Host(new SessionOptions { Password = "sesame" });
-            using Session<Toy> crashed = table.Join(new SessionOptions { Password = "sesame" });
-            table.Play(crashed, 5);
+            using var rig = new Rig<Toy>(Toy.Rules);
+            rig.Host(new SessionOptions { Password = "sesame" });
+            Session<Toy> crashed = rig.Join(new SessionOptions { Password = "sesame" });
+            rig.Play(1, 5);
             crashed.Send(new Toy.Add { Amount = 3 });
-            table.Play(crashed, 5);
-            table.Freeze(crashed);
-            table.Play(host, 20);
-            Session<Toy> guest = table.Join(new SessionOptions { SeatToken = crashed.SeatToken });
-            Session<Toy> watcher =
-                table.Add(Session.Watch(Toy.Rules, "", table.Connected(new SessionOptions { Password = "sesame" })));
-            table.Until(() => guest.Status.Kind == StatusKind.Playing && watcher.Status.Kind == StatusKind.Playing);
+            rig.Play(1, 5);
+            rig.Kill(1);
+            rig.Play(0, 20);
+            Session<Toy> guest = rig.Join(new SessionOptions { SeatToken = crashed.SeatToken });
+            Session<Toy> watcher = rig.Join(new SessionOptions { Password = "sesame" }, Opening.Watch);
+            rig.Until(() => guest.Status.Kind == StatusKind.Playing && watcher.Status.Kind == StatusKind.Playing);
             Assert.Equal((3, false, null), (guest.Current!.Total, guest.IsDisputed, watcher.Seat));
             Assert.Throws<LockstrideException>("seat", () => watcher.Send(new Toy.End()));
-            table.Finish(guest, host, watcher);
+            rig.Finish(0);
         }
 
         [Test]

@@ -11,21 +11,21 @@ namespace Lockstride.Tests
     {
         private static readonly Vec2 Right = new Vec2(1, 0);
 
-        private static (Session<T> Host, Session<T> Guest) Play<T>(Table table, Rules<T> rules) where T : Game
+        private static (Session<T> Host, Session<T> Guest) Play<T>(Rig<T> rig) where T : Game
         {
-            table.Board.Delay = 5;
-            Session<T> host = table.Add(Session.HostOn(rules, table.Board, new Toy.Yard(), new SessionOptions { Seed = 1 }));
-            Session<T> guest = table.Add(Session.Join(rules, "", table.Connected(new SessionOptions { Predict = true })));
-            table.Until(() => guest.Tick > 60);
+            rig.SetFrameRate(50);
+            Session<T> host = rig[rig.Add("", new Toy.Yard(), new SessionOptions { Seed = 1 }, Opening.Host)];
+            Session<T> guest = rig[rig.Add("rtt=200", null, new SessionOptions { Predict = true }, Opening.Join)];
+            rig.Until(() => guest.Tick > 60);
             Assert.That(guest.IsPredicting && guest.DrawnTick >= guest.Tick + 4, "it draws ahead");
             return (host, guest);
         }
 
-        private static void Frames(Table table, int count, Action? each = null)
+        private static void Frames<T>(Rig<T> rig, int count, Action? each = null) where T : Game
         {
             for (int frame = 0; frame < count; frame++)
             {
-                table.Frame();
+                rig.RunFor(Rigs.Seconds(0.02));
                 each?.Invoke();
             }
         }
@@ -33,42 +33,43 @@ namespace Lockstride.Tests
         [Test]
         private static void EveryKindOfFieldGoesThroughRollbacksToThePlainPeersHash()
         {
-            using var table = new Table();
-            (Session<Toy> host, Session<Toy> guest) = Play(table, Toy.Rules);
+            using var rig = new Rig<Toy>(Toy.Rules);
+            (Session<Toy> host, Session<Toy> guest) = Play(rig);
+            (List<Notice> hostHeard, List<Notice> guestHeard) = (rig.Notices(0), rig.Notices(1));
+            List<Emitted> hostSaw = rig.Collect(0, it => it.Events), guestSaw = rig.Collect(1, it => it.Events);
             guest.Send(new Toy.Add { Amount = 7 });
-            Frames(table, 4);
+            Frames(rig, 4);
             Assert.Equal((7, 0), (guest.Drawn!.Total, guest.Current!.Total));
-            Assert.That(table.Notices<Notice.CommandShown>(guest).Single().Latency.TotalMilliseconds <= 80, "it showed");
+            Assert.That(guestHeard.OfType<Notice.CommandShown>().Single().Latency.TotalMilliseconds <= 80, "it showed");
             var cues = new List<Cue>();
             for (int round = 0; round < 40; round++)
             {
                 (round % 2 == 0 ? host : guest).Send(new Toy.Add { Amount = round });
-                Frames(table, 1 + round % 7, () => cues.AddRange(guest.Cues));
+                Frames(rig, 1 + round % 7, () => cues.AddRange(guest.Cues));
             }
-            Frames(table, 60, () => cues.AddRange(guest.Cues));
-            table.Finish(host, guest);
+            Frames(rig, 60, () => cues.AddRange(guest.Cues));
+            rig.Finish(0);
             Assert.That(guest.Stats is { Rollbacks: > 10, Repairs: 0, CommandsPredicted: 21 }, "it rolled back");
-            var happened = table.Events(host).Select(it => (it.Tick, it.Event)).ToArray();
-            Assert.Items(table.Events(guest).Select(it => (it.Tick, it.Event)), happened);
+            var happened = hostSaw.Select(it => (it.Tick, it.Event)).ToArray();
+            Assert.Items(guestSaw.Select(it => (it.Tick, it.Event)), happened);
             Assert.Items(cues.Where(cue => cue.IsCertain).Select(cue => (cue.Tick, cue.Event)), happened);
             string[] stories = { "Predicted Confirmed", "Predicted Cancelled", "Unforeseen" };
             Assert.That(cues.GroupBy(cue => cue.Id, cue => cue.Stage).All(it => stories.Contains(string.Join(" ", it))),
                 "each event is settled once");
-            Assert.Equal((41, 0), (happened.Length, table.Notices<Notice.CommandShown>(host).Count()));
+            Assert.Equal((41, 0), (happened.Length, hostHeard.OfType<Notice.CommandShown>().Count()));
         }
 
         [Test]
         private static void ASteadyFrameMakesNoGarbage()
         {
-            using var table = new Table();
-            (Session<Toy> host, Session<Toy> guest) = Play(table, Toy.Rules);
+            using var rig = new Rig<Toy>(Toy.Rules);
+            (Session<Toy> host, Session<Toy> guest) = Play(rig);
             var held = new Toy.Add { Amount = 1 };
             long garbage = 0;
             for (int frame = 1; frame <= 200; frame++)
             {
-                host.Update(table.Now + frame * 0.02);
                 long before = GC.GetAllocatedBytesForCurrentThread();
-                guest.Update(table.Now + frame * 0.02);
+                Frames(rig, 1);
                 guest.Hold(held);
                 garbage += frame > 100 ? GC.GetAllocatedBytesForCurrentThread() - before : 0;
             }
@@ -78,25 +79,25 @@ namespace Lockstride.Tests
         [Test]
         private static void RulesThatThrowInAPredictedTickEndNothing()
         {
-            using var table = new Table();
-            (Session<Toy> host, Session<Toy> guest) = Play(table, Toy.Rules);
+            using var rig = new Rig<Toy>(Toy.Rules);
+            (Session<Toy> host, Session<Toy> guest) = Play(rig);
             int thrown = 0;
             Toy.Hook = (at, game) => _ = at == "step" && game.Total == 7 ? throw new FormatException($"{++thrown}") : 0;
             host.Send(new Toy.Add { Amount = 1 });
             guest.Send(new Toy.Add { Amount = 7 });
-            table.Until(() => guest.Current!.Total == 8 && guest.Stats.PredictionDepth >= 4);
+            rig.Until(() => guest.Current!.Total == 8 && guest.Stats.PredictionDepth >= 4);
             Assert.That(thrown > 0, "a predicted tick threw");
-            table.Finish(host, guest);
+            rig.Finish(0);
         }
 
         [Test]
         private static void ItIsSwitchedInAMatchAndTheViewAlwaysHasTheLastTwoStates()
         {
-            using var table = new Table();
-            (Session<Dash> host, Session<Dash> guest) = Play(table, Dash.Rules);
+            using var rig = new Rig<Dash>(Dash.Rules);
+            (Session<Dash> host, Session<Dash> guest) = Play(rig);
             (Vec2 From, Vec2 To) seen = default;
             guest.Sampled += game => seen = (seen.To, game.Heroes[0]);
-            void Run(int frames) => Frames(table, frames, () =>
+            void Run(int frames) => Frames(rig, frames, () =>
             {
                 host.Hold(new Pad { Stick = host.Tick / 5 % 2 == 0 ? Right : Right + Right });
                 Assert.Equal((guest.Previous!.Heroes[0], guest.Drawn!.Heroes[0]), seen);
@@ -119,14 +120,14 @@ namespace Lockstride.Tests
         private static void CorrectionsGlideAndALeaversStickGoesToNeutral()
         {
             using var unity = new HeadlessUnity();
-            using var table = new Table();
+            using var rig = new Rig<Dash>(Dash.Rules);
             using var view = new DashView();
-            (Session<Dash> host, Session<Dash> guest) = Play(table, Dash.Rules);
+            (Session<Dash> host, Session<Dash> guest) = Play(rig);
             InterpolatedTransform hero = HeadlessUnity.Add<InterpolatedTransform>();
             guest.Sampled += game => hero.Sample(guest, game.Heroes[0]);
             (float last, float longest) = (0, 0);
             int frame = 0;
-            Frames(table, 80, () =>
+            Frames(rig, 80, () =>
             {
                 host.Hold(new Pad { Stick = ++frame > 10 ? Right : default });
                 view.Show(guest, Right);
@@ -138,24 +139,22 @@ namespace Lockstride.Tests
             Assert.That(longest is > 0.2f and < 0.6f && last > 6, $"the longest stride, {longest}, is short");
             Assert.Equal(Right, host.Current!.Sticks[1]);
             guest.Leave();
-            table.Freeze(guest);
-            table.Until(() => host.Current.Sticks[1] == default);
-            guest.Dispose();
+            rig.Until(() => host.Current.Sticks[1] == default);
         }
 
         [Test]
         private static void ACrowdIsDrawnFromThePreviousPredictedState()
         {
-            using var table = new Table();
+            using var rig = new Rig<Dash>(Dash.Rules);
             using var smoother = new Smoother(TimeSpan.FromMilliseconds(50), 4);
-            (Session<Dash> host, Session<Dash> guest) = Play(table, Dash.Rules);
+            (Session<Dash> host, Session<Dash> guest) = Play(rig);
             host.Send(new Enlist());
-            Frames(table, 20);
+            Frames(rig, 20);
             Pick all = host.Current!.World.PickWithin(Region.Circle(default, 20));
             host.Send(new Advance { Units = all, Goal = new Vec2(4, 15) });
             (float[] smoothed, float[] blended, float lag) = (new float[2], new float[2], 0);
             var places = new Vec2[1];
-            Frames(table, 60, () =>
+            Frames(rig, 60, () =>
             {
                 smoother.BeginFrame(guest);
                 smoother.Place(guest.Drawn!.World, smoothed);
@@ -171,9 +170,9 @@ namespace Lockstride.Tests
         [Test]
         private static void AMispredictedIdTakesItsCommandAndItsSoundWithIt()
         {
-            using var table = new Table();
+            using var rig = new Rig<Dash>(Dash.Rules);
             using var view = new DashView();
-            (Session<Dash> host, Session<Dash> guest) = Play(table, Dash.Rules);
+            (Session<Dash> host, Session<Dash> guest) = Play(rig);
             var stages = new List<CueStage>();
             void Show()
             {
@@ -189,11 +188,11 @@ namespace Lockstride.Tests
                 {
                     host.Send(other);
                 }
-                Frames(table, 4, Show);
+                Frames(rig, 4, Show);
                 IdSighting sighting = guest.Sighting(game => game.World.Count > count)!;
                 Assert.Equal(Fate.Open, sighting.Fate);
                 guest.SendAfter(sighting, new Advance { Units = guest.Drawn.World.PickWithin(Region.Circle(default, 30)) });
-                Frames(table, 40, Show);
+                Frames(rig, 40, Show);
                 Assert.Equal(other == null ? (Fate.Confirmed, 3) : (Fate.Cancelled, 0), (sighting.Fate, host.Current!.Ordered));
                 Assert.Equal(other is Enlist ? 4 : 2, stages.Count, "the number of cues");
                 if (other != null)
@@ -208,8 +207,8 @@ namespace Lockstride.Tests
         private static void ACopyLeavesNothingBehind()
         {
             var log = new List<long>();
-            ulong Run(bool usesSet) =>
-                new SyncTest<Leftovers>(new Rules<Leftovers>("leftovers", 1, () => new Leftovers(usesSet, log))) { Ticks = 10 }.Run();
+            ulong Run(bool usesQueue) =>
+                new SyncTest<Leftovers>(new Rules<Leftovers>("leftovers", 1, () => new Leftovers(usesQueue, log))) { Ticks = 10 }.Run();
             Run(false);
             Assert.Equal(4 * 10, log.Count, "the number of steps, half of them rolled back, in a list that is shared");
             Assert.Equal(Run(false), Run(true));
@@ -226,7 +225,8 @@ namespace Lockstride.Tests
         {
             private static readonly int[][] Tables = { new[] { 1 }, new[] { 2 } };
 
-            private readonly HashSet<int>? set;
+            private readonly Queue<int>? queue;
+            private readonly HashSet<int> members = new HashSet<int>();
             private readonly (Tally Tally, int[] Counts)[] helpers = { (new Tally(), new int[2]) };
             private readonly Dictionary<int, int> index = new Dictionary<int, int>();
             private readonly List<long> log;
@@ -235,7 +235,7 @@ namespace Lockstride.Tests
             private int? doubled;
             private bool isPoisoned;
 
-            internal Leftovers(bool usesSet, List<long> log) => (set, this.log) = (usesSet ? new HashSet<int>() : null, log);
+            internal Leftovers(bool usesQueue, List<long> log) => (queue, this.log) = (usesQueue ? new Queue<int>() : null, log);
 
             public override void Describe(Fields fields)
             {
@@ -256,13 +256,14 @@ namespace Lockstride.Tests
 
             public override void Step(Tick tick)
             {
-                total += poison + table[0] + (doubled ?? 2 * total) + (set?.Count ?? index.Count);
+                total += poison + table[0] + (doubled ?? 2 * total) + (queue?.Count ?? (index.Count + members.Count) / 2);
                 total += helpers[0].Tally.Count + helpers[0].Counts[1];
                 (helpers[0].Tally.Count, helpers[0].Counts[1]) = (0, 0);
                 (isPoisoned, poison, table) = (!isPoisoned, isPoisoned ? 0 : 3, Tables[(tick.Number + 1) % 2]);
                 doubled = 2 * total;
                 log.Add(tick.Number);
-                set?.Clear();
+                queue?.Clear();
+                members.Clear();
                 index.Clear();
                 Index();
                 Assert.Equal((1, 2), (Tables[0][0], Tables[1][0]));
@@ -270,7 +271,8 @@ namespace Lockstride.Tests
 
             private void Index()
             {
-                set?.Add(total);
+                queue?.Enqueue(total);
+                members.Add(total);
                 helpers[0].Tally.Count++;
                 helpers[0].Counts[1]++;
                 index[total] = 0;

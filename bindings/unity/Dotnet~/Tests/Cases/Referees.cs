@@ -8,17 +8,17 @@ namespace Lockstride.Tests
         [Test]
         private static void ARefereeOutranksBothPlayersAndItsRecordingIsSigned()
         {
-            using var table = new Table();
+            using var rig = new Rig<Toy>(Toy.Rules);
             string path = Path.Combine(Runner.Scratch, "match.lockstride");
-            Session<Toy> referee = table.Host(new SessionOptions { IsReferee = true, RecordTo = path });
-            (Session<Toy> first, Session<Toy> second) = (table.Join(), table.Join());
-            table.Play(second, 15);
+            Session<Toy> referee = rig.Host(new SessionOptions { IsReferee = true, RecordTo = path });
+            (Session<Toy> first, Session<Toy> second) = (rig.Join(), rig.Join());
+            rig.Play(2, 15);
             Assert.That(first.HasReferee && referee.Signature == null, "it has a referee, and no signature yet");
-            first.Current!.Total += 100;
-            second.Current!.Total += 100;
-            table.Play(referee, 50);
-            table.Finish(first, second, referee);
-            Assert.Equal((0, 0), (first.Current!.Total, second.Current!.Total));
+            rig.Corrupt(1, 20, game => game.Total += 100);
+            rig.Corrupt(2, 20, game => game.Total += 100);
+            rig.Play(0, 50);
+            rig.Finish(1);
+            Assert.Equal((0, 0, 1), (first.Current!.Total, second.Current!.Total, first.Stats.Repairs));
 
             Signature signed = first.Signature!;
             Signature found = Replay.Read(path).CheckSignature(signed.RelayKey);

@@ -36,7 +36,7 @@ namespace Lockstride.Tests
                 rig.Add(Bad, new Toy.Yard());
                 rig.Add(Bad, new Toy.Yard());
                 rig.Play(0, 40);
-                List<Notice> notices = rig.Collect(0, session => session.Notices);
+                List<Notice> notices = rig.Notices(0);
                 rig[0].Send(new Toy.Add { Amount = 1 });
                 rig.Finish(0);
                 return (rig[0].Hash, notices.OfType<Notice.CommandRan>().First().Latency);
@@ -73,7 +73,7 @@ namespace Lockstride.Tests
             Assert.Equal(1, rig.AddFallback());
             rig.Add("rtt=50", new Toy.Yard());
             rig.Add("rtt=50", new Toy.Yard());
-            List<Notice> notices = rig.Collect(0, session => session.Notices);
+            List<Notice> notices = rig.Notices(0);
             rig.Play(0, 40);
             rig.StopRelay();
             rig.Until(() => rig[0].Status.Kind == StatusKind.Reconnecting);
@@ -104,7 +104,7 @@ namespace Lockstride.Tests
             rig.Until(() => rig[3].IsFork);
             rig.Partition();
             rig.Until(() => !rig[3].IsFork && rig[3].Status.Kind == StatusKind.Playing);
-            List<Notice> notices = rig.Collect(1, session => session.Notices);
+            List<Notice> notices = rig.Notices(1);
             rig.Kill(0);
             rig.Until(() => notices.OfType<Notice.Moved>().Any());
             rig.Finish(1);
@@ -229,7 +229,7 @@ namespace Lockstride.Tests
             using Rig<Toy> rig = Playing(isHosted: false, "", "");
             var stream = new MemoryStream(new byte[8]);
             rig.Restart(1, new SessionOptions { SeatToken = rig.Kill(1), RecordToStream = stream });
-            List<Notice> notices = rig.Collect(1, session => session.Notices);
+            List<Notice> notices = rig.Notices(1);
             rig.Play(1, 60);
             rig.Finish(1);
             rig.Until(() => notices.OfType<Notice.RecordingStopped>().Count() == 1);

@@ -23,6 +23,17 @@ namespace Lockstride.Tests
             return rig;
         }
 
+        /// <summary>Adds a toy that hosts, once its room is there.</summary>
+        internal static Session<Toy> Host(this Rig<Toy> rig, SessionOptions? options = null)
+        {
+            Session<Toy> host = rig[rig.Add("", new Toy.Yard(), options, Opening.Host)];
+            rig.Until(() => host.Status.Kind != StatusKind.Connecting);
+            return host;
+        }
+
+        internal static Session<Toy> Join(this Rig<Toy> rig, SessionOptions? options = null, Opening how = Opening.Join) =>
+            rig[rig.Add("rtt=20", null, options, how)];
+
         internal static IEnumerable<Session<T>> Running<T>(this Rig<T> rig) where T : Game =>
             Enumerable.Range(0, rig.Peers).Where(rig.IsRunning).Select(peer => rig[peer]);
 
@@ -44,6 +55,9 @@ namespace Lockstride.Tests
             rig.Updated += updated => items.AddRange(updated == peer ? news(rig[peer]) : Array.Empty<TItem>());
             return items;
         }
+
+        internal static List<Notice> Notices<T>(this Rig<T> rig, int peer) where T : Game =>
+            rig.Collect(peer, session => session.Notices);
 
         /// <summary>Has a peer end the match, and checks that all who run end it alike.</summary>
         internal static void Finish(this Rig<Toy> rig, int peer)

@@ -39,6 +39,7 @@ namespace Lockstride.Tests
         {
             Directory.CreateDirectory(Scratch);
             SessionOptions.DefaultJournalFolder = "";
+            Toy.Hook = null;
             Stopwatch clock = Stopwatch.StartNew();
             try
             {

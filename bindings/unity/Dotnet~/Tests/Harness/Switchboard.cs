@@ -10,7 +10,6 @@ namespace Lockstride.Tests
         private readonly Mailbox arrivals = new Mailbox();
         private readonly Dictionary<ulong, Line> lines = new Dictionary<ulong, Line>();
         private ulong lastConnection;
-        private long updates;
 
         private enum News { Connected, Message, Closed }
 
@@ -21,13 +20,9 @@ namespace Lockstride.Tests
 
         internal int LargestDatagram { get; private set; }
 
-        /// <summary>For how many of the host's updates a message is on its way.</summary>
-        internal int Delay { get; set; }
-
         public void Poll(ListenerInbox inbox)
         {
-            updates++;
-            while (arrivals.Take(updates - Delay, out News news, out ulong connection, out Channel channel,
+            while (arrivals.Take(out News news, out ulong connection, out Channel channel,
                 out Span<byte> message))
             {
                 switch (news)
@@ -47,13 +42,13 @@ namespace Lockstride.Tests
         }
 
         public void Send(ulong connection, Channel channel, ReadOnlySpan<byte> message) =>
-            lines.GetValueOrDefault(connection)?.Arrivals.Put(updates, News.Message, connection, channel, message);
+            lines.GetValueOrDefault(connection)?.Arrivals.Put(News.Message, connection, channel, message);
 
         public void Close(ulong connection)
         {
             if (lines.Remove(connection, out Line? line))
             {
-                line.Arrivals.Put(updates, News.Closed, connection);
+                line.Arrivals.Put(News.Closed, connection);
             }
         }
 
@@ -73,13 +68,13 @@ namespace Lockstride.Tests
                 Close();
                 (connection, Arrivals) = (++board.lastConnection, new Mailbox());
                 board.lines[connection] = this;
-                board.arrivals.Put(board.updates, News.Connected, connection);
-                Arrivals.Put(board.updates, News.Connected, connection);
+                board.arrivals.Put(News.Connected, connection);
+                Arrivals.Put(News.Connected, connection);
             }
 
             public void Poll(TransportInbox inbox)
             {
-                while (Arrivals.Take(board.updates - board.Delay, out News news, out _, out Channel channel,
+                while (Arrivals.Take(out News news, out _, out Channel channel,
                     out Span<byte> message))
                 {
                     switch (news)
@@ -101,7 +96,7 @@ namespace Lockstride.Tests
             {
                 if (board.lines.ContainsKey(connection))
                 {
-                    board.arrivals.Put(board.updates, News.Message, connection, channel, message);
+                    board.arrivals.Put(News.Message, connection, channel, message);
                 }
             }
 
@@ -109,7 +104,7 @@ namespace Lockstride.Tests
             {
                 if (board.lines.Remove(connection))
                 {
-                    board.arrivals.Put(board.updates, News.Closed, connection);
+                    board.arrivals.Put(News.Closed, connection);
                 }
             }
         }
@@ -117,24 +112,24 @@ namespace Lockstride.Tests
         /// <summary>A queue that reuses its memory, so that a session's own garbage can be measured.</summary>
         private sealed class Mailbox
         {
-            private readonly Queue<(long Sent, News, ulong, Channel, byte[] Bytes, int Length)> items = new(256);
+            private readonly Queue<(News, ulong, Channel, byte[] Bytes, int Length)> items = new(256);
             private readonly Stack<byte[]> unused = new(Enumerable.Range(0, 64).Select(_ => new byte[2048]));
 
-            internal void Put(long now, News news, ulong connection, Channel channel = default,
+            internal void Put(News news, ulong connection, Channel channel = default,
                 ReadOnlySpan<byte> body = default)
             {
                 byte[] bytes = unused.TryPop(out byte[]? old) && old.Length >= body.Length
                     ? old
                     : new byte[Math.Max(body.Length, 2048)];
                 body.CopyTo(bytes);
-                items.Enqueue((now, news, connection, channel, bytes, body.Length));
+                items.Enqueue((news, connection, channel, bytes, body.Length));
             }
 
             /// <summary>The body lasts until the next Put.</summary>
-            internal bool Take(long sentBy, out News news, out ulong connection, out Channel channel, out Span<byte> body)
+            internal bool Take(out News news, out ulong connection, out Channel channel, out Span<byte> body)
             {
-                bool isDue = items.TryPeek(out var item) && item.Sent <= sentBy;
-                (_, news, connection, channel, _, _) = item;
+                bool isDue = items.TryPeek(out var item);
+                (news, connection, channel, _, _) = item;
                 body = item.Bytes.AsSpan(0, item.Length);
                 if (isDue)
                 {

@@ -1,4 +1,4 @@
-// Sessions that play together on virtual time, over a switchboard.
+// Sessions that no rig can hold: on a game's own transport, on real sockets, alone or from a file.
 using System;
 using System.Collections.Generic;
 using System.Linq;

@@ -16,14 +16,57 @@ namespace Lockstride
     {
         private readonly Handle handle;
         private readonly string[] urls;
+        private readonly Carriers carriers = new Carriers();
 
         /// <summary>For the URLs of 1 to 32 relays. It connects when it is first updated.</summary>
         public RelayProbe(IEnumerable<string> relayUrls) : this(relayUrls, ls_probe_create) { }
+
+        /// <summary>
+        /// The same, reaching each as a session with its options would: with their carrier and CAs, or by their
+        /// <see cref="SessionOptions.Transport"/>, in which case the URL only names it.
+        /// </summary>
+        public RelayProbe(IEnumerable<(string Url, SessionOptions Options)> relays)
+        {
+            Interop.RequireLibrary();
+            (string Url, SessionOptions Options)[] all = relays.ToArray();
+            urls = Array.ConvertAll(all, relay => relay.Url);
+            var options = new List<NativeOptions>();
+            try
+            {
+                foreach ((_, SessionOptions way) in all)
+                {
+                    options.Add(new NativeOptions("", 0));
+                    options[^1].SetWay(way);
+                    options[^1].SetCarrier(carriers.Add(way.Transport));
+                }
+                handle = Create(urls, (texts, count, made) =>
+                {
+                    fixed (ulong* first = options.ConvertAll(it => it.Id).ToArray())
+                    {
+                        return ls_probe_create_with(first, texts, count, made);
+                    }
+                });
+            }
+            catch
+            {
+                carriers.Dispose();
+                throw;
+            }
+            finally
+            {
+                options.ForEach(it => it.Dispose());
+            }
+        }
 
         internal RelayProbe(IEnumerable<string> relayUrls, Creator create)
         {
             Interop.RequireLibrary();
             urls = relayUrls.ToArray();
+            handle = Create(urls, create);
+        }
+
+        private static Handle Create(string[] urls, Creator create)
+        {
             byte[][] texts = Array.ConvertAll(urls, Interop.CText);
             byte*[] starts = new byte*[texts.Length];
             ulong made;
@@ -36,7 +79,7 @@ namespace Lockstride
                 }
                 Interop.Check(create(first, (nuint)starts.Length, &made));
             }
-            handle = new Handle(nameof(RelayProbe), made);
+            return new Handle(nameof(RelayProbe), made);
         }
 
         internal delegate int Creator(byte** texts, nuint count, ulong* made);
@@ -47,7 +90,9 @@ namespace Lockstride
         public string? Update(double now)
         {
             int nearest;
+            carriers.Collect();
             handle.Check(ls_probe_poll(handle.Value, Interop.Clock(now), &nearest));
+            carriers.Dispatch();
             return nearest < 0 ? null : urls[nearest];
         }
 
@@ -60,6 +105,10 @@ namespace Lockstride
         }
 
         /// <summary>Ends its connections.</summary>
-        public void Dispose() => handle.Dispose();
+        public void Dispose()
+        {
+            handle.Dispose();
+            carriers.Dispose();
+        }
     }
 }

@@ -14,9 +14,9 @@ namespace Lockstride
     public sealed unsafe class RoomList : IDisposable
     {
         private readonly Handle handle;
-        private readonly Carrier? carrier;
+        private readonly Carriers carriers;
 
-        internal RoomList(Handle handle, Carrier? carrier) => (this.handle, this.carrier) = (handle, carrier);
+        internal RoomList(Handle handle, Carriers carriers) => (this.handle, this.carriers) = (handle, carriers);
 
         /// <summary>The last page that has come: up to 32 rooms, in the order of their names.</summary>
         public IReadOnlyList<ListedRoom> Rooms { get; private set; } = Array.Empty<ListedRoom>();
@@ -37,7 +37,7 @@ namespace Lockstride
             Interop.RequireLibrary();
             using NativeOptions native = rules.NewOptions(rules.Version);
             native.SetProperties(properties ?? Array.Empty<KeyValuePair<string, string>>());
-            return new RoomList(native.ListRooms(relayUrl, null), null);
+            return new RoomList(native.ListRooms(relayUrl), new Carriers());
         }
 
         /// <summary>
@@ -49,14 +49,15 @@ namespace Lockstride
             Interop.RequireLibrary();
             using NativeOptions native = rules.NewOptions(rules.Version);
             native.Apply(options, rules.NewFields(rules.Version));
-            Carrier? carrier = Carrier.For(options.Transport, null, null);
+            var carriers = new Carriers();
             try
             {
-                return new RoomList(native.ListRooms(relayUrl, carrier), carrier);
+                native.SetCarrier(carriers.Add(options.Transport));
+                return new RoomList(native.ListRooms(relayUrl), carriers);
             }
             catch
             {
-                carrier?.Dispose();
+                carriers.Dispose();
                 throw;
             }
         }
@@ -73,11 +74,11 @@ namespace Lockstride
                 return false;
             }
             var page = new LsRoomPage { size = (uint)sizeof(LsRoomPage) };
-            carrier?.Collect();
+            carriers.Collect();
             int result = ls_rooms_poll(handle.Value, Interop.Clock(now), &page);
             IsFetching = result == LS_OK && page.is_ready == 0;
             handle.Check(result);
-            carrier?.Dispatch();
+            carriers.Dispatch();
             if (IsFetching)
             {
                 return false;
@@ -100,11 +101,8 @@ namespace Lockstride
         /// <summary>Ends its connection.</summary>
         public void Dispose()
         {
-            if (!handle.IsDisposed)
-            {
-                handle.Dispose();
-                carrier?.Dispose();
-            }
+            handle.Dispose();
+            carriers.Dispose();
         }
 
         private void Fetch(bool isNext)

@@ -73,6 +73,16 @@ namespace Lockstride.Native
 
         internal static Span<byte> Bytes(LsBytes bytes) => new Span<byte>(bytes.data, checked((int)bytes.len));
 
+        internal static ulong Hash(Span<byte> bytes)
+        {
+            ulong hash;
+            fixed (byte* data = bytes)
+            {
+                Check(ls_hash(data, (nuint)bytes.Length, &hash));
+            }
+            return hash;
+        }
+
         internal static uint Flag(bool value) => value ? 1u : 0u;
 
         internal static byte Byte(int value) => (byte)Math.Clamp(value, 0, byte.MaxValue);

@@ -2026,6 +2026,12 @@ namespace Lockstride.Native
         internal static extern int ls_options_add_fallback(ulong options, byte* relay_url);
 
         /// <summary>
+        ///  The same for a relay that a game's own transport leads to. These come after those with URLs.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_options_add_fallback_transport", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_options_add_fallback_transport(ulong options, ulong transport);
+
+        /// <summary>
         ///  Sets the file that `LS_OPEN_REPLAY` plays, or the save that a new match goes on from, with its
         ///  setup, its number of seats and its tick rate. Each player gets the seat that had their
         ///  `LS_TEXT_NAME`, unless they ask for an `LS_OPTION_SEAT`.
@@ -2155,6 +2161,13 @@ namespace Lockstride.Native
         /// </summary>
         [DllImport(__DllName, EntryPoint = "ls_probe_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int ls_probe_create(byte** relay_urls, nuint count, ulong* probe);
+
+        /// <summary>
+        ///  The same, reaching each relay as a session with the options at its index would: with their carrier and CAs, or
+        ///  by their transport, in which case its URL may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "ls_probe_create_with", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int ls_probe_create_with(ulong* options, byte** relay_urls, nuint count, ulong* probe);
 
         /// <summary>
         ///  Measures without waiting: call it once a frame, with the time that a session would get. It gives -1, and

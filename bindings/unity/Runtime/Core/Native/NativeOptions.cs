@@ -73,12 +73,8 @@ namespace Lockstride.Native
             Set(LS_TEXT_ADVERTISE, options.Advertise);
             Set(LS_OPTION_HOST_MIGRATION, options.HostMigration);
             Set(LS_OPTION_MAP_PORT, options.MapPort);
-            Set(LS_OPTION_CARRIER, (long?)options.OnlyCarrier);
+            SetWay(options);
             SetLimits(options.RelayLimits);
-            if (options.TrustedCas != null)
-            {
-                Set(LS_BYTES_TRUSTED_CAS, Encoding.UTF8.GetBytes(options.TrustedCas));
-            }
             Set(LS_BYTES_SETTINGS, fields.Checked(options.Settings));
             if (options.RelayKeys != null)
             {
@@ -117,9 +113,8 @@ namespace Lockstride.Native
             }
         }
 
-        internal Handle Open(uint how, string target, Carrier? carrier)
+        internal Handle Open(uint how, string target)
         {
-            SetCarrier(carrier);
             ulong session;
             fixed (byte* text = Interop.CText(target))
             {
@@ -139,6 +134,15 @@ namespace Lockstride.Native
         }
 
         internal void SetRecorder(Recorder recorder) => handle.Check(ls_options_set_recording(handle.Value, recorder.Handle.Value));
+
+        internal void SetWay(SessionOptions options)
+        {
+            Set(LS_OPTION_CARRIER, (long?)options.OnlyCarrier);
+            if (options.TrustedCas != null)
+            {
+                Set(LS_BYTES_TRUSTED_CAS, Encoding.UTF8.GetBytes(options.TrustedCas));
+            }
+        }
 
         internal void SetLimits(RelayLimits? limits)
         {
@@ -167,9 +171,8 @@ namespace Lockstride.Native
             }
         }
 
-        internal Handle ListRooms(string relayUrl, Carrier? carrier)
+        internal Handle ListRooms(string relayUrl)
         {
-            SetCarrier(carrier);
             ulong rooms;
             fixed (byte* url = Interop.CText(relayUrl))
             {
@@ -178,13 +181,16 @@ namespace Lockstride.Native
             return new Handle(nameof(RoomList), rooms);
         }
 
-        private void SetCarrier(Carrier? carrier)
+        internal void SetCarrier(Carrier? carrier)
         {
             if (carrier != null)
             {
                 handle.Check(ls_options_set_transport(handle.Value, carrier.Handle.Value));
             }
         }
+
+        internal void AddFallback(Carrier carrier) =>
+            handle.Check(ls_options_add_fallback_transport(handle.Value, carrier.Handle.Value));
 
         internal Handle ListJournals()
         {

@@ -28,16 +28,10 @@ namespace Lockstride
         }
 
         /// <summary>A hash of a state's fields, the same on every machine: to pin a result in a test.</summary>
-        public unsafe ulong Hash(TGame state)
+        public ulong Hash(TGame state)
         {
             Interop.RequireLibrary();
-            Span<byte> bytes = NewFields(state.Version).WriteState(state);
-            ulong hash;
-            fixed (byte* data = bytes)
-            {
-                Interop.Check(NativeMethods.ls_hash(data, (nuint)bytes.Length, &hash));
-            }
-            return hash;
+            return Interop.Hash(NewFields(state.Version).WriteState(state));
         }
 
         /// <summary>The first fields in which two states differ, with the left one's value as the kept one.</summary>

@@ -125,7 +125,7 @@ namespace Lockstride
         {
             Check(ls_session_leave(Idle()));
             Refresh();
-            carrier?.Dispatch();
+            carriers.Dispatch();
         }
 
         private protected abstract byte[] Encode(IState setup);

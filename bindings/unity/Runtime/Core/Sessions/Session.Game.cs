@@ -15,8 +15,8 @@ namespace Lockstride
         private bool isSampled = true, isLastStepDrawn = true;
         private long sampledTick;
 
-        internal Session(Handle handle, Simulation<TGame> simulation, Carrier? carrier)
-            : base(handle, simulation.Fields, carrier) =>
+        internal Session(Handle handle, Simulation<TGame> simulation, Carriers carriers)
+            : base(handle, simulation.Fields, carriers) =>
             Simulation = simulation;
 
         /// <summary>

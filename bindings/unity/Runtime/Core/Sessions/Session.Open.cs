@@ -151,15 +151,20 @@ namespace Lockstride
                 native.Set(LS_BYTES_SETUP, EncodeSetup(rules, setup));
             }
             Recorder? recorder = options.RecordToStream == null ? null : new Recorder(options.RecordToStream);
-            Carrier? carrier = Carrier.For(options.Transport, listener, options.Migration);
+            var carriers = new Carriers();
             try
             {
                 if (recorder != null)
                 {
                     native.SetRecorder(recorder);
                 }
-                Handle opened = rig == null ? native.Open(how, target, carrier) : native.Open(how, rig);
-                return new Session<TGame>(opened, simulation, carrier)
+                native.SetCarrier(carriers.Add(options.Transport, listener, options.Migration));
+                foreach (ITransport fallback in options.FallbackTransports)
+                {
+                    native.AddFallback(carriers.Add(fallback ?? throw new ArgumentException("a fallback is null", nameof(options)))!);
+                }
+                Handle opened = rig == null ? native.Open(how, target) : native.Open(how, rig);
+                return new Session<TGame>(opened, simulation, carriers)
                 {
                     IsOnRig = rig != null,
                     Recorder = recorder,
@@ -169,7 +174,7 @@ namespace Lockstride
             catch
             {
                 recorder?.Handle.Dispose();
-                carrier?.Dispose();
+                carriers.Dispose();
                 throw;
             }
         }

@@ -15,7 +15,7 @@ namespace Lockstride
     public abstract unsafe partial class Session : IDisposable
     {
 
-        private readonly Carrier? carrier;
+        private readonly Carriers carriers;
         private readonly ListView<SeatView> seats = new ListView<SeatView>();
         private readonly ListView<Spectator> spectators = new ListView<Spectator>();
         private readonly Remembered<string> token = new Remembered<string>();
@@ -26,9 +26,9 @@ namespace Lockstride
         private bool isInFrame, areSeatsStale = true;
         private int seatCount;
 
-        private protected Session(Handle handle, Fields fields, Carrier? carrier)
+        private protected Session(Handle handle, Fields fields, Carriers carriers)
         {
-            (Handle, Fields, this.carrier) = (handle, fields, carrier);
+            (Handle, Fields, this.carriers) = (handle, fields, carriers);
             Refresh();
         }
 
@@ -196,7 +196,7 @@ namespace Lockstride
             isInFrame = true;
             try
             {
-                carrier?.Collect();
+                carriers.Collect();
                 if (begin is ulong micros)
                 {
                     Check(ls_session_begin_frame(session, micros));
@@ -213,7 +213,7 @@ namespace Lockstride
                     DropState(isSpare: true, LS_STATE_MAIN);
                 }
                 viewFailure = EndFrame();
-                carrier?.Dispatch();
+                carriers.Dispatch();
             }
             finally
             {
@@ -246,7 +246,7 @@ namespace Lockstride
                 DisposeOfState();
                 Recorder?.Drain();
                 Recorder?.Handle.Dispose();
-                carrier?.Dispose();
+                carriers.Dispose();
             }
             GC.SuppressFinalize(this);
         }

@@ -251,6 +251,9 @@ namespace Lockstride
         /// </summary>
         public IList<string> Fallbacks { get; } = new List<string>();
 
+        /// <summary>The same for relays that a game's own transports lead to. They come after those.</summary>
+        public IList<ITransport> FallbackTransports { get; } = new List<ITransport>();
+
         /// <summary>
         /// Whether a host asks its router for a port, so that guests on the internet reach it; not by default. A guest
         /// does the same to be a successor, if its host is on the internet. See <see cref="Session.ReachText"/>.

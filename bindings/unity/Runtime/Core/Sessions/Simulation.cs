@@ -69,6 +69,14 @@ namespace Lockstride
             isPreviousStale |= !isSpare;
         }
 
+        /// <summary>Reads the state anew, and the setup too, as a peer that joins late does.</summary>
+        internal void Reload()
+        {
+            byte[] state = Save().ToArray();
+            Prepare(setupBytes);
+            Load(state, isSpare: false);
+        }
+
         /// <summary>The bytes last until the next use of the fields. A match's first state is read back.</summary>
         internal Span<byte> Save(bool isSpare = false)
         {

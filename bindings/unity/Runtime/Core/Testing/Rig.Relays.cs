@@ -86,7 +86,7 @@ namespace Lockstride
             {
                 handle.Check(ls_rig_list_rooms(handle.Value, (uint)relay, text, options.Id, &made));
             }
-            return new RoomList(new Handle(nameof(RoomList), made), null);
+            return new RoomList(new Handle(nameof(RoomList), made), new Carriers());
         }
 
         /// <summary>

@@ -21,7 +21,7 @@ namespace Lockstride
         private IListener? listener;
         private string? address;
 
-        private Carrier(ITransport? transport, IListener? listener, IMigration? migration)
+        internal Carrier(ITransport? transport, IListener? listener, IMigration? migration)
         {
             ulong made;
             Interop.Check(ls_transport_create(&made));
@@ -40,9 +40,6 @@ namespace Lockstride
         }
 
         internal Handle Handle { get; }
-
-        internal static Carrier? For(ITransport? transport, IListener? listener, IMigration? migration) =>
-            transport == null && listener == null ? null : new Carrier(transport, listener, migration);
 
         /// <summary>Sends the last words of a session that has been destroyed.</summary>
         public void Dispose()
