@@ -59,7 +59,7 @@ impl Donations {
             }
             let Some(blob) = history.supplement_for(own) else {
                 // Once its base is announced it will have one, so the relay is to ask again.
-                if history.unannounced_seal().is_none() {
+                if !history.awaits_announcement() {
                     connection.send(&PeerMessage::Decline(id));
                 }
                 return false;

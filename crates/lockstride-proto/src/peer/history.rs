@@ -99,6 +99,12 @@ impl History {
         self.base.seal.filter(|_| self.standing == Standing::Own)
     }
 
+    /// Whether its base will be an anchor with one of the next turns.
+    pub(super) fn awaits_announcement(&self) -> bool {
+        self.unannounced_seal().is_some()
+            || self.unsigned.is_some_and(|(anchor, _)| anchor == self.base.anchor())
+    }
+
     /// How many turns it needs to keep to show that its base is an anchor, in a match with a charter.
     pub(super) fn turns_that_prove_base(&self) -> Option<u64> {
         let Standing::Announced(by) = self.standing else { return None };

@@ -29,6 +29,9 @@ const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_GUESTS_PER_TOKEN: usize = 4;
 const REMINDER_INTERVAL: Duration = Duration::from_millis(500);
 
+/// A guest answers each reminder. One that has missed so many may have died.
+const SILENCE: Duration = Duration::from_secs(2);
+
 pub(super) struct Rebuild {
     room: RoomId,
     since: Duration,
@@ -51,6 +54,8 @@ struct Waiting {
     /// It is a player in the ledger that it gave.
     gave_ledger: bool,
     handed_back: bool,
+    heard_at: Duration,
+
     testimony: Testimony,
 }
 
@@ -104,6 +109,8 @@ impl Rebuild {
             member,
             gave_ledger: false,
             handed_back: false,
+            heard_at: context.now,
+
             testimony: Testimony::default(),
         };
         self.guests.insert(connection, waiting);
@@ -139,6 +146,7 @@ impl Rebuild {
         message: &[u8],
     ) -> Result<(), Refusal> {
         let Some(guest) = self.guests.get_mut(&connection) else { return Ok(()) };
+        guest.heard_at = context.now;
         match wire::decode(message) {
             Some(PeerMessage::Ledger(ledger)) => {
                 let is_own = context.secret.signed(&ledger);
@@ -234,6 +242,14 @@ impl Rebuild {
             let late = self.guests.extract_if(.., |_, it| !it.handed_back && has_more(it));
             late.for_each(|(connection, _)| context.close(connection));
             let room = Room::rebuild(context, history, Some(inherited), self.since);
+            // A dead process would take the seat of its heir, whom another relay has let in since.
+            let now = context.now;
+            let may_be_dead = |it: &Waiting| {
+                now - it.heard_at >= SILENCE
+                    && it.guest.hello.visit.is_some_and(|visit| visit.incarnation.is_none())
+            };
+            let silent = self.guests.extract_if(.., |_, it| may_be_dead(it));
+            silent.for_each(|(connection, _)| context.close(connection));
             return (Some(room), self.guests.into_values().map(|waiting| waiting.guest).collect());
         }
         let room = match (self.best, self.lobby) {

@@ -15,14 +15,11 @@ fn random_matches_with_random_faults_heal() {
 
 #[test]
 fn random_matches_outlive_their_hosts_and_relays() {
-    // The named ones have rare cases: a match that has moved twice, a player who comes too late with more
-    // of it, a host that is its only voter, a player who leaves during a move, an end before the vote,
-    // a player without a journal at a relay that the others have left, two moves in one pause, a lone
-    // player's second move, a majority whose only relay has a fork of an earlier term, and messages
-    // that reach a fork long after their senders have moved.
-    for seed in
-        (0..12).chain([79, 650, 2202, 4117, 4218, 7101, 10164, 10941, 14836, 14940, 41767, 47675])
-    {
+    // Each has had a rare case, such as a match that moves twice, a latecomer with more of it, a host
+    // that is its only voter, or the messages of a process that has long died or moved.
+    let rare =
+        [79, 650, 2202, 4117, 4218, 7101, 10164, 10941, 14836, 14940, 41767, 47675, 55571, 62275];
+    for seed in (0..12).chain(rare) {
         if let Err(failure) = play_moving(seed, |_| {}) {
             panic!("seed {seed}: {failure}");
         }
