@@ -1,4 +1,5 @@
-// Shows the sample's state with Unity's primitives. For thousands of units, see World.BlendPositions.
+// Shows the sample's state with sprites, whose default material is drawn by every render pipeline. For thousands of
+// units, see World.BlendPositions.
 #nullable enable
 using System.Collections.Generic;
 using Lockstride.Unity;
@@ -8,38 +9,38 @@ namespace Lockstride.Samples
 {
     internal sealed class Board
     {
-        /// <summary>What CreatePrimitive needs, and a player's build would strip if nothing named it.</summary>
-        internal static readonly System.Type[] PrimitiveParts =
-            { typeof(MeshFilter), typeof(MeshRenderer), typeof(BoxCollider), typeof(SphereCollider) };
-
         private static readonly Color[] SeatColours = { new Color(0.2f, 0.5f, 1f), new Color(1f, 0.6f, 0.1f) };
+        private static readonly Color Shade = new Color(0.4f, 0.4f, 0.4f);
 
         private readonly Transform root = new GameObject("Board").transform;
+        private readonly Sprite square = Sprite.Create(Texture2D.whiteTexture, new Rect(0, 0, 1, 1), new Vector2(0.5f, 0.5f), 1);
         private readonly Dictionary<UnitId, InterpolatedTransform> pieces =
             new Dictionary<UnitId, InterpolatedTransform>();
         private readonly List<UnitId> units = new List<UnitId>();
         private readonly List<UnitId> gone = new List<UnitId>();
+        private readonly Transform shadow;
         private bool hasWalls;
 
         internal Board(Transform parent)
         {
             root.SetParent(parent, true);
+            shadow = Square("Confirmed hero", 0, Shade).transform;
             Camera camera = Camera.main;
             camera.orthographic = true;
             camera.orthographicSize = Field.Size / 2f;
-            camera.transform.SetPositionAndRotation(new Vector3(Field.Size / 2f, 20, Field.Size / 2f),
-                Quaternion.Euler(90, 0, 0));
+            camera.transform.SetPositionAndRotation(new Vector3(Field.Size / 2f, Field.Size / 2f, -10), Quaternion.identity);
         }
 
-        /// <summary>The point of the map under a point of the GUI, whose y runs down.</summary>
-        internal static Vec2 PointAt(Vector2 gui)
+        /// <summary>The point of the map under a point of the screen.</summary>
+        internal static Vec2 PointAt(Vector2 pixel)
         {
-            Vector3 point = Camera.main.ScreenToWorldPoint(new Vector3(gui.x, Screen.height - gui.y, 0));
-            return new Vec2((Fx)point.x, (Fx)point.z);
+            Vector3 point = Camera.main.ScreenToWorldPoint(new Vector3(pixel.x, pixel.y, 0));
+            return new Vec2((Fx)point.x, (Fx)point.y);
         }
 
         /// <summary>
-        /// Makes the pieces match the state, whatever came before: after a repair, units may come and go at once.
+        /// Makes the pieces match the state, whatever came before: after a rollback or a repair, units may come and go
+        /// at once.
         /// </summary>
         internal void Show(Session session, Skirmish game, List<UnitId> selected)
         {
@@ -53,15 +54,29 @@ namespace Lockstride.Samples
             {
                 if (!pieces.TryGetValue(unit, out InterpolatedTransform? piece))
                 {
-                    pieces[unit] = piece = Primitive(PrimitiveType.Sphere).AddComponent<InterpolatedTransform>();
+                    float width = 2 * game.World.Radius(unit).GetValueOrDefault().ToFloat();
+                    pieces[unit] = piece = Square("Unit", width, Shade).AddComponent<InterpolatedTransform>();
+                    piece.GetComponent<SpriteRenderer>().sortingOrder = 1;
+                    piece.Is2D = true;
                 }
                 piece.Sample(session, game.World.Position(unit).GetValueOrDefault());
                 Color colour = SeatColours[game.World.Team(unit).GetValueOrDefault() % SeatColours.Length];
-                piece.GetComponent<Renderer>().material.color = selected.Contains(unit) ? Color.white : colour;
+                piece.GetComponent<SpriteRenderer>().color = selected.Contains(unit) ? Color.white : colour;
             }
         }
 
-        internal void Clear() => Object.Destroy(root.gameObject);
+        /// <summary>Marks where the hero is for certain. With prediction it runs ahead of that.</summary>
+        internal void ShowConfirmed(Vec2 at)
+        {
+            shadow.localPosition = new Vector3(at.X.ToFloat(), at.Y.ToFloat(), 0);
+            shadow.localScale = new Vector3(1, 1, 1);
+        }
+
+        internal void Clear()
+        {
+            Object.Destroy(root.gameObject);
+            Object.Destroy(square);
+        }
 
         private void DropPiecesWithoutUnits(World world)
         {
@@ -88,16 +103,18 @@ namespace Lockstride.Samples
                 (int x, int y) = (cell % Field.Size, cell / Field.Size);
                 if (game.World.IsWall(x, y))
                 {
-                    Primitive(PrimitiveType.Cube).transform.localPosition = new Vector3(x + 0.5f, 0, y + 0.5f);
+                    Square("Wall", 1, Shade).transform.localPosition = new Vector3(x + 0.5f, y + 0.5f, 0);
                 }
             }
         }
 
-        private GameObject Primitive(PrimitiveType type)
+        private GameObject Square(string name, float width, Color colour)
         {
-            GameObject primitive = GameObject.CreatePrimitive(type);
-            primitive.transform.SetParent(root, false);
-            return primitive;
+            SpriteRenderer renderer = new GameObject(name).AddComponent<SpriteRenderer>();
+            (renderer.sprite, renderer.color) = (square, colour);
+            renderer.transform.SetParent(root, false);
+            renderer.transform.localScale = new Vector3(width, width, 1);
+            return renderer.gameObject;
         }
     }
 }

@@ -39,4 +39,15 @@ namespace Lockstride.Samples
             game.World.OrderMove(units, Goal);
         }
     }
+
+    /// <summary>What a player holds: the hero keeps going that way until the next.</summary>
+    public sealed class Steer : Command<Skirmish>
+    {
+        public Vec2 Stick;
+
+        public override void Describe(Fields fields) => fields.Field("stick", ref Stick);
+
+        public override void Process(Skirmish game, int seat, Tick tick) =>
+            game.World.Drive(game.Heroes[seat], Stick.ToAngle(), Stick.ClampLength(1).Length() * Skirmish.HeroSpeed);
+    }
 }

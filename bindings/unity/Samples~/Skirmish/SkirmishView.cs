@@ -13,74 +13,92 @@ namespace Lockstride.Samples
         [Tooltip("Where a host listens. For players on other machines, use this machine's address.")]
         public string Address = "127.0.0.1:7451";
 
+        [Tooltip("The simulated link on which one player can feel what prediction does.")]
+        public string SlowLink = "rtt=300,jitter=20,loss=2";
+
+        private readonly Panel panel = new Panel();
         private readonly List<UnitId> selected = new List<UnitId>();
+        private readonly Steer steer = new Steer();
         private Session<Skirmish>? session;
+        private Rig<Skirmish>? rig;
         private Board? board;
-        private string invite = "", problem = "";
+        private string problem = "";
         private IReadOnlyList<Resumable>? interrupted;
         private Vec2? dragStart;
 
         private SessionDriver Driver => GetComponent<SessionDriver>();
 
-        // The immediate-mode GUI gives input whichever input system the project has chosen.
-        private void OnGUI()
+        private static SessionOptions Predicting(int? seats = null) => new SessionOptions { Predict = true, Seats = seats };
+
+        private void Update()
         {
-            if (session == null || Driver.Session == null)
+            Controls controls = Controls.Read();
+            panel.Begin(controls);
+            rig?.Update(Time.unscaledTimeAsDouble);
+            if (session == null || session.IsDisposed)
             {
                 ShowMenu();
-                return;
             }
-            GUILayout.Label(session.Error?.Message ?? session.StatusText);
-            GUILayout.Label("C creates a unit at the pointer. Drag to select, and right-click to move.");
-            if (session.Invite != null && GUILayout.Button("Copy the invite"))
+            else
             {
-                GUIUtility.systemCopyBuffer = session.Invite;
+                ShowMatch(session, controls);
             }
-            if (GUILayout.Button("Leave"))
-            {
-                Driver.Leave();
-                board?.Clear();
-            }
-            else if (session.Current != null && session.Error == null)
-            {
-                TakeInput(session, session.Current.World, Event.current);
-            }
+        }
+
+        private void OnGUI() => panel.Draw();
+
+        // This also comes before the editor reloads scripts.
+        private void OnDisable()
+        {
+            rig?.Dispose();
+            rig = null;
         }
 
         private void ShowMenu()
         {
             interrupted ??= Resumable.List(Skirmish.Rules);
-            if (interrupted.Count > 0 && GUILayout.Button("Resume the last match"))
-            {
-                Resumable last = interrupted[0];
-                Open(() => Session.Resume(Skirmish.Rules, last));
-            }
-            if (GUILayout.Button("Play alone"))
+            if (panel.Button("Play alone"))
             {
                 Open(() => Session.Solo(Skirmish.Rules, new Field()));
             }
-            if (GUILayout.Button("Host for two"))
+            if (panel.Button("Play alone on a slow link"))
             {
-                var options = new SessionOptions { Seats = 2, Pacing = Pacing.Strict };
-                Open(() => Session.Host(Skirmish.Rules, Address, new Field(), options));
+                Open(OnSlowLink);
             }
-            invite = GUILayout.TextField(invite);
-            if (GUILayout.Button("Join with this invite"))
+            if (panel.Button("Host for two"))
             {
-                Open(() => Session.Join(Skirmish.Rules, invite));
+                Open(() => Session.Host(Skirmish.Rules, Address, new Field(), Predicting(seats: 2)));
             }
-            GUILayout.Label(problem);
+            if (panel.Button("Join by the copied invite"))
+            {
+                Open(() => Session.Join(Skirmish.Rules, GUIUtility.systemCopyBuffer.Trim(), Predicting()));
+            }
+            if (interrupted is { Count: > 0 } matches && panel.Button("Resume the last match"))
+            {
+                Open(() => Session.Resume(Skirmish.Rules, matches[0], Predicting()));
+            }
+            panel.Label(problem);
+        }
+
+        /// <summary>A rig has its own relay and network, and updates its sessions itself.</summary>
+        private Session<Skirmish> OnSlowLink()
+        {
+            rig = new Rig<Skirmish>(Skirmish.Rules);
+            return rig[rig.Add(SlowLink, new Field(), Predicting(seats: 1))];
         }
 
         private void Open(Func<Session<Skirmish>> open)
         {
+            Close();
             try
             {
                 Session<Skirmish> opened = open();
-                Driver.Drive(opened);
+                if (rig == null)
+                {
+                    Driver.Drive(opened);
+                }
                 Board fresh = new Board(transform);
                 opened.Sampled += game => fresh.Show(opened, game, selected);
-                selected.Clear();
                 (session, board, problem, interrupted) = (opened, fresh, "", null);
             }
             catch (LockstrideException error)
@@ -89,27 +107,72 @@ namespace Lockstride.Samples
             }
         }
 
-        // Input never changes the state. It only sends commands, which run on the same tick everywhere.
-        private void TakeInput(Session<Skirmish> playing, World world, Event input)
+        private void Close()
         {
-            Vec2 pointer = Board.PointAt(input.mousePosition);
-            if (input.type == EventType.KeyDown && input.keyCode == KeyCode.C)
+            Driver.Leave();
+            rig?.Dispose();
+            board?.Clear();
+            selected.Clear();
+            (session, rig, board) = (null, null, null);
+        }
+
+        private void ShowMatch(Session<Skirmish> playing, Controls controls)
+        {
+            if (panel.Button("Leave"))
             {
-                playing.Send(new CreateUnit { At = pointer });
+                Close();
+                return;
             }
-            else if (input.type == EventType.MouseDown && input.button == 1 && selected.Count > 0)
+            if (playing.Invite != null && rig == null && panel.Button("Copy the invite"))
             {
-                playing.Send(new MoveUnits { Units = world.Pack(selected), Goal = pointer });
+                GUIUtility.systemCopyBuffer = playing.Invite;
             }
-            else if (input.type == EventType.MouseDown && input.button == 0)
+            panel.Label(playing.Error?.Message ?? playing.StatusText);
+            if (playing.Current is not { } game || playing.Seat is not int seat || playing.Error != null || playing.Status.IsOver)
+            {
+                return;
+            }
+            if (panel.Button(playing.IsPredicting ? "Turn prediction off" : "Turn prediction on"))
+            {
+                playing.SetPredicting(!playing.IsPredicting);
+            }
+            Stats stats = playing.Stats;
+            panel.Label($"Round trip {stats.RoundTrip.TotalMilliseconds:0} ms, felt {stats.FeltLatency.TotalMilliseconds:0} ms, "
+                + $"{stats.Rollbacks} rollbacks");
+            panel.Label("WASD steers your hero; its shadow is where it is confirmed.");
+            panel.Label("Drag to select. A click moves the selection, or else creates a unit.");
+            board!.ShowConfirmed(game.World.Position(game.Heroes[seat]).GetValueOrDefault());
+            TakeInput(playing, game.World, seat, controls);
+        }
+
+        // Input never changes the state. It only sends commands, which run on the same tick everywhere. Units are picked
+        // in the confirmed world, as a predicted one may have ids that a rollback takes back.
+        private void TakeInput(Session<Skirmish> playing, World confirmed, int seat, Controls controls)
+        {
+            steer.Stick = controls.Stick;
+            playing.Hold(steer);
+
+            Vec2 pointer = Board.PointAt(controls.Position);
+            if (controls.WasPressed && !panel.HasTakenPress)
             {
                 dragStart = pointer;
             }
-            else if (input.type == EventType.MouseUp && input.button == 0 && dragStart is Vec2 corner
-                && playing.Seat is int seat)
+            if (!controls.WasReleased || dragStart is not Vec2 corner)
             {
-                world.UnitsInBox(corner, pointer, Filter.OfTeam(seat).Touching(), selected);
-                dragStart = null;
+                return;
+            }
+            dragStart = null;
+            if (!corner.IsWithin(pointer, 1))
+            {
+                confirmed.UnitsInBox(corner, pointer, Filter.OfTeam(seat).Touching(), selected);
+            }
+            else if (selected.Count > 0)
+            {
+                playing.Send(new MoveUnits { Units = confirmed.Pack(selected), Goal = pointer });
+            }
+            else
+            {
+                playing.Send(new CreateUnit { At = pointer });
             }
         }
     }

@@ -1,4 +1,4 @@
-// The code of docs/unity.md, word for word, and a test that plays it.
+// The code of docs/unity.md and docs/unity-testing.md, word for word, and a test that plays it.
 using System;
 using Lockstride.Unity;
 using UnityEngine;

@@ -232,6 +232,7 @@ namespace Lockstride.Tests
             private readonly List<long> log;
             private int[] table = Tables[0];
             private int total, poison;
+            [AllowHazard(SyncHazard.UndescribedField, "it is a cache, and null after a load")]
             private int? doubled;
             private bool isPoisoned;
 

@@ -44,8 +44,9 @@ namespace Lockstride.Tests
             string[] folders = { "bindings/unity/Dotnet~/Tests", "bindings/unity/Samples~" };
             string compiled = Squeezed(string.Concat(folders.SelectMany(folder =>
                 Directory.GetFiles(folder, "*.cs", SearchOption.AllDirectories)).Select(File.ReadAllText)));
-            MatchCollection blocks =
-                Regex.Matches(File.ReadAllText("docs/unity.md"), "```csharp(.*?)```", RegexOptions.Singleline);
+            // A block that says whence it is quoted is checked by `cargo test -p manual`.
+            string pages = string.Concat(Directory.GetFiles("docs", "unity*.md").Select(File.ReadAllText));
+            MatchCollection blocks = Regex.Matches(pages, "(?<!-->\n)```csharp(.*?)```", RegexOptions.Singleline);
             Assert.That(blocks.Count > 0, "the manual has code");
             foreach (string block in blocks.Select(match => match.Groups[1].Value))
             {

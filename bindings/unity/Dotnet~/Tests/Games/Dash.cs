@@ -1,4 +1,4 @@
-// A game with a stick, and its view. Parts of it are the code of docs/unity.md, word for word.
+// A game with a stick, and its view. Parts of it are the code of docs/unity-online.md, word for word.
 using System;
 using System.Collections.Generic;
 

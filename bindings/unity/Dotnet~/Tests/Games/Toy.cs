@@ -29,6 +29,7 @@ namespace Lockstride.Tests
         private byte[] block = { 200, 1 };
 
         /// <summary>A test's mischief, which is called with "start", "describe" or "step".</summary>
+        [AllowHazard(SyncHazard.MutableStatic, "tests plant their faults through it")]
         internal static Action<string, Toy>? Hook { get; set; }
 
         /// <summary>Version 2 adds the bonus.</summary>

@@ -23,6 +23,14 @@ namespace UnityEngine
         internal Type Required { get; }
     }
 
+    [AttributeUsage(AttributeTargets.Method)]
+    public sealed class ContextMenu : Attribute
+    {
+        public ContextMenu(string itemName) => menuItem = itemName;
+
+        public string menuItem { get; }
+    }
+
     [AttributeUsage(AttributeTargets.Field)]
     public sealed class SerializeField : Attribute { }
 

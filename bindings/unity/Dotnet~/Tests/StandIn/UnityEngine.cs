@@ -1,29 +1,15 @@
 // A stand-in for the few parts of Unity that the package and its sample use, with the signatures of Unity's scripting
 // reference. It shows that they compile and what they do in a frame; it is no proof of what Unity itself does.
-#pragma warning disable CA1822 // What is static is Unity's choice.
+#pragma warning disable CA1822, IDE0060 // The signatures are Unity's.
 using System;
 using System.Collections.Generic;
 using System.Linq;
-
-namespace UnityEditor
-{
-    public static class AssemblyReloadEvents
-    {
-        public delegate void AssemblyReloadCallback();
-
-        public static event AssemblyReloadCallback? beforeAssemblyReload;
-
-        internal static int Listeners => beforeAssemblyReload?.GetInvocationList().Length ?? 0;
-
-        internal static void Reload() => beforeAssemblyReload?.Invoke();
-    }
-}
 
 namespace UnityEngine
 {
     public class Object
     {
-        public static void Destroy(Object obj) => HeadlessUnity.Destroy((GameObject)obj);
+        public static void Destroy(Object obj) => HeadlessUnity.Destroy(obj);
     }
 
     public sealed class GameObject : Object
@@ -33,9 +19,6 @@ namespace UnityEngine
         public Transform transform { get; }
 
         internal string Name { get; }
-
-        public static GameObject CreatePrimitive(PrimitiveType type) =>
-            new GameObject(type.ToString()).AddComponent<MeshRenderer>().gameObject;
 
         public T AddComponent<T>() where T : Component
         {
@@ -56,11 +39,16 @@ namespace UnityEngine
             HeadlessUnity.Components.Where(other => other.gameObject == gameObject).OfType<T>().First();
     }
 
-    public class MonoBehaviour : Component { }
+    public class MonoBehaviour : Component
+    {
+        internal bool HasStarted { get; set; }
+    }
 
     public class Transform : Component
     {
         public Vector3 localPosition { get; set; }
+
+        public Vector3 localScale { get; set; }
 
         public Quaternion localRotation { get; set; }
 
@@ -72,22 +60,23 @@ namespace UnityEngine
             (localPosition, localRotation) = (position, rotation);
     }
 
-    public class Renderer : Component
+    public sealed class SpriteRenderer : Component
     {
-        public Material material { get; set; } = new Material();
+        public Sprite? sprite { get; set; }
+
+        public Color color { get; set; }
+
+        public int sortingOrder { get; set; }
     }
 
-    public class MeshRenderer : Renderer { }
-
-    public sealed class MeshFilter : Component { }
-
-    public class BoxCollider : Component { }
-
-    public class SphereCollider : Component { }
-
-    public class Material : Object
+    public sealed class Texture2D : Object
     {
-        public Color color { get; set; }
+        public static Texture2D whiteTexture { get; } = new Texture2D();
+    }
+
+    public sealed class Sprite : Object
+    {
+        public static Sprite Create(Texture2D texture, Rect rect, Vector2 pivot, float pixelsPerUnit) => new Sprite();
     }
 
     public sealed class Camera : Component
@@ -98,12 +87,12 @@ namespace UnityEngine
 
         public float orthographicSize { get; set; }
 
-        /// <summary>For an orthographic camera that looks down on a square screen.</summary>
+        /// <summary>For an orthographic camera that looks along z, on a square screen.</summary>
         public Vector3 ScreenToWorldPoint(Vector3 position)
         {
             Vector3 centre = transform.localPosition;
             float Offset(float pixels) => (2 * pixels / Screen.height - 1) * orthographicSize;
-            return new Vector3(centre.x + Offset(position.x), centre.y - position.z, centre.z + Offset(position.y));
+            return new Vector3(centre.x + Offset(position.x), centre.y + Offset(position.y), centre.z + position.z);
         }
     }
 
@@ -112,6 +101,10 @@ namespace UnityEngine
         public float x, y;
 
         public Vector2(float x, float y) => (this.x, this.y) = (x, y);
+
+        public static implicit operator Vector2(Vector3 v) => new Vector2(v.x, v.y);
+
+        public static implicit operator Vector3(Vector2 v) => new Vector3(v.x, v.y, 0);
     }
 
     public struct Vector3
@@ -124,6 +117,8 @@ namespace UnityEngine
     public struct Quaternion
     {
         public Vector3 eulerAngles { get; set; }
+
+        public static Quaternion identity => default;
 
         public static Quaternion Euler(float x, float y, float z) =>
             new Quaternion { eulerAngles = new Vector3(x, y, z) };
@@ -138,38 +133,56 @@ namespace UnityEngine
         public static Color white => new Color(1, 1, 1);
     }
 
-    public enum PrimitiveType { Sphere, Cube }
-
-    public enum EventType { MouseDown, MouseUp, KeyDown, Repaint }
-
-    public enum KeyCode { None, C }
-
-    public sealed class Event
+    public struct Rect
     {
-        public static Event current { get; set; } = new Event();
+        public Rect(float x, float y, float width, float height) =>
+            (this.x, this.y, this.width, this.height) = (x, y, width, height);
 
-        public EventType type { get; set; }
+        public float x { get; }
 
-        public KeyCode keyCode { get; set; }
+        public float y { get; }
 
-        public int button { get; set; }
+        public float width { get; }
 
-        public Vector2 mousePosition { get; set; }
+        public float height { get; }
+
+        public readonly bool Contains(Vector2 point) =>
+            point.x >= x && point.x < x + width && point.y >= y && point.y < y + height;
     }
 
-    public static class GUILayout
+    public sealed class GUIContent
     {
-        internal static List<string> Labels { get; } = new List<string>();
+        public GUIContent(string text) => this.text = text;
 
-        internal static string? Pressed { get; set; }
+        public string text { get; }
+    }
 
-        internal static string? Typed { get; set; }
+    public sealed class GUIStyle
+    {
+        public GUIStyle(GUIStyle other) => richText = other.richText;
 
-        public static void Label(string text) => Labels.Add(text);
+        internal GUIStyle() { }
 
-        public static bool Button(string text) => text == Pressed;
+        public bool richText { get; set; } = true;
 
-        public static string TextField(string text) => Typed ?? text;
+        public int fontSize { get; set; }
+    }
+
+    public sealed class GUISkin
+    {
+        public GUIStyle label { get; } = new GUIStyle();
+
+        public GUIStyle button { get; } = new GUIStyle();
+    }
+
+    /// <summary>It only draws, as in a player under the Input System.</summary>
+    public static class GUI
+    {
+        public static GUISkin skin { get; } = new GUISkin();
+
+        internal static List<(Rect Area, string Text)> Drawn { get; } = new List<(Rect, string)>();
+
+        public static void Label(Rect position, string text, GUIStyle style) => Drawn.Add((position, text));
     }
 
     public static class GUIUtility
@@ -177,8 +190,19 @@ namespace UnityEngine
         public static string systemCopyBuffer { get; set; } = "";
     }
 
+    public static class Debug
+    {
+        internal static string Last { get; private set; } = "";
+
+        public static void Log(object message, Object? context = null) => Last = $"{message}";
+
+        public static void LogWarning(object message) => Log(message);
+    }
+
     public static class Screen
     {
+        public static int width => 480;
+
         public static int height => 480;
     }
 

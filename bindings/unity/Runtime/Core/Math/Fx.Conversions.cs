@@ -5,7 +5,7 @@ using System.Globalization;
 
 namespace Lockstride
 {
-    public readonly partial struct Fx
+    public partial struct Fx
     {
         // Every step is a whole number of 10^-16, and every half step of 10^-17.
         private const ulong StepIn16Digits = 152_587_890_625;
@@ -81,13 +81,13 @@ namespace Lockstride
         }
 
         /// <summary>The nearest float, for drawing.</summary>
-        public float ToFloat() => (float)Raw / Steps;
+        public readonly float ToFloat() => (float)Raw / Steps;
 
         /// <summary>The nearest double, for drawing.</summary>
-        public double ToDouble() => (double)Raw / Steps;
+        public readonly double ToDouble() => (double)Raw / Steps;
 
         /// <summary>The exact value, which parses back to itself.</summary>
-        public override string ToString()
+        public override readonly string ToString()
         {
             ulong magnitude = Wide.Magnitude(Raw);
             string digits =

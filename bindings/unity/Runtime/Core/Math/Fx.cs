@@ -9,12 +9,21 @@ namespace Lockstride
     /// saturate at about ±1.4e14. Dividing by zero saturates too, and 0/0 is 0.
     /// </summary>
     /// <example><c>Fx speed = 3; Fx radius = (Fx)0.4; Fx third = Fx.FromRatio(1, 3);</c></example>
-    public readonly partial struct Fx : IEquatable<Fx>, IComparable<Fx>
+    [Serializable]
+    public partial struct Fx : IEquatable<Fx>, IComparable<Fx>
     {
         internal const int FractionBits = 16;
         private const long Steps = 1 << FractionBits;
 
-        private Fx(long raw) => Raw = raw;
+        // Unity stores no field that is readonly, so this one isn't, though nothing changes it. Scenes hold it by its name.
+#pragma warning disable IDE0044
+#if UNITY_5_3_OR_NEWER
+        [UnityEngine.SerializeField]
+#endif
+        private long raw;
+#pragma warning restore IDE0044
+
+        private Fx(long raw) => this.raw = raw;
 
         /// <summary>0.</summary>
         public static Fx Zero => default;
@@ -38,7 +47,7 @@ namespace Lockstride
         public static Fx MinValue => new Fx(-long.MaxValue);
 
         /// <summary>The value in steps.</summary>
-        public long Raw { get; }
+        public readonly long Raw => raw;
 
         /// <summary>A whole number.</summary>
         public static implicit operator Fx(int value) => new Fx(value * Steps);
@@ -100,56 +109,56 @@ namespace Lockstride
         /// <summary>
         /// The whole part, rounded towards zero and clamped. For a grid cell, use <c>Floor().ToInt()</c>.
         /// </summary>
-        public int ToInt() => (int)Math.Max(int.MinValue, Math.Min(Raw / Steps, int.MaxValue));
+        public readonly int ToInt() => (int)Math.Max(int.MinValue, Math.Min(Raw / Steps, int.MaxValue));
 
         /// <summary>The distance from zero.</summary>
-        public Fx Abs() => Raw < 0 ? -this : this;
+        public readonly Fx Abs() => Raw < 0 ? -this : this;
 
         /// <summary>-1, 0 or 1.</summary>
-        public Fx Signum() => Math.Sign(Raw);
+        public readonly Fx Signum() => Math.Sign(Raw);
 
         /// <summary>The nearest value within the bounds, or <paramref name="high"/> if they cross.</summary>
-        public Fx Clamp(Fx low, Fx high) => Min(Max(this, low), high);
+        public readonly Fx Clamp(Fx low, Fx high) => Min(Max(this, low), high);
 
         /// <summary>The whole number at or below.</summary>
-        public Fx Floor() => FromRaw(Raw & -Steps);
+        public readonly Fx Floor() => FromRaw(Raw & -Steps);
 
         /// <summary>The whole number at or above.</summary>
-        public Fx Ceil() => -(-this).Floor();
+        public readonly Fx Ceil() => -(-this).Floor();
 
         /// <summary>The nearest whole number, with halves away from zero.</summary>
-        public Fx Round() => new Fx(Wide.Product(FromProduct(Raw, FractionBits).Raw, Steps).Saturated());
+        public readonly Fx Round() => new Fx(Wide.Product(FromProduct(Raw, FractionBits).Raw, Steps).Saturated());
 
         /// <summary>The whole part, rounded towards zero.</summary>
-        public Fx Trunc() => new Fx(Raw - Raw % Steps);
+        public readonly Fx Trunc() => new Fx(Raw - Raw % Steps);
 
         /// <summary>The part after the point, with this value's sign.</summary>
-        public Fx Fract() => new Fx(Raw % Steps);
+        public readonly Fx Fract() => new Fx(Raw % Steps);
 
         /// <summary>The value nearest to the square root, or 0 for a negative number.</summary>
-        public Fx Sqrt() => Raw <= 0 ? Zero : new Fx((long)Wide.Product(Raw, Steps).SqrtRounded());
+        public readonly Fx Sqrt() => Raw <= 0 ? Zero : new Fx((long)Wide.Product(Raw, Steps).SqrtRounded());
 
         /// <summary>This value at 0, <paramref name="to"/> at 1, and the line through them elsewhere.</summary>
-        public Fx Lerp(Fx to, Fx t)
+        public readonly Fx Lerp(Fx to, Fx t)
         {
             Wide change = Wide.Product(to.Raw, t.Raw) - Wide.Product(Raw, t.Raw);
             return new Fx((change.ShiftRounded(FractionBits) + Raw).Saturated());
         }
 
         /// <summary><c>this * factor / divisor</c>, rounded once and with no overflow in between.</summary>
-        public Fx MulDiv(Fx factor, Fx divisor) => new Fx(Wide.Product(Raw, factor.Raw).DivideRounded(divisor.Raw));
+        public readonly Fx MulDiv(Fx factor, Fx divisor) => new Fx(Wide.Product(Raw, factor.Raw).DivideRounded(divisor.Raw));
 
         /// <inheritdoc/>
-        public int CompareTo(Fx other) => Raw.CompareTo(other.Raw);
+        public readonly int CompareTo(Fx other) => Raw.CompareTo(other.Raw);
 
         /// <inheritdoc/>
-        public bool Equals(Fx other) => this == other;
+        public readonly bool Equals(Fx other) => this == other;
 
         /// <inheritdoc/>
-        public override bool Equals(object? obj) => obj is Fx other && this == other;
+        public override readonly bool Equals(object? obj) => obj is Fx other && this == other;
 
         /// <inheritdoc/>
-        public override int GetHashCode() => Raw.GetHashCode();
+        public override readonly int GetHashCode() => Raw.GetHashCode();
 
         /// <summary>Rounds away the extra bits that a product has after the point.</summary>
         internal static Fx FromProduct(Wide product, int extraBits) =>

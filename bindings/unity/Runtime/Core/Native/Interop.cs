@@ -15,7 +15,8 @@ namespace Lockstride.Native
         /// <summary>Called before the first handle of anything is made.</summary>
         internal static void RequireLibrary()
         {
-            const string Remedy = "build it into the package with `cargo xtask unity`, and restart Unity";
+            const string Remedy =
+                "install the package of a release, or build the library with `cargo xtask unity`, and restart Unity";
             try
             {
                 if (ls_abi_version() < LS_ABI_VERSION)

@@ -38,6 +38,10 @@ namespace Lockstride
 
         internal Command<TGame>? Neutral { get; private set; }
 
+        internal Delegate Factory => create;
+
+        internal IReadOnlyList<Classes.Entry> Registered => new List<Classes.Entry>(classes.InOrder);
+
         /// <summary>
         /// Registers a class: a command, a game object, the setup, a seat's settings, an outcome, or any other that
         /// <see cref="Fields.Object"/> is given. Its id, from 1 up, is stored in place of its name.

@@ -2,14 +2,17 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using Lockstride.Native;
+using Lockstride.Scanning;
 
 namespace Lockstride
 {
     /// <summary>
     /// Runs twin simulations on the same commands, and before every tick restores one from its snapshot, and has it predict
     /// and roll back. They part if a tick depends on anything but the described state: a field that is left out, a static,
-    /// a clock or a hash order.
+    /// a clock or a hash order. It also reads the rules' IL, and names each method that has a <see cref="SyncHazard"/>, whether
+    /// or not the twins run it.
     /// </summary>
     public sealed class SyncTest<TGame> where TGame : Game
     {
@@ -17,6 +20,7 @@ namespace Lockstride
 
         private readonly Rules<TGame> rules;
         private readonly IState? setup;
+        private readonly Allowances allowances = new Allowances();
 
         /// <summary>A test of these rules on this setup.</summary>
         public SyncTest(Rules<TGame> rules, IState? setup = null) => (this.rules, this.setup) = (rules, setup);
@@ -36,16 +40,62 @@ namespace Lockstride
         /// <summary>Gives the commands for each tick, from its number and the state before it.</summary>
         public Func<long, TGame, IEnumerable<(int Seat, Command<TGame> Command)>>? Script { get; set; }
 
-        /// <summary>Runs the twins, and gives their final hash.</summary>
-        /// <exception cref="LockstrideException">With the first tick, phase and fields that differ.</exception>
+        /// <summary>
+        /// Whether the last run could read all of the rules' IL. Under IL2CPP there is none, so only the twins run. It then
+        /// says so on the standard error too.
+        /// </summary>
+        public bool WasScanned { get; private set; }
+
+        /// <summary>Does what an <see cref="AllowHazardAttribute"/> does, for code that you can't change.</summary>
+        /// <param name="hazards">What to pass over.</param>
+        /// <param name="name">A namespace, a class, or a member as the test names it: in it, and wherever it is used.</param>
+        /// <param name="reason">Why it can't change a result.</param>
+        public SyncTest<TGame> Allow(SyncHazard hazards, string name, string reason)
+        {
+            if (string.IsNullOrWhiteSpace(name) || string.IsNullOrWhiteSpace(reason))
+            {
+                throw new ArgumentException("to allow a hazard, give the name of the code that has it, and a reason");
+            }
+            allowances.Add(hazards, name.Trim());
+            return this;
+        }
+
+        /// <summary>Runs the twins and scans the rules, and gives the twins' final hash.</summary>
+        /// <exception cref="LockstrideException">
+        /// With the first tick, phase and fields that differ, and with each hazard that hasn't been allowed.
+        /// </exception>
         public ulong Run()
+        {
+            (ulong hash, string? parting) = RunTwins();
+            string[] failures = new[] { parting, FindHazards() }.OfType<string>().ToArray();
+            return failures.Length == 0
+                ? hash
+                : throw new LockstrideException(ErrorKind.Mismatch,
+                    $"{rules.Name} fails its sync test: {string.Join("\nAnd ", failures)}");
+        }
+
+        private string? FindHazards()
+        {
+            using var owner = new Owner();
+            using Owner.Scope scope = owner.Enter();
+            var scan = new Scan(rules.NewGame(setup, rules.Version), rules.Factory, rules.Registered);
+            WasScanned = scan.Gaps.Count == 0;
+            foreach (string gap in scan.Gaps)
+            {
+                Console.Error.WriteLine($"The sync test of {rules.Name} has not scanned all of its rules: {gap}");
+            }
+            scan.Findings.RemoveAll(allowances.Cover);
+            return scan.Findings.Count == 0 ? null : "its code may differ between machines:\n" + Report.Of(scan.Findings);
+        }
+
+        private (ulong Hash, string? Parting) RunTwins()
         {
             using Twin straight = new Twin(this), restored = new Twin(this);
             restored.Session.Simulation.RollsBackEveryTick = true;
             straight.Session.Update(0);
             restored.Session.Update(0);
-            Compare(straight, restored, "from the start");
-            for (long tick = 0; tick < Ticks && !straight.Session.Status.IsOver; tick++)
+            string? parting = Compare(straight, restored, "from the start");
+            for (long tick = 0; parting == null && tick < Ticks && !straight.Session.Status.IsOver; tick++)
             {
                 var commands = Script?.Invoke(tick, straight.Session.Current!) ?? Array.Empty<(int, Command<TGame>)>();
                 foreach ((int seat, Command<TGame> command) in commands)
@@ -56,16 +106,16 @@ namespace Lockstride
                 restored.Restore();
                 straight.Step();
                 restored.Step();
-                Compare(straight, restored, $"after tick {tick}");
+                parting = Compare(straight, restored, $"after tick {tick}");
             }
-            return straight.Session.Hash;
+            return (straight.Session.Hash, parting);
         }
 
-        private void Compare(Twin straight, Twin restored, string when)
+        private static string? Compare(Twin straight, Twin restored, string when)
         {
             if (straight.Session.Hash == restored.Session.Hash)
             {
-                return;
+                return null;
             }
             int phase = 0;
             while (phase < straight.Phases.Count && phase < restored.Phases.Count
@@ -83,8 +133,7 @@ namespace Lockstride
             string what = differences.Count > 0
                 ? string.Join("\n  ", differences)
                 : "the random numbers that were drawn, or the outcome";
-            throw new LockstrideException(ErrorKind.Mismatch,
-                $"{rules.Name} fails its sync test: the twins differ {when}{where}:\n  {what}");
+            return $"the twins differ {when}{where}:\n  {what}";
         }
 
         private sealed class Twin : IDisposable
