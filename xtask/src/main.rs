@@ -14,6 +14,7 @@ mod nat;
 mod packages;
 mod platforms;
 mod programs;
+mod release;
 mod shell;
 mod sim;
 mod toolchain;
@@ -63,6 +64,8 @@ enum Task {
     Platforms(platforms::Args),
     /// Install the programs and use the crates from outside the checkout, as a user would
     InstallCheck(packages::install::Args),
+    /// Build, pack and check the files of a release, one step at a time
+    Release(release::Args),
     /// Build Archers for browsers, into a folder for `lockstride relay --web`
     Web(web::Args),
     /// Check paths against known lengths, and crowds in every scene and variant
@@ -92,6 +95,7 @@ fn main() -> ExitCode {
         Task::Packages(args) => packages::run(&args),
         Task::Platforms(args) => platforms::run(&args),
         Task::InstallCheck(args) => packages::install::run(&args),
+        Task::Release(args) => release::run(&args),
         Task::Web(args) => web::run(&args),
         Task::World(args) => world::run(&args),
         Task::Sim(args) => sim::run(&args),

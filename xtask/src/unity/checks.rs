@@ -8,7 +8,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::dotnet::{Runtime, TestProgram};
+use super::dotnet::{Project, Runtime, TestProgram};
 use super::package;
 use crate::child::Running;
 use crate::shell::Run;
@@ -20,12 +20,18 @@ const PLANTED: &str = "Armies[1].Morale";
 pub(crate) fn check() -> Result<bool> {
     super::meta::check(&package::folder())?;
     let lockstride = programs::debug("lockstride-cli", "lockstride")?;
-    let program = TestProgram::build(programs::debug_folder(package::LIBRARY_CRATE)?)?;
+    let library = programs::debug_folder(package::LIBRARY_CRATE)?;
+    let program = TestProgram::build(library.clone())?;
+    let editor = TestProgram::build_project(Project::editor_tests(), library)?;
     let mut claims = Vec::new();
-    for (runtime, claim) in
-        [(Runtime::Net, "the C# tests pass on .NET"), (Runtime::Mono, "the C# tests pass on Mono")]
-    {
-        claims.push((claim, program.on(runtime).arg("test").capture()?.status.success()));
+    for (program, runtime, filter, claim) in [
+        (&program, Runtime::Net, "", "the C# tests pass on .NET"),
+        (&program, Runtime::Mono, "", "the C# tests pass on Mono"),
+        (&editor, Runtime::Mono, "", "the editor's tests pass on Mono"),
+        (&editor, Runtime::Net, "Scans.", "debug IL is scanned on .NET too"),
+    ] {
+        claims
+            .push((claim, program.on(runtime).args(["test", filter]).capture()?.status.success()));
     }
     claims.extend(play_match(&program, &lockstride)?);
     Ok(claims.into_iter().filter(|(claim, holds)| !verdict::report(claim, *holds)).count() == 0)

@@ -15,13 +15,41 @@ use crate::shell::{self, Run};
 const SDK: &str = "8.0.408";
 
 #[derive(Clone, Copy)]
-pub(super) enum Runtime {
+pub(crate) enum Runtime {
     Net,
     Mono,
 }
 
+/// A project of tests, the package that it is built on, and where it is built.
+pub(crate) struct Project {
+    name: &'static str,
+    package: PathBuf,
+    artifacts: PathBuf,
+}
+
+impl Project {
+    /// The package as it is in a player.
+    pub(crate) fn tests() -> Self {
+        Self {
+            name: "Tests",
+            package: package::folder(),
+            artifacts: shell::target_dir().join("dotnet"),
+        }
+    }
+
+    pub(super) fn editor_tests() -> Self {
+        Self { name: "EditorTests", ..Self::tests() }
+    }
+
+    /// The same tests on the sources of another copy of the package.
+    pub(crate) fn on_package(self, package: &Path, artifacts: &Path) -> Self {
+        Self { package: package.into(), artifacts: artifacts.into(), ..self }
+    }
+}
+
 /// One assembly, which both runtimes run.
 pub(crate) struct TestProgram {
+    project: Project,
     dotnet: PathBuf,
     library_path: OsString,
 }
@@ -33,16 +61,22 @@ impl TestProgram {
         if !shell::is_on_path("mono") || !shell::is_on_path("mcs") {
             shell::apt_install(&["mono-devel"])?;
         }
+        Self::build_project(Project::tests(), library_folder)
+    }
+
+    /// This needs no Mono.
+    pub(crate) fn build_project(project: Project, library_folder: PathBuf) -> Result<Self> {
         let dotnet = find_dotnet().context("this needs the .NET 8 SDK: install it first")?;
         let inherited = env::var_os(LIBRARY_PATH).map(|path| env::split_paths(&path).collect());
         let library_path =
             env::join_paths([vec![library_folder], inherited.unwrap_or_default()].concat())?;
-        let program = Self { dotnet, library_path };
+        let program = Self { project, dotnet, library_path };
         Command::new(&program.dotnet)
             .args(["build", "--nologo", "--verbosity=quiet", "--disable-build-servers"])
             .args(["-maxcpucount:1", "--artifacts-path"])
-            .arg(artifacts())
-            .arg(package::folder().join("Dotnet~/Tests"))
+            .arg(&program.project.artifacts)
+            .arg(format!("-property:PackageFolder={}/", program.project.package.display()))
+            .arg(package::folder().join("Dotnet~").join(program.project.name))
             .envs(program.environment())
             .env("DOTNET_CLI_HOME", shell::cache_dir()?.join("dotnet-home"))
             .run()?;
@@ -50,11 +84,12 @@ impl TestProgram {
     }
 
     pub(crate) fn path(&self) -> PathBuf {
-        artifacts().join("bin/Lockstride.Tests/debug/Lockstride.Tests.dll")
+        let Project { name, artifacts, .. } = &self.project;
+        artifacts.join(format!("bin/Lockstride.{name}/debug/Lockstride.{name}.dll"))
     }
 
     /// Starts it at the top of the checkout.
-    pub(super) fn on(&self, runtime: Runtime) -> Command {
+    pub(crate) fn on(&self, runtime: Runtime) -> Command {
         let mut command = Command::new(match runtime {
             Runtime::Net => &self.dotnet,
             Runtime::Mono => Path::new("mono"),
@@ -87,10 +122,6 @@ const LIBRARY_PATH: &str = if cfg!(windows) {
 } else {
     "LD_LIBRARY_PATH"
 };
-
-fn artifacts() -> PathBuf {
-    shell::target_dir().join("dotnet")
-}
 
 fn find_dotnet() -> Result<PathBuf> {
     if shell::is_on_path("dotnet")

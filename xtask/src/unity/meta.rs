@@ -13,7 +13,7 @@ pub(super) fn write(package: &Path, asset: &Path, importer: &str) -> Result<()> 
     fs::write(of(asset), text).with_context(|| format!("cannot write {}", of(asset).display()))
 }
 
-pub(super) fn add_missing(package: &Path) -> Result<()> {
+pub(crate) fn add_missing(package: &Path) -> Result<()> {
     for asset in entries(package)?.iter().filter(|path| !is_meta(path) && !of(path).exists()) {
         let folder = if asset.is_dir() { "folderAsset: yes\n" } else { "" };
         write(package, asset, &format!("{folder}{}:\n  externalObjects: {{}}\n", importer(asset)))?;
@@ -22,7 +22,7 @@ pub(super) fn add_missing(package: &Path) -> Result<()> {
 }
 
 /// That every asset has one, that none is left over, and that no GUID is used twice.
-pub(super) fn check(package: &Path) -> Result<()> {
+pub(crate) fn check(package: &Path) -> Result<()> {
     let mut guids = BTreeSet::new();
     for path in entries(package)? {
         let shown = path.display();
@@ -61,7 +61,7 @@ fn importer(asset: &Path) -> &'static str {
         _ if asset.ends_with("package.json") => "PackageManifestImporter",
         Some("cs") => "MonoImporter",
         Some("asmdef") => "AssemblyDefinitionImporter",
-        Some("md") => "TextScriptImporter",
+        Some("md" | "xml") => "TextScriptImporter",
         _ => "DefaultImporter",
     }
 }

@@ -3,9 +3,9 @@
 
 mod checks;
 pub(crate) mod dotnet;
-mod meta;
-mod package;
-mod plugin;
+pub(crate) mod meta;
+pub(crate) mod package;
+pub(crate) mod plugin;
 
 use std::process::Command;
 

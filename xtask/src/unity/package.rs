@@ -6,6 +6,6 @@ use crate::shell;
 
 pub(super) const LIBRARY_CRATE: &str = "lockstride-ffi";
 
-pub(super) fn folder() -> PathBuf {
+pub(crate) fn folder() -> PathBuf {
     shell::root().join("bindings/unity")
 }

@@ -39,14 +39,16 @@ const PLATFORMS: [Platform; 5] = [
     },
 ];
 const SHARED: &str = "liblockstride_ffi.so";
+const ALIGNED: &str = "        Is16KbAligned: true\n";
 /// Rust's names and Unity's.
-const PROCESSORS: [(&str, &str); 3] =
-    [("x86_64", "x86_64"), ("aarch64", "ARM64"), ("armv7", "ARMv7")];
+const PROCESSORS: [(&str, &str); 4] =
+    [("x86_64", "x86_64"), ("aarch64", "ARM64"), ("armv7", "ARMv7"), ("universal", "AnyCPU")];
 
 pub(super) fn install(target: Option<&str>, is_debug: bool) -> Result<()> {
-    let found = identify(target)?;
+    let name = target.map_or(format!("{ARCH}-{OS}"), str::to_owned);
+    identify(&name)?;
     let built = build(target, is_debug)?;
-    println!("{}", place(&package::folder(), &built, found)?.display());
+    println!("{}", place(&package::folder(), &built, &name)?.display());
     Ok(())
 }
 
@@ -63,8 +65,8 @@ pub(super) fn build(target: Option<&str>, is_debug: bool) -> Result<PathBuf> {
     Ok(shell::target_dir().join(target.unwrap_or_default()).join(profile))
 }
 
-fn identify(target: Option<&str>) -> Result<(&'static Platform, &'static str)> {
-    let name = target.map_or(format!("{ARCH}-{OS}"), |triple| triple.replace("darwin", "macos"));
+fn identify(target: &str) -> Result<(&'static Platform, &'static str)> {
+    let name = target.replace("darwin", "macos");
     // A simulator's library would take the place of the device's.
     let is_simulator = name.ends_with("-sim") || name == "x86_64-apple-ios";
     ensure!(
@@ -81,15 +83,28 @@ fn identify(target: Option<&str>) -> Result<(&'static Platform, &'static str)> {
     })
 }
 
-fn place(package: &Path, built: &Path, (platform, cpu): (&Platform, &str)) -> Result<PathBuf> {
-    let folder = package.join(format!("Runtime/Plugins/{}-{cpu}", platform.system));
-    let (plugin, draft) = (folder.join(platform.file), folder.join(".draft"));
-    fs::create_dir_all(&folder)?;
+/// Where a package has its plugin for a target.
+pub(crate) fn path(package: &Path, target: &str) -> Result<PathBuf> {
+    let (platform, cpu) = identify(target)?;
+    Ok(package.join(format!("Runtime/Plugins/{}-{cpu}/{}", platform.system, platform.file)))
+}
+
+/// Copies the library in the folder `built` there.
+pub(crate) fn place(package: &Path, built: &Path, target: &str) -> Result<PathBuf> {
+    let ((platform, cpu), plugin) = (identify(target)?, path(package, target)?);
+    let draft = plugin.with_file_name(".draft");
+    fs::create_dir_all(plugin.with_file_name(""))?;
     // An open editor has the old file mapped, and would crash if that were written over.
     fs::copy(built.join(platform.file), &draft)
         .and_then(|_| fs::rename(&draft, &plugin))
         .with_context(|| format!("cannot write {}; is Unity open?", plugin.display()))?;
 
+    // Android's importer has a spelling of its own, and Unity 6 warns of a library without this mark.
+    let (cpu, marks) = match (platform.system, cpu) {
+        ("android", "x86_64") => ("X86_64", ALIGNED),
+        ("android", "ARM64") => (cpu, ALIGNED),
+        _ => (cpu, ""),
+    };
     let entry = |key: &str, enabled: u8, settings: &str| {
         format!(
             "  - first:\n      {key}\n    second:\n      enabled: {enabled}\n      settings:\n        \
@@ -102,7 +117,7 @@ fn place(package: &Path, built: &Path, (platform, cpu): (&Platform, &str)) -> Re
         "PluginImporter:\n  externalObjects: {}\n  serializedVersion: 2\n  platformData:\n".into(),
         entry("Any: ", 0, ""),
         entry("Editor: Editor", platform.editor.is_some().into(), &editor),
-        entry(platform.key, 1, ""),
+        entry(platform.key, 1, marks),
     ];
     meta::write(package, &plugin, &importer.concat())?;
     meta::add_missing(package)?;
@@ -117,16 +132,15 @@ mod tests {
     fn a_plugin_is_placed_for_its_own_platform_with_every_meta_file() {
         let (package, built) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
         fs::write(built.path().join(SHARED), "code").unwrap();
-        let android = identify(Some("aarch64-linux-android")).unwrap();
-        let plugin = place(package.path(), built.path(), android).unwrap();
+        let plugin = place(package.path(), built.path(), "aarch64-linux-android").unwrap();
         assert!(plugin.ends_with("Runtime/Plugins/android-ARM64/liblockstride_ffi.so"));
         let settings = fs::read_to_string(plugin.with_added_extension("meta")).unwrap();
         let words = settings.split_whitespace().collect::<Vec<_>>().join(" ");
         assert!(words.contains("Android: Android second: enabled: 1 settings: CPU: ARM64"));
         assert!(words.contains("Editor: Editor second: enabled: 0"));
         meta::check(package.path()).unwrap();
-        assert_eq!(identify(Some("aarch64-apple-darwin")).unwrap().0.editor, Some("OSX"));
-        assert!(identify(Some("aarch64-apple-ios-sim")).is_err());
-        assert!(identify(Some("wasm32-unknown-unknown")).is_err());
+        assert_eq!(identify("aarch64-apple-darwin").unwrap().0.editor, Some("OSX"));
+        assert!(identify("aarch64-apple-ios-sim").is_err());
+        assert!(identify("wasm32-unknown-unknown").is_err());
     }
 }
