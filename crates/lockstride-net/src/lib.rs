@@ -39,6 +39,8 @@ mod server;
 #[cfg(all(test, feature = "web"))]
 mod tests;
 #[cfg(not(target_family = "wasm"))]
+mod udp;
+#[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub mod waiting;
 mod wire;

@@ -1,4 +1,4 @@
-//! What a router has granted, and which addresses stay off the internet.
+//! What a router has granted, which addresses stay off the internet, and which lead where.
 
 use std::net::IpAddr;
 
@@ -24,4 +24,28 @@ pub(crate) fn is_local(ip: IpAddr) -> bool {
         }
         IpAddr::V6(ip) => ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local(),
     }
+}
+
+/// This machine's own address on the way there. Connecting a UDP socket only looks up the route, and
+/// sends nothing.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn source_towards(remote: std::net::SocketAddr) -> Option<IpAddr> {
+    let socket = std::net::UdpSocket::bind(local_address(remote.ip())).ok()?;
+    socket.connect(remote).ok()?;
+    Some(socket.local_addr().ok()?.ip())
+}
+
+/// What to bind to, to send there. It stays on loopback where it can, as a firewall may ask the player
+/// about any other socket.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn local_address(remote: IpAddr) -> std::net::SocketAddr {
+    use std::net::{Ipv4Addr, Ipv6Addr};
+
+    let ip: IpAddr = match (remote, remote.is_loopback()) {
+        (IpAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
+        (IpAddr::V4(_), false) => Ipv4Addr::UNSPECIFIED.into(),
+        (IpAddr::V6(_), true) => Ipv6Addr::LOCALHOST.into(),
+        (IpAddr::V6(_), false) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    (ip, 0).into()
 }

@@ -1,23 +1,30 @@
 //! The network relay inside a hosting game's process.
 
-use std::net::ToSocketAddrs;
+use std::io::ErrorKind;
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs, UdpSocket};
 use std::time::Duration;
 
-use lockstride_net::{LocalTransport, RelayKeys, RelayServer};
+use lockstride_net::{Contact, LocalTransport, RelayKeys, RelayServer};
 use lockstride_proto::{
     Channel, PublicKey, Reach, RelayLimits, RelaySecret, SeatToken, Transport, TransportEvent,
 };
 use lockstride_replay::HostRecord;
 use lockstride_session::{Host, SessionError};
 
+const LOOK_INTERVAL: Duration = Duration::from_secs(1);
+
 pub(crate) struct NetHost {
     own: LocalTransport,
     secret: RelaySecret,
     record: HostRecord,
     server: Option<RelayServer>,
+    listening: Listening,
+    /// When to look again whether its address is gone.
+    look_at: Duration,
 }
 
 /// How a relay is to listen.
+#[derive(Clone)]
 pub(crate) struct Listening {
     pub(crate) advertised: Option<String>,
     pub(crate) keys: RelayKeys,
@@ -25,11 +32,13 @@ pub(crate) struct Listening {
     pub(crate) maps_port: bool,
     /// The only match that it takes, if that is known.
     pub(crate) token: Option<SeatToken>,
+    /// A guest's relay moves to the address of its connections, when its own is gone.
+    pub(crate) follows: Option<Contact>,
 }
 
 impl NetHost {
     pub(crate) fn start(address: &str, listening: Listening) -> Result<Self, SessionError> {
-        let Listening { advertised, keys, limits, maps_port, token } = listening;
+        let Listening { advertised, keys, limits, maps_port, token, .. } = listening.clone();
         let resolved = address.to_socket_addrs().ok().and_then(|mut found| found.next());
         let resolved = resolved
             .ok_or_else(|| SessionError::Host(format!("{address:?} is no address with a port")))?;
@@ -44,11 +53,34 @@ impl NetHost {
         // With the port that it has got.
         let record =
             HostRecord::Network { address: server.address().to_string(), advertised, keys: stored };
-        Ok(Self { own: server.local_transport(), secret, record, server: Some(server) })
+        let own = server.local_transport();
+        Ok(Self { own, secret, record, server: Some(server), listening, look_at: Duration::ZERO })
     }
 }
 
+/// Whether this machine no longer has the address.
+fn is_gone(ip: IpAddr) -> bool {
+    UdpSocket::bind((ip, 0)).is_err_and(|error| error.kind() == ErrorKind::AddrNotAvailable)
+}
+
 impl Host for NetHost {
+    /// After a change of network, a guest could not be reached as a successor.
+    fn serve(&mut self, now: Duration) {
+        let old = self.server.as_ref().map(|server| server.address().ip());
+        let new = self.listening.follows.as_ref().and_then(Contact::local_ip);
+        let (Some(old), Some(new)) = (old, new) else { return };
+        if old == new || now < self.look_at {
+            return;
+        }
+        self.look_at = now + LOOK_INTERVAL;
+        if is_gone(old)
+            && let Ok(moved) =
+                Self::start(&SocketAddr::new(new, 0).to_string(), self.listening.clone())
+        {
+            *self = moved;
+        }
+    }
+
     fn key(&self) -> PublicKey {
         self.secret.public_key()
     }

@@ -9,7 +9,6 @@ pub(crate) struct NetMesh {
     /// Where the session has entered the match. Nothing goes further afield than that.
     pub(crate) first: RelayUrl,
     /// None for a host, whose relay runs already.
-    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser can't listen"))]
     pub(crate) standby: Option<Standby>,
 }
 
@@ -24,7 +23,14 @@ pub(crate) struct Standby {
 impl Mesh for NetMesh {
     fn transport(&mut self, address: &str) -> Option<Box<dyn Transport>> {
         let url: RelayUrl = address.parse().ok()?;
-        (url.is_loopback() || !self.first.is_loopback()).then(|| Box::new(Client::new(url)) as _)
+        if self.first.is_loopback() && !url.is_loopback() {
+            return None;
+        }
+        let client = Client::new(url);
+        Some(Box::new(match &self.standby {
+            Some(standby) => client.beside(&standby.contact),
+            None => client,
+        }))
     }
 
     /// It listens at the one address by which it has reached the host.
@@ -47,6 +53,7 @@ impl Mesh for NetMesh {
                 limits: limits.clone(),
                 maps_port,
                 token: Some(token),
+                follows: Some(contact.clone()),
             };
             NetHost::start(address, listening).ok()
         };

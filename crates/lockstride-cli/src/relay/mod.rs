@@ -144,7 +144,8 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
         error => error.into(),
     })?;
 
-    info!(address = %server.address(), state = %state.display(), relay_key = %key, "listening on UDP and TCP");
+    let protocols = if server.has_udp() { "UDP and TCP" } else { "TCP" };
+    info!(address = %server.address(), state = %state.display(), relay_key = %key, "listening on {protocols}");
     if args.advertise.is_none() && address.ip().is_loopback() {
         info!("only this machine can connect; --listen 0.0.0.0:PORT serves others");
     } else if args.advertise.is_none() && address.ip().is_unspecified() {

@@ -7,7 +7,11 @@ use crate::Carrier;
 
 /// A handle on a client's latest connection, which outlasts both.
 #[derive(Clone, Debug, Default)]
-pub struct Contact(Arc<Mutex<Option<Made>>>);
+pub struct Contact {
+    latest: Arc<Mutex<Option<Made>>>,
+    /// The clients of one session share it.
+    local_ip: Arc<Mutex<Option<IpAddr>>>,
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Made {
@@ -15,20 +19,24 @@ pub(super) struct Made {
     pub(super) max_datagram_bytes: usize,
     /// Which of the URL's addresses it went to.
     pub(super) place: usize,
-    pub(super) local_ip: Option<IpAddr>,
 }
 
 impl Contact {
     /// This machine's own address on that connection's route. A browser doesn't know it.
     pub fn local_ip(&self) -> Option<IpAddr> {
-        self.latest()?.local_ip
+        *self.local_ip.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(super) fn share_local_ip(&mut self, other: &Self) {
+        self.local_ip = other.local_ip.clone();
     }
 
     pub(super) fn latest(&self) -> Option<Made> {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn record(&self, made: Made) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(made);
+    pub(super) fn record(&self, made: Made, local_ip: Option<IpAddr>) {
+        *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(made);
+        *self.local_ip.lock().unwrap_or_else(PoisonError::into_inner) = local_ip;
     }
 }

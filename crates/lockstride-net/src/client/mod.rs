@@ -81,6 +81,14 @@ impl Client {
     pub fn contact(&self) -> Contact {
         self.contact.clone()
     }
+
+    /// Has another client's contact tell of the local address of this one's connections too.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn beside(mut self, other: &Contact) -> Self {
+        self.contact.share_local_ip(other);
+        self
+    }
 }
 
 impl Transport for Client {
@@ -135,12 +143,8 @@ async fn run(dialer: Dialer, targets: Vec<Target>, contact: Contact, line: FarEn
     let error = match first(cancelled, dialled).await {
         None => return,
         Some(Ok((place, (wire, local_ip)))) => {
-            contact.record(Made {
-                carrier: wire.carrier(),
-                max_datagram_bytes: wire.max_datagram_bytes(),
-                place,
-                local_ip,
-            });
+            let (carrier, max_datagram_bytes) = (wire.carrier(), wire.max_datagram_bytes());
+            contact.record(Made { carrier, max_datagram_bytes, place }, local_ip);
             line.set_connected();
             let inbox: &Pipe = line.downstream();
             wire.run(line.upstream(), inbox).await.into()

@@ -13,8 +13,9 @@ use super::certificate::{CaCertificate, Certificates, Source};
 use super::http::HttpServer;
 #[cfg(feature = "web")]
 use super::http::{Proxies, WebFolder, WebSettings};
+use super::interfaces::OwnAddresses;
 use super::service::Service;
-use super::sockets::{Sockets, public_ipv6, reachable_at};
+use super::sockets::Sockets;
 use super::thread::Setup;
 use super::{MetricsAccess, RelayKeys, RelayServer, ServerError};
 use crate::random::random;
@@ -89,7 +90,7 @@ impl RelayServerBuilder {
     /// Sets the `HOST` or `HOST:PORT` in the URL, for a relay with a name or behind a router.
     ///
     /// The default is the address that it listens on; for `0.0.0.0` or `[::]`, that of the
-    /// machine's first network interface.
+    /// machine's default route.
     pub fn advertise(mut self, host: impl Into<String>) -> Self {
         self.advertised = Some(host.into());
         self
@@ -203,9 +204,19 @@ impl RelayServerBuilder {
         address: SocketAddr,
         shards: Vec<Box<dyn Service>>,
     ) -> Result<RelayServer, ServerError> {
+        self.start_on(address, shards, Sockets::bind)
+    }
+
+    pub(crate) fn start_on(
+        self,
+        address: SocketAddr,
+        shards: Vec<Box<dyn Service>>,
+        bind: impl FnOnce(SocketAddr) -> std::io::Result<Sockets>,
+    ) -> Result<RelayServer, ServerError> {
+        let own = OwnAddresses::find(address.ip());
         let (host, port) = match &self.advertised {
             Some(text) => parse_authority(text.trim()).map_err(ServerError::Advertised)?,
-            None => (reachable_at(address.ip()).to_string(), None),
+            None => (own.first.to_string(), None),
         };
         let (source, pin) = match self.certificate {
             Some(files) => (Source::Ca(files), None),
@@ -221,15 +232,17 @@ impl RelayServerBuilder {
         }
         self.http.check().map_err(ServerError::Web)?;
         let certificates = Arc::new(Certificates::new(source, &host, UnixTime::now())?);
-        let sockets =
-            Sockets::bind(address).map_err(|cause| ServerError::Listen { address, cause })?;
+        let sockets = bind(address).map_err(|cause| ServerError::Listen { address, cause })?;
 
-        let address = sockets.address;
+        let (address, has_udp) = (sockets.address, sockets.udp.is_some());
+        let may_change = self.advertised.is_none() && address.ip().is_unspecified();
+        let (own_addresses, own) = may_change.then(|| tokio::sync::watch::channel(own)).unzip();
         let url = url_at(address.port());
         let setup = Setup {
             url: url.clone(),
             http: self.http,
             sockets,
+            own_addresses,
             certificates,
             shards,
             keys: self.keys,
@@ -237,8 +250,7 @@ impl RelayServerBuilder {
             metrics_access: self.metrics_access,
         };
         let (messages, thread) = setup.spawn().map_err(ServerError::System)?;
-        let ipv6 = if self.advertised.is_none() { public_ipv6(address.ip()) } else { None };
-        let addresses = Addresses::new(url, address, ipv6, self.maps_port);
+        let addresses = Addresses::new(url, address, has_udp, own, self.maps_port);
         Ok(RelayServer::new(addresses, messages, thread))
     }
 }

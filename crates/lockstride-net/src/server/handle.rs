@@ -39,7 +39,8 @@ impl RelayServer {
     }
 
     /// The URL with every address that may work now: also a port that the router has mapped, and
-    /// an IPv6 address if it listens on `[::]`. It doesn't block.
+    /// an IPv6 address if it listens on `[::]`. It follows this machine to another network, within 2 s.
+    /// It doesn't block.
     pub fn current_url(&self) -> RelayUrl {
         self.addresses.current_url()
     }
@@ -52,6 +53,11 @@ impl RelayServer {
     /// The address that it listens on, with the port that the system chose for port 0.
     pub fn address(&self) -> SocketAddr {
         self.addresses.listening
+    }
+
+    /// False where the system allows it no UDP. It then serves WebSocket alone.
+    pub fn has_udp(&self) -> bool {
+        self.addresses.has_udp
     }
 
     /// A transport for a peer in this process, which uses no socket.

@@ -8,7 +8,9 @@ pub(crate) mod gate;
 mod handle;
 pub(crate) mod http;
 mod hub;
+pub(crate) mod interfaces;
 mod keys;
+pub(crate) mod listener;
 mod local;
 #[cfg(feature = "port-mapping")]
 mod mapping;
@@ -17,7 +19,7 @@ mod metrics;
 mod quic;
 pub(crate) mod service;
 mod shards;
-mod sockets;
+pub(crate) mod sockets;
 mod thread;
 
 pub use self::builder::RelayServerBuilder;

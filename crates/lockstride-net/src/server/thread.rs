@@ -3,33 +3,34 @@
 //! It accepts connections and answers HTTP. With one shard it does all the rest too. With more, as
 //! many workers do that, and any of them may run any connection or shard.
 
+use std::future::pending;
 use std::io;
+use std::rc::Rc;
 use std::sync::{Arc, mpsc};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use quinn::Endpoint;
-use tokio::net::TcpListener;
 use tokio::runtime;
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::sync::{Notify, watch};
 use tokio::task::{LocalSet, spawn_local};
 use tokio::time::timeout;
 
 use super::certificate::Certificates;
 use super::http::{HttpServer, Site};
 use super::hub::Hub;
+use super::interfaces::OwnAddresses;
+use super::listener::Listener;
 use super::message::ThreadMessage;
+use super::quic::Quic;
 use super::service::Service;
 use super::sockets::Sockets;
-use super::{MetricsAccess, RelayKeys, local, quic};
+use super::{MetricsAccess, RelayKeys, local};
 use crate::RelayUrl;
-use crate::wire::{websocket, webtransport};
+use crate::wire::websocket;
 
 /// How long a stopping relay waits for its last stream messages to arrive.
 const FLUSH_TIME: Duration = Duration::from_secs(1);
-
-/// How long it then gives QUIC to say goodbye.
-const GOODBYE_TIME: Duration = Duration::from_millis(20);
 
 /// How many threads may read the files that browsers ask for.
 const FILE_THREADS: usize = 2;
@@ -38,6 +39,8 @@ pub(super) struct Setup {
     pub(super) url: RelayUrl,
     pub(super) http: HttpServer,
     pub(super) sockets: Sockets,
+    /// Some if the URL is to follow this machine to other networks.
+    pub(super) own_addresses: Option<watch::Sender<OwnAddresses>>,
     pub(super) certificates: Arc<Certificates>,
     /// One for each thread that carries connections.
     pub(super) shards: Vec<Box<dyn Service>>,
@@ -71,9 +74,15 @@ impl Setup {
         runtime.worker_threads(self.shards.len()).thread_name("lockstride-work");
         let runtime = runtime.max_blocking_threads(FILE_THREADS).enable_all().build()?;
         LocalSet::new().block_on(&runtime, async {
-            let Sockets { tcp, udp, .. } = self.sockets;
-            let listener = TcpListener::from_std(tcp)?;
-            let endpoint = quic::endpoint(udp, &self.keys, &self.certificates, self.idle_time)?;
+            let Sockets { tcp, udp, address } = self.sockets;
+            let udp_lost = Rc::new(Notify::new());
+            let listener = Listener::new(tcp, udp_lost.clone())?;
+            let quic =
+                udp.map(|udp| Quic::new(udp, &self.keys, &self.certificates, self.idle_time));
+            let mut quic = quic.transpose()?;
+            if let Some(current) = self.own_addresses {
+                spawn_local(OwnAddresses::follow(address.ip(), current));
+            }
             let hub = Arc::new(Hub::new(self.shards));
             let site = Site {
                 hub: hub.clone(),
@@ -84,11 +93,18 @@ impl Setup {
             };
             started();
             let tcp = self.http.accept_all(listener, site);
-            serve(&hub, tcp, &endpoint, messages).await;
+            let udp = async {
+                match &mut quic {
+                    Some(quic) => quic.serve(&hub, &udp_lost).await,
+                    None => pending().await,
+                }
+            };
+            serve(&hub, tcp, udp, messages).await;
 
             let _ = timeout(FLUSH_TIME, hub.close_all()).await;
-            endpoint.close(webtransport::H3_NO_ERROR, b"");
-            let _ = timeout(GOODBYE_TIME, endpoint.wait_idle()).await;
+            if let Some(quic) = quic {
+                quic.close().await;
+            }
             Ok(())
         })
     }
@@ -98,14 +114,14 @@ impl Setup {
 async fn serve(
     hub: &Arc<Hub>,
     tcp: impl Future<Output = ()>,
-    endpoint: &Endpoint,
+    udp: impl Future<Output = ()>,
     messages: UnboundedReceiver<ThreadMessage>,
 ) {
     tokio::select! {
         biased;
         () = hub.keep_time() => {}
         () = answer(messages, hub) => {}
-        () = quic::accept_all(endpoint, hub) => {}
+        () = udp => {}
         () = tcp => {}
     }
 }

@@ -12,6 +12,7 @@ use lockstride_proto::{
 
 use super::{ANY_PORT, eventually};
 use crate::server::service::Service;
+use crate::server::sockets::Sockets;
 use crate::{RelayKeys, RelayServer, RelayServerBuilder};
 
 /// Is echoed, and then the connection is closed.
@@ -58,9 +59,17 @@ impl EchoServer {
     }
 
     pub(super) fn with(builder: RelayServerBuilder, address: SocketAddr) -> Self {
+        Self::on(builder, address, Sockets::bind)
+    }
+
+    pub(super) fn on(
+        builder: RelayServerBuilder,
+        address: SocketAddr,
+        bind: impl FnOnce(SocketAddr) -> std::io::Result<Sockets>,
+    ) -> Self {
         let echo = Box::<Echo>::default();
         let seen = echo.seen.clone();
-        Self { server: builder.start_shards(address, vec![echo]).unwrap(), seen }
+        Self { server: builder.start_on(address, vec![echo], bind).unwrap(), seen }
     }
 
     /// The answer to a request without TLS.

@@ -40,6 +40,14 @@ impl Router {
         Self { address, tcp, udp, udp_open: Arc::new(Mutex::new(true)), runtime, _running }
     }
 
+    /// Has its TCP port refuse every connection while the result lives. On macOS, one that is only
+    /// bound stays silent.
+    fn refuse_tcp(&self) -> TcpListener {
+        let elsewhere = TcpListener::bind(ANY_PORT).unwrap();
+        self.tcp.connect(&elsewhere.local_addr().unwrap().into()).unwrap();
+        elsewhere
+    }
+
     fn url(&self, keys: &RelayKeys) -> RelayUrl {
         RelayUrl::new("127.0.0.1".into(), self.address.port(), Some(keys.pin()), false)
     }
@@ -111,6 +119,7 @@ fn a_relay_behind_a_router_that_forwards_only_udp_is_reached() {
 #[test]
 fn a_relay_that_is_not_there_gives_one_error_that_may_pass() {
     let router = Router::new();
+    let _refusing = router.refuse_tcp();
     let error = refusal(Client::new(router.url(&RelayKeys::generate())));
     let expected = format!("{}: nothing is listening there", router.address);
     assert_eq!(error.to_string(), expected);
@@ -139,6 +148,7 @@ fn a_relay_is_reached_at_its_last_address_past_a_silent_one_and_a_stranger() {
 #[test]
 fn a_stranger_at_one_address_is_no_failure_for_good_but_strangers_at_all_are() {
     let (router, keys) = (Router::new(), RelayKeys::generate());
+    let _refusing = router.refuse_tcp();
     let strangers = [EchoServer::start(), EchoServer::start()];
     let [first, second] = strangers.each_ref().map(|echo| echo.server.address().port());
     let error = refusal(Client::new(with_port(router.url(&keys), first)));
@@ -152,6 +162,7 @@ fn a_stranger_at_one_address_is_no_failure_for_good_but_strangers_at_all_are() {
 fn a_refusal_counts_at_the_address_that_led_to_the_relay_though_another_is_silent() {
     let (echo, router, keys) = relay_behind_router();
     router.forward_udp(echo.server.address());
+    let _refusing = router.refuse_tcp();
     let silent = Router::new();
     silent.tcp.listen(16).unwrap();
     let client = connected(Client::new(with_port(silent.url(&keys), router.address.port())));

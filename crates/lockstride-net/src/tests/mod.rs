@@ -11,6 +11,7 @@ mod keys;
 mod pages;
 mod proxies;
 mod queues;
+mod sockets;
 mod urls;
 mod web;
 

@@ -37,10 +37,9 @@ impl Plan {
             None => keys.secret().room_name(random().ok_or_else(no_randomness)?, self.token),
         };
         let (advertised, limits) = (self.advertised.take(), self.limits());
-        let host = NetHost::start(
-            address,
-            Listening { advertised, keys, limits, maps_port: self.maps_port, token: self.token },
-        )?;
+        let (maps_port, token) = (self.maps_port, self.token);
+        let listening = Listening { advertised, keys, limits, maps_port, token, follows: None };
+        let host = NetHost::start(address, listening)?;
         let url = host.address();
         let first = url.as_ref().and_then(|url| url.parse().ok());
         let mesh = first.map(|first| Box::new(crate::mesh::NetMesh { first, standby: None }) as _);

@@ -1,6 +1,6 @@
 //! Reaching a relay: WebTransport gets a head start, and WebSocket joins in if UDP stays silent.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, UdpSocket};
+use std::net::{IpAddr, SocketAddr};
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,6 +16,8 @@ use tokio_rustls::TlsConnector;
 
 use super::trust::{TrustError, Verifier, parse_roots};
 use crate::client::target::{TIME_LIMIT, Target, UDP_PATIENCE, timed_out};
+use crate::reach::{local_address, source_towards};
+use crate::udp::{Udp, new_socket};
 use crate::wire::tcp::Tcp;
 use crate::wire::{Fault, Wire, websocket, webtransport};
 use crate::{Carrier, RelayUrl};
@@ -126,7 +128,7 @@ impl Attempt<'_> {
         let redials = (TIME_LIMIT.as_millis() / REDIAL_INTERVAL.as_millis()) as u32;
         let rounds = if self.reconnecting { redials } else { 1 };
         let connection = self.first_address(rounds, |address| async move {
-            let endpoint = quinn::Endpoint::client(local_address(address.ip()));
+            let endpoint = endpoint_towards(address.ip());
             let connecting = endpoint.map_err(Fault::broken)?.connect_with(
                 config.clone(),
                 address,
@@ -206,20 +208,10 @@ async fn resolve(url: &RelayUrl) -> Result<Vec<SocketAddr>, Fault> {
     if addresses.is_empty() { Err(unknown()) } else { Ok(addresses) }
 }
 
-/// Connecting a UDP socket only looks up the route, and sends nothing.
-fn source_towards(remote: SocketAddr) -> Option<IpAddr> {
-    let socket = UdpSocket::bind(local_address(remote.ip())).ok()?;
-    socket.connect(remote).ok()?;
-    Some(socket.local_addr().ok()?.ip())
-}
-
-/// Stays on loopback where it can, as a firewall may ask the player about any other socket.
-fn local_address(remote: IpAddr) -> SocketAddr {
-    let ip: IpAddr = match (remote, remote.is_loopback()) {
-        (IpAddr::V4(_), true) => Ipv4Addr::LOCALHOST.into(),
-        (IpAddr::V4(_), false) => Ipv4Addr::UNSPECIFIED.into(),
-        (IpAddr::V6(_), true) => Ipv6Addr::LOCALHOST.into(),
-        (IpAddr::V6(_), false) => Ipv6Addr::UNSPECIFIED.into(),
-    };
-    SocketAddr::new(ip, 0)
+/// Each attempt has a socket of its own, so none outlasts a suspension or a change of network.
+fn endpoint_towards(remote: IpAddr) -> std::io::Result<quinn::Endpoint> {
+    let local = local_address(remote);
+    let socket = new_socket(local, socket2::Type::DGRAM)?;
+    socket.bind(&local.into())?;
+    Udp::new(socket.into())?.into_endpoint(quinn::EndpointConfig::default(), None)
 }

@@ -63,7 +63,8 @@ impl Verifier {
                     WebPkiServerVerifier::builder_with_provider(roots.into(), provider().clone());
                 Rule::Roots(builder.build().map_err(|_| {
                     TransportError::permanent(
-                        "the relay's URL has no /key/ part, and this system has no CA certificates",
+                        "the relay's URL has no /key/ part, and SSL_CERT_FILE or \
+                         SSL_CERT_DIR names no CA certificate",
                     )
                 })?)
             }
@@ -102,10 +103,20 @@ impl Verifier {
 }
 
 static SYSTEM_ROOTS: LazyLock<RootCertStore> = LazyLock::new(|| {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    roots
+    let is_named = ["SSL_CERT_FILE", "SSL_CERT_DIR"].map(std::env::var_os) != [None, None];
+    roots_of(rustls_native_certs::load_native_certs().certs, is_named)
 });
+
+/// Android, iOS and bare containers have no store that can be read, so there Mozilla's roots stand in.
+/// They never take the place of a store that the user has named.
+fn roots_of(store: Vec<CertificateDer<'static>>, is_named: bool) -> RootCertStore {
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(store);
+    if roots.is_empty() && !is_named {
+        roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
+    }
+    roots
+}
 
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
@@ -155,5 +166,19 @@ impl ServerCertVerifier for Verifier {
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         provider().signature_verification_algorithms.supported_schemes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bundled_roots_stand_in_only_where_there_is_no_store() {
+        let own = rcgen::generate_simple_self_signed(["ca".into()]).unwrap().cert.der().clone();
+        assert_eq!(roots_of(vec![own], false).len(), 1);
+        assert_eq!(roots_of(Vec::new(), true).len(), 0);
+        let is_lets_encrypts = |root: &TrustAnchor<'_>| root.subject.ends_with(b"ISRG Root X1");
+        assert!(roots_of(Vec::new(), false).roots.iter().any(is_lets_encrypts));
     }
 }

@@ -12,9 +12,8 @@ pub(crate) mod web;
 use std::future::ready;
 use std::net::{IpAddr, SocketAddr};
 use std::rc::Rc;
-use std::time::Duration;
 
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::TcpStream;
 use tokio::task::spawn_local;
 use tokio::time::timeout;
 
@@ -24,6 +23,7 @@ pub(super) use self::routes::Site;
 #[cfg(feature = "web")]
 pub(super) use self::web::{Proxies, WebFolder, WebSettings};
 use super::gate::{Gate, HANDSHAKE_TIME};
+use super::listener::Listener;
 use crate::wire::tcp::Tcp;
 use crate::wire::websocket::{Duplex, Socket};
 use crate::wire::{Fault, Wire};
@@ -63,7 +63,7 @@ impl HttpServer {
     }
 
     /// It never returns.
-    pub(super) async fn accept_all(self, listener: TcpListener, site: Site) {
+    pub(super) async fn accept_all(self, listener: Listener, site: Site) {
         let site = Rc::new(site);
         match self {
             Self::Bare => accept_with(listener, site, |_| false, bare::answer).await,
@@ -81,7 +81,7 @@ impl HttpServer {
 
 /// `answer` answers a connection's request, and returns the WebSocket and its client if it was for one.
 async fn accept_with<A>(
-    listener: TcpListener,
+    mut listener: Listener,
     site: Rc<Site>,
     is_proxy: impl Fn(IpAddr) -> bool,
     answer: A,
@@ -92,37 +92,28 @@ async fn accept_with<A>(
 {
     let proxy_gate = Gate::new(MAX_PROXY_PASSES, MAX_PROXY_PASSES);
     loop {
-        match listener.accept().await {
-            Ok((tcp, from)) => {
-                let gate = if is_proxy(from.ip()) { &proxy_gate } else { site.hub.gate() };
-                let Some(pass) = gate.enter(Some(from.ip().into())) else { continue };
-                let (site, answer) = (site.clone(), answer.clone());
-                spawn_local(async move {
-                    let handshake = async {
-                        let (stream, caller) = open(&site, tcp, from).await?;
-                        answer(site.clone(), stream, caller).await
-                    };
-                    // It ends here, as only the request tells whose connection this is.
-                    let (from, wire) = match timeout(HANDSHAKE_TIME, Box::pin(handshake)).await {
-                        Ok(Ok(Some((socket, client)))) => {
-                            (SocketAddr::new(client.ip, from.port()), Ok(Some(Wire::from(socket))))
-                        }
-                        Ok(Ok(None)) => return,
-                        Ok(Err(fault)) => (from, Err(fault)),
-                        Err(_) => (from, Err(Fault::Broken("it took too long".into()))),
-                    };
-                    site.hub.serve(from, pass, ready(wire)).await;
-                });
-                // Turns are sealed between handshakes, however many are waiting.
-                tokio::task::yield_now().await;
-            }
-            Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
-            Err(error) => {
-                // Most likely the process is out of file descriptors, and trying again would spin.
-                tracing::warn!("can't accept a TCP connection: {error}");
-                tokio::time::sleep(Duration::from_millis(250)).await;
-            }
-        }
+        let (tcp, from) = listener.accept().await;
+        let gate = if is_proxy(from.ip()) { &proxy_gate } else { site.hub.gate() };
+        let Some(pass) = gate.enter(Some(from.ip().into())) else { continue };
+        let (site, answer) = (site.clone(), answer.clone());
+        spawn_local(async move {
+            let handshake = async {
+                let (stream, caller) = open(&site, tcp, from).await?;
+                answer(site.clone(), stream, caller).await
+            };
+            // It ends here, as only the request tells whose connection this is.
+            let (from, wire) = match timeout(HANDSHAKE_TIME, Box::pin(handshake)).await {
+                Ok(Ok(Some((socket, client)))) => {
+                    (SocketAddr::new(client.ip, from.port()), Ok(Some(Wire::from(socket))))
+                }
+                Ok(Ok(None)) => return,
+                Ok(Err(fault)) => (from, Err(fault)),
+                Err(_) => (from, Err(Fault::Broken("it took too long".into()))),
+            };
+            site.hub.serve(from, pass, ready(wire)).await;
+        });
+        // Turns are sealed between handshakes, however many are waiting.
+        tokio::task::yield_now().await;
     }
 }
 
