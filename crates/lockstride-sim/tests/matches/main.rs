@@ -26,4 +26,5 @@ mod signatures;
 mod slow_machines;
 mod solo;
 mod strict;
+mod suspension;
 mod tickets;

@@ -194,6 +194,12 @@ impl<G: Game> Rig<G> {
         self.testbed.freeze(peer, time);
     }
 
+    /// The same, and its clock stands still meanwhile, as that of a sleeping phone does.
+    #[doc(hidden)]
+    pub fn put_to_sleep(&mut self, peer: usize, time: Duration) {
+        self.testbed.put_to_sleep(peer, time);
+    }
+
     /// How much virtual time each of a peer's ticks takes, each time that it runs; none by default.
     pub fn set_tick_cost(&mut self, peer: usize, cost: Duration) {
         self.testbed.set_tick_cost(peer, cost);

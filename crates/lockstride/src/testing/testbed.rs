@@ -52,6 +52,8 @@ struct Machine {
     next_frame: Duration,
     frozen_until: Duration,
     clock_ppm: u32,
+    /// How long its clock has stood still.
+    slept: Duration,
     meter: Meter,
     journals: MemoryJournals,
 }
@@ -92,6 +94,7 @@ impl Testbed {
             next_frame: first_frame,
             frozen_until: Duration::ZERO,
             clock_ppm: MILLION,
+            slept: Duration::ZERO,
             meter,
             journals: MemoryJournals::default(),
         });
@@ -164,7 +167,7 @@ impl Testbed {
     pub fn begin_frame(&mut self, peer: usize, pace: Pace) -> Duration {
         let machine = &self.machines[peer];
         machine.meter.lock().is_real_time = pace == Pace::Real;
-        self.now() * machine.clock_ppm / MILLION
+        self.now().saturating_sub(machine.slept) * machine.clock_ppm / MILLION
     }
 
     /// Checks the engine's invariants, and plans the peer's next frame.
@@ -248,6 +251,13 @@ impl Testbed {
         let machine = &mut self.machines[peer];
         machine.frozen_until = machine.frozen_until.max(until);
         machine.next_frame = machine.next_frame.max(until);
+    }
+
+    pub fn put_to_sleep(&mut self, peer: usize, time: Duration) {
+        let before = self.machines[peer].frozen_until.max(self.now());
+        self.freeze(peer, time);
+        let machine = &mut self.machines[peer];
+        machine.slept += machine.frozen_until.saturating_sub(before);
     }
 
     pub fn set_tick_cost(&mut self, peer: usize, cost: Duration) {
