@@ -1156,6 +1156,10 @@ typedef uint32_t LsTextOption;
 /// 4 KiB. It names the room if the target doesn't, and its seat, name and role count in place of the options'.
 #define LS_TEXT_TICKET 308
 
+/// A folder that the game may write to, in place of the user's, which Android lacks; empty for none.
+/// Journals and reports go into `lockstride` there, unless their own options are set after this one.
+#define LS_TEXT_FOLDER 320
+
 /// An option that is bytes: one of `LS_BYTES_*`.
 typedef uint32_t LsBytesOption;
 

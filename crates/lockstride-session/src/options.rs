@@ -1,14 +1,15 @@
 //! What one machine chooses for its part in a match.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use lockstride_proto::{Identity, InvalidValue, check_text, ensure};
 use lockstride_replay::Machine;
 use lockstride_state::Layout;
 use sync_wrapper::SyncWrapper;
 
-use crate::journal::{JournalOptions, default_journals};
+use crate::journal::{DiskJournals, JournalOptions, default_journals};
 use crate::{SessionError, Stopwatch, SystemStopwatch, default_report_folder};
 
 const MAX_BUILD_BYTES: usize = 128;
@@ -101,6 +102,16 @@ impl MatchOptions {
             prediction: PredictionOptions::default(),
             neutral: None,
         }
+    }
+
+    /// Keeps all that it stores under this folder, laid out as in the user's. A browser has no folders.
+    pub fn store_in(&mut self, folder: &Path) {
+        if cfg!(all(target_family = "wasm", target_os = "unknown")) {
+            return;
+        }
+        let own = folder.join("lockstride");
+        self.report_folder = Some(own.join("reports"));
+        self.journal.store = Some(Arc::new(DiskJournals(own.join("journals"))));
     }
 
     pub(crate) fn machine(&self) -> Result<Machine, SessionError> {

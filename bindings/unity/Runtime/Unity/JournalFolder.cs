@@ -1,4 +1,4 @@
-// Puts journals where a Unity game may write on every platform.
+// Puts journals and reports where a Unity game may write on every platform.
 #nullable enable
 using System.IO;
 using UnityEngine;
@@ -13,10 +13,11 @@ namespace Lockstride.Unity
         [RuntimeInitializeOnLoadMethod(RuntimeInitializeLoadType.BeforeSceneLoad)]
         private static void SetDefault()
         {
-            string root = Application.platform == RuntimePlatform.Android
-                ? PrivateAndroidFolder()
-                : Application.persistentDataPath;
-            SessionOptions.DefaultJournalFolder ??= Path.Combine(root, "lockstride", "journals");
+            SessionOptions.DefaultFolder ??= Application.persistentDataPath;
+            if (Application.platform == RuntimePlatform.Android)
+            {
+                SessionOptions.DefaultJournalFolder ??= Path.Combine(PrivateAndroidFolder(), "lockstride", "journals");
+            }
         }
 
         /// <summary>A journal holds secrets, and there the persistent data may be on shared storage.</summary>

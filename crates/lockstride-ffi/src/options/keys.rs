@@ -167,6 +167,9 @@ pub const LS_TEXT_JOURNAL_FOLDER: LsTextOption = 307;
 /// The JWT that the game's backend has signed for this player, for a relay that requires tickets: up to
 /// 4 KiB. It names the room if the target doesn't, and its seat, name and role count in place of the options'.
 pub const LS_TEXT_TICKET: LsTextOption = 308;
+/// A folder that the game may write to, in place of the user's, which Android lacks; empty for none.
+/// Journals and reports go into `lockstride` there, unless their own options are set after this one.
+pub const LS_TEXT_FOLDER: LsTextOption = 320;
 
 /// An option that is bytes: one of `LS_BYTES_*`.
 pub type LsBytesOption = u32;
@@ -290,6 +293,10 @@ pub(super) fn set_text(plan: &mut Plan, option: LsTextOption, text: &str) -> Fal
             plan.local.journal.store =
                 (!text.is_empty()).then(|| Arc::new(DiskJournals(text.into())) as _);
         }
+        LS_TEXT_FOLDER if text.is_empty() => {
+            (plan.local.report_folder, plan.local.journal.store) = (None, None)
+        }
+        LS_TEXT_FOLDER => plan.local.store_in(text.as_ref()),
         LS_TEXT_TICKET => plan.ticket = Some(SignedTicket::new(text)),
         LS_TEXT_BUILD_NAME => plan.local.build = text.into(),
         LS_TEXT_ADVERTISE => plan.advertised = Some(text.into()),

@@ -225,6 +225,20 @@ fn reports_go_to_a_folder_that_keeps_the_newest_20_and_all_other_files() {
 }
 
 #[test]
+fn a_game_that_gives_its_folder_has_its_journals_and_its_reports_there() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut table = Table::playing(3, link(""), |builder| builder.folder(&folder));
+    table.corrupt(0, 25);
+    report(&mut table, 0);
+    drop(table);
+    let own = folder.path().join("lockstride");
+    assert_eq!(std::fs::read_dir(own.join("reports")).unwrap().count(), 1);
+    let builder = lockstride::Session::<Tally>::builder;
+    assert_eq!(builder().folder(&folder).resumable().len(), 1);
+    assert_eq!(builder().journal_folder(Some(own.join("journals"))).resumable().len(), 1);
+}
+
+#[test]
 fn a_folder_that_cannot_be_written_costs_the_file_and_not_the_match() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut table =

@@ -1,7 +1,7 @@
-//! What a session writes: its recording and its desync reports.
+//! What a session writes, and where: its recording and its desync reports.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lockstride_session::RecordTo;
 
@@ -10,6 +10,17 @@ use crate::Game;
 
 /// What this session writes.
 impl<G: Game> SessionBuilder<G> {
+    /// Gives the engine a folder that the game may write to, in place of the user's. All that it stores
+    /// by itself then goes into `lockstride` there: journals, with the keys in them, and desync reports.
+    /// An Android app has to call this, as it has no user's folder. In a browser it does nothing.
+    ///
+    /// Give the same to every builder, so that [`resumable`](Self::resumable) finds the journals. Later
+    /// calls of [`journal_folder`](Self::journal_folder) and [`report_folder`](Self::report_folder) count.
+    pub fn folder(mut self, folder: impl AsRef<Path>) -> Self {
+        self.plan.local.store_in(folder.as_ref());
+        self
+    }
+
     /// Records the match into a new file as it goes, on a thread of its own. An existing file is an
     /// error. A crash loses at most the last two seconds.
     ///

@@ -69,6 +69,7 @@ namespace Lockstride.Tests
         {
             using var unity = new HeadlessUnity(RuntimePlatform.Android);
             Assert.Holds(SessionOptions.DefaultJournalFolder!, "UnityPlayer.currentActivity.getNoBackupFilesDir");
+            Assert.Equal(Application.persistentDataPath, SessionOptions.DefaultFolder);
         }
 
         [Test]

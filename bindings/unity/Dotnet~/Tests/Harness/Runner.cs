@@ -38,8 +38,8 @@ namespace Lockstride.Tests
         private static bool Passes(MethodInfo test)
         {
             Directory.CreateDirectory(Scratch);
-            SessionOptions.DefaultJournalFolder = "";
             Toy.Hook = null;
+            (SessionOptions.DefaultFolder, SessionOptions.DefaultJournalFolder) = (null, "");
             Stopwatch clock = Stopwatch.StartNew();
             try
             {

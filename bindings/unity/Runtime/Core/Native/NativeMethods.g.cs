@@ -700,6 +700,11 @@ namespace Lockstride.Native
         /// </summary>
         internal const uint LS_TEXT_TICKET = 308;
         /// <summary>
+        ///  A folder that the game may write to, in place of the user's, which Android lacks; empty for none.
+        ///  Journals and reports go into `lockstride` there, unless their own options are set after this one.
+        /// </summary>
+        internal const uint LS_TEXT_FOLDER = 320;
+        /// <summary>
         ///  What is fixed for a match, such as its map. It is sent and stored once. Empty by default.
         /// </summary>
         internal const uint LS_BYTES_SETUP = 400;

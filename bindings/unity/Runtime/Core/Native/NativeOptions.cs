@@ -19,6 +19,7 @@ namespace Lockstride.Native
                 Interop.Check(ls_options_create(name, (uint)version, &made));
             }
             handle = new Handle(nameof(SessionOptions), made);
+            Set(LS_TEXT_FOLDER, SessionOptions.DefaultFolder);
             if (outline != null)
             {
                 outline.Handle.Check(ls_options_set_layout(handle.Value, outline.Handle.Value));

@@ -17,8 +17,14 @@ namespace Lockstride
         private const int MostKeyBytes = 512;
 
         /// <summary>
-        /// The <see cref="JournalFolder"/> of every session that names none. In Unity it is set to one of the game's own
-        /// before the first scene. With null it is <c>LOCKSTRIDE_JOURNALS</c>, or else in the user's folder for such files.
+        /// A folder that the game may write to, in place of the user's; empty for none. Every session keeps its journal
+        /// and its reports in <c>lockstride</c> there. In Unity it is <c>persistentDataPath</c> from the first scene on.
+        /// </summary>
+        public static string? DefaultFolder { get; set; }
+
+        /// <summary>
+        /// The <see cref="JournalFolder"/> of every session that names none. With null it is in the
+        /// <see cref="DefaultFolder"/>, or else <c>LOCKSTRIDE_JOURNALS</c>, or else in the user's folder for such files.
         /// </summary>
         public static string? DefaultJournalFolder { get; set; }
 
