@@ -45,7 +45,7 @@ namespace Lockstride.Tests
             string compiled = Squeezed(string.Concat(folders.SelectMany(folder =>
                 Directory.GetFiles(folder, "*.cs", SearchOption.AllDirectories)).Select(File.ReadAllText)));
             // A block that says whence it is quoted is checked by `cargo test -p manual`.
-            string pages = string.Concat(Directory.GetFiles("docs", "unity*.md").Select(File.ReadAllText));
+            string pages = string.Concat(Directory.GetFiles("docs", "*.md").Select(File.ReadAllText));
             MatchCollection blocks = Regex.Matches(pages, "(?<!-->\n)```csharp(.*?)```", RegexOptions.Singleline);
             Assert.That(blocks.Count > 0, "the manual has code");
             foreach (string block in blocks.Select(match => match.Groups[1].Value))
