@@ -5,7 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use bevy_ecs::message::Message;
-use lockstride::{Cue, Emitted, Notice, Seat, SendError, SessionError, Sighting};
+use lockstride::{Cue, Emitted, IdSighting, Notice, Seat, SendError, SessionError};
 
 use crate::BevyGame;
 
@@ -26,7 +26,7 @@ pub struct SendCommand<G: BevyGame> {
 pub(crate) enum Delivery {
     Now,
     Held { buttons: u64 },
-    After(Sighting),
+    After(IdSighting),
 }
 
 impl<G: BevyGame> SendCommand<G> {
@@ -49,7 +49,7 @@ impl<G: BevyGame> SendCommand<G> {
 
     /// Has it [wait](lockstride::Session::send_after) instead until the units that it names are confirmed.
     #[must_use]
-    pub fn after(self, sighting: Sighting) -> Self {
+    pub fn after(self, sighting: IdSighting) -> Self {
         Self { delivery: Delivery::After(sighting), ..self }
     }
 }

@@ -57,7 +57,7 @@ pub use journal::{
 pub use notice::Notice;
 pub use options::{MAX_PREDICTION_DEPTH, MatchOptions, PredictionOptions, RecordTo};
 pub use origin::Origin;
-pub use predict::{Cue, CueId, CueStage, Cues, Fate, Sighting};
+pub use predict::{Cue, CueId, CueStage, Cues, Fate, IdSighting};
 pub use request::{Confirm, Request, StateId, Step};
 pub use run::Match;
 pub use source::Seek;

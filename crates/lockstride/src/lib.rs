@@ -100,8 +100,8 @@ pub use lockstride_proto::{
 };
 pub use lockstride_replay::{FileError, FileKind};
 pub use lockstride_session::{
-    ChatLine, Cue, CueId, CueStage, Fate, Notice, PeerStats, Replay, Resumable, SeatView,
-    SessionError, Sighting, Signature, SignatureError, Stats, Status,
+    ChatLine, Cue, CueId, CueStage, Fate, IdSighting, Notice, PeerStats, Replay, Resumable,
+    SeatView, SessionError, Signature, SignatureError, Stats, Status,
 };
 pub use lockstride_state as state;
 pub use lockstride_state::{Arena, Column, Id, IdSet, Ids, Packed};

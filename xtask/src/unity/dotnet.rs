@@ -23,6 +23,9 @@ pub(crate) enum Runtime {
 /// A project of tests, the package that it is built on, and where it is built.
 pub(crate) struct Project {
     name: &'static str,
+    /// The package whose `Dotnet~` folder has it.
+    home: PathBuf,
+
     package: PathBuf,
     artifacts: PathBuf,
 }
@@ -32,9 +35,16 @@ impl Project {
     pub(crate) fn tests() -> Self {
         Self {
             name: "Tests",
+            home: package::folder(),
+
             package: package::folder(),
             artifacts: shell::target_dir().join("dotnet"),
         }
+    }
+
+    /// The tests that another copy of the package has itself.
+    pub(crate) fn tests_of(package: &Path, artifacts: &Path) -> Self {
+        Self { home: package.into(), ..Self::tests().on_package(package, artifacts) }
     }
 
     pub(super) fn editor_tests() -> Self {
@@ -76,7 +86,7 @@ impl TestProgram {
             .args(["-maxcpucount:1", "--artifacts-path"])
             .arg(&program.project.artifacts)
             .arg(format!("-property:PackageFolder={}/", program.project.package.display()))
-            .arg(package::folder().join("Dotnet~").join(program.project.name))
+            .arg(program.project.home.join("Dotnet~").join(program.project.name))
             .envs(program.environment())
             .env("DOTNET_CLI_HOME", shell::cache_dir()?.join("dotnet-home"))
             .run()?;

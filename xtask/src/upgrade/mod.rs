@@ -1,6 +1,8 @@
 //! `cargo xtask upgrade`: the programs that a release has shown its users, on today's engine.
 
 mod c;
+mod csharp;
+
 mod rust;
 
 use std::fs;
@@ -29,6 +31,8 @@ enum Part {
     Rust,
     /// Its sample and its manual's code, with its own header and with today's
     C,
+    /// Its sample, its manual's code, and its test games with their stored files
+    Csharp,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -39,6 +43,7 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         let has_passed = match part {
             Part::Rust => rust::check(&release)?,
             Part::C => c::check(&release)?,
+            Part::Csharp => csharp::check(&release)?,
         };
         if !report(&format!("all of {part:?}"), has_passed) {
             verdict = Verdict::Failed;

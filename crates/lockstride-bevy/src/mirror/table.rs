@@ -3,7 +3,7 @@
 use std::fmt;
 
 use bevy_ecs::prelude::*;
-use lockstride::{Fate, Id, Ids, Sighting, Smoothing, Vec2};
+use lockstride::{Fate, Id, IdSighting, Ids, Smoothing, Vec2};
 
 use super::components::{Mirrored, Point, Position};
 use crate::session::Moment;
@@ -30,7 +30,7 @@ struct Slot<T> {
 
 /// What is known of a unit that is only predicted.
 struct Guess {
-    sighting: Sighting,
+    sighting: IdSighting,
     /// From [`MirrorPlugin::identify`](super::MirrorPlugin::identify).
     key: Option<u64>,
 }
@@ -82,7 +82,7 @@ impl<T> Mirror<T> {
         ids: &Ids<T>,
         turnover: &mut Turnover<T>,
         way: impl Fn(Id<T>) -> Option<(Vec2, Vec2)>,
-        sight: impl Fn(Id<T>) -> Option<Sighting>,
+        sight: impl Fn(Id<T>) -> Option<IdSighting>,
         identify: impl Fn(Id<T>) -> Option<u64>,
     ) {
         self.slots.resize_with(self.slots.len().max(ids.slot_count()), || Slot::VACANT);

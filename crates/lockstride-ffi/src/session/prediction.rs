@@ -1,6 +1,6 @@
 //! Prediction: which states to draw, held input, and naming units that are only predicted.
 
-use lockstride::{Fate, Sighting};
+use lockstride::{Fate, IdSighting};
 use lockstride_session::{Match, StateId};
 
 use super::Session;
@@ -117,7 +117,7 @@ pub unsafe extern "C" fn ls_session_sighting(
 /// Gives what has become of it, as of its session's last frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ls_sighting_fate(sighting: LsIdSighting, fate: *mut LsFate) -> LsResult {
-    ask(sighting, fate, |sighting: &mut Sighting| {
+    ask(sighting, fate, |sighting: &mut IdSighting| {
         Ok(match sighting.fate() {
             Fate::Open => LS_FATE_OPEN,
             Fate::Confirmed => LS_FATE_CONFIRMED,
@@ -138,14 +138,14 @@ pub unsafe extern "C" fn ls_session_send_after(
     len: usize,
 ) -> LsResult {
     call(session, |session: &mut Session| {
-        let sighting = with(sighting, |sighting: &mut Sighting| Ok(sighting.clone()))?;
+        let sighting = with(sighting, |sighting: &mut IdSighting| Ok(sighting.clone()))?;
         let (played, command) = (session.between_frames()?, array("the command", command, len)?);
         let seat = to_optional_seat(seat)?.map_or_else(|| played.acting_seat(), Ok)?;
         Ok(played.send_after(&sighting, seat, command.into())?)
     })
 }
 
-impl Kind for Sighting {
+impl Kind for IdSighting {
     const NAME: &str = "LsIdSighting";
 }
 

@@ -28,7 +28,7 @@ use crate::timeline::Timeline;
 use allowance::Allowance;
 use clock::Clock;
 pub use cues::{Cue, CueId, CueStage, Cues};
-pub use sighting::{Fate, Sighting};
+pub use sighting::{Fate, IdSighting};
 
 /// How far ahead it may run, unless the game says.
 const DEFAULT_DEPTH: Duration = Duration::from_millis(500);
@@ -66,7 +66,7 @@ pub(crate) struct Predicted {
     pub(crate) context: Context,
     pub(crate) cost: Duration,
     guess: TickInput,
-    sighting: OnceLock<Sighting>,
+    sighting: OnceLock<IdSighting>,
 }
 
 #[derive(Default)]
@@ -299,11 +299,11 @@ impl Prediction {
             .map_or(StateId::Main, |index| StateId::Predicted(self.ticks[index].slot))
     }
 
-    pub(crate) fn sighting(&self, ahead: usize) -> Sighting {
+    pub(crate) fn sighting(&self, ahead: usize) -> IdSighting {
         match ahead.checked_sub(1) {
-            None => Sighting::new(Fate::Confirmed),
+            None => IdSighting::new(Fate::Confirmed),
             Some(index) => {
-                self.ticks[index].sighting.get_or_init(|| Sighting::new(Fate::Open)).clone()
+                self.ticks[index].sighting.get_or_init(|| IdSighting::new(Fate::Open)).clone()
             }
         }
     }

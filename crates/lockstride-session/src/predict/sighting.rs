@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicU8, Ordering};
 /// with the ids that a player has picked, and trust them only once it is confirmed. It follows
 /// its session by itself, on any thread.
 #[derive(Clone, Debug)]
-pub struct Sighting(Arc<AtomicU8>);
+pub struct IdSighting(Arc<AtomicU8>);
 
-/// What has become of a [`Sighting`]. Only `Open` ever changes.
+/// What has become of a [`IdSighting`]. Only `Open` ever changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     /// The tick that made the units is still only predicted.
@@ -22,7 +22,7 @@ pub enum Fate {
     Cancelled,
 }
 
-impl Sighting {
+impl IdSighting {
     pub(crate) fn new(fate: Fate) -> Self {
         Self(Arc::new(AtomicU8::new(fate as u8)))
     }

@@ -2,10 +2,10 @@
 
 use lockstride_proto::Seat;
 
-use crate::predict::Sighting;
+use crate::predict::IdSighting;
 
 pub(super) struct Deferred {
-    pub(super) sighting: Sighting,
+    pub(super) sighting: IdSighting,
     pub(super) seat: Seat,
     pub(super) command: Vec<u8>,
 }

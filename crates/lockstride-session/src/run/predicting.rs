@@ -9,7 +9,7 @@ use super::deferred::Deferred;
 use crate::held::Change;
 use crate::notice::Notice;
 use crate::options::PredictionOptions;
-use crate::predict::{Fate, Sighting};
+use crate::predict::{Fate, IdSighting};
 use crate::request::StateId;
 use crate::source::Source;
 
@@ -40,7 +40,7 @@ impl Match {
     }
 
     /// Follows whether that state comes true.
-    pub fn sighting(&self, ticks: usize) -> Sighting {
+    pub fn sighting(&self, ticks: usize) -> IdSighting {
         self.play.prediction.sighting(ticks)
     }
 
@@ -75,7 +75,7 @@ impl Match {
     /// instead, a [`Notice::Denied`] says so.
     pub fn send_after(
         &mut self,
-        sighting: &Sighting,
+        sighting: &IdSighting,
         seat: Seat,
         command: Vec<u8>,
     ) -> Result<(), SendError> {

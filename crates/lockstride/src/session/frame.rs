@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use lockstride_loop::{Blend, DrawTime, Emitted};
 use lockstride_proto::Seat;
-use lockstride_session::{Cue, Notice, SessionError, Sighting, StateId, Status};
+use lockstride_session::{Cue, IdSighting, Notice, SessionError, StateId, Status};
 
 use crate::{Game, Session};
 
@@ -108,7 +108,7 @@ impl<'a, G: Game> Frame<'a, G> {
 
     /// Follows whether units that a player has picked are confirmed, for [`Session::send_after`].
     /// `exist` says whether a state has them all. None if neither the drawn state nor one before it has.
-    pub fn sighting(&self, exist: impl Fn(&G) -> bool) -> Option<Sighting> {
+    pub fn sighting(&self, exist: impl Fn(&G) -> bool) -> Option<IdSighting> {
         let played = &self.session.played;
         let first = (0..=played.depth()).find(|&ticks| self.state_ahead(ticks).is_some_and(&exist));
         first.map(|ticks| played.sighting(ticks))

@@ -3,7 +3,7 @@
 use std::hash::Hash;
 
 use lockstride_proto::{Seat, SendError};
-use lockstride_session::{PredictionOptions, Sighting};
+use lockstride_session::{IdSighting, PredictionOptions};
 
 use crate::{Game, Session};
 
@@ -65,7 +65,7 @@ impl<G: Game> Session<G> {
     /// [`SendError::Mispredicted`], or a [`Notice::Denied`](crate::Notice::Denied) follows.
     pub fn send_after(
         &mut self,
-        sighting: &Sighting,
+        sighting: &IdSighting,
         command: G::Command,
     ) -> Result<(), SendError> {
         self.send_after_as(self.played.acting_seat()?, sighting, command)
@@ -75,7 +75,7 @@ impl<G: Game> Session<G> {
     pub fn send_after_as(
         &mut self,
         seat: Seat,
-        sighting: &Sighting,
+        sighting: &IdSighting,
         command: G::Command,
     ) -> Result<(), SendError> {
         self.played.send_after(sighting, seat, self.simulation.write_command(&command)?)
