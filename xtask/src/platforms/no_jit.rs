@@ -58,7 +58,8 @@ pub(super) fn check() -> Result<bool> {
         mono
     };
     for assembly in stale {
-        let compiled = mono().arg("--aot=full").arg(&assembly).output()?;
+        // Mono sets aside 512 stubs for calls through interfaces, and the tests need more.
+        let compiled = mono().arg("--aot=full,nimt-trampolines=4096").arg(&assembly).output()?;
         let said = String::from_utf8_lossy(&compiled.stderr);
         ensure!(compiled.status.success(), "Mono cannot compile {assembly:?}: {said}");
     }
