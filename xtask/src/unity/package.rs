@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use crate::shell;
 
-pub(super) const LIBRARY_CRATE: &str = "lockstride-ffi";
+pub(crate) const LIBRARY_CRATE: &str = "lockstride-ffi";
 
 pub(crate) fn folder() -> PathBuf {
     shell::root().join("bindings/unity")

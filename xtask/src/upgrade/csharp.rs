@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::succeeds;
+use super::{read, succeeds};
 use crate::programs;
 use crate::shell::Run;
 use crate::unity::dotnet::{Project, Runtime, TestProgram};
@@ -23,14 +23,14 @@ const CLAIMS: [(&str, &str); 4] = [
 
 pub(super) fn check(release: &Path) -> Result<bool> {
     let old = release.join("bindings/unity");
-    // Today's package uses more of Unity, and so of its stand-in.
-    for folder in ["Runtime", "Dotnet~/Tests/StandIn"] {
-        fs::remove_dir_all(old.join(folder))?;
-        Command::new("cp")
-            .arg("-R")
-            .args([package::folder().join(folder), old.join(folder)])
-            .run()?;
-    }
+    fs::remove_dir_all(old.join("Runtime"))?;
+    Command::new("cp").arg("-R").arg(package::folder().join("Runtime")).arg(&old).run()?;
+    // The old sample needs the old stand-in for Unity, to which today's package needs one file added.
+    let (added, engine) =
+        ("Dotnet~/Tests/StandIn/Platforms.cs", "Dotnet~/Tests/StandIn/UnityEngine.cs");
+    fs::copy(package::folder().join(added), old.join(added))?;
+    let opened = read(&old.join(engine))?.replace("class Application", "partial class Application");
+    fs::write(old.join(engine), opened)?;
     let project = Project::tests_of(&old, &release.join("dotnet"));
     let program =
         TestProgram::build_project(project, programs::debug_folder(package::LIBRARY_CRATE)?)?;

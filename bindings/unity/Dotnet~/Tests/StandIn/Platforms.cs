@@ -6,6 +6,13 @@ namespace UnityEngine
 {
     public enum RuntimePlatform { LinuxPlayer, Android }
 
+    public static partial class Application
+    {
+        public static string persistentDataPath { get; internal set; } = "";
+
+        public static RuntimePlatform platform { get; internal set; }
+    }
+
     public enum RuntimeInitializeLoadType { BeforeSceneLoad }
 
     [AttributeUsage(AttributeTargets.Method)]

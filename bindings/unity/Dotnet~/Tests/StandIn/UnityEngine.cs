@@ -211,12 +211,8 @@ namespace UnityEngine
         public static double unscaledTimeAsDouble { get; internal set; }
     }
 
-    public static class Application
+    public static partial class Application
     {
         public static bool runInBackground { get; set; }
-
-        public static string persistentDataPath { get; internal set; } = "";
-
-        public static RuntimePlatform platform { get; internal set; }
     }
 }
