@@ -43,6 +43,9 @@ namespace Lockstride.Tests
                 "toy still desyncs: this machine reproduces neither side, and the twins differ after tick 30, first in its phase \"mischief\"",
                 () => DesyncTest.Run(Toy.Rules, path)).Message;
             Assert.Holds(message, "total  9  18");
+
+            Toy.Hook = (at, game) => game.Total += at == "step" ? 1 : 0;
+            Assert.Equal(null, DesyncTest.Run(Toy.Rules, path), "the side of rules that have changed");
         }
 
         /// <summary>A hash by which a hook, which is given no tick, knows that one.</summary>

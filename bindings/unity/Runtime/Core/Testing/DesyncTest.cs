@@ -44,6 +44,11 @@ namespace Lockstride
                 {
                     twins.Step();
                     divergence ??= twins.Compare($"after tick {tick}");
+                    if ((twins.Straight.Error ?? twins.Restored.Error) is { } mismatch)
+                    {
+                        // Even a tick that the peers agreed on gives another state here.
+                        return divergence != null ? new Reproduction(sides, divergence) : throw mismatch;
+                    }
                 }
                 sides |= SideOf(twins.Straight, file) | SideOf(twins.Restored, file);
             }

@@ -16,8 +16,6 @@ namespace Lockstride
     /// </summary>
     public sealed class SyncTest<TGame> where TGame : Game
     {
-        private const int MostDifferences = 20;
-
         private readonly Rules<TGame> rules;
         private readonly IState? setup;
         private readonly Allowances allowances = new Allowances();
@@ -90,111 +88,26 @@ namespace Lockstride
 
         private (ulong Hash, string? Parting) RunTwins()
         {
-            using Twin straight = new Twin(this), restored = new Twin(this);
-            restored.Session.Simulation.RollsBackEveryTick = true;
-            straight.Session.Update(0);
-            restored.Session.Update(0);
-            string? parting = Compare(straight, restored, "from the start");
-            for (long tick = 0; parting == null && tick < Ticks && !straight.Session.Status.IsOver; tick++)
+            var options = new SessionOptions { Seats = Seats, Seed = Seed, TickRate = TickRate };
+            for (int seat = 1; seat < Math.Min(Seats, SeatSet.MostSeats); seat++)
             {
-                var commands = Script?.Invoke(tick, straight.Session.Current!) ?? Array.Empty<(int, Command<TGame>)>();
+                options.MoreSeats.Add(new SeatClaim(""));
+            }
+            using var twins = new Twins<TGame>(() => Session.Solo(rules, setup, options));
+            twins.Restored.Simulation.RollsBackEveryTick = true;
+            string? parting = twins.Compare("from the start");
+            for (long tick = 0; parting == null && tick < Ticks && !twins.Straight.Status.IsOver; tick++)
+            {
+                var commands = Script?.Invoke(tick, twins.Straight.Current!) ?? Array.Empty<(int, Command<TGame>)>();
                 foreach ((int seat, Command<TGame> command) in commands)
                 {
-                    straight.Session.Send(command, seat);
-                    restored.Session.Send(command, seat);
+                    twins.Straight.Send(command, seat);
+                    twins.Restored.Send(command, seat);
                 }
-                restored.Restore();
-                straight.Step();
-                restored.Step();
-                parting = Compare(straight, restored, $"after tick {tick}");
+                twins.Step();
+                parting = twins.Compare($"after tick {tick}");
             }
-            return (straight.Session.Hash, parting);
-        }
-
-        private static string? Compare(Twin straight, Twin restored, string when)
-        {
-            if (straight.Session.Hash == restored.Session.Hash)
-            {
-                return null;
-            }
-            int phase = 0;
-            while (phase < straight.Phases.Count && phase < restored.Phases.Count
-                && straight.Phases[phase] == restored.Phases[phase])
-            {
-                phase++;
-            }
-            string where = phase < straight.Phases.Count
-                ? $", first in its phase \"{straight.Phases[phase].Name}\""
-                : "";
-            using Listing left = new Listing(), right = new Listing();
-            straight.List(left);
-            restored.List(right);
-            List<Difference> differences = left.Differences(right, MostDifferences);
-            string what = differences.Count > 0
-                ? string.Join("\n  ", differences)
-                : "the random numbers that were drawn, or the outcome";
-            return $"the twins differ {when}{where}:\n  {what}";
-        }
-
-        private sealed class Twin : IDisposable
-        {
-            private readonly byte[] setup;
-
-            internal Twin(SyncTest<TGame> test)
-            {
-                var options = new SessionOptions { Seats = test.Seats, Seed = test.Seed, TickRate = test.TickRate };
-                for (int seat = 1; seat < Math.Min(test.Seats, SeatSet.MostSeats); seat++)
-                {
-                    options.MoreSeats.Add(new SeatClaim(""));
-                }
-                Session = Lockstride.Session.Solo(test.rules, test.setup, options);
-                setup = Simulation.Fields.Write(test.setup).ToArray();
-                Simulation.Tick.PhaseEnded = name =>
-                    Phases.Add((name, Hash(Simulation.Save()), Simulation.Tick.Rng.Words));
-            }
-
-            internal Session<TGame> Session { get; }
-
-            internal List<(string Name, ulong Hash, (ulong, ulong, ulong, ulong) Rng)> Phases { get; } = new();
-
-            private Simulation<TGame> Simulation => Session.Simulation;
-
-            public void Dispose() => Session.Dispose();
-
-            /// <summary>Reads the setup anew too, as a peer that joins late does.</summary>
-            internal void Restore()
-            {
-                try
-                {
-                    byte[] state = Simulation.Save().ToArray();
-                    Simulation.Prepare(setup);
-                    Simulation.Load(state, isSpare: false);
-                }
-                catch (Exception error)
-                {
-                    throw LockstrideException.Of(ErrorKind.State, $"can't load the state of tick {Session.Tick}",
-                        error);
-                }
-            }
-
-            internal void Step()
-            {
-                Phases.Clear();
-                Session.SingleStep();
-                Session.Update(0);
-            }
-
-            internal void List(Listing listing) => Simulation.List(Simulation.Save().ToArray(), listing);
-
-            private static unsafe ulong Hash(Span<byte> bytes)
-            {
-                ulong hash;
-                fixed (byte* data = bytes)
-                {
-                    Interop.Check(NativeMethods.ls_hash(data, (nuint)bytes.Length, &hash));
-                }
-                return hash;
-            }
+            return (twins.Straight.Hash, parting);
         }
     }
 }
