@@ -126,8 +126,13 @@ fn start(seed: u64, rng: &mut Rng, links: &[Link], is_late: bool) -> Option<Rank
     let is_unreachable = |error: &SessionError| matches!(error, SessionError::Unreachable(_));
     let has_started = ranked.run_until(seconds(60), has_started);
     let is_cut_off = sessions(&ranked.rig).any(|(_, it)| it.error().is_some_and(is_unreachable));
-    // Liars who outnumber the keeper can throw it out before a late referee has come.
-    let is_lost = is_late && ranked.rig[KEEPER].error().is_some();
+    // Liars who outnumber the honest players can throw them out before a late referee has come.
+    let is_thrown_out = |(peer, it): (usize, &Session<Tally>)| {
+        ranked.entrants[peer].lie.is_none()
+            && matches!(it.error(), Some(SessionError::Refused(Refusal::Diverged)))
+    };
+    let is_lost = is_late && sessions(&ranked.rig).any(is_thrown_out);
+
     assert!(has_started || is_cut_off, "it never started: {}", ranked.describe());
     (!is_cut_off && !is_lost).then_some(ranked)
 }
