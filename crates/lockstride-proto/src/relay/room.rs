@@ -170,6 +170,10 @@ impl Room {
             self.seating.players().any(|it| it.attendance() != Attendance::Leaving);
         let kept_for = match (awaits_return, may_lack_the_end) {
             (true, _) => context.limits.idle_time,
+            // Or the players would make another room of this name, without the referee.
+            (false, _) if self.seating.referee().is_some() && !self.has_started() => {
+                context.limits.idle_time.min(self.info.options.drop_timeout())
+            }
             (false, true) => context.limits.idle_time.min(END_GRACE),
             (false, false) => Duration::ZERO,
         };

@@ -176,6 +176,19 @@ fn a_late_referee_is_told_at_once_when_nobody_has_a_state_that_it_could_check() 
 }
 
 #[test]
+fn a_lobby_waits_for_the_referee_that_has_made_it() {
+    let mut ranked = Ranked::new(1, RelayLimits::default(), |builder| builder.seats(1));
+    let referee = ranked.add(way(), "referee ada".into(), None);
+    ranked.wait_until(|rig| rig[referee].has_referee());
+    ranked.end(referee, Death::Dropped);
+    ranked.run_for(seconds(5));
+    let player = ranked.add(way(), "player 0".into(), None);
+    ranked.wait_until(|rig| rig[player].status() != Status::Connecting);
+
+    assert!(ranked.rig[player].has_referee());
+}
+
+#[test]
 fn a_referee_with_nothing_but_its_ticket_goes_on_from_an_anchor_that_it_had_vouched_for() {
     let late = Some(Lie { from: 600, every: None });
     let mut ranked = players(small_window(), Pacing::Realtime, &[late, late, None]);
