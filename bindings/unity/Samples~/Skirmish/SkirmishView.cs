@@ -25,6 +25,7 @@ namespace Lockstride.Samples
         private string problem = "";
         private IReadOnlyList<Resumable>? interrupted;
         private Vec2? dragStart;
+        private TimeSpan shownAfter;
 
         private SessionDriver Driver => GetComponent<SessionDriver>();
 
@@ -136,9 +137,12 @@ namespace Lockstride.Samples
             {
                 playing.SetPredicting(!playing.IsPredicting);
             }
-            Stats stats = playing.Stats;
-            panel.Label($"Round trip {stats.RoundTrip.TotalMilliseconds:0} ms, felt {stats.FeltLatency.TotalMilliseconds:0} ms, "
-                + $"{stats.Rollbacks} rollbacks");
+            foreach (Notice notice in playing.Notices)
+            {
+                shownAfter = notice is Notice.CommandShown shown ? shown.Latency : shownAfter;
+            }
+            panel.Label($"Round trip: {playing.Stats.RoundTrip.TotalMilliseconds:0} ms. Rollbacks: {playing.Stats.Rollbacks}. "
+                + $"Your last input showed after {shownAfter.TotalMilliseconds:0} ms.");
             panel.Label("WASD steers your hero; its shadow is where it is confirmed.");
             panel.Label("Drag to select. A click moves the selection, or else creates a unit.");
             board!.ShowConfirmed(game.World.Position(game.Heroes[seat]).GetValueOrDefault());

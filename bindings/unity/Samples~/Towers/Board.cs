@@ -25,7 +25,8 @@ namespace TowerDefence
             root.SetPositionAndRotation(new Vector3(0, 0, 0), Quaternion.identity);
             Camera camera = Camera.main;
             (camera.orthographic, camera.orthographicSize) = (true, Stage.Width / 2f);
-            camera.transform.SetPositionAndRotation(new Vector3(Stage.Width / 2f, Stage.Height / 2f, -10), Quaternion.identity);
+            var above = new Vector3((Stage.Width - 1) / 2f, (Stage.Height - 1) / 2f, -10);
+            camera.transform.SetPositionAndRotation(above, Quaternion.identity);
             for (int cell = 0; cell < cells.Length; cell++)
             {
                 Vec2 centre = Stage.Centre(cell);

@@ -1,6 +1,7 @@
 // The samples, played with clicks and keys on the stand-in for Unity, under the input system that is compiled in.
 using System;
 using System.Linq;
+using System.Text.RegularExpressions;
 using Lockstride.Samples;
 using Lockstride.Unity;
 using TowerDefence;
@@ -65,10 +66,12 @@ namespace Lockstride.Tests
             }
             Hold("", 250);
             Assert.That(Hold("w", 12) is ( > 0.5f, 0), "the hero runs ahead of its shadow");
+            Assert.That(Regex.IsMatch(Gui(view), @"showed after \d\d? ms"), "it says so: " + Gui(view));
             Click(view, "Turn prediction off");
             Hold("", 250);
             Assert.Equal((0, 0), Hold("s", 12));
             Assert.That(Hold("s", 25) is ( < -0.5f, < -0.5f), "it obeys later");
+            Assert.That(Regex.IsMatch(Gui(view), @"showed after [3-5]\d\d ms"), "it says so: " + Gui(view));
             Click(view, "Leave");
             Assert.Holds(Gui(view), "Play alone");
         }
