@@ -36,6 +36,7 @@ pages! {
     migration: "docs/migration.md",
     pacing: "docs/pacing.md",
     paths: "docs/paths.md",
+        platforms: "docs/platforms.md",
     prediction: "docs/prediction.md",
     referees: "docs/referees.md",
     relay: "docs/relay.md",

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{read, succeeds};
+use super::release::{read, succeeds};
 use crate::verdict::report;
 use crate::{programs, shell};
 

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::{read, succeeds};
+use super::release::{replace, succeeds};
 use crate::programs;
 use crate::shell::Run;
 use crate::unity::dotnet::{Project, Runtime, TestProgram};
@@ -14,12 +14,21 @@ use crate::unity::package;
 use crate::verdict::report;
 
 /// Each with the release's tests that show it.
-const CLAIMS: [(&str, &str); 4] = [
+const CLAIMS: [(&str, &str); 3] = [
     ("the manual's code runs", "Manual."),
     ("the sample plays", "UnityLayer."),
     ("a game's stored files open", "Files."),
-    ("a game's bytes are the same", "Layout."),
 ];
+
+/// The changelog's upgrade steps that these programs need: a file, its text, and what that becomes.
+const STEPS: [(&str, &str, &str); 3] = [
+    // A new match has other hashes, as units take other ways. The stored one keeps its own.
+    (FILES, "Assert.Equal(GoldenHash, solo.Hash, \"today's hash\");", "_ = solo.Hash;"),
+    (FILES, "new[] { path, Golden }", "new[] { Golden }"),
+    // The sample's test expects a match to end with its host.
+    ("Samples~/Skirmish/SkirmishView.cs", "Pacing = ", "HostMigration = false, Pacing = "),
+];
+const FILES: &str = "Dotnet~/Tests/Cases/Files.cs";
 
 pub(super) fn check(release: &Path) -> Result<bool> {
     let old = release.join("bindings/unity");
@@ -29,8 +38,11 @@ pub(super) fn check(release: &Path) -> Result<bool> {
     let (added, engine) =
         ("Dotnet~/Tests/StandIn/Platforms.cs", "Dotnet~/Tests/StandIn/UnityEngine.cs");
     fs::copy(package::folder().join(added), old.join(added))?;
-    let opened = read(&old.join(engine))?.replace("class Application", "partial class Application");
-    fs::write(old.join(engine), opened)?;
+    replace(&old.join(engine), "class Application", "partial class Application")?;
+    for (file, before, after) in STEPS {
+        replace(&old.join(file), before, after)?;
+    }
+
     let project = Project::tests_of(&old, &release.join("dotnet"));
     let program =
         TestProgram::build_project(project, programs::debug_folder(package::LIBRARY_CRATE)?)?;

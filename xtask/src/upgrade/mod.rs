@@ -3,21 +3,14 @@
 mod c;
 mod csharp;
 
+mod release;
 mod rust;
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
-
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::ValueEnum;
 
 use crate::Verdict;
-use crate::shell::{self, Run};
 use crate::verdict::report;
-
-/// The commit of 0.1.0.
-const RELEASE: &str = "2a38899";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -36,7 +29,7 @@ enum Part {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
-    let release = unpack()?;
+    let release = release::unpack()?;
     let parts = if args.parts.is_empty() { Part::value_variants() } else { &args.parts };
     let mut verdict = Verdict::Passed;
     for part in parts {
@@ -50,32 +43,4 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
         }
     }
     Ok(verdict)
-}
-
-/// Takes the release's files from git's history.
-fn unpack() -> Result<PathBuf> {
-    let folder = shell::target_dir().join("upgrade");
-    if folder.exists() {
-        fs::remove_dir_all(&folder)?;
-    }
-    fs::create_dir_all(&folder)?;
-    let archive = folder.join("release.tar");
-    let mut git = Command::new("git");
-    git.current_dir(shell::root()).args(["archive", RELEASE, "--output"]).arg(&archive);
-    git.run().context("this needs the repository's whole history")?;
-    Command::new("tar").arg("-xf").arg(archive).current_dir(&folder).run()?;
-    Ok(folder)
-}
-
-/// Whether a program succeeds. What it prints is shown only if it doesn't.
-fn succeeds(command: &mut Command) -> Result<bool> {
-    let output = command.capture()?;
-    if !output.status.success() {
-        eprint!("{}", String::from_utf8_lossy(&output.stdout));
-    }
-    Ok(output.status.success())
-}
-
-fn read(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }

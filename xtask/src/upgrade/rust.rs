@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{read, succeeds};
+use super::release::{read, succeeds};
 use crate::shell;
 use crate::verdict::report;
 
