@@ -1,5 +1,6 @@
 //! `cargo xtask web`: builds Archers for browsers, into a folder for `lockstride relay --web`.
 
+use std::env;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -18,13 +19,13 @@ const BUILT_FILES: [&str; 2] = ["archers.js", "archers_bg.wasm"];
 pub(crate) struct Args {
     /// Build in much less time, for a larger and slower game
     #[arg(long)]
-    pub(crate) quick: bool,
+    quick: bool,
     /// Run clippy on the code for browsers while it compiles
     #[arg(long)]
-    pub(crate) lint: bool,
+    lint: bool,
     /// Where the game goes [default: target/web, or target/web-quick]
     #[arg(long, value_name = "DIR")]
-    pub(crate) out: Option<PathBuf>,
+    out: Option<PathBuf>,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Verdict> {
@@ -35,8 +36,13 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
     Ok(Verdict::Passed)
 }
 
+/// For the tasks that play it. In CI the one build serves for clippy too.
+pub(crate) fn build_quick() -> Result<PathBuf> {
+    build(&Args { quick: true, lint: env::var_os("CI").is_some(), out: None })
+}
+
 /// Gives the game's folder.
-pub(crate) fn build(args: &Args) -> Result<PathBuf> {
+fn build(args: &Args) -> Result<PathBuf> {
     let (profile, name) = if args.quick { ("quick", "web-quick") } else { ("release", "web") };
     let folder = args.out.clone().unwrap_or_else(|| shell::target_dir().join(name));
     let folder = std::path::absolute(folder)?;

@@ -62,7 +62,8 @@ impl Scenario {
     }
 
     pub(crate) fn describe(&self, builder: SessionBuilder<Battle>) -> SessionBuilder<Battle> {
-        builder.seats(self.players).seed(self.seed).pacing(self.pacing)
+        // A spectator would see through the fog.
+        builder.seats(self.players).seed(self.seed).pacing(self.pacing).spectators(!self.fog)
     }
 }
 

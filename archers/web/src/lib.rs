@@ -5,7 +5,7 @@
 use archers_window::{App, Follower, Launch, Observer, Options};
 use eframe::{WebGlContextOption, WebOptions, WebRunner};
 use js_sys::Function;
-use lockstride::net::RelayUrl;
+use lockstride::net::{HiddenFrames, RelayUrl};
 use wasm_bindgen::prelude::*;
 use web_sys::{HtmlCanvasElement, Url, UrlSearchParams};
 
@@ -29,7 +29,15 @@ pub async fn start(
     let web_options =
         WebOptions { webgl_context_option: WebGlContextOption::WebGl2, ..WebOptions::default() };
     let make: eframe::AppCreator = Box::new(|creation| Ok(Box::new(App::new(creation, options))));
-    WebRunner::new().start(canvas, web_options, make).await
+    let runner = WebRunner::new();
+    runner.start(canvas, web_options, make).await?;
+    // They last as long as the page.
+    std::mem::forget(HiddenFrames::start(move || {
+        if let Some(mut app) = runner.app_mut::<App>() {
+            app.advance();
+        }
+    }));
+    Ok(())
 }
 
 /// A relay shows the page at its own URL, and with a room that is an invite.

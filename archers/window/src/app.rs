@@ -28,6 +28,7 @@ pub struct App {
     probe: Option<Probe>,
     follower: Option<Follower>,
     started: Instant,
+    context: Context,
 }
 
 impl App {
@@ -49,6 +50,7 @@ impl App {
             probe,
             follower,
             started: Instant::now(),
+            context: context.clone(),
         };
         let plan = match launch {
             Launch::Menu => return app,
@@ -68,16 +70,17 @@ impl App {
         self.play = None;
         self.home.problem = None;
         self.home.store_profile();
-        let is_watching = matches!(&go, Go::Play(plan) if matches!(**plan, Plan::Watch(_)));
+
         match go {
             Go::Play(plan) => match Venue::open(*plan, &mut self.home) {
                 Ok(venue) => self.play = Some(Play::new(venue)),
                 Err(error) => self.home.complain(error),
             },
-            Go::Host(save, seat) => self.menu.take_save(save, seat),
+            Go::Host(saved) => self.menu.take_save(saved),
             Go::Menu | Go::Leave => {}
         }
         if let Some(follower) = &mut self.follower {
+            let is_watching = self.play.as_ref().is_some_and(|play| play.venue.is_watching());
             follower(match self.play.as_ref().and_then(|play| play.venue.session().invite()) {
                 Some(invite) if is_watching => Launch::Watch(invite.into()),
                 Some(invite) => Launch::Join(invite.into()),
@@ -96,26 +99,37 @@ impl App {
                 self.home.complain("leave the match to watch a replay");
             }
             (Opened::Replay(replay), _) => self.go(Go::play(Plan::Replay(replay))),
+            #[cfg(target_family = "wasm")]
+            (Opened::Nothing, _) => {}
         }
     }
-}
 
-impl eframe::App for App {
-    /// This runs while the window is hidden too, so the match goes on.
-    fn logic(&mut self, context: &Context, _: &mut eframe::Frame) {
+    /// Plays its part in the match, and draws nothing. A hidden window goes on by this alone.
+    pub fn advance(&mut self) {
         if let Some(opened) = self.home.opened_file() {
             self.take_file(opened);
         }
         let now = self.started.elapsed();
         if let Some(play) = &mut self.play {
             play.update(now, &self.home);
-            context.request_repaint_after(HIDDEN_FRAME);
+            self.context.request_repaint_after(HIDDEN_FRAME);
         }
         if let Some(probe) = &mut self.probe {
             let screen = self.play.as_ref().map_or(self.menu.page_name(), Play::screen_name);
             let update_time = self.started.elapsed() - now;
-            probe.observe(context, screen, self.play.as_ref(), &self.home, now, update_time);
+            probe.observe(&self.context, screen, self.play.as_ref(), &self.home, now, update_time);
         }
+    }
+}
+
+impl eframe::App for App {
+    fn logic(&mut self, _: &Context, _: &mut eframe::Frame) {
+        self.advance();
+    }
+
+    #[cfg(target_family = "wasm")]
+    fn as_any_mut(&mut self) -> Option<&mut dyn std::any::Any> {
+        Some(self)
     }
 
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {

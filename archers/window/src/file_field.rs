@@ -1,9 +1,9 @@
-//! Asks the player for a file.
+//! Asks the player for a file, and hands them one.
 
 use eframe::egui::Ui;
 
 use crate::home::Home;
-use crate::platform::Wanted;
+use crate::platform::{Recording, Wanted};
 use crate::widgets;
 
 /// A field for a file's path, which opens it.
@@ -18,8 +18,24 @@ pub(crate) fn show(ui: &mut Ui, home: &mut Home, path: &mut String, what: &str, 
     });
 }
 
-/// A page has no paths, so this only says what to drop on it.
+/// A page has no paths, so the browser's own dialogue chooses the file.
 #[cfg(target_family = "wasm")]
-pub(crate) fn show(ui: &mut Ui, _: &mut Home, _: &mut String, what: &str, _: Wanted) {
-    widgets::note(ui, format!("Or drop {what} on this page."));
+pub(crate) fn show(ui: &mut Ui, home: &mut Home, _: &mut String, what: &str, wanted: Wanted) {
+    ui.horizontal(|ui| {
+        if widgets::button(ui, "Open a file").clicked() {
+            home.open(crate::platform::open_chosen(wanted));
+        }
+        widgets::note(ui, format!("or drop {what} here"));
+    });
+}
+
+/// On the desktop a recording is a file already.
+#[cfg(not(target_family = "wasm"))]
+pub(crate) fn offer_download(_: &mut Ui, _: &mut Home, _: &Recording) {}
+
+#[cfg(target_family = "wasm")]
+pub(crate) fn offer_download(ui: &mut Ui, home: &mut Home, recording: &Recording) {
+    if widgets::button(ui, "Download").clicked() {
+        home.open(recording.download());
+    }
 }

@@ -10,9 +10,18 @@ pub(crate) enum Go {
     Menu,
     /// To the menu, and out of the match for good.
     Leave,
-    /// To the menu's page for hosting this save, on this seat.
-    Host(Save, Seat),
+    /// To the menu's page for hosting a save.
+    Host(Saved),
     Play(Box<Plan>),
+}
+
+/// A match to host from its middle.
+#[derive(Clone)]
+pub(crate) struct Saved {
+    pub(crate) save: Save,
+    /// The host's.
+    pub(crate) seat: Seat,
+    pub(crate) has_fog: bool,
 }
 
 impl Go {

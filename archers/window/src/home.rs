@@ -37,11 +37,13 @@ impl Home {
         autopilot: bool,
     ) -> Self {
         let text = storage.profile().unwrap_or_default();
-        let mut profile: Profile = stored::read(&text).unwrap_or_default();
-        profile.name = name.unwrap_or(profile.name);
-        Self {
-            stored_profile: (!stored::is_newer(&text)).then(|| profile.clone()),
-            profile,
+        let stored: Profile = stored::read(&text).unwrap_or_default();
+        let mut home = Self {
+            profile: Profile {
+                name: name.unwrap_or_else(|| stored.name.clone()),
+                ..stored.clone()
+            },
+            stored_profile: (!stored::is_newer(&text)).then_some(stored),
             storage,
             field: Battlefield::default(),
             relay,
@@ -51,7 +53,10 @@ impl Home {
             takeover: Takeover::default(),
             problem: None,
             opening: None,
-        }
+        };
+        // A page takes the name out of its address, so a reload has only this.
+        home.store_profile();
+        home
     }
 
     pub(crate) fn store_profile(&mut self) {

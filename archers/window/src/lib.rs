@@ -18,6 +18,7 @@ mod menu;
 #[cfg(not(target_family = "wasm"))]
 mod native;
 mod panel;
+mod pasted;
 mod planner;
 mod platform;
 mod play;

@@ -25,6 +25,15 @@ pub(crate) struct Planner {
     preview: MapPreview,
 }
 
+/// What the player may change.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Freedom {
+    All,
+    /// In a room that was opened to spectators because it had no fog.
+    AllButFog,
+    Nothing,
+}
+
 struct Made {
     map: Option<Map>,
     setup: Result<Setup, String>,
@@ -92,14 +101,18 @@ impl Planner {
         &mut self,
         ui: &mut Ui,
         home: &mut Home,
-        may_change: bool,
+        freedom: Freedom,
         more: impl FnOnce(&mut Ui, &mut Home),
     ) -> bool {
         let mut has_changed = false;
         ui.horizontal_top(|ui| {
             ui.vertical(|ui| {
                 ui.set_width(ui.available_width() - PREVIEW_SIDE - 20.0);
-                has_changed = ui.add_enabled_ui(may_change, |ui| self.show_choices(ui, home)).inner;
+                has_changed = ui
+                    .add_enabled_ui(freedom != Freedom::Nothing, |ui| {
+                        self.show_choices(ui, home, freedom)
+                    })
+                    .inner;
                 more(ui, home);
             });
             self.made.take_if(|_| has_changed);
@@ -112,7 +125,7 @@ impl Planner {
         has_changed
     }
 
-    fn show_choices(&mut self, ui: &mut Ui, home: &mut Home) -> bool {
+    fn show_choices(&mut self, ui: &mut Ui, home: &mut Home, freedom: Freedom) -> bool {
         let built = Landscape::ALL.map(|it| (Some(it), words::capitalised(it.name())));
         let maps = built.into_iter().chain(self.file.as_ref().map(|_| (None, "File".into())));
         let mut has_changed =
@@ -127,7 +140,14 @@ impl Planner {
         has_changed |=
             widgets::row(ui, "Soldiers", |ui| widgets::choice(ui, &mut self.soldiers, sizes));
         let fog = [(false, "No fog"), (true, "Fog of war")];
-        has_changed | widgets::row(ui, "Sight", |ui| widgets::choice(ui, &mut self.has_fog, fog))
+        has_changed
+            | widgets::row(ui, "Sight", |ui| {
+                if freedom == Freedom::AllButFog {
+                    widgets::note(ui, "No fog, as this room lets spectators in.");
+                    return false;
+                }
+                widgets::choice(ui, &mut self.has_fog, fog)
+            })
     }
 
     fn show_map(&mut self, ui: &mut Ui) {

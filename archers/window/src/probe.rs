@@ -83,6 +83,7 @@ impl Probe {
         report["screen"] = screen.into();
         report["frames"] = self.frames.into();
         report["buttons"] = json!(buttons);
+        report["name"] = json!(home.profile.name);
         report["problem"] = json!(home.problem);
         report["catch_up"] = json!(self.catch_up);
         report["selected"] = home.field.selected().len().into();

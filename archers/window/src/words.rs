@@ -124,6 +124,8 @@ pub(crate) fn seat_change(status: SeatStatus) -> Option<&'static str> {
 pub(crate) fn advice(error: &SessionError) -> Option<&'static str> {
     use Refusal::*;
     Some(match error {
+        // It has answered, and the error says what is wrong.
+        SessionError::Unreachable(cause) if cause.is_permanent() => return None,
         SessionError::Unreachable(_) => {
             "Check that the host is still running, and that it hosts for other machines."
         }
@@ -133,9 +135,9 @@ pub(crate) fn advice(error: &SessionError) -> Option<&'static str> {
             Protocol { .. } | Version { .. } | RulesRevision { .. } => {
                 "Everyone needs the same version of Archers."
             }
-            NoSuchRoom => "Check the invite, or ask for a new one.",
+            NoSuchRoom => "The match may be over, or the end of the invite may be missing.",
             RoomExists => "Choose another name, or join that room.",
-            RoomFull | AlreadyStarted => "You may still be able to watch.",
+
             Limit { .. } | Draining | NoDonor => "Try again in a while.",
             _ => return None,
         },

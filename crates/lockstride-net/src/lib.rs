@@ -48,6 +48,8 @@ mod wire;
 pub use client::Client;
 #[doc(hidden)]
 pub use client::Contact;
+#[cfg(target_family = "wasm")]
+pub use client::HiddenFrames;
 #[cfg(not(target_family = "wasm"))]
 pub use client::TrustError;
 pub use reach::{NoPort, Reach};

@@ -132,6 +132,8 @@ pub mod desync {
 
 /// Relays and transports: for a game that brings its own transport, or tunes the relay that it hosts.
 pub mod net {
+    #[cfg(all(feature = "net", target_family = "wasm"))]
+    pub use lockstride_net::HiddenFrames;
     #[cfg(feature = "net")]
     pub use lockstride_net::{Carrier, Client, RelayUrl, UrlError};
     #[cfg(all(feature = "net", not(target_family = "wasm")))]

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::desktop::Desktop;
-use super::room::{Room, TICK_RATE};
+use super::room::{Room, TICK_RATE, Terms};
 use crate::archers::card::Card;
 use crate::programs;
 
@@ -31,7 +31,7 @@ pub(super) fn run(&Args { units, stop }: &Args) -> Result<Card> {
     let mut card =
         Card::new(format!("catch-up: {units} units, and SIGSTOP for the window for {stop} s"));
     let archers = programs::debug("archers", "archers")?;
-    let mut room = Room::open(units, (stop + SPARE_SECONDS) * TICK_RATE, None)?;
+    let mut room = Room::open(&Terms::new(units, (stop + SPARE_SECONDS) * TICK_RATE))?;
     let mut desktop = Desktop::open(&archers, &["--autopilot", "join", &room.invite])?;
     // A match's first frames are long ones, which would widen the budget for ticks.
     let before = desktop.until("a running match", |it| it["tick"].as_u64() > Some(TICK_RATE))?;

@@ -4,17 +4,19 @@
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
-use base64::prelude::{BASE64_STANDARD, Engine};
+
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::desktop::Point;
+use super::driver::{Browser, PATIENCE};
 use crate::shell;
 
 const PROGRAMS: [&str; 3] = ["chromium", "chromium-browser", "google-chrome"];
@@ -37,23 +39,20 @@ const FLAGS: [&str; 14] = [
     "--no-sandbox",
 ];
 
-const PATIENCE: Duration = Duration::from_secs(75);
-const POLL: Duration = Duration::from_millis(100);
-
 /// Dropping it closes the browser.
-pub(super) struct Chromium {
+pub(crate) struct Chromium {
     child: Child,
     messages: Receiver<Value>,
     calls: u64,
     /// The tab's DevTools session, once there is one.
     tab: Option<Value>,
-    /// The exceptions that the page hasn't caught, and what it has logged as errors.
-    pub(super) errors: Vec<String>,
+    errors: Vec<String>,
     folder: TempDir,
 }
 
 impl Chromium {
-    pub(super) fn start() -> Result<Self> {
+    /// With more flags than the usual ones.
+    pub(crate) fn start(flags: &[&str]) -> Result<Self> {
         ensure!(cfg!(unix), "this case gives Chromium its pipe through a Unix shell");
         let program = match PROGRAMS.into_iter().find(|program| shell::is_on_path(program)) {
             Some(program) => program,
@@ -62,7 +61,10 @@ impl Chromium {
         let folder = TempDir::new()?;
         let mut command = Command::new("sh");
         // It reads descriptor 3, and writes 4.
-        command.args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >&2"#, program]).args(FLAGS);
+        command
+            .args(["-c", r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >&2"#, program])
+            .args(FLAGS)
+            .args(flags);
         command.arg(format!("--user-data-dir={}", folder.path().display()));
         command.stderr(File::create(folder.path().join("log"))?);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
@@ -74,6 +76,8 @@ impl Chromium {
             parsed.try_for_each(|message| sender.send(message))
         });
         let mut it = Self { child, messages, calls: 0, tab: None, errors: Vec::new(), folder };
+        let downloads = json!({ "behavior": "allow", "downloadPath": it.downloads() });
+        it.call("Browser.setDownloadBehavior", downloads)?;
         it.enter_new_tab()?;
         Ok(it)
     }
@@ -92,16 +96,10 @@ impl Chromium {
         self.show().map(|()| result)
     }
 
-    pub(super) fn open(&mut self, link: &str) -> Result<()> {
-        let failure = &self.call("Page.navigate", json!({ "url": link }))?["errorText"];
-        ensure!(failure.is_null(), "Chromium can't open {link}: {failure}");
-        Ok(())
-    }
-
     /// Puts another tab in front.
-    pub(super) fn hide(&mut self) -> Result<()> {
+    pub(crate) fn hide(&mut self) -> Result<()> {
         self.new_tab()?;
-        self.until("a hidden tab", "document.hidden", |it| it == true).map(drop)
+        self.until("a hidden tab", "document.hidden", &|it| it == true).map(drop)
     }
 
     /// Stops the page's tasks, as a browser does to save power.
@@ -113,39 +111,16 @@ impl Chromium {
     pub(super) fn show(&mut self) -> Result<()> {
         self.call("Page.setWebLifecycleState", json!({ "state": "active" }))?;
         self.call("Page.bringToFront", json!({}))?;
-        self.until("a visible tab", "document.hidden", |it| it == false).map(drop)
+        self.until("a visible tab", "document.hidden", &|it| it == false).map(drop)
     }
 
-    pub(super) fn screenshot(&mut self, path: &Path) -> Result<()> {
-        let picture = self.call("Page.captureScreenshot", json!({}))?;
-        let png = BASE64_STANDARD.decode(picture["data"].as_str().unwrap_or_default())?;
-        fs::write(path, png).with_context(|| format!("cannot write {}", path.display()))
-    }
-
-    /// Waits until a JavaScript expression has a value that `is_reached` accepts, and gives it.
-    pub(super) fn until(
-        &mut self,
-        what: &str,
-        expression: &str,
-        is_reached: impl Fn(&Value) -> bool,
-    ) -> Result<Value> {
-        let (start, question) =
-            (Instant::now(), json!({ "expression": expression, "returnByValue": true }));
-        loop {
-            // A question that a reload overtakes fails, and is put again to the new page.
-            let answer = self.ask("Runtime.evaluate", question.clone())?;
-            let value = &answer["result"]["result"]["value"];
-            if answer["error"].is_null() && is_reached(value) {
-                return Ok(value.clone());
-            }
-            let errors = &self.errors;
-            ensure!(start.elapsed() < PATIENCE, "waited in vain for {what}: {answer} {errors:#?}");
-            thread::sleep(POLL);
-        }
+    /// Has a script run before each page's own, from now on.
+    pub(crate) fn prepend(&mut self, script: &str) -> Result<()> {
+        self.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script })).map(drop)
     }
 
     /// Calls a method of the DevTools protocol, and gives its result.
-    pub(super) fn call(&mut self, method: &str, params: Value) -> Result<Value> {
+    pub(crate) fn call(&mut self, method: &str, params: Value) -> Result<Value> {
         let mut answer = self.ask(method, params)?;
         ensure!(answer["error"].is_null(), "{method} failed: {}", answer["error"]);
         Ok(answer["result"].take())
@@ -172,6 +147,10 @@ impl Chromium {
                 self.errors.push(event["exceptionDetails"]["exception"]["description"].to_string());
             } else if message["method"] == "Runtime.consoleAPICalled" && event["type"] == "error" {
                 self.errors.push(event["args"].to_string());
+            } else if message["method"] == "Log.entryAdded"
+                && event["entry"]["source"] == "security"
+            {
+                self.errors.push(event["entry"]["text"].to_string());
             } else if message["id"] == self.calls {
                 return Ok(message);
             }
@@ -185,6 +164,7 @@ impl Chromium {
         self.tab = Some(self.call("Target.attachToTarget", tab)?["sessionId"].take());
         let size = json!({ "width": 1280, "height": 720, "deviceScaleFactor": 1, "mobile": false });
         self.call("Emulation.setDeviceMetricsOverride", size)?;
+        self.call("Log.enable", json!({}))?;
         self.call("Page.enable", json!({}))?;
         self.call("Runtime.enable", json!({}))?;
         Ok(id)
@@ -192,6 +172,50 @@ impl Chromium {
 
     fn new_tab(&mut self) -> Result<Value> {
         self.call("Target.createTarget", json!({ "url": "about:blank" }))
+    }
+}
+
+impl Browser for Chromium {
+    fn open(&mut self, link: &str) -> Result<()> {
+        let failure = &self.call("Page.navigate", json!({ "url": link }))?["errorText"];
+        ensure!(failure.is_null(), "Chromium can't open {link}: {failure}");
+        Ok(())
+    }
+
+    fn replace_tab(&mut self) -> Result<()> {
+        let old = self.call("Target.getTargetInfo", json!({}))?["targetInfo"]["targetId"].take();
+        self.tab = None;
+        self.call("Target.closeTarget", json!({ "targetId": old }))?;
+        self.enter_new_tab().map(drop)
+    }
+
+    fn evaluate(&mut self, expression: &str) -> Result<Result<Value, Value>> {
+        let question =
+            json!({ "expression": expression, "returnByValue": true, "awaitPromise": true });
+        let mut answer = self.ask("Runtime.evaluate", question)?;
+        let has_failed =
+            !answer["error"].is_null() || !answer["result"]["exceptionDetails"].is_null();
+        Ok(if has_failed { Err(answer) } else { Ok(answer["result"]["result"]["value"].take()) })
+    }
+
+    fn click(&mut self, [x, y]: Point) -> Result<()> {
+        ["mouseMoved", "mousePressed", "mouseReleased"].into_iter().try_for_each(|kind| {
+            let button = if kind == "mouseMoved" { "none" } else { "left" };
+            let event = json!({ "type": kind, "x": x, "y": y, "button": button, "clickCount": 1 });
+            self.call("Input.dispatchMouseEvent", event).map(drop)
+        })
+    }
+
+    fn picture(&mut self) -> Result<Value> {
+        Ok(self.call("Page.captureScreenshot", json!({}))?["data"].take())
+    }
+
+    fn errors(&self) -> Vec<String> {
+        self.errors.clone()
+    }
+
+    fn downloads(&self) -> PathBuf {
+        self.folder.path().join("downloads")
     }
 }
 

@@ -4,50 +4,32 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use super::display::Display;
 use crate::child::Running;
-use crate::shell::{self, Run};
-
-const PACKAGES: [&str; 9] = [
-    "xvfb",
-    "xdotool",
-    "libgl1",
-    "libgl1-mesa-dri",
-    "libglx-mesa0",
-    "libegl1",
-    "libxi6",
-    "libxkbcommon-x11-0",
-    "libxcursor1",
-];
+use crate::shell::Run;
 
 /// A place in the window, in pixels.
-pub(super) type Point = [f64; 2];
+pub(crate) type Point = [f64; 2];
 
 pub(super) struct Desktop {
     pub(super) game: Running,
-    server: Running,
-    display: String,
+    display: Display,
     folder: TempDir,
 }
 
 impl Desktop {
     /// Starts `archers` with these words. With no window manager, its window is at the top left.
     pub(super) fn open(archers: &Path, words: &[&str]) -> Result<Self> {
-        ensure!(cfg!(target_os = "linux"), "this case needs Linux, for Xvfb");
-        install()?;
-        let folder = TempDir::new()?;
-        let screen =
-            ["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1280x720x24"];
-        let mut server = Running::start("display", Command::new("Xvfb").args(screen))?;
-        let display = format!(":{}", server.report()?);
+        let (display, folder) = (Display::start()?, TempDir::new()?);
         let mut game = Command::new(archers);
         game.arg("--probe").arg(folder.path().join("probe.json")).args(words);
-        game.env("DISPLAY", &display).env("WINIT_X11_SCALE_FACTOR", "1");
+        game.env("DISPLAY", &display.name).env("WINIT_X11_SCALE_FACTOR", "1");
         game.env("ARCHERS_HOME", folder.path()).env("LOCKSTRIDE_REPORTS", folder.path());
-        Ok(Self { game: Running::start("window", &mut game)?, server, display, folder })
+        Ok(Self { game: Running::start("window", &mut game)?, display, folder })
     }
 
     /// Waits for a report of the probe that `is_reached` accepts, and gives it.
@@ -107,29 +89,11 @@ impl Desktop {
     }
 
     fn xdotool(&mut self, words: &[&str]) -> Result<()> {
-        Command::new("xdotool").env("DISPLAY", &self.display).args(words).run()?;
+        Command::new("xdotool").env("DISPLAY", &self.display.name).args(words).run()?;
         self.settle().map(drop)
-    }
-}
-
-impl Drop for Desktop {
-    fn drop(&mut self) {
-        // Killed outright, it would leave its socket behind.
-        if self.server.signal("TERM").is_ok() {
-            let _ = self.server.succeeds();
-        }
     }
 }
 
 pub(super) fn point(value: &Value) -> Option<Point> {
     Some([value[0].as_f64()?, value[1].as_f64()?])
-}
-
-fn install() -> Result<()> {
-    let is_there = if shell::is_on_path("dpkg") {
-        Command::new("dpkg").arg("--status").args(PACKAGES).output()?.status.success()
-    } else {
-        shell::is_on_path("Xvfb") && shell::is_on_path("xdotool")
-    };
-    if is_there { Ok(()) } else { shell::apt_install(&PACKAGES) }
 }

@@ -6,12 +6,21 @@ mod browser;
 mod catch_up;
 mod chromium;
 mod desktop;
+mod display;
+mod driver;
+mod firefox;
+pub(crate) mod page;
 mod room;
 mod tcp_only;
 mod window;
 
 use anyhow::Result;
 
+pub(crate) use self::chromium::Chromium;
+pub(crate) use self::driver::Browser;
+pub(crate) use self::firefox::Firefox;
+pub(crate) use self::room::{Room, TICK_RATE, Terms};
+pub(crate) use self::tcp_only::TcpOnly;
 use crate::Verdict;
 use crate::archers::card;
 
@@ -32,11 +41,11 @@ enum Case {
     Window,
     /// Stop the window in a match with a bot, and time its frames while it catches up
     CatchUp,
-    /// Have Chromium play a bot over WebTransport, and hide and freeze its tab
+    /// Have Chromium play a bot over WebTransport, hide and freeze its tab, and download the replay
     Webtransport,
     /// The same without UDP, so that it falls back to WebSocket
     Websocket,
-    /// Open a match's invite in a second tab, and reload the first when it is alone
+    /// Open a match's invite in a second tab, and reload and close the first when it is alone
     Reload,
     /// Check the page's words when it can't run or can't join
     PageFailures,

@@ -2,7 +2,10 @@
 //! be run here.
 
 mod bot;
+mod chromium;
+mod firefox;
 mod no_jit;
+mod pages;
 mod roaming;
 mod rust;
 mod settings;
@@ -37,6 +40,10 @@ enum Case {
     WineC,
     /// The C# tests on Mono with no JIT, as under IL2CPP
     NoJit,
+    /// Archers in Firefox: a match against a native bot on each carrier, and the ways back into one
+    Firefox,
+    /// Archers in Chromium: throttled timers, a relay that is away, and its storage
+    Chromium,
     /// Type-check the libraries for Android, iOS, macOS and 32 bits
     Types,
     /// Windows' static C runtime, Android's page size, and ports that macOS holds
@@ -58,6 +65,8 @@ pub(crate) fn run(args: &Args) -> Result<Verdict> {
             Case::WineHost => windows::hosted_matches()?,
             Case::WineC => windows::c_library()?,
             Case::NoJit => no_jit::check()?,
+            Case::Firefox => firefox::check()?,
+            Case::Chromium => chromium::check()?,
             Case::Types => types::check()?,
             Case::Settings => settings::check()?,
             Case::Suspension => suspension::check()?,

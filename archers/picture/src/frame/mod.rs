@@ -29,7 +29,7 @@ pub struct Composer {
 }
 
 impl Composer {
-    /// The most pixels for a cell, at which no sprite is over the 255 that some drivers allow.
+    /// The most pixels for a cell, at which no sprite is over 255 pixels.
     pub const MAX_ZOOM: f32 = 72.0;
 
     /// What `lens`, in pixels, shows of a scene, from back to front. `selected` is by ascending index.

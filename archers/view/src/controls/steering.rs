@@ -17,7 +17,13 @@ pub(super) fn by_pointer(input: &InputState, hover: Option<Pos2>, camera: &mut C
         camera.zoom((input.smooth_scroll_delta().y / WHEEL).exp() * input.zoom_delta(), pivot);
     }
     let window = input.content_rect();
-    if let Some(at) = input.pointer.hover_pos().filter(|&at| input.focused && window.contains(at)) {
+    // A slider beside the field, or a timeline below it, takes the pointer to the edges too.
+    let is_elsewhere = |at: Pos2| {
+        input.pointer.press_origin().is_some_and(|it| !camera.rect().contains(it))
+            || at.y > camera.rect().bottom()
+    };
+    let pointer = input.pointer.hover_pos().filter(|&at| window.contains(at) && !is_elsewhere(at));
+    if let Some(at) = pointer.filter(|_| input.focused) {
         let push = |at: f32, least: f32, most: f32| {
             f32::from(i8::from(at > most - EDGE) - i8::from(at < least + EDGE))
         };

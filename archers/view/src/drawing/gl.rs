@@ -1,6 +1,7 @@
 //! The two draw calls: a triangle for the ground, and one list of points for all that is on it.
 //!
-//! Points, because software GL draws them several times faster than instanced quads.
+//! Points, because software GL draws them several times faster than instanced quads. But a driver
+//! has a largest point, 64 pixels on an M1, so a frame with a larger sprite is drawn as triangles.
 
 #![allow(unsafe_code, reason = "every call of GL is unsafe")]
 
@@ -42,6 +43,9 @@ struct Objects {
     /// By `Surface`.
     grounds: [glow::Program; 4],
     sprites: glow::Program,
+    large_sprites: glow::Program,
+    /// In pixels.
+    largest_point: f32,
     triangle: Vertices,
     points: Vertices,
 }
@@ -90,6 +94,8 @@ impl Objects {
                 ground("WATER\n#define ROCK")?,
             ],
             sprites: link(gl, &sprites)?,
+            large_sprites: link(gl, &format!("#define TRIANGLES\n{sprites}"))?,
+            largest_point: largest_point(gl),
             triangle: Vertices::new(gl)?,
             points: Vertices::new(gl)?,
         };
@@ -101,6 +107,11 @@ impl Objects {
     fn draw(&self, painter: &Painter, info: &PaintCallbackInfo, job: &Job) {
         let (gl, view, lens) = (painter.gl(), info.viewport_in_pixels(), job.lens);
         let (width, height) = (view.width_px + 2 * OVERSCAN, view.height_px + 2 * OVERSCAN);
+        let corners = corners(&job.sprites, self.largest_point);
+        let (sprites, mode, vertices) = match &corners {
+            Some(corners) => (self.large_sprites, glow::TRIANGLES, corners),
+            None => (self.sprites, glow::POINTS, &*job.sprites),
+        };
         let [first, last] = [[0.0; 2], lens.size].map(|corner| lens.to_map(corner));
         // SAFETY: egui calls this with its context current, and the objects were made in it. Each call
         // draws only as many vertices as its buffer holds. egui restores its own state afterwards.
@@ -126,10 +137,10 @@ impl Objects {
                 gl.enable(glow::PROGRAM_POINT_SIZE);
             }
             gl.viewport(view.left_px - OVERSCAN, view.from_bottom_px - OVERSCAN, width, height);
-            gl.use_program(Some(self.sprites));
-            set(self.sprites, "u_view", [OVERSCAN, OVERSCAN, width, height].map(|it| it as f32));
-            self.points.fill(gl, &job.sprites);
-            gl.draw_arrays(glow::POINTS, 0, job.sprites.len() as i32);
+            gl.use_program(Some(sprites));
+            set(sprites, "u_view", [OVERSCAN, OVERSCAN, width, height].map(|it| it as f32));
+            self.points.fill(gl, vertices);
+            gl.draw_arrays(mode, 0, vertices.len() as i32);
         }
     }
 }
@@ -171,6 +182,25 @@ impl Vertices {
     }
 }
 
+/// If any sprite is too large for a point, each once for every corner of two triangles.
+fn corners(sprites: &[Sprite], largest_point: f32) -> Option<Vec<Sprite>> {
+    let largest = sprites.iter().map(|sprite| sprite.side).max()?;
+    let is_too_large = f32::from(largest) / 16.0 > largest_point;
+    is_too_large.then(|| sprites.iter().flat_map(|&sprite| [sprite; 6]).collect())
+}
+
+fn largest_point(gl: &glow::Context) -> f32 {
+    let name = if gl.version().is_embedded {
+        glow::ALIASED_POINT_SIZE_RANGE
+    } else {
+        glow::POINT_SIZE_RANGE
+    };
+    let mut range = [0.0; 2];
+    // SAFETY: the context is current, and both names give two numbers.
+    unsafe { gl.get_parameter_f32_slice(name, &mut range) };
+    range[1]
+}
+
 /// `source` holds both stages, and `VERTEX` is defined for the first.
 fn link(gl: &glow::Context, source: &str) -> Result<glow::Program, String> {
     let version = ShaderVersion::get(gl).version_declaration();
@@ -203,5 +233,17 @@ fn link(gl: &glow::Context, source: &str) -> Result<glow::Program, String> {
             gl.uniform_1_i32(gl.get_uniform_location(program, name).as_ref(), unit);
         }
         Ok(program)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_sprite_over_the_drivers_limit_has_all_drawn_as_triangles_in_their_order() {
+        let sprites = [64, 65, 3].map(|pixels| Sprite { side: 16 * pixels, ..Sprite::default() });
+        assert_eq!(corners(&sprites, 65.0), None);
+        assert_eq!(corners(&sprites, 64.0).unwrap(), sprites.map(|it| [it; 6]).concat());
     }
 }

@@ -1,4 +1,4 @@
-// Draws each point as a square of the atlas, in its colour.
+// Draws each point as a square of the atlas, in its colour. With TRIANGLES, six vertices stand for one.
 
 #ifdef VERTEX
 
@@ -11,11 +11,22 @@ flat out vec3 v_corner_and_level;
 flat out vec4 v_colour;
 flat out vec3 v_leather;
 
+#ifdef TRIANGLES
+out vec2 v_within;
+const vec2 CORNERS[6] = vec2[6](vec2(0, 0), vec2(1, 0), vec2(0, 1), vec2(0, 1), vec2(1, 0), vec2(1, 1));
+#endif
+
 void main() {
-    vec2 share = (a_at + u_view.xy) / u_view.zw;
-    gl_Position = vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, 0.0, 1.0);
     float side = max(a_tile_and_side.y / 16.0, 1.0);
+#ifdef TRIANGLES
+    v_within = CORNERS[gl_VertexID % 6];
+    vec2 at = a_at + (v_within - 0.5) * side;
+#else
+    vec2 at = a_at;
     gl_PointSize = side;
+#endif
+    vec2 share = (at + u_view.xy) / u_view.zw;
+    gl_Position = vec4(share.x * 2.0 - 1.0, 1.0 - share.y * 2.0, 0.0, 1.0);
     float row = floor((a_tile_and_side.x + 0.5) / COLUMNS);
     // Below level 5, the squares of the atlas would run into each other.
     float level = clamp(log2(TILE / side) - 0.2, 0.0, 5.0);
@@ -34,8 +45,14 @@ flat in vec4 v_colour;
 flat in vec3 v_leather;
 out vec4 f_colour;
 
+#ifdef TRIANGLES
+in vec2 v_within;
+#else
+#define v_within gl_PointCoord
+#endif
+
 void main() {
-    vec2 at = (v_corner_and_level.xy + gl_PointCoord) / COLUMNS;
+    vec2 at = (v_corner_and_level.xy + v_within) / COLUMNS;
     vec4 parts = textureLod(u_sheet, at, v_corner_and_level.z);
     vec3 colour = parts.r * v_colour.rgb + parts.g * STEEL + parts.b * v_leather;
     f_colour = vec4(colour, parts.a) * v_colour.a;

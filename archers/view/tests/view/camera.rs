@@ -50,3 +50,17 @@ fn a_middle_drag_the_arrows_and_the_edges_pan_but_never_off_the_map() {
     desk.key(Key::Home);
     assert!(desk.place(desk.battle().sides()[0].site()).distance(SCREEN.center()) < 0.1);
 }
+
+#[test]
+fn a_timeline_below_the_field_does_not_pan_it_from_the_windows_edges() {
+    let mut desk = Desk::new(squad());
+    desk.has_timeline = true;
+    desk.wait();
+    let start = desk.place(at(48, 24));
+    let (pos, button) = (pos2(600.0, 700.0), PointerButton::Primary);
+    desk.frame([Event::PointerMoved(pos2(600.0, 719.0))]);
+    desk.frame([Event::PointerMoved(pos2(1.0, 700.0))]);
+    desk.frame([Event::PointerButton { pos, button, pressed: true, modifiers: Modifiers::NONE }]);
+    desk.frame([Event::PointerMoved(pos2(1.0, 600.0))]);
+    assert_eq!(desk.place(at(48, 24)), start);
+}

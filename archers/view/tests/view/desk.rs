@@ -5,7 +5,8 @@ use std::time::Duration;
 use archers_rules::{Battle, Command, Event as BattleEvent, Kind, Order, Setup, UnitView};
 use archers_view::{Battlefield, Scene};
 use eframe::egui::{
-    Area, Context, Event, Id, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2,
+    Area, Context, Event, Id, Key, Modifiers, Panel, PointerButton, Pos2, RawInput, Rect, pos2,
+    vec2,
 };
 use lockstride::world::UnitId;
 use lockstride::world::map::Map;
@@ -60,6 +61,8 @@ pub(crate) struct Desk {
     pub(crate) confirmed: Option<Battle>,
     /// The text of a field that has the focus.
     pub(crate) chat: Option<String>,
+    /// Whether a panel takes the foot of the window.
+    pub(crate) has_timeline: bool,
     pub(crate) orders: Vec<Order>,
     /// How many shapes the last frame had.
     pub(crate) shapes: usize,
@@ -77,6 +80,7 @@ impl Desk {
             seat: Some(OWN),
             modifiers: Modifiers::NONE,
             chat: None,
+            has_timeline: false,
             confirmed: None,
             orders: Vec::new(),
             shapes: 0,
@@ -98,6 +102,9 @@ impl Desk {
             ..RawInput::default()
         };
         let mut output = self.ctx.run_ui(input, |ui| {
+            if self.has_timeline {
+                Panel::bottom("timeline").exact_size(52.0).show(ui, |_| ());
+            }
             let scene = scene(&self.session, self.seat);
             let confirmed = self.confirmed.as_ref().unwrap_or(scene.confirmed);
             self.orders.extend(self.field.show(ui, &Scene { confirmed, ..scene }));

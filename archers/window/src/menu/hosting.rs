@@ -6,7 +6,7 @@ use lockstride::net::RelayUrl;
 use crate::home::Home;
 use crate::platform::CAN_HOST;
 
-use crate::venue::Site;
+use crate::venue::{Site, Watching};
 use crate::widgets;
 
 pub(super) struct Hosting {
@@ -16,7 +16,7 @@ pub(super) struct Hosting {
     relay: String,
     room: String,
     is_listed: bool,
-    pub(super) has_spectators: bool,
+    pub(super) watching: Watching,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,14 +36,19 @@ impl Hosting {
             relay: home.relay.clone().unwrap_or_default(),
             room: String::new(),
             is_listed: false,
-            has_spectators: true,
+            watching: Watching::default(),
         }
     }
 
     pub(super) fn show(&mut self, ui: &mut Ui) {
-        let spectators = [(true, "Anyone with the invite"), (false, "Nobody")];
+        let spectators = [
+            (Watching::WithoutFog, "Only without fog"),
+            (Watching::Always, "Always"),
+            (Watching::Never, "Never"),
+        ];
         widgets::row(ui, "Watching", |ui| {
-            widgets::choice(ui, &mut self.has_spectators, spectators);
+            widgets::choice(ui, &mut self.watching, spectators);
+            ui.add_space(5.0);
             widgets::note(ui, "Spectators see through the fog.");
         });
         let reaches = [

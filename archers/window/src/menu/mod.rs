@@ -9,13 +9,12 @@ mod replays;
 use eframe::egui::{
     Align2, Button, Color32, Key, Mesh, Rect, RichText, Ui, UiBuilder, ViewportCommand, vec2,
 };
-use lockstride::{Save, Seat};
 
 use self::finding::Finding;
 use self::hosting::Hosting;
 use self::rejoining::Rejoining;
 use self::replays::Replays;
-use crate::go::Go;
+use crate::go::{Go, Saved};
 use crate::home::Home;
 use crate::planner::Planner;
 use crate::platform::{CAN_HOST, NamedMap};
@@ -35,8 +34,7 @@ pub(crate) struct Menu {
     invite: String,
     replays: Replays,
     rejoining: Rejoining,
-    /// The save to host, and the seat to take in it.
-    save: Option<(Save, Seat)>,
+    save: Option<Saved>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,8 +99,8 @@ impl Menu {
         Ok(Plan::Skirmish(opening, self.arrangement))
     }
 
-    pub(crate) fn take_save(&mut self, save: Save, seat: Seat) {
-        (self.page, self.save) = (Some(Page::HostSave), Some((save, seat)));
+    pub(crate) fn take_save(&mut self, saved: Saved) {
+        (self.page, self.save) = (Some(Page::HostSave), Some(saved));
     }
 
     pub(crate) fn take_map(&mut self, map: NamedMap) {

@@ -2,10 +2,11 @@
 
 use archers_rules::Colour;
 use eframe::egui::Ui;
-use lockstride::net::RelayUrl;
 
 use super::{Menu, Page};
+use crate::go::Saved;
 use crate::home::Home;
+use crate::planner::Freedom;
 use crate::platform::CAN_HOST;
 use crate::venue::{Opening, Plan, Room};
 use crate::{panel, widgets, words};
@@ -60,11 +61,13 @@ impl Menu {
         self.hosting.show(ui);
         let setup = self.planner.setup().ok();
         self.show_foot(ui, home, "Open the lobby", setup.is_some()).then_some(())?;
-        self.room(Opening::Fresh { setup: setup?, seats: self.planner.seats() }, home)
+        let setup = setup?;
+        let has_fog = setup.has_fog();
+        self.room(Opening::Fresh { setup, seats: self.planner.seats() }, has_fog, home)
     }
 
     fn show_host_save(&mut self, ui: &mut Ui, home: &mut Home) -> Option<Plan> {
-        let (save, seat) = self.save.as_ref()?;
+        let Saved { save, seat, .. } = self.save.as_ref()?;
         let own = words::name_or_number(save.names().nth(seat.index())?, seat.index());
         ui.label(format!(
             "You play on as {own}. Whoever joins under their old name gets their old side."
@@ -73,19 +76,19 @@ impl Menu {
         show_name(ui, home);
         self.hosting.show(ui);
         self.show_foot(ui, home, "Open the lobby", true).then_some(())?;
-        let (save, seat) = self.save.clone()?;
-        self.room(Opening::Saved { save, seat }, home)
+        let Saved { save, seat, has_fog } = self.save.clone()?;
+        self.room(Opening::Saved { save, seat }, has_fog, home)
     }
 
-    fn room(&mut self, opening: Opening, home: &mut Home) -> Option<Plan> {
+    fn room(&mut self, opening: Opening, has_fog: bool, home: &mut Home) -> Option<Plan> {
         let site = home.check(self.hosting.take_site())?;
-        let (pacing, has_spectators) = (self.arrangement.pacing, self.hosting.has_spectators);
-        Some(Plan::Host(Room { site, opening, pacing, has_spectators }))
+        let (pacing, watching) = (self.arrangement.pacing, self.hosting.watching);
+        Some(Plan::Host(Room { site, opening, pacing, watching, has_fog }))
     }
 
     fn show_terms(&mut self, ui: &mut Ui, home: &mut Home) {
         let mut seats = self.planner.seats();
-        self.planner.show(ui, home, true, |ui, _| {
+        self.planner.show(ui, home, Freedom::All, |ui, _| {
             let counts = (2..=MOST_SEATS).map(|count| (count, count.to_string()));
             widgets::row(ui, "Players", |ui| widgets::choice(ui, &mut seats, counts));
             widgets::row(ui, "Pacing", |ui| panel::choose_pacing(ui, &mut self.arrangement.pacing));
@@ -108,11 +111,7 @@ impl Menu {
         }
         let invite = self.invite.trim().to_owned();
         let is_asked = self.show_foot(ui, home, verb, !invite.is_empty()) || is_entered;
-        let relay = home.relay.as_ref().and_then(|relay| relay.parse::<RelayUrl>().ok());
-        is_asked.then(|| match relay.filter(|_| !invite.contains("://")) {
-            Some(relay) => relay.with_room(&invite).to_string(),
-            None => invite,
-        })
+        is_asked.then_some(invite)
     }
 
     /// Says whether the page's main button was clicked.

@@ -47,6 +47,7 @@ fn show_line(ui: &mut Ui, home: &mut Home, listed: &Listed<Recording>) {
         if listed.summary.is_ok() && widgets::button(ui, "Play").clicked() {
             home.open(listed.recording.open());
         }
+        file_field::offer_download(ui, home, &listed.recording);
         widgets::note(ui, format!("{}   {}", listed.name, words::age(listed.age_seconds)));
         let text = match &listed.summary {
             Ok(summary) => RichText::new(summary),

@@ -10,8 +10,7 @@ use archers_rules::Battle;
 use eframe::egui::{
     Align, Frame, Label, Layout, Panel, RichText, ScrollArea, Sense, TextStyle, Ui, vec2,
 };
-use lockstride::Smoothing;
-use lockstride::{SeatStatus, Session};
+use lockstride::{SeatStatus, Smoothing};
 
 use self::plot::Plot;
 use crate::home::Home;
@@ -46,7 +45,7 @@ pub(crate) fn show(
             style.spacing.interact_size.y = 22.0;
             let scrolled = ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
                 let is_networked = !matches!(venue, Venue::Replay(..));
-                show_state(ui, venue.session());
+                show_state(ui, venue);
                 show_plots(ui, history, is_networked);
                 if is_networked {
                     prediction::show(ui, venue.session(), history, &mut home.predicting);
@@ -70,7 +69,8 @@ pub(crate) fn show(
     panel.inner
 }
 
-fn show_state(ui: &mut Ui, session: &Session<Battle>) {
+fn show_state(ui: &mut Ui, venue: &Venue) {
+    let session = venue.session();
     let stats = session.stats();
     let carrier = stats.carrier.map(|name| format!(" · {name}")).unwrap_or_default();
     widgets::caption(ui, &format!("Lockstride{carrier}"));
@@ -84,6 +84,11 @@ fn show_state(ui: &mut Ui, session: &Session<Battle>) {
             ui.weak("hash");
         });
     });
+    if venue.hides_enemies() {
+        // The state's size would tell the enemy's numbers too.
+        ui.weak(format!("{} ticks/s", stats.tick_rate));
+        return;
+    }
     let soldiers = words::count(session.current().map_or(0, Battle::soldiers));
     let snapshot = words::bytes(stats.snapshot_bytes);
     ui.weak(format!("{soldiers} soldiers · {snapshot} of state · {} ticks/s", stats.tick_rate));

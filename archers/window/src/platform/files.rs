@@ -21,6 +21,9 @@ pub(crate) enum Wanted {
 pub(crate) enum Opened {
     Map(NamedMap),
     Replay(Replay),
+    /// The player has chosen no file after all, or has downloaded one.
+    #[cfg(target_family = "wasm")]
+    Nothing,
 }
 
 pub(crate) struct NamedMap {

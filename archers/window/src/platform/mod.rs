@@ -9,6 +9,8 @@ mod files;
 
 #[cfg(target_family = "wasm")]
 use self::browser as system;
+#[cfg(target_family = "wasm")]
+pub(crate) use self::browser::open_chosen;
 #[cfg(not(target_family = "wasm"))]
 use self::desktop as system;
 #[cfg(not(target_family = "wasm"))]

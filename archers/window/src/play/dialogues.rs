@@ -1,22 +1,21 @@
 //! What interrupts a match: its menu, victory and defeat.
 
 use archers_rules::Outcome;
-use eframe::egui::{Align, Button, Grid, Label, Layout, RichText, ScrollArea, Ui, vec2};
+use eframe::egui::{Align, Grid, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use lockstride::{Seat, Status};
 
-use super::{invite, visitors};
+use super::menu::{self, HOST_LEAVES, Page, Wish};
 use crate::go::Go;
 use crate::home::Home;
 use crate::roster::Roster;
 use crate::venue::{Plan, Venue};
-use crate::{theme, widgets, words};
-
-const HOST_LEAVES: &str =
-    "You are the host. If you leave, another player takes over, or the match ends if nobody can.";
+use crate::{file_field, theme, widgets, words};
 
 #[derive(Default)]
 pub(super) struct Dialogues {
     pub(super) shows_menu: bool,
+    /// What the menu shows in place of its choices.
+    question: Option<Page>,
     /// The ending that the player has closed, to look at the field.
     seen_ending: Option<Ending>,
 }
@@ -36,16 +35,27 @@ impl Dialogues {
         roster: &Roster,
         home: &mut Home,
     ) -> Option<Go> {
-        if let Some(ending) = ending(venue).filter(|&it| Some(it) != self.seen_ending) {
+        let ending = ending(venue);
+        let page = self.question.take().unwrap_or(Page::Choices);
+        if let Some(ending) = ending.filter(|&it| Some(it) != self.seen_ending) {
             // Escape closes the ending, and opens no menu.
             if std::mem::take(&mut self.shows_menu) {
                 self.seen_ending = Some(ending);
             }
-            widgets::dialogue(ui, "ending", 520.0, |ui| {
+            widgets::dialogue(ui, "ending", 580.0, |ui| {
                 self.show_ending(ui, ending, venue, roster, home)
             })
         } else if self.shows_menu {
-            widgets::dialogue(ui, "game menu", 280.0, |ui| self.show_menu(ui, venue, roster, home))
+            let wish = widgets::dialogue(ui, "game menu", 280.0, |ui| {
+                menu::show(ui, page, ending.is_some(), venue, roster, home)
+            });
+            match wish.unwrap_or(Wish::Page(page)) {
+                Wish::Page(page) => self.question = Some(page),
+                Wish::Field => self.shows_menu = false,
+                Wish::Scores => (self.shows_menu, self.seen_ending) = (false, None),
+                Wish::Leave => return Some(Go::Leave),
+            }
+            None
         } else {
             None
         }
@@ -122,58 +132,17 @@ impl Dialogues {
                     skirmish.arrangement(),
                 )));
             }
-            if let Some(recording) = venue.recording().filter(|_| !venue.is_live())
-                && widgets::button(ui, "Replay").clicked()
-            {
-                home.open(recording.open());
+            if let Some(recording) = venue.recording().filter(|_| !venue.is_live()) {
+                file_field::offer_download(ui, home, recording);
+                if widgets::button(ui, "Replay").clicked() {
+                    home.open(recording.open());
+                }
             }
             if widgets::button(ui, "See the field").clicked() {
                 self.seen_ending = Some(ending);
             }
             go
         })
-    }
-
-    fn show_menu(
-        &mut self,
-        ui: &mut Ui,
-        venue: &mut Venue,
-        roster: &Roster,
-        home: &mut Home,
-    ) -> Option<Go> {
-        let is_online = matches!(venue, Venue::Online(_));
-        let wide = |ui: &mut Ui, text| widgets::named(ui, text, Button::new(text)).clicked();
-        let buttons = ui.vertical_centered_justified(|ui| {
-            ui.heading("Menu");
-            ui.spacing_mut().interact_size.y = 36.0;
-            self.shows_menu = !widgets::main_button(ui, "Back to the field").clicked();
-            invite::show_copy_button(ui, venue.session());
-            invite::show_reach(ui, venue.session());
-            if let Some(seat) = roster.playing_seat(venue.session())
-                && wide(ui, "Resign")
-            {
-                let session = venue.session_mut();
-                // A resignation takes a tick to count.
-                if matches!(session.status(), Status::Paused { .. }) {
-                    home.check(session.resume());
-                }
-                self.shows_menu = home.check(session.resign(seat)).is_none();
-            }
-            let leaves = wide(ui, "Leave");
-            if venue.is_live() && venue.is_host() {
-                widgets::note(ui, HOST_LEAVES);
-            } else if venue.is_live() && is_online && venue.session().seat().is_some() {
-                widgets::note(ui, "Leaving gives up your seat. Closing the game keeps it.");
-            }
-            leaves.then_some(Go::Leave)
-        });
-        ScrollArea::vertical().id_salt("visitors").max_height(160.0).show(ui, |ui| {
-            if is_online && venue.is_live() {
-                visitors::show_guests(ui, venue.session_mut(), roster, home);
-            }
-            visitors::show_spectators(ui, venue.session_mut(), roster, home);
-        });
-        buttons.inner
     }
 }
 
@@ -209,17 +178,19 @@ fn show_scores(ui: &mut Ui, venue: &Venue, roster: &Roster) {
         ui.end_row();
         for (seat, side) in (0..=u8::MAX).map(Seat::new).zip(sides) {
             ui.allocate_ui_with_layout(
-                vec2(236.0, 20.0),
+                vec2(296.0, 20.0),
                 Layout::left_to_right(Align::Center),
                 |ui| {
-                    ui.set_width(236.0);
+                    ui.set_width(296.0);
                     widgets::swatch(ui, roster.colour(seat));
                     ui.add(Label::new(roster.name(seat)).truncate());
                 },
             );
             ui.label(if side.keep().is_some() { "stands" } else { "fallen" });
-            ui.label(words::count(side.soldiers()));
-            ui.label(words::count(side.losses()));
+            let is_hidden = venue.hides_enemies() && venue.session().seat() != Some(seat);
+            for number in [words::count(side.soldiers()), words::count(side.losses())] {
+                ui.label(if is_hidden { "?" } else { &number });
+            }
             ui.end_row();
         }
     });

@@ -51,6 +51,15 @@ impl Failure {
                 {
                     return Some(Go::play(Plan::Join(invite.into())));
                 }
+                let has_no_seat = matches!(
+                    error,
+                    SessionError::Refused(Refusal::RoomFull | Refusal::AlreadyStarted)
+                );
+                if let Some(invite) = session.invite().filter(|_| has_no_seat)
+                    && widgets::button(ui, "Watch").clicked()
+                {
+                    return Some(Go::play(Plan::Watch(invite.into())));
+                }
                 let seat = session.seat().filter(|_| session.current().is_some())?;
                 let plays_on = widgets::button(ui, "Play on against bots").clicked();
                 let save = plays_on.then(|| home.check(session.save()))??;

@@ -8,9 +8,10 @@ use super::chat::Chat;
 use super::{invite, visitors};
 use crate::go::Go;
 use crate::home::Home;
-use crate::planner::Planner;
+use crate::planner::{Freedom, Planner};
 use crate::platform::NamedMap;
 use crate::roster::Roster;
+use crate::venue::Terms;
 use crate::words::{self, Player};
 use crate::{theme, widgets};
 
@@ -43,9 +44,15 @@ impl Lobby {
         roster: &Roster,
         chat: &mut Chat,
         home: &mut Home,
-        is_from_save: bool,
+        terms: Terms,
     ) -> Option<Go> {
+        let is_from_save = terms == Terms::Saved;
         let may_change = roster.is_owner() && !is_from_save;
+        let freedom = match terms {
+            _ if !may_change => Freedom::Nothing,
+            Terms::Watched => Freedom::AllButFog,
+            _ => Freedom::All,
+        };
         if let Some(setup) = session.setup() {
             self.follow(setup, roster);
         }
@@ -72,7 +79,7 @@ impl Lobby {
                     );
                     if self.adopted.is_none() {
                         ui.weak("Getting the map…");
-                    } else if self.planner.show(ui, home, may_change, |_, _| ()) {
+                    } else if self.planner.show(ui, home, freedom, |_, _| ()) {
                         self.propose(session, home);
                     }
                     session.setup().into_iter().for_each(|setup| show_oddities(ui, setup));
@@ -133,6 +140,9 @@ impl Lobby {
             None => "You are watching. The match appears when it starts.".into(),
             Some(_) if !awaited.is_empty() => {
                 format!("Waiting for {} to be ready.", words::names(&roster.players, awaited))
+            }
+            Some(own) if own.is_owner && roster.players.iter().all(|it| it.is_taken) => {
+                "Everyone is ready.".into()
             }
             Some(own) if own.is_owner => "Bots play the seats that are open.".into(),
             Some(own) if own.is_ready && !has_owner => "Waiting for an opponent.".into(),

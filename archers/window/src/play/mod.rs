@@ -6,7 +6,12 @@ mod dialogues;
 mod failure;
 mod invite;
 mod lobby;
+mod menu;
 mod notices;
+#[cfg(test)]
+mod room_tests;
+#[cfg(test)]
+mod screen;
 
 #[cfg(test)]
 mod tests;
@@ -35,7 +40,7 @@ use crate::panel::{self, History, Report};
 use crate::platform::NamedMap;
 use crate::roster::Roster;
 use crate::seed::random_seed;
-use crate::venue::{Arrangement, Opening, Skirmish, Venue};
+use crate::venue::{Arrangement, Opening, Skirmish, Terms, Venue};
 use crate::{theme, widgets};
 
 /// A hidden window keeps so many cancelled cues, to take back what it last drew.
@@ -100,7 +105,7 @@ impl Play {
     }
 
     pub(crate) fn take_map(&mut self, map: NamedMap, home: &mut Home) {
-        if matches!(&self.venue, Venue::Online(online) if online.is_from_save()) {
+        if matches!(&self.venue, Venue::Online(online) if online.terms() == Terms::Saved) {
             return home.complain("this match goes on from a save, so its map stays");
         }
         match self.is_in_lobby() && self.roster.is_owner() {
@@ -143,9 +148,9 @@ impl Play {
         } else if let Venue::Online(online) = &self.venue
             && self.is_in_lobby()
         {
-            let is_from_save = online.is_from_save();
+            let terms = online.terms();
             let session = self.venue.session_mut();
-            self.lobby.show(ui, session, &self.roster, &mut self.chat, home, is_from_save)
+            self.lobby.show(ui, session, &self.roster, &mut self.chat, home, terms)
         } else {
             self.banner.show_alone(ui)
         }
@@ -221,7 +226,7 @@ impl Play {
         };
         let new = Skirmish::new(Opening::Saved { save, seat }, arrangement, home);
         if let Some(mut new) = home.check(new) {
-            new.opening = old.opening.clone();
+            new.succeed(old);
             (**old, self.commander) = (new, Commander::new(random_seed()));
         }
     }

@@ -5,6 +5,7 @@ use lockstride::testing::{Link, Rig};
 use lockstride::{Pacing, Seat};
 use tempfile::TempDir;
 
+use super::screen::Screen;
 use super::*;
 use crate::platform::{Opened, Storage};
 use crate::predicting::Predicting;
@@ -14,17 +15,23 @@ struct Game {
     play: Play,
     home: Home,
     now: Duration,
+    screen: Screen,
     _folder: TempDir,
 }
 
 impl Game {
     fn new(arrangement: Arrangement) -> Self {
+        Self::with_fog(arrangement, false)
+    }
+
+    fn with_fog(arrangement: Arrangement, has_fog: bool) -> Self {
         let folder = TempDir::new().unwrap();
         let mut home = Home::new(Storage::at(folder.path()), None, None, false);
-        let setup = Setup::new(Landscape::Meadow.map(96).unwrap(), 300);
+        let setup = Setup::new(Landscape::Meadow.map(96).unwrap(), 300).fog(has_fog);
         let plan = Plan::Skirmish(Opening::Fresh { setup, seats: 3 }, arrangement);
         let play = Play::new(Venue::open(plan, &mut home).unwrap());
-        let mut game = Self { play, home, now: Duration::ZERO, _folder: folder };
+        let mut game =
+            Self { play, home, now: Duration::ZERO, screen: Screen::default(), _folder: folder };
         game.run_to(60);
         game
     }
@@ -42,6 +49,15 @@ impl Game {
     #[track_caller]
     fn run_to(&mut self, tick: u64) {
         self.until(|play| play.venue.session().tick() >= tick && play.banner.text.is_none());
+    }
+
+    fn shows(&mut self, text: &str) -> bool {
+        self.screen.shows(&mut self.play, &mut self.home, text)
+    }
+
+    #[track_caller]
+    fn press(&mut self, button: &str) -> Option<Go> {
+        self.screen.press(&mut self.play, &mut self.home, button)
     }
 
     fn skirmish(&mut self) -> &mut Skirmish {
@@ -173,4 +189,56 @@ fn the_switch_predicts_ahead_of_a_slow_link_and_a_hidden_window_lets_go() {
 
     game.home.predicting = Predicting::Never;
     game.until(|play| ahead(play) == 0);
+}
+
+#[test]
+fn a_pause_and_the_speed_outlast_another_arrangement() {
+    let mut game = Game::new(Arrangement::default());
+    game.play.venue.session_mut().set_speed(200).unwrap();
+    game.play.venue.session_mut().pause().unwrap();
+    let is_paused = |play: &Play| matches!(play.venue.session().status(), Status::Paused { .. });
+    game.until(is_paused);
+    let tick = game.play.venue.session().tick();
+    game.play.rearrange(two_peers(Pacing::Strict), &mut game.home);
+    game.until(is_paused);
+    // A pause takes a few turns to come back from the relay.
+    let paused_at = game.play.venue.session().tick();
+    assert!(paused_at <= tick + 10, "{tick} {paused_at}");
+    (1..100)
+        .for_each(|step| game.play.update(game.now + Duration::from_millis(20) * step, &game.home));
+    assert_eq!(game.play.venue.session().tick(), paused_at);
+    assert_eq!(game.play.venue.session().stats().speed_percent, 200);
+}
+
+#[test]
+fn resigning_and_leaving_are_confirmed_and_the_scores_open_again() {
+    let mut game = Game::new(Arrangement::default());
+    game.press("Menu");
+    for choice in ["Resign", "Leave"] {
+        assert!(game.press(choice).is_none() && game.press("No").is_none());
+    }
+    game.run_to(80);
+    assert!(!game.shows("DEFEAT") && !game.shows("Scores"));
+    game.press("Resign");
+    game.press("Yes, resign");
+    game.run_to(100);
+    assert!(game.shows("DEFEAT"));
+    game.press("See the field");
+    assert!(!game.shows("DEFEAT"));
+    game.press("Menu");
+    game.press("Scores");
+    assert!(game.shows("DEFEAT"));
+    game.press("See the field");
+    game.press("Menu");
+    game.press("Leave");
+    assert!(matches!(game.press("Yes, leave"), Some(Go::Leave)));
+}
+
+#[test]
+fn the_engines_panel_tells_nothing_of_the_armies_in_fog() {
+    for has_fog in [false, true] {
+        let mut game = Game::with_fog(Arrangement::default(), has_fog);
+        assert!(game.shows("ticks/s"));
+        assert_eq!([game.shows(" soldiers · "), game.shows("of state")], [!has_fog; 2]);
+    }
 }

@@ -1,10 +1,10 @@
 //! The replay viewer's timeline, and playing on from where it stands.
 
-use archers_rules::Battle;
+use archers_rules::{Battle, Setup};
 use eframe::egui::{ComboBox, Frame, Key, Panel, Rect, Sense, Ui, pos2, remap_clamp, vec2};
 use lockstride::{Replay, Seat, Session};
 
-use crate::go::Go;
+use crate::go::{Go, Saved};
 use crate::home::Home;
 use crate::roster::Roster;
 use crate::venue::{Arrangement, Opening, Plan};
@@ -77,7 +77,11 @@ impl Timeline {
         let (plays, hosts) = buttons.inner;
         let save = (plays || hosts).then(|| home.check(session.save()))??;
         if hosts {
-            return Some(Go::Host(save, seat));
+            return Some(Go::Host(Saved {
+                save,
+                seat,
+                has_fog: session.setup().is_some_and(Setup::has_fog),
+            }));
         }
         Some(Go::play(Plan::Skirmish(Opening::Saved { save, seat }, Arrangement::default())))
     }

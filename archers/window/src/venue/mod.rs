@@ -9,14 +9,15 @@ mod tests;
 
 use std::time::Duration;
 
-use archers_rules::Battle;
+use archers_rules::{Battle, Setup};
 use lockstride::net::RelayUrl;
 use lockstride::{Replay, Session, SessionError};
 
 use crate::home::Home;
+use crate::pasted;
 use crate::platform::Recording;
 pub(crate) use interrupted::Interrupted;
-pub(crate) use online::{Online, Room, Site};
+pub(crate) use online::{Online, Room, Site, Terms, Watching};
 pub(crate) use skirmish::{Arrangement, Fault, Opening, Skirmish};
 
 /// A match that the player has asked for.
@@ -39,15 +40,22 @@ pub(crate) enum Venue {
 impl Venue {
     pub(crate) fn open(plan: Plan, home: &mut Home) -> Result<Self, SessionError> {
         let online = |it| Self::Online(Box::new(it));
+        let relay = home.relay.clone();
+        let read = |text: &str| {
+            let invite = pasted::invite(text, relay.as_deref());
+            invite.map(|it| it.to_string()).map_err(SessionError::Invalid)
+        };
         Ok(match plan {
             Plan::Skirmish(opening, arrangement) => {
                 Self::Skirmish(Box::new(Skirmish::new(opening, arrangement, home)?))
             }
             Plan::Host(room) => online(Online::host(room, home)?),
             Plan::Quick(relay) => online(Online::quick_match(relay, home)?),
-            Plan::Join(invite) => online(Online::join(&invite, home)?),
+            Plan::Join(text) if !pasted::asks_to_watch(&text) => {
+                online(Online::join(&read(&text)?, home)?)
+            }
             Plan::Rejoin(interrupted) => online(Online::rejoin(interrupted, home)?),
-            Plan::Watch(invite) => online(Online::watch(&invite, home)?),
+            Plan::Watch(text) | Plan::Join(text) => online(Online::watch(&read(&text)?, home)?),
             Plan::Replay(replay) => {
                 Self::Replay(Box::new(Session::builder().replay(&replay)?), replay)
             }
@@ -92,6 +100,19 @@ impl Venue {
     /// Whether other players' relay runs in this window.
     pub(crate) fn is_host(&self) -> bool {
         matches!(self, Self::Online(online) if online.session.reach().is_some())
+    }
+
+    /// Whether it has entered a room as a spectator.
+    pub(crate) fn is_watching(&self) -> bool {
+        matches!(self, Self::Online(online) if online.is_watching)
+    }
+
+    /// Whether fog hides the other sides from the player.
+    pub(crate) fn hides_enemies(&self) -> bool {
+        let session = self.session();
+        session.setup().is_some_and(Setup::has_fog)
+            && session.seat().is_some()
+            && session.outcome().is_none()
     }
 
     pub(crate) fn recording(&self) -> Option<&Recording> {

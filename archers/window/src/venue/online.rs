@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use archers_rules::Battle;
+use archers_rules::{Battle, Setup};
 use lockstride::net::RelayUrl;
 use lockstride::{Pacing, Refusal, Session, SessionBuilder, SessionError, Status};
 
@@ -20,7 +20,28 @@ pub(crate) struct Room {
     pub(crate) site: Site,
     pub(crate) opening: Opening,
     pub(crate) pacing: Pacing,
-    pub(crate) has_spectators: bool,
+    pub(crate) watching: Watching,
+    /// Whether its opening has fog.
+    pub(crate) has_fog: bool,
+}
+
+/// When those with the invite may watch. They see through the fog, and could tell a player.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) enum Watching {
+    #[default]
+    WithoutFog,
+    Always,
+    Never,
+}
+
+/// What a lobby's owner has to leave as it is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Terms {
+    Free,
+    /// There is no fog, and spectators may have been let in for that reason.
+    Watched,
+    /// The match goes on from a save, which another setup would replace.
+    Saved,
 }
 
 pub(crate) enum Site {
@@ -40,15 +61,18 @@ pub(crate) struct Online {
     pub(super) session: Session<Battle>,
     pub(super) recording: Option<Recording>,
 
-    /// Whether this window has made the room from a save.
-    is_from_save: bool,
+    /// None unless this window has made the room, or has seen it with fog.
+    terms: Option<Terms>,
+    pub(super) is_watching: bool,
     /// The ticket that it is coming back by, until a journal takes its place.
     ticket: Option<TicketSlot>,
 }
 
 impl Online {
     pub(super) fn host(room: Room, home: &mut Home) -> Result<Self, SessionError> {
-        let Room { site, opening, pacing, has_spectators } = room;
+        let Room { site, opening, pacing, watching, has_fog } = room;
+        let is_open_without_fog = watching == Watching::WithoutFog && !has_fog;
+        let has_spectators = is_open_without_fog || watching == Watching::Always;
         let (builder, recording) = builder(home);
         // An owner is ready by starting the match.
         let mut builder = builder.pacing(pacing).spectators(has_spectators).start_at(0).ready(true);
@@ -59,7 +83,11 @@ impl Online {
         if let Site::Relay { is_listed, .. } = site {
             builder = builder.listed(is_listed).property("host", home.profile.short_name());
         }
-        let is_from_save = matches!(opening, Opening::Saved { .. });
+        let terms = match opening {
+            Opening::Saved { .. } => Terms::Saved,
+            Opening::Fresh { .. } if is_open_without_fog => Terms::Watched,
+            Opening::Fresh { .. } => Terms::Free,
+        };
         let session = match (opening, site) {
             (Opening::Fresh { setup, seats }, Site::Here { address, .. }) => {
                 builder.seats(seats).host(&address, setup)
@@ -78,7 +106,7 @@ impl Online {
         if maps_port {
             remember_mapping(&session, home);
         }
-        Ok(Self { is_from_save, ..Self::new(session, recording) })
+        Ok(Self { terms: Some(terms), ..Self::new(session, recording) })
     }
 
     /// Between strangers, so neither has an owner's powers.
@@ -108,7 +136,7 @@ impl Online {
 
     pub(super) fn watch(invite: &str, home: &mut Home) -> Result<Self, SessionError> {
         let (builder, recording) = builder(home);
-        Ok(Self::new(builder.watch(invite)?, recording))
+        Ok(Self { is_watching: true, ..Self::new(builder.watch(invite)?, recording) })
     }
 
     pub(super) fn rejoin(interrupted: Interrupted, home: &mut Home) -> Result<Self, SessionError> {
@@ -127,12 +155,14 @@ impl Online {
     }
 
     pub(super) fn new(session: Session<Battle>, recording: Option<Recording>) -> Self {
-        Self { session, recording, is_from_save: false, ticket: None }
+        Self { session, recording, terms: None, is_watching: false, ticket: None }
     }
 
-    /// Whether its match goes on from a save, which another setup would replace.
-    pub(crate) fn is_from_save(&self) -> bool {
-        self.is_from_save || self.session.seats().iter().any(|it| !it.saved_name.is_empty())
+    pub(crate) fn terms(&self) -> Terms {
+        if self.session.seats().iter().any(|it| !it.saved_name.is_empty()) {
+            return Terms::Saved;
+        }
+        self.terms.unwrap_or(Terms::Watched)
     }
 
     /// After an error too, as a host's guests play on.
@@ -146,6 +176,9 @@ impl Online {
             }
             Err(_) => false,
         };
+        if self.session.setup().is_some_and(Setup::has_fog) {
+            self.terms.get_or_insert(Terms::Free);
+        }
         if let Some(slot) = self.ticket.take_if(|_| is_spent) {
             slot.discard();
         }

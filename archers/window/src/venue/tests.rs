@@ -20,7 +20,13 @@ fn setup() -> Setup {
 fn host(opening: Opening, home: &mut Home) -> Venue {
     let site =
         Site::Here { address: "127.0.0.1:0".into(), advertised: String::new(), maps_port: false };
-    let room = Room { site, opening, pacing: Pacing::Realtime, has_spectators: true };
+    let room = Room {
+        site,
+        opening,
+        pacing: Pacing::Realtime,
+        watching: Watching::Always,
+        has_fog: false,
+    };
     Venue::open(Plan::Host(room), home).unwrap()
 }
 
@@ -117,7 +123,7 @@ fn a_hosted_save_tells_who_sat_where() {
     let seats = venue.session().seats();
     let seats: Vec<_> = seats.iter().map(|it| (&it.saved_name[..], it.is_local)).collect();
     assert_eq!(seats, [("Bo", false), ("Ann", true)]);
-    assert!(matches!(venue, Venue::Online(online) if online.is_from_save()));
+    assert!(matches!(venue, Venue::Online(online) if online.terms() == Terms::Saved));
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 #[cfg(target_family = "wasm")]
 mod browser;
+#[cfg(any(test, target_family = "wasm"))]
+mod caution;
 mod contact;
 #[cfg(not(target_family = "wasm"))]
 mod native;
@@ -12,6 +14,8 @@ use std::fmt;
 
 use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, Transport, TransportEvent};
 
+#[cfg(target_family = "wasm")]
+pub use self::browser::HiddenFrames;
 #[cfg(target_family = "wasm")]
 use self::browser::{Dialer, Tasks, sleep};
 pub use self::contact::Contact;

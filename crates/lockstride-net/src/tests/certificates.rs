@@ -22,13 +22,13 @@ const DAY: u64 = 24 * HOUR;
 const START: u64 = 20_000 * DAY;
 
 /// A CA, and a folder for what it issues.
-struct Ca {
-    issuer: CertifiedIssuer<'static, KeyPair>,
+pub(super) struct Ca {
+    pub(super) issuer: CertifiedIssuer<'static, KeyPair>,
     folder: TempDir,
 }
 
 impl Ca {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         let mut params = CertificateParams::default();
         params.distinguished_name.push(DnType::CommonName, "Test CA");
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
@@ -40,7 +40,7 @@ impl Ca {
         pem("CERTIFICATE", self.issuer.der())
     }
 
-    fn issue(&self, host: &str) -> CaCertificate {
+    pub(super) fn issue(&self, host: &str) -> CaCertificate {
         let key = KeyPair::generate().unwrap();
         let params = CertificateParams::new([host.to_owned()]).unwrap();
         self.write(

@@ -5,6 +5,7 @@
 mod bounds;
 mod certificates;
 mod connections;
+mod drafts;
 mod echo;
 mod fallback;
 mod keys;

@@ -80,6 +80,9 @@ fn an_address_without_the_key_leads_to_the_whole_link_and_a_cut_one_says_so() {
     assert_eq!(status(&echo.get(&format!("{key}/at/%5B::1%5D:7450/room/x"))), "200");
     let cut = echo.get(&key[..40]);
     assert!(status(&cut) == "404" && cut.contains("was it copied whole?"), "{cut}");
+    assert_eq!(header(&cut, "Content-Type"), Some("text/html; charset=utf-8"));
+    let quoted = echo.get(&format!("{key}/at/%3Cb%3E&:1"));
+    assert!(body(&quoted).contains("&lt;b&gt;&amp;") && !quoted.contains("<b>"), "{quoted}");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 use quinn::{Connection, ConnectionError, ReadError, RecvStream, SendStream, WriteError};
 use web_transport_proto::http::StatusCode;
 use web_transport_proto::{
-    ConnectError, ConnectRequest, ConnectResponse, Frame, Settings, SettingsError, VarInt,
+    ConnectError, ConnectRequest, ConnectResponse, Frame, Setting, Settings, SettingsError, VarInt,
 };
 
 use super::framing::{Deframer, frame};
@@ -78,8 +78,7 @@ pub(crate) fn transport_config(streams: u8) -> quinn::TransportConfig {
 /// Opens a session as a client.
 pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<Session, Fault> {
     let connection = ClosesOnDrop(connection);
-    let control = exchange_settings(&connection.0).await?;
-
+    let control = exchange_settings(&connection.0, |it| it.supports_webtransport() > 0).await?;
     let url = url::Url::parse(&format!("https://{authority}{CONNECT_PATH}"));
     let mut request = connection.0.open_bi().await?;
     let connect = ConnectRequest::new(url.map_err(Fault::broken)?);
@@ -98,8 +97,7 @@ pub(crate) async fn connect(connection: Connection, authority: &str) -> Result<S
 /// Opens a session as the server.
 pub(crate) async fn accept(connection: Connection) -> Result<Session, Fault> {
     let connection = ClosesOnDrop(connection);
-    let control = exchange_settings(&connection.0).await?;
-
+    let control = exchange_settings(&connection.0, has_datagrams).await?;
     let mut request = connection.0.accept_bi().await?;
     let connect = ConnectRequest::read(&mut request.1).await.map_err(Fault::broken)?;
     let known = connect.url.path() == CONNECT_PATH;
@@ -248,9 +246,19 @@ impl From<ConnectionError> for Fault {
     }
 }
 
-/// Tells the other side that this one speaks WebTransport, and checks that it does too.
+/// All that is asked of a client. Each draft of WebTransport names itself by another setting, and
+/// Firefox sends only that of its newest, while it also speaks draft 7 to a server that offers that.
+fn has_datagrams(settings: &Settings) -> bool {
+    let names = [Setting::ENABLE_DATAGRAM, Setting::ENABLE_DATAGRAM_DEPRECATED];
+    names.iter().any(|name| settings.get(name) == Some(&VarInt::from_u32(1)))
+}
+
+/// Tells the other side that this one speaks WebTransport, and checks its settings.
+///
+/// It offers drafts 2 and 7. Offering draft 15 would promise QUIC's reliable resets, which quinn lacks.
 async fn exchange_settings(
     connection: &Connection,
+    is_enough: fn(&Settings) -> bool,
 ) -> Result<(SendStream, Vec<RecvStream>), Fault> {
     let mut ours = Settings::default();
     ours.enable_webtransport(1);
@@ -264,7 +272,7 @@ async fn exchange_settings(
         let theirs = Settings::read(&mut stream).await;
         kept.push(stream);
         match theirs {
-            Ok(theirs) if theirs.supports_webtransport() > 0 => return Ok((control, kept)),
+            Ok(theirs) if is_enough(&theirs) => return Ok((control, kept)),
             Ok(_) => return Err(Fault::NotARelay("it has no WebTransport".into())),
             Err(SettingsError::UnexpectedStreamType(_)) => {}
             Err(error) => return Err(Fault::broken(error)),

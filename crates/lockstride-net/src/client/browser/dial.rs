@@ -1,6 +1,7 @@
 //! Reaching a relay from a browser: WebTransport gets a head start, and WebSocket joins in if it
 //! fails or stays silent.
 
+use std::cell::RefCell;
 use std::net::IpAddr;
 use std::pin::pin;
 use std::time::Duration;
@@ -13,10 +14,11 @@ use wasm_bindgen::JsCast;
 use web_sys::Response;
 
 use super::Wire;
-use super::js::{self, Reader};
+use super::js::{self, Reader, Request};
 use super::websocket::Socket;
-use super::webtransport::Session;
+use super::webtransport::{self, Session};
 use crate::Carrier;
+use crate::client::caution::{Caution, has_stalling_webtransport};
 use crate::client::target::{TIME_LIMIT, Target, UDP_PATIENCE, WRONG_KEY, timed_out};
 use crate::relay_url::{KeyPin, hex, parse_hash};
 use crate::wire::{CERTIFICATES_PATH, CONNECT_PATH, Fault, first};
@@ -32,6 +34,12 @@ const MAX_HASH_LIST_BYTES: usize = 4096;
 const SELF_MADE: &str = "a browser can't check its self-made certificate; \
                          it needs a CA's, or to allow unencrypted play";
 
+const NO_ANSWER: &str = "it doesn't answer, or this page may not reach it";
+
+thread_local! {
+    static CAUTION: RefCell<Caution> = RefCell::default();
+}
+
 /// A browser has no settings of its own.
 #[derive(Clone, Default)]
 pub(crate) struct Dialer;
@@ -43,12 +51,19 @@ impl Dialer {
         target: &Target,
     ) -> Result<(Wire, Option<IpAddr>), TransportError> {
         let attempt = async {
+            let relay = target.url.authority();
             let hashes = match target.url.pin() {
                 Some(pin) => certificate_hashes(target, pin).await?,
+                None if CAUTION.with_borrow(|it| it.doubts(&relay, js::now())) => {
+                    knock(&relay).await.map_err(|fault| target.unreachable(&fault))?;
+                    Vec::new()
+                }
                 None => Vec::new(),
             };
+            CAUTION.with_borrow_mut(|it| it.begin_attempt(&relay, js::now()));
             let wire =
                 connect(target, &hashes).await.map_err(|fault| target.unreachable(&fault))?;
+            CAUTION.with_borrow_mut(|it| it.note_success(&relay));
             Ok((wire, None))
         };
         first(attempt, wait(TIME_LIMIT).map(|()| Err(target.unreachable(&timed_out())))).await
@@ -64,18 +79,44 @@ async fn connect(target: &Target, hashes: &[[u8; 32]]) -> Result<Wire, Fault> {
     });
     let websocket =
         pin!(async { Socket::connect(&format!("{scheme}://{place}")).await.map(Wire::WebSocket) });
-    let patience = match (target.only, target.previous) {
-        (Some(Carrier::WebTransport), _) => return webtransport.await,
-        (Some(Carrier::WebSocket), _) => return websocket.await,
-        (None, Some(Carrier::WebSocket)) => SHORT_UDP_PATIENCE,
-        (None, _) => UDP_PATIENCE,
+    // Such a relay refuses a WebSocket without TLS.
+    let needs_webtransport = target.url.pin().is_some() && !target.url.is_http();
+    let is_counted = match target.only {
+        Some(Carrier::WebTransport) => return webtransport.await,
+        Some(Carrier::WebSocket) => return websocket.await,
+        None if needs_webtransport => false,
+        None if risks_webtransport() => true,
+        None => return websocket.await,
     };
+    let webtransport = pin!(webtransport.inspect(|result| {
+        if is_counted && result.is_ok() {
+            CAUTION.with_borrow_mut(Caution::note_handshake_done);
+        }
+    }));
+    let was_on_websocket = target.previous == Some(Carrier::WebSocket);
+    let patience = if was_on_websocket { SHORT_UDP_PATIENCE } else { UDP_PATIENCE };
     match select(webtransport, pin!(wait(patience))).await {
         Either::Left((Ok(wire), _)) => Ok(wire),
         Either::Left((Err(_), _)) => websocket.await,
         Either::Right(((), webtransport)) => {
             Ok(select_ok([Either::Left(webtransport), Either::Right(websocket)]).await?.0)
         }
+    }
+}
+
+fn risks_webtransport() -> bool {
+    webtransport::is_offered()
+        && !has_stalling_webtransport(&js::user_agent())
+        && CAUTION.with_borrow_mut(|it| it.begin_handshake(js::now()))
+}
+
+/// Whether a relay with a CA's certificate is there. It has no hashes to list, and lets any page read
+/// that. A proxy whose relay is away answers with an error of its own.
+async fn knock(relay: &str) -> Result<(), Fault> {
+    let response = Request::new().get(&format!("https://{relay}{CERTIFICATES_PATH}")).await;
+    match response.map_err(|_| Fault::Broken(NO_ANSWER.into()))?.status() {
+        status @ 500.. => Err(Fault::Broken(format!("HTTP {status}"))),
+        _ => Ok(()),
     }
 }
 
@@ -89,11 +130,9 @@ async fn certificate_hashes(
         return Err(target.untrusted(SELF_MADE));
     }
     let url = format!("http://{}{CERTIFICATES_PATH}{}", target.url.authority(), hex(&pin));
-    let response = js::settled(js::fetch(&url)).await.map_err(|_| {
-        target
-            .unreachable(&Fault::Broken("it doesn't answer, or this page may not reach it".into()))
-    })?;
-    let response: Response = response.unchecked_into();
+    let request = Request::new();
+    let response = request.get(&url).await;
+    let response = response.map_err(|_| target.unreachable(&Fault::Broken(NO_ANSWER.into())))?;
     let hashes = match response.status() {
         200 => read_hashes(&response).await,
         404 => return Err(target.untrusted(WRONG_KEY)),
@@ -108,7 +147,6 @@ async fn read_hashes(response: &Response) -> Result<Vec<[u8; 32]>, Fault> {
     while let Some(chunk) = reader.next().await? {
         body.extend(chunk);
         if body.len() > MAX_HASH_LIST_BYTES {
-            reader.cancel().await;
             return Err(malformed());
         }
     }

@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use js_sys::futures::JsFuture;
-use js_sys::{Function, Promise, Reflect, Uint8Array};
+use js_sys::{Date, Function, Object, Promise, Reflect, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{
-    ReadableStream, ReadableStreamDefaultReader, WritableStream, WritableStreamDefaultWriter,
+    ReadableStream, ReadableStreamDefaultReader, Response, WritableStream,
+    WritableStreamDefaultWriter,
 };
 
 use crate::wire::Fault;
@@ -17,8 +18,32 @@ extern "C" {
     #[wasm_bindgen(js_name = setTimeout)]
     fn set_timeout(callback: &Function, ms: u32);
 
-    pub(super) fn fetch(url: &str) -> Promise;
+    fn fetch(url: &str, options: &Object) -> Promise;
+
+    type AbortController;
+
+    #[wasm_bindgen(constructor)]
+    fn new() -> AbortController;
+
+    #[wasm_bindgen(method)]
+    fn abort(this: &AbortController);
+
+    type MessageChannel;
+
+    #[wasm_bindgen(constructor)]
+    fn new() -> MessageChannel;
+
+    type MessagePort;
+
+    #[wasm_bindgen(method, js_name = postMessage)]
+    fn post(this: &MessagePort, message: JsValue);
+
+    #[wasm_bindgen(method)]
+    fn close(this: &MessagePort);
 }
+
+/// An HTTP request. Dropping it ends it: a few that hang would keep all others to their host waiting.
+pub(super) struct Request(AbortController);
 
 /// Reads a stream of byte arrays.
 pub(super) struct Reader(ReadableStreamDefaultReader);
@@ -33,6 +58,24 @@ impl From<JsValue> for Fault {
     }
 }
 
+impl Request {
+    pub(super) fn new() -> Self {
+        Self(AbortController::new())
+    }
+
+    pub(super) async fn get(&self, url: &str) -> Result<Response, Fault> {
+        let options = Object::new();
+        set_field(&options, "signal", field(&self.0, "signal"));
+        Ok(settled(fetch(url, &options)).await?.unchecked_into())
+    }
+}
+
+impl Drop for Request {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
 impl Reader {
     pub(super) fn new(stream: &ReadableStream) -> Result<Self, Fault> {
         Ok(Self(ReadableStreamDefaultReader::new(stream)?))
@@ -42,11 +85,6 @@ impl Reader {
     pub(super) async fn next(&self) -> Result<Option<Vec<u8>>, Fault> {
         let chunk = field(&settled(self.0.read()).await?, "value");
         Ok(chunk.dyn_ref().map(Uint8Array::to_vec))
-    }
-
-    /// Tells the source that the rest isn't wanted.
-    pub(super) async fn cancel(self) {
-        let _ = settled(self.0.cancel()).await;
     }
 }
 
@@ -69,9 +107,43 @@ pub(super) async fn settled(promise: Promise) -> Result<JsValue, Fault> {
     Ok(JsFuture::from(promise).await?)
 }
 
+/// In a hidden page, a timer that ends a chain of timers runs only once a minute. So each of these
+/// begins in a task that is no timer's.
 pub(in crate::client) async fn sleep(time: Duration) {
+    next_task().await;
     let ms = time.as_millis().try_into().unwrap_or(u32::MAX);
     let _ = settled(Promise::new(&mut |wake, _| set_timeout(&wake, ms))).await;
+}
+
+/// Goes on in a message's task, which no browser delays.
+pub(super) async fn next_task() {
+    let channel = MessageChannel::new();
+    let [near, far] =
+        ["port1", "port2"].map(|it| field(&channel, it).unchecked_into::<MessagePort>());
+    let arrival = Promise::new(&mut |wake, _| set_field(&near, "onmessage", wake));
+    far.post(JsValue::NULL);
+    // A task of its own closes the port, even if this future is dropped.
+    let closed = js_sys::futures::future_to_promise(async move {
+        let _ = settled(arrival).await;
+        near.close();
+        Ok(JsValue::NULL)
+    });
+    let _ = settled(closed).await;
+}
+
+/// Since 1970, so it counts the time in which the machine has slept.
+pub(super) fn now() -> Duration {
+    Duration::from_millis(Date::now() as u64)
+}
+
+/// A worker never is.
+pub(super) fn is_hidden() -> bool {
+    let document = field(&js_sys::global(), "document");
+    document.is_object() && field(&document, "hidden").is_truthy()
+}
+
+pub(super) fn user_agent() -> String {
+    field(&field(&js_sys::global(), "navigator"), "userAgent").as_string().unwrap_or_default()
 }
 
 /// An object's property, or `undefined`.

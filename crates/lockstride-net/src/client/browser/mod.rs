@@ -3,6 +3,7 @@
 //! The browser's objects stay in a task on its event loop, so the client itself is `Send`.
 
 mod dial;
+mod hidden;
 mod js;
 mod websocket;
 mod webtransport;
@@ -10,6 +11,7 @@ mod webtransport;
 use lockstride_proto::MAX_DATAGRAM_BYTES;
 
 pub(super) use self::dial::Dialer;
+pub use self::hidden::HiddenFrames;
 pub(super) use self::js::sleep;
 use crate::Carrier;
 use crate::line::FarEnd;

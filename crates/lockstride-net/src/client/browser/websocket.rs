@@ -14,7 +14,7 @@ use js_sys::{ArrayBuffer, Function, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::{BinaryType, Event, MessageEvent, WebSocket};
 
-use super::js;
+use super::{hidden, js};
 use crate::pipe::Pipe;
 use crate::wire::framing::Deframer;
 use crate::wire::tagged::{self, MAX_MESSAGE_BYTES};
@@ -48,6 +48,7 @@ impl Socket {
         let handler = Closure::<dyn Fn(Event)>::new(move |event| {
             heard.queue.borrow_mut().push_back(event);
             heard.task.wake();
+            hidden::note_arrival();
         });
         listen(&socket, Some(handler.as_ref().unchecked_ref()));
         let socket = Self { socket, events, _handler: handler };

@@ -7,6 +7,7 @@ use lockstride_proto::{Channel, MAX_DATAGRAM_BYTES, MIN_DATAGRAM_BYTES};
 use wasm_bindgen::prelude::*;
 use web_sys::{ReadableStream, WritableStream};
 
+use super::hidden;
 use super::js::{Reader, Writer, field, set_field, settled};
 use crate::pipe::Pipe;
 use crate::wire::framing::{Deframer, frame};
@@ -68,7 +69,7 @@ struct ClosesOnDrop(WebTransport);
 impl Session {
     /// With no hashes, the relay must show a CA's certificate.
     pub(super) async fn connect(url: &str, hashes: &[[u8; 32]]) -> Result<Self, Fault> {
-        if field(&js_sys::global(), "WebTransport").is_undefined() {
+        if !is_offered() {
             return Err(Fault::Broken("this browser has no WebTransport for this page".into()));
         }
         let transport = ClosesOnDrop(WebTransport::new(url, &options(hashes))?);
@@ -116,6 +117,7 @@ impl Session {
         let read_datagrams = async {
             while let Ok(Some(datagram)) = self.datagrams.0.next().await {
                 inbox.push(Channel::Datagram, datagram);
+                hidden::note_arrival();
             }
             pending().await
         };
@@ -127,6 +129,7 @@ impl Session {
                     Ok(None) => Err(Fault::Closed),
                     Err(fault) => Err(fault),
                 };
+                hidden::note_arrival();
                 if let Err(fault) = fed {
                     return fault;
                 }
@@ -140,6 +143,11 @@ impl Drop for ClosesOnDrop {
     fn drop(&mut self) {
         let _ = self.0.close();
     }
+}
+
+/// Only a secure page has it.
+pub(super) fn is_offered() -> bool {
+    !field(&js_sys::global(), "WebTransport").is_undefined()
 }
 
 fn options(hashes: &[[u8; 32]]) -> Object {

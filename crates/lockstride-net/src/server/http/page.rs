@@ -15,6 +15,10 @@ const COMMON_HEADERS: [(HeaderName, &str); 4] = [
     (header::CONTENT_SECURITY_POLICY, "frame-ancestors 'self'; object-src 'none'; base-uri 'self'"),
 ];
 
+const NOTICE_STYLE: &str = "html { color-scheme: light dark; font: 17px/1.5 system-ui, sans-serif } \
+    body { margin: 30vh auto 0; max-width: 36em; padding: 0 24px; text-align: center; overflow-wrap: anywhere } \
+    h1 { font-weight: 400 } p::first-letter { text-transform: uppercase }";
+
 pub(super) type Page = Response<String>;
 
 pub(super) fn add_common_headers(headers: &mut HeaderMap) {
@@ -37,8 +41,22 @@ pub(super) fn text(status: StatusCode, line: &str) -> Page {
     new(status, "text/plain; charset=utf-8", format!("{line}\n"))
 }
 
+/// For a person who has followed a link. `words` may quote that link.
+pub(super) fn notice(status: StatusCode, title: &'static str, words: &str) -> Page {
+    let words = words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+    let html = format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta name=\"viewport\" content=\"width=device-width\">\n\
+         <title>{title}</title>\n<style>{NOTICE_STYLE}</style>\n<h1>{title}</h1>\n<p>{words}</p>\n"
+    );
+    new(status, "text/html; charset=utf-8", html)
+}
+
 pub(super) fn not_found() -> Page {
-    text(StatusCode::NOT_FOUND, "There is no such page.")
+    notice(
+        StatusCode::NOT_FOUND,
+        "There is no such page",
+        "If this is an invite, was it copied whole?",
+    )
 }
 
 pub(super) fn with(mut page: Page, name: HeaderName, value: &'static str) -> Page {

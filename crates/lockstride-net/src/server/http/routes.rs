@@ -98,7 +98,7 @@ impl Site {
 /// What a path that is left to a game answers where there is none.
 pub(super) fn without_game(path: &str) -> Page {
     if is_invite(path) {
-        page::text(StatusCode::OK, "This is a Lockstride relay. Paste its URL into your game.")
+        page::notice(StatusCode::OK, "This is a Lockstride relay", "Paste its URL into your game.")
     } else {
         page::not_found()
     }

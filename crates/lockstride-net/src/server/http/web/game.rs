@@ -36,7 +36,7 @@ pub(super) fn route<'a>(relay: &RelayUrl, asked: &'a Uri, caller: Caller) -> Rou
         _ => match format!("{origin}{path}").parse::<RelayUrl>() {
             Ok(_) => return Route::File(INDEX_PATH),
             Err(error) => {
-                page::text(StatusCode::NOT_FOUND, &format!("This link is broken: {error}"))
+                page::notice(StatusCode::NOT_FOUND, "This link is broken", &error.to_string())
             }
         },
     })
