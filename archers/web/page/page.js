@@ -4,7 +4,7 @@
  * The module that `cargo xtask web` puts beside this file; see src/lib.rs.
  * @typedef {object} Game
  * @property {() => Promise<unknown>} default loads the WebAssembly
- * @property {(canvas: HTMLCanvasElement, link: string, probe?: (report: string) => void) => Promise<void>} start
+ * @property {(canvas: HTMLCanvasElement, link: string, relay: string, probe?: (report: string) => void) => Promise<void>} start
  */
 const GAME = "./archers.js";
 
@@ -53,10 +53,15 @@ function probe(canvas) {
   return (report) => (canvas.dataset.report = report);
 }
 
+/** A relay leads from its root to its own URL, whose key is right even if that of this page's link isn't. */
+function relay() {
+  return fetch("/", { method: "HEAD" }).then((answer) => answer.url, () => location.href);
+}
+
 /** @param {HTMLCanvasElement} canvas */
 async function run(canvas) {
   if (!document.createElement("canvas").getContext("webgl2")) return fail(NO_WEBGL2);
-  const game = await load();
+  const [game, relayUrl] = await Promise.all([load(), relay()]);
   if (!game) return;
   canvas.addEventListener("webglcontextlost", () => fail(NO_GRAPHICS));
   addEventListener("error", ({ error }) => {
@@ -66,7 +71,7 @@ async function run(canvas) {
   canvas.addEventListener("keydown", (event) => {
     if (event.key === "F1" || (event.altKey && event.code.startsWith("Digit"))) event.preventDefault();
   });
-  await game.start(canvas, location.href, probe(canvas));
+  await game.start(canvas, location.href, relayUrl, probe(canvas));
   element("main").hidden = element("button").hidden;
   canvas.focus();
 }

@@ -15,7 +15,8 @@ extern "C" {
     fn replace_state(state: JsValue, title: &str, link: &str) -> Result<(), JsValue>;
 }
 
-/// Runs the game in `canvas`. `link` is the page's address; `probe` is told the window's state.
+/// Runs the game in `canvas`. `link` is the page's address, and `relay` that of the relay which served it.
+/// `probe` is told the window's state.
 ///
 /// # Errors
 /// If the browser can't draw it.
@@ -23,9 +24,10 @@ extern "C" {
 pub async fn start(
     canvas: HtmlCanvasElement,
     link: String,
+    relay: String,
     probe: Option<Function>,
 ) -> Result<(), JsValue> {
-    let options = Options { probe: probe.map(observer), ..options(&link)? };
+    let options = Options { probe: probe.map(observer), ..options(&link, &relay)? };
     let web_options =
         WebOptions { webgl_context_option: WebGlContextOption::WebGl2, ..WebOptions::default() };
     let make: eframe::AppCreator = Box::new(|creation| Ok(Box::new(App::new(creation, options))));
@@ -41,14 +43,14 @@ pub async fn start(
 }
 
 /// A relay shows the page at its own URL, and with a room that is an invite.
-fn options(link: &str) -> Result<Options, JsValue> {
+fn options(link: &str, relay: &str) -> Result<Options, JsValue> {
     let (query, url) = (Url::new(link)?.search_params(), link.parse::<RelayUrl>().ok());
     let launch = match url.as_ref().filter(|url| url.room().is_some()).map(RelayUrl::to_string) {
         Some(invite) if query.has("watch") => Launch::Watch(invite),
         Some(invite) => Launch::Join(invite),
         None => Launch::Menu,
     };
-    let relay = url.map(|url| url.with_room("").to_string());
+    let relay = relay.parse().ok().or(url).map(|url| url.with_room("").to_string());
     Ok(Options {
         launch,
         name: query.get("name"),

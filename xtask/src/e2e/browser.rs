@@ -111,6 +111,12 @@ pub(super) fn page_failures(args: &Args) -> Result<Card> {
     let report = chromium.report("a refusal", &has_failed)?;
     card.holds("another relay's key", says(&report, "its key is not the one in the invite"));
     args.screenshot(&mut chromium, "wrong-key")?;
+    chromium.press("Back to the menu")?;
+    let menu = chromium.report("the menu", &|it| it["screen"] == "menu")?;
+    card.holds(
+        "the menu then has the right key",
+        menu["address"] == format!("{}?probe=", room.relay_url),
+    );
 
     for (missing, script, words) in [
         ("no connection", "fetch = () => Promise.reject(new TypeError())", "Check your connection"),

@@ -1,5 +1,6 @@
 //! Archers in Chromium, where it takes longer than `cargo xtask e2e` has: its back-off and its throttling,
 //! its storage, and what it can be made to imitate of Safari.
+#![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "figures are floats")]
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,5 @@
 //! The cases that both browsers run, and that take too long for `cargo xtask e2e`.
+#![allow(clippy::disallowed_types, clippy::float_arithmetic, reason = "figures are floats")]
 
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
