@@ -66,14 +66,13 @@ fn is_gone(ip: IpAddr) -> bool {
 impl Host for NetHost {
     /// After a change of network, a guest could not be reached as a successor.
     fn serve(&mut self, now: Duration) {
-        let old = self.server.as_ref().map(|server| server.address().ip());
-        let new = self.listening.follows.as_ref().and_then(Contact::local_ip);
-        let (Some(old), Some(new)) = (old, new) else { return };
-        if old == new || now < self.look_at {
+        let (Some(server), Some(contact)) = (&self.server, &self.listening.follows) else { return };
+        if now < self.look_at {
             return;
         }
         self.look_at = now + LOOK_INTERVAL;
-        if is_gone(old)
+        if is_gone(server.address().ip())
+            && let Some(new) = contact.current_local_ip()
             && let Ok(moved) =
                 Self::start(&SocketAddr::new(new, 0).to_string(), self.listening.clone())
         {

@@ -10,7 +10,15 @@ use crate::Carrier;
 pub struct Contact {
     latest: Arc<Mutex<Option<Made>>>,
     /// The clients of one session share it.
-    local_ip: Arc<Mutex<Option<IpAddr>>>,
+    ends: Arc<Mutex<Ends>>,
+}
+
+/// The addresses of a connection, where they are known.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Ends {
+    pub(super) local: Option<IpAddr>,
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser has no routes"))]
+    pub(super) remote: Option<IpAddr>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -24,19 +32,30 @@ pub(super) struct Made {
 impl Contact {
     /// This machine's own address on that connection's route. A browser doesn't know it.
     pub fn local_ip(&self) -> Option<IpAddr> {
-        *self.local_ip.lock().unwrap_or_else(PoisonError::into_inner)
+        self.ends().local
+    }
+
+    /// The same by today's route, as a QUIC connection outlasts a change of address.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn current_local_ip(&self) -> Option<IpAddr> {
+        let Ends { local, remote } = self.ends();
+        remote.map_or(local, |ip| crate::reach::source_towards((ip, 9).into()))
+    }
+
+    fn ends(&self) -> Ends {
+        *self.ends.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(super) fn share_local_ip(&mut self, other: &Self) {
-        self.local_ip = other.local_ip.clone();
+        self.ends = other.ends.clone();
     }
 
     pub(super) fn latest(&self) -> Option<Made> {
         *self.latest.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn record(&self, made: Made, local_ip: Option<IpAddr>) {
+    pub(super) fn record(&self, made: Made, ends: Ends) {
         *self.latest.lock().unwrap_or_else(PoisonError::into_inner) = Some(made);
-        *self.local_ip.lock().unwrap_or_else(PoisonError::into_inner) = local_ip;
+        *self.ends.lock().unwrap_or_else(PoisonError::into_inner) = ends;
     }
 }

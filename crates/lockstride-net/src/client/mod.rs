@@ -19,7 +19,7 @@ pub use self::browser::HiddenFrames;
 #[cfg(target_family = "wasm")]
 use self::browser::{Dialer, Tasks, sleep};
 pub use self::contact::Contact;
-use self::contact::Made;
+use self::contact::{Ends, Made};
 #[cfg(not(target_family = "wasm"))]
 pub use self::native::TrustError;
 #[cfg(not(target_family = "wasm"))]
@@ -148,7 +148,8 @@ async fn run(dialer: Dialer, targets: Vec<Target>, contact: Contact, line: FarEn
         None => return,
         Some(Ok((place, (wire, local_ip)))) => {
             let (carrier, max_datagram_bytes) = (wire.carrier(), wire.max_datagram_bytes());
-            contact.record(Made { carrier, max_datagram_bytes, place }, local_ip);
+            let ends = Ends { local: local_ip, remote: targets[place].url.host().parse().ok() };
+            contact.record(Made { carrier, max_datagram_bytes, place }, ends);
             line.set_connected();
             let inbox: &Pipe = line.downstream();
             wire.run(line.upstream(), inbox).await.into()

@@ -392,11 +392,12 @@ impl Switchboard {
             }
         }
         let sites = || peer.sites().chain(&self.leads);
-        let is_at = |place: &Place, site: &Site| {
-            place.kind == Kind::Site(site.relay) && place.address.as_ref() == Some(&site.address)
-        };
-        self.others
-            .retain(|it| !matches!(it.kind, Kind::Site(_)) || sites().any(|site| is_at(it, site)));
+        // A relay that has changed its address is still listed at the former one, further on.
+        let address_of = |key| sites().find(|site| site.relay == key).map(|site| &site.address);
+        self.others.retain(|place| match place.kind {
+            Kind::Site(key) => place.address.as_ref() == address_of(key),
+            _ => true,
+        });
         for site in sites().filter(|site| Some(site.relay) != own_key) {
             let kind = Kind::Site(site.relay);
             let is_known =
