@@ -66,6 +66,7 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
     if let Some(invite) = session.invite().filter(|_| args.host.is_some()) {
         bar.suspend(|| eprintln!("hosting at {invite}"));
     }
+    let mut known_invite = session.invite().map(String::from);
     let ending = loop {
         let now = clock.now();
         match session.update(now).map(|frame| frame.status()) {
@@ -78,6 +79,13 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
         }
         for news in session.frame().notices().iter().filter_map(news) {
             bar.suspend(|| eprintln!("{news}"));
+        }
+        if let Some(invite) = session.invite().filter(|&it| Some(it) != known_invite.as_deref()) {
+            // As when its machine has changed its network.
+            if args.host.is_some() && session.reach().is_some() {
+                bar.suspend(|| eprintln!("the invite is now {invite}"));
+            }
+            known_invite = Some(invite.into());
         }
         if args.leave_at.is_some_and(|tick| session.current().is_some() && session.tick() >= tick) {
             session.leave();

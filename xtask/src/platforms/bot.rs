@@ -17,7 +17,7 @@ pub(super) struct Match {
 
 impl Match {
     pub(super) fn new(players: usize, seconds: u64) -> Result<Self> {
-        let flags = format!("--players {players} --units 100 --ticks {}", 20 * seconds);
+        let flags = format!("--players {players} --units 10 --ticks {}", 20 * seconds);
         Ok(Self { flags, folder: TempDir::new()? })
     }
 
@@ -30,9 +30,14 @@ impl Match {
 }
 
 pub(super) fn invite_of(host: &mut Running) -> Result<String> {
-    host.wait("its invite", |host| {
+    said_after(host, "hosting at ")
+}
+
+/// Waits for these words, and gives the rest of their line.
+pub(super) fn said_after(host: &mut Running, words: &str) -> Result<String> {
+    host.wait(words, |host| {
         let said = host.said();
-        let line = said.split_once("hosting at ").and_then(|(_, rest)| rest.split_once('\n'));
+        let line = said.split_once(words).and_then(|(_, rest)| rest.split_once('\n'));
         Ok(line.map(|(invite, _)| invite.trim().into()))
     })
 }
@@ -41,8 +46,20 @@ pub(super) fn wait_for_play<'a>(bots: impl IntoIterator<Item = &'a mut Running>)
     bots.into_iter().try_for_each(|bot| bot.wait_for("playing seat"))
 }
 
-/// Waits for their ends. Gives whether they ended one match together, and their reports.
+/// Waits for their ends, and says whether they ended one match together, with every command in order.
 pub(super) fn finish<'a>(
+    what: &str,
+    bots: impl IntoIterator<Item = &'a mut Running>,
+) -> Result<bool> {
+    let (has_agreed, ends) = finish_after_kill(what, bots)?;
+    let is_whole = |end: &Value| {
+        end["commands_in_order"] == true && end["own_commands_run"] == end["commands_sent"]
+    };
+    Ok(has_agreed & report("every command ran once", ends.iter().all(is_whole)))
+}
+
+/// The same but for the commands, which a bot's new process may number anew. It gives their reports too.
+pub(super) fn finish_after_kill<'a>(
     what: &str,
     bots: impl IntoIterator<Item = &'a mut Running>,
 ) -> Result<(bool, Vec<Value>)> {
@@ -56,7 +73,6 @@ pub(super) fn finish<'a>(
             && end["hash"] == ends[0]["hash"]
             && end["forked"] == false
             && end["commands_sent"].as_u64() > Some(0)
-            && end["commands_in_order"] == true
     };
     let holds = have_succeeded && ends.iter().all(is_right);
     if !holds {

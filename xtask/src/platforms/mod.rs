@@ -48,7 +48,7 @@ enum Case {
     Types,
     /// Windows' static C runtime, Android's page size, and ports that macOS holds
     Settings,
-    /// A guest and a host are suspended for two minutes, and lose their sockets
+    /// Guests and hosts are suspended for up to three minutes, and lose their sockets
     Suspension,
     /// Players change their networks, in network namespaces (needs root)
     Roaming,

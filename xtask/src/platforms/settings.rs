@@ -11,7 +11,7 @@ use crate::verdict::report;
 
 /// A library that needs no standard library, so that it can be built for any target.
 const PROBE: &str = r#"
-#![feature(no_core, rustc_attrs)]
+#![feature(no_core)]
 #![no_core]
 #[cfg(all(windows, not(target_feature = "crt-static")))]
 use the_static_c_runtime;

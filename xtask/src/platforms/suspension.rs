@@ -14,8 +14,8 @@ use crate::programs;
 use crate::shell::{self, Run};
 use crate::verdict::report;
 
-/// Twice as long as a relay keeps a silent connection.
-const AWAY: Duration = Duration::from_secs(120);
+/// Longer than a relay keeps a silent connection.
+const AWAY: Duration = Duration::from_secs(70);
 /// In which the guests become successors.
 const BEFORE: Duration = Duration::from_secs(4);
 /// A thread that spins makes so many reads in a millisecond.
@@ -31,42 +31,48 @@ pub(super) fn check() -> Result<bool> {
     compile.arg(shell::root().join("xtask/src/platforms/lose_sockets.c")).run()?;
     let (desktop, phone) = (|| Command::new(&archers), || on_phone(&archers, &library));
 
-    // They mostly wait, so they all run together. The first bot of each is the phone.
-    let games = [Match::new(2, 145)?, Match::new(3, 145)?, Match::new(2, 20)?, Match::new(2, 5)?];
-    let mut host = games[0].bot(desktop(), HOST)?;
-    let mut guest = vec![games[0].bot(phone(), &invite_of(&mut host)?)?, host];
-    let mut host_of_three = hosted(&games[1], phone(), [desktop(), desktop()])?;
-    let mut host_of_two = hosted(&games[2], phone(), [desktop()])?;
-    let mut lobby = hosted(&games[3], phone(), [])?;
+    // These two stay suspended while the next two play. The first bot of each is the phone.
+    let games = [Match::new(2, 5)?, Match::new(2, 15)?, Match::new(2, 95)?, Match::new(3, 95)?];
+    let mut lobby = hosted(&games[0], phone(), [])?;
     lobby[0].wait_for("waiting in the room")?;
-    wait_for_play(guest.iter_mut().chain(&mut host_of_three).chain(&mut host_of_two))?;
-    sleep(BEFORE);
-
-    let phones = [&guest[0], &host_of_three[0], &host_of_two[0], &lobby[0]];
-    phones.iter().try_for_each(|phone| phone.signal("STOP"))?;
+    lobby[0].signal("STOP")?;
+    let mut pair = hosted(&games[1], phone(), [desktop()])?;
+    suspend(&mut pair)?;
     // Or it would play its fork to the end meanwhile.
-    host_of_two[1].signal("STOP")?;
+    pair[1].signal("STOP")?;
+
+    let mut guest_first = hosted(&games[2], desktop(), [phone()])?;
+    guest_first.reverse();
+    suspend(&mut guest_first)?;
     sleep(AWAY);
-    phones.iter().try_for_each(|phone| phone.signal("CONT"))?;
-    host_of_two[1].signal("CONT")?;
-    // A newcomer tries only once, and the host opens its sockets again within this.
+    let mut has_passed = wake_and_finish("a guest", &mut guest_first)?;
+
+    let mut three = hosted(&games[3], phone(), [desktop(), desktop()])?;
+    suspend(&mut three)?;
+    sleep(AWAY);
+    has_passed &= wake_and_finish("a host whose match has moved", &mut three)?;
+
+    pair[1].signal("CONT")?;
+    has_passed &= wake_and_finish("a host whose guest has waited", &mut pair)?;
+
+    lobby[0].signal("CONT")?;
+    // A newcomer tries only once, and the host has opened its sockets again long before this.
     sleep(Duration::from_secs(3));
     let invite = invite_of(&mut lobby[0])?;
-    lobby.push(games[3].bot(desktop(), &invite)?);
-
-    let mut has_passed = true;
-    for (what, bots) in [
-        ("a guest", &mut guest),
-        ("a host whose match moves meanwhile", &mut host_of_three),
-        ("a host whose guest waits", &mut host_of_two),
-        ("a host in its lobby", &mut lobby),
-    ] {
-        has_passed &= finish(what, bots.iter_mut())?.0 & has_not_spun(&bots[0]);
-    }
-    Ok(has_passed)
+    lobby.push(games[0].bot(desktop(), &invite)?);
+    Ok(has_passed & finish("a host in its lobby", &mut lobby)? & has_not_spun(&lobby[0]))
 }
 
-const HOST: &str = "--host 127.0.0.1:0";
+fn suspend(bots: &mut [Running]) -> Result<()> {
+    wait_for_play(bots.iter_mut())?;
+    sleep(BEFORE);
+    bots[0].signal("STOP")
+}
+
+fn wake_and_finish(what: &str, bots: &mut [Running]) -> Result<bool> {
+    bots[0].signal("CONT")?;
+    Ok(finish(what, bots.iter_mut())? & has_not_spun(&bots[0]))
+}
 
 fn on_phone(archers: &Path, library: &Path) -> Command {
     let mut command = Command::new(archers);
@@ -79,7 +85,7 @@ fn hosted<const N: usize>(
     host: Command,
     guests: [Command; N],
 ) -> Result<Vec<Running>> {
-    let mut bots = vec![game.bot(host, HOST)?];
+    let mut bots = vec![game.bot(host, "--host 127.0.0.1:0")?];
     let invite = invite_of(&mut bots[0])?;
     for guest in guests {
         bots.push(game.bot(guest, &invite)?);

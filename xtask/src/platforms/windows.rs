@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use super::bot::{Match, finish, invite_of, wait_for_play};
+use super::bot::{Match, finish, finish_after_kill, invite_of, wait_for_play};
 use super::wine::{COMPILER, Wine};
 use crate::child::Running;
 use crate::shell::{self, Run};
@@ -35,7 +35,7 @@ pub(super) fn relay() -> Result<bool> {
         [game.bot(Command::new(archers), &place)?, game.bot(wine.command("archers"), &place)?];
     wait_for_play(&mut bots)?;
     let metrics = metrics_of(&url)?;
-    let (has_agreed, _) = finish("a Linux and a Windows bot on a Windows relay", &mut bots)?;
+    let has_agreed = finish("a Linux and a Windows bot on a Windows relay", &mut bots)?;
     let is_by_udp = |line: &str| line.contains("\"webtransport\"") && line.ends_with(" 2");
     Ok(has_agreed & report("both play by UDP", metrics.to_lowercase().lines().any(is_by_udp)))
 }
@@ -67,7 +67,8 @@ fn kill_and_rejoin(what: &str, host: Command, guest: impl Fn() -> Command) -> Re
     sleep(BEFORE_KILL);
     drop(doomed);
     let mut returned = game.bot(guest(), &place)?;
-    let (has_agreed, ends) = finish(&format!("{what} that is killed"), [&mut host, &mut returned])?;
+    let (has_agreed, ends) =
+        finish_after_kill(&format!("{what} that is killed"), [&mut host, &mut returned])?;
     let is_by_journal = ends[1]["loads"] == 0 && !returned.said().contains("from tick 0\n");
     Ok(has_agreed & report("the guest came back by its journal", is_by_journal))
 }
