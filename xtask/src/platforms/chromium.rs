@@ -17,7 +17,7 @@ use crate::e2e::page::{self, LONG_MATCH, TICKS, tick};
 use crate::e2e::{Browser, Chromium, Room, TICK_RATE, TcpOnly, Terms};
 use crate::{shell, web};
 
-/// Timers come once a minute after one second of being hidden, instead of minutes.
+/// Timers come once a minute after seconds of being hidden, instead of minutes.
 const EARLY_THROTTLING: &str = "--enable-features=IntensiveWakeUpThrottling:grace_period_seconds/1";
 const HIDDEN: Duration = Duration::from_secs(15);
 const SAFARI: &str = "Mozilla/5.0 (Macintosh) AppleWebKit/605.1.15 Version/26.4 Safari/605.1.15";
@@ -43,9 +43,9 @@ fn hidden(game: &Path) -> Result<Card> {
     let network = TcpOnly::to(room.address)?;
     chromium.open(&format!("{}?autopilot&probe", network.reroute(&room.invite)))?;
     page::play(chromium, &mut card, &room, "WebSocket")?;
-    chromium.run("void (window.timers = 0, setInterval(() => window.timers++, 10))")?;
+    chromium.run("void (window.timers = 0, setInterval(() => (window.timers++, window.last = Date.now()), 10))")?;
     chromium.hide()?;
-    sleep(HIDDEN / 3);
+    chromium.until("throttled timers", "Date.now() - window.last > 5000", &|it| it == true)?;
 
     let (before, timers) = (page::reach(chromium, 0)?, chromium.run("window.timers")?);
     sleep(HIDDEN);

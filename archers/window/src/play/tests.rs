@@ -192,9 +192,8 @@ fn the_switch_predicts_ahead_of_a_slow_link_and_a_hidden_window_lets_go() {
 }
 
 #[test]
-fn a_pause_and_the_speed_outlast_another_arrangement() {
+fn a_pause_outlasts_another_arrangement() {
     let mut game = Game::new(Arrangement::default());
-    game.play.venue.session_mut().set_speed(200).unwrap();
     game.play.venue.session_mut().pause().unwrap();
     let is_paused = |play: &Play| matches!(play.venue.session().status(), Status::Paused { .. });
     game.until(is_paused);
@@ -207,7 +206,6 @@ fn a_pause_and_the_speed_outlast_another_arrangement() {
     (1..100)
         .for_each(|step| game.play.update(game.now + Duration::from_millis(20) * step, &game.home));
     assert_eq!(game.play.venue.session().tick(), paused_at);
-    assert_eq!(game.play.venue.session().stats().speed_percent, 200);
 }
 
 #[test]

@@ -64,14 +64,8 @@ pub(crate) struct Skirmish {
     fault: Option<(Fault, Duration)>,
     /// What only the second peer knows of this frame: its desync reports and its latencies.
     pub(crate) notices: Vec<Notice>,
-    /// The last room's, until this one has started.
-    inherited: Option<Tempo>,
-}
-
-#[derive(Clone, Copy)]
-struct Tempo {
-    is_paused: bool,
-    speed_percent: u32,
+    /// Whether the last room was paused, until this one has started.
+    owes_pause: bool,
 }
 
 impl Conditions {
@@ -125,17 +119,14 @@ impl Skirmish {
             bots,
             fault: None,
             notices: Vec::new(),
-            inherited: None,
+            owes_pause: false,
         })
     }
 
     /// Takes the place of the skirmish whose save it has started from.
     pub(crate) fn succeed(&mut self, old: &Self) {
         self.opening = old.opening.clone();
-        self.inherited = old.inherited.or(Some(Tempo {
-            is_paused: matches!(old.session().status(), Status::Paused { .. }),
-            speed_percent: old.session().stats().speed_percent,
-        }));
+        self.owes_pause = old.owes_pause || matches!(old.session().status(), Status::Paused { .. });
     }
 
     pub(crate) fn session(&self) -> &Session<Battle> {
@@ -203,12 +194,8 @@ impl Skirmish {
             self.seat_bots();
         }
         let session = &mut self.rig[PLAYER];
-        if let Some(tempo) = self.inherited.take_if(|_| session.current().is_some()) {
-            // The player owns the room, and if these fail all the same, the toolbar shows it.
-            let _ = session.set_speed(tempo.speed_percent);
-            if tempo.is_paused {
-                let _ = session.pause();
-            }
+        if self.owes_pause && session.current().is_some() {
+            self.owes_pause = session.pause().is_err();
         }
     }
 
