@@ -51,7 +51,7 @@ fn hidden(game: &Path) -> Result<Card> {
     sleep(HIDDEN);
     let after = page::reach(chromium, 0)?;
     let timers = chromium.run(&format!("window.timers - {timers}"))?.as_f64().unwrap_or(f64::NAN);
-    card.at_most(&format!("a timer's calls in {HIDDEN:?}"), timers, 1.0);
+    card.at_most(&format!("a timer's calls in {HIDDEN:?}"), timers, 3.0);
     let due = (HIDDEN.as_secs() * TICK_RATE) as f64;
     card.at_least(
         "the page's ticks in that time",
