@@ -53,7 +53,9 @@ fn one_guest_gets_only_a_fork_of_a_match_whose_relay_the_others_hear() {
         elsewhere[alone].is_mute = true;
         while elsewhere[alone].welcome().is_none() {
             assert!(elsewhere.now.as_secs() < 40, "{:?}", elsewhere.log);
-            elsewhere.run_ms(50);
+            // As a peer answers the relay's repeats.
+            elsewhere.request(alone, &PeerMessage::HandedBack);
+            elsewhere.run_ms(250);
         }
         elsewhere[alone].is_mute = false;
         elsewhere[alone].ledger = stage[cheat].signed.clone().map(|(ledger, _)| ledger);
