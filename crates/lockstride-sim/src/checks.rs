@@ -166,7 +166,14 @@ impl Table {
         (0..).zip(&self.senders).map(|(number, sender)| {
             let is_live = self.rig.session(sender.peer).is_some_and(|one| one.error().is_none());
             let run = state.next.get(&number).copied().unwrap_or(0);
-            (sender.sent, run, is_live && !sender.is_killed)
+            // A rebuild may keep the history in which that resignation came before all its notes.
+            let had_no_seat = sender.follows_resignation
+                && run == 0
+                && state
+                    .seat_changes
+                    .iter()
+                    .any(|it| (it.1, it.2) == (sender.seat, SeatStatus::Resigned));
+            (sender.sent, run, is_live && !sender.is_killed && !had_no_seat)
         })
     }
 

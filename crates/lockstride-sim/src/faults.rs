@@ -255,7 +255,9 @@ impl Fault {
             Self::JoinLate(link) => drop(table.add(link, |builder, room| builder.join(room))),
             Self::Resign(peer) if is_running(peer) => {
                 let session = table.session_mut(peer);
-                let _ = session.seat().map(|seat| session.resign(seat));
+                if let Some(seat) = session.seat().filter(|&seat| session.resign(seat).is_ok()) {
+                    table.diaries[peer].resigned = Some(seat);
+                }
             }
             Self::Leave(peer) if is_running(peer) => table.session_mut(peer).leave(),
             Self::Kick(peer) => as_owner(table, |table, owner| {

@@ -114,6 +114,9 @@ pub struct Diary {
     pub is_host: bool,
     /// It has lost a journal, with the successors that it knew of.
     pub(crate) was_wiped: bool,
+    /// The seat that this process has resigned, and that an earlier one has.
+    pub(crate) resigned: Option<Seat>,
+    pub(crate) resigned_before: Option<Seat>,
     pub(crate) was_killed: bool,
     pub(crate) is_spectator: bool,
 }
@@ -124,6 +127,8 @@ pub(crate) struct Sender {
     pub(crate) seat: Seat,
     pub(crate) sent: u32,
     pub(crate) is_killed: bool,
+    /// An earlier process has resigned the seat, and died without knowing whether that has counted.
+    pub(crate) follows_resignation: bool,
 }
 
 impl Diary {
@@ -297,8 +302,16 @@ impl Table {
         let is_host = self.diaries[peer].is_host && !matches!(death, Death::Wiped);
         let was_wiped = self.diaries[peer].was_wiped || matches!(death, Death::Wiped);
         let cues = CueCheck::after(&mut self.diaries[peer].cues);
-        self.diaries[peer] =
-            Diary { token, cues, is_host, was_wiped, was_killed: true, ..Diary::default() };
+        let resigned_before = self.diaries[peer].resigned.or(self.diaries[peer].resigned_before);
+        self.diaries[peer] = Diary {
+            token,
+            cues,
+            is_host,
+            was_wiped,
+            resigned_before,
+            was_killed: true,
+            ..Diary::default()
+        };
         self.histories.forget(peer);
         let own = self.senders.iter_mut().filter(|sender| sender.peer == peer);
         own.for_each(|sender| sender.is_killed = true);
@@ -382,7 +395,14 @@ impl Table {
         let is_it =
             |sender: &Sender| (sender.peer, sender.seat, sender.is_killed) == (peer, seat, false);
         let index = self.senders.iter().position(is_it).unwrap_or_else(|| {
-            self.senders.push(Sender { peer, seat, sent: 0, is_killed: false });
+            let follows_resignation = self.diaries[peer].resigned_before == Some(seat);
+            self.senders.push(Sender {
+                peer,
+                seat,
+                sent: 0,
+                is_killed: false,
+                follows_resignation,
+            });
             self.senders.len() - 1
         });
         let (sender, number) = (index as u32, self.senders[index].sent);
