@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use super::release::{read, succeeds};
+use super::release::{read, replace, succeeds};
 use crate::verdict::report;
 use crate::{programs, shell};
 
@@ -17,6 +17,9 @@ pub(super) fn check(release: &Path) -> Result<bool> {
     let manual = [release.join("manual.c")];
     fs::write(&manual[0], code)?;
     let sample = ["herd.c", "wire.c", "main.c"].map(|file| release.join("bindings/c").join(file));
+
+    // The changelog's step: count desyncs with `repairs`.
+    replace(&sample[2], "stats.loads > 0", "stats.repairs > 0")?;
 
     let mut has_passed = true;
     // With its own header, a program stands for one that isn't compiled again.
