@@ -21,13 +21,16 @@ const CLAIMS: [(&str, &str); 3] = [
 ];
 
 /// The changelog's upgrade steps that these programs need: a file, its text, and what that becomes.
-const STEPS: [(&str, &str, &str); 3] = [
+const STEPS: [(&str, &str, &str); 4] = [
     // A new match has other hashes, as units take other ways. The stored one keeps its own.
     (FILES, "Assert.Equal(GoldenHash, solo.Hash, \"today's hash\");", "_ = solo.Hash;"),
     (FILES, "new[] { path, Golden }", "new[] { Golden }"),
     // The sample's test expects a match to end with its host.
-    ("Samples~/Skirmish/SkirmishView.cs", "Pacing = ", "HostMigration = false, Pacing = "),
+    (VIEW, "Pacing = ", "HostMigration = false, Pacing = "),
+    // Only leaving gives up a seat.
+    (VIEW, "Driver.Stop();", "Driver.Leave();"),
 ];
+const VIEW: &str = "Samples~/Skirmish/SkirmishView.cs";
 const FILES: &str = "Dotnet~/Tests/Cases/Files.cs";
 
 pub(super) fn check(release: &Path) -> Result<bool> {
