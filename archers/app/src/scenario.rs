@@ -7,7 +7,6 @@ use archers_rules::{Battle, Landscape, Setup};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
 use lockstride::limits::MAX_SEATS;
-
 use lockstride::{Pacing, SessionBuilder};
 
 /// A week of play.

@@ -76,7 +76,6 @@ impl<G: Game> Simulation<G> {
             next_event_tick: 0,
             previous: None,
             is_previous_stale: true,
-
             options,
             rules_revision,
             is_replay,

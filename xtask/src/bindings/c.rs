@@ -58,7 +58,9 @@ pub(super) fn check() -> Result<bool> {
     has_passed &= report("valgrind finds a world that it forgets on purpose", is_found);
 
     let mut build = compile_c(&manual);
-    build.arg(manual_code(folder.path())?).arg(libraries.join("liblockstride_ffi.a"));
+    build
+        .arg(manual_code(shell::root(), folder.path())?)
+        .arg(libraries.join("liblockstride_ffi.a"));
     build.args(["-lm", "-lpthread", "-ldl", "-Wl,--gc-sections,--strip-debug"]);
     let runs = succeeds(&mut build)? && succeeds(&mut valgrind(&manual))?;
     Ok(has_passed & report("the code of docs/c.md runs on the static library", runs))
@@ -92,8 +94,8 @@ fn succeeds(command: &mut Command) -> Result<bool> {
 }
 
 /// Writes the page's blocks of C, one after the other, into a program that runs its tests and its `main`.
-fn manual_code(folder: &Path) -> Result<PathBuf> {
-    let page = fs::read_to_string(shell::root().join("docs/c.md"))?;
+pub(crate) fn manual_code(checkout: &Path, folder: &Path) -> Result<PathBuf> {
+    let page = fs::read_to_string(checkout.join("docs/c.md"))?;
     let code: String = page.split("```").filter_map(|block| block.strip_prefix("c\n")).collect();
     ensure!(!code.is_empty(), "docs/c.md has no block of C");
     let tests = code.lines().filter_map(|line| line.strip_prefix("void test_")?.split_once('('));

@@ -2,7 +2,6 @@
 //! back from being hidden and frozen.
 
 use std::cell::OnceCell;
-
 use std::path::PathBuf;
 use std::thread::sleep;
 use std::time::Duration;

@@ -25,7 +25,6 @@ pub(crate) struct Project {
     name: &'static str,
     /// The package whose `Dotnet~` folder has it.
     home: PathBuf,
-
     package: PathBuf,
     artifacts: PathBuf,
 }
@@ -36,7 +35,6 @@ impl Project {
         Self {
             name: "Tests",
             home: package::folder(),
-
             package: package::folder(),
             artifacts: shell::target_dir().join("dotnet"),
         }

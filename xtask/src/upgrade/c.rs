@@ -1,21 +1,17 @@
 //! A release's C programs, linked to today's library.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
-use super::release::{read, replace, succeeds};
+use super::release::{replace, succeeds};
 use crate::verdict::report;
-use crate::{programs, shell};
+use crate::{bindings, programs, shell};
 
 pub(super) fn check(release: &Path) -> Result<bool> {
     let libraries = programs::debug_folder("lockstride-ffi")?;
-    let page = read(&release.join("docs/c.md"))?;
-    let code: String = page.split("```").filter_map(|block| block.strip_prefix("c\n")).collect();
-    let manual = [release.join("manual.c")];
-    fs::write(&manual[0], code)?;
+    let manual = [bindings::c::manual_code(release, release)?];
     let sample = ["herd.c", "wire.c", "main.c"].map(|file| release.join("bindings/c").join(file));
 
     // The changelog's step: count desyncs with `repairs`.

@@ -5,7 +5,6 @@ use lockstride::net::RelayUrl;
 
 use crate::home::Home;
 use crate::platform::CAN_HOST;
-
 use crate::venue::{Site, Watching};
 use crate::widgets;
 

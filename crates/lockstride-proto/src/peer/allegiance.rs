@@ -78,7 +78,6 @@ pub(super) struct Allegiance {
     /// Since its last welcome, the relay has said farewell, with the fallback to go to if there is one.
     pub(super) farewell: Option<Option<u64>>,
     pub(super) is_relay_gone: bool,
-
     line: Line,
 }
 

@@ -7,7 +7,6 @@ use crate::invariant;
 use crate::invariant::Violation;
 use crate::state::State;
 use crate::text::{InvalidValue, ensure};
-
 use crate::wire::{
     self, Blob, BlobId, BlobInfo, BlobKind, Ledger, MAX_BLOB_BYTES, OwnState, PeerMessage,
     SealedDispute, Warrant,

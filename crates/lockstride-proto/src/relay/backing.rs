@@ -2,7 +2,6 @@
 
 use super::lineages::Step;
 use crate::keys::Signature;
-
 use crate::wire::{Means, Pledge, Succession, Version};
 
 /// It starts afresh on each connection, but for the means.

@@ -13,7 +13,6 @@ use super::trust::Trust;
 use super::{feeding, policy, presence};
 use crate::ids::MemberId;
 use crate::invariant::Violation;
-
 use crate::refusal::Refusal;
 use crate::seat::SeatSet;
 use crate::wire::{

@@ -55,8 +55,20 @@ struct Waiting {
     gave_ledger: bool,
     handed_back: bool,
     heard_at: Duration,
-
     testimony: Testimony,
+}
+
+impl Waiting {
+    /// When it comes again with that, it is an appeal.
+    fn is_late_with_more_than(&self, point: Point) -> bool {
+        !self.handed_back && self.guest.hello.visit.is_some_and(|visit| visit.mark > point)
+    }
+
+    /// A dead process would take the seat of its heir, whom another relay has let in since.
+    fn may_be_dead(&self, now: Duration) -> bool {
+        now - self.heard_at >= SILENCE
+            && self.guest.hello.visit.is_some_and(|visit| visit.incarnation.is_none())
+    }
 }
 
 impl Rebuild {
@@ -110,7 +122,6 @@ impl Rebuild {
             gave_ledger: false,
             handed_back: false,
             heard_at: context.now,
-
             testimony: Testimony::default(),
         };
         self.guests.insert(connection, waiting);
@@ -235,21 +246,12 @@ impl Rebuild {
             Some((history, Inheritance { lineage: Some(lineage.clone()), from, has_majority }))
         });
         if let Some((history, inherited)) = inherited {
-            // One that is too late with more of the match comes again, which is an appeal.
-            let has_more = |it: &Waiting| {
-                it.guest.hello.visit.is_some_and(|visit| visit.mark > inherited.from)
-            };
-            let late = self.guests.extract_if(.., |_, it| !it.handed_back && has_more(it));
-            late.for_each(|(connection, _)| context.close(connection));
-            let room = Room::rebuild(context, history, Some(inherited), self.since);
-            // A dead process would take the seat of its heir, whom another relay has let in since.
             let now = context.now;
-            let may_be_dead = |it: &Waiting| {
-                now - it.heard_at >= SILENCE
-                    && it.guest.hello.visit.is_some_and(|visit| visit.incarnation.is_none())
-            };
-            let silent = self.guests.extract_if(.., |_, it| may_be_dead(it));
-            silent.for_each(|(connection, _)| context.close(connection));
+            let must_come_again =
+                |it: &Waiting| it.is_late_with_more_than(inherited.from) || it.may_be_dead(now);
+            let sent_away = self.guests.extract_if(.., |_, it| must_come_again(it));
+            sent_away.for_each(|(connection, _)| context.close(connection));
+            let room = Room::rebuild(context, history, Some(inherited), self.since);
             return (Some(room), self.guests.into_values().map(|waiting| waiting.guest).collect());
         }
         let room = match (self.best, self.lobby) {

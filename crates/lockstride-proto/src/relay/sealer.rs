@@ -10,10 +10,9 @@ use super::seating::Seating;
 use super::signing::Signing;
 use super::window::Window;
 use crate::ids::MemberId;
-use crate::keys::Signature;
-
 use crate::invariant;
 use crate::invariant::{Violation, Watermark};
+use crate::keys::Signature;
 use crate::options::Pacing;
 use crate::refusal::Refusal;
 use crate::seat::{Seat, SeatSet, SeatStatus};

@@ -20,7 +20,6 @@ pub(super) struct Signing {
     /// The last relay's, on the ledger that this one goes on from.
     inherited: Option<Signature>,
     due_at: Duration,
-
     unsigned_bytes: usize,
     /// The latest signed ledgers, by their turn and their tick.
     signed: VecDeque<(u64, u64)>,

@@ -199,7 +199,6 @@ pub(super) fn choose(
     let end = ledger.turn;
     let signature = testimony.signature_on(&ledger);
     let mut history = History { signature, ..History::new(context, ledger, member) };
-
     for sealed in (0..end).rev().map_while(|turn| testimony.tail.as_ref()?.get(turn)) {
         history.window.prepend(sealed.past.clone(), context.now);
     }

@@ -148,6 +148,11 @@ pub(crate) struct Visit {
 }
 
 impl Visit {
+    /// How far it knows the match to have come.
+    pub(crate) fn term(&self) -> u32 {
+        self.pledge.holds.map_or(0, |version| version.term)
+    }
+
     pub(crate) fn pass_for(&self, relay: PublicKey) -> Vec<u8> {
         Statement::<()>::Pass { room: self.room, member: self.member, relay }.bytes()
     }

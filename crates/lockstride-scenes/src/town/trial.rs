@@ -359,7 +359,6 @@ mod tests {
         let aim = Aim::Point([17.5, 2.5]);
         Town {
             units: vec![unit([2.5, 2.5], OURS), unit(enemy, LOITERERS)],
-
             commands: vec![Command { tick: 0, units: 0..1, waypoints: Vec::new(), aim }],
             ..Town::empty(Map::from_fn(20, 12, |x, y| x != 10 || y == 6).unwrap(), 20)
         }

@@ -18,7 +18,6 @@ const MAX_TICKS_PER_FRAME: u128 = 20;
 
 pub(super) struct Rerun {
     pub(super) checkpoint: u64,
-
     timeline: Timeline,
     /// The state to begin from, until the timeline has been given it.
     base: Option<Snapshot>,

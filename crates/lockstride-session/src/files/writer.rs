@@ -36,7 +36,6 @@ pub(crate) struct Writer {
     /// None if nothing is recorded, or no longer.
     recording: Option<Recording>,
     seating: Seating,
-
     records_whispers: bool,
     now: Duration,
 }

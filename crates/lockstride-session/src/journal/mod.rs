@@ -63,7 +63,6 @@ pub struct JournalOptions {
 pub(crate) struct Journal {
     store: Arc<dyn JournalStore>,
     identity: Identity,
-
     bearings: Bearings,
     /// Of the journal that it has open, or last had.
     name: Option<String>,
@@ -122,7 +121,6 @@ impl Journal {
         Ok(Some(Self {
             store,
             identity: config.identity.clone(),
-
             bearings: Bearings::default(),
             stage: if file.is_some() { Stage::Reading } else { Stage::Resting(Duration::ZERO) },
             name,

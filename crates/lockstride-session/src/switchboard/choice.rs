@@ -98,7 +98,6 @@ pub(super) fn is_better(
     match prospect(peer, there) {
         Prospect::Match(_) => true,
         Prospect::Claim => company == 0,
-
         Prospect::Gathering(others) if comes_first => others >= company,
         Prospect::Gathering(others) => others > company && stayed >= HOLD,
         Prospect::Nothing => false,

@@ -5,7 +5,6 @@ use std::time::Duration;
 use crate::ids::MemberId;
 use crate::invariant;
 use crate::invariant::{Violation, Watermark};
-
 use crate::relay::context::Context;
 use crate::relay::member::Members;
 use crate::wire::{BlobId, BlobInfo, RelayMessage, Warrant};

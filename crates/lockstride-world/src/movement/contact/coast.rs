@@ -22,7 +22,6 @@ pub(super) struct Coast<'a> {
     radius: &'a [u16],
     position: [&'a mut [i32]; 2],
     velocity: [&'a mut [i32]; 2],
-
     events: &'a mut Events,
 }
 

@@ -4,7 +4,6 @@
 //! under low pressure instead of piling up like sand.
 
 use super::block::{Block, Vector};
-
 use super::tuning::{
     DODGE_ANGLE, DODGING_GAIN, FLOW_GAIN, FREE_GAIN, FRICTION, GIVE, LONG_PRESSED_GAIN, LOOSE_GAIN,
     PRESSED_GAIN, SHAKE, SHOVING_GAIN, SIDESTEP_ANGLE, TURN_ANGLE,

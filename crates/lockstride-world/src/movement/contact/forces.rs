@@ -157,7 +157,6 @@ struct Meeting<B> {
     oncoming: Lanes<B>,
     overlap: Lanes<B>,
     closing: Lanes<B>,
-
     push: Lanes<B>,
     // Most vectors have no pair of these kinds, and skip the work for them.
     any_unequal: bool,

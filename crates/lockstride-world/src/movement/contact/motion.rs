@@ -48,7 +48,6 @@ struct Shared<'a> {
     phase: usize,
     /// What an idle unit's alarm loses in this step.
     calming: i32,
-
     last_point: Point,
     terrain: &'a Terrain,
     footing: Footing<'a>,
@@ -80,7 +79,6 @@ impl<'a> Motion<'a> {
             number,
             phase: (state.ticks % SAMPLE as u32) as usize + usize::from(number),
             calming: if number == 0 { (CALMING / state.rate).max(1) as i32 } else { 0 },
-
             last_point: terrain.last_point(),
             terrain,
             footing: Footing { ground: &state.ground, class: &units.class, team: &units.team },

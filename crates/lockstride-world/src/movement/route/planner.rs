@@ -6,7 +6,6 @@ use super::marching::{FEW, Plan};
 use crate::movement::state::State;
 use crate::movement::traffic::{Cause, LEVEL};
 use crate::movement::units::{Guide, NO_LEG, Need, flag};
-
 use crate::scale::{CELL, Point, distance};
 
 /// How many of a group's units try the straight line for all.

@@ -1,15 +1,17 @@
-//! All of a relay's rooms: finding or making the one that a hello asks for, and waking each in time.
+//! All of a relay's rooms: leading each connection to its own, and waking each room in time.
+
+mod making;
+mod restoring;
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::time::Duration;
 
 use tracing::span::EnteredSpan;
 
-use super::admission::Admission;
 use super::connections::Connections;
 use super::context::{Context, Duty};
 use super::guest::{Credential, Guest};
-use super::names::{Names, Origin};
+use super::names::Names;
 use super::rebuild::Rebuild;
 use super::room::Room;
 use super::secret::equal;
@@ -17,21 +19,15 @@ use super::shared::Shared;
 use crate::ids::{MemberId, RoomFamily, RoomId};
 use crate::invariant;
 use crate::invariant::Violation;
-use crate::keys::PublicKey;
 use crate::refusal::{Limited, Refusal};
 use crate::transport::{Address, Channel, ConnectionId};
-use crate::wire::{
-    Answer, Hello, Intent, MAX_COMMAND_BYTES, Point, RelayMessage, RoomInfo, RoomSpec, Site, Visit,
-    Whereabouts,
-};
+use crate::wire::{Answer, Point, RelayMessage, RoomInfo, Site, Whereabouts};
 
 /// Whatever a room asks for, this much time passes before it is advanced again.
 const SHORTEST_SLEEP: Duration = Duration::from_micros(100);
 
 /// How many finished matches are remembered, and how many appeals.
 const MAX_ENDED: usize = 4096;
-/// How often one player can have the same claim given up.
-const MAX_APPEALS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Rooms {
@@ -310,125 +306,6 @@ impl Rooms {
         self.entries.values().filter(is_live).count()
     }
 
-    fn find_or_make(&mut self, context: &mut Context, guest: &Guest) -> Result<RoomId, Refusal> {
-        let &Guest { ref hello, address, .. } = guest;
-        let found = self.names.lock().find(&hello.room);
-        if found.is_none() {
-            guest.admission.allows_newcomer(hello)?;
-        }
-        match (&hello.intent, found) {
-            (Intent::Create(_), Some(_)) => Err(Refusal::RoomExists),
-            (_, Some(id)) => Ok(id),
-            (Intent::Join, None) => Err(Refusal::NoSuchRoom),
-            // A player's machine makes no room for a stranger.
-            (_, None) if context.duty.is_hosting() && address != Address::OWN => {
-                Err(Refusal::NoSuchRoom)
-            }
-            (_, None) if self.refuses_new_rooms => Err(Refusal::Draining),
-            (
-                Intent::Create(spec) | Intent::JoinOrCreate(spec) | Intent::QuickMatch(spec),
-                None,
-            ) => {
-                let family = self.new_family(context, &hello.room);
-                let info = describe_room(context, family, hello, spec)?;
-                let id = info.id;
-                let room = Room::new(info, context.now);
-                self.add(context, id, Slot::Open(Box::new(room)), address)?;
-                self.names.lock().add(context.now, &hello.room, id, Origin::Made);
-                context.log(&hello.room, format!("made for {:?}", hello.identity.game));
-                Ok(id)
-            }
-        }
-    }
-
-    fn find_or_rebuild(
-        &mut self,
-        context: &mut Context,
-        guest: &Guest,
-        visit: Visit,
-    ) -> Result<RoomId, Refusal> {
-        let id = visit.room;
-        let term = visit.pledge.holds.map_or(0, |version| version.term);
-        if let Some(Entry { slot: Slot::Open(room), .. }) = self.entries.get(&id)
-            && room.is_superseded(context.now, term)
-            && !guest.is_known_to(room.roster())
-        {
-            // Anybody can claim a later term. One who has joined since tries again.
-            return Err(Refusal::WrongToken);
-        }
-        self.close_if(context, id, |room, now| room.is_superseded(now, term));
-        if let Some(maker) = self.take_appeal(guest, visit) {
-            self.close_if(context, id, |_, _| true);
-            let rebuild = Rebuild::after_appeal(id, context.now);
-            self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), maker)?;
-        }
-        match self.entries.get(&id).map(|entry| &entry.slot) {
-            Some(Slot::Open(room)) if room.is_outdated_fork(term) => {
-                return Err(Refusal::WrongToken);
-            }
-            Some(_) => return Ok(id),
-            None => {}
-        }
-        let has_token = guest.credential == Credential::Token;
-        if let Some(successor) =
-            self.open_room_of(id.family()).filter(|_| has_token && !visit.has_started)
-        {
-            return Ok(successor);
-        }
-        if self.ended.contains(&id) {
-            return Err(Refusal::MatchOver);
-        }
-        if !has_token && !self.would_take(context, id) {
-            return Err(Refusal::WrongToken);
-        }
-        if !has_token {
-            guest.admission.allows_newcomer(&guest.hello)?;
-        }
-        let rebuild = Rebuild::new(id, context.now);
-        self.add(context, id, Slot::Rebuilding(Box::new(rebuild)), guest.address)?;
-        Ok(id)
-    }
-
-    /// A claim is handed back anew for a player who has more of the match's own history, as that player
-    /// would never vote for it. So is a fork, for one who has a later term. Gives the room's maker if so.
-    fn take_appeal(&mut self, guest: &Guest, visit: Visit) -> Option<Address> {
-        let Entry { slot: Slot::Open(room), maker, .. } = self.entries.get(&visit.room)? else {
-            return None;
-        };
-        let Whereabouts::Open(Some(claim)) = room.whereabouts() else { return None };
-        let appeal = (visit.room, visit.member, claim.from);
-        let is_player =
-            room.roster().key_of(visit.member).is_some() && guest.is_known_to(room.roster());
-        let term = visit.pledge.holds.map_or(0, |version| version.term);
-        let has_more = claim.term == 0 && visit.mark > claim.from;
-        let is_heard = (has_more || room.is_outdated_fork(term))
-            && is_player
-            && !room.has_ended()
-            && self.appeals.iter().filter(|&&it| it == appeal).count() < MAX_APPEALS;
-        is_heard.then(|| {
-            self.appeals.push_front(appeal);
-            self.appeals.truncate(MAX_ENDED);
-            *maker
-        })
-    }
-
-    /// The start of a new room's id: the one that a host's name spells out, or any that is free.
-    fn new_family(&self, context: &mut Context, name: &str) -> RoomFamily {
-        loop {
-            let random = RoomFamily::new(context.random(), context.signer.key());
-            if context.shard.is_home_of(random) && self.entries.range(random.ids()).next().is_none()
-            {
-                return context.secret.family_named(name).unwrap_or(random);
-            }
-        }
-    }
-
-    /// The room that has come of a lobby with the same start of its id.
-    fn open_room_of(&self, family: RoomFamily) -> Option<RoomId> {
-        let mut relatives = self.entries.range(family.ids());
-        relatives.find(|(_, entry)| matches!(entry.slot, Slot::Open(_))).map(|(&id, _)| id)
-    }
-
     fn enter(
         &mut self,
         context: &mut Context,
@@ -447,59 +324,6 @@ impl Rooms {
         }
         connections.assign(connection, id, context.now);
         Ok(())
-    }
-
-    /// Opens the room that was handed back, and lets in everyone who waited for it.
-    fn open_rebuilt(
-        &mut self,
-        context: &mut Context,
-        connections: &mut Connections,
-        rebuild: Rebuild,
-        maker: Address,
-    ) {
-        let (room, guests) = rebuild.finish(context);
-        let opened = match room {
-            Some(room) if guests.iter().any(|it| may_bring(it, &room, context.signer.key())) => {
-                self.restore(context, room, maker)
-            }
-            Some(_) => Err(Refusal::WrongRoom),
-            None => Err(Refusal::MatchGone),
-        };
-        for guest in guests {
-            let connection = guest.connection;
-            let entered = opened.clone().and_then(|id| self.enter(context, connections, id, guest));
-            if let Err(refusal) = entered {
-                context.refuse(connection, refusal);
-            }
-        }
-    }
-
-    /// Adds a room that was handed back, and says which room its peers are to enter.
-    fn restore(
-        &mut self,
-        context: &mut Context,
-        room: Room,
-        maker: Address,
-    ) -> Result<RoomId, Refusal> {
-        let (id, name) = (room.info().id, room.info().name.clone());
-        match self.open_room_of(id.family()) {
-            // Others have handed the same room back already.
-            Some(relative) if !room.has_started() => return Ok(relative),
-            // They had missed its start. They come back with their tokens, which then lead here.
-            Some(relative) => self.close_lobby(context, relative, None),
-            None if !room.has_started() && self.refuses_new_rooms => return Err(Refusal::Draining),
-            None => {}
-        }
-        let origin = match room.has_started() {
-            // Anybody can make a match of any name on a relay of their own.
-            _ if !id.family().is_of(context.signer.key()) => Origin::Made,
-            true => Origin::RebuiltMatch,
-            false => Origin::ReopenedLobby,
-        };
-        self.add(context, id, Slot::Open(Box::new(room)), maker)?;
-        self.names.lock().add(context.now, &name, id, origin);
-        self.close_displaced(context);
-        Ok(id)
     }
 
     /// Closes this shard's lobbies whose invites lead elsewhere now, as nobody more could join them.
@@ -617,41 +441,6 @@ impl Rooms {
 /// Says in the trace which room a transition belongs to.
 fn span(id: RoomId) -> EnteredSpan {
     tracing::debug_span!("room", id = %id).entered()
-}
-
-fn describe_room(
-    context: &mut Context,
-    family: RoomFamily,
-    hello: &Hello,
-    spec: &RoomSpec,
-) -> Result<RoomInfo, Refusal> {
-    Limited::Players.check(spec.options.seats.into(), context.limits.players_per_room)?;
-    Limited::SnapshotBytes.check(spec.setup.bytes, context.limits.blob_bytes())?;
-    let id = RoomId::new(family, context.random());
-    let info = RoomInfo {
-        id,
-        name: hello.room.clone(),
-        identity: hello.identity.clone(),
-        options: spec.options.clone(),
-        seed: spec.seed.unwrap_or_else(|| u64::from_le_bytes(context.random())),
-        setup: spec.setup,
-        opening: spec.opening,
-        saved_names: spec.saved_names.clone(),
-        command_bytes: context.limits.command_bytes.min(MAX_COMMAND_BYTES),
-        password: hello.password.as_ref().map(|text| RoomInfo::hash_password(id, text)),
-    };
-    info.check()?;
-    Ok(info)
-}
-
-/// A ticket for one room brings no other to a relay, where it would take that one's name.
-fn may_bring(guest: &Guest, room: &Room, relay: PublicKey) -> bool {
-    match &guest.admission {
-        _ if guest.credential == Credential::Token && room.is_all_by(relay) => true,
-        Admission::Open => true,
-        Admission::Ticket(ticket) => ticket.room == room.info().name,
-        Admission::Fault(_) => false,
-    }
 }
 
 /// Who may enter: a peer of the same game that wants this room, and knows the password.
