@@ -218,7 +218,12 @@ impl Player {
     fn give_order(&mut self, session: &mut Session<Battle>) {
         let Some((battle, seat)) = session.current().zip(session.seat()) else { return };
         let Some(side) = battle.sides().get(seat.index()) else { return };
-        let sequence = self.sent.last().map_or(side.tally().next_sequence(), |last| last + 1);
+        let sequence = match self.sent.last() {
+            Some(last) => last + 1,
+            None if session.status() == Status::Playing => side.tally().next_sequence(),
+            // An earlier process's commands may be in the turns that it has yet to run.
+            None => return,
+        };
         let order = bot::decide(battle, seat, &mut self.rng);
         // If it is refused, as when too many are waiting, the bot just thinks again.
         if session.send(Command { sequence, order }).is_ok() {

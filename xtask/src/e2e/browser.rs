@@ -41,9 +41,7 @@ pub(super) fn webtransport(args: &Args) -> Result<Card> {
     args.screenshot(&mut chromium, "webtransport")?;
     be_away(&mut chromium, &mut card, || {})?;
     let end = finish(&mut chromium, &mut card, &mut room)?;
-    // A page that is left at once loses the write of its recording's end, as in a crash.
-    sleep(Duration::from_secs(3));
-    chromium.open(&format!("{}?probe", room.relay_url))?;
+    page::visit_again(&mut chromium, &room)?;
     page::download_and_open(&mut chromium, &mut card, &end)?;
     Ok(card)
 }

@@ -57,6 +57,14 @@ pub(crate) fn check_errors(browser: &dyn Browser, card: &mut Card) {
     errors.iter().for_each(|error| eprintln!("in the page: {error}"));
 }
 
+/// Leaves a finished match, sees its replay in the list, and loads the menu anew.
+pub(crate) fn visit_again(browser: &mut dyn Browser, room: &Room) -> Result<()> {
+    browser.press("Back to the menu")?;
+    browser.press("Replays")?;
+    browser.report("the list", &|it| it["buttons"].get("Download").is_some())?;
+    browser.open(&format!("{}?probe", room.relay_url))
+}
+
 /// Downloads the newest replay from the menu, verifies it natively, and opens that file in the page.
 /// `end` is the report of its match's end.
 pub(crate) fn download_and_open(

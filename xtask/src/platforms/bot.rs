@@ -52,13 +52,11 @@ pub(super) fn finish<'a>(
     bots: impl IntoIterator<Item = &'a mut Running>,
 ) -> Result<bool> {
     let (has_agreed, ends) = finish_after_kill(what, bots)?;
-    let is_whole = |end: &Value| {
-        end["commands_in_order"] == true && end["own_commands_run"] == end["commands_sent"]
-    };
-    Ok(has_agreed & report("every command ran once", ends.iter().all(is_whole)))
+    let is_whole = |end: &Value| end["own_commands_run"] == end["commands_sent"];
+    Ok(has_agreed & report("every command has run", ends.iter().all(is_whole)))
 }
 
-/// The same but for the commands, which a bot's new process may number anew. It gives their reports too.
+/// The same but for the count of commands, of which a bot's new process knows only its own. It gives their reports too.
 pub(super) fn finish_after_kill<'a>(
     what: &str,
     bots: impl IntoIterator<Item = &'a mut Running>,
@@ -72,11 +70,12 @@ pub(super) fn finish_after_kill<'a>(
         end["hash"].is_string()
             && end["hash"] == ends[0]["hash"]
             && end["forked"] == false
+            && end["commands_in_order"] == true
             && end["commands_sent"].as_u64() > Some(0)
     };
     let holds = have_succeeded && ends.iter().all(is_right);
     if !holds {
         eprintln!("{}", Value::from(ends.clone()));
     }
-    Ok((report(&format!("{what}: one final hash, and no fork"), holds), ends))
+    Ok((report(&format!("{what}: one final hash, no fork, and each command once"), holds), ends))
 }

@@ -27,7 +27,7 @@ fn webtransport(firefox: &mut Firefox, game: &Path) -> Result<Card> {
     firefox.open(&format!("{}?autopilot&probe", room.invite))?;
     page::play(firefox, &mut card, &room, "WebTransport")?;
     let end = page::finish(firefox, &mut card, &mut room)?;
-    firefox.open(&format!("{}?probe", room.relay_url))?;
+    page::visit_again(firefox, &room)?;
     page::download_and_open(firefox, &mut card, &end)?;
     Ok(card)
 }
