@@ -1,5 +1,5 @@
 # The relay's image. From the top of the checkout:
-#   docker build --file deploy/Dockerfile --tag lockstride:0.1.0 .
+#   docker build --file deploy/Dockerfile --tag lockstride:0.2.0 .
 FROM rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .

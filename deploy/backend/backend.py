@@ -10,6 +10,7 @@ Exit status: 0 done, 1 the referee gave no verdict, 2 the match could not begin.
 
 import argparse
 import json
+import os
 import secrets
 import shlex
 import ssl
@@ -92,7 +93,7 @@ def arguments() -> argparse.Namespace:
     add("--namespace", default="default", help="the fleet's namespace")
     add("--fleet", required=True, help="the fleet's name, which is the Helm release's")
     add("--ticket-key", required=True, type=Path, help="the private key for tickets")
-    add("--referee", metavar="COMMAND", help="is run with URL --ticket JWT --json after it")
+    add("--referee", metavar="COMMAND", help="is run with URL --json, and ARCHERS_TICKET set")
     add("--match-seconds", type=int, default=3600, help="how long the referee may take")
     return parser.parse_args()
 
@@ -110,8 +111,10 @@ def main() -> int:
         referee = None
         if args.referee:
             ticket = sign(key, room, sub="referee", role="referee")
-            command = [*shlex.split(args.referee), url, "--ticket", ticket, "--json"]
-            referee = subprocess.Popen(command, stdout=subprocess.PIPE)
+            command = [*shlex.split(args.referee), url, "--json"]
+            # Any user of the machine could read it on the command line.
+            env = os.environ | {"ARCHERS_TICKET": ticket}
+            referee = subprocess.Popen(command, stdout=subprocess.PIPE, env=env)
     except (OSError, ValueError, KeyError, jwt.PyJWTError) as error:
         print(f"error: the match can't begin: {error}", file=sys.stderr)
         return 2

@@ -122,6 +122,9 @@ pub(crate) fn run(args: &Args) -> Result<Vec<String>> {
                 _ if session.is_disputed() => {
                     Some("the match is disputed: its replay can show whose state was right".into())
                 }
+                _ if session.is_fork() => {
+                    Some("the match ended as a fork: other players may have another end".into())
+                }
                 _ => Some("the players did not confirm the same final hash".into()),
             }
         }

@@ -21,7 +21,7 @@ pub(crate) struct Args {
     /// The URL that the relay printed
     url: String,
     /// A ticket with the role `referee`, which names the room. Without one it has to make the room
-    #[arg(long, value_name = "JWT")]
+    #[arg(long, env = "ARCHERS_TICKET", hide_env_values = true, value_name = "JWT")]
     ticket: Option<String>,
     /// The room to referee. The first to name it creates it, from its own flags
     #[arg(long, value_name = "NAME")]

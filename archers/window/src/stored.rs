@@ -78,6 +78,8 @@ mod tests {
             read(first),
             Some(Profile { name: "Ann".into(), colour: Some(Colour::Red), mapped_room: None })
         );
+        let mapped = read::<Profile>(r#"{"version":1,"name":"","colour":null,"mapped_room":"r"}"#);
+        assert_eq!(mapped.unwrap().mapped_room.as_deref(), Some("r"));
         let newer = r#"{"version":2,"name":["Ann"]}"#;
         assert_eq!([first, newer, "", "{"].map(is_newer), [false, true, false, false]);
     }

@@ -35,9 +35,7 @@ mod wire;
 pub use invariant::Violation;
 pub use keys::PublicKey;
 pub use limits::RelayLimits;
-pub use listing::{
-    ListedRoom, MAX_PAGE_ROOMS, MAX_PROPERTIES, MAX_PROPERTY_BYTES, Properties, RoomPage,
-};
+pub use listing::{ListedRoom, MAX_PROPERTIES, MAX_PROPERTY_BYTES, Properties, RoomPage};
 pub use options::{Identity, MAX_TICK_RATE, Pacing, PauseBudget, RoomOptions, SlowMachine};
 pub use peer::{
     CommandId, ComparisonId, Finding, Fork, Guess, Hope, JournalCursor, JournalUpdate, LoadedState,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::{InvalidValue, MAX_NAME_BYTES, check_text, ensure};
 
 /// The most rooms on one page of a relay's list.
-pub const MAX_PAGE_ROOMS: usize = 32;
+pub(crate) const MAX_PAGE_ROOMS: usize = 32;
 /// The most properties of a listed room.
 pub const MAX_PROPERTIES: usize = 8;
 /// The longest key or value of a property.

@@ -18,6 +18,7 @@ pub trait TicketReader: Send + Sync {
 
 /// What a ticket says.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Ticket {
     /// Who its holder is, in the backend's words.
     pub identity: String,
@@ -79,7 +80,14 @@ pub enum TicketFault {
 pub struct SignedTicket(String);
 
 impl Ticket {
+    /// A player's, who chooses its seat and its name.
+    pub fn new(identity: impl Into<String>, room: impl Into<String>) -> Self {
+        let (identity, room) = (identity.into(), room.into());
+        Self { identity, room, seat: None, name: None, role: Role::Player, is_expired: false }
+    }
+
     /// Refuses an identity or a name that the protocol can't carry.
+    #[doc(hidden)]
     pub fn check(&self) -> Result<(), InvalidValue> {
         check_identity(&self.identity)?;
         check_text("the room's name", &self.room, MAX_NAME_BYTES)?;

@@ -229,6 +229,8 @@ fn an_existing_file_is_never_replaced() {
 }
 
 const DISPUTED: &[u8] = include_bytes!("../golden/format-2-disputed.lockstride");
+const FORK: &[u8] = include_bytes!("../golden/format-2-fork.lockstride");
+const HOSTS_JOURNAL: &[u8] = include_bytes!("../golden/format-1-host.journal");
 const JOURNAL: &[u8] = include_bytes!("../golden/format-1.journal");
 
 fn dispute() -> DisputeRecord {
@@ -256,6 +258,18 @@ fn a_rewind_takes_ticks_back_and_a_dispute_is_kept() {
         file.ticks_from(&file.segments()[0], tick).unwrap().unwrap().next_tick().unwrap().hash
     };
     assert_eq!([0, 1, 2, 3, 4].map(hash_of), [0, 1, 20, 30, 40].map(Some));
+}
+
+#[test]
+fn a_fork_stays_one() {
+    let mut draft = Draft::new(&Header { kind: FileKind::Replay, ..header() }, b"setup");
+    draft.start(&start());
+    draft.tick(&tick(0, Some(0)));
+    draft.fork(true);
+    draft.end(None);
+    let bytes = draft.into_bytes().unwrap();
+    assert_eq!(records(&bytes), records(FORK));
+    assert!(MatchFile::open(FORK.into()).unwrap().is_fork());
 }
 
 fn cover() -> Cover {
@@ -296,4 +310,19 @@ fn a_journal_of_format_1_reads_whole_and_any_cut_of_it_up_to_there() {
     let mut bodies: Vec<String> = (0..=JOURNAL.len()).map(joined).collect();
     bodies.dedup();
     assert_eq!(bodies, ["", "setup", "setupstate", "setupstateone", "setupstateonetwo"]);
+}
+
+#[test]
+fn a_journal_keeps_what_starts_a_relay_on_the_network_again() {
+    let relay = |address: &str, advertised: Option<&str>| HostRecord::Network {
+        address: address.into(),
+        advertised: advertised.map(Into::into),
+        keys: b"keys".into(),
+    };
+    let host = Some(relay("0.0.0.0:7451", Some("home.example")));
+    let cover = Cover { host, standby: Some(relay("[::]:4000", None)), ..cover() };
+    let mut bytes = Vec::new();
+    JournalPacker::begin(&cover, None, None, &mut bytes).unwrap();
+    assert_eq!(records(&bytes), records(HOSTS_JOURNAL));
+    assert!(Cover::read(HOSTS_JOURNAL) == Some(cover));
 }

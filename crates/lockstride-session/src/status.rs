@@ -48,7 +48,7 @@ pub enum Status {
     /// The match is over, and nobody needs this session any more.
     #[non_exhaustive]
     Finished {
-        /// Whether every player that was present had the same final hash, and nothing was disputed.
+        /// Whether every player that was present had the same final hash, nothing was disputed, and it is no fork.
         /// False too if the relay went before saying so, or a player gave no hash within the drop
         /// time-out and 30 s more. In a room with a referee: whether that gave the same one in that time.
         agreed: bool,

@@ -72,7 +72,10 @@ impl Table {
         if !peers.into_iter().any(|peer| self.session_mut(peer).send(Order::End).is_ok()) {
             return Err(Failure::Progress(format!("nobody can play: {}", self.describe())));
         }
-        let is_over = |session: &Session<Tally>| matches!(session.status(), Status::Finished { agreed, disputed, .. } if agreed || disputed);
+        let is_over = |session: &Session<Tally>| match session.status() {
+            Status::Finished { disputed, .. } => disputed || session.is_end_agreed(),
+            _ => false,
+        };
         let ended = self.run_until(PATIENCE, |table| table.live().all(|(_, one)| is_over(one)));
         self.check_repairs()?;
         self.check_errors()?;

@@ -53,7 +53,7 @@ impl Histories {
             }
         }
         match session.status() {
-            Status::Finished { agreed: true, forked: false, .. } => self.note_end(peer, session),
+            Status::Finished { agreed: true, .. } => self.note_end(peer, session),
             Status::Playing | Status::Waiting { .. } if !session.is_fork() => {
                 self.note_play(now, peer, session);
             }

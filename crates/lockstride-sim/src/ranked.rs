@@ -38,14 +38,14 @@ struct Backend;
 impl TicketReader for Backend {
     fn read(&self, text: &str) -> Result<Ticket, TicketFault> {
         let (role, identity) = text.split_once(' ').ok_or(TicketFault::Malformed)?;
-        let role = match role {
+        let mut ticket = Ticket::new(identity, "rig");
+        ticket.role = match role {
             "player" => Role::Player,
             "referee" => Role::Referee,
             _ => Role::Spectator,
         };
-        let seat = identity.parse().ok().map(Seat::new);
-        let (identity, room) = (identity.into(), "rig".into());
-        Ok(Ticket { identity, room, seat, name: None, role, is_expired: false })
+        ticket.seat = identity.parse().ok().map(Seat::new);
+        Ok(ticket)
     }
 }
 

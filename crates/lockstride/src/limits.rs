@@ -39,7 +39,5 @@ pub const MAX_PREDICTION_DEPTH: u8 = lockstride_session::MAX_PREDICTION_DEPTH;
 pub const MAX_PROPERTIES: usize = proto::MAX_PROPERTIES;
 /// The size of the longest key or value of a property.
 pub const MAX_PROPERTY_BYTES: usize = proto::MAX_PROPERTY_BYTES;
-/// The most rooms on a page of a relay's list.
-pub const MAX_PAGE_ROOMS: usize = proto::MAX_PAGE_ROOMS;
 /// The most relays that one probe measures.
 pub const MAX_PROBED_RELAYS: usize = 32;

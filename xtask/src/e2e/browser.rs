@@ -19,6 +19,14 @@ use crate::web;
 
 const MOST_TICKS_LOST: u64 = 2 * TICK_RATE;
 const FROZEN: Duration = Duration::from_secs(4);
+/// The database's version, the first piece's key, and the letters of that piece's signature.
+const STORED_JOURNAL: &str = "new Promise((done) => indexedDB.open('lockstride').onsuccess = ({ target }) => {
+    const base = target.result;
+    base.transaction('journals').objectStore('journals').openCursor().onsuccess = ({ target: { result } }) => {
+        done([base.version, result.key, String.fromCharCode(...result.value.slice(1, 8))]);
+        base.close();
+    };
+})";
 
 #[derive(clap::Args)]
 #[group(id = "browser")]
@@ -79,6 +87,13 @@ pub(super) fn reload(args: &Args) -> Result<Card> {
     let goal = tick(&reach(&mut chromium, 2 * MOST_TICKS_LOST)?) + 1;
     let before = chromium.report("play", &|it| tick(it) >= goal || it["error"].is_string())?;
     card.holds("the first plays on", before["error"].is_null());
+
+    let stored = chromium.run(STORED_JOURNAL)?;
+    let is_first_format = stored[0] == 1 && stored[1][0].is_string() && stored[1][1] == 0;
+    card.holds(
+        "its journal is in version 1 of the database",
+        is_first_format && stored[2] == "LOCKSTR",
+    );
 
     chromium.call("Page.reload", json!({}))?;
     // A slow machine may never be level with the relay, but gets as far as it had been.

@@ -9,7 +9,7 @@ use crate::units::{size_32, time};
 
 /// The defaults are shown here for `--help`; a test holds them to those of [`RelayLimits`].
 #[derive(clap::Args)]
-#[command(next_help_heading = "RelayLimits")]
+#[command(next_help_heading = "Limits")]
 pub(super) struct Flags {
     /// Seats in a room.
     #[arg(long, env = "LOCKSTRIDE_PLAYERS_PER_ROOM", value_name = "N", default_value = "64")]

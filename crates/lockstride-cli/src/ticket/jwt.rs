@@ -82,18 +82,15 @@ pub(super) fn verify(jwt: &str, keys: &[PublicKey], now: i64) -> Result<Ticket, 
     if claims.nbf.is_some_and(|start| seconds(&start) > now + CLOCK_SLACK_SECONDS) {
         return Err(TicketFault::NotYetValid);
     }
-    let ticket = Ticket {
-        identity: claims.sub,
-        room: claims.room,
-        seat: claims.seat.map(Seat::new),
-        name: claims.name,
-        role: match claims.role {
-            None | Some(RoleName::Player) => Role::Player,
-            Some(RoleName::Spectator) => Role::Spectator,
-            Some(RoleName::Referee) => Role::Referee,
-        },
-        is_expired: now >= seconds(&claims.exp),
+    let mut ticket = Ticket::new(claims.sub, claims.room);
+    ticket.seat = claims.seat.map(Seat::new);
+    ticket.name = claims.name;
+    ticket.role = match claims.role {
+        None | Some(RoleName::Player) => Role::Player,
+        Some(RoleName::Spectator) => Role::Spectator,
+        Some(RoleName::Referee) => Role::Referee,
     };
+    ticket.is_expired = now >= seconds(&claims.exp);
     ticket.check().map_err(|_| TicketFault::Malformed)?;
     Ok(ticket)
 }

@@ -146,18 +146,16 @@ pub unsafe extern "C" fn ls_rig_probe(
 
 unsafe fn read_ticket(ticket: *const LsTicket) -> Fallible<Ticket> {
     let raw = read_sized("the LsTicket", ticket)?;
-    let ticket = Ticket {
-        identity: text("the identity", raw.identity)?.into(),
-        room: optional_text("the room", raw.room)?.unwrap_or(Testbed::ROOM).into(),
-        seat: to_optional_seat(raw.seat)?,
-        name: optional_text("the name", raw.name)?.map(Into::into),
-        role: match raw.role {
-            LS_ROLE_PLAYER => Role::Player,
-            LS_ROLE_SPECTATOR => Role::Spectator,
-            LS_ROLE_REFEREE => Role::Referee,
-            role => return Err(Failure::unknown("LS_ROLE", role)),
-        },
-        is_expired: raw.is_expired != 0,
+    let room = optional_text("the room", raw.room)?.unwrap_or(Testbed::ROOM);
+    let mut ticket = Ticket::new(text("the identity", raw.identity)?, room);
+    ticket.seat = to_optional_seat(raw.seat)?;
+    ticket.name = optional_text("the name", raw.name)?.map(Into::into);
+    ticket.role = match raw.role {
+        LS_ROLE_PLAYER => Role::Player,
+        LS_ROLE_SPECTATOR => Role::Spectator,
+        LS_ROLE_REFEREE => Role::Referee,
+        role => return Err(Failure::unknown("LS_ROLE", role)),
     };
+    ticket.is_expired = raw.is_expired != 0;
     ticket.check().map(|()| ticket).map_err(Failure::argument)
 }

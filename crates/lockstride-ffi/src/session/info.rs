@@ -86,8 +86,8 @@ pub struct LsSessionInfo {
     pub waiting_for: LsSeats,
     /// While paused: by whom.
     pub paused_by: LsSeat,
-    /// When finished: whether every player that was present had the same final hash, and nothing was
-    /// disputed.
+    /// When finished: whether every player that was present had the same final hash, nothing was
+    /// disputed, and it is no fork.
     pub is_agreed: LsBool,
     /// When a replay has ended: whether its file was closed properly.
     pub is_complete: LsBool,

@@ -5,7 +5,7 @@ use std::ptr::null;
 use std::sync::Arc;
 
 use lockstride::game_loop::{Clock, SystemClock};
-use lockstride::net::{Role, Ticket, TicketReader};
+use lockstride::net::{Ticket, TicketReader};
 use lockstride::{Seat, TicketFault};
 use lockstride_ffi::*;
 use lockstride_net::{RelayKeys, RelayServer, RelayServerBuilder};
@@ -19,14 +19,10 @@ struct Names;
 
 impl TicketReader for Names {
     fn read(&self, name: &str) -> Result<Ticket, TicketFault> {
-        Ok(Ticket {
-            identity: name.into(),
-            room: "arena".into(),
-            seat: Some(Seat::new(name.len() as u8 % 2)),
-            name: None,
-            role: Role::Player,
-            is_expired: name == "old",
-        })
+        let mut ticket = Ticket::new(name, "arena");
+        ticket.seat = Some(Seat::new(name.len() as u8 % 2));
+        ticket.is_expired = name == "old";
+        Ok(ticket)
     }
 }
 

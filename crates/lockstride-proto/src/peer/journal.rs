@@ -160,3 +160,42 @@ pub(super) fn recover(
     }
     (history, dispute)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Of a guest whose host has left.
+    const GOLDEN: &[u8] = include_bytes!("protocol-2.entries");
+
+    #[test]
+    fn stored_entries_are_read_whole_and_written_the_same() {
+        let (mut rest, mut turns, mut handovers, mut last) = (GOLDEN, 0, 0, None);
+        while !rest.is_empty() {
+            let (entry, next) = postcard::take_from_bytes::<Entry>(rest).unwrap();
+            assert_eq!(wire::encode(&entry), rest[..rest.len() - next.len()]);
+            match entry {
+                Entry::Turn(..) => turns += 1,
+                Entry::Handover(_, bytes) => {
+                    assert_eq!(wire::encode(&wire::decode::<Handover>(bytes).unwrap()), **bytes);
+                    handovers += 1;
+                }
+                Entry::Allegiance(bytes) => {
+                    last = wire::decode::<StoredAllegiance>(bytes);
+                    assert_eq!(wire::encode(last.as_ref().unwrap()), **bytes);
+                }
+                Entry::Copied | Entry::Disputed(_) | Entry::Sealed(_) => {}
+            }
+            rest = next;
+        }
+        let (charter, _, mark) = last.unwrap();
+        assert_eq!((turns, handovers, charter.is_some(), mark.term), (133, 1, true, 2));
+    }
+
+    #[test]
+    fn the_rare_entries_keep_their_bytes() {
+        let entries = [Entry::Copied, Entry::Disputed(Bytes::new(b"d")), Entry::Sealed([9; 8])];
+        let bytes: Vec<_> = entries.iter().flat_map(wire::encode).collect();
+        assert_eq!(bytes, [1, 2, 1, b'd', 3, 9, 9, 9, 9, 9, 9, 9, 9]);
+    }
+}

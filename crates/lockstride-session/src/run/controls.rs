@@ -42,6 +42,11 @@ impl Match {
         online.reach()
     }
 
+    /// Whether its relay has said that the players there have one final hash, even in a fork.
+    pub fn is_end_agreed(&self) -> bool {
+        matches!(&self.source, Source::Online(online) if online.is_end_agreed())
+    }
+
     /// Whether the match may be going on elsewhere too.
     pub fn is_fork(&self) -> bool {
         match &self.source {

@@ -1,6 +1,6 @@
 //! What a player feels of their commands: when each first shows, and whether it stays on that tick.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use lockstride_proto::CommandId;
@@ -8,14 +8,14 @@ use lockstride_proto::CommandId;
 use crate::notice::Notice;
 use crate::stats::Stats;
 
-/// The felt latency is an average over about this many commands.
-const MEMORY: u32 = 8;
+/// The felt latency is the mean of this many commands'.
+const MEMORY: usize = 8;
 
 #[derive(Default)]
 pub(super) struct Felt {
     /// The commands that hope for a tick, until they have run. The peer's outbox bounds them.
     hoping: BTreeMap<CommandId, Hoping>,
-    latency: Option<Duration>,
+    latencies: VecDeque<Duration>,
     predicted: u64,
     displaced: u64,
 }
@@ -43,7 +43,7 @@ impl Felt {
             if hoping.shown_on.is_none() {
                 hoping.shown_on = Some(tick);
                 let latency = now.saturating_sub(hoping.given_at);
-                self.latency = Some(average(self.latency, latency));
+                remember(&mut self.latencies, latency);
                 notices.push(Notice::CommandShown { id, latency });
             }
         }
@@ -62,15 +62,16 @@ impl Felt {
             self.predicted += 1;
             self.displaced += u64::from(shown_on != tick);
         } else {
-            self.latency = Some(average(self.latency, latency));
+            remember(&mut self.latencies, latency);
             notices.into_iter().for_each(|it| it.push(Notice::CommandShown { id, latency }));
         }
         hoping.is_some_and(|it| tick > it.hoped_for)
     }
 
     pub(super) fn add_stats(&self, stats: Stats) -> Stats {
+        let (sum, count) = (self.latencies.iter().sum::<Duration>(), self.latencies.len());
         Stats {
-            felt_latency: self.latency.unwrap_or_default(),
+            felt_latency: sum / count.max(1) as u32,
             commands_predicted: self.predicted,
             commands_displaced: self.displaced,
             ..stats
@@ -78,6 +79,7 @@ impl Felt {
     }
 }
 
-fn average(old: Option<Duration>, new: Duration) -> Duration {
-    old.map_or(new, |old| (old * (MEMORY - 1) + new) / MEMORY)
+fn remember(latencies: &mut VecDeque<Duration>, latest: Duration) {
+    latencies.truncate(MEMORY - 1);
+    latencies.push_front(latest);
 }

@@ -553,6 +553,10 @@ impl Online {
             || (is_over && !self.peer.is_end_agreed() && self.peer.follows_a_claim())
     }
 
+    pub(crate) fn is_end_agreed(&self) -> bool {
+        self.peer.is_end_agreed()
+    }
+
     /// Whether no word on the others' hashes is to be expected any more, of a match that finished then.
     fn has_waited_out(&self, at: Duration) -> bool {
         let drop_timeout = self.options().map_or(Duration::ZERO, RoomOptions::drop_timeout);
@@ -575,7 +579,7 @@ impl Online {
     fn status_since_finishing(&self, at: Duration) -> Status {
         let (disputed, forked) = (self.dispute().is_some(), self.is_fork());
         if self.peer.is_end_agreed() {
-            Status::Finished { agreed: !disputed, disputed, forked }
+            Status::Finished { agreed: !disputed && !forked, disputed, forked }
         } else if self.has_waited_out(at) {
             Status::Finished { agreed: false, disputed, forked }
         } else {

@@ -153,7 +153,7 @@ fn of_two_halves_the_hosts_keeps_the_match_and_the_other_ends_as_a_fork() {
     for peer in 0..4 {
         let status = table.session(peer).status();
         assert!(
-            matches!(status, Status::Finished { forked, .. } if forked == (peer >= 2)),
+            matches!(status, Status::Finished { agreed, forked, .. } if (agreed, forked) == (peer < 2, peer >= 2)),
             "{status:?}"
         );
     }

@@ -48,14 +48,13 @@ impl TicketReader for Words {
         if text == "forged" || self.is_key_gone.load(Ordering::Relaxed) {
             return Err(TicketFault::WronglySigned);
         }
-        Ok(Ticket {
-            identity: words[0].into(),
-            room: if words.contains(&"elsewhere") { "yard" } else { "rig" }.into(),
-            seat: words.iter().find_map(|word| word.parse().ok()).map(Seat::new),
-            name: Some(words[0].to_uppercase()),
-            role: if words.contains(&"watches") { Role::Spectator } else { Role::Player },
-            is_expired: self.have_expired.load(Ordering::Relaxed),
-        })
+        let room = if words.contains(&"elsewhere") { "yard" } else { "rig" };
+        let mut ticket = Ticket::new(words[0], room);
+        ticket.seat = words.iter().find_map(|word| word.parse().ok()).map(Seat::new);
+        ticket.name = Some(words[0].to_uppercase());
+        ticket.role = if words.contains(&"watches") { Role::Spectator } else { Role::Player };
+        ticket.is_expired = self.have_expired.load(Ordering::Relaxed);
+        Ok(ticket)
     }
 }
 

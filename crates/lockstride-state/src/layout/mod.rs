@@ -46,7 +46,7 @@ impl Layout {
         snapshot::to_vec(&(&self.shapes, self.root)).expect("a layout is plain data")
     }
 
-    /// A hash of it, names included, which is never 0. It tells builds apart, and is never stored.
+    /// A hash of it, names included, which is never 0. It tells builds apart, in a room and in a journal.
     pub fn fingerprint(&self) -> u64 {
         snapshot::hash(&self.to_bytes()).max(1)
     }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use lockstride_math::{Rng, fx};
 use lockstride_state::snapshot;
-use lockstride_world::{Groups, Pick, Region, UnitId};
+use lockstride_world::{ClassId, Groups, Pick, Region, Report, ReportKind, Target, UnitId};
 
 use crate::yard::{SOLDIER, Yard, at};
 
@@ -98,4 +98,16 @@ fn stored_picks_and_groups_never_change() {
     let bytes = snapshot::to_vec(&(&picks, &groups)).unwrap();
     assert_eq!(format!("{:016x}", snapshot::hash(&bytes)), "c9f45f72f53001db");
     assert_eq!(snapshot::read::<([Pick; 3], Groups)>(&bytes).unwrap(), (picks, groups));
+}
+
+#[test]
+fn stored_targets_reports_and_classes_never_change() {
+    let unit: UnitId = snapshot::read(&[5, 1]).unwrap();
+    let targets: [Target; 3] = snapshot::read(&[0, 5, 1, 1, 2, 4, 6, 8, 2, 5, 1]).unwrap();
+    assert_eq!(targets[..2], [Target::Unit(unit), Target::Area([1, 2, 3, 4])]);
+    assert!(matches!(targets[2], Target::Structure(_)));
+    let reports: [Report; 3] = snapshot::read(&[5, 1, 0, 5, 1, 1, 5, 1, 2]).unwrap();
+    let kinds = [ReportKind::Arrived, ReportKind::PassedWaypoint, ReportKind::Blocked];
+    assert_eq!(reports.map(|it| (it.unit, it.kind)), kinds.map(|kind| (unit, kind)));
+    assert_eq!(snapshot::to_vec(&ClassId::new(3)).unwrap(), [3]);
 }

@@ -6,5 +6,5 @@ mod list;
 mod probe;
 
 pub use list::RoomList;
-pub use lockstride_proto::{ListedRoom, Properties, RoomPage};
+pub use lockstride_proto::{ListedRoom, RoomPage};
 pub use probe::RelayProbe;

@@ -192,6 +192,12 @@ impl<G: Game> Session<G> {
         self.played.is_fork()
     }
 
+    /// Whether the players at its relay have one final hash, even in a fork. For the simulator.
+    #[doc(hidden)]
+    pub fn is_end_agreed(&self) -> bool {
+        self.played.is_end_agreed()
+    }
+
     /// What a new session needs to take this one's place after a crash, once the relay has let it
     /// in. Its journal has it too. Keep it from other players.
     pub fn seat_token(&self) -> Option<SeatToken> {

@@ -7,7 +7,7 @@ use std::thread;
 use std::time::Duration;
 
 use lockstride::game_loop::{Clock, SystemClock};
-use lockstride::net::{Carrier, Client, RelayKeys, RelayLimits, Role, Ticket, TicketReader};
+use lockstride::net::{Carrier, Client, RelayKeys, RelayLimits, Ticket, TicketReader};
 use lockstride::{
     Game, Refusal, Route, Session, SessionBuilder, SessionError, SetupError, Start, Tick,
     TicketFault,
@@ -43,8 +43,7 @@ struct Paths;
 impl TicketReader for Paths {
     fn read(&self, text: &str) -> Result<Ticket, TicketFault> {
         let (room, identity) = text.split_once('/').ok_or(TicketFault::Unsigned)?;
-        let (room, identity) = (room.into(), identity.into());
-        Ok(Ticket { identity, room, seat: None, name: None, role: Role::Player, is_expired: false })
+        Ok(Ticket::new(identity, room))
     }
 }
 
