@@ -1157,7 +1157,7 @@ typedef uint32_t LsTextOption;
 #define LS_TEXT_TICKET 308
 
 /// A folder that the game may write to, in place of the user's, which Android lacks; empty for none.
-/// Journals and reports go into `lockstride` there, unless their own options are set after this one.
+/// Journals and reports go into `lockstride` there, unless their own options are set.
 #define LS_TEXT_FOLDER 320
 
 /// An option that is bytes: one of `LS_BYTES_*`.
@@ -1779,8 +1779,8 @@ typedef struct LsSessionInfo {
   LsSeats waiting_for;
   /// While paused: by whom.
   LsSeat paused_by;
-  /// When finished: whether every player that was present had the same final hash, and nothing was
-  /// disputed.
+  /// When finished: whether every player that was present had the same final hash, nothing was
+  /// disputed, and it is no fork.
   LsBool is_agreed;
   /// When a replay has ended: whether its file was closed properly.
   LsBool is_complete;

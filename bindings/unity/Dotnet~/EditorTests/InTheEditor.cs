@@ -132,7 +132,7 @@ namespace Lockstride.Tests
                 Console.SetError(error);
             }
             Assert.That(!test.WasScanned, "it wasn't scanned");
-            Assert.Holds(said.ToString(), "The sync test of idle has not scanned all of its rules: this build has no IL");
+            Assert.Holds(said.ToString(), "The sync test of idle has not scanned its rules: this build has no IL");
         }
 
         private static BuildReport Report(BuildTarget target) =>

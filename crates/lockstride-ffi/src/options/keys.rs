@@ -168,7 +168,7 @@ pub const LS_TEXT_JOURNAL_FOLDER: LsTextOption = 307;
 /// 4 KiB. It names the room if the target doesn't, and its seat, name and role count in place of the options'.
 pub const LS_TEXT_TICKET: LsTextOption = 308;
 /// A folder that the game may write to, in place of the user's, which Android lacks; empty for none.
-/// Journals and reports go into `lockstride` there, unless their own options are set after this one.
+/// Journals and reports go into `lockstride` there, unless their own options are set.
 pub const LS_TEXT_FOLDER: LsTextOption = 320;
 
 /// An option that is bytes: one of `LS_BYTES_*`.

@@ -8,7 +8,6 @@ mod rooms;
 use std::collections::BTreeMap;
 use std::ffi::c_char;
 
-use lockstride::matchmaking::Properties;
 use lockstride::net::{Client, RelayKeys, RelayUrl};
 use lockstride::state::Layout;
 use lockstride::{Plan, Replay, Route};
@@ -208,7 +207,7 @@ pub(crate) struct Options {
     more_claims: Vec<Claim>,
     fallbacks: Vec<RelayUrl>,
     own_fallbacks: Vec<Shared>,
-    properties: Properties,
+    properties: BTreeMap<String, String>,
     layout: Option<Layout>,
     file: Option<Replay>,
     transport: Option<Shared>,
@@ -238,7 +237,11 @@ impl Options {
         self.numbers
             .iter()
             .try_for_each(|(&key, &value)| keys::set_number(&mut plan, key, value))?;
-        self.texts.iter().try_for_each(|(&key, value)| keys::set_text(&mut plan, key, value))?;
+        // The game's folder only gives the defaults of the journals' and the reports'.
+        let others = self.texts.iter().filter(|&(&key, _)| key != LS_TEXT_FOLDER);
+        for (&key, value) in self.texts.get_key_value(&LS_TEXT_FOLDER).into_iter().chain(others) {
+            keys::set_text(&mut plan, key, value)?;
+        }
         self.bytes.iter().try_for_each(|(&key, value)| keys::set_bytes(&mut plan, key, value))?;
         plan.claims[0].check().map_err(Failure::argument)?;
         plan.claims.extend_from_slice(&self.more_claims);

@@ -38,6 +38,51 @@ namespace Lockstride.Tests
         }
 
         [Test]
+        private static void KeysThatCollideAreRefusedAndOtherLargeTablesAreRead()
+        {
+            var rules = new Rules<Ledger>("ledger", 1, () => new Ledger()).Register(1, () => new Survey());
+            Survey Made(long count, Func<long, long> key)
+            {
+                var survey = new Survey();
+                for (long number = 0; number < count; number++)
+                {
+                    (survey.Heights[key(number)], survey.Sorted[number]) = (1, 1);
+                }
+                return survey;
+            }
+            Survey grid = rules.FromBytes<Survey>(rules.ToBytes(Made(128 * 128, it => (it / 128 << 32) | (it % 128))));
+            Assert.Equal((128 * 128, 200L), (grid.Heights.Count, grid.Sorted.Keys[200]));
+            Survey alike = Made(3000, it => (it << 32) | it);
+            Assert.Throws<LockstrideException>("Heights: its keys' hash codes", () => rules.ToBytes(alike));
+            alike.Seen.UnionWith(alike.Heights.Keys);
+            alike.Heights.Clear();
+            Assert.Throws<LockstrideException>("Seen: its keys' hash codes", () => rules.ToBytes(alike));
+        }
+
+        [Test]
+        private static void AHashTableIsLimitedOnlyInWhatIsSent()
+        {
+            using Session<Ledger> session = Session.Solo(Rules);
+            session.Update(0);
+            var entry = new Entry();
+            Enumerable.Range(0, 1024).ToList().ForEach(key => entry.Counts[key] = 1);
+            session.Send(entry);
+            entry.Counts[-1] = 1;
+            Assert.Throws<LockstrideException>("at most 1,024 keys", () => session.Send(entry));
+            Assert.Equal(1025, Rules.FromBytes<Entry>(Rules.ToBytes(entry)).Counts.Count);
+        }
+
+        [Test]
+        private static void ADescriptionThatFailsFailsTheRig()
+        {
+            using var rig = new Rig<Ledger>(Rules);
+            rig.Add(options: new SessionOptions { Seats = 1 });
+            rig.Play(0, 5);
+            rig.Corrupt(0, rig[0].Tick + 2, game => game.Titles["lost"] = null!);
+            Assert.Throws<LockstrideException>("Titles", () => rig.RunFor(Rigs.Seconds(5)));
+        }
+
+        [Test]
         private static void AnOrderThatFollowsTheMachinesLanguageIsRefused()
         {
             Rules<Ledger> rules = Build(() => new Ledger { Titles = new SortedDictionary<string, string>() });
@@ -179,6 +224,20 @@ namespace Lockstride.Tests
                 {
                     total = total / 2 + mark;
                 }
+            }
+        }
+
+        private sealed class Survey : IState
+        {
+            internal readonly Dictionary<long, byte> Heights = new Dictionary<long, byte>();
+            internal readonly HashSet<long> Seen = new HashSet<long>();
+            internal readonly SortedList<long, byte> Sorted = new SortedList<long, byte>();
+
+            public void Describe(Fields fields)
+            {
+                fields.Values(nameof(Heights), Heights);
+                fields.Values(nameof(Seen), Seen);
+                fields.Values(nameof(Sorted), Sorted);
             }
         }
 

@@ -70,6 +70,28 @@ namespace Lockstride.Tests
             using var unity = new HeadlessUnity(RuntimePlatform.Android);
             Assert.Holds(SessionOptions.DefaultJournalFolder!, "UnityPlayer.currentActivity.getNoBackupFilesDir");
             Assert.Equal(Application.persistentDataPath, SessionOptions.DefaultFolder);
+
+            string own = SessionOptions.DefaultJournalFolder = Path.Combine(Runner.Scratch, "private");
+            using (var table = new Table())
+            {
+                Session<Toy> host = table.Host();
+                table.Until(() => host.Status.Kind == StatusKind.Lobby);
+                table.Play(table.Join(), 5);
+            }
+            Assert.Equal(2, Resumable.List(Toy.Rules, own).Count);
+            Assert.That(!Directory.Exists(Path.Combine(Application.persistentDataPath, "lockstride")), "nothing is shared");
+        }
+
+        [Test]
+        private static void ARigLeavesThePlayersDiskAlone()
+        {
+            using var unity = new HeadlessUnity();
+            using Rig<Toy> rig = Rigs.Playing(isHosted: false, "", "");
+            rig.Play(1, 240);
+            rig.Restart(1, new SessionOptions { SeatToken = rig.Wipe(1) });
+            rig.Until(() => rig[1].Status.Kind == StatusKind.Playing);
+            Assert.Equal(1, rig[1].Stats.Loads);
+            Assert.That(!Directory.Exists(Path.Combine(Application.persistentDataPath, "lockstride")), "nothing is written");
         }
 
         [Test]

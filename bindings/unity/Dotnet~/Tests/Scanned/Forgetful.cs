@@ -15,12 +15,15 @@ namespace Lockstride.Tests.Scanned
         private readonly GameObjects<Forgetful> arrows = new GameObjects<Forgetful>();
         private readonly List<Soldier> soldiers = new List<Soldier>();
         private readonly Combat combat = new Combat();
+        private readonly Price[] prices = { new Price() };
         private int total;
 
         [Has(Lost)] private readonly List<int> pending = new List<int>(), batch = new List<int>(), dealt = new List<int>();
         [Has(Lost)] private readonly int[] scores = new int[2];
         [Has(Lost)] private readonly Rng rng = new Rng(1);
         [Has(Lost)] private readonly Purse purse = new Purse();
+        [Has(Lost)] private readonly Purse[] banks = { new Purse(), new Purse() };
+        [Has(Lost)] private readonly List<Flag> flags = new List<Flag> { new Flag() };
         [Has(Lost)] private int kills, seats, cooldown, onlyChecked;
         [Has(Lost)] private Timer wave;
         [Has(Lost)] private Purse? winner;
@@ -54,6 +57,7 @@ namespace Lockstride.Tests.Scanned
             }
             total += kills++ + seats + cooldown + onlyChecked++ + Combo++ + wave.Poll(tick.Span) + rng.Range(0, 2);
             total += purse.Gold + (winner == null ? 0 : 1) + soldiers[0].Morale + combat.Step() + scores[0];
+            total += banks[1].Gold++ + flags[0].Raised++ + prices[0].Amount;
             foreach (int amount in pending)
             {
                 total += amount;
@@ -106,6 +110,16 @@ namespace Lockstride.Tests.Scanned
             internal int Gold;
 
             public void Describe(Fields fields) => fields.Field("gold", ref Gold);
+        }
+
+        private sealed class Flag
+        {
+            internal int Raised;
+        }
+
+        private sealed class Price
+        {
+            internal readonly int Amount = 3;
         }
 
         private sealed class Combat

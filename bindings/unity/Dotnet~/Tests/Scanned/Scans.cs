@@ -39,6 +39,13 @@ namespace Lockstride.Tests.Scanned
         }
 
         [Test]
+        private static void ASubclassThatLeavesOutItsBaseIsNamed()
+        {
+            string message = Failure(new SyncTest<Army>(Army.Rules) { Ticks = 0 });
+            Assert.Items(Named(message).SelectMany(line => line.Details), "Scans.Army.Unit.Health in Scans.Army.Knight");
+        }
+
+        [Test]
         private static void TwinsThatPartAreToldOfWithTheCause()
         {
             string message = Failure(new SyncTest<Forgetful>(Forgetful.Rules, new Forgetful.Level()));
@@ -88,6 +95,41 @@ namespace Lockstride.Tests.Scanned
                 .SelectMany(member => member.GetCustomAttributes<HasAttribute>().Select(has =>
                     $"{has.Hazard} {(member.Name == ".cctor" ? "static " + holder : $"{holder}.{member.Name}")}"))
                 .Concat(type.GetNestedTypes(Declared).SelectMany(Marked));
+        }
+
+        private sealed class Army : Game
+        {
+            internal static readonly Rules<Army> Rules = new Rules<Army>("army", 1, () => new Army())
+                .Register(1, () => new Archer()).Register(2, () => new Knight()).Register(3, () => new Peasant());
+
+            private readonly List<Unit> units = new List<Unit>();
+
+            public override void Describe(Fields fields) => fields.Objects("units", units);
+
+            public override void Start(Start start) => units.Add(new Archer());
+
+            public override void Step(Tick tick) => units[0].Health--;
+
+            private abstract class Unit : IState
+            {
+                internal int Health;
+
+                public virtual void Describe(Fields fields) => fields.Field("health", ref Health);
+            }
+
+            private sealed class Archer : Unit
+            {
+                public override void Describe(Fields fields) => base.Describe(fields);
+            }
+
+            private sealed class Knight : Unit
+            {
+                public override void Describe(Fields fields) { }
+            }
+
+            private sealed class Peasant : Unit
+            {
+            }
         }
 
         private sealed class Excused : Game

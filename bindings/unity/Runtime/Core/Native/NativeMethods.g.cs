@@ -701,7 +701,7 @@ namespace Lockstride.Native
         internal const uint LS_TEXT_TICKET = 308;
         /// <summary>
         ///  A folder that the game may write to, in place of the user's, which Android lacks; empty for none.
-        ///  Journals and reports go into `lockstride` there, unless their own options are set after this one.
+        ///  Journals and reports go into `lockstride` there, unless their own options are set.
         /// </summary>
         internal const uint LS_TEXT_FOLDER = 320;
         /// <summary>
@@ -4192,8 +4192,8 @@ namespace Lockstride.Native
         /// </summary>
         public int paused_by;
         /// <summary>
-        ///  When finished: whether every player that was present had the same final hash, and nothing was
-        ///  disputed.
+        ///  When finished: whether every player that was present had the same final hash, nothing was
+        ///  disputed, and it is no fork.
         /// </summary>
         public uint is_agreed;
         /// <summary>

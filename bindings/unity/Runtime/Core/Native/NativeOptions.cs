@@ -19,7 +19,6 @@ namespace Lockstride.Native
                 Interop.Check(ls_options_create(name, (uint)version, &made));
             }
             handle = new Handle(nameof(SessionOptions), made);
-            Set(LS_TEXT_FOLDER, SessionOptions.DefaultFolder);
             if (outline != null)
             {
                 outline.Handle.Check(ls_options_set_layout(handle.Value, outline.Handle.Value));
@@ -29,6 +28,13 @@ namespace Lockstride.Native
         internal ulong Id => handle.Value;
 
         public void Dispose() => handle.Dispose();
+
+        /// <summary>Not for a rig's sessions, whose disks are simulated.</summary>
+        internal void UseFolders(string? journals)
+        {
+            Set(LS_TEXT_FOLDER, SessionOptions.DefaultFolder);
+            Set(LS_TEXT_JOURNAL_FOLDER, journals);
+        }
 
         internal void Apply(SessionOptions options, Fields fields)
         {

@@ -11,7 +11,7 @@ namespace Lockstride
     {
         /// <summary>An object of a registered class as bytes: for a message, or to keep a setup in a file.</summary>
         public byte[] ToBytes(IState value) =>
-            NewFields(Version).Checked(value ?? throw new ArgumentNullException(nameof(value)));
+            NewFields(Version).Checked(value ?? throw new ArgumentNullException(nameof(value)), isForAll: false);
 
         /// <summary>Reads what <see cref="ToBytes"/> has written. The bytes may come from anyone.</summary>
         /// <exception cref="LockstrideException">They are no such object, as the message says.</exception>

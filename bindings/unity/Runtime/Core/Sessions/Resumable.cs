@@ -69,7 +69,7 @@ namespace Lockstride
             Interop.RequireLibrary();
             folder ??= SessionOptions.DefaultJournalFolder;
             using NativeOptions native = rules.NewOptions(rules.Version);
-            native.Set(LS_TEXT_JOURNAL_FOLDER, folder);
+            native.UseFolders(folder);
             using Handle journals = native.ListJournals();
             uint count;
             journals.Check(ls_journals_count(journals.Value, &count));
@@ -85,7 +85,7 @@ namespace Lockstride
         public void Discard()
         {
             using var native = new NativeOptions(game, version);
-            native.Set(LS_TEXT_JOURNAL_FOLDER, Folder);
+            native.UseFolders(Folder);
             native.DiscardJournal(SeatToken);
         }
     }

@@ -135,7 +135,10 @@ namespace Lockstride
             }
             var simulation = new Simulation<TGame>(rules, version) { IsReplay = how == LS_OPEN_REPLAY };
             using NativeOptions native = rules.NewOptions(version);
-            native.Set(LS_TEXT_JOURNAL_FOLDER, rig == null ? SessionOptions.DefaultJournalFolder : null);
+            if (rig == null)
+            {
+                native.UseFolders(SessionOptions.DefaultJournalFolder);
+            }
             native.Apply(options, simulation.Fields);
             if (how != LS_OPEN_REPLAY && rules.Neutral != null)
             {

@@ -35,7 +35,7 @@ namespace Lockstride
         public int? PausedBy => Kind == StatusKind.Paused ? Interop.Seat(raw.paused_by) : null;
 
         /// <summary>
-        /// When finished: whether every player that was present had the same final hash, and nothing was disputed.
+        /// When finished: whether every player that was present had the same final hash, nothing was disputed, and it is no fork.
         /// </summary>
         public bool IsAgreed => raw.is_agreed != 0;
 

@@ -9,9 +9,17 @@ namespace Lockstride
 {
     public sealed partial class Fields
     {
+        /// <summary>The most keys that one is compared with, on average, as a table is read.</summary>
+        internal const int LongestChain = 1024;
+
+        private const string Collides = "its keys' hash codes are too much alike: use a SortedDictionary or a SortedSet";
+
         /// <summary>The buffers that aren't in use, by their types, so that a save makes no garbage.</summary>
         private readonly Dictionary<Type, Stack<object>> spare = new Dictionary<Type, Stack<object>>();
         private Comparison<Tape.Mark>? byBytes;
+
+        /// <summary>Whether every peer has to take or refuse these bytes alike, whatever its hash codes.</summary>
+        private bool isJudgedByAll;
 
         /// <summary>
         /// A dictionary of flags, numbers, vectors, angles, times, ids or enums. Its keys are any of those, texts, or structs
@@ -81,13 +89,7 @@ namespace Lockstride
             int count = BeginMap(name, (dictionary ?? throw Missing(name)).Count);
             if (IsReading)
             {
-                dictionary.Clear();
-                for (Tape.Mark last = default; dictionary.Count < count;)
-                {
-                    (TKey read, TValue item) = (ReadKey(key, ref last), default!);
-                    value(this, ref item);
-                    Require(dictionary.TryAdd(read, item), "a key comes twice");
-                }
+                ReadPairs(dictionary, count, key, value);
             }
             else
             {
@@ -104,7 +106,42 @@ namespace Lockstride
             Leave();
         }
 
-        private void Members<T>(string name, ISet<T> set, Describer<T> key)
+        private void ReadPairs<TKey, TValue>(IDictionary<TKey, TValue> dictionary, int count, Describer<TKey> key,
+            Describer<TValue> value) where TKey : notnull
+        {
+            dictionary.Clear();
+            bool isLarge = IsLarge(count, dictionary is SortedDictionary<TKey, TValue> or SortedList<TKey, TValue>);
+            if (isLarge && dictionary is SortedList<TKey, TValue> list)
+            {
+                // It moves its items for each key that isn't its greatest.
+                var tree = new SortedDictionary<TKey, TValue>(list.Comparer);
+                ReadPairs(tree, count, key, value);
+                foreach (KeyValuePair<TKey, TValue> pair in tree)
+                {
+                    dictionary.Add(pair);
+                }
+                return;
+            }
+            Chains<TKey>? chains = isLarge ? Chains<TKey>.Of(dictionary, count) : null;
+            for (Tape.Mark last = default; dictionary.Count < count;)
+            {
+                (TKey read, TValue item) = (ReadKey(key, ref last), default!);
+                value(this, ref item);
+                Require(chains?.Add(read) != false, Collides);
+                Require(dictionary.TryAdd(read, item), "a key comes twice");
+            }
+        }
+
+        /// <summary>Whether the wrong keys could make it slow to read. A copy's keys are the game's own.</summary>
+        private bool IsLarge(int count, bool isSorted)
+        {
+            bool isLarge = count > LongestChain && parts == null;
+            Require(!isLarge || isSorted || !isJudgedByAll,
+                "a hash table in a command has at most 1,024 keys: use a list, or a sorted collection");
+            return isLarge;
+        }
+
+        private void Members<T>(string name, ISet<T> set, Describer<T> key) where T : notnull
         {
             RequireOneOrder(name, (set as SortedSet<T>)?.Comparer);
             if (OutlinesMap(name, key, Describers.Member))
@@ -115,9 +152,12 @@ namespace Lockstride
             if (IsReading)
             {
                 set.Clear();
+                Chains<T>? chains = IsLarge(count, set is SortedSet<T>) ? Chains<T>.Of(set, count) : null;
                 for (Tape.Mark last = default; set.Count < count;)
                 {
-                    Require(set.Add(ReadKey(key, ref last)), "a key comes twice");
+                    T read = ReadKey(key, ref last);
+                    Require(chains?.Add(read) != false, Collides);
+                    Require(set.Add(read), "a key comes twice");
                     listing?.Add(Item, LS_TYPE_BOOL, true);
                 }
             }

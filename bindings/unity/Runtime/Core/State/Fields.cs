@@ -79,8 +79,9 @@ namespace Lockstride
         /// <summary>
         /// The bytes of an object that is about to be sent, once it is known that other peers can read them.
         /// </summary>
-        internal byte[] Checked(IState? value)
+        internal byte[] Checked(IState? value, bool isForAll = true)
         {
+            isJudgedByAll = isForAll;
             try
             {
                 return WriteAndReadBack(value);
@@ -88,6 +89,10 @@ namespace Lockstride
             catch (Exception error)
             {
                 throw LockstrideException.Of(ErrorKind.Invalid, $"can't send this {value?.GetType().Name}", error);
+            }
+            finally
+            {
+                isJudgedByAll = false;
             }
         }
 
@@ -157,6 +162,7 @@ namespace Lockstride
         /// <summary>Null for bytes that are no T, which they then are on every peer.</summary>
         internal T? ReadOrNull<T>(ReadOnlySpan<byte> bytes) where T : class, IState
         {
+            isJudgedByAll = true;
             try
             {
                 return Read<T>(bytes);
@@ -164,6 +170,10 @@ namespace Lockstride
             catch (Exception error) when (error is not OutOfMemoryException)
             {
                 return null;
+            }
+            finally
+            {
+                isJudgedByAll = false;
             }
         }
 

@@ -213,13 +213,15 @@ namespace Lockstride
             {
                 session.RunFrame(begin: null);
             }
-            catch (LockstrideException error)
-                when (error == session.Error && error.InnerException is null or InvalidDataException)
+            catch (LockstrideException error) when (error == session.Error && IsRefusal(error))
             {
-                // A refusal is for the test to look at. Only what the rules throw must fail it.
+                // That is for the test to look at. Only a fault of the rules must fail it.
             }
             Updated?.Invoke((int)frame.peer);
             return (int)frame.peer;
         }
+
+        private static bool IsRefusal(LockstrideException error) =>
+            error.InnerException == null || (error.Kind == ErrorKind.Setup && error.InnerException is InvalidDataException);
     }
 }

@@ -24,5 +24,7 @@ namespace Lockstride
         HashCode = 64,
         /// <summary>A field that the rules depend on, and that no <see cref="IState.Describe"/> gives.</summary>
         UndescribedField = 128,
+        /// <summary>A method that can't be read, as when an assembly that it uses is missing. It may have any hazard.</summary>
+        Unreadable = 256,
     }
 }

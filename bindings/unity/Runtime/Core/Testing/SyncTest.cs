@@ -39,7 +39,7 @@ namespace Lockstride
         public Func<long, TGame, IEnumerable<(int Seat, Command<TGame> Command)>>? Script { get; set; }
 
         /// <summary>
-        /// Whether the last run could read all of the rules' IL. Under IL2CPP there is none, so only the twins run. It then
+        /// Whether the last run could read the rules' IL. Under IL2CPP there is none, so only the twins run. It then
         /// says so on the standard error too.
         /// </summary>
         public bool WasScanned { get; private set; }
@@ -74,14 +74,16 @@ namespace Lockstride
 
         private string? FindHazards()
         {
+            WasScanned = Scan.HasCode(rules.Factory.Method);
+            if (!WasScanned)
+            {
+                Console.Error.WriteLine($"The sync test of {rules.Name} has not scanned its rules: this build has no IL "
+                    + "to read, as under IL2CPP; run the test in the editor or on .NET too");
+                return null;
+            }
             using var owner = new Owner();
             using Owner.Scope scope = owner.Enter();
             var scan = new Scan(rules.NewGame(setup, rules.Version), rules.Factory, rules.Registered);
-            WasScanned = scan.Gaps.Count == 0;
-            foreach (string gap in scan.Gaps)
-            {
-                Console.Error.WriteLine($"The sync test of {rules.Name} has not scanned all of its rules: {gap}");
-            }
             scan.Findings.RemoveAll(allowances.Cover);
             return scan.Findings.Count == 0 ? null : "its code may differ between machines:\n" + Report.Of(scan.Findings);
         }

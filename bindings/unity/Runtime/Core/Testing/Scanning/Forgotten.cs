@@ -12,10 +12,12 @@ namespace Lockstride.Scanning
         private readonly Dictionary<Routine, Summary> summaries = new Dictionary<Routine, Summary>();
         private readonly HashSet<FieldInfo> changed = new HashSet<FieldInfo>();
         private readonly HashSet<FieldInfo> described, defaults;
+        private readonly Routine[] describing;
 
         private Forgotten(List<Routine> routines)
         {
-            described = routines.Where(it => it.Occasion == Occasion.Describing).SelectMany(it => it.Handled).ToHashSet();
+            describing = routines.Where(it => it.Occasion == Occasion.Describing).ToArray();
+            described = describing.SelectMany(it => it.Handled).ToHashSet();
             defaults = routines.SelectMany(routine => routine.Defaults).ToHashSet();
         }
 
@@ -28,14 +30,36 @@ namespace Lockstride.Scanning
             search.NoteChanges(reached.Entries);
             HashSet<Type> stored = search.WithParts(reached.Made.Where(typeof(IState).IsAssignableFrom));
             HashSet<Type> sent = search.WithParts(registered.Where(type => !reached.MadeInPlay.Contains(type)));
+            ILookup<FieldInfo, Type> losers = reached.Made.Where(typeof(IState).IsAssignableFrom)
+                .SelectMany(search.LeftToItsBase, (type, field) => (type, field)).ToLookup(it => it.field, it => it.type);
             foreach ((object place, Routine reader) in exposed)
             {
-                if (place is FieldInfo field && stored.Contains(field.DeclaringType!) && !search.described.Contains(field)
+                if (place is FieldInfo field && stored.Contains(field.DeclaringType!)
                     && (search.Changes(field) || (sent.Contains(field.DeclaringType!) && search.SenderMaySet(field))))
                 {
-                    yield return new Finding(SyncHazard.UndescribedField, reader, Names.Of(field), field);
+                    IEnumerable<string> names = search.described.Contains(field)
+                        ? losers[field].Select(type => $"{Names.Of(field)} in {Names.Of(type)}")
+                        : new[] { Names.Of(field) };
+                    foreach (string name in names)
+                    {
+                        yield return new Finding(SyncHazard.UndescribedField, reader, name, field);
+                    }
                 }
             }
+        }
+
+        /// <summary>The inherited fields that a base class describes, in a method that this class's description doesn't call.</summary>
+        private IEnumerable<FieldInfo> LeftToItsBase(Type type)
+        {
+            MethodInfo describe = Overrides.In(type, typeof(IState).GetMethod(nameof(IState.Describe))!);
+            var own = describing.Where(it => it.Method == describe).ToList();
+            for (int index = 0; index < own.Count; index++)
+            {
+                own.AddRange(own[index].Uses.Select(use => use.Callee).OfType<Routine>().Except(own).ToArray());
+            }
+            return describing.Where(it => !it.Method.IsStatic && type.IsSubclassOf(it.Method.DeclaringType!))
+                .SelectMany(it => it.Handled).Where(field => type.IsSubclassOf(field.DeclaringType!))
+                .Except(own.SelectMany(it => it.Handled));
         }
 
         /// <summary>What a command leaves in a collection is gone by the tick's end, if the game's step empties that.</summary>
@@ -54,7 +78,20 @@ namespace Lockstride.Scanning
 
         /// <summary>A part that its holder makes, and that has a description of its own, is there to be changed.</summary>
         private bool Changes(FieldInfo field) => changed.Contains(field)
-            || (defaults.Contains(field) && field.FieldType.IsClass && typeof(IState).IsAssignableFrom(field.FieldType));
+            || (defaults.Contains(field) && field.FieldType.IsClass
+                && (typeof(IState).IsAssignableFrom(field.FieldType) || KeepsChangingItems(field)));
+
+        /// <summary>A collection that is ever emptied is a buffer, whose items are kept elsewhere.</summary>
+        private bool KeepsChangingItems(FieldInfo field) => !summaries.Values.Any(summary => summary.Emptied.Contains(field))
+            && ItemsOf(field.FieldType).Any(item => changed.Any(it => !it.IsStatic && it.DeclaringType!.IsAssignableFrom(item)));
+
+        /// <summary>The game's own classes in a collection, however deeply that is nested.</summary>
+        private static IEnumerable<Type> ItemsOf(Type collection) => Origins.IsOwn(collection)
+            ? Type.EmptyTypes
+            : Within(collection).SelectMany(item => Origins.IsOwn(item) && item.IsClass ? new[] { item } : ItemsOf(item));
+
+        private static Type[] Within(Type type) =>
+            type.HasElementType ? new[] { type.GetElementType()! } : type.GenericTypeArguments;
 
         private bool SenderMaySet(FieldInfo field)
         {
@@ -73,8 +110,7 @@ namespace Lockstride.Scanning
             {
                 if (!Origins.IsOwn(type))
                 {
-                    Type[] items = type.HasElementType ? new[] { type.GetElementType()! } : type.GenericTypeArguments;
-                    Array.ForEach(items, waiting.Push);
+                    Array.ForEach(Within(type), waiting.Push);
                 }
                 else if (!Reached.IsTooDeep(type) && found.Add(type))
                 {

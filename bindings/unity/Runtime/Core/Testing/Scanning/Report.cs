@@ -47,6 +47,7 @@ namespace Lockstride.Scanning
                 "A static isn't saved or rolled back: put it into the state, or make it readonly and leave it alone.",
             SyncHazard.HashOrder => "A hash table has another order after a load: sort by its keys, or use a sorted collection.",
             SyncHazard.HashCode => "These hash codes change from run to run: compute a number of your own.",
+            SyncHazard.Unreadable => "These methods could not be scanned: give the test the assemblies that they use.",
             _ => "These fields are lost in a load, or on the way to other players: add them to Describe.",
         };
     }

@@ -21,11 +21,6 @@ namespace Lockstride.Scanning
         /// <param name="classes">The registered classes.</param>
         internal Scan(Game blank, Delegate create, IReadOnlyList<Classes.Entry> classes)
         {
-            if (!HasCode(create.Method))
-            {
-                Gaps.Add("this build has no IL to read, as under IL2CPP; run the test in the editor or on .NET too");
-                return;
-            }
             reached.Add(create.Method, Occasion.Blank, null);
             AddParts(blank, DeepestPart);
             foreach (Classes.Entry entry in classes)
@@ -36,19 +31,16 @@ namespace Lockstride.Scanning
             Settle();
             Findings.AddRange(reached.Routines.SelectMany(routine => routine.Findings));
             Findings.AddRange(Forgotten.Among(reached, classes.Select(entry => entry.Type)));
-            Gaps.AddRange(unread.Select(it => $"{Names.Of(it.Key.Member)} can't be read: {it.Value.Message}").Distinct());
+            Findings.AddRange(unread.Select(it => new Finding(SyncHazard.Unreadable, it.Key, it.Value.Message)));
             FindMeddling();
         }
 
         internal List<Finding> Findings { get; } = new List<Finding>();
 
-        /// <summary>Why it is incomplete, if it is.</summary>
-        internal List<string> Gaps { get; } = new List<string>();
-
         /// <summary>
         /// IL2CPP refuses the question. Stripping for Mono leaves each method one instruction, which no factory has.
         /// </summary>
-        private static bool HasCode(MethodInfo factory)
+        internal static bool HasCode(MethodInfo factory)
         {
             try
             {
