@@ -2,7 +2,9 @@
 
 use super::block::{Block, Vector};
 use super::drive::along;
-use crate::movement::traffic::{BREAKS_RANKS, LAST_LEVEL, LEVEL, WEIGHS, WEIGHS_AGAIN, touch};
+use crate::movement::traffic::{
+    BREAKS_RANKS, JOSTLED, LAST_LEVEL, LEVEL, WEIGHS, WEIGHS_AGAIN, touch,
+};
 use crate::movement::units::{Guide, flag};
 use crate::scale::{DISTANCE_SHIFT, RADIUS_SHIFT};
 use crate::simd::{Backend, Lanes};
@@ -18,8 +20,7 @@ const HAUNT: i32 = 6;
 const HAUNT_SHIFT: i32 = 14;
 /// The level of a stall from which a unit shakes itself free of idle allies.
 const THRONG: i32 = 5;
-/// The stall from which one that is in range is no longer jostled at all.
-const MOST_JOSTLED: i32 = 32 * LEVEL as i32;
+const MOST_JOSTLED: i32 = (JOSTLED * LEVEL) as i32;
 const LAST: i32 = (LAST_LEVEL * LEVEL) as i32;
 /// One step in so many is counted, for them all. It is odd, so that trembling isn't taken for progress.
 pub(super) const SAMPLE: i32 = 3;

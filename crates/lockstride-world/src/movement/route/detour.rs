@@ -24,7 +24,7 @@ const NODES_A_QUARTER: u32 = 8192;
 const ESCORTS_SLACK: i32 = 2 * CELL;
 /// A unit gives up trying after so many times. A walk to a place at its target counts once for each
 /// so many cells, as mates have often taken that by the time that it gets there.
-const MOST_TRIES: u8 = 8;
+pub(crate) const MOST_TRIES: u8 = 8;
 const CELLS_A_TRY: i64 = 3;
 
 /// What a search round the units that won't give way came to.
@@ -89,9 +89,11 @@ impl State {
         }
         let has_made_sure =
             matches!(outcome, Outcome::Behind(_)) && self.watcher_for(slot).is_some();
+        // One that waits settles back a little, which is no reason to set out again.
+        let settling = if self.is_blocked(slot) { job.body.radius / 4 } else { 0 };
         if (matches!(outcome, Outcome::Barred) || has_made_sure)
             && job.goal.purpose == Purpose::Escort
-            && !job.goal.holds(job.at, ESCORTS_SLACK)
+            && !job.goal.holds(job.at, ESCORTS_SLACK + settling)
         {
             // One that can't get to its leader or its prey waits as near as it can.
             let goal = job.goal;

@@ -32,6 +32,7 @@ mod survey;
 mod walls;
 
 pub(super) use body::{Body, Mover};
+pub(super) use detour::MOST_TRIES;
 pub(super) use following::FAR_AIM;
 pub(super) use ground::Ground;
 pub(super) use planner::Planner;

@@ -1,6 +1,7 @@
 //! When a unit is near enough to its goal, and what it does then.
 
-use super::surroundings::touch;
+use super::levels::WEDGED_SLIP;
+use super::surroundings::{LEVEL, touch};
 use super::waits::Cause;
 use crate::movement::orders::{Goal, Order, Purpose, Task};
 use crate::movement::route::Body;
@@ -33,7 +34,9 @@ impl State {
         let meets = |bits| touches & bits != 0;
         if goal.purpose == Purpose::Approach && goal.holds(at, 0) {
             // It doesn't stop inside a mate, which would put it out of range again.
-            let is_squeezed_out = meets(touch::CRUSHED) && units.has(slot, flag::MOVED);
+            let is_squeezed_out = meets(touch::CRUSHED)
+                && units.has(slot, flag::MOVED)
+                && units.tried[slot] < WEDGED_SLIP * LEVEL;
             return level >= RESIGNS || !(units.has(slot, flag::SLIPPING) || is_squeezed_out);
         }
         if self.waits_for_formation(slot) {
@@ -151,7 +154,10 @@ impl State {
         // The walls, or its target, may have moved since its way was planned.
         let end = walls.end(body, at, goal, &mut 0);
         let is_elsewhere = !is_within(at, end.point, body.radius) && goal.purpose != Purpose::Move;
-        if end.reaches && goal.purpose == Purpose::Move && !goal.holds(end.point, body.radius) {
+        let is_at_covered_goal = goal.purpose == Purpose::Move
+            && !goal.holds(end.point, body.radius)
+            && is_within(at, end.point, 2 * CELL + 2 * body.radius);
+        if end.reaches && is_at_covered_goal {
             return self.finish(slot, ReportKind::Arrived);
         }
         if end.reaches && (is_short || is_elsewhere) {

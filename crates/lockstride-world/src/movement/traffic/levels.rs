@@ -15,6 +15,8 @@ pub(super) const LOSES_HOPE: u16 = 12;
 
 /// It slips in a gate where smaller ones keep getting ahead of it, or if it is locked on its own path.
 pub(super) const STARVED_SLIP: u16 = 20;
+/// One that is in range is no longer jostled at all. Once out of it, it goes on from this level.
+pub(crate) const JOSTLED: u16 = 32;
 /// Any unit slips, in a jam where nobody moves.
 pub(super) const ALL_SLIP: u16 = 40;
 pub(super) const GIVES_UP: u16 = 56;

@@ -9,6 +9,6 @@ mod surroundings;
 mod waiting;
 mod waits;
 
-pub(super) use levels::{BREAKS_RANKS, WEIGHS, WEIGHS_AGAIN};
+pub(super) use levels::{BREAKS_RANKS, JOSTLED, WEIGHS, WEIGHS_AGAIN};
 pub(super) use surroundings::{LAST_LEVEL, LEVEL, touch};
 pub(super) use waits::{Cause, Waits};

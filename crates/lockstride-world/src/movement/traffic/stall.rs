@@ -6,11 +6,12 @@
 //! 4. It reports that it is blocked, waits, and tries again.
 
 use super::levels::{
-    BREAKS_RANKS, DOUBTS, FEW_SLIP, GIVES_UP, LOSES_HOPE, WEDGED_SLIP, WEIGHS, WEIGHS_AGAIN,
+    BREAKS_RANKS, DOUBTS, FEW_SLIP, GIVES_UP, JOSTLED, LOSES_HOPE, WEDGED_SLIP, WEIGHS,
+    WEIGHS_AGAIN,
 };
 use super::surroundings::{LEVEL, touch};
-
 use crate::movement::orders::{Goal, Purpose};
+use crate::movement::route::MOST_TRIES;
 use crate::movement::state::State;
 use crate::movement::units::{Guide, Need, flag};
 use crate::scale::{CELL, is_within, packed_radius};
@@ -48,7 +49,7 @@ impl State {
             && meets(touch::BLOCKED_MATE)
             && let Some(mate) = self.mate_to_wait_behind(slot)
         {
-            return self.wait_behind(slot, mate);
+            return self.join_wait(slot, goal, mate);
         }
         if meets(touch::LOCKED) {
             self.yield_point(slot);
@@ -76,7 +77,13 @@ impl State {
         // It may be pinched between a wall and somebody at its side.
         let is_pinched =
             || !meets(touch::AHEAD) && self.neighbours(slot).any(|other| self.stands(other));
-        if level >= DOUBTS && searches && is_pinched() {
+        // Or it has wedged itself into a gap that is too narrow, where no detour helps.
+        let is_wedged = || {
+            level >= FEW_SLIP
+                && self.units.guide(slot) == Guide::Pursuit
+                && self.is_walled(slot, goal, touches)
+        };
+        if level >= DOUBTS && searches && is_pinched() && !is_wedged() {
             self.ask(slot, Need::Detour);
         } else if level >= DOUBTS && searches && self.is_walled(slot, goal, touches) {
             self.lose_way(slot, goal);
@@ -96,6 +103,18 @@ impl State {
         {
             self.ask(slot, Need::OtherGate);
         }
+    }
+
+    /// An escort that mates keep holding up on a way of its own waits until something changes.
+    fn join_wait(&mut self, slot: usize, goal: &Goal, mate: usize) {
+        if goal.purpose == Purpose::Escort && self.units.guide(slot) == Guide::Detour {
+            let tries = self.units.tries(slot);
+            if tries >= MOST_TRIES - 1 {
+                return self.wait_in_crowd(slot, goal);
+            }
+            self.units.set_tries(slot, tries + 1);
+        }
+        self.wait_behind(slot, mate);
     }
 
     /// Has those mates make way that stopped at their target, and have been left behind by it.
@@ -144,6 +163,8 @@ impl State {
             && goal.holds(at, CELL / 4)
             && self.neighbours(slot).any(|it| self.stands(it))
             || goal.has_range() && level > LOSES_HOPE && self.neighbours(slot).any(is_in_front)
+            // One that is pushed in and out of range would never get to give up.
+            || goal.has_range() && level > JOSTLED && goal.holds(at, CELL)
     }
 
     /// Whether there may be room for a unit much nearer to its goal than its mates have stopped it.
