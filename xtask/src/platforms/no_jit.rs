@@ -13,6 +13,9 @@ use crate::unity::dotnet::TestProgram;
 use crate::verdict::report;
 
 const MONO: &str = "/usr/lib/mono/4.5";
+/// Mono sets aside a fixed number of each kind of stub, and the tests need more.
+const AHEAD_OF_TIME: &str = "--aot=full,ntrampolines=32768,nrgctx-trampolines=32768,\
+    nimt-trampolines=4096,ngsharedvt-trampolines=4096";
 /// What the tests load of Mono's own.
 const ASSEMBLIES: [&str; 9] = [
     "mscorlib.dll",
@@ -58,8 +61,7 @@ pub(super) fn check() -> Result<bool> {
         mono
     };
     for assembly in stale {
-        // Mono sets aside 512 stubs for calls through interfaces, and the tests need more.
-        let compiled = mono().arg("--aot=full,nimt-trampolines=4096").arg(&assembly).output()?;
+        let compiled = mono().arg(AHEAD_OF_TIME).arg(&assembly).output()?;
         let said = String::from_utf8_lossy(&compiled.stderr);
         ensure!(compiled.status.success(), "Mono cannot compile {assembly:?}: {said}");
     }

@@ -113,13 +113,7 @@ namespace Lockstride
             bool isLarge = IsLarge(count, dictionary is SortedDictionary<TKey, TValue> or SortedList<TKey, TValue>);
             if (isLarge && dictionary is SortedList<TKey, TValue> list)
             {
-                // It moves its items for each key that isn't its greatest.
-                var tree = new SortedDictionary<TKey, TValue>(list.Comparer);
-                ReadPairs(tree, count, key, value);
-                foreach (KeyValuePair<TKey, TValue> pair in tree)
-                {
-                    dictionary.Add(pair);
-                }
+                ReadInOrderOf(list.Comparer, dictionary, count, key, value);
                 return;
             }
             Chains<TKey>? chains = isLarge ? Chains<TKey>.Of(dictionary, count) : null;
@@ -129,6 +123,25 @@ namespace Lockstride
                 value(this, ref item);
                 Require(chains?.Add(read) != false, Collides);
                 Require(dictionary.TryAdd(read, item), "a key comes twice");
+            }
+        }
+
+        /// <summary>For a sorted list, which moves its items for each key that isn't its greatest.</summary>
+        private void ReadInOrderOf<TKey, TValue>(IComparer<TKey> comparer, IDictionary<TKey, TValue> list, int count,
+            Describer<TKey> key, Describer<TValue> value) where TKey : notnull
+        {
+            (var keys, var items, var order) = (new List<TKey>(), new List<TValue>(), new List<int>());
+            for (Tape.Mark last = default; order.Count < count; order.Add(order.Count))
+            {
+                keys.Add(ReadKey(key, ref last));
+                TValue item = default!;
+                value(this, ref item);
+                items.Add(item);
+            }
+            order.Sort((one, other) => comparer.Compare(keys[one], keys[other]));
+            foreach (int index in order)
+            {
+                Require(list.TryAdd(keys[index], items[index]), "a key comes twice");
             }
         }
 
