@@ -87,7 +87,8 @@ namespace Lockstride.Tests
         {
             if (firstTick < 0)
             {
-                (firstTick, nextDeed) = (session.Tick, session.Tick + Stretch);
+                // A journal may lack the last moments, and has to hold a whole stretch.
+                (firstTick, nextDeed) = (session.Tick, session.Tick + (role == "doomed" ? 3 : 1) * Stretch);
             }
             if (role == "steady" || session.Tick < nextDeed)
             {
