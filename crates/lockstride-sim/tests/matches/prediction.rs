@@ -184,6 +184,23 @@ fn input_delay_and_the_cap_trade_depth_for_delay() {
 }
 
 #[test]
+fn input_delay_and_the_cap_can_change_in_play() {
+    let mut rig = playing(2, "rtt=300", predicting);
+    let ticks_felt = |rig: &mut Rig<Heroes>| {
+        rig.run_for(seconds(3));
+        felt_latency(rig, seconds(5), 10).as_millis() / 50
+    };
+    assert_eq!(ticks_felt(&mut rig), 0);
+    rig[0].set_input_delay(2).unwrap();
+    assert_eq!(ticks_felt(&mut rig), 2);
+
+    rig[0].set_max_prediction(3).unwrap();
+    assert!(rig[0].set_max_prediction(65).is_err());
+    assert!((4..=6).contains(&ticks_felt(&mut rig)));
+    assert!(rig[0].stats().prediction_depth <= 3);
+}
+
+#[test]
 fn a_machine_that_cannot_afford_rollbacks_keeps_up_with_delay_and_recovers() {
     let mut rig = playing(2, "rtt=300", predicting);
     rig.set_tick_cost(0, millis(20));

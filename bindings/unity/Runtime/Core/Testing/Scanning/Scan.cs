@@ -31,7 +31,7 @@ namespace Lockstride.Scanning
             Settle();
             Findings.AddRange(reached.Routines.SelectMany(routine => routine.Findings));
             Findings.AddRange(Forgotten.Among(reached, classes.Select(entry => entry.Type)));
-            Findings.AddRange(unread.Select(it => new Finding(SyncHazard.Unreadable, it.Key, it.Value.Message)));
+            Findings.AddRange(unread.Select(it => new Finding(SyncHazard.Unreadable, it.Key, it.Value.Message.Trim())));
             FindMeddling();
         }
 
