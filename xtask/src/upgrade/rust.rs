@@ -47,7 +47,8 @@ fn prepare(release: &Path) -> Result<()> {
         let text = text.replace(r#""archers/*", "crates/*", "tutorial", "xtask""#, members);
         // Its profiles name packages that are left out.
         let text = text.split("[profile.").next().unwrap_or_default();
-        text.replace("\"crates/lockstride", &format!("\"{today}"))
+        let dependency = format!("{}\", path = \"{today}", env!("CARGO_PKG_VERSION"));
+        text.replace("0.1.0\", path = \"crates/lockstride", &dependency)
     })?;
     rewrite("tutorial/Cargo.toml", &|text| text.replace("../crates/lockstride", &today))?;
     fs::copy(shell::root().join("Cargo.lock"), release.join("Cargo.lock"))?;
