@@ -34,7 +34,8 @@ pub fn journals(input: &[u8]) {
     }
 
     let token = rig.kill(1).unwrap();
-    rig.visit_journals(1, |journal| {
+    rig.visit_journals(1, |journal, setup| {
+        let journal = if style >= 224 { setup } else { journal };
         assert!(is_understood(journal), "the container has changed");
         let script = Script(script.0);
         *journal =

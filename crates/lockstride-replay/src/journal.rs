@@ -1,5 +1,6 @@
 //! A journal: what a peer needs to go on with its match after a crash. It is stored in the same
-//! container as the other files, so a torn write costs only the chunk that it tore.
+//! container as the other files, so a torn write costs only the chunk that it tore. Its setup has a
+//! container of its own, as that may be large, and the rest is replaced every few seconds.
 
 use lockstride_state::snapshot;
 use serde::{Deserialize, Serialize};
@@ -90,12 +91,12 @@ pub struct JournalBody {
     pub entries: Vec<u8>,
 }
 
-/// What follows a journal's cover, in this order.
+/// What a journal has beside its cover.
 #[derive(Clone, Copy)]
 pub enum JournalPart {
-    /// The room's setup.
+    /// The room's setup, in its own container.
     Setup,
-    /// The state.
+    /// The state, which follows the cover.
     Base,
     /// Any number of these.
     Entries,
@@ -105,21 +106,29 @@ pub enum JournalPart {
 pub struct JournalPacker(Packer);
 
 impl JournalPacker {
-    /// Appends the start of a journal to `bytes`. A base needs a setup.
+    /// Appends the start of a journal to `bytes`.
     pub fn begin(
         cover: &Cover,
-        setup: Option<&[u8]>,
         base: Option<&[u8]>,
         bytes: &mut Vec<u8>,
     ) -> Result<Self, FileError> {
         let mut packer = Packer::new(bytes);
         let cover = snapshot::to_vec(&(JOURNAL_FORMAT, cover)).expect("a cover is plain data");
         packer.pack(Kind::Cover, &cover, bytes)?;
-        if let Some(setup) = setup {
-            packer.pack(Kind::Setup, setup, bytes)?;
-            base.map_or(Ok(()), |base| packer.pack(Kind::Snapshot, base, bytes))?;
-        }
+        base.map_or(Ok(()), |base| packer.pack(Kind::Snapshot, base, bytes))?;
         Ok(Self(packer))
+    }
+
+    /// Appends the start of a setup's container to `bytes`.
+    pub fn begin_setup(bytes: &mut Vec<u8>) -> Self {
+        Self(Packer::new(bytes))
+    }
+
+    /// The whole of a setup's container.
+    pub fn pack_setup(setup: &[u8]) -> Result<Vec<u8>, FileError> {
+        let mut bytes = Vec::new();
+        Packer::new(&mut bytes).pack(Kind::Setup, setup, &mut bytes)?;
+        Ok(bytes)
     }
 
     /// Appends these entries to `bytes`.
@@ -154,23 +163,27 @@ impl Cover {
 }
 
 impl JournalBody {
-    /// Reads what follows the cover.
-    pub fn read(bytes: &[u8]) -> Self {
-        let mut body = Self::default();
-        let Ok(mut scanner) = Scanner::new(bytes) else { return body };
-        let mut next = |kind| {
-            let place = scanner.next_record().ok().filter(|place| place.kind == kind)?;
-            place.unpack(bytes).ok()
-        };
-        body.setup = next(Kind::Cover).and_then(|_| next(Kind::Setup));
-        body.base = body.setup.as_ref().and_then(|_| next(Kind::Snapshot));
-        while body.base.is_some()
-            && body.entries.len() < MAX_ENTRY_BYTES
-            && let Some(entries) = next(Kind::Entries)
+    /// Reads the setup's container, and what follows the cover.
+    pub fn read(setup: &[u8], journal: &[u8]) -> Self {
+        let mut next = records(journal);
+        let base = next(Kind::Cover).and_then(|_| next(Kind::Snapshot));
+        let mut entries = Vec::new();
+        while base.is_some()
+            && entries.len() < MAX_ENTRY_BYTES
+            && let Some(more) = next(Kind::Entries)
         {
-            body.entries.extend(entries);
+            entries.extend(more);
         }
-        body
+        Self { setup: records(setup)(Kind::Setup), base, entries }
+    }
+}
+
+/// Each call gives a container's next record, if that is whole and of this kind.
+fn records(bytes: &[u8]) -> impl FnMut(Kind) -> Option<Vec<u8>> {
+    let mut scanner = Scanner::new(bytes).ok();
+    move |kind| {
+        let place = scanner.as_mut()?.next_record().ok().filter(|place| place.kind == kind)?;
+        place.unpack(bytes).ok()
     }
 }
 

@@ -232,6 +232,7 @@ const DISPUTED: &[u8] = include_bytes!("../golden/format-2-disputed.lockstride")
 const FORK: &[u8] = include_bytes!("../golden/format-2-fork.lockstride");
 const HOSTS_JOURNAL: &[u8] = include_bytes!("../golden/format-1-host.journal");
 const JOURNAL: &[u8] = include_bytes!("../golden/format-1.journal");
+const JOURNALS_SETUP: &[u8] = include_bytes!("../golden/format-1.setup");
 
 fn dispute() -> DisputeRecord {
     DisputeRecord { tick: 3, sides: vec![(0b01, Some(30)), (0b10, None)] }
@@ -292,8 +293,7 @@ fn cover() -> Cover {
 
 fn journal_sample() -> Vec<u8> {
     let mut bytes = Vec::new();
-    let mut packer =
-        JournalPacker::begin(&cover(), Some(b"setup"), Some(b"state"), &mut bytes).unwrap();
+    let mut packer = JournalPacker::begin(&cover(), Some(b"state"), &mut bytes).unwrap();
     [b"one", b"two"].iter().for_each(|entries| packer.add(*entries, &mut bytes).unwrap());
     bytes
 }
@@ -301,15 +301,20 @@ fn journal_sample() -> Vec<u8> {
 #[test]
 fn a_journal_of_format_1_reads_whole_and_any_cut_of_it_up_to_there() {
     assert_eq!(records(&journal_sample()), records(JOURNAL));
+    assert_eq!(records(&JournalPacker::pack_setup(b"setup").unwrap()), records(JOURNALS_SETUP));
     assert!(Cover::read(JOURNAL) == Some(cover()));
+    for length in 0..JOURNALS_SETUP.len() {
+        assert_eq!(JournalBody::read(&JOURNALS_SETUP[..length], JOURNAL).setup, None);
+    }
     let joined = |length| {
-        let JournalBody { setup, base, entries } = JournalBody::read(&JOURNAL[..length]);
+        let JournalBody { setup, base, entries } =
+            JournalBody::read(JOURNALS_SETUP, &JOURNAL[..length]);
         String::from_utf8([setup.unwrap_or_default(), base.unwrap_or_default(), entries].concat())
             .unwrap()
     };
     let mut bodies: Vec<String> = (0..=JOURNAL.len()).map(joined).collect();
     bodies.dedup();
-    assert_eq!(bodies, ["", "setup", "setupstate", "setupstateone", "setupstateonetwo"]);
+    assert_eq!(bodies, ["setup", "setupstate", "setupstateone", "setupstateonetwo"]);
 }
 
 #[test]
@@ -322,7 +327,7 @@ fn a_journal_keeps_what_starts_a_relay_on_the_network_again() {
     let host = Some(relay("0.0.0.0:7451", Some("home.example")));
     let cover = Cover { host, standby: Some(relay("[::]:4000", None)), ..cover() };
     let mut bytes = Vec::new();
-    JournalPacker::begin(&cover, None, None, &mut bytes).unwrap();
+    JournalPacker::begin(&cover, None, &mut bytes).unwrap();
     assert_eq!(records(&bytes), records(HOSTS_JOURNAL));
     assert!(Cover::read(HOSTS_JOURNAL) == Some(cover));
 }

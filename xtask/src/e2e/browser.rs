@@ -19,11 +19,13 @@ use crate::web;
 
 const MOST_TICKS_LOST: u64 = 2 * TICK_RATE;
 const FROZEN: Duration = Duration::from_secs(4);
-/// The database's version, the first piece's key, and the letters of that piece's signature.
+/// The database's version, the first piece's key, the letters of that piece's signature, and the last key.
 const STORED_JOURNAL: &str = "new Promise((done) => indexedDB.open('lockstride').onsuccess = ({ target }) => {
     const base = target.result;
-    base.transaction('journals').objectStore('journals').openCursor().onsuccess = ({ target: { result } }) => {
-        done([base.version, result.key, String.fromCharCode(...result.value.slice(1, 8))]);
+    const store = base.transaction('journals').objectStore('journals');
+    const keys = store.getAllKeys();
+    store.openCursor().onsuccess = ({ target: { result } }) => {
+        done([base.version, result.key, String.fromCharCode(...result.value.slice(1, 8)), keys.result.at(-1)]);
         base.close();
     };
 })";
@@ -92,7 +94,7 @@ pub(super) fn reload(args: &Args) -> Result<Card> {
     let is_first_format = stored[0] == 1 && stored[1][0].is_string() && stored[1][1] == 0;
     card.holds(
         "its journal is in version 1 of the database",
-        is_first_format && stored[2] == "LOCKSTR",
+        is_first_format && stored[2] == "LOCKSTR" && stored[3][1] == "setup" && stored[3][2] == 0,
     );
 
     chromium.call("Page.reload", json!({}))?;

@@ -1,5 +1,5 @@
-//! Journals in a folder. Each is written on a thread of its own, and has a lock file beside it,
-//! which the system unlocks when its process ends.
+//! Journals in a folder. Each is written on a thread of its own, and has two files beside it: its
+//! setup, and a lock, which the system unlocks when its process ends.
 
 #![cfg_attr(target_family = "wasm", allow(clippy::drop_non_drop, reason = "it has no files there"))]
 
@@ -14,9 +14,12 @@ use std::time::Duration;
 use lockstride_replay::{Cover, JournalPacker, MAX_COVER_BYTES, read_file};
 use sync_wrapper::SyncWrapper;
 
-use super::store::{JOURNAL_LIFE, JournalFile, JournalStore, JournalWrite, MAX_JOURNALS};
+use super::store::{
+    JOURNAL_LIFE, JournalBytes, JournalFile, JournalStore, JournalWrite, MAX_JOURNALS,
+};
 
 const JOURNAL: &str = "journal";
+const SETUP: &str = "setup";
 const DRAFT: &str = "draft";
 const LOCK: &str = "lock";
 const LISTING_TIME: Duration = Duration::from_millis(10);
@@ -93,8 +96,9 @@ impl JournalFile for DiskFile {
         read_cover(&self.path)
     }
 
-    fn read(&mut self) -> Poll<Vec<u8>> {
-        Poll::Ready(read_file(&self.path).unwrap_or_default())
+    fn read(&mut self) -> Poll<JournalBytes> {
+        let read = |extension| read_file(&self.path.with_extension(extension)).unwrap_or_default();
+        Poll::Ready(JournalBytes { setup: read(SETUP), journal: read(JOURNAL) })
     }
 
     fn write(&mut self, _: Duration, write: JournalWrite) {
@@ -170,19 +174,30 @@ impl Writer {
             return file.write_all(&bytes).and_then(|()| file.sync_data());
         }
 
-        let draft = self.path.with_extension(DRAFT);
-        let mut file = private_file().truncate(true).open(&draft)?;
+        if let Some(setup) = write.pack_setup().map_err(io::Error::other)? {
+            replace(&self.path.with_extension(SETUP), &setup)?;
+        }
         // Windows doesn't replace an open file.
         self.file = None;
-        let written = file.write_all(&bytes).and_then(|()| file.sync_data());
-        written.and_then(|()| fs::rename(&draft, &self.path)).inspect_err(|_| {
-            // The write's error says more than any from cleaning up.
-            let _ = fs::remove_file(&draft);
-        })?;
-        self.file = Some(file);
-        // The new name has to outlast a power cut too. Windows doesn't open a folder.
-        if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+        self.file = Some(replace(&self.path, &bytes)?);
+        Ok(())
     }
+}
+
+/// Gives the new file, once it would outlast a power cut.
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<File> {
+    let draft = path.with_extension(DRAFT);
+    let mut file = private_file().truncate(true).open(&draft)?;
+    let written = file.write_all(bytes).and_then(|()| file.sync_data());
+    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| {
+        // The write's error says more than any from cleaning up.
+        let _ = fs::remove_file(&draft);
+    })?;
+    // The new name has to outlast it too. Windows doesn't open a folder.
+    if let Some(folder) = path.parent().filter(|_| cfg!(unix)) {
+        File::open(folder)?.sync_all()?;
+    }
+    Ok(file)
 }
 
 fn private_file() -> fs::OpenOptions {
@@ -220,7 +235,7 @@ fn lock_patiently(journal: &Path) -> io::Result<Option<File>> {
 
 /// What stays is tried again with the next match.
 fn remove(journal: &Path, lock: File) {
-    for extension in [JOURNAL, DRAFT, LOCK] {
+    for extension in [JOURNAL, SETUP, DRAFT, LOCK] {
         let _ = fs::remove_file(journal.with_extension(extension));
     }
     drop(lock);

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use lockstride_replay::{Cover, JournalPacker};
 
-use super::store::{JournalFile, JournalStore, JournalWrite};
+use super::store::{JournalBytes, JournalFile, JournalStore, JournalWrite};
 
 /// How long a write takes to become safe against a power cut.
 const SYNC_TIME: Duration = Duration::from_millis(250);
@@ -18,6 +18,7 @@ pub struct MemoryJournals(Arc<Mutex<BTreeMap<(String, String), Stored>>>);
 
 #[derive(Default)]
 struct Stored {
+    setup: Vec<u8>,
     bytes: Vec<u8>,
     /// What a power cut would do to the last write.
     unsynced: Option<Unsynced>,
@@ -25,8 +26,8 @@ struct Stored {
 }
 
 enum Unsynced {
-    /// These are still the bytes on the disk.
-    Replacing(Vec<u8>),
+    /// These are still the bytes on the disk, and perhaps the setup.
+    Replacing(Vec<u8>, Option<Vec<u8>>),
     /// From here on.
     Appending(usize),
 }
@@ -46,11 +47,16 @@ impl MemoryJournals {
     }
 
     /// Spoils the writes that were not yet safe. Of what was being added, so many 256ths arrive,
-    /// and zeros stand for the rest.
+    /// and zeros stand for the rest. A new setup is there once half has arrived.
     pub fn cut_power(&self, arrived: u8) {
-        for Stored { bytes, unsynced, .. } in self.lock().values_mut() {
+        for Stored { setup, bytes, unsynced, .. } in self.lock().values_mut() {
             match unsynced.take() {
-                Some(Unsynced::Replacing(old)) => *bytes = old,
+                Some(Unsynced::Replacing(old, old_setup)) => {
+                    *bytes = old;
+                    if let Some(old) = old_setup.filter(|_| arrived < 128) {
+                        *setup = old;
+                    }
+                }
                 Some(Unsynced::Appending(from)) => {
                     let cut = from + (bytes.len() - from) * usize::from(arrived) / 256;
                     bytes[cut..].fill(0);
@@ -60,11 +66,12 @@ impl MemoryJournals {
         }
     }
 
-    /// Each journal's bytes, to look at or to damage.
-    pub fn for_each(&self, visit: impl FnMut(&mut Vec<u8>)) {
-        let mut journals = self.lock();
-        journals.values_mut().for_each(|stored| stored.unsynced = None);
-        journals.values_mut().map(|stored| &mut stored.bytes).for_each(visit);
+    /// Each journal's bytes and its setup's, to look at or to damage.
+    pub fn for_each(&self, mut visit: impl FnMut(&mut Vec<u8>, &mut Vec<u8>)) {
+        for stored in self.lock().values_mut() {
+            stored.unsynced = None;
+            visit(&mut stored.bytes, &mut stored.setup);
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, BTreeMap<(String, String), Stored>> {
@@ -97,11 +104,12 @@ impl MemoryFile {
         if self.is_taken {
             return Err("another session has it open".into());
         }
-        let bytes = write.pack(&mut self.packer)?;
+        let (setup, bytes) = (write.pack_setup()?, write.pack(&mut self.packer)?);
         self.with(|stored| {
             if write.cover().is_some() {
                 let old = std::mem::replace(&mut stored.bytes, bytes);
-                stored.unsynced = Some(Unsynced::Replacing(old));
+                let old_setup = setup.map(|new| std::mem::replace(&mut stored.setup, new));
+                stored.unsynced = Some(Unsynced::Replacing(old, old_setup));
             } else {
                 stored.unsynced.get_or_insert(Unsynced::Appending(stored.bytes.len()));
                 stored.bytes.extend(bytes);
@@ -120,8 +128,9 @@ impl JournalFile for MemoryFile {
         self.with(|stored| Cover::read(&stored.bytes))
     }
 
-    fn read(&mut self) -> Poll<Vec<u8>> {
-        Poll::Ready(self.with(|stored| stored.bytes.clone()))
+    fn read(&mut self) -> Poll<JournalBytes> {
+        let (setup, journal) = self.with(|stored| (stored.setup.clone(), stored.bytes.clone()));
+        Poll::Ready(JournalBytes { setup, journal })
     }
 
     fn write(&mut self, now: Duration, write: JournalWrite) {

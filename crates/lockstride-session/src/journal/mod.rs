@@ -26,8 +26,8 @@ use crate::switchboard::Bearings;
 pub use disk::DiskJournals;
 pub use memory::MemoryJournals;
 pub use resumable::Resumable;
-use store::Opening;
 pub use store::{JOURNAL_LIFE, JournalFile, JournalStore, JournalWrite, MAX_JOURNALS};
+use store::{JournalBytes, Opening, SetupChange};
 
 /// With the time that a write takes, a crash loses less than two seconds.
 const WRITE_INTERVAL: Duration = Duration::from_millis(500);
@@ -144,13 +144,14 @@ impl Journal {
     /// Gives the peer what an earlier process has left. False while that is being read.
     pub(crate) fn recover(&mut self, peer: &mut Peer) -> bool {
         let (Stage::Reading, Some(file)) = (&self.stage, &mut self.file) else { return true };
-        let Poll::Ready(bytes) = file.read() else { return false };
+        let Poll::Ready(JournalBytes { setup, journal }) = file.read() else { return false };
         let is_own = |cover: &Cover| {
             cover.room == peer.room_name()
                 && Resumable::of(cover.clone(), Duration::ZERO, &self.identity).is_some()
         };
-        if let Some(cover) = Cover::read(&bytes).filter(is_own)
-            && let JournalBody { setup: Some(setup), base, entries } = JournalBody::read(&bytes)
+        if let Some(cover) = Cover::read(&journal).filter(is_own)
+            && let JournalBody { setup: Some(setup), base, entries } =
+                JournalBody::read(&setup, &journal)
         {
             peer.recover(Recovered {
                 setup: Blob::new(setup),
@@ -209,7 +210,8 @@ impl Journal {
             (Ending::Flush, Some(token)) if is_open => self.write(now, peer, token),
             (Ending::KeepToken, Some(token)) if is_open => {
                 let cover = self.cover(peer, token);
-                let opening = cover.map(|cover| Opening { cover, setup: None, base: None });
+                let opening =
+                    cover.map(|cover| Opening { cover, setup: SetupChange::Remove, base: None });
                 if let Some(file) = self.file.as_mut().filter(|_| opening.is_some()) {
                     file.write(now, JournalWrite { opening, entries: Vec::new() });
                 }
@@ -232,9 +234,15 @@ impl Journal {
             // Until it is let in, there is nothing newer than what the file has.
             let Some(cover) = self.cover(peer, token) else { return };
             self.open(token);
-            self.begun = Some((token, peer.setup().map(Blob::info), cover.stage));
+            let info = peer.setup().map(Blob::info);
+            let setup = match self.begun.replace((token, info, cover.stage)) {
+                Some((earlier, stored, _)) if (earlier, stored) == (token, info) => {
+                    SetupChange::Keep
+                }
+                _ => peer.setup().cloned().map_or(SetupChange::Remove, SetupChange::Replace),
+            };
             self.cursor = JournalCursor::default();
-            opening = Some(Opening { cover, setup: peer.setup().cloned(), base: None });
+            opening = Some(Opening { cover, setup, base: None });
         }
         let (mut entries, mut turns) = (Vec::new(), None);
         if let Some(update) = peer.journal_update(&mut self.cursor) {

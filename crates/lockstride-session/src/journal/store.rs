@@ -29,11 +29,11 @@ pub trait JournalFile: Send + Sync {
     /// What it says of itself, if it is there.
     fn cover(&self) -> Option<Cover>;
 
-    /// Its bytes, as they were when it was opened; empty if it isn't there.
-    fn read(&mut self) -> Poll<Vec<u8>>;
+    /// Its bytes, as they were when it was opened.
+    fn read(&mut self) -> Poll<JournalBytes>;
 
     /// Begins a write, without waiting for it. One with an opening replaces the journal in one
-    /// step, so that a power cut leaves the old one or the new.
+    /// step, so that a power cut leaves the old one or the new. A new setup is safe before that.
     fn write(&mut self, now: Duration, write: JournalWrite);
 
     /// Says once how the oldest write has ended: when it would outlast a power cut, or has failed.
@@ -41,6 +41,13 @@ pub trait JournalFile: Send + Sync {
 
     /// Removes it, unless it is another session's.
     fn remove(self: Box<Self>);
+}
+
+/// A journal's two containers. One that isn't there is empty.
+#[derive(Default)]
+pub struct JournalBytes {
+    pub(super) setup: Vec<u8>,
+    pub(super) journal: Vec<u8>,
 }
 
 /// What is to be added to a journal, or to replace it.
@@ -51,8 +58,15 @@ pub struct JournalWrite {
 
 pub(super) struct Opening {
     pub(super) cover: Cover,
-    pub(super) setup: Option<Blob>,
+    pub(super) setup: SetupChange,
     pub(super) base: Option<Blob>,
+}
+
+/// What becomes of the stored setup when the rest is replaced.
+pub(super) enum SetupChange {
+    Keep,
+    Remove,
+    Replace(Blob),
 }
 
 impl JournalWrite {
@@ -61,12 +75,22 @@ impl JournalWrite {
         self.opening.as_ref().map(|opening| &opening.cover)
     }
 
-    /// Its bytes. `packer` is that of the writes before, and none if the last of them failed.
+    /// The bytes that replace the setup's container, if any do. They are empty for no setup.
+    pub(super) fn pack_setup(&self) -> Result<Option<Vec<u8>>, String> {
+        match self.opening.as_ref().map(|opening| &opening.setup) {
+            None | Some(SetupChange::Keep) => Ok(None),
+            Some(SetupChange::Remove) => Ok(Some(Vec::new())),
+            Some(SetupChange::Replace(setup)) => {
+                JournalPacker::pack_setup(setup.bytes()).map(Some).map_err(|it| it.to_string())
+            }
+        }
+    }
+
+    /// Its other bytes. `packer` is that of the writes before, and none if the last of them failed.
     pub fn pack(&self, packer: &mut Option<JournalPacker>) -> Result<Vec<u8>, String> {
         let mut bytes = Vec::new();
-        if let Some(Opening { cover, setup, base }) = &self.opening {
-            let (setup, base) = (setup.as_ref().map(Blob::bytes), base.as_ref().map(Blob::bytes));
-            let begun = JournalPacker::begin(cover, setup, base, &mut bytes);
+        if let Some(Opening { cover, base, .. }) = &self.opening {
+            let begun = JournalPacker::begin(cover, base.as_ref().map(Blob::bytes), &mut bytes);
             *packer = Some(begun.map_err(|error| error.to_string())?);
         }
         let packer = packer.as_mut().ok_or("an earlier write has failed")?;

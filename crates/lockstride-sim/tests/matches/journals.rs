@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use lockstride::{
     Notice, Refusal, Save, Seat, SeatStatus, Session, SessionBuilder, SessionError, Status,
 };
-use lockstride_replay::JournalBody;
+use lockstride_replay::Cover;
 use lockstride_sim::{Death, Order, Setup, Table, Tally, link, millis, seconds};
 
 fn on_disk(builder: SessionBuilder<Tally>, folder: &Path) -> SessionBuilder<Tally> {
@@ -101,9 +101,9 @@ fn a_damaged_journal_costs_a_transfer_and_not_the_seat() {
         table.frames_per_note = 20;
         table.run_for(seconds(12));
         table.kill(1);
-        table.rig.visit_journals(1, |bytes| {
-            let at = bytes.len() * place / 40;
-            bytes[at] ^= 1;
+        table.rig.visit_journals(1, |bytes, setup| {
+            let at = (setup.len() + bytes.len()) * place / 40;
+            *setup.iter_mut().chain(bytes).nth(at).unwrap() ^= 1;
         });
         table.rejoin(1);
         table.finish();
@@ -116,11 +116,9 @@ fn a_player_whose_journal_has_lost_its_state_waits_for_the_others_to_come_back()
     table.run_for(seconds(3));
     (0..2).for_each(|peer| table.kill(peer));
     table.rig.start_relay();
-    table.rig.visit_journals(1, |bytes| {
-        // The setup is the first record that follows the cover.
-        let with_setup =
-            (0..bytes.len()).find(|&end| JournalBody::read(&bytes[..end]).setup.is_some());
-        bytes.truncate(with_setup.unwrap());
+    table.rig.visit_journals(1, |bytes, _| {
+        let with_cover = (0..bytes.len()).find(|&end| Cover::read(&bytes[..end]).is_some());
+        bytes.truncate(with_cover.unwrap());
     });
     table.rejoin(1);
     table.run_for(seconds(60));
@@ -136,12 +134,12 @@ fn a_try_to_resume_that_reaches_nobody_leaves_the_journal_as_it_was() {
     table.kill(1);
     table.rig.stop_relay();
     let mut versions = Vec::new();
-    table.rig.visit_journals(1, |bytes| versions.push(bytes.clone()));
+    table.rig.visit_journals(1, |bytes, _| versions.push(bytes.clone()));
     table.rejoin(1);
     table.run_for(seconds(5));
     assert_eq!(table.session(1).status(), Status::Connecting);
     table.end(1, Death::Dropped);
-    table.rig.visit_journals(1, |bytes| versions.push(bytes.clone()));
+    table.rig.visit_journals(1, |bytes, _| versions.push(bytes.clone()));
     assert_eq!(versions[0], versions[1]);
 }
 
@@ -202,6 +200,7 @@ fn a_journal_is_private_to_its_user() {
     drop(playing_on_disk(1, folder.path()));
     let mode = |path: &PathBuf| fs::metadata(path).unwrap().permissions().mode() & 0o777;
     assert!(journals(folder.path()).iter().map(mode).eq([0o600; 2]));
+    assert!(journals(folder.path()).iter().all(|it| mode(&it.with_extension("setup")) == 0o600));
     assert_eq!(mode(&folder.path().join("tally")), 0o700);
 }
 
@@ -224,11 +223,55 @@ fn a_journal_does_not_grow_with_its_match() {
         let mut largest = 0;
         for _ in 0..time {
             table.run_for(seconds(1));
-            table.rig.visit_journals(0, |bytes| largest = largest.max(bytes.len()));
+            table.rig.visit_journals(0, |bytes, _| largest = largest.max(bytes.len()));
         }
         largest
     });
     assert!(early > 1000 && late < early * 3 / 2, "{early} {late}");
+}
+
+#[test]
+fn a_setup_is_written_once_however_often_the_state_is() {
+    let mut table = Table::playing(1, link(""), |builder| builder);
+    table.run_for(seconds(2));
+    let mut marked = Vec::new();
+    table.rig.visit_journals(0, |_, setup| {
+        setup.push(7);
+        marked.clone_from(setup);
+    });
+    table.run_for(seconds(35));
+    table.kill(0);
+    table.rig.visit_journals(0, |bytes, setup| {
+        assert!(Cover::read(bytes).unwrap().tick >= 600);
+        assert_eq!(*setup, marked);
+    });
+    table.rig.start_relay();
+    table.rejoin(0);
+    table.finish();
+}
+
+#[test]
+fn a_journal_has_the_setup_that_its_lobby_chose_last() {
+    let folder = tempfile::tempdir().unwrap();
+    let chosen = Setup { map: vec![3; 1000].into(), ..Setup::default() };
+    let mut table = Table::new(1);
+    table.add(link(""), |builder, room| {
+        on_disk(builder, folder.path()).seats(1).ready(false).create(room, Setup::default())
+    });
+    table.run_for(seconds(2));
+    table.session_mut(0).set_setup(&chosen).unwrap();
+    table.run_for(seconds(1));
+    table.session_mut(0).set_ready(true);
+    table.run_for(seconds(25));
+    let token = table.session(0).seat_token().unwrap();
+    table.end(0, Death::Dropped);
+
+    table.rig.start_relay();
+    let resume = |builder, room| on_disk(builder, folder.path()).seat_token(token).join(room);
+    table.rig.restart(0, resume).unwrap();
+    table.rig.run_for(seconds(15));
+    assert_eq!(table.rig[0].status(), Status::Playing);
+    assert_eq!(table.rig[0].setup().unwrap().map, chosen.map);
 }
 
 #[test]

@@ -148,9 +148,9 @@ impl<G: Game> Rig<G> {
         self.sessions[peer].take()
     }
 
-    /// Shows the bytes of each of a peer's journals, which may be changed. For tests and fuzzers.
+    /// Shows the bytes of each of a peer's journals and of its setup, which may be changed. For tests and fuzzers.
     #[doc(hidden)]
-    pub fn visit_journals(&mut self, peer: usize, visit: impl FnMut(&mut Vec<u8>)) {
+    pub fn visit_journals(&mut self, peer: usize, visit: impl FnMut(&mut Vec<u8>, &mut Vec<u8>)) {
         self.testbed.journals(peer).for_each(visit);
     }
 

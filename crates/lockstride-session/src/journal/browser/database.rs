@@ -1,4 +1,5 @@
 //! The journals' bytes in IndexedDB. Each piece has its journal's id and its own number for a key.
+//! One of a setup has the word `setup` between the two.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -9,7 +10,7 @@ use lockstride_replay::JournalPacker;
 use wasm_bindgen::prelude::*;
 
 use super::js::{EverySecond, Listener, field, global, no_storage, reason};
-use super::pieces::Pieces;
+use super::pieces::{Piece, Pieces};
 
 const NAME: &str = "lockstride";
 const FORMAT_VERSION: u32 = 1;
@@ -82,6 +83,12 @@ pub(super) struct Tail {
     number: u32,
 }
 
+/// The piece that replaces a journal.
+pub(super) struct First {
+    pub(super) cover: Vec<u8>,
+    pub(super) keeps_setup: bool,
+}
+
 /// A write that is under way.
 struct Feed {
     id: String,
@@ -122,7 +129,15 @@ impl Database {
 
     /// A journal's pieces up to the one of this number, joined.
     pub(super) async fn read(&self, id: &str, last: u32) -> Result<Vec<u8>, String> {
-        let pieces = self.ask(|store| store.get_all(&keys(id, last))).await?;
+        self.join(&keys(id, last)).await
+    }
+
+    pub(super) async fn read_setup(&self, id: &str) -> Result<Vec<u8>, String> {
+        self.join(&key_range(&setup_key(id, 0), &setup_key(id, u32::MAX))).await
+    }
+
+    async fn join(&self, keys: &JsValue) -> Result<Vec<u8>, String> {
+        let pieces = self.ask(|store| store.get_all(keys)).await?;
         let mut bytes = Vec::new();
         for piece in pieces.iter().map_while(|piece| piece.dyn_into::<Uint8Array>().ok()) {
             bytes.extend(piece.to_vec());
@@ -132,15 +147,15 @@ impl Database {
 
     pub(super) async fn remove(&self, id: &str) -> Result<(), String> {
         let (transaction, store) = self.begin("readwrite")?;
-        store.delete(&keys(id, u32::MAX)).and_then(|_| transaction.commit()).map_err(reason)?;
+        store.delete(&keys_with_setup(id)).and_then(|_| transaction.commit()).map_err(reason)?;
         finished(&transaction).await
     }
 
-    /// Adds to a journal. With a cover it replaces it, and all of that happens or none.
+    /// Adds to a journal. With a first piece it replaces it, and all of that happens or none.
     pub(super) async fn write(
         &self,
         id: &str,
-        cover: Option<&[u8]>,
+        first: Option<First>,
         pieces: Pieces,
         tail: Tail,
     ) -> Result<Tail, String> {
@@ -148,7 +163,7 @@ impl Database {
         let feed =
             Feed { id: id.into(), transaction: transaction.clone(), store, pieces, tail: Ok(tail) };
         let feed = Rc::new(RefCell::new(feed));
-        feed.borrow_mut().step(cover);
+        feed.borrow_mut().step(first);
         // Each answer is a task of its own, so the page draws between two pieces. The transaction
         // ends unless the next request is made within that task, which a future can't promise.
         let fed = feed.clone();
@@ -196,26 +211,33 @@ impl Feed {
         }
     }
 
-    fn step(&mut self, cover: Option<&[u8]>) {
-        if let Err(error) = self.put(cover) {
+    fn step(&mut self, first: Option<First>) {
+        if let Err(error) = self.put(first) {
             self.tail = Err(error);
             // It fails only if the transaction has ended already.
             let _ = self.transaction.abort();
         }
     }
 
-    /// Puts the cover in place of all that was there, or else adds the next piece.
-    fn put(&mut self, cover: Option<&[u8]>) -> Result<(), String> {
-        let Ok(tail) = &mut self.tail else { return Ok(()) };
-        let piece = match cover {
-            Some(cover) => {
-                self.store.delete(&keys(&self.id, u32::MAX)).map_err(reason)?;
-                Uint8Array::from(cover)
+    /// Puts the first piece in place of what was there, or else adds the next.
+    fn put(&mut self, first: Option<First>) -> Result<(), String> {
+        let (id, Ok(tail)) = (&self.id, &mut self.tail) else { return Ok(()) };
+        let piece = match first {
+            Some(First { cover, keeps_setup }) => {
+                let old = if keeps_setup { keys(id, u32::MAX) } else { keys_with_setup(id) };
+                self.store.delete(&old).map_err(reason)?;
+                Piece::Journal(cover)
             }
-            None => Uint8Array::from(&self.pieces.next(&mut tail.packer)?[..]),
+            None => self.pieces.next(&mut tail.packer)?,
         };
-        self.store.put(&piece, &key(&self.id, tail.number)).map_err(reason)?;
-        tail.number += 1;
+        let (key, bytes) = match piece {
+            Piece::Setup(number, bytes) => (setup_key(id, number), bytes),
+            Piece::Journal(bytes) => {
+                tail.number += 1;
+                (key(id, tail.number - 1), bytes)
+            }
+        };
+        self.store.put(&Uint8Array::from(&bytes[..]), &key).map_err(reason)?;
         if self.pieces.is_empty() {
             // From here on it no longer needs the page, which may be closing.
             self.transaction.commit().map_err(reason)?;
@@ -230,6 +252,15 @@ fn key(id: &str, number: u32) -> JsValue {
 
 fn keys(id: &str, last: u32) -> JsValue {
     key_range(&key(id, 0), &key(id, last))
+}
+
+fn setup_key(id: &str, number: u32) -> JsValue {
+    Array::of3(&id.into(), &"setup".into(), &number.into()).into()
+}
+
+/// IndexedDB sorts texts after numbers.
+fn keys_with_setup(id: &str) -> JsValue {
+    key_range(&key(id, 0), &setup_key(id, u32::MAX))
 }
 
 async fn finished(transaction: &Transaction) -> Result<(), String> {

@@ -11,9 +11,11 @@ use lockstride_replay::Cover;
 use sync_wrapper::SyncWrapper;
 
 use super::cards::{Cards, now};
-use super::database::{Database, Tail};
+use super::database::{Database, First, Tail};
 use super::pieces::{Pieces, Start};
-use crate::journal::store::{JOURNAL_LIFE, JournalFile, JournalStore, JournalWrite, MAX_JOURNALS};
+use crate::journal::store::{
+    JOURNAL_LIFE, JournalBytes, JournalFile, JournalStore, JournalWrite, MAX_JOURNALS,
+};
 
 const TAKEN: &str = "another session has it open";
 
@@ -25,7 +27,7 @@ struct BrowserFile {
     game: String,
     id: String,
     hold: Hold,
-    reading: Option<SyncWrapper<Receiver<Vec<u8>>>>,
+    reading: Option<SyncWrapper<Receiver<JournalBytes>>>,
     writes: VecDeque<SyncWrapper<Receiver<Result<(), String>>>>,
 }
 
@@ -38,7 +40,7 @@ enum Hold {
 }
 
 enum Job {
-    Read(String, Sender<Vec<u8>>),
+    Read(String, Sender<JournalBytes>),
     Write(String, Option<Start>, Pieces, Sender<Result<(), String>>),
     Remove(String),
     /// Makes the cards that are missing, and removes this game's old journals.
@@ -116,7 +118,7 @@ impl JournalFile for BrowserFile {
         Cover::read(&Cards::of_page().ok()?.get(&self.id)?.cover)
     }
 
-    fn read(&mut self) -> Poll<Vec<u8>> {
+    fn read(&mut self) -> Poll<JournalBytes> {
         let reading = self.reading.get_or_insert_with(|| {
             let (done, bytes) = mpsc::channel();
             queue(Job::Read(self.id.clone(), done));
@@ -189,7 +191,10 @@ impl Worker {
     async fn run(&mut self, job: Job) -> Result<(), String> {
         match job {
             Job::Read(id, done) => {
-                let _ = done.send(self.database().await?.read(&id, u32::MAX).await?);
+                let database = self.database().await?;
+                let setup = database.read_setup(&id).await?;
+                let _ =
+                    done.send(JournalBytes { setup, journal: database.read(&id, u32::MAX).await? });
                 Ok(())
             }
             Job::Write(id, start, pieces, done) => {
@@ -209,11 +214,13 @@ impl Worker {
         pieces: Pieces,
     ) -> Result<(), String> {
         let earlier = self.tails.remove(&id);
-        let (cover, tail) = match start {
-            Some(Start { cover, packer }) => (Some(cover), Tail::new(packer)),
+        let (first, tail) = match start {
+            Some(Start { cover, packer, keeps_setup }) => {
+                (Some(First { cover, keeps_setup }), Tail::new(packer))
+            }
             None => (None, earlier.ok_or("an earlier write has failed")?),
         };
-        let tail = self.database().await?.write(&id, cover.as_deref(), pieces, tail).await?;
+        let tail = self.database().await?.write(&id, first, pieces, tail).await?;
         self.tails.insert(id, tail);
         Ok(())
     }
