@@ -134,12 +134,12 @@ fn a_try_to_resume_that_reaches_nobody_leaves_the_journal_as_it_was() {
     table.kill(1);
     table.rig.stop_relay();
     let mut versions = Vec::new();
-    table.rig.visit_journals(1, |bytes, _| versions.push(bytes.clone()));
+    table.rig.visit_journals(1, |bytes, setup| versions.push([bytes.clone(), setup.clone()]));
     table.rejoin(1);
     table.run_for(seconds(5));
     assert_eq!(table.session(1).status(), Status::Connecting);
     table.end(1, Death::Dropped);
-    table.rig.visit_journals(1, |bytes, _| versions.push(bytes.clone()));
+    table.rig.visit_journals(1, |bytes, setup| versions.push([bytes.clone(), setup.clone()]));
     assert_eq!(versions[0], versions[1]);
 }
 
@@ -223,7 +223,9 @@ fn a_journal_does_not_grow_with_its_match() {
         let mut largest = 0;
         for _ in 0..time {
             table.run_for(seconds(1));
-            table.rig.visit_journals(0, |bytes, _| largest = largest.max(bytes.len()));
+            table
+                .rig
+                .visit_journals(0, |bytes, setup| largest = largest.max(bytes.len() + setup.len()));
         }
         largest
     });
